@@ -1,0 +1,20 @@
+/* How a value is spelled in a spreadsheet cell. The output and the CSV loaders both rely on it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PM_NUMBER_TEXT_SIZE 32
+
+/* A spreadsheet holds 32,767 characters in a cell. */
+#define PM_MOST_CELL_BYTES 32000
+
+/* Ten significant digits as "%.10g" gives them, whole numbers in full, and nothing for NAN.
+ * Returns the length. */
+size_t pm_format_number(char text[PM_NUMBER_TEXT_SIZE], double number);
+
+/* True if the text needs a leading ' to keep a spreadsheet from running it. That includes text that
+ * looks as if it had one already, so that pm_cell_unguard restores every text. */
+bool pm_cell_needs_guard(const char *text);
+
+const char *pm_cell_unguard(const char *cell);

@@ -1,0 +1,150 @@
+#include "core/events.h"
+
+#include <string.h>
+
+#include "core/names.h"
+#include "core/text.h"
+
+PmEvents *pm_events_new(unsigned kinds_wanted)
+{
+    PmEvents *events = g_new0(PmEvents, 1);
+    events->list = g_array_new(false, false, sizeof(PmEvent));
+    events->kinds_wanted = kinds_wanted;
+    events->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    events->names = g_string_chunk_new(1024);
+    g_mutex_init(&events->lock);
+    return events;
+}
+
+void pm_events_free(PmEvents *events)
+{
+    g_array_unref(events->list);
+    g_hash_table_unref(events->by_name);
+    g_string_chunk_free(events->names);
+    g_mutex_clear(&events->lock);
+    g_free(events);
+}
+
+static char *clean_name(const char *name, bool *throttled)
+{
+    static const char mark[] = " [THROTTLED]";
+    char *cleaned = g_malloc(strlen(name) + 1), *out = cleaned;
+    *throttled = false;
+    for (const char *at = name; *at; at++) {
+        if (at[0] == ' ' && at[1] == '[' && g_str_has_prefix(at, mark)) {
+            *throttled = true;
+            at += strlen(mark) - 1;
+        } else if (at[0] != ' ' || out == cleaned || out[-1] != ' ') {
+            *out++ = *at;
+        }
+    }
+    *out = '\0';
+    return g_strstrip(cleaned);
+}
+
+static bool repeats_other_rows(const char *leaf)
+{
+    static const char *const marks[] = {"[SAMPLE] ", "[CONTEXT] ", "[INTERMEDIATE] ",
+                                        "[UNWIND] ", "[SUMMARY] ", "[CALLSITE] "};
+    for (size_t i = 0; *leaf == '[' && i < G_N_ELEMENTS(marks); i++)
+        if (g_str_has_prefix(leaf, marks[i]))
+            return true;
+    const char *parameter = strstr(leaf, " [ <");
+    return parameter && strstr(parameter, "> = <");
+}
+
+static PmEventKind classify(const char *name, const char *groups)
+{
+    const char *leaf = pm_name_leaf(name);
+    if (leaf == name && g_str_has_prefix(name, "[SAMPLE] "))
+        return PM_KIND_SAMPLE;
+    if (repeats_other_rows(leaf) || strstr(groups, "TAU_CALLPATH_DERIVED"))
+        return PM_KIND_OTHER;
+    if (leaf != name)
+        return PM_KIND_PATH;
+    return strstr(groups, "TAU_PARAM") && strstr(name, " = ") ? PM_KIND_OTHER : PM_KIND_FLAT;
+}
+
+static const char *unite_groups(const char *known, const char *more)
+{
+    if (strcmp(known, more) == 0)
+        return known;
+    g_autofree char *both = g_strconcat(known, "|", more, NULL);
+    g_auto(GStrv) groups = g_strsplit(both, "|", -1);
+    size_t count = g_strv_length(groups);
+    for (size_t i = 0; i < count; i++)
+        g_strstrip(groups[i]);
+    qsort(groups, count, sizeof *groups, pm_compare_natural_items);
+    g_autoptr(GString) united = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        if (*groups[i] && (i == 0 || strcmp(groups[i], groups[i - 1]) != 0))
+            g_string_append(united->len ? g_string_append_c(united, '|') : united, groups[i]);
+    return g_intern_string(united->str);
+}
+
+uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups)
+{
+    bool throttled;
+    g_autofree char *cleaned = clean_name(name, &throttled);
+    PmEventKind kind = events->all_flat ? PM_KIND_FLAT : classify(cleaned, groups);
+
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&events->lock);
+    events->kinds_seen |= kind;
+    if (!(events->kinds_wanted & kind))
+        return PM_NO_EVENT;
+    uint32_t number = pm_events_find(events, cleaned);
+    if (number == PM_NO_EVENT) {
+        number = events->list->len;
+        PmEvent event = {.name = g_string_chunk_insert(events->names, cleaned), .groups = "", .kind = kind};
+        g_array_append_val(events->list, event);
+        g_hash_table_insert(events->by_name, (void *)event.name, GUINT_TO_POINTER(number + 1));
+    }
+    PmEvent *event = pm_events_at(events, number);
+    event->groups = unite_groups(event->groups, groups);
+    event->throttled |= throttled || strstr(groups, "TAU_DISABLE");
+    return number;
+}
+
+uint32_t pm_events_find(const PmEvents *events, const char *name)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(events->by_name, name)) - 1;
+}
+
+static int by_name(const void *a, const void *b, void *events)
+{
+    return strcmp(pm_events_at(events, *(const uint32_t *)a)->name,
+                  pm_events_at(events, *(const uint32_t *)b)->name);
+}
+
+uint32_t *pm_events_by_name(const PmEvents *events)
+{
+    uint32_t *order = g_new(uint32_t, pm_events_count(events) + 1);
+    for (uint32_t i = 0; i < pm_events_count(events); i++)
+        order[i] = i;
+    g_qsort_with_data(order, (int)pm_events_count(events), sizeof *order, by_name, (void *)events);
+    return order;
+}
+
+static bool is_mpi(const PmEvent *event)
+{
+    if (pm_word_index("MPI", event->groups) >= 0)
+        return true;
+    g_autofree char *routine = pm_name_routine(event->name);
+    return g_ascii_strncasecmp(routine, "MPI_", 4) == 0 || g_ascii_strncasecmp(routine, "PMPI_", 5) == 0;
+}
+
+bool pm_event_in_group(const PmEvent *event, const char *group)
+{
+    return g_ascii_strcasecmp(group, "MPI") == 0 ? is_mpi(event) : pm_word_index(group, event->groups) >= 0;
+}
+
+const char *pm_event_main_group(const PmEvent *event)
+{
+    if (is_mpi(event))
+        return g_intern_string("MPI");
+    g_auto(GStrv) groups = g_strsplit(event->groups, "|", -1);
+    for (char **group = groups; *group; group++)
+        if (pm_word_index(*group, "TAU_DEFAULT|TAU_USER|TAU_DISABLE|TAU_PHASE|TAU_CALLPATH") < 0)
+            return g_intern_string(*group);
+    return g_intern_string(*groups ? *groups : "ungrouped");
+}

@@ -1,0 +1,62 @@
+/* The events of a trial, numbered as they are met. With several workers that order is arbitrary, so no
+ * result may depend on an event's number. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PM_NO_EVENT UINT32_MAX
+
+/* Flags, so that a set of kinds can be asked for. */
+typedef enum {
+    PM_KIND_FLAT = 1 << 0,   /* these add up to the run time */
+    PM_KIND_PATH = 1 << 1,   /* a flat event under a chain of callers */
+    PM_KIND_SAMPLE = 1 << 2, /* a sampled source line */
+    PM_KIND_OTHER = 1 << 3,  /* parameters, call sites, and what surrounds samples */
+} PmEventKind;
+
+typedef struct {
+    const char *name;
+    const char *groups; /* interned; sorted and joined by '|' */
+    PmEventKind kind;
+    bool throttled;
+} PmEvent;
+
+typedef struct {
+    GArray *list;
+    unsigned kinds_wanted, kinds_seen;
+    bool all_flat; /* the input has a single level, whatever its names look like */
+    GHashTable *by_name;
+    GStringChunk *names;
+    GMutex lock;
+} PmEvents;
+
+PmEvents *pm_events_new(unsigned kinds_wanted);
+void pm_events_free(PmEvents *events);
+
+/* The number of the event with this name, once cleaned, or PM_NO_EVENT if its kind is not wanted.
+ * `groups` are joined by '|' and add to those it has. Workers may call this at the same time. */
+uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups);
+
+/* By cleaned name; PM_NO_EVENT if there is none. */
+uint32_t pm_events_find(const PmEvents *events, const char *name);
+
+/* All event numbers, in the order of their names. */
+uint32_t *pm_events_by_name(const PmEvents *events);
+
+static inline size_t pm_events_count(const PmEvents *events)
+{
+    return events->list->len;
+}
+
+static inline PmEvent *pm_events_at(const PmEvents *events, size_t index)
+{
+    return &g_array_index(events->list, PmEvent, index);
+}
+
+/* In any letter case. An MPI event is in group MPI whatever its profile says. */
+bool pm_event_in_group(const PmEvent *event, const char *group);
+
+/* The one group that stands for the event where groups must add up to the run time. Interned. */
+const char *pm_event_main_group(const PmEvent *event);

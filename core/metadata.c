@@ -1,0 +1,62 @@
+#include "core/metadata.h"
+
+#include <string.h>
+
+PmMetadata *pm_metadata_new(void)
+{
+    return g_array_new(false, false, sizeof(PmPair));
+}
+
+static unsigned position_of(const PmMetadata *metadata, const char *interned_key)
+{
+    unsigned i = 0;
+    while (i < metadata->len && pm_metadata_at(metadata, i).key != interned_key)
+        i++;
+    return i;
+}
+
+void pm_metadata_set(PmMetadata *metadata, const char *key, const char *value)
+{
+    PmPair pair = {g_intern_string(key), g_intern_string(value)};
+    unsigned position = position_of(metadata, pair.key);
+    if (position == metadata->len)
+        g_array_append_val(metadata, pair);
+    else
+        g_array_index(metadata, PmPair, position) = pair;
+}
+
+void pm_metadata_set_number(PmMetadata *metadata, const char *key, double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    pm_metadata_set(metadata, key, g_ascii_formatd(text, sizeof text, "%.15g", value));
+}
+
+void pm_metadata_remove(PmMetadata *metadata, const char *key)
+{
+    unsigned position = position_of(metadata, g_intern_string(key));
+    if (position < metadata->len)
+        g_array_remove_index(metadata, position);
+}
+
+const char *pm_metadata_get(const PmMetadata *metadata, const char *key)
+{
+    const char *other_case = NULL;
+    for (size_t i = 0; i < metadata->len; i++) {
+        PmPair pair = pm_metadata_at(metadata, i);
+        if (strcmp(pair.key, key) == 0)
+            return pair.value;
+        if (!other_case && g_ascii_strcasecmp(pair.key, key) == 0)
+            other_case = pair.value;
+    }
+    return other_case;
+}
+
+void pm_metadata_collect_keys(const PmMetadata *metadata, GPtrArray *keys)
+{
+    for (size_t i = 0; i < metadata->len; i++) {
+        const char *key = pm_metadata_at(metadata, i).key;
+        bool in_place = i < keys->len && keys->pdata[i] == key;
+        if (!in_place && !g_ptr_array_find(keys, key, NULL))
+            g_ptr_array_add(keys, (void *)key);
+    }
+}

@@ -1,0 +1,16 @@
+/* Reading event names: the routine in them, and short forms for plots and terminals. */
+#pragma once
+
+#include <glib.h>
+
+/* The last element of a call path, or the whole of another name. Points into `name`. */
+const char *pm_name_leaf(const char *name);
+
+/* The first element of a call path. */
+char *pm_name_root(const char *name);
+
+/* The leaf's routine, without type, arguments or location: "void a::f(int) [{a.c} {3}]" gives "a::f". */
+char *pm_name_routine(const char *name);
+
+/* Printable forms of at most about `width` columns. Different names stay different; equal ones, equal. */
+GStrv pm_names_shorten(const char *const *names, size_t count, size_t width);

@@ -1,0 +1,34 @@
+/* Worker threads, and the one place where sums over a trial's threads are formed. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* 0 means the usable cores, which honours the CPU affinity and OMP_NUM_THREADS. */
+void pm_set_workers(int count);
+int pm_workers(void);
+
+/* The part of `total` rows that one process holds. */
+typedef struct {
+    size_t first, count, total;
+    bool spread; /* other processes hold the rest, and take part in every sum */
+} PmShare;
+
+/* All rows, held here and summed without the other processes. */
+PmShare pm_share_whole(size_t total);
+
+/* This process's part of an even split. */
+PmShare pm_share_even(size_t total);
+
+/* Takes one item for each row held and returns one for each row of the whole. */
+void *pm_share_join(PmShare share, void *items, size_t item_size);
+
+/* Folds rows [begin, end), counted from the start of the share, into `partial`. */
+typedef void (*PmFold)(const void *job, size_t begin, size_t end, double *partial);
+
+/* Computes n_sums sums followed by n_maxima maxima over all rows; they start at 0 and -INFINITY.
+ *
+ * The rows are cut into slices by their number and the result's size alone, and the slices are combined
+ * in order, so the result is bit for bit the same on any number of workers.
+ */
+void pm_reduce(PmShare share, size_t n_sums, size_t n_maxima, PmFold fold, const void *job, double *result);

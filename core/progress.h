@@ -1,0 +1,14 @@
+/* What the program is busy with. Work reports here; the terminal display polls. */
+#pragma once
+
+#include <glib.h>
+
+void pm_progress_stage(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The current stage has `steps` steps. */
+void pm_progress_expect(size_t steps);
+
+/* May be called from any thread. */
+void pm_progress_advance(size_t steps);
+
+char *pm_progress_describe(void);

@@ -1,0 +1,27 @@
+/* What a command needs of a trial. A loader builds nothing else. */
+#pragma once
+
+#include "core/threads.h"
+#include "core/values.h"
+
+/* How much an input tells; each includes the ones before it. */
+typedef enum {
+    PM_DETAIL_RUN_TIME,
+    PM_DETAIL_THREADS,
+} PmDetail;
+
+typedef struct {
+    const char *metric; /* as typed; NULL for the default */
+    PmFields by_thread, summed;
+    unsigned kinds;                /* of PmEventKind */
+    const GArray *ranks, *threads; /* of PmRange; NULL for all */
+    bool skip_damaged;
+    char decimal_mark;        /* of CSV input; 0 to go by the file */
+    const char *count_column; /* of a timing table; NULL to go by the header */
+} PmRequest;
+
+static inline bool pm_request_selects(const PmRequest *request, const PmThread *thread)
+{
+    return pm_ranges_contain(request->ranks, thread->rank) &&
+           pm_ranges_contain(request->threads, thread->thread);
+}

@@ -1,0 +1,93 @@
+/* The result of an analysis: named columns of text or numbers, filled a cell at a time, row by row. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    PM_NUMBER,
+    PM_TEXT,
+    PM_EVENT, /* text that terminals and plots shorten */
+    PM_PROSE, /* text that terminals wrap */
+} PmColumnType;
+
+typedef struct {
+    const char *name;
+    PmColumnType type;
+    bool named_after_event;
+} PmColumn;
+
+/* Undefined is NAN or NULL, and is written as an empty cell. */
+typedef union {
+    double number;
+    const char *text;
+} PmTableCell;
+
+/* How --wide turns a long table: a row for each `keys`, and a column of `value` for each `across`. */
+typedef struct {
+    const char *keys; /* joined by ',' */
+    const char *across, *value;
+} PmPivot;
+
+typedef struct PmTable PmTable;
+struct PmTable {
+    const char *name;
+    GArray *columns;
+    PmTableCell *cells;
+    size_t n_cells, capacity;
+    GStringChunk *texts;
+    PmPivot pivot;
+
+    const char *value_label, *count_label, *series_label; /* for its plot; not owned */
+    PmTable *plot_data; /* what its plot draws besides its own rows; owned */
+};
+
+PmTable *pm_table_new(const char *name);
+void pm_table_free(PmTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTable, pm_table_free)
+
+/* An array that owns its tables. */
+GPtrArray *pm_tables_new(void);
+
+/* Adds columns of one type, named in a list such as "cores,runs,time". */
+void pm_table_columns(PmTable *table, PmColumnType type, const char *names);
+void pm_table_add_column(PmTable *table, PmColumn column);
+
+void pm_table_text(PmTable *table, const char *text);
+void pm_table_numbers(PmTable *table, const double *numbers, size_t count);
+
+/* Appends the given numbers: pm_table_put(table, cores, time). */
+#define pm_table_put(table, ...) \
+    pm_table_numbers(table, (const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double))
+
+static inline size_t pm_table_width(const PmTable *table)
+{
+    return table->columns->len;
+}
+
+static inline size_t pm_table_height(const PmTable *table)
+{
+    return table->n_cells / table->columns->len;
+}
+
+static inline const PmColumn *pm_table_column(const PmTable *table, size_t column)
+{
+    return &g_array_index(table->columns, PmColumn, column);
+}
+
+static inline PmTableCell pm_table_cell(const PmTable *table, size_t row, size_t column)
+{
+    return table->cells[row * table->columns->len + column];
+}
+
+/* The column must exist. */
+size_t pm_table_find(const PmTable *table, const char *column);
+double pm_table_number_at(const PmTable *table, size_t row, const char *column);
+
+/* "" for an undefined cell. */
+const char *pm_table_text_at(const PmTable *table, size_t row, const char *column);
+
+/* A new table, turned as `pivot` says. Rows and columns come in the order they are first met, except
+ * that a last key that is a number ascends. */
+PmTable *pm_table_pivot(const PmTable *table, PmPivot pivot);

@@ -1,0 +1,81 @@
+/* One run of a program: metrics x events x threads, and its metadata.
+ *
+ * A loader adds the metrics, calls pm_trial_open_values, adds the threads and their rows in any order,
+ * and calls pm_trial_finish.
+ */
+#pragma once
+
+#include "core/events.h"
+#include "core/metadata.h"
+#include "core/parallel.h"
+#include "core/request.h"
+#include "core/threads.h"
+
+/* In order of preference as the default metric. All but the last are in seconds. */
+typedef enum {
+    PM_METRIC_WALL_TIME,
+    PM_METRIC_OTHER_TIME, /* on a device, or worked out from other times */
+    PM_METRIC_CPU_TIME,
+    PM_METRIC_COUNT,
+} PmMetricKind;
+
+typedef struct {
+    const char *name; /* interned */
+    PmMetricKind kind;
+    PmValues *values; /* NULL unless it was asked for */
+} PmMetric;
+
+typedef struct {
+    char *name;
+    char *origin; /* the path, for messages */
+    const char *format;
+    PmDetail detail;
+    PmMetadata *metadata;
+    GArray *metrics;
+    PmFields fields; /* those that the input has */
+    PmEvents *events;
+    GArray *threads;    /* once finished: the selected, readable ones in ascending order */
+    PmShare share;      /* the threads whose rows this process holds */
+    size_t all_threads; /* selected or not */
+    double cores;
+    size_t ranks;
+    double run_time;        /* with PM_DETAIL_RUN_TIME */
+    const char *count_name; /* what such an input calls its `cores`; may be NULL */
+    bool ordered;
+} PmTrial;
+
+PmTrial *pm_trial_new(const char *origin, const PmRequest *request);
+void pm_trial_free(PmTrial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTrial, pm_trial_free)
+
+static inline PmMetric *pm_trial_metric(const PmTrial *trial, size_t index)
+{
+    return &g_array_index(trial->metrics, PmMetric, index);
+}
+
+static inline PmThread *pm_trial_thread(const PmTrial *trial, size_t index)
+{
+    return &g_array_index(trial->threads, PmThread, index);
+}
+
+/* Tells a metric's kind from its name, by TAU's conventions. */
+PmMetricKind pm_metric_kind(const char *name);
+
+void pm_trial_add_metric(PmTrial *trial, const char *name, PmMetricKind kind);
+
+/* The metric that `typed` names in any letter case, or the default for NULL. */
+PmMetric *pm_trial_find_metric(const PmTrial *trial, const char *typed, GError **error);
+
+/* Gives values to the requested metric and returns its index. If the trial lacks it, the first metric
+ * gets values with no fields: the trial can still be listed, or left out by its metadata. */
+size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request);
+
+/* Sorts the threads with their rows, numbers them across contexts and marks the unselected ones.
+ * A loader that knows its threads in advance calls this first, and reads only those that are kept. */
+bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **error);
+
+/* Drops the threads that are not kept, and counts cores, ranks and nodes. */
+bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error);
+
+/* True if a thread cannot be named by its rank alone. */
+bool pm_trial_is_threaded(const PmTrial *trial);

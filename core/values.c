@@ -1,0 +1,199 @@
+#include "core/values.h"
+
+#include <string.h>
+
+enum {
+    SMALLEST_SLAB = 1 << 12,
+    LARGEST_SLAB = 1 << 20,
+};
+
+struct PmSlab {
+    int users; /* rows, and the writer while it fills it */
+    double space[];
+};
+
+/* The summed fields of some threads. */
+typedef struct {
+    size_t number, count;
+    uint32_t *events;
+    double *sums; /* a run of `count` values for each summed field */
+} Batch;
+
+static void free_batch(void *data)
+{
+    Batch *batch = data;
+    g_free(batch->events);
+    g_free(batch->sums);
+    g_free(batch);
+}
+
+static void release_slab(PmSlab *slab)
+{
+    if (slab && g_atomic_int_dec_and_test(&slab->users))
+        g_free(slab);
+}
+
+void pm_row_release(PmRow *row)
+{
+    release_slab(row->slab);
+    *row = (PmRow){0};
+}
+
+PmValues *pm_values_new(PmFields by_thread, PmFields summed, size_t rows)
+{
+    PmValues *values = g_new0(PmValues, 1);
+    values->by_thread = by_thread;
+    values->summed = summed & ~by_thread;
+    values->rows = g_array_set_size(g_array_new(false, true, sizeof(PmRow)), (unsigned)rows);
+    values->batches = g_ptr_array_new_with_free_func(free_batch);
+    g_mutex_init(&values->lock);
+    return values;
+}
+
+void pm_values_free(PmValues *values)
+{
+    for (size_t i = 0; i < values->rows->len; i++)
+        pm_row_release(pm_values_row(values, i));
+    g_array_unref(values->rows);
+    g_ptr_array_unref(values->batches);
+    g_mutex_clear(&values->lock);
+    g_free(values->sums);
+    g_free(values);
+}
+
+static int by_number(const void *a, const void *b)
+{
+    const Batch *left = *(Batch *const *)a, *right = *(Batch *const *)b;
+    return (left->number > right->number) - (left->number < right->number);
+}
+
+void pm_values_finish(PmValues *values, size_t n_events)
+{
+    if (!values->summed)
+        return;
+    values->sums = g_new0(double, n_events *PM_FIELD_COUNT);
+    g_ptr_array_sort(values->batches, by_number);
+    for (size_t b = 0; b < values->batches->len; b++) {
+        const Batch *batch = values->batches->pdata[b];
+        const double *next = batch->sums;
+        for (size_t field = 0; field < PM_FIELD_COUNT; field++)
+            for (size_t i = 0; (values->summed & PM_FIELD(field)) && i < batch->count; i++)
+                values->sums[(size_t)batch->events[i] * PM_FIELD_COUNT + field] += *next++;
+    }
+    g_ptr_array_set_size(values->batches, 0);
+}
+
+void pm_cell_set_grow(PmCellSet *set, uint32_t event)
+{
+    if (event >= set->n_positions) {
+        size_t size = 2 * (size_t)event + 64;
+        set->position = g_renew(uint32_t, set->position, size);
+        memset(set->position + set->n_positions, 0, (size - set->n_positions) * sizeof *set->position);
+        set->n_positions = size;
+    }
+    if (set->count == set->capacity) {
+        set->capacity = 2 * set->capacity + 64;
+        set->events = g_renew(uint32_t, set->events, set->capacity);
+        set->cells = g_renew(PmCell, set->cells, set->capacity);
+    }
+}
+
+static void free_cell_set(PmCellSet *set)
+{
+    g_free(set->events);
+    g_free(set->cells);
+    g_free(set->position);
+}
+
+static void copy_fields(const PmCellSet *set, PmFields fields, double *out)
+{
+    for (int field = 0; field < PM_FIELD_COUNT; field++)
+        if (fields & PM_FIELD(field))
+            for (size_t i = 0; i < set->count; i++)
+                *out++ = set->cells[i].field[field];
+}
+
+PmRowWriter *pm_row_writer_new(PmValues *values)
+{
+    PmRowWriter *writer = g_new0(PmRowWriter, 1);
+    writer->values = values;
+    return writer;
+}
+
+void pm_row_writer_free(PmRowWriter *writer)
+{
+    pm_row_writer_end_batch(writer, 0);
+    release_slab(writer->latest.slab);
+    free_cell_set(&writer->row);
+    free_cell_set(&writer->batch);
+    g_free(writer);
+}
+
+static void start_slab(PmRowWriter *writer, size_t least)
+{
+    size_t doubled = CLAMP(2 * writer->slab_size, SMALLEST_SLAB, LARGEST_SLAB);
+    writer->slab_size = MAX(doubled, 4 * least);
+    writer->slab_used = 0;
+    release_slab(writer->latest.slab);
+    writer->latest = (PmRow){.slab = g_malloc(sizeof(PmSlab) + writer->slab_size)};
+    writer->latest.slab->users = 1;
+}
+
+static void *take_space(PmRowWriter *writer, size_t bytes)
+{
+    void *space = writer->latest.slab->space + writer->slab_used / sizeof(double);
+    writer->slab_used += (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+    return space;
+}
+
+void pm_row_writer_commit(PmRowWriter *writer, size_t thread)
+{
+    PmValues *values = writer->values;
+    PmCellSet *row = &writer->row;
+    if (thread >= values->rows->len)
+        g_array_set_size(values->rows, (unsigned)thread + 1);
+    if (!row->count)
+        return;
+
+    size_t event_bytes = row->count * sizeof *row->events;
+    size_t cell_bytes = row->count * sizeof(double) * (size_t)__builtin_popcount(values->by_thread);
+    if (writer->slab_used + event_bytes + cell_bytes + sizeof(double) > writer->slab_size)
+        start_slab(writer, event_bytes + cell_bytes + sizeof(double));
+
+    /* Neighbouring threads mostly list the same events, and then share the list. */
+    PmRow *latest = &writer->latest;
+    if (latest->count != row->count || memcmp(latest->events, row->events, event_bytes) != 0)
+        latest->events = memcpy(take_space(writer, event_bytes), row->events, event_bytes);
+    double *cells = take_space(writer, cell_bytes);
+    copy_fields(row, values->by_thread, cells);
+    latest->cells = cells;
+    latest->count = row->count;
+    g_atomic_int_inc(&latest->slab->users);
+    *pm_values_row(values, thread) = *latest;
+
+    for (size_t i = 0; values->summed && i < row->count; i++)
+        pm_cell_set_add(&writer->batch, row->events[i], &row->cells[i]);
+    row->count = 0;
+}
+
+void pm_row_writer_discard(PmRowWriter *writer)
+{
+    writer->row.count = 0;
+}
+
+void pm_row_writer_end_batch(PmRowWriter *writer, size_t number)
+{
+    PmValues *values = writer->values;
+    PmCellSet *set = &writer->batch;
+    if (!set->count)
+        return;
+    Batch *batch = g_new(Batch, 1);
+    *batch = (Batch){number, set->count, g_new(uint32_t, set->count),
+                     g_new(double, (size_t)__builtin_popcount(values->summed) * set->count)};
+    memcpy(batch->events, set->events, set->count * sizeof *set->events);
+    copy_fields(set, values->summed, batch->sums);
+    set->count = 0;
+    g_mutex_lock(&values->lock);
+    g_ptr_array_add(values->batches, batch);
+    g_mutex_unlock(&values->lock);
+}
