@@ -1,0 +1,187 @@
+#include "loaders/cell_number.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "loaders/number.h"
+
+#define DIGITS "0123456789"
+
+enum {
+    LONGEST_NUMBER = 64
+};
+
+/* The length of a mark that only ever groups digits: a space of some kind, or a Swiss apostrophe. */
+static size_t spacer_length(const char *at)
+{
+    static const char *const spacers[] = {" ",           "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x89",
+                                          "\xe2\x80\x99"};
+    for (size_t i = 0; i < G_N_ELEMENTS(spacers); i++)
+        if (g_str_has_prefix(at, spacers[i]))
+            return strlen(spacers[i]);
+    return 0;
+}
+
+/* Reads the start of `text` with `mark` as the decimal mark and the other of ".," between thousands.
+ * Returns the end, or NULL. */
+static const char *read_with_mark(const char *text, char mark, double *number)
+{
+    char plain[LONGEST_NUMBER + 1], grouper = mark == '.' ? ',' : '.';
+    const char *at = text + (*text == '-' || *text == '+');
+    size_t lead = strspn(at, DIGITS), length = 0;
+    bool may_group = lead >= 1 && lead <= 3 && *at != '0';
+    for (at += lead; may_group;) {
+        size_t gap = *at == grouper ? 1 : spacer_length(at);
+        if (!gap || strspn(at + gap, DIGITS) != 3)
+            break;
+        at += gap + 3;
+    }
+    const char *whole_end = at;
+    if (*at == mark)
+        at += 1 + strspn(at + 1, DIGITS);
+    size_t sign = *at && (at[1] == '-' || at[1] == '+');
+    if ((*at == 'e' || *at == 'E') && g_ascii_isdigit(at[1 + sign]))
+        at += 1 + sign + strspn(at + 1 + sign, DIGITS);
+    if (at - text > LONGEST_NUMBER || *at == '.' || *at == ',')
+        return NULL;
+    for (const char *c = text; c < at; c++)
+        if (c >= whole_end || g_ascii_isdigit(*c) || *c == '-')
+            plain[length++] = (char)(*c == mark ? '.' : *c);
+    plain[length] = '\0';
+    return pm_parse_number(plain, number) ? at : NULL;
+}
+
+/* The number at the start of `text`; *end is set unless that is PM_CELL_TEXT. */
+static PmCellKind read_number(const char *text, char mark, double *number, const char **end)
+{
+    double by_point = 0, by_comma = 0;
+    const char *point_end = read_with_mark(text, '.', &by_point),
+               *comma_end = read_with_mark(text, ',', &by_comma);
+    if (!point_end && !comma_end)
+        return PM_CELL_TEXT;
+    bool comma = !point_end || (comma_end && mark == ',');
+    *end = comma ? comma_end : point_end;
+    *number = comma ? by_comma : by_point;
+    return point_end && comma_end && by_point != by_comma && !mark ? PM_CELL_AMBIGUOUS : PM_CELL_NUMBER;
+}
+
+char pm_cell_decimal_mark(const char *cell)
+{
+    double number;
+    const char *point_end = read_with_mark(cell, '.', &number),
+               *comma_end = read_with_mark(cell, ',', &number);
+    if (!point_end == !comma_end)
+        return 0;
+    const char *rest = point_end ? point_end : comma_end;
+    if (*rest && pm_seconds_in_unit(rest + strspn(rest, " ")) == 0)
+        return 0;
+    return point_end ? '.' : ',';
+}
+
+PmCellKind pm_cell_number(const char *cell, char mark, double *number)
+{
+    const char *end = mark == '.' ? pm_parse_number(cell, number) : NULL;
+    if (end && !*end)
+        return PM_CELL_NUMBER;
+    PmCellKind kind = read_number(cell, mark, number, &end);
+    return kind != PM_CELL_TEXT && !*end ? kind : PM_CELL_TEXT;
+}
+
+double pm_seconds_in_unit(const char *unit)
+{
+    static const struct {
+        const char *names;
+        double seconds;
+    } units[] = {
+        {"s|sec|secs|second|seconds|sek|sekunden|secondes|segundos", 1},
+        {"ms|msec|msecs|millis|millisec|millisecond|milliseconds", 1e-3},
+        {"us|\xc2\xb5s|\xce\xbcs|usec|usecs|micros|microsec|microsecond|microseconds", 1e-6},
+        {"ns|nsec|nanos|nanosecond|nanoseconds", 1e-9},
+        {"min|mins|minute|minutes|minuten", 60},
+        {"h|hr|hrs|hour|hours", 3600},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (pm_word_index(unit, units[i].names) >= 0)
+            return units[i].seconds;
+    return 0;
+}
+
+double pm_cut_unit(char *header)
+{
+    size_t length = strlen(header);
+    char *opening = length && strchr(")]", header[length - 1])
+                        ? strrchr(header, header[length - 1] == ')' ? '(' : '[')
+                        : NULL;
+    if (!opening || opening == header || opening[-1] != ' ')
+        return 0;
+    g_autofree char *unit = g_strndup(opening + 1, strlen(opening) - 2);
+    double seconds = pm_seconds_in_unit(g_strstrip(unit));
+    if (seconds != 0) {
+        *opening = '\0';
+        g_strchomp(header);
+    }
+    return seconds;
+}
+
+static bool read_clock(const char *cell, double *seconds)
+{
+    size_t day_digits = strspn(cell, DIGITS);
+    bool has_days = day_digits && cell[day_digits] == '-';
+    g_auto(GStrv) parts = g_strsplit(has_days ? cell + day_digits + 1 : cell, ":", 4);
+    size_t count = g_strv_length(parts);
+    if (count != 3 && (has_days || count != 2))
+        return false;
+    *seconds = 0;
+    for (size_t i = 0; i < count; i++) {
+        double part;
+        bool whole = !parts[i][strspn(parts[i], DIGITS)];
+        if (!g_ascii_isdigit(*parts[i]) || !pm_text_to_number(g_strdelimit(parts[i], ",", '.'), &part) ||
+            (i > 0 && part >= 60) || (i + 1 < count && !whole))
+            return false;
+        *seconds = 60 * *seconds + part;
+    }
+    *seconds += has_days ? 86400 * g_ascii_strtod(cell, NULL) : 0;
+    return true;
+}
+
+PmCellKind pm_cell_seconds(const char *cell, char mark, double seconds_a_unit, double *seconds)
+{
+    PmCellKind kind = pm_cell_number(cell, mark, seconds);
+    if (kind != PM_CELL_TEXT) {
+        *seconds *= seconds_a_unit;
+        return kind;
+    }
+    if (strchr(cell, ':'))
+        return read_clock(cell, seconds) ? PM_CELL_NUMBER : PM_CELL_TEXT;
+
+    *seconds = 0;
+    for (const char *at = cell; *at; at += strspn(at, " ")) {
+        double amount;
+        PmCellKind part = read_number(at, mark, &amount, &at);
+        if (part == PM_CELL_TEXT)
+            return PM_CELL_TEXT;
+        at += spacer_length(at);
+        g_autofree char *unit = g_strndup(at, strcspn(at, DIGITS " "));
+        at += strlen(unit);
+        /* A bare m is minutes only in the shell's 1m3.5s. */
+        double size = *at && strcmp(unit, "m") == 0 ? 60 : pm_seconds_in_unit(unit);
+        if (size == 0)
+            return PM_CELL_TEXT;
+        *seconds += amount * size;
+        kind = kind == PM_CELL_AMBIGUOUS ? kind : part;
+    }
+    return kind;
+}
+
+PmCellKind pm_cell_count(const char *cell, char mark, double *count)
+{
+    const char *equals = strchr(cell, '=');
+    return pm_cell_number(equals ? equals + 1 + strspn(equals + 1, " ") : cell, mark, count);
+}
+
+bool pm_cell_is_numeric(const char *cell)
+{
+    double number;
+    return strpbrk(cell, DIGITS) && (pm_cell_count(cell, '.', &number) != PM_CELL_TEXT ||
+                                     pm_cell_seconds(cell, '.', 1, &number) != PM_CELL_TEXT);
+}

@@ -1,0 +1,224 @@
+#include "loaders/discover.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "core/notes.h"
+#include "core/text.h"
+#include "loaders/naming.h"
+
+typedef struct {
+    const PmLoader *forced;
+    GPtrArray *places;
+    GHashTable *visited; /* by device and inode, which also ends link loops */
+    GHashTable *partial; /* the places of directories whose files were named one by one */
+    GPtrArray *unread;   /* the files of a study that hold no trial */
+    unsigned revisits;
+} Search;
+
+static void free_place(void *data)
+{
+    PmPlace *place = data;
+    g_clear_pointer(&place->listing, pm_listing_free);
+    g_free(place->path);
+    g_free(place->name);
+    g_free(place->folder);
+    g_free(place);
+}
+
+static PmPlace *add_place(Search *search, const char *path, const PmLoader *loader, bool is_directory)
+{
+    PmPlace *place = g_new0(PmPlace, 1);
+    place->path = g_strdup(path);
+    place->loader = loader;
+    place->is_directory = is_directory;
+    g_ptr_array_add(search->places, place);
+    return place;
+}
+
+static bool first_visit(Search *search, const char *path, const struct stat *status)
+{
+    if (g_hash_table_add(search->visited,
+                         g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino)))
+        return true;
+    search->revisits++;
+    pm_note("%s is reached twice, and read once", path);
+    return false;
+}
+
+static const PmLoader *owner_of(const Search *search, const char *name)
+{
+    const PmLoader *owner = pm_loader_for_entry(name);
+    return search->forced && owner != search->forced ? NULL : owner;
+}
+
+static bool consider_file(Search *search, const char *path, GError **error)
+{
+    g_autoptr(PmStream) stream = pm_stream_open(path, error);
+    if (!stream)
+        return false;
+    const PmLoader *loader = pm_loader_for_file(path, stream, PM_MATCH_LIKELY);
+    if (search->forced)
+        loader = search->forced->probe(stream) != PM_MATCH_NO ? search->forced : NULL;
+    /* A stray file of a directory format, such as profile.-1.0.0, is no run of its own. */
+    if (loader && !loader->owns_entry)
+        add_place(search, path, loader, false);
+    else
+        g_ptr_array_add(search->unread, g_strdup(path));
+    return true;
+}
+
+/* Adds the directory if it is a trial, and returns the paths in it that may hold further ones. */
+static GPtrArray *enter_directory(Search *search, const char *path, bool named, GError **error)
+{
+    g_autoptr(PmListing) listing = pm_listing_read(path, error);
+    if (!listing)
+        return NULL;
+    const PmLoader *owner = NULL;
+    for (size_t i = 0; i < listing->names->len && !owner; i++)
+        owner = owner_of(search, listing->names->pdata[i]);
+
+    const GPtrArray *names = owner ? listing->folders : listing->names;
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < names->len; i++) {
+        if (owner && owner->owns_entry(names->pdata[i]))
+            continue;
+        g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
+        if (!owner || g_file_test(inner, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(paths, g_steal_pointer(&inner));
+    }
+    g_ptr_array_sort(paths, pm_compare_natural_items);
+    /* The listings of a whole study would add up, so those are read again when their turn comes. */
+    if (owner)
+        add_place(search, path, owner, true)->listing = named ? g_steal_pointer(&listing) : NULL;
+    return paths;
+}
+
+static bool walk_study(Search *search, const char *top, GError **error)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(pending, g_strdup(top));
+    while (pending->len) {
+        g_autofree char *path = g_strdup(pending->pdata[pending->len - 1]);
+        g_ptr_array_remove_index(pending, pending->len - 1);
+        bool named = strcmp(path, top) == 0;
+        struct stat status;
+        if (stat(path, &status) != 0 || !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode))) {
+            g_ptr_array_add(search->unread, g_steal_pointer(&path));
+        } else if (!named && !first_visit(search, path, &status)) {
+            continue;
+        } else if (S_ISREG(status.st_mode)) {
+            if (!consider_file(search, path, error))
+                return false;
+        } else {
+            g_autoptr(GPtrArray) inner = enter_directory(search, path, named, error);
+            if (!inner)
+                return false;
+            for (size_t i = inner->len; i > 0; i--)
+                g_ptr_array_add(pending, g_steal_pointer(&inner->pdata[i - 1]));
+        }
+    }
+    return true;
+}
+
+/* Tables beside profiles are mostly results, and would count the same runs again. */
+static void prefer_profiles(Search *search, unsigned first)
+{
+    bool has_profiles = false;
+    for (unsigned i = first; i < search->places->len; i++)
+        has_profiles |= !((PmPlace *)search->places->pdata[i])->loader->tabular;
+    for (unsigned i = search->places->len; has_profiles && i > first; i--) {
+        PmPlace *place = search->places->pdata[i - 1];
+        if (place->loader->tabular) {
+            g_ptr_array_add(search->unread, g_strdup(place->path));
+            g_ptr_array_remove_index(search->places, i - 1);
+        }
+    }
+}
+
+static bool add_study(Search *search, const char *path, GError **error)
+{
+    unsigned first = search->places->len, revisits = search->revisits;
+    g_ptr_array_set_size(search->unread, 0);
+    if (!walk_study(search, path, error))
+        return false;
+    prefer_profiles(search, first);
+    g_ptr_array_sort(search->unread, pm_compare_natural_items);
+    g_autofree char *unread = pm_join_some(search->unread, 3);
+    if (search->places->len > first) {
+        if (search->unread->len)
+            pm_note("not read as profiles: %s", unread);
+        return true;
+    }
+    if (search->unread->len)
+        return pm_fail(error, "%s: holds no profiles, only %s; 'perfmine --help' lists the formats", path,
+                       unread);
+    return search->revisits > revisits ||
+           pm_fail(error, "%s: holds no profiles; did the run write them somewhere else?", path);
+}
+
+/* run/profile.* as the shell expands it is one trial. */
+static void add_part(Search *search, const char *path, const char *name, const PmLoader *owner)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    PmPlace *place = g_hash_table_lookup(search->partial, directory);
+    if (!place) {
+        place = add_place(search, directory, owner, true);
+        place->listing = pm_listing_new();
+        g_hash_table_insert(search->partial, place->path, place);
+    }
+    pm_listing_add(place->listing, name);
+}
+
+static bool add_input(Search *search, const char *path, GError **error)
+{
+    if (strcmp(path, "-") == 0) {
+        if (!g_hash_table_add(search->visited, g_strdup(path)))
+            return pm_fail_usage(error, "standard input can be read only once; give - once");
+        add_place(search, path, search->forced, false);
+        return true;
+    }
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return pm_fail(error, "%s: %s", path, g_strerror(errno));
+    if (!first_visit(search, path, &status))
+        return true;
+    g_autofree char *name = g_path_get_basename(path);
+    const PmLoader *owner = owner_of(search, name);
+    if (S_ISDIR(status.st_mode))
+        return add_study(search, path, error);
+    if (owner)
+        add_part(search, path, name, owner);
+    else
+        add_place(search, path, search->forced, false);
+    return true;
+}
+
+static void name_places(GPtrArray *places)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (size_t i = 0; i < places->len; i++)
+        g_ptr_array_add(paths, ((PmPlace *)places->pdata[i])->path);
+    g_autofree char **names = pm_distinct_names(paths);
+    g_autofree char **folders = pm_distinct_folders(paths);
+    for (size_t i = 0; i < places->len; i++) {
+        PmPlace *place = places->pdata[i];
+        place->name = names[i];
+        place->folder = folders[i];
+    }
+}
+
+GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, GError **error)
+{
+    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(free_place);
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
+    Search search = {forced, places, visited, partial, unread, 0};
+    for (size_t i = 0; i < inputs->len; i++)
+        if (!add_input(&search, inputs->pdata[i], error))
+            return NULL;
+    name_places(places);
+    return g_steal_pointer(&places);
+}

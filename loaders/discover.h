@@ -1,0 +1,18 @@
+/* From the paths on a command line to the places that hold trials. */
+#pragma once
+
+#include "loaders/listing.h"
+#include "loaders/loader.h"
+
+typedef struct {
+    char *path;
+    char *name;   /* the shortest part of the path that tells it from the others */
+    char *folder; /* the same for the directory it lies in */
+    bool is_directory;
+    const PmLoader *loader; /* NULL for a file whose content is yet to decide */
+    PmListing *listing;     /* a directory's, if it is at hand or only some of its files were named */
+} PmPlace;
+
+/* Returns PmPlace pointers in the order of `inputs`, and within a study in natural order.
+ * `forced` is the format of --from, or NULL. */
+GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, GError **error);

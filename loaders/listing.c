@@ -1,0 +1,51 @@
+#include "loaders/listing.h"
+
+#include <dirent.h>
+#include <errno.h>
+
+PmListing *pm_listing_new(void)
+{
+    PmListing *listing = g_new(PmListing, 1);
+    *listing = (PmListing){g_ptr_array_new(), g_ptr_array_new(), g_string_chunk_new(4096)};
+    return listing;
+}
+
+void pm_listing_add(PmListing *listing, const char *name)
+{
+    g_ptr_array_add(listing->names, g_string_chunk_insert(listing->storage, name));
+}
+
+/* readdir and not GDir, because the entry's type saves a stat for each of 100,000 files. */
+PmListing *pm_listing_read(const char *path, GError **error)
+{
+    g_autoptr(PmListing) listing = pm_listing_new();
+    DIR *directory = opendir(path);
+    int fault = directory ? 0 : errno;
+    while (directory) {
+        errno = 0;
+        const struct dirent *entry = readdir(directory);
+        if (!entry) {
+            fault = errno;
+            closedir(directory);
+            break;
+        }
+        if (entry->d_name[0] == '.')
+            continue;
+        pm_listing_add(listing, entry->d_name);
+        if (entry->d_type != DT_REG)
+            g_ptr_array_add(listing->folders, listing->names->pdata[listing->names->len - 1]);
+    }
+    if (fault) {
+        pm_fail(error, "%s: cannot be listed: %s", path, g_strerror(fault));
+        return NULL;
+    }
+    return g_steal_pointer(&listing);
+}
+
+void pm_listing_free(PmListing *listing)
+{
+    g_ptr_array_unref(listing->names);
+    g_ptr_array_unref(listing->folders);
+    g_string_chunk_free(listing->storage);
+    g_free(listing);
+}

@@ -1,0 +1,53 @@
+/* What a format provides. Each is one file here and one line in registry.c. */
+#pragma once
+
+#include "core/trial.h"
+#include "loaders/stream.h"
+
+typedef enum {
+    PM_MATCH_NO,
+    PM_MATCH_POSSIBLE, /* enough for a file that the user names, not for one met in a study */
+    PM_MATCH_LIKELY,
+    PM_MATCH_CERTAIN,
+} PmMatch;
+
+/* Either a file or a directory. */
+typedef struct {
+    const char *path;   /* for messages; a directory's can be opened */
+    PmStream *stream;   /* of a file */
+    GPtrArray *entries; /* of a directory: the names in it, in no order */
+} PmSource;
+
+typedef struct {
+    const char *name, *summary;
+
+    /* Peeks at a file's content, and consumes none of it. */
+    PmMatch (*probe)(PmStream *stream);
+
+    /* For a format that is a directory: true if an entry of this name makes one a trial. */
+    bool (*owns_entry)(const char *name);
+
+    /* A file so named is taken for a damaged one of this format, not for a foreign one. */
+    const char *suffix;
+
+    /* The format is a table, often made from profiles, and may hold many trials. In a study it counts
+     * only where there are no profiles. */
+    bool tabular;
+
+    /* Appends finished trials. One of several gets a name that tells it from the others in the file.
+     * `trials` starts empty and is discarded on failure; `error` is never NULL. */
+    bool (*load)(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error);
+} PmLoader;
+
+/* Ends with NULL. Of two equal matches, the earlier wins. */
+extern const PmLoader *const pm_loaders[];
+
+const PmLoader *pm_loader_named(const char *name, GError **error);
+
+/* The best match of at least `least`, or NULL. */
+const PmLoader *pm_loader_for_file(const char *path, PmStream *stream, PmMatch least);
+
+const PmLoader *pm_loader_for_entry(const char *name);
+
+/* "tau-text, tau-ppk, ...". */
+char *pm_loader_names(void);

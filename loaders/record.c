@@ -1,0 +1,108 @@
+#include "loaders/record.h"
+
+#include <string.h>
+
+PmRecord *pm_record_new(void)
+{
+    PmRecord *record = g_new0(PmRecord, 1);
+    record->cells = g_ptr_array_new();
+    record->storage = g_string_new(NULL);
+    return record;
+}
+
+void pm_record_free(PmRecord *record)
+{
+    g_ptr_array_unref(record->cells);
+    g_string_free(record->storage, true);
+    g_free(record);
+}
+
+typedef struct {
+    const char *at, *end;
+    char separator;
+    char *out;
+} Cursor;
+
+static bool is_padding(char c, char separator)
+{
+    return c == ' ' || (c == '\t' && separator != '\t');
+}
+
+static bool ends_cell(char c, char separator)
+{
+    return c == separator || c == '\n' || c == '\r' || (c == '\t' && separator == ' ');
+}
+
+static void copy_quoted(Cursor *cursor, PmRecord *record)
+{
+    for (cursor->at++; cursor->at < cursor->end; cursor->at++) {
+        if (*cursor->at == '"' && (++cursor->at == cursor->end || *cursor->at != '"'))
+            return;
+        record->lines += *cursor->at == '\n';
+        *cursor->out++ = *cursor->at;
+    }
+    record->open_quote = true;
+}
+
+/* Spreadsheets pad with no-break spaces too. */
+static char *trim(char *start, char *end)
+{
+    static const char no_break[] = "\xc2\xa0";
+    for (;;) {
+        if (end > start && g_ascii_isspace(end[-1]))
+            end--;
+        else if (end - start >= 2 && memcmp(end - 2, no_break, 2) == 0)
+            end -= 2;
+        else
+            break;
+    }
+    *end = '\0';
+    while (g_ascii_isspace(*start) || (start[0] == no_break[0] && start[1] == no_break[1]))
+        start += *start == no_break[0] ? 2 : 1;
+    return start;
+}
+
+static void read_cell(Cursor *cursor, PmRecord *record)
+{
+    char *start = cursor->out, separator = cursor->separator;
+    if (cursor->at < cursor->end && *cursor->at == '"' && separator != '|')
+        copy_quoted(cursor, record);
+    const char *at = cursor->at;
+    char *out = cursor->out;
+    while (at < cursor->end && !ends_cell(*at, separator))
+        *out++ = *at++;
+    cursor->at = at;
+    cursor->out = out + 1;
+    char *cell = trim(start, out);
+    record->filled += *cell != '\0';
+    g_ptr_array_add(record->cells, cell);
+}
+
+size_t pm_record_split(PmRecord *record, const char *text, size_t length, char separator)
+{
+    /* Room for the longest record, so that the cells never move. */
+    g_string_set_size(record->storage, length + 1);
+    g_ptr_array_set_size(record->cells, 0);
+    *record = (PmRecord){.cells = record->cells, .storage = record->storage};
+    Cursor cursor = {text, text + length, separator, record->storage->str};
+    for (;;) {
+        while (cursor.at < cursor.end && is_padding(*cursor.at, separator))
+            cursor.at++;
+        bool at_line_end = cursor.at == cursor.end || *cursor.at == '\n' || *cursor.at == '\r';
+        if (!(at_line_end && separator == ' '))
+            read_cell(&cursor, record);
+        if (cursor.at == cursor.end)
+            return length;
+        char closing = *cursor.at++;
+        if (closing == '\n' || closing == '\r') {
+            const char *after = cursor.at;
+            while (closing == '\r' && after < cursor.end && *after == '\r')
+                after++;
+            if (closing == '\r' && after < cursor.end && *after == '\n')
+                cursor.at = after + 1;
+            record->lines++;
+            record->terminated = true;
+            return (size_t)(cursor.at - text);
+        }
+    }
+}

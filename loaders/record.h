@@ -1,0 +1,28 @@
+/* Splits delimited text into cells. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    GPtrArray *cells; /* trimmed and unquoted; they point into `storage` */
+    GString *storage;
+    size_t filled;   /* the cells that are not empty */
+    size_t lines;    /* the line ends that the record took */
+    bool terminated; /* a line end closed it */
+    bool open_quote; /* the text ended inside quotes */
+} PmRecord;
+
+PmRecord *pm_record_new(void);
+void pm_record_free(PmRecord *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmRecord, pm_record_free)
+
+/* Reads one record by RFC 4180 and returns the bytes it took. A line ends in LF, CRLF or CR. The
+ * separator ' ' stands for any run of blanks, and '|' knows no quotes, like sacct. */
+size_t pm_record_split(PmRecord *record, const char *text, size_t length, char separator);
+
+/* "" past the last cell. */
+static inline const char *pm_record_cell(const PmRecord *record, size_t column)
+{
+    return column < record->cells->len ? record->cells->pdata[column] : "";
+}

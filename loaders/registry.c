@@ -1,0 +1,64 @@
+#include "loaders/loader.h"
+
+#include "core/text.h"
+
+#define FORMATS(X) \
+    X(pm_loader_tau_ppk) \
+    X(pm_loader_tau_text) \
+    X(pm_loader_csv_long) \
+    X(pm_loader_csv_timings) \
+    X(pm_loader_csv_matrix)
+
+#define DECLARE(loader) extern const PmLoader loader;
+#define LIST(loader) &(loader),
+FORMATS(DECLARE)
+const PmLoader *const pm_loaders[] = {FORMATS(LIST) NULL};
+
+static GPtrArray *list_names(void)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (const PmLoader *const *loader = pm_loaders; *loader; loader++)
+        g_ptr_array_add(names, (void *)(*loader)->name);
+    return names;
+}
+
+char *pm_loader_names(void)
+{
+    g_autoptr(GPtrArray) names = list_names();
+    return pm_join_some(names, names->len);
+}
+
+const PmLoader *pm_loader_named(const char *name, GError **error)
+{
+    for (const PmLoader *const *loader = pm_loaders; *loader; loader++)
+        if (g_ascii_strcasecmp((*loader)->name, name) == 0)
+            return *loader;
+    g_autoptr(GPtrArray) names = list_names();
+    g_autofree char *hint = pm_suggest(name, names);
+    pm_fail_usage(error, "--from: no format '%s'; %s", name, hint);
+    return NULL;
+}
+
+const PmLoader *pm_loader_for_file(const char *path, PmStream *stream, PmMatch least)
+{
+    const PmLoader *best = NULL;
+    PmMatch best_match = PM_MATCH_NO;
+    for (const PmLoader *const *loader = pm_loaders; *loader && best_match < PM_MATCH_CERTAIN; loader++) {
+        PmMatch match = (*loader)->probe(stream);
+        if (match < PM_MATCH_LIKELY && (*loader)->suffix && g_str_has_suffix(path, (*loader)->suffix))
+            match = PM_MATCH_LIKELY;
+        if (match > best_match) {
+            best = *loader;
+            best_match = match;
+        }
+    }
+    return best_match >= least ? best : NULL;
+}
+
+const PmLoader *pm_loader_for_entry(const char *name)
+{
+    for (const PmLoader *const *loader = pm_loaders; *loader; loader++)
+        if ((*loader)->owns_entry && (*loader)->owns_entry(name))
+            return *loader;
+    return NULL;
+}

@@ -1,0 +1,37 @@
+/* Buffered reading of a file or of standard input, gzipped or not.
+ *
+ * A read that fails looks like the end of the data, and pm_stream_check then says why. So a loader
+ * checks once, whatever its own verdict.
+ */
+#pragma once
+
+#include "core/error.h"
+
+typedef struct PmStream PmStream;
+
+/* "-" is standard input. */
+PmStream *pm_stream_open(const char *path, GError **error);
+void pm_stream_free(PmStream *stream);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmStream, pm_stream_free)
+
+/* The unread bytes: at least `wanted` unless the data ends first, and then a NUL. They stay valid until
+ * the next peek. */
+const char *pm_stream_peek(PmStream *stream, size_t wanted, size_t *available);
+
+/* Passes bytes that a peek has shown. */
+void pm_stream_skip(PmStream *stream, size_t count);
+
+/* The next `count` bytes, or NULL if fewer are left. They stay valid until the next peek or take. */
+const void *pm_stream_take(PmStream *stream, size_t count);
+
+/* The bytes passed so far, after unpacking. */
+size_t pm_stream_offset(const PmStream *stream);
+
+/* Fails if a read has failed, replacing any error that the missing data has caused since. */
+bool pm_stream_check(const PmStream *stream, GError **error);
+
+/* The length of a UTF-8 byte-order mark at the start of `text`, or 0. */
+static inline size_t pm_bom_length(const char *text)
+{
+    return g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+}

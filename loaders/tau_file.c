@@ -1,0 +1,301 @@
+#include "loaders/tau_file.h"
+
+#include <math.h>
+
+#include "loaders/number.h"
+#include "loaders/stream.h"
+#include "loaders/tau_rows.h"
+
+#define CUT_OFF "; did the job hit its time limit?"
+
+struct PmTauParser {
+    PmEvents *events;
+    double divisor;
+    PmKnownRows known;
+    PmKnownRow *first; /* of the last file */
+};
+
+/* Without its line end and trailing blanks. */
+typedef struct {
+    const char *start, *end;
+    const char *next; /* the start of the following line */
+    bool terminated;
+} Line;
+
+/* The order of the numbers in a timer row. */
+static const PmField columns[] = {PM_CALLS, PM_CHILD_CALLS, PM_EXCLUSIVE, PM_INCLUSIVE};
+
+/* The next line that is not blank; its start is the file's end if there is none. */
+static Line read_line(const PmTauFile *file, const char *at)
+{
+    while (at < file->end && g_ascii_isspace(*at))
+        at++;
+    const char *newline = at < file->end ? memchr(at, '\n', (size_t)(file->end - at)) : NULL;
+    Line line = {at, newline ? newline : file->end, newline ? newline + 1 : file->end, newline != NULL};
+    while (line.end > at && g_ascii_isspace(line.end[-1]))
+        line.end--;
+    return line;
+}
+
+static size_t line_number(const PmTauFile *file, const char *at)
+{
+    size_t number = 1;
+    for (const char *c = file->text; c < at; c++)
+        number += *c == '\n';
+    return number;
+}
+
+static const char *find_in_line(Line line, const char *text)
+{
+    return memmem(line.start, (size_t)(line.end - line.start), text, strlen(text));
+}
+
+static const char *skip_blanks(const char *at)
+{
+    while (*at == ' ' || *at == '\t')
+        at++;
+    return at;
+}
+
+/* For "<count> <word>...": returns where the word starts, or NULL. */
+static const char *read_count(Line line, const char *word, size_t *count)
+{
+    double number;
+    const char *at = pm_parse_number(line.start, &number);
+    if (!at || number < 0 || number > G_MAXINT || number != floor(number))
+        return NULL;
+    *count = (size_t)number;
+    at = skip_blanks(at);
+    return strncmp(at, word, strlen(word)) == 0 ? at : NULL;
+}
+
+bool pm_tau_file_open(PmTauFile *file, const char *text, size_t length, GError **error)
+{
+    *file = (PmTauFile){.text = text, .end = text + length};
+    if (!length)
+        return pm_fail(error, "1: the file is empty" CUT_OFF);
+    Line first = read_line(file, text + pm_bom_length(text));
+    file->tag = read_count(first, "templated_functions", &file->timers);
+    file->tag_end = first.end;
+    Line second = read_line(file, first.next);
+    if (!file->tag)
+        return pm_fail(error,
+                       "1: not a TAU profile, which starts with 'N templated_functions'; move it away");
+    if (!second.terminated)
+        return pm_fail(error, "%zu: file ends in its header" CUT_OFF, line_number(file, second.start));
+    if (*second.start != '#')
+        return pm_fail(error, "%zu: expected '# Name Calls Subrs Excl Incl'; was the file edited?",
+                       line_number(file, second.start));
+    const char *xml = memchr(second.start, '<', (size_t)(second.end - second.start));
+    file->metadata = xml ? xml : second.end;
+    file->metadata_end = second.end;
+    second.end = file->metadata;
+    file->has_squares = find_in_line(second, "SumExclSqr") != NULL;
+    file->rows = second.next;
+    return true;
+}
+
+char *pm_tau_file_metric(const PmTauFile *file)
+{
+    Line tag = {.start = file->tag, .end = file->tag_end};
+    const char *multi = find_in_line(tag, "_MULTI_");
+    if (multi) {
+        multi += strlen("_MULTI_");
+        return g_strndup(multi, (size_t)(tag.end - multi));
+    }
+    return g_strdup(find_in_line(tag, "_hw_counters") ? "Hardware Counter" : "Time");
+}
+
+PmTauParser *pm_tau_parser_new(PmEvents *events, double divisor)
+{
+    PmTauParser *parser = g_new0(PmTauParser, 1);
+    parser->events = events;
+    parser->divisor = divisor;
+    pm_known_rows_init(&parser->known);
+    return parser;
+}
+
+void pm_tau_parser_free(PmTauParser *parser)
+{
+    pm_known_rows_clear(&parser->known);
+    g_free(parser);
+}
+
+/* Reads one blank-separated number that lies before `end`. */
+static const char *read_number(const PmTauFile *file, const char *at, const char *end, double *number,
+                               GError **error)
+{
+    at = skip_blanks(at);
+    const char *next = at < end ? pm_parse_number(at, number) : NULL;
+    if (next && (next == end || g_ascii_isspace(*next)))
+        return next;
+    if (at >= end)
+        pm_fail(error, "%zu: the row has too few numbers; was the file edited?", line_number(file, end));
+    else
+        pm_fail(error, "%zu: '%.*s' is not a finite number of a plausible size; measure again",
+                line_number(file, at), (int)MIN(strcspn(at, " \t\r\n"), 40), at);
+    return NULL;
+}
+
+typedef struct {
+    PmKnownRow *known;
+    uint32_t event;
+    PmCell cell;
+} Row;
+
+/* Names are not escaped, so a row is taken apart from the right. Returns the start of the next row. */
+static const char *parse_row_in_full(PmTauParser *parser, const PmTauFile *file, Line line, Row *row,
+                                     GError **error)
+{
+    static const char group_mark[] = " GROUP=\"";
+    const char *numbers_end = line.end;
+    g_autofree char *groups = NULL;
+    const char *mark =
+        line.end[-1] == '"' ? g_strrstr_len(line.start, line.end - 1 - line.start, group_mark) : NULL;
+    if (mark) {
+        numbers_end = mark;
+        groups = g_strndup(mark + strlen(group_mark), (size_t)(line.end - 1 - mark) - strlen(group_mark));
+    }
+    const char *quote = memrchr(line.start, '"', (size_t)(numbers_end - line.start));
+    if (*line.start != '"' || !quote || quote == line.start ||
+        memchr(line.start, 0, (size_t)(line.end - line.start))) {
+        pm_fail(error, "%zu: expected a timer row, as line 1 announces %zu; was the file edited?",
+                line_number(file, line.start), file->timers);
+        return NULL;
+    }
+
+    const char *at = quote + 1;
+    for (size_t i = 0; at && i < G_N_ELEMENTS(columns); i++)
+        at = read_number(file, at, numbers_end, &row->cell.field[columns[i]], error);
+    const char *tail = at;
+    double call_records = 0;
+    for (int i = 0; at && i < 1 + file->has_squares; i++)
+        at = read_number(file, at, numbers_end, &call_records, error);
+    if (!at)
+        return NULL;
+    if (skip_blanks(at) < numbers_end) {
+        pm_fail(error, "%zu: the row has more numbers than line 2 names; was the file edited?",
+                line_number(file, at));
+        return NULL;
+    }
+
+    g_autofree char *name = g_strndup(line.start + 1, (size_t)(quote - line.start - 1));
+    row->event = pm_events_intern(parser->events, name, groups ? groups : "");
+    row->known = NULL;
+    if (!file->has_squares && call_records == 0)
+        row->known = pm_known_rows_add(&parser->known, line.start, (size_t)(quote + 1 - line.start), tail,
+                                       (size_t)(line.next - tail), row->event);
+    for (size_t i = 0; (double)i < call_records && line.next < file->end; i++)
+        line = read_line(file, line.next);
+    return line.next;
+}
+
+static inline bool starts_with(const char *at, const char *end, const char *text, size_t length)
+{
+    return (size_t)(end - at) >= length && memcmp(at, text, length) == 0;
+}
+
+/* The quick way: returns the start of the next row, or NULL if this one is in any way unusual. */
+static inline const char *parse_known_row(const PmTauParser *parser, const char *at, const char *end,
+                                          PmKnownRow *guess, Row *row)
+{
+    PmKnownRow *known = guess;
+    if (!known || !starts_with(at, end, known->text, known->head_length)) {
+        const char *quote = at < end ? memchr(at + 1, '"', (size_t)(end - at - 1)) : NULL;
+        known = quote ? pm_known_rows_slot(&parser->known, at, (size_t)(quote + 1 - at))->row : NULL;
+        if (!known)
+            return NULL;
+    }
+    at += known->head_length;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        if (*at != ' ' || !(at = pm_parse_number(at + 1, &row->cell.field[columns[i]])))
+            return NULL;
+    if (!starts_with(at, end, known->text + known->head_length, known->tail_length))
+        return NULL;
+    row->known = known;
+    row->event = known->event;
+    return at + known->tail_length;
+}
+
+static bool check_user_events(const PmTauFile *file, Line line, GError **error)
+{
+    size_t count;
+    if (!read_count(line, "userevents", &count))
+        return pm_fail(error, "%zu: expected 'N userevents' or the end of the file; is it cut off?",
+                       line_number(file, line.start));
+    Line heading = read_line(file, line.next);
+    if (*heading.start == '#')
+        line = heading;
+    for (size_t seen = 0; seen < count; seen++) {
+        line = read_line(file, line.next);
+        bool whole = line.start < file->end;
+        if (whole && !line.terminated) {
+            const char *at = memrchr(line.start, '"', (size_t)(line.end - line.start));
+            double number;
+            at = at ? at + 1 : NULL;
+            for (int i = 0; at && i < 5; i++)
+                at = read_number(file, at, line.end, &number, NULL);
+            whole = at != NULL;
+        }
+        if (!whole)
+            return pm_fail(error, "%zu: file ends after %zu of %zu user events" CUT_OFF,
+                           line_number(file, line.start), seen, count);
+    }
+    return true;
+}
+
+static bool check_rest(const PmTauFile *file, const char *at, GError **error)
+{
+    Line line = read_line(file, at);
+    size_t aggregates;
+    if (!read_count(line, "aggregates", &aggregates)) {
+        if (!line.terminated)
+            return pm_fail(error, "%zu: file ends before its line 'N aggregates'" CUT_OFF,
+                           line_number(file, line.start));
+        return pm_fail(error,
+                       "%zu: expected 'N aggregates' after the %zu rows that line 1 announces; was the "
+                       "file edited?",
+                       line_number(file, line.start), file->timers);
+    }
+    for (size_t i = 0; i <= aggregates && line.start < file->end; i++)
+        line = read_line(file, line.next);
+    return line.start == file->end || check_user_events(file, line, error);
+}
+
+bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *cells, size_t *negative_line,
+                       GError **error)
+{
+    const char *at = file->rows;
+    PmKnownRow *forgotten = NULL, **guess = &parser->first;
+    *negative_line = 0;
+    for (size_t seen = 0; seen < file->timers; seen++) {
+        Row row;
+        const char *next = file->has_squares ? NULL : parse_known_row(parser, at, file->end, *guess, &row);
+        if (G_UNLIKELY(!next)) {
+            Line line = read_line(file, at);
+            if (!line.terminated)
+                return pm_fail(error, "%zu: file ends after %zu of %zu events" CUT_OFF,
+                               line_number(file, line.start), seen, file->timers);
+            next = parse_row_in_full(parser, file, line, &row, error);
+            if (!next)
+                return false;
+        }
+        *guess = row.known;
+        guess = row.known ? &row.known->successor : &forgotten;
+
+        double *field = row.cell.field;
+        if (G_UNLIKELY(field[PM_EXCLUSIVE] < 0 || field[PM_INCLUSIVE] < 0)) {
+            field[PM_EXCLUSIVE] = MAX(field[PM_EXCLUSIVE], 0);
+            field[PM_INCLUSIVE] = MAX(field[PM_INCLUSIVE], 0);
+            if (!*negative_line)
+                *negative_line = line_number(file, at);
+        }
+        field[PM_EXCLUSIVE] /= parser->divisor;
+        field[PM_INCLUSIVE] /= parser->divisor;
+        if (row.event != PM_NO_EVENT)
+            pm_cell_set_add(cells, row.event, &row.cell);
+        at = next;
+    }
+    return check_rest(file, at, error);
+}

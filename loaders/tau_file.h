@@ -1,0 +1,34 @@
+/* The syntax of one TAU text profile, held in memory. Error messages start with the line number. */
+#pragma once
+
+#include "core/error.h"
+#include "core/events.h"
+#include "core/values.h"
+
+typedef struct {
+    const char *text, *end; /* a NUL follows the end */
+    size_t timers;
+    const char *tag, *tag_end; /* templated_functions... */
+    const char *metadata, *metadata_end;
+    bool has_squares; /* the old column SumExclSqr */
+    const char *rows;
+} PmTauFile;
+
+/* Reads the first two lines. */
+bool pm_tau_file_open(PmTauFile *file, const char *text, size_t length, GError **error);
+
+/* The metric that the tag names. */
+char *pm_tau_file_metric(const PmTauFile *file);
+
+/* Remembers the rows it has met, so each worker keeps one for all its files. */
+typedef struct PmTauParser PmTauParser;
+
+/* Exclusive and inclusive values are divided by `divisor`. */
+PmTauParser *pm_tau_parser_new(PmEvents *events, double divisor);
+void pm_tau_parser_free(PmTauParser *parser);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTauParser, pm_tau_parser_free)
+
+/* Adds the timers to `row`, and checks that the rest of the file is whole. A negative value becomes 0,
+ * and *negative_line is the line of the first, or 0. */
+bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *row, size_t *negative_line,
+                       GError **error);

@@ -1,0 +1,126 @@
+#include "loaders/tau_folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/notes.h"
+#include "loaders/stream.h"
+
+static bool parse_name(const char *name, const char *stem, PmThread *thread)
+{
+    if (!g_str_has_prefix(name, stem))
+        return false;
+    const char *at = name + strlen(stem);
+    int *ids[] = {&thread->rank, &thread->context, &thread->thread};
+    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+        if (*at++ != '.' || !g_ascii_isdigit(*at))
+            return false;
+        int64_t id = 0;
+        for (; g_ascii_isdigit(*at); at++)
+            if ((id = 10 * id + (*at - '0')) > G_MAXINT)
+                return false;
+        *ids[i] = (int)id;
+    }
+    return !*at || strcmp(at, ".gz") == 0;
+}
+
+bool pm_tau_is_thread_file(const char *name)
+{
+    PmThread thread;
+    return parse_name(name, "profile", &thread) || parse_name(name, "dump", &thread);
+}
+
+static void collect(PmTauFolder *folder, const GPtrArray *names, const char *stem)
+{
+    for (size_t i = 0; i < names->len; i++) {
+        PmTauEntry entry = {0};
+        if (parse_name(names->pdata[i], stem, &entry.thread)) {
+            entry.name = g_string_chunk_insert(folder->names, names->pdata[i]);
+            g_array_append_val(folder->entries, entry);
+        } else if (g_str_has_prefix(names->pdata[i], "profile.-1.") && strcmp(stem, "profile") == 0) {
+            pm_note("%s: left out profile.-1.*, written by a process that never got a rank", folder->path);
+        }
+    }
+}
+
+PmTauFolder *pm_tau_folder_open(const char *path, const GPtrArray *names, GError **error)
+{
+    g_autoptr(PmTauFolder) folder = g_new(PmTauFolder, 1);
+    *folder = (PmTauFolder){g_strdup(path), -1, g_array_new(false, false, sizeof(PmTauEntry)),
+                            g_string_chunk_new(4096)};
+    folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->descriptor < 0) {
+        pm_fail(error, "%s: cannot be read: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    collect(folder, names, "profile");
+    if (!folder->entries->len) {
+        collect(folder, names, "dump");
+        if (!folder->entries->len) {
+            pm_fail(error, "%s: holds no profile.N.C.T files; did the run end before it wrote them?", path);
+            return NULL;
+        }
+        pm_note("%s: has no profile.* files; reading dump.*, written while the program still ran", path);
+    }
+    g_array_sort(folder->entries, pm_thread_compare);
+    return g_steal_pointer(&folder);
+}
+
+void pm_tau_folder_free(PmTauFolder *folder)
+{
+    if (folder->descriptor >= 0)
+        close(folder->descriptor);
+    g_array_unref(folder->entries);
+    g_string_chunk_free(folder->names);
+    g_free(folder->path);
+    g_free(folder);
+}
+
+char *pm_tau_folder_path(const PmTauFolder *folder, size_t index)
+{
+    return g_build_filename(folder->path, pm_tau_folder_entry(folder, index)->name, NULL);
+}
+
+/* Returns 0 or an errno. */
+static int read_plain(const PmTauFolder *folder, const char *name, GString *content)
+{
+    enum {
+        LEAST_ROOM = 1 << 14,
+        LARGEST_FILE = 1 << 30
+    };
+    /* Non-blocking, so that a pipe of that name cannot hang the program. */
+    int file = openat(folder->descriptor, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return errno;
+    size_t length = 0;
+    ssize_t got;
+    do {
+        if (content->allocated_len < length + LEAST_ROOM)
+            g_string_set_size(content, length + LEAST_ROOM);
+        got = read(file, content->str + length, content->allocated_len - 1 - length);
+        length += (size_t)MAX(got, 0);
+    } while (got > 0 && length < LARGEST_FILE);
+    int fault = got < 0 ? errno : 0;
+    close(file);
+    g_string_set_size(content, length);
+    return got > 0 ? EFBIG : fault;
+}
+
+bool pm_tau_folder_read(const PmTauFolder *folder, size_t index, GString *content, GError **error)
+{
+    int fault = read_plain(folder, pm_tau_folder_entry(folder, index)->name, content);
+    if (!fault && !g_str_has_prefix(content->str, "\x1f\x8b"))
+        return true;
+    g_autofree char *path = pm_tau_folder_path(folder, index);
+    if (fault)
+        return pm_fail(error, "%s: cannot be read: %s", path, g_strerror(fault));
+    g_autoptr(PmStream) stream = pm_stream_open(path, error);
+    if (!stream)
+        return false;
+    size_t length;
+    const char *text = pm_stream_peek(stream, SIZE_MAX, &length);
+    g_string_append_len(g_string_truncate(content, 0), text, (gssize)length);
+    return pm_stream_check(stream, error);
+}

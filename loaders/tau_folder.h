@@ -1,0 +1,34 @@
+/* The files of one metric of a TAU run: profile.RANK.CONTEXT.THREAD, or dump.* where there are none. */
+#pragma once
+
+#include "core/threads.h"
+
+typedef struct {
+    PmThread thread;
+    const char *name;
+} PmTauEntry;
+
+typedef struct {
+    char *path;
+    int descriptor;
+    GArray *entries; /* in the order of their threads */
+    GStringChunk *names;
+} PmTauFolder;
+
+/* True for the name of a thread's profile or dump, gzipped or not. */
+bool pm_tau_is_thread_file(const char *name);
+
+/* `names` are the directory's entries. */
+PmTauFolder *pm_tau_folder_open(const char *path, const GPtrArray *names, GError **error);
+void pm_tau_folder_free(PmTauFolder *folder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTauFolder, pm_tau_folder_free)
+
+static inline const PmTauEntry *pm_tau_folder_entry(const PmTauFolder *folder, size_t index)
+{
+    return &g_array_index(folder->entries, PmTauEntry, index);
+}
+
+char *pm_tau_folder_path(const PmTauFolder *folder, size_t index);
+
+/* Replaces `content` with that of one file. A worker reuses it, and so allocates next to nothing. */
+bool pm_tau_folder_read(const PmTauFolder *folder, size_t index, GString *content, GError **error);

@@ -1,0 +1,32 @@
+/* TAU keeps metadata by thread. A pair belongs to the trial if the first thread has it and no other
+ * thread gives its key another value. */
+#pragma once
+
+#include "core/trial.h"
+
+typedef struct PmTauMetadata PmTauMetadata;
+
+PmTauMetadata *pm_tau_metadata_new(void);
+void pm_tau_metadata_free(PmTauMetadata *metadata);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTauMetadata, pm_tau_metadata_free)
+
+/* Adds a pair of the first thread. */
+void pm_tau_metadata_add(PmTauMetadata *metadata, const char *key, const char *value);
+const char *pm_tau_metadata_get(const PmTauMetadata *metadata, const char *key);
+
+/* Sets a pair of `thread` against the first thread's, and notes the thread's host and whether it is a GPU
+ * stream. Workers may call this at the same time. */
+void pm_tau_metadata_compare(PmTauMetadata *metadata, const char *key, const char *value, PmThread *thread);
+
+/* The same two for a run of <attribute> elements. They return false if some could not be read. */
+bool pm_tau_metadata_add_xml(PmTauMetadata *metadata, const char *xml, const char *end);
+bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const char *end, PmThread *thread);
+
+/* Gives the trial its pairs, and each of its ordered threads a host if it has none of its own. */
+void pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial);
+
+/* What to divide a metric's stored values by: TAU counts time in microseconds. */
+static inline double pm_tau_divisor(const PmMetric *metric)
+{
+    return metric->kind == PM_METRIC_COUNT ? 1 : 1e6;
+}

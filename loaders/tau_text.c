@@ -1,0 +1,161 @@
+/* TAU's default output: a text file for each thread, in a folder for each metric if there are several. */
+#include <string.h>
+
+#include "core/notes.h"
+#include "core/peers.h"
+#include "core/text.h"
+#include "loaders/listing.h"
+#include "loaders/loader.h"
+#include "loaders/tau_threads.h"
+
+static bool is_metric_folder(const char *name)
+{
+    return g_str_has_prefix(name, "MULTI_");
+}
+
+static bool tau_owns_entry(const char *name)
+{
+    return pm_tau_is_thread_file(name) || is_metric_folder(name);
+}
+
+static PmMatch tau_probe(PmStream *stream)
+{
+    size_t length;
+    const char *text = pm_stream_peek(stream, 64, &length);
+    text += pm_bom_length(text);
+    size_t digits = strspn(text, "0123456789");
+    return digits && g_str_has_prefix(text + digits, " templated_functions") ? PM_MATCH_CERTAIN : PM_MATCH_NO;
+}
+
+static void free_metric(void *data)
+{
+    PmTauMetric *metric = data;
+    g_clear_pointer(&metric->folder, pm_tau_folder_free);
+    g_string_free(metric->text, true);
+    pm_tau_metadata_free(metric->metadata);
+    g_free(metric->name);
+    g_free(metric);
+}
+
+static PmTauMetric *add_metric(GPtrArray *metrics)
+{
+    PmTauMetric *metric = g_new0(PmTauMetric, 1);
+    metric->text = g_string_new(NULL);
+    metric->metadata = pm_tau_metadata_new();
+    g_ptr_array_add(metrics, metric);
+    return metric;
+}
+
+static bool describe_metric(PmTauMetric *metric, const char *path, GError **error)
+{
+    if (!pm_tau_file_open(&metric->first, metric->text->str, metric->text->len, error)) {
+        g_prefix_error(error, "%s:", path);
+        return false;
+    }
+    if (!pm_tau_metadata_add_xml(metric->metadata, metric->first.metadata, metric->first.metadata_end))
+        pm_warn("%s:2: some metadata is malformed and is left out; the timers are kept", path);
+    const char *name = pm_tau_metadata_get(metric->metadata, "Metric Name");
+    metric->name = name && *name ? g_strdup(name) : pm_tau_file_metric(&metric->first);
+    return true;
+}
+
+static bool open_folder(GPtrArray *metrics, const char *path, const GPtrArray *names, bool skip_damaged,
+                        GError **error)
+{
+    PmTauMetric *metric = add_metric(metrics);
+    metric->folder = pm_tau_folder_open(path, names, error);
+    for (size_t i = 0; metric->folder && i < (skip_damaged ? metric->folder->entries->len : 1); i++) {
+        g_clear_error(error);
+        g_autofree char *file = pm_tau_folder_path(metric->folder, i);
+        if (pm_tau_folder_read(metric->folder, i, metric->text, error) &&
+            describe_metric(metric, file, error))
+            return true;
+    }
+    return false;
+}
+
+static int by_metric_name(const void *a, const void *b)
+{
+    return strcmp((*(PmTauMetric *const *)a)->name, (*(PmTauMetric *const *)b)->name);
+}
+
+static bool open_metrics(const PmSource *source, bool skip_damaged, GPtrArray *metrics, GError **error)
+{
+    if (source->stream) {
+        size_t length;
+        const char *text = pm_stream_peek(source->stream, SIZE_MAX, &length);
+        PmTauMetric *metric = add_metric(metrics);
+        g_string_append_len(metric->text, text, (gssize)length);
+        return describe_metric(metric, source->path, error);
+    }
+
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    bool has_files = false;
+    for (size_t i = 0; i < source->entries->len; i++) {
+        has_files = has_files || pm_tau_is_thread_file(source->entries->pdata[i]);
+        if (is_metric_folder(source->entries->pdata[i]))
+            g_ptr_array_add(folders, source->entries->pdata[i]);
+    }
+    if (has_files && folders->len)
+        pm_note("%s: reading the files in it, and not its MULTI__ folders; name one of those to read it",
+                source->path);
+    if (has_files)
+        return open_folder(metrics, source->path, source->entries, skip_damaged, error);
+
+    g_ptr_array_sort(folders, pm_compare_natural_items);
+    for (size_t i = 0; i < folders->len; i++) {
+        g_autofree char *path = g_build_filename(source->path, folders->pdata[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            continue;
+        g_autoptr(PmListing) listing = pm_listing_read(path, error);
+        if (!listing || !open_folder(metrics, path, listing->names, skip_damaged, error))
+            return false;
+    }
+    g_ptr_array_sort(metrics, by_metric_name);
+    return metrics->len || pm_fail(error, "%s: holds no profile.N.C.T files", source->path);
+}
+
+static void add_threads(PmTrial *trial, const PmTauMetric *chosen, const GPtrArray *metrics)
+{
+    if (!chosen->folder) {
+        g_array_append_vals(trial->threads, &(PmThread){0}, 1);
+        return;
+    }
+    for (size_t i = 0; i < chosen->folder->entries->len; i++)
+        g_array_append_vals(trial->threads, &pm_tau_folder_entry(chosen->folder, i)->thread, 1);
+    for (size_t i = 0; i < metrics->len; i++) {
+        const PmTauFolder *other = ((PmTauMetric *)metrics->pdata[i])->folder;
+        if (other->entries->len > trial->threads->len)
+            pm_warn("%s has %u files but %s has %u; the missing threads are not counted",
+                    chosen->folder->path, trial->threads->len, other->path, other->entries->len);
+    }
+}
+
+static bool tau_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
+{
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new_with_free_func(free_metric);
+    if (!pm_peers_agree(open_metrics(source, request->skip_damaged, metrics, error), error))
+        return false;
+    PmTrial *trial = pm_trial_new(source->path, request);
+    g_ptr_array_add(trials, trial);
+    for (size_t i = 0; i < metrics->len; i++) {
+        const char *name = ((PmTauMetric *)metrics->pdata[i])->name;
+        pm_trial_add_metric(trial, name, pm_metric_kind(name));
+    }
+    size_t chosen = pm_trial_open_values(trial, request);
+    const PmTauMetric *metric = metrics->pdata[chosen];
+    add_threads(trial, metric, metrics);
+    if (!pm_trial_order_threads(trial, request, error) ||
+        !pm_tau_read_threads(metric, trial, pm_trial_metric(trial, chosen), request, error))
+        return false;
+    pm_tau_metadata_apply(metric->metadata, trial);
+    return pm_trial_finish(trial, request, error);
+}
+
+const PmLoader pm_loader_tau_text = {
+    .name = "tau-text",
+    .summary = "TAU's profile.N.C.T files, or MULTI__ folders of them",
+    .probe = tau_probe,
+    .owns_entry = tau_owns_entry,
+    .load = tau_load,
+};

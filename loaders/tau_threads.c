@@ -1,0 +1,168 @@
+#include "loaders/tau_threads.h"
+
+#include <omp.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "core/notes.h"
+#include "core/peers.h"
+#include "core/progress.h"
+
+typedef enum {
+    DAMAGE,
+    NEGATIVE_VALUE,
+    BAD_METADATA,
+} FindingKind;
+
+/* Workers meet these in any order; they are reported in the order of the threads. */
+typedef struct {
+    size_t thread;
+    FindingKind kind;
+    char *message;
+} Finding;
+
+typedef struct {
+    const PmTauMetric *source;
+    PmTrial *trial;
+    bool skip_damaged;
+    atomic_size_t first_fatal; /* threads after it need not be read */
+    GArray *findings;
+    GMutex lock;
+} Reading;
+
+typedef struct {
+    GString *text;
+    PmTauParser *parser;
+    PmRowWriter *writer;
+} Worker;
+
+static char *path_of(const Reading *reading, size_t thread)
+{
+    const PmTauFolder *folder = reading->source->folder;
+    return folder ? pm_tau_folder_path(folder, thread) : g_strdup(reading->trial->origin);
+}
+
+static void add_finding(Reading *reading, size_t thread, FindingKind kind, char *message)
+{
+    g_mutex_lock(&reading->lock);
+    g_array_append_vals(reading->findings, &(Finding){thread, kind, message}, 1);
+    if (kind == DAMAGE && !reading->skip_damaged && thread < reading->first_fatal)
+        reading->first_fatal = thread;
+    g_mutex_unlock(&reading->lock);
+}
+
+static bool check_same_metric(const PmTauFile *file, const PmTauMetric *source, GError **error)
+{
+    size_t length = (size_t)(file->tag_end - file->tag);
+    if (length == (size_t)(source->first.tag_end - source->first.tag) &&
+        memcmp(file->tag, source->first.tag, length) == 0)
+        return true;
+    g_autofree char *metric = pm_tau_file_metric(file);
+    return pm_fail(error,
+                   "1: measures %s, but the first file measures %s; keep each run in a folder of its own",
+                   metric, source->name);
+}
+
+static bool read_thread(Reading *reading, Worker *worker, size_t thread, GError **error)
+{
+    const PmTauMetric *source = reading->source;
+    if (source->folder && !pm_tau_folder_read(source->folder, thread, worker->text, error))
+        return false;
+    const GString *text = source->folder ? worker->text : source->text;
+    PmTauFile file;
+    size_t negative_line = 0;
+    if (!pm_tau_file_open(&file, text->str, text->len, error) || !check_same_metric(&file, source, error) ||
+        !pm_tau_parse_rows(worker->parser, &file, &worker->writer->row, &negative_line, error)) {
+        g_autofree char *path = path_of(reading, thread);
+        g_prefix_error(error, "%s:", path);
+        return false;
+    }
+    pm_row_writer_commit(worker->writer, thread);
+    if (negative_line) {
+        g_autofree char *path = path_of(reading, thread);
+        add_finding(reading, thread, NEGATIVE_VALUE, g_strdup_printf("%s:%zu", path, negative_line));
+    }
+    if (!pm_tau_metadata_compare_xml(source->metadata, file.metadata, file.metadata_end,
+                                     pm_trial_thread(reading->trial, thread)))
+        add_finding(reading, thread, BAD_METADATA, path_of(reading, thread));
+    return true;
+}
+
+static void read_batch(Reading *reading, Worker *worker, size_t begin, size_t end)
+{
+    for (size_t thread = begin; thread < end && thread < reading->first_fatal; thread++) {
+        g_autoptr(GError) fault = NULL;
+        if (pm_trial_thread(reading->trial, thread)->state != PM_THREAD_KEPT ||
+            read_thread(reading, worker, thread, &fault))
+            continue;
+        pm_row_writer_discard(worker->writer);
+        pm_trial_thread(reading->trial, thread)->state = PM_THREAD_DAMAGED;
+        add_finding(reading, thread, DAMAGE, g_strdup(fault->message));
+    }
+    pm_row_writer_end_batch(worker->writer, begin);
+}
+
+static int by_thread(const void *a, const void *b)
+{
+    const Finding *left = a, *right = b;
+    return (left->thread > right->thread) - (left->thread < right->thread);
+}
+
+static bool report_findings(Reading *reading, GError **error)
+{
+    g_array_sort(reading->findings, by_thread);
+    for (size_t i = 0; i < reading->findings->len; i++) {
+        Finding finding = g_array_index(reading->findings, Finding, i);
+        if (finding.kind == NEGATIVE_VALUE)
+            pm_warn("%s: a negative value, from a clock or counter glitch, counts as 0", finding.message);
+        else if (finding.kind == BAD_METADATA)
+            pm_warn("%s:2: some metadata is malformed and is left out; the timers are kept", finding.message);
+        else if (reading->skip_damaged)
+            pm_warn("skipped %s", finding.message);
+        else
+            return pm_fail(error, "%s%s", finding.message,
+                           reading->trial->threads->len > 1 ? " (--skip-damaged goes on without it)" : "");
+    }
+    return true;
+}
+
+static void clear_finding(void *finding)
+{
+    g_free(((Finding *)finding)->message);
+}
+
+bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetric *metric,
+                         const PmRequest *request, GError **error)
+{
+    g_autoptr(GArray) findings = g_array_new(false, false, sizeof(Finding));
+    g_array_set_clear_func(findings, clear_finding);
+    Reading reading = {.source = source,
+                       .trial = trial,
+                       .skip_damaged = request->skip_damaged,
+                       .first_fatal = SIZE_MAX,
+                       .findings = findings};
+    g_mutex_init(&reading.lock);
+    trial->share = pm_share_even(trial->threads->len);
+    size_t begin = trial->share.first, end = begin + trial->share.count;
+    size_t batch = CLAMP(trial->share.count / 256, 4, 256);
+    bool shows_progress = !omp_in_parallel();
+    if (shows_progress)
+        pm_progress_expect(trial->share.count);
+
+#pragma omp parallel num_threads(pm_workers()) if (end - begin > batch)
+    {
+        Worker worker = {g_string_new(NULL), pm_tau_parser_new(trial->events, pm_tau_divisor(metric)),
+                         pm_row_writer_new(metric->values)};
+#pragma omp for schedule(dynamic) nowait
+        for (size_t first = begin; first < end; first += batch) {
+            read_batch(&reading, &worker, first, MIN(first + batch, end));
+            if (shows_progress)
+                pm_progress_advance(batch);
+        }
+        g_string_free(worker.text, true);
+        pm_tau_parser_free(worker.parser);
+        pm_row_writer_free(worker.writer);
+    }
+    g_mutex_clear(&reading.lock);
+    return pm_peers_agree(report_findings(&reading, error), error);
+}

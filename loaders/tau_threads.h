@@ -1,0 +1,19 @@
+/* Reads the threads' files of one TAU metric into a trial, on all workers. */
+#pragma once
+
+#include "loaders/tau_file.h"
+#include "loaders/tau_folder.h"
+#include "loaders/tau_metadata.h"
+
+/* One metric of a run, as its first file describes it. */
+typedef struct {
+    PmTauFolder *folder; /* NULL if `text` is the only file */
+    GString *text;       /* of the first file that can be read */
+    PmTauFile first;
+    PmTauMetadata *metadata;
+    char *name;
+} PmTauMetric;
+
+/* The trial's threads are those of the folder, already ordered. */
+bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetric *metric,
+                         const PmRequest *request, GError **error);
