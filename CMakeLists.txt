@@ -1,0 +1,72 @@
+cmake_minimum_required(VERSION 3.18)
+project(perfmine VERSION 0.1.0 LANGUAGES C)
+
+option(PERFMINE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(PERFMINE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(PkgConfig REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
+find_package(GSL 2.5 REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.56)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
+
+# Some builds of OpenBLAS contain LAPACKE; Debian's leaves it to a library of its own.
+include(CheckFunctionExists)
+set(CMAKE_REQUIRED_LIBRARIES ${OPENBLAS_LINK_LIBRARIES})
+check_function_exists(LAPACKE_dsytrd OPENBLAS_HAS_LAPACKE)
+unset(CMAKE_REQUIRED_LIBRARIES)
+if(NOT OPENBLAS_HAS_LAPACKE)
+    find_library(LAPACKE_LIBRARY lapacke REQUIRED)
+endif()
+
+add_compile_definitions(_GNU_SOURCE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56
+                        GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56)
+# No fused multiply-add, so that results do not depend on the compiler's choices.
+add_compile_options(-fno-math-errno -ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wformat=2
+                    -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wwrite-strings)
+if(PERFMINE_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(PERFMINE_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Every file of these folders is built, so a new format or command needs no line here.
+file(GLOB library_sources CONFIGURE_DEPENDS core/*.c loaders/*.c stats/*.c mining/*.c plots/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/core/peers_[a-z]+\\.c$")
+file(GLOB command_sources CONFIGURE_DEPENDS cmd/*.c)
+
+add_library(perfmine_library STATIC ${library_sources})
+target_include_directories(perfmine_library PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(perfmine_library SYSTEM PUBLIC ${GSL_INCLUDE_DIRS})
+# GSL::gsl would bring gslcblas, which is many times slower than OpenBLAS.
+target_link_libraries(perfmine_library PUBLIC PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${GSL_LIBRARY}
+                      PkgConfig::GLIB PkgConfig::JANSSON ZLIB::ZLIB OpenMP::OpenMP_C m)
+
+add_library(perfmine_commands OBJECT ${command_sources})
+target_compile_definitions(perfmine_commands PRIVATE PM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(perfmine_commands PUBLIC perfmine_library)
+
+add_library(perfmine_alone OBJECT core/peers_alone.c)
+target_link_libraries(perfmine_alone PUBLIC perfmine_library)
+
+add_executable(perfmine)
+target_link_libraries(perfmine PRIVATE perfmine_commands perfmine_alone)
+install(TARGETS perfmine)
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

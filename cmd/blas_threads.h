@@ -1,0 +1,5 @@
+/* OpenMP owns the threads, and OpenBLAS runs on one. */
+#pragma once
+
+/* main calls this first. */
+void pm_confine_blas(void);

@@ -1,0 +1,53 @@
+/* One invocation of a command: its arguments, its inputs, and the tables it has made. */
+#pragma once
+
+#include "cmd/command.h"
+#include "cmd/destination.h"
+#include "core/view.h"
+#include "loaders/study.h"
+
+struct PmCall {
+    const PmCommand *command;
+    const PmArguments *arguments;
+    PmSelection *selection;
+    PmDestination *destination;
+    unsigned long seed;
+
+    const PmLoader *forced;
+    GPtrArray *conditions;
+    char decimal_mark;
+    GPtrArray *read_files; /* the paths of the inputs found so far, which output must not overwrite */
+    GPtrArray *tables;
+};
+
+extern const PmOptionGroup pm_input_options, pm_selection_options, pm_general_options;
+
+PmCall *pm_call_new(const PmCommand *command, const PmArguments *arguments, GError **error);
+void pm_call_free(PmCall *call);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCall, pm_call_free)
+
+/* A request for the selected metric, with the input options filled in. */
+PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summed);
+
+/* Visits the trials of the command's inputs that --where keeps. */
+bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void *data, GError **error);
+
+/* Visits every trial of one further input. */
+bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request, PmVisitor visit, void *data,
+                        GError **error);
+
+/* The command's only trial, with the selected value of each thread. */
+typedef struct {
+    PmTrial *trial;
+    PmView *view;
+} PmSubject;
+
+PmSubject *pm_call_open_subject(PmCall *call, GError **error);
+void pm_subject_free(PmSubject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmSubject, pm_subject_free)
+
+bool pm_call_wants(const PmCall *call, const char *table);
+bool pm_call_wants_plot(const PmCall *call, const char *table);
+
+/* Takes the table over, and returns it. */
+PmTable *pm_call_add(PmCall *call, PmTable *table);

@@ -1,0 +1,28 @@
+/* A subcommand is one file that defines a PmCommand, and one line in commands.c. */
+#pragma once
+
+#include "cmd/options.h"
+#include "plots/plots.h"
+
+typedef struct PmCall PmCall;
+
+typedef struct {
+    const char *name, *summary;
+    PmPlotter plot; /* NULL if it has none */
+} PmTableKind;
+
+typedef struct {
+    const char *name, *summary;
+    const char *description, *examples;
+    const PmOption *options;   /* besides those that all commands have; may be NULL */
+    const PmTableKind *tables; /* the default first; ends with a NULL name */
+
+    /* Adds the tables that the call wants. It prints nothing. */
+    bool (*run)(PmCall *call, GError **error);
+} PmCommand;
+
+/* Ends with NULL. */
+extern const PmCommand *const pm_commands[];
+
+const PmCommand *pm_command_named(const char *name, GError **error);
+const PmTableKind *pm_command_table(const PmCommand *command, const char *name, GError **error);

@@ -1,0 +1,46 @@
+#include "cmd/command.h"
+
+#include <string.h>
+
+#include "core/text.h"
+
+#define COMMANDS(X) \
+    X(pm_command_info) \
+    X(pm_command_profile) \
+    X(pm_command_matrix) \
+    X(pm_command_speedup) \
+    X(pm_command_efficiency) \
+    X(pm_command_cluster) \
+    X(pm_command_pca) \
+    X(pm_command_correlate)
+
+#define DECLARE(command) extern const PmCommand command;
+#define LIST(command) &(command),
+COMMANDS(DECLARE)
+const PmCommand *const pm_commands[] = {COMMANDS(LIST) NULL};
+
+const PmCommand *pm_command_named(const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const PmCommand *const *command = pm_commands; *command; command++) {
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+        g_ptr_array_add(names, (void *)(*command)->name);
+    }
+    g_autofree char *hint = pm_suggest(name, names);
+    pm_fail_usage(error, "no command '%s'; %s", name, hint);
+    return NULL;
+}
+
+const PmTableKind *pm_command_table(const PmCommand *command, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const PmTableKind *table = command->tables; table->name; table++) {
+        if (g_ascii_strcasecmp(table->name, name) == 0)
+            return table;
+        g_ptr_array_add(names, (void *)table->name);
+    }
+    g_autofree char *hint = pm_suggest(name, names);
+    pm_fail_usage(error, "%s has no table '%s'; %s", command->name, name, hint);
+    return NULL;
+}

@@ -1,0 +1,82 @@
+#include "stats/correlate.h"
+#include "cmd/call.h"
+#include "core/dense.h"
+#include "stats/summary.h"
+
+enum {
+    DEFAULT_EVENTS = 20
+};
+
+static bool keep_pair(PmView *view, const GPtrArray *pair, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < view->n_events; i++)
+        g_ptr_array_add(names, (void *)view->events[i].name);
+    size_t picked[2];
+    for (size_t i = 0; i < G_N_ELEMENTS(picked); i++) {
+        g_autoptr(PmPattern) pattern = pm_pattern_new("--pair", pair->pdata[i]);
+        if (!pm_pattern_pick(pattern, names, view->trial->origin, &picked[i], error))
+            return false;
+    }
+    if (picked[0] == picked[1])
+        return pm_fail_usage(error, "--pair names %s twice; give two different events",
+                             view->events[picked[0]].name);
+    pm_view_keep(view, picked, G_N_ELEMENTS(picked));
+    return true;
+}
+
+static bool correlate_run(PmCall *call, GError **error)
+{
+    const GPtrArray *pair = pm_option_all(call->arguments, "pair");
+    int spearman = false;
+    if (!pm_option_choice(call->arguments, "method", "pearson|spearman", &spearman, error))
+        return false;
+    if (pair && pair->len != 2)
+        return pm_fail_usage(error, "give --pair twice, once for each event: --pair A --pair B");
+    g_autoptr(PmSubject) subject = pm_call_open_subject(call, error);
+    if (!subject || (pair && !keep_pair(subject->view, pair, error)))
+        return false;
+    if (!pair)
+        pm_view_limit(subject->view, DEFAULT_EVENTS);
+    g_autoptr(PmMatrix) matrix = pm_view_take_matrix(subject->view, error);
+    g_autoptr(PmCorrelation) correlation =
+        matrix ? pm_correlation_new(subject->view, matrix, spearman, error) : NULL;
+    if (!correlation)
+        return false;
+
+    if (pm_call_wants(call, "pairs")) {
+        PmTable *pairs = pm_call_add(call, pm_correlation_pairs_table(correlation));
+        if (pm_call_wants_plot(call, "pairs"))
+            pairs->plot_data =
+                pair ? pm_matrix_table(subject->view, matrix) : pm_correlation_matrix_table(correlation);
+    }
+    if (pm_call_wants(call, "matrix"))
+        pm_call_add(call, pm_correlation_matrix_table(correlation));
+    return true;
+}
+
+const PmCommand pm_command_correlate = {
+    .name = "correlate",
+    .summary = "find events that rise and fall together across threads",
+    .description =
+        "Correlates the 20 largest events of one trial over its threads. A strong negative r often pairs "
+        "uneven work with the place where other threads wait for it. A pair whose r rests on a single "
+        "thread is marked, and listed after the others.",
+    .examples = "  perfmine correlate data/scaling/p64 --plot correlation.svg\n"
+                "  perfmine correlate data/scaling/p64 --pair refine_mesh --pair MPI_Barrier\n",
+    .options =
+        (const PmOption[]){
+            {"method", .value = "METHOD",
+             .help = "pearson (default), or spearman for the correlation of ranks"},
+            {"pair", .value = "RE", .repeats = true,
+             .help = "give it twice to pick one pair; its plot is the scatter"},
+            {0},
+        },
+    .tables =
+        (const PmTableKind[]){
+            {"pairs", "r, the fitted line and the p-value of each pair, strongest first", pm_plot_pairs},
+            {"matrix", "r for all events against all", pm_plot_correlations},
+            {0},
+        },
+    .run = correlate_run,
+};

@@ -1,0 +1,68 @@
+#include "cmd/help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "loaders/loader.h"
+
+enum {
+    NAME_COLUMN = 15,
+    OPTION_COLUMN = 26,
+    PAGE_WIDTH = 80,
+};
+
+/* Text that starts at `column` after a term, and is wrapped to stay there. */
+static void print_entry(const char *term, int column, const char *text)
+{
+    int at = printf(*term ? "  %s" : "%s", term);
+    if (*term && at + 2 > column) {
+        putchar('\n');
+        at = 0;
+    }
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++) {
+        if (at > column && at + 1 + (int)strlen(*word) > PAGE_WIDTH) {
+            putchar('\n');
+            at = 0;
+        }
+        at += printf("%*s%s", at <= column ? column - at : 1, "", *word);
+    }
+    putchar('\n');
+}
+
+void pm_print_overview(void)
+{
+    puts("perfmine mines the profiles of parallel programs.\n\nUsage: perfmine COMMAND [OPTIONS] INPUT...\n");
+    print_entry("", 0,
+                "An INPUT is a profile, a directory that holds trials at any depth, or - for standard input. "
+                "Files may be gzipped.");
+    puts("\nCommands:");
+    for (const PmCommand *const *command = pm_commands; *command; command++)
+        print_entry((*command)->name, NAME_COLUMN, (*command)->summary);
+    puts("\nFormats, told apart by content:");
+    for (const PmLoader *const *loader = pm_loaders; *loader; loader++)
+        print_entry((*loader)->name, NAME_COLUMN, (*loader)->summary);
+    puts("\nExample:\n  perfmine speedup data/scaling --plot speedup.svg\n\n"
+         "'perfmine COMMAND --help' describes a command; 'perfmine --version' gives the version.");
+}
+
+void pm_print_command_help(const PmCommand *command, const PmOptionGroup *const *groups)
+{
+    printf("Usage: perfmine %s [OPTIONS] INPUT...\n\n", command->name);
+    print_entry("", 0, command->description);
+    printf("\nExamples:\n%s\nTables (--show; the first is the default):\n", command->examples);
+    for (const PmTableKind *table = command->tables; table->name; table++)
+        print_entry(table->name, NAME_COLUMN, table->summary);
+    for (; *groups; groups++) {
+        if ((*groups)->options->name)
+            printf("\n%s:\n", (*groups)->title);
+        for (const PmOption *option = (*groups)->options; option->name; option++) {
+            g_autofree char *letter =
+                option->letter ? g_strdup_printf("-%c, ", option->letter) : g_strdup("");
+            g_autofree char *term =
+                g_strconcat(letter, "--", option->name, option->value ? " " : NULL, option->value, NULL);
+            g_autofree char *help = g_strconcat(option->help, option->repeats ? " (repeatable)" : "", NULL);
+            print_entry(term, OPTION_COLUMN, help);
+        }
+    }
+}

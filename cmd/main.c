@@ -1,0 +1,82 @@
+#include <gsl/gsl_errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cmd/blas_threads.h"
+#include "cmd/help.h"
+#include "cmd/output.h"
+#include "cmd/terminal.h"
+#include "core/peers.h"
+#include "core/text.h"
+
+static bool run_command(const PmCommand *command, int argc, char **argv, GError **error)
+{
+    const PmOptionGroup own = {"Options", command->options ? command->options : &(const PmOption){0}};
+    const PmOptionGroup *const groups[] = {
+        &own, &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options, NULL};
+    g_autoptr(PmArguments) arguments = pm_arguments_parse(argc, argv, groups, error);
+    if (!arguments)
+        return false;
+    bool writes = pm_peer_index() == 0, quiet = pm_option_given(arguments, "quiet");
+    if (pm_option_given(arguments, "help")) {
+        if (writes)
+            pm_print_command_help(command, groups);
+        return true;
+    }
+    g_autoptr(PmCall) call = pm_call_new(command, arguments, error);
+    if (!call)
+        return false;
+    if (writes && !quiet)
+        pm_terminal_start_progress();
+    bool ok = command->run(call, error) && pm_peers_agree(!writes || pm_emit(call, error), error);
+    pm_terminal_stop_progress();
+    if (ok && writes)
+        pm_terminal_print_notes(quiet);
+    return ok;
+}
+
+static bool dispatch(int argc, char **argv, GError **error)
+{
+    if (argc < 2)
+        return pm_fail_usage(
+            error, "usage: perfmine COMMAND [OPTIONS] INPUT...; 'perfmine --help' lists the commands");
+    bool wants_help = pm_word_index(argv[1], "help|--help|-h") >= 0,
+         wants_version = strcmp(argv[1], "--version") == 0;
+    if (wants_version || (wants_help && argc == 2)) {
+        if (pm_peer_index() == 0 && wants_version)
+            puts("perfmine " PM_VERSION);
+        else if (pm_peer_index() == 0)
+            pm_print_overview();
+        return true;
+    }
+    /* Options may come before the command, which is then the first word that names one. */
+    int position = wants_help ? 2 : 1;
+    for (int i = 2; argv[1][0] == '-' && position == 1 && i < argc; i++)
+        if (pm_command_named(argv[i], NULL))
+            position = i;
+    const PmCommand *command = pm_command_named(argv[position], error);
+    if (!command)
+        return false;
+    char *name = argv[position], help[] = "--help";
+    memmove(argv + 2, argv + 1, (size_t)(position - 1) * sizeof *argv);
+    argv[1] = name;
+    if (wants_help)
+        argv[2] = help;
+    return run_command(command, argc - 1, argv + 1, error);
+}
+
+int main(int argc, char **argv)
+{
+    pm_confine_blas();
+    gsl_set_error_handler_off();
+    pm_peers_start();
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    if (!dispatch(argc, argv, &error)) {
+        if (pm_peer_index() == 0)
+            pm_terminal_say(error->message);
+        status = error->domain == PM_ERROR ? error->code : PM_ERROR_INPUT;
+    }
+    pm_peers_stop();
+    return status;
+}

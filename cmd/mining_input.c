@@ -1,0 +1,51 @@
+#include "cmd/mining_input.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/dense.h"
+#include "core/notes.h"
+#include "core/peers.h"
+#include "core/text.h"
+
+enum {
+    MOST_CELLS = 50 * 1000 * 1000
+};
+
+bool pm_option_scale(const PmArguments *arguments, PmScale *scale, GError **error)
+{
+    int index = PM_SCALE_SQRT;
+    bool ok = pm_option_choice(arguments, "scale", PM_SCALE_NAMES, &index, error);
+    *scale = (PmScale)index;
+    return ok;
+}
+
+bool pm_option_components(const PmArguments *arguments, const char *name, PmComponents *components,
+                          GError **error)
+{
+    const char *text = pm_option_text(arguments, name);
+    double number;
+    if (!text)
+        return true;
+    if (!pm_text_to_number(text, &number) || number <= 0 || number > G_MAXINT ||
+        (number > 1 && number != floor(number)))
+        return pm_fail_usage(error, "--%s takes a number of components, or a fraction such as 0.95, not '%s'",
+                             name, text);
+    /* "1" is one component, and "1.0" all the variance. */
+    bool is_fraction = number < 1 || (number == 1 && strchr(text, '.'));
+    *components = is_fraction ? (PmComponents){.fraction = number} : (PmComponents){.count = (size_t)number};
+    return true;
+}
+
+PmMatrix *pm_take_mining_matrix(PmView *view, GError **error)
+{
+    pm_view_limit(view, 0);
+    size_t fitting = MAX(MOST_CELLS * pm_peer_count() / view->trial->share.total, 1);
+    if (!view->selection->top && view->n_events > fitting) {
+        pm_note("keeping the %zu largest of %zu events, so that the matrix fits in memory; --top sets "
+                "another number",
+                fitting, view->n_events);
+        view->n_events = fitting;
+    }
+    return pm_view_take_matrix(view, error);
+}

@@ -1,0 +1,176 @@
+#include "cmd/staging.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "loaders/loader.h"
+
+enum {
+    MOST_FILES = 256
+};
+
+typedef struct {
+    char *path;      /* as the user knows it */
+    char *target;    /* with links followed */
+    char *temporary; /* NULL for a device or a pipe, which is written directly */
+} Staged;
+
+struct PmStaging {
+    const GPtrArray *inputs;
+    FILE *stream;
+};
+
+/* Static, so that a signal can clean up. */
+static Staged files[MOST_FILES];
+static volatile sig_atomic_t n_files;
+
+static void remove_temporaries(void)
+{
+    for (int i = 0; i < n_files; i++)
+        if (files[i].temporary)
+            unlink(files[i].temporary);
+}
+
+static void end_by_signal(int number)
+{
+    remove_temporaries();
+    raise(number);
+}
+
+PmStaging *pm_staging_new(const GPtrArray *inputs)
+{
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++) {
+        struct sigaction current;
+        if (sigaction(fatal[i], NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+            sigaction(fatal[i],
+                      &(struct sigaction){.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND}, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, which is reported */
+    PmStaging *staging = g_new0(PmStaging, 1);
+    staging->inputs = inputs;
+    return staging;
+}
+
+static void forget_files(void)
+{
+    int count = n_files;
+    n_files = 0;
+    for (int i = 0; i < count; i++) {
+        g_free(files[i].path);
+        g_free(files[i].target);
+        g_free(files[i].temporary);
+    }
+}
+
+void pm_staging_free(PmStaging *staging)
+{
+    if (staging->stream)
+        fclose(staging->stream);
+    remove_temporaries();
+    forget_files();
+    g_free(staging);
+}
+
+static bool is_same_file(const char *path, const struct stat *file)
+{
+    struct stat other;
+    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &other) : stat(path, &other)) == 0 &&
+           other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+static bool is_input(const PmStaging *staging, const char *target, const struct stat *file)
+{
+    g_autofree char *name = g_path_get_basename(target);
+    bool found = pm_loader_for_entry(name) != NULL; /* one thread's file of some run */
+    for (size_t i = 0; !found && i < staging->inputs->len; i++)
+        found = is_same_file(staging->inputs->pdata[i], file);
+    return found;
+}
+
+/* A link is written through, also one whose target is yet to be made. */
+static char *follow_links(const char *path)
+{
+    char *target = g_strdup(path);
+    for (int hops = 0; hops < 40; hops++) {
+        g_autofree char *link = g_file_read_link(target, NULL);
+        if (!link)
+            break;
+        g_autofree char *directory = g_path_get_dirname(target);
+        g_free(target);
+        target = g_build_filename(g_path_is_absolute(link) ? "/" : directory, link, NULL);
+    }
+    return target;
+}
+
+static bool refuse_write(const char *path, GError **error)
+{
+    return pm_fail(error, "%s: cannot be written: %s", path, g_strerror(errno));
+}
+
+/* `existing` is the file that will be replaced, or NULL. */
+static FILE *open_temporary(Staged *file, const struct stat *existing)
+{
+    if (existing && access(file->target, W_OK) != 0)
+        return NULL;
+    g_autofree char *directory = g_path_get_dirname(file->target);
+    g_autofree char *temporary = g_build_filename(directory, ".perfmine-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return NULL;
+    file->temporary = g_steal_pointer(&temporary);
+    if (existing)
+        fchmod(descriptor, existing->st_mode & 0777);
+    return fdopen(descriptor, "w");
+}
+
+FILE *pm_staging_open(PmStaging *staging, const char *path, GError **error)
+{
+    g_assert(n_files < MOST_FILES && !staging->stream);
+    Staged *file = &files[n_files];
+    *file = (Staged){.path = g_strdup(path), .target = follow_links(path)};
+    n_files++;
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    bool direct = exists && (!S_ISREG(status.st_mode) || g_str_has_prefix(path, "/dev/std") ||
+                             g_str_has_prefix(path, "/dev/fd/"));
+    if (exists && S_ISREG(status.st_mode) && is_input(staging, file->target, &status)) {
+        pm_fail_usage(error, "%s: is an input, and would be overwritten; choose another name", path);
+        return NULL;
+    }
+    staging->stream = direct ? fopen(path, "ae") : open_temporary(file, exists ? &status : NULL);
+    if (!staging->stream)
+        refuse_write(path, error);
+    return staging->stream;
+}
+
+bool pm_staging_close(PmStaging *staging, GError **error)
+{
+    FILE *stream = g_steal_pointer(&staging->stream);
+    const char *path = files[n_files - 1].path;
+    bool ok = (!ferror(stream) && fflush(stream) == 0) || refuse_write(path, error);
+    return fclose(stream) == 0 || !ok ? ok : refuse_write(path, error);
+}
+
+bool pm_staging_write(PmStaging *staging, const char *path, const char *bytes, size_t length, GError **error)
+{
+    FILE *stream = pm_staging_open(staging, path, error);
+    if (!stream)
+        return false;
+    fwrite(bytes, 1, length, stream);
+    return pm_staging_close(staging, error);
+}
+
+bool pm_staging_commit(G_GNUC_UNUSED PmStaging *staging, GError **error)
+{
+    for (int i = 0; i < n_files; i++)
+        if (files[i].temporary && rename(files[i].temporary, files[i].target) != 0)
+            return refuse_write(files[i].path, error);
+    forget_files();
+    return true;
+}

@@ -1,0 +1,17 @@
+/* What perfmine says on standard error: progress, notes and the error. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* 0 if the descriptor is no terminal. */
+size_t pm_terminal_width(int descriptor);
+
+/* On a terminal, shows the current stage once the work has taken a second. */
+void pm_terminal_start_progress(void);
+void pm_terminal_stop_progress(void);
+
+/* One line, with nothing in it that a terminal would act on. */
+void pm_terminal_say(const char *message);
+
+void pm_terminal_print_notes(bool warnings_only);

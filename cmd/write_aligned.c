@@ -1,0 +1,226 @@
+#include <math.h>
+#include <string.h>
+
+#include "cmd/writers.h"
+#include "core/names.h"
+#include "core/notes.h"
+#include "core/text.h"
+
+enum {
+    GAP = 2,
+    WIDEST_NAME = 60,
+    NARROWEST_TEXT = 8,
+    NARROWEST_NAME = 18,
+    PROSE_INDENT = 4,
+};
+
+typedef struct {
+    size_t index, width;
+    PmColumnType type;
+    char *header;
+    GStrv texts;  /* by row; NULL for numbers */
+    int decimals; /* the same down a column of numbers, so that they line up */
+} Column;
+
+typedef struct {
+    const PmTable *table;
+    PmWriteStyle style;
+    GArray *columns;
+    GStrv prose_below; /* text that goes under its row, for lack of room beside it */
+} Layout;
+
+static Column *column_at(const Layout *layout, size_t position)
+{
+    return &g_array_index(layout->columns, Column, position);
+}
+
+static void clear_column(void *data)
+{
+    g_free(((Column *)data)->header);
+    g_strfreev(((Column *)data)->texts);
+}
+
+static char *format_number(const Layout *layout, const Column *column, size_t row)
+{
+    double number = pm_table_cell(layout->table, row, column->index).number;
+    if (isnan(number))
+        return g_strdup("");
+    bool too_small = number != 0 && fabs(number) < pow(10, -column->decimals);
+    char *text = too_small || fabs(number) >= 1e12 ? g_strdup_printf(too_small ? "%.0e" : "%.3e", number)
+                                                   : g_strdup_printf("%.*f", column->decimals, number + 0.0);
+    return layout->style.decimal_comma ? g_strdelimit(text, ".", ',') : text;
+}
+
+static void measure_numbers(const Layout *layout, Column *column)
+{
+    double largest = 0;
+    bool whole = true;
+    for (size_t row = 0; row < pm_table_height(layout->table); row++) {
+        double number = pm_table_cell(layout->table, row, column->index).number;
+        largest = fmax(largest, fabs(number));
+        whole &= isnan(number) || number == floor(number);
+    }
+    int wanted = whole ? 0 : (largest < 1 ? 3 : 4) - (int)floor(log10(largest));
+    column->decimals = CLAMP(wanted, 0, largest < 1 ? 6 : 3);
+    for (size_t row = 0; row < pm_table_height(layout->table); row++) {
+        g_autofree char *text = format_number(layout, column, row);
+        column->width = MAX(column->width, strlen(text));
+    }
+}
+
+/* Fills in the texts, cut to `most` columns unless they are prose. */
+static void measure_texts(const Layout *layout, Column *column, size_t most)
+{
+    size_t rows = pm_table_height(layout->table);
+    g_autofree const char **full = g_new(const char *, rows + 1);
+    for (size_t row = 0; row < rows; row++) {
+        const char *text = pm_table_cell(layout->table, row, column->index).text;
+        full[row] = text ? text : "";
+    }
+    g_strfreev(column->texts);
+    column->texts = column->type == PM_EVENT ? pm_names_shorten(full, rows, MIN(most, WIDEST_NAME))
+                                             : g_new0(char *, rows + 1);
+    column->width = pm_text_width(column->header);
+    for (size_t row = 0; row < rows; row++) {
+        if (column->type != PM_EVENT) {
+            g_autofree char *printable = pm_printable(full[row]);
+            column->texts[row] = pm_elide(printable, column->type == PM_PROSE ? SIZE_MAX : most);
+        }
+        column->width = MAX(column->width, pm_text_width(column->texts[row]));
+    }
+}
+
+static void lay_out_columns(Layout *layout)
+{
+    const PmTable *table = layout->table;
+    g_autofree const char **names = g_new(const char *, pm_table_width(table));
+    for (size_t i = 0; i < pm_table_width(table); i++)
+        names[i] = pm_table_column(table, i)->name;
+    g_auto(GStrv) brief = pm_names_shorten(names, pm_table_width(table), NARROWEST_NAME);
+    for (size_t i = 0; i < pm_table_width(table); i++) {
+        const PmColumn *source = pm_table_column(table, i);
+        Column column = {.index = i,
+                         .type = source->type,
+                         .header =
+                             source->named_after_event ? g_strdup(brief[i]) : pm_printable(source->name)};
+        column.width = pm_text_width(column.header);
+        if (column.type == PM_NUMBER)
+            measure_numbers(layout, &column);
+        else
+            measure_texts(layout, &column, SIZE_MAX);
+        g_array_append_val(layout->columns, column);
+    }
+}
+
+static size_t total_width(const Layout *layout)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < layout->columns->len; i++)
+        total += column_at(layout, i)->width + (i ? GAP : 0);
+    return total;
+}
+
+static bool is_empty(const Layout *layout, const Column *column)
+{
+    for (size_t row = 0; row < pm_table_height(layout->table); row++)
+        if (column->texts ? *column->texts[row]
+                          : !isnan(pm_table_cell(layout->table, row, column->index).number))
+            return false;
+    return pm_table_height(layout->table) > 0;
+}
+
+/* Takes a column at a time from the text that has the most to spare. */
+static void narrow_texts(Layout *layout)
+{
+    for (;;) {
+        Column *roomiest = NULL;
+        size_t most_spare = 0;
+        for (size_t i = 0; i < layout->columns->len; i++) {
+            Column *column = column_at(layout, i);
+            size_t floor = column->type == PM_EVENT ? NARROWEST_NAME : NARROWEST_TEXT;
+            floor = MAX(floor, pm_text_width(column->header));
+            if (column->texts && column->width > floor + most_spare) {
+                roomiest = column;
+                most_spare = column->width - floor;
+            }
+        }
+        if (!roomiest || total_width(layout) <= layout->style.width)
+            break;
+        roomiest->width = MIN(roomiest->width - 1, layout->style.width);
+    }
+    for (size_t i = 0; i < layout->columns->len; i++)
+        if (column_at(layout, i)->texts)
+            measure_texts(layout, column_at(layout, i), column_at(layout, i)->width);
+}
+
+static void fit_to_width(Layout *layout)
+{
+    for (unsigned i = layout->columns->len; i-- > 0 && total_width(layout) > layout->style.width;) {
+        Column *column = column_at(layout, i);
+        if (column->type == PM_PROSE && !layout->prose_below)
+            layout->prose_below = g_steal_pointer(&column->texts);
+        else if (!is_empty(layout, column))
+            continue;
+        g_array_remove_index(layout->columns, i);
+    }
+    narrow_texts(layout);
+    g_autoptr(GPtrArray) hidden = g_ptr_array_new_with_free_func(g_free);
+    size_t shown = 1;
+    for (size_t i = 1, used = column_at(layout, 0)->width; i < layout->columns->len; i++) {
+        used += GAP + column_at(layout, i)->width;
+        if (used <= layout->style.width)
+            shown++;
+        else
+            g_ptr_array_add(hidden, g_strdup(column_at(layout, i)->header));
+    }
+    g_array_set_size(layout->columns, (unsigned)shown);
+    g_autofree char *list = pm_join_some(hidden, 3);
+    if (hidden->len)
+        pm_note("no room for %s; --format csv has every column", list);
+}
+
+static void write_wrapped(FILE *file, const char *text, size_t width)
+{
+    width = MAX(width, NARROWEST_TEXT + PROSE_INDENT) - PROSE_INDENT;
+    while (*text) {
+        size_t length = pm_text_fit(text, width);
+        const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
+        length = space && space > text ? (size_t)(space - text) : length;
+        fprintf(file, "%*s%.*s\n", PROSE_INDENT, "", (int)length, text);
+        text += length + strspn(text + length, " ");
+    }
+}
+
+/* The row SIZE_MAX is the header. */
+static void write_line(FILE *file, const Layout *layout, size_t row)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t i = 0; i < layout->columns->len; i++) {
+        const Column *column = column_at(layout, i);
+        g_autofree char *number =
+            row != SIZE_MAX && !column->texts ? format_number(layout, column, row) : NULL;
+        const char *text = column->header;
+        if (row != SIZE_MAX)
+            text = column->texts ? column->texts[row] : number;
+        int padding = (int)(column->width - pm_text_width(text));
+        g_string_append_printf(line, "%*s%s%*s", column->texts ? 0 : padding, "", text,
+                               GAP + (column->texts ? padding : 0), "");
+    }
+    fprintf(file, "%s\n", g_strchomp(line->str));
+    if (row != SIZE_MAX && layout->prose_below)
+        write_wrapped(file, layout->prose_below[row], layout->style.width);
+}
+
+void pm_write_aligned(FILE *file, const PmTable *table, PmWriteStyle style)
+{
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(Column));
+    g_array_set_clear_func(columns, clear_column);
+    Layout layout = {table, style, columns, NULL};
+    lay_out_columns(&layout);
+    if (style.width)
+        fit_to_width(&layout);
+    write_line(file, &layout, SIZE_MAX);
+    for (size_t row = 0; row < pm_table_height(table) && !ferror(file); row++)
+        write_line(file, &layout, row);
+    g_strfreev(layout.prose_below);
+}

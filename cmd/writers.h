@@ -1,0 +1,22 @@
+/* Tables as text. A write that fails shows in the stream's error flag. */
+#pragma once
+
+#include <stdio.h>
+
+#include "core/table.h"
+
+typedef struct {
+    bool decimal_comma;
+    size_t width; /* of the terminal; 0 if there is none */
+} PmWriteStyle;
+
+typedef void (*PmWriter)(FILE *file, const PmTable *table, PmWriteStyle style);
+
+void pm_write_csv(FILE *file, const PmTable *table, PmWriteStyle style);
+void pm_write_tsv(FILE *file, const PmTable *table, PmWriteStyle style);
+
+/* An array with an object for each row; undefined is null. */
+void pm_write_json(FILE *file, const PmTable *table, PmWriteStyle style);
+
+/* Aligned for reading, with short names and fewer digits. */
+void pm_write_aligned(FILE *file, const PmTable *table, PmWriteStyle style);

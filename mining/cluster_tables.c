@@ -1,0 +1,150 @@
+#include "mining/cluster_tables.h"
+
+#include <string.h>
+
+#include "core/cell_text.h"
+#include "core/notes.h"
+#include "mining/describe.h"
+#include "stats/summary.h"
+
+typedef struct {
+    const PmView *view;
+    const uint32_t *labels;
+} TimeJob;
+
+static void fold_times(const void *data, size_t begin, size_t end, double *sums)
+{
+    const TimeJob *job = data;
+    for (size_t t = begin; t < end; t++)
+        sums[job->labels[job->view->trial->share.first + t]] += job->view->thread_times[t];
+}
+
+static char *list_members(const PmTrial *trial, const PmClustering *clustering, size_t cluster, bool threaded)
+{
+    g_autofree PmThread *members = g_new(PmThread, clustering->sizes[cluster]);
+    size_t count = 0;
+    for (size_t t = 0; t < trial->threads->len; t++)
+        if (clustering->labels[t] == cluster)
+            members[count++] = *pm_trial_thread(trial, t);
+    char *list = pm_threads_format(members, count, threaded, PM_MOST_CELL_BYTES);
+    if (strstr(list, "..."))
+        pm_note("long lists of members end in '...', so that they fit a spreadsheet's cell; --show threads "
+                "has all");
+    return list;
+}
+
+PmTable *pm_cluster_summary_table(const PmView *view, const PmMatrix *values, const PmClustering *clustering)
+{
+    PmTable *table = pm_table_new("summary");
+    pm_table_columns(table, PM_NUMBER, "cluster,size,share");
+    pm_table_columns(table, PM_TEXT, "members");
+    pm_table_columns(table, PM_NUMBER, "representative,time");
+    pm_table_columns(table, PM_PROSE, "description");
+    bool threaded = pm_trial_is_threaded(view->trial);
+    if (threaded)
+        pm_table_columns(table, PM_NUMBER, "representative_thread");
+
+    g_autoptr(PmCentroids) centroids = pm_centroids_new(clustering, values);
+    g_auto(GStrv) descriptions = pm_describe_clusters(view, clustering, centroids);
+    g_autofree double *times = g_new(double, clustering->k);
+    pm_reduce(values->rows, clustering->k, 0, fold_times, &(TimeJob){view, clustering->labels}, times);
+    for (size_t c = 0; c < clustering->k; c++) {
+        double size = (double)clustering->sizes[c];
+        const PmThread *representative = pm_trial_thread(view->trial, clustering->representatives[c]);
+        g_autofree char *members = list_members(view->trial, clustering, c, threaded);
+        pm_table_put(table, (double)(c + 1), size, size / (double)values->rows.total);
+        pm_table_text(table, members);
+        pm_table_put(table, representative->rank, times[c] / size);
+        pm_table_text(table, descriptions[c]);
+        if (threaded)
+            pm_table_put(table, representative->thread);
+    }
+    return table;
+}
+
+static void put_membership(PmTable *table, const PmView *view, const PmClustering *clustering, size_t thread)
+{
+    pm_table_put_thread(table, view->trial, thread);
+    pm_table_put(table, clustering->labels[thread] + 1.0, clustering->distances[thread]);
+}
+
+PmTable *pm_cluster_threads_table(const PmView *view, const PmClustering *clustering)
+{
+    PmTable *table = pm_table_new("threads");
+    pm_table_columns(table, PM_NUMBER, "rank,thread,cluster,distance");
+    for (size_t t = 0; t < view->trial->threads->len; t++)
+        put_membership(table, view, clustering, t);
+    return table;
+}
+
+PmTable *pm_cluster_centroids_table(const PmView *view, const PmMatrix *values,
+                                    const PmClustering *clustering)
+{
+    PmTable *table = pm_table_new("centroids");
+    pm_table_columns(table, PM_NUMBER, "cluster");
+    pm_table_columns(table, PM_EVENT, "event");
+    pm_table_columns(table, PM_NUMBER, "mean,min,max,stddev");
+    table->pivot = (PmPivot){.keys = "cluster", .across = "event", .value = "mean"};
+    table->value_label = pm_quantity_label(view->metric, view->selection->value);
+    table->plot_data = pm_table_new("sizes");
+    pm_table_columns(table->plot_data, PM_NUMBER, "size");
+
+    g_autoptr(PmCentroids) centroids = pm_centroids_new(clustering, values);
+    g_autofree double *deviations = pm_centroid_deviations(centroids, clustering, values);
+    for (size_t c = 0, cell = 0; c < clustering->k; c++) {
+        pm_table_put(table->plot_data, (double)clustering->sizes[c]);
+        for (size_t e = 0; e < view->n_events; e++, cell++) {
+            pm_table_put(table, (double)(c + 1));
+            pm_table_text(table, view->events[e].name);
+            pm_table_put(table, centroids->mean[cell], centroids->min[cell], centroids->max[cell],
+                         deviations[cell]);
+        }
+    }
+    return table;
+}
+
+PmTable *pm_cluster_scores_table(const PmClustering *clustering)
+{
+    PmTable *table = pm_table_new("scores");
+    pm_table_columns(table, PM_NUMBER, "k,inertia,silhouette,chosen");
+    for (size_t i = 0; i < clustering->scores->len; i++) {
+        PmClusterScore score = g_array_index(clustering->scores, PmClusterScore, i);
+        pm_table_put(table, (double)score.k, score.inertia, score.silhouette, score.k == clustering->k);
+    }
+    return table;
+}
+
+PmTable *pm_cluster_outliers_table(const PmView *view, const PmClustering *clustering)
+{
+    PmTable *table = pm_table_new("outliers");
+    pm_table_columns(table, PM_NUMBER, "rank,thread,cluster,distance");
+    pm_table_columns(table, PM_TEXT, "host");
+    pm_table_columns(table, PM_EVENT, "event");
+    for (size_t i = 0; i < clustering->outliers->len; i++) {
+        PmOutlier outlier = g_array_index(clustering->outliers, PmOutlier, i);
+        put_membership(table, view, clustering, outlier.thread);
+        pm_table_text(table, pm_trial_thread(view->trial, outlier.thread)->host);
+        pm_table_text(table, view->events[outlier.event].name);
+    }
+    return table;
+}
+
+PmTable *pm_cluster_plane_table(const PmView *view, const PmClustering *clustering)
+{
+    PmTable *table = pm_table_new("plane");
+    pm_table_columns(table, PM_NUMBER, "rank,thread,cluster,pc1,pc2,outlier");
+    const PmMatrix *plane = clustering->plane;
+    const GArray *outliers = clustering->outliers;
+    for (size_t t = 0, next = 0; t < view->trial->threads->len; t++) {
+        bool outlier =
+            outliers && next < outliers->len && g_array_index(outliers, PmOutlier, next).thread == t;
+        next += outlier;
+        pm_table_put_thread(table, view->trial, t);
+        pm_table_put(table, clustering->labels[t] + 1.0, plane ? pm_matrix_row(plane, t)[0] : 0,
+                     plane && plane->columns > 1 ? pm_matrix_row(plane, t)[1] : 0, outlier);
+    }
+    table->plot_data = pm_table_new("variance");
+    pm_table_columns(table->plot_data, PM_NUMBER, "ratio");
+    pm_table_put(table->plot_data, clustering->plane_shares[0], clustering->plane_shares[1]);
+    return table;
+}

@@ -1,0 +1,16 @@
+/* The tables of cluster. Clusters count from 1 in them. */
+#pragma once
+
+#include "core/table.h"
+#include "core/view.h"
+#include "mining/clustering.h"
+
+PmTable *pm_cluster_summary_table(const PmView *view, const PmMatrix *values, const PmClustering *clustering);
+PmTable *pm_cluster_threads_table(const PmView *view, const PmClustering *clustering);
+PmTable *pm_cluster_centroids_table(const PmView *view, const PmMatrix *values,
+                                    const PmClustering *clustering);
+PmTable *pm_cluster_scores_table(const PmClustering *clustering);
+PmTable *pm_cluster_outliers_table(const PmView *view, const PmClustering *clustering);
+
+/* For plots: rank,thread,cluster,pc1,pc2,outlier, with the components' variance as its own plot data. */
+PmTable *pm_cluster_plane_table(const PmView *view, const PmClustering *clustering);

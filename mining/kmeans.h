@@ -1,0 +1,12 @@
+/* k-means with restarts. */
+#pragma once
+
+#include "mining/coreset.h"
+#include "mining/partition.h"
+
+/* Seeds and improves `restarts` partitions of the coreset, and takes the best to all points.
+ *
+ * The points have at least k different rows. The result is the same on any number of workers.
+ */
+PmPartition *pm_kmeans(const PmPoints *all, const PmCoreset *coreset, size_t k, size_t restarts,
+                       unsigned long seed);

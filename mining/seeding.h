@@ -1,0 +1,19 @@
+/* First centres for k-means. */
+#pragma once
+
+#include <gsl/gsl_rng.h>
+
+#include "mining/points.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gsl_rng, gsl_rng_free)
+
+/* A generator of its own for each `stream` of one seed, so that work may run in any order. */
+gsl_rng *pm_random_new(unsigned long seed, unsigned long stream);
+
+/* Greedy k-means++ (Arthur and Vassilvitskii 2007): each centre is the best of a few points drawn in
+ * proportion to their weight and squared distance from the centres so far.
+ *
+ * All rows must be held here. Returns k x dimensions values; with fewer than k different rows, some repeat.
+ * Takes O(rows dimensions k log k) time.
+ */
+double *pm_seed_centres(const PmPoints *points, size_t k, gsl_rng *random);

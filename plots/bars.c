@@ -1,0 +1,176 @@
+/* Horizontal bars, which leave room for long names. */
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "plots/plots.h"
+
+enum {
+    MOST_EVENTS = 15,
+    MOST_STACKED = PM_COLOURS - 1,
+    MOST_CLUSTERS = 40,
+};
+
+#define BAR "using 1:2:3:4:5:6 with boxxyerror"
+
+static void set_up_bars(PmScript *script, const char *const *labels, size_t count, size_t bars_each)
+{
+    script->width = 880;
+    script->height = (int)MIN(130 + count * MAX(26, 9 * bars_each), 1400);
+    pm_script_line(script, "set style fill %s\nset grid noytics\nset yrange [%g:-0.6]",
+                   script->for_terminal ? "empty" : "solid noborder", (double)count - 0.4);
+    pm_script_tics(script, "y", labels, NULL, count);
+    pm_script_line(script, "set ytics scale 0");
+}
+
+/* The middle of bar `index` of the `count` that share a label. */
+static double bar_position(size_t label, size_t index, size_t count)
+{
+    return (double)label + 0.76 * (((double)index + 0.5) / (double)count - 0.5);
+}
+
+static void put_bar(PmScript *script, double position, size_t bars_each, double from, double to)
+{
+    double half = script->for_terminal ? 0 : 0.38 / (double)bars_each;
+    pm_script_row(script, to, position, from, to, position - half, position + half);
+}
+
+/* The positions of the at most `most` largest sizes, the largest first. */
+static size_t *largest_of(const double *sizes, size_t total, size_t most, size_t *count)
+{
+    *count = MIN(total, most);
+    size_t *order = g_new(size_t, *count + 1);
+    gsl_sort_largest_index(order, *count, sizes, 1, total);
+    return order;
+}
+
+/* For each event column of a pivoted table, its largest magnitude. */
+static double *column_sizes(const PmTable *wide)
+{
+    double *sizes = g_new0(double, pm_table_width(wide));
+    for (size_t row = 0; row < pm_table_height(wide); row++)
+        for (size_t e = 0; e + 1 < pm_table_width(wide); e++)
+            sizes[e] = fmax(sizes[e], fabs(pm_table_cell(wide, row, e + 1).number));
+    return sizes;
+}
+
+static const char **pick_names(GStrv names, const size_t *order, size_t count)
+{
+    const char **picked = g_new(const char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        picked[i] = names[order[i]];
+    return picked;
+}
+
+static void title_if_cut(PmScript *script, size_t shown, size_t total, const char *what)
+{
+    if (shown < total)
+        pm_script_line(script, "set title 'the %zu largest of %zu %s'", shown, total, what);
+}
+
+void pm_plot_profile(PmScript *script, const PmTable *events)
+{
+    PmPivot pivot = events->pivot;
+    bool with_range = strcmp(pivot.value, "exclusive") == 0 && !script->for_terminal;
+    g_autoptr(PmTable) means = pm_table_pivot(events, pivot);
+    g_autoptr(PmTable) lows = pm_table_pivot(events, (PmPivot){pivot.keys, pivot.across, "min"});
+    g_autoptr(PmTable) highs = pm_table_pivot(events, (PmPivot){pivot.keys, pivot.across, "max"});
+    size_t trials = MIN(pm_table_height(means), PM_COLOURS), total = pm_table_width(means) - 1, shown;
+    g_autofree double *sizes = column_sizes(means);
+    g_autofree size_t *order = largest_of(sizes, total, trials > 3 ? 8 : MOST_EVENTS, &shown);
+    g_auto(GStrv) names = pm_short_columns(means, 1);
+    g_autofree const char **labels = pick_names(names, order, shown);
+    set_up_bars(script, labels, shown, trials);
+    title_if_cut(script, shown, total,
+                 trials < pm_table_height(means) ? "events, in the first trials" : "events");
+    g_autofree char *quantity = g_strdup_printf("%s, mean over threads", events->value_label);
+    pm_script_labels(script, quantity, NULL);
+    pm_script_line(script, "set xrange [*<0:*]\nset errorbars %g", trials > 1 ? 0.4 : 1);
+
+    for (size_t t = 0; t < trials; t++) {
+        pm_script_begin_data(script, "bars", t);
+        for (size_t i = 0; i < shown; i++)
+            put_bar(script, bar_position(i, t, trials), trials, 0,
+                    pm_table_cell(means, t, order[i] + 1).number);
+        pm_script_end_data(script);
+    }
+    pm_script_begin_data(script, "range", 0);
+    for (size_t t = 0; with_range && t < trials; t++)
+        for (size_t i = 0; i < shown; i++)
+            pm_script_row(script, pm_table_cell(means, t, order[i] + 1).number, bar_position(i, t, trials),
+                          pm_table_cell(lows, t, order[i] + 1).number,
+                          pm_table_cell(highs, t, order[i] + 1).number);
+    pm_script_end_data(script);
+    for (size_t t = 0; t < trials; t++)
+        pm_script_layer(script, "$bars%zu " BAR " %s title %s", t, pm_colour(trials > 1 ? t : 4),
+                        pm_script_quote(script, "%s", pm_table_text_at(means, t, "trial")));
+    if (with_range)
+        pm_script_layer(script,
+                        "$range0 using 1:2:3:4 with xerrorbars pt -1 lc rgb '#303030' title 'min to max'");
+}
+
+void pm_plot_centroids(PmScript *script, const PmTable *centroids)
+{
+    g_autoptr(PmTable) means = pm_table_pivot(centroids, centroids->pivot);
+    size_t clusters = MIN(pm_table_height(means), MOST_CLUSTERS), total = pm_table_width(means) - 1, shown;
+    g_autofree double *sizes = column_sizes(means);
+    g_autofree size_t *order = largest_of(sizes, total, MOST_STACKED, &shown);
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    for (size_t c = 0; c < clusters; c++) {
+        size_t size = (size_t)pm_table_number_at(centroids->plot_data, c, "size");
+        g_ptr_array_add(labels, g_strdup_printf("%zu (%zu thread%s)", c + 1, size, pm_plural(size)));
+    }
+    set_up_bars(script, (const char *const *)labels->pdata, clusters, 1);
+    script->width = 960;
+    script->height = MAX(script->height, 340);
+    title_if_cut(script, clusters, pm_table_height(means), "clusters");
+    g_autofree char *quantity = g_strdup_printf("%s, mean over the cluster", centroids->value_label);
+    pm_script_labels(script, quantity, "cluster");
+    pm_script_line(script, "set xrange [*<0:*]");
+
+    g_autofree double *reached = g_new0(double, clusters);
+    for (size_t i = 0; i < MIN(shown + 1, total); i++) {
+        pm_script_begin_data(script, "part", i);
+        for (size_t c = 0; c < clusters; c++) {
+            double end = i < shown ? reached[c] + pm_table_cell(means, c, order[i] + 1).number : 0;
+            for (size_t e = 0; i == shown && e < total; e++)
+                end += pm_table_cell(means, c, e + 1).number;
+            put_bar(script, (double)c, 1, reached[c], end);
+            reached[c] = end;
+        }
+        pm_script_end_data(script);
+    }
+    g_auto(GStrv) names = pm_short_columns(means, 1);
+    for (size_t i = 0; i < shown; i++)
+        pm_script_layer(script, "$part%zu " BAR " %s title %s", i, pm_colour(i),
+                        pm_script_quote(script, "%s", names[order[i]]));
+    if (shown < total)
+        pm_script_layer(script, "$part%zu " BAR " lc rgb '#c8c8c8' title 'other'", shown);
+}
+
+void pm_plot_loadings(PmScript *script, const PmTable *loadings)
+{
+    size_t components = MIN(pm_table_width(loadings) - 1, 2), total = pm_table_height(loadings), shown;
+    g_autofree double *sizes = g_new0(double, total);
+    for (size_t e = 0; e < total; e++)
+        for (size_t pc = 0; pc < components; pc++)
+            sizes[e] = hypot(sizes[e], pm_table_cell(loadings, e, pc + 1).number);
+    g_autofree size_t *order = largest_of(sizes, total, MOST_EVENTS, &shown);
+    g_auto(GStrv) names = pm_short_events(loadings, "event");
+    g_autofree const char **labels = pick_names(names, order, shown);
+    set_up_bars(script, labels, shown, components);
+    title_if_cut(script, shown, total, "loadings");
+    pm_script_labels(script, "loading", NULL);
+    pm_script_line(script, "set xrange [*<0:*]\nset yzeroaxis lt 1 lc rgb '#404040'");
+    for (size_t pc = 0; pc < components; pc++) {
+        pm_script_begin_data(script, "pc", pc + 1);
+        for (size_t i = 0; i < shown; i++)
+            put_bar(script, bar_position(i, pc, components), components, 0,
+                    pm_table_cell(loadings, order[i], pc + 1).number);
+        pm_script_end_data(script);
+    }
+    for (size_t pc = 0; pc < components; pc++)
+        pm_script_layer(script, "$pc%zu " BAR " %s title 'PC%zu (%.1f%%)'", pc + 1, pm_colour(pc), pc + 1,
+                        100 * pm_table_number_at(loadings->plot_data, pc, "ratio"));
+}

@@ -1,0 +1,101 @@
+#include "plots/gnuplot.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define HEADING "# Written by perfmine. Run it with: gnuplot FILE\nset encoding utf8\n"
+
+char *pm_script_for_picture(const PmScript *script, const char *kind, const char *file)
+{
+    GString *text = g_string_new(HEADING);
+    int width = script->width, height = script->height;
+    if (g_ascii_strcasecmp(kind, "svg") == 0)
+        g_string_append_printf(text, "set terminal svg size %d,%d dynamic font 'Arial,14'", width, height);
+    else if (g_ascii_strcasecmp(kind, "png") == 0)
+        g_string_append_printf(
+            text,
+            "set terminal pngcairo size %d,%d font 'Arial,11' fontscale 1.5 linewidth 1.5 pointscale 1.5",
+            width * 3 / 2, height * 3 / 2);
+    else
+        g_string_append_printf(text, "set terminal %scairo size %.2fin,%.2fin font 'Arial,13'",
+                               g_ascii_strcasecmp(kind, "pdf") == 0 ? "pdf" : "eps", width / 140.0,
+                               height / 140.0);
+    g_string_append(text, " noenhanced background '#ffffff'\n");
+    if (file) {
+        /* To gnuplot, a name that starts with | is a command. */
+        g_string_append(text, "set output \"./");
+        for (const char *c = file; *c; c++)
+            g_string_append_printf(text, g_ascii_isalnum(*c) || strchr("._- ", *c) ? "%c" : "\\%03o\".\"",
+                                   (unsigned char)*c);
+        g_string_append(text, "\"\n");
+    }
+    g_string_append_printf(text, "%s\n", script->text->str);
+    return g_string_free(text, false);
+}
+
+char *pm_script_for_terminal(const PmScript *script, size_t columns, size_t lines)
+{
+    return g_strdup_printf(HEADING "set terminal dumb nofeed noenhanced size %zu,%zu\n%s\n", columns, lines,
+                           script->text->str);
+}
+
+bool pm_gnuplot_is_installed(void)
+{
+    g_autofree char *path = g_find_program_in_path("gnuplot");
+    return path != NULL;
+}
+
+/* A temporary file that has no name, so that nothing is ever left behind. */
+static FILE *open_scratch(GError **error)
+{
+    FILE *file = tmpfile();
+    if (!file)
+        pm_fail(error, "no temporary file for gnuplot: %s", g_strerror(errno));
+    return file;
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+static void redirect(void *data)
+{
+    const int *input_and_output = data;
+    dup2(input_and_output[0], STDIN_FILENO);
+    dup2(input_and_output[1], STDOUT_FILENO);
+}
+
+static const char *last_line(char *text)
+{
+    const char *newline = strrchr(g_strstrip(text), '\n');
+    return newline ? newline + 1 + strspn(newline + 1, " \t") : text;
+}
+
+GString *pm_gnuplot_run(const char *script, GError **error)
+{
+    g_autoptr(FILE) input = open_scratch(error);
+    g_autoptr(FILE) output = input ? open_scratch(error) : NULL;
+    if (!output)
+        return NULL;
+    if (fputs(script, input) < 0 || fseek(input, 0, SEEK_SET) != 0) {
+        pm_fail(error, "the script for gnuplot cannot be written: %s", g_strerror(errno));
+        return NULL;
+    }
+    const char *arguments[] = {"gnuplot", "--default-settings", NULL};
+    int descriptors[] = {fileno(input), fileno(output)}, status;
+    g_autofree char *complaint = NULL;
+    if (!g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH, redirect, descriptors, NULL,
+                      &complaint, &status, error))
+        return NULL;
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != 0) {
+        pm_fail(error, "gnuplot failed (%s); it must be version 5.2 or later, with cairo for all but SVG",
+                last_line(complaint));
+        return NULL;
+    }
+    GString *picture = g_string_new(NULL);
+    char buffer[1 << 14];
+    rewind(output);
+    for (size_t got; (got = fread(buffer, 1, sizeof buffer, output));)
+        g_string_append_len(picture, buffer, (gssize)got);
+    return picture;
+}

@@ -1,0 +1,128 @@
+/* Grids of coloured cells. */
+#include <math.h>
+
+#include "plots/plots.h"
+#include "plots/thinning.h"
+
+enum {
+    MOST_EVENTS = 30,
+    MOST_THREADS = 256,
+    MOST_TERMINAL_EVENTS = 16,
+    MOST_TERMINAL_THREADS = 40,
+    MOST_THREAD_TICS = 8,
+    MOST_EVENTS_WITH_NUMBERS = 20,
+    FIRST_EVENT_COLUMN = 2,
+};
+
+static void set_up_grid(PmScript *script, size_t across, size_t down, GStrv row_names)
+{
+    pm_script_line(script, "unset grid\nunset key\nset border 15\nset tics scale 0");
+    pm_script_line(script, "set xrange [-0.5:%zu.5]\nset yrange [%zu.5:-0.5]", across - 1, down - 1);
+    pm_script_tics(script, "y", (const char *const *)row_names, NULL, down);
+    if (script->for_terminal)
+        pm_script_line(script, "unset colorbox");
+}
+
+/* Cells, not an image: viewers blur an image when they enlarge it, and gnuplot needs two rows for one. */
+#define CELLS "$cells0 using 1:2:(0.5):(0.5):3 with boxxyerror fill solid border lc palette"
+
+static void label_threads(PmScript *script, const PmTable *matrix, const size_t *rows, size_t shown)
+{
+    bool threaded = false;
+    size_t total = pm_table_height(matrix), step = 1;
+    for (size_t row = 0; row < total; row++)
+        threaded |= pm_table_cell(matrix, row, 1).number != 0;
+    while (shown > step * (script->for_terminal ? MOST_THREAD_TICS / 2 : MOST_THREAD_TICS))
+        step *= 2;
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) positions = g_array_new(false, false, sizeof(double));
+    for (size_t i = 0; i < shown; i += step) {
+        size_t row = shown == total ? rows[i] : i * total / shown;
+        double rank = pm_table_cell(matrix, row, 0).number, thread = pm_table_cell(matrix, row, 1).number;
+        g_ptr_array_add(labels, threaded ? g_strdup_printf("%.0f,%.0f", rank, thread)
+                                         : g_strdup_printf("%.0f", rank));
+        g_array_append_vals(positions, &(double){(double)i}, 1);
+    }
+    pm_script_tics(script, "x", (const char *const *)labels->pdata, (void *)positions->data, labels->len);
+    g_autofree char *thinned = g_strdup_printf(" (%zu of %zu, unusual ones first)", shown, total);
+    g_autofree char *label =
+        g_strconcat(threaded ? "rank,thread" : "rank", shown < total ? thinned : "", NULL);
+    pm_script_labels(script, label, NULL);
+}
+
+void pm_plot_matrix(PmScript *script, const PmTable *matrix)
+{
+    size_t total = pm_table_width(matrix) - FIRST_EVENT_COLUMN;
+    size_t events = MIN(total, script->for_terminal ? MOST_TERMINAL_EVENTS : MOST_EVENTS);
+    size_t threads =
+        MIN(pm_table_height(matrix), script->for_terminal ? MOST_TERMINAL_THREADS : MOST_THREADS);
+    g_autofree size_t *rows = pm_thin_rows(matrix, FIRST_EVENT_COLUMN, events, threads);
+    g_auto(GStrv) names = pm_short_columns(matrix, FIRST_EVENT_COLUMN);
+    script->width = threads > 128 ? 1200 : 960;
+    script->height = MAX(130 + 21 * (int)events, 300);
+    set_up_grid(script, threads, events, names);
+    label_threads(script, matrix, rows, threads);
+    if (events < total)
+        pm_script_line(script, "set title 'the %zu largest of %zu events'", events, total);
+
+    double largest = 0;
+    pm_script_begin_data(script, "cells", 0);
+    for (size_t t = 0; t < threads; t++) {
+        for (size_t e = 0; e < events; e++) {
+            double value = pm_table_cell(matrix, rows[t], FIRST_EVENT_COLUMN + e).number;
+            largest = fmax(largest, value);
+            pm_script_row(script, (double)t, (double)e, value);
+        }
+    }
+    pm_script_end_data(script);
+    largest = largest > 0 ? largest : 1;
+    if (script->for_terminal) {
+        pm_script_line(
+            script, "set title %s",
+            pm_script_quote(script, "%s: ' .:-=+*%%#' from 0 to %.3g", matrix->value_label, largest));
+        pm_script_line(script, "shade(v) = substr(' .:-=+*%%#', n = 1 + int(8.99 * sqrt(abs(v) / %.10g)), n)",
+                       largest * 1.0001);
+        pm_script_layer(script, "$cells0 using 1:2:(shade($3)) with labels");
+        return;
+    }
+    /* Viridis, stretched at the low end so that small events show. */
+    pm_script_line(script,
+                   "set palette defined (0 '#440154', 1 '#46327e', 4 '#365c8d', 9 '#277f8e', 16 '#1fa187', "
+                   "25 '#4ac16d', 36 '#a0da39', 49 '#fde725')");
+    pm_script_line(script, "set cbrange [0:%.10g]\nset cblabel %s", largest,
+                   pm_script_quote(script, "%s", matrix->value_label));
+    pm_script_layer(script, CELLS);
+}
+
+void pm_plot_correlations(PmScript *script, const PmTable *matrix)
+{
+    size_t total = pm_table_height(matrix);
+    size_t events = MIN(total, script->for_terminal ? MOST_TERMINAL_EVENTS / 2 : MOST_EVENTS);
+    g_auto(GStrv) names = pm_short_columns(matrix, 1);
+    script->height = 300 + 27 * (int)MAX(events, 8);
+    script->width = script->height + 140;
+    set_up_grid(script, events, events, names);
+    if (events < total)
+        pm_script_line(script, "set title 'the %zu largest of %zu events'", events, total);
+    pm_script_begin_data(script, "cells", 0);
+    for (size_t a = 0; a < events; a++)
+        for (size_t b = 0; b < events; b++)
+            if (!isnan(pm_table_cell(matrix, a, b + 1).number))
+                pm_script_row(script, (double)b, (double)a, pm_table_cell(matrix, a, b + 1).number);
+    pm_script_end_data(script);
+    if (script->for_terminal) {
+        pm_script_line(script, "unset xtics");
+        pm_script_labels(script, "the same events, in the same order", matrix->value_label);
+        pm_script_layer(script, "$cells0 using 1:2:(sprintf('%%+.2f', $3)) with labels");
+        return;
+    }
+    pm_script_tics(script, "x", (const char *const *)names, NULL, events);
+    pm_script_line(script, "set xtics rotate by 90 right\nset cbrange [-1:1]\nset cblabel %s",
+                   pm_script_quote(script, "%s", matrix->value_label));
+    pm_script_line(script,
+                   "set palette defined (-2 '#2166ac', -1 '#92c5de', 0 '#f7f7f7', 1 '#f4a582', 2 '#b2182b')");
+    pm_script_layer(script, CELLS);
+    if (events <= MOST_EVENTS_WITH_NUMBERS)
+        pm_script_layer(script, "$cells0 using 1:2:(sprintf('%%.2f', $3)):(abs($3) > 0.75 ? 0xffffff : 0) "
+                                "with labels font ',8' textcolor rgb variable");
+}

@@ -1,0 +1,30 @@
+/* Each function writes the plot of one table, which has at least one row. */
+#pragma once
+
+#include "plots/script.h"
+
+typedef void (*PmPlotter)(PmScript *script, const PmTable *table);
+
+/* curves.c. Both draw the column that the table's pivot names. */
+void pm_plot_scaling(PmScript *script, const PmTable *total);
+void pm_plot_scaling_events(PmScript *script, const PmTable *events);
+
+/* bars.c */
+void pm_plot_profile(PmScript *script, const PmTable *events);
+void pm_plot_centroids(PmScript *script, const PmTable *centroids);
+void pm_plot_loadings(PmScript *script, const PmTable *loadings);
+
+/* criteria.c */
+void pm_plot_scores_by_k(PmScript *script, const PmTable *scores);
+void pm_plot_scree(PmScript *script, const PmTable *variance);
+
+/* heat_maps.c */
+void pm_plot_matrix(PmScript *script, const PmTable *matrix);
+void pm_plot_correlations(PmScript *script, const PmTable *matrix);
+
+/* clouds.c */
+void pm_plot_clusters(PmScript *script, const PmTable *with_plane);
+void pm_plot_components(PmScript *script, const PmTable *scores);
+
+/* The scatter if its plot data are the threads of one pair, and else the heat map. */
+void pm_plot_pairs(PmScript *script, const PmTable *pairs);

@@ -1,0 +1,19 @@
+/* The tables of correlate: how events move together over the threads of one trial. */
+#pragma once
+
+#include "core/table.h"
+#include "core/view.h"
+#include "stats/correlation.h"
+
+typedef struct {
+    const PmView *view;
+    PmMoments *of_values;
+    PmMoments *of_ranks; /* for Spearman's r; NULL for Pearson's */
+} PmCorrelation;
+
+PmCorrelation *pm_correlation_new(const PmView *view, const PmMatrix *matrix, bool spearman, GError **error);
+void pm_correlation_free(PmCorrelation *correlation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCorrelation, pm_correlation_free)
+
+PmTable *pm_correlation_pairs_table(const PmCorrelation *correlation);
+PmTable *pm_correlation_matrix_table(const PmCorrelation *correlation);

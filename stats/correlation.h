@@ -1,0 +1,37 @@
+/* Correlation between the columns of a matrix. */
+#pragma once
+
+#include "core/matrix.h"
+
+typedef struct {
+    size_t rows, columns;
+    PmColumnRanges *ranges;
+    double *scatter;      /* columns x columns sums of products of deviations */
+    double *extreme_rows; /* for each column, the row that lies farthest from its mean */
+} PmMoments;
+
+/* Takes O(rows columns^2) time. */
+PmMoments *pm_moments_new(const PmMatrix *matrix);
+void pm_moments_free(PmMoments *moments);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmMoments, pm_moments_free)
+
+/* Pearson's r; NAN if a column is constant. */
+double pm_pearson(const PmMoments *moments, size_t a, size_t b);
+
+/* True if r rests on one row: without the most extreme row of a or of b, a column is constant, or r loses
+ * over half its square and at least 0.2 of its size. */
+bool pm_rests_on_one_row(const PmMoments *moments, size_t a, size_t b);
+
+typedef struct {
+    double slope, intercept;
+} PmLine;
+
+/* The least-squares line of b against a. */
+PmLine pm_fit_line(const PmMoments *moments, size_t a, size_t b);
+
+/* Two-sided, from Student's t with rows - 2 degrees of freedom. */
+double pm_correlation_p_value(double r, size_t rows);
+
+/* A matrix of each value's rank in its column, from 1; ties share their mean rank. Pearson's r of this is
+ * Spearman's. */
+PmMatrix *pm_rank_columns(const PmMatrix *matrix, GError **error);

@@ -1,0 +1,160 @@
+#include "stats/runs.h"
+
+#include <string.h>
+
+#include "core/notes.h"
+#include "core/text.h"
+
+static void free_run(void *data)
+{
+    PmRun *run = data;
+    g_free(run->name);
+    g_free(run->origin);
+    g_array_unref(run->metadata);
+    g_array_unref(run->events);
+    g_free(run);
+}
+
+GPtrArray *pm_runs_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_run);
+}
+
+bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool with_events, GError **error)
+{
+    PmRun *run = g_new(PmRun, 1);
+    *run = (PmRun){.name = g_strdup(trial->name),
+                   .origin = g_strdup(trial->origin),
+                   .metadata = g_array_ref(trial->metadata),
+                   .metric = *pm_trial_metric(trial, 0),
+                   .from_table = trial->detail == PM_DETAIL_RUN_TIME,
+                   .count_name = trial->count_name,
+                   .cores = trial->cores,
+                   .ranks = (double)trial->ranks,
+                   .time = trial->run_time,
+                   .mean_time = trial->run_time,
+                   .events = g_array_new(false, false, sizeof(PmRunEvent))};
+    g_ptr_array_add(runs, run);
+    if (run->from_table && !pm_selection_needs_events(selection))
+        return true;
+
+    g_autoptr(PmView) view = pm_view_new(trial, selection, error);
+    if (!view)
+        return false;
+    run->metric = (PmMetric){.name = view->metric->name, .kind = view->metric->kind};
+    run->time = view->run_time;
+    run->mean_time = view->mean_time;
+    for (size_t i = 0; with_events && i < view->n_events; i++) {
+        const PmEventSummary *event = &view->events[i];
+        PmRunEvent kept = {g_intern_string(event->name), event->mean[PM_EXCLUSIVE], event->size,
+                           event->percent};
+        g_array_append_val(run->events, kept);
+    }
+    return run->time > 0 ||
+           pm_fail(error, "%s: its %s is 0, which gives no speedup; leave it out with --where", trial->origin,
+                   view->metric->name);
+}
+
+const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error)
+{
+    const char *value = pm_metadata_get(run->metadata, key);
+    if (value)
+        return value;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    pm_metadata_collect_keys(run->metadata, keys);
+    g_autofree char *hint = pm_suggest(key, keys);
+    pm_fail(error, "%s: has no value for %s '%s'; %s", run->origin, option, key, hint);
+    return NULL;
+}
+
+/* The whole numbers in a name, but for those that number repeats, as in p8_run2. */
+static GArray *numbers_in(const char *name)
+{
+    GArray *numbers = g_array_new(false, false, sizeof(double));
+    for (const char *at = name; *(at += strcspn(at, "0123456789")); at += strspn(at, "0123456789")) {
+        g_autofree char *before = g_strndup(name, (size_t)(at - name));
+        const char *end = before + strlen(before);
+        while (end > before && strchr("_-=", end[-1]))
+            end--;
+        const char *start = end;
+        while (start > before && g_ascii_isalpha(start[-1]))
+            start--;
+        g_autofree char *word = g_strndup(start, (size_t)(end - start));
+        double number = (double)g_ascii_strtoull(at, NULL, 10);
+        if (pm_word_index(word, "run|rep|repeat|try") < 0 && !(pm_word_index(word, "r") == 0 && numbers->len))
+            g_array_append_val(numbers, number);
+    }
+    return numbers;
+}
+
+static bool count_by_name(const GPtrArray *runs, GError **error)
+{
+    const PmRun *first = runs->pdata[0];
+    g_autoptr(GArray) model = numbers_in(first->name);
+    size_t position = SIZE_MAX;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t r = 0; r < runs->len; r++) {
+            PmRun *run = runs->pdata[r];
+            g_autoptr(GArray) numbers = numbers_in(run->name);
+            bool clear = numbers->len && numbers->len == model->len;
+            for (size_t i = 0; clear && i < numbers->len; i++) {
+                if (g_array_index(numbers, double, i) == g_array_index(model, double, i))
+                    continue;
+                clear = position == SIZE_MAX || position == i;
+                position = i;
+            }
+            if (!clear)
+                return pm_fail(error,
+                               "--by name: '%s' and '%s' do not differ in just one number; use --by with a "
+                               "metadata key, or rename them",
+                               first->name, run->name);
+            run->count = g_array_index(numbers, double, position == SIZE_MAX ? 0 : position);
+        }
+    }
+    return true;
+}
+
+static bool count_by_key(PmRun *run, const char *key, GError **error)
+{
+    const char *value = pm_run_lookup(run, key, "--by", error);
+    return value &&
+           (pm_text_to_number(value, &run->count) ||
+            pm_fail(error, "%s: --by '%s' is '%s', which is no number; for a curve a value, use --series",
+                    run->origin, key, value));
+}
+
+static void note_hybrid_runs(const GPtrArray *runs)
+{
+    const PmRun *widest = NULL;
+    for (size_t i = 0; i < runs->len; i++) {
+        const PmRun *run = runs->pdata[i];
+        if (!run->from_table && run->cores > run->ranks && (!widest || run->cores > widest->cores))
+            widest = run;
+    }
+    if (widest)
+        pm_note("cores counts threads: %s has %g rank%s x %g threads. If some are MPI's own helpers, use "
+                "--by ranks "
+                "or --threads 0",
+                widest->name, widest->ranks, pm_plural((size_t)widest->ranks), widest->cores / widest->ranks);
+}
+
+bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
+{
+    bool by_cores = !by || g_ascii_strcasecmp(by, "cores") == 0;
+    bool by_name = by && g_ascii_strcasecmp(by, "name") == 0 && !((PmRun *)runs->pdata[0])->from_table;
+    if (by_name && !count_by_name(runs, error))
+        return false;
+    for (size_t i = 0; i < runs->len; i++) {
+        PmRun *run = runs->pdata[i];
+        if (by_cores || run->from_table)
+            run->count = run->cores;
+        else if (!by_name && !count_by_key(run, by, error))
+            return false;
+        if (run->count <= 0)
+            return pm_fail(error, "%s: its count is %g, and must be above 0; choose another with --by",
+                           run->origin, run->count);
+    }
+    if (!by)
+        note_hybrid_runs(runs);
+    return true;
+}

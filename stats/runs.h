@@ -1,0 +1,31 @@
+/* What scaling keeps of each trial, so that a study need not stay in memory. */
+#pragma once
+
+#include "core/view.h"
+
+typedef struct {
+    const char *name; /* interned */
+    double exclusive, size, percent;
+} PmRunEvent;
+
+typedef struct {
+    char *name, *origin;
+    PmMetadata *metadata;
+    PmMetric metric;
+    bool from_table;
+    const char *count_name;
+    double cores, ranks;
+    double count; /* its place on the x axis; see pm_runs_count */
+    double time, mean_time;
+    GArray *events; /* of PmRunEvent; empty unless they were asked for */
+} PmRun;
+
+GPtrArray *pm_runs_new(void);
+
+bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool with_events, GError **error);
+
+/* Sets each run's count as --by says: NULL or "cores", "ranks", "name", or a metadata key. */
+bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error);
+
+/* The value of a key, or an error that names the nearest keys. `option` is where the key was typed. */
+const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error);

@@ -1,0 +1,193 @@
+#include "stats/scaling.h"
+
+#include <math.h>
+
+#include "core/notes.h"
+#include "core/text.h"
+
+#define DEFAULT_MIN_PERCENT 1.0
+
+typedef struct {
+    double ideal, speedup, efficiency;
+} Gain;
+
+/* How `time` at a point compares with `baseline_time`. Undefined where either is 0. */
+static Gain gain_of(const PmScaling *scaling, const PmSeries *series, const PmPoint *point,
+                    double baseline_time, double time)
+{
+    double r = point->count / series->baseline->count;
+    double ratio = baseline_time > 0 && time > 0 ? baseline_time / time : NAN;
+    return scaling->weak ? (Gain){r, r * ratio, ratio} : (Gain){r, ratio, ratio / r};
+}
+
+static double margin_of(const PmSeries *series, const PmPoint *point)
+{
+    if (point == series->baseline)
+        return point->time.size > 1 ? 1 : NAN;
+    if (point->time.size > 1 && series->baseline->time.size == 1)
+        pm_note("an interval needs repeats at the baseline too; low and high are left empty without them");
+    return pm_ratio_margin(series->baseline->time, point->time);
+}
+
+static PmTable *start_table(const PmScaling *scaling, const char *name)
+{
+    PmTable *table = pm_table_new(name);
+    pm_table_columns(table, PM_TEXT, "series");
+    pm_table_columns(table, PM_NUMBER, "cores");
+    table->count_label = scaling->count_label;
+    table->series_label = scaling->series_label;
+    table->pivot.value = scaling->of_efficiency ? "efficiency" : "speedup";
+    if (scaling->of_efficiency)
+        table->value_label = scaling->weak ? "weak-scaling efficiency" : "parallel efficiency";
+    else
+        table->value_label = scaling->weak ? "scaled speedup" : "speedup";
+    return table;
+}
+
+PmTable *pm_scaling_total_table(const PmScaling *scaling)
+{
+    bool with_speedup = !scaling->of_efficiency;
+    PmTable *table = start_table(scaling, "total");
+    pm_table_columns(table, PM_NUMBER,
+                     with_speedup ? "runs,time,stddev,speedup,low,high,ideal,efficiency,serial_fraction"
+                                  : "runs,time,efficiency,low,high");
+    table->pivot.keys = "cores";
+    table->pivot.across = "series";
+    for (size_t s = 0; s < scaling->all_series->len; s++) {
+        const PmSeries *series = scaling->all_series->pdata[s];
+        for (size_t p = 0; p < series->points->len; p++) {
+            const PmPoint *point = series->points->pdata[p];
+            Gain gain = gain_of(scaling, series, point, series->baseline->time.mean, point->time.mean);
+            double margin = margin_of(series, point);
+            double karp_flatt =
+                gain.ideal == 1 ? NAN : (1 / gain.speedup - 1 / gain.ideal) / (1 - 1 / gain.ideal);
+            pm_table_text(table, series->name);
+            pm_table_put(table, point->count, (double)point->time.size, point->time.mean);
+            if (with_speedup)
+                pm_table_put(table, point->time.deviation, gain.speedup, gain.speedup / margin,
+                             gain.speedup * margin, gain.ideal, gain.efficiency, karp_flatt);
+            else
+                pm_table_put(table, gain.efficiency, gain.efficiency / margin, gain.efficiency * margin);
+        }
+    }
+    return table;
+}
+
+static void note_largest_shares(GHashTable *largest, const PmPoint *point)
+{
+    for (size_t r = 0; r < point->runs->len; r++) {
+        const GArray *events = ((PmRun *)point->runs->pdata[r])->events;
+        for (size_t i = 0; i < events->len; i++) {
+            PmRunEvent *event = &g_array_index(events, PmRunEvent, i);
+            const PmRunEvent *known = g_hash_table_lookup(largest, event->name);
+            if (!known || event->percent > known->percent)
+                g_hash_table_insert(largest, (void *)event->name, event);
+        }
+    }
+}
+
+static int by_share(const void *a, const void *b)
+{
+    const PmRunEvent *left = a, *right = b;
+    if (left->percent != right->percent)
+        return left->percent > right->percent ? -1 : 1;
+    return pm_compare_natural(left->name, right->name);
+}
+
+/* The names of the events to list, by their largest share of any run. */
+static GPtrArray *choose_events(const PmScaling *scaling)
+{
+    g_autoptr(GHashTable) largest = g_hash_table_new(NULL, NULL);
+    for (size_t s = 0; s < scaling->all_series->len; s++) {
+        const PmSeries *series = scaling->all_series->pdata[s];
+        note_largest_shares(largest, series->baseline);
+        for (size_t p = 0; p < series->points->len; p++)
+            note_largest_shares(largest, series->points->pdata[p]);
+    }
+    const PmSelection *selection = scaling->selection;
+    bool limited = pm_selection_limits_events(selection);
+    g_autoptr(GList) ranked = g_list_sort(g_hash_table_get_values(largest), by_share);
+    GPtrArray *names = g_ptr_array_new();
+    for (const GList *link = ranked; link && (!selection->top || names->len < selection->top);
+         link = link->next) {
+        const PmRunEvent *event = link->data;
+        if (limited ? event->percent < selection->min_percent : event->percent <= DEFAULT_MIN_PERCENT)
+            break;
+        g_ptr_array_add(names, (void *)event->name);
+    }
+    return names;
+}
+
+/* The listed events and then `other`, as means over a point's repeats. */
+typedef struct {
+    double *exclusive, *size;
+    double thread_time;
+} Costs;
+
+static Costs costs_at(const PmScaling *scaling, const PmPoint *point, GHashTable *position_of)
+{
+    size_t other = g_hash_table_size(position_of);
+    double repeats = point->runs->len;
+    Costs costs = {g_new0(double, other + 1), g_new0(double, other + 1), 0};
+    for (size_t r = 0; r < point->runs->len; r++) {
+        const PmRun *run = point->runs->pdata[r];
+        costs.thread_time += run->mean_time / repeats;
+        for (size_t i = 0; i < run->events->len; i++) {
+            PmRunEvent event = g_array_index(run->events, PmRunEvent, i);
+            size_t position = GPOINTER_TO_SIZE(g_hash_table_lookup(position_of, event.name));
+            if (position) {
+                costs.exclusive[position - 1] += event.exclusive / repeats;
+                costs.size[position - 1] += event.size / repeats;
+            }
+        }
+    }
+    double rest = costs.thread_time;
+    for (size_t i = 0; i < other; i++)
+        rest -= costs.exclusive[i];
+    costs.exclusive[other] = fabs(rest) < 1e-12 * costs.thread_time ? 0 : rest; /* rounding is not an event */
+    costs.size[other] = scaling->selection->value == PM_EXCLUSIVE ? costs.exclusive[other] : NAN;
+    return costs;
+}
+
+static void clear_costs(Costs *costs)
+{
+    g_free(costs->exclusive);
+    g_free(costs->size);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Costs, clear_costs)
+
+PmTable *pm_scaling_events_table(const PmScaling *scaling)
+{
+    PmTable *table = start_table(scaling, "events");
+    pm_table_columns(table, PM_EVENT, "event");
+    pm_table_columns(table, PM_NUMBER, "time,speedup,efficiency,loss");
+    table->pivot.keys = "series,cores";
+    table->pivot.across = "event";
+    if (scaling->selection->region)
+        pm_note("events are those of the whole run, so under --region the row 'other' can be negative");
+
+    g_autoptr(GPtrArray) names = choose_events(scaling);
+    g_autoptr(GHashTable) position_of = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < names->len; i++)
+        g_hash_table_insert(position_of, names->pdata[i], GSIZE_TO_POINTER(i + 1));
+    g_ptr_array_add(names, (void *)"other");
+
+    for (size_t s = 0; s < scaling->all_series->len; s++) {
+        const PmSeries *series = scaling->all_series->pdata[s];
+        g_auto(Costs) base = costs_at(scaling, series->baseline, position_of);
+        for (size_t p = 0; p < series->points->len; p++) {
+            const PmPoint *point = series->points->pdata[p];
+            g_auto(Costs) costs = costs_at(scaling, point, position_of);
+            for (size_t i = 0; i < names->len; i++) {
+                Gain gain = gain_of(scaling, series, point, base.size[i], costs.size[i]);
+                double if_ideal = base.exclusive[i] / (scaling->weak ? 1 : gain.ideal);
+                pm_table_text(table, series->name);
+                pm_table_put(table, point->count);
+                pm_table_text(table, names->pdata[i]);
+                pm_table_put(table, costs.size[i], gain.speedup, gain.efficiency,
+                             (costs.exclusive[i] - if_ideal) / costs.thread_time);
+            }
+        }
+    }
+    return table;
+}

@@ -1,0 +1,30 @@
+/* Runs arranged as curves: a series has a point at each count, and a point has its repeats. */
+#pragma once
+
+#include "stats/ratio.h"
+#include "stats/runs.h"
+
+typedef struct {
+    double count;
+    GPtrArray *runs;
+    PmSample time;
+} PmPoint;
+
+typedef struct {
+    char *name;
+    GPtrArray *points; /* ascending by count */
+    const PmPoint *baseline;
+} PmSeries;
+
+/* A series for each combination of the keys' values, in natural order, with its smallest count as the
+ * baseline. The runs are borrowed. */
+GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *keys, GError **error);
+
+/* Gives each series its own point at `count`. */
+bool pm_series_baseline_at(const GPtrArray *all_series, double count, GError **error);
+
+/* Gives every series the same point. */
+void pm_series_share_baseline(const GPtrArray *all_series, const PmPoint *baseline);
+
+/* Fails if there is nothing to compare, or if the runs measure different things. */
+bool pm_series_check(const GPtrArray *all_series, GError **error);

@@ -1,0 +1,147 @@
+#include "stats/settings.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/notes.h"
+#include "core/text.h"
+
+/* Keys that differ between any two runs: where, when and by whom they were made. */
+#define INCIDENTAL_KEYS \
+    "trial|folder|cores|pid|tid|CWD|username|Hostname|Node Name|MPI Processor Name|CPU MHz|Memory Size|" \
+    "Free Memory|CPUs Allowed|CPUs Allowed List|Memories Allowed|Memories Allowed List|File Type Index|" \
+    "File Type Name|run|try|repeat|rep|repetition|epoch|seed|id|index|iteration|JobID|JobIDRaw|NodeList|" \
+    "Submit|Start|End|Eligible|Priority|ExitCode|host"
+
+/* Words of keys that hold a result or a moment. */
+#define RESULT_WORDS \
+    "time|timestamp|date|elapsed|duration|mean|avg|median|stddev|std|min|max|user|system|speedup|" \
+    "efficiency|" \
+    "scaling|throughput|cost|residual|error|s|sec|seconds|ms|us|memory|rss|cputime|totalcpu|pid|run|repeat"
+
+#define SIZE_WORDS "size|sizes|problem|n|nx|ny|nz|nxg|nyg|nzg|resol|resolution|cells|elements|particles|atoms"
+
+typedef struct {
+    const char *key;
+    const char *one, *other;  /* two values met among repeats; NULL if they never differ */
+    double count;             /* where they were met */
+    size_t values, recurring; /* how many values it takes, and how many of them at several counts */
+    bool fractional;
+    const char *first, *last; /* two values met at different counts of a series */
+} Variation;
+
+static const char *value_of(const PmPoint *point, size_t run, const char *key)
+{
+    const char *value = pm_metadata_get(((PmRun *)point->runs->pdata[run])->metadata, key);
+    return value ? value : g_intern_static_string("");
+}
+
+static void examine_series(const PmSeries *series, Variation *variation)
+{
+    g_autoptr(GHashTable) first_met_at = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) recurring = g_hash_table_new(NULL, NULL);
+    const char *at_smallest = value_of(series->points->pdata[0], 0, variation->key);
+    for (size_t p = 0; p < series->points->len; p++) {
+        const PmPoint *point = series->points->pdata[p];
+        const char *leading = value_of(point, 0, variation->key);
+        if (leading != at_smallest && *leading && *at_smallest) {
+            variation->first = at_smallest;
+            variation->last = leading;
+        }
+        for (size_t r = 0; r < point->runs->len; r++) {
+            const char *value = r ? value_of(point, r, variation->key) : leading;
+            if (value != leading && !variation->one) {
+                variation->one = leading;
+                variation->other = value;
+                variation->count = point->count;
+            }
+            const PmPoint *earlier = g_hash_table_lookup(first_met_at, value);
+            double number;
+            if (!earlier) {
+                g_hash_table_insert(first_met_at, (void *)value, (void *)point);
+                variation->fractional |= pm_text_to_number(value, &number) && number != floor(number);
+            } else if (earlier != point) {
+                g_hash_table_add(recurring, (void *)value);
+            }
+        }
+    }
+    variation->values += g_hash_table_size(first_met_at);
+    variation->recurring += g_hash_table_size(recurring);
+}
+
+static GPtrArray *all_keys(const GPtrArray *all_series)
+{
+    GPtrArray *keys = g_ptr_array_new();
+    for (size_t s = 0; s < all_series->len; s++) {
+        const GPtrArray *points = ((PmSeries *)all_series->pdata[s])->points;
+        for (size_t p = 0; p < points->len; p++) {
+            const GPtrArray *runs = ((PmPoint *)points->pdata[p])->runs;
+            for (size_t r = 0; r < runs->len; r++)
+                pm_metadata_collect_keys(((PmRun *)runs->pdata[r])->metadata, keys);
+        }
+    }
+    return keys;
+}
+
+/* A series takes few values, each met at several counts. */
+static bool looks_like_series(const Variation *variation)
+{
+    return 2 * variation->recurring > variation->values;
+}
+
+static void warn_of_repeats(const GArray *differing)
+{
+    enum {
+        MOST_NAMED = 4
+    };
+    bool any_like_series = false;
+    for (size_t i = 0; i < differing->len; i++)
+        any_like_series |= looks_like_series(&g_array_index(differing, Variation, i));
+    g_autoptr(GPtrArray) differences = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) options = g_string_new(NULL);
+    for (size_t i = 0; i < differing->len; i++) {
+        const Variation *variation = &g_array_index(differing, Variation, i);
+        if (any_like_series && !looks_like_series(variation) && !pm_has_word(variation->key, SIZE_WORDS))
+            continue;
+        g_ptr_array_add(differences, g_strdup_printf("%s ('%.40s' and '%.40s' at %.15g)", variation->key,
+                                                     variation->one, variation->other, variation->count));
+        if (differences->len <= MOST_NAMED)
+            g_string_append_printf(options, " --series '%s'", variation->key);
+    }
+    if (!differences->len)
+        return;
+    g_autofree char *list = pm_join_some(differences, MOST_NAMED);
+    pm_warn("runs that are averaged as repeats differ in %s; for a curve each, add%s", list, options->str);
+}
+
+void pm_warn_of_mixed_settings(const GPtrArray *all_series, const char *by, bool weak)
+{
+    const PmRun *model = ((PmSeries *)all_series->pdata[0])->baseline->runs->pdata[0];
+    g_autoptr(GPtrArray) keys = all_keys(all_series);
+    g_autoptr(GArray) differing = g_array_new(false, false, sizeof(Variation));
+    bool size_named = weak;
+    for (size_t k = 0; k < keys->len; k++) {
+        Variation variation = {.key = keys->pdata[k]};
+        bool is_count = by && g_ascii_strcasecmp(by, variation.key) == 0;
+        /* With another count, the cores are a setting like any other. */
+        bool incidental = pm_word_index(variation.key, INCIDENTAL_KEYS) >= 0 &&
+                          !(by && !model->from_table && strcmp(variation.key, "cores") == 0);
+        if (is_count || incidental || variation.key == model->metric.name ||
+            variation.key == model->count_name)
+            continue;
+        for (size_t s = 0; s < all_series->len; s++)
+            examine_series(all_series->pdata[s], &variation);
+        bool is_size =
+            pm_has_word(variation.key, SIZE_WORDS) &&
+            !pm_has_word(variation.key, "cache|memory|world|comm|procs|threads|ranks|cores|nodes|tasks");
+        bool is_result = !is_size && (variation.fractional || pm_has_word(variation.key, RESULT_WORDS));
+        if (variation.one && (!is_result || (looks_like_series(&variation) && variation.recurring > 1)))
+            g_array_append_val(differing, variation);
+        if (!variation.one && variation.last && is_size && !size_named) {
+            pm_warn("%s changes with the count, from %.40s to %.40s; if the problem grows, add --weak",
+                    variation.key, variation.first, variation.last);
+            size_named = true;
+        }
+    }
+    warn_of_repeats(differing);
+}

@@ -1,0 +1,17 @@
+# Each test_*.c is a program; the other C files are shared by all of them.
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+file(GLOB support_sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM support_sources ${test_sources})
+
+add_library(test_support STATIC ${support_sources})
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(test_support PUBLIC perfmine_library)
+
+foreach(source ${test_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_support perfmine_alone)
+    add_dependencies(${name} perfmine)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
+endforeach()

@@ -1,0 +1,49 @@
+/* Runs perfmine as a user does, in a scratch directory, and reads what it prints. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Starts the test program in a new scratch directory, with the samples at "data". */
+void test_start(int *argc, char ***argv);
+
+/* Runs the tests, removes the scratch directory and returns the exit status. */
+int test_finish(void);
+
+/* Makes the file's folders too. */
+void write_file(const char *path, const char *text);
+void write_bytes(const char *path, const void *bytes, size_t length);
+char *read_file(const char *path);
+
+typedef struct {
+    int status;
+    char *out, *err;
+    GPtrArray *rows; /* standard output as CSV, the header first; each a GStrv */
+} Run;
+
+/* A line for /bin/sh, in which perfmine is the program under test. */
+Run *run(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The same, for a line that must succeed. */
+Run *run_ok(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+/* The line must end with `status`, print nothing, and give one line on standard error that holds `cause`. */
+void assert_refused(int status, const char *cause, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Rows count from 0 after the header. */
+size_t row_count(const Run *run);
+const char *cell(const Run *run, size_t row, const char *column);
+double number(const Run *run, size_t row, const char *column);
+
+/* The first row with this text in the column. */
+size_t row_where(const Run *run, const char *column, const char *text);
+
+#define assert_contains(text, part) assert_contains_at(G_STRLOC, text, part)
+void assert_contains_at(const char *where, const char *text, const char *part);
+
+/* Within `tolerance` of `expected`, relative to it if it is larger than 1. */
+#define assert_near(value, expected, tolerance) assert_near_at(G_STRLOC, value, expected, tolerance)
+void assert_near_at(const char *where, double value, double expected, double tolerance);
