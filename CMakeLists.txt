@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(perfmine VERSION 0.1.0 LANGUAGES C)
 
+option(PERFMINE_MPI "Build perfmine-mpi too, if MPI is found" ON)
 option(PERFMINE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(PERFMINE_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -64,6 +65,16 @@ target_link_libraries(perfmine_alone PUBLIC perfmine_library)
 add_executable(perfmine)
 target_link_libraries(perfmine PRIVATE perfmine_commands perfmine_alone)
 install(TARGETS perfmine)
+
+# The same objects, with MPI behind core/peers.h.
+if(PERFMINE_MPI)
+    find_package(MPI COMPONENTS C)
+endif()
+if(PERFMINE_MPI AND MPI_C_FOUND)
+    add_executable(perfmine-mpi core/peers_mpi.c)
+    target_link_libraries(perfmine-mpi PRIVATE perfmine_commands MPI::MPI_C)
+    install(TARGETS perfmine-mpi)
+endif()
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)

@@ -27,7 +27,7 @@ void pm_events_free(PmEvents *events)
 
 static char *clean_name(const char *name, bool *throttled)
 {
-    static const char mark[] = " [THROTTLED]";
+    static const char mark[] = PM_THROTTLED_MARK;
     char *cleaned = g_malloc(strlen(name) + 1), *out = cleaned;
     *throttled = false;
     for (const char *at = name; *at; at++) {

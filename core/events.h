@@ -8,6 +8,9 @@
 
 #define PM_NO_EVENT UINT32_MAX
 
+/* In a name as it is given, this sets the flag `throttled`. */
+#define PM_THROTTLED_MARK " [THROTTLED]"
+
 /* Flags, so that a set of kinds can be asked for. */
 typedef enum {
     PM_KIND_FLAT = 1 << 0,   /* these add up to the run time */

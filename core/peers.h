@@ -12,6 +12,9 @@ size_t pm_peer_count(void);
 /* From 0. Process 0 writes the output. */
 size_t pm_peer_index(void);
 
+/* True if a launcher passes the output on, and may make a pipe look like a terminal. */
+bool pm_peers_relay_output(void);
+
 /* Replace each element by its sum, or its maximum, over all processes. All get the same bits. */
 void pm_peers_sum(double *values, size_t count);
 void pm_peers_max(double *values, size_t count);

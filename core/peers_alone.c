@@ -18,6 +18,11 @@ size_t pm_peer_index(void)
     return 0;
 }
 
+bool pm_peers_relay_output(void)
+{
+    return false;
+}
+
 void pm_peers_sum(G_GNUC_UNUSED double *values, G_GNUC_UNUSED size_t count)
 {
 }

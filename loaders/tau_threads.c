@@ -5,13 +5,13 @@
 #include <string.h>
 
 #include "core/notes.h"
-#include "core/peers.h"
+#include "core/pool.h"
 #include "core/progress.h"
 
 typedef enum {
-    DAMAGE,
-    NEGATIVE_VALUE,
-    BAD_METADATA,
+    DAMAGE = 'D',
+    NEGATIVE_VALUE = 'N',
+    BAD_METADATA = 'M',
 } FindingKind;
 
 /* Workers meet these in any order; they are reported in the order of the threads. */
@@ -108,19 +108,26 @@ static int by_thread(const void *a, const void *b)
     return (left->thread > right->thread) - (left->thread < right->thread);
 }
 
+/* Every process reports the findings of all, and so all fail alike. */
 static bool report_findings(Reading *reading, GError **error)
 {
     g_array_sort(reading->findings, by_thread);
+    g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < reading->findings->len; i++) {
         Finding finding = g_array_index(reading->findings, Finding, i);
-        if (finding.kind == NEGATIVE_VALUE)
-            pm_warn("%s: a negative value, from a clock or counter glitch, counts as 0", finding.message);
-        else if (finding.kind == BAD_METADATA)
-            pm_warn("%s:2: some metadata is malformed and is left out; the timers are kept", finding.message);
+        g_ptr_array_add(own, g_strdup_printf("%c%s", finding.kind, finding.message));
+    }
+    g_autoptr(GPtrArray) all = pm_pool_texts(own);
+    for (size_t i = 0; i < all->len; i++) {
+        const char *kind = all->pdata[i], *message = kind + 1;
+        if (*kind == NEGATIVE_VALUE)
+            pm_warn("%s: a negative value, from a clock or counter glitch, counts as 0", message);
+        else if (*kind == BAD_METADATA)
+            pm_warn("%s:2: some metadata is malformed and is left out; the timers are kept", message);
         else if (reading->skip_damaged)
-            pm_warn("skipped %s", finding.message);
+            pm_warn("skipped %s", message);
         else
-            return pm_fail(error, "%s%s", finding.message,
+            return pm_fail(error, "%s%s", message,
                            reading->trial->threads->len > 1 ? " (--skip-damaged goes on without it)" : "");
     }
     return true;
@@ -142,7 +149,7 @@ bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetr
                        .first_fatal = SIZE_MAX,
                        .findings = findings};
     g_mutex_init(&reading.lock);
-    trial->share = pm_share_even(trial->threads->len);
+    trial->share = pm_pool_assign_share(trial);
     size_t begin = trial->share.first, end = begin + trial->share.count;
     size_t batch = CLAMP(trial->share.count / 256, 4, 256);
     bool shows_progress = !omp_in_parallel();
@@ -164,5 +171,8 @@ bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetr
         pm_row_writer_free(worker.writer);
     }
     g_mutex_clear(&reading.lock);
-    return pm_peers_agree(report_findings(&reading, error), error);
+    if (!report_findings(&reading, error))
+        return false;
+    pm_pool_trial(trial, metric->values);
+    return true;
 }

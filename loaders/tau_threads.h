@@ -1,4 +1,4 @@
-/* Reads the threads' files of one TAU metric into a trial, on all workers. */
+/* Reads the threads' files of one TAU metric into a trial, on all workers of all processes. */
 #pragma once
 
 #include "loaders/tau_file.h"

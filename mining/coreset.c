@@ -19,8 +19,10 @@ enum {
     RANDOM_STREAM = 1 << 20,
 };
 
-/* A row whose squared distance is this many times the mean is given a rough centre of its own. */
-#define FAR_FACTOR 4.0
+/* A row whose squared distance is this many times the mean is given a rough centre of its own. The first
+ * round also takes in the tails of the crowds; later ones, only what is plainly apart. */
+#define FIRST_FAR_FACTOR 4.0
+#define LATER_FAR_FACTOR 12.0
 
 /* Each row's nearest rough centre, for all rows of the whole matrix. */
 typedef struct {
@@ -81,15 +83,14 @@ static double mean_distance(const Survey *survey)
     return sum / (double)survey->rows;
 }
 
-/* Farthest first, among the rows that the anchors serve worst. Returns true if they hid more such rows. */
-static bool anchor_far_rows(Survey *survey, const PmPoints *all)
+/* Farthest first, among the rows that the anchors serve worst. Returns false if none is far. */
+static bool anchor_far_rows(Survey *survey, const PmPoints *all, double factor)
 {
     size_t rows[FAR_ROWS], dimensions = all->matrix->columns, count = 0;
-    double left[FAR_ROWS], far = FAR_FACTOR * mean_distance(survey);
+    double left[FAR_ROWS], far = factor * mean_distance(survey);
     gsl_sort_largest_index(rows, FAR_ROWS, survey->distances, 1, survey->rows);
     for (size_t i = 0; i < FAR_ROWS; i++)
         left[i] = survey->distances[rows[i]];
-    double least_far = left[FAR_ROWS - 1];
     g_autoptr(PmMatrix) candidates = fetch_matrix(all->matrix, rows, FAR_ROWS);
     g_autofree double *anchors = g_new(double, ANCHORS_A_ROUND *dimensions);
     for (size_t farthest = 0; count < ANCHORS_A_ROUND && left[farthest] > far; count++) {
@@ -100,11 +101,9 @@ static bool anchor_far_rows(Survey *survey, const PmPoints *all)
         for (size_t i = 0; i < FAR_ROWS; i++)
             farthest = left[i] > left[farthest] ? i : farthest;
     }
-    if (!count)
-        return false;
-    add_anchors(survey, all, anchors, count);
-    return least_far > FAR_FACTOR * FAR_FACTOR * mean_distance(survey) ||
-           (count == ANCHORS_A_ROUND && survey->distances[rows[FAR_ROWS / 2]] > FAR_FACTOR * far);
+    if (count)
+        add_anchors(survey, all, anchors, count);
+    return count > 0;
 }
 
 static void draw_rows(const Survey *survey, size_t size, gsl_rng *random, GArray *rows, GArray *weights)
@@ -137,8 +136,9 @@ PmCoreset *pm_coreset_new(const PmPoints *all, size_t k, unsigned long seed)
         g_autoptr(gsl_rng) random = pm_random_new(seed, RANDOM_STREAM);
         g_auto(Survey) survey = {total, 0, g_new0(uint32_t, total), g_new0(double, total)};
         anchor_crowds(&survey, all, random);
-        for (int round = 0; round < MOST_ROUNDS && anchor_far_rows(&survey, all); round++)
-            continue;
+        for (int round = 0; round < MOST_ROUNDS; round++)
+            if (!anchor_far_rows(&survey, all, round ? LATER_FAR_FACTOR : FIRST_FAR_FACTOR))
+                break;
         GArray *weights = g_array_new(false, false, sizeof(double));
         draw_rows(&survey, size, random, rows, weights);
         coreset->weights = (void *)g_array_free(weights, false);

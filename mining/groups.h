@@ -4,8 +4,6 @@
 #include "mining/coreset.h"
 #include "mining/partition.h"
 
-#define PM_MOST_GROUPS 32
-
 /* `magnitude` is what a difference is small against, or 0. docs/methods.md describes the method. */
 PmPartition *pm_find_groups(const PmPoints *all, const PmCoreset *coreset, double magnitude,
                             unsigned long seed);

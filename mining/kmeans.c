@@ -31,8 +31,12 @@ PmPartition *pm_kmeans(const PmPoints *all, const PmCoreset *coreset, size_t k, 
     for (size_t restart = 1; restart < restarts; restart++)
         if (((PmPartition *)tried->pdata[restart])->inertia < best->inertia * (1 - 1e-10))
             best = tried->pdata[restart];
+    return pm_kmeans_finish(all, coreset, best);
+}
 
-    PmPartition *result = pm_partition_new(all, best->centres, k);
+PmPartition *pm_kmeans_finish(const PmPoints *all, const PmCoreset *coreset, const PmPartition *start)
+{
+    PmPartition *result = pm_partition_new(all, start->centres, start->k);
     pm_partition_improve(result, all, MOST_STEPS, coreset->complete ? 0 : FINAL_TOLERANCE);
     pm_partition_settle(result, all);
     return result;

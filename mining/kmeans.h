@@ -10,3 +10,6 @@
  */
 PmPartition *pm_kmeans(const PmPoints *all, const PmCoreset *coreset, size_t k, size_t restarts,
                        unsigned long seed);
+
+/* Takes the centres of a partition of the coreset to all points, and improves them there. */
+PmPartition *pm_kmeans_finish(const PmPoints *all, const PmCoreset *coreset, const PmPartition *start);

@@ -55,6 +55,14 @@ static double *column_sizes(const PmTable *wide)
     return sizes;
 }
 
+/* Counters run into the billions, and 1.2e+09 leaves no room for the next tic. */
+static void set_value_axis(PmScript *script, double largest)
+{
+    pm_script_line(script, "set xrange [*<0:*]");
+    if (largest >= 1e5)
+        pm_script_line(script, "set format x '%%.1s%%c'");
+}
+
 static const char **pick_names(GStrv names, const size_t *order, size_t count)
 {
     const char **picked = g_new(const char *, count + 1);
@@ -86,7 +94,8 @@ void pm_plot_profile(PmScript *script, const PmTable *events)
                  trials < pm_table_height(means) ? "events, in the first trials" : "events");
     g_autofree char *quantity = g_strdup_printf("%s, mean over threads", events->value_label);
     pm_script_labels(script, quantity, NULL);
-    pm_script_line(script, "set xrange [*<0:*]\nset errorbars %g", trials > 1 ? 0.4 : 1);
+    set_value_axis(script, sizes[order[0]]);
+    pm_script_line(script, "set errorbars %g", trials > 1 ? 0.4 : 1);
 
     for (size_t t = 0; t < trials; t++) {
         pm_script_begin_data(script, "bars", t);
@@ -127,7 +136,7 @@ void pm_plot_centroids(PmScript *script, const PmTable *centroids)
     title_if_cut(script, clusters, pm_table_height(means), "clusters");
     g_autofree char *quantity = g_strdup_printf("%s, mean over the cluster", centroids->value_label);
     pm_script_labels(script, quantity, "cluster");
-    pm_script_line(script, "set xrange [*<0:*]");
+    set_value_axis(script, sizes[order[0]]);
 
     g_autofree double *reached = g_new0(double, clusters);
     for (size_t i = 0; i < MIN(shown + 1, total); i++) {

@@ -24,7 +24,8 @@ static void set_up_grid(PmScript *script, size_t across, size_t down, GStrv row_
 }
 
 /* Cells, not an image: viewers blur an image when they enlarge it, and gnuplot needs two rows for one. */
-#define CELLS "$cells0 using 1:2:(0.5):(0.5):3 with boxxyerror fill solid border lc palette"
+#define CELLS \
+    "$cells0 using 1:2:($1-0.5):($1+0.5):($2-0.5):($2+0.5):3 with boxxyerror lc palette fill solid border"
 
 static void label_threads(PmScript *script, const PmTable *matrix, const size_t *rows, size_t shown)
 {
