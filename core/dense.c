@@ -1,8 +1,6 @@
 #include "core/dense.h"
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
+#include "core/memory.h"
 
 enum {
     VALUES_A_WAVE = 1 << 21
@@ -38,9 +36,7 @@ PmMatrix *pm_view_take_matrix(PmView *view, GError **error)
 #pragma omp parallel for num_threads(pm_workers()) if (rows > 1024)
         for (size_t row = first; row < end; row++)
             move_row(view, row, pm_matrix_row(matrix, row));
-#ifdef __GLIBC__
-        malloc_trim(0); /* or the freed rows would still count towards the process's memory */
-#endif
+        pm_return_freed_memory();
     }
     return matrix;
 }

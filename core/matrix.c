@@ -3,20 +3,9 @@
 #include <cblas.h>
 #include <math.h>
 #include <string.h>
-#include <sys/mman.h>
 
+#include "core/memory.h"
 #include "core/peers.h"
-
-/* Large pages save most of the page faults, which cost more than the arithmetic of a pass. */
-static void prefer_large_pages(void *memory, size_t bytes)
-{
-#ifdef MADV_HUGEPAGE
-    const size_t large_page = (size_t)2 << 20;
-    size_t lead = -(uintptr_t)memory % large_page;
-    if (bytes > lead + large_page)
-        madvise((char *)memory + lead, (bytes - lead) / large_page * large_page, MADV_HUGEPAGE);
-#endif
-}
 
 PmMatrix *pm_matrix_new(PmShare rows, size_t columns, GError **error)
 {
@@ -28,7 +17,7 @@ PmMatrix *pm_matrix_new(PmShare rows, size_t columns, GError **error)
                                         rows.count, columns);
     if (!(rows.spread ? pm_peers_agree(ok, error) : ok))
         return NULL;
-    prefer_large_pages(matrix->values, rows.count * columns * sizeof(double));
+    pm_prefer_large_pages(matrix->values, rows.count * columns * sizeof(double));
     return g_steal_pointer(&matrix);
 }
 

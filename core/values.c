@@ -1,10 +1,12 @@
 #include "core/values.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "core/memory.h"
+
 enum {
-    SMALLEST_SLAB = 1 << 12,
-    LARGEST_SLAB = 1 << 20,
+    SMALLEST_SLAB = 1 << 12
 };
 
 struct PmSlab {
@@ -30,7 +32,7 @@ static void free_batch(void *data)
 static void release_slab(PmSlab *slab)
 {
     if (slab && g_atomic_int_dec_and_test(&slab->users))
-        g_free(slab);
+        free(slab);
 }
 
 void pm_row_release(PmRow *row)
@@ -43,6 +45,7 @@ PmValues *pm_values_new(PmFields by_thread, PmFields summed, size_t rows)
 {
     PmValues *values = g_new0(PmValues, 1);
     values->by_thread = by_thread;
+    values->divisor = 1;
     values->summed = summed & ~by_thread;
     values->rows = g_array_set_size(g_array_new(false, true, sizeof(PmRow)), (unsigned)rows);
     values->batches = g_ptr_array_new_with_free_func(free_batch);
@@ -105,12 +108,17 @@ static void free_cell_set(PmCellSet *set)
     g_free(set->position);
 }
 
-static void copy_fields(const PmCellSet *set, PmFields fields, double *out)
+static void copy_fields(const PmCellSet *set, PmFields fields, double divisor, double *out)
 {
-    for (int field = 0; field < PM_FIELD_COUNT; field++)
-        if (fields & PM_FIELD(field))
-            for (size_t i = 0; i < set->count; i++)
-                *out++ = set->cells[i].field[field];
+    for (int field = 0; field < PM_FIELD_COUNT; field++) {
+        if (!(fields & PM_FIELD(field)))
+            continue;
+        double by = field <= PM_INCLUSIVE ? divisor : 1;
+#pragma omp simd
+        for (size_t i = 0; i < set->count; i++)
+            out[i] = set->cells[i].field[field] / by;
+        out += set->count;
+    }
 }
 
 PmRowWriter *pm_row_writer_new(PmValues *values)
@@ -129,14 +137,21 @@ void pm_row_writer_free(PmRowWriter *writer)
     g_free(writer);
 }
 
+/* Slabs grow with what the writer has written, so that many writers leave little unused. */
 static void start_slab(PmRowWriter *writer, size_t least)
 {
-    size_t doubled = CLAMP(2 * writer->slab_size, SMALLEST_SLAB, LARGEST_SLAB);
-    writer->slab_size = MAX(doubled, 4 * least);
-    writer->slab_used = 0;
+    writer->written += writer->slab_used;
+    size_t bytes = MAX(writer->written / 2, SMALLEST_SLAB);
+    bytes = MAX(bytes < PM_LARGE_PAGE / 4 ? bytes : PM_LARGE_PAGE, sizeof(PmSlab) + 4 * least);
+    void *memory;
+    if (posix_memalign(&memory, bytes == PM_LARGE_PAGE ? PM_LARGE_PAGE : sizeof(double), bytes) != 0)
+        g_error("no memory for %zu bytes", bytes);
+    pm_prefer_large_pages(memory, bytes);
     release_slab(writer->latest.slab);
-    writer->latest = (PmRow){.slab = g_malloc(sizeof(PmSlab) + writer->slab_size)};
+    writer->latest = (PmRow){.slab = memory};
     writer->latest.slab->users = 1;
+    writer->slab_size = bytes - sizeof(PmSlab);
+    writer->slab_used = 0;
 }
 
 static void *take_space(PmRowWriter *writer, size_t bytes)
@@ -144,6 +159,19 @@ static void *take_space(PmRowWriter *writer, size_t bytes)
     void *space = writer->latest.slab->space + writer->slab_used / sizeof(double);
     writer->slab_used += (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
     return space;
+}
+
+static void add_to_batch(PmCellSet *batch, const PmCellSet *row)
+{
+    if (batch->count < row->count ||
+        memcmp(batch->events, row->events, row->count * sizeof *row->events) != 0) {
+        for (size_t i = 0; i < row->count; i++)
+            pm_cell_set_add(batch, row->events[i], &row->cells[i]);
+        return;
+    }
+    for (size_t i = 0; i < row->count; i++)
+        for (int field = 0; field < PM_FIELD_COUNT; field++)
+            batch->cells[i].field[field] += row->cells[i].field[field];
 }
 
 void pm_row_writer_commit(PmRowWriter *writer, size_t thread)
@@ -165,14 +193,14 @@ void pm_row_writer_commit(PmRowWriter *writer, size_t thread)
     if (latest->count != row->count || memcmp(latest->events, row->events, event_bytes) != 0)
         latest->events = memcpy(take_space(writer, event_bytes), row->events, event_bytes);
     double *cells = take_space(writer, cell_bytes);
-    copy_fields(row, values->by_thread, cells);
+    copy_fields(row, values->by_thread, values->divisor, cells);
     latest->cells = cells;
     latest->count = row->count;
     g_atomic_int_inc(&latest->slab->users);
     *pm_values_row(values, thread) = *latest;
 
-    for (size_t i = 0; values->summed && i < row->count; i++)
-        pm_cell_set_add(&writer->batch, row->events[i], &row->cells[i]);
+    if (values->summed)
+        add_to_batch(&writer->batch, row);
     row->count = 0;
 }
 
@@ -191,7 +219,7 @@ void pm_row_writer_end_batch(PmRowWriter *writer, size_t number)
     *batch = (Batch){number, set->count, g_new(uint32_t, set->count),
                      g_new(double, (size_t)__builtin_popcount(values->summed) * set->count)};
     memcpy(batch->events, set->events, set->count * sizeof *set->events);
-    copy_fields(set, values->summed, batch->sums);
+    copy_fields(set, values->summed, values->divisor, batch->sums);
     set->count = 0;
     g_mutex_lock(&values->lock);
     g_ptr_array_add(values->batches, batch);

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     PmFields by_thread; /* kept for each thread */
     PmFields summed;    /* kept only as sums over the threads */
+    double divisor;     /* of the exclusive and inclusive values that writers are given; 1 at first */
     GArray *rows;
     double *sums; /* events x PM_FIELD_COUNT, from pm_values_finish */
     GPtrArray *batches;
@@ -85,19 +86,30 @@ static inline bool pm_cell_set_has(const PmCellSet *set, uint32_t event)
 }
 
 /* Cells of one event are added together. */
-static inline void pm_cell_set_add(PmCellSet *set, uint32_t event, const PmCell *cell)
+static inline void pm_cell_set_put(PmCellSet *set, uint32_t event, double exclusive, double inclusive,
+                                   double calls, double child_calls)
 {
     if (pm_cell_set_has(set, event)) {
-        PmCell *sum = &set->cells[set->position[event]];
-        for (int field = 0; field < PM_FIELD_COUNT; field++)
-            sum->field[field] += cell->field[field];
+        double *sum = set->cells[set->position[event]].field;
+        sum[PM_EXCLUSIVE] += exclusive;
+        sum[PM_INCLUSIVE] += inclusive;
+        sum[PM_CALLS] += calls;
+        sum[PM_CHILD_CALLS] += child_calls;
         return;
     }
     if (G_UNLIKELY(event >= set->n_positions || set->count == set->capacity))
         pm_cell_set_grow(set, event);
-    set->position[event] = set->count;
-    set->events[set->count] = event;
-    set->cells[set->count++] = *cell;
+    uint32_t position = set->count++;
+    set->position[event] = position;
+    set->events[position] = event;
+    set->cells[position] = (PmCell){{exclusive, inclusive, calls, child_calls}};
+}
+
+static inline void pm_cell_set_add(PmCellSet *set, uint32_t event, const PmCell *cell)
+{
+    const double *field = cell->field;
+    pm_cell_set_put(set, event, field[PM_EXCLUSIVE], field[PM_INCLUSIVE], field[PM_CALLS],
+                    field[PM_CHILD_CALLS]);
 }
 
 /* Each worker has its own. Cells are added to `row`, which is then committed or discarded. */
@@ -106,7 +118,7 @@ typedef struct {
     PmCellSet batch;
     PmValues *values;
     PmRow latest;
-    size_t slab_size, slab_used;
+    size_t slab_size, slab_used, written;
 } PmRowWriter;
 
 PmRowWriter *pm_row_writer_new(PmValues *values);

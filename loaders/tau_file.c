@@ -8,9 +8,16 @@
 
 #define CUT_OFF "; did the job hit its time limit?"
 
+/* Rows mostly come in the order they had before. After this many wrong guesses, they are looked up at once.
+ */
+enum {
+    MOST_TRUST = 4
+};
+
+G_STATIC_ASSERT(PM_CHUNK <= PM_NUMBER_PADDING);
+
 struct PmTauParser {
     PmEvents *events;
-    double divisor;
     PmKnownRows known;
     PmKnownRow *first; /* of the last file */
 };
@@ -69,8 +76,11 @@ static const char *read_count(Line line, const char *word, size_t *count)
     return strncmp(at, word, strlen(word)) == 0 ? at : NULL;
 }
 
-bool pm_tau_file_open(PmTauFile *file, const char *text, size_t length, GError **error)
+bool pm_tau_file_open(PmTauFile *file, GString *content, GError **error)
 {
+    size_t length = content->len;
+    memset(g_string_set_size(content, length + PM_NUMBER_PADDING)->str + length, 0, PM_NUMBER_PADDING);
+    const char *text = g_string_truncate(content, length)->str;
     *file = (PmTauFile){.text = text, .end = text + length};
     if (!length)
         return pm_fail(error, "1: the file is empty" CUT_OFF);
@@ -106,11 +116,10 @@ char *pm_tau_file_metric(const PmTauFile *file)
     return g_strdup(find_in_line(tag, "_hw_counters") ? "Hardware Counter" : "Time");
 }
 
-PmTauParser *pm_tau_parser_new(PmEvents *events, double divisor)
+PmTauParser *pm_tau_parser_new(PmEvents *events)
 {
     PmTauParser *parser = g_new0(PmTauParser, 1);
     parser->events = events;
-    parser->divisor = divisor;
     pm_known_rows_init(&parser->known);
     return parser;
 }
@@ -138,7 +147,6 @@ static const char *read_number(const PmTauFile *file, const char *at, const char
 }
 
 typedef struct {
-    PmKnownRow *known;
     uint32_t event;
     PmCell cell;
 } Row;
@@ -164,9 +172,11 @@ static const char *parse_row_in_full(PmTauParser *parser, const PmTauFile *file,
         return NULL;
     }
 
-    const char *at = quote + 1;
-    for (size_t i = 0; at && i < G_N_ELEMENTS(columns); i++)
+    const char *at = quote + 1, *counts_end = at;
+    for (size_t i = 0; at && i < G_N_ELEMENTS(columns); i++) {
         at = read_number(file, at, numbers_end, &row->cell.field[columns[i]], error);
+        counts_end = columns[i] == PM_CHILD_CALLS ? at : counts_end;
+    }
     const char *tail = at;
     double call_records = 0;
     for (int i = 0; at && i < 1 + file->has_squares; i++)
@@ -181,10 +191,15 @@ static const char *parse_row_in_full(PmTauParser *parser, const PmTauFile *file,
 
     g_autofree char *name = g_strndup(line.start + 1, (size_t)(quote - line.start - 1));
     row->event = pm_events_intern(parser->events, name, groups ? groups : "");
-    row->known = NULL;
     if (!file->has_squares && call_records == 0)
-        row->known = pm_known_rows_add(&parser->known, line.start, (size_t)(quote + 1 - line.start), tail,
-                                       (size_t)(line.next - tail), row->event);
+        pm_known_rows_add(&parser->known, &(PmRowParts){.head = line.start,
+                                                        .tail = tail,
+                                                        .head_length = (size_t)(quote + 1 - line.start),
+                                                        .counts_length = (size_t)(counts_end - quote - 1),
+                                                        .tail_length = (size_t)(line.next - tail),
+                                                        .calls = row->cell.field[PM_CALLS],
+                                                        .child_calls = row->cell.field[PM_CHILD_CALLS],
+                                                        .event = row->event});
     for (size_t i = 0; (double)i < call_records && line.next < file->end; i++)
         line = read_line(file, line.next);
     return line.next;
@@ -192,30 +207,62 @@ static const char *parse_row_in_full(PmTauParser *parser, const PmTauFile *file,
 
 static inline bool starts_with(const char *at, const char *end, const char *text, size_t length)
 {
-    return (size_t)(end - at) >= length && memcmp(at, text, length) == 0;
+    return (size_t)(end - at) >= length && pm_same_bytes(at, text, length);
 }
 
-/* The quick way: returns the start of the next row, or NULL if this one is in any way unusual. */
-static inline const char *parse_known_row(const PmTauParser *parser, const char *at, const char *end,
-                                          PmKnownRow *guess, Row *row)
+static inline PmKnownRow *look_up_row(const PmTauParser *parser, const char *at, const char *end)
 {
-    PmKnownRow *known = guess;
-    if (!known || !starts_with(at, end, known->text, known->head_length)) {
-        const char *quote = at < end ? memchr(at + 1, '"', (size_t)(end - at - 1)) : NULL;
-        known = quote ? pm_known_rows_slot(&parser->known, at, (size_t)(quote + 1 - at))->row : NULL;
-        if (!known)
-            return NULL;
-    }
-    at += known->head_length;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-        if (*at != ' ' || !(at = pm_parse_number(at + 1, &row->cell.field[columns[i]])))
-            return NULL;
-    if (!starts_with(at, end, known->text + known->head_length, known->tail_length))
+    const char *quote = at < end ? memchr(at + 1, '"', (size_t)(end - at - 1)) : NULL;
+    return quote ? pm_known_rows_slot(&parser->known, at, (size_t)(quote + 1 - at))->row : NULL;
+}
+
+/* The quick way, from the end of a known row's name: returns the start of the next row, or NULL if this one
+ * is in any way unusual. */
+static inline const char *parse_known_row(const PmKnownRow *known, const char *at, const char *end,
+                                          PmCellSet *cells)
+{
+    /* Threads that do the same work make the same calls. */
+    double calls = known->calls, child_calls = known->child_calls, exclusive, inclusive;
+    const char *counts = known->text + known->head_length;
+    if (starts_with(at, end, counts, known->counts_length) && at[known->counts_length] == ' ')
+        at += known->counts_length;
+    else if (*at != ' ' || !(at = pm_parse_number(at + 1, &calls)) || *at != ' ' ||
+             !(at = pm_parse_number(at + 1, &child_calls)))
         return NULL;
-    row->known = known;
-    row->event = known->event;
+    const char *before = at;
+    if (*at != ' ' || at[1] == '-' || !(at = pm_parse_padded_number(at + 1, &exclusive)))
+        return NULL;
+    /* A routine that calls no other has the same value twice. */
+    size_t length = (size_t)(at - before);
+    if (*at == ' ' && starts_with(at, end, before, length + 1)) {
+        inclusive = exclusive;
+        at += length;
+    } else if (*at != ' ' || at[1] == '-' || !(at = pm_parse_padded_number(at + 1, &inclusive))) {
+        return NULL;
+    }
+    if (!starts_with(at, end, counts + known->counts_length, known->tail_length))
+        return NULL;
+    if (known->event != PM_NO_EVENT)
+        pm_cell_set_put(cells, known->event, exclusive, inclusive, calls, child_calls);
     return at + known->tail_length;
+}
+
+/* Returns the start of the next row. */
+static const char *parse_unusual_row(PmTauParser *parser, const PmTauFile *file, Line line, PmCellSet *cells,
+                                     size_t *negative_line, GError **error)
+{
+    Row row;
+    const char *next = parse_row_in_full(parser, file, line, &row, error);
+    if (!next)
+        return NULL;
+    for (PmField field = PM_EXCLUSIVE; field <= PM_INCLUSIVE; field++) {
+        if (row.cell.field[field] < 0 && !*negative_line)
+            *negative_line = line_number(file, line.start);
+        row.cell.field[field] = fmax(row.cell.field[field], 0);
+    }
+    if (row.event != PM_NO_EVENT)
+        pm_cell_set_add(cells, row.event, &row.cell);
+    return next;
 }
 
 static bool check_user_events(const PmTauFile *file, Line line, GError **error)
@@ -266,35 +313,30 @@ static bool check_rest(const PmTauFile *file, const char *at, GError **error)
 bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *cells, size_t *negative_line,
                        GError **error)
 {
-    const char *at = file->rows;
+    const char *at = file->rows, *end = file->end;
     PmKnownRow *forgotten = NULL, **guess = &parser->first;
+    int trust = MOST_TRUST;
     *negative_line = 0;
     for (size_t seen = 0; seen < file->timers; seen++) {
-        Row row;
-        const char *next = file->has_squares ? NULL : parse_known_row(parser, at, file->end, *guess, &row);
+        PmKnownRow *known = *guess;
+        if (known && trust > 0 && starts_with(at, end, known->text, known->head_length)) {
+            trust = MOST_TRUST;
+        } else {
+            known = look_up_row(parser, at, end);
+            trust = known == *guess ? 1 : trust - (trust > 0);
+            *guess = known;
+        }
+        guess = known ? &known->successor : &forgotten;
+        const char *next =
+            known && !file->has_squares ? parse_known_row(known, at + known->head_length, end, cells) : NULL;
         if (G_UNLIKELY(!next)) {
             Line line = read_line(file, at);
             if (!line.terminated)
                 return pm_fail(error, "%zu: file ends after %zu of %zu events" CUT_OFF,
                                line_number(file, line.start), seen, file->timers);
-            next = parse_row_in_full(parser, file, line, &row, error);
-            if (!next)
+            if (!(next = parse_unusual_row(parser, file, line, cells, negative_line, error)))
                 return false;
         }
-        *guess = row.known;
-        guess = row.known ? &row.known->successor : &forgotten;
-
-        double *field = row.cell.field;
-        if (G_UNLIKELY(field[PM_EXCLUSIVE] < 0 || field[PM_INCLUSIVE] < 0)) {
-            field[PM_EXCLUSIVE] = MAX(field[PM_EXCLUSIVE], 0);
-            field[PM_INCLUSIVE] = MAX(field[PM_INCLUSIVE], 0);
-            if (!*negative_line)
-                *negative_line = line_number(file, at);
-        }
-        field[PM_EXCLUSIVE] /= parser->divisor;
-        field[PM_INCLUSIVE] /= parser->divisor;
-        if (row.event != PM_NO_EVENT)
-            pm_cell_set_add(cells, row.event, &row.cell);
         at = next;
     }
     return check_rest(file, at, error);

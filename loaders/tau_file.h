@@ -6,7 +6,7 @@
 #include "core/values.h"
 
 typedef struct {
-    const char *text, *end; /* a NUL follows the end */
+    const char *text, *end; /* a NUL and some padding follow the end */
     size_t timers;
     const char *tag, *tag_end; /* templated_functions... */
     const char *metadata, *metadata_end;
@@ -14,8 +14,8 @@ typedef struct {
     const char *rows;
 } PmTauFile;
 
-/* Reads the first two lines. */
-bool pm_tau_file_open(PmTauFile *file, const char *text, size_t length, GError **error);
+/* Reads the first two lines. The file points into `content`, which may be moved to pad it. */
+bool pm_tau_file_open(PmTauFile *file, GString *content, GError **error);
 
 /* The metric that the tag names. */
 char *pm_tau_file_metric(const PmTauFile *file);
@@ -23,8 +23,7 @@ char *pm_tau_file_metric(const PmTauFile *file);
 /* Remembers the rows it has met, so each worker keeps one for all its files. */
 typedef struct PmTauParser PmTauParser;
 
-/* Exclusive and inclusive values are divided by `divisor`. */
-PmTauParser *pm_tau_parser_new(PmEvents *events, double divisor);
+PmTauParser *pm_tau_parser_new(PmEvents *events);
 void pm_tau_parser_free(PmTauParser *parser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTauParser, pm_tau_parser_free)
 

@@ -2,8 +2,8 @@
 
 enum {
     FIRST_SLOTS = 128,
-    SLOTS_A_ROW = 4, /* so that a probe seldom goes on */
-    MOST_ROWS = 1 << 17,
+    SLOTS_A_ROW = 8, /* so that a probe seldom goes on */
+    MOST_ROWS = 1 << 16,
 };
 
 void pm_known_rows_init(PmKnownRows *rows)
@@ -34,21 +34,25 @@ static void double_slots(PmKnownRows *rows)
     rows->mask = mask;
 }
 
-PmKnownRow *pm_known_rows_add(PmKnownRows *rows, const char *head, size_t head_length, const char *tail,
-                              size_t tail_length, uint32_t event)
+void pm_known_rows_add(PmKnownRows *rows, const PmRowParts *parts)
 {
-    if (rows->count == MOST_ROWS || head_length + tail_length > G_MAXINT)
-        return NULL;
+    size_t lead = parts->head_length + parts->counts_length;
+    if (rows->count == MOST_ROWS || lead + parts->tail_length > G_MAXINT)
+        return;
     if (rows->count * SLOTS_A_ROW > rows->mask)
         double_slots(rows);
-    PmKnownSlot *slot = pm_known_rows_slot(rows, head, head_length);
+    PmKnownSlot *slot = pm_known_rows_slot(rows, parts->head, parts->head_length);
     if (slot->row)
-        return NULL;
-    PmKnownRow *row = g_malloc(sizeof *row + head_length + tail_length);
-    *row = (PmKnownRow){NULL, event, (uint32_t)head_length, (uint32_t)tail_length};
-    memcpy(row->text, head, head_length);
-    memcpy(row->text + head_length, tail, tail_length);
-    *slot = (PmKnownSlot){pm_known_rows_hash(head, head_length), row};
+        return;
+    PmKnownRow *row = g_malloc0(sizeof *row + lead + parts->tail_length + PM_CHUNK);
+    *row = (PmKnownRow){.calls = parts->calls,
+                        .child_calls = parts->child_calls,
+                        .event = parts->event,
+                        .head_length = (uint32_t)parts->head_length,
+                        .counts_length = (uint32_t)parts->counts_length,
+                        .tail_length = (uint32_t)parts->tail_length};
+    memcpy(row->text, parts->head, lead);
+    memcpy(row->text + lead, parts->tail, parts->tail_length);
+    *slot = (PmKnownSlot){pm_known_rows_hash(parts->head, parts->head_length), row};
     rows->count++;
-    return row;
 }

@@ -7,12 +7,24 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Texts are compared this many bytes at a time, so as many must be readable after each. */
+#define PM_CHUNK 16
+
+/* A row is: head, counts, the exclusive and inclusive values, tail. */
+typedef struct {
+    const char *head, *tail; /* the quoted name; the rest up to the next line */
+    size_t head_length, counts_length, tail_length;
+    double calls, child_calls;
+    uint32_t event;
+} PmRowParts;
+
 typedef struct PmKnownRow PmKnownRow;
 struct PmKnownRow {
     PmKnownRow *successor; /* the row that came after it the last time */
+    double calls, child_calls;
     uint32_t event;
-    uint32_t head_length, tail_length;
-    char text[]; /* what precedes the numbers, then what follows them up to the next line */
+    uint32_t head_length, counts_length, tail_length;
+    char text[]; /* head, counts and tail */
 };
 
 typedef struct {
@@ -28,25 +40,37 @@ typedef struct {
 void pm_known_rows_init(PmKnownRows *rows);
 void pm_known_rows_clear(PmKnownRows *rows);
 
-/* Returns the new row, or NULL if the head is known or the table is full. */
-PmKnownRow *pm_known_rows_add(PmKnownRows *rows, const char *head, size_t head_length, const char *tail,
-                              size_t tail_length, uint32_t event);
+/* Does nothing if the head is known or the table is full. */
+void pm_known_rows_add(PmKnownRows *rows, const PmRowParts *parts);
+
+typedef uint64_t PmChunk __attribute__((vector_size(PM_CHUNK), aligned(1), may_alias));
+
+/* A chunk with all but its first `length` bytes cleared. */
+static inline PmChunk pm_chunk_start(const char *bytes, size_t length)
+{
+    static const uint64_t ones_then_zeros[] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    return *(const PmChunk *)bytes & *(const PmChunk *)((const char *)ones_then_zeros + PM_CHUNK - length);
+}
+
+/* For texts as short as these, the call to memcmp costs more than the comparison. */
+static inline bool pm_same_bytes(const char *a, const char *b, size_t length)
+{
+    PmChunk differences = {0};
+    for (; length > PM_CHUNK; length -= PM_CHUNK, a += PM_CHUNK, b += PM_CHUNK)
+        differences |= *(const PmChunk *)a ^ *(const PmChunk *)b;
+    differences |= pm_chunk_start(a, length) ^ pm_chunk_start(b, length);
+    return !(differences[0] | differences[1]);
+}
 
 static inline uint64_t pm_known_rows_hash(const char *head, size_t length)
 {
     const uint64_t odd = 0x9e3779b97f4a7c15U;
-    uint64_t hash = length, word = 0;
-    if (length < sizeof word) {
-        memcpy(&word, head, length);
-    } else {
-        for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
-            memcpy(&word, head + at, sizeof word);
-            hash = (hash << 23 | hash >> 41) + word * odd;
-        }
-        memcpy(&word, head + length - sizeof word, sizeof word);
-    }
-    hash = (hash ^ word) * odd;
-    hash = (hash ^ hash >> 32) * odd;
+    PmChunk sum = {0};
+    for (; length > PM_CHUNK; length -= PM_CHUNK, head += PM_CHUNK)
+        sum = ((sum << 5) + (sum ^ sum >> 29)) + *(const PmChunk *)head;
+    sum = ((sum << 5) + (sum ^ sum >> 29)) + pm_chunk_start(head, length);
+    uint64_t hash = sum[0] * odd;
+    hash = ((hash ^ hash >> 32) + sum[1] + (sum[1] >> 32)) * odd;
     return hash ^ hash >> 32;
 }
 
@@ -57,7 +81,7 @@ static inline PmKnownSlot *pm_known_rows_slot(const PmKnownRows *rows, const cha
     for (size_t at = hash;; at++) {
         PmKnownSlot *slot = &rows->slots[at & rows->mask];
         if (!slot->row || (slot->hash == hash && slot->row->head_length == length &&
-                           memcmp(slot->row->text, head, length) == 0))
+                           pm_same_bytes(slot->row->text, head, length)))
             return slot;
     }
 }

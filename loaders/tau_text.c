@@ -48,7 +48,7 @@ static PmTauMetric *add_metric(GPtrArray *metrics)
 
 static bool describe_metric(PmTauMetric *metric, const char *path, GError **error)
 {
-    if (!pm_tau_file_open(&metric->first, metric->text->str, metric->text->len, error)) {
+    if (!pm_tau_file_open(&metric->first, metric->text, error)) {
         g_prefix_error(error, "%s:", path);
         return false;
     }

@@ -68,10 +68,10 @@ static bool read_thread(Reading *reading, Worker *worker, size_t thread, GError 
     const PmTauMetric *source = reading->source;
     if (source->folder && !pm_tau_folder_read(source->folder, thread, worker->text, error))
         return false;
-    const GString *text = source->folder ? worker->text : source->text;
+    GString *text = source->folder ? worker->text : source->text;
     PmTauFile file;
     size_t negative_line = 0;
-    if (!pm_tau_file_open(&file, text->str, text->len, error) || !check_same_metric(&file, source, error) ||
+    if (!pm_tau_file_open(&file, text, error) || !check_same_metric(&file, source, error) ||
         !pm_tau_parse_rows(worker->parser, &file, &worker->writer->row, &negative_line, error)) {
         g_autofree char *path = path_of(reading, thread);
         g_prefix_error(error, "%s:", path);
@@ -149,6 +149,7 @@ bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetr
                        .first_fatal = SIZE_MAX,
                        .findings = findings};
     g_mutex_init(&reading.lock);
+    metric->values->divisor = pm_tau_divisor(metric);
     trial->share = pm_pool_assign_share(trial);
     size_t begin = trial->share.first, end = begin + trial->share.count;
     size_t batch = CLAMP(trial->share.count / 256, 4, 256);
@@ -158,7 +159,7 @@ bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetr
 
 #pragma omp parallel num_threads(pm_workers()) if (end - begin > batch)
     {
-        Worker worker = {g_string_new(NULL), pm_tau_parser_new(trial->events, pm_tau_divisor(metric)),
+        Worker worker = {g_string_new(NULL), pm_tau_parser_new(trial->events),
                          pm_row_writer_new(metric->values)};
 #pragma omp for schedule(dynamic) nowait
         for (size_t first = begin; first < end; first += batch) {
