@@ -1,8 +1,10 @@
 #include "loaders/cell_number.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/text.h"
+#include "core/values.h"
 #include "loaders/number.h"
 
 #define DIGITS "0123456789"
@@ -62,7 +64,9 @@ static PmCellKind read_number(const char *text, char mark, double *number, const
     bool comma = !point_end || (comma_end && mark == ',');
     *end = comma ? comma_end : point_end;
     *number = comma ? by_comma : by_point;
-    return point_end && comma_end && by_point != by_comma && !mark ? PM_CELL_AMBIGUOUS : PM_CELL_NUMBER;
+    bool undecided = mark == PM_MARK_UNKNOWN ||
+                     (mark == PM_MARK_NO_COMMA_SEEN && memchr(text, ',', (size_t)(*end - text)));
+    return point_end && comma_end && by_point != by_comma && undecided ? PM_CELL_AMBIGUOUS : PM_CELL_NUMBER;
 }
 
 char pm_cell_decimal_mark(const char *cell)
@@ -80,7 +84,7 @@ char pm_cell_decimal_mark(const char *cell)
 
 PmCellKind pm_cell_number(const char *cell, char mark, double *number)
 {
-    const char *end = mark == '.' ? pm_parse_number(cell, number) : NULL;
+    const char *end = mark == '.' || mark == PM_MARK_NO_COMMA_SEEN ? pm_parse_number(cell, number) : NULL;
     if (end && !*end)
         return PM_CELL_NUMBER;
     PmCellKind kind = read_number(cell, mark, number, &end);
@@ -99,11 +103,18 @@ double pm_seconds_in_unit(const char *unit)
         {"ns|nsec|nanos|nanosecond|nanoseconds", 1e-9},
         {"min|mins|minute|minutes|minuten", 60},
         {"h|hr|hrs|hour|hours", 3600},
+        {"day|days", 86400},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
         if (pm_word_index(unit, units[i].names) >= 0)
             return units[i].seconds;
     return 0;
+}
+
+double pm_seconds_in_bracketed_unit(const char *cell)
+{
+    g_autofree char *unit = g_strdelimit(g_strdup(cell), "()[]", ' ');
+    return pm_seconds_in_unit(g_strstrip(unit));
 }
 
 double pm_cut_unit(char *header)
@@ -114,8 +125,7 @@ double pm_cut_unit(char *header)
                         : NULL;
     if (!opening || opening == header || opening[-1] != ' ')
         return 0;
-    g_autofree char *unit = g_strndup(opening + 1, strlen(opening) - 2);
-    double seconds = pm_seconds_in_unit(g_strstrip(unit));
+    double seconds = pm_seconds_in_bracketed_unit(opening);
     if (seconds != 0) {
         *opening = '\0';
         g_strchomp(header);
@@ -123,7 +133,7 @@ double pm_cut_unit(char *header)
     return seconds;
 }
 
-static bool read_clock(const char *cell, double *seconds)
+static bool read_clock(const char *cell, bool in_hours, double *seconds)
 {
     size_t day_digits = strspn(cell, DIGITS);
     bool has_days = day_digits && cell[day_digits] == '-';
@@ -140,8 +150,9 @@ static bool read_clock(const char *cell, double *seconds)
             return false;
         *seconds = 60 * *seconds + part;
     }
+    *seconds *= in_hours && count == 2 ? 60 : 1;
     *seconds += has_days ? 86400 * g_ascii_strtod(cell, NULL) : 0;
-    return true;
+    return *seconds <= PM_LARGEST_VALUE;
 }
 
 PmCellKind pm_cell_seconds(const char *cell, char mark, double seconds_a_unit, double *seconds)
@@ -152,7 +163,7 @@ PmCellKind pm_cell_seconds(const char *cell, char mark, double seconds_a_unit, d
         return kind;
     }
     if (strchr(cell, ':'))
-        return read_clock(cell, seconds) ? PM_CELL_NUMBER : PM_CELL_TEXT;
+        return read_clock(cell, seconds_a_unit == 3600, seconds) ? PM_CELL_NUMBER : PM_CELL_TEXT;
 
     *seconds = 0;
     for (const char *at = cell; *at; at += strspn(at, " ")) {
@@ -163,8 +174,7 @@ PmCellKind pm_cell_seconds(const char *cell, char mark, double seconds_a_unit, d
         at += spacer_length(at);
         g_autofree char *unit = g_strndup(at, strcspn(at, DIGITS " "));
         at += strlen(unit);
-        /* A bare m is minutes only in the shell's 1m3.5s. */
-        double size = *at && strcmp(unit, "m") == 0 ? 60 : pm_seconds_in_unit(unit);
+        double size = strcmp(unit, "m") == 0 ? 60 : pm_seconds_in_unit(unit);
         if (size == 0)
             return PM_CELL_TEXT;
         *seconds += amount * size;
@@ -173,15 +183,34 @@ PmCellKind pm_cell_seconds(const char *cell, char mark, double seconds_a_unit, d
     return kind;
 }
 
-PmCellKind pm_cell_count(const char *cell, char mark, double *count)
+const char *pm_cell_after_label(const char *cell)
 {
     const char *equals = strchr(cell, '=');
-    return pm_cell_number(equals ? equals + 1 + strspn(equals + 1, " ") : cell, mark, count);
+    return equals && equals > cell ? equals + 1 + strspn(equals + 1, " ") : cell;
+}
+
+PmCellKind pm_cell_count(const char *cell, char mark, double *count)
+{
+    const char *end;
+    PmCellKind kind = read_number(pm_cell_after_label(cell), mark, count, &end);
+    if (kind == PM_CELL_TEXT || !*end)
+        return kind;
+    const char *nouns =
+        "core|cores|cpu|cpus|thread|threads|rank|ranks|proc|procs|process|processes|node|nodes";
+    return pm_word_index(end + strspn(end, " "), nouns) >= 0 ? kind : PM_CELL_TEXT;
+}
+
+bool pm_cell_is_not_finite(const char *cell)
+{
+    char *end;
+    double number = g_ascii_strtod(cell, &end);
+    return !*end && !(fabs(number) <= PM_LARGEST_VALUE);
 }
 
 bool pm_cell_is_numeric(const char *cell)
 {
     double number;
-    return strpbrk(cell, DIGITS) && (pm_cell_count(cell, '.', &number) != PM_CELL_TEXT ||
-                                     pm_cell_seconds(cell, '.', 1, &number) != PM_CELL_TEXT);
+    return strpbrk(cell, DIGITS) &&
+           (pm_cell_count(cell, '.', &number) != PM_CELL_TEXT ||
+            pm_cell_seconds(pm_cell_after_label(cell), '.', 1, &number) != PM_CELL_TEXT);
 }

@@ -10,25 +10,40 @@ typedef enum {
     PM_CELL_AMBIGUOUS, /* 1,234 in a file that does not show its decimal mark */
 } PmCellKind;
 
+/* What stands for a file's decimal mark where it is neither '.' nor ','. */
+enum {
+    PM_MARK_UNKNOWN,       /* 1.234 and 1,234 are both ambiguous */
+    PM_MARK_NO_COMMA_SEEN, /* only 1,234 is */
+};
+
 /* The decimal mark that this cell proves, as in 1,5 or 1,234.5, or else 0. */
 char pm_cell_decimal_mark(const char *cell);
 
-/* `mark` is the file's decimal mark, or 0 if it is unknown. It only decides cells that can be read in
+/* `mark` is the file's decimal mark. It only decides cells that can be read in
  * two ways. */
 PmCellKind pm_cell_number(const char *cell, char mark, double *number);
 
 /* A number in units of `seconds_a_unit`, a number with its own unit ("12 ms", "1m3.5s"), or
- * [D-]HH:MM:SS or MM:SS[.fff]. */
+ * [D-]HH:MM:SS or MM:SS[.fff]. Where the unit is hours, two fields are HH:MM. */
 PmCellKind pm_cell_seconds(const char *cell, char mark, double seconds_a_unit, double *seconds);
 
-/* A number, or the one in a label such as threads=8. */
+/* What follows the '=' in a cell such as threads=8, or else all of it. */
+const char *pm_cell_after_label(const char *cell);
+
+/* A number, or the one in "threads=8" or "8 threads". */
 PmCellKind pm_cell_count(const char *cell, char mark, double *count);
 
 /* True if the cell is a count or a time. */
 bool pm_cell_is_numeric(const char *cell);
 
+/* True for "nan", "inf" and numbers too large to work with. */
+bool pm_cell_is_not_finite(const char *cell);
+
 /* The seconds in a unit such as "ms", in any letter case, or 0 if it is none. */
 double pm_seconds_in_unit(const char *unit);
+
+/* The same, with or without brackets around it. */
+double pm_seconds_in_bracketed_unit(const char *cell);
 
 /* The seconds in the unit that closes "solve (ms)" or "solve [s]", or 0. Cuts that unit off. */
 double pm_cut_unit(char *header);

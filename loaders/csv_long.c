@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     PmSheet *sheet;
     const PmRequest *request;
-    int trial, rank, thread, event, metric, group; /* columns; -1 if absent */
+    int trial, rank, thread, event, metric, group, unit; /* columns; -1 if absent */
     int fields[PM_FIELD_COUNT];
     double seconds_a_unit[PM_FIELD_COUNT];
     GPtrArray *trials;
@@ -30,23 +30,64 @@ typedef struct {
     bool saw_negative;
 } Reader;
 
-static bool is_long_header(const PmRecord *record)
+/* "Child Calls" gives child_calls, and "exclusive (ms)" or "exclusive_ms" gives exclusive and a unit. */
+static char *plain_name(const char *name, double *seconds_a_unit)
 {
-    unsigned found = 0;
-    for (size_t i = 0; i < record->cells->len; i++) {
-        const char *cell = pm_record_cell(record, i);
-        g_autofree char *name = g_strdup(cell + strspn(cell, "# "));
-        pm_cut_unit(name);
-        int index = pm_word_index(name, "rank|event|exclusive");
-        found |= index < 0 ? 0 : 1U << index;
+    g_auto(GStrv) words = pm_split_words(name);
+    size_t count = g_strv_length(words);
+    bool is_timed = count == 2 && pm_word_index(words[0], "exclusive|inclusive") >= 0;
+    bool is_minimum = is_timed && strcmp(words[1], "min") == 0 && !strpbrk(name, "([");
+    *seconds_a_unit = is_timed && !is_minimum ? pm_seconds_in_unit(words[1]) : 0;
+    return *seconds_a_unit != 0 ? g_strdup(words[0]) : g_strjoinv("_", words);
+}
+
+static bool is_long_header(const GPtrArray *names)
+{
+    if (pm_header_column(names, "event") < 0)
+        return false;
+    for (size_t i = 0; i < names->len; i++) {
+        double unit;
+        g_autofree char *name = plain_name(names->pdata[i], &unit);
+        if (strcmp(name, "exclusive") == 0)
+            return true;
     }
-    return found == 7;
+    return false;
 }
 
 static PmMatch long_probe(PmStream *stream)
 {
     g_autoptr(PmSheet) sheet = pm_sheet_find("", stream, is_long_header);
-    return sheet ? PM_MATCH_CERTAIN : PM_MATCH_NO;
+    if (!sheet)
+        return PM_MATCH_NO;
+    bool has_rank = pm_sheet_column(sheet, "rank") >= 0;
+    /* Any line of prose or code may hold the words. */
+    bool leads = sheet->layout.line == 1 && sheet->layout.separator != ' ';
+    bool has_rows = sheet->layout.width && sheet->layout.width + 1 >= sheet->width;
+    if (has_rank)
+        return leads || has_rows ? PM_MATCH_CERTAIN : PM_MATCH_NO;
+    return leads ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
+}
+
+static bool name_column(Reader *reader, GPtrArray *names, GError **error)
+{
+    const PmSheet *sheet = reader->sheet;
+    const char *written = sheet->header->pdata[names->len];
+    double unit;
+    char *name = plain_name(written, &unit);
+    bool is_taken = pm_header_column(names, name) >= 0;
+    g_ptr_array_add(names, name);
+    int field = pm_word_index(name, FIELD_NAMES);
+    if (field < 0 && pm_word_index(name, "trial|rank|thread|event|metric|group|unit") < 0) {
+        if (*name)
+            pm_note("%s: the column '%s' is not used", sheet->path, written);
+    } else if (is_taken) {
+        return pm_fail(error, "%s:%zu: two columns are named '%s'; rename or remove one", sheet->path,
+                       sheet->layout.line, name);
+    } else if (field >= 0) {
+        reader->fields[field] = (int)names->len - 1;
+        reader->seconds_a_unit[field] = unit;
+    }
+    return true;
 }
 
 static bool find_columns(Reader *reader, GError **error)
@@ -54,29 +95,21 @@ static bool find_columns(Reader *reader, GError **error)
     const PmSheet *sheet = reader->sheet;
     for (size_t field = 0; field < PM_FIELD_COUNT; field++)
         reader->fields[field] = -1;
-    for (size_t i = 0; i < sheet->header->len; i++) {
-        char *name = sheet->header->pdata[i];
-        double unit = pm_cut_unit(name);
-        int field = pm_word_index(g_strdelimit(name, " -", '_'), FIELD_NAMES);
-        name += strspn(name, "#_");
-        if (*name && pm_sheet_column(sheet, name) >= 0 && pm_sheet_column(sheet, name) < (int)i)
-            return pm_fail(error, "%s:%zu: two columns are named '%s'; rename or remove one", sheet->path,
-                           sheet->header_line, name);
-        if (field >= 0) {
-            reader->fields[field] = (int)i;
-            reader->seconds_a_unit[field] = unit == 0 ? 1 : unit;
-        } else if (*name && pm_word_index(name, "trial|rank|thread|event|metric|group") < 0) {
-            pm_note("%s: the column '%s' is not used", sheet->path, name);
-        }
-        memmove(sheet->header->pdata[i], name, strlen(name) + 1);
-    }
-    reader->trial = pm_sheet_column(sheet, "trial");
-    reader->rank = pm_sheet_column(sheet, "rank");
-    reader->thread = pm_sheet_column(sheet, "thread");
-    reader->event = pm_sheet_column(sheet, "event");
-    reader->metric = pm_sheet_column(sheet, "metric");
-    reader->group = pm_sheet_column(sheet, "group");
-    return true;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    while (names->len < sheet->header->len)
+        if (!name_column(reader, names, error))
+            return false;
+    reader->trial = pm_header_column(names, "trial");
+    reader->rank = pm_header_column(names, "rank");
+    reader->thread = pm_header_column(names, "thread");
+    reader->event = pm_header_column(names, "event");
+    reader->metric = pm_header_column(names, "metric");
+    reader->group = pm_header_column(names, "group");
+    reader->unit = pm_header_column(names, "unit");
+    return reader->rank >= 0 ||
+           pm_fail(error,
+                   "%s:%zu: has events but no column 'rank'; long CSV has a row for each rank and event",
+                   sheet->path, sheet->layout.line);
 }
 
 static const char *text_in(const Reader *reader, int column)
@@ -102,11 +135,22 @@ static size_t find_trial(Reader *reader)
 static uint32_t find_metric(PmTrial *trial, const char *name)
 {
     uint32_t index = 0;
-    while (index < trial->metrics->len && strcmp(pm_trial_metric(trial, index)->name, name) != 0)
+    while (index < trial->metrics->len && g_ascii_strcasecmp(pm_trial_metric(trial, index)->name, name) != 0)
         index++;
     if (index == trial->metrics->len)
         pm_trial_add_metric(trial, name, pm_metric_kind(name));
     return index;
+}
+
+/* By the header, or else the row's `unit`; 0 for what is no time. */
+static double unit_of_field(const Reader *reader, PmField field, PmMetricKind kind)
+{
+    if (kind == PM_METRIC_COUNT || field > PM_INCLUSIVE)
+        return 0;
+    if (reader->seconds_a_unit[field] != 0)
+        return reader->seconds_a_unit[field];
+    double unit = reader->unit < 0 ? 0 : pm_seconds_in_unit(text_in(reader, reader->unit));
+    return unit == 0 ? 1 : unit;
 }
 
 static bool read_fields(Reader *reader, PmTrial *trial, Measurement *measurement, GError **error)
@@ -119,14 +163,13 @@ static bool read_fields(Reader *reader, PmTrial *trial, Measurement *measurement
                                     error);
     const char *metric = text_in(reader, reader->metric);
     measurement->metric = find_metric(trial, *metric ? metric : "time");
-    bool timed = pm_trial_metric(trial, measurement->metric)->kind != PM_METRIC_COUNT;
+    PmMetricKind kind = pm_trial_metric(trial, measurement->metric)->kind;
     for (PmField field = 0; field < PM_FIELD_COUNT; field++) {
         if (field != PM_EXCLUSIVE && !*text_in(reader, reader->fields[field]))
             continue;
         double *value = &measurement->cell.field[field];
-        if (!pm_sheet_read_value(sheet, (size_t)reader->fields[field],
-                                 timed && field <= PM_INCLUSIVE ? reader->seconds_a_unit[field] : 0, value,
-                                 error))
+        if (!pm_sheet_read_value(sheet, (size_t)reader->fields[field], unit_of_field(reader, field, kind),
+                                 value, error))
             return false;
         reader->saw_negative |= *value < 0;
         measurement->given |= PM_FIELD(field);
@@ -136,18 +179,33 @@ static bool read_fields(Reader *reader, PmTrial *trial, Measurement *measurement
     return true;
 }
 
+/* Reads whose row it is. The rank in a row that is cut off may be only the start of its number. */
+static bool read_owner(const Reader *reader, PmThread *thread, GError **error)
+{
+    const PmSheet *sheet = reader->sheet;
+    if (!sheet->row->terminated && !pm_sheet_check_width(sheet, true, error))
+        return false;
+    /* As under merged cells, where the rest of a trial would pass for another. */
+    bool others_are_named = reader->trials->len && ((PmTrial *)reader->trials->pdata[0])->name;
+    if (others_are_named && !*text_in(reader, reader->trial))
+        return pm_sheet_refuse_cell(sheet, (size_t)reader->trial, PM_CELL_TEXT, "the name of a trial", error);
+    return pm_sheet_read_id(sheet, reader->rank, &thread->rank, error) &&
+           pm_sheet_read_id(sheet, reader->thread, &thread->thread, error);
+}
+
 static bool read_measurement(Reader *reader, GError **error)
 {
-    Measurement measurement = {.line = reader->sheet->line, .event = PM_NO_EVENT};
-    if (!pm_sheet_read_id(reader->sheet, reader->rank, &measurement.thread.rank, error) ||
-        !pm_sheet_read_id(reader->sheet, reader->thread, &measurement.thread.thread, error))
-        return false;
+    const PmSheet *sheet = reader->sheet;
+    if (pm_sheet_skips_summary(sheet, reader->rank, reader->event) ||
+        pm_sheet_skips_summary(sheet, reader->rank, reader->rank))
+        return true;
+    Measurement measurement = {.line = sheet->line, .event = PM_NO_EVENT};
+    if (!read_owner(reader, &measurement.thread, error))
+        return pm_sheet_forgive(reader->request->skip_damaged, error);
     size_t position = find_trial(reader);
     if (!read_fields(reader, reader->trials->pdata[position], &measurement, error)) {
-        if (!reader->request->skip_damaged)
+        if (!pm_sheet_forgive(reader->request->skip_damaged, error))
             return false;
-        pm_warn("skipped %s", (*error)->message);
-        g_clear_error(error);
         measurement.thread.state = PM_THREAD_DAMAGED;
     }
     g_array_append_val((GArray *)reader->measurements->pdata[position], measurement);
@@ -160,10 +218,13 @@ static size_t add_thread(const Reader *reader, PmTrial *trial, const Measurement
 {
     PmThread thread = measurements->thread;
     size_t own = 0;
+    bool has_metric = false;
     for (; own < count && pm_thread_compare(&measurements[own].thread, &thread) == 0; own++) {
         const Measurement *next = &measurements[own];
         thread.state = MAX(thread.state, next->thread.state);
-        if (next->event == PM_NO_EVENT || pm_trial_metric(trial, next->metric)->values != writer->values)
+        bool is_wanted = pm_trial_metric(trial, next->metric)->values == writer->values;
+        has_metric |= is_wanted;
+        if (next->event == PM_NO_EVENT || !is_wanted)
             continue;
         if (pm_cell_set_has(&writer->row, next->event)) {
             pm_fail(error,
@@ -176,6 +237,9 @@ static size_t add_thread(const Reader *reader, PmTrial *trial, const Measurement
     }
     if (thread.state != PM_THREAD_KEPT || !pm_request_selects(reader->request, &thread))
         pm_row_writer_discard(writer);
+    else if (!has_metric && (writer->values->by_thread || writer->values->summed))
+        pm_warn("%s: rank %d, thread %d has rows for other metrics only, and counts as 0", trial->origin,
+                thread.rank, thread.thread);
     pm_row_writer_commit(writer, trial->threads->len);
     g_array_append_val(trial->threads, thread);
     return own;
@@ -219,8 +283,7 @@ static bool long_load(const PmSource *source, const PmRequest *request, GPtrArra
     if (!sheet)
         return pm_fail(error, "%s: has no header with rank, event and exclusive, as long CSV must",
                        source->path);
-    if (request->decimal_mark)
-        sheet->decimal_mark = request->decimal_mark;
+    pm_sheet_settle_decimal_mark(sheet, request->decimal_mark);
     g_autoptr(GPtrArray) measurements = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) position_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reader reader = {.sheet = sheet,

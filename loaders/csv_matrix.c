@@ -16,44 +16,71 @@ typedef struct {
     PmTrial *trial;
     int rank_column, thread_column;
     GArray *columns;
+    GHashTable *line_of_thread;
     bool saw_negative;
 } Reader;
 
-static bool is_matrix_header(const PmRecord *record)
+/* A spreadsheet's margin, or row numbers from pandas or R. */
+static bool is_unnamed(const char *name)
 {
-    size_t first = 0;
-    while (first < record->cells->len &&
-           (!*pm_record_cell(record, first) || g_str_equal(pm_record_cell(record, first), "#")))
+    return !*name || g_str_equal(name, "#");
+}
+
+static bool is_matrix_header(const GPtrArray *names)
+{
+    int rank = pm_header_column(names, "rank"), first = 0;
+    while (first < rank && is_unnamed(names->pdata[first]))
         first++;
-    return record->filled >= 2 && pm_word_index(pm_record_cell(record, first), "rank|#rank|# rank") >= 0;
+    return rank >= 0 && names->len >= 2 && (rank == first || pm_header_column(names, "thread") >= 0);
 }
 
 static PmMatch matrix_probe(PmStream *stream)
 {
     g_autoptr(PmSheet) sheet = pm_sheet_find("", stream, is_matrix_header);
-    return sheet ? PM_MATCH_LIKELY : PM_MATCH_NO;
+    if (!sheet)
+        return PM_MATCH_NO;
+    /* Whatever the events are called, "rank,thread" starts no timing table. */
+    if (pm_sheet_column(sheet, "rank") == 0 && pm_sheet_column(sheet, "thread") == 1 &&
+        sheet->layout.line == 1)
+        return PM_MATCH_CERTAIN;
+    /* Any line of prose or code may hold the word. */
+    bool has_rows = sheet->layout.width && (sheet->layout.width + 1 >= MIN(sheet->width, 100));
+    return has_rows || (sheet->layout.line == 1 && sheet->layout.separator != ' ') ? PM_MATCH_LIKELY
+                                                                                   : PM_MATCH_NO;
+}
+
+static bool define_event(Reader *reader, size_t position, GError **error)
+{
+    const PmSheet *sheet = reader->sheet;
+    PmEvents *events = reader->trial->events;
+    g_autofree char *name = g_strdup(sheet->header->pdata[position]);
+    double unit = pm_cut_unit(name);
+    if (unit != 0 && unit != 1)
+        pm_note("%s: '%s' is converted to seconds", sheet->path,
+                (const char *)sheet->header->pdata[position]);
+    size_t known = pm_events_count(events);
+    Column column = {position, *name ? pm_events_intern(events, name, "") : PM_NO_EVENT,
+                     unit == 0 ? 1 : unit};
+    if (*name && pm_events_count(events) == known)
+        return pm_fail(error, "%s:%zu: two columns are named '%s'; rename or remove one", sheet->path,
+                       sheet->layout.line, name);
+    g_array_append_val(reader->columns, column);
+    return true;
 }
 
 static bool define_events(Reader *reader, GError **error)
 {
     const PmSheet *sheet = reader->sheet;
-    PmEvents *events = reader->trial->events;
-    events->all_flat = true;
-    for (size_t i = (size_t)reader->rank_column + 1; i < sheet->header->len; i++) {
-        if ((int)i == reader->thread_column)
-            continue;
-        g_autofree char *name = g_strdup(sheet->header->pdata[i]);
-        double unit = pm_cut_unit(name);
-        size_t known = pm_events_count(events);
-        Column column = {i, *name ? pm_events_intern(events, name, "") : PM_NO_EVENT, unit == 0 ? 1 : unit};
-        if (*name && pm_events_count(events) == known)
-            return pm_fail(error, "%s:%zu: two columns are named '%s'; rename or remove one", sheet->path,
-                           sheet->header_line, name);
-        g_array_append_val(reader->columns, column);
+    reader->trial->events->all_flat = true;
+    for (int i = 0; i < (int)sheet->header->len; i++) {
+        bool is_event = i != reader->rank_column && i != reader->thread_column &&
+                        !(i < reader->rank_column && is_unnamed(sheet->header->pdata[i]));
+        if (is_event && !define_event(reader, (size_t)i, error))
+            return false;
     }
-    return pm_events_count(events) ||
+    return pm_events_count(reader->trial->events) ||
            pm_fail(error, "%s:%zu: no event follows rank and thread; a matrix has a column for each",
-                   sheet->path, sheet->header_line);
+                   sheet->path, sheet->layout.line);
 }
 
 /* An empty cell is an event that did not run on that thread. */
@@ -79,17 +106,45 @@ static bool read_cells(Reader *reader, PmCellSet *row, GError **error)
     return true;
 }
 
+static bool check_thread_is_new(Reader *reader, PmThread thread, GError **error)
+{
+    const PmSheet *sheet = reader->sheet;
+    char *key = g_strdup_printf("%d,%d", thread.rank, thread.thread);
+    size_t earlier = GPOINTER_TO_SIZE(g_hash_table_lookup(reader->line_of_thread, key));
+    g_hash_table_insert(reader->line_of_thread, key, GSIZE_TO_POINTER(sheet->line));
+    return !earlier ||
+           pm_fail(error,
+                   "%s:%zu: rank %d, thread %d is on line %zu too; a matrix holds one run, a thread a row",
+                   sheet->path, sheet->line, thread.rank, thread.thread, earlier);
+}
+
+/* Long CSV whose values are under another name passes for a matrix until its first row. */
+static bool check_is_not_long(const PmSheet *sheet, GError **error)
+{
+    const char *event = pm_sheet_cell(sheet, pm_sheet_column(sheet, "event"));
+    return !*event || pm_cell_is_numeric(event) ||
+           pm_fail(error, "%s:%zu: has an event a row, but no column 'exclusive'; give the values that name",
+                   sheet->path, sheet->layout.line);
+}
+
 static bool read_thread(Reader *reader, PmRowWriter *writer, GError **error)
 {
+    const PmSheet *sheet = reader->sheet;
     PmThread thread = {0};
-    if (!pm_sheet_read_id(reader->sheet, reader->rank_column, &thread.rank, error) ||
-        !pm_sheet_read_id(reader->sheet, reader->thread_column, &thread.thread, error))
+    if (pm_sheet_skips_summary(sheet, reader->rank_column, reader->rank_column))
+        return true;
+    if (!reader->trial->threads->len && !check_is_not_long(sheet, error))
+        return false;
+    /* The rank of a row that is cut off may be only the start of its number. */
+    if ((!sheet->row->terminated && !pm_sheet_check_width(sheet, true, error)) ||
+        !pm_sheet_read_id(sheet, reader->rank_column, &thread.rank, error) ||
+        !pm_sheet_read_id(sheet, reader->thread_column, &thread.thread, error))
+        return pm_sheet_forgive(reader->request->skip_damaged, error);
+    if (!check_thread_is_new(reader, thread, error))
         return false;
     if (pm_request_selects(reader->request, &thread) && !read_cells(reader, &writer->row, error)) {
-        if (!reader->request->skip_damaged)
+        if (!pm_sheet_forgive(reader->request->skip_damaged, error))
             return false;
-        pm_warn("skipped %s", (*error)->message);
-        g_clear_error(error);
         pm_row_writer_discard(writer);
         thread.state = PM_THREAD_DAMAGED;
     }
@@ -103,8 +158,7 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
     g_autoptr(PmSheet) sheet = pm_sheet_find(source->path, source->stream, is_matrix_header);
     if (!sheet)
         return pm_fail(error, "%s: has no header that starts with rank, as a matrix must", source->path);
-    if (request->decimal_mark)
-        sheet->decimal_mark = request->decimal_mark;
+    pm_sheet_settle_decimal_mark(sheet, request->decimal_mark);
     PmTrial *trial = pm_trial_new(source->path, request);
     g_ptr_array_add(trials, trial);
     trial->fields = PM_FIELD(PM_EXCLUSIVE);
@@ -112,9 +166,14 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
     pm_trial_open_values(trial, request);
 
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(Column));
-    Reader reader = {
-        sheet,   request, trial, pm_sheet_column(sheet, "rank"), pm_sheet_column(sheet, "thread"),
-        columns, false};
+    g_autoptr(GHashTable) line_of_thread = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reader reader = {.sheet = sheet,
+                     .request = request,
+                     .trial = trial,
+                     .rank_column = pm_sheet_column(sheet, "rank"),
+                     .thread_column = pm_sheet_column(sheet, "thread"),
+                     .columns = columns,
+                     .line_of_thread = line_of_thread};
     bool ok = define_events(&reader, error);
     PmRowWriter *writer = pm_row_writer_new(pm_trial_metric(trial, 0)->values);
     while (ok && pm_sheet_next(sheet, error))
@@ -122,6 +181,8 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
     pm_row_writer_free(writer);
     if (reader.saw_negative)
         pm_warn("%s: holds negative values, which are used as they are", source->path);
+    if (!*error && !sheet->line)
+        return pm_fail(error, "%s: has a header but no rows; is the file cut off?", source->path);
     return !*error && pm_trial_finish(trial, request, error);
 }
 

@@ -8,77 +8,84 @@
 #include "core/text.h"
 #include "loaders/loader.h"
 #include "loaders/timing_columns.h"
+#include "loaders/timing_names.h"
+#include "loaders/timing_skips.h"
 
-#define SUMMARY_WORDS "average|avg|mean|median|total|sum|min|max|stddev|stdev|std"
+#define SERIAL_WORDS "serial|sequential|seq"
 
-typedef enum {
-    UNREADABLE,
-    SUMMARY,
-    JOB_STEP,
-    JOB_NOT_COMPLETED,
-    SKIP_REASONS,
-} SkipReason;
-
-static const char *const skip_reasons[] = {
-    [UNREADABLE] = "without a count and a time",
-    [SUMMARY] = "that sum up other rows",
-    [JOB_STEP] = "for the steps of jobs",
-    [JOB_NOT_COMPLETED] = "for jobs whose State is not COMPLETED",
-};
+/* What is known of a run beside its cells, and matters only once all rows are read. */
+typedef struct {
+    size_t line;
+    const char *section;       /* the title above it; may be NULL */
+    const char *summary_label; /* interned; NULL unless a cell says "Total" or the like */
+    bool serial;               /* that word stands in place of its count */
+} RunContext;
 
 typedef struct {
     PmSheet *sheet;
     const PmRequest *request;
+    PmSkips *skips;
     GPtrArray *names;
     PmTimingColumns columns;
-    int job_id, state, run;        /* columns; -1 if absent */
-    GArray *skipped[SKIP_REASONS]; /* ranges of lines */
-    size_t n_skipped[SKIP_REASONS];
+    int unit_column;
+    GPtrArray *trials;
+    GArray *contexts;                /* one for each trial */
+    size_t bare_line, suffixed_line; /* of a time without a unit, and of one such as "400 ms" */
 } Reader;
 
 static PmMatch timings_probe(PmStream *stream)
 {
-    g_autoptr(PmSheet) sheet = pm_sheet_find("", stream, NULL);
+    g_autoptr(PmSheet) sheet = pm_sheet_find_numbers("", stream, pm_timing_header_is_evident);
     if (!sheet)
         return PM_MATCH_NO;
-    g_autoptr(GPtrArray) names = pm_timing_column_names(sheet);
-    return pm_timing_header_is_evident(names) ? PM_MATCH_LIKELY : PM_MATCH_POSSIBLE;
+    bool evident = sheet->layout.regular && sheet->header && pm_timing_header_is_evident(sheet->header);
+    return evident ? PM_MATCH_LIKELY : PM_MATCH_POSSIBLE;
 }
 
 static const char *cell_in(const Reader *reader, int column)
 {
-    return column < 0 ? "" : pm_record_cell(reader->sheet->row, (size_t)column);
+    return pm_sheet_cell(reader->sheet, column);
 }
 
-static bool skip_row(Reader *reader, SkipReason reason)
+static bool skip_row(Reader *reader, PmSkipReason reason)
 {
-    pm_ranges_append(reader->skipped[reason], (int)MIN(reader->sheet->line, G_MAXINT));
-    reader->n_skipped[reason]++;
+    pm_skips_add(reader->skips, reason, reader->sheet->line);
     return true;
-}
-
-/* Returns true if the row is no run, and has been counted as skipped. */
-static bool skip_unless_run(Reader *reader)
-{
-    if (strchr(cell_in(reader, reader->job_id), '.'))
-        return skip_row(reader, JOB_STEP);
-    if (reader->state >= 0 && g_ascii_strcasecmp(cell_in(reader, reader->state), "COMPLETED") != 0)
-        return skip_row(reader, JOB_NOT_COMPLETED);
-    if (pm_word_index(cell_in(reader, reader->run), SUMMARY_WORDS) >= 0)
-        return skip_row(reader, SUMMARY);
-    return false;
 }
 
 /* Numbers are spelled plainly, so that 1,5 and 1.50 are the same series and compare as numbers. */
 static void set_cell(const Reader *reader, PmTrial *trial, const char *key, int column)
 {
     const char *cell = cell_in(reader, column);
+    char mark = reader->sheet->layout.decimal_mark;
     double number;
-    bool respelled = strpbrk(cell, ", '\xc2\xe2") || reader->sheet->decimal_mark == ',';
-    if (respelled && pm_cell_number(cell, reader->sheet->decimal_mark, &number) == PM_CELL_NUMBER)
+    bool respelled = strpbrk(cell, ", '\xc2\xe2") || mark == ',';
+    if (respelled && pm_cell_number(cell, mark, &number) == PM_CELL_NUMBER)
         pm_metadata_set_number(trial->metadata, key, number);
-    else if (*cell && *key)
+    else if (*cell)
         pm_metadata_set(trial->metadata, key, pm_cell_unguard(cell));
+}
+
+static void set_unless_column(PmTrial *trial, const char *key, const char *value)
+{
+    if (value && !pm_metadata_get(trial->metadata, key))
+        pm_metadata_set(trial->metadata, key, value);
+}
+
+static void set_resources(const Reader *reader, PmTrial *trial)
+{
+    if (!pm_metadata_get(trial->metadata, "cores"))
+        pm_metadata_set_number(trial->metadata, "cores", trial->cores);
+    if (!pm_metadata_get(trial->metadata, "nodes"))
+        set_cell(reader, trial, "nodes", reader->columns.nodes);
+    double ranks;
+    const char *cell = cell_in(reader, reader->columns.ranks);
+    if (pm_cell_count(cell, reader->sheet->layout.decimal_mark, &ranks) != PM_CELL_NUMBER || ranks < 1 ||
+        ranks > G_MAXINT)
+        return;
+    trial->ranks = (size_t)ranks;
+    if (!pm_metadata_get(trial->metadata, "ranks"))
+        pm_metadata_set_number(trial->metadata, "ranks", ranks);
 }
 
 static PmTrial *make_trial(const Reader *reader, double cores, double seconds)
@@ -95,123 +102,210 @@ static PmTrial *make_trial(const Reader *reader, double cores, double seconds)
                             : NULL;
     pm_trial_add_metric(trial, reader->names->pdata[columns->time], PM_METRIC_WALL_TIME);
     for (int i = 0; i < (int)reader->names->len; i++)
-        set_cell(reader, trial, reader->names->pdata[i], i);
-    if (!pm_metadata_get(trial->metadata, "cores"))
-        pm_metadata_set_number(trial->metadata, "cores", cores);
-    if (!pm_metadata_get(trial->metadata, "nodes"))
-        set_cell(reader, trial, "nodes", columns->nodes);
-    double ranks;
-    if (pm_cell_count(cell_in(reader, columns->ranks), reader->sheet->decimal_mark, &ranks) ==
-            PM_CELL_NUMBER &&
-        ranks > 0 && ranks <= G_MAXINT) {
-        trial->ranks = (size_t)ranks;
-        if (!pm_metadata_get(trial->metadata, "ranks"))
-            pm_metadata_set_number(trial->metadata, "ranks", ranks);
-    }
+        if (i != reader->unit_column || pm_seconds_in_unit(cell_in(reader, i)) == 0)
+            set_cell(reader, trial, reader->names->pdata[i], i);
+    set_resources(reader, trial);
+    set_unless_column(trial, "file", reader->sheet->path);
     return trial;
 }
 
-static bool is_not_finite(const char *cell)
+static bool is_serial_label(const char *cell)
 {
-    char *end;
-    double number = g_ascii_strtod(cell, &end);
-    return !*end && !(fabs(number) <= PM_LARGEST_VALUE);
+    return pm_word_index(cell, SERIAL_WORDS) >= 0;
 }
 
-static bool read_run(Reader *reader, GPtrArray *trials, GError **error)
+static const char *find_cell(const Reader *reader, bool (*matches)(const char *cell))
 {
-    const PmSheet *sheet = reader->sheet;
-    const PmTimingColumns *columns = &reader->columns;
-    if (skip_unless_run(reader))
-        return true;
-    const int used[] = {columns->time, columns->count, columns->factor};
-    double numbers[] = {0, 0, 1};
-    PmCellKind kinds[] = {
-        pm_cell_seconds(cell_in(reader, used[0]), sheet->decimal_mark, columns->seconds_a_unit, &numbers[0]),
-        pm_cell_count(cell_in(reader, used[1]), sheet->decimal_mark, &numbers[1]),
-        used[2] < 0 ? PM_CELL_NUMBER
-                    : pm_cell_count(cell_in(reader, used[2]), sheet->decimal_mark, &numbers[2]),
-    };
-    bool lenient = reader->request->skip_damaged;
-    for (size_t i = 0; i < G_N_ELEMENTS(used); i++)
-        if (kinds[i] == PM_CELL_TEXT && (lenient || !is_not_finite(cell_in(reader, used[i]))))
-            return skip_row(reader, UNREADABLE);
-    if (!pm_sheet_check_width(sheet, false, error))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(used); i++) {
-        /* A count of 1.024 is a thousand in some countries. */
-        bool fractional = i > 0 && numbers[i] != floor(numbers[i]) && !reader->request->count_column;
-        if (kinds[i] == PM_CELL_NUMBER && numbers[i] > 0 && !fractional)
-            continue;
-        if (lenient && kinds[i] != PM_CELL_AMBIGUOUS)
-            return skip_row(reader, UNREADABLE);
-        return pm_sheet_refuse_cell(sheet, (size_t)used[i], kinds[i],
-                                    i ? "a whole count above 0" : "a finite time above 0", error);
-    }
-    g_ptr_array_add(trials, make_trial(reader, numbers[1] * numbers[2], numbers[0]));
-    return true;
+    for (int i = 0; i < (int)reader->sheet->row->cells->len; i++)
+        if (matches(cell_in(reader, i)))
+            return cell_in(reader, i);
+    return NULL;
 }
 
-static bool report_skipped(const Reader *reader, bool any_run, GError **error)
-{
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    for (SkipReason reason = 0; reason < SKIP_REASONS; reason++) {
-        size_t count = reader->n_skipped[reason];
-        g_autofree char *lines = pm_ranges_format(reader->skipped[reason], 60);
-        if (count)
-            g_ptr_array_add(parts, g_strdup_printf("%zu row%s %s (line%s %s)", count, pm_plural(count),
-                                                   skip_reasons[reason], pm_plural(count), lines));
-    }
-    g_autofree char *list = pm_join_some(parts, parts->len);
-    if (!any_run)
-        return pm_fail(error, "%s: no run is left after skipping %s", reader->sheet->path, list);
-    if (reader->n_skipped[UNREADABLE] || reader->n_skipped[JOB_NOT_COMPLETED])
-        pm_warn("%s: skipped %s", reader->sheet->path, list);
-    else if (parts->len)
-        pm_note("%s: skipped %s", reader->sheet->path, list);
-    return true;
-}
+typedef struct {
+    int column;
+    PmCellKind kind;
+    double number;
+} Quantity;
 
-static size_t count_numbers(const PmRecord *row)
+/* A serial run has one core, whether its count is written as the word, a dash, 0 or nothing. */
+static Quantity read_count(const Reader *reader, int column, RunContext *context)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < row->cells->len; i++)
-        count += pm_cell_is_numeric(pm_record_cell(row, i));
+    Quantity count = {column, PM_CELL_NUMBER, 1};
+    const char *cell = cell_in(reader, column);
+    bool left_out = !*cell || pm_word_index(cell, "0|-") >= 0;
+    context->serial |= is_serial_label(cell);
+    if (column >= 0 && !is_serial_label(cell) && !(left_out && find_cell(reader, is_serial_label)))
+        count.kind = pm_cell_count(cell, reader->sheet->layout.decimal_mark, &count.number);
     return count;
 }
 
-/* A row such as ",ms" under the header gives the columns' units. */
-static bool take_units(Reader *reader)
+static const char *closing_word(const char *cell)
 {
-    bool any = false;
-    for (int i = 0; reader->sheet->header && i < (int)reader->names->len; i++) {
-        g_autofree char *unit = g_strstrip(g_strdelimit(g_strdup(cell_in(reader, i)), "()[]", ' '));
-        if (pm_seconds_in_unit(unit) == 0 || count_numbers(reader->sheet->row))
-            continue;
-        g_autofree char *bare = reader->names->pdata[i];
-        reader->names->pdata[i] = g_strdup_printf("%s (%s)", bare, unit);
-        any = true;
-    }
-    return any;
+    const char *start = cell + strlen(cell);
+    while (start > cell && !g_ascii_isdigit(start[-1]) && start[-1] != ' ')
+        start--;
+    return start;
 }
 
-static bool read_runs(Reader *reader, GPtrArray *trials, GError **error)
+static Quantity read_time(Reader *reader)
 {
-    bool chosen = false;
-    while (pm_sheet_next(reader->sheet, error)) {
-        if (!chosen && count_numbers(reader->sheet->row) < 2) {
-            if (!take_units(reader) && !skip_unless_run(reader))
-                skip_row(reader, UNREADABLE);
-            continue;
-        }
-        if (!chosen && !pm_timing_choose_columns(reader->sheet, reader->names, reader->sheet->row,
-                                                 reader->request, &reader->columns, error))
-            return false;
-        chosen = true;
-        if (!read_run(reader, trials, error))
-            return false;
+    Quantity time = {.column = reader->columns.time};
+    const char *cell = pm_cell_after_label(cell_in(reader, time.column));
+    char mark = reader->sheet->layout.decimal_mark;
+    double unit = reader->columns.seconds_a_unit, number;
+    if (unit == 0)
+        unit = pm_seconds_in_unit(cell_in(reader, reader->unit_column));
+    time.kind = pm_cell_seconds(cell, mark, unit == 0 ? 1 : unit, &time.number);
+    if (unit != 0 || time.kind != PM_CELL_NUMBER)
+        return time;
+    if (pm_cell_number(cell, mark, &number) == PM_CELL_NUMBER)
+        reader->bare_line = reader->sheet->line;
+    else if (!strchr(cell, ':') && pm_seconds_in_unit(closing_word(cell)) != 1)
+        reader->suffixed_line = reader->sheet->line;
+    return time;
+}
+
+/* A line of text among the rows, such as "large mesh", may start a table of other runs. */
+static bool is_title(const Reader *reader)
+{
+    const PmSheet *sheet = reader->sheet;
+    const char *first = cell_in(reader, 0);
+    if (!*first || g_ascii_isdigit(*first) || !sheet->row->terminated)
+        return false;
+    bool has_count = pm_cell_is_numeric(cell_in(reader, reader->columns.count));
+    return sheet->row->filled == 1 ||
+           (sheet->layout.separator == ' ' && !has_count && reader->columns.count >= 0);
+}
+
+static bool skip_text(Reader *reader)
+{
+    if (find_cell(reader, pm_is_summary_label))
+        return skip_row(reader, PM_SKIP_SUMMARY);
+    if (!is_title(reader))
+        return skip_row(reader, PM_SKIP_UNREADABLE);
+    pm_sheet_take_title(reader->sheet);
+    return skip_row(reader, PM_SKIP_TITLE);
+}
+
+/* A count of 1.024 is a thousand in some countries, so only --by allows a fraction. */
+static bool check_quantity(const Reader *reader, Quantity quantity, GError **error)
+{
+    bool is_time = quantity.column == reader->columns.time;
+    bool may_be_fraction = is_time || reader->request->count_column;
+    return (quantity.kind == PM_CELL_NUMBER && quantity.number > 0 &&
+            (may_be_fraction || quantity.number == floor(quantity.number))) ||
+           pm_sheet_refuse_cell(reader->sheet, (size_t)quantity.column, quantity.kind,
+                                is_time ? "a finite time above 0" : "a whole count above 0", error);
+}
+
+/* sacct writes 1,040 CPUs as 1.02K. */
+static bool check_not_rounded(const Reader *reader, Quantity count, GError **error)
+{
+    const char *cell = cell_in(reader, count.column);
+    return count.kind != PM_CELL_TEXT || !g_ascii_isdigit(*cell) ||
+           g_ascii_strcasecmp(closing_word(cell), "K") != 0 ||
+           pm_fail(error,
+                   "%s:%zu: the count '%s' may be rounded; write it in full, as sacct --noconvert does",
+                   reader->sheet->path, reader->sheet->line, cell);
+}
+
+static bool read_run(Reader *reader, GError **error)
+{
+    const PmSheet *sheet = reader->sheet;
+    RunContext context = {.line = sheet->line,
+                          .section = sheet->title,
+                          .summary_label = g_intern_string(find_cell(reader, pm_is_summary_label))};
+    Quantity time = read_time(reader), count = read_count(reader, reader->columns.count, &context),
+             factor = read_count(reader, reader->columns.factor, &context);
+    const Quantity used[] = {time, count, factor};
+    if (!check_not_rounded(reader, count, error))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(used); i++)
+        if (used[i].kind == PM_CELL_TEXT && !pm_cell_is_not_finite(cell_in(reader, used[i].column)))
+            return skip_text(reader);
+    /* In aligned text a missing cell moves the others. */
+    if (!pm_sheet_check_width(sheet, sheet->layout.separator == ' ', error) ||
+        !check_quantity(reader, time, error) || !check_quantity(reader, count, error) ||
+        !check_quantity(reader, factor, error)) {
+        if (!context.summary_label)
+            return pm_sheet_forgive(reader->request->skip_damaged, error);
+        g_clear_error(error);
+        return skip_row(reader, PM_SKIP_SUMMARY);
     }
-    return !*error && report_skipped(reader, trials->len > 0, error);
+    g_ptr_array_add(reader->trials, make_trial(reader, count.number * factor.number, time.number));
+    g_array_append_val(reader->contexts, context);
+    return true;
+}
+
+/* A column that shares its name may still hold a problem size, so it gets a key of its own. */
+static void make_names_distinct(GPtrArray *names)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < names->len; i++) {
+        if (g_hash_table_contains(seen, names->pdata[i])) {
+            g_autofree char *shared = names->pdata[i];
+            names->pdata[i] = g_strdup_printf("%s %zu", shared, i + 1);
+        }
+        g_hash_table_add(seen, names->pdata[i]);
+    }
+}
+
+static bool read_row(Reader *reader, GError **error)
+{
+    if (pm_skips_take_row(reader->skips))
+        return true;
+    if (reader->columns.time < 0) {
+        if (pm_count_numeric(reader->sheet->row) + (find_cell(reader, is_serial_label) != NULL) < 2)
+            return skip_text(reader);
+        if (!pm_timing_choose_columns(reader->sheet, reader->names, reader->request, &reader->columns, error))
+            return false;
+        make_names_distinct(reader->names);
+    }
+    return read_run(reader, error);
+}
+
+static RunContext context_of(const Reader *reader, size_t trial)
+{
+    return g_array_index(reader->contexts, RunContext, trial);
+}
+
+/* "Total" on one row sums up the others. On several it may be a phase or a kernel, and stays. */
+static void drop_lone_summaries(Reader *reader)
+{
+    g_autoptr(GHashTable) rows_with = g_hash_table_new(NULL, NULL);
+    for (size_t t = 0; t < reader->trials->len; t++) {
+        void *label = (void *)context_of(reader, t).summary_label;
+        size_t rows = GPOINTER_TO_SIZE(g_hash_table_lookup(rows_with, label));
+        g_hash_table_insert(rows_with, label, GSIZE_TO_POINTER(rows + 1));
+    }
+    for (unsigned t = reader->trials->len; g_hash_table_contains(rows_with, NULL) && t-- > 0;) {
+        RunContext context = context_of(reader, t);
+        if (!context.summary_label ||
+            GPOINTER_TO_SIZE(g_hash_table_lookup(rows_with, context.summary_label)) > 1)
+            continue;
+        pm_skips_add(reader->skips, PM_SKIP_SUMMARY, context.line);
+        g_ptr_array_remove_index(reader->trials, t);
+        g_array_remove_index(reader->contexts, t);
+    }
+}
+
+/* Gives keys to what tells runs apart outside the columns, so that they are not averaged unnoticed. */
+static void name_sections_and_serial_runs(const Reader *reader)
+{
+    bool any_section = false, any_serial = false;
+    for (size_t t = 0; t < reader->trials->len; t++) {
+        any_section |= context_of(reader, t).section != context_of(reader, 0).section;
+        any_serial |= context_of(reader, t).serial;
+    }
+    for (size_t t = 0; t < reader->trials->len; t++) {
+        RunContext context = context_of(reader, t);
+        if (any_section)
+            set_unless_column(reader->trials->pdata[t], "section",
+                              context.section ? context.section : "untitled");
+        if (any_serial)
+            set_unless_column(reader->trials->pdata[t], "variant", context.serial ? "serial" : "parallel");
+    }
 }
 
 /* hyperfine fills the parameters into `command`, which is then no series. It runs its commands in the same
@@ -236,9 +330,29 @@ static void name_hyperfine_variants(const Reader *reader, const GPtrArray *trial
     }
 }
 
+static bool read_rows(Reader *reader, GError **error)
+{
+    do {
+        if (!read_row(reader, error))
+            return false;
+    } while (pm_sheet_next(reader->sheet, error));
+    if (*error)
+        return false;
+    if (reader->bare_line && reader->suffixed_line)
+        return pm_fail(error,
+                       "%s:%zu: the time has no unit, but that on line %zu has; name one in the header",
+                       reader->sheet->path, reader->bare_line, reader->suffixed_line);
+    drop_lone_summaries(reader);
+    name_sections_and_serial_runs(reader);
+    if (pm_timing_is_hyperfine(reader->sheet))
+        name_hyperfine_variants(reader, reader->trials);
+    return pm_skips_report(reader->skips, reader->trials->len > 0, error);
+}
+
 static bool timings_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmSheet) sheet = pm_sheet_find(source->path, source->stream, NULL);
+    g_autoptr(PmSheet) sheet =
+        pm_sheet_find_numbers(source->path, source->stream, pm_timing_header_is_evident);
     if (!sheet)
         return pm_fail(error, "%s: has no rows with a count and a time, as a timing table must",
                        source->path);
@@ -247,26 +361,22 @@ static bool timings_load(const PmSource *source, const PmRequest *request, GPtrA
                              "%s: a timing table has no threads for --ranks or --threads to keep; choose "
                              "rows with --where",
                              source->path);
-    if (request->decimal_mark)
-        sheet->decimal_mark = request->decimal_mark;
+    pm_sheet_settle_decimal_mark(sheet, request->decimal_mark);
+    if (!pm_sheet_next(sheet, error))
+        return !*error && pm_fail(error, "%s: has a header but no rows; is the file cut off?", source->path);
+    bool request_names_first = !g_strcmp0(request->count_column, "1") || !g_strcmp0(request->metric, "1");
+    g_autoptr(PmSkips) skips = pm_skips_new(sheet, request_names_first);
     g_autoptr(GPtrArray) names = pm_timing_column_names(sheet);
+    g_autoptr(GArray) contexts = g_array_new(false, false, sizeof(RunContext));
     Reader reader = {.sheet = sheet,
                      .request = request,
+                     .skips = skips,
                      .names = names,
-                     .job_id = pm_sheet_column(sheet, "JobID|JobIDRaw"),
-                     .run = pm_sheet_column(sheet, "run|try|repeat|rep|repetition|trial|epoch")};
-    reader.state = reader.job_id >= 0 || sheet->separator == '|' ? pm_sheet_column(sheet, "State") : -1;
-    if (reader.job_id >= 0 && reader.state < 0)
-        pm_warn("%s: has no column State, so failed jobs count too; add it to sacct's --format",
-                source->path);
-    for (SkipReason reason = 0; reason < SKIP_REASONS; reason++)
-        reader.skipped[reason] = g_array_new(false, false, sizeof(PmRange));
-    bool ok = read_runs(&reader, trials, error);
-    if (pm_sheet_column(sheet, "command") == 0 && pm_sheet_column(sheet, "mean") == 1)
-        name_hyperfine_variants(&reader, trials);
-    for (SkipReason reason = 0; reason < SKIP_REASONS; reason++)
-        g_array_unref(reader.skipped[reason]);
-    return ok;
+                     .columns = {.count = -1, .time = -1},
+                     .unit_column = pm_sheet_column(sheet, "unit|units|time_unit|time unit"),
+                     .trials = trials,
+                     .contexts = contexts};
+    return read_rows(&reader, error);
 }
 
 const PmLoader pm_loader_csv_timings = {

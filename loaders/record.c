@@ -62,10 +62,23 @@ static char *trim(char *start, char *end)
     return start;
 }
 
+static bool starts_quoted_cell(const Cursor *cursor)
+{
+    const char *at = cursor->at;
+    if (at == cursor->end || *at != '"')
+        return false;
+    if (cursor->separator != '|')
+        return true;
+    size_t quotes = 0;
+    for (; at < cursor->end && !ends_cell(*at, '|'); at++)
+        quotes += *at == '"';
+    return quotes % 2 == 0 && at[-1] == '"';
+}
+
 static void read_cell(Cursor *cursor, PmRecord *record)
 {
     char *start = cursor->out, separator = cursor->separator;
-    if (cursor->at < cursor->end && *cursor->at == '"' && separator != '|')
+    if (starts_quoted_cell(cursor))
         copy_quoted(cursor, record);
     const char *at = cursor->at;
     char *out = cursor->out;
@@ -83,7 +96,7 @@ size_t pm_record_split(PmRecord *record, const char *text, size_t length, char s
     /* Room for the longest record, so that the cells never move. */
     g_string_set_size(record->storage, length + 1);
     g_ptr_array_set_size(record->cells, 0);
-    *record = (PmRecord){.cells = record->cells, .storage = record->storage};
+    *record = (PmRecord){.cells = record->cells, .storage = record->storage, .text = text, .length = length};
     Cursor cursor = {text, text + length, separator, record->storage->str};
     for (;;) {
         while (cursor.at < cursor.end && is_padding(*cursor.at, separator))
@@ -102,7 +115,28 @@ size_t pm_record_split(PmRecord *record, const char *text, size_t length, char s
                 cursor.at = after + 1;
             record->lines++;
             record->terminated = true;
-            return (size_t)(cursor.at - text);
+            record->length = (size_t)(cursor.at - text);
+            return record->length;
         }
     }
+}
+
+bool pm_record_is_blank(const PmRecord *record)
+{
+    for (size_t i = 0; i < record->cells->len; i++) {
+        const char *cell = pm_record_cell(record, i);
+        if (cell[strspn(cell, "-=:+_ ")] && !g_str_has_prefix(cell, "```"))
+            return false;
+    }
+    return true;
+}
+
+char *pm_record_text(const PmRecord *record)
+{
+    size_t start = 0, end = record->length;
+    while (start < end && strchr("# \t", record->text[start]))
+        start++;
+    while (end > start && strchr(",;| \t\r\n", record->text[end - 1]))
+        end--;
+    return g_strndup(record->text + start, end - start);
 }

@@ -7,6 +7,8 @@
 typedef struct {
     GPtrArray *cells; /* trimmed and unquoted; they point into `storage` */
     GString *storage;
+    const char *text; /* the record as it is written, for as long as the caller keeps those bytes */
+    size_t length;
     size_t filled;   /* the cells that are not empty */
     size_t lines;    /* the line ends that the record took */
     bool terminated; /* a line end closed it */
@@ -18,8 +20,14 @@ void pm_record_free(PmRecord *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmRecord, pm_record_free)
 
 /* Reads one record by RFC 4180 and returns the bytes it took. A line ends in LF, CRLF or CR. The
- * separator ' ' stands for any run of blanks, and '|' knows no quotes, like sacct. */
+ * separator ' ' stands for any run of blanks, and with '|' a stray quote is text, as sacct quotes nothing. */
 size_t pm_record_split(PmRecord *record, const char *text, size_t length, char separator);
+
+/* True if the record is empty or only draws a line, as "----", "|:--|--:|" and "```" do. */
+bool pm_record_is_blank(const PmRecord *record);
+
+/* The record as a line of text, without a leading '#' or trailing separators. */
+char *pm_record_text(const PmRecord *record);
 
 /* "" past the last cell. */
 static inline const char *pm_record_cell(const PmRecord *record, size_t column)

@@ -3,36 +3,60 @@
 #pragma once
 
 #include "loaders/cell_number.h"
-#include "loaders/record.h"
+#include "loaders/sheet_layout.h"
 #include "loaders/stream.h"
 
 typedef struct {
     const char *path;
     PmStream *stream;
-    char separator;
-    char decimal_mark; /* 0 if the file does not show which it uses */
-    GPtrArray *header; /* the columns' names; NULL if there is no header */
-    size_t header_line;
-    size_t width;  /* of the header, or else of the first row */
-    PmRecord *row; /* the current one */
-    size_t line;   /* where it starts */
+    PmLayout layout;
+    GPtrArray *header; /* the columns' names, with any units from the row below; NULL if there is none */
+    GPtrArray *header_cells; /* as they are written */
+    size_t width;            /* of the header, or else of most rows */
+    PmRecord *row;           /* the current one */
+    size_t line;             /* where it starts */
+    const char *title;       /* the latest comment, or else the line above the header; interned, or NULL */
     size_t next_line, data_offset;
 } PmSheet;
 
-/* Tells whether a record is the header of one shape of table. */
-typedef bool (*PmHeaderTest)(const PmRecord *record);
-
-/* Finds the table at the start of the stream, and consumes nothing until pm_sheet_next is called.
- * Without a test, the table is found by its rows of numbers. Returns NULL if there is none. */
+/* Both find the table at the start of the stream as sheet_layout.h says, or return NULL. They consume
+ * nothing until pm_sheet_next is called. */
 PmSheet *pm_sheet_find(const char *path, PmStream *stream, PmHeaderTest is_header);
+PmSheet *pm_sheet_find_numbers(const char *path, PmStream *stream, PmHeaderTest is_evident);
+
 void pm_sheet_free(PmSheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmSheet, pm_sheet_free)
 
-/* Moves to the next row that is neither empty nor the header again. False at the end, and on an error. */
+/* Takes the mark that the user gave or, for 0, notes one that is only assumed. */
+void pm_sheet_settle_decimal_mark(PmSheet *sheet, char given);
+
+/* Moves to the next row that is not empty, a comment or the header again. False at the end, and on an
+ * error. */
 bool pm_sheet_next(PmSheet *sheet, GError **error);
 
-/* The first column with one of these names ("a|b") in any letter case, or -1. */
-int pm_sheet_column(const PmSheet *sheet, const char *names);
+/* Makes the current row the `title` of those that follow. */
+void pm_sheet_take_title(PmSheet *sheet);
+
+/* The first of `header` that is one of `names` ("a|b") in any letter case, even after a '#', or -1. */
+int pm_header_column(const GPtrArray *header, const char *names);
+
+static inline int pm_sheet_column(const PmSheet *sheet, const char *names)
+{
+    return sheet->header ? pm_header_column(sheet->header, names) : -1;
+}
+
+/* A cell of the current row; "" for the column -1. */
+static inline const char *pm_sheet_cell(const PmSheet *sheet, int column)
+{
+    return column < 0 ? "" : pm_record_cell(sheet->row, (size_t)column);
+}
+
+/* True for "Total", "Average", "Avg." and the like. */
+bool pm_is_summary_label(const char *cell);
+
+/* True, with a note, if the row has such a label in place of a rank, or leads with one and leaves the
+ * `required` column empty. */
+bool pm_sheet_skips_summary(const PmSheet *sheet, int rank, int required);
 
 /* Fails if the row has cells beyond the header's or, with `exactly`, fewer than the header names. */
 bool pm_sheet_check_width(const PmSheet *sheet, bool exactly, GError **error);
@@ -40,6 +64,9 @@ bool pm_sheet_check_width(const PmSheet *sheet, bool exactly, GError **error);
 /* Fails with the reason why a cell of the current row, of this kind, is not `wanted` ("a time"). */
 bool pm_sheet_refuse_cell(const PmSheet *sheet, size_t column, PmCellKind kind, const char *wanted,
                           GError **error);
+
+/* With `skip_damaged`, turns the error about a damaged row into a warning and returns true. */
+bool pm_sheet_forgive(bool skip_damaged, GError **error);
 
 /* The row's `rank` and `thread`; a column of -1 gives 0. */
 bool pm_sheet_read_id(const PmSheet *sheet, int column, int *id, GError **error);

@@ -8,10 +8,13 @@
 
 /* Keys that differ between any two runs: where, when and by whom they were made. */
 #define INCIDENTAL_KEYS \
-    "trial|folder|cores|pid|tid|CWD|username|Hostname|Node Name|MPI Processor Name|CPU MHz|Memory Size|" \
+    "trial|cores|pid|tid|CWD|username|Node Name|MPI Processor Name|CPU MHz|Memory Size|" \
     "Free Memory|CPUs Allowed|CPUs Allowed List|Memories Allowed|Memories Allowed List|File Type Index|" \
-    "File Type Name|run|try|repeat|rep|repetition|epoch|seed|id|index|iteration|JobID|JobIDRaw|NodeList|" \
-    "Submit|Start|End|Eligible|Priority|ExitCode|host"
+    "File Type Name|run|try|repeat|rep|repetition|epoch|seed|iteration|JobID|JobIDRaw|NodeList|" \
+    "Submit|Start|End|Eligible|Priority|ExitCode"
+
+/* Keys that are incidental too, unless a table uses them for its series. */
+#define LABEL_KEYS "id|index|host|Hostname|folder"
 
 /* Words of keys that hold a result or a moment. */
 #define RESULT_WORDS \
@@ -19,7 +22,12 @@
     "efficiency|" \
     "scaling|throughput|cost|residual|error|s|sec|seconds|ms|us|memory|rss|cputime|totalcpu|pid|run|repeat"
 
-#define SIZE_WORDS "size|sizes|problem|n|nx|ny|nz|nxg|nyg|nzg|resol|resolution|cells|elements|particles|atoms"
+#define SIZE_WORDS \
+    "size|sizes|problem|n|nx|ny|nz|nxg|nyg|nzg|resol|resolution|cells|elements|particles|atoms|" \
+    "mesh|dofs|unknowns"
+
+/* Words of keys that set the amount of work, even in "max_iter" or "time steps". */
+#define WORK_WORDS "iter|iters|iterations|steps|timesteps"
 
 typedef struct {
     const char *key;
@@ -89,6 +97,19 @@ static bool looks_like_series(const Variation *variation)
     return 2 * variation->recurring > variation->values;
 }
 
+static bool is_serial(const char *value)
+{
+    return pm_word_index(value, "serial|sequential|seq") >= 0;
+}
+
+/* A serial version is the baseline of the others, and no curve. */
+static void suggest_baseline(GString *options, const Variation *variation)
+{
+    if (is_serial(variation->one) || is_serial(variation->other))
+        g_string_append_printf(options, " --baseline '%s'",
+                               is_serial(variation->one) ? variation->one : variation->other);
+}
+
 static void warn_of_repeats(const GArray *differing)
 {
     enum {
@@ -99,19 +120,51 @@ static void warn_of_repeats(const GArray *differing)
         any_like_series |= looks_like_series(&g_array_index(differing, Variation, i));
     g_autoptr(GPtrArray) differences = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) options = g_string_new(NULL);
+    const Variation *last_named = NULL;
     for (size_t i = 0; i < differing->len; i++) {
         const Variation *variation = &g_array_index(differing, Variation, i);
         if (any_like_series && !looks_like_series(variation) && !pm_has_word(variation->key, SIZE_WORDS))
             continue;
         g_ptr_array_add(differences, g_strdup_printf("%s ('%.40s' and '%.40s' at %.15g)", variation->key,
                                                      variation->one, variation->other, variation->count));
+        last_named = variation;
         if (differences->len <= MOST_NAMED)
             g_string_append_printf(options, " --series '%s'", variation->key);
     }
     if (!differences->len)
         return;
+    if (differences->len == 1)
+        suggest_baseline(options, last_named);
     g_autofree char *list = pm_join_some(differences, MOST_NAMED);
     pm_warn("runs that are averaged as repeats differ in %s; for a curve each, add%s", list, options->str);
+}
+
+static bool is_worth_examining(const char *key, const PmRun *model, const char *by)
+{
+    if ((by && g_ascii_strcasecmp(by, key) == 0) || key == model->metric.name || key == model->count_name)
+        return false;
+    if (pm_word_index(key, LABEL_KEYS) >= 0)
+        return model->from_table;
+    /* With another count, the cores are a setting like any other. */
+    return pm_word_index(key, INCIDENTAL_KEYS) < 0 || (by && !model->from_table && strcmp(key, "cores") == 0);
+}
+
+static bool is_size(const char *key)
+{
+    return pm_has_word(key, SIZE_WORDS) &&
+           !pm_has_word(key, "cache|memory|world|comm|mpi|procs|threads|ranks|cores|nodes|tasks");
+}
+
+/* Results differ between any two repeats. They have a name that says so, or fractions that never recur. */
+static bool is_setting(const Variation *variation)
+{
+    const char *key = variation->key;
+    if (is_size(key) || (looks_like_series(variation) && variation->recurring > 1))
+        return true;
+    if (pm_has_word(key, WORK_WORDS) && !variation->fractional)
+        return true;
+    return pm_word_index(key, LABEL_KEYS) < 0 && !pm_has_word(key, RESULT_WORDS) &&
+           (!variation->fractional || variation->recurring > 0);
 }
 
 void pm_warn_of_mixed_settings(const GPtrArray *all_series, const char *by, bool weak)
@@ -122,22 +175,13 @@ void pm_warn_of_mixed_settings(const GPtrArray *all_series, const char *by, bool
     bool size_named = weak;
     for (size_t k = 0; k < keys->len; k++) {
         Variation variation = {.key = keys->pdata[k]};
-        bool is_count = by && g_ascii_strcasecmp(by, variation.key) == 0;
-        /* With another count, the cores are a setting like any other. */
-        bool incidental = pm_word_index(variation.key, INCIDENTAL_KEYS) >= 0 &&
-                          !(by && !model->from_table && strcmp(variation.key, "cores") == 0);
-        if (is_count || incidental || variation.key == model->metric.name ||
-            variation.key == model->count_name)
+        if (!is_worth_examining(variation.key, model, by))
             continue;
         for (size_t s = 0; s < all_series->len; s++)
             examine_series(all_series->pdata[s], &variation);
-        bool is_size =
-            pm_has_word(variation.key, SIZE_WORDS) &&
-            !pm_has_word(variation.key, "cache|memory|world|comm|procs|threads|ranks|cores|nodes|tasks");
-        bool is_result = !is_size && (variation.fractional || pm_has_word(variation.key, RESULT_WORDS));
-        if (variation.one && (!is_result || (looks_like_series(&variation) && variation.recurring > 1)))
+        if (variation.one && is_setting(&variation))
             g_array_append_val(differing, variation);
-        if (!variation.one && variation.last && is_size && !size_named) {
+        if (!variation.one && variation.last && is_size(variation.key) && !size_named) {
             pm_warn("%s changes with the count, from %.40s to %.40s; if the problem grows, add --weak",
                     variation.key, variation.first, variation.last);
             size_named = true;
