@@ -291,9 +291,9 @@ static bool long_load(const PmSource *source, const PmRequest *request, GPtrArra
                      .trials = trials,
                      .measurements = measurements,
                      .position_of = position_of};
-    bool ok = find_columns(&reader, error);
-    while (ok && pm_sheet_next(sheet, error))
-        ok = read_measurement(&reader, error);
+    bool ok = find_columns(&reader, error) && pm_sheet_first(sheet, error);
+    while (ok)
+        ok = read_measurement(&reader, error) && pm_sheet_next(sheet, error);
     if (*error)
         return false;
     if (reader.saw_negative)
@@ -301,7 +301,9 @@ static bool long_load(const PmSource *source, const PmRequest *request, GPtrArra
     for (size_t i = 0; i < trials->len; i++)
         if (!build_trial(&reader, trials->pdata[i], measurements->pdata[i], error))
             return false;
-    return trials->len || pm_fail(error, "%s: has a header but no rows; is the file cut off?", source->path);
+    return trials->len ||
+           pm_fail(error, "%s: no row is a measurement; each needs a rank, an event and a value",
+                   source->path);
 }
 
 const PmLoader pm_loader_csv_long = {

@@ -68,6 +68,17 @@ static bool define_event(Reader *reader, size_t position, GError **error)
     return true;
 }
 
+/* Goes by the first row, since an event may have such a name too. */
+static bool holds_remarks(const PmSheet *sheet, int column)
+{
+    const char *name = sheet->header->pdata[column];
+    if (pm_word_index(name, "host|hostname|node|remark|remarks|note|notes|comment|comments") < 0 ||
+        pm_cell_is_numeric(pm_sheet_cell(sheet, column)))
+        return false;
+    pm_note("%s: the column '%s' is not used", sheet->path, name);
+    return true;
+}
+
 static bool define_events(Reader *reader, GError **error)
 {
     const PmSheet *sheet = reader->sheet;
@@ -75,7 +86,7 @@ static bool define_events(Reader *reader, GError **error)
     for (int i = 0; i < (int)sheet->header->len; i++) {
         bool is_event = i != reader->rank_column && i != reader->thread_column &&
                         !(i < reader->rank_column && is_unnamed(sheet->header->pdata[i]));
-        if (is_event && !define_event(reader, (size_t)i, error))
+        if (is_event && !holds_remarks(sheet, i) && !define_event(reader, (size_t)i, error))
             return false;
     }
     return pm_events_count(reader->trial->events) ||
@@ -133,8 +144,6 @@ static bool read_thread(Reader *reader, PmRowWriter *writer, GError **error)
     PmThread thread = {0};
     if (pm_sheet_skips_summary(sheet, reader->rank_column, reader->rank_column))
         return true;
-    if (!reader->trial->threads->len && !check_is_not_long(sheet, error))
-        return false;
     /* The rank of a row that is cut off may be only the start of its number. */
     if ((!sheet->row->terminated && !pm_sheet_check_width(sheet, true, error)) ||
         !pm_sheet_read_id(sheet, reader->rank_column, &thread.rank, error) ||
@@ -159,6 +168,8 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
     if (!sheet)
         return pm_fail(error, "%s: has no header that starts with rank, as a matrix must", source->path);
     pm_sheet_settle_decimal_mark(sheet, request->decimal_mark);
+    if (!pm_sheet_first(sheet, error) || !check_is_not_long(sheet, error))
+        return false;
     PmTrial *trial = pm_trial_new(source->path, request);
     g_ptr_array_add(trials, trial);
     trial->fields = PM_FIELD(PM_EXCLUSIVE);
@@ -176,13 +187,11 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
                      .line_of_thread = line_of_thread};
     bool ok = define_events(&reader, error);
     PmRowWriter *writer = pm_row_writer_new(pm_trial_metric(trial, 0)->values);
-    while (ok && pm_sheet_next(sheet, error))
-        ok = read_thread(&reader, writer, error);
+    while (ok)
+        ok = read_thread(&reader, writer, error) && pm_sheet_next(sheet, error);
     pm_row_writer_free(writer);
     if (reader.saw_negative)
         pm_warn("%s: holds negative values, which are used as they are", source->path);
-    if (!*error && !sheet->line)
-        return pm_fail(error, "%s: has a header but no rows; is the file cut off?", source->path);
     return !*error && pm_trial_finish(trial, request, error);
 }
 

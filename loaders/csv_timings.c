@@ -362,8 +362,8 @@ static bool timings_load(const PmSource *source, const PmRequest *request, GPtrA
                              "rows with --where",
                              source->path);
     pm_sheet_settle_decimal_mark(sheet, request->decimal_mark);
-    if (!pm_sheet_next(sheet, error))
-        return !*error && pm_fail(error, "%s: has a header but no rows; is the file cut off?", source->path);
+    if (!pm_sheet_first(sheet, error))
+        return false;
     bool request_names_first = !g_strcmp0(request->count_column, "1") || !g_strcmp0(request->metric, "1");
     g_autoptr(PmSkips) skips = pm_skips_new(sheet, request_names_first);
     g_autoptr(GPtrArray) names = pm_timing_column_names(sheet);

@@ -197,6 +197,12 @@ bool pm_sheet_next(PmSheet *sheet, GError **error)
     return false;
 }
 
+bool pm_sheet_first(PmSheet *sheet, GError **error)
+{
+    return pm_sheet_next(sheet, error) ||
+           (!*error && pm_fail(error, "%s: has a header but no rows; is the file cut off?", sheet->path));
+}
+
 int pm_header_column(const GPtrArray *header, const char *names)
 {
     for (size_t i = 0; i < header->len; i++) {

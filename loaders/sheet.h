@@ -34,6 +34,9 @@ void pm_sheet_settle_decimal_mark(PmSheet *sheet, char given);
  * error. */
 bool pm_sheet_next(PmSheet *sheet, GError **error);
 
+/* The same for the first row, which must exist. */
+bool pm_sheet_first(PmSheet *sheet, GError **error);
+
 /* Makes the current row the `title` of those that follow. */
 void pm_sheet_take_title(PmSheet *sheet);
 

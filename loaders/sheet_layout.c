@@ -292,6 +292,15 @@ static bool is_markup(const PmRecord *record)
     return *text && (strchr("<{", *text) || strchr("{[", text[strlen(text) - 1]));
 }
 
+/* Only a header and a true separator vouch for rows that are ragged or mostly words. */
+static bool is_row(const Reading *reading, const PmRecord *record)
+{
+    bool aligned = reading->top.separator == ' ';
+    if (!is_data(record) || (width_of(record) != reading->width && (aligned || !reading->header_score)))
+        return false;
+    return !aligned || reading->header_score || 2 * pm_count_numeric(record) > reading->width;
+}
+
 /* Source code, prose and logs have rows with two numbers too, but few of them, or mostly words in each. */
 static bool is_mostly_table(const Reading *reading, PmRecord *record)
 {
@@ -302,10 +311,7 @@ static bool is_mostly_table(const Reading *reading, PmRecord *record)
             continue;
         if (is_markup(record) && !reading->evident)
             return false;
-        bool is_sentence = scan.separator == ' ' &&
-                           (width_of(record) != reading->width ||
-                            (!reading->header_score && 2 * pm_count_numeric(record) <= reading->width));
-        if (is_data(record) && !is_sentence)
+        if (is_row(reading, record))
             rows++;
         else
             others++;

@@ -65,6 +65,8 @@ PmCountKind pm_count_kind(const char *name)
 {
     g_auto(GStrv) words = pm_split_words(name);
     g_autofree char *joined = g_strjoinv(" ", words);
+    if (strchr(name, '%'))
+        return PM_NOT_A_COUNT;
     if (pm_word_index(joined, THREADS_OF_A_RANK) >= 0)
         return PM_COUNT_THREADS;
     if (pm_word_index(joined, "mpi|mpi size|world size") >= 0)
