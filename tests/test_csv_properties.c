@@ -137,10 +137,11 @@ enum {
     ROWS = 12
 };
 
-/* Quarters are exact in two decimals and in a double. */
+/* Quarters are exact in two decimals and in a double. They are few because cells are interned, and GLib
+ * never frees its old table when it passes 2,048 strings, which LeakSanitizer reports. */
 static double random_seconds(GRand *random)
 {
-    return g_rand_int_range(random, 1, 40000) / 4.0;
+    return g_rand_int_range(random, 1, 500) * 10.25;
 }
 
 static void test_timings_in_any_dialect(void)
