@@ -158,17 +158,45 @@ static bool add_study(Search *search, const char *path, GError **error)
            pm_fail(error, "%s: holds no profiles; did the run write them somewhere else?", path);
 }
 
-/* run/profile.* as the shell expands it is one trial. */
-static void add_part(Search *search, const char *path, const char *name, const PmLoader *owner)
+/* A path may end in slashes, as completion leaves it. */
+static char *parent_of(const char *path)
 {
-    g_autofree char *directory = g_path_get_dirname(path);
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    g_autofree char *trimmed = g_strndup(path, length);
+    return g_path_get_dirname(trimmed);
+}
+
+/* Tells a metric's folder from a study that only has a name like one. */
+static bool holds_entries_of(const PmLoader *owner, const char *path)
+{
+    g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+    for (const char *name; directory && (name = g_dir_read_name(directory));) {
+        if (!owner->owns_entry(name))
+            continue;
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        if (g_file_test(inner, G_FILE_TEST_IS_REGULAR))
+            return true;
+    }
+    return false;
+}
+
+/* run/profile.* or run/MULTI__* as the shell expands it is one trial. */
+static void add_part(Search *search, const char *path, const char *name, const PmLoader *owner,
+                     bool is_folder)
+{
+    g_autofree char *directory = parent_of(path);
     PmPlace *place = g_hash_table_lookup(search->partial, directory);
     if (!place) {
         place = add_place(search, directory, owner, true);
         place->listing = pm_listing_new();
         g_hash_table_insert(search->partial, place->path, place);
     }
-    pm_listing_add(place->listing, name);
+    PmListing *listing = place->listing;
+    pm_listing_add(listing, name);
+    if (is_folder)
+        g_ptr_array_add(listing->folders, listing->names->pdata[listing->names->len - 1]);
 }
 
 static bool add_input(Search *search, const char *path, GError **error)
@@ -186,10 +214,11 @@ static bool add_input(Search *search, const char *path, GError **error)
         return true;
     g_autofree char *name = g_path_get_basename(path);
     const PmLoader *owner = owner_of(search, name);
-    if (S_ISDIR(status.st_mode))
+    bool is_folder = S_ISDIR(status.st_mode);
+    if (is_folder && !(owner && holds_entries_of(owner, path)))
         return add_study(search, path, error);
     if (owner)
-        add_part(search, path, name, owner);
+        add_part(search, path, name, owner, is_folder);
     else
         add_place(search, path, search->forced, false);
     return true;

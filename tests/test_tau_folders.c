@@ -15,7 +15,7 @@ static void test_ids_come_from_file_names(void)
     write_work("ids/profile.2.0.4", "TIME", "", 2);
     shell("cd ids && for name in -1.0.0 0.0.0.bak Mean; do cp profile.2.0.0 profile.$name; done");
     expect_output("rank,thread,work\n2,0,1\n2,4,2\n10,0,3\n", "perfmine matrix ids");
-    expect_remark("[3-9]", "perfmine matrix ids -q");
+    expect_remark("ranks [0-1,3-9] are missing", "perfmine matrix ids -q");
 }
 
 static void test_contexts_are_numbered_as_threads(void)
@@ -98,6 +98,8 @@ static void test_globbed_metric_folders_are_one_trial(void)
 {
     expect_same_output("perfmine info data/counters", "perfmine info data/counters/*");
     expect_same_output("perfmine info data/counters", "perfmine info data/counters/*/");
+    write_even_trial("MULTI_GPU/p2", "", 2, 1);
+    expect_column("trial", "p2", "perfmine info MULTI_GPU");
 }
 
 int main(int argc, char **argv)
