@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 
 #include "core/table.h"
 
@@ -101,6 +102,18 @@ static void copy_cell(PmTable *wide, const PmTable *table, size_t row, size_t co
         pm_table_text(wide, exists ? pm_table_cell(table, row, column).text : NULL);
 }
 
+/* A heading must not repeat that of a key, as the metadata key "trial" would. */
+static const char *heading_for(const char *name, const Distinct *down, const char *value)
+{
+    for (size_t i = 0; i < down->columns->len; i++) {
+        if (strcmp(name, pm_table_column(down->table, g_array_index(down->columns, size_t, i))->name) == 0) {
+            g_autofree char *longer = g_strconcat(name, "_", value, NULL);
+            return g_intern_string(longer);
+        }
+    }
+    return *name ? name : value;
+}
+
 PmTable *pm_table_pivot(const PmTable *table, PmPivot pivot)
 {
     g_auto(Distinct) down = find_distinct(table, pivot.keys);
@@ -113,8 +126,8 @@ PmTable *pm_table_pivot(const PmTable *table, PmPivot pivot)
         pm_table_add_column(wide, *pm_table_column(table, g_array_index(down.columns, size_t, i)));
     for (size_t i = 0; i < width; i++) {
         const char *name = pm_table_text_at(table, g_array_index(across.first_rows, size_t, i), pivot.across);
-        pm_table_add_column(
-            wide, (PmColumn){*name ? name : pivot.value, pm_table_column(table, value)->type, of_events});
+        pm_table_add_column(wide, (PmColumn){heading_for(name, &down, pivot.value),
+                                             pm_table_column(table, value)->type, of_events});
     }
 
     g_autofree size_t *source = g_new0(size_t, down.first_rows->len * width + 1);
