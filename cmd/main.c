@@ -9,11 +9,12 @@
 #include "core/peers.h"
 #include "core/text.h"
 
+#define COMMON_OPTIONS &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options
+
 static bool run_command(const PmCommand *command, int argc, char **argv, GError **error)
 {
     const PmOptionGroup own = {"Options", command->options ? command->options : &(const PmOption){0}};
-    const PmOptionGroup *const groups[] = {
-        &own, &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options, NULL};
+    const PmOptionGroup *const groups[] = {&own, COMMON_OPTIONS, NULL};
     g_autoptr(PmArguments) arguments = pm_arguments_parse(argc, argv, groups, error);
     if (!arguments)
         return false;
@@ -35,6 +36,17 @@ static bool run_command(const PmCommand *command, int argc, char **argv, GError 
     return ok;
 }
 
+/* Options may come before the command, which is then the first word that names one and is no option's value.
+ */
+static int find_command(int argc, char **argv)
+{
+    const PmOptionGroup *const groups[] = {COMMON_OPTIONS, NULL};
+    for (int i = 2; argv[1][0] == '-' && i < argc; i++)
+        if (pm_command_named(argv[i], NULL) && !pm_option_awaits_value(argv[i - 1], groups))
+            return i;
+    return 1;
+}
+
 static bool dispatch(int argc, char **argv, GError **error)
 {
     if (argc < 2)
@@ -49,11 +61,7 @@ static bool dispatch(int argc, char **argv, GError **error)
             pm_print_overview();
         return true;
     }
-    /* Options may come before the command, which is then the first word that names one. */
-    int position = wants_help ? 2 : 1;
-    for (int i = 2; argv[1][0] == '-' && position == 1 && i < argc; i++)
-        if (pm_command_named(argv[i], NULL))
-            position = i;
+    int position = wants_help ? 2 : find_command(argc, argv);
     const PmCommand *command = pm_command_named(argv[position], error);
     if (!command)
         return false;
@@ -72,7 +80,7 @@ int main(int argc, char **argv)
     pm_peers_start();
     g_autoptr(GError) error = NULL;
     int status = 0;
-    if (!dispatch(argc, argv, &error)) {
+    if (!dispatch(argc, argv, &error) || !pm_flush_output(&error)) {
         if (pm_peer_index() == 0)
             pm_terminal_say(error->message);
         status = error->domain == PM_ERROR ? error->code : PM_ERROR_INPUT;

@@ -54,7 +54,8 @@ static bool refuse_unknown(const Grammar *grammar, const char *command, const ch
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < grammar->options->len; i++)
-        g_ptr_array_add(names, g_strconcat("--", ((PmOption *)grammar->options->pdata[i])->name, NULL));
+        g_ptr_array_add(names,
+                        g_strconcat("--", g_array_index(grammar->long_options, struct option, i).name, NULL));
     g_autofree char *typed = g_strndup(word, strcspn(word, "="));
     g_autofree char *hint = pm_suggest(typed, names);
     if (g_str_has_suffix(hint, "?"))
@@ -69,6 +70,19 @@ static bool is_spelled_out(const char *word, const PmOption *option)
         return strcspn(word + 2, "=") == strlen(option->name);
     /* "-metric" is a slip, not -m with the value "etric". */
     return strlen(word) == 2 || strcmp(word + 1, option->name) != 0;
+}
+
+bool pm_option_awaits_value(const char *word, const PmOptionGroup *const *groups)
+{
+    for (; *groups; groups++) {
+        for (const PmOption *option = (*groups)->options; option->name; option++) {
+            const char letter[] = {'-', option->letter, '\0'};
+            if (g_str_has_prefix(word, "--") ? strcmp(word + 2, option->name) == 0
+                                             : option->letter && strcmp(word, letter) == 0)
+                return option->value != NULL;
+        }
+    }
+    return false;
 }
 
 static bool record(PmArguments *arguments, const PmOption *option, char *value, GError **error)

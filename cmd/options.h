@@ -40,3 +40,6 @@ bool pm_option_number(const PmArguments *arguments, const char *name, double lea
 /* `choices` is a list such as "a|b|c". */
 bool pm_option_choice(const PmArguments *arguments, const char *name, const char *choices, int *index,
                       GError **error);
+
+/* True if the word is one of these options, and the word after it is its value. */
+bool pm_option_awaits_value(const char *word, const PmOptionGroup *const *groups);

@@ -127,6 +127,11 @@ static bool print(const Output *output, const PmTable *shown, GError **error)
         bool shares_stream = !prints_table || destination->format->write == pm_write_aligned;
         fputs(output->terminal_plot->str, shares_stream ? stdout : stderr);
     }
+    return pm_flush_output(error);
+}
+
+bool pm_flush_output(GError **error)
+{
     return (fflush(stdout) == 0 && !ferror(stdout)) ||
            pm_fail(error, "standard output cannot be written: %s", g_strerror(errno));
 }

@@ -5,3 +5,6 @@
 
 /* If only a picture fails, the tables and scripts are still written, and the error says so. */
 bool pm_emit(const PmCall *call, GError **error);
+
+/* Fails if anything printed to standard output was lost. */
+bool pm_flush_output(GError **error);
