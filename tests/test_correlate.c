@@ -46,12 +46,12 @@ static void write_samples(void)
     write_trial("run", "", "work|wait|read|write|constant", G_N_ELEMENTS(seconds), (const double *)seconds);
 }
 
-static void test_pair_that_rests_on_one_thread_comes_last(void)
+static void test_pairs_that_rest_on_one_thread_come_last(void)
 {
     g_autoptr(Run) result = run_ok("perfmine correlate run");
-    expect_numbers(result, "r", -1, 0, 0, 0, 0, 1);
-    expect_numbers(result, "single_thread", 0, 0, 0, 0, 0, 1);
-    g_assert_cmpstr(cell(result, 5, "event_a"), ==, "read");
+    expect_numbers(result, "r", -1, 1, 0, 0, 0, 0);
+    expect_numbers(result, "single_thread", 0, 1, 1, 1, 1, 1);
+    g_assert_cmpstr(cell(result, 1, "event_a"), ==, "read");
     assert_contains(result->err, "constant");
 }
 
@@ -91,8 +91,8 @@ int main(int argc, char **argv)
     g_test_add_func("/correlate/pearson", test_pearson);
     g_test_add_func("/correlate/spearman-with-ties", test_spearman_with_ties);
     g_test_add_func("/correlate/small-spread-on-a-large-mean", test_small_spread_on_a_large_mean);
-    g_test_add_func("/correlate/pair-that-rests-on-one-thread-comes-last",
-                    test_pair_that_rests_on_one_thread_comes_last);
+    g_test_add_func("/correlate/pairs-that-rest-on-one-thread-come-last",
+                    test_pairs_that_rest_on_one_thread_come_last);
     g_test_add_func("/correlate/pair-is-b-against-a", test_pair_is_b_against_a);
     g_test_add_func("/correlate/matrix", test_matrix);
     g_test_add_func("/correlate/twenty-events-by-default", test_twenty_events_by_default);

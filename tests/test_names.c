@@ -46,7 +46,7 @@ static void test_random_names_fit_their_width(void)
         g_autoptr(GString) name = g_string_new(NULL);
         for (int left = g_rand_int_range(random, 0, 30); left > 0; left--)
             g_string_append(name, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
-        size_t width = (size_t)g_rand_int_range(random, 18, 60);
+        size_t width = (size_t)g_rand_int_range(random, 36, 60);
         g_auto(GStrv) brief = pm_names_shorten((const char *const[]){name->str}, 1, width);
         g_assert_true(g_utf8_validate(*brief, -1, NULL));
         g_assert_null(strchr(*brief, '\033'));

@@ -59,7 +59,8 @@ static void test_every_plot_fits_a_terminal(void)
         g_auto(GStrv) lines = g_strsplit(result->out, "\n", -1);
         g_assert_cmpuint(g_strv_length(lines), >, 10);
         for (char **line = lines; *line; line++)
-            g_assert_cmpint(g_utf8_strlen(*line, -1), <=, 80);
+            if (g_utf8_strlen(*line, -1) > 80)
+                g_error("%s is wider than 80 columns:\n%s", plots[i].command, result->out);
     }
 }
 
@@ -116,7 +117,7 @@ static void test_awkward_file_name(void)
 {
     if (skip_without("gnuplot"))
         return;
-    shell("perfmine speedup data/scaling --plot '|`touch ran`\"1 \xc3\xa9.gp' && gnuplot < ./?*ran*.gp");
+    shell("perfmine speedup data/scaling --plot '|`touch ran`\"1 \xc3\xa9.gp' && gnuplot ./?*ran*.gp");
     g_assert_true(g_file_test("|`touch ran`\"1 \xc3\xa9.svg", G_FILE_TEST_EXISTS));
     g_assert_false(g_file_test("ran", G_FILE_TEST_EXISTS));
 }

@@ -77,7 +77,7 @@ static void test_damaged_trial_can_be_left_out(void)
 static void test_info_on_recordings(void)
 {
     expect_output("trial,format,cores,ranks,threads,metrics\nhybrid,tau-text,6,2,6,TIME\n"
-                  "counters,tau-text,4,4,4,CPU_TIME;LOGICAL_CLOCK;TIME\n",
+                  "counters,tau-text,4,4,4,\"CPU_TIME;LOGICAL_CLOCK;TIME\"\n",
                   "perfmine info data/hybrid data/counters | cut -d, -f1-5,7");
 }
 

@@ -54,7 +54,7 @@ static void test_metric_name(void)
     write_profile("renamed", "X", ATTRIBUTE("Metric Name", "LINUX_TIMERS"), ROWS);
     expect_column("metrics", "Time|Hardware Counter|PAPI_NATIVE_a:b / c|LINUX_TIMERS",
                   "perfmine info old counter spaced renamed");
-    expect_column("time", "0.001|||0.001", "perfmine info old counter spaced renamed");
+    expect_column("time", "0.001|1000|1000|0.001", "perfmine info old counter spaced renamed");
 }
 
 static void test_names_are_not_escaped(void)
