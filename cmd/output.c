@@ -123,9 +123,10 @@ static bool print(const Output *output, const PmTable *shown, GError **error)
     if (prints_table)
         write_table(stdout, destination, shown, pm_terminal_width(STDOUT_FILENO));
     if (output->terminal_plot) {
-        /* A table that a program reads must stay alone on its stream. */
+        /* A table that a program reads must stay alone on its stream. gnuplot starts with a form feed. */
         bool shares_stream = !prints_table || destination->format->write == pm_write_aligned;
-        fputs(output->terminal_plot->str, shares_stream ? stdout : stderr);
+        const char *plot = output->terminal_plot->str;
+        fputs(plot + strspn(plot, "\f"), shares_stream ? stdout : stderr);
     }
     return pm_flush_output(error);
 }

@@ -153,16 +153,41 @@ static void narrow_texts(Layout *layout)
             measure_texts(layout, column_at(layout, i), column_at(layout, i)->width);
 }
 
+/* Such as the name of the only trial. */
+static bool repeats_one_text(const Layout *layout, const Column *column)
+{
+    size_t rows = pm_table_height(layout->table);
+    for (size_t row = 1; column->type == PM_TEXT && row < rows; row++)
+        if (strcmp(column->texts[row], column->texts[0]) != 0)
+            return false;
+    return column->type == PM_TEXT && rows > 1;
+}
+
+static void drop_idle_columns(Layout *layout)
+{
+    for (unsigned i = layout->columns->len; i-- > 0 && layout->columns->len > 1;) {
+        const Column *column = column_at(layout, i);
+        if (is_empty(layout, column) || (i == 0 && repeats_one_text(layout, column)))
+            g_array_remove_index(layout->columns, i);
+    }
+}
+
+static void move_prose_below(Layout *layout)
+{
+    for (unsigned i = layout->columns->len; i-- > 1 && !layout->prose_below;) {
+        if (column_at(layout, i)->type == PM_PROSE) {
+            layout->prose_below = g_steal_pointer(&column_at(layout, i)->texts);
+            g_array_remove_index(layout->columns, i);
+        }
+    }
+}
+
 static void fit_to_width(Layout *layout)
 {
-    for (unsigned i = layout->columns->len; i-- > 0 && total_width(layout) > layout->style.width;) {
-        Column *column = column_at(layout, i);
-        if (column->type == PM_PROSE && !layout->prose_below)
-            layout->prose_below = g_steal_pointer(&column->texts);
-        else if (!is_empty(layout, column))
-            continue;
-        g_array_remove_index(layout->columns, i);
-    }
+    if (total_width(layout) > layout->style.width)
+        drop_idle_columns(layout);
+    if (total_width(layout) > layout->style.width)
+        move_prose_below(layout);
     narrow_texts(layout);
     g_autoptr(GPtrArray) hidden = g_ptr_array_new_with_free_func(g_free);
     size_t shown = 1;

@@ -122,6 +122,19 @@ static void test_terminal_table_fits(void)
     }
 }
 
+static void test_terminal_table_sheds_idle_columns_first(void)
+{
+    if (skip_without("script"))
+        return;
+    const char *const cases[][2] = {
+        {"speedup data/scaling", "cores runs time speedup ideal efficiency serial_fraction\r\n"},
+        {"profile run", "event group calls exclusive inclusive percent min max stddev\r\n"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_output(cases[i][1],
+                      "script -qec 'stty cols 80; perfmine %s' /dev/null | sed -n 1p | tr -s ' '",
+                      cases[i][0]);
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -138,5 +151,7 @@ int main(int argc, char **argv)
     g_test_add_func("/output/failure-leaves-files-as-they-were", test_failure_leaves_files_as_they_were);
     g_test_add_func("/output/input-is-never-overwritten", test_input_is_never_overwritten);
     g_test_add_func("/output/terminal-table-fits", test_terminal_table_fits);
+    g_test_add_func("/output/terminal-table-sheds-idle-columns-first",
+                    test_terminal_table_sheds_idle_columns_first);
     return test_finish();
 }
