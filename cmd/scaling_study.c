@@ -39,6 +39,12 @@ static GPtrArray *load_baseline(PmCall *call, const char *path, const PmRequest 
                                 Collection *collection, GError **error)
 {
     const char *by = request->count_column;
+    if (strcmp(path, "-") != 0 && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        pm_fail(error,
+                "--baseline '%s' is no count, series or path; give a count, such as 4, or a run's path",
+                path);
+        return NULL;
+    }
     /* A name such as "serial" holds no number. */
     bool by_name = by && g_ascii_strcasecmp(by, "name") == 0;
     if (!pm_call_visit_path(call, path, request, collect_run, collection, error) ||

@@ -13,7 +13,8 @@ PmCondition *pm_condition_parse(const char *text, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(relations) && !condition->relation; i++)
         if (g_str_has_prefix(at, relations[i]))
             condition->relation = relations[i];
-    if (!condition->relation || !*condition->key) {
+    bool reversed = g_str_has_prefix(at, "=>") || g_str_has_prefix(at, "=<");
+    if (!condition->relation || !*condition->key || reversed) {
         pm_fail_usage(error, "--where '%s' is not KEY OP VALUE with one of = != < <= > >= ~; try 'cores>=16'",
                       text);
         return NULL;

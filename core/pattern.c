@@ -37,6 +37,19 @@ bool pm_pattern_matches(PmPattern *pattern, const char *full_name, const char *r
     return matches;
 }
 
+/* MPI_* is a common slip for MPI_.*; NULL if the text matches nothing as a shell's pattern either. */
+static char *hint_for_glob(const char *text, const GPtrArray *names)
+{
+    for (size_t i = 0; strchr(text, '*') && i < names->len; i++) {
+        if (g_pattern_match_simple(text, names->pdata[i])) {
+            g_auto(GStrv) parts = g_strsplit(text, "*", -1);
+            g_autofree char *expression = g_strjoinv(".*", parts);
+            return g_strdup_printf("did you mean '%s'?", expression);
+        }
+    }
+    return NULL;
+}
+
 void pm_pattern_offer(PmPattern *pattern, const GPtrArray *names)
 {
     if (pattern->matched || pattern->hint)
@@ -47,7 +60,10 @@ void pm_pattern_offer(PmPattern *pattern, const GPtrArray *names)
         if (g_hash_table_add(seen, names->pdata[i]))
             g_ptr_array_add(sorted, names->pdata[i]);
     g_ptr_array_sort(sorted, pm_compare_natural_items);
-    pattern->hint = sorted->len ? pm_suggest(pattern->text, sorted) : g_strdup("the profile names none");
+    if (strcmp(pattern->option, "--group") != 0) /* a group is named, not matched */
+        pattern->hint = hint_for_glob(pattern->text, sorted);
+    if (!pattern->hint)
+        pattern->hint = sorted->len ? pm_suggest(pattern->text, sorted) : g_strdup("the profile names none");
 }
 
 bool pm_pattern_check(const PmPattern *pattern, GError **error)

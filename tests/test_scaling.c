@@ -88,6 +88,7 @@ static void test_baseline(void)
     expect_column("efficiency", "0.5|0.375|1|1",
                   "perfmine speedup builds --series folder --baseline strong/p1");
     assert_refused(1, "choose from 1, 2, 4", "perfmine speedup strong --baseline 3");
+    assert_refused(1, "--baseline 'p4'", "perfmine speedup strong --baseline p4");
     assert_refused(1, "several counts", "perfmine speedup builds --baseline strong");
 }
 

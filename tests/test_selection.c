@@ -82,6 +82,7 @@ static void test_patterns_match_whole_routine_names(void)
 static void test_matching_nothing_is_an_error(void)
 {
     assert_refused(1, "ns::solve", "perfmine profile run --events solve");
+    assert_refused(1, "did you mean 'MPI_.*'?", "perfmine profile run --events 'MPI_*'");
     assert_refused(1, "did you mean main?", "perfmine profile run --exclude mian");
     assert_refused(1, "did you mean MPI?", "perfmine matrix run --group MIP");
     assert_refused(1, "--region 'absent'", "perfmine info run --region absent");

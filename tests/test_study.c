@@ -35,6 +35,7 @@ static void test_where(void)
 static void test_where_refusals(void)
 {
     assert_refused(2, "KEY OP VALUE", "perfmine info study --where cores");
+    assert_refused(2, "KEY OP VALUE", "perfmine info study --where 'cores=>2'");
     assert_refused(2, "trial~(", "perfmine info study --where 'trial~('");
     assert_refused(1, "did you mean cores?", "perfmine info study --where coers=2");
     assert_refused(1, "keeps no trial", "perfmine info study --where cores=3");
