@@ -17,11 +17,12 @@ static char *quote(const char *text)
 /* Row by row, because a tree of a whole matrix would take many times its memory. */
 void pm_write_json(FILE *file, const PmTable *table, G_GNUC_UNUSED PmWriteStyle style)
 {
+    size_t height = pm_table_height(table);
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(free);
     for (size_t column = 0; column < pm_table_width(table); column++)
         g_ptr_array_add(keys, quote(pm_table_column(table, column)->name));
     fputc('[', file);
-    for (size_t row = 0; row < pm_table_height(table) && !ferror(file); row++) {
+    for (size_t row = 0; row < height && !ferror(file); row++) {
         fputs(row ? ",\n{" : "\n{", file);
         for (size_t column = 0; column < pm_table_width(table); column++) {
             PmTableCell cell = pm_table_cell(table, row, column);

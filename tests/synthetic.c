@@ -32,7 +32,7 @@ void write_trial(const char *folder, const char *attributes, const char *events,
 
 void write_even_trial(const char *folder, const char *attributes, size_t ranks, double seconds)
 {
-    g_autofree double *times = g_new(double, ranks);
+    g_autofree double *times = g_new0(double, ranks);
     for (size_t rank = 0; rank < ranks; rank++)
         times[rank] = seconds;
     write_trial(folder, attributes, "work", ranks, times);
