@@ -40,7 +40,8 @@ static bool correlate_run(PmCall *call, GError **error)
         pm_view_limit(subject->view, DEFAULT_EVENTS);
     g_autoptr(PmMatrix) matrix = pm_view_take_matrix(subject->view, error);
     g_autoptr(PmCorrelation) correlation =
-        matrix ? pm_correlation_new(subject->view, matrix, spearman, error) : NULL;
+        matrix ? pm_correlation_new(subject->view, matrix, spearman, pm_call_wants(call, "pairs"), error)
+               : NULL;
     if (!correlation)
         return false;
 

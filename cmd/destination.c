@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/terminal.h"
 #include "core/text.h"
 #include "plots/gnuplot.h"
 
@@ -48,7 +49,7 @@ static int default_format(const PmDestination *destination)
     for (int i = 0; destination->file && i < (int)G_N_ELEMENTS(formats); i++)
         if (g_ascii_strcasecmp(pm_extension_of(destination->file), formats[i].extension) == 0)
             return i;
-    return !destination->file && !destination->directory && isatty(STDOUT_FILENO) ? ALIGNED : CSV;
+    return !destination->file && !destination->directory && pm_terminal_width(STDOUT_FILENO) ? ALIGNED : CSV;
 }
 
 static bool check_names(const PmDestination *destination, const PmCommand *command, GError **error)

@@ -21,7 +21,8 @@ static bool profile_run(PmCall *call, GError **error)
 {
     Profile profile = {call->selection, pm_call_add(call, pm_profile_table_new(call->selection->value))};
     PmRequest request = pm_call_request(call, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
-    return pm_call_visit(call, &request, add_trial, &profile, error);
+    return pm_call_visit(call, &request, add_trial, &profile, error) &&
+           (pm_table_height(profile.table) || pm_fail(error, PM_NO_EVENT_LEFT));
 }
 
 const PmCommand pm_command_profile = {

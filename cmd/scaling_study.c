@@ -120,7 +120,7 @@ bool pm_run_scaling(PmCall *call, bool of_efficiency, GError **error)
                          .weak = pm_option_given(call->arguments, "weak"),
                          .of_efficiency = of_efficiency,
                          .count_label = count_label(runs, by),
-                         .series_label = g_intern_string(series_label)};
+                         .series_label = pm_intern(series_label)};
     pm_warn_of_mixed_settings(all_series, by, scaling.weak);
     if (pm_call_wants(call, "total"))
         pm_call_add(call, pm_scaling_total_table(&scaling));

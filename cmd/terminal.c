@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/notes.h"
+#include "core/peers.h"
 #include "core/progress.h"
 #include "core/text.h"
 
@@ -16,7 +17,7 @@ static bool stopping;
 size_t pm_terminal_width(int descriptor)
 {
     struct winsize size;
-    if (ioctl(descriptor, TIOCGWINSZ, &size) != 0)
+    if (pm_peers_relay_output() || ioctl(descriptor, TIOCGWINSZ, &size) != 0)
         return 0;
     return size.ws_col ? size.ws_col : 80;
 }
@@ -41,7 +42,7 @@ static void *tick(G_GNUC_UNUSED void *data)
 
 void pm_terminal_start_progress(void)
 {
-    if (isatty(STDERR_FILENO))
+    if (pm_terminal_width(STDERR_FILENO))
         ticker = g_thread_try_new("progress", tick, NULL, NULL);
 }
 

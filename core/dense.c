@@ -23,8 +23,7 @@ static void move_row(const PmView *view, size_t index, double *dense)
 PmMatrix *pm_view_take_matrix(PmView *view, GError **error)
 {
     if (!view->n_events) {
-        pm_fail(error, "%s: no event is left; loosen --events, --exclude, --group or --min-percent",
-                view->trial->origin);
+        pm_fail(error, "%s: " PM_NO_EVENT_LEFT, view->trial->origin);
         return NULL;
     }
     PmMatrix *matrix = pm_matrix_new(view->trial->share, view->n_events, error);

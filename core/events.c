@@ -79,7 +79,7 @@ static const char *unite_groups(const char *known, const char *more)
     for (size_t i = 0; i < count; i++)
         if (*groups[i] && (i == 0 || strcmp(groups[i], groups[i - 1]) != 0))
             g_string_append(united->len ? g_string_append_c(united, '|') : united, groups[i]);
-    return g_intern_string(united->str);
+    return pm_intern(united->str);
 }
 
 uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups)
@@ -141,10 +141,10 @@ bool pm_event_in_group(const PmEvent *event, const char *group)
 const char *pm_event_main_group(const PmEvent *event)
 {
     if (is_mpi(event))
-        return g_intern_string("MPI");
+        return pm_intern("MPI");
     g_auto(GStrv) groups = g_strsplit(event->groups, "|", -1);
     for (char **group = groups; *group; group++)
         if (pm_word_index(*group, "TAU_DEFAULT|TAU_USER|TAU_DISABLE|TAU_PHASE|TAU_CALLPATH") < 0)
-            return g_intern_string(*group);
-    return g_intern_string(*groups ? *groups : "ungrouped");
+            return pm_intern(*group);
+    return pm_intern(*groups ? *groups : "ungrouped");
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/text.h"
+
 PmMetadata *pm_metadata_new(void)
 {
     return g_array_new(false, false, sizeof(PmPair));
@@ -17,7 +19,7 @@ static unsigned position_of(const PmMetadata *metadata, const char *interned_key
 
 void pm_metadata_set(PmMetadata *metadata, const char *key, const char *value)
 {
-    PmPair pair = {g_intern_string(key), g_intern_string(value)};
+    PmPair pair = {pm_intern(key), pm_intern(value)};
     unsigned position = position_of(metadata, pair.key);
     if (position == metadata->len)
         g_array_append_val(metadata, pair);
@@ -33,7 +35,7 @@ void pm_metadata_set_number(PmMetadata *metadata, const char *key, double value)
 
 void pm_metadata_remove(PmMetadata *metadata, const char *key)
 {
-    unsigned position = position_of(metadata, g_intern_string(key));
+    unsigned position = position_of(metadata, pm_intern(key));
     if (position < metadata->len)
         g_array_remove_index(metadata, position);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/table.h"
+#include "core/text.h"
 
 /* The distinct values of some columns. */
 typedef struct {
@@ -108,7 +109,7 @@ static const char *heading_for(const char *name, const Distinct *down, const cha
     for (size_t i = 0; i < down->columns->len; i++) {
         if (strcmp(name, pm_table_column(down->table, g_array_index(down->columns, size_t, i))->name) == 0) {
             g_autofree char *longer = g_strconcat(name, "_", value, NULL);
-            return g_intern_string(longer);
+            return pm_intern(longer);
         }
     }
     return *name ? name : value;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/peers.h"
+#include "core/text.h"
 
 GPtrArray *pm_pool_texts(const GPtrArray *texts)
 {
@@ -49,7 +50,7 @@ static void pool_threads(PmTrial *trial)
     g_autoptr(GPtrArray) hosts = pm_pool_texts(own_hosts);
     for (size_t i = 0; i < trial->share.total; i++) {
         threads[i] = all[i];
-        threads[i].host = *(char *)hosts->pdata[i] ? g_intern_string(hosts->pdata[i]) : NULL;
+        threads[i].host = *(char *)hosts->pdata[i] ? pm_intern(hosts->pdata[i]) : NULL;
     }
 }
 

@@ -5,6 +5,21 @@
 
 #define DIGITS "0123456789"
 
+/* Not g_intern_string, which abandons its table each time it grows; LeakSanitizer reports that. */
+const char *pm_intern(const char *text)
+{
+    static GMutex lock;
+    static GStringChunk *texts;
+    if (!text)
+        return NULL;
+    g_mutex_lock(&lock);
+    if (!texts)
+        texts = g_string_chunk_new(1 << 14);
+    const char *copy = g_string_chunk_insert_const(texts, text);
+    g_mutex_unlock(&lock);
+    return copy;
+}
+
 int pm_compare_natural(const char *a, const char *b)
 {
     const char *left = a, *right = b;

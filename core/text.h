@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* The one lasting copy of a text, so that equal texts have equal addresses. NULL stays NULL. */
+const char *pm_intern(const char *text);
+
 /* Orders runs of digits by their value: p2 comes before p10. */
 int pm_compare_natural(const char *a, const char *b);
 

@@ -50,7 +50,7 @@ PmMetricKind pm_metric_kind(const char *name)
 
 void pm_trial_add_metric(PmTrial *trial, const char *name, PmMetricKind kind)
 {
-    PmMetric metric = {.name = g_intern_string(name), .kind = kind};
+    PmMetric metric = {.name = pm_intern(name), .kind = kind};
     g_array_append_val(trial->metrics, metric);
 }
 

@@ -26,8 +26,8 @@ static bool choose_metric(PmView *view, GError **error)
         return false;
     view->values = view->metric->values;
     if (!trial->threads->len)
-        return pm_fail(error, "%s: --ranks and --threads keep none of its %zu threads", trial->origin,
-                       trial->all_threads);
+        return pm_fail(error, "%s: --ranks and --threads keep none of its %zu thread%s", trial->origin,
+                       trial->all_threads, pm_plural(trial->all_threads));
     PmFields needed = PM_FIELD(selection->value) | (selection->region ? PM_FIELD(PM_INCLUSIVE) : 0);
     if (needed & ~trial->fields)
         return pm_fail(error, "%s: has no %s; leave out --value and --region", trial->origin,
@@ -307,7 +307,7 @@ const char *pm_quantity_label(const PmMetric *metric, PmField field)
     g_autofree char *label = g_strdup_printf("%s %s%s", field == PM_INCLUSIVE ? "inclusive" : "exclusive",
                                              metric->kind == PM_METRIC_WALL_TIME ? "time" : metric->name,
                                              metric->kind == PM_METRIC_COUNT ? "" : " (s)");
-    return g_intern_string(label);
+    return pm_intern(label);
 }
 
 const char *pm_quantity_unit(const PmMetric *metric, PmField field)

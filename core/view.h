@@ -4,6 +4,8 @@
 #include "core/selection.h"
 #include "core/trial.h"
 
+#define PM_NO_EVENT_LEFT "no event is left; loosen --events, --exclude, --group or --min-percent"
+
 /* Over all selected threads, an absent event counting as 0. What was not loaded is NAN. */
 typedef struct {
     const char *name, *groups;

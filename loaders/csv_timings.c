@@ -97,9 +97,8 @@ static PmTrial *make_trial(const Reader *reader, double cores, double seconds)
     trial->detail = PM_DETAIL_RUN_TIME;
     trial->cores = cores;
     trial->run_time = seconds;
-    trial->count_name = columns->factor < 0 && reader->sheet->header
-                            ? g_intern_string(reader->names->pdata[columns->count])
-                            : NULL;
+    trial->count_name =
+        columns->factor < 0 && reader->sheet->header ? pm_intern(reader->names->pdata[columns->count]) : NULL;
     pm_trial_add_metric(trial, reader->names->pdata[columns->time], PM_METRIC_WALL_TIME);
     for (int i = 0; i < (int)reader->names->len; i++)
         if (i != reader->unit_column || pm_seconds_in_unit(cell_in(reader, i)) == 0)
@@ -215,7 +214,7 @@ static bool read_run(Reader *reader, GError **error)
     const PmSheet *sheet = reader->sheet;
     RunContext context = {.line = sheet->line,
                           .section = sheet->title,
-                          .summary_label = g_intern_string(find_cell(reader, pm_is_summary_label))};
+                          .summary_label = pm_intern(find_cell(reader, pm_is_summary_label))};
     Quantity time = read_time(reader), count = read_count(reader, reader->columns.count, &context),
              factor = read_count(reader, reader->columns.factor, &context);
     const Quantity used[] = {time, count, factor};

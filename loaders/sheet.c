@@ -142,7 +142,7 @@ void pm_sheet_take_title(PmSheet *sheet)
 {
     g_autofree char *title = pm_record_text(sheet->row);
     if (*title)
-        sheet->title = g_intern_string(title);
+        sheet->title = pm_intern(title);
 }
 
 /* A full row that starts with a name such as "#pragma omp" is data. A comment in words is a title. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/cell_text.h"
+#include "core/text.h"
 #include "loaders/cell_number.h"
 #include "loaders/stream.h"
 
@@ -194,7 +195,7 @@ static const char *title_above(Scan header, PmRecord *record)
         g_free(title);
         title = pm_record_text(record);
     }
-    return g_intern_string(title);
+    return pm_intern(title);
 }
 
 /* `top` is at the header or, having read no record, at the start of a table without one. */

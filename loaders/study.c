@@ -27,7 +27,7 @@ typedef struct {
     PmVisitor visit;
     void *data;
     size_t kept;
-    GPtrArray *keys; /* of the trials that were left out, for the message if all were */
+    GPtrArray *keys; /* of all trials, if there are conditions */
 } Walk;
 
 static bool meets_conditions(const PmStudy *study, const PmMetadata *metadata, bool only_known_keys)
@@ -150,10 +150,10 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
     size_t kept_before = walk->kept;
     for (size_t i = 0; loaded->trials && i < loaded->trials->len; i++) {
         PmTrial *trial = loaded->trials->pdata[i];
-        if (!meets_conditions(study, trial->metadata, false)) {
+        if (study->conditions && study->conditions->len)
             pm_metadata_collect_keys(trial->metadata, walk->keys);
+        if (!meets_conditions(study, trial->metadata, false))
             continue;
-        }
         walk->kept++;
         bool ok = walk->visit(&trial, walk->data, error);
         loaded->trials->pdata[i] = trial;
@@ -171,11 +171,12 @@ static void clear_loaded(Loaded *loaded)
     g_clear_error(&loaded->error);
 }
 
-static bool explain_none_kept(const Walk *walk, GError **error)
+/* A mistyped key would keep nothing or, with !=, everything. */
+static bool check_outcome(const Walk *walk, GError **error)
 {
     const GPtrArray *conditions = walk->study->conditions;
     if (!conditions || !conditions->len)
-        return pm_fail(error, "every trial is damaged; leave out --skip-damaged to see why");
+        return walk->kept || pm_fail(error, "every trial is damaged; leave out --skip-damaged to see why");
     for (size_t i = 0; walk->keys->len && i < conditions->len; i++) {
         const PmCondition *condition = conditions->pdata[i];
         bool known = false;
@@ -186,7 +187,8 @@ static bool explain_none_kept(const Walk *walk, GError **error)
             return pm_fail(error, "--where: no trial has the key '%s'; %s", condition->key, hint);
         }
     }
-    return pm_fail(error, "--where keeps no trial; 'perfmine info --show metadata' lists the values");
+    return walk->kept ||
+           pm_fail(error, "--where keeps no trial; 'perfmine info --show metadata' lists the values");
 }
 
 bool pm_study_visit(const PmStudy *study, PmVisitor visit, void *data, GError **error)
@@ -214,7 +216,7 @@ bool pm_study_visit(const PmStudy *study, PmVisitor visit, void *data, GError **
         }
     }
     pm_notes_set_position(total + 1);
-    return ok && (walk.kept || explain_none_kept(&walk, error));
+    return ok && check_outcome(&walk, error);
 }
 
 typedef struct {

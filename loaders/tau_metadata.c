@@ -78,7 +78,7 @@ static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *
     if (known && !g_atomic_int_get(&known->varies) && strcmp(known->value, value) != 0)
         g_atomic_int_set(&known->varies, true);
     if (*value && strcmp(key, metadata->host_key ? metadata->host_key : "Hostname") == 0)
-        thread->host = g_intern_string(value);
+        thread->host = pm_intern(value);
     if (thread->thread != 0 && *key == 'C' && pm_word_index(key, GPU_KEYS) >= 0)
         thread->gpu = true;
     return known;
@@ -253,7 +253,7 @@ void pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial)
     }
 
     const char *first_host =
-        metadata->host_key ? g_intern_string(pm_tau_metadata_get(metadata, metadata->host_key)) : NULL;
+        metadata->host_key ? pm_intern(pm_tau_metadata_get(metadata, metadata->host_key)) : NULL;
     for (size_t i = 0; i < trial->threads->len; i++) {
         PmThread *thread = pm_trial_thread(trial, i);
         if (thread->host || thread->state != PM_THREAD_KEPT)

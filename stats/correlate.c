@@ -28,7 +28,8 @@ static bool check_enough_varies(const PmCorrelation *correlation, GError **error
     return true;
 }
 
-PmCorrelation *pm_correlation_new(const PmView *view, const PmMatrix *matrix, bool spearman, GError **error)
+PmCorrelation *pm_correlation_new(const PmView *view, const PmMatrix *matrix, bool spearman, bool with_pairs,
+                                  GError **error)
 {
     size_t threads = matrix->rows.total;
     if (threads < 3) {
@@ -42,14 +43,14 @@ PmCorrelation *pm_correlation_new(const PmView *view, const PmMatrix *matrix, bo
         return NULL;
     }
     g_autoptr(PmCorrelation) correlation = g_new(PmCorrelation, 1);
-    *correlation = (PmCorrelation){view, pm_moments_new(matrix), NULL};
+    *correlation = (PmCorrelation){view, pm_moments_new(matrix, with_pairs && !spearman), NULL};
     if (!check_enough_varies(correlation, error))
         return NULL;
     if (spearman) {
         g_autoptr(PmMatrix) ranks = pm_rank_columns(matrix, error);
         if (!ranks)
             return NULL;
-        correlation->of_ranks = pm_moments_new(ranks);
+        correlation->of_ranks = pm_moments_new(ranks, with_pairs);
     }
     return g_steal_pointer(&correlation);
 }

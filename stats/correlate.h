@@ -11,7 +11,9 @@ typedef struct {
     PmMoments *of_ranks; /* for Spearman's r; NULL for Pearson's */
 } PmCorrelation;
 
-PmCorrelation *pm_correlation_new(const PmView *view, const PmMatrix *matrix, bool spearman, GError **error);
+/* The table of pairs takes one more pass, and can be made only `with_pairs`. */
+PmCorrelation *pm_correlation_new(const PmView *view, const PmMatrix *matrix, bool spearman, bool with_pairs,
+                                  GError **error);
 void pm_correlation_free(PmCorrelation *correlation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCorrelation, pm_correlation_free)
 

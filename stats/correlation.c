@@ -37,13 +37,13 @@ static double *fetch_extreme_rows(const PmMatrix *matrix, const PmColumnRanges *
     return pm_matrix_fetch_rows(matrix, rows, columns);
 }
 
-PmMoments *pm_moments_new(const PmMatrix *matrix)
+PmMoments *pm_moments_new(const PmMatrix *matrix, bool with_extremes)
 {
     PmColumnRanges *ranges = pm_matrix_ranges(matrix);
     PmMoments *moments = g_new(PmMoments, 1);
     *moments = (PmMoments){.rows = matrix->rows.total, .columns = matrix->columns, .ranges = ranges};
     moments->scatter = pm_matrix_scatter(matrix, ranges->mean);
-    moments->extreme_rows = fetch_extreme_rows(matrix, ranges);
+    moments->extreme_rows = with_extremes ? fetch_extreme_rows(matrix, ranges) : NULL;
     return moments;
 }
 

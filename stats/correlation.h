@@ -7,11 +7,11 @@ typedef struct {
     size_t rows, columns;
     PmColumnRanges *ranges;
     double *scatter;      /* columns x columns sums of products of deviations */
-    double *extreme_rows; /* for each column, the row that lies farthest from its mean */
+    double *extreme_rows; /* if asked for: for each column, the row that lies farthest from its mean */
 } PmMoments;
 
 /* Takes O(rows columns^2) time. */
-PmMoments *pm_moments_new(const PmMatrix *matrix);
+PmMoments *pm_moments_new(const PmMatrix *matrix, bool with_extremes);
 void pm_moments_free(PmMoments *moments);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmMoments, pm_moments_free)
 
@@ -19,7 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmMoments, pm_moments_free)
 double pm_pearson(const PmMoments *moments, size_t a, size_t b);
 
 /* True if r rests on one row: without the most extreme row of a or of b, a column is constant, or r loses
- * over half its square and at least 0.2 of its size. */
+ * over half its square and at least 0.2 of its size. The moments need their extremes. */
 bool pm_rests_on_one_row(const PmMoments *moments, size_t a, size_t b);
 
 typedef struct {

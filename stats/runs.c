@@ -46,8 +46,7 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
     run->mean_time = view->mean_time;
     for (size_t i = 0; with_events && i < view->n_events; i++) {
         const PmEventSummary *event = &view->events[i];
-        PmRunEvent kept = {g_intern_string(event->name), event->mean[PM_EXCLUSIVE], event->size,
-                           event->percent};
+        PmRunEvent kept = {pm_intern(event->name), event->mean[PM_EXCLUSIVE], event->size, event->percent};
         g_array_append_val(run->events, kept);
     }
     return run->time > 0 ||

@@ -41,7 +41,7 @@ typedef struct {
 static const char *value_of(const PmPoint *point, size_t run, const char *key)
 {
     const char *value = pm_metadata_get(((PmRun *)point->runs->pdata[run])->metadata, key);
-    return value ? value : g_intern_static_string("");
+    return value ? value : pm_intern("");
 }
 
 static void examine_series(const PmSeries *series, Variation *variation)

@@ -7,6 +7,10 @@ add_library(test_support STATIC ${support_sources})
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(test_support PUBLIC perfmine_library)
 
+if(TARGET perfmine-mpi)
+    target_compile_definitions(test_support PUBLIC MPIEXEC="${MPIEXEC_EXECUTABLE}")
+endif()
+
 foreach(source ${test_sources})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})

@@ -43,7 +43,7 @@ static double run_pca(const PmMatrix *matrix, size_t components)
 /* The sum of all r. */
 static double run_correlation(const PmMatrix *matrix, G_GNUC_UNUSED size_t unused)
 {
-    g_autoptr(PmMoments) moments = pm_moments_new(matrix);
+    g_autoptr(PmMoments) moments = pm_moments_new(matrix, false);
     double sum = 0;
     for (size_t a = 0; a < matrix->columns; a++)
         for (size_t b = 0; b < matrix->columns; b++)
