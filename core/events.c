@@ -69,6 +69,8 @@ static const char *unite_groups(const char *known, const char *more)
 {
     if (strcmp(known, more) == 0)
         return known;
+    if (!*known && !strpbrk(more, "| \t"))
+        return pm_intern(more);
     g_autofree char *both = g_strconcat(known, "|", more, NULL);
     g_auto(GStrv) groups = g_strsplit(both, "|", -1);
     size_t count = g_strv_length(groups);

@@ -16,6 +16,10 @@
 /* A gap is this many times as wide as the widest step inside either group. */
 #define GAP_FACTOR 2.0
 
+/* A gap this many times wider still is one, however far the groups' tails reach. */
+#define BEYOND_DOUBT 5.0
+#define LAST_TO_MERGE 0.99
+
 /* Two threads show no spread, so this part of the magnitude stands in for it. */
 #define SPACING_OF_TWO 0.05
 
@@ -214,9 +218,12 @@ PmVerdict pm_separation_of(const PmSeparation *separation, size_t a, size_t b)
     double spacing = fmax(fmax(one->spacing, other->spacing), separation->usual_spacing);
     if (fmax(left.size, right.size) < FEWEST_FOR_DIP)
         spacing = fmax(spacing, separation->usual_step);
-    double gap =
-        fmin(left.gap / (spacing * GAP_FACTOR * (1 + 4 / rows)),
-             distance / (reach_of(left, GAP_OVERLAP, freedom) + reach_of(right, GAP_OVERLAP, freedom)));
+    double gap = left.gap / (spacing * GAP_FACTOR * (1 + 4 / rows));
+    double beyond_tails =
+        distance / (reach_of(left, GAP_OVERLAP, freedom) + reach_of(right, GAP_OVERLAP, freedom));
+    /* A gap within the tails is settled last, when the groups on either side are whole. */
+    if (gap < BEYOND_DOUBT)
+        gap = fmin(gap, gap < 1 ? beyond_tails : fmax(beyond_tails, LAST_TO_MERGE));
     return (PmVerdict){fmin(fmax(dip, gap), distance / separation->least_difference), left.gap};
 }
 

@@ -1,9 +1,16 @@
 /* The k-means kernels, against hand calculations and plain loops. */
+#include <string.h>
+
 #include "mining/kmeans.h"
 #include "mining/silhouette.h"
 #include "plots/thinning.h"
 #include "tests/planted.h"
 #include "tests/support.h"
+
+static void assert_same_bytes(const void *got, const void *wanted, size_t size)
+{
+    g_assert_cmpint(memcmp(got, wanted, size), ==, 0);
+}
 
 static PmMatrix line_of(double *values, size_t count)
 {
@@ -17,7 +24,7 @@ static void test_tie_goes_to_the_lower_centre(void)
     g_autoptr(PmPoints) points = pm_points_new(&matrix, NULL);
     g_autoptr(PmPartition) partition = pm_partition_new(points, (const double[]){0, 10}, 2);
     pm_partition_assign(partition, points);
-    g_assert_cmpmem(partition->labels, 3 * sizeof(uint32_t), ((uint32_t[]){0, 0, 1}), 3 * sizeof(uint32_t));
+    assert_same_bytes(partition->labels, ((uint32_t[]){0, 0, 1}), 3 * sizeof(uint32_t));
     g_assert_cmpfloat(partition->inertia, ==, 30);
 }
 
@@ -29,7 +36,7 @@ static void test_empty_cluster_is_repaired(void)
     g_autoptr(PmPartition) partition = pm_partition_new(points, (const double[]){0, 12, 1000}, 3);
     pm_partition_improve(partition, points, 100, 0);
     pm_partition_settle(partition, points);
-    g_assert_cmpmem(partition->centres, 3 * sizeof(double), ((double[]){1, 10.5, 30}), 3 * sizeof(double));
+    assert_same_bytes(partition->centres, ((double[]){1, 10.5, 30}), 3 * sizeof(double));
     g_assert_cmpfloat(partition->inertia, ==, 2.5);
 }
 
@@ -72,7 +79,7 @@ static void test_same_bits_on_any_number_of_workers(void)
     g_autoptr(Planted) planted = plant((const size_t[]){4000, 3000, 2000, 0}, 9, 0.1, 0.1, 2);
     g_autoptr(PmPartition) one = cluster_on(1, planted->seconds, 4);
     g_autoptr(PmPartition) five = cluster_on(5, planted->seconds, 4);
-    g_assert_cmpmem(one->distances, 9000 * sizeof(double), five->distances, 9000 * sizeof(double));
+    assert_same_bytes(one->distances, five->distances, 9000 * sizeof(double));
     g_assert_cmpfloat(one->inertia, ==, five->inertia);
 }
 
