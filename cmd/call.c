@@ -157,7 +157,7 @@ PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summe
     return request;
 }
 
-static GPtrArray *discover(PmCall *call, const GPtrArray *inputs, GError **error)
+GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **error)
 {
     pm_progress_stage("looking for trials");
     g_autoptr(GPtrArray) places = pm_discover(inputs, call->forced, error);
@@ -170,7 +170,7 @@ static GPtrArray *discover(PmCall *call, const GPtrArray *inputs, GError **error
 
 bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void *data, GError **error)
 {
-    g_autoptr(GPtrArray) places = discover(call, call->arguments->inputs, error);
+    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
     return places && pm_study_visit(&(PmStudy){places, request, call->conditions}, visit, data, error) &&
            pm_selection_check_patterns(call->selection, error);
 }
@@ -180,29 +180,8 @@ bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request
 {
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)path);
-    g_autoptr(GPtrArray) places = discover(call, inputs, error);
+    g_autoptr(GPtrArray) places = pm_call_discover(call, inputs, error);
     return places && pm_study_visit(&(PmStudy){places, request, NULL}, visit, data, error);
-}
-
-PmSubject *pm_call_open_subject(PmCall *call, GError **error)
-{
-    PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
-    g_autoptr(GPtrArray) places = discover(call, call->arguments->inputs, error);
-    g_autoptr(PmSubject) subject = g_new0(PmSubject, 1);
-    if (!places ||
-        !(subject->trial = pm_study_only_trial(&(PmStudy){places, &request, call->conditions}, error)) ||
-        !(subject->view = pm_view_new(subject->trial, call->selection, error)) ||
-        !pm_selection_check_patterns(call->selection, error))
-        return NULL;
-    pm_progress_stage("analysing");
-    return g_steal_pointer(&subject);
-}
-
-void pm_subject_free(PmSubject *subject)
-{
-    g_clear_pointer(&subject->view, pm_view_free);
-    pm_trial_free(subject->trial);
-    g_free(subject);
 }
 
 bool pm_call_wants(const PmCall *call, const char *table)

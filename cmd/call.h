@@ -29,22 +29,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCall, pm_call_free)
 /* A request for the selected metric, with the input options filled in. */
 PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summed);
 
+/* The places that hold the trials of some inputs. */
+GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **error);
+
 /* Visits the trials of the command's inputs that --where keeps. */
 bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void *data, GError **error);
 
 /* Visits every trial of one further input. */
 bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request, PmVisitor visit, void *data,
                         GError **error);
-
-/* The command's only trial, with the selected value of each thread. */
-typedef struct {
-    PmTrial *trial;
-    PmView *view;
-} PmSubject;
-
-PmSubject *pm_call_open_subject(PmCall *call, GError **error);
-void pm_subject_free(PmSubject *subject);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmSubject, pm_subject_free)
 
 bool pm_call_wants(const PmCall *call, const char *table);
 bool pm_call_wants_plot(const PmCall *call, const char *table);

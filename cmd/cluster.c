@@ -35,7 +35,7 @@ static bool cluster_run(PmCall *call, GError **error)
     PmClusterOptions options;
     if (!read_options(call, &options, error))
         return false;
-    g_autoptr(PmSubject) subject = pm_call_open_subject(call, error);
+    g_autoptr(PmSubject) subject = pm_call_open_subject(call, 0, error);
     g_autoptr(PmMatrix) values = subject ? pm_take_mining_matrix(subject->view, error) : NULL;
     if (!values)
         return false;

@@ -1,5 +1,5 @@
 #include "stats/correlate.h"
-#include "cmd/call.h"
+#include "cmd/subject.h"
 #include "core/dense.h"
 #include "stats/summary.h"
 
@@ -33,11 +33,11 @@ static bool correlate_run(PmCall *call, GError **error)
         return false;
     if (pair && pair->len != 2)
         return pm_fail_usage(error, "give --pair twice, once for each event: --pair A --pair B");
-    g_autoptr(PmSubject) subject = pm_call_open_subject(call, error);
+    for (size_t i = 0; pair && i < pair->len; i++)
+        g_ptr_array_add(call->selection->events, pm_pattern_new("--pair", pair->pdata[i]));
+    g_autoptr(PmSubject) subject = pm_call_open_subject(call, DEFAULT_EVENTS, error);
     if (!subject || (pair && !keep_pair(subject->view, pair, error)))
         return false;
-    if (!pair)
-        pm_view_limit(subject->view, DEFAULT_EVENTS);
     g_autoptr(PmMatrix) matrix = pm_view_take_matrix(subject->view, error);
     g_autoptr(PmCorrelation) correlation =
         matrix ? pm_correlation_new(subject->view, matrix, spearman, pm_call_wants(call, "pairs"), error)

@@ -1,13 +1,12 @@
-#include "cmd/call.h"
+#include "cmd/subject.h"
 #include "core/dense.h"
 #include "stats/summary.h"
 
 static bool matrix_run(PmCall *call, GError **error)
 {
-    g_autoptr(PmSubject) subject = pm_call_open_subject(call, error);
+    g_autoptr(PmSubject) subject = pm_call_open_subject(call, 0, error);
     if (!subject)
         return false;
-    pm_view_limit(subject->view, 0);
     g_autoptr(PmMatrix) matrix = pm_view_take_matrix(subject->view, error);
     if (!matrix)
         return false;

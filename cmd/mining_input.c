@@ -39,7 +39,6 @@ bool pm_option_components(const PmArguments *arguments, const char *name, PmComp
 
 PmMatrix *pm_take_mining_matrix(PmView *view, GError **error)
 {
-    pm_view_limit(view, 0);
     size_t fitting = MAX(MOST_CELLS * pm_peer_count() / view->trial->share.total, 1);
     if (!view->selection->top && view->n_events > fitting) {
         pm_note("keeping the %zu largest of %zu events, so that the matrix fits in memory; --top sets "

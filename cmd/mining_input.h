@@ -1,7 +1,7 @@
 /* What cluster and pca share: their options, and the matrix they start from. */
 #pragma once
 
-#include "cmd/call.h"
+#include "cmd/subject.h"
 #include "mining/features.h"
 #include "mining/pca.h"
 

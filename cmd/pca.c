@@ -15,7 +15,7 @@ static bool pca_run(PmCall *call, GError **error)
     if (!pm_option_scale(call->arguments, &scale, error) ||
         !pm_option_components(call->arguments, "components", &wanted, error))
         return false;
-    g_autoptr(PmSubject) subject = pm_call_open_subject(call, error);
+    g_autoptr(PmSubject) subject = pm_call_open_subject(call, 0, error);
     PmMatrix *values = subject ? pm_take_mining_matrix(subject->view, error) : NULL;
     if (!values)
         return false;

@@ -107,6 +107,14 @@ uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups
     return number;
 }
 
+const char *pm_events_name(PmEvents *events, uint32_t number)
+{
+    g_mutex_lock(&events->lock);
+    const char *name = pm_events_at(events, number)->name;
+    g_mutex_unlock(&events->lock);
+    return name;
+}
+
 uint32_t pm_events_find(const PmEvents *events, const char *name)
 {
     return GPOINTER_TO_UINT(g_hash_table_lookup(events->by_name, name)) - 1;

@@ -42,6 +42,9 @@ void pm_events_free(PmEvents *events);
  * `groups` are joined by '|' and add to those it has. Workers may call this at the same time. */
 uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups);
 
+/* Safe while other workers add events. */
+const char *pm_events_name(PmEvents *events, uint32_t number);
+
 /* By cleaned name; PM_NO_EVENT if there is none. */
 uint32_t pm_events_find(const PmEvents *events, const char *name);
 

@@ -15,6 +15,8 @@ typedef struct {
     PmFields by_thread, summed;
     unsigned kinds;                /* of PmEventKind */
     const GArray *ranks, *threads; /* of PmRange; NULL for all */
+    size_t sample;                 /* if not 0, about this many of those threads are enough */
+    GHashTable *storage; /* the PmStorage of events by name, where it is not PM_STORE_CELLS; may be NULL */
     bool skip_damaged;
     char decimal_mark;        /* of CSV input; 0 to go by the file */
     const char *count_column; /* of a timing table; NULL to go by the header */

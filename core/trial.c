@@ -104,7 +104,10 @@ size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request)
     PmMetric *wanted = pm_trial_find_metric(trial, request->metric, NULL);
     PmMetric *metric = wanted ? wanted : pm_trial_metric(trial, 0);
     PmFields fields = wanted ? trial->fields : 0;
-    metric->values = pm_values_new(request->by_thread & fields, request->summed & fields, 0);
+    PmFields summed = request->storage ? request->summed : request->summed & ~request->by_thread;
+    metric->values = pm_values_new(request->by_thread & fields, summed & fields, 0);
+    metric->values->storage = request->storage;
+    metric->values->events = trial->events;
     return (size_t)(metric - pm_trial_metric(trial, 0));
 }
 
@@ -201,9 +204,11 @@ bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **e
             g_array_set_size(pm_trial_metric(trial, m)->values->rows, trial->threads->len);
     number_across_contexts(trial);
     warn_of_missing_ranks(trial);
-    for (size_t i = 0; i < trial->threads->len; i++) {
+    /* An odd step, so that a sample does not keep to one position within nodes. */
+    size_t step = request->sample ? (trial->threads->len / request->sample) | 1 : 1;
+    for (size_t i = 0, selected = 0; i < trial->threads->len; i++) {
         PmThread *thread = pm_trial_thread(trial, i);
-        if (!pm_request_selects(request, thread))
+        if (!pm_request_selects(request, thread) || selected++ % step)
             thread->state = PM_THREAD_UNSELECTED;
     }
     trial->ordered = true;

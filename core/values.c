@@ -46,7 +46,7 @@ PmValues *pm_values_new(PmFields by_thread, PmFields summed, size_t rows)
     PmValues *values = g_new0(PmValues, 1);
     values->by_thread = by_thread;
     values->divisor = 1;
-    values->summed = summed & ~by_thread;
+    values->summed = summed;
     values->rows = g_array_set_size(g_array_new(false, true, sizeof(PmRow)), (unsigned)rows);
     values->batches = g_ptr_array_new_with_free_func(free_batch);
     g_mutex_init(&values->lock);
@@ -125,6 +125,7 @@ PmRowWriter *pm_row_writer_new(PmValues *values)
 {
     PmRowWriter *writer = g_new0(PmRowWriter, 1);
     writer->values = values;
+    writer->storage = g_array_new(false, false, sizeof(PmStorage));
     return writer;
 }
 
@@ -132,6 +133,7 @@ void pm_row_writer_free(PmRowWriter *writer)
 {
     pm_row_writer_end_batch(writer, 0);
     release_slab(writer->latest.slab);
+    g_array_unref(writer->storage);
     free_cell_set(&writer->row);
     free_cell_set(&writer->batch);
     g_free(writer);
@@ -174,12 +176,47 @@ static void add_to_batch(PmCellSet *batch, const PmCellSet *row)
             batch->cells[i].field[field] += row->cells[i].field[field];
 }
 
+static PmStorage storage_of(PmRowWriter *writer, uint32_t event)
+{
+    while (writer->storage->len <= event) {
+        const char *name = pm_events_name(writer->values->events, writer->storage->len);
+        PmStorage storage = (PmStorage)GPOINTER_TO_INT(g_hash_table_lookup(writer->values->storage, name));
+        g_array_append_val(writer->storage, storage);
+    }
+    return g_array_index(writer->storage, PmStorage, event);
+}
+
+/* Leaves in the row only the cells to store, and returns the rest. */
+static double leave_out_cells(PmRowWriter *writer)
+{
+    PmCellSet *row = &writer->row;
+    uint32_t kept = 0;
+    double rest = 0;
+    for (uint32_t i = 0; i < row->count; i++) {
+        PmStorage storage = storage_of(writer, row->events[i]);
+        rest += storage == PM_STORE_IN_REST ? row->cells[i].field[PM_EXCLUSIVE] : 0;
+        if (storage == PM_STORE_CELLS) {
+            row->events[kept] = row->events[i];
+            row->cells[kept++] = row->cells[i];
+        }
+    }
+    row->count = kept;
+    return rest;
+}
+
 void pm_row_writer_commit(PmRowWriter *writer, size_t thread)
 {
     PmValues *values = writer->values;
     PmCellSet *row = &writer->row;
     if (thread >= values->rows->len)
         g_array_set_size(values->rows, (unsigned)thread + 1);
+    if (!row->count)
+        return;
+
+    if (values->summed)
+        add_to_batch(&writer->batch, row);
+    double rest = values->storage ? leave_out_cells(writer) / values->divisor : 0;
+    pm_values_row(values, thread)->rest = rest;
     if (!row->count)
         return;
 
@@ -196,11 +233,10 @@ void pm_row_writer_commit(PmRowWriter *writer, size_t thread)
     copy_fields(row, values->by_thread, values->divisor, cells);
     latest->cells = cells;
     latest->count = row->count;
+    latest->rest = rest;
     g_atomic_int_inc(&latest->slab->users);
     *pm_values_row(values, thread) = *latest;
 
-    if (values->summed)
-        add_to_batch(&writer->batch, row);
     row->count = 0;
 }
 

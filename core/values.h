@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/events.h"
+
 typedef enum {
     PM_EXCLUSIVE,
     PM_INCLUSIVE,
@@ -21,6 +23,13 @@ typedef unsigned PmFields;
 /* Loaders refuse anything larger, so that no sum of squares can overflow. */
 #define PM_LARGEST_VALUE 1e100
 
+/* What is kept of an event. */
+typedef enum {
+    PM_STORE_CELLS,
+    PM_STORE_SUM,     /* only sums over the threads */
+    PM_STORE_IN_REST, /* those, and its part of each row's `rest` */
+} PmStorage;
+
 /* A block of memory that holds the rows of several threads. */
 typedef struct PmSlab PmSlab;
 
@@ -29,13 +38,16 @@ typedef struct {
     size_t count;
     const uint32_t *events;
     const double *cells; /* a run of `count` values for each field that is kept by thread */
+    double rest;         /* the exclusive value of the events that are stored in it */
     PmSlab *slab;
 } PmRow;
 
 typedef struct {
-    PmFields by_thread; /* kept for each thread */
-    PmFields summed;    /* kept only as sums over the threads */
-    double divisor;     /* of the exclusive and inclusive values that writers are given; 1 at first */
+    PmFields by_thread;  /* kept for each thread */
+    PmFields summed;     /* kept as sums over the threads */
+    double divisor;      /* of the exclusive and inclusive values that writers are given; 1 at first */
+    GHashTable *storage; /* while rows are written: as in PmRequest, for the names in `events` */
+    PmEvents *events;
     GArray *rows;
     double *sums; /* events x PM_FIELD_COUNT, from pm_values_finish */
     GPtrArray *batches;
@@ -117,6 +129,7 @@ typedef struct {
     PmCellSet row;
     PmCellSet batch;
     PmValues *values;
+    GArray *storage; /* by event, as far as it has been looked up */
     PmRow latest;
     size_t slab_size, slab_used, written;
 } PmRowWriter;

@@ -67,7 +67,7 @@ static void fold_thread_times(const void *data, size_t begin, size_t end, double
     const PmView *view = job->view;
     for (size_t t = begin; t < end; t++) {
         const PmRow *row = held_row(view, t);
-        double time = 0;
+        double time = row->rest;
         if (row->count) {
             const double *cells =
                 pm_row_field(view->values, row, view->selection->region ? PM_INCLUSIVE : PM_EXCLUSIVE);
@@ -191,6 +191,15 @@ static int largest_first(const void *a, const void *b)
     return pm_compare_natural(left->name, right->name);
 }
 
+static void note_unstored(PmView *view, uint32_t event, const char *name)
+{
+    double sum = view->values->sums[(size_t)event * PM_FIELD_COUNT + view->selection->value];
+    /* Its sum was rounded in another order than the others', so a near tie counts against it. */
+    if (g_hash_table_contains(view->values->storage, name))
+        view->largest_unstored =
+            fmax(view->largest_unstored, (1 + 1e-9) * sum / (double)view->trial->share.total);
+}
+
 static void summarise_events(PmView *view, const PmAssignment *assignment)
 {
     SummaryJob job = {view, view->merged ? assignment->entries->len : pm_events_count(view->trial->events),
@@ -204,6 +213,8 @@ static void summarise_events(PmView *view, const PmAssignment *assignment)
     for (uint32_t source = 0; source < job.width; source++) {
         view->column_of[source] = PM_NO_EVENT;
         uint32_t number = view->merged ? source : assignment->roles[source].entry;
+        if (number != PM_NO_EVENT && folded[source] == 0 && view->values->storage)
+            note_unstored(view, source, g_array_index(assignment->entries, PmEntry, number).name);
         if (number == PM_NO_EVENT || folded[source] == 0)
             continue;
         PmEventSummary *summary = &view->events[view->n_events++];
@@ -227,6 +238,7 @@ PmView *pm_view_new(PmTrial *trial, PmSelection *selection, GError **error)
 {
     g_autoptr(PmView) view = g_new0(PmView, 1);
     view->trial = trial;
+    view->largest_unstored = NAN;
     view->selection = selection;
     if (!choose_metric(view, error))
         return NULL;
@@ -250,13 +262,16 @@ void pm_view_free(PmView *view)
     g_free(view);
 }
 
-void pm_view_limit(PmView *view, size_t default_top)
+bool pm_view_limit(PmView *view, size_t default_top)
 {
     size_t top = pm_selection_limits_events(view->selection) ? view->selection->top : default_top;
     if (top)
         view->n_events = MIN(view->n_events, top);
     while (view->n_events && view->events[view->n_events - 1].percent < view->selection->min_percent)
         view->n_events--;
+    return isnan(view->largest_unstored) ||
+           (top && view->n_events == top && view->events[top - 1].size > view->largest_unstored) ||
+           100 * view->largest_unstored / view->mean_time < view->selection->min_percent;
 }
 
 void pm_view_keep(PmView *view, const size_t *events, size_t count)

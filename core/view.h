@@ -25,6 +25,7 @@ typedef struct {
     size_t n_events;
     double *thread_times; /* of this process's share */
     double mean_time, run_time;
+    double largest_unstored; /* the size of the largest chosen event that has only sums, or NAN */
 
     PmValues *values;    /* the metric's, or `merged` */
     PmValues *merged;    /* at a level that adds events together */
@@ -36,8 +37,9 @@ PmView *pm_view_new(PmTrial *trial, PmSelection *selection, GError **error);
 void pm_view_free(PmView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmView, pm_view_free)
 
-/* Applies --top and --min-percent. `default_top` holds if the user set no limit; 0 keeps all. */
-void pm_view_limit(PmView *view, size_t default_top);
+/* Applies --top and --min-percent. `default_top` holds if the user set no limit; 0 keeps all.
+ * Returns false if an event belongs in the view whose cells were not stored. */
+bool pm_view_limit(PmView *view, size_t default_top);
 
 /* Keeps only these events, in this order. */
 void pm_view_keep(PmView *view, const size_t *events, size_t count);

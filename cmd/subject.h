@@ -1,0 +1,14 @@
+/* The one trial of a command that works on a matrix. */
+#pragma once
+
+#include "cmd/call.h"
+
+typedef struct {
+    PmTrial *trial;
+    PmView *view;
+} PmSubject;
+
+/* The view has the selected value by thread, and is limited as pm_view_limit does it. */
+PmSubject *pm_call_open_subject(PmCall *call, size_t default_top, GError **error);
+void pm_subject_free(PmSubject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmSubject, pm_subject_free)
