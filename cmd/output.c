@@ -111,7 +111,7 @@ static bool stage_shown_plot(Output *output, const PmTable *shown, GError **erro
         return stage_plot(output, shown, output->destination->plot, error);
     g_autoptr(PmScript) script = script_of(output, shown, true);
     size_t width = MAX(pm_terminal_width(STDOUT_FILENO), pm_terminal_width(STDERR_FILENO));
-    g_autofree char *text = pm_script_for_terminal(script, width ? CLAMP(width, 60, 140) : 80, 26);
+    g_autofree char *text = pm_script_for_terminal(script, width ? CLAMP(width, 60, 140) : 80);
     output->terminal_plot = draw(output, text, NULL);
     return true;
 }
@@ -123,10 +123,12 @@ static bool print(const Output *output, const PmTable *shown, GError **error)
     if (prints_table)
         write_table(stdout, destination, shown, pm_terminal_width(STDOUT_FILENO));
     if (output->terminal_plot) {
-        /* A table that a program reads must stay alone on its stream. gnuplot starts with a form feed. */
+        /* A table that a program reads must stay alone on its stream. */
         bool shares_stream = !prints_table || destination->format->write == pm_write_aligned;
-        const char *plot = output->terminal_plot->str;
-        fputs(plot + strspn(plot, "\f"), shares_stream ? stdout : stderr);
+        g_auto(GStrv) lines = g_strsplit_set(output->terminal_plot->str, "\f\n", -1);
+        for (char **line = lines; *line; line++)
+            if (*g_strchomp(*line))
+                fprintf(shares_stream ? stdout : stderr, "%s\n", *line);
     }
     return pm_flush_output(error);
 }

@@ -10,7 +10,8 @@ enum {
     GAP = 2,
     WIDEST_NAME = 60,
     NARROWEST_TEXT = 8,
-    NARROWEST_NAME = 18,
+    NARROWEST_NAME = 20,
+    SHORTEST_HEADER = 6,
     PROSE_INDENT = 4,
 };
 
@@ -182,12 +183,35 @@ static void move_prose_below(Layout *layout)
     }
 }
 
+/* Cuts long headers over short numbers, as "exclusive" to "exclu.", until the names have their least room. */
+static void abbreviate_headers(Layout *layout)
+{
+    size_t needed = total_width(layout);
+    for (size_t i = 0; i < layout->columns->len; i++)
+        if (column_at(layout, i)->texts)
+            needed -= column_at(layout, i)->width - MIN(column_at(layout, i)->width, NARROWEST_NAME);
+    for (size_t i = layout->columns->len; i-- > 0 && needed > layout->style.width;) {
+        Column *column = column_at(layout, i);
+        size_t full = column->width;
+        if (column->texts || column->header[strspn(column->header, "abcdefghijklmnopqrstuvwxyz_")] ||
+            pm_table_column(layout->table, column->index)->named_after_event ||
+            strlen(column->header) <= SHORTEST_HEADER)
+            continue;
+        column->width = SHORTEST_HEADER;
+        measure_numbers(layout, column);
+        if (column->width < strlen(column->header))
+            g_strlcpy(column->header + column->width - 1, ".", 2);
+        needed -= full - column->width;
+    }
+}
+
 static void fit_to_width(Layout *layout)
 {
     if (total_width(layout) > layout->style.width)
         drop_idle_columns(layout);
     if (total_width(layout) > layout->style.width)
         move_prose_below(layout);
+    abbreviate_headers(layout);
     narrow_texts(layout);
     g_autoptr(GPtrArray) hidden = g_ptr_array_new_with_free_func(g_free);
     size_t shown = 1;

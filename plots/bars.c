@@ -18,9 +18,9 @@ static void set_up_bars(PmScript *script, const char *const *labels, size_t coun
 {
     script->width = 880;
     script->height = (int)MIN(130 + count * MAX(26, 9 * bars_each), 1400);
-    pm_script_line(script, "set style fill %s\nset grid noytics\nset yrange [%g:-0.6]",
-                   script->for_terminal ? "empty" : "solid noborder", (double)count - 0.4);
-    pm_script_tics(script, "y", labels, NULL, count);
+    pm_script_line(script, "set style fill %s\nset grid noytics",
+                   script->for_terminal ? "empty" : "solid noborder");
+    pm_script_rows(script, labels, count, bars_each > 1 ? bars_each + 1 : 1);
     pm_script_line(script, "set ytics scale 0");
 }
 
@@ -122,7 +122,8 @@ void pm_plot_profile(PmScript *script, const PmTable *events)
 void pm_plot_centroids(PmScript *script, const PmTable *centroids)
 {
     g_autoptr(PmTable) means = pm_table_pivot(centroids, centroids->pivot);
-    size_t clusters = MIN(pm_table_height(means), MOST_CLUSTERS), total = pm_table_width(means) - 1, shown;
+    size_t clusters = CLAMP(pm_table_height(means), 1, MOST_CLUSTERS), total = pm_table_width(means) - 1,
+           shown;
     g_autofree double *sizes = column_sizes(means);
     g_autofree size_t *order = largest_of(sizes, total, MOST_STACKED, &shown);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
@@ -130,9 +131,11 @@ void pm_plot_centroids(PmScript *script, const PmTable *centroids)
         size_t size = (size_t)pm_table_number_at(centroids->plot_data, c, "size");
         g_ptr_array_add(labels, g_strdup_printf("%zu (%zu thread%s)", c + 1, size, pm_plural(size)));
     }
-    set_up_bars(script, (const char *const *)labels->pdata, clusters, 1);
+    /* A terminal needs a line for each entry of the legend. */
+    set_up_bars(script, (const char *const *)labels->pdata, clusters,
+                script->for_terminal ? PM_COLOURS / clusters + 1 : 1);
     script->width = 960;
-    script->height = MAX(script->height, 340);
+    script->height = MAX(script->height, 420);
     title_if_cut(script, clusters, pm_table_height(means), "clusters");
     g_autofree char *quantity = g_strdup_printf("%s, mean over the cluster", centroids->value_label);
     pm_script_labels(script, quantity, "cluster");

@@ -225,6 +225,9 @@ static void draw_chart(PmScript *script, const PmTable *table, bool by_event)
         pm_script_end_data(script);
     }
     g_autoptr(GPtrArray) titles = curve_titles(&chart);
+    /* Last in a legend, but characters drawn last would hide the curves. */
+    if (script->for_terminal)
+        draw_ideal(&chart);
     for (size_t c = 0; c < chart.curves->len; c++) {
         if (has_interval[c] && !script->for_terminal)
             pm_script_layer(script, "$curve%zu using 1:2:3:4 with yerrorbars pt -1 lw 1.2 %s notitle", c,
@@ -232,7 +235,8 @@ static void draw_chart(PmScript *script, const PmTable *table, bool by_event)
         pm_script_layer(script, "$curve%zu using 1:2 with linespoints lw 2 pt %d ps 0.9 %s title %s", c,
                         pm_symbol(c), pm_colour(c), pm_script_quote(script, "%s", (char *)titles->pdata[c]));
     }
-    draw_ideal(&chart);
+    if (!script->for_terminal)
+        draw_ideal(&chart);
     g_array_unref(chart.curves);
     g_array_unref(chart.counts);
 }

@@ -36,10 +36,10 @@ char *pm_script_for_picture(const PmScript *script, const char *kind, const char
     return g_string_free(text, false);
 }
 
-char *pm_script_for_terminal(const PmScript *script, size_t columns, size_t lines)
+char *pm_script_for_terminal(const PmScript *script, size_t columns)
 {
-    return g_strdup_printf(HEADING "set terminal dumb nofeed noenhanced size %zu,%zu\n%s\n", columns, lines,
-                           script->text->str);
+    return g_strdup_printf(HEADING "set terminal dumb nofeed noenhanced size %zu,%zu\n%s\n", columns,
+                           script->lines, script->text->str);
 }
 
 bool pm_gnuplot_is_installed(void)

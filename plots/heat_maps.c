@@ -6,7 +6,7 @@
 
 enum {
     MOST_EVENTS = 30,
-    MOST_THREADS = 256,
+    MOST_THREADS = 192,
     MOST_TERMINAL_EVENTS = 16,
     MOST_TERMINAL_THREADS = 40,
     MOST_THREAD_TICS = 8,
@@ -17,8 +17,8 @@ enum {
 static void set_up_grid(PmScript *script, size_t across, size_t down, GStrv row_names)
 {
     pm_script_line(script, "unset grid\nunset key\nset border 15\nset tics scale 0");
-    pm_script_line(script, "set xrange [-0.5:%zu.5]\nset yrange [%zu.5:-0.5]", across - 1, down - 1);
-    pm_script_tics(script, "y", (const char *const *)row_names, NULL, down);
+    pm_script_line(script, "set xrange [-0.5:%zu.5]", across - 1);
+    pm_script_rows(script, (const char *const *)row_names, down, 1);
     if (script->for_terminal)
         pm_script_line(script, "unset colorbox");
 }
@@ -30,11 +30,11 @@ static void set_up_grid(PmScript *script, size_t across, size_t down, GStrv row_
 static void label_threads(PmScript *script, const PmTable *matrix, const size_t *rows, size_t shown)
 {
     bool threaded = false;
-    size_t total = pm_table_height(matrix), step = 1;
+    size_t total = pm_table_height(matrix),
+           tics = script->for_terminal ? MOST_THREAD_TICS / 2 : MOST_THREAD_TICS;
+    size_t step = (shown + tics - 1) / tics;
     for (size_t row = 0; row < total; row++)
         threaded |= pm_table_cell(matrix, row, 1).number != 0;
-    while (shown > step * (script->for_terminal ? MOST_THREAD_TICS / 2 : MOST_THREAD_TICS))
-        step *= 2;
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) positions = g_array_new(false, false, sizeof(double));
     for (size_t i = 0; i < shown; i += step) {
@@ -45,7 +45,7 @@ static void label_threads(PmScript *script, const PmTable *matrix, const size_t 
         g_array_append_vals(positions, &(double){(double)i}, 1);
     }
     pm_script_tics(script, "x", (const char *const *)labels->pdata, (void *)positions->data, labels->len);
-    g_autofree char *thinned = g_strdup_printf(" (%zu of %zu, unusual ones first)", shown, total);
+    g_autofree char *thinned = g_strdup_printf(" (%zu of %zu; arrows mark unusual ones)", shown, total);
     g_autofree char *label =
         g_strconcat(threaded ? "rank,thread" : "rank", shown < total ? thinned : "", NULL);
     pm_script_labels(script, label, NULL);
@@ -57,12 +57,19 @@ void pm_plot_matrix(PmScript *script, const PmTable *matrix)
     size_t events = MIN(total, script->for_terminal ? MOST_TERMINAL_EVENTS : MOST_EVENTS);
     size_t threads =
         MIN(pm_table_height(matrix), script->for_terminal ? MOST_TERMINAL_THREADS : MOST_THREADS);
-    g_autofree size_t *rows = pm_thin_rows(matrix, FIRST_EVENT_COLUMN, events, threads);
+    g_autofree bool *unusual = g_new0(bool, threads);
+    g_autofree size_t *rows = pm_thin_rows(matrix, FIRST_EVENT_COLUMN, events, threads, unusual);
     g_auto(GStrv) names = pm_short_columns(matrix, FIRST_EVENT_COLUMN);
     script->width = threads > 128 ? 1200 : 960;
     script->height = MAX(130 + 21 * (int)events, 300);
     set_up_grid(script, threads, events, names);
     label_threads(script, matrix, rows, threads);
+    for (size_t t = 0; t < threads; t++)
+        if (unusual[t])
+            pm_script_line(
+                script,
+                "set arrow from %zu, graph 1.025 to %zu, graph 1 filled size screen 0.008,25 fixed %s", t, t,
+                pm_colour(3));
     if (events < total)
         pm_script_line(script, "set title 'the %zu largest of %zu events'", events, total);
 

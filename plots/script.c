@@ -13,6 +13,7 @@ PmScript *pm_script_new(bool for_terminal)
     *script = (PmScript){.text = g_string_new(NULL),
                          .width = 800,
                          .height = 500,
+                         .lines = 26,
                          .for_terminal = for_terminal,
                          .quoted = g_string_chunk_new(256)};
     pm_script_line(script, "set border 3 lc rgb '#404040'\nset tics out nomirror scale 0.6");
@@ -80,6 +81,17 @@ void pm_script_tics(PmScript *script, const char *axis, const char *const *label
                                pm_script_quote(script, "%s", label), positions ? positions[i] : (double)i);
     }
     pm_script_line(script, ")");
+}
+
+void pm_script_rows(PmScript *script, const char *const *labels, size_t count, size_t lines_each)
+{
+    double margin = script->for_terminal ? 0.5 + 0.5 / (double)lines_each : 0.5;
+    if (script->for_terminal) {
+        script->lines = count * lines_each + 9;
+        pm_script_line(script, "set tmargin 3\nset bmargin 4");
+    }
+    pm_script_line(script, "set yrange [%g:%g]", (double)count - 1 + margin, -margin);
+    pm_script_tics(script, "y", labels, NULL, count);
 }
 
 void pm_script_begin_data(PmScript *script, const char *name, size_t number)

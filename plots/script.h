@@ -14,6 +14,7 @@ typedef struct {
     GString *text;
     int width, height; /* in pixels */
     bool for_terminal; /* it will be drawn in characters, without colour */
+    size_t lines;      /* its height there */
     size_t layers;
     GStringChunk *quoted;
 } PmScript;
@@ -32,6 +33,9 @@ void pm_script_labels(PmScript *script, const char *x, const char *y);
 /* Replaces the tics of an axis ("x", "y") by labels at these positions; NULL means 0, 1, 2... */
 void pm_script_tics(PmScript *script, const char *axis, const char *const *labels, const double *positions,
                     size_t count);
+
+/* The y axis as `count` labelled rows from the top down. In a terminal, each takes `lines_each` lines. */
+void pm_script_rows(PmScript *script, const char *const *labels, size_t count, size_t lines_each);
 
 /* A data block is $name followed by its number. */
 void pm_script_begin_data(PmScript *script, const char *name, size_t number);

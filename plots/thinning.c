@@ -66,12 +66,13 @@ static double distance_to_nearest(const double *row, const double *others, size_
     return nearest;
 }
 
-size_t *pm_thin_rows(const PmTable *table, size_t first, size_t width, size_t bins)
+size_t *pm_thin_rows(const PmTable *table, size_t first, size_t width, size_t bins, bool *unusual)
 {
     size_t rows = pm_table_height(table);
     size_t *chosen = g_new(size_t, bins);
     g_autofree double *middles = g_new(double, bins *width);
     for (size_t bin = 0; bin < bins; bin++) {
+        unusual[bin] = false;
         chosen[bin] = (2 * bin + 1) * rows / (2 * bins);
         copy_roots(table, chosen[bin], first, width, middles + bin * width);
     }
@@ -93,8 +94,9 @@ size_t *pm_thin_rows(const PmTable *table, size_t first, size_t width, size_t bi
         }
     }
     double usual = gsl_stats_median(memcpy(oddness + bins, oddness, bins * sizeof *oddness), 1, bins);
-    for (size_t bin = 0; bin < bins; bin++)
-        if (oddness[bin] > ODD_FACTOR * usual)
-            chosen[bin] = oddest[bin];
+    for (size_t bin = 0; bin < bins; bin++) {
+        unusual[bin] = oddness[bin] > ODD_FACTOR * usual;
+        chosen[bin] = unusual[bin] ? oddest[bin] : chosen[bin];
+    }
     return chosen;
 }

@@ -105,12 +105,13 @@ static void test_thinned_plots_keep_a_lone_thread(void)
     pm_table_numbers(table, planted->seconds->values, (size_t)50001 * 6);
 
     g_autoptr(GArray) points = pm_thin_scatter(table, 0, 1, SIZE_MAX);
-    g_autofree size_t *columns = pm_thin_rows(table, 0, 6, 100);
+    bool unusual[100];
+    g_autofree size_t *columns = pm_thin_rows(table, 0, 6, 100, unusual);
     size_t in_scatter = 0, in_heat_map = 0;
     for (size_t i = 0; i < points->len; i++)
         in_scatter += planted->groups[g_array_index(points, size_t, i)] == 2;
     for (size_t i = 0; i < 100; i++)
-        in_heat_map += planted->groups[columns[i]] == 2;
+        in_heat_map += unusual[i] && planted->groups[columns[i]] == 2;
     g_assert_cmpuint(points->len, <=, 6000);
     g_assert_cmpuint(in_scatter, ==, 1);
     g_assert_cmpuint(in_heat_map, ==, 1);
