@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/notes.h"
 #include "core/text.h"
 #include "stats/scaling.h"
 #include "stats/settings.h"
@@ -121,6 +122,9 @@ bool pm_run_scaling(PmCall *call, bool of_efficiency, GError **error)
                          .of_efficiency = of_efficiency,
                          .count_label = count_label(runs, by),
                          .series_label = pm_intern(series_label)};
+    if (call->selection->value != PM_EXCLUSIVE)
+        pm_note("--value applies to time, speedup and efficiency in the table events; losses and totals stay "
+                "as they are");
     pm_warn_of_mixed_settings(all_series, by, scaling.weak);
     if (pm_call_wants(call, "total"))
         pm_call_add(call, pm_scaling_total_table(&scaling));

@@ -11,12 +11,14 @@ enum {
     WIDEST_NAME = 60,
     NARROWEST_TEXT = 8,
     NARROWEST_NAME = 20,
+    NARROWEST_PATH = 38,
     SHORTEST_HEADER = 6,
     PROSE_INDENT = 4,
 };
 
 typedef struct {
     size_t index, width;
+    size_t least; /* the width below which its texts are no use */
     PmColumnType type;
     char *header;
     GStrv texts;  /* by row; NULL for numbers */
@@ -82,7 +84,10 @@ static void measure_texts(const Layout *layout, Column *column, size_t most)
     column->texts = column->type == PM_EVENT ? pm_names_shorten(full, rows, MIN(most, WIDEST_NAME))
                                              : g_new0(char *, rows + 1);
     column->width = pm_text_width(column->header);
+    column->least = column->type == PM_EVENT ? NARROWEST_NAME : NARROWEST_TEXT;
     for (size_t row = 0; row < rows; row++) {
+        if (column->type == PM_EVENT && pm_name_leaf(full[row]) != full[row])
+            column->least = NARROWEST_PATH;
         if (column->type != PM_EVENT) {
             g_autofree char *printable = pm_printable(full[row]);
             column->texts[row] = pm_elide(printable, column->type == PM_PROSE ? SIZE_MAX : most);
@@ -138,7 +143,7 @@ static void narrow_texts(Layout *layout)
         size_t most_spare = 0;
         for (size_t i = 0; i < layout->columns->len; i++) {
             Column *column = column_at(layout, i);
-            size_t floor = column->type == PM_EVENT ? NARROWEST_NAME : NARROWEST_TEXT;
+            size_t floor = column->least;
             floor = MAX(floor, pm_text_width(column->header));
             if (column->texts && column->width > floor + most_spare) {
                 roomiest = column;
@@ -189,7 +194,8 @@ static void abbreviate_headers(Layout *layout)
     size_t needed = total_width(layout);
     for (size_t i = 0; i < layout->columns->len; i++)
         if (column_at(layout, i)->texts)
-            needed -= column_at(layout, i)->width - MIN(column_at(layout, i)->width, NARROWEST_NAME);
+            needed -=
+                column_at(layout, i)->width - MIN(column_at(layout, i)->width, column_at(layout, i)->least);
     for (size_t i = layout->columns->len; i-- > 0 && needed > layout->style.width;) {
         Column *column = column_at(layout, i);
         size_t full = column->width;

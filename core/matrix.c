@@ -99,7 +99,9 @@ void pm_column_ranges_free(PmColumnRanges *ranges)
 
 bool pm_column_varies(const PmColumnRanges *ranges, size_t column)
 {
-    return ranges->max[column] - ranges->min[column] > 2 * DBL_EPSILON * fabs(ranges->max[column]);
+    const double too_small_to_square = 1e-140;
+    return ranges->max[column] - ranges->min[column] >
+           2 * DBL_EPSILON * fabs(ranges->max[column]) + too_small_to_square;
 }
 
 typedef struct {

@@ -152,7 +152,7 @@ static bool add_study(Search *search, const char *path, GError **error)
         return true;
     }
     if (search->unread->len)
-        return pm_fail(error, "%s: holds no profiles, only %s; 'perfmine --help' lists the formats", path,
+        return pm_fail(error, "%s: holds no profiles, only %s; name a file to have it read as a table", path,
                        unread);
     return search->revisits > revisits ||
            pm_fail(error, "%s: holds no profiles; did the run write them somewhere else?", path);

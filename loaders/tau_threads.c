@@ -10,6 +10,7 @@
 
 typedef enum {
     DAMAGE = 'D',
+    OTHER_METRIC = 'O',
     NEGATIVE_VALUE = 'N',
     BAD_METADATA = 'M',
 } FindingKind;
@@ -51,16 +52,22 @@ static void add_finding(Reading *reading, size_t thread, FindingKind kind, char 
     g_mutex_unlock(&reading->lock);
 }
 
-static bool check_same_metric(const PmTauFile *file, const PmTauMetric *source, GError **error)
+/* Which file is the stranger cannot be told, so --skip-damaged does not apply. */
+static void check_same_metric(Reading *reading, const PmTauFile *file, size_t thread)
 {
+    const PmTauFile *first = &reading->source->first;
     size_t length = (size_t)(file->tag_end - file->tag);
-    if (length == (size_t)(source->first.tag_end - source->first.tag) &&
-        memcmp(file->tag, source->first.tag, length) == 0)
-        return true;
+    if (length == (size_t)(first->tag_end - first->tag) && memcmp(file->tag, first->tag, length) == 0)
+        return;
+    g_autofree char *path = path_of(reading, thread);
     g_autofree char *metric = pm_tau_file_metric(file);
-    return pm_fail(error,
-                   "1: measures %s, but the first file measures %s; keep each run in a folder of its own",
-                   metric, source->name);
+    g_autofree char *expected = pm_tau_file_metric(first);
+    if (strcmp(metric, expected) != 0)
+        add_finding(
+            reading, thread, OTHER_METRIC,
+            g_strdup_printf(
+                "%s:1: measures %s, but the first file measures %s; keep each run in a folder of its own",
+                path, metric, expected));
 }
 
 static bool read_thread(Reading *reading, Worker *worker, size_t thread, GError **error)
@@ -71,12 +78,13 @@ static bool read_thread(Reading *reading, Worker *worker, size_t thread, GError 
     GString *text = source->folder ? worker->text : source->text;
     PmTauFile file;
     size_t negative_line = 0;
-    if (!pm_tau_file_open(&file, text, error) || !check_same_metric(&file, source, error) ||
+    if (!pm_tau_file_open(&file, text, error) ||
         !pm_tau_parse_rows(worker->parser, &file, &worker->writer->row, &negative_line, error)) {
         g_autofree char *path = path_of(reading, thread);
         g_prefix_error(error, "%s:", path);
         return false;
     }
+    check_same_metric(reading, &file, thread);
     pm_row_writer_commit(worker->writer, thread);
     if (negative_line) {
         g_autofree char *path = path_of(reading, thread);
@@ -124,6 +132,8 @@ static bool report_findings(Reading *reading, GError **error)
             pm_warn("%s: a negative value, from a clock or counter glitch, counts as 0", message);
         else if (*kind == BAD_METADATA)
             pm_warn("%s:2: some metadata is malformed and is left out; the timers are kept", message);
+        else if (*kind == OTHER_METRIC)
+            return pm_fail(error, "%s", message);
         else if (reading->skip_damaged)
             pm_warn("skipped %s", message);
         else

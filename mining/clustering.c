@@ -108,6 +108,10 @@ static bool partition_points(PmClustering *clustering, const PmFeatures *feature
         options->k ? pm_kmeans(points, coreset, options->k, options->restarts, options->seed)
                    : pm_find_groups(points, coreset, features->magnitude, options->seed);
     adopt_partition(clustering, partition, features->matrix->rows);
+    if (options->with_scores && clustering->chosen)
+        pm_note("k is chosen by how clearly groups stand apart, not by these scores; -k %zu may give less "
+                "inertia",
+                clustering->k);
     if (options->with_scores)
         score_each_k(clustering, points, coreset, options, partition->inertia);
     return true;

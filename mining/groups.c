@@ -1,22 +1,24 @@
 #include "mining/groups.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
 #include "core/notes.h"
 #include "mining/kmeans.h"
+#include "mining/merging.h"
 #include "mining/seeding.h"
-#include "mining/separation.h"
 
 enum {
     CROWD_PIECES = 24,
-    MOST_PIECES = 48,
+    USUAL_PIECES = 48,
+    MOST_PIECES = 256,
     ROUGH_STEPS = 4,
     RANDOM_STREAM = 1 << 21,
 };
 
-/* Two groups are neighbours if, for one of them, no other is this many times as near. */
-#define NEIGHBOUR_FACTOR 1.25
+/* Past the usual pieces, a point gets its own if its squared distance is this many times the median. */
+#define FAR_FACTOR 25.0
 
 /* k-means may finish the groups if it moves no more than this part of any of them. */
 #define MOST_MOVED 0.05
@@ -37,99 +39,25 @@ static PmPartition *cut_into_pieces(const PmPoints *sample, unsigned long seed)
     memcpy(centres, crowds->centres, count * matrix->columns * sizeof *centres);
 
     double *left = crowds->distances;
+    g_autofree double *sorted =
+        memcpy(g_new(double, matrix->rows.count), left, matrix->rows.count * sizeof *left);
+    double far = FAR_FACTOR * gsl_stats_median(sorted, 1, matrix->rows.count);
     for (; count < most; count++) {
         size_t farthest = 0;
         for (size_t row = 1; row < matrix->rows.count; row++)
             farthest = left[row] > left[farthest] * (1 + 1e-10) ? row : farthest;
+        if (count >= USUAL_PIECES && left[farthest] <= far)
+            break;
         const double *centre = memcpy(centres + count * matrix->columns, pm_matrix_row(matrix, farthest),
                                       matrix->columns * sizeof *centres);
         for (size_t row = 0; row < matrix->rows.count; row++)
             left[row] =
                 fmin(left[row], pm_squared_distance(pm_matrix_row(matrix, row), centre, matrix->columns));
     }
-    PmPartition *pieces = pm_partition_new(sample, centres, most);
+    PmPartition *pieces = pm_partition_new(sample, centres, count);
     pm_partition_improve(pieces, &unweighted, ROUGH_STEPS, 0);
     pm_partition_settle(pieces, sample);
     return pieces;
-}
-
-typedef struct {
-    PmSeparation *separation;
-    size_t pieces;
-    uint32_t leader[MOST_PIECES]; /* the piece that stands for each piece's group */
-    PmVerdict verdicts[MOST_PIECES][MOST_PIECES];
-} Merging;
-
-static bool leads(const Merging *merging, size_t piece)
-{
-    return merging->leader[piece] == piece;
-}
-
-/* Judges a group against the first `count` others. */
-static void judge(Merging *merging, size_t group, size_t count)
-{
-    for (size_t other = 0; other < count; other++)
-        if (other != group && leads(merging, group) && leads(merging, other))
-            merging->verdicts[group][other] = merging->verdicts[other][group] =
-                pm_separation_of(merging->separation, MIN(group, other), MAX(group, other));
-}
-
-/* Only neighbours merge, or a loose group would collect the lone points of its surroundings. Returns false
- * if all neighbours stand apart. */
-static bool merge_least_separated(Merging *merging)
-{
-    double nearest[MOST_PIECES], least = 1;
-    for (size_t a = 0; a < merging->pieces; a++) {
-        nearest[a] = INFINITY;
-        for (size_t b = 0; leads(merging, a) && b < merging->pieces; b++)
-            if (b != a && leads(merging, b))
-                nearest[a] = fmin(nearest[a], merging->verdicts[a][b].gap);
-    }
-    size_t into = 0, from = 0;
-    for (size_t b = 0; b < merging->pieces; b++) {
-        for (size_t a = 0; leads(merging, b) && a < b; a++) {
-            PmVerdict verdict = merging->verdicts[a][b];
-            if (leads(merging, a) && verdict.score < least - 1e-9 &&
-                verdict.gap <= NEIGHBOUR_FACTOR * fmax(nearest[a], nearest[b])) {
-                least = verdict.score;
-                into = a;
-                from = b;
-            }
-        }
-    }
-    if (into == from)
-        return false;
-    pm_separation_merge(merging->separation, into, from);
-    for (size_t piece = 0; piece < merging->pieces; piece++)
-        if (merging->leader[piece] == from)
-            merging->leader[piece] = (uint32_t)into;
-    judge(merging, into, merging->pieces);
-    return true;
-}
-
-/* Fills in each piece's group, numbered from 0, and returns how many there are. */
-static size_t merge_pieces(const PmPoints *sample, const PmPartition *pieces, double magnitude,
-                           uint32_t *group_of)
-{
-    g_autoptr(PmSeparation) separation = pm_separation_new(sample, pieces, magnitude);
-    Merging merging = {.separation = separation, .pieces = pieces->k};
-    /* Points that differ only in their last digits can leave a piece empty. */
-    for (uint32_t piece = 0; piece < pieces->k; piece++)
-        merging.leader[piece] = pieces->sizes[piece] > 0 ? piece : pieces->labels[0];
-    for (bool merged = true; merged;) {
-        pm_separation_update(separation);
-        for (size_t piece = 0; piece < pieces->k; piece++)
-            judge(&merging, piece, piece);
-        for (merged = false; merge_least_separated(&merging);)
-            merged = true;
-    }
-    uint32_t groups = 0;
-    for (size_t piece = 0; piece < pieces->k; piece++)
-        if (leads(&merging, piece))
-            group_of[piece] = groups++;
-    for (size_t piece = 0; piece < pieces->k; piece++)
-        group_of[piece] = group_of[merging.leader[piece]];
-    return groups;
 }
 
 /* The groups of the points, each point going with its nearest piece. */
@@ -169,10 +97,9 @@ PmPartition *pm_find_groups(const PmPoints *all, const PmCoreset *coreset, doubl
     const PmPoints *sample = coreset->points;
     g_autoptr(PmPartition) pieces = cut_into_pieces(sample, seed);
     uint32_t group_of[MOST_PIECES] = {0};
-    size_t count = merge_pieces(sample, pieces, magnitude, group_of);
-    if (count == MOST_PIECES)
-        pm_note("no more than %d groups are looked for, and there may be more; -k sets a number",
-                MOST_PIECES);
+    size_t count = pm_merge_pieces(sample, pieces, magnitude, group_of);
+    if (pieces->k == MOST_PIECES && (count == 1 || count > USUAL_PIECES))
+        pm_note("too many threads lie alone to give each a cluster; try -k with --show outliers");
     g_autoptr(PmPartition) groups = group_by_pieces(sample, pieces, group_of, count);
     if (suits_kmeans(sample, groups))
         return pm_kmeans_finish(all, coreset, groups);

@@ -1,10 +1,12 @@
 #include "mining/kmeans.h"
 
 #include "core/progress.h"
+#include "mining/hartigan.h"
 #include "mining/seeding.h"
 
 enum {
-    MOST_STEPS = 300
+    MOST_STEPS = 300,
+    MOST_ROWS_TO_REFINE = 512,
 };
 
 /* On a sample, and on very many points, the last steps move only a few points along a border. */
@@ -24,6 +26,8 @@ PmPartition *pm_kmeans(const PmPoints *all, const PmCoreset *coreset, size_t k, 
         PmPartition *partition = pm_partition_new(coreset->points, seeds, k);
         pm_partition_improve(partition, coreset->points, MOST_STEPS,
                              coreset->complete ? 0 : SAMPLE_TOLERANCE);
+        if (all->matrix->rows.total <= MOST_ROWS_TO_REFINE)
+            pm_partition_refine(partition, coreset->points);
         tried->pdata[restart] = partition;
         pm_progress_advance(1);
     }

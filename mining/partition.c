@@ -70,10 +70,12 @@ static void fold_assignment(const void *data, size_t begin, size_t end, double *
                                job->centre_norms, k, block);
         const double *distances = block + place * k;
         uint32_t nearest = 0, former = partition->labels[row];
+        /* What differs by rounding alone is a tie, or the cut between processes would decide. */
+        double slack = 1e-13 * (job->points->norms[row] + distances[0]);
         for (uint32_t c = 1; c < k; c++)
-            nearest = distances[c] < distances[nearest] ? c : nearest;
+            nearest = distances[c] < distances[nearest] - slack ? c : nearest;
         /* A point does not leave for a centre that is as near, or twins would trade it for ever. */
-        if (former != NO_LABEL && job->tallies_moves && distances[former] == distances[nearest])
+        if (former != NO_LABEL && job->tallies_moves && distances[former] <= distances[nearest] + slack)
             nearest = former;
         double weight = pm_point_weight(job->points, row);
         partition->labels[row] = nearest;

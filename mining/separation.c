@@ -25,6 +25,7 @@
 
 enum {
     FEWEST_FOR_DIP = 4,
+    MOST_EXACT_GROUPS = 8,
     FEWEST_FREEDOM = 6, /* or a run of four threads could hardly have a group */
 };
 
@@ -44,6 +45,7 @@ struct PmSeparation {
     Group *groups;
     double usual_spacing; /* from a point to its nearest neighbour */
     double usual_step;    /* between two points of one group */
+    double resolution;    /* between neighbouring values, if they come in steps */
     double least_difference;
 };
 
@@ -101,12 +103,48 @@ static double find_usual_spacing(const PmSeparation *separation, double magnitud
     return rows == 2 && magnitude > 0 ? SPACING_OF_TWO * magnitude : sqrt(gsl_stats_median(nearest, 1, rows));
 }
 
+static bool differ_in_one_dimension(const double *a, const double *b, size_t dimensions)
+{
+    size_t differing = 0;
+    for (size_t i = 0; i < dimensions && differing < 2; i++)
+        differing += a[i] != b[i];
+    return differing == 1;
+}
+
+/* Counts and sampled times come in steps, and each value then looks like a tight group. The sign of that is
+ * many pieces of equal points that differ from another piece in one event alone. */
+static double find_resolution(const PmSeparation *separation)
+{
+    const PmMatrix *matrix = separation->points->matrix;
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(double));
+    for (size_t g = 0; g < separation->n_groups; g++) {
+        const Group *group = &separation->groups[g];
+        if (!group->members->len)
+            continue;
+        const double *point = pm_matrix_row(matrix, member(group, 0));
+        double step = INFINITY;
+        for (size_t other = 0; other < separation->n_groups; other++) {
+            const Group *beside = &separation->groups[other];
+            const double *neighbour = beside->members->len ? pm_matrix_row(matrix, member(beside, 0)) : point;
+            if (differ_in_one_dimension(point, neighbour, matrix->columns))
+                step = fmin(step, sqrt(pm_squared_distance(point, neighbour, matrix->columns)));
+        }
+        bool repeats = group->members->len > 1 && group->spacing < 1e-4 * step;
+        if (repeats && isfinite(step))
+            g_array_append_val(steps, step);
+    }
+    return steps->len > MOST_EXACT_GROUPS ? gsl_stats_median(&g_array_index(steps, double, 0), 1, steps->len)
+                                          : 0;
+}
+
 PmSeparation *pm_separation_new(const PmPoints *points, const PmPartition *pieces, double magnitude)
 {
     size_t rows = points->matrix->rows.count, dimensions = pieces->dimensions;
     PmSeparation *separation = g_new(PmSeparation, 1);
-    *separation =
-        (PmSeparation){points, pieces->k, g_new(Group, pieces->k), 0, 0, LEAST_DIFFERENCE * magnitude};
+    *separation = (PmSeparation){.points = points,
+                                 .n_groups = pieces->k,
+                                 .groups = g_new(Group, pieces->k),
+                                 .least_difference = LEAST_DIFFERENCE * magnitude};
     for (size_t g = 0; g < pieces->k; g++) {
         Group *group = &separation->groups[g];
         *group = (Group){.members = g_array_new(false, false, sizeof(size_t)),
@@ -129,7 +167,8 @@ PmSeparation *pm_separation_new(const PmPoints *points, const PmPartition *piece
     find_nearest(separation, pieces->labels);
     for (size_t g = 0; g < pieces->k; g++)
         measure_group(points, &separation->groups[g]);
-    separation->usual_spacing = find_usual_spacing(separation, magnitude);
+    separation->resolution = find_resolution(separation);
+    separation->usual_spacing = fmax(find_usual_spacing(separation, magnitude), separation->resolution);
     return separation;
 }
 
@@ -204,6 +243,8 @@ PmVerdict pm_separation_of(const PmSeparation *separation, size_t a, size_t b)
     if (distance == 0)
         return (PmVerdict){0};
     Side left = side_of(points, one, other, distance), right = side_of(points, other, one, distance);
+    left.deviation = fmax(left.deviation, separation->resolution / 2);
+    right.deviation = fmax(right.deviation, separation->resolution / 2);
 
     double dip = 0;
     if (left.size >= FEWEST_FOR_DIP && right.size >= FEWEST_FOR_DIP) {
@@ -225,6 +266,11 @@ PmVerdict pm_separation_of(const PmSeparation *separation, size_t a, size_t b)
     if (gap < BEYOND_DOUBT)
         gap = fmin(gap, gap < 1 ? beyond_tails : fmax(beyond_tails, LAST_TO_MERGE));
     return (PmVerdict){fmin(fmax(dip, gap), distance / separation->least_difference), left.gap};
+}
+
+bool pm_separation_is_small(const PmSeparation *separation, size_t group)
+{
+    return separation->groups[group].members->len < FEWEST_FOR_DIP;
 }
 
 void pm_separation_update(PmSeparation *separation)

@@ -19,6 +19,9 @@ typedef struct {
 /* Neither group is empty. */
 PmVerdict pm_separation_of(const PmSeparation *separation, size_t a, size_t b);
 
+/* True if the group has too few points to show its own spread. */
+bool pm_separation_is_small(const PmSeparation *separation, size_t group);
+
 /* Renews the spread that small groups are taken to have, from the groups as they are now. */
 void pm_separation_update(PmSeparation *separation);
 

@@ -1,5 +1,6 @@
 /* Horizontal bars, which leave room for long names. */
 #include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@
 enum {
     MOST_EVENTS = 15,
     MOST_STACKED = PM_COLOURS - 1,
+    MOST_STACKED_IN_TEXT = 6, /* gnuplot has seven characters to draw with */
     MOST_CLUSTERS = 40,
 };
 
@@ -55,10 +57,14 @@ static double *column_sizes(const PmTable *wide)
     return sizes;
 }
 
-/* Counters run into the billions, and 1.2e+09 leaves no room for the next tic. */
+/* About five tics: counters run into the billions, and their labels need the room. */
 static void set_value_axis(PmScript *script, double largest)
 {
     pm_script_line(script, "set xrange [*<0:*]");
+    if (largest > 0) {
+        double power = pow(10, floor(log10(largest / 3))), steps = largest / 3 / power;
+        pm_script_line(script, "set xtics %g", power * (steps < 5 ? MIN(floor(steps), 2) : 5));
+    }
     if (largest >= 1e5)
         pm_script_line(script, "set format x '%%.1s%%c'");
 }
@@ -94,7 +100,8 @@ void pm_plot_profile(PmScript *script, const PmTable *events)
                  trials < pm_table_height(means) ? "events, in the first trials" : "events");
     g_autofree char *quantity = g_strdup_printf("%s, mean over threads", events->value_label);
     pm_script_labels(script, quantity, NULL);
-    set_value_axis(script, sizes[order[0]]);
+    g_autofree double *extents = column_sizes(with_range ? highs : means);
+    set_value_axis(script, gsl_stats_max(extents, 1, total));
     pm_script_line(script, "set errorbars %g", trials > 1 ? 0.4 : 1);
 
     for (size_t t = 0; t < trials; t++) {
@@ -125,7 +132,8 @@ void pm_plot_centroids(PmScript *script, const PmTable *centroids)
     size_t clusters = CLAMP(pm_table_height(means), 1, MOST_CLUSTERS), total = pm_table_width(means) - 1,
            shown;
     g_autofree double *sizes = column_sizes(means);
-    g_autofree size_t *order = largest_of(sizes, total, MOST_STACKED, &shown);
+    g_autofree size_t *order =
+        largest_of(sizes, total, script->for_terminal ? MOST_STACKED_IN_TEXT : MOST_STACKED, &shown);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     for (size_t c = 0; c < clusters; c++) {
         size_t size = (size_t)pm_table_number_at(centroids->plot_data, c, "size");
@@ -139,7 +147,6 @@ void pm_plot_centroids(PmScript *script, const PmTable *centroids)
     title_if_cut(script, clusters, pm_table_height(means), "clusters");
     g_autofree char *quantity = g_strdup_printf("%s, mean over the cluster", centroids->value_label);
     pm_script_labels(script, quantity, "cluster");
-    set_value_axis(script, sizes[order[0]]);
 
     g_autofree double *reached = g_new0(double, clusters);
     for (size_t i = 0; i < MIN(shown + 1, total); i++) {
@@ -153,6 +160,7 @@ void pm_plot_centroids(PmScript *script, const PmTable *centroids)
         }
         pm_script_end_data(script);
     }
+    set_value_axis(script, gsl_stats_max(reached, 1, clusters));
     g_auto(GStrv) names = pm_short_columns(means, 1);
     for (size_t i = 0; i < shown; i++)
         pm_script_layer(script, "$part%zu " BAR " %s title %s", i, pm_colour(i),
@@ -174,7 +182,8 @@ void pm_plot_loadings(PmScript *script, const PmTable *loadings)
     set_up_bars(script, labels, shown, components);
     title_if_cut(script, shown, total, "loadings");
     pm_script_labels(script, "loading", NULL);
-    pm_script_line(script, "set xrange [*<0:*]\nset yzeroaxis lt 1 lc rgb '#404040'");
+    pm_script_line(script, "set xrange [*<0:*]\nset xtics %g\nset yzeroaxis lt 1 lc rgb '#404040'",
+                   script->for_terminal ? 0.5 : 0.2);
     for (size_t pc = 0; pc < components; pc++) {
         pm_script_begin_data(script, "pc", pc + 1);
         for (size_t i = 0; i < shown; i++)

@@ -41,7 +41,8 @@ void pm_plot_scores_by_k(PmScript *script, const PmTable *scores)
 
 void pm_plot_scree(PmScript *script, const PmTable *variance)
 {
-    size_t shown = MIN(pm_table_height(variance), MOST_COMPONENTS);
+    size_t shown =
+        MIN(pm_table_height(variance), script->for_terminal ? MOST_COMPONENTS / 2 : MOST_COMPONENTS);
     pm_script_begin_data(script, "variance", 0);
     for (size_t row = 0; row < shown; row++)
         pm_script_row(script, (double)(row + 1), 100 * pm_table_number_at(variance, row, "ratio"),

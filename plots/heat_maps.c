@@ -1,6 +1,7 @@
 /* Grids of coloured cells. */
 #include <math.h>
 
+#include "core/text.h"
 #include "plots/plots.h"
 #include "plots/thinning.h"
 
@@ -8,6 +9,7 @@ enum {
     MOST_EVENTS = 30,
     MOST_THREADS = 192,
     MOST_TERMINAL_EVENTS = 16,
+    MOST_TERMINAL_PAIRED = 5,
     MOST_TERMINAL_THREADS = 40,
     MOST_THREAD_TICS = 8,
     MOST_EVENTS_WITH_NUMBERS = 20,
@@ -105,7 +107,7 @@ void pm_plot_matrix(PmScript *script, const PmTable *matrix)
 void pm_plot_correlations(PmScript *script, const PmTable *matrix)
 {
     size_t total = pm_table_height(matrix);
-    size_t events = MIN(total, script->for_terminal ? MOST_TERMINAL_EVENTS / 2 : MOST_EVENTS);
+    size_t events = MIN(total, script->for_terminal ? MOST_TERMINAL_PAIRED : MOST_EVENTS);
     g_auto(GStrv) names = pm_short_columns(matrix, 1);
     script->height = 300 + 27 * (int)MAX(events, 8);
     script->width = script->height + 140;
@@ -119,8 +121,11 @@ void pm_plot_correlations(PmScript *script, const PmTable *matrix)
                 pm_script_row(script, (double)b, (double)a, pm_table_cell(matrix, a, b + 1).number);
     pm_script_end_data(script);
     if (script->for_terminal) {
-        pm_script_line(script, "unset xtics");
-        pm_script_labels(script, "the same events, in the same order", matrix->value_label);
+        g_autoptr(GPtrArray) starts = g_ptr_array_new_with_free_func(g_free);
+        for (size_t i = 0; i < events; i++)
+            g_ptr_array_add(starts, pm_elide(names[i], MAX(48 / events - 1, 5)));
+        pm_script_tics(script, "x", (const char *const *)starts->pdata, NULL, events);
+        pm_script_labels(script, matrix->value_label, NULL);
         pm_script_layer(script, "$cells0 using 1:2:(sprintf('%%+.2f', $3)) with labels");
         return;
     }

@@ -134,7 +134,7 @@ const char *pm_colour(size_t index)
 
 int pm_symbol(size_t index)
 {
-    static const int symbols[] = {7, 5, 9, 13, 11, 15, 6, 4, 8};
+    static const int symbols[] = {7, 5, 9, 13, 11, 15, 4, 8, 12};
     return symbols[index % G_N_ELEMENTS(symbols)];
 }
 

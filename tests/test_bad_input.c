@@ -56,6 +56,7 @@ static void test_files_of_two_runs_in_one_folder(void)
     write_even_trial("mixed", "", 2, 1);
     write_profile("mixed/profile.1.0.0", "PAPI_FP_INS", "", "\"work\" 1 0 5 5 0\n");
     assert_refused(1, "measures PAPI_FP_INS", "perfmine profile mixed");
+    assert_refused(1, "measures PAPI_FP_INS", "perfmine profile mixed --skip-damaged");
     write_even_trial("twice", "", 2, 1);
     shell("gzip < twice/profile.1.0.0 > twice/profile.1.0.0.gz");
     assert_refused(1, "occurs twice", "perfmine profile twice");

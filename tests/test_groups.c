@@ -1,4 +1,6 @@
 /* Choosing k, and outliers, on synthetic threads whose groups are known. */
+#include <math.h>
+
 #include "mining/clustering.h"
 #include "tests/expect.h"
 #include "tests/planted.h"
@@ -64,6 +66,35 @@ static void test_a_ramp_stays_whole_beside_a_lone_thread(void)
     g_assert_true(recovers(planted, clustering->labels));
 }
 
+/* Working threads beside nearly idle helpers: the same relative noise is far larger for the former. */
+static void test_a_loose_group_beside_a_tight_crowd(void)
+{
+    for (size_t working = 4; working <= 64; working *= 2) {
+        g_autoptr(Planted) planted = plant((const size_t[]){7 * working, working, 0}, 12, 0.5, 0.05, working);
+        for (size_t i = 0; i < 8 * working * 12; i++)
+            planted->seconds->values[i] *= planted->groups[i / 12] ? 1 : 1e-4;
+        g_autoptr(PmClustering) clustering = cluster_without_k(planted->seconds);
+        g_assert_true(recovers(planted, clustering->labels));
+    }
+}
+
+static void test_many_lone_threads(void)
+{
+    size_t sizes[62] = {1000};
+    for (size_t i = 1; i <= 60; i++)
+        sizes[i] = 1;
+    assert_recovered(sizes, 40, 1);
+}
+
+static void test_values_in_steps_are_one_cloud(void)
+{
+    g_autoptr(Planted) planted = plant((const size_t[]){1000, 0}, 1, 0, 0.2, 1);
+    for (size_t t = 0; t < 1000; t++)
+        planted->seconds->values[t] = round(planted->seconds->values[t] / 5);
+    g_autoptr(PmClustering) clustering = cluster_without_k(planted->seconds);
+    g_assert_cmpuint(clustering->k, ==, 1);
+}
+
 static void test_trifles_make_no_group(void)
 {
     const double trifling[] = {10, 10, 10, 10.001, 10.001, 10.001}, plain[] = {10, 10, 10, 12, 12, 12};
@@ -102,6 +133,9 @@ int main(int argc, char **argv)
     g_test_add_func("/groups/many", test_many_groups);
     g_test_add_func("/groups/cloud", test_a_cloud_is_not_split);
     g_test_add_func("/groups/ramp", test_a_ramp_stays_whole_beside_a_lone_thread);
+    g_test_add_func("/groups/loose", test_a_loose_group_beside_a_tight_crowd);
+    g_test_add_func("/groups/many-lone", test_many_lone_threads);
+    g_test_add_func("/groups/steps", test_values_in_steps_are_one_cloud);
     g_test_add_func("/groups/trifles", test_trifles_make_no_group);
     g_test_add_func("/outliers/event", test_outlier_and_its_event);
     g_test_add_func("/outliers/host", test_outlier_has_its_host);

@@ -1,6 +1,7 @@
 /* The k-means kernels, against hand calculations and plain loops. */
 #include <string.h>
 
+#include "mining/hartigan.h"
 #include "mining/kmeans.h"
 #include "mining/silhouette.h"
 #include "plots/thinning.h"
@@ -38,6 +39,18 @@ static void test_empty_cluster_is_repaired(void)
     pm_partition_settle(partition, points);
     assert_same_bytes(partition->centres, ((double[]){1, 10.5, 30}), 3 * sizeof(double));
     g_assert_cmpfloat(partition->inertia, ==, 2.5);
+}
+
+/* By hand: 2 is nearer to its centre, 1, than to 3.5, but moving it lowers the inertia from 2 to 1.125. */
+static void test_refinement_sees_what_lloyd_cannot(void)
+{
+    PmMatrix matrix = line_of((double[]){0, 2, 3.5}, 3);
+    g_autoptr(PmPoints) points = pm_points_new(&matrix, NULL);
+    g_autoptr(PmPartition) partition = pm_partition_new(points, (const double[]){1, 3.5}, 2);
+    pm_partition_improve(partition, points, 100, 0);
+    g_assert_cmpfloat(partition->inertia, ==, 2);
+    pm_partition_refine(partition, points);
+    g_assert_cmpfloat(partition->inertia, ==, 1.125);
 }
 
 /* By hand: 0 scores (5 - 1) / 5, 1 scores (4 - 1) / 4, and the lone 5 scores 0. */
@@ -122,6 +135,7 @@ int main(int argc, char **argv)
     test_start(&argc, &argv);
     g_test_add_func("/kmeans/tie", test_tie_goes_to_the_lower_centre);
     g_test_add_func("/kmeans/repair", test_empty_cluster_is_repaired);
+    g_test_add_func("/kmeans/refinement", test_refinement_sees_what_lloyd_cannot);
     g_test_add_func("/kmeans/silhouette", test_silhouette);
     g_test_add_func("/kmeans/fixed-point", test_result_is_a_fixed_point);
     g_test_add_func("/kmeans/workers", test_same_bits_on_any_number_of_workers);
