@@ -215,7 +215,7 @@ int pm_header_column(const GPtrArray *header, const char *names)
 
 bool pm_is_summary_label(const char *cell)
 {
-    if (!g_ascii_isalpha(*cell))
+    if (!*cell || !g_ascii_isalpha(*cell))
         return false;
     size_t length = strlen(cell);
     g_autofree char *word = g_strndup(cell, length - (strchr(".:", cell[length - 1]) != NULL));

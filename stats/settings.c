@@ -131,7 +131,7 @@ static void warn_of_repeats(const GArray *differing)
         if (differences->len <= MOST_NAMED)
             g_string_append_printf(options, " --series '%s'", variation->key);
     }
-    if (!differences->len)
+    if (!last_named)
         return;
     if (differences->len == 1)
         suggest_baseline(options, last_named);
