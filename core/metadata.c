@@ -42,6 +42,10 @@ void pm_metadata_remove(PmMetadata *metadata, const char *key)
 
 const char *pm_metadata_get(const PmMetadata *metadata, const char *key)
 {
+    /* A key taken from other metadata is interned, and quick to find. */
+    unsigned position = position_of(metadata, key);
+    if (position < metadata->len)
+        return pm_metadata_at(metadata, position).value;
     const char *other_case = NULL;
     for (size_t i = 0; i < metadata->len; i++) {
         PmPair pair = pm_metadata_at(metadata, i);

@@ -19,7 +19,8 @@ G_STATIC_ASSERT(PM_CHUNK <= PM_NUMBER_PADDING);
 struct PmTauParser {
     PmEvents *events;
     PmKnownRows known;
-    PmKnownRow *first; /* of the last file */
+    PmKnownRow *first;  /* of the last file */
+    PmKnownRow **guess; /* at the next row: `first`, or the latest row's successor */
 };
 
 /* Without its line end and trailing blanks. */
@@ -195,7 +196,7 @@ static const char *parse_row_in_full(PmTauParser *parser, const PmTauFile *file,
         pm_known_rows_add(&parser->known, &(PmRowParts){.head = line.start,
                                                         .tail = tail,
                                                         .head_length = (size_t)(quote + 1 - line.start),
-                                                        .counts_length = (size_t)(counts_end - quote - 1),
+                                                        .counts_length = (size_t)(counts_end - quote),
                                                         .tail_length = (size_t)(line.next - tail),
                                                         .calls = row->cell.field[PM_CALLS],
                                                         .child_calls = row->cell.field[PM_CHILD_CALLS],
@@ -207,44 +208,93 @@ static const char *parse_row_in_full(PmTauParser *parser, const PmTauFile *file,
 
 static inline bool starts_with(const char *at, const char *end, const char *text, size_t length)
 {
-    return (size_t)(end - at) >= length && pm_same_bytes(at, text, length);
+    return (size_t)(end - at) >= length && memcmp(at, text, length) == 0;
 }
 
+/* A known row that may have this one's name. */
 static inline PmKnownRow *look_up_row(const PmTauParser *parser, const char *at, const char *end)
 {
     const char *quote = at < end ? memchr(at + 1, '"', (size_t)(end - at - 1)) : NULL;
-    return quote ? pm_known_rows_slot(&parser->known, at, (size_t)(quote + 1 - at))->row : NULL;
+    return quote ? pm_known_rows_slot(&parser->known, pm_known_rows_hash(at, (size_t)(quote + 1 - at)))->row
+                 : NULL;
 }
 
-/* The quick way, from the end of a known row's name: returns the start of the next row, or NULL if this one
- * is in any way unusual. */
+static inline const char *parse_value(const char *at, double *value)
+{
+    const char *end = pm_parse_short_number(at, value);
+    if (G_LIKELY(end) || *at == '-')
+        return end;
+    double unusual = 0; /* so that the caller's value can stay in a register */
+    end = pm_parse_number(at, &unusual);
+    *value = unusual;
+    return end;
+}
+
+/* The quick way: returns the start of the next row, or NULL if this is not the known row with other numbers,
+ * or is in any way unusual. */
 static inline const char *parse_known_row(const PmKnownRow *known, const char *at, const char *end,
                                           PmCellSet *cells)
 {
     /* Threads that do the same work make the same calls. */
-    double calls = known->calls, child_calls = known->child_calls, exclusive, inclusive;
-    const char *counts = known->text + known->head_length;
-    if (starts_with(at, end, counts, known->counts_length) && at[known->counts_length] == ' ')
-        at += known->counts_length;
-    else if (*at != ' ' || !(at = pm_parse_number(at + 1, &calls)) || *at != ' ' ||
-             !(at = pm_parse_number(at + 1, &child_calls)))
-        return NULL;
-    const char *before = at;
-    if (*at != ' ' || at[1] == '-' || !(at = pm_parse_padded_number(at + 1, &exclusive)))
+    double counts[] = {known->calls, known->child_calls}, exclusive, inclusive;
+    if (G_LIKELY(starts_with(at, end, known->text, known->lead_length))) {
+        at += known->lead_length;
+    } else {
+        if (!starts_with(at, end, known->text, known->head_length + 1))
+            return NULL;
+        at += known->head_length + 1;
+        for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+            if (!(at = parse_value(at, &counts[i])) || *at++ != ' ')
+                return NULL;
+    }
+    const char *first = at;
+    if (!(at = parse_value(at, &exclusive)) || *at++ != ' ')
         return NULL;
     /* A routine that calls no other has the same value twice. */
-    size_t length = (size_t)(at - before);
-    if (*at == ' ' && starts_with(at, end, before, length + 1)) {
+    size_t length = (size_t)(at - first);
+    if (length <= PM_CHUNK && pm_same_chunk(first, at, length)) {
         inclusive = exclusive;
-        at += length;
-    } else if (*at != ' ' || at[1] == '-' || !(at = pm_parse_padded_number(at + 1, &inclusive))) {
+        at += length - 1;
+    } else if (!(at = parse_value(at, &inclusive))) {
         return NULL;
     }
-    if (!starts_with(at, end, counts + known->counts_length, known->tail_length))
+    if (!starts_with(at, end, known->text + known->lead_length, known->tail_length))
         return NULL;
     if (known->event != PM_NO_EVENT)
-        pm_cell_set_put(cells, known->event, exclusive, inclusive, calls, child_calls);
+        pm_cell_set_put(cells, known->event, exclusive, inclusive, counts[0], counts[1]);
     return at + known->tail_length;
+}
+
+/* Reads rows for as long as the quick way works, and returns how many. */
+__attribute__((noinline)) static size_t parse_known_rows(PmTauParser *parser, const char **cursor,
+                                                         const char *end, size_t most, PmCellSet *cells)
+{
+    const char *at = *cursor, *next;
+    PmKnownRow **guess = parser->guess;
+    size_t left = most;
+    for (int trust = MOST_TRUST; left; left--, at = next) {
+        bool guessed = *guess && trust > 0;
+        PmKnownRow *known = guessed ? *guess : look_up_row(parser, at, end);
+        next = known ? parse_known_row(known, at, end, cells) : NULL;
+        if (G_UNLIKELY(!next)) {
+            if (!guessed)
+                break;
+            *guess = NULL; /* and try this row again */
+            next = at;
+            trust--;
+            left++;
+            continue;
+        }
+        if (guessed)
+            trust = MOST_TRUST;
+        else if (known == *guess)
+            trust = 1;
+        *guess = known;
+        guess = &known->successor;
+    }
+    parser->guess = guess;
+    *cursor = at;
+    return most - left;
 }
 
 /* Returns the start of the next row. */
@@ -313,31 +363,20 @@ static bool check_rest(const PmTauFile *file, const char *at, GError **error)
 bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *cells, size_t *negative_line,
                        GError **error)
 {
-    const char *at = file->rows, *end = file->end;
-    PmKnownRow *forgotten = NULL, **guess = &parser->first;
-    int trust = MOST_TRUST;
+    const char *at = file->rows;
+    parser->guess = &parser->first;
     *negative_line = 0;
     for (size_t seen = 0; seen < file->timers; seen++) {
-        PmKnownRow *known = *guess;
-        if (known && trust > 0 && starts_with(at, end, known->text, known->head_length)) {
-            trust = MOST_TRUST;
-        } else {
-            known = look_up_row(parser, at, end);
-            trust = known == *guess ? 1 : trust - (trust > 0);
-            *guess = known;
-        }
-        guess = known ? &known->successor : &forgotten;
-        const char *next =
-            known && !file->has_squares ? parse_known_row(known, at + known->head_length, end, cells) : NULL;
-        if (G_UNLIKELY(!next)) {
-            Line line = read_line(file, at);
-            if (!line.terminated)
-                return pm_fail(error, "%zu: file ends after %zu of %zu events" CUT_OFF,
-                               line_number(file, line.start), seen, file->timers);
-            if (!(next = parse_unusual_row(parser, file, line, cells, negative_line, error)))
-                return false;
-        }
-        at = next;
+        if (!file->has_squares)
+            seen += parse_known_rows(parser, &at, file->end, file->timers - seen, cells);
+        if (seen == file->timers)
+            break;
+        Line line = read_line(file, at);
+        if (!line.terminated)
+            return pm_fail(error, "%zu: file ends after %zu of %zu events" CUT_OFF,
+                           line_number(file, line.start), seen, file->timers);
+        if (!(at = parse_unusual_row(parser, file, line, cells, negative_line, error)))
+            return false;
     }
     return check_rest(file, at, error);
 }

@@ -41,18 +41,19 @@ void pm_known_rows_add(PmKnownRows *rows, const PmRowParts *parts)
         return;
     if (rows->count * SLOTS_A_ROW > rows->mask)
         double_slots(rows);
-    PmKnownSlot *slot = pm_known_rows_slot(rows, parts->head, parts->head_length);
+    uint64_t hash = pm_known_rows_hash(parts->head, parts->head_length);
+    PmKnownSlot *slot = pm_known_rows_slot(rows, hash);
     if (slot->row)
         return;
-    PmKnownRow *row = g_malloc0(sizeof *row + lead + parts->tail_length + PM_CHUNK);
+    PmKnownRow *row = g_malloc0(sizeof *row + lead + parts->tail_length);
     *row = (PmKnownRow){.calls = parts->calls,
                         .child_calls = parts->child_calls,
                         .event = parts->event,
                         .head_length = (uint32_t)parts->head_length,
-                        .counts_length = (uint32_t)parts->counts_length,
+                        .lead_length = (uint32_t)lead,
                         .tail_length = (uint32_t)parts->tail_length};
     memcpy(row->text, parts->head, lead);
     memcpy(row->text + lead, parts->tail, parts->tail_length);
-    *slot = (PmKnownSlot){pm_known_rows_hash(parts->head, parts->head_length), row};
+    *slot = (PmKnownSlot){hash, row};
     rows->count++;
 }

@@ -10,7 +10,7 @@
 /* Texts are compared this many bytes at a time, so as many must be readable after each. */
 #define PM_CHUNK 16
 
-/* A row is: head, counts, the exclusive and inclusive values, tail. */
+/* A row is: head, counts with the blank after them, the exclusive and inclusive values, tail. */
 typedef struct {
     const char *head, *tail; /* the quoted name; the rest up to the next line */
     size_t head_length, counts_length, tail_length;
@@ -23,8 +23,8 @@ struct PmKnownRow {
     PmKnownRow *successor; /* the row that came after it the last time */
     double calls, child_calls;
     uint32_t event;
-    uint32_t head_length, counts_length, tail_length;
-    char text[]; /* head, counts and tail */
+    uint32_t head_length, lead_length, tail_length; /* the lead is head and counts */
+    char text[];                                    /* head, counts and tail */
 };
 
 typedef struct {
@@ -45,20 +45,17 @@ void pm_known_rows_add(PmKnownRows *rows, const PmRowParts *parts);
 
 typedef uint64_t PmChunk __attribute__((vector_size(PM_CHUNK), aligned(1), may_alias));
 
-/* A chunk with all but its first `length` bytes cleared. */
-static inline PmChunk pm_chunk_start(const char *bytes, size_t length)
+/* Ones in the first `length` bytes. */
+static inline PmChunk pm_chunk_mask(size_t length)
 {
     static const uint64_t ones_then_zeros[] = {UINT64_MAX, UINT64_MAX, 0, 0};
-    return *(const PmChunk *)bytes & *(const PmChunk *)((const char *)ones_then_zeros + PM_CHUNK - length);
+    return *(const PmChunk *)((const char *)ones_then_zeros + PM_CHUNK - length);
 }
 
-/* For texts as short as these, the call to memcmp costs more than the comparison. */
-static inline bool pm_same_bytes(const char *a, const char *b, size_t length)
+/* Compares at most PM_CHUNK bytes. */
+static inline bool pm_same_chunk(const char *a, const char *b, size_t length)
 {
-    PmChunk differences = {0};
-    for (; length > PM_CHUNK; length -= PM_CHUNK, a += PM_CHUNK, b += PM_CHUNK)
-        differences |= *(const PmChunk *)a ^ *(const PmChunk *)b;
-    differences |= pm_chunk_start(a, length) ^ pm_chunk_start(b, length);
+    PmChunk differences = (*(const PmChunk *)a ^ *(const PmChunk *)b) & pm_chunk_mask(length);
     return !(differences[0] | differences[1]);
 }
 
@@ -66,22 +63,22 @@ static inline uint64_t pm_known_rows_hash(const char *head, size_t length)
 {
     const uint64_t odd = 0x9e3779b97f4a7c15U;
     PmChunk sum = {0};
-    for (; length > PM_CHUNK; length -= PM_CHUNK, head += PM_CHUNK)
-        sum = ((sum << 5) + (sum ^ sum >> 29)) + *(const PmChunk *)head;
-    sum = ((sum << 5) + (sum ^ sum >> 29)) + pm_chunk_start(head, length);
+    for (; length > PM_CHUNK; length -= PM_CHUNK, head += PM_CHUNK) {
+        sum += *(const PmChunk *)head;
+        sum += sum << 6;
+    }
+    sum += *(const PmChunk *)head & pm_chunk_mask(length);
     uint64_t hash = sum[0] * odd;
     hash = ((hash ^ hash >> 32) + sum[1] + (sum[1] >> 32)) * odd;
     return hash ^ hash >> 32;
 }
 
-/* The slot that holds this head, or the empty one where it would go. */
-static inline PmKnownSlot *pm_known_rows_slot(const PmKnownRows *rows, const char *head, size_t length)
+/* The slot with this hash, or the empty one where it would go. The caller compares the texts. */
+static inline PmKnownSlot *pm_known_rows_slot(const PmKnownRows *rows, uint64_t hash)
 {
-    uint64_t hash = pm_known_rows_hash(head, length);
     for (size_t at = hash;; at++) {
         PmKnownSlot *slot = &rows->slots[at & rows->mask];
-        if (!slot->row || (slot->hash == hash && slot->row->head_length == length &&
-                           pm_same_bytes(slot->row->text, head, length)))
+        if (slot->hash == hash || !slot->row)
             return slot;
     }
 }

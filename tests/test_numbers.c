@@ -42,6 +42,25 @@ static void test_parser_on_random_numbers(void)
     }
 }
 
+static void test_short_parser_agrees_or_declines(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int i = 0; i < SAMPLES; i++) {
+        g_autoptr(GString) text = g_string_sized_new((size_t)2 * PM_NUMBER_PADDING);
+        append_digits(text, random, 0, 10);
+        size_t whole = text->len;
+        if (i % 3)
+            append_digits(g_string_append_c(text, '.'), random, 1, 10);
+        size_t length = text->len;
+        g_string_append(text, i % 7 ? " 12345678 12345678" : "E5 12345678 12345678");
+        double parsed;
+        const char *end = pm_parse_short_number(text->str, &parsed);
+        bool is_short = whole >= 1 && whole <= 8 && length - whole <= 8 && i % 7;
+        g_assert_true(end == (is_short ? text->str + length : NULL));
+        g_assert_true(!is_short || parsed == strtod(text->str, NULL));
+    }
+}
+
 static void test_parser_at_its_edges(void)
 {
     const char *const edges[] = {"0",
@@ -111,5 +130,6 @@ int main(int argc, char **argv)
     g_test_add_func("/numbers/formatter-where-rounding-is-close", test_formatter_where_rounding_is_close);
     g_test_add_func("/numbers/undefined-is-empty-and-zero-has-no-sign",
                     test_undefined_is_empty_and_zero_has_no_sign);
+    g_test_add_func("/numbers/short", test_short_parser_agrees_or_declines);
     return test_finish();
 }
