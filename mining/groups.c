@@ -43,9 +43,7 @@ static PmPartition *cut_into_pieces(const PmPoints *sample, unsigned long seed)
         memcpy(g_new(double, matrix->rows.count), left, matrix->rows.count * sizeof *left);
     double far = FAR_FACTOR * gsl_stats_median(sorted, 1, matrix->rows.count);
     for (; count < most; count++) {
-        size_t farthest = 0;
-        for (size_t row = 1; row < matrix->rows.count; row++)
-            farthest = left[row] > left[farthest] * (1 + 1e-10) ? row : farthest;
+        size_t farthest = pm_farthest_row(left, matrix->rows.count);
         if (count >= USUAL_PIECES && left[farthest] <= far)
             break;
         const double *centre = memcpy(centres + count * matrix->columns, pm_matrix_row(matrix, farthest),

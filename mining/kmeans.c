@@ -2,10 +2,12 @@
 
 #include "core/progress.h"
 #include "mining/hartigan.h"
+#include "mining/relocation.h"
 #include "mining/seeding.h"
 
 enum {
     MOST_STEPS = 300,
+    MOST_RELOCATIONS = 4,
     MOST_ROWS_TO_REFINE = 512,
 };
 
@@ -13,28 +15,44 @@ enum {
 #define SAMPLE_TOLERANCE 1e-4
 #define FINAL_TOLERANCE 1e-6
 
+static PmPartition *improve_from(const double *centres, const PmCoreset *coreset, size_t k)
+{
+    PmPartition *partition = pm_partition_new(coreset->points, centres, k);
+    pm_partition_improve(partition, coreset->points, MOST_STEPS, coreset->complete ? 0 : SAMPLE_TOLERANCE);
+    if (coreset->complete && coreset->points->matrix->rows.count <= MOST_ROWS_TO_REFINE)
+        pm_partition_refine(partition, coreset->points);
+    return partition;
+}
+
+/* Keeps the earlier one in a tie. */
+static bool replace_if_better(PmPartition **best, PmPartition *other)
+{
+    bool better = !*best || other->inertia < (*best)->inertia * (1 - 1e-10);
+    PmPartition *worse = better ? *best : other;
+    *best = better ? other : *best;
+    g_clear_pointer(&worse, pm_partition_free);
+    return better;
+}
+
 PmPartition *pm_kmeans(const PmPoints *all, const PmCoreset *coreset, size_t k, size_t restarts,
                        unsigned long seed)
 {
-    g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func((GDestroyNotify)pm_partition_free);
-    g_ptr_array_set_size(tried, (int)restarts);
+    g_autoptr(PmPartition) best = NULL;
     pm_progress_expect(restarts + 1);
-#pragma omp parallel for schedule(dynamic) num_threads(pm_workers()) if (restarts > 1)
+#pragma omp parallel for ordered schedule(dynamic) num_threads(pm_workers()) if (restarts > 1)
     for (size_t restart = 0; restart < restarts; restart++) {
         g_autoptr(gsl_rng) random = pm_random_new(seed, restart);
         g_autofree double *seeds = pm_seed_centres(coreset->points, k, random);
-        PmPartition *partition = pm_partition_new(coreset->points, seeds, k);
-        pm_partition_improve(partition, coreset->points, MOST_STEPS,
-                             coreset->complete ? 0 : SAMPLE_TOLERANCE);
-        if (all->matrix->rows.total <= MOST_ROWS_TO_REFINE)
-            pm_partition_refine(partition, coreset->points);
-        tried->pdata[restart] = partition;
+        PmPartition *partition = improve_from(seeds, coreset, k);
+#pragma omp ordered
+        replace_if_better(&best, partition);
         pm_progress_advance(1);
     }
-    const PmPartition *best = tried->pdata[0];
-    for (size_t restart = 1; restart < restarts; restart++)
-        if (((PmPartition *)tried->pdata[restart])->inertia < best->inertia * (1 - 1e-10))
-            best = tried->pdata[restart];
+    for (size_t round = 0; k >= 3 && round < MOST_RELOCATIONS; round++) {
+        g_autofree double *centres = pm_relocate_centre(best, coreset->points);
+        if (!replace_if_better(&best, improve_from(centres, coreset, k)))
+            break;
+    }
     return pm_kmeans_finish(all, coreset, best);
 }
 

@@ -25,6 +25,14 @@ static size_t draw_row(const double *running, size_t rows, gsl_rng *random)
     return low;
 }
 
+size_t pm_farthest_row(const double *distances, size_t rows)
+{
+    size_t farthest = 0;
+    for (size_t row = 1; row < rows; row++)
+        farthest = distances[row] > distances[farthest] * (1 + 1e-10) ? row : farthest;
+    return farthest;
+}
+
 /* Of `tries` candidates, the one that leaves the least inertia. */
 static size_t best_candidate(const PmPoints *points, const double *nearest, const double *distances,
                              size_t tries)
@@ -47,7 +55,7 @@ static size_t best_candidate(const PmPoints *points, const double *nearest, cons
 double *pm_seed_centres(const PmPoints *points, size_t k, gsl_rng *random)
 {
     size_t rows = points->matrix->rows.count, dimensions = points->matrix->columns;
-    size_t most_tries = 2 + (size_t)log((double)k), row_bytes = dimensions * sizeof(double);
+    size_t most_tries = 3 + (size_t)log((double)k), row_bytes = dimensions * sizeof(double);
     double *centres = g_new(double, k *dimensions);
     g_autofree double *nearest = g_new(double, rows);
     g_autofree double *running = g_new(double, rows);
@@ -63,7 +71,9 @@ double *pm_seed_centres(const PmPoints *points, size_t k, gsl_rng *random)
         size_t tries = c ? most_tries : 1;
         for (size_t t = 0; t < tries; t++)
             memcpy(candidates + t * dimensions,
-                   pm_matrix_row(points->matrix, draw_row(running, rows, random)), row_bytes);
+                   pm_matrix_row(points->matrix,
+                                 t == 1 ? pm_farthest_row(nearest, rows) : draw_row(running, rows, random)),
+                   row_bytes);
         g_autofree double *norms = pm_centre_norms(candidates, tries, dimensions);
         for (size_t first = 0; first < rows; first += PM_BLOCK_ROWS)
             pm_block_distances(points, first, MIN(PM_BLOCK_ROWS, rows - first), candidates, norms, tries,

@@ -3,6 +3,7 @@
 
 #include "mining/hartigan.h"
 #include "mining/kmeans.h"
+#include "mining/relocation.h"
 #include "mining/silhouette.h"
 #include "plots/thinning.h"
 #include "tests/planted.h"
@@ -51,6 +52,20 @@ static void test_refinement_sees_what_lloyd_cannot(void)
     g_assert_cmpfloat(partition->inertia, ==, 2);
     pm_partition_refine(partition, points);
     g_assert_cmpfloat(partition->inertia, ==, 1.125);
+}
+
+/* Two centres share the pair at 0 and 1, and one has all of 10, 11, 20 and 21: a dead end for Lloyd. */
+static void test_centre_moves_to_where_it_is_needed(void)
+{
+    PmMatrix matrix = line_of((double[]){0, 1, 10, 11, 20, 21}, 6);
+    g_autoptr(PmPoints) points = pm_points_new(&matrix, NULL);
+    g_autoptr(PmPartition) stuck = pm_partition_new(points, (const double[]){0, 1, 15.5}, 3);
+    pm_partition_improve(stuck, points, 100, 0);
+    g_assert_cmpfloat(stuck->inertia, ==, 101);
+    g_autofree double *centres = pm_relocate_centre(stuck, points);
+    g_autoptr(PmPartition) freed = pm_partition_new(points, centres, 3);
+    pm_partition_improve(freed, points, 100, 0);
+    assert_near(freed->inertia, 1.5, 1e-12);
 }
 
 /* By hand: 0 scores (5 - 1) / 5, 1 scores (4 - 1) / 4, and the lone 5 scores 0. */
@@ -136,6 +151,7 @@ int main(int argc, char **argv)
     g_test_add_func("/kmeans/tie", test_tie_goes_to_the_lower_centre);
     g_test_add_func("/kmeans/repair", test_empty_cluster_is_repaired);
     g_test_add_func("/kmeans/refinement", test_refinement_sees_what_lloyd_cannot);
+    g_test_add_func("/kmeans/relocation", test_centre_moves_to_where_it_is_needed);
     g_test_add_func("/kmeans/silhouette", test_silhouette);
     g_test_add_func("/kmeans/fixed-point", test_result_is_a_fixed_point);
     g_test_add_func("/kmeans/workers", test_same_bits_on_any_number_of_workers);
