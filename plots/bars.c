@@ -19,6 +19,8 @@ enum {
 static void set_up_bars(PmScript *script, const char *const *labels, size_t count, size_t bars_each)
 {
     script->width = 880;
+    for (size_t i = 0; i < count; i++)
+        script->width = MAX(script->width, 700 + 11 * (int)pm_text_width(labels[i]));
     script->height = (int)MIN(130 + count * MAX(26, 9 * bars_each), 1400);
     pm_script_line(script, "set style fill %s\nset grid noytics",
                    script->for_terminal ? "empty" : "solid noborder");
@@ -62,7 +64,8 @@ static void set_value_axis(PmScript *script, double largest)
 {
     pm_script_line(script, "set xrange [*<0:*]");
     if (largest > 0) {
-        double power = pow(10, floor(log10(largest / 3))), steps = largest / 3 / power;
+        double widest_step = largest / (largest >= 1e5 ? 2 : 3);
+        double power = pow(10, floor(log10(widest_step))), steps = widest_step / power;
         pm_script_line(script, "set xtics %g", power * (steps < 5 ? MIN(floor(steps), 2) : 5));
     }
     if (largest >= 1e5)
