@@ -33,13 +33,6 @@ void pm_metadata_set_number(PmMetadata *metadata, const char *key, double value)
     pm_metadata_set(metadata, key, g_ascii_formatd(text, sizeof text, "%.15g", value));
 }
 
-void pm_metadata_remove(PmMetadata *metadata, const char *key)
-{
-    unsigned position = position_of(metadata, pm_intern(key));
-    if (position < metadata->len)
-        g_array_remove_index(metadata, position);
-}
-
 const char *pm_metadata_get(const PmMetadata *metadata, const char *key)
 {
     /* A key taken from other metadata is interned, and quick to find. */

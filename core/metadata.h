@@ -15,7 +15,6 @@ PmMetadata *pm_metadata_new(void);
 /* Replaces the value of exactly this key, or adds the pair. */
 void pm_metadata_set(PmMetadata *metadata, const char *key, const char *value);
 void pm_metadata_set_number(PmMetadata *metadata, const char *key, double value);
-void pm_metadata_remove(PmMetadata *metadata, const char *key);
 
 /* The value of `key`, or else of the key in another letter case, or NULL. */
 const char *pm_metadata_get(const PmMetadata *metadata, const char *key);

@@ -81,8 +81,7 @@ static bool name_column(Reader *reader, GPtrArray *names, GError **error)
         if (*name)
             pm_note("%s: the column '%s' is not used", sheet->path, written);
     } else if (is_taken) {
-        return pm_fail(error, "%s:%zu: two columns are named '%s'; rename or remove one", sheet->path,
-                       sheet->layout.line, name);
+        return pm_sheet_refuse_repeated_name(sheet, name, error);
     } else if (field >= 0) {
         reader->fields[field] = (int)names->len - 1;
         reader->seconds_a_unit[field] = unit;

@@ -62,8 +62,7 @@ static bool define_event(Reader *reader, size_t position, GError **error)
     Column column = {position, *name ? pm_events_intern(events, name, "") : PM_NO_EVENT,
                      unit == 0 ? 1 : unit};
     if (*name && pm_events_count(events) == known)
-        return pm_fail(error, "%s:%zu: two columns are named '%s'; rename or remove one", sheet->path,
-                       sheet->layout.line, name);
+        return pm_sheet_refuse_repeated_name(sheet, name, error);
     g_array_append_val(reader->columns, column);
     return true;
 }

@@ -297,3 +297,9 @@ bool pm_sheet_read_value(const PmSheet *sheet, size_t column, double seconds_a_u
                           : pm_cell_seconds(cell, sheet->layout.decimal_mark, seconds_a_unit, value);
     return kind == PM_CELL_NUMBER || pm_sheet_refuse_cell(sheet, column, kind, "a finite number", error);
 }
+
+bool pm_sheet_refuse_repeated_name(const PmSheet *sheet, const char *name, GError **error)
+{
+    return pm_fail(error, "%s:%zu: two columns are named '%s'; rename or remove one", sheet->path,
+                   sheet->layout.line, name);
+}

@@ -77,3 +77,6 @@ bool pm_sheet_read_id(const PmSheet *sheet, int column, int *id, GError **error)
 /* A measurement in the row. `seconds_a_unit` is 0 for one that is no time. */
 bool pm_sheet_read_value(const PmSheet *sheet, size_t column, double seconds_a_unit, double *value,
                          GError **error);
+
+/* Fails because two columns have this name. */
+bool pm_sheet_refuse_repeated_name(const PmSheet *sheet, const char *name, GError **error);

@@ -269,20 +269,18 @@ static inline const char *parse_known_row(const PmKnownRow *known, const char *a
 __attribute__((noinline)) static size_t parse_known_rows(PmTauParser *parser, const char **cursor,
                                                          const char *end, size_t most, PmCellSet *cells)
 {
-    const char *at = *cursor, *next;
+    const char *at = *cursor;
     PmKnownRow **guess = parser->guess;
-    size_t left = most;
-    for (int trust = MOST_TRUST; left; left--, at = next) {
+    size_t done = 0;
+    for (int trust = MOST_TRUST; done < most;) {
         bool guessed = *guess && trust > 0;
         PmKnownRow *known = guessed ? *guess : look_up_row(parser, at, end);
-        next = known ? parse_known_row(known, at, end, cells) : NULL;
+        const char *next = known ? parse_known_row(known, at, end, cells) : NULL;
         if (G_UNLIKELY(!next)) {
             if (!guessed)
                 break;
-            *guess = NULL; /* and try this row again */
-            next = at;
+            *guess = NULL; /* so that this row is looked up */
             trust--;
-            left++;
             continue;
         }
         if (guessed)
@@ -291,10 +289,12 @@ __attribute__((noinline)) static size_t parse_known_rows(PmTauParser *parser, co
             trust = 1;
         *guess = known;
         guess = &known->successor;
+        at = next;
+        done++;
     }
     parser->guess = guess;
     *cursor = at;
-    return most - left;
+    return done;
 }
 
 /* Returns the start of the next row. */

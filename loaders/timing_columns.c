@@ -266,8 +266,7 @@ static bool check_name_is_unique(const Header *header, int chosen, GError **erro
 {
     for (int i = 0; i < (int)header->names->len; i++)
         if (i != chosen && strcmp(name_of(header, i), name_of(header, chosen)) == 0)
-            return pm_fail(error, "%s:%zu: two columns are named '%s'; rename or remove one",
-                           header->sheet->path, header->sheet->layout.line, name_of(header, i));
+            return pm_sheet_refuse_repeated_name(header->sheet, name_of(header, i), error);
     return true;
 }
 

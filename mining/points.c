@@ -57,7 +57,7 @@ static size_t collect_distinct(const double *rows, size_t count, size_t columns,
 
 size_t pm_count_distinct_rows(const PmMatrix *matrix, size_t enough)
 {
-    if (matrix->rows.count == matrix->rows.total && (!matrix->rows.spread || pm_peer_count() == 1))
+    if (!matrix->rows.spread || pm_peer_count() == 1)
         return collect_distinct(matrix->values, matrix->rows.count, matrix->columns, enough, NULL);
     GArray *held = g_array_new(false, false, sizeof(double));
     size_t count = collect_distinct(matrix->values, matrix->rows.count, matrix->columns, enough, held);

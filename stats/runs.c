@@ -1,5 +1,6 @@
 #include "stats/runs.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/notes.h"
@@ -91,24 +92,28 @@ static bool count_by_name(const GPtrArray *runs, GError **error)
     const PmRun *first = runs->pdata[0];
     g_autoptr(GArray) model = numbers_in(first->name);
     size_t position = SIZE_MAX;
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t r = 0; r < runs->len; r++) {
-            PmRun *run = runs->pdata[r];
-            g_autoptr(GArray) numbers = numbers_in(run->name);
-            bool clear = numbers->len && numbers->len == model->len;
-            for (size_t i = 0; clear && i < numbers->len; i++) {
-                if (g_array_index(numbers, double, i) == g_array_index(model, double, i))
-                    continue;
-                clear = position == SIZE_MAX || position == i;
-                position = i;
-            }
-            if (!clear)
-                return pm_fail(error,
-                               "--by name: '%s' and '%s' do not differ in just one number; use --by with a "
-                               "metadata key, or rename them",
-                               first->name, run->name);
-            run->count = g_array_index(numbers, double, position == SIZE_MAX ? 0 : position);
+    for (size_t r = 0; r < runs->len; r++) {
+        PmRun *run = runs->pdata[r];
+        g_autoptr(GArray) numbers = numbers_in(run->name);
+        bool clear = numbers->len && numbers->len == model->len;
+        run->count = NAN; /* unless it differs from the first */
+        for (size_t i = 0; clear && i < numbers->len; i++) {
+            if (g_array_index(numbers, double, i) == g_array_index(model, double, i))
+                continue;
+            clear = position == SIZE_MAX || position == i;
+            position = i;
+            run->count = g_array_index(numbers, double, i);
         }
+        if (!clear)
+            return pm_fail(error,
+                           "--by name: '%s' and '%s' do not differ in just one number; use --by with a "
+                           "metadata key, or rename them",
+                           first->name, run->name);
+    }
+    for (size_t r = 0; r < runs->len; r++) {
+        PmRun *run = runs->pdata[r];
+        if (isnan(run->count))
+            run->count = g_array_index(model, double, position == SIZE_MAX ? 0 : position);
     }
     return true;
 }
