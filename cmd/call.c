@@ -130,7 +130,7 @@ PmCall *pm_call_new(const PmCommand *command, const PmArguments *arguments, GErr
     if (!pm_option_whole(arguments, "jobs", 1, MOST_WORKERS, &workers, error) ||
         !pm_option_whole(arguments, "seed", 0, G_MAXUINT32, &seed, error) ||
         !read_selection(call->selection, arguments, error) ||
-        !(call->destination = pm_destination_new(command, arguments, error)) ||
+        (command->tables && !(call->destination = pm_destination_new(command, arguments, error))) ||
         !read_input_options(call, error))
         return NULL;
     call->seed = seed;

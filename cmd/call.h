@@ -10,7 +10,7 @@ struct PmCall {
     const PmCommand *command;
     const PmArguments *arguments;
     PmSelection *selection;
-    PmDestination *destination;
+    PmDestination *destination; /* NULL for a command without tables */
     unsigned long seed;
 
     const PmLoader *forced;
@@ -18,9 +18,11 @@ struct PmCall {
     char decimal_mark;
     GPtrArray *read_files; /* the paths of the inputs found so far, which output must not overwrite */
     GPtrArray *tables;
+    int status; /* the exit status, if the command is carried out */
 };
 
 extern const PmOptionGroup pm_input_options, pm_selection_options, pm_general_options;
+#define PM_ANALYSIS_OPTIONS &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options
 
 PmCall *pm_call_new(const PmCommand *command, const PmArguments *arguments, GError **error);
 void pm_call_free(PmCall *call);

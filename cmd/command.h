@@ -14,8 +14,10 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     const char *description, *examples;
-    const PmOption *options;   /* besides those that all commands have; may be NULL */
-    const PmTableKind *tables; /* the default first; ends with a NULL name */
+    const char *operands;               /* in its usage line; NULL for "INPUT..." */
+    const PmOption *options;            /* its own; may be NULL */
+    const PmOptionGroup *const *groups; /* those it shares, then NULL; if NULL, PM_ANALYSIS_OPTIONS */
+    const PmTableKind *tables; /* the default first; ends with a NULL name. NULL if it writes no table */
 
     /* Adds the tables that the call wants. It prints nothing. */
     bool (*run)(PmCall *call, GError **error);

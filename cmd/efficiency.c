@@ -13,7 +13,7 @@ const PmCommand pm_command_efficiency = {
         "time divided by the run's. The inputs are profiles or a table of timings.",
     .examples = "  perfmine efficiency data/scaling --plot efficiency.svg\n"
                 "  perfmine efficiency data/scaling --show events --wide\n",
-    .options = pm_scaling_options,
+    .groups = pm_scaling_groups,
     .tables =
         (const PmTableKind[]){
             {"total", "time and efficiency at each count, with its 95% interval", pm_plot_scaling},

@@ -48,10 +48,13 @@ void pm_print_overview(void)
 
 void pm_print_command_help(const PmCommand *command, const PmOptionGroup *const *groups)
 {
-    printf("Usage: perfmine %s [OPTIONS] INPUT...\n\n", command->name);
+    printf("Usage: perfmine %s [OPTIONS] %s\n\n", command->name,
+           command->operands ? command->operands : "INPUT...");
     print_entry("", 0, command->description);
-    printf("\nExamples:\n%s\nTables (--show; the first is the default):\n", command->examples);
-    for (const PmTableKind *table = command->tables; table->name; table++)
+    printf("\nExamples:\n%s", command->examples);
+    if (command->tables)
+        puts("\nTables (--show; the first is the default):");
+    for (const PmTableKind *table = command->tables; table && table->name; table++)
         print_entry(table->name, NAME_COLUMN, table->summary);
     for (; *groups; groups++) {
         if ((*groups)->options->name)

@@ -9,12 +9,27 @@
 #include "core/peers.h"
 #include "core/text.h"
 
-#define COMMON_OPTIONS &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options
+enum {
+    MOST_OPTION_GROUPS = 8
+};
 
-static bool run_command(const PmCommand *command, int argc, char **argv, GError **error)
+/* `groups` receives the command's own options, those it shares, and NULL. */
+static void list_options(const PmCommand *command, PmOptionGroup *own, const PmOptionGroup **groups)
 {
-    const PmOptionGroup own = {"Options", command->options ? command->options : &(const PmOption){0}};
-    const PmOptionGroup *const groups[] = {&own, COMMON_OPTIONS, NULL};
+    static const PmOption none = {0};
+    static const PmOptionGroup *const usual[] = {PM_ANALYSIS_OPTIONS, NULL};
+    *own = (PmOptionGroup){"Options", command->options ? command->options : &none};
+    *groups++ = own;
+    for (const PmOptionGroup *const *shared = command->groups ? command->groups : usual; *shared; shared++)
+        *groups++ = *shared;
+    *groups = NULL;
+}
+
+static bool run_command(const PmCommand *command, int argc, char **argv, int *status, GError **error)
+{
+    PmOptionGroup own;
+    const PmOptionGroup *groups[MOST_OPTION_GROUPS + 1];
+    list_options(command, &own, groups);
     g_autoptr(PmArguments) arguments = pm_arguments_parse(argc, argv, groups, error);
     if (!arguments)
         return false;
@@ -29,7 +44,9 @@ static bool run_command(const PmCommand *command, int argc, char **argv, GError 
         return false;
     if (writes && !quiet)
         pm_terminal_start_progress();
-    bool ok = command->run(call, error) && pm_peers_agree(!writes || pm_emit(call, error), error);
+    bool ok = command->run(call, error) &&
+              pm_peers_agree(!writes || !command->tables || pm_emit(call, error), error);
+    *status = call->status;
     pm_terminal_stop_progress();
     if (ok && writes)
         pm_terminal_print_notes(quiet);
@@ -40,14 +57,14 @@ static bool run_command(const PmCommand *command, int argc, char **argv, GError 
  */
 static int find_command(int argc, char **argv)
 {
-    const PmOptionGroup *const groups[] = {COMMON_OPTIONS, NULL};
+    const PmOptionGroup *const groups[] = {PM_ANALYSIS_OPTIONS, NULL};
     for (int i = 2; argv[1][0] == '-' && i < argc; i++)
         if (pm_command_named(argv[i], NULL) && !pm_option_awaits_value(argv[i - 1], groups))
             return i;
     return 1;
 }
 
-static bool dispatch(int argc, char **argv, GError **error)
+static bool dispatch(int argc, char **argv, int *status, GError **error)
 {
     if (argc < 2)
         return pm_fail_usage(
@@ -70,7 +87,7 @@ static bool dispatch(int argc, char **argv, GError **error)
     argv[1] = name;
     if (wants_help)
         argv[2] = help;
-    return run_command(command, argc - 1, argv + 1, error);
+    return run_command(command, argc - 1, argv + 1, status, error);
 }
 
 int main(int argc, char **argv)
@@ -80,7 +97,7 @@ int main(int argc, char **argv)
     pm_peers_start();
     g_autoptr(GError) error = NULL;
     int status = 0;
-    if (!dispatch(argc, argv, &error) || !pm_flush_output(&error)) {
+    if (!dispatch(argc, argv, &status, &error) || !pm_flush_output(&error)) {
         if (pm_peer_index() == 0)
             pm_terminal_say(error->message);
         status = error->domain == PM_ERROR ? error->code : PM_ERROR_INPUT;

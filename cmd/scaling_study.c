@@ -4,35 +4,39 @@
 
 #include "core/notes.h"
 #include "core/text.h"
-#include "stats/scaling.h"
 #include "stats/settings.h"
 
-const PmOption pm_scaling_options[] = {
-    {"weak", .help = "the problem grows with the count"},
-    {"by", .value = "COUNT",
-     .help =
-         "what to count: cores (default), ranks, nodes, name (the number in the trials' names), a metadata "
-         "key, or a timing table's column"},
-    {"series", .value = "KEY", .repeats = true, .help = "a curve for each value of this key or column"},
-    {"baseline", .value = "WHICH",
-     .help = "compare with a count, another input, or a series (default: each series' smallest count)"},
-    {0},
+const PmOptionGroup pm_scaling_options = {
+    "Scaling",
+    (const PmOption[]){
+        {"weak", .help = "the problem grows with the count"},
+        {"by", .value = "COUNT",
+         .help = "what to count: cores (default), ranks, nodes, name (the number in the trials' names), a "
+                 "metadata "
+                 "key, or a timing table's column"},
+        {"series", .value = "KEY", .repeats = true, .help = "a curve for each value of this key or column"},
+        {"baseline", .value = "WHICH",
+         .help = "compare with a count, another input, or a series (default: each series' smallest count)"},
+        {0},
+    },
 };
+
+const PmOptionGroup *const pm_scaling_groups[] = {&pm_scaling_options, PM_ANALYSIS_OPTIONS, NULL};
 
 typedef struct {
     GPtrArray *runs;
     PmSelection *selection;
-    bool with_events;
-    bool needs_events; /* the user asked for that table, so a timing table is an error */
+    PmEventUse events;
 } Collection;
 
 static bool collect_run(PmTrial **trial, void *data, GError **error)
 {
     const Collection *collection = data;
-    if (collection->needs_events && (*trial)->detail == PM_DETAIL_RUN_TIME)
+    if (collection->events == PM_EVENTS_NEEDED && (*trial)->detail == PM_DETAIL_RUN_TIME)
         return pm_fail(error, "%s: a timing table has no events; leave out --show, or use profiles",
                        (*trial)->origin);
-    return pm_runs_add(collection->runs, *trial, collection->selection, collection->with_events, error);
+    return pm_runs_add(collection->runs, *trial, collection->selection,
+                       collection->events != PM_EVENTS_UNUSED, error);
 }
 
 /* Returns the series that holds the baseline's runs. */
@@ -83,52 +87,77 @@ static bool any_from_table(const GPtrArray *runs)
     return false;
 }
 
-bool pm_run_scaling(PmCall *call, bool of_efficiency, GError **error)
+static bool choose_baseline(PmCall *call, PmScalingStudy *study, const PmRequest *request, PmEventUse events,
+                            GError **error)
 {
-    const char *by = pm_option_text(call->arguments, "by"),
-               *baseline = pm_option_text(call->arguments, "baseline");
+    const char *baseline = pm_option_text(call->arguments, "baseline");
+    double count;
+    if (!baseline)
+        return true;
+    if (pm_text_to_number(baseline, &count))
+        return pm_series_baseline_at(study->all_series, count, error);
+    const PmSeries *series = series_named(study->all_series, baseline);
+    if (!series) {
+        Collection collection = {study->baseline_runs, call->selection, events};
+        if (!(study->baseline_series = load_baseline(call, baseline, request, &collection, error)))
+            return false;
+        series = study->baseline_series->pdata[0];
+    }
+    pm_series_share_baseline(study->all_series, series->baseline);
+    return true;
+}
+
+PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **error)
+{
+    const char *by = pm_option_text(call->arguments, "by");
     const GPtrArray *keys = pm_option_all(call->arguments, "series");
     PmRequest request = pm_call_request(call, 0, 0);
     request.count_column = by;
-    g_autoptr(GPtrArray) runs = pm_runs_new();
-    Collection collection = {runs, call->selection, pm_call_wants(call, "events"),
-                             strcmp(call->destination->shown->name, "events") == 0};
-    if (!pm_call_visit(call, &request, collect_run, &collection, error) || !pm_runs_count(runs, by, error))
-        return false;
-    g_autoptr(GPtrArray) all_series = pm_series_group(runs, keys, error);
-    if (!all_series)
-        return false;
-
-    g_autoptr(GPtrArray) baseline_runs = collection.runs = pm_runs_new();
-    g_autoptr(GPtrArray) baseline_series = NULL;
-    double count;
-    if (baseline && pm_text_to_number(baseline, &count)) {
-        if (!pm_series_baseline_at(all_series, count, error))
-            return false;
-    } else if (baseline) {
-        const PmSeries *named = series_named(all_series, baseline);
-        if (!named && !(baseline_series = load_baseline(call, baseline, &request, &collection, error)))
-            return false;
-        pm_series_share_baseline(all_series,
-                                 (named ? named : (const PmSeries *)baseline_series->pdata[0])->baseline);
-    }
-    if (!pm_series_check(all_series, error))
-        return false;
+    g_autoptr(PmScalingStudy) study = g_new(PmScalingStudy, 1);
+    *study = (PmScalingStudy){.runs = pm_runs_new(), .baseline_runs = pm_runs_new()};
+    Collection collection = {study->runs, call->selection, events};
+    if (!pm_call_visit(call, &request, collect_run, &collection, error) ||
+        !pm_runs_count(study->runs, by, error) ||
+        !(study->all_series = pm_series_group(study->runs, keys, error)) ||
+        !choose_baseline(call, study, &request, events, error) || !pm_series_check(study->all_series, error))
+        return NULL;
 
     g_autofree char *series_label = keys ? pm_join_some(keys, keys->len) : NULL;
-    PmScaling scaling = {.all_series = all_series,
-                         .selection = call->selection,
-                         .weak = pm_option_given(call->arguments, "weak"),
-                         .of_efficiency = of_efficiency,
-                         .count_label = count_label(runs, by),
-                         .series_label = pm_intern(series_label)};
+    study->scaling = (PmScaling){.all_series = study->all_series,
+                                 .selection = call->selection,
+                                 .weak = pm_option_given(call->arguments, "weak"),
+                                 .count_label = count_label(study->runs, by),
+                                 .series_label = pm_intern(series_label)};
+    study->has_events =
+        events != PM_EVENTS_UNUSED && !any_from_table(study->runs) && !any_from_table(study->baseline_runs);
+    pm_warn_of_mixed_settings(study->all_series, by, study->scaling.weak);
+    return g_steal_pointer(&study);
+}
+
+void pm_scaling_study_free(PmScalingStudy *study)
+{
+    g_clear_pointer(&study->all_series, g_ptr_array_unref);
+    g_clear_pointer(&study->baseline_series, g_ptr_array_unref);
+    g_ptr_array_unref(study->runs);
+    g_ptr_array_unref(study->baseline_runs);
+    g_free(study);
+}
+
+bool pm_run_scaling(PmCall *call, bool of_efficiency, GError **error)
+{
+    PmEventUse events = pm_call_wants(call, "events") ? PM_EVENTS_IF_ANY : PM_EVENTS_UNUSED;
+    if (strcmp(call->destination->shown->name, "events") == 0)
+        events = PM_EVENTS_NEEDED;
+    g_autoptr(PmScalingStudy) study = pm_call_open_scaling(call, events, error);
+    if (!study)
+        return false;
+    study->scaling.of_efficiency = of_efficiency;
     if (call->selection->value != PM_EXCLUSIVE)
         pm_note("--value applies to time, speedup and efficiency in the table events; losses and totals stay "
                 "as they are");
-    pm_warn_of_mixed_settings(all_series, by, scaling.weak);
     if (pm_call_wants(call, "total"))
-        pm_call_add(call, pm_scaling_total_table(&scaling));
-    if (collection.with_events && !any_from_table(runs) && !any_from_table(baseline_runs))
-        pm_call_add(call, pm_scaling_events_table(&scaling));
+        pm_call_add(call, pm_scaling_total_table(&study->scaling));
+    if (study->has_events)
+        pm_call_add(call, pm_scaling_events_table(&study->scaling));
     return true;
 }

@@ -1,8 +1,30 @@
-/* What speedup and efficiency share: their options, and the way from inputs to tables. */
+/* From the inputs of a scaling command to its series of runs. */
 #pragma once
 
 #include "cmd/call.h"
+#include "stats/scaling.h"
 
-extern const PmOption pm_scaling_options[];
+extern const PmOptionGroup pm_scaling_options;
 
+/* For PmCommand.groups. */
+extern const PmOptionGroup *const pm_scaling_groups[];
+
+typedef enum {
+    PM_EVENTS_UNUSED,
+    PM_EVENTS_IF_ANY,
+    PM_EVENTS_NEEDED, /* a timing table is an error */
+} PmEventUse;
+
+typedef struct {
+    PmScaling scaling;
+    bool has_events; /* every run has them */
+    GPtrArray *runs, *all_series, *baseline_runs, *baseline_series;
+} PmScalingStudy;
+
+/* Reads the inputs as pm_scaling_options say, and warns of mixed settings. */
+PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **error);
+void pm_scaling_study_free(PmScalingStudy *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmScalingStudy, pm_scaling_study_free)
+
+/* The tables that speedup and efficiency share. */
 bool pm_run_scaling(PmCall *call, bool of_efficiency, GError **error);

@@ -15,7 +15,7 @@ const PmCommand pm_command_speedup = {
     .examples = "  perfmine speedup data/scaling --plot speedup.svg\n"
                 "  perfmine speedup data/scaling --region timestep --baseline 4\n"
                 "  perfmine speedup data/scaling --show events\n",
-    .options = pm_scaling_options,
+    .groups = pm_scaling_groups,
     .tables =
         (const PmTableKind[]){
             {"total", "time, speedup, efficiency and serial fraction at each count", pm_plot_scaling},

@@ -27,19 +27,12 @@ void pm_events_free(PmEvents *events)
 
 static char *clean_name(const char *name, bool *throttled)
 {
-    static const char mark[] = PM_THROTTLED_MARK;
-    char *cleaned = g_malloc(strlen(name) + 1), *out = cleaned;
+    const size_t mark_length = strlen(PM_THROTTLED_MARK);
+    char *cleaned = g_strdup(name);
     *throttled = false;
-    for (const char *at = name; *at; at++) {
-        if (at[0] == ' ' && at[1] == '[' && g_str_has_prefix(at, mark)) {
-            *throttled = true;
-            at += strlen(mark) - 1;
-        } else if (at[0] != ' ' || out == cleaned || out[-1] != ' ') {
-            *out++ = *at;
-        }
-    }
-    *out = '\0';
-    return g_strstrip(cleaned);
+    for (char *at = cleaned; (at = strstr(at, PM_THROTTLED_MARK)); *throttled = true)
+        memmove(at, at + mark_length, strlen(at + mark_length) + 1);
+    return pm_squeeze_spaces(cleaned);
 }
 
 static bool repeats_other_rows(const char *leaf)

@@ -19,6 +19,8 @@ typedef enum {
     PM_KIND_OTHER = 1 << 3,  /* parameters, call sites, and what surrounds samples */
 } PmEventKind;
 
+#define PM_ALL_KINDS (PM_KIND_FLAT | PM_KIND_PATH | PM_KIND_SAMPLE | PM_KIND_OTHER)
+
 typedef struct {
     const char *name;
     const char *groups; /* interned; sorted and joined by '|' */

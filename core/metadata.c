@@ -19,7 +19,11 @@ static unsigned position_of(const PmMetadata *metadata, const char *interned_key
 
 void pm_metadata_set(PmMetadata *metadata, const char *key, const char *value)
 {
-    PmPair pair = {pm_intern(key), pm_intern(value)};
+    pm_metadata_put(metadata, (PmPair){pm_intern(key), pm_intern(value)});
+}
+
+void pm_metadata_put(PmMetadata *metadata, PmPair pair)
+{
     unsigned position = position_of(metadata, pair.key);
     if (position == metadata->len)
         g_array_append_val(metadata, pair);

@@ -16,6 +16,9 @@ PmMetadata *pm_metadata_new(void);
 void pm_metadata_set(PmMetadata *metadata, const char *key, const char *value);
 void pm_metadata_set_number(PmMetadata *metadata, const char *key, double value);
 
+/* The same for a pair that is interned already. */
+void pm_metadata_put(PmMetadata *metadata, PmPair pair);
+
 /* The value of `key`, or else of the key in another letter case, or NULL. */
 const char *pm_metadata_get(const PmMetadata *metadata, const char *key);
 

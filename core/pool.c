@@ -27,8 +27,10 @@ static size_t position_after(const PmTrial *trial, size_t kept)
     return position;
 }
 
-PmShare pm_pool_assign_share(const PmTrial *trial)
+PmShare pm_pool_assign_share(const PmTrial *trial, const PmRequest *request)
 {
+    if (request->thread_facts)
+        return pm_share_whole(trial->threads->len);
     size_t kept = 0, total = trial->threads->len;
     for (size_t i = 0; i < total; i++)
         kept += pm_trial_thread(trial, i)->state == PM_THREAD_KEPT;
@@ -100,9 +102,9 @@ static void pool_sums(PmValues *values, const uint32_t *number_of, size_t n_own,
     pm_peers_sum(values->sums, n_all * PM_FIELD_COUNT);
 }
 
-void pm_pool_trial(PmTrial *trial, PmValues *values)
+void pm_pool_trial(PmTrial *trial)
 {
-    if (pm_peer_count() == 1)
+    if (pm_peer_count() == 1 || !trial->share.spread)
         return;
     pool_threads(trial);
     PmEvents *own = trial->events;
@@ -110,8 +112,12 @@ void pm_pool_trial(PmTrial *trial, PmValues *values)
     g_autofree uint32_t *number_of = g_new(uint32_t, pm_events_count(own) + 1);
     for (size_t event = 0; event < pm_events_count(own); event++)
         number_of[event] = pm_events_find(trial->events, pm_events_at(own, event)->name);
-    renumber_rows(values, number_of);
-    if (values->summed)
-        pool_sums(values, number_of, pm_events_count(own), pm_events_count(trial->events));
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        PmValues *values = pm_trial_metric(trial, m)->values;
+        if (values)
+            renumber_rows(values, number_of);
+        if (values && values->summed)
+            pool_sums(values, number_of, pm_events_count(own), pm_events_count(trial->events));
+    }
     pm_events_free(own);
 }

@@ -12,6 +12,8 @@ typedef enum {
 
 typedef struct {
     const char *metric; /* as typed; NULL for the default */
+    bool all_metrics;
+    bool thread_facts; /* see PmThreadFacts */
     PmFields by_thread, summed;
     unsigned kinds;                /* of PmEventKind */
     const GArray *ranks, *threads; /* of PmRange; NULL for all */
@@ -21,6 +23,14 @@ typedef struct {
     char decimal_mark;        /* of CSV input; 0 to go by the file */
     const char *count_column; /* of a timing table; NULL to go by the header */
 } PmRequest;
+
+/* Every value of every metric and kind of event, and all that is known of the threads. */
+static inline void pm_request_everything(PmRequest *request)
+{
+    request->all_metrics = request->thread_facts = true;
+    request->by_thread = request->summed = PM_ALL_FIELDS;
+    request->kinds = PM_ALL_KINDS;
+}
 
 static inline bool pm_request_selects(const PmRequest *request, const PmThread *thread)
 {

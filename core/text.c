@@ -20,6 +20,16 @@ const char *pm_intern(const char *text)
     return copy;
 }
 
+char *pm_squeeze_spaces(char *text)
+{
+    char *out = text;
+    for (const char *at = text; *at; at++)
+        if (*at != ' ' || out == text || out[-1] != ' ')
+            *out++ = *at;
+    *out = '\0';
+    return g_strstrip(text);
+}
+
 int pm_compare_natural(const char *a, const char *b)
 {
     const char *left = a, *right = b;

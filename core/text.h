@@ -7,6 +7,9 @@
 /* The one lasting copy of a text, so that equal texts have equal addresses. NULL stays NULL. */
 const char *pm_intern(const char *text);
 
+/* Trims the text and makes one space of each run of them, in place. */
+char *pm_squeeze_spaces(char *text);
+
 /* Orders runs of digits by their value: p2 comes before p10. */
 int pm_compare_natural(const char *a, const char *b);
 

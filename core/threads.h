@@ -1,7 +1,8 @@
 /* The threads of a profiled run, and lists of them such as [0-15,32]. */
 #pragma once
 
-#include "core/error.h"
+#include "core/counters.h"
+#include "core/metadata.h"
 
 typedef enum {
     PM_THREAD_KEPT,
@@ -9,11 +10,18 @@ typedef enum {
     PM_THREAD_DAMAGED,
 } PmThreadState;
 
+/* What a thread has besides its timers. */
+typedef struct {
+    PmMetadata *metadata; /* the pairs that its input gives it and that are not the whole trial's */
+    GArray *counters;     /* of PmCounter */
+} PmThreadFacts;
+
 typedef struct {
     int rank, context, thread;
     PmThreadState state : 8;
     bool gpu;
-    const char *host; /* interned; NULL if unknown */
+    const char *host;     /* interned; NULL if unknown */
+    PmThreadFacts *facts; /* the trial owns them; NULL unless they were asked for and the input has some */
 } PmThread;
 
 /* By rank, context and thread. */

@@ -9,6 +9,14 @@ enum {
     LIST_BYTES_IN_MESSAGE = 200
 };
 
+static void free_facts(void *data)
+{
+    PmThreadFacts *facts = data;
+    g_array_unref(facts->metadata);
+    g_array_unref(facts->counters);
+    g_free(facts);
+}
+
 PmTrial *pm_trial_new(const char *origin, const PmRequest *request)
 {
     PmTrial *trial = g_new0(PmTrial, 1);
@@ -19,6 +27,8 @@ PmTrial *pm_trial_new(const char *origin, const PmRequest *request)
     trial->fields = PM_ALL_FIELDS;
     trial->events = pm_events_new(request->kinds);
     trial->threads = g_array_new(false, false, sizeof(PmThread));
+    trial->damaged = g_array_new(false, false, sizeof(PmThread));
+    trial->facts = g_ptr_array_new_with_free_func(free_facts);
     return trial;
 }
 
@@ -30,6 +40,8 @@ void pm_trial_free(PmTrial *trial)
         g_clear_pointer(&pm_trial_metric(trial, i)->values, pm_values_free);
     g_array_unref(trial->metrics);
     g_array_unref(trial->threads);
+    g_array_unref(trial->damaged);
+    g_ptr_array_unref(trial->facts);
     g_array_unref(trial->metadata);
     pm_events_free(trial->events);
     g_free(trial->name);
@@ -99,16 +111,67 @@ PmMetric *pm_trial_find_metric(const PmTrial *trial, const char *typed, GError *
     return NULL;
 }
 
+static void open_metric(PmTrial *trial, PmMetric *metric, const PmRequest *request, PmFields fields)
+{
+    /* Which threads count may be known only when all are read, and then their values cannot be summed yet. */
+    bool sums_later = request->ranks || request->threads || (request->all_metrics && request->skip_damaged);
+    PmFields by_thread = request->by_thread | (sums_later ? request->summed : 0);
+    PmFields summed =
+        request->storage || request->all_metrics ? request->summed : request->summed & ~by_thread;
+    metric->values = pm_values_new(by_thread & fields, summed & fields, 0);
+    metric->values->storage = request->storage;
+    metric->values->events = trial->events;
+}
+
 size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request)
 {
     PmMetric *wanted = pm_trial_find_metric(trial, request->metric, NULL);
-    PmMetric *metric = wanted ? wanted : pm_trial_metric(trial, 0);
-    PmFields fields = wanted ? trial->fields : 0;
-    PmFields summed = request->storage ? request->summed : request->summed & ~request->by_thread;
-    metric->values = pm_values_new(request->by_thread & fields, summed & fields, 0);
-    metric->values->storage = request->storage;
-    metric->values->events = trial->events;
-    return (size_t)(metric - pm_trial_metric(trial, 0));
+    PmMetric *chosen = wanted ? wanted : pm_trial_metric(trial, 0);
+    for (size_t m = 0; m < trial->metrics->len; m++)
+        if (request->all_metrics || pm_trial_metric(trial, m) == chosen)
+            open_metric(trial, pm_trial_metric(trial, m), request,
+                        wanted || request->all_metrics ? trial->fields : 0);
+    return (size_t)(chosen - pm_trial_metric(trial, 0));
+}
+
+PmThreadFacts *pm_trial_facts(PmTrial *trial, PmThread *thread)
+{
+    if (!thread->facts) {
+        thread->facts = g_new(PmThreadFacts, 1);
+        *thread->facts = (PmThreadFacts){pm_metadata_new(), g_array_new(false, false, sizeof(PmCounter))};
+#pragma omp critical(thread_facts)
+        g_ptr_array_add(trial->facts, thread->facts);
+    }
+    return thread->facts;
+}
+
+static void free_writer(void *writer)
+{
+    if (writer)
+        pm_row_writer_free(writer);
+}
+
+GPtrArray *pm_trial_writers(const PmTrial *trial)
+{
+    GPtrArray *writers = g_ptr_array_new_with_free_func(free_writer);
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        PmValues *values = pm_trial_metric(trial, m)->values;
+        g_ptr_array_add(writers, values ? pm_row_writer_new(values) : NULL);
+    }
+    return writers;
+}
+
+void pm_trial_add_thread(PmTrial *trial, PmThread thread, const GPtrArray *writers, bool selected)
+{
+    for (size_t m = 0; m < writers->len; m++) {
+        PmRowWriter *writer = writers->pdata[m];
+        if (!writer)
+            continue;
+        if (!selected || thread.state != PM_THREAD_KEPT)
+            pm_row_writer_discard(writer);
+        pm_row_writer_commit(writer, trial->threads->len);
+    }
+    g_array_append_val(trial->threads, thread);
 }
 
 /* Keeps only the threads that `order` lists, in that order, and their rows. */
@@ -237,9 +300,9 @@ static void count_resources(PmTrial *trial)
         pm_metadata_set_number(trial->metadata, "nodes", g_hash_table_size(hosts));
 }
 
-static void warn_of_damaged_threads(const PmTrial *trial)
+static void list_damaged_threads(PmTrial *trial)
 {
-    g_autoptr(GArray) damaged = g_array_new(false, false, sizeof(PmThread));
+    GArray *damaged = trial->damaged;
     for (size_t i = 0; i < trial->threads->len; i++)
         if (pm_trial_thread(trial, i)->state == PM_THREAD_DAMAGED)
             g_array_append_vals(damaged, pm_trial_thread(trial, i), 1);
@@ -267,7 +330,7 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
     if (!trial->ordered && !pm_trial_order_threads(trial, request, error))
         return false;
     count_resources(trial);
-    warn_of_damaged_threads(trial);
+    list_damaged_threads(trial);
 
     g_autofree size_t *kept = g_new(size_t, trial->threads->len);
     size_t count = 0;

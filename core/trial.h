@@ -42,6 +42,8 @@ typedef struct {
     double run_time;        /* with PM_DETAIL_RUN_TIME */
     const char *count_name; /* what such an input calls its `cores`; may be NULL */
     bool ordered;
+    GArray *damaged;  /* the selected threads that could not be read */
+    GPtrArray *facts; /* of the threads */
 } PmTrial;
 
 PmTrial *pm_trial_new(const char *origin, const PmRequest *request);
@@ -66,9 +68,19 @@ void pm_trial_add_metric(PmTrial *trial, const char *name, PmMetricKind kind);
 /* The metric that `typed` names in any letter case, or the default for NULL. */
 PmMetric *pm_trial_find_metric(const PmTrial *trial, const char *typed, GError **error);
 
-/* Gives values to the requested metric and returns its index. If the trial lacks it, the first metric
- * gets values with no fields: the trial can still be listed, or left out by its metadata. */
+/* Gives values to each requested metric, and returns the index of the main one, whose files describe the
+ * trial. If the trial lacks the metric, the first gets values with no fields: the trial can still be listed,
+ * or left out by its metadata. */
 size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request);
+
+/* Returns the thread's facts, made empty on first use. Workers may call this at the same time. */
+PmThreadFacts *pm_trial_facts(PmTrial *trial, PmThread *thread);
+
+/* A PmRowWriter at the index of each metric that has values, and NULL at the others. */
+GPtrArray *pm_trial_writers(const PmTrial *trial);
+
+/* Adds a thread with the rows that those writers hold, or without them if it is damaged or not `selected`. */
+void pm_trial_add_thread(PmTrial *trial, PmThread thread, const GPtrArray *writers, bool selected);
 
 /* Sorts the threads with their rows, numbers them across contexts and marks the unselected ones.
  * A loader that knows its threads in advance calls this first, and reads only those that are kept. */

@@ -211,19 +211,29 @@ static bool read_measurement(Reader *reader, GError **error)
     return true;
 }
 
+static void warn_of_missing_metrics(const PmTrial *trial, PmThread thread, const bool *has_metric)
+{
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        const PmValues *values = pm_trial_metric(trial, m)->values;
+        if (!has_metric[m] && values && (values->by_thread || values->summed))
+            pm_warn("%s: rank %d, thread %d has rows for other metrics only, and counts as 0", trial->origin,
+                    thread.rank, thread.thread);
+    }
+}
+
 /* Adds the thread of measurements[0] and returns how many of them are its own, or 0 on an error. */
 static size_t add_thread(const Reader *reader, PmTrial *trial, const Measurement *measurements, size_t count,
-                         PmRowWriter *writer, GError **error)
+                         const GPtrArray *writers, GError **error)
 {
     PmThread thread = measurements->thread;
     size_t own = 0;
-    bool has_metric = false;
+    g_autofree bool *has_metric = g_new0(bool, writers->len);
     for (; own < count && pm_thread_compare(&measurements[own].thread, &thread) == 0; own++) {
         const Measurement *next = &measurements[own];
         thread.state = MAX(thread.state, next->thread.state);
-        bool is_wanted = pm_trial_metric(trial, next->metric)->values == writer->values;
-        has_metric |= is_wanted;
-        if (next->event == PM_NO_EVENT || !is_wanted)
+        PmRowWriter *writer = writers->pdata[next->metric];
+        has_metric[next->metric] = true;
+        if (next->event == PM_NO_EVENT || !writer)
             continue;
         if (pm_cell_set_has(&writer->row, next->event)) {
             pm_fail(error,
@@ -234,13 +244,10 @@ static size_t add_thread(const Reader *reader, PmTrial *trial, const Measurement
         }
         pm_cell_set_add(&writer->row, next->event, &next->cell);
     }
-    if (thread.state != PM_THREAD_KEPT || !pm_request_selects(reader->request, &thread))
-        pm_row_writer_discard(writer);
-    else if (!has_metric && (writer->values->by_thread || writer->values->summed))
-        pm_warn("%s: rank %d, thread %d has rows for other metrics only, and counts as 0", trial->origin,
-                thread.rank, thread.thread);
-    pm_row_writer_commit(writer, trial->threads->len);
-    g_array_append_val(trial->threads, thread);
+    bool selected = pm_request_selects(reader->request, &thread);
+    if (selected && thread.state == PM_THREAD_KEPT)
+        warn_of_missing_metrics(trial, thread, has_metric);
+    pm_trial_add_thread(trial, thread, writers, selected);
     return own;
 }
 
@@ -267,12 +274,13 @@ static bool build_trial(const Reader *reader, PmTrial *trial, GArray *measuremen
         find_metric(trial, "time");
     find_whole_fields(trial, measurements);
     g_array_sort(measurements, pm_thread_compare);
-    size_t metric = pm_trial_open_values(trial, reader->request), own = 1;
-    PmRowWriter *writer = pm_row_writer_new(pm_trial_metric(trial, metric)->values);
+    pm_trial_open_values(trial, reader->request);
+    GPtrArray *writers = pm_trial_writers(trial);
+    size_t own = 1;
     for (size_t i = 0; own && i < measurements->len; i += own)
         own = add_thread(reader, trial, &g_array_index(measurements, Measurement, i), measurements->len - i,
-                         writer, error);
-    pm_row_writer_free(writer);
+                         writers, error);
+    g_ptr_array_unref(writers);
     return own && pm_trial_finish(trial, reader->request, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/counters.h"
 #include "loaders/number.h"
 #include "loaders/stream.h"
 #include "loaders/tau_rows.h"
@@ -315,7 +316,31 @@ static const char *parse_unusual_row(PmTauParser *parser, const PmTauFile *file,
     return next;
 }
 
-static bool check_user_events(const PmTauFile *file, Line line, GError **error)
+/* A rate over no time is inf or nan. That does not cost the thread its timers, so strtod reads these. */
+static bool parse_user_event(Line line, GArray *counters)
+{
+    const char *quote = memrchr(line.start, '"', (size_t)(line.end - line.start));
+    if (*line.start != '"' || !quote || quote == line.start)
+        return false;
+    PmCounter counter;
+    double *numbers[] = {&counter.count, &counter.max, &counter.min, &counter.mean, &counter.sum_of_squares};
+    const char *at = quote + 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        char *next;
+        *numbers[i] = g_ascii_strtod(at, &next);
+        if (next == at || next > line.end)
+            return false;
+        at = next;
+    }
+    if (counters) {
+        g_autofree char *name = g_strndup(line.start + 1, (size_t)(quote - line.start - 1));
+        counter.name = pm_counter_name(name);
+        g_array_append_val(counters, counter);
+    }
+    return at == line.end;
+}
+
+static bool read_user_events(const PmTauFile *file, Line line, GArray *counters, GError **error)
 {
     size_t count;
     if (!read_count(line, "userevents", &count))
@@ -326,23 +351,20 @@ static bool check_user_events(const PmTauFile *file, Line line, GError **error)
         line = heading;
     for (size_t seen = 0; seen < count; seen++) {
         line = read_line(file, line.next);
-        bool whole = line.start < file->end;
-        if (whole && !line.terminated) {
-            const char *at = memrchr(line.start, '"', (size_t)(line.end - line.start));
-            double number;
-            at = at ? at + 1 : NULL;
-            for (int i = 0; at && i < 5; i++)
-                at = read_number(file, at, line.end, &number, NULL);
-            whole = at != NULL;
-        }
-        if (!whole)
+        if (line.start < file->end && ((line.terminated && !counters) || parse_user_event(line, counters)))
+            continue;
+        if (!line.terminated)
             return pm_fail(error, "%zu: file ends after %zu of %zu user events" CUT_OFF,
                            line_number(file, line.start), seen, count);
+        return pm_fail(error, "%zu: expected a user event's name and five numbers; was the file edited?",
+                       line_number(file, line.start));
     }
+    if (counters)
+        pm_counters_merge(counters);
     return true;
 }
 
-static bool check_rest(const PmTauFile *file, const char *at, GError **error)
+static bool read_rest(const PmTauFile *file, const char *at, GArray *counters, GError **error)
 {
     Line line = read_line(file, at);
     size_t aggregates;
@@ -357,11 +379,11 @@ static bool check_rest(const PmTauFile *file, const char *at, GError **error)
     }
     for (size_t i = 0; i <= aggregates && line.start < file->end; i++)
         line = read_line(file, line.next);
-    return line.start == file->end || check_user_events(file, line, error);
+    return line.start == file->end || read_user_events(file, line, counters, error);
 }
 
-bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *cells, size_t *negative_line,
-                       GError **error)
+bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *cells, GArray *counters,
+                       size_t *negative_line, GError **error)
 {
     const char *at = file->rows;
     parser->guess = &parser->first;
@@ -378,5 +400,5 @@ bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *ce
         if (!(at = parse_unusual_row(parser, file, line, cells, negative_line, error)))
             return false;
     }
-    return check_rest(file, at, error);
+    return read_rest(file, at, counters, error);
 }

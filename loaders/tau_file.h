@@ -27,7 +27,7 @@ PmTauParser *pm_tau_parser_new(PmEvents *events);
 void pm_tau_parser_free(PmTauParser *parser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTauParser, pm_tau_parser_free)
 
-/* Adds the timers to `row`, and checks that the rest of the file is whole. A negative value becomes 0,
- * and *negative_line is the line of the first, or 0. */
-bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *row, size_t *negative_line,
-                       GError **error);
+/* Adds the timers to `row`, and checks that the rest of the file is whole. The user events go to `counters`
+ * unless that is NULL. A negative value becomes 0, and *negative_line is the line of the first, or 0. */
+bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *row, GArray *counters,
+                       size_t *negative_line, GError **error);

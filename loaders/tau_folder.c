@@ -78,6 +78,20 @@ void pm_tau_folder_free(PmTauFolder *folder)
     g_free(folder);
 }
 
+void pm_tau_folder_expect(PmTauFolder *folder, const PmTauFolder *other)
+{
+    size_t own = folder->entries->len;
+    for (size_t i = 0; i < other->entries->len; i++) {
+        PmTauEntry entry = *pm_tau_folder_entry(other, i);
+        if (bsearch(&entry, folder->entries->data, own, sizeof entry, pm_thread_compare))
+            continue;
+        entry.name = g_string_chunk_insert(folder->names, entry.name);
+        g_array_append_val(folder->entries, entry);
+    }
+    if (folder->entries->len > own)
+        g_array_sort(folder->entries, pm_thread_compare);
+}
+
 char *pm_tau_folder_path(const PmTauFolder *folder, size_t index)
 {
     return g_build_filename(folder->path, pm_tau_folder_entry(folder, index)->name, NULL);

@@ -23,6 +23,9 @@ PmTauFolder *pm_tau_folder_open(const char *path, const GPtrArray *names, GError
 void pm_tau_folder_free(PmTauFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTauFolder, pm_tau_folder_free)
 
+/* Adds an entry for each thread that only `other` has; reading one then reports the missing file. */
+void pm_tau_folder_expect(PmTauFolder *folder, const PmTauFolder *other);
+
 static inline const PmTauEntry *pm_tau_folder_entry(const PmTauFolder *folder, size_t index)
 {
     return &g_array_index(folder->entries, PmTauEntry, index);

@@ -13,8 +13,8 @@ enum {
 };
 
 typedef struct {
-    const char *key, *value;
-    const char *xml; /* as the first thread spells it; most threads repeat it to the byte */
+    const char *key, *value; /* interned */
+    const char *xml;         /* as the first thread spells it; most threads repeat it to the byte */
     size_t xml_length;
     int varies;
 } Attribute;
@@ -56,8 +56,7 @@ static Attribute *find(const PmTauMetadata *metadata, const char *key)
 /* Of a repeated key, the last value holds. */
 void pm_tau_metadata_add(PmTauMetadata *metadata, const char *key, const char *value)
 {
-    Attribute attribute = {.key = g_string_chunk_insert(metadata->texts, key),
-                           .value = g_string_chunk_insert(metadata->texts, value)};
+    Attribute attribute = {.key = pm_intern(key), .value = pm_intern(value)};
     g_array_append_val(metadata->attributes, attribute);
     g_hash_table_insert(metadata->positions, (void *)attribute.key,
                         GSIZE_TO_POINTER(metadata->attributes->len));
@@ -81,6 +80,8 @@ static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *
         thread->host = pm_intern(value);
     if (thread->thread != 0 && *key == 'C' && pm_word_index(key, GPU_KEYS) >= 0)
         thread->gpu = true;
+    if (thread->facts)
+        pm_metadata_set(thread->facts->metadata, key, value);
     return known;
 }
 
@@ -223,6 +224,8 @@ bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const
         const Attribute *same =
             expected < metadata->attributes->len ? attribute_at(metadata, expected) : NULL;
         if (same && same->xml_length <= (size_t)(end - at) && memcmp(at, same->xml, same->xml_length) == 0) {
+            if (thread->facts)
+                pm_metadata_put(thread->facts->metadata, (PmPair){same->key, same->value});
             at += same->xml_length;
             expected++;
             continue;
@@ -237,6 +240,23 @@ bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const
     return whole;
 }
 
+static bool is_worth_keeping(const char *key)
+{
+    return *key && strcmp(key, "Metric Name") != 0;
+}
+
+static void keep_own_pairs(const PmTauMetadata *metadata, PmThreadFacts *facts)
+{
+    g_autoptr(PmMetadata) all = facts->metadata;
+    facts->metadata = pm_metadata_new();
+    for (size_t i = 0; i < all->len; i++) {
+        PmPair pair = pm_metadata_at(all, i);
+        const Attribute *first = find(metadata, pair.key);
+        if ((!first || first->varies) && is_worth_keeping(pair.key))
+            g_array_append_val(facts->metadata, pair);
+    }
+}
+
 void pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial)
 {
     size_t count = metadata->attributes->len;
@@ -247,13 +267,13 @@ void pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial)
         pm_peers_max(varies, count);
     for (size_t i = 0; i < count; i++) {
         const Attribute *attribute = attribute_at(metadata, i);
-        if (varies[i] == 0 && *attribute->key && attribute == find(metadata, attribute->key) &&
-            strcmp(attribute->key, "Metric Name") != 0)
-            pm_metadata_set(trial->metadata, attribute->key, attribute->value);
+        if (varies[i] == 0 && attribute == find(metadata, attribute->key) && is_worth_keeping(attribute->key))
+            pm_metadata_put(trial->metadata, (PmPair){attribute->key, attribute->value});
     }
+    for (size_t i = 0; i < trial->facts->len; i++)
+        keep_own_pairs(metadata, trial->facts->pdata[i]);
 
-    const char *first_host =
-        metadata->host_key ? pm_intern(pm_tau_metadata_get(metadata, metadata->host_key)) : NULL;
+    const char *first_host = metadata->host_key ? pm_tau_metadata_get(metadata, metadata->host_key) : NULL;
     for (size_t i = 0; i < trial->threads->len; i++) {
         PmThread *thread = pm_trial_thread(trial, i);
         if (thread->host || thread->state != PM_THREAD_KEPT)

@@ -15,14 +15,15 @@ void pm_tau_metadata_add(PmTauMetadata *metadata, const char *key, const char *v
 const char *pm_tau_metadata_get(const PmTauMetadata *metadata, const char *key);
 
 /* Sets a pair of `thread` against the first thread's, and notes the thread's host and whether it is a GPU
- * stream. Workers may call this at the same time. */
+ * stream. If the thread has facts, the pair is added to them. Workers may call this at the same time. */
 void pm_tau_metadata_compare(PmTauMetadata *metadata, const char *key, const char *value, PmThread *thread);
 
 /* The same two for a run of <attribute> elements. They return false if some could not be read. */
 bool pm_tau_metadata_add_xml(PmTauMetadata *metadata, const char *xml, const char *end);
 bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const char *end, PmThread *thread);
 
-/* Gives the trial its pairs, and each of its ordered threads a host if it has none of its own. */
+/* Gives the trial its pairs and takes them from the threads' facts. Gives each of its ordered threads a host
+ * if it has none of its own. */
 void pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial);
 
 /* What to divide a metric's stored values by: TAU counts time in microseconds. */

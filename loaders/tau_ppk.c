@@ -24,7 +24,7 @@ typedef struct {
     PmTauMetadata *metadata;
     GTree *listed;    /* the PmThreads of the header block that have had no records yet */
     GArray *event_of; /* by timer index */
-    size_t metric;    /* the one that is loaded */
+    GPtrArray *counter_names;
     bool saw_negative;
 } Reader;
 
@@ -153,6 +153,8 @@ static void read_header(Reader *reader)
         for (size_t i = 0; i < count && !reader->fault; i++) {
             PmThread *thread = g_new(PmThread, 1);
             *thread = read_thread_id(reader);
+            if (reader->request->thread_facts)
+                pm_trial_facts(reader->trial, thread);
             read_pairs(reader, thread, i == 0);
             g_tree_replace(reader->listed, thread, thread);
         }
@@ -184,14 +186,33 @@ static void read_definitions(Reader *reader)
         uint32_t event = pm_events_intern(reader->trial->events, name, joined->str);
         g_array_append_val(reader->event_of, event);
     }
-    g_ptr_array_unref(read_strings(reader)); /* the names of user events */
+    g_autoptr(GPtrArray) counters = read_strings(reader);
+    for (size_t i = 0; reader->request->thread_facts && i < counters->len; i++)
+        g_ptr_array_add(reader->counter_names, (void *)pm_counter_name(counters->pdata[i]));
+}
+
+/* Returns false if a value is unusable. */
+static bool add_cell(Reader *reader, const char *record, size_t metric, uint32_t event, PmRowWriter *writer)
+{
+    double divisor = pm_tau_divisor(pm_trial_metric(reader->trial, metric));
+    const char *values = record + 20 + 16 * metric;
+    PmCell cell = {{[PM_CALLS] = double_at(record + 4),
+                    [PM_CHILD_CALLS] = double_at(record + 12),
+                    [PM_EXCLUSIVE] = double_at(values) / divisor,
+                    [PM_INCLUSIVE] = double_at(values + 8) / divisor}};
+    bool usable = true;
+    for (size_t field = 0; field < PM_FIELD_COUNT; field++) {
+        usable &= fabs(cell.field[field]) <= PM_LARGEST_VALUE;
+        reader->saw_negative |= cell.field[field] < 0;
+    }
+    pm_cell_set_add(&writer->row, event, &cell);
+    return usable;
 }
 
 /* Returns the event of an unusable value, or PM_NO_EVENT. */
-static uint32_t read_timers(Reader *reader, PmCellSet *row)
+static uint32_t read_timers(Reader *reader, const GPtrArray *writers)
 {
-    size_t record_bytes = 20 + (size_t)16 * reader->trial->metrics->len;
-    double divisor = pm_tau_divisor(pm_trial_metric(reader->trial, reader->metric));
+    size_t record_bytes = 20 + (size_t)16 * writers->len;
     uint32_t unusable = PM_NO_EVENT;
     for (size_t left = read_count(reader); left; left--) {
         const char *record = take(reader, record_bytes);
@@ -201,24 +222,40 @@ static uint32_t read_timers(Reader *reader, PmCellSet *row)
             break;
         }
         uint32_t event = g_array_index(reader->event_of, uint32_t, timer);
-        if (event == PM_NO_EVENT)
-            continue;
-        const char *values = record + 20 + 16 * reader->metric;
-        PmCell cell = {{[PM_CALLS] = double_at(record + 4),
-                        [PM_CHILD_CALLS] = double_at(record + 12),
-                        [PM_EXCLUSIVE] = double_at(values) / divisor,
-                        [PM_INCLUSIVE] = double_at(values + 8) / divisor}};
-        for (size_t field = 0; field < PM_FIELD_COUNT; field++) {
-            if (!(fabs(cell.field[field]) <= PM_LARGEST_VALUE))
+        for (size_t m = 0; event != PM_NO_EVENT && m < writers->len; m++)
+            if (writers->pdata[m] && !add_cell(reader, record, m, event, writers->pdata[m]))
                 unusable = event;
-            reader->saw_negative |= cell.field[field] < 0;
-        }
-        pm_cell_set_add(row, event, &cell);
     }
     return unusable;
 }
 
-static void read_thread(Reader *reader, PmRowWriter *writer)
+static void read_counters(Reader *reader, PmThread *thread)
+{
+    size_t count = read_count(reader);
+    if (!reader->request->thread_facts) {
+        skip(reader, count * USER_EVENT_BYTES);
+        return;
+    }
+    GArray *counters = pm_trial_facts(reader->trial, thread)->counters;
+    for (; count; count--) {
+        const char *record = take(reader, USER_EVENT_BYTES);
+        size_t name = record ? big_endian(record, 4) : SIZE_MAX;
+        if (name >= reader->counter_names->len) {
+            fail(reader, "a record names a user event that does not exist");
+            break;
+        }
+        PmCounter counter = {.name = reader->counter_names->pdata[name],
+                             .count = (double)big_endian(record + 4, 4),
+                             .min = double_at(record + 8),
+                             .max = double_at(record + 16),
+                             .mean = double_at(record + 24),
+                             .sum_of_squares = double_at(record + 32)};
+        g_array_append_val(counters, counter);
+    }
+    pm_counters_merge(counters);
+}
+
+static void read_thread(Reader *reader, const GPtrArray *writers)
 {
     PmTrial *trial = reader->trial;
     PmThread thread = read_thread_id(reader);
@@ -227,8 +264,8 @@ static void read_thread(Reader *reader, PmRowWriter *writer)
         thread = *listed;
         g_tree_remove(reader->listed, &thread);
     }
-    uint32_t unusable = read_timers(reader, &writer->row);
-    skip(reader, read_count(reader) * USER_EVENT_BYTES);
+    uint32_t unusable = read_timers(reader, writers);
+    read_counters(reader, &thread);
 
     bool selected = pm_ranges_contain(reader->request->ranks, thread.rank);
     if (selected && unusable != PM_NO_EVENT && !reader->fault) {
@@ -239,10 +276,7 @@ static void read_thread(Reader *reader, PmRowWriter *writer)
                     "size (--skip-damaged goes on without that thread)",
                     trial->origin, thread.rank, thread.thread, pm_events_at(trial->events, unusable)->name);
     }
-    if (!selected || thread.state != PM_THREAD_KEPT)
-        pm_row_writer_discard(writer);
-    pm_row_writer_commit(writer, trial->threads->len);
-    g_array_append_val(trial->threads, thread);
+    pm_trial_add_thread(trial, thread, writers, selected);
 }
 
 static gboolean add_idle_thread(void *thread, G_GNUC_UNUSED void *same, void *threads)
@@ -253,14 +287,10 @@ static gboolean add_idle_thread(void *thread, G_GNUC_UNUSED void *same, void *th
 
 static void read_threads(Reader *reader)
 {
-    /* A thread's number is final only when all contexts are known, so its values cannot be summed yet. */
-    PmRequest request = *reader->request;
-    if (request.threads)
-        request.by_thread |= request.summed;
-    reader->metric = pm_trial_open_values(reader->trial, &request);
-    g_autoptr(PmRowWriter) writer = pm_row_writer_new(pm_trial_metric(reader->trial, reader->metric)->values);
+    pm_trial_open_values(reader->trial, reader->request);
+    g_autoptr(GPtrArray) writers = pm_trial_writers(reader->trial);
     for (size_t left = read_count(reader); left && !reader->fault; left--)
-        read_thread(reader, writer);
+        read_thread(reader, writers);
     g_tree_foreach(reader->listed, add_idle_thread, reader->trial->threads);
 
     /* Reading on to the end also has zlib verify its checksum. */
@@ -280,12 +310,14 @@ static bool ppk_load(const PmSource *source, const PmRequest *request, GPtrArray
     g_autoptr(PmTauMetadata) metadata = pm_tau_metadata_new();
     g_autoptr(GTree) listed = g_tree_new_full(compare_threads, NULL, g_free, NULL);
     g_autoptr(GArray) event_of = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GPtrArray) counter_names = g_ptr_array_new();
     Reader reader = {.stream = source->stream,
                      .request = request,
                      .trial = trial,
                      .metadata = metadata,
                      .listed = listed,
-                     .event_of = event_of};
+                     .event_of = event_of,
+                     .counter_names = counter_names};
     read_header(&reader);
     read_definitions(&reader);
     if (!reader.fault)

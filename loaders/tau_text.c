@@ -3,6 +3,7 @@
 
 #include "core/notes.h"
 #include "core/peers.h"
+#include "core/pool.h"
 #include "core/text.h"
 #include "loaders/listing.h"
 #include "loaders/loader.h"
@@ -115,12 +116,28 @@ static bool open_metrics(const PmSource *source, bool skip_damaged, GPtrArray *m
     return metrics->len || pm_fail(error, "%s: holds no profile.N.C.T files", source->path);
 }
 
+/* The metrics that are read together must have the same threads. */
+static void align_folders(const PmTrial *trial, const GPtrArray *metrics, PmTauFolder *chosen)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (size_t i = 0; i < metrics->len; i++) {
+        PmTauFolder *folder = ((PmTauMetric *)metrics->pdata[i])->folder;
+        if (folder != chosen && pm_trial_metric(trial, i)->values) {
+            pm_tau_folder_expect(chosen, folder);
+            g_ptr_array_add(others, folder);
+        }
+    }
+    for (size_t i = 0; i < others->len; i++)
+        pm_tau_folder_expect(others->pdata[i], chosen);
+}
+
 static void add_threads(PmTrial *trial, const PmTauMetric *chosen, const GPtrArray *metrics)
 {
     if (!chosen->folder) {
         g_array_append_vals(trial->threads, &(PmThread){0}, 1);
         return;
     }
+    align_folders(trial, metrics, chosen->folder);
     for (size_t i = 0; i < chosen->folder->entries->len; i++)
         g_array_append_vals(trial->threads, &pm_tau_folder_entry(chosen->folder, i)->thread, 1);
     for (size_t i = 0; i < metrics->len; i++) {
@@ -145,9 +162,15 @@ static bool tau_load(const PmSource *source, const PmRequest *request, GPtrArray
     size_t chosen = pm_trial_open_values(trial, request);
     const PmTauMetric *metric = metrics->pdata[chosen];
     add_threads(trial, metric, metrics);
-    if (!pm_trial_order_threads(trial, request, error) ||
-        !pm_tau_read_threads(metric, trial, pm_trial_metric(trial, chosen), request, error))
+    if (!pm_trial_order_threads(trial, request, error))
         return false;
+    trial->share = pm_pool_assign_share(trial, request);
+    for (size_t i = 0; i < metrics->len; i++)
+        if (pm_trial_metric(trial, i)->values &&
+            !pm_tau_read_threads(metrics->pdata[i], trial, pm_trial_metric(trial, i), i == chosen, request,
+                                 error))
+            return false;
+    pm_pool_trial(trial);
     pm_tau_metadata_apply(metric->metadata, trial);
     return pm_trial_finish(trial, request, error);
 }

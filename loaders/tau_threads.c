@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const PmTauMetric *source;
     PmTrial *trial;
-    bool skip_damaged;
+    bool skip_damaged, is_main, reads_facts;
     atomic_size_t first_fatal; /* threads after it need not be read */
     GArray *findings;
     GMutex lock;
@@ -76,10 +76,12 @@ static bool read_thread(Reading *reading, Worker *worker, size_t thread, GError 
     if (source->folder && !pm_tau_folder_read(source->folder, thread, worker->text, error))
         return false;
     GString *text = source->folder ? worker->text : source->text;
+    PmThread *owner = pm_trial_thread(reading->trial, thread);
+    GArray *counters = reading->reads_facts ? pm_trial_facts(reading->trial, owner)->counters : NULL;
     PmTauFile file;
     size_t negative_line = 0;
     if (!pm_tau_file_open(&file, text, error) ||
-        !pm_tau_parse_rows(worker->parser, &file, &worker->writer->row, &negative_line, error)) {
+        !pm_tau_parse_rows(worker->parser, &file, &worker->writer->row, counters, &negative_line, error)) {
         g_autofree char *path = path_of(reading, thread);
         g_prefix_error(error, "%s:", path);
         return false;
@@ -90,8 +92,8 @@ static bool read_thread(Reading *reading, Worker *worker, size_t thread, GError 
         g_autofree char *path = path_of(reading, thread);
         add_finding(reading, thread, NEGATIVE_VALUE, g_strdup_printf("%s:%zu", path, negative_line));
     }
-    if (!pm_tau_metadata_compare_xml(source->metadata, file.metadata, file.metadata_end,
-                                     pm_trial_thread(reading->trial, thread)))
+    if (reading->is_main &&
+        !pm_tau_metadata_compare_xml(source->metadata, file.metadata, file.metadata_end, owner))
         add_finding(reading, thread, BAD_METADATA, path_of(reading, thread));
     return true;
 }
@@ -148,7 +150,7 @@ static void clear_finding(void *finding)
     g_free(((Finding *)finding)->message);
 }
 
-bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetric *metric,
+bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetric *metric, bool is_main,
                          const PmRequest *request, GError **error)
 {
     g_autoptr(GArray) findings = g_array_new(false, false, sizeof(Finding));
@@ -156,11 +158,12 @@ bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetr
     Reading reading = {.source = source,
                        .trial = trial,
                        .skip_damaged = request->skip_damaged,
+                       .is_main = is_main,
+                       .reads_facts = is_main && request->thread_facts,
                        .first_fatal = SIZE_MAX,
                        .findings = findings};
     g_mutex_init(&reading.lock);
     metric->values->divisor = pm_tau_divisor(metric);
-    trial->share = pm_pool_assign_share(trial);
     size_t begin = trial->share.first, end = begin + trial->share.count;
     size_t batch = CLAMP(trial->share.count / 256, 4, 256);
     bool shows_progress = !omp_in_parallel();
@@ -182,8 +185,5 @@ bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetr
         pm_row_writer_free(worker.writer);
     }
     g_mutex_clear(&reading.lock);
-    if (!report_findings(&reading, error))
-        return false;
-    pm_pool_trial(trial, metric->values);
-    return true;
+    return report_findings(&reading, error);
 }

@@ -14,6 +14,7 @@ typedef struct {
     char *name;
 } PmTauMetric;
 
-/* The trial's threads are those of the folder, already ordered. */
-bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetric *metric,
+/* The trial's threads are those of the folder, already ordered, and trial->share says which to read. Only the
+ * main metric gives them their facts. */
+bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetric *metric, bool is_main,
                          const PmRequest *request, GError **error);

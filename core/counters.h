@@ -1,0 +1,16 @@
+/* What TAU calls user events: summaries of values that the program reported, such as message sizes. */
+#pragma once
+
+#include <glib.h>
+
+/* The numbers are as the input gives them, and need not be finite. */
+typedef struct {
+    const char *name; /* interned */
+    double count, min, max, mean, sum_of_squares;
+} PmCounter;
+
+/* A name as counters have it: trimmed, with runs of spaces squeezed, and interned. */
+const char *pm_counter_name(const char *name);
+
+/* Makes one PmCounter of those with the same name, in the place of the first. */
+void pm_counters_merge(GArray *counters);
