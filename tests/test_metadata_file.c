@@ -1,0 +1,95 @@
+/* The files and the pairs that they mean are written by hand. */
+#include "core/notes.h"
+#include "loaders/metadata_file.h"
+#include "tests/support.h"
+
+static PmMetadataFile *read_text(const char *text, GError **error)
+{
+    write_file("m", text);
+    return pm_metadata_file_read("m", error);
+}
+
+static void expect_pairs(const char *text, const char *expected)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PmMetadataFile) file = read_text(text, &error);
+    g_assert_no_error(error);
+    g_autoptr(PmMetadata) metadata = pm_metadata_new();
+    pm_metadata_file_apply(file, "a", metadata);
+    g_autoptr(GString) pairs = g_string_new(NULL);
+    for (size_t i = 0; i < metadata->len; i++)
+        g_string_append_printf(pairs, "%s<%s>", pm_metadata_at(metadata, i).key,
+                               pm_metadata_at(metadata, i).value);
+    g_assert_cmpstr(pairs->str, ==, expected);
+}
+
+static void expect_refusal(const char *text, const char *cause)
+{
+    g_autoptr(GError) error = NULL;
+    g_assert_null(read_text(text, &error));
+    assert_contains(error->message, cause);
+}
+
+static void test_lines(void)
+{
+    expect_pairs("# build\r\ncc=gcc\r\n\r\nexport F=\"-O2 \\\"$x\\\"\" # why\r\nmesh size: 5,6\r\ncc = gcc",
+                 "cc<gcc>F<-O2 \"$x\">mesh size<5,6>");
+    expect_pairs("\xef\xbb\xbf"
+                 "f: -DX=1\nns::k=a:b\nnote=build #42 # remark\nempty=\nat:12:30\ntrial = 3\n",
+                 "f<-DX=1>ns::k<a:b>note<build #42>empty<>at<12:30>trial<3>");
+}
+
+static void test_two_columns(void)
+{
+    expect_pairs("cc,gcc\nflags,\"a=1,b\"\ntrial,3\nlast,x\n", "cc<gcc>flags<a=1,b>trial<3>last<x>");
+    expect_pairs("My build\nKey;Value\ndt;0,5\nflags;'-O2\n", "dt<0.5>flags<-O2>");
+    expect_pairs("cc\tgcc, new\n", "cc<gcc, new>");
+}
+
+static void test_json(void)
+{
+    expect_pairs("{\"b\": {\"cc\": \"gcc\", \"o\": {\"n\": 3}}, \"dt\": 0.1, \"on\": true, \"l\": [1, 2], "
+                 "\"z\": null}",
+                 "b.cc<gcc>b.o.n<3>dt<0.1>on<true>l<[1,2]>z<>");
+}
+
+static void test_tables_by_trial(void)
+{
+    expect_pairs("cc,Trial,mesh,note\nicc,b,1,x\ngcc,a,2,\n", "cc<gcc>mesh<2>");
+    expect_pairs("trial,key,value\na,trial,a\na,cc,gcc\nb,cc,icc\n", "trial<a>cc<gcc>");
+    g_ptr_array_unref(pm_notes_take(false));
+
+    g_autoptr(PmMetadataFile) file = read_text("trial,cc\na,gcc\nb,icc\n", NULL);
+    g_autoptr(PmMetadata) metadata = pm_metadata_new();
+    pm_metadata_file_apply(file, "a", metadata);
+    pm_metadata_file_apply(file, "c", metadata);
+    pm_metadata_file_warn_of_unused(file);
+    g_autoptr(GPtrArray) warnings = pm_notes_take(true);
+    g_assert_cmpuint(warnings->len, ==, 2);
+    assert_contains(warnings->pdata[0], "no row for the trial 'c'");
+    assert_contains(warnings->pdata[1], "rows for b match no trial");
+}
+
+static void test_refusals(void)
+{
+    expect_refusal("a=1\nwords\n", "m:2: 'words' is not KEY=VALUE");
+    expect_refusal("a=\"1\n", "m:1: 'a=\"1' is not KEY=VALUE");
+    expect_refusal("a=1\n\na=2\n", "m:3: 'a' is given as both '1' and '2'");
+    expect_refusal("trial,cc\na,gcc\na,icc\n", "m:3: 'cc' is given as both");
+    expect_refusal("trial,cc\n,gcc\n", "m:2: column 1 (trial) is empty");
+    expect_refusal("a,1\nb,2,3\n", "m:2: the row has 3 cells");
+    expect_refusal("run,cc,mesh\na,gcc,3\n", "a column named trial");
+    expect_refusal("{\"a\": 1,\n\"a\": 2}", "m:2: duplicate");
+    expect_refusal("# nothing\n", "holds no metadata");
+}
+
+int main(int argc, char **argv)
+{
+    test_start(&argc, &argv);
+    g_test_add_func("/metadata-file/lines", test_lines);
+    g_test_add_func("/metadata-file/two-columns", test_two_columns);
+    g_test_add_func("/metadata-file/json", test_json);
+    g_test_add_func("/metadata-file/tables-by-trial", test_tables_by_trial);
+    g_test_add_func("/metadata-file/refusals", test_refusals);
+    return test_finish();
+}
