@@ -18,6 +18,7 @@ find_package(ZLIB REQUIRED)
 find_package(GSL 2.5 REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.56)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.26)
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
 
 # Some builds of OpenBLAS contain LAPACKE; Debian's leaves it to a library of its own.
@@ -44,7 +45,7 @@ if(PERFMINE_SANITIZE)
 endif()
 
 # Every file of these folders is built, so a new format or command needs no line here.
-file(GLOB library_sources CONFIGURE_DEPENDS core/*.c loaders/*.c stats/*.c mining/*.c plots/*.c)
+file(GLOB library_sources CONFIGURE_DEPENDS core/*.c loaders/*.c store/*.c stats/*.c mining/*.c plots/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/core/peers_[a-z]+\\.c$")
 file(GLOB command_sources CONFIGURE_DEPENDS cmd/*.c)
 
@@ -53,7 +54,7 @@ target_include_directories(perfmine_library PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(perfmine_library SYSTEM PUBLIC ${GSL_INCLUDE_DIRS})
 # GSL::gsl would bring gslcblas, which is many times slower than OpenBLAS.
 target_link_libraries(perfmine_library PUBLIC PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${GSL_LIBRARY}
-                      PkgConfig::GLIB PkgConfig::JANSSON ZLIB::ZLIB OpenMP::OpenMP_C m)
+                      PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::SQLITE ZLIB::ZLIB OpenMP::OpenMP_C m)
 
 add_library(perfmine_commands OBJECT ${command_sources})
 target_compile_definitions(perfmine_commands PRIVATE PM_VERSION="${PROJECT_VERSION}")

@@ -13,5 +13,6 @@ dependencies:
   - gsl >=2.5
   - openblas
   - jansson
+  - sqlite >=3.26
   - zlib
   - gnuplot >=5.2

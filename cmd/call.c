@@ -5,6 +5,7 @@
 #include "core/condition.h"
 #include "core/peers.h"
 #include "core/progress.h"
+#include "store/catalog.h"
 
 enum {
     MOST_WORKERS = 1024
@@ -13,8 +14,7 @@ enum {
 const PmOptionGroup pm_input_options = {
     "Input",
     (const PmOption[]){
-        {"where", .value = "'KEY OP VALUE'", .repeats = true,
-         .help = "keep trials by metadata; OP is one of = != < <= > >= ~"},
+        PM_WHERE_OPTION,
         {"from", .value = "FORMAT", .help = "read the input as this format, whatever it looks like"},
         {"skip-damaged", .help = "go on without damaged threads and trials, and say which"},
         {"decimal-mark", .value = "point|comma",
@@ -160,11 +160,19 @@ PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summe
 GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **error)
 {
     pm_progress_stage("looking for trials");
-    g_autoptr(GPtrArray) places = pm_discover(inputs, call->forced, error);
+    g_autoptr(GPtrArray) places = pm_discover(inputs, call->forced, pm_store_list, error);
     if (!pm_peers_agree(places != NULL, error) || !places)
         return NULL;
-    for (size_t i = 0; i < places->len; i++)
-        g_ptr_array_add(call->read_files, g_strdup(((PmPlace *)places->pdata[i])->path));
+    if (!places->len && !call->may_find_nothing) {
+        pm_fail(error, "%s: holds no trials; add some with 'perfmine import'", (char *)inputs->pdata[0]);
+        return NULL;
+    }
+    for (size_t i = 0; i < places->len; i++) {
+        const PmPlace *place = places->pdata[i];
+        g_ptr_array_add(call->read_files, g_strdup(place->listed ? place->listed->file : place->path));
+    }
+    for (size_t i = 0; i < inputs->len; i++) /* an empty store has no place */
+        g_ptr_array_add(call->read_files, g_strdup(inputs->pdata[i]));
     return g_steal_pointer(&places);
 }
 

@@ -16,10 +16,17 @@ struct PmCall {
     const PmLoader *forced;
     GPtrArray *conditions;
     char decimal_mark;
+    bool may_find_nothing; /* an empty store is no error */
     GPtrArray *read_files; /* the paths of the inputs found so far, which output must not overwrite */
     GPtrArray *tables;
     int status; /* the exit status, if the command is carried out */
 };
+
+#define PM_WHERE_OPTION \
+    { \
+        "where", .value = "'KEY OP VALUE'", .repeats = true, \
+                 .help = "keep trials by metadata; OP is one of = != < <= > >= ~" \
+    }
 
 extern const PmOptionGroup pm_input_options, pm_selection_options, pm_general_options;
 #define PM_ANALYSIS_OPTIONS &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options

@@ -12,7 +12,10 @@
     X(pm_command_efficiency) \
     X(pm_command_cluster) \
     X(pm_command_pca) \
-    X(pm_command_correlate)
+    X(pm_command_correlate) \
+    X(pm_command_import) \
+    X(pm_command_tag) \
+    X(pm_command_remove)
 
 #define DECLARE(command) extern const PmCommand command;
 #define LIST(command) &(command),

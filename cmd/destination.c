@@ -23,12 +23,19 @@ static const PmFormat formats[] = {
     [ALIGNED] = {"table", "txt", pm_write_aligned},
 };
 
+#define FORMAT_OPTION \
+    { \
+        "format", .value = "FORMAT", \
+                  .help = "csv, tsv, json or table (default: table on a terminal, else csv)" \
+    }
+
+const PmOptionGroup pm_listing_options = {"Output", (const PmOption[]){FORMAT_OPTION, {0}}};
+
 const PmOptionGroup pm_output_options = {
     "Output",
     (const PmOption[]){
         {"show", .value = "TABLE", .help = "which table to show"},
-        {"format", .value = "FORMAT",
-         .help = "csv, tsv, json or table (default: table on a terminal, else csv)"},
+        FORMAT_OPTION,
         {"output", 'o', "FILE|DIR/", .help = "write the table to FILE, or every table and plot to DIR/"},
         {"wide", .help = "a column for each event or series, ready to chart"},
         {"decimal-comma", .help = "; between cells and , in numbers"},

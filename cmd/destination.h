@@ -20,6 +20,9 @@ typedef struct {
 
 extern const PmOptionGroup pm_output_options;
 
+/* For a command whose table only reports what it did. */
+extern const PmOptionGroup pm_listing_options;
+
 PmDestination *pm_destination_new(const PmCommand *command, const PmArguments *arguments, GError **error);
 void pm_destination_free(PmDestination *destination);
 

@@ -34,7 +34,8 @@ void pm_print_overview(void)
 {
     puts("perfmine mines the profiles of parallel programs.\n\nUsage: perfmine COMMAND [OPTIONS] INPUT...\n");
     print_entry("", 0,
-                "An INPUT is a profile, a directory that holds trials at any depth, or - for standard input. "
+                "An INPUT is a profile, a directory that holds trials at any depth, - for standard input, or "
+                "a store: runs.db or runs.db:APP/EXPERIMENT/TRIAL. "
                 "Files may be gzipped.");
     puts("\nCommands:");
     for (const PmCommand *const *command = pm_commands; *command; command++)
@@ -53,7 +54,7 @@ void pm_print_command_help(const PmCommand *command, const PmOptionGroup *const 
     print_entry("", 0, command->description);
     printf("\nExamples:\n%s", command->examples);
     if (command->tables)
-        puts("\nTables (--show; the first is the default):");
+        puts(command->tables[1].name ? "\nTables (--show; the first is the default):" : "\nTable:");
     for (const PmTableKind *table = command->tables; table && table->name; table++)
         print_entry(table->name, NAME_COLUMN, table->summary);
     for (; *groups; groups++) {

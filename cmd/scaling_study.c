@@ -5,6 +5,7 @@
 #include "core/notes.h"
 #include "core/text.h"
 #include "stats/settings.h"
+#include "store/catalog.h"
 
 const PmOptionGroup pm_scaling_options = {
     "Scaling",
@@ -44,7 +45,7 @@ static GPtrArray *load_baseline(PmCall *call, const char *path, const PmRequest 
                                 Collection *collection, GError **error)
 {
     const char *by = request->count_column;
-    if (strcmp(path, "-") != 0 && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+    if (strcmp(path, "-") != 0 && !g_file_test(path, G_FILE_TEST_EXISTS) && !pm_names_store(path)) {
         pm_fail(error,
                 "--baseline '%s' is no count, series or path; give a count, such as 4, or a run's path",
                 path);
@@ -113,12 +114,14 @@ PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **e
     const GPtrArray *keys = pm_option_all(call->arguments, "series");
     PmRequest request = pm_call_request(call, 0, 0);
     request.count_column = by;
+    request.totals_suffice = events == PM_EVENTS_UNUSED && pm_selection_keeps_totals(call->selection);
     g_autoptr(PmScalingStudy) study = g_new(PmScalingStudy, 1);
     *study = (PmScalingStudy){.runs = pm_runs_new(), .baseline_runs = pm_runs_new()};
     Collection collection = {study->runs, call->selection, events};
     if (!pm_call_visit(call, &request, collect_run, &collection, error) ||
         !pm_runs_count(study->runs, by, error) ||
-        !(study->all_series = pm_series_group(study->runs, keys, error)) ||
+        !(study->all_series =
+              keys ? pm_series_group(study->runs, keys, error) : pm_series_by_experiment(study->runs)) ||
         !choose_baseline(call, study, &request, events, error) || !pm_series_check(study->all_series, error))
         return NULL;
 

@@ -77,6 +77,14 @@ static const char *unite_groups(const char *known, const char *more)
     return pm_intern(united->str);
 }
 
+uint32_t pm_events_add(PmEvents *events, PmEvent event)
+{
+    event.name = g_string_chunk_insert(events->names, event.name);
+    g_array_append_val(events->list, event);
+    g_hash_table_insert(events->by_name, (void *)event.name, GUINT_TO_POINTER(events->list->len));
+    return events->list->len - 1;
+}
+
 uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups)
 {
     bool throttled;
@@ -88,12 +96,8 @@ uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups
     if (!(events->kinds_wanted & kind))
         return PM_NO_EVENT;
     uint32_t number = pm_events_find(events, cleaned);
-    if (number == PM_NO_EVENT) {
-        number = events->list->len;
-        PmEvent event = {.name = g_string_chunk_insert(events->names, cleaned), .groups = "", .kind = kind};
-        g_array_append_val(events->list, event);
-        g_hash_table_insert(events->by_name, (void *)event.name, GUINT_TO_POINTER(number + 1));
-    }
+    if (number == PM_NO_EVENT)
+        number = pm_events_add(events, (PmEvent){.name = cleaned, .groups = "", .kind = kind});
     PmEvent *event = pm_events_at(events, number);
     event->groups = unite_groups(event->groups, groups);
     event->throttled |= throttled || strstr(groups, "TAU_DISABLE");

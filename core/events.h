@@ -44,6 +44,9 @@ void pm_events_free(PmEvents *events);
  * `groups` are joined by '|' and add to those it has. Workers may call this at the same time. */
 uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups);
 
+/* Adds an event that is clean and classified already, and returns its number. */
+uint32_t pm_events_add(PmEvents *events, PmEvent event);
+
 /* Safe while other workers add events. */
 const char *pm_events_name(PmEvents *events, uint32_t number);
 

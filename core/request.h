@@ -11,7 +11,8 @@ typedef enum {
 } PmDetail;
 
 typedef struct {
-    const char *metric; /* as typed; NULL for the default */
+    const char *metric;  /* as typed; NULL for the default */
+    bool totals_suffice; /* an input that has PmTotals at hand may give those alone */
     bool all_metrics;
     bool thread_facts; /* see PmThreadFacts */
     PmFields by_thread, summed;

@@ -55,6 +55,12 @@ bool pm_selection_needs_events(const PmSelection *selection)
            selection->region || selection->level != PM_LEVEL_FLAT || selection->value != PM_EXCLUSIVE;
 }
 
+bool pm_selection_keeps_totals(const PmSelection *selection)
+{
+    return !pm_selection_needs_events(selection) && !pm_selection_limits_events(selection) &&
+           !selection->ranks && !selection->threads;
+}
+
 bool pm_selection_check_patterns(const PmSelection *selection, GError **error)
 {
     const GPtrArray *lists[] = {selection->events, selection->excluded, selection->groups};

@@ -40,5 +40,8 @@ bool pm_selection_limits_events(const PmSelection *selection);
 /* True if the selection means nothing to an input that has only run times. */
 bool pm_selection_needs_events(const PmSelection *selection);
 
+/* True if it leaves a trial's PmTotals as they are. */
+bool pm_selection_keeps_totals(const PmSelection *selection);
+
 /* After the last trial: fails if a pattern matched in none of them. */
 bool pm_selection_check_patterns(const PmSelection *selection, GError **error);

@@ -25,9 +25,21 @@ typedef struct {
     PmValues *values; /* NULL unless it was asked for */
 } PmMetric;
 
+/* Where a trial is in a store. The parts are interned. */
+typedef struct {
+    const char *app, *experiment, *name;
+} PmAddress;
+
+/* A metric's flat events, and its slowest and its mean thread. */
+typedef struct {
+    size_t events;
+    double max, mean;
+} PmTotals;
+
 typedef struct {
     char *name;
-    char *origin; /* the path, for messages */
+    PmAddress address; /* all NULL unless it is stored */
+    char *origin;      /* the path, for messages */
     const char *format;
     PmDetail detail;
     PmMetadata *metadata;
@@ -39,8 +51,10 @@ typedef struct {
     size_t all_threads; /* selected or not */
     double cores;
     size_t ranks;
-    double run_time;        /* with PM_DETAIL_RUN_TIME */
-    const char *count_name; /* what such an input calls its `cores`; may be NULL */
+    double run_time;           /* with PM_DETAIL_RUN_TIME */
+    const char *count_name;    /* what such an input calls its `cores`; may be NULL */
+    const PmMetric *totals_of; /* if set, the trial has `totals` in place of events, threads and values */
+    PmTotals totals;
     bool ordered;
     GArray *damaged;  /* the selected threads that could not be read */
     GPtrArray *facts; /* of the threads */

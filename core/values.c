@@ -204,6 +204,25 @@ static double leave_out_cells(PmRowWriter *writer)
     return rest;
 }
 
+double *pm_row_writer_place(PmRowWriter *writer, size_t thread, const uint32_t *events, size_t count)
+{
+    size_t event_bytes = count * sizeof *events;
+    size_t cell_bytes = count * sizeof(double) * (size_t)__builtin_popcount(writer->values->by_thread);
+    if (writer->slab_used + event_bytes + cell_bytes + sizeof(double) > writer->slab_size)
+        start_slab(writer, event_bytes + cell_bytes + sizeof(double));
+
+    /* Neighbouring threads mostly list the same events, and then share the list. */
+    PmRow *latest = &writer->latest;
+    if (latest->count != count || memcmp(latest->events, events, event_bytes) != 0)
+        latest->events = memcpy(take_space(writer, event_bytes), events, event_bytes);
+    double *cells = take_space(writer, cell_bytes);
+    latest->cells = cells;
+    latest->count = count;
+    g_atomic_int_inc(&latest->slab->users);
+    *pm_values_row(writer->values, thread) = *latest;
+    return cells;
+}
+
 void pm_row_writer_commit(PmRowWriter *writer, size_t thread)
 {
     PmValues *values = writer->values;
@@ -216,27 +235,10 @@ void pm_row_writer_commit(PmRowWriter *writer, size_t thread)
     if (values->summed)
         add_to_batch(&writer->batch, row);
     double rest = values->storage ? leave_out_cells(writer) / values->divisor : 0;
+    if (row->count)
+        copy_fields(row, values->by_thread, values->divisor,
+                    pm_row_writer_place(writer, thread, row->events, row->count));
     pm_values_row(values, thread)->rest = rest;
-    if (!row->count)
-        return;
-
-    size_t event_bytes = row->count * sizeof *row->events;
-    size_t cell_bytes = row->count * sizeof(double) * (size_t)__builtin_popcount(values->by_thread);
-    if (writer->slab_used + event_bytes + cell_bytes + sizeof(double) > writer->slab_size)
-        start_slab(writer, event_bytes + cell_bytes + sizeof(double));
-
-    /* Neighbouring threads mostly list the same events, and then share the list. */
-    PmRow *latest = &writer->latest;
-    if (latest->count != row->count || memcmp(latest->events, row->events, event_bytes) != 0)
-        latest->events = memcpy(take_space(writer, event_bytes), row->events, event_bytes);
-    double *cells = take_space(writer, cell_bytes);
-    copy_fields(row, values->by_thread, values->divisor, cells);
-    latest->cells = cells;
-    latest->count = row->count;
-    latest->rest = rest;
-    g_atomic_int_inc(&latest->slab->users);
-    *pm_values_row(values, thread) = *latest;
-
     row->count = 0;
 }
 

@@ -143,6 +143,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmRowWriter, pm_row_writer_free)
 /* Stores the row as that of `thread`. Only a lone writer may go past the rows that exist. */
 void pm_row_writer_commit(PmRowWriter *writer, size_t thread);
 
+/* For a loader that has whole rows and their sums: gives an existing row these events, at least one, and
+ * returns its cells to fill. */
+double *pm_row_writer_place(PmRowWriter *writer, size_t thread, const uint32_t *events, size_t count);
+
 void pm_row_writer_discard(PmRowWriter *writer);
 
 /* Hands over the sums of the rows since the last batch. Which threads make up batch `number` must not

@@ -10,6 +10,7 @@
 
 typedef struct {
     const PmLoader *forced;
+    PmLister lister;
     GPtrArray *places;
     GHashTable *visited; /* by device and inode, which also ends link loops */
     GHashTable *partial; /* the places of directories whose files were named one by one */
@@ -21,6 +22,8 @@ static void free_place(void *data)
 {
     PmPlace *place = data;
     g_clear_pointer(&place->listing, pm_listing_free);
+    if (place->listed)
+        place->listed->free(place->listed);
     g_free(place->path);
     g_free(place->name);
     g_free(place->folder);
@@ -37,14 +40,20 @@ static PmPlace *add_place(Search *search, const char *path, const PmLoader *load
     return place;
 }
 
-static bool first_visit(Search *search, const char *path, const struct stat *status)
+/* Takes the identity over. */
+static bool first_visit_of(Search *search, const char *path, char *identity)
 {
-    if (g_hash_table_add(search->visited,
-                         g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino)))
+    if (g_hash_table_add(search->visited, identity))
         return true;
     search->revisits++;
     pm_note("%s is reached twice, and read once", path);
     return false;
+}
+
+static bool first_visit(Search *search, const char *path, const struct stat *status)
+{
+    return first_visit_of(search, path,
+                          g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
 }
 
 static const PmLoader *owner_of(const Search *search, const char *name)
@@ -199,6 +208,19 @@ static void add_part(Search *search, const char *path, const char *name, const P
         g_ptr_array_add(listing->folders, listing->names->pdata[listing->names->len - 1]);
 }
 
+static void add_listed(Search *search, const char *input, const GPtrArray *trials)
+{
+    if (!trials->len)
+        pm_note("%s holds no trials", input);
+    for (size_t i = 0; i < trials->len; i++) {
+        PmListed *listed = trials->pdata[i];
+        if (first_visit_of(search, listed->origin, g_strdup(listed->identity)))
+            add_place(search, listed->origin, NULL, false)->listed = listed;
+        else
+            listed->free(listed);
+    }
+}
+
 static bool add_input(Search *search, const char *path, GError **error)
 {
     if (strcmp(path, "-") == 0) {
@@ -207,6 +229,11 @@ static bool add_input(Search *search, const char *path, GError **error)
         add_place(search, path, search->forced, false);
         return true;
     }
+    g_autoptr(GPtrArray) listed = search->lister(path, error);
+    if (listed)
+        add_listed(search, path, listed);
+    if (listed || *error)
+        return listed != NULL;
     struct stat status;
     if (stat(path, &status) != 0)
         return pm_fail(error, "%s: %s", path, g_strerror(errno));
@@ -224,30 +251,60 @@ static bool add_input(Search *search, const char *path, GError **error)
     return true;
 }
 
-static void name_places(GPtrArray *places)
+static void name_files(const GPtrArray *places)
 {
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    for (size_t i = 0; i < places->len; i++)
-        g_ptr_array_add(paths, ((PmPlace *)places->pdata[i])->path);
-    g_autofree char **names = pm_distinct_names(paths);
-    g_autofree char **folders = pm_distinct_folders(paths);
     for (size_t i = 0; i < places->len; i++) {
         PmPlace *place = places->pdata[i];
+        if (!place->listed) {
+            g_ptr_array_add(files, place);
+            g_ptr_array_add(paths, place->path);
+        }
+    }
+    if (!files->len)
+        return;
+    g_autofree char **names = pm_distinct_names(paths);
+    g_autofree char **folders = pm_distinct_folders(paths);
+    for (size_t i = 0; i < files->len; i++) {
+        PmPlace *place = files->pdata[i];
         place->name = names[i];
         place->folder = folders[i];
     }
 }
 
-GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, GError **error)
+/* Gives each stored trial its own name, and before it this many of its experiment, app and file. Returns true
+ * if that tells all places apart. */
+static bool name_listed(const GPtrArray *places, int levels)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < places->len; i++) {
+        PmPlace *place = places->pdata[i];
+        if (place->listed) {
+            PmAddress address = place->listed->address;
+            g_free(place->name);
+            place->name = levels > 2 ? g_strdup(place->path)
+                                     : g_strconcat(levels > 1 ? address.app : "", levels > 1 ? "/" : "",
+                                                   levels > 0 ? address.experiment : "",
+                                                   levels > 0 ? "/" : "", address.name, NULL);
+        }
+        g_hash_table_add(names, place->name);
+    }
+    return levels > 2 || g_hash_table_size(names) == places->len;
+}
+
+GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister lister, GError **error)
 {
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(free_place);
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
-    Search search = {forced, places, visited, partial, unread, 0};
+    Search search = {forced, lister, places, visited, partial, unread, 0};
     for (size_t i = 0; i < inputs->len; i++)
         if (!add_input(&search, inputs->pdata[i], error))
             return NULL;
-    name_places(places);
+    name_files(places);
+    for (int levels = 0; !name_listed(places, levels);)
+        levels++;
     return g_steal_pointer(&places);
 }

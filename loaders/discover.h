@@ -1,6 +1,7 @@
 /* From the paths on a command line to the places that hold trials. */
 #pragma once
 
+#include "core/catalog.h"
 #include "loaders/listing.h"
 #include "loaders/loader.h"
 
@@ -11,8 +12,10 @@ typedef struct {
     bool is_directory;
     const PmLoader *loader; /* NULL for a file whose content is yet to decide */
     PmListing *listing;     /* a directory's, if it is at hand or only some of its files were named */
+    PmListed *listed;       /* for a trial of a store; it then has no folder or loader */
 } PmPlace;
 
 /* Returns PmPlace pointers in the order of `inputs`, and within a study in natural order.
- * `forced` is the format of --from, or NULL. */
-GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, GError **error);
+ * `forced` is the format of --from, or NULL. `lister` is asked first about each input. There are no places
+ * only if the inputs are empty stores. */
+GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister lister, GError **error);

@@ -81,3 +81,30 @@ char **pm_distinct_folders(const GPtrArray *paths)
     g_autoptr(GPtrArray) split = split_paths(paths);
     return shortest_endings(split, 1);
 }
+
+/* Counted from the root; NULL for the path's own name and beyond. */
+static const char *folder_at(const GPtrArray *parts, size_t depth)
+{
+    return depth + 1 < parts->len ? parts->pdata[parts->len - 1 - depth] : NULL;
+}
+
+char *pm_common_folder(const GPtrArray *paths)
+{
+    g_autoptr(GPtrArray) split = split_paths(paths);
+    const char *common = NULL, *next;
+    for (size_t depth = 0; split->len && (next = folder_at(split->pdata[0], depth)); depth++) {
+        for (size_t i = 1; i < split->len; i++)
+            if (g_strcmp0(folder_at(split->pdata[i], depth), next) != 0)
+                return g_strdup(common);
+        common = next;
+    }
+    return g_strdup(common);
+}
+
+char *pm_absolute_path(const char *path)
+{
+    g_autofree char *current = g_get_current_dir();
+    g_autoptr(GPtrArray) parts = split_path(path, current);
+    g_autofree char *joined = join_parts(parts, 0, parts->len);
+    return g_strconcat("/", joined, NULL);
+}

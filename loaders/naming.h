@@ -1,4 +1,4 @@
-/* Short names for paths. Both return one new string for each path, in an array without an end mark. */
+/* Names for paths. Those that return arrays have one new string for each path, and no end mark. */
 #pragma once
 
 #include <glib.h>
@@ -8,3 +8,9 @@ char **pm_distinct_names(const GPtrArray *paths);
 
 /* The last components of each path's parent: as few as tell different parents apart. */
 char **pm_distinct_folders(const GPtrArray *paths);
+
+/* The name of the innermost folder that all the paths lie in, or NULL if there is none but the root. */
+char *pm_common_folder(const GPtrArray *paths);
+
+/* Without . and .., and with links left as they are. */
+char *pm_absolute_path(const char *path);

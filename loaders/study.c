@@ -42,10 +42,23 @@ static bool meets_conditions(const PmStudy *study, const PmMetadata *metadata, b
     return true;
 }
 
-/* Conditions on `trial` and `folder` can spare the reading. */
+static bool has_conditions(const PmStudy *study)
+{
+    return study->conditions && study->conditions->len;
+}
+
+/* Under a choice of threads, cores, ranks and nodes are counted again. */
+static bool has_final_metadata(const PmStudy *study, const PmPlace *place)
+{
+    return place->listed && !study->request->ranks && !study->request->threads;
+}
+
+/* Conditions on a stored trial, or on `trial` and `folder`, can spare the reading. */
 static bool is_ruled_out(const PmStudy *study, const PmPlace *place)
 {
-    if (!study->conditions || !study->conditions->len || !place->loader || place->loader->tabular)
+    if (has_final_metadata(study, place))
+        return !meets_conditions(study, place->listed->metadata, false);
+    if (!has_conditions(study) || !place->loader || place->loader->tabular)
         return false;
     g_autoptr(PmMetadata) known = pm_metadata_new();
     pm_metadata_set(known, "trial", place->name);
@@ -61,6 +74,8 @@ static bool refuse_foreign(const PmSource *source, GError **error)
         return pm_fail(error, "%s: is empty; did the run end before it was written?", source->path);
     if (g_str_has_prefix(start, "\xff\xfe") || g_str_has_prefix(start, "\xfe\xff"))
         return pm_fail(error, "%s: is UTF-16 text; save it as CSV in UTF-8", source->path);
+    if (g_str_has_prefix(start, "SQLite format 3"))
+        return pm_fail(error, "%s: a store cannot be piped or gzipped; give its unpacked file", source->path);
     g_autofree char *formats = pm_loader_names();
     return pm_fail(error, "%s: is neither a profile nor a table with a count and a time; perfmine reads %s",
                    source->path, formats);
@@ -101,6 +116,18 @@ static void label_trial(PmTrial *trial, const PmPlace *place, const PmLoader *lo
         pm_metadata_set(trial->metadata, "folder", place->folder);
 }
 
+static Loaded load_listed(const PmStudy *study, const PmPlace *place)
+{
+    Loaded loaded = {.done = true};
+    g_autoptr(PmTrial) trial = place->listed->load(place->listed, study->request, &loaded.error);
+    if (pm_peers_agree(trial != NULL, &loaded.error) && trial) {
+        trial->name = g_strdup(place->name);
+        loaded.trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
+        g_ptr_array_add(loaded.trials, g_steal_pointer(&trial));
+    }
+    return loaded;
+}
+
 /* With `only_if_small`, a large place is left undone. */
 static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
 {
@@ -109,6 +136,8 @@ static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
     if (is_ruled_out(study, place))
         return loaded;
     pm_notes_set_position(index + 1);
+    if (place->listed)
+        return only_if_small && !place->listed->is_small ? (Loaded){0} : load_listed(study, place);
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
     const PmLoader *loader = place->loader;
     if (place->is_directory) {
@@ -148,9 +177,12 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
         return true;
     }
     size_t kept_before = walk->kept;
+    const PmPlace *place = study->places->pdata[index];
+    if (place->listed && has_conditions(study))
+        pm_metadata_collect_keys(place->listed->metadata, walk->keys);
     for (size_t i = 0; loaded->trials && i < loaded->trials->len; i++) {
         PmTrial *trial = loaded->trials->pdata[i];
-        if (study->conditions && study->conditions->len)
+        if (has_conditions(study))
             pm_metadata_collect_keys(trial->metadata, walk->keys);
         if (!meets_conditions(study, trial->metadata, false))
             continue;
@@ -175,7 +207,9 @@ static void clear_loaded(Loaded *loaded)
 static bool check_outcome(const Walk *walk, GError **error)
 {
     const GPtrArray *conditions = walk->study->conditions;
-    if (!conditions || !conditions->len)
+    if (!walk->study->places->len)
+        return true;
+    if (!has_conditions(walk->study))
         return walk->kept || pm_fail(error, "every trial is damaged; leave out --skip-damaged to see why");
     for (size_t i = 0; walk->keys->len && i < conditions->len; i++) {
         const PmCondition *condition = conditions->pdata[i];
@@ -219,15 +253,32 @@ bool pm_study_visit(const PmStudy *study, PmVisitor visit, void *data, GError **
     return ok && check_outcome(&walk, error);
 }
 
+GPtrArray *pm_study_listed(const PmStudy *study, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (size_t i = 0; i < study->places->len; i++) {
+        PmListed *listed = ((PmPlace *)study->places->pdata[i])->listed;
+        pm_metadata_collect_keys(listed->metadata, keys);
+        if (meets_conditions(study, listed->metadata, false))
+            g_ptr_array_add(kept, listed);
+    }
+    return check_outcome(&(Walk){.study = study, .kept = kept->len, .keys = keys}, error)
+               ? g_steal_pointer(&kept)
+               : NULL;
+}
+
 typedef struct {
     PmTrial *first;
     GPtrArray *names;
+    const char *last_address; /* of the last, if it is stored; interned */
 } Candidates;
 
 static bool keep_first(PmTrial **trial, void *data, G_GNUC_UNUSED GError **error)
 {
     Candidates *candidates = data;
     g_ptr_array_add(candidates->names, g_strdup((*trial)->name));
+    candidates->last_address = (*trial)->address.name ? pm_intern((*trial)->origin) : NULL;
     if (!candidates->first)
         candidates->first = g_steal_pointer(trial);
     return true;
@@ -238,9 +289,12 @@ PmTrial *pm_study_only_trial(const PmStudy *study, GError **error)
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     Candidates candidates = {.names = names};
     bool ok = true;
-    if (study->places->len > 1 && !(study->conditions && study->conditions->len)) {
-        for (size_t i = 0; i < study->places->len; i++)
-            g_ptr_array_add(names, g_strdup(((PmPlace *)study->places->pdata[i])->name));
+    if (study->places->len > 1 && !has_conditions(study)) {
+        for (size_t i = 0; i < study->places->len; i++) {
+            const PmPlace *place = study->places->pdata[i];
+            g_ptr_array_add(names, g_strdup(place->name));
+            candidates.last_address = place->listed ? place->path : NULL;
+        }
     } else {
         ok = pm_study_visit(study, keep_first, &candidates, error);
     }
@@ -248,10 +302,10 @@ PmTrial *pm_study_only_trial(const PmStudy *study, GError **error)
     /* Choosing a row of a timing table would not help; the caller says what it lacks. */
     if (ok && names->len > 1 && !(trial && trial->detail == PM_DETAIL_RUN_TIME)) {
         g_autofree char *list = pm_join_some(names, 12);
-        ok = pm_fail_usage(error,
-                           "this command needs one trial, but the input holds %u: %s; name one, or add "
-                           "--where 'trial=%s'",
-                           names->len, list, (char *)names->pdata[names->len - 1]);
+        const char *address = candidates.last_address;
+        ok = pm_fail_usage(error, "this command needs one trial, but the input holds %u: %s; name one, %s%s'",
+                           names->len, list, address ? "such as '" : "or add --where 'trial=",
+                           address ? address : (char *)names->pdata[names->len - 1]);
     }
     return ok ? g_steal_pointer(&trial) : NULL;
 }

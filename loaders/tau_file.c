@@ -15,7 +15,7 @@ enum {
     MOST_TRUST = 4
 };
 
-G_STATIC_ASSERT(PM_CHUNK <= PM_NUMBER_PADDING);
+G_STATIC_ASSERT(PM_TEXT_BLOCK <= PM_NUMBER_PADDING);
 
 struct PmTauParser {
     PmEvents *events;
@@ -253,7 +253,7 @@ static inline const char *parse_known_row(const PmKnownRow *known, const char *a
         return NULL;
     /* A routine that calls no other has the same value twice. */
     size_t length = (size_t)(at - first);
-    if (length <= PM_CHUNK && pm_same_chunk(first, at, length)) {
+    if (length <= PM_TEXT_BLOCK && pm_same_text_block(first, at, length)) {
         inclusive = exclusive;
         at += length - 1;
     } else if (!(at = parse_value(at, &inclusive))) {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Texts are compared this many bytes at a time, so as many must be readable after each. */
-#define PM_CHUNK 16
+#define PM_TEXT_BLOCK 16
 
 /* A row is: head, counts with the blank after them, the exclusive and inclusive values, tail. */
 typedef struct {
@@ -43,31 +43,32 @@ void pm_known_rows_clear(PmKnownRows *rows);
 /* Does nothing if the head is known or the table is full. */
 void pm_known_rows_add(PmKnownRows *rows, const PmRowParts *parts);
 
-typedef uint64_t PmChunk __attribute__((vector_size(PM_CHUNK), aligned(1), may_alias));
+typedef uint64_t PmTextBlock __attribute__((vector_size(PM_TEXT_BLOCK), aligned(1), may_alias));
 
 /* Ones in the first `length` bytes. */
-static inline PmChunk pm_chunk_mask(size_t length)
+static inline PmTextBlock pm_text_block_mask(size_t length)
 {
     static const uint64_t ones_then_zeros[] = {UINT64_MAX, UINT64_MAX, 0, 0};
-    return *(const PmChunk *)((const char *)ones_then_zeros + PM_CHUNK - length);
+    return *(const PmTextBlock *)((const char *)ones_then_zeros + PM_TEXT_BLOCK - length);
 }
 
-/* Compares at most PM_CHUNK bytes. */
-static inline bool pm_same_chunk(const char *a, const char *b, size_t length)
+/* Compares at most PM_TEXT_BLOCK bytes. */
+static inline bool pm_same_text_block(const char *a, const char *b, size_t length)
 {
-    PmChunk differences = (*(const PmChunk *)a ^ *(const PmChunk *)b) & pm_chunk_mask(length);
+    PmTextBlock differences =
+        (*(const PmTextBlock *)a ^ *(const PmTextBlock *)b) & pm_text_block_mask(length);
     return !(differences[0] | differences[1]);
 }
 
 static inline uint64_t pm_known_rows_hash(const char *head, size_t length)
 {
     const uint64_t odd = 0x9e3779b97f4a7c15U;
-    PmChunk sum = {0};
-    for (; length > PM_CHUNK; length -= PM_CHUNK, head += PM_CHUNK) {
-        sum += *(const PmChunk *)head;
+    PmTextBlock sum = {0};
+    for (; length > PM_TEXT_BLOCK; length -= PM_TEXT_BLOCK, head += PM_TEXT_BLOCK) {
+        sum += *(const PmTextBlock *)head;
         sum += sum << 6;
     }
-    sum += *(const PmChunk *)head & pm_chunk_mask(length);
+    sum += *(const PmTextBlock *)head & pm_text_block_mask(length);
     uint64_t hash = sum[0] * odd;
     hash = ((hash ^ hash >> 32) + sum[1] + (sum[1] >> 32)) * odd;
     return hash ^ hash >> 32;

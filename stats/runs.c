@@ -26,6 +26,7 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
     PmRun *run = g_new(PmRun, 1);
     *run = (PmRun){.name = g_strdup(trial->name),
                    .origin = g_strdup(trial->origin),
+                   .address = trial->address,
                    .metadata = g_array_ref(trial->metadata),
                    .metric = *pm_trial_metric(trial, 0),
                    .from_table = trial->detail == PM_DETAIL_RUN_TIME,
@@ -38,6 +39,12 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
     g_ptr_array_add(runs, run);
     if (run->from_table && !pm_selection_needs_events(selection))
         return true;
+    if (trial->totals_of) {
+        run->metric = *trial->totals_of;
+        run->mean_time = trial->totals.mean;
+        run->time = selection->mean_time ? trial->totals.mean : trial->totals.max;
+        return true;
+    }
 
     g_autoptr(PmView) view = pm_view_new(trial, selection, error);
     if (!view)

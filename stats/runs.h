@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
     char *name, *origin;
+    PmAddress address;
     PmMetadata *metadata;
     PmMetric metric;
     bool from_table;

@@ -79,20 +79,17 @@ static size_t add_point(PmSeries *series, const Member *members, size_t count)
     return times->len;
 }
 
-GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *keys, GError **error)
+static GArray *new_members(const GPtrArray *runs)
 {
-    g_autoptr(GArray) members = g_array_new(false, false, sizeof(Member));
+    GArray *members = g_array_new(false, false, sizeof(Member));
     g_array_set_clear_func(members, clear_member);
-    for (size_t r = 0; r < runs->len; r++) {
-        Member member = {runs->pdata[r], g_ptr_array_new()};
-        g_array_append_val(members, member);
-        for (size_t k = 0; keys && k < keys->len; k++) {
-            const char *value = pm_run_lookup(member.run, keys->pdata[k], "--series", error);
-            if (!value)
-                return NULL;
-            g_ptr_array_add(member.values, (void *)value);
-        }
-    }
+    for (size_t r = 0; r < runs->len; r++)
+        g_array_append_vals(members, &(Member){runs->pdata[r], g_ptr_array_new()}, 1);
+    return members;
+}
+
+static GPtrArray *group_members(GArray *members)
+{
     g_array_sort(members, by_series_and_count);
 
     GPtrArray *all_series = g_ptr_array_new_with_free_func(free_series);
@@ -104,6 +101,42 @@ GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *keys, GError 
         i += add_point(series, member, members->len - i);
     }
     return all_series;
+}
+
+GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *keys, GError **error)
+{
+    g_autoptr(GArray) members = new_members(runs);
+    for (size_t r = 0; r < runs->len; r++) {
+        for (size_t k = 0; keys && k < keys->len; k++) {
+            const char *value = pm_run_lookup(runs->pdata[r], keys->pdata[k], "--series", error);
+            if (!value)
+                return NULL;
+            g_ptr_array_add(g_array_index(members, Member, r).values, (void *)value);
+        }
+    }
+    return group_members(members);
+}
+
+GPtrArray *pm_series_by_experiment(const GPtrArray *runs)
+{
+    g_autoptr(GHashTable) app_of = g_hash_table_new(NULL, NULL);
+    bool needs_app = false;
+    for (size_t r = 0; r < runs->len; r++) {
+        PmAddress address = ((PmRun *)runs->pdata[r])->address;
+        const char *app = g_hash_table_lookup(app_of, address.experiment);
+        needs_app |= app && app != address.app;
+        g_hash_table_insert(app_of, (void *)address.experiment, (void *)address.app);
+    }
+    g_autoptr(GArray) members = new_members(runs);
+    for (size_t r = 0; (needs_app || g_hash_table_size(app_of) > 1) && r < runs->len; r++) {
+        const Member *member = &g_array_index(members, Member, r);
+        PmAddress address = member->run->address;
+        g_autofree char *name = needs_app && address.app
+                                    ? g_strconcat(address.app, "/", address.experiment, NULL)
+                                    : g_strdup(address.experiment ? address.experiment : "files");
+        g_ptr_array_add(member->values, (void *)pm_intern(name));
+    }
+    return group_members(members);
 }
 
 bool pm_series_baseline_at(const GPtrArray *all_series, double count, GError **error)

@@ -20,6 +20,9 @@ typedef struct {
  * baseline. The runs are borrowed. */
 GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *keys, GError **error);
 
+/* The same for each stored experiment, and "files" for the other runs. A lone series has no name. */
+GPtrArray *pm_series_by_experiment(const GPtrArray *runs);
+
 /* Gives each series its own point at `count`. */
 bool pm_series_baseline_at(const GPtrArray *all_series, double count, GError **error);
 

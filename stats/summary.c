@@ -4,25 +4,28 @@
 
 #include "core/peers.h"
 
-PmTable *pm_trials_table_new(void)
+PmTable *pm_trials_table_new(bool with_addresses)
 {
     PmTable *table = pm_table_new("trials");
     pm_table_columns(table, PM_TEXT, "trial,format");
     pm_table_columns(table, PM_NUMBER, "cores,ranks,threads,events");
     pm_table_columns(table, PM_TEXT, "metrics");
     pm_table_columns(table, PM_NUMBER, "time");
+    if (with_addresses)
+        pm_table_columns(table, PM_TEXT, "app,experiment");
     return table;
 }
 
 static size_t count_flat_events(const PmTrial *trial)
 {
-    size_t count = 0;
+    size_t count = trial->totals.events;
     for (size_t i = 0; i < pm_events_count(trial->events); i++)
         count += pm_events_at(trial->events, i)->kind == PM_KIND_FLAT;
     return count;
 }
 
-void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *view)
+void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *view,
+                         const PmSelection *selection)
 {
     g_autoptr(GString) metrics = g_string_new(NULL);
     for (size_t i = 0; i < trial->metrics->len; i++)
@@ -38,7 +41,13 @@ void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *vie
                      (double)(view ? view->n_events : count_flat_events(trial)));
     pm_table_text(table, metrics->str);
     double time = only_time ? trial->run_time : NAN;
+    if (trial->totals_of)
+        time = selection->mean_time ? trial->totals.mean : trial->totals.max;
     pm_table_put(table, view ? view->run_time : time);
+    if (table->n_cells % pm_table_width(table)) {
+        pm_table_text(table, trial->address.app);
+        pm_table_text(table, trial->address.experiment);
+    }
 }
 
 PmTable *pm_metadata_table_new(void)

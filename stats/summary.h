@@ -5,10 +5,11 @@
 #include "core/table.h"
 #include "core/view.h"
 
-PmTable *pm_trials_table_new(void);
+PmTable *pm_trials_table_new(bool with_addresses);
 
 /* `view` is NULL for a trial with no threads, or with no metric to call its time. */
-void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *view);
+void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *view,
+                         const PmSelection *selection);
 
 PmTable *pm_metadata_table_new(void);
 void pm_metadata_table_add(PmTable *table, const PmTrial *trial);

@@ -6,6 +6,7 @@ import numpy as np
 import sklearn
 
 import numerics
+import store
 import whole_runs
 
 PARTS = {
@@ -15,6 +16,7 @@ PARTS = {
     "groups": numerics.groups,
     "plots": whole_runs.plots,
     "mpi": whole_runs.mpi,
+    "store": store.store,
 }
 
 

@@ -1,0 +1,8 @@
+/* From a listed trial to one in memory. */
+#pragma once
+
+#include "core/catalog.h"
+
+/* `listed` is a PmStoredTrial. Reads only the chunks that the request needs, each in a transaction of its
+ * own. */
+PmTrial *pm_store_load(const PmListed *listed, const PmRequest *request, GError **error);

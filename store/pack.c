@@ -1,0 +1,254 @@
+#include "store/pack.h"
+
+#include <string.h>
+
+#include "core/progress.h"
+#include "core/text.h"
+#include "store/thread_chunks.h"
+
+enum {
+    /* A block ends with the thread that reaches either, so that a chunk is about a megabyte at most. */
+    BLOCK_CELLS = 1 << 17,
+    BLOCK_THREADS = 1 << 12,
+};
+
+#define NO_ROW SIZE_MAX
+
+/* The damaged threads are stored too, without rows, as they count as cores. */
+typedef struct {
+    PmPacked *packed;
+    GArray *threads;
+    size_t *row_of;        /* by thread */
+    uint32_t *position_of; /* by event, in packed->order */
+    GArray *block_starts;
+} Plan;
+
+static const PmRow *row_at(const Plan *plan, const PmValues *values, size_t thread)
+{
+    static const PmRow none = {0};
+    return plan->row_of[thread] == NO_ROW ? &none : pm_values_row(values, plan->row_of[thread]);
+}
+
+static void order_events(Plan *plan)
+{
+    PmPacked *packed = plan->packed;
+    const PmEvents *events = packed->trial->events;
+    g_autofree uint32_t *by_name = pm_events_by_name(events);
+    packed->order = g_new(uint32_t, pm_events_count(events) + 1);
+    plan->position_of = g_new(uint32_t, pm_events_count(events) + 1);
+    uint32_t next = 0;
+    for (unsigned kind = 0; kind < PM_KIND_COUNT; packed->starts[++kind] = next) {
+        for (size_t i = 0; i < pm_events_count(events); i++) {
+            if (pm_events_at(events, by_name[i])->kind == 1U << kind) {
+                plan->position_of[by_name[i]] = next;
+                packed->order[next++] = by_name[i];
+            }
+        }
+    }
+}
+
+static void order_threads(Plan *plan)
+{
+    const PmTrial *trial = plan->packed->trial;
+    plan->threads = g_array_new(false, false, sizeof(PmThread));
+    g_array_append_vals(plan->threads, trial->threads->data, trial->threads->len);
+    g_array_append_vals(plan->threads, trial->damaged->data, trial->damaged->len);
+    g_array_sort(plan->threads, pm_thread_compare);
+    plan->row_of = g_new(size_t, plan->threads->len);
+    for (size_t i = 0, row = 0; i < plan->threads->len; i++) {
+        PmThread *thread = &g_array_index(plan->threads, PmThread, i);
+        plan->row_of[i] = thread->state == PM_THREAD_DAMAGED ? NO_ROW : row++;
+        thread->facts = thread->state == PM_THREAD_DAMAGED ? NULL : thread->facts;
+    }
+    size_t last_rank = (size_t)g_array_index(plan->threads, PmThread, plan->threads->len - 1).rank;
+    plan->packed->has_gaps = trial->damaged->len || last_rank + 1 != trial->ranks;
+}
+
+static void divide_into_blocks(Plan *plan)
+{
+    const PmTrial *trial = plan->packed->trial;
+    plan->block_starts = g_array_set_size(g_array_new(false, true, sizeof(size_t)), 1);
+    for (size_t end = 1, cells = 0, threads = 0; end <= plan->threads->len; end++) {
+        const PmThreadFacts *facts = g_array_index(plan->threads, PmThread, end - 1).facts;
+        size_t longest = facts ? facts->metadata->len + facts->counters->len : 0;
+        for (size_t m = 0; m < trial->metrics->len; m++)
+            longest = MAX(longest, row_at(plan, pm_trial_metric(trial, m)->values, end - 1)->count);
+        cells += longest;
+        if (++threads < BLOCK_THREADS && cells < BLOCK_CELLS && end < plan->threads->len)
+            continue;
+        g_array_append_val(plan->block_starts, end);
+        cells = threads = 0;
+    }
+    plan->packed->blocks = plan->block_starts->len - 1;
+}
+
+/* Copies what the row has of one kind of event: a field or, for PM_FIELD_COUNT, the events' numbers. */
+static size_t gather(const Plan *plan, const PmValues *values, const PmRow *row, unsigned kind, PmField field,
+                     double *out)
+{
+    size_t first = plan->packed->starts[kind], end = plan->packed->starts[kind + 1], count = 0;
+    const double *cells = field < PM_FIELD_COUNT && row->count ? pm_row_field(values, row, field) : NULL;
+    for (size_t i = 0; i < row->count; i++) {
+        size_t position = plan->position_of[row->events[i]];
+        if (position >= first && position < end)
+            out[count++] = cells ? cells[i] : (double)(position - first);
+    }
+    return count;
+}
+
+/* A row keeps its order, so that its values add up to the same bits as when they are read from the files. */
+static void pack_cells(const Plan *plan, GPtrArray *chunks, size_t block, size_t metric, unsigned kind)
+{
+    const PmValues *values = pm_trial_metric(plan->packed->trial, metric)->values;
+    size_t first = g_array_index(plan->block_starts, size_t, block), most = 1;
+    size_t threads = g_array_index(plan->block_starts, size_t, block + 1) - first;
+    for (size_t t = 0; t < threads; t++)
+        most += row_at(plan, values, first + t)->count;
+    g_autofree double *lengths = g_new(double, threads + 1), *numbers = g_new(double, most);
+    for (PmField field = 0; field <= PM_FIELD_COUNT; field++) {
+        bool of_events = field == PM_FIELD_COUNT;
+        if (!of_events && !(values->by_thread & PM_FIELD(field)))
+            continue;
+        size_t count = 0;
+        for (size_t t = 0; t < threads; t++) {
+            size_t length =
+                gather(plan, values, row_at(plan, values, first + t), kind, field, numbers + count);
+            lengths[t] = (double)length;
+            count += length;
+        }
+        PmChunk *chunk =
+            pm_chunk_start(chunks, (PmChunkKey){of_events ? "events" : pm_stored_fields[field], block,
+                                                (int)metric, pm_stored_event_kinds[kind]});
+        if (of_events)
+            pm_chunk_put_numbers(chunk, lengths, threads);
+        pm_chunk_put_numbers(chunk, numbers, count);
+        pm_chunk_seal(chunk);
+    }
+}
+
+static GPtrArray *pack_block(const Plan *plan, size_t block)
+{
+    const PmTrial *trial = plan->packed->trial;
+    size_t first = g_array_index(plan->block_starts, size_t, block);
+    size_t end = g_array_index(plan->block_starts, size_t, block + 1);
+    GPtrArray *chunks = g_ptr_array_new();
+    pm_pack_threads(chunks, block, &g_array_index(plan->threads, PmThread, first), end - first);
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++)
+            if (trial->events->kinds_seen & 1U << kind)
+                pack_cells(plan, chunks, block, m, kind);
+        for (size_t t = first; t < end; t++)
+            if (plan->row_of[t] != NO_ROW)
+                pm_row_release(pm_values_row(pm_trial_metric(trial, m)->values, plan->row_of[t]));
+    }
+    return chunks;
+}
+
+static void pack_blocks(const Plan *plan)
+{
+    PmPacked *packed = plan->packed;
+    g_autofree GPtrArray **by_block = g_new(GPtrArray *, packed->blocks);
+    pm_progress_expect(packed->blocks);
+#pragma omp parallel for schedule(dynamic) num_threads(pm_workers()) if (packed->blocks > 1)
+    for (size_t block = 0; block < packed->blocks; block++) {
+        by_block[block] = pack_block(plan, block);
+        pm_progress_advance(1);
+    }
+    for (size_t block = 0; block < packed->blocks; block++) {
+        for (size_t i = 0; i < by_block[block]->len; i++)
+            g_ptr_array_add(packed->chunks, by_block[block]->pdata[i]);
+        g_ptr_array_unref(by_block[block]);
+    }
+}
+
+static void pack_sums(PmPacked *packed, size_t metric, unsigned kind)
+{
+    const PmTrial *trial = packed->trial;
+    const PmPackedSummary *summaries = packed->summaries + metric * pm_events_count(trial->events);
+    size_t first = packed->starts[kind], count = packed->starts[kind + 1] - first;
+    g_autofree double *sums = g_new(double, count + 1);
+    PmChunk *chunk =
+        pm_chunk_start(packed->chunks, (PmChunkKey){"sums", 0, (int)metric, pm_stored_event_kinds[kind]});
+    for (PmField field = 0; field < PM_FIELD_COUNT; field++) {
+        for (size_t i = 0; i < count; i++)
+            sums[i] = summaries[packed->order[first + i]].sums[field];
+        pm_chunk_put_numbers(chunk, sums, count);
+    }
+    pm_chunk_seal(chunk);
+}
+
+static void add_line(GChecksum *checksum, const char *first, const char *second)
+{
+    g_checksum_update(checksum, (const guchar *)first, (gssize)strlen(first) + 1);
+    g_checksum_update(checksum, (const guchar *)second, (gssize)strlen(second) + 1);
+}
+
+static char *take_fingerprint(const PmPacked *packed)
+{
+    const PmTrial *trial = packed->trial;
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *numbers = g_strdup_printf("%.17g %.17g", trial->cores, trial->run_time);
+    add_line(checksum, pm_stored_details[trial->detail], numbers);
+    for (size_t m = 0; m < trial->metrics->len; m++)
+        add_line(checksum, pm_trial_metric(trial, m)->name,
+                 pm_stored_metric_kinds[pm_trial_metric(trial, m)->kind]);
+    for (size_t i = 0; i < packed->starts[PM_KIND_COUNT]; i++) {
+        const PmEvent *event = pm_events_at(trial->events, packed->order[i]);
+        add_line(checksum, event->name, event->groups);
+    }
+    for (size_t i = 0; i < trial->metadata->len; i++) {
+        PmPair pair = pm_metadata_at(trial->metadata, i);
+        if (pm_word_index(pair.key, "trial|folder|file|app|experiment") < 0)
+            add_line(checksum, pair.key, pair.value);
+    }
+    for (size_t i = 0; i < packed->chunks->len; i++) {
+        const PmChunk *chunk = packed->chunks->pdata[i];
+        if (strcmp(chunk->key.content, "sums") != 0)
+            g_checksum_update(checksum, chunk->digest, sizeof chunk->digest);
+    }
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+static void pack_threads_and_values(PmPacked *packed, PmTrial *trial)
+{
+    Plan plan = {.packed = packed};
+    order_events(&plan);
+    order_threads(&plan);
+    divide_into_blocks(&plan);
+    size_t n_events = pm_events_count(trial->events);
+    packed->summaries = g_new0(PmPackedSummary, trial->metrics->len * n_events + 1);
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        packed->totals[m] = pm_summarise_metric(trial, m, packed->summaries + m * n_events);
+        for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++)
+            if (trial->events->kinds_seen & 1U << kind)
+                pack_sums(packed, m, kind);
+    }
+    pack_blocks(&plan);
+    g_array_unref(plan.threads);
+    g_array_unref(plan.block_starts);
+    g_free(plan.row_of);
+    g_free(plan.position_of);
+}
+
+PmPacked *pm_pack(PmTrial *trial)
+{
+    PmPacked *packed = g_new(PmPacked, 1);
+    *packed = (PmPacked){
+        .trial = trial, .totals = g_new0(PmTotals, trial->metrics->len), .chunks = pm_chunks_new()};
+    if (trial->detail == PM_DETAIL_RUN_TIME)
+        packed->totals[0] = (PmTotals){.max = trial->run_time, .mean = trial->run_time};
+    else
+        pack_threads_and_values(packed, trial);
+    packed->fingerprint = take_fingerprint(packed);
+    return packed;
+}
+
+void pm_packed_free(PmPacked *packed)
+{
+    g_ptr_array_unref(packed->chunks);
+    g_free(packed->order);
+    g_free(packed->summaries);
+    g_free(packed->totals);
+    g_free(packed->fingerprint);
+    g_free(packed);
+}

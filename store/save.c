@@ -1,0 +1,218 @@
+#include "store/save.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/names.h"
+#include "core/notes.h"
+#include "core/progress.h"
+#include "store/address.h"
+#include "store/edit.h"
+#include "store/reclaim.h"
+
+enum {
+    BYTES_A_TRANSACTION = 4 << 20,
+    ROW_BYTES = 200, /* about what a row costs, in time */
+};
+
+typedef struct {
+    PmStore *store;
+    const PmPacked *packed;
+    const PmSaving *saving;
+    gint64 id;
+    size_t pending; /* bytes since the last commit */
+} Writer;
+
+typedef struct {
+    PmSaved saved;
+    gint64 holder; /* of the address, or of the same data */
+    PmAddress
+        copy; /* the same data under another name in the experiment; its name is NULL if there is none */
+} Decision;
+
+/* The same data counts as imported before if it has the same name or came from the same place, and is where
+ * the user wants it. Equal data from elsewhere under another name is a trial of its own, as it is in a study.
+ */
+static Decision decide(const Writer *writer)
+{
+    PmStore *store = writer->store;
+    const PmSaving *saving = writer->saving;
+    Decision decision = {{PM_SAVED_NEW, saving->address}, .holder = pm_store_find(store, saving->address)};
+    sqlite3_stmt *query =
+        pm_sql_query(store,
+                     "SELECT id, app, experiment, name, source FROM trial WHERE fingerprint = ?1 AND state = "
+                     "'ready' ORDER BY id != ?2, id",
+                     PM_SQL_TEXT(writer->packed->fingerprint), PM_SQL_WHOLE(decision.holder));
+    while (!(decision.holder && saving->replace) && pm_sql_next(store, query)) {
+        PmAddress twin = pm_sql_address(query, 1);
+        bool has_same_source = strcmp(pm_sql_text(query, 4), saving->source) == 0;
+        if (pm_address_matches(saving->given, twin, true) &&
+            (has_same_source || strcmp(twin.name, saving->address.name) == 0))
+            return (Decision){{saving->replace ? PM_SAVED_INSTEAD : PM_SAVED_BEFORE, twin},
+                              .holder = sqlite3_column_int64(query, 0)};
+        if (!decision.copy.name &&
+            pm_address_matches((PmAddress){saving->address.app, saving->address.experiment, NULL}, twin,
+                               true))
+            decision.copy = twin;
+    }
+    if (decision.holder && !saving->replace) {
+        g_autofree char *taken = pm_address_format(store->path, saving->address);
+        pm_store_fail(store,
+                      "%s holds other data than %s; add --replace, or choose another --name or --experiment",
+                      taken, writer->packed->trial->origin);
+    }
+    decision.saved.result = decision.holder ? PM_SAVED_INSTEAD : PM_SAVED_NEW;
+    return decision;
+}
+
+static void count_written(Writer *writer, size_t bytes)
+{
+    writer->pending += bytes + ROW_BYTES;
+    if (writer->pending < BYTES_A_TRANSACTION || writer->store->fault)
+        return;
+    writer->pending = 0;
+    pm_store_pause(writer->store);
+    if (!pm_sql_next(writer->store,
+                     pm_sql_query(writer->store, "SELECT 1 FROM trial WHERE id = ?1 AND state = 'importing'",
+                                  PM_SQL_WHOLE(writer->id))))
+        pm_store_fail(writer->store,
+                      "%s: another writer took this import for dead; keep the store on a file system whose "
+                      "locks hold between hosts",
+                      writer->store->path);
+}
+
+static void write_description(Writer *writer)
+{
+    const PmTrial *trial = writer->packed->trial;
+    const PmSaving *saving = writer->saving;
+    g_autofree char *fields = pm_stored_set_text(pm_stored_fields, trial->fields);
+    g_autofree char *kinds = pm_stored_set_text(pm_stored_event_kinds, trial->events->kinds_seen);
+    if (!pm_sql_change(writer->store,
+                       "INSERT INTO trial VALUES (NULL, 'importing', '', '', '', ?1, ?2, "
+                       "strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+                       PM_SQL_TEXT(trial->format), PM_SQL_TEXT(saving->source),
+                       PM_SQL_TEXT(writer->packed->fingerprint),
+                       PM_SQL_TEXT(pm_stored_details[trial->detail]), PM_SQL_TEXT(fields), PM_SQL_TEXT(kinds),
+                       PM_SQL_REAL(trial->cores), PM_SQL_WHOLE(trial->ranks),
+                       PM_SQL_WHOLE(trial->threads->len), PM_SQL_WHOLE(writer->packed->blocks),
+                       PM_SQL_WHOLE(writer->packed->has_gaps), PM_SQL_TEXT(trial->count_name)))
+        return;
+    writer->id = sqlite3_last_insert_rowid(writer->store->connection);
+    pm_store_claim(writer->store, writer->id, true);
+
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        const PmMetric *metric = pm_trial_metric(trial, m);
+        const PmTotals *totals = &writer->packed->totals[m];
+        pm_sql_change(writer->store, "INSERT INTO metric VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+                      PM_SQL_WHOLE(writer->id), PM_SQL_WHOLE(m), PM_SQL_TEXT(metric->name),
+                      PM_SQL_TEXT(pm_stored_metric_kinds[metric->kind]),
+                      PM_SQL_WHOLE(metric == pm_trial_find_metric(trial, NULL, NULL)),
+                      PM_SQL_WHOLE(totals->events), PM_SQL_REAL(totals->max), PM_SQL_REAL(totals->mean),
+                      PM_SQL_WHOLE(pm_totals_checksum(trial->cores, totals)));
+    }
+}
+
+static PmSqlValue mean_of(const PmTrial *trial, const PmPackedSummary *summary, PmField field)
+{
+    return PM_SQL_REAL(trial->fields & PM_FIELD(field) ? summary->sums[field] / trial->threads->len : NAN);
+}
+
+static void write_event(Writer *writer, unsigned kind, size_t number)
+{
+    const PmPacked *packed = writer->packed;
+    const PmTrial *trial = packed->trial;
+    uint32_t source = packed->order[packed->starts[kind] + number];
+    const PmEvent *event = pm_events_at(trial->events, source);
+    g_autofree char *routine = pm_name_routine(event->name);
+    pm_sql_change(writer->store, "INSERT INTO event VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                  PM_SQL_WHOLE(writer->id), PM_SQL_TEXT(pm_stored_event_kinds[kind]), PM_SQL_WHOLE(number),
+                  PM_SQL_TEXT(event->name), PM_SQL_TEXT(routine), PM_SQL_TEXT(event->groups),
+                  PM_SQL_WHOLE(event->throttled));
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        const PmPackedSummary *summary = &packed->summaries[m * pm_events_count(trial->events) + source];
+        if (summary->present)
+            pm_sql_change(
+                writer->store, "INSERT INTO summary VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+                PM_SQL_WHOLE(writer->id), PM_SQL_TEXT(pm_stored_event_kinds[kind]), PM_SQL_WHOLE(number),
+                PM_SQL_WHOLE(m), mean_of(trial, summary, PM_CALLS), mean_of(trial, summary, PM_EXCLUSIVE),
+                mean_of(trial, summary, PM_INCLUSIVE), PM_SQL_REAL(summary->min), PM_SQL_REAL(summary->max),
+                PM_SQL_REAL(summary->stddev), PM_SQL_WHOLE(summary->present));
+    }
+    count_written(writer, strlen(event->name) + (size_t)ROW_BYTES * trial->metrics->len);
+}
+
+static void write_content(Writer *writer)
+{
+    const PmPacked *packed = writer->packed;
+    for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++)
+        for (size_t i = 0; i < packed->starts[kind + 1] - packed->starts[kind]; i++)
+            write_event(writer, kind, i);
+    pm_progress_expect(packed->chunks->len);
+    for (size_t i = 0; i < packed->chunks->len; i++) {
+        const PmChunk *chunk = packed->chunks->pdata[i];
+        pm_sql_change(writer->store, "INSERT INTO chunk VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                      PM_SQL_WHOLE(writer->id), PM_SQL_TEXT(chunk->key.content),
+                      PM_SQL_WHOLE(chunk->key.metric), PM_SQL_TEXT(chunk->key.kind),
+                      PM_SQL_WHOLE(chunk->key.block), PM_SQL_WHOLE(chunk->size),
+                      PM_SQL_BLOB(chunk->data->data, chunk->data->len));
+        count_written(writer, chunk->data->len);
+        pm_progress_advance(1);
+    }
+}
+
+static void publish(Writer *writer, const Decision *decision)
+{
+    PmStore *store = writer->store;
+    const PmMetadata *metadata = writer->saving->metadata;
+    PmAddress address = decision->saved.address;
+    for (size_t i = 0; i < metadata->len; i++) {
+        PmPair pair = pm_metadata_at(metadata, i);
+        if (strcmp(pair.key, "trial") == 0 && strcmp(pair.value, writer->saving->address.name) == 0)
+            pair.value = address.name;
+        pm_store_append_pair(store, writer->id, pair);
+    }
+    pm_store_set_pairs(store, writer->id, writer->saving->tags);
+    if (decision->holder)
+        pm_store_retire(store, decision->holder);
+    pm_sql_change(store,
+                  "UPDATE trial SET state = 'ready', app = ?2, experiment = ?3, name = ?4 WHERE id = ?1",
+                  PM_SQL_WHOLE(writer->id), PM_SQL_TEXT(address.app), PM_SQL_TEXT(address.experiment),
+                  PM_SQL_TEXT(address.name));
+}
+
+static void warn_of_unset_tags(const Writer *writer, const Decision *decision)
+{
+    g_autoptr(PmMetadata) stored = pm_store_read_metadata(writer->store, decision->holder);
+    const PmMetadata *tags = writer->saving->tags;
+    for (size_t i = 0; i < tags->len; i++)
+        if (g_strcmp0(pm_metadata_get(stored, pm_metadata_at(tags, i).key), pm_metadata_at(tags, i).value) !=
+            0)
+            pm_warn("%s=%s is not set on skipped trials; use 'perfmine tag', or add --replace",
+                    pm_metadata_at(tags, i).key, pm_metadata_at(tags, i).value);
+}
+
+bool pm_store_save(PmStore *store, const PmPacked *packed, const PmSaving *saving, PmSaved *saved,
+                   GError **error)
+{
+    Writer writer = {.store = store, .packed = packed, .saving = saving};
+    pm_store_begin(store);
+    Decision decision = decide(&writer);
+    if (decision.saved.result != PM_SAVED_BEFORE && !store->fault) {
+        write_description(&writer);
+        write_content(&writer);
+        decision = decide(&writer); /* another job may have come first */
+    }
+    if (decision.saved.result == PM_SAVED_BEFORE)
+        warn_of_unset_tags(&writer, &decision);
+    else
+        publish(&writer, &decision);
+    bool ok = pm_store_end(store, error);
+    pm_store_claim(store, writer.id, false);
+    if (writer.id && (!ok || decision.saved.result != PM_SAVED_NEW))
+        pm_store_reclaim(store);
+    if (ok && decision.copy.name && packed->trial->detail > PM_DETAIL_RUN_TIME)
+        pm_warn("%s is the same data as %s, and will count as a repeat of it", saving->address.name,
+                decision.copy.name);
+    *saved = decision.saved;
+    return ok;
+}

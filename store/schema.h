@@ -1,0 +1,33 @@
+/* What makes an SQLite file a store: its identity, its tables, and the words they use. docs/store-format.md
+ * describes them. */
+#pragma once
+
+#include "core/trial.h"
+#include "store/database.h"
+
+/* True for a regular file that SQLite wrote, whoever it belongs to. */
+bool pm_is_sqlite_file(const char *path);
+
+/* Refuses what is not a store that this version knows, without touching it. For writing, the schema is
+ * brought up to date. */
+PmStore *pm_store_open(const char *path, PmStoreAccess access, GError **error);
+
+/* Within a transaction: false for a new file that has no tables yet. */
+bool pm_store_has_tables(PmStore *store);
+
+/* These are in the file, so they never change. Each list is by the value of its enum, and ends with NULL. */
+extern const char *const pm_stored_details[], *const pm_stored_metric_kinds[], *const pm_stored_fields[];
+
+/* By the position of the kind's bit. */
+extern const char *const pm_stored_event_kinds[];
+#define PM_KIND_COUNT 4
+
+/* The position of a word in one of those lists, or -1. */
+int pm_stored_word_index(const char *const *words, const char *word);
+
+/* The words of a set's bits, joined by '|', and the way back. */
+char *pm_stored_set_text(const char *const *words, unsigned set);
+unsigned pm_stored_set(const char *const *words, const char *text);
+
+/* SQLite does not notice a changed byte in a row, so the numbers that are read from rows have a checksum. */
+uint32_t pm_totals_checksum(double cores, const PmTotals *totals);

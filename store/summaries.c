@@ -1,0 +1,57 @@
+#include "store/summaries.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/view.h"
+
+static void add_row(const PmValues *values, const PmRow *row, bool with_sums, PmPackedSummary *summaries)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        PmPackedSummary *summary = &summaries[row->events[i]];
+        double exclusive = row->cells[i];
+        summary->min = summary->present ? MIN(summary->min, exclusive) : exclusive;
+        summary->max = summary->present++ ? MAX(summary->max, exclusive) : exclusive;
+        for (PmField field = 0; with_sums && field < PM_FIELD_COUNT; field++)
+            if (values->by_thread & PM_FIELD(field))
+                summary->sums[field] += pm_row_field(values, row, field)[i];
+    }
+}
+
+static void find_deviations(const PmValues *values, size_t n_events, PmPackedSummary *summaries)
+{
+    double threads = values->rows->len;
+    for (size_t t = 0; t < values->rows->len; t++) {
+        const PmRow *row = pm_values_row(values, t);
+        for (size_t i = 0; i < row->count; i++) {
+            PmPackedSummary *summary = &summaries[row->events[i]];
+            summary->stddev += pow(row->cells[i] - summary->sums[PM_EXCLUSIVE] / threads, 2);
+        }
+    }
+    for (PmPackedSummary *summary = summaries; summary < summaries + n_events; summary++) {
+        double absent = threads - (double)summary->present;
+        summary->min = absent > 0 ? MIN(summary->min, 0) : summary->min;
+        summary->max = absent > 0 ? MAX(summary->max, 0) : summary->max;
+        double squares = summary->stddev + absent * pow(summary->sums[PM_EXCLUSIVE] / threads, 2);
+        summary->stddev = summary->min == summary->max ? 0 : sqrt(squares / threads);
+    }
+}
+
+PmTotals pm_summarise_metric(PmTrial *trial, size_t metric, PmPackedSummary *summaries)
+{
+    const PmValues *values = pm_trial_metric(trial, metric)->values;
+    size_t n_events = pm_events_count(trial->events);
+    /* The loader's own sums give the same means to the last bit. But a thread that is damaged in one metric
+     * may be in the sums of another. */
+    bool has_sums = values->sums && !trial->damaged->len;
+    for (size_t event = 0; has_sums && event < n_events; event++)
+        memcpy(summaries[event].sums, values->sums + event * PM_FIELD_COUNT, sizeof summaries->sums);
+    for (size_t t = 0; t < values->rows->len; t++)
+        add_row(values, pm_values_row(values, t), !has_sums, summaries);
+    find_deviations(values, n_events, summaries);
+
+    g_autoptr(PmSelection) selection = pm_selection_new();
+    selection->metric = pm_trial_metric(trial, metric)->name;
+    g_autoptr(PmView) view = pm_view_new(trial, selection, NULL);
+    return view ? (PmTotals){view->n_events, view->run_time, view->mean_time} : (PmTotals){0, NAN, NAN};
+}

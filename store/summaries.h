@@ -1,0 +1,14 @@
+/* What a store keeps of a metric for SQL, and for commands that need no single thread. */
+#pragma once
+
+#include "core/trial.h"
+
+/* Over all threads, with 0 where the event did not run. */
+typedef struct {
+    double sums[PM_FIELD_COUNT];
+    double min, max, stddev; /* of the exclusive value */
+    size_t present;
+} PmPackedSummary;
+
+/* Fills a zeroed summary for each event, of whatever kind. Without flat events, the totals are NAN. */
+PmTotals pm_summarise_metric(PmTrial *trial, size_t metric, PmPackedSummary *summaries);

@@ -1,0 +1,17 @@
+/* The chunks that describe a block of threads: who they are, their metadata and their counters. */
+#pragma once
+
+#include "core/trial.h"
+#include "store/chunk.h"
+
+#define PM_THREADS_KEY(block) ((PmChunkKey){"threads", block, -1, ""})
+#define PM_FACTS_KEY(block) ((PmChunkKey){"facts", block, -1, ""})
+
+/* Adds both chunks. */
+void pm_pack_threads(GPtrArray *chunks, size_t block, const PmThread *threads, size_t count);
+
+/* Appends to an array of PmThread. */
+void pm_unpack_threads(PmChunkReader *reader, GArray *threads);
+
+/* For `count` of the trial's threads from `first`. */
+void pm_unpack_facts(PmChunkReader *reader, PmTrial *trial, size_t first, size_t count);
