@@ -137,7 +137,7 @@ static void test_tag(void)
     expect_column("status", "unchanged|tagged", "perfmine tag tag.db:lbm/gcc --unset FLAGS");
     expect_column("flags", "|||'-O3", "perfmine info tag.db --show metadata --wide");
     shell("perfmine tag tag.db:lbm/gcc/p1 --name serial && cp tag.db before.db");
-    expect_column("trial", "serial", "perfmine info tag.db --where trial=serial");
+    expect_column("trial", "gcc/serial", "perfmine info tag.db --where trial=serial");
 
     assert_refused(1, "is taken", "perfmine tag tag.db:lbm/gcc --experiment icc --set a=b");
     assert_refused(2, "renames one trial", "perfmine tag tag.db --name x");
