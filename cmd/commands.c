@@ -15,7 +15,8 @@
     X(pm_command_correlate) \
     X(pm_command_import) \
     X(pm_command_tag) \
-    X(pm_command_remove)
+    X(pm_command_remove) \
+    X(pm_command_export)
 
 #define DECLARE(command) extern const PmCommand command;
 #define LIST(command) &(command),

@@ -1,13 +1,16 @@
 #include "cmd/staging.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "loaders/listing.h"
 #include "loaders/loader.h"
 
 enum {
@@ -15,9 +18,10 @@ enum {
 };
 
 typedef struct {
-    char *path;      /* as the user knows it */
-    char *target;    /* with links followed */
-    char *temporary; /* NULL for a device or a pipe, which is written directly */
+    char *path;        /* as the user knows it */
+    char *target;      /* with links followed */
+    char *temporary;   /* NULL for a device or a pipe, which is written directly */
+    bool fills_folder; /* the target exists, and takes over what the temporary folder in it holds */
 } Staged;
 
 struct PmStaging {
@@ -27,17 +31,43 @@ struct PmStaging {
 
 /* Static, so that a signal can clean up. */
 static Staged files[MOST_FILES];
-static volatile sig_atomic_t n_files;
+static volatile sig_atomic_t n_files, committing;
+
+/* A signal handler calls this, and so it cannot use readdir or nftw, which allocate.
+ * NOLINTNEXTLINE(misc-no-recursion) */
+static bool remove_tree(int parent, const char *name)
+{
+    if (unlinkat(parent, name, 0) == 0)
+        return true;
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return false;
+    for (bool removed = true; removed && lseek(folder, 0, SEEK_SET) == 0;) {
+        removed = false;
+        struct dirent64 entries[16];
+        for (long size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+            for (long at = 0; at < size;) {
+                const char *entry = (char *)entries + at, *inner = entry + offsetof(struct dirent64, d_name);
+                removed |= strcmp(inner, ".") != 0 && strcmp(inner, "..") != 0 && remove_tree(folder, inner);
+                at += ((const struct dirent64 *)entry)->d_reclen;
+            }
+        }
+    }
+    close(folder);
+    return unlinkat(parent, name, AT_REMOVEDIR) == 0;
+}
 
 static void remove_temporaries(void)
 {
     for (int i = 0; i < n_files; i++)
         if (files[i].temporary)
-            unlink(files[i].temporary);
+            remove_tree(AT_FDCWD, files[i].temporary);
 }
 
 static void end_by_signal(int number)
 {
+    if (committing) /* the command is as good as done, and stopping would leave half of its output */
+        return;
     remove_temporaries();
     raise(number);
 }
@@ -166,11 +196,76 @@ bool pm_staging_write(PmStaging *staging, const char *path, const char *bytes, s
     return pm_staging_close(staging, error);
 }
 
+static bool check_empty(const char *path, GError **error)
+{
+    g_autoptr(PmListing) listing = pm_listing_read(path, error);
+    return listing &&
+           (!listing->names->len ||
+            pm_fail_usage(error, "%s: is not empty, and runs must not mix; name a new or empty folder",
+                          path));
+}
+
+const char *pm_staging_open_folder(G_GNUC_UNUSED PmStaging *staging, const char *path, GError **error)
+{
+    g_assert(n_files < MOST_FILES);
+    g_autofree char *name = g_strdup(path);
+    for (size_t length = strlen(name); length > 1 && name[length - 1] == '/';)
+        name[--length] = '\0';
+    Staged *folder = &files[n_files];
+    *folder = (Staged){
+        .path = g_strdup(path), .target = follow_links(name), .fills_folder = access(name, F_OK) == 0};
+    n_files++;
+    if (folder->fills_folder && !check_empty(path, error))
+        return NULL;
+    g_autofree char *home = folder->fills_folder ? g_strdup(name) : g_path_get_dirname(folder->target);
+    g_autofree char *temporary = g_build_filename(home, ".perfmine-XXXXXX", NULL);
+    if (g_mkdir_with_parents(home, 0777) != 0 || !g_mkdtemp_full(temporary, 0777)) {
+        refuse_write(path, error);
+        return NULL;
+    }
+    return folder->temporary = g_steal_pointer(&temporary);
+}
+
+static bool move_entry(const char *name, const char *from, const char *to)
+{
+    g_autofree char *old = g_build_filename(from, name, NULL), *new = g_build_filename(to, name, NULL);
+    return rename(old, new) == 0;
+}
+
+/* A folder that exists is not replaced, as it may be someone's working directory or have its own striping. */
+static bool fill_folder(const Staged *folder, GError **error)
+{
+    g_autoptr(PmListing) listing = pm_listing_read(folder->temporary, error);
+    if (!listing || !check_empty(folder->path, error))
+        return false;
+    for (size_t i = 0; i < listing->names->len; i++) {
+        if (move_entry(listing->names->pdata[i], folder->temporary, folder->target))
+            continue;
+        refuse_write(folder->path, error);
+        while (i-- > 0)
+            move_entry(listing->names->pdata[i], folder->target, folder->temporary);
+        return false;
+    }
+    rmdir(folder->temporary);
+    return true;
+}
+
+static bool publish(const Staged *file, GError **error)
+{
+    if (file->fills_folder)
+        return fill_folder(file, error);
+    return !file->temporary || rename(file->temporary, file->target) == 0 || refuse_write(file->path, error);
+}
+
 bool pm_staging_commit(G_GNUC_UNUSED PmStaging *staging, GError **error)
 {
-    for (int i = 0; i < n_files; i++)
-        if (files[i].temporary && rename(files[i].temporary, files[i].target) != 0)
-            return refuse_write(files[i].path, error);
+    bool ok = true;
+    committing = true;
+    for (int i = 0; ok && i < n_files; i++)
+        ok = publish(&files[i], error);
+    committing = false;
+    if (!ok)
+        return false;
     forget_files();
     return true;
 }

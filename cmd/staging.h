@@ -23,4 +23,7 @@ bool pm_staging_close(PmStaging *staging, GError **error);
 
 bool pm_staging_write(PmStaging *staging, const char *path, const char *bytes, size_t length, GError **error);
 
+/* Returns a hidden folder to write in, whose content becomes that of `path`, which must be new or empty. */
+const char *pm_staging_open_folder(PmStaging *staging, const char *path, GError **error);
+
 bool pm_staging_commit(PmStaging *staging, GError **error);

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "cmd/writers.h"
 #include "core/cell_text.h"
 #include "core/parallel.h"
@@ -13,24 +11,13 @@ typedef struct {
     bool decimal_comma;
 } Dialect;
 
-static void append_text(GString *line, const char *text, char separator)
-{
-    /* Some spreadsheets split at any of the usual separators. */
-    bool quoted = strpbrk(text, "\"\r\n\t") || (separator != '\t' && strpbrk(text, ",;"));
-    g_string_append(line, quoted ? "\"" : "");
-    g_string_append(line, pm_cell_needs_guard(text) ? "'" : "");
-    for (const char *c = text; *c; c++)
-        g_string_append_c(*c == '"' ? g_string_append_c(line, '"') : line, *c);
-    g_string_append(line, quoted ? "\"" : "");
-}
-
 static void append_row(GString *line, const PmTable *table, size_t row, Dialect dialect)
 {
     size_t width = pm_table_width(table);
     for (size_t column = 0; column < width; column++) {
         PmTableCell cell = pm_table_cell(table, row, column);
         if (pm_table_column(table, column)->type != PM_NUMBER) {
-            append_text(line, cell.text ? cell.text : "", dialect.separator);
+            pm_cell_append(line, cell.text ? cell.text : "", dialect.separator);
         } else {
             char text[PM_NUMBER_TEXT_SIZE];
             size_t length = pm_format_number(text, cell.number);
@@ -46,7 +33,7 @@ static void write_delimited(FILE *file, const PmTable *table, Dialect dialect)
     size_t width = pm_table_width(table), height = pm_table_height(table), block = CELLS_A_BLOCK / width + 1;
     g_autoptr(GString) header = g_string_new(NULL);
     for (size_t column = 0; column < width; column++) {
-        append_text(header, pm_table_column(table, column)->name, dialect.separator);
+        pm_cell_append(header, pm_table_column(table, column)->name, dialect.separator);
         g_string_append_c(header, column + 1 < width ? dialect.separator : '\n');
     }
     fwrite(header->str, 1, header->len, file);

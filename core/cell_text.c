@@ -50,6 +50,43 @@ size_t pm_format_number(char text[PM_NUMBER_TEXT_SIZE], double number)
     return (size_t)snprintf(text, PM_NUMBER_TEXT_SIZE, whole ? "%.0f" : "%.10g", number);
 }
 
+/* The size as *digits / 10^*decimals with 15 digits, or NAN where a power of ten would not be exact. */
+static double split_15_digits(double size, uint64_t *digits, int *decimals)
+{
+    if (!(size >= 1e-8 && size < 1e15))
+        return NAN;
+    double scale = 1;
+    for (*decimals = 0; size * scale < 1e14 && *decimals < 22; ++*decimals)
+        scale *= 10;
+    *digits = (uint64_t)(size * scale + 0.5);
+    return (double)*digits / scale;
+}
+
+double pm_round_to_15_digits(double number)
+{
+    uint64_t digits;
+    int decimals;
+    double size = split_15_digits(fabs(number), &digits, &decimals);
+    return isnan(size) ? number : copysign(size, number);
+}
+
+size_t pm_format_exact(char text[PM_NUMBER_TEXT_SIZE], double number)
+{
+    double size = fabs(number);
+    uint64_t digits = 0;
+    int decimals = 0;
+    if (size < 1e19 && (double)(uint64_t)size == size)
+        return write_decimal(text, signbit(number), (uint64_t)size, 0);
+    double rounded = split_15_digits(size, &digits, &decimals);
+    if (rounded == size)
+        return write_decimal(text, number < 0, digits, decimals);
+    for (int precision = isnan(rounded) ? 15 : 16;; precision++) {
+        int length = snprintf(text, PM_NUMBER_TEXT_SIZE, "%.*g", precision, number);
+        if (precision == 17 || g_ascii_strtod(text, NULL) == number)
+            return (size_t)length;
+    }
+}
+
 bool pm_cell_needs_guard(const char *text)
 {
     double number;
@@ -60,4 +97,15 @@ bool pm_cell_needs_guard(const char *text)
 const char *pm_cell_unguard(const char *cell)
 {
     return *cell == '\'' && pm_cell_needs_guard(cell + 1) ? cell + 1 : cell;
+}
+
+void pm_cell_append(GString *line, const char *text, char separator)
+{
+    /* Some spreadsheets split at any of the usual separators. */
+    bool quoted = strpbrk(text, "\"\r\n\t") || (separator != '\t' && strpbrk(text, ",;"));
+    g_string_append(line, quoted ? "\"" : "");
+    g_string_append(line, pm_cell_needs_guard(text) ? "'" : "");
+    for (const char *c = text; *c; c++)
+        g_string_append_c(*c == '"' ? g_string_append_c(line, '"') : line, *c);
+    g_string_append(line, quoted ? "\"" : "");
 }

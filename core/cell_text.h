@@ -1,6 +1,7 @@
 /* How a value is spelled in a spreadsheet cell. The output and the CSV loaders both rely on it. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -13,8 +14,17 @@
  * Returns the length. */
 size_t pm_format_number(char text[PM_NUMBER_TEXT_SIZE], double number);
 
+/* As few digits as read back to the same bits. The number is finite. Returns the length. */
+size_t pm_format_exact(char text[PM_NUMBER_TEXT_SIZE], double number);
+
+/* Leaves a size below 1e-8 or from 1e15 as it is. */
+double pm_round_to_15_digits(double number);
+
 /* True if the text needs a leading ' to keep a spreadsheet from running it. That includes text that
  * looks as if it had one already, so that pm_cell_unguard restores every text. */
 bool pm_cell_needs_guard(const char *text);
 
 const char *pm_cell_unguard(const char *cell);
+
+/* Appends a text cell, with quotes and the guard where it needs them. */
+void pm_cell_append(GString *line, const char *text, char separator);

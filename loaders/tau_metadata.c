@@ -5,9 +5,6 @@
 #include "core/peers.h"
 #include "core/text.h"
 
-#define HOST_KEYS "Hostname|Node Name|MPI Processor Name"
-#define GPU_KEYS "CUDA Device|CUDA Context|CUDA Stream"
-
 enum {
     LONGEST_PLAIN_TEXT = 256
 };
@@ -60,8 +57,9 @@ void pm_tau_metadata_add(PmTauMetadata *metadata, const char *key, const char *v
     g_array_append_val(metadata->attributes, attribute);
     g_hash_table_insert(metadata->positions, (void *)attribute.key,
                         GSIZE_TO_POINTER(metadata->attributes->len));
-    int preference = pm_word_index(key, HOST_KEYS);
-    if (preference >= 0 && (!metadata->host_key || preference < pm_word_index(metadata->host_key, HOST_KEYS)))
+    int preference = pm_word_index(key, PM_TAU_HOST_KEYS);
+    if (preference >= 0 &&
+        (!metadata->host_key || preference < pm_word_index(metadata->host_key, PM_TAU_HOST_KEYS)))
         metadata->host_key = attribute.key;
 }
 
@@ -78,7 +76,7 @@ static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *
         g_atomic_int_set(&known->varies, true);
     if (*value && strcmp(key, metadata->host_key ? metadata->host_key : "Hostname") == 0)
         thread->host = pm_intern(value);
-    if (thread->thread != 0 && *key == 'C' && pm_word_index(key, GPU_KEYS) >= 0)
+    if (thread->thread != 0 && *key == 'C' && pm_word_index(key, PM_TAU_GPU_KEYS) >= 0)
         thread->gpu = true;
     if (thread->facts)
         pm_metadata_set(thread->facts->metadata, key, value);
@@ -240,7 +238,7 @@ bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const
     return whole;
 }
 
-static bool is_worth_keeping(const char *key)
+bool pm_tau_is_worth_keeping(const char *key)
 {
     return *key && strcmp(key, "Metric Name") != 0;
 }
@@ -252,7 +250,7 @@ static void keep_own_pairs(const PmTauMetadata *metadata, PmThreadFacts *facts)
     for (size_t i = 0; i < all->len; i++) {
         PmPair pair = pm_metadata_at(all, i);
         const Attribute *first = find(metadata, pair.key);
-        if ((!first || first->varies) && is_worth_keeping(pair.key))
+        if ((!first || first->varies) && pm_tau_is_worth_keeping(pair.key))
             g_array_append_val(facts->metadata, pair);
     }
 }
@@ -267,7 +265,8 @@ void pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial)
         pm_peers_max(varies, count);
     for (size_t i = 0; i < count; i++) {
         const Attribute *attribute = attribute_at(metadata, i);
-        if (varies[i] == 0 && attribute == find(metadata, attribute->key) && is_worth_keeping(attribute->key))
+        if (varies[i] == 0 && attribute == find(metadata, attribute->key) &&
+            pm_tau_is_worth_keeping(attribute->key))
             pm_metadata_put(trial->metadata, (PmPair){attribute->key, attribute->value});
     }
     for (size_t i = 0; i < trial->facts->len; i++)

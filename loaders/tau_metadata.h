@@ -4,6 +4,10 @@
 
 #include "core/trial.h"
 
+/* In order of preference. */
+#define PM_TAU_HOST_KEYS "Hostname|Node Name|MPI Processor Name"
+#define PM_TAU_GPU_KEYS "CUDA Device|CUDA Context|CUDA Stream"
+
 typedef struct PmTauMetadata PmTauMetadata;
 
 PmTauMetadata *pm_tau_metadata_new(void);
@@ -21,6 +25,9 @@ void pm_tau_metadata_compare(PmTauMetadata *metadata, const char *key, const cha
 /* The same two for a run of <attribute> elements. They return false if some could not be read. */
 bool pm_tau_metadata_add_xml(PmTauMetadata *metadata, const char *xml, const char *end);
 bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const char *end, PmThread *thread);
+
+/* False for a key that is no metadata of a trial or a thread. */
+bool pm_tau_is_worth_keeping(const char *key);
 
 /* Gives the trial its pairs and takes them from the threads' facts. Gives each of its ordered threads a host
  * if it has none of its own. */

@@ -25,6 +25,7 @@ typedef struct {
     GTree *listed;    /* the PmThreads of the header block that have had no records yet */
     GArray *event_of; /* by timer index */
     GPtrArray *counter_names;
+    PmMetadata *common; /* the header's pairs for all threads */
     bool saw_negative;
 } Reader;
 
@@ -131,6 +132,8 @@ static void read_pairs(Reader *reader, PmThread *thread, bool sets_trial_pairs)
             pm_tau_metadata_add(reader->metadata, key, value);
         if (thread)
             pm_tau_metadata_compare(reader->metadata, key, value, thread);
+        else
+            pm_metadata_set(reader->common, key, value);
     }
 }
 
@@ -298,6 +301,21 @@ static void read_threads(Reader *reader)
         fail(reader, "more follows the last thread");
 }
 
+/* A common pair that one thread overrides is not the trial's, but still that of the other threads. */
+static void hand_down_overridden_pairs(const PmMetadata *common, PmTrial *trial)
+{
+    for (size_t i = 0; i < common->len; i++) {
+        PmPair pair = pm_metadata_at(common, i);
+        if (pm_metadata_get(trial->metadata, pair.key) || !pm_tau_is_worth_keeping(pair.key))
+            continue;
+        for (size_t t = 0; t < trial->threads->len; t++) {
+            PmMetadata *own = pm_trial_facts(trial, pm_trial_thread(trial, t))->metadata;
+            if (!pm_metadata_get(own, pair.key))
+                pm_metadata_put(own, pair);
+        }
+    }
+}
+
 static int compare_threads(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
     return pm_thread_compare(a, b);
@@ -311,13 +329,15 @@ static bool ppk_load(const PmSource *source, const PmRequest *request, GPtrArray
     g_autoptr(GTree) listed = g_tree_new_full(compare_threads, NULL, g_free, NULL);
     g_autoptr(GArray) event_of = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GPtrArray) counter_names = g_ptr_array_new();
+    g_autoptr(PmMetadata) common = pm_metadata_new();
     Reader reader = {.stream = source->stream,
                      .request = request,
                      .trial = trial,
                      .metadata = metadata,
                      .listed = listed,
                      .event_of = event_of,
-                     .counter_names = counter_names};
+                     .counter_names = counter_names,
+                     .common = common};
     read_header(&reader);
     read_definitions(&reader);
     if (!reader.fault)
@@ -331,6 +351,8 @@ static bool ppk_load(const PmSource *source, const PmRequest *request, GPtrArray
     if (!pm_trial_order_threads(trial, request, error))
         return false;
     pm_tau_metadata_apply(metadata, trial);
+    if (request->thread_facts)
+        hand_down_overridden_pairs(common, trial);
     return pm_trial_finish(trial, request, error);
 }
 
