@@ -99,6 +99,7 @@ static void test_bad_file_on_one_rank_ends_all(void)
     expect_as_serial(4, "profile cut --skip-damaged");
     expect_failure(1, "cannot be written", "profile data/scaling/p08 -o no/such/folder.csv");
     expect_failure(2, "standard input", "profile -");
+    expect_failure(2, "export runs in one process", "export data/hybrid");
 }
 
 static void test_not_built(void)
