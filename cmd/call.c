@@ -192,9 +192,14 @@ bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request
     return places && pm_study_visit(&(PmStudy){places, request, NULL}, visit, data, error);
 }
 
+bool pm_call_shows(const PmCall *call, const char *table)
+{
+    return strcmp(call->destination->shown->name, table) == 0;
+}
+
 bool pm_call_wants(const PmCall *call, const char *table)
 {
-    return call->destination->directory || strcmp(call->destination->shown->name, table) == 0;
+    return call->destination->directory || pm_call_shows(call, table);
 }
 
 bool pm_call_wants_plot(const PmCall *call, const char *table)

@@ -48,6 +48,7 @@ bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void
 bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request, PmVisitor visit, void *data,
                         GError **error);
 
+bool pm_call_shows(const PmCall *call, const char *table);
 bool pm_call_wants(const PmCall *call, const char *table);
 bool pm_call_wants_plot(const PmCall *call, const char *table);
 

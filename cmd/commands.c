@@ -10,6 +10,7 @@
     X(pm_command_matrix) \
     X(pm_command_speedup) \
     X(pm_command_efficiency) \
+    X(pm_command_breakdown) \
     X(pm_command_cluster) \
     X(pm_command_pca) \
     X(pm_command_correlate) \

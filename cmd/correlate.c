@@ -1,6 +1,8 @@
 #include "stats/correlate.h"
+#include "cmd/scaling_study.h"
 #include "cmd/subject.h"
 #include "core/dense.h"
+#include "stats/correlate_total.h"
 #include "stats/summary.h"
 
 enum {
@@ -25,12 +27,28 @@ static bool keep_pair(PmView *view, const GPtrArray *pair, GError **error)
     return true;
 }
 
+static bool correlate_trials(PmCall *call, bool spearman, GError **error)
+{
+    if (pm_option_given(call->arguments, "pair"))
+        return pm_fail_usage(
+            error, "the table total pairs each event with the run time; in place of --pair, use --events");
+    g_autoptr(PmScalingStudy) study = pm_call_open_runs(call, PM_EVENTS_NEEDED, error);
+    PmTable *total =
+        study ? pm_correlate_total_table(&study->scaling, DEFAULT_EVENTS, spearman, error) : NULL;
+    return total && pm_call_add(call, total);
+}
+
 static bool correlate_run(PmCall *call, GError **error)
 {
     const GPtrArray *pair = pm_option_all(call->arguments, "pair");
     int spearman = false;
     if (!pm_option_choice(call->arguments, "method", "pearson|spearman", &spearman, error))
         return false;
+    if (pm_call_shows(call, "total"))
+        return correlate_trials(call, spearman, error);
+    for (const PmOption *option = pm_scaling_options.options; option->name; option++)
+        if (pm_option_given(call->arguments, option->name))
+            return pm_fail_usage(error, "--%s applies across trials; add --show total", option->name);
     if (pair && pair->len != 2)
         return pm_fail_usage(error, "give --pair twice, once for each event: --pair A --pair B");
     for (size_t i = 0; pair && i < pair->len; i++)
@@ -62,9 +80,11 @@ const PmCommand pm_command_correlate = {
     .description =
         "Correlates the 20 largest events of one trial over its threads. A strong negative r often pairs "
         "uneven work with the place where other threads wait for it. A pair whose r rests on a single "
-        "thread is marked, and listed after the others.",
+        "thread is marked, and listed after the others. The table total takes several trials instead, and "
+        "correlates each event with the run time across them.",
     .examples = "  perfmine correlate data/scaling/p64 --plot correlation.svg\n"
-                "  perfmine correlate data/scaling/p64 --pair refine_mesh --pair MPI_Barrier\n",
+                "  perfmine correlate data/scaling/p64 --pair refine_mesh --pair MPI_Barrier\n"
+                "  perfmine correlate data/history --show total\n",
     .options =
         (const PmOption[]){
             {"method", .value = "METHOD",
@@ -73,10 +93,13 @@ const PmCommand pm_command_correlate = {
              .help = "give it twice to pick one pair; its plot is the scatter"},
             {0},
         },
+    .groups = pm_scaling_groups,
     .tables =
         (const PmTableKind[]){
             {"pairs", "r, the fitted line and the p-value of each pair, strongest first", pm_plot_pairs},
             {"matrix", "r for all events against all", pm_plot_correlations},
+            {"total", "r and the line of each event against the run time, across trials",
+             pm_plot_total_correlation},
             {0},
         },
     .run = correlate_run,

@@ -34,8 +34,10 @@ static bool collect_run(PmTrial **trial, void *data, GError **error)
 {
     const Collection *collection = data;
     if (collection->events == PM_EVENTS_NEEDED && (*trial)->detail == PM_DETAIL_RUN_TIME)
-        return pm_fail(error, "%s: a timing table has no events; leave out --show, or use profiles",
-                       (*trial)->origin);
+        return pm_fail(
+            error,
+            "%s: a timing table has no events; use profiles, or the table total of speedup or efficiency",
+            (*trial)->origin);
     return pm_runs_add(collection->runs, *trial, collection->selection,
                        collection->events != PM_EVENTS_UNUSED, error);
 }
@@ -108,7 +110,7 @@ static bool choose_baseline(PmCall *call, PmScalingStudy *study, const PmRequest
     return true;
 }
 
-PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **error)
+PmScalingStudy *pm_call_open_runs(PmCall *call, PmEventUse events, GError **error)
 {
     const char *by = pm_option_text(call->arguments, "by");
     const GPtrArray *keys = pm_option_all(call->arguments, "series");
@@ -122,7 +124,8 @@ PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **e
         !pm_runs_count(study->runs, by, error) ||
         !(study->all_series =
               keys ? pm_series_group(study->runs, keys, error) : pm_series_by_experiment(study->runs)) ||
-        !choose_baseline(call, study, &request, events, error) || !pm_series_check(study->all_series, error))
+        !choose_baseline(call, study, &request, events, error) ||
+        !pm_series_check_metrics(study->all_series, error))
         return NULL;
 
     g_autofree char *series_label = keys ? pm_join_some(keys, keys->len) : NULL;
@@ -133,7 +136,33 @@ PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **e
                                  .series_label = pm_intern(series_label)};
     study->has_events =
         events != PM_EVENTS_UNUSED && !any_from_table(study->runs) && !any_from_table(study->baseline_runs);
-    pm_warn_of_mixed_settings(study->all_series, by, study->scaling.weak);
+    return g_steal_pointer(&study);
+}
+
+static void warn_of_mixed_settings(const PmCall *call, const PmScalingStudy *study)
+{
+    pm_warn_of_mixed_settings(study->all_series, pm_option_text(call->arguments, "by"), study->scaling.weak);
+}
+
+PmScalingStudy *pm_call_open_counts(PmCall *call, PmEventUse events, GError **error)
+{
+    PmScalingStudy *study = pm_call_open_runs(call, events, error);
+    if (!study)
+        return NULL;
+    const PmSeries *first = study->all_series->pdata[0];
+    if (study->all_series->len == 1 && first->points->len == 1 && first->points->pdata[0] == first->baseline)
+        pm_note("every run has the count %.15g; to see how it scales, give trials at two counts or more",
+                first->baseline->count);
+    warn_of_mixed_settings(call, study);
+    return study;
+}
+
+PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **error)
+{
+    g_autoptr(PmScalingStudy) study = pm_call_open_runs(call, events, error);
+    if (!study || !pm_series_check(study->all_series, error))
+        return NULL;
+    warn_of_mixed_settings(call, study);
     return g_steal_pointer(&study);
 }
 
@@ -146,21 +175,24 @@ void pm_scaling_study_free(PmScalingStudy *study)
     g_free(study);
 }
 
-bool pm_run_scaling(PmCall *call, bool of_efficiency, GError **error)
+PmScalingStudy *pm_call_start_scaling(PmCall *call, bool of_efficiency, GError **error)
 {
     PmEventUse events = pm_call_wants(call, "events") ? PM_EVENTS_IF_ANY : PM_EVENTS_UNUSED;
-    if (strcmp(call->destination->shown->name, "events") == 0)
+    if (pm_call_shows(call, "events") || pm_call_shows(call, "pop"))
         events = PM_EVENTS_NEEDED;
-    g_autoptr(PmScalingStudy) study = pm_call_open_scaling(call, events, error);
+    bool compares = pm_call_wants(call, "total") || pm_call_wants(call, "events") ||
+                    pm_option_given(call->arguments, "floor");
+    PmScalingStudy *study =
+        compares ? pm_call_open_scaling(call, events, error) : pm_call_open_counts(call, events, error);
     if (!study)
-        return false;
+        return NULL;
     study->scaling.of_efficiency = of_efficiency;
     if (call->selection->value != PM_EXCLUSIVE)
         pm_note("--value applies to time, speedup and efficiency in the table events; losses and totals stay "
                 "as they are");
-    if (pm_call_wants(call, "total"))
-        pm_call_add(call, pm_scaling_total_table(&study->scaling));
-    if (study->has_events)
+    if (call->selection->level != PM_LEVEL_FLAT && !pm_call_wants(call, "events"))
+        pm_note("--level applies to the table events; add --show events");
+    if (study->has_events && pm_call_wants(call, "events"))
         pm_call_add(call, pm_scaling_events_table(&study->scaling));
-    return true;
+    return study;
 }

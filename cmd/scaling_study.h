@@ -21,10 +21,18 @@ typedef struct {
     GPtrArray *runs, *all_series, *baseline_runs, *baseline_series;
 } PmScalingStudy;
 
-/* Reads the inputs as pm_scaling_options say, and warns of mixed settings. */
+/* Reads the inputs as pm_scaling_options say. The runs need only measure the same thing. */
+PmScalingStudy *pm_call_open_runs(PmCall *call, PmEventUse events, GError **error);
+
+/* The same, and warns of mixed settings. */
+PmScalingStudy *pm_call_open_counts(PmCall *call, PmEventUse events, GError **error);
+
+/* The same again, and fails unless there are two counts to compare. */
 PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **error);
+
 void pm_scaling_study_free(PmScalingStudy *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmScalingStudy, pm_scaling_study_free)
 
-/* The tables that speedup and efficiency share. */
-bool pm_run_scaling(PmCall *call, bool of_efficiency, GError **error);
+/* Opens the study for speedup or efficiency, as far as the wanted tables need it, and adds the table events.
+ */
+PmScalingStudy *pm_call_start_scaling(PmCall *call, bool of_efficiency, GError **error);

@@ -1,8 +1,30 @@
 #include "cmd/scaling_study.h"
+#include "core/notes.h"
+#include "core/text.h"
+#include "stats/rate.h"
 
 static bool speedup_run(PmCall *call, GError **error)
 {
-    return pm_run_scaling(call, false, error);
+    const char *steps = pm_option_text(call->arguments, "steps");
+    double number;
+    if (!steps && pm_call_shows(call, "rate"))
+        return pm_fail_usage(error,
+                             "the table rate needs the number of timesteps; give --steps N, or --steps KEY "
+                             "for a metadata key or column");
+    if (steps && pm_text_to_number(steps, &number) && number <= 0)
+        return pm_fail_usage(error, "--steps takes a number above 0 or a metadata key, not '%s'", steps);
+    g_autoptr(PmScalingStudy) study = pm_call_start_scaling(call, false, error);
+    if (!study)
+        return false;
+    if (pm_call_wants(call, "total"))
+        pm_call_add(call, pm_scaling_total_table(&study->scaling));
+    if (steps && pm_call_wants(call, "rate")) {
+        PmTable *rate = pm_rate_table(&study->scaling, steps, error);
+        return rate && pm_call_add(call, rate);
+    }
+    if (steps)
+        pm_note("--steps applies to the table rate; add --show rate");
+    return true;
 }
 
 const PmCommand pm_command_speedup = {
@@ -14,13 +36,21 @@ const PmCommand pm_command_speedup = {
         "interval.",
     .examples = "  perfmine speedup data/scaling --plot speedup.svg\n"
                 "  perfmine speedup data/scaling --region timestep --baseline 4\n"
-                "  perfmine speedup data/scaling --show events\n",
+                "  perfmine speedup data/scaling --show events\n"
+                "  perfmine speedup data/scaling --show rate --steps Timesteps\n",
+    .options =
+        (const PmOption[]){
+            {"steps", .value = "N|KEY",
+             .help = "the timesteps of a run, or the key or column that holds them"},
+            {0},
+        },
     .groups = pm_scaling_groups,
     .tables =
         (const PmTableKind[]){
             {"total", "time, speedup, efficiency and serial fraction at each count", pm_plot_scaling},
             {"events", "the same for each event over 1%, and the efficiency it loses",
-             pm_plot_scaling_events},
+             pm_plot_speedup_and_losses},
+            {"rate", "timesteps per second; needs --steps", pm_plot_rate},
             {0},
         },
     .run = speedup_run,

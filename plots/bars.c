@@ -12,6 +12,7 @@ enum {
     MOST_STACKED = PM_COLOURS - 1,
     MOST_STACKED_IN_TEXT = 6, /* gnuplot has seven characters to draw with */
     MOST_CLUSTERS = 40,
+    MOST_CORRELATED = 20,
 };
 
 #define BAR "using 1:2:3:4:5:6 with boxxyerror"
@@ -197,4 +198,51 @@ void pm_plot_loadings(PmScript *script, const PmTable *loadings)
     for (size_t pc = 0; pc < components; pc++)
         pm_script_layer(script, "$pc%zu " BAR " %s title 'PC%zu (%.1f%%)'", pc + 1, pm_colour(pc), pc + 1,
                         100 * pm_table_number_at(loadings->plot_data, pc, "ratio"));
+}
+
+/* The column r, or one for each series, after the column event. */
+static PmTable *r_by_series(const PmTable *total)
+{
+    if (total->pivot.keys)
+        return pm_table_pivot(total, total->pivot);
+    PmTable *wide = pm_table_new(total->name);
+    pm_table_columns(wide, PM_EVENT, "event");
+    pm_table_columns(wide, PM_NUMBER, "r");
+    for (size_t row = 0; row < pm_table_height(total); row++) {
+        pm_table_text(wide, pm_table_text_at(total, row, "event"));
+        pm_table_put(wide, pm_table_number_at(total, row, "r"));
+    }
+    return wide;
+}
+
+void pm_plot_total_correlation(PmScript *script, const PmTable *total)
+{
+    g_autoptr(PmTable) wide = r_by_series(total);
+    size_t series = MIN(pm_table_width(wide) - 1, PM_COLOURS);
+    size_t shown = MIN(pm_table_height(wide), series > 3 ? 8 : MOST_CORRELATED);
+    g_auto(GStrv) names = pm_short_events(wide, "event");
+    set_up_bars(script, (const char *const *)names, shown, series);
+    if (shown < pm_table_height(wide) || series < pm_table_width(wide) - 1)
+        pm_script_line(script, "set title 'the first %zu of %zu events%s'", shown, pm_table_height(wide),
+                       series < pm_table_width(wide) - 1 ? ", in the first series" : "");
+    pm_script_labels(script, total->value_label, NULL);
+    pm_script_line(script, "set xrange [-1:1]\nset xtics 0.5\nset yzeroaxis lt 1 lc rgb '#404040'");
+    if (!total->pivot.keys)
+        pm_script_line(script, "unset key");
+    else if (total->series_label)
+        pm_script_line(script, "set key title %s", pm_script_quote(script, "%s", total->series_label));
+    for (size_t s = 0; s < series; s++) {
+        pm_script_begin_data(script, "series", s);
+        for (size_t i = 0; i < shown; i++) {
+            double r = pm_table_cell(wide, i, s + 1).number;
+            put_bar(script, bar_position(i, s, series), series, 0, isnan(r) ? 0 : r);
+        }
+        pm_script_end_data(script);
+    }
+    for (size_t s = 0; s < series; s++) {
+        g_autofree char *printable = pm_printable(pm_table_column(wide, s + 1)->name);
+        g_autofree char *title = pm_elide(printable, PM_NAME_WIDTH);
+        pm_script_layer(script, "$series%zu " BAR " %s title %s", s, pm_colour(s),
+                        pm_script_quote(script, "%s", title));
+    }
 }

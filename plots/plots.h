@@ -5,11 +5,20 @@
 
 typedef void (*PmPlotter)(PmScript *script, const PmTable *table);
 
-/* curves.c. Both draw the column that the table's pivot names. */
+/* curves.c. The first two draw the column that the table's pivot names. */
 void pm_plot_scaling(PmScript *script, const PmTable *total);
 void pm_plot_scaling_events(PmScript *script, const PmTable *events);
+void pm_plot_speedup_and_losses(PmScript *script, const PmTable *events);
+void pm_plot_rate(PmScript *script, const PmTable *rate);
+void pm_plot_pop(PmScript *script, const PmTable *pop);
+void pm_plot_floor(PmScript *script, const PmTable *floor);
+
+/* stacks.c. An event has the same colour here as in the curves. */
+void pm_plot_breakdown(PmScript *script, const PmTable *events);
+void pm_plot_losses(PmScript *script, const PmTable *events);
 
 /* bars.c */
+void pm_plot_total_correlation(PmScript *script, const PmTable *total);
 void pm_plot_profile(PmScript *script, const PmTable *events);
 void pm_plot_centroids(PmScript *script, const PmTable *centroids);
 void pm_plot_loadings(PmScript *script, const PmTable *loadings);

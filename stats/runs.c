@@ -57,9 +57,11 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
         PmRunEvent kept = {pm_intern(event->name), event->mean[PM_EXCLUSIVE], event->size, event->percent};
         g_array_append_val(run->events, kept);
     }
+    if (with_events && trial->detail == PM_DETAIL_THREADS)
+        run->useful = pm_useful_time(view);
     return run->time > 0 ||
-           pm_fail(error, "%s: its %s is 0, which gives no speedup; leave it out with --where", trial->origin,
-                   view->metric->name);
+           pm_fail(error, "%s: its %s is 0, which gives nothing to compare; leave it out with --where",
+                   trial->origin, view->metric->name);
 }
 
 const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error)

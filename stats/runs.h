@@ -1,7 +1,7 @@
 /* What scaling keeps of each trial, so that a study need not stay in memory. */
 #pragma once
 
-#include "core/view.h"
+#include "stats/useful_time.h"
 
 typedef struct {
     const char *name; /* interned */
@@ -18,7 +18,8 @@ typedef struct {
     double cores, ranks;
     double count; /* its place on the x axis; see pm_runs_count */
     double time, mean_time;
-    GArray *events; /* of PmRunEvent; empty unless they were asked for */
+    GArray *events;      /* of PmRunEvent; empty unless they were asked for */
+    PmUsefulTime useful; /* comes with the events */
 } PmRun;
 
 GPtrArray *pm_runs_new(void);

@@ -29,13 +29,19 @@ static double margin_of(const PmSeries *series, const PmPoint *point)
     return pm_ratio_margin(series->baseline->time, point->time);
 }
 
-static PmTable *start_table(const PmScaling *scaling, const char *name)
+PmTable *pm_scaling_table_new(const PmScaling *scaling, const char *name)
 {
     PmTable *table = pm_table_new(name);
     pm_table_columns(table, PM_TEXT, "series");
     pm_table_columns(table, PM_NUMBER, "cores");
     table->count_label = scaling->count_label;
     table->series_label = scaling->series_label;
+    return table;
+}
+
+static PmTable *start_table(const PmScaling *scaling, const char *name)
+{
+    PmTable *table = pm_scaling_table_new(scaling, name);
     table->pivot.value = scaling->of_efficiency ? "efficiency" : "speedup";
     if (scaling->of_efficiency)
         table->value_label = scaling->weak ? "weak-scaling efficiency" : "parallel efficiency";
@@ -94,8 +100,7 @@ static int by_share(const void *a, const void *b)
     return pm_compare_natural(left->name, right->name);
 }
 
-/* The names of the events to list, by their largest share of any run. */
-static GPtrArray *choose_events(const PmScaling *scaling)
+GPtrArray *pm_scaling_large_events(const PmScaling *scaling, size_t default_top)
 {
     g_autoptr(GHashTable) largest = g_hash_table_new(NULL, NULL);
     for (size_t s = 0; s < scaling->all_series->len; s++) {
@@ -108,10 +113,10 @@ static GPtrArray *choose_events(const PmScaling *scaling)
     bool limited = pm_selection_limits_events(selection);
     g_autoptr(GList) ranked = g_list_sort(g_hash_table_get_values(largest), by_share);
     GPtrArray *names = g_ptr_array_new();
-    for (const GList *link = ranked; link && (!selection->top || names->len < selection->top);
-         link = link->next) {
+    size_t top = limited ? selection->top : default_top;
+    for (const GList *link = ranked; link && (!top || names->len < top); link = link->next) {
         const PmRunEvent *event = link->data;
-        if (limited ? event->percent < selection->min_percent : event->percent <= DEFAULT_MIN_PERCENT)
+        if (limited ? event->percent < selection->min_percent : !top && event->percent <= DEFAULT_MIN_PERCENT)
             break;
         g_ptr_array_add(names, (void *)event->name);
     }
@@ -156,6 +161,19 @@ static void clear_costs(Costs *costs)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Costs, clear_costs)
 
+/* Puts `other` after the names, and returns the positions of those before it, from 1. */
+static GHashTable *close_list(GPtrArray *names)
+{
+    void *other = (void *)pm_intern("other");
+    if (g_ptr_array_remove(names, other))
+        pm_note("the event named 'other' shares its row with the events that are not listed");
+    GHashTable *position_of = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < names->len; i++)
+        g_hash_table_insert(position_of, names->pdata[i], GSIZE_TO_POINTER(i + 1));
+    g_ptr_array_add(names, other);
+    return position_of;
+}
+
 PmTable *pm_scaling_events_table(const PmScaling *scaling)
 {
     PmTable *table = start_table(scaling, "events");
@@ -166,12 +184,8 @@ PmTable *pm_scaling_events_table(const PmScaling *scaling)
     if (scaling->selection->region)
         pm_note("events are those of the whole run, so under --region the row 'other' can be negative");
 
-    g_autoptr(GPtrArray) names = choose_events(scaling);
-    g_autoptr(GHashTable) position_of = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < names->len; i++)
-        g_hash_table_insert(position_of, names->pdata[i], GSIZE_TO_POINTER(i + 1));
-    g_ptr_array_add(names, (void *)"other");
-
+    g_autoptr(GPtrArray) names = pm_scaling_large_events(scaling, 0);
+    g_autoptr(GHashTable) position_of = close_list(names);
     for (size_t s = 0; s < scaling->all_series->len; s++) {
         const PmSeries *series = scaling->all_series->pdata[s];
         g_auto(Costs) base = costs_at(scaling, series->baseline, position_of);
@@ -186,6 +200,38 @@ PmTable *pm_scaling_events_table(const PmScaling *scaling)
                 pm_table_text(table, names->pdata[i]);
                 pm_table_put(table, costs.size[i], gain.speedup, gain.efficiency,
                              (costs.exclusive[i] - if_ideal) / costs.thread_time);
+            }
+        }
+    }
+    return table;
+}
+
+PmTable *pm_scaling_breakdown_table(const PmScaling *scaling)
+{
+    PmTable *table = pm_scaling_table_new(scaling, "events");
+    pm_table_columns(table, PM_EVENT, "event");
+    pm_table_columns(table, PM_NUMBER, "time,fraction");
+    table->pivot = (PmPivot){"series,cores", "event", "fraction"};
+    const PmMetric *metric = &pm_scaling_first_run(scaling)->metric;
+    g_autofree char *label =
+        g_strdup_printf("fraction of %s", metric->kind == PM_METRIC_WALL_TIME ? "the time" : metric->name);
+    table->value_label = pm_intern(label);
+    if (scaling->selection->region)
+        pm_warn("events are those of the whole run, so under --region the row 'other' can be negative; keep "
+                "those inside the region with --events");
+
+    g_autoptr(GPtrArray) names = pm_scaling_large_events(scaling, 0);
+    g_autoptr(GHashTable) position_of = close_list(names);
+    for (size_t s = 0; s < scaling->all_series->len; s++) {
+        const PmSeries *series = scaling->all_series->pdata[s];
+        for (size_t p = 0; p < series->points->len; p++) {
+            const PmPoint *point = series->points->pdata[p];
+            g_auto(Costs) costs = costs_at(scaling, point, position_of);
+            for (size_t i = 0; i < names->len; i++) {
+                pm_table_text(table, series->name);
+                pm_table_put(table, point->count);
+                pm_table_text(table, names->pdata[i]);
+                pm_table_put(table, costs.exclusive[i], costs.exclusive[i] / costs.thread_time);
             }
         }
     }

@@ -12,7 +12,24 @@ typedef struct {
     const char *count_label, *series_label;
 } PmScaling;
 
+/* It stands for all runs in what they measure. */
+static inline const PmRun *pm_scaling_first_run(const PmScaling *scaling)
+{
+    return ((PmSeries *)scaling->all_series->pdata[0])->baseline->runs->pdata[0];
+}
+
+/* A table that has the columns series and cores so far. */
+PmTable *pm_scaling_table_new(const PmScaling *scaling, const char *name);
+
 PmTable *pm_scaling_total_table(const PmScaling *scaling);
 
-/* The runs must have their events. */
+/* For the rest, the runs must have their events. */
+
+/* The interned names of the events to list, by their largest share of any run. Unless the selection limits
+ * them, they are the `default_top` largest, or for 0 those over 1%. */
+GPtrArray *pm_scaling_large_events(const PmScaling *scaling, size_t default_top);
+
 PmTable *pm_scaling_events_table(const PmScaling *scaling);
+
+/* Each large event's mean exclusive value and its part of the mean thread's; `other` makes the parts 1. */
+PmTable *pm_scaling_breakdown_table(const PmScaling *scaling);

@@ -180,17 +180,28 @@ static bool check_same_metric(const PmRun *model, const PmPoint *point, GError *
     return true;
 }
 
+bool pm_series_check_metrics(const GPtrArray *all_series, GError **error)
+{
+    const PmPoint *first = ((PmSeries *)all_series->pdata[0])->baseline;
+    for (size_t s = 0; s < all_series->len; s++) {
+        const PmSeries *series = all_series->pdata[s];
+        for (size_t p = 0; p < series->points->len; p++)
+            if (!check_same_metric(first->runs->pdata[0], series->points->pdata[p], error))
+                return false;
+    }
+    return true;
+}
+
 bool pm_series_check(const GPtrArray *all_series, GError **error)
 {
+    if (!pm_series_check_metrics(all_series, error))
+        return false;
     const PmPoint *first = ((PmSeries *)all_series->pdata[0])->baseline;
     bool compares = false;
     for (size_t s = 0; s < all_series->len; s++) {
         const PmSeries *series = all_series->pdata[s];
-        for (size_t p = 0; p < series->points->len; p++) {
+        for (size_t p = 0; p < series->points->len; p++)
             compares |= series->points->pdata[p] != series->baseline;
-            if (!check_same_metric(first->runs->pdata[0], series->points->pdata[p], error))
-                return false;
-        }
         if (series->points->len == 1 && series->points->pdata[0] == series->baseline && *series->name)
             pm_note("the series '%s' has one count; --baseline '%s' measures the others against it",
                     series->name, series->name);

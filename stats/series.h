@@ -29,5 +29,8 @@ bool pm_series_baseline_at(const GPtrArray *all_series, double count, GError **e
 /* Gives every series the same point. */
 void pm_series_share_baseline(const GPtrArray *all_series, const PmPoint *baseline);
 
+/* Fails if the runs measure different things. */
+bool pm_series_check_metrics(const GPtrArray *all_series, GError **error);
+
 /* Fails if there is nothing to compare, or if the runs measure different things. */
 bool pm_series_check(const GPtrArray *all_series, GError **error);
