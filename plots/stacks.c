@@ -11,8 +11,8 @@ enum {
     FIRST_EVENT = 2,        /* the column after series and cores */
 };
 
-/* A part that never reaches this much of the tallest bar would be a hairline with a legend entry. */
-#define LEAST_VISIBLE 0.005
+/* A loss that never reaches this much of the tallest bar would be a hairline with a legend entry. */
+#define LEAST_VISIBLE 0.015
 
 typedef struct {
     PmScript *script;
@@ -38,7 +38,7 @@ static bool starts_series(const Stack *stack, size_t bar)
     return bar == 0 || strcmp(series_at(stack, bar), series_at(stack, bar - 1)) != 0;
 }
 
-static void choose_parts(Stack *stack)
+static void choose_parts(Stack *stack, double least)
 {
     double sizes[PM_COLOURS] = {0}, tallest = 0;
     size_t candidates = MIN(stack->events - 1, PM_COLOURS);
@@ -55,8 +55,8 @@ static void choose_parts(Stack *stack)
         size_t larger = 0;
         for (size_t i = 0; i < candidates; i++)
             larger += sizes[i] > sizes[e] || (sizes[i] == sizes[e] && i < e);
-        stack->drawn[e] = sizes[e] > LEAST_VISIBLE * tallest &&
-                          (!stack->script->for_terminal || larger < MOST_PARTS_IN_TEXT);
+        stack->drawn[e] =
+            sizes[e] > least * tallest && (!stack->script->for_terminal || larger < MOST_PARTS_IN_TEXT);
     }
 }
 
@@ -148,20 +148,21 @@ static bool write_parts(Stack *stack)
     }
     pm_script_end_data(stack->script);
     double margin = high - low > 1e-9 ? 0.02 * (high - low) : 0.1;
-    bool dips = low < -LEAST_VISIBLE * (high - low) && low < -1e-9;
+    bool dips = low < -fmax(0.005 * (high - low), 1e-9);
     pm_script_line(stack->script, "set %crange [%.10g:%.10g]", stack->script->for_terminal ? 'x' : 'y',
                    dips ? low - margin : 0, high + margin);
     return dips;
 }
 
-static void draw_stacks(PmScript *script, const PmTable *events, const char *column, const char *quantity)
+static void draw_stacks(PmScript *script, const PmTable *events, const char *column, const char *quantity,
+                        double least)
 {
     g_autoptr(PmTable) wide = pm_table_pivot(events, (PmPivot){"series,cores", "event", column});
     Stack stack = {.script = script,
                    .wide = wide,
                    .bars = CLAMP(pm_table_height(wide), 1, MOST_BARS),
                    .events = pm_table_width(wide) - FIRST_EVENT};
-    choose_parts(&stack);
+    choose_parts(&stack, least);
     if (script->for_terminal)
         label_lying_bars(&stack, events, quantity);
     else
@@ -189,10 +190,10 @@ static void draw_stacks(PmScript *script, const PmTable *events, const char *col
 
 void pm_plot_breakdown(PmScript *script, const PmTable *events)
 {
-    draw_stacks(script, events, "fraction", events->value_label);
+    draw_stacks(script, events, "fraction", events->value_label, 0);
 }
 
 void pm_plot_losses(PmScript *script, const PmTable *events)
 {
-    draw_stacks(script, events, "loss", "efficiency lost");
+    draw_stacks(script, events, "loss", "efficiency lost", LEAST_VISIBLE);
 }

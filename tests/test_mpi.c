@@ -63,6 +63,8 @@ static void test_options_and_other_inputs(void)
     expect_as_serial(3, "cluster runs.db://p64 --ranks 5-60");
     expect_as_serial(2, "speedup runs.db");
     expect_as_serial(2, "speedup data/scaling --show events");
+    expect_as_serial(3, "efficiency data/scaling --show pop");
+    expect_as_serial(2, "correlate data/history --show total --method spearman");
     expect_as_serial(2, "info data/scaling/p04 --show metadata");
 }
 
