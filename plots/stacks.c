@@ -77,7 +77,7 @@ static void label_lying_bars(Stack *stack, const PmTable *events, const char *qu
     }
     /* It needs a line for each entry of the legend. */
     pm_script_rows(stack->script, (const char *const *)labels->pdata, stack->bars,
-                   MOST_PARTS_IN_TEXT / stack->bars + 1);
+                   MOST_PARTS_IN_TEXT / MAX(stack->bars, 1) + 1);
     pm_script_labels(stack->script, quantity, events->count_label);
 }
 
@@ -94,7 +94,8 @@ static void label_upright_bars(Stack *stack, const PmTable *events, const char *
     }
     double span = stack->position[stack->bars - 1] + 1.2, room = fmax(560, span * (double)(10 * widest + 12));
     script->width = MAX(script->width, 380 + (int)room);
-    pm_script_line(script, "set xrange [-0.6:%g]\nset grid noxtics", span - 0.6);
+    double margin = 0.6 + fmax(0, 4 - span) / 2, last = stack->position[stack->bars - 1];
+    pm_script_line(script, "set xrange [%g:%g]\nset grid noxtics", -margin, last + margin);
     pm_script_tics(script, "x", (const char *const *)counts->pdata, stack->position, stack->bars);
     pm_script_labels(script, events->count_label, quantity);
 
@@ -109,7 +110,7 @@ static void label_upright_bars(Stack *stack, const PmTable *events, const char *
         first = end;
     }
     if (names->len > 1 || *series_at(stack, 0)) {
-        pm_script_line(script, "set x2range [-0.6:%g]\nset x2tics scale 0", span - 0.6);
+        pm_script_line(script, "set x2range [%g:%g]\nset x2tics scale 0", -margin, last + margin);
         pm_script_tics(script, "x2", (const char *const *)names->pdata, middles, names->len);
     }
 }
