@@ -19,6 +19,7 @@ find_package(GSL 2.5 REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.56)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.26)
+pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
 
 # Some builds of OpenBLAS contain LAPACKE; Debian's leaves it to a library of its own.
@@ -54,7 +55,8 @@ target_include_directories(perfmine_library PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(perfmine_library SYSTEM PUBLIC ${GSL_INCLUDE_DIRS})
 # GSL::gsl would bring gslcblas, which is many times slower than OpenBLAS.
 target_link_libraries(perfmine_library PUBLIC PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${GSL_LIBRARY}
-                      PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::SQLITE ZLIB::ZLIB OpenMP::OpenMP_C m)
+                      PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MUPARSER PkgConfig::SQLITE ZLIB::ZLIB
+                      OpenMP::OpenMP_C m)
 
 add_library(perfmine_commands OBJECT ${command_sources})
 target_compile_definitions(perfmine_commands PRIVATE PM_VERSION="${PROJECT_VERSION}")

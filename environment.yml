@@ -14,5 +14,6 @@ dependencies:
   - openblas
   - jansson
   - sqlite >=3.26
+  - muparser
   - zlib
   - gnuplot >=5.2

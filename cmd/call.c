@@ -27,7 +27,8 @@ const PmOptionGroup pm_selection_options = {
     "Selection",
     (const PmOption[]){
         {"metric", 'm', "NAME",
-         .help = "the metric, or a timing table's time column (default: wall-clock time)"},
+         .help = "a metric, a formula such as time/calls or mflops, or a timing table's time column "
+                 "(default: wall-clock time)"},
         {"value", .value = "WHICH", .help = "exclusive (default), inclusive or calls"},
         {"level", .value = "LEVEL", .help = "flat (default), callpath, phase, sample or group"},
         {"events", .value = "RE", .repeats = true, .help = "keep events whose whole routine name matches"},

@@ -34,7 +34,7 @@ static bool correlate_trials(PmCall *call, bool spearman, GError **error)
             error, "the table total pairs each event with the run time; in place of --pair, use --events");
     g_autoptr(PmScalingStudy) study = pm_call_open_runs(call, PM_EVENTS_NEEDED, error);
     PmTable *total =
-        study ? pm_correlate_total_table(&study->scaling, DEFAULT_EVENTS, spearman, error) : NULL;
+        study && pm_scaling_study_adds_up(study, "the table total", error) ? pm_correlate_total_table(&study->scaling, DEFAULT_EVENTS, spearman, error) : NULL;
     return total && pm_call_add(call, total);
 }
 

@@ -7,7 +7,7 @@ static bool matrix_run(PmCall *call, GError **error)
     g_autoptr(PmSubject) subject = pm_call_open_subject(call, 0, error);
     if (!subject)
         return false;
-    g_autoptr(PmMatrix) matrix = pm_view_take_matrix(subject->view, error);
+    g_autoptr(PmMatrix) matrix = pm_view_take_matrix_with_gaps(subject->view, error);
     if (!matrix)
         return false;
     pm_call_add(call, pm_matrix_table(subject->view, matrix));

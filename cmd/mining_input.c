@@ -9,7 +9,8 @@
 #include "core/text.h"
 
 enum {
-    MOST_CELLS = 50 * 1000 * 1000
+    MOST_CELLS = 50 * 1000 * 1000,
+    LEAST_PERCENT_FOR_RATIO = 1,
 };
 
 bool pm_option_scale(const PmArguments *arguments, PmScale *scale, GError **error)
@@ -37,8 +38,24 @@ bool pm_option_components(const PmArguments *arguments, const char *name, PmComp
     return true;
 }
 
+/* A ratio does not shrink with its event, so the noise of the smallest timers would decide. */
+static void drop_small_events(PmView *view)
+{
+    size_t large = 0;
+    while (large < view->n_events && view->events[large].percent >= LEAST_PERCENT_FOR_RATIO)
+        large++;
+    if (!large || large == view->n_events)
+        return;
+    pm_note("keeping the %zu of %zu events that cost at least %d%%, since small ones have erratic ratios; "
+            "--min-percent 0 keeps all",
+            large, view->n_events, LEAST_PERCENT_FOR_RATIO);
+    view->n_events = large;
+}
+
 PmMatrix *pm_take_mining_matrix(PmView *view, GError **error)
 {
+    if (!pm_metric_adds_up(view->metric) && !pm_selection_limits_events(view->selection))
+        drop_small_events(view);
     size_t fitting = MAX(MOST_CELLS * pm_peer_count() / view->trial->share.total, 1);
     if (!view->selection->top && view->n_events > fitting) {
         pm_note("keeping the %zu largest of %zu events, so that the matrix fits in memory; --top sets "

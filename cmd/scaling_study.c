@@ -166,6 +166,13 @@ PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **e
     return g_steal_pointer(&study);
 }
 
+bool pm_scaling_study_adds_up(const PmScalingStudy *study, const char *what, GError **error)
+{
+    const PmMetric *metric = &((const PmRun *)study->runs->pdata[0])->metric;
+    return pm_metric_adds_up(metric) ||
+           pm_fail_usage(error, "%s needs values that add up, and %s does not; use a metric or a sum of metrics", what, metric->name);
+}
+
 void pm_scaling_study_free(PmScalingStudy *study)
 {
     g_clear_pointer(&study->all_series, g_ptr_array_unref);
@@ -187,6 +194,11 @@ PmScalingStudy *pm_call_start_scaling(PmCall *call, bool of_efficiency, GError *
     if (!study)
         return NULL;
     study->scaling.of_efficiency = of_efficiency;
+    const PmMetric *metric = &((const PmRun *)study->runs->pdata[0])->metric;
+    if (!pm_metric_is_cost(metric))
+        pm_warn("%s is not a cost as time is, so it has no speedup or efficiency; the column time holds its "
+                "value",
+                metric->name);
     if (call->selection->value != PM_EXCLUSIVE)
         pm_note("--value applies to time, speedup and efficiency in the table events; losses and totals stay "
                 "as they are");

@@ -30,6 +30,9 @@ PmScalingStudy *pm_call_open_counts(PmCall *call, PmEventUse events, GError **er
 /* The same again, and fails unless there are two counts to compare. */
 PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **error);
 
+/* Fails, naming `what` was asked for, if the metric is a formula whose values do not add up. */
+bool pm_scaling_study_adds_up(const PmScalingStudy *study, const char *what, GError **error);
+
 void pm_scaling_study_free(PmScalingStudy *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmScalingStudy, pm_scaling_study_free)
 

@@ -3,6 +3,7 @@
  * only summed. The sums then prove the pilot right, or else the run is read again in full. */
 #include "cmd/subject.h"
 
+#include "core/derived.h"
 #include "core/levels.h"
 #include "core/notes.h"
 #include "core/progress.h"
@@ -49,6 +50,9 @@ static GHashTable *run_pilot(PmCall *call, const GPtrArray *places, PmRequest re
     if (!pilot || pilot->trial->all_threads < FEWEST_FILES_FOR_PILOT)
         return NULL;
     PmView *view = pilot->view;
+    /* A thread's rest holds no calls, and sums cannot lose a thread that proves damaged in a later metric. */
+    if (view->derivation && (view->derivation->formula->uses_calls || request.skip_damaged))
+        return NULL;
     size_t available = view->n_events;
     pm_view_limit(view, default_top);
     size_t likely = MIN(view->n_events + view->n_events / 8 + SPARE_EVENTS, available);

@@ -1,6 +1,10 @@
 #include "core/dense.h"
 
 #include "core/memory.h"
+#include "core/names.h"
+#include "core/notes.h"
+#include "core/spread.h"
+#include "core/text.h"
 
 enum {
     VALUES_A_WAVE = 1 << 21
@@ -9,6 +13,9 @@ enum {
 static void move_row(const PmView *view, size_t index, double *dense)
 {
     PmRow *row = pm_values_row(view->values, view->trial->share.first + index);
+    double if_absent = pm_view_absent_value(view);
+    for (size_t column = 0; if_absent != 0 && column < view->n_events; column++)
+        dense[column] = if_absent;
     if (!row->count)
         return;
     const double *cells = pm_row_field(view->values, row, view->selection->value);
@@ -20,7 +27,7 @@ static void move_row(const PmView *view, size_t index, double *dense)
     pm_row_release(row);
 }
 
-PmMatrix *pm_view_take_matrix(PmView *view, GError **error)
+PmMatrix *pm_view_take_matrix_with_gaps(PmView *view, GError **error)
 {
     if (!view->n_events) {
         pm_fail(error, "%s: " PM_NO_EVENT_LEFT, view->trial->origin);
@@ -38,4 +45,38 @@ PmMatrix *pm_view_take_matrix(PmView *view, GError **error)
         pm_return_freed_memory();
     }
     return matrix;
+}
+
+static bool drop_events_with_gaps(PmView *view, GError **error)
+{
+    g_autofree PmSpread *spreads = pm_view_spreads(view, view->selection->value);
+    g_autofree size_t *kept = g_new(size_t, view->n_events + 1);
+    g_autoptr(GPtrArray) dropped = g_ptr_array_new_with_free_func(g_free);
+    size_t count = 0;
+    for (size_t e = 0; e < view->n_events; e++) {
+        if (spreads[e].defined == view->trial->share.total)
+            kept[count++] = e;
+        else
+            g_ptr_array_add(dropped, pm_name_routine(view->events[e].name));
+    }
+    if (!dropped->len)
+        return true;
+    g_autofree char *list = pm_join_some(dropped, 4);
+    if (count < 2)
+        return pm_fail(error,
+                       "%s: on some threads %s has no value for %s; keep the threads that run them with "
+                       "--ranks or --threads, or choose other events",
+                       view->trial->origin, view->metric->name, list);
+    pm_warn("left out, since %s has no value for them on some threads: %s; --ranks and --threads can keep "
+            "the threads that run them",
+            view->metric->name, list);
+    pm_view_keep(view, kept, count);
+    return true;
+}
+
+PmMatrix *pm_view_take_matrix(PmView *view, GError **error)
+{
+    if (!pm_metric_adds_up(view->metric) && !drop_events_with_gaps(view, error))
+        return NULL;
+    return pm_view_take_matrix_with_gaps(view, error);
 }

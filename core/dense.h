@@ -8,5 +8,9 @@
  *
  * The trial's rows are released as they are copied, so that the two are never whole at the same time.
  * The view's summaries and times stay valid.
+ * Events that a formula leaves undefined on some thread are dropped from the view, with a warning.
  */
 PmMatrix *pm_view_take_matrix(PmView *view, GError **error);
+
+/* The same, but it keeps those events, with NAN in the gaps. */
+PmMatrix *pm_view_take_matrix_with_gaps(PmView *view, GError **error);

@@ -40,6 +40,7 @@ struct PmTable {
     PmPivot pivot;
 
     const char *value_label, *count_label, *series_label; /* for its plot; not owned */
+    bool of_ratios;     /* its events come by falling cost, and their values must not be stacked */
     PmTable *plot_data; /* what its plot draws besides its own rows; owned */
 };
 

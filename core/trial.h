@@ -19,11 +19,30 @@ typedef enum {
     PM_METRIC_COUNT,
 } PmMetricKind;
 
+typedef enum {
+    PM_NATURE_AMOUNT,    /* adds up over events and threads: what is measured, and weighted sums of it */
+    PM_NATURE_UNIT_COST, /* does not add up, but grows in step with what is spent: time/calls */
+    PM_NATURE_RATIO,     /* any other formula; more may be better or worse */
+} PmMetricNature;
+
 typedef struct {
     const char *name; /* interned */
     PmMetricKind kind;
-    PmValues *values; /* NULL unless it was asked for */
+    PmMetricNature nature;
+    const char *definition; /* interned; of a formula, in the trial's own metrics, and otherwise NULL */
+    PmValues *values;       /* NULL unless it was asked for */
 } PmMetric;
+
+static inline bool pm_metric_adds_up(const PmMetric *metric)
+{
+    return metric->nature == PM_NATURE_AMOUNT;
+}
+
+/* True if less is better, so that a speedup or a slowdown has a meaning. */
+static inline bool pm_metric_is_cost(const PmMetric *metric)
+{
+    return metric->nature != PM_NATURE_RATIO;
+}
 
 /* Where a trial is in a store. The parts are interned. */
 typedef struct {
@@ -79,12 +98,12 @@ PmMetricKind pm_metric_kind(const char *name);
 
 void pm_trial_add_metric(PmTrial *trial, const char *name, PmMetricKind kind);
 
-/* The metric that `typed` names in any letter case, or the default for NULL. */
+/* The metric that `typed` names in any letter case, or the default for NULL. Formulas are for views. */
 PmMetric *pm_trial_find_metric(const PmTrial *trial, const char *typed, GError **error);
 
-/* Gives values to each requested metric, and returns the index of the main one, whose files describe the
- * trial. If the trial lacks the metric, the first gets values with no fields: the trial can still be listed,
- * or left out by its metadata. */
+/* Gives values to each metric that is requested or that a formula needs, and returns the index of the main
+ * one, whose files describe the trial. If the trial lacks the metric, the first gets values with no fields:
+ * the trial can still be listed, or left out by its metadata. */
 size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request);
 
 /* Returns the thread's facts, made empty on first use. Workers may call this at the same time. */

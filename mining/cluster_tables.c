@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/cell_text.h"
+#include "core/derived.h"
 #include "core/notes.h"
 #include "mining/describe.h"
 #include "stats/summary.h"
@@ -17,6 +18,21 @@ static void fold_times(const void *data, size_t begin, size_t end, double *sums)
     const TimeJob *job = data;
     for (size_t t = begin; t < end; t++)
         sums[job->labels[job->view->trial->share.first + t]] += job->view->thread_times[t];
+}
+
+static double *mean_times(const PmView *view, const PmClustering *clustering)
+{
+    double *times = g_new(double, clustering->k);
+    if (!pm_metric_adds_up(view->metric)) {
+        g_autofree double *derived = pm_derive_groups(view, clustering->labels, clustering->k, false);
+        for (size_t c = 0; c < clustering->k; c++)
+            times[c] = derived[c * (view->n_events + 1) + view->n_events];
+        return times;
+    }
+    pm_reduce(view->trial->share, clustering->k, 0, fold_times, &(TimeJob){view, clustering->labels}, times);
+    for (size_t c = 0; c < clustering->k; c++)
+        times[c] /= (double)clustering->sizes[c];
+    return times;
 }
 
 static char *list_members(const PmTrial *trial, const PmClustering *clustering, size_t cluster, bool threaded)
@@ -46,15 +62,14 @@ PmTable *pm_cluster_summary_table(const PmView *view, const PmMatrix *values, co
 
     g_autoptr(PmCentroids) centroids = pm_centroids_new(clustering, values);
     g_auto(GStrv) descriptions = pm_describe_clusters(view, clustering, centroids);
-    g_autofree double *times = g_new(double, clustering->k);
-    pm_reduce(values->rows, clustering->k, 0, fold_times, &(TimeJob){view, clustering->labels}, times);
+    g_autofree double *times = mean_times(view, clustering);
     for (size_t c = 0; c < clustering->k; c++) {
         double size = (double)clustering->sizes[c];
         const PmThread *representative = pm_trial_thread(view->trial, clustering->representatives[c]);
         g_autofree char *members = list_members(view->trial, clustering, c, threaded);
         pm_table_put(table, (double)(c + 1), size, size / (double)values->rows.total);
         pm_table_text(table, members);
-        pm_table_put(table, representative->rank, times[c] / size);
+        pm_table_put(table, representative->rank, times[c]);
         pm_table_text(table, descriptions[c]);
         if (threaded)
             pm_table_put(table, representative->thread);
@@ -86,18 +101,21 @@ PmTable *pm_cluster_centroids_table(const PmView *view, const PmMatrix *values,
     pm_table_columns(table, PM_NUMBER, "mean,min,max,stddev");
     table->pivot = (PmPivot){.keys = "cluster", .across = "event", .value = "mean"};
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
+    table->of_ratios = !pm_metric_adds_up(view->metric);
     table->plot_data = pm_table_new("sizes");
     pm_table_columns(table->plot_data, PM_NUMBER, "size");
 
     g_autoptr(PmCentroids) centroids = pm_centroids_new(clustering, values);
     g_autofree double *deviations = pm_centroid_deviations(centroids, clustering, values);
+    g_autofree double *derived =
+        table->of_ratios ? pm_derive_groups(view, clustering->labels, clustering->k, false) : NULL;
     for (size_t c = 0, cell = 0; c < clustering->k; c++) {
         pm_table_put(table->plot_data, (double)clustering->sizes[c]);
         for (size_t e = 0; e < view->n_events; e++, cell++) {
             pm_table_put(table, (double)(c + 1));
             pm_table_text(table, view->events[e].name);
-            pm_table_put(table, centroids->mean[cell], centroids->min[cell], centroids->max[cell],
-                         deviations[cell]);
+            double mean = derived ? derived[c * (view->n_events + 1) + e] : centroids->mean[cell];
+            pm_table_put(table, mean, centroids->min[cell], centroids->max[cell], deviations[cell]);
         }
     }
     return table;

@@ -3,6 +3,7 @@
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
+#include "core/derived.h"
 #include "core/names.h"
 
 enum {
@@ -19,6 +20,7 @@ typedef struct {
     const PmCentroids *centroids;
     GStrv names;
     const char *unit;
+    const double *inside, *outside; /* from pm_derive_groups, where values do not add up */
 } Describer;
 
 /* Three digits, without an exponent for the sizes that times have. */
@@ -53,15 +55,27 @@ static const char *remark_on(const Describer *describer, size_t cluster, size_t 
     return elsewhere ? "" : " (only here)";
 }
 
-static char *describe_against_others(const Describer *describer, size_t cluster)
+/* The cluster's value less that of the other threads. */
+static double excess_of(const Describer *describer, size_t cluster, size_t event)
 {
     size_t columns = describer->centroids->columns, threads = describer->view->trial->share.total;
-    const double *mean = describer->centroids->mean + cluster * columns;
+    if (describer->inside) {
+        size_t cell = cluster * (columns + 1) + event;
+        double excess = describer->inside[cell] - describer->outside[cell];
+        return isnan(excess) ? 0 : excess;
+    }
     /* The whole's mean lies between the cluster's and the others', in the ratio of their sizes. */
     double lever = (double)threads / (double)(threads - describer->clustering->sizes[cluster]);
+    return (describer->centroids->mean[cluster * columns + event] - describer->view->events[event].size) *
+           lever;
+}
+
+static char *describe_against_others(const Describer *describer, size_t cluster)
+{
+    size_t columns = describer->centroids->columns;
     g_autofree double *sizes = g_new(double, columns);
     for (size_t e = 0; e < columns; e++)
-        sizes[e] = fabs(mean[e] - describer->view->events[e].size) * lever;
+        sizes[e] = fabs(excess_of(describer, cluster, e));
     size_t order[MOST_EVENTS], count = MIN(columns, MOST_EVENTS);
     gsl_sort_largest_index(order, count, sizes, 1, columns);
 
@@ -70,8 +84,7 @@ static char *describe_against_others(const Describer *describer, size_t cluster)
         size_t e = order[i];
         g_string_append(text, i ? ", " : "");
         append_amount(text, sizes[e], describer->unit);
-        g_string_append_printf(text, " %s in %s%s",
-                               mean[e] > describer->view->events[e].size ? "more" : "less",
+        g_string_append_printf(text, " %s in %s%s", excess_of(describer, cluster, e) > 0 ? "more" : "less",
                                describer->names[e], remark_on(describer, cluster, e));
     }
     return g_string_free(text, false);
@@ -83,8 +96,14 @@ GStrv pm_describe_clusters(const PmView *view, const PmClustering *clustering, c
     for (size_t i = 0; i < view->n_events; i++)
         full_names[i] = view->events[i].name;
     g_auto(GStrv) names = pm_names_shorten(full_names, view->n_events, NAME_WIDTH);
-    Describer describer = {view, clustering, centroids, names,
-                           pm_quantity_unit(view->metric, view->selection->value)};
+    bool derived = !pm_metric_adds_up(view->metric);
+    g_autofree double *inside =
+        derived ? pm_derive_groups(view, clustering->labels, clustering->k, false) : NULL;
+    g_autofree double *outside =
+        derived ? pm_derive_groups(view, clustering->labels, clustering->k, true) : NULL;
+    Describer describer = {
+        view,   clustering, centroids, names, pm_quantity_unit(view->metric, view->selection->value),
+        inside, outside};
     GStrv descriptions = g_new0(char *, clustering->k + 1);
     for (size_t c = 0; c < clustering->k; c++)
         descriptions[c] =

@@ -87,10 +87,19 @@ static void title_if_cut(PmScript *script, size_t shown, size_t total, const cha
         pm_script_line(script, "set title 'the %zu largest of %zu %s'", shown, total, what);
 }
 
-void pm_plot_profile(PmScript *script, const PmTable *events)
+static const char *quote_key(PmScript *script, const PmTable *wide, size_t row)
+{
+    PmTableCell key = pm_table_cell(wide, row, 0);
+    if (pm_table_column(wide, 0)->type == PM_NUMBER)
+        return pm_script_quote(script, "%s %g", pm_table_column(wide, 0)->name, key.number);
+    return pm_script_quote(script, "%s", key.text ? key.text : "");
+}
+
+/* For each event, a bar for each trial or cluster. */
+static void plot_side_by_side(PmScript *script, const PmTable *events, bool has_range)
 {
     PmPivot pivot = events->pivot;
-    bool with_range = strcmp(pivot.value, "exclusive") == 0 && !script->for_terminal;
+    bool with_range = has_range && !script->for_terminal;
     g_autoptr(PmTable) means = pm_table_pivot(events, pivot);
     g_autoptr(PmTable) lows = pm_table_pivot(events, (PmPivot){pivot.keys, pivot.across, "min"});
     g_autoptr(PmTable) highs = pm_table_pivot(events, (PmPivot){pivot.keys, pivot.across, "max"});
@@ -98,14 +107,21 @@ void pm_plot_profile(PmScript *script, const PmTable *events)
     g_autofree double *sizes = column_sizes(means);
     g_autofree size_t *order = largest_of(sizes, total, trials > 3 ? 8 : MOST_EVENTS, &shown);
     g_auto(GStrv) names = pm_short_columns(means, 1);
+    for (size_t i = 0; events->of_ratios && i < shown; i++)
+        order[i] = i;
     g_autofree const char **labels = pick_names(names, order, shown);
     set_up_bars(script, labels, shown, trials);
-    title_if_cut(script, shown, total,
-                 trials < pm_table_height(means) ? "events, in the first trials" : "events");
-    g_autofree char *quantity = g_strdup_printf("%s, mean over threads", events->value_label);
+    g_autofree char *first = g_strdup_printf("events, in the first %ss", pivot.keys);
+    const char *what = events->of_ratios ? "events, by cost" : "events";
+    title_if_cut(script, shown, total, trials < pm_table_height(means) ? first : what);
+    g_autofree char *quantity = g_strdup_printf(
+        "%s, %s", events->value_label, events->of_ratios ? "of the mean thread" : "mean over threads");
     pm_script_labels(script, quantity, NULL);
     g_autofree double *extents = column_sizes(with_range ? highs : means);
-    set_value_axis(script, gsl_stats_max(extents, 1, total));
+    double extent = 0;
+    for (size_t i = 0; i < shown; i++)
+        extent = fmax(extent, extents[order[i]]);
+    set_value_axis(script, extent);
     pm_script_line(script, "set errorbars %g", trials > 1 ? 0.4 : 1);
 
     for (size_t t = 0; t < trials; t++) {
@@ -124,14 +140,23 @@ void pm_plot_profile(PmScript *script, const PmTable *events)
     pm_script_end_data(script);
     for (size_t t = 0; t < trials; t++)
         pm_script_layer(script, "$bars%zu " BAR " %s title %s", t, pm_colour(trials > 1 ? t : 4),
-                        pm_script_quote(script, "%s", pm_table_text_at(means, t, "trial")));
+                        quote_key(script, means, t));
     if (with_range)
         pm_script_layer(script,
                         "$range0 using 1:2:3:4 with xerrorbars pt -1 lc rgb '#303030' title 'min to max'");
 }
 
+void pm_plot_profile(PmScript *script, const PmTable *events)
+{
+    plot_side_by_side(script, events, strcmp(events->pivot.value, "exclusive") == 0);
+}
+
 void pm_plot_centroids(PmScript *script, const PmTable *centroids)
 {
+    if (centroids->of_ratios) {
+        plot_side_by_side(script, centroids, true);
+        return;
+    }
     g_autoptr(PmTable) means = pm_table_pivot(centroids, centroids->pivot);
     size_t clusters = CLAMP(pm_table_height(means), 1, MOST_CLUSTERS), total = pm_table_width(means) - 1,
            shown;

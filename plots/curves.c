@@ -1,4 +1,5 @@
 /* Speedup, efficiency and rate against the count. */
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -172,14 +173,21 @@ static void set_decimal_tics(PmScript *script, double low, double high)
     pm_script_tics(script, "y", (const char *const *)labels->pdata, (void *)positions->data, labels->len);
 }
 
+/* The values of a formula, for which 1 is no ideal. */
+static bool shows_ratios(const Chart *chart)
+{
+    return chart->table->of_ratios && chart->curves->len;
+}
+
 static void set_value_axis(const Chart *chart)
 {
-    double low = chart->quantity == RATE ? INFINITY : 1, high = chart->quantity == RATE ? 0 : 1;
+    double low = chart->quantity == RATE ? INFINITY : 1;
+    double high = chart->quantity == RATE || shows_ratios(chart) ? DBL_MIN : 1;
     for (size_t c = 0; c < chart->curves->len; c++) {
         const Curve *curve = &g_array_index(chart->curves, Curve, c);
         for (size_t i = 0; i < curve->rows->len; i++) {
             double value = number_at(chart, curve, i, chart->value);
-            double ideal = ideal_at(chart, curve, i);
+            double ideal = shows_ratios(chart) ? value : ideal_at(chart, curve, i);
             /* Two noisy repeats give a vast interval, which may leave the chart. */
             double above = fmin(bound_at(chart, curve, i, "high"), 2 * value);
             double below = fmax(bound_at(chart, curve, i, "low"), value / 2);
@@ -190,7 +198,7 @@ static void set_value_axis(const Chart *chart)
     }
     if (chart->quantity == EFFICIENCY || !chart->logarithmic ||
         (chart->quantity == RATE && high < 10 * low)) {
-        pm_script_line(chart->script, "set yrange [0:%.10g]", 1.08 * high);
+        pm_script_line(chart->script, "set yrange [%.10g:%.10g]", fmin(1.08 * low, 0), 1.08 * high);
         return;
     }
     if (chart->quantity == RATE) {
@@ -217,6 +225,8 @@ static void set_value_axis(const Chart *chart)
 static void draw_ideal(const Chart *chart)
 {
     const char *style = chart->script->for_terminal ? "lt 0" : "dt 2 lw 1.5 " PM_GREY;
+    if (shows_ratios(chart))
+        return;
     if (chart->quantity == EFFICIENCY || !chart->curves->len) {
         pm_script_layer(chart->script, "1 with lines %s title 'ideal'", style);
         return;
@@ -278,7 +288,8 @@ static void draw_curve(const Chart *chart, size_t c, bool has_interval, const ch
 static void draw_chart(PmScript *script, const PmTable *table, bool by_event)
 {
     Chart chart = {.script = script, .table = table, .value = table->pivot.value, .by_event = by_event};
-    chart.quantity = (Quantity)pm_word_index(chart.value, "efficiency|speedup|steps_per_second");
+    int quantity = pm_word_index(chart.value, "efficiency|speedup|steps_per_second");
+    chart.quantity = quantity < 0 ? EFFICIENCY : (Quantity)quantity; /* a ratio has the same plain axis */
     collect_counts(&chart);
     collect_curves(&chart);
     pm_script_labels(script, table->count_label, table->value_label);
@@ -362,6 +373,8 @@ void pm_plot_speedup_and_losses(PmScript *script, const PmTable *events)
     gssize start = (gssize)script->text->len;
     size_t upper_lines = script->lines;
     draw_chart(script, events, true);
+    if (isnan(pm_table_number_at(events, 0, "loss")))
+        return; /* the metric does not add up */
     int upper_height = script->height, lower_height = 420;
     pm_script_line(script,
                    "\nunset logscale\nunset title\nset key title ''\nset xtics autofreq\nset ytics autofreq");

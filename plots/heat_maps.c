@@ -75,13 +75,15 @@ void pm_plot_matrix(PmScript *script, const PmTable *matrix)
     if (events < total)
         pm_script_line(script, "set title 'the %zu largest of %zu events'", events, total);
 
-    double largest = 0;
+    double largest = 0, lowest = 0;
     pm_script_begin_data(script, "cells", 0);
     for (size_t t = 0; t < threads; t++) {
         for (size_t e = 0; e < events; e++) {
             double value = pm_table_cell(matrix, rows[t], FIRST_EVENT_COLUMN + e).number;
             largest = fmax(largest, value);
-            pm_script_row(script, (double)t, (double)e, value);
+            lowest = fmin(lowest, value);
+            if (!isnan(value))
+                pm_script_row(script, (double)t, (double)e, value);
         }
     }
     pm_script_end_data(script);
@@ -99,7 +101,7 @@ void pm_plot_matrix(PmScript *script, const PmTable *matrix)
     pm_script_line(script,
                    "set palette defined (0 '#440154', 1 '#46327e', 4 '#365c8d', 9 '#277f8e', 16 '#1fa187', "
                    "25 '#4ac16d', 36 '#a0da39', 49 '#fde725')");
-    pm_script_line(script, "set cbrange [0:%.10g]\nset cblabel %s", largest,
+    pm_script_line(script, "set cbrange [%.10g:%.10g]\nset cblabel %s", lowest, largest,
                    pm_script_quote(script, "%s", matrix->value_label));
     pm_script_layer(script, CELLS);
 }

@@ -49,7 +49,7 @@ GArray *pm_thin_scatter(const PmTable *table, size_t x, size_t y, size_t group)
 static void copy_roots(const PmTable *table, size_t row, size_t first, size_t width, double *roots)
 {
     for (size_t c = 0; c < width; c++)
-        roots[c] = sqrt(fabs(pm_table_cell(table, row, first + c).number));
+        roots[c] = sqrt(fmax(fabs(pm_table_cell(table, row, first + c).number), 0)); /* 0 for a gap */
 }
 
 /* Stops as soon as the answer is known to be no more than `enough`. */

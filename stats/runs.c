@@ -49,7 +49,8 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
     g_autoptr(PmView) view = pm_view_new(trial, selection, error);
     if (!view)
         return false;
-    run->metric = (PmMetric){.name = view->metric->name, .kind = view->metric->kind};
+    run->metric = *view->metric;
+    run->metric.values = NULL;
     run->time = view->run_time;
     run->mean_time = view->mean_time;
     for (size_t i = 0; with_events && i < view->n_events; i++) {
@@ -57,11 +58,11 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
         PmRunEvent kept = {pm_intern(event->name), event->mean[PM_EXCLUSIVE], event->size, event->percent};
         g_array_append_val(run->events, kept);
     }
-    if (with_events && trial->detail == PM_DETAIL_THREADS)
+    if (with_events && trial->detail == PM_DETAIL_THREADS && pm_metric_adds_up(view->metric))
         run->useful = pm_useful_time(view);
-    return run->time > 0 ||
-           pm_fail(error, "%s: its %s is 0, which gives nothing to compare; leave it out with --where",
-                   trial->origin, view->metric->name);
+    return run->time > 0 || !pm_metric_is_cost(view->metric) ||
+           pm_fail(error, "%s: its %s is %s, which gives nothing to compare; leave it out with --where",
+                   trial->origin, view->metric->name, run->time == 0 ? "0" : "negative or undefined");
 }
 
 const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error)

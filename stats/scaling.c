@@ -11,12 +11,18 @@ typedef struct {
     double ideal, speedup, efficiency;
 } Gain;
 
+static const PmMetric *metric_at(const PmPoint *point)
+{
+    return &((const PmRun *)point->runs->pdata[0])->metric;
+}
+
 /* How `time` at a point compares with `baseline_time`. Undefined where either is 0. */
 static Gain gain_of(const PmScaling *scaling, const PmSeries *series, const PmPoint *point,
                     double baseline_time, double time)
 {
     double r = point->count / series->baseline->count;
-    double ratio = baseline_time > 0 && time > 0 ? baseline_time / time : NAN;
+    double ratio =
+        baseline_time > 0 && time > 0 && pm_metric_is_cost(metric_at(point)) ? baseline_time / time : NAN;
     return scaling->weak ? (Gain){r, r * ratio, ratio} : (Gain){r, ratio, ratio / r};
 }
 
@@ -47,6 +53,12 @@ static PmTable *start_table(const PmScaling *scaling, const char *name)
         table->value_label = scaling->weak ? "weak-scaling efficiency" : "parallel efficiency";
     else
         table->value_label = scaling->weak ? "scaled speedup" : "speedup";
+    const PmMetric *metric = metric_at(((const PmSeries *)scaling->all_series->pdata[0])->baseline);
+    if (!pm_metric_is_cost(metric)) {
+        table->of_ratios = true;
+        table->pivot.value = "time";
+        table->value_label = metric->name;
+    }
     return table;
 }
 
@@ -129,6 +141,23 @@ typedef struct {
     double thread_time;
 } Costs;
 
+/* Where values do not add up there are no losses and no rest, and an absent event has no value. */
+static void blank_what_needs_sums(Costs *costs, const PmPoint *point, GHashTable *position_of)
+{
+    size_t other = g_hash_table_size(position_of);
+    g_autofree size_t *repeats = g_new0(size_t, other + 2);
+    for (size_t r = 0; r < point->runs->len; r++) {
+        const GArray *events = ((const PmRun *)point->runs->pdata[r])->events;
+        for (size_t i = 0; i < events->len; i++)
+            repeats[GPOINTER_TO_SIZE(
+                g_hash_table_lookup(position_of, g_array_index(events, PmRunEvent, i).name))]++;
+    }
+    for (size_t i = 0; i <= other; i++) {
+        costs->exclusive[i] = NAN;
+        costs->size[i] = repeats[i + 1] == point->runs->len ? costs->size[i] : NAN;
+    }
+}
+
 static Costs costs_at(const PmScaling *scaling, const PmPoint *point, GHashTable *position_of)
 {
     size_t other = g_hash_table_size(position_of);
@@ -151,6 +180,8 @@ static Costs costs_at(const PmScaling *scaling, const PmPoint *point, GHashTable
         rest -= costs.exclusive[i];
     costs.exclusive[other] = fabs(rest) < 1e-12 * costs.thread_time ? 0 : rest; /* rounding is not an event */
     costs.size[other] = scaling->selection->value == PM_EXCLUSIVE ? costs.exclusive[other] : NAN;
+    if (!pm_metric_adds_up(metric_at(point)))
+        blank_what_needs_sums(&costs, point, position_of);
     return costs;
 }
 

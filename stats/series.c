@@ -165,17 +165,23 @@ void pm_series_share_baseline(const GPtrArray *all_series, const PmPoint *baseli
         ((PmSeries *)all_series->pdata[s])->baseline = baseline;
 }
 
+/* One formula may stand for different counters in different trials. */
+static const char *what_is_measured(const PmRun *run)
+{
+    return run->metric.definition ? run->metric.definition : run->metric.name;
+}
+
 static bool check_same_metric(const PmRun *model, const PmPoint *point, GError **error)
 {
     for (size_t i = 0; i < point->runs->len; i++) {
         const PmRun *run = point->runs->pdata[i];
         if (run->metric.kind != model->metric.kind ||
             (run->metric.kind == PM_METRIC_COUNT &&
-             g_ascii_strcasecmp(run->metric.name, model->metric.name) != 0))
+             g_ascii_strcasecmp(what_is_measured(run), what_is_measured(model)) != 0))
             return pm_fail(error,
                            "%s measures %s but %s measures %s; choose one with --metric, or leave trials out "
                            "with --where",
-                           model->origin, model->metric.name, run->origin, run->metric.name);
+                           model->origin, what_is_measured(model), run->origin, what_is_measured(run));
     }
     return true;
 }

@@ -84,6 +84,8 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
 {
     g_autofree double *deviations = pm_view_deviations(view);
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
+    table->of_ratios = !pm_metric_adds_up(view->metric);
+    pm_view_explain_order(view);
     for (size_t i = 0; i < view->n_events; i++) {
         const PmEventSummary *event = &view->events[i];
         pm_table_text(table, view->trial->name);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "loaders/study.h"
+#include "store/catalog.h"
 #include "tests/expect.h"
 #include "tests/packing.h"
 
@@ -13,7 +14,7 @@ static PmTrial *load(const char *path, PmRequest request, GError **error)
     pm_request_everything(&request);
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)path);
-    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, NULL);
+    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, pm_store_list, NULL);
     return pm_study_only_trial(&(PmStudy){places, &request, NULL}, error);
 }
 

@@ -6,6 +6,7 @@
 #include "core/selection.h"
 #include "core/view.h"
 #include "loaders/study.h"
+#include "store/catalog.h"
 #include "tests/expect.h"
 #include "tests/packing.h"
 #include "tests/synthetic.h"
@@ -28,7 +29,7 @@ static bool loads(const char *input)
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)input);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, &error);
+    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, pm_store_list, &error);
     g_autoptr(PmTrial) trial =
         places ? pm_study_only_trial(&(PmStudy){places, &request, NULL}, &error) : NULL;
     g_ptr_array_unref(pm_notes_take(false));

@@ -1,0 +1,32 @@
+/* The steps that fill a view from its `values`, in the order in which they are taken. Only for core/. */
+#pragma once
+
+#include "core/levels.h"
+#include "core/view.h"
+
+/* `index` counts from the start of this process's share. */
+static inline const PmRow *pm_view_row(const PmView *view, size_t index)
+{
+    return pm_values_row(view->values, view->trial->share.first + index);
+}
+
+/* The number of sources: the entries at a level that merges, or else the trial's events. */
+size_t pm_count_sources(const PmTrial *trial, const PmAssignment *assignment);
+
+/* For each thread held, the sum of a field over the events that make up its time. */
+double *pm_view_sum_threads(const PmView *view, const PmAssignment *assignment, PmField field);
+
+/* Takes the threads' times, and works out the mean and the run's. */
+void pm_view_set_times(PmView *view, double *thread_times);
+
+/* Writes the rows again with an entry in place of each event, and adds the loader's sums likewise. */
+void pm_view_merge_events(PmView *view, const PmAssignment *assignment);
+
+/* Lists the events in no order. */
+void pm_view_summarise_events(PmView *view, const PmAssignment *assignment);
+
+/* Sorts the events by their cost, and gives each its share and its column. */
+void pm_view_rank_events(PmView *view);
+
+/* All of the above, for a metric that was measured. */
+void pm_view_measure(PmView *view, const PmAssignment *assignment);
