@@ -193,8 +193,13 @@ void pm_export_csv_timings(PmCsvOutput *output, const GPtrArray *trials)
     }
     g_autoptr(GString) text = g_string_new("cores");
     append_cell(text, output, "time");
-    for (size_t k = 0; k < keys->len; k++)
-        append_cell(text, output, keys->pdata[k]);
+    for (size_t k = 0; k < keys->len; k++) {
+        /* A column without a header is known by its position, and numbers in a header would pass for a run.
+         */
+        const char *key = keys->pdata[k];
+        g_autofree char *name = g_strconcat(key[strspn(key, "0123456789")] ? "" : "column ", key, NULL);
+        append_cell(text, output, name);
+    }
     for (size_t t = 0; t < trials->len; t++) {
         const PmTrial *trial = trials->pdata[t];
         append_number(g_string_append_c(text, '\n'), trial->cores);

@@ -296,8 +296,12 @@ bool pm_timing_choose_columns(const PmSheet *sheet, const GPtrArray *names, cons
                                  .time = -1,
                                  .ranks = header.of_kind[PM_COUNT_RANKS],
                                  .nodes = header.of_kind[PM_COUNT_NODES]};
-    if (!choose_count(&header, request->count_column, columns, error) ||
-        !choose_time(&header, request->metric, columns, error) ||
+    /* As export writes it. */
+    bool settled = names->len > 1 && !strcmp(names->pdata[0], "cores") && !strcmp(names->pdata[1], "time") &&
+                   find_named(&header, "file") >= 0;
+    const char *count = settled && !request->count_column ? "cores" : request->count_column;
+    const char *time = settled && !request->metric ? "time" : request->metric;
+    if (!choose_count(&header, count, columns, error) || !choose_time(&header, time, columns, error) ||
         !check_name_is_unique(&header, columns->count, error) ||
         !check_name_is_unique(&header, columns->time, error))
         return false;

@@ -185,6 +185,8 @@ static void test_timing_tables(void)
     expect_output("cores,time,threads,mesh,file\n1,8,1,'=a,t.csv\n2,4,2,'=a,t.csv\n",
                   "perfmine export t.csv");
     expect_same_output("perfmine speedup t.csv", "perfmine export t.csv | perfmine speedup -");
+    write_file("u.csv", "nprocs,total,wall\n1,3,8\n2,3,5\n");
+    expect_column("time", "8|5", "perfmine export u.csv -m wall | perfmine speedup -");
     assert_refused(1, "has only a run time", "perfmine export t.csv -o t.ppk");
     assert_refused(1, "do not fit in one CSV", "perfmine export t.csv data/hybrid");
 }
