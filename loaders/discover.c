@@ -229,11 +229,14 @@ static bool add_input(Search *search, const char *path, GError **error)
         add_place(search, path, search->forced, false);
         return true;
     }
-    g_autoptr(GPtrArray) listed = search->lister(path, error);
+    GError *fault = NULL;
+    g_autoptr(GPtrArray) listed = search->lister(path, &fault);
     if (listed)
         add_listed(search, path, listed);
-    if (listed || *error)
-        return listed != NULL;
+    if (fault)
+        g_propagate_error(error, fault);
+    if (listed || fault)
+        return !fault;
     struct stat status;
     if (stat(path, &status) != 0)
         return pm_fail(error, "%s: %s", path, g_strerror(errno));
