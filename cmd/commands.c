@@ -11,6 +11,7 @@
     X(pm_command_speedup) \
     X(pm_command_efficiency) \
     X(pm_command_breakdown) \
+    X(pm_command_model) \
     X(pm_command_cluster) \
     X(pm_command_pca) \
     X(pm_command_correlate) \

@@ -30,9 +30,8 @@ static bool efficiency_run(PmCall *call, GError **error)
     if (!study)
         return false;
     const PmScaling *scaling = &study->scaling;
-    const PmMetric *metric = &((const PmRun *)study->runs->pdata[0])->metric;
-    if (has_floor && !pm_metric_is_cost(metric))
-        return pm_fail_usage(error, "%s is no cost and has no efficiency; leave out --floor or --metric", metric->name);
+    if (has_floor && !pm_scaling_study_is_cost(study, "--floor", error))
+        return false;
     if (pm_call_wants(call, "total"))
         pm_call_add(call, has_floor ? pm_floor_total_table(scaling, least) : pm_scaling_total_table(scaling));
     if (has_floor)

@@ -17,6 +17,9 @@ void pm_plot_floor(PmScript *script, const PmTable *floor);
 void pm_plot_breakdown(PmScript *script, const PmTable *events);
 void pm_plot_losses(PmScript *script, const PmTable *events);
 
+/* models.c. It draws the plot data. */
+void pm_plot_models(PmScript *script, const PmTable *table);
+
 /* bars.c */
 void pm_plot_total_correlation(PmScript *script, const PmTable *total);
 void pm_plot_profile(PmScript *script, const PmTable *events);
