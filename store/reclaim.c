@@ -9,12 +9,13 @@ enum {
     WEIGHT_A_TRANSACTION = 1 << 15
 };
 
-/* Each deletes a few rows of a trial; the weight is the work of one row. */
+/* Each deletes a few rows of a trial; the weight is the work of one row. Chunks go from the end of the file,
+ * which moves no pages and so needs next to no journal when the disk is full. */
 static const struct {
     const char *sql;
     size_t weight;
 } deletions[] = {
-    {"DELETE FROM chunk WHERE id IN (SELECT id FROM chunk WHERE trial_id = ?1 LIMIT 4)", 1 << 11},
+    {"DELETE FROM chunk WHERE id IN (SELECT id FROM chunk WHERE trial_id = ?1 ORDER BY id DESC LIMIT 4)", 1 << 11},
     {"DELETE FROM summary WHERE trial_id = ?1 AND (kind, event, metric) IN "
      "(SELECT kind, event, metric FROM summary WHERE trial_id = ?1 LIMIT 10000)",
      1},
