@@ -12,6 +12,8 @@
     X(pm_command_efficiency) \
     X(pm_command_breakdown) \
     X(pm_command_model) \
+    X(pm_command_diff) \
+    X(pm_command_regress) \
     X(pm_command_cluster) \
     X(pm_command_pca) \
     X(pm_command_correlate) \

@@ -30,7 +30,7 @@ static bool efficiency_run(PmCall *call, GError **error)
     if (!study)
         return false;
     const PmScaling *scaling = &study->scaling;
-    if (has_floor && !pm_scaling_study_is_cost(study, "--floor", error))
+    if (has_floor && !pm_runs_check_cost(study->runs, "--floor", error))
         return false;
     if (pm_call_wants(call, "total"))
         pm_call_add(call, has_floor ? pm_floor_total_table(scaling, least) : pm_scaling_total_table(scaling));

@@ -98,7 +98,7 @@ static bool model_run(PmCall *call, GError **error)
     if ((lists && !counts) || !pm_option_choice(call->arguments, "law", PM_LAW_NAMES, &family, error))
         return false;
     g_autoptr(PmScalingStudy) study = pm_call_open_counts(call, PM_EVENTS_IF_ANY, error);
-    if (!study || !pm_scaling_study_is_cost(study, "model", error))
+    if (!study || !pm_runs_check_cost(study->runs, "model", error))
         return false;
     PmModelPlan plan = {.scaling = &study->scaling,
                         .axis = choose_axis(study, pm_option_text(call->arguments, "by")),

@@ -173,13 +173,6 @@ bool pm_scaling_study_adds_up(const PmScalingStudy *study, const char *what, GEr
            pm_fail_usage(error, "%s needs values that add up, and %s does not; use a metric or a sum of metrics", what, metric->name);
 }
 
-bool pm_scaling_study_is_cost(const PmScalingStudy *study, const char *what, GError **error)
-{
-    const PmMetric *metric = &((const PmRun *)study->runs->pdata[0])->metric;
-    return pm_metric_is_cost(metric) ||
-           pm_fail_usage(error, "%s needs a cost, as time is, and %s is none; use a metric, or one over calls", what, metric->name);
-}
-
 void pm_scaling_study_free(PmScalingStudy *study)
 {
     g_clear_pointer(&study->all_series, g_ptr_array_unref);

@@ -33,9 +33,6 @@ PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **e
 /* Fails, naming `what` was asked for, if the metric is a formula whose values do not add up. */
 bool pm_scaling_study_adds_up(const PmScalingStudy *study, const char *what, GError **error);
 
-/* The same if it is a ratio of which more may be better. */
-bool pm_scaling_study_is_cost(const PmScalingStudy *study, const char *what, GError **error);
-
 void pm_scaling_study_free(PmScalingStudy *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmScalingStudy, pm_scaling_study_free)
 

@@ -23,6 +23,7 @@ typedef struct {
     bool skip_damaged;
     char decimal_mark;        /* of CSV input; 0 to go by the file */
     const char *count_column; /* of a timing table; NULL to go by the header */
+    bool count_optional;      /* a timing table that names no count has runs of one core */
 } PmRequest;
 
 /* Every value of every metric and kind of event, and all that is known of the threads. */

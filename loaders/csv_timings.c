@@ -33,11 +33,22 @@ typedef struct {
     size_t bare_line, suffixed_line; /* of a time without a unit, and of one such as "400 ms" */
 } Reader;
 
+/* A history such as commit,time has no count. */
+static bool names_a_time(const GPtrArray *names)
+{
+    for (size_t i = 0; names->len > 1 && i < names->len; i++)
+        if (pm_time_rank(names->pdata[i]) != PM_NO_TIME)
+            return true;
+    return false;
+}
+
 static PmMatch timings_probe(PmStream *stream)
 {
     g_autoptr(PmSheet) sheet = pm_sheet_find_numbers("", stream, pm_timing_header_is_evident);
-    if (!sheet)
-        return PM_MATCH_NO;
+    if (!sheet) {
+        sheet = pm_sheet_find_numbers("", stream, names_a_time);
+        return sheet ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
+    }
     bool evident = sheet->layout.regular && sheet->header && pm_timing_header_is_evident(sheet->header);
     return evident ? PM_MATCH_LIKELY : PM_MATCH_POSSIBLE;
 }
@@ -97,8 +108,9 @@ static PmTrial *make_trial(const Reader *reader, double cores, double seconds)
     trial->detail = PM_DETAIL_RUN_TIME;
     trial->cores = cores;
     trial->run_time = seconds;
-    trial->count_name =
-        columns->factor < 0 && reader->sheet->header ? pm_intern(reader->names->pdata[columns->count]) : NULL;
+    trial->count_name = columns->count >= 0 && columns->factor < 0 && reader->sheet->header
+                            ? pm_intern(reader->names->pdata[columns->count])
+                            : NULL;
     pm_trial_add_metric(trial, reader->names->pdata[columns->time], PM_METRIC_WALL_TIME);
     for (int i = 0; i < (int)reader->names->len; i++)
         if (i != reader->unit_column || pm_seconds_in_unit(cell_in(reader, i)) == 0)
@@ -171,6 +183,9 @@ static bool is_title(const Reader *reader)
     const PmSheet *sheet = reader->sheet;
     const char *first = cell_in(reader, 0);
     if (!*first || g_ascii_isdigit(*first) || !sheet->row->terminated)
+        return false;
+    /* In a table without counts, it is a run whose time is missing. */
+    if (reader->columns.time >= 0 && reader->columns.count < 0)
         return false;
     bool has_count = pm_cell_is_numeric(cell_in(reader, reader->columns.count));
     return sheet->row->filled == 1 ||
@@ -255,7 +270,11 @@ static bool read_row(Reader *reader, GError **error)
     if (pm_skips_take_row(reader->skips))
         return true;
     if (reader->columns.time < 0) {
-        if (pm_count_numeric(reader->sheet->row) + (find_cell(reader, is_serial_label) != NULL) < 2)
+        size_t needed = reader->request->count_optional && reader->sheet->header &&
+                                !pm_timing_header_is_evident(reader->sheet->header)
+                            ? 1
+                            : 2;
+        if (pm_count_numeric(reader->sheet->row) + (find_cell(reader, is_serial_label) != NULL) < needed)
             return skip_text(reader);
         if (!pm_timing_choose_columns(reader->sheet, reader->names, reader->request, &reader->columns, error))
             return false;
@@ -352,6 +371,14 @@ static bool timings_load(const PmSource *source, const PmRequest *request, GPtrA
 {
     g_autoptr(PmSheet) sheet =
         pm_sheet_find_numbers(source->path, source->stream, pm_timing_header_is_evident);
+    /* What is stored or exported may be a history, with no column that could be a count. */
+    PmRequest adjusted = *request;
+    adjusted.count_optional |= request->all_metrics && !sheet;
+    request = &adjusted;
+    if (request->count_optional && !(sheet && sheet->header)) {
+        g_clear_pointer(&sheet, pm_sheet_free);
+        sheet = pm_sheet_find_numbers(source->path, source->stream, names_a_time);
+    }
     if (!sheet)
         return pm_fail(error, "%s: has no rows with a count and a time, as a timing table must",
                        source->path);

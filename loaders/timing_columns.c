@@ -184,7 +184,8 @@ static bool choose_unnamed_count(const Header *header, PmTimingColumns *columns,
     return true;
 }
 
-static bool choose_count(const Header *header, const char *typed, PmTimingColumns *columns, GError **error)
+static bool choose_count(const Header *header, const char *typed, bool optional, PmTimingColumns *columns,
+                         GError **error)
 {
     const int *of_kind = header->of_kind;
     if (typed) {
@@ -199,7 +200,8 @@ static bool choose_count(const Header *header, const char *typed, PmTimingColumn
     while (kind < PM_NOT_A_COUNT && of_kind[kind] < 0)
         kind++;
     if (kind == PM_NOT_A_COUNT)
-        return choose_unnamed_count(header, columns, error);
+        return (optional && header->sheet->header) ||
+               choose_unnamed_count(header, columns, error);
     /* Threads beside nodes may be those of one node or of all. */
     if (header->kind_repeats || (kind == PM_COUNT_THREADS && of_kind[PM_COUNT_NODES] >= 0))
         return ask(header, "the count", "--by", header->counts, error);
@@ -250,6 +252,12 @@ static bool choose_time(const Header *header, const char *typed, PmTimingColumns
 static void explain_choice(const Header *header, const PmTimingColumns *columns)
 {
     g_autoptr(GPtrArray) numeric = numeric_columns(header, -1);
+    if (columns->count < 0) {
+        if (numeric->len > 1)
+            pm_note("%s: the time is '%s'; --metric chooses another", header->sheet->path,
+                    name_of(header, columns->time));
+        return;
+    }
     const char *count = name_of(header, columns->count), *time = name_of(header, columns->time);
     if (!header->sheet->header)
         pm_note("%s: has no header; the count is column %s and the time column %s", header->sheet->path,
@@ -301,8 +309,8 @@ bool pm_timing_choose_columns(const PmSheet *sheet, const GPtrArray *names, cons
                    find_named(&header, "file") >= 0;
     const char *count = settled && !request->count_column ? "cores" : request->count_column;
     const char *time = settled && !request->metric ? "time" : request->metric;
-    if (!choose_count(&header, count, columns, error) || !choose_time(&header, time, columns, error) ||
-        !check_name_is_unique(&header, columns->count, error) ||
+    if (!choose_count(&header, count, request->count_optional, columns, error) || !choose_time(&header, time, columns, error) ||
+        (columns->count >= 0 && !check_name_is_unique(&header, columns->count, error)) ||
         !check_name_is_unique(&header, columns->time, error))
         return false;
     if (columns->count == columns->time)

@@ -40,3 +40,9 @@ void pm_plot_components(PmScript *script, const PmTable *scores);
 
 /* The scatter if its plot data are the threads of one pair, and else the heat map. */
 void pm_plot_pairs(PmScript *script, const PmTable *pairs);
+
+/* changes.c */
+void pm_plot_diff(PmScript *script, const PmTable *events);
+
+/* Draws the table levels, which is this one or its plot data. */
+void pm_plot_history(PmScript *script, const PmTable *table);

@@ -15,6 +15,12 @@ static double variance_of_log_mean(PmSample sample)
     return pow(sample.deviation / sample.mean, 2) / (double)sample.size;
 }
 
+double pm_welch_freedom(double of_a, size_t size_a, double of_b, size_t size_b)
+{
+    double variance = of_a + of_b;
+    return 1 / (pow(of_a / variance, 2) / (double)(size_a - 1) + pow(of_b / variance, 2) / (double)(size_b - 1));
+}
+
 double pm_ratio_margin(PmSample a, PmSample b)
 {
     if (a.size < 2 || b.size < 2)
@@ -22,7 +28,6 @@ double pm_ratio_margin(PmSample a, PmSample b)
     double of_a = variance_of_log_mean(a), of_b = variance_of_log_mean(b), variance = of_a + of_b;
     if (variance == 0)
         return 1;
-    double freedom =
-        1 / (pow(of_a / variance, 2) / (double)(a.size - 1) + pow(of_b / variance, 2) / (double)(b.size - 1));
+    double freedom = pm_welch_freedom(of_a, a.size, of_b, b.size);
     return exp(gsl_cdf_tdist_Pinv(0.975, freedom) * sqrt(variance));
 }

@@ -172,3 +172,50 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
         note_hybrid_runs(runs);
     return true;
 }
+
+static const char *what_is_measured(const PmRun *run)
+{
+    return run->metric.definition ? run->metric.definition : run->metric.name;
+}
+
+bool pm_runs_check_metric(const GPtrArray *runs, const PmRun *model, GError **error)
+{
+    for (size_t i = 0; i < runs->len; i++) {
+        const PmRun *run = runs->pdata[i];
+        if (run->metric.kind != model->metric.kind ||
+            (run->metric.kind == PM_METRIC_COUNT &&
+             g_ascii_strcasecmp(what_is_measured(run), what_is_measured(model)) != 0))
+            return pm_fail(error,
+                           "%s measures %s but %s measures %s; choose one with --metric, or leave trials out "
+                           "with --where",
+                           model->origin, what_is_measured(model), run->origin, what_is_measured(run));
+    }
+    return true;
+}
+
+bool pm_runs_check_cost(const GPtrArray *runs, const char *what, GError **error)
+{
+    const PmMetric *metric = &((const PmRun *)runs->pdata[0])->metric;
+    return pm_metric_is_cost(metric) ||
+           pm_fail_usage(error, "%s needs a cost, as time is, and %s is none; use a metric, or one over calls", what, metric->name);
+}
+
+const char **pm_runs_experiments(const GPtrArray *runs)
+{
+    g_autoptr(GHashTable) app_of = g_hash_table_new(NULL, NULL);
+    bool needs_app = false;
+    for (size_t r = 0; r < runs->len; r++) {
+        PmAddress address = ((PmRun *)runs->pdata[r])->address;
+        const char *app = g_hash_table_lookup(app_of, address.experiment);
+        needs_app |= app && app != address.app;
+        g_hash_table_insert(app_of, (void *)address.experiment, (void *)address.app);
+    }
+    const char **names = g_new(const char *, runs->len + 1);
+    for (size_t r = 0; r < runs->len; r++) {
+        PmAddress address = ((PmRun *)runs->pdata[r])->address;
+        g_autofree char *name = needs_app && address.app ? g_strconcat(address.app, "/", address.experiment, NULL)
+                                    : g_strdup(address.experiment ? address.experiment : "files");
+        names[r] = pm_intern(needs_app || g_hash_table_size(app_of) > 1 ? name : "");
+    }
+    return names;
+}

@@ -31,3 +31,12 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error);
 
 /* The value of a key, or an error that names the nearest keys. `option` is where the key was typed. */
 const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error);
+
+/* Fails unless all runs measure what `model` does. */
+bool pm_runs_check_metric(const GPtrArray *runs, const PmRun *model, GError **error);
+
+/* Fails, naming `what` was asked for, if they measure a ratio of which more may be better. */
+bool pm_runs_check_cost(const GPtrArray *runs, const char *what, GError **error);
+
+/* For each run, the interned name of its stored experiment, or "files". They are "" if all are the same. */
+const char **pm_runs_experiments(const GPtrArray *runs);

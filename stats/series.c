@@ -119,23 +119,10 @@ GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *keys, GError 
 
 GPtrArray *pm_series_by_experiment(const GPtrArray *runs)
 {
-    g_autoptr(GHashTable) app_of = g_hash_table_new(NULL, NULL);
-    bool needs_app = false;
-    for (size_t r = 0; r < runs->len; r++) {
-        PmAddress address = ((PmRun *)runs->pdata[r])->address;
-        const char *app = g_hash_table_lookup(app_of, address.experiment);
-        needs_app |= app && app != address.app;
-        g_hash_table_insert(app_of, (void *)address.experiment, (void *)address.app);
-    }
+    g_autofree const char **names = pm_runs_experiments(runs);
     g_autoptr(GArray) members = new_members(runs);
-    for (size_t r = 0; (needs_app || g_hash_table_size(app_of) > 1) && r < runs->len; r++) {
-        const Member *member = &g_array_index(members, Member, r);
-        PmAddress address = member->run->address;
-        g_autofree char *name = needs_app && address.app
-                                    ? g_strconcat(address.app, "/", address.experiment, NULL)
-                                    : g_strdup(address.experiment ? address.experiment : "files");
-        g_ptr_array_add(member->values, (void *)pm_intern(name));
-    }
+    for (size_t r = 0; r < runs->len; r++)
+        g_ptr_array_add(g_array_index(members, Member, r).values, (void *)names[r]);
     return group_members(members);
 }
 
@@ -166,33 +153,13 @@ void pm_series_share_baseline(const GPtrArray *all_series, const PmPoint *baseli
 }
 
 /* One formula may stand for different counters in different trials. */
-static const char *what_is_measured(const PmRun *run)
-{
-    return run->metric.definition ? run->metric.definition : run->metric.name;
-}
-
-static bool check_same_metric(const PmRun *model, const PmPoint *point, GError **error)
-{
-    for (size_t i = 0; i < point->runs->len; i++) {
-        const PmRun *run = point->runs->pdata[i];
-        if (run->metric.kind != model->metric.kind ||
-            (run->metric.kind == PM_METRIC_COUNT &&
-             g_ascii_strcasecmp(what_is_measured(run), what_is_measured(model)) != 0))
-            return pm_fail(error,
-                           "%s measures %s but %s measures %s; choose one with --metric, or leave trials out "
-                           "with --where",
-                           model->origin, what_is_measured(model), run->origin, what_is_measured(run));
-    }
-    return true;
-}
-
 bool pm_series_check_metrics(const GPtrArray *all_series, GError **error)
 {
     const PmPoint *first = ((PmSeries *)all_series->pdata[0])->baseline;
     for (size_t s = 0; s < all_series->len; s++) {
         const PmSeries *series = all_series->pdata[s];
         for (size_t p = 0; p < series->points->len; p++)
-            if (!check_same_metric(first->runs->pdata[0], series->points->pdata[p], error))
+            if (!pm_runs_check_metric(((PmPoint *)series->points->pdata[p])->runs, first->runs->pdata[0], error))
                 return false;
     }
     return true;

@@ -20,7 +20,7 @@ typedef struct {
  * baseline. The runs are borrowed. */
 GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *keys, GError **error);
 
-/* The same for each stored experiment, and "files" for the other runs. A lone series has no name. */
+/* The same for each name that pm_runs_experiments gives. */
 GPtrArray *pm_series_by_experiment(const GPtrArray *runs);
 
 /* Gives each series its own point at `count`. */

@@ -189,3 +189,13 @@ void pm_warn_of_mixed_settings(const GPtrArray *all_series, const char *by, bool
     }
     warn_of_repeats(differing);
 }
+
+bool pm_key_is_incidental(const char *key)
+{
+    return strcmp(key, "cores") != 0 && pm_word_index(key, INCIDENTAL_KEYS "|" LABEL_KEYS) >= 0;
+}
+
+bool pm_key_names_result(const char *key)
+{
+    return pm_has_word(key, RESULT_WORDS) && !is_size(key) && !pm_has_word(key, WORK_WORDS);
+}

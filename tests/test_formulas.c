@@ -208,6 +208,18 @@ static void test_plots(void)
     }
 }
 
+static void test_commands_that_need_parts_or_costs(void)
+{
+    assert_refused(2, "add up", "perfmine breakdown data/scaling -m time/calls");
+    assert_refused(2, "add up", "perfmine correlate data/history --show total -m time/calls");
+    assert_refused(2, "needs a cost", "perfmine efficiency data/scaling --floor 0.5 -m calls/time");
+    assert_refused(2, "needs a cost", "perfmine model data/scaling -m calls/time");
+    assert_refused(2, "needs a cost", "perfmine regress data/history -m calls/time");
+    /* One rank has no neighbour to wait for, and a ratio of nothing is no 0. */
+    g_autoptr(Run) diff = run_ok("perfmine diff data/scaling/p01 data/scaling/p02 -m time/calls");
+    g_assert_cmpstr(cell(diff, row_where(diff, "status", "new"), "before"), ==, "");
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -224,5 +236,6 @@ int main(int argc, char **argv)
     g_test_add_func("/formulas/clusters", test_clusters_divide_sums);
     g_test_add_func("/formulas/scaling", test_scaling_gives_no_wrong_number);
     g_test_add_func("/formulas/plots", test_plots);
+    g_test_add_func("/formulas/commands-that-need-parts-or-costs", test_commands_that_need_parts_or_costs);
     return test_finish();
 }

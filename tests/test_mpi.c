@@ -66,6 +66,8 @@ static void test_options_and_other_inputs(void)
     expect_as_serial(3, "efficiency data/scaling --show pop");
     expect_as_serial(2, "correlate data/history --show total --method spearman");
     expect_as_serial(2, "model data/scaling --show predictions");
+    expect_as_serial(3, "diff data/history --before Version=1.0 --after Version=1.1");
+    expect_as_serial(2, "regress data/history --threshold 10");
     expect_as_serial(2, "info data/scaling/p04 --show metadata");
     expect_as_serial(3, "profile data/counters -m cpu_time/time --level group");
     expect_as_serial(3, "cluster data/scaling/p64 -m time/calls --show centroids");

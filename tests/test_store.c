@@ -49,6 +49,15 @@ static void test_timing_table(void)
     expect_column("app", "other|other|other", "perfmine info table.db --where 'input app=lbm'");
 }
 
+static void test_histories(void)
+{
+    write_file("commits.csv", "commit,time\nfa1,10\nb22,10.1\nc3d,9.9\n4de,10\ne5f,13\n6fa,13.1\n");
+    shell("perfmine import ci.db:a/commits commits.csv && perfmine import ci.db data/history");
+    expect_same_as_files("regress --threshold 50", "data/history", "ci.db:/history");
+    expect_column("series", "commits, 1 core|history, 4 cores|history, 4 cores", "perfmine regress ci.db --threshold 50 --top 3");
+    expect_same_output("perfmine diff data/history/r1 data/history/r8", "perfmine diff ci.db://r1 ci.db://r8");
+}
+
 static void test_gaps_and_damage_are_remembered(void)
 {
     write_even_trial("torn", "", 4, 2);
@@ -193,6 +202,7 @@ int main(int argc, char **argv)
     test_start(&argc, &argv);
     g_test_add_func("/store/same-numbers-as-the-files", test_same_numbers_as_the_files);
     g_test_add_func("/store/timing-table", test_timing_table);
+    g_test_add_func("/store/histories", test_histories);
     g_test_add_func("/store/gaps-and-damage-are-remembered", test_gaps_and_damage_are_remembered);
     g_test_add_func("/store/thread-damaged-in-one-metric", test_thread_damaged_in_one_metric);
     g_test_add_func("/store/imported-again", test_imported_again);

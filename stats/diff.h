@@ -1,0 +1,22 @@
+/* Two trials, or two sets of repeats, compared event by event. */
+#pragma once
+
+#include "core/table.h"
+#include "stats/differences.h"
+
+typedef struct {
+    const GPtrArray *runs; /* of PmRun, with their events: those before, then those after */
+    size_t n_before;       /* each side has at least one */
+    const PmSelection *selection;
+} PmDiff;
+
+/* Fails if the runs cannot be compared. Otherwise remarks on their repeats. */
+bool pm_diff_check(const PmDiff *diff, GError **error);
+
+/* The run time, then the events, the largest change first. */
+PmTable *pm_diff_events_table(const PmDiff *diff);
+
+PmTable *pm_diff_metadata_table(const PmDiff *diff);
+
+/* Names the first few rows of that table in a note. */
+void pm_diff_note_metadata(const PmDiff *diff);

@@ -1,0 +1,29 @@
+/* Splits a series of measurements into levels: change-point detection on their logarithms.
+ * docs/comparing.md gives the method and its measured error rates. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* The noise cannot be told from fewer values. */
+#define PM_FEWEST_FOR_STEPS 3
+
+typedef struct {
+    double tests;        /* how many series share the allowance for false alarms */
+    double least_change; /* a fraction; levels that are closer are one */
+    size_t least_last;   /* how many values the last level needs */
+    bool wary;           /* expect heavy tails: a single value makes a level only if it is very far off */
+    const bool *known;   /* for each position, whether a change is known to start there; may be NULL */
+} PmStepSearch;
+
+typedef struct {
+    size_t first, count;
+    double mean;    /* without its isolated values */
+    double p_value; /* of the change to it, allowing for all positions and tests; NAN for the first level */
+    bool gradual;   /* a slope explains that change better than a step */
+} PmStep;
+
+/* Returns the levels in order, at least one, as PmStep. The values are finite, and 0 stands for absent.
+ * `isolated` receives, for each value, whether it was set aside as belonging to no level.
+ * Takes O(count^2) time. */
+GArray *pm_find_steps(const double *values, size_t count, const PmStepSearch *search, bool *isolated);
