@@ -1,7 +1,10 @@
-#include "stats/diff.h"
+#include <math.h>
+
 #include "cmd/call.h"
 #include "core/condition.h"
+#include "core/notes.h"
 #include "core/text.h"
+#include "stats/diff.h"
 
 typedef struct {
     PmSelection *selection;
@@ -101,8 +104,13 @@ static bool diff_run(PmCall *call, GError **error)
         !check_keys(call->conditions, "where", keys, error) ||
         !pm_selection_check_patterns(call->selection, error) || !pm_diff_check(&diff, error))
         return false;
-    if (pm_call_wants(call, "events"))
-        pm_call_add(call, pm_diff_events_table(&diff));
+    const PmTable *events = pm_call_add(call, pm_diff_events_table(&diff));
+    const PmTable *total = pm_call_add(call, pm_diff_total_table(events));
+    double ratio = pm_table_number_at(total, 0, "ratio");
+    if (!pm_call_wants(call, "total") && pm_table_height(events->plot_data) > 1 && isfinite(ratio))
+        pm_note("the whole run goes from %.4g to %.4g, %+.1f%% (--show total)",
+                pm_table_number_at(total, 0, "before"), pm_table_number_at(total, 0, "after"),
+                100 * (ratio - 1));
     if (pm_call_wants(call, "metadata"))
         pm_call_add(call, pm_diff_metadata_table(&diff));
     else
@@ -114,7 +122,7 @@ const PmCommand pm_command_diff = {
     .name = "diff",
     .summary = "compare two runs, or two sets of repeats, event by event",
     .description =
-        "Lists the run time, as the event 'total', and then each event, the largest change first. An input "
+        "Lists the events, the largest change first, and notes the change of the run time. An input "
         "that holds several trials is a set of repeats: their mean is used, and Welch's test tells a change "
         "from noise. --top keeps the largest changes.",
     .examples = "  perfmine diff data/history/r5 data/history/r6 --top 5 --plot diff.svg\n"
@@ -130,7 +138,8 @@ const PmCommand pm_command_diff = {
         },
     .tables =
         (const PmTableKind[]){
-            {"events", "before, after and change of the run time and each event", pm_plot_diff},
+            {"events", "before, after and change of each event", pm_plot_diff},
+            {"total", "the same for the run time", NULL},
             {"metadata", "the settings that differ", NULL},
             {0},
         },

@@ -153,5 +153,7 @@ const char *pm_event_main_group(const PmEvent *event)
     for (char **group = groups; *group; group++)
         if (pm_word_index(*group, "TAU_DEFAULT|TAU_USER|TAU_DISABLE|TAU_PHASE|TAU_CALLPATH") < 0)
             return pm_intern(*group);
-    return pm_intern(*groups ? *groups : "ungrouped");
+    /* Throttling replaces the group, so another thread's is the better one. */
+    bool prefers_next = *groups && groups[1] && strcmp(*groups, "TAU_DISABLE") == 0;
+    return pm_intern(*groups ? groups[prefers_next] : "ungrouped");
 }

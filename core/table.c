@@ -85,3 +85,19 @@ const char *pm_table_text_at(const PmTable *table, size_t row, const char *colum
     const char *text = pm_table_cell(table, row, pm_table_find(table, column)).text;
     return text ? text : "";
 }
+
+PmTable *pm_table_slice(const PmTable *table, const char *name, size_t first, size_t count)
+{
+    PmTable *slice = pm_table_new(name);
+    for (size_t column = 0; column < pm_table_width(table); column++)
+        pm_table_add_column(slice, *pm_table_column(table, column));
+    for (size_t row = first; row < first + count; row++) {
+        for (size_t column = 0; column < pm_table_width(table); column++) {
+            if (pm_table_column(table, column)->type == PM_NUMBER)
+                pm_table_put(slice, pm_table_cell(table, row, column).number);
+            else
+                pm_table_text(slice, pm_table_cell(table, row, column).text);
+        }
+    }
+    return slice;
+}

@@ -89,6 +89,9 @@ double pm_table_number_at(const PmTable *table, size_t row, const char *column);
 /* "" for an undefined cell. */
 const char *pm_table_text_at(const PmTable *table, size_t row, const char *column);
 
+/* A new table with the same columns and some of the rows. */
+PmTable *pm_table_slice(const PmTable *table, const char *name, size_t first, size_t count);
+
 /* A new table, turned as `pivot` says. Rows and columns come in the order they are first met, except
  * that a last key that is a number ascends. */
 PmTable *pm_table_pivot(const PmTable *table, PmPivot pivot);

@@ -60,8 +60,9 @@ static size_t put_bars(PmScript *script, const PmTable *events, size_t first, si
     return found;
 }
 
-void pm_plot_diff(PmScript *script, const PmTable *events)
+void pm_plot_diff(PmScript *script, const PmTable *table)
 {
+    const PmTable *events = table->plot_data;
     /* The run time does not belong on an axis of calls. */
     size_t rows = pm_table_height(events), first = strcmp(events->value_label, "calls") == 0;
     size_t count = MIN(rows - first, MOST_BARS + 1 - first);

@@ -42,8 +42,8 @@ static bool check_repeats(PmRunSpan side, const char *name, GError **error)
 bool pm_diff_check(const PmDiff *diff, GError **error)
 {
     PmRunSpan before = side_of(diff, false), after = side_of(diff, true);
-    if (!pm_runs_check_metric(diff->runs, diff->runs->pdata[0], error) || !check_repeats(before, "BEFORE", error) ||
-        !check_repeats(after, "AFTER", error))
+    if (!pm_runs_check_metric(diff->runs, diff->runs->pdata[0], error) ||
+        !check_repeats(before, "BEFORE", error) || !check_repeats(after, "AFTER", error))
         return false;
     if (diff->runs->len > 2)
         pm_note("%zu run%s before and %zu after%s", before.count, pm_plural(before.count), after.count,
@@ -111,7 +111,7 @@ static const char *status_of(const PmDiff *diff, const PmTrack *track)
     return track->last_run < diff->n_before ? "gone" : NULL;
 }
 
-PmTable *pm_diff_events_table(const PmDiff *diff)
+static PmTable *compare_all(const PmDiff *diff)
 {
     g_autoptr(GPtrArray) tracks = pm_tracks_new(diff->runs);
     g_autofree Row *rows = g_new(Row, tracks->len + 1);
@@ -146,6 +146,20 @@ PmTable *pm_diff_events_table(const PmDiff *diff)
         pm_table_put(table, row->p_adjusted, change - row->margin, change + row->margin);
     }
     return table;
+}
+
+PmTable *pm_diff_events_table(const PmDiff *diff)
+{
+    PmTable *all = compare_all(diff);
+    size_t rows = pm_table_height(all), first = rows > 1;
+    PmTable *events = pm_table_slice(all, "events", first, rows - first);
+    events->plot_data = all;
+    return events;
+}
+
+PmTable *pm_diff_total_table(const PmTable *events)
+{
+    return pm_table_slice(events->plot_data, "total", 0, 1);
 }
 
 PmTable *pm_diff_metadata_table(const PmDiff *diff)

@@ -13,8 +13,12 @@ typedef struct {
 /* Fails if the runs cannot be compared. Otherwise remarks on their repeats. */
 bool pm_diff_check(const PmDiff *diff, GError **error);
 
-/* The run time, then the events, the largest change first. */
+/* The largest change first; for runs without events, the run time. Its plot data are the run time and then
+ * the events. */
 PmTable *pm_diff_events_table(const PmDiff *diff);
+
+/* The run time alone, from that table. */
+PmTable *pm_diff_total_table(const PmTable *events);
 
 PmTable *pm_diff_metadata_table(const PmDiff *diff);
 

@@ -21,15 +21,18 @@ static void test_welch_matches_scipy(void)
     write_repeats("old.csv", 4,
                   (const double[][3]){{10, 2, 1}, {10.4, 2.1, 1.2}, {9.7, 1.9, 0.9}, {10.1, 2.05, 1.1}});
     write_repeats("new.csv", 3, (const double[][3]){{11, 2.2, 1.1}, {12.5, 2.15, 0.95}, {11.4, 2.4, 1}});
-    expect_column("event", "total|a|b|c", "perfmine diff old.csv new.csv");
+    expect_column("event", "a|b|c", "perfmine diff old.csv new.csv");
     g_autoptr(Run) diff = run_ok("perfmine diff old.csv new.csv");
-    expect_numbers(diff, "before", 13.1125, 10.05, 2.0125, 1.05);
-    expect_numbers(diff, "p_value", 0.0200894161633, 0.0599202981597, 0.067134100371, 0.688024580125);
-    expect_numbers(diff, "p_adjusted", 0.0200894161633, 3 * 0.0599202981597, 3 * 0.0599202981597,
-                   0.688024580125);
-    expect_numbers(diff, "low", 0.48046653247, -0.142013549504, -0.0298748621623, -0.235982592542);
+    expect_numbers(diff, "before", 10.05, 2.0125, 1.05);
+    expect_numbers(diff, "p_value", 0.0599202981597, 0.067134100371, 0.688024580125);
+    expect_numbers(diff, "p_adjusted", 3 * 0.0599202981597, 3 * 0.0599202981597, 0.688024580125);
+    expect_numbers(diff, "low", -0.142013549504, -0.0298748621623, -0.235982592542);
+    g_autoptr(Run) total = run_ok("perfmine diff old.csv new.csv --show total");
+    expect_numbers(total, "before", 13.1125);
+    expect_numbers(total, "p_value", 0.0200894161633);
+    expect_numbers(total, "low", 0.48046653247);
 
-    expect_column("p_value", "|||", "perfmine diff old.csv new.csv --after trial=r0");
+    expect_column("p_value", "||", "perfmine diff old.csv new.csv --after trial=r0");
     expect_remark("two or more on each side", "perfmine diff old.csv new.csv --after trial=r0");
 }
 
@@ -37,7 +40,7 @@ static void test_repeats_without_noise(void)
 {
     write_repeats("flat1.csv", 2, (const double[][3]){{1, 2, 3}, {1, 2, 3}});
     write_repeats("flat2.csv", 2, (const double[][3]){{1, 2, 4}, {1, 2, 4}});
-    expect_column("p_value", "0|0||", "perfmine diff flat1.csv flat2.csv");
+    expect_column("p_value", "0||", "perfmine diff flat1.csv flat2.csv");
 }
 
 static void test_events_come_and_go(void)
@@ -45,12 +48,12 @@ static void test_events_come_and_go(void)
     write_trial("one", "", "kept|dropped|total", 1, (const double[]){4, 3, 1});
     write_trial("two", "", "kept|added|total", 1, (const double[]){5, 2, 1});
     g_autoptr(Run) diff = run_ok("perfmine diff one two");
-    expect_numbers(diff, "change", 0, -3, 2, 1, 0);
-    expect_numbers(diff, "ratio", 1, 0, NAN, 1.25, 1);
-    expect_column("event", "total|dropped|added|kept|total (event)", "perfmine diff one two");
-    expect_column("status", "|gone|new", "perfmine diff one two --top 2");
-    expect_column("event", "total|added", "perfmine diff one two --events added");
-    expect_column("event", "total|dropped|kept", "perfmine diff one two --min-percent 30");
+    expect_numbers(diff, "change", -3, 2, 1, 0);
+    expect_numbers(diff, "ratio", 0, NAN, 1.25, 1);
+    expect_column("event", "dropped|added|kept|total (event)", "perfmine diff one two");
+    expect_column("status", "gone|new", "perfmine diff one two --top 2");
+    expect_column("event", "added", "perfmine diff one two --events added");
+    expect_column("event", "dropped|kept", "perfmine diff one two --min-percent 30");
 }
 
 static void test_moved_routines_are_matched(void)
@@ -60,7 +63,7 @@ static void test_moved_routines_are_matched(void)
     write_file("v2.csv",
                "rank,void f(int) [{a.c} {5}],g(int) [{a.c} {12}],g(char) [{a.c} {15}],MPI_Send\n0,5,4,3,2\n");
     g_autoptr(Run) diff = run_ok("perfmine diff v1 v2.csv");
-    expect_numbers(diff, "ratio", 3.5, 5, 4, 3, 2);
+    expect_numbers(diff, "ratio", 5, 4, 3, 2);
     assert_contains(diff->err, "matched by routine");
 }
 
@@ -68,12 +71,12 @@ static void test_moved_routines_are_matched(void)
 static void test_recorded_history(void)
 {
     g_autoptr(Run) diff = run_ok("perfmine diff data/history --before Version=1.0 --after Version=1.1");
-    g_assert_cmpstr(cell(diff, 1, "event"), ==, "compute_flux");
-    assert_near(number(diff, 1, "ratio"), 1.3, 0.002);
-    g_assert_cmpfloat(number(diff, 1, "p_adjusted"), <, 1e-6);
+    g_assert_cmpstr(cell(diff, 0, "event"), ==, "compute_flux");
+    assert_near(number(diff, 0, "ratio"), 1.3, 0.002);
+    g_assert_cmpfloat(number(diff, 0, "p_adjusted"), <, 1e-6);
     expect_column("key", "Version|Command Line",
                   "perfmine diff data/history/r1 data/history/r8 --show metadata");
-    expect_remark("", "perfmine diff data/history/r1 data/history/r2");
+    expect_remark("", "perfmine diff data/history/r1 data/history/r2 --show total");
     expect_remark("differ in Command Line", "perfmine diff data/history data/scaling --where cores=4");
     if (!skip_without("gnuplot"))
         shell("perfmine diff data/history/r1 data/hybrid --value calls -o all/ --plot term && test -s "
