@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "loaders/naming.h"
 #include "store/address.h"
+#include "store/edit.h"
 #include "store/reclaim.h"
 #include "store/save.h"
 
@@ -16,7 +17,8 @@ typedef struct {
     PmAddress defaults;
     bool replace;
     PmTable *changes;
-    GHashTable *taken; /* the addresses that this command has filled */
+    GHashTable *taken;  /* the addresses that this command has filled */
+    GHashTable *tables; /* by a timing table's path, the PmAddress of a row */
     size_t written;
     PmTrial *named; /* with --name, held back until it is known to be the only one */
 } Import;
@@ -37,15 +39,26 @@ static PmMetadata *metadata_to_keep(const PmTrial *trial, const char *own_name, 
         if (part >= 0 && (trial->address.name || pair.value == (part ? address.experiment : address.app)))
             continue;
         if (part >= 0) {
-            const char *key = part ? "input experiment" : "input app";
+            const char *key = pm_intern(part ? "input experiment" : "input app");
             pm_note("the input's own '%s' is kept as '%s'", pair.key, key);
             pair.key = key;
-        } else if (strcmp(pair.key, "trial") == 0 && pair.value == own_name) {
-            pair.value = address.name;
         }
         g_array_append_val(kept, pair);
     }
+    pm_rename_in_metadata(kept, own_name, address.name);
     return kept;
+}
+
+/* A stored trial's tags are not part of its data, so they are passed on as tags. */
+static PmMetadata *tags_of(const PmLabels *labels, const PmTrial *trial, PmAddress address)
+{
+    PmMetadata *tags = pm_metadata_new();
+    for (size_t i = 0; trial->address.name && i < trial->metadata->len; i++)
+        if (!pm_is_derived_key(pm_metadata_at(trial->metadata, i).key))
+            g_array_append_val(tags, g_array_index(trial->metadata, PmPair, i));
+    g_autoptr(PmMetadata) given = pm_labels_for(labels, address);
+    pm_metadata_overlay(tags, given);
+    return tags;
 }
 
 static bool open_store(Import *import, GError **error)
@@ -57,8 +70,10 @@ static bool open_store(Import *import, GError **error)
 
 static bool store_trial(Import *import, PmTrial *trial, GError **error)
 {
-    static const char *const statuses[] = {
-        [PM_SAVED_NEW] = "imported", [PM_SAVED_INSTEAD] = "replaced", [PM_SAVED_BEFORE] = "skipped"};
+    static const char *const statuses[] = {[PM_SAVED_NEW] = "imported",
+                                           [PM_SAVED_INSTEAD] = "replaced",
+                                           [PM_SAVED_BEFORE] = "skipped",
+                                           [PM_SAVED_MENDED] = "mended"};
     PmAddress own = {own_part(trial, "app"), own_part(trial, "experiment"),
                      trial->address.name ? trial->address.name : pm_intern(trial->name)};
     PmAddress address =
@@ -68,7 +83,7 @@ static bool store_trial(Import *import, PmTrial *trial, GError **error)
             error, "%s: an earlier input is also called %s in %s/%s; import them into separate experiments",
             trial->origin, address.name, address.app, address.experiment);
     g_autoptr(PmMetadata) metadata = metadata_to_keep(trial, own.name, address);
-    g_autoptr(PmMetadata) tags = pm_labels_for(import->labels, address.name);
+    g_autoptr(PmMetadata) tags = tags_of(import->labels, trial, address);
     g_autofree char *source = pm_absolute_path(trial->origin);
     PmSaving saving = {address, import->labels->address, source, metadata, tags, import->replace};
 
@@ -79,6 +94,13 @@ static bool store_trial(Import *import, PmTrial *trial, GError **error)
     if (!open_store(import, error) || !pm_store_save(import->store, packed, &saving, &saved, error))
         return false;
     pm_changes_add(import->changes, saved.address, statuses[saved.result]);
+    g_hash_table_add(import->taken, pm_address_format(NULL, saved.address));
+    const char *line = strrchr(source, ':');
+    if (trial->detail == PM_DETAIL_RUN_TIME && !trial->address.name && line) {
+        PmAddress *row = g_new(PmAddress, 1);
+        *row = saved.address;
+        g_hash_table_replace(import->tables, g_strndup(source, (size_t)(line - source)), row);
+    }
     import->written += saved.result != PM_SAVED_BEFORE;
     return true;
 }
@@ -126,8 +148,14 @@ static bool import_inputs(PmCall *call, Import *import, GError **error)
     PmRequest request = pm_call_request(call, 0, 0);
     request.count_column = pm_option_text(call->arguments, "by");
     pm_request_everything(&request);
-    return pm_study_visit(&(PmStudy){places, &request, call->conditions}, visit_trial, import, error) &&
-           (!import->named || store_trial(import, import->named, error));
+    if (!pm_study_visit(&(PmStudy){places, &request, call->conditions}, visit_trial, import, error) ||
+        (import->named && !store_trial(import, import->named, error)))
+        return false;
+    GHashTableIter tables;
+    g_hash_table_iter_init(&tables, import->tables);
+    for (void *path, *row; !call->conditions->len && g_hash_table_iter_next(&tables, &path, &row);)
+        pm_store_warn_of_stale_rows(import->store, path, *(PmAddress *)row, import->taken);
+    return true;
 }
 
 /* STORE:APP/EXPERIMENT/TRIAL says the same as the three options. */
@@ -142,7 +170,7 @@ static char *read_target(const PmCall *call, PmLabels *labels, GError **error)
                       "import needs a store and then its inputs, as in 'perfmine import runs.db INPUT'");
     else if (!pm_address_matches(typed, labels->address, true))
         pm_fail_usage(error, "%s disagrees with --app, --experiment or --name; give each part once", target);
-    else
+    else if (pm_check_target(target, file, error))
         return g_steal_pointer(&file);
     return NULL;
 }
@@ -154,11 +182,13 @@ static bool import_run(PmCall *call, GError **error)
     if (!file)
         return false;
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Import import = {.file = file,
                      .labels = labels,
                      .replace = pm_option_given(call->arguments, "replace"),
                      .changes = pm_call_add_changes(call),
-                     .taken = taken};
+                     .taken = taken,
+                     .tables = tables};
     /* A file that is no store is refused before a long reading. */
     bool ok = (!g_file_test(file, G_FILE_TEST_EXISTS) || open_store(&import, error)) &&
               import_inputs(call, &import, error);
@@ -191,7 +221,7 @@ const PmCommand pm_command_import = {
             {"experiment", .value = "NAME",
              .help = "the experiment (default: the folder that holds the trials)"},
             {"name", .value = "NAME", .help = "the name of the one trial (default: as info lists it)"},
-            {"replace", .help = "take the place of a trial of that name, and of its tags"},
+            {"replace", .help = "take the place of other data of that name, and of its tags"},
             {"by", .value = "COLUMN", .help = "a timing table's count column"},
             {"metric", 'm', "COLUMN",
              .help = "a timing table's time column; of a profile, all metrics are kept"},

@@ -24,9 +24,11 @@ static bool remove_run(PmCall *call, GError **error)
         return true;
 
     pm_progress_stage("removing");
-    pm_store_begin(targets->store);
-    for (size_t i = 0; i < trials->len && pm_store_confirm(targets->store, trials->pdata[i]); i++)
-        pm_store_retire(targets->store, ((PmStoredTrial *)trials->pdata[i])->id);
+    pm_store_begin_writing(targets->store);
+    for (size_t i = 0; i < trials->len; i++) {
+        g_autoptr(PmStoredTrial) trial = pm_store_confirm(targets->store, trials->pdata[i]);
+        pm_store_retire(targets->store, trial->id);
+    }
     if (!pm_store_end(targets->store, error))
         return false;
     pm_store_reclaim(targets->store);

@@ -12,6 +12,7 @@
 
 #include "loaders/listing.h"
 #include "loaders/loader.h"
+#include "store/schema.h"
 
 enum {
     MOST_FILES = 256
@@ -171,6 +172,10 @@ FILE *pm_staging_open(PmStaging *staging, const char *path, GError **error)
                              g_str_has_prefix(path, "/dev/fd/"));
     if (exists && S_ISREG(status.st_mode) && is_input(staging, file->target, &status)) {
         pm_fail_usage(error, "%s: is an input, and would be overwritten; choose another name", path);
+        return NULL;
+    }
+    if (exists && !direct && status.st_size && pm_is_sqlite_file(path)) {
+        pm_fail_usage(error, "%s: is a database, and would be overwritten; choose another name", path);
         return NULL;
     }
     staging->stream = direct ? fopen(path, "ae") : open_temporary(file, exists ? &status : NULL);

@@ -29,6 +29,16 @@ bool pm_check_lone_writer(const PmCall *call, GError **error)
            pm_fail_usage(error, "%s runs on one process; use perfmine, without mpirun", call->command->name);
 }
 
+bool pm_check_target(const char *input, const char *file, GError **error)
+{
+    const char *colon = input + strlen(file);
+    bool has_gap =
+        *colon && (!colon[1] || colon[1] == '/' || strstr(colon, "//") || g_str_has_suffix(colon, "/"));
+    return !has_gap ||
+           pm_fail_usage(error, "%s: a part of the address is empty; is a variable not set? Write * for all",
+                         input);
+}
+
 bool pm_is_derived_key(const char *key)
 {
     return pm_word_index(key, "app|experiment|trial|cores|ranks") >= 0;
@@ -77,11 +87,21 @@ void pm_labels_free(PmLabels *labels)
     g_free(labels);
 }
 
-PmMetadata *pm_labels_for(const PmLabels *labels, const char *trial_name)
+/* A table may name a trial in any of the ways that info does; the longest counts. */
+static void apply_file(PmMetadataFile *file, PmAddress address, PmMetadata *pairs)
+{
+    g_autofree char *whole = pm_address_format(NULL, address);
+    const char *name = whole;
+    for (int dropped = 0; dropped < 2 && !pm_metadata_file_has_row(file, name); dropped++)
+        name = strchr(name, '/') + 1;
+    pm_metadata_file_apply(file, name, pairs);
+}
+
+PmMetadata *pm_labels_for(const PmLabels *labels, PmAddress address)
 {
     g_autoptr(PmMetadata) from_file = pm_metadata_new();
     if (labels->file)
-        pm_metadata_file_apply(labels->file, trial_name, from_file);
+        apply_file(labels->file, address, from_file);
     PmMetadata *pairs = pm_metadata_new();
     for (size_t i = 0; i < from_file->len; i++) {
         PmPair pair = pm_metadata_at(from_file, i);
@@ -102,7 +122,9 @@ static char *find_common_store(const PmCall *call, GError **error)
     g_autofree char *first = pm_address_split(inputs->pdata[0], &(PmAddress){0});
     for (size_t i = 0; i < inputs->len; i++) {
         g_autofree char *file = pm_address_split(inputs->pdata[i], &(PmAddress){0});
-        if (!pm_is_sqlite_file(file)) {
+        if (!pm_check_target(inputs->pdata[i], file, error))
+            return NULL;
+        if (g_file_test(file, G_FILE_TEST_EXISTS) && !pm_is_sqlite_file(file)) {
             pm_fail(error, "%s: is no store, and %s changes only those; make one with 'perfmine import'",
                     file, call->command->name);
             return NULL;

@@ -13,6 +13,9 @@ extern const PmOptionGroup pm_tag_options;
 /* Fails under MPI, where every rank would make the same change. */
 bool pm_check_lone_writer(const PmCall *call, GError **error);
 
+/* Fails if the address after `file` has an empty part, as it does when a shell variable is not set. */
+bool pm_check_target(const char *input, const char *file, GError **error);
+
 typedef struct {
     PmAddress address; /* --app, --experiment and --name; NULL where they are not given */
     PmMetadata *pairs;
@@ -24,7 +27,7 @@ void pm_labels_free(PmLabels *labels);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmLabels, pm_labels_free)
 
 /* The pairs for one trial; --set wins over the file. */
-PmMetadata *pm_labels_for(const PmLabels *labels, const char *trial_name);
+PmMetadata *pm_labels_for(const PmLabels *labels, PmAddress address);
 
 /* True for a key that comes from the trial's address or its threads. */
 bool pm_is_derived_key(const char *key);

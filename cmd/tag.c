@@ -21,20 +21,19 @@ static bool check_unset(const char *key, const PmLabels *labels, const GPtrArray
     return pm_fail(error, "--unset: none of these trials has the key '%s'; %s", key, hint);
 }
 
-static void tag_trial(PmStore *store, const PmStoredTrial *trial, const PmLabels *labels,
+static void tag_trial(PmStore *store, const PmStoredTrial *listed, const PmLabels *labels,
                       const GPtrArray *unset, PmTable *changes)
 {
-    if (!pm_store_confirm(store, trial))
-        return;
-    g_autoptr(PmMetadata) pairs = pm_labels_for(labels, trial->listed.address.name);
+    g_autoptr(PmStoredTrial) trial = pm_store_confirm(store, listed);
+    g_autoptr(PmMetadata) pairs = pm_labels_for(labels, trial->listed.address);
     bool tagged = pairs->len;
     for (size_t i = 0; unset && i < unset->len; i++)
-        tagged |= pm_store_unset(store, trial->id, unset->pdata[i]);
-    pm_store_set_pairs(store, trial->id, pairs);
+        tagged |= pm_metadata_remove(trial->listed.metadata, unset->pdata[i]);
+    pm_metadata_overlay(trial->listed.metadata, pairs);
     PmAddress address = pm_address_complete(labels->address, trial->listed.address);
     bool renamed = !pm_address_matches(address, trial->listed.address, true);
-    if (renamed)
-        pm_store_rename(store, trial, address);
+    if (tagged || renamed)
+        pm_store_relabel(store, trial, address);
     const char *unrenamed = tagged ? "tagged" : "unchanged";
     pm_changes_add(changes, address, renamed ? "renamed" : unrenamed);
 }
@@ -62,7 +61,7 @@ static bool tag_run(PmCall *call, GError **error)
             targets->trials->len, ((PmListed *)targets->trials->pdata[0])->origin);
 
     PmTable *changes = pm_call_add_changes(call);
-    pm_store_begin(targets->store);
+    pm_store_begin_writing(targets->store);
     for (size_t i = 0; i < targets->trials->len; i++)
         tag_trial(targets->store, targets->trials->pdata[i], labels, unset, changes);
     if (!pm_store_end(targets->store, error))

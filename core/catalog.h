@@ -10,7 +10,8 @@ struct PmListed {
     char *origin;   /* as the user would type it */
     char *identity; /* the same by whatever path it is reached */
     PmMetadata *metadata;
-    bool is_small; /* enough to be read beside others */
+    bool is_damaged; /* the metadata cannot be trusted, and loading fails */
+    bool is_small;   /* enough to be read beside others */
 
     /* The trial is finished, but has no name yet. Workers may call this at the same time. */
     PmTrial *(*load)(const PmListed *listed, const PmRequest *request, GError **error);

@@ -37,21 +37,46 @@ void pm_metadata_set_number(PmMetadata *metadata, const char *key, double value)
     pm_metadata_set(metadata, key, g_ascii_formatd(text, sizeof text, "%.15g", value));
 }
 
-const char *pm_metadata_get(const PmMetadata *metadata, const char *key)
+static unsigned find_key(const PmMetadata *metadata, const char *key)
 {
     /* A key taken from other metadata is interned, and quick to find. */
     unsigned position = position_of(metadata, key);
     if (position < metadata->len)
-        return pm_metadata_at(metadata, position).value;
-    const char *other_case = NULL;
-    for (size_t i = 0; i < metadata->len; i++) {
-        PmPair pair = pm_metadata_at(metadata, i);
-        if (strcmp(pair.key, key) == 0)
-            return pair.value;
-        if (!other_case && g_ascii_strcasecmp(pair.key, key) == 0)
-            other_case = pair.value;
+        return position;
+    for (unsigned i = 0; i < metadata->len; i++) {
+        if (strcmp(pm_metadata_at(metadata, i).key, key) == 0)
+            return i;
+        if (position == metadata->len && g_ascii_strcasecmp(pm_metadata_at(metadata, i).key, key) == 0)
+            position = i;
     }
-    return other_case;
+    return position;
+}
+
+const char *pm_metadata_get(const PmMetadata *metadata, const char *key)
+{
+    unsigned position = find_key(metadata, key);
+    return position < metadata->len ? pm_metadata_at(metadata, position).value : NULL;
+}
+
+void pm_metadata_overlay(PmMetadata *metadata, const PmMetadata *pairs)
+{
+    for (size_t i = 0; i < pairs->len; i++) {
+        PmPair pair = pm_metadata_at(pairs, i);
+        unsigned position = find_key(metadata, pair.key);
+        pair.key = position < metadata->len ? pm_metadata_at(metadata, position).key : pair.key;
+        pm_metadata_put(metadata, pair);
+    }
+}
+
+bool pm_metadata_remove(PmMetadata *metadata, const char *key)
+{
+    unsigned position = find_key(metadata, key);
+    return position < metadata->len && g_array_remove_index(metadata, position);
+}
+
+PmMetadata *pm_metadata_copy(const PmMetadata *metadata)
+{
+    return g_array_append_vals(pm_metadata_new(), metadata->data, metadata->len);
 }
 
 void pm_metadata_collect_keys(const PmMetadata *metadata, GPtrArray *keys)

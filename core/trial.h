@@ -57,8 +57,9 @@ typedef struct {
 
 typedef struct {
     char *name;
-    PmAddress address; /* all NULL unless it is stored */
-    char *origin;      /* the path, for messages */
+    PmAddress address;       /* all NULL unless it is stored */
+    const char *fingerprint; /* of a stored one, as it was first imported; interned */
+    char *origin;            /* the path, for messages */
     const char *format;
     PmDetail detail;
     PmMetadata *metadata;

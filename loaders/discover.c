@@ -161,8 +161,9 @@ static bool add_study(Search *search, const char *path, GError **error)
         return true;
     }
     if (search->unread->len)
-        return pm_fail(error, "%s: holds no profiles, only %s; name a file to have it read as a table", path,
-                       unread);
+        return pm_fail(error,
+                       "%s: holds no profiles, only %s; name a file to have it read as a table or a store",
+                       path, unread);
     return search->revisits > revisits ||
            pm_fail(error, "%s: holds no profiles; did the run write them somewhere else?", path);
 }

@@ -267,6 +267,11 @@ void pm_metadata_file_apply(PmMetadataFile *file, const char *trial_name, PmMeta
     g_ptr_array_remove(file->unused, name);
 }
 
+bool pm_metadata_file_has_row(const PmMetadataFile *file, const char *trial_name)
+{
+    return g_hash_table_contains(file->pairs, pm_intern(trial_name));
+}
+
 void pm_metadata_file_warn_of_unused(const PmMetadataFile *file)
 {
     if (!file->by_trial || !file->unused->len)

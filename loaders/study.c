@@ -50,7 +50,7 @@ static bool has_conditions(const PmStudy *study)
 /* Under a choice of threads, cores, ranks and nodes are counted again. */
 static bool has_final_metadata(const PmStudy *study, const PmPlace *place)
 {
-    return place->listed && !study->request->ranks && !study->request->threads;
+    return place->listed && !place->listed->is_damaged && !study->request->ranks && !study->request->threads;
 }
 
 /* Conditions on a stored trial, or on `trial` and `folder`, can spare the reading. */

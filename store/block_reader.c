@@ -10,31 +10,32 @@
 
 bool pm_refuse_stored(const PmStoredTrial *stored, const char *what, GError **error)
 {
-    pm_store_begin(stored->store);
+    pm_store_begin_reading(stored->store);
     bool is_there = pm_sql_next(
-        stored->store, pm_sql_query(stored->store, "SELECT 1 FROM trial WHERE id = ?1 AND state = 'ready'",
+        stored->store, pm_sql_query(stored->store, "SELECT 1 FROM trial WHERE id = ?1 AND state != 'removed'",
                                     PM_SQL_WHOLE(stored->id)));
     if (!pm_store_end(stored->store, error))
         return false;
     if (!is_there)
         return pm_fail(error, "%s: was removed or replaced while it was read; run the command again",
                        stored->listed.origin);
-    return pm_fail(
-        error, "%s: %s is damaged; restore the store from a copy, or import the trial again with --replace",
-        stored->listed.origin, what);
+    return pm_fail(error, "%s: %s is damaged; restore the store from a copy, or import the trial again",
+                   stored->listed.origin, what);
 }
 
 bool pm_fetch_chunk(const PmStoredTrial *stored, PmChunkKey key, PmChunkReader *reader, GError **error)
 {
     PmStore *store = stored->store;
     size_t size = SIZE_MAX;
-    pm_store_begin(store);
-    sqlite3_stmt *query =
-        pm_sql_query(store,
-                     "SELECT id, size FROM chunk WHERE trial_id = ?1 AND block = ?2 AND metric = ?3 AND kind "
-                     "= ?4 AND content = ?5",
-                     PM_SQL_WHOLE(stored->id), PM_SQL_WHOLE(key.block), PM_SQL_WHOLE(key.metric),
-                     PM_SQL_TEXT(key.kind), PM_SQL_TEXT(key.content));
+    pm_store_begin_reading(store);
+    /* The row must confirm what the index says of it. */
+    sqlite3_stmt *query = pm_sql_query(
+        store,
+        "SELECT id, size FROM chunk NOT INDEXED WHERE (trial_id, block, metric, kind, content) = (?1, ?2, "
+        "?3, ?4, ?5) AND "
+        "id = (SELECT id FROM chunk WHERE (trial_id, block, metric, kind, content) = (?1, ?2, ?3, ?4, ?5))",
+        PM_SQL_WHOLE(stored->id), PM_SQL_WHOLE(key.block), PM_SQL_WHOLE(key.metric), PM_SQL_TEXT(key.kind),
+        PM_SQL_TEXT(key.content));
     sqlite3_blob *blob = NULL; /* which saves a copy */
     if (pm_sql_next(store, query) &&
         pm_store_check(store, sqlite3_blob_open(store->connection, "main", "chunk", "data",

@@ -1,8 +1,8 @@
 /* Fetches a trial's chunks, and makes rows of those of one block of threads. */
 #pragma once
 
-#include "store/catalog.h"
 #include "store/chunk.h"
+#include "store/description.h"
 
 /* Fails because `what` is damaged, or because the trial has left the store since it was listed. */
 bool pm_refuse_stored(const PmStoredTrial *stored, const char *what, GError **error);

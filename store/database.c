@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "core/progress.h"
 
@@ -9,8 +10,11 @@ enum {
     /* perfmine holds a lock for moments, but a writer may queue behind the imports of many jobs. */
     READER_PATIENCE_S = 60,
     WRITER_PATIENCE_S = 900,
-    LONGEST_NAP_US = 25000,
-    PAUSE_US = 2000,
+    LONGEST_READER_NAP_US = 2000,
+    LONGEST_WRITER_NAP_US = 25000,
+    SHORTEST_PAUSE_US = 2000,
+    /* A writer that waits for readers to leave shuts out new ones, so after this long it steps back. */
+    WRITER_TURN_US = 200000,
 };
 
 static int patience(const PmStore *store)
@@ -18,18 +22,25 @@ static int patience(const PmStore *store)
     return store->access == PM_ACCESS_READ ? READER_PATIENCE_S : WRITER_PATIENCE_S;
 }
 
+static bool is_patient(const PmStore *store, gint64 since)
+{
+    gint64 waited = g_get_monotonic_time() - since;
+    if (waited > G_USEC_PER_SEC)
+        pm_progress_stage("waiting for a lock on %s", store->path);
+    return waited < (gint64)patience(store) * G_USEC_PER_SEC;
+}
+
 /* Naps are short, to catch the gaps between a writer's transactions, and uneven, so that jobs that started
  * together do not keep meeting. */
 static int wait_for_lock(void *data, int attempts)
 {
     PmStore *store = data;
-    gint64 now = g_get_monotonic_time();
     if (!attempts)
-        store->waiting_since = now;
-    if (now - store->waiting_since > G_USEC_PER_SEC)
-        pm_progress_stage("waiting for a lock on %s", store->path);
-    g_usleep((gulong)g_random_int_range(100, MIN(1000 + 50 * attempts, LONGEST_NAP_US)));
-    return now - store->waiting_since < (gint64)patience(store) * G_USEC_PER_SEC;
+        store->waiting_since = g_get_monotonic_time();
+    int longest = store->access == PM_ACCESS_READ ? LONGEST_READER_NAP_US : LONGEST_WRITER_NAP_US;
+    g_usleep((gulong)g_random_int_range(100, MIN(1000 + 200 * attempts, longest)));
+    return store->takes_turn ? g_get_monotonic_time() - store->waiting_since < WRITER_TURN_US
+                             : is_patient(store, store->waiting_since);
 }
 
 static char *explain(const PmStore *store, int status)
@@ -54,7 +65,7 @@ static char *explain(const PmStore *store, int status)
     case SQLITE_FULL:
         return g_strdup("the disk is full; make room, and run the command again");
     case SQLITE_IOERR:
-        return g_strdup_printf("cannot be %s: %s; check the disk and the quota",
+        return g_strdup_printf("cannot be %s: %s; check the disk, the quota and ulimit -f",
                                store->access == PM_ACCESS_READ ? "read" : "written",
                                cause ? g_strerror(cause) : sqlite3_errstr(status));
     case SQLITE_READONLY:
@@ -100,9 +111,7 @@ PmStore *pm_store_connect(const char *path, int descriptor, PmStoreAccess access
         sqlite3_busy_handler(store->connection, wait_for_lock, store);
         sqlite3_db_config(store->connection, SQLITE_DBCONFIG_DEFENSIVE, true, NULL);
     }
-    /* A transaction that stays in the cache shuts readers out only while it commits. */
-    pm_sql_script(store, access == PM_ACCESS_READ ? "PRAGMA query_only = ON"
-                                                  : "PRAGMA cache_spill = OFF; PRAGMA secure_delete = OFF");
+    pm_sql_script(store, access == PM_ACCESS_READ ? "PRAGMA query_only = ON" : "PRAGMA secure_delete = OFF");
     if (!store->fault)
         return g_steal_pointer(&store);
     g_propagate_error(error, g_steal_pointer(&store->fault));
@@ -127,9 +136,18 @@ void pm_store_unref(PmStore *store)
     g_free(store);
 }
 
-static void begin(PmStore *store)
+static void begin_writing(PmStore *store)
 {
-    pm_sql_script(store, store->access == PM_ACCESS_READ ? "BEGIN" : "BEGIN IMMEDIATE");
+    gint64 start = g_get_monotonic_time();
+    int status = SQLITE_OK;
+    store->takes_turn = true;
+    while (!store->fault &&
+           (status = sqlite3_exec(store->connection, "BEGIN EXCLUSIVE", NULL, NULL, NULL)) == SQLITE_BUSY &&
+           is_patient(store, start))
+        g_usleep(WRITER_TURN_US);
+    store->takes_turn = false;
+    store->began = g_get_monotonic_time();
+    pm_store_check(store, status);
 }
 
 static void commit(PmStore *store)
@@ -140,17 +158,23 @@ static void commit(PmStore *store)
     pm_sql_script(store, "COMMIT");
 }
 
-void pm_store_begin(PmStore *store)
+void pm_store_begin_reading(PmStore *store)
 {
     g_mutex_lock(&store->lock);
-    begin(store);
+    pm_sql_script(store, "BEGIN");
+}
+
+void pm_store_begin_writing(PmStore *store)
+{
+    g_mutex_lock(&store->lock);
+    begin_writing(store);
 }
 
 void pm_store_pause(PmStore *store)
 {
     commit(store);
-    g_usleep(PAUSE_US);
-    begin(store);
+    g_usleep((gulong)MAX((g_get_monotonic_time() - store->began) / 4, SHORTEST_PAUSE_US));
+    begin_writing(store);
 }
 
 bool pm_store_end(PmStore *store, GError **error)
@@ -221,4 +245,26 @@ const char *pm_sql_text(sqlite3_stmt *query, int column)
 double pm_sql_real(sqlite3_stmt *query, int column)
 {
     return sqlite3_column_type(query, column) == SQLITE_NULL ? NAN : sqlite3_column_double(query, column);
+}
+
+uint32_t pm_sql_checksum(sqlite3_stmt *query, int first, int count, uint32_t earlier)
+{
+    uLong sum = earlier;
+    for (int column = first; column < first + count; column++) {
+        int type = sqlite3_column_type(query, column);
+        if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
+            union {
+                double number;
+                uint64_t bits;
+            } word = {sqlite3_column_double(query, column)};
+            word.bits = GUINT64_TO_LE(word.bits);
+            sum = crc32(sum, (const Bytef *)&word, sizeof word);
+            continue;
+        }
+        const Bytef *bytes = sqlite3_column_blob(query, column);
+        if (bytes)
+            sum = crc32(sum, bytes, (uInt)sqlite3_column_bytes(query, column));
+        sum = crc32(sum, (const Bytef *)"", 1);
+    }
+    return (uint32_t)sum;
 }

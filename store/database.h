@@ -1,7 +1,7 @@
 /* An open store, and SQL on it.
  *
- * All SQL runs between pm_store_begin and pm_store_end. After the first failure every call does nothing, and
- * pm_store_end rolls back and reports it.
+ * All SQL runs between a pm_store_begin_* and pm_store_end. After the first failure every call does nothing,
+ * and pm_store_end rolls back and reports it.
  */
 #pragma once
 
@@ -22,8 +22,9 @@ typedef struct {
     sqlite3 *connection;
     GHashTable *statements; /* by the address of their text */
     GError *fault;
-    gint64 waiting_since;
-    GMutex lock; /* held during a transaction */
+    gint64 waiting_since, began;
+    bool takes_turn; /* a writer is trying for the lock, and will try again */
+    GMutex lock;     /* held during a transaction */
     int users;
 } PmStore;
 
@@ -33,8 +34,8 @@ PmStore *pm_store_ref(PmStore *store);
 void pm_store_unref(PmStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmStore, pm_store_unref)
 
-/* A store that is open for writing takes the write lock at once. */
-void pm_store_begin(PmStore *store);
+void pm_store_begin_reading(PmStore *store);
+void pm_store_begin_writing(PmStore *store);
 bool pm_store_end(PmStore *store, GError **error);
 
 /* Commits, leaves the lock to others for a moment, and begins again. */
@@ -75,3 +76,6 @@ void pm_sql_script(PmStore *store, const char *sql);
 /* A column of the current row. NULL gives "" and NAN. */
 const char *pm_sql_text(sqlite3_stmt *query, int column);
 double pm_sql_real(sqlite3_stmt *query, int column);
+
+/* SQLite does not notice a changed byte in a row. This goes on with a CRC-32 over some of its columns. */
+uint32_t pm_sql_checksum(sqlite3_stmt *query, int first, int count, uint32_t earlier);

@@ -1,22 +1,17 @@
 /* Changes to the names and metadata of stored trials. All are for use within a transaction. */
 #pragma once
 
-#include "store/catalog.h"
-
-/* Keys match exactly or else in any letter case, as they do for --where. */
-void pm_store_set_pairs(PmStore *store, gint64 trial_id, const PmMetadata *pairs);
-
-/* False if the trial has no such key. */
-bool pm_store_unset(PmStore *store, gint64 trial_id, const char *key);
+#include "store/description.h"
 
 /* The trial at this address, or 0. */
 gint64 pm_store_find(PmStore *store, PmAddress address);
 
-/* Fails the transaction unless the trial still has the address under which it was listed. */
-bool pm_store_confirm(PmStore *store, const PmStoredTrial *trial);
+/* The trial as it is now. Fails the transaction if it has left the address under which it was listed. */
+PmStoredTrial *pm_store_confirm(PmStore *store, const PmStoredTrial *trial);
 
-/* Fails the transaction if the address is taken. */
-void pm_store_rename(PmStore *store, const PmStoredTrial *trial, PmAddress address);
+/* Gives a confirmed trial an address, and the metadata that it now has in memory. Fails the transaction if
+ * the address is taken or the trial damaged. */
+void pm_store_relabel(PmStore *store, PmStoredTrial *trial, PmAddress address);
 
-/* Adds a pair after a trial's others, whatever keys they have. */
-void pm_store_append_pair(PmStore *store, gint64 trial_id, PmPair pair);
+/* The key `trial` follows the name, unless it is a timing table's own column. */
+void pm_rename_in_metadata(PmMetadata *metadata, const char *name, const char *new_name);

@@ -58,25 +58,26 @@ static bool load_events(PmLoading *loading, GError **error)
     const PmStoredTrial *stored = loading->stored;
     PmEvents *events = loading->trial->events;
     events->kinds_seen = stored->kinds;
-    bool numbered = true;
-    pm_store_begin(stored->store);
+    bool is_sound = true;
+    pm_store_begin_reading(stored->store);
     for (unsigned kind = 0; kind < PM_KIND_COUNT; loading->starts[++kind] = pm_events_count(events)) {
         if (!(loading->kinds & 1U << kind))
             continue;
-        sqlite3_stmt *query =
-            pm_sql_query(stored->store,
-                         "SELECT number, name, group_names, throttled FROM event WHERE trial_id = ?1 AND "
-                         "kind = ?2 ORDER BY number",
-                         PM_SQL_WHOLE(stored->id), PM_SQL_TEXT(pm_stored_event_kinds[kind]));
+        sqlite3_stmt *query = pm_sql_query(
+            stored->store,
+            "SELECT number, name, group_names, throttled, checksum FROM event WHERE trial_id = ?1 AND "
+            "kind = ?2 ORDER BY number",
+            PM_SQL_WHOLE(stored->id), PM_SQL_TEXT(pm_stored_event_kinds[kind]));
         while (pm_sql_next(stored->store, query)) {
             PmEvent event = {pm_sql_text(query, 1), pm_intern(pm_sql_text(query, 2)), 1U << kind,
                              sqlite3_column_int(query, 3)};
-            numbered &= pm_events_add(events, event) - loading->starts[kind] ==
+            is_sound &= pm_event_checksum(&event) == sqlite3_column_int64(query, 4);
+            is_sound &= pm_events_add(events, event) - loading->starts[kind] ==
                         (size_t)sqlite3_column_int64(query, 0);
         }
     }
     return pm_store_end(stored->store, error) &&
-           (numbered || pm_refuse_stored(stored, "its list of events", error));
+           (is_sound || pm_refuse_stored(stored, "its list of events", error));
 }
 
 static bool load_threads(PmLoading *loading, PmChunkReader *reader, GError **error)
@@ -175,29 +176,22 @@ static bool load_values(const PmStoredTrial *stored, PmTrial *trial, const PmReq
     return load_blocks(&loading, error) && pm_trial_finish(trial, request, error);
 }
 
-static bool add_metrics(const PmStoredTrial *stored, PmTrial *trial)
-{
-    for (size_t m = 0; m < stored->metrics->len; m++) {
-        const PmStoredMetric *metric = &g_array_index(stored->metrics, PmStoredMetric, m);
-        if (metric->kind < 0 || metric->checksum != pm_totals_checksum(stored->cores, &metric->totals))
-            return false;
-        pm_trial_add_metric(trial, metric->name, (PmMetricKind)metric->kind);
-    }
-    return trial->metrics->len;
-}
-
 PmTrial *pm_store_load(const PmListed *listed, const PmRequest *request, GError **error)
 {
     const PmStoredTrial *stored = (const PmStoredTrial *)listed;
-    g_autoptr(PmTrial) trial = pm_trial_new(listed->origin, request);
-    bool has_values = stored->detail == PM_DETAIL_RUN_TIME || stored->fields & PM_FIELD(PM_EXCLUSIVE);
-    if (stored->detail < 0 || !has_values || !add_metrics(stored, trial)) {
+    if (listed->is_damaged) {
         pm_refuse_stored(stored, "its description", error);
         return NULL;
     }
+    g_autoptr(PmTrial) trial = pm_trial_new(listed->origin, request);
+    for (size_t m = 0; m < stored->metrics->len; m++) {
+        const PmStoredMetric *metric = &g_array_index(stored->metrics, PmStoredMetric, m);
+        pm_trial_add_metric(trial, metric->name, metric->kind);
+    }
+    trial->fingerprint = stored->fingerprint;
     trial->address = listed->address;
     trial->format = stored->format;
-    trial->detail = (PmDetail)stored->detail;
+    trial->detail = stored->detail;
     trial->fields = stored->fields;
     trial->cores = stored->cores;
     trial->ranks = stored->ranks;

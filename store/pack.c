@@ -239,7 +239,7 @@ PmPacked *pm_pack(PmTrial *trial)
         packed->totals[0] = (PmTotals){.max = trial->run_time, .mean = trial->run_time};
     else
         pack_threads_and_values(packed, trial);
-    packed->fingerprint = take_fingerprint(packed);
+    packed->fingerprint = trial->fingerprint ? g_strdup(trial->fingerprint) : take_fingerprint(packed);
     return packed;
 }
 

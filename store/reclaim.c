@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include "core/notes.h"
+
 /* Past the bytes that SQLite locks. */
 #define FIRST_CLAIM_BYTE 0x50000000
 
@@ -15,7 +17,8 @@ static const struct {
     const char *sql;
     size_t weight;
 } deletions[] = {
-    {"DELETE FROM chunk WHERE id IN (SELECT id FROM chunk WHERE trial_id = ?1 ORDER BY id DESC LIMIT 4)", 1 << 11},
+    {"DELETE FROM chunk WHERE id IN (SELECT id FROM chunk WHERE trial_id = ?1 ORDER BY id DESC LIMIT 4)",
+     1 << 11},
     {"DELETE FROM summary WHERE trial_id = ?1 AND (kind, event, metric) IN "
      "(SELECT kind, event, metric FROM summary WHERE trial_id = ?1 LIMIT 10000)",
      1},
@@ -57,9 +60,10 @@ bool pm_store_retire(PmStore *store, gint64 trial_id)
 void pm_store_reclaim(PmStore *store)
 {
     g_autoptr(GArray) dead = g_array_new(false, false, sizeof(gint64));
-    pm_store_begin(store);
-    sqlite3_stmt *query = pm_sql_query(store, "SELECT id, state = ?1 FROM trial WHERE state != 'ready'",
-                                       PM_SQL_TEXT("removed"));
+    pm_store_begin_writing(store);
+    sqlite3_stmt *query =
+        pm_sql_query(store, "SELECT id, state = ?1 FROM trial WHERE state != 'ready' AND state IN (?1, ?2)",
+                     PM_SQL_TEXT("removed"), PM_SQL_TEXT("importing"));
     while (pm_sql_next(store, query)) {
         gint64 id = sqlite3_column_int64(query, 0);
         if (sqlite3_column_int(query, 1) || is_abandoned(store, id))
@@ -81,5 +85,7 @@ void pm_store_reclaim(PmStore *store)
             }
         }
     }
-    pm_store_end(store, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!pm_store_end(store, &error))
+        pm_warn("the space of removed trials is not given back yet: %s", error->message);
 }

@@ -13,5 +13,5 @@ void pm_store_claim(const PmStore *store, gint64 trial_id, bool held);
 /* Within a transaction: takes a trial out of the store. False if it was not there. */
 bool pm_store_retire(PmStore *store, gint64 trial_id);
 
-/* Deletes in short transactions. What it cannot delete is left to the next writer. */
+/* Deletes in short transactions. What it cannot delete is left to the next writer, with a warning. */
 void pm_store_reclaim(PmStore *store);

@@ -6,6 +6,7 @@
 #include "core/names.h"
 #include "core/notes.h"
 #include "core/progress.h"
+#include "core/text.h"
 #include "store/address.h"
 #include "store/edit.h"
 #include "store/reclaim.h"
@@ -20,6 +21,7 @@ typedef struct {
     const PmPacked *packed;
     const PmSaving *saving;
     gint64 id;
+    gint64 damaged; /* the trial that has the same data but cannot be read, or 0 */
     size_t pending; /* bytes since the last commit */
 } Writer;
 
@@ -29,6 +31,13 @@ typedef struct {
     PmAddress
         copy; /* the same data under another name in the experiment; its name is NULL if there is none */
 } Decision;
+
+/* A study that grows may need more of a path to name a trial: p1 becomes gcc/p1. */
+static bool is_same_name(const char *a, const char *b)
+{
+    g_autofree char *with_a = g_strconcat("/", a, NULL), *with_b = g_strconcat("/", b, NULL);
+    return g_str_has_suffix(with_a, with_b) || g_str_has_suffix(with_b, with_a);
+}
 
 /* The same data counts as imported before if it has the same name or came from the same place, and is where
  * the user wants it. Equal data from elsewhere under another name is a trial of its own, as it is in a study.
@@ -40,16 +49,18 @@ static Decision decide(const Writer *writer)
     Decision decision = {{PM_SAVED_NEW, saving->address}, .holder = pm_store_find(store, saving->address)};
     sqlite3_stmt *query =
         pm_sql_query(store,
-                     "SELECT id, app, experiment, name, source FROM trial WHERE fingerprint = ?1 AND state = "
-                     "'ready' ORDER BY id != ?2, id",
+                     "SELECT " PM_ADDRESS_COLUMNS
+                     ", source FROM trial WHERE fingerprint = ?1 AND state = 'ready' ORDER BY id != ?2, id",
                      PM_SQL_TEXT(writer->packed->fingerprint), PM_SQL_WHOLE(decision.holder));
-    while (!(decision.holder && saving->replace) && pm_sql_next(store, query)) {
-        PmAddress twin = pm_sql_address(query, 1);
-        bool has_same_source = strcmp(pm_sql_text(query, 4), saving->source) == 0;
-        if (pm_address_matches(saving->given, twin, true) &&
-            (has_same_source || strcmp(twin.name, saving->address.name) == 0))
-            return (Decision){{saving->replace ? PM_SAVED_INSTEAD : PM_SAVED_BEFORE, twin},
-                              .holder = sqlite3_column_int64(query, 0)};
+    while (pm_sql_next(store, query)) {
+        gint64 id = sqlite3_column_int64(query, 1);
+        PmAddress twin = pm_sql_address(query);
+        bool is_known = strcmp(pm_sql_text(query, 6), saving->source) == 0 ||
+                        is_same_name(twin.name, saving->address.name);
+        bool yields = decision.holder && decision.holder != id && saving->replace;
+        if (is_known && !yields && pm_address_matches(saving->given, twin, true))
+            return (Decision){{id == writer->damaged ? PM_SAVED_MENDED : PM_SAVED_BEFORE, twin},
+                              .holder = id};
         if (!decision.copy.name &&
             pm_address_matches((PmAddress){saving->address.app, saving->address.experiment, NULL}, twin,
                                true))
@@ -57,9 +68,9 @@ static Decision decide(const Writer *writer)
     }
     if (decision.holder && !saving->replace) {
         g_autofree char *taken = pm_address_format(store->path, saving->address);
-        pm_store_fail(store,
-                      "%s holds other data than %s; add --replace, or choose another --name or --experiment",
-                      taken, writer->packed->trial->origin);
+        pm_store_fail(store, "%s holds other data than %s; add --replace, or choose another %s--experiment",
+                      taken, writer->packed->trial->origin,
+                      writer->packed->trial->detail > PM_DETAIL_RUN_TIME ? "--name or " : "");
     }
     decision.saved.result = decision.holder ? PM_SAVED_INSTEAD : PM_SAVED_NEW;
     return decision;
@@ -89,7 +100,8 @@ static void write_description(Writer *writer)
     g_autofree char *kinds = pm_stored_set_text(pm_stored_event_kinds, trial->events->kinds_seen);
     if (!pm_sql_change(writer->store,
                        "INSERT INTO trial VALUES (NULL, 'importing', '', '', '', ?1, ?2, "
-                       "strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+                       "strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, "
+                       "NULL, NULL, NULL)",
                        PM_SQL_TEXT(trial->format), PM_SQL_TEXT(saving->source),
                        PM_SQL_TEXT(writer->packed->fingerprint),
                        PM_SQL_TEXT(pm_stored_details[trial->detail]), PM_SQL_TEXT(fields), PM_SQL_TEXT(kinds),
@@ -103,12 +115,11 @@ static void write_description(Writer *writer)
     for (size_t m = 0; m < trial->metrics->len; m++) {
         const PmMetric *metric = pm_trial_metric(trial, m);
         const PmTotals *totals = &writer->packed->totals[m];
-        pm_sql_change(writer->store, "INSERT INTO metric VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        pm_sql_change(writer->store, "INSERT INTO metric VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
                       PM_SQL_WHOLE(writer->id), PM_SQL_WHOLE(m), PM_SQL_TEXT(metric->name),
                       PM_SQL_TEXT(pm_stored_metric_kinds[metric->kind]),
                       PM_SQL_WHOLE(metric == pm_trial_find_metric(trial, NULL, NULL)),
-                      PM_SQL_WHOLE(totals->events), PM_SQL_REAL(totals->max), PM_SQL_REAL(totals->mean),
-                      PM_SQL_WHOLE(pm_totals_checksum(trial->cores, totals)));
+                      PM_SQL_WHOLE(totals->events), PM_SQL_REAL(totals->max), PM_SQL_REAL(totals->mean));
     }
 }
 
@@ -124,10 +135,10 @@ static void write_event(Writer *writer, unsigned kind, size_t number)
     uint32_t source = packed->order[packed->starts[kind] + number];
     const PmEvent *event = pm_events_at(trial->events, source);
     g_autofree char *routine = pm_name_routine(event->name);
-    pm_sql_change(writer->store, "INSERT INTO event VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+    pm_sql_change(writer->store, "INSERT INTO event VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
                   PM_SQL_WHOLE(writer->id), PM_SQL_TEXT(pm_stored_event_kinds[kind]), PM_SQL_WHOLE(number),
                   PM_SQL_TEXT(event->name), PM_SQL_TEXT(routine), PM_SQL_TEXT(event->groups),
-                  PM_SQL_WHOLE(event->throttled));
+                  PM_SQL_WHOLE(event->throttled), PM_SQL_WHOLE(pm_event_checksum(event)));
     for (size_t m = 0; m < trial->metrics->len; m++) {
         const PmPackedSummary *summary = &packed->summaries[m * pm_events_count(trial->events) + source];
         if (summary->present)
@@ -163,56 +174,98 @@ static void write_content(Writer *writer)
 static void publish(Writer *writer, const Decision *decision)
 {
     PmStore *store = writer->store;
-    const PmMetadata *metadata = writer->saving->metadata;
-    PmAddress address = decision->saved.address;
-    for (size_t i = 0; i < metadata->len; i++) {
-        PmPair pair = pm_metadata_at(metadata, i);
-        if (strcmp(pair.key, "trial") == 0 && strcmp(pair.value, writer->saving->address.name) == 0)
-            pair.value = address.name;
-        pm_store_append_pair(store, writer->id, pair);
-    }
-    pm_store_set_pairs(store, writer->id, writer->saving->tags);
+    const PmSaving *saving = writer->saving;
+    g_autoptr(PmStoredTrial) old =
+        decision->saved.result == PM_SAVED_MENDED ? pm_store_describe(store, decision->holder, NULL) : NULL;
+    g_autoptr(PmMetadata) metadata =
+        pm_metadata_copy(old && !old->listed.is_damaged ? old->listed.metadata : saving->metadata);
+    pm_rename_in_metadata(metadata, saving->address.name, decision->saved.address.name);
+    pm_metadata_overlay(metadata, saving->tags);
     if (decision->holder)
         pm_store_retire(store, decision->holder);
-    pm_sql_change(store,
-                  "UPDATE trial SET state = 'ready', app = ?2, experiment = ?3, name = ?4 WHERE id = ?1",
-                  PM_SQL_WHOLE(writer->id), PM_SQL_TEXT(address.app), PM_SQL_TEXT(address.experiment),
-                  PM_SQL_TEXT(address.name));
+    pm_store_label(store, writer->id, decision->saved.address, metadata);
 }
 
-static void warn_of_unset_tags(const Writer *writer, const Decision *decision)
+/* The data stays as it is, with its tags; only --replace sets new ones. Returns the trial. */
+static PmStoredTrial *keep(const Writer *writer, const Decision *decision)
 {
-    g_autoptr(PmMetadata) stored = pm_store_read_metadata(writer->store, decision->holder);
+    PmStoredTrial *trial = pm_store_describe(writer->store, decision->holder, NULL);
     const PmMetadata *tags = writer->saving->tags;
-    for (size_t i = 0; i < tags->len; i++)
-        if (g_strcmp0(pm_metadata_get(stored, pm_metadata_at(tags, i).key), pm_metadata_at(tags, i).value) !=
-            0)
-            pm_warn("%s=%s is not set on skipped trials; use 'perfmine tag', or add --replace",
-                    pm_metadata_at(tags, i).key, pm_metadata_at(tags, i).value);
+    const PmPair *unset = NULL;
+    for (size_t i = 0; i < tags->len && !unset; i++)
+        if (pm_metadata_get(trial->listed.metadata, pm_metadata_at(tags, i).key) !=
+            pm_metadata_at(tags, i).value)
+            unset = &g_array_index(tags, PmPair, i);
+    if (!unset || trial->listed.is_damaged)
+        return trial;
+    if (writer->saving->replace) {
+        pm_metadata_overlay(trial->listed.metadata, tags);
+        pm_store_relabel(writer->store, trial, trial->listed.address);
+    } else {
+        pm_warn("%s=%s is not set on skipped trials; use 'perfmine tag', or add --replace", unset->key,
+                unset->value);
+    }
+    return trial;
+}
+
+/* After "skipped" the user may delete the files, so the stored copy must be sound. */
+static bool can_be_read(const PmStoredTrial *trial)
+{
+    PmRequest request = {0};
+    pm_request_everything(&request);
+    g_autoptr(PmTrial) loaded = trial->listed.load(&trial->listed, &request, NULL);
+    return loaded;
+}
+
+static bool attempt(Writer *writer, PmSaved *saved, GError **error)
+{
+    PmStore *store = writer->store;
+    pm_store_begin_writing(store);
+    Decision decision = decide(writer);
+    if (decision.saved.result != PM_SAVED_BEFORE && !store->fault) {
+        write_description(writer);
+        write_content(writer);
+        decision = decide(writer); /* another job may have come first */
+    }
+    g_autoptr(PmStoredTrial) kept = decision.saved.result == PM_SAVED_BEFORE ? keep(writer, &decision) : NULL;
+    if (!kept)
+        publish(writer, &decision);
+    bool ok = pm_store_end(store, error);
+    pm_store_claim(store, writer->id, false);
+    if (writer->id && (!ok || decision.saved.result != PM_SAVED_NEW))
+        pm_store_reclaim(store);
+    if (ok && decision.copy.name && writer->packed->trial->detail > PM_DETAIL_RUN_TIME)
+        pm_warn("%s is the same data as %s, and will count as a repeat of it", writer->saving->address.name,
+                decision.copy.name);
+    *saved = decision.saved;
+    writer->damaged = ok && kept && !can_be_read(kept) ? kept->id : 0;
+    return ok;
 }
 
 bool pm_store_save(PmStore *store, const PmPacked *packed, const PmSaving *saving, PmSaved *saved,
                    GError **error)
 {
     Writer writer = {.store = store, .packed = packed, .saving = saving};
-    pm_store_begin(store);
-    Decision decision = decide(&writer);
-    if (decision.saved.result != PM_SAVED_BEFORE && !store->fault) {
-        write_description(&writer);
-        write_content(&writer);
-        decision = decide(&writer); /* another job may have come first */
+    return attempt(&writer, saved, error) && (!writer.damaged || attempt(&writer, saved, error));
+}
+
+void pm_store_warn_of_stale_rows(PmStore *store, const char *table, PmAddress address, GHashTable *present)
+{
+    g_autoptr(GPtrArray) stale = g_ptr_array_new();
+    pm_store_begin_reading(store);
+    sqlite3_stmt *query =
+        pm_sql_query(store,
+                     "SELECT " PM_ADDRESS_COLUMNS " FROM trial WHERE app = ?1 AND experiment = ?2 AND "
+                     "state = 'ready' AND rtrim(source, '0123456789') = ?3 || ':' ORDER BY id",
+                     PM_SQL_TEXT(address.app), PM_SQL_TEXT(address.experiment), PM_SQL_TEXT(table));
+    while (pm_sql_next(store, query)) {
+        g_autofree char *row = pm_address_format(NULL, pm_sql_address(query));
+        if (!g_hash_table_contains(present, row))
+            g_ptr_array_add(stale, (void *)pm_sql_address(query).name);
     }
-    if (decision.saved.result == PM_SAVED_BEFORE)
-        warn_of_unset_tags(&writer, &decision);
-    else
-        publish(&writer, &decision);
-    bool ok = pm_store_end(store, error);
-    pm_store_claim(store, writer.id, false);
-    if (writer.id && (!ok || decision.saved.result != PM_SAVED_NEW))
-        pm_store_reclaim(store);
-    if (ok && decision.copy.name && packed->trial->detail > PM_DETAIL_RUN_TIME)
-        pm_warn("%s is the same data as %s, and will count as a repeat of it", saving->address.name,
-                decision.copy.name);
-    *saved = decision.saved;
-    return ok;
+    g_autofree char *list = pm_join_some(stale, 5);
+    if (pm_store_end(store, NULL) && stale->len)
+        pm_warn("%s/%s still has rows that are no longer in the table, and they count: %s; 'perfmine remove' "
+                "deletes them",
+                address.app, address.experiment, list);
 }

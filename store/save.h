@@ -15,6 +15,7 @@ typedef enum {
     PM_SAVED_NEW,
     PM_SAVED_INSTEAD,
     PM_SAVED_BEFORE,
+    PM_SAVED_MENDED, /* it was there, but damaged */
 } PmSaveResult;
 
 typedef struct {
@@ -25,3 +26,7 @@ typedef struct {
 /* Writes in short transactions, of which the last makes the trial visible. */
 bool pm_store_save(PmStore *store, const PmPacked *packed, const PmSaving *saving, PmSaved *saved,
                    GError **error);
+
+/* Warns of the rows of a timing table that are stored in the experiment of `address`, but are none of the
+ * addresses in `present`. */
+void pm_store_warn_of_stale_rows(PmStore *store, const char *table, PmAddress address, GHashTable *present);

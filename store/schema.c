@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 
 #define APPLICATION_ID 0x50664d6e /* "PfMn" */
 
+/* clang-format off */
 static const char version_1[] =
     "CREATE TABLE trial (\n"
     "  id INTEGER PRIMARY KEY AUTOINCREMENT,\n"
@@ -20,7 +20,8 @@ static const char version_1[] =
     "  format TEXT NOT NULL, source TEXT NOT NULL, imported TEXT NOT NULL, fingerprint TEXT NOT NULL,\n"
     "  detail TEXT NOT NULL, fields TEXT NOT NULL, kinds TEXT NOT NULL,\n"
     "  cores REAL NOT NULL, ranks INTEGER NOT NULL, threads INTEGER NOT NULL,\n"
-    "  blocks INTEGER NOT NULL, has_gaps INTEGER NOT NULL, count_name TEXT);\n"
+    "  blocks INTEGER NOT NULL, has_gaps INTEGER NOT NULL, count_name TEXT,\n"
+    "  address_checksum INTEGER, checksum INTEGER, pairs BLOB);\n"
     "CREATE UNIQUE INDEX trial_address ON trial (app, experiment, name) WHERE state = 'ready';\n"
     "CREATE INDEX trial_fingerprint ON trial (fingerprint);\n"
     "CREATE INDEX trial_unready ON trial (id) WHERE state != 'ready';\n"
@@ -29,12 +30,12 @@ static const char version_1[] =
     "  PRIMARY KEY (trial_id, position)) WITHOUT ROWID;\n"
     "CREATE TABLE metric (\n"
     "  trial_id INTEGER, number INTEGER, name TEXT NOT NULL, kind TEXT NOT NULL,\n"
-    "  is_default INTEGER NOT NULL, events INTEGER NOT NULL, max REAL, mean REAL, checksum INTEGER NOT "
-    "NULL,\n"
+    "  is_default INTEGER NOT NULL, events INTEGER NOT NULL, max REAL, mean REAL,\n"
     "  PRIMARY KEY (trial_id, number)) WITHOUT ROWID;\n"
     "CREATE TABLE event (\n"
     "  trial_id INTEGER, kind TEXT, number INTEGER,\n"
     "  name TEXT NOT NULL, routine TEXT NOT NULL, group_names TEXT NOT NULL, throttled INTEGER NOT NULL,\n"
+    "  checksum INTEGER NOT NULL,\n"
     "  PRIMARY KEY (trial_id, kind, number)) WITHOUT ROWID;\n"
     "CREATE TABLE summary (\n"
     "  trial_id INTEGER, kind TEXT, event INTEGER, metric INTEGER,\n"
@@ -54,11 +55,12 @@ static const char version_1[] =
     "  FROM trial t JOIN pair ON trial_id = t.id WHERE state = 'ready';\n"
     "CREATE VIEW events AS\n"
     "  SELECT t.id, app, experiment, t.name AS trial, cores, m.name AS metric, is_default, e.kind,\n"
-    "         e.name AS event, routine, group_names, calls, exclusive, inclusive, s.min, s.max, stddev, "
-    "present\n"
+    "         e.name AS event, routine, group_names, calls, exclusive, inclusive,\n"
+    "         s.min, s.max, stddev, present\n"
     "  FROM trial t JOIN event e ON e.trial_id = t.id\n"
     "  JOIN summary s ON s.trial_id = t.id AND s.kind = e.kind AND s.event = e.number\n"
     "  JOIN metric m ON m.trial_id = t.id AND m.number = s.metric WHERE state = 'ready';\n";
+/* clang-format on */
 
 /* Migrations go here: step n leads from version n to n + 1, and a released step never changes. Only writers
  * take them, so the readers must go on reading each earlier version, as tests/test_store_format.c checks. */
@@ -113,7 +115,7 @@ bool pm_is_sqlite_file(const char *path)
 static bool check_header(const char *path, int descriptor, GError **error)
 {
     Header header;
-    if (lseek(descriptor, 0, SEEK_END) == 0)
+    if (lseek(descriptor, 0, SEEK_END) == 0 && g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return true;
     if (!read_header(descriptor, &header))
         return pm_fail(error, "%s: is no store; name the store first, as in 'perfmine import runs.db INPUT'",
@@ -149,12 +151,11 @@ bool pm_store_has_tables(PmStore *store)
 
 static bool bring_up_to_date(PmStore *store, GError **error)
 {
-    signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, which is undone and reported */
     /* The first two count only in a new file. WAL needs memory that hosts do not share. */
     if (!read_pragma(store, "PRAGMA schema_version"))
         pm_sql_script(store, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = FULL");
     pm_sql_script(store, "PRAGMA journal_mode = DELETE");
-    pm_store_begin(store);
+    pm_store_begin_writing(store);
     for (uint32_t version = read_version(store); version < NEWEST_VERSION; version++) {
         g_autofree char *identity = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %u",
                                                     APPLICATION_ID, version + 1);
@@ -166,8 +167,8 @@ static bool bring_up_to_date(PmStore *store, GError **error)
 
 PmStore *pm_store_open(const char *path, PmStoreAccess access, GError **error)
 {
-    int descriptor =
-        open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | (access == PM_ACCESS_CREATE ? O_CREAT : 0), 0666);
+    bool creates = access == PM_ACCESS_CREATE && !g_file_test(path, G_FILE_TEST_IS_DIR);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | (creates ? O_CREAT : 0), 0666);
     if (descriptor < 0) {
         pm_fail(error, "%s: cannot be opened as a store: %s", path, g_strerror(errno));
         return NULL;
@@ -176,6 +177,7 @@ PmStore *pm_store_open(const char *path, PmStoreAccess access, GError **error)
         close(descriptor);
         return NULL;
     }
+    signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, which is undone and reported */
     g_autoptr(PmStore) store = pm_store_connect(path, descriptor, access, error);
     return store && (access == PM_ACCESS_READ || bring_up_to_date(store, error)) ? g_steal_pointer(&store)
                                                                                  : NULL;
@@ -221,14 +223,8 @@ unsigned pm_stored_set(const char *const *words, const char *text)
     return set;
 }
 
-uint32_t pm_totals_checksum(double cores, const PmTotals *totals)
+uint32_t pm_event_checksum(const PmEvent *event)
 {
-    const double numbers[] = {cores, (double)totals->events, totals->max, totals->mean};
-    uint64_t bits[G_N_ELEMENTS(numbers)];
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        double number = isnan(numbers[i]) || numbers[i] == 0 ? 0 : numbers[i]; /* SQLite keeps no -0 */
-        memcpy(&bits[i], &number, sizeof number);
-        bits[i] = GUINT64_TO_LE(bits[i]);
-    }
-    return (uint32_t)crc32(0, (const Bytef *)bits, sizeof bits);
+    uLong sum = crc32(event->throttled, (const Bytef *)event->name, (uInt)strlen(event->name) + 1);
+    return (uint32_t)crc32(sum, (const Bytef *)event->groups, (uInt)strlen(event->groups) + 1);
 }

@@ -29,5 +29,4 @@ int pm_stored_word_index(const char *const *words, const char *word);
 char *pm_stored_set_text(const char *const *words, unsigned set);
 unsigned pm_stored_set(const char *const *words, const char *text);
 
-/* SQLite does not notice a changed byte in a row, so the numbers that are read from rows have a checksum. */
-uint32_t pm_totals_checksum(double cores, const PmTotals *totals);
+uint32_t pm_event_checksum(const PmEvent *event);

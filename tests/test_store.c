@@ -54,8 +54,10 @@ static void test_histories(void)
     write_file("commits.csv", "commit,time\nfa1,10\nb22,10.1\nc3d,9.9\n4de,10\ne5f,13\n6fa,13.1\n");
     shell("perfmine import ci.db:a/commits commits.csv && perfmine import ci.db data/history");
     expect_same_as_files("regress --threshold 50", "data/history", "ci.db:/history");
-    expect_column("series", "commits, 1 core|history, 4 cores|history, 4 cores", "perfmine regress ci.db --threshold 50 --top 3");
-    expect_same_output("perfmine diff data/history/r1 data/history/r8", "perfmine diff ci.db://r1 ci.db://r8");
+    expect_column("series", "commits, 1 core|history, 4 cores|history, 4 cores",
+                  "perfmine regress ci.db --threshold 50 --top 3");
+    expect_same_output("perfmine diff data/history/r1 data/history/r8",
+                       "perfmine diff ci.db://r1 ci.db://r8");
 }
 
 static void test_gaps_and_damage_are_remembered(void)
@@ -97,6 +99,27 @@ static void test_imported_again(void)
     expect_remark("same data as renamed", "perfmine import again.db:moved/runs/copy runs");
     expect_column("status", "replaced", "perfmine import again.db:moved/runs/copy other --replace");
     expect_column("time", "3|1", "perfmine info again.db");
+}
+
+static void test_unchanged_data_keeps_its_tags(void)
+{
+    write_even_trial("first/gcc/p1", "", 1, 4);
+    shell("perfmine import keep.db first && perfmine tag keep.db --set note=precious && perfmine import "
+          "copy.db keep.db");
+    write_even_trial("first/icc/p2", "", 2, 5);
+    expect_column("status", "skipped|imported",
+                  "mv first second && perfmine import keep.db second --replace --set size=2");
+    expect_column("trial", "p1", "perfmine info keep.db --where note=precious --where size=2");
+    expect_remark("size=2 is not set", "perfmine import copy.db keep.db");
+    expect_column("status", "skipped|skipped", "perfmine import copy.db second");
+}
+
+static void test_rows_that_left_a_table(void)
+{
+    write_file("edited.csv", "cores,time\n1,99\n1,10\n2,6\n");
+    shell("perfmine import edited.db edited.csv && sed -i 2d edited.csv");
+    expect_remark("no longer in the table, and they count: edited.csv:4",
+                  "perfmine import edited.db edited.csv --replace");
 }
 
 static void test_failure_says_what_went_in(void)
@@ -145,6 +168,10 @@ static void test_tag(void)
     expect_column("level", "9|2|10|2", "perfmine info tag.db --show metadata --wide");
     expect_column("status", "unchanged|tagged", "perfmine tag tag.db:lbm/gcc --unset FLAGS");
     expect_column("flags", "|||'-O3", "perfmine info tag.db --show metadata --wide");
+    write_file("nodes.csv", "trial,queue\ngcc/p1,short\np1,long\n");
+    expect_column(
+        "trial", "icc/p1",
+        "perfmine tag tag.db --metadata nodes.csv > /dev/null && perfmine info tag.db --where queue=long");
     shell("perfmine tag tag.db:lbm/gcc/p1 --name serial && cp tag.db before.db");
     expect_column("trial", "gcc/serial", "perfmine info tag.db --where trial=serial");
 
@@ -167,6 +194,7 @@ static void test_remove(void)
     g_assert_cmpstr(cell(unconfirmed, 1, "status"), ==, "would be removed");
     assert_contains(unconfirmed->err, "--yes");
     shell("perfmine remove remove.db:lbm/gcc/p1 --dry-run");
+    assert_refused(2, "is a variable not set?", "perfmine remove remove.db:lbm/gcc/$unset --yes");
     expect_column("trial", "p2", "perfmine remove remove.db:lbm/icc/p2");
     expect_column("trial", "gcc/p1|gcc/p2|icc/p1", "perfmine info remove.db");
     shell("perfmine remove remove.db --yes");
@@ -182,15 +210,17 @@ static void test_names_stay_text(void)
     shell("perfmine import 'file:a?b.db' plain --name \"$(cat name)\" --set \"$(cat name)=$(cat name)\"");
     expect_column("trial", "x'); DROP TABLE trial; -- \"$\xe9",
                   "perfmine info \"file:a?b.db://$(cat name)\" --where \"$(cat name)=$(cat name)\"");
-    shell(
-        "perfmine import 'file:a?b.db' plain --name 'r[1]' && perfmine import 'file:a?b.db' plain --name r1");
-    expect_column("trial", "r[1]", "perfmine remove 'file:a?b.db://r[1]'");
+    shell("perfmine import 'file:a?b.db' plain --experiment tests --name 'r[1]' && perfmine import "
+          "'file:a?b.db' plain --experiment tests --name r1");
+    expect_column("trial", "r[1]", "perfmine remove 'file:a?b.db:default/tests/r[1]'");
 }
 
 static void test_store_is_no_output_and_no_pipe(void)
 {
     shell("perfmine import runs.sqlite data/hybrid && cp runs.sqlite before.db");
     assert_refused(2, "is an input", "perfmine info runs.sqlite://hybrid -o runs.sqlite");
+    assert_refused(2, "is a database", "perfmine info data/hybrid -o runs.sqlite");
+    assert_refused(1, "name the store first", "perfmine import data/history data/hybrid");
     assert_refused(1, "cannot be piped", "perfmine info - < runs.sqlite");
     assert_refused(1, "No such file", "perfmine info missing.db:a/b");
     assert_refused(2, "needs a store and then", "perfmine import data/hybrid");
@@ -206,6 +236,8 @@ int main(int argc, char **argv)
     g_test_add_func("/store/gaps-and-damage-are-remembered", test_gaps_and_damage_are_remembered);
     g_test_add_func("/store/thread-damaged-in-one-metric", test_thread_damaged_in_one_metric);
     g_test_add_func("/store/imported-again", test_imported_again);
+    g_test_add_func("/store/unchanged-data-keeps-its-tags", test_unchanged_data_keeps_its_tags);
+    g_test_add_func("/store/rows-that-left-a-table", test_rows_that_left_a_table);
     g_test_add_func("/store/failure-says-what-went-in", test_failure_says_what_went_in);
     g_test_add_func("/store/experiments-are-series", test_experiments_are_series);
     g_test_add_func("/store/tag", test_tag);

@@ -190,7 +190,7 @@ static void test_jobs_at_once(void)
     g_autoptr(Run) alone = run_ok("perfmine matrix large.db --top 2 | cksum");
     expect_output(
         alone->out,
-        "perfmine remove 'jobs.db://[1-5]' --yes > /dev/null & "
+        "perfmine remove 'jobs.db:*/[1-5]' --yes > /dev/null & "
         "for i in 6 same 6 same; do perfmine matrix jobs.db://$i --top 2 | cksum; done | uniq; wait $!");
 }
 
@@ -249,6 +249,9 @@ static void test_damage(void)
         "UPDATE metric SET max = max + 1",
         "UPDATE trial SET cores = 7",
         "UPDATE trial SET blocks = 0",
+        "UPDATE trial SET fields = 'exclusive'",
+        "UPDATE trial SET pairs = replace(pairs, 'C', 'D')",
+        "UPDATE event SET group_names = 'MRI' WHERE group_names = 'MPI'",
     };
     shell("perfmine import sound.db data/hybrid");
     for (size_t i = 0; i < G_N_ELEMENTS(damages); i++) {
@@ -256,9 +259,35 @@ static void test_damage(void)
         expect_sql("", "damaged.db", damages[i]);
         shell("cp damaged.db before");
         assert_refused(1, "is damaged", "perfmine profile damaged.db");
-        shell("cmp damaged.db before && perfmine import damaged.db data/hybrid --replace");
+        expect_column("status", "mended", "cmp damaged.db before && perfmine import damaged.db data/hybrid");
         expect_same_output("perfmine profile data/hybrid", "perfmine profile damaged.db");
     }
+}
+
+static void test_damaged_address_is_not_hidden(void)
+{
+    shell("perfmine import hidden.db:a/e data/history");
+    expect_sql("", "hidden.db",
+               "UPDATE trial SET experiment = 'f' WHERE name = 'r1'; UPDATE trial SET state = 'rcady' WHERE "
+               "name = 'r2'");
+    expect_remark("now reads a/f/r1", "perfmine info hidden.db:a/e/r3");
+    assert_refused(1, "a/e/r2: its description is damaged", "perfmine info hidden.db:a/e --where trial=r3");
+    assert_refused(1, "is damaged", "perfmine tag hidden.db:a/f --set a=b");
+    shell("perfmine remove hidden.db:a/f");
+    expect_sql("7\n", "hidden.db", "SELECT count(*) FROM trial");
+}
+
+/* The import must wait for the idle reader, but must not make other readers wait with it. */
+static void test_waiting_writer_lets_readers_in(void)
+{
+    shell("perfmine import busy.db data/hybrid");
+    g_autoptr(PmStore) idle = pm_store_open("busy.db", PM_ACCESS_READ, NULL);
+    pm_store_begin_reading(idle);
+    g_assert_true(pm_store_has_tables(idle));
+    shell("(perfmine import busy.db data/history/r1; touch done) > /dev/null 2>&1 & sleep 0.5");
+    expect_column("trial", "hybrid", "perfmine info busy.db");
+    g_assert_true(pm_store_end(idle, NULL));
+    expect_column("trial", "hybrid|r1", "until test -e done; do sleep 0.1; done; perfmine info busy.db");
 }
 
 static void test_only_needed_chunks_are_read(void)
@@ -288,5 +317,7 @@ int main(int argc, char **argv)
     g_test_add_func("/safety/other-files-are-left-alone", test_other_files_are_left_alone);
     g_test_add_func("/safety/damage", test_damage);
     g_test_add_func("/safety/only-needed-chunks-are-read", test_only_needed_chunks_are_read);
+    g_test_add_func("/safety/damaged-address-is-not-hidden", test_damaged_address_is_not_hidden);
+    g_test_add_func("/safety/waiting-writer-lets-readers-in", test_waiting_writer_lets_readers_in);
     return test_finish();
 }
