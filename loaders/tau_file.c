@@ -15,13 +15,20 @@ enum {
     MOST_TRUST = 4
 };
 
+/* A communication matrix has a name for each rank, and a worker need not remember them all. */
+enum {
+    MOST_COUNTER_NAMES = 1 << 13
+};
+
 G_STATIC_ASSERT(PM_TEXT_BLOCK <= PM_NUMBER_PADDING);
 
 struct PmTauParser {
     PmEvents *events;
     PmKnownRows known;
-    PmKnownRow *first;  /* of the last file */
-    PmKnownRow **guess; /* at the next row: `first`, or the latest row's successor */
+    PmKnownRow *first;         /* of the last file */
+    PmKnownRow **guess;        /* at the next row: `first`, or the latest row's successor */
+    GHashTable *counter_names; /* from a file's spelling to the interned name, which spares the lock */
+    GString *spelling;
 };
 
 /* Without its line end and trailing blanks. */
@@ -122,6 +129,8 @@ PmTauParser *pm_tau_parser_new(PmEvents *events)
 {
     PmTauParser *parser = g_new0(PmTauParser, 1);
     parser->events = events;
+    parser->counter_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    parser->spelling = g_string_new(NULL);
     pm_known_rows_init(&parser->known);
     return parser;
 }
@@ -129,6 +138,8 @@ PmTauParser *pm_tau_parser_new(PmEvents *events)
 void pm_tau_parser_free(PmTauParser *parser)
 {
     pm_known_rows_clear(&parser->known);
+    g_hash_table_unref(parser->counter_names);
+    g_string_free(parser->spelling, true);
     g_free(parser);
 }
 
@@ -316,8 +327,32 @@ static const char *parse_unusual_row(PmTauParser *parser, const PmTauFile *file,
     return next;
 }
 
+static const char *counter_name(PmTauParser *parser, const char *start, const char *end)
+{
+    const char *spelling =
+        g_string_append_len(g_string_truncate(parser->spelling, 0), start, end - start)->str;
+    const char *name = g_hash_table_lookup(parser->counter_names, spelling);
+    if (!name) {
+        name = pm_counter_name(spelling);
+        if (g_hash_table_size(parser->counter_names) == MOST_COUNTER_NAMES)
+            g_hash_table_remove_all(parser->counter_names);
+        g_hash_table_insert(parser->counter_names, g_strdup(spelling), (void *)name);
+    }
+    return name;
+}
+
 /* A rate over no time is inf or nan. That does not cost the thread its timers, so strtod reads these. */
-static bool parse_user_event(Line line, GArray *counters)
+static const char *parse_any_number(const char *at, double *number)
+{
+    const char *end = pm_parse_number(skip_blanks(at), number);
+    if (end && g_ascii_isspace(*end))
+        return end;
+    char *next;
+    *number = g_ascii_strtod(at, &next);
+    return next;
+}
+
+static bool parse_user_event(PmTauParser *parser, Line line, GArray *counters)
 {
     const char *quote = memrchr(line.start, '"', (size_t)(line.end - line.start));
     if (*line.start != '"' || !quote || quote == line.start)
@@ -326,21 +361,20 @@ static bool parse_user_event(Line line, GArray *counters)
     double *numbers[] = {&counter.count, &counter.max, &counter.min, &counter.mean, &counter.sum_of_squares};
     const char *at = quote + 1;
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        char *next;
-        *numbers[i] = g_ascii_strtod(at, &next);
+        const char *next = parse_any_number(at, numbers[i]);
         if (next == at || next > line.end)
             return false;
         at = next;
     }
     if (counters) {
-        g_autofree char *name = g_strndup(line.start + 1, (size_t)(quote - line.start - 1));
-        counter.name = pm_counter_name(name);
+        counter.name = counter_name(parser, line.start + 1, quote);
         g_array_append_val(counters, counter);
     }
     return at == line.end;
 }
 
-static bool read_user_events(const PmTauFile *file, Line line, GArray *counters, GError **error)
+static bool read_user_events(PmTauParser *parser, const PmTauFile *file, Line line, GArray *counters,
+                             GError **error)
 {
     size_t count;
     if (!read_count(line, "userevents", &count))
@@ -351,7 +385,8 @@ static bool read_user_events(const PmTauFile *file, Line line, GArray *counters,
         line = heading;
     for (size_t seen = 0; seen < count; seen++) {
         line = read_line(file, line.next);
-        if (line.start < file->end && ((line.terminated && !counters) || parse_user_event(line, counters)))
+        if (line.start < file->end &&
+            ((line.terminated && !counters) || parse_user_event(parser, line, counters)))
             continue;
         if (!line.terminated)
             return pm_fail(error, "%zu: file ends after %zu of %zu user events" CUT_OFF,
@@ -364,7 +399,8 @@ static bool read_user_events(const PmTauFile *file, Line line, GArray *counters,
     return true;
 }
 
-static bool read_rest(const PmTauFile *file, const char *at, GArray *counters, GError **error)
+static bool read_rest(PmTauParser *parser, const PmTauFile *file, const char *at, GArray *counters,
+                      GError **error)
 {
     Line line = read_line(file, at);
     size_t aggregates;
@@ -379,7 +415,7 @@ static bool read_rest(const PmTauFile *file, const char *at, GArray *counters, G
     }
     for (size_t i = 0; i <= aggregates && line.start < file->end; i++)
         line = read_line(file, line.next);
-    return line.start == file->end || read_user_events(file, line, counters, error);
+    return line.start == file->end || read_user_events(parser, file, line, counters, error);
 }
 
 bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *cells, GArray *counters,
@@ -400,5 +436,5 @@ bool pm_tau_parse_rows(PmTauParser *parser, const PmTauFile *file, PmCellSet *ce
         if (!(at = parse_unusual_row(parser, file, line, cells, negative_line, error)))
             return false;
     }
-    return read_rest(file, at, counters, error);
+    return read_rest(parser, file, at, counters, error);
 }

@@ -69,6 +69,27 @@ const char *pm_tau_metadata_get(const PmTauMetadata *metadata, const char *key)
     return attribute ? attribute->value : NULL;
 }
 
+/* Which pairs vary is known only at the end. Until then, a thread's facts hold each run of attributes that it
+ * shares with the first thread as one pair with no key. */
+typedef union {
+    PmPair pair;
+    struct {
+        const char *no_key;
+        uint32_t first, end;
+    };
+} SharedRun;
+
+G_STATIC_ASSERT(sizeof(SharedRun) == sizeof(PmPair));
+
+static void add_shared(PmMetadata *pairs, uint32_t position)
+{
+    SharedRun *last = pairs->len ? &g_array_index(pairs, SharedRun, pairs->len - 1) : NULL;
+    if (last && !last->no_key && last->end == position)
+        last->end++;
+    else
+        g_array_append_vals(pairs, &(SharedRun){.first = position, .end = position + 1}, 1);
+}
+
 static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *value, PmThread *thread)
 {
     Attribute *known = find(metadata, key);
@@ -78,8 +99,11 @@ static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *
         thread->host = pm_intern(value);
     if (thread->thread != 0 && *key == 'C' && pm_word_index(key, PM_TAU_GPU_KEYS) >= 0)
         thread->gpu = true;
-    if (thread->facts)
-        pm_metadata_set(thread->facts->metadata, key, value);
+    if (thread->facts && known && strcmp(known->value, value) == 0)
+        add_shared(thread->facts->metadata, (uint32_t)(known - attribute_at(metadata, 0)));
+    else if (thread->facts)
+        g_array_append_vals(thread->facts->metadata,
+                            &(PmPair){known ? known->key : pm_intern(key), pm_intern(value)}, 1);
     return known;
 }
 
@@ -223,7 +247,7 @@ bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const
             expected < metadata->attributes->len ? attribute_at(metadata, expected) : NULL;
         if (same && same->xml_length <= (size_t)(end - at) && memcmp(at, same->xml, same->xml_length) == 0) {
             if (thread->facts)
-                pm_metadata_put(thread->facts->metadata, (PmPair){same->key, same->value});
+                add_shared(thread->facts->metadata, (uint32_t)expected);
             at += same->xml_length;
             expected++;
             continue;
@@ -243,15 +267,24 @@ bool pm_tau_is_worth_keeping(const char *key)
     return *key && strcmp(key, "Metric Name") != 0;
 }
 
-static void keep_own_pairs(const PmTauMetadata *metadata, PmThreadFacts *facts)
+/* `own` tells for each of the first thread's attributes whether threads keep it. */
+static void keep_own_pairs(const PmTauMetadata *metadata, const bool *own, PmThreadFacts *facts)
 {
     g_autoptr(PmMetadata) all = facts->metadata;
     facts->metadata = pm_metadata_new();
     for (size_t i = 0; i < all->len; i++) {
-        PmPair pair = pm_metadata_at(all, i);
-        const Attribute *first = find(metadata, pair.key);
-        if ((!first || first->varies) && pm_tau_is_worth_keeping(pair.key))
-            g_array_append_val(facts->metadata, pair);
+        SharedRun run = g_array_index(all, SharedRun, i);
+        if (run.pair.key) {
+            const Attribute *first = find(metadata, run.pair.key);
+            if ((!first || first->varies) && pm_tau_is_worth_keeping(run.pair.key))
+                pm_metadata_put(facts->metadata, run.pair);
+            continue;
+        }
+        for (size_t position = run.first; position < run.end; position++) {
+            const Attribute *shared = attribute_at(metadata, position);
+            if (own[position])
+                pm_metadata_put(facts->metadata, (PmPair){shared->key, shared->value});
+        }
     }
 }
 
@@ -263,14 +296,16 @@ void pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial)
         varies[i] = attribute_at(metadata, i)->varies;
     if (trial->share.spread)
         pm_peers_max(varies, count);
+    g_autofree bool *own = g_new(bool, count + 1);
     for (size_t i = 0; i < count; i++) {
         const Attribute *attribute = attribute_at(metadata, i);
+        own[i] = find(metadata, attribute->key)->varies && pm_tau_is_worth_keeping(attribute->key);
         if (varies[i] == 0 && attribute == find(metadata, attribute->key) &&
             pm_tau_is_worth_keeping(attribute->key))
             pm_metadata_put(trial->metadata, (PmPair){attribute->key, attribute->value});
     }
     for (size_t i = 0; i < trial->facts->len; i++)
-        keep_own_pairs(metadata, trial->facts->pdata[i]);
+        keep_own_pairs(metadata, own, trial->facts->pdata[i]);
 
     const char *first_host = metadata->host_key ? pm_tau_metadata_get(metadata, metadata->host_key) : NULL;
     for (size_t i = 0; i < trial->threads->len; i++) {

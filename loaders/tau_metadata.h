@@ -19,7 +19,8 @@ void pm_tau_metadata_add(PmTauMetadata *metadata, const char *key, const char *v
 const char *pm_tau_metadata_get(const PmTauMetadata *metadata, const char *key);
 
 /* Sets a pair of `thread` against the first thread's, and notes the thread's host and whether it is a GPU
- * stream. If the thread has facts, the pair is added to them. Workers may call this at the same time. */
+ * stream. If the thread has facts, the pair is added to them, in a form that only
+ * pm_tau_metadata_apply can read. Workers may call this at the same time. */
 void pm_tau_metadata_compare(PmTauMetadata *metadata, const char *key, const char *value, PmThread *thread);
 
 /* The same two for a run of <attribute> elements. They return false if some could not be read. */
