@@ -147,6 +147,7 @@ void pm_call_free(PmCall *call)
     g_ptr_array_unref(call->conditions);
     g_ptr_array_unref(call->read_files);
     g_ptr_array_unref(call->tables);
+    g_free(call->extra_text);
     g_free(call);
 }
 

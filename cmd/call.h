@@ -19,7 +19,9 @@ struct PmCall {
     bool may_find_nothing; /* an empty store is no error */
     GPtrArray *read_files; /* the paths of the inputs found so far, which output must not overwrite */
     GPtrArray *tables;
-    int status; /* the exit status, if the command is carried out */
+    const char *extra_path; /* a file that is written together with the tables; may be NULL */
+    char *extra_text;       /* its content; owned */
+    int status;             /* the exit status, if the command is carried out */
 };
 
 #define PM_WHERE_OPTION \

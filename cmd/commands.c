@@ -17,6 +17,8 @@
     X(pm_command_cluster) \
     X(pm_command_pca) \
     X(pm_command_correlate) \
+    X(pm_command_counters) \
+    X(pm_command_overhead) \
     X(pm_command_import) \
     X(pm_command_tag) \
     X(pm_command_remove) \

@@ -153,6 +153,8 @@ bool pm_emit(const PmCall *call, GError **error)
     bool ok = (!destination->directory || stage_directory(&output, error)) &&
               (!destination->file || stage_table(&output, shown, destination->file, error)) &&
               (!destination->plot || stage_shown_plot(&output, shown, error)) &&
+              (!call->extra_path || pm_staging_write(staging, call->extra_path, call->extra_text,
+                                                     strlen(call->extra_text), error)) &&
               pm_staging_commit(staging, error);
     pm_terminal_stop_progress();
     ok = ok && print(&output, shown, error);

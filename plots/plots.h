@@ -34,6 +34,17 @@ void pm_plot_scree(PmScript *script, const PmTable *variance);
 void pm_plot_matrix(PmScript *script, const PmTable *matrix);
 void pm_plot_correlations(PmScript *script, const PmTable *matrix);
 
+/* counter_rows.c */
+void pm_plot_counters(PmScript *script, const PmTable *counters);
+void pm_plot_contexts(PmScript *script, const PmTable *contexts);
+void pm_plot_io(PmScript *script, const PmTable *io);
+void pm_plot_leaks(PmScript *script, const PmTable *leaks);
+void pm_plot_overhead(PmScript *script, const PmTable *routines);
+
+/* counter_ranks.c. The heat map draws the column that the table's value_label names. */
+void pm_plot_messages(PmScript *script, const PmTable *messages);
+void pm_plot_memory(PmScript *script, const PmTable *memory);
+
 /* clouds.c */
 void pm_plot_clusters(PmScript *script, const PmTable *with_plane);
 void pm_plot_components(PmScript *script, const PmTable *scores);
