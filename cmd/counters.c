@@ -107,7 +107,7 @@ static PmTrial *load_counters(PmCall *call, GError **error)
         return NULL;
     PmRequest request = pm_call_request(call, 0, 0);
     request.thread_facts = true;
-    request.kinds = request.by_thread = request.summed = 0;
+    request.by_thread = request.summed = 0;
     g_autoptr(PmTrial) trial = pm_study_only_trial(&(PmStudy){places, &request, call->conditions}, error);
     if (trial && trial->all_threads && !trial->threads->len) {
         pm_fail(error, "%s: --ranks and --threads keep none of its %zu thread%s", trial->origin,

@@ -17,6 +17,24 @@ static bool is_same_place(const char *path, const char *other)
            one.st_dev == two.st_dev && one.st_ino == two.st_ino;
 }
 
+static PmTrial *load_calls(PmCall *call, GError **error)
+{
+    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
+    if (!places)
+        return NULL;
+    PmRequest request = pm_call_request(call, 0, 0);
+    request.by_thread = PM_OVERHEAD_FIELDS;
+    request.summed = 0;
+    PmStudy study = {places, &request, call->conditions};
+    PmTrial *trial = pm_study_only_trial(&study, error);
+    if (!trial || !trial->metrics->len || pm_trial_find_metric(trial, NULL, NULL))
+        return trial;
+    /* With no time among several metrics nothing was loaded, but any of them has the calls. */
+    request.metric = pm_trial_metric(trial, 0)->name;
+    pm_trial_free(trial);
+    return pm_study_only_trial(&study, error);
+}
+
 static bool overhead_run(PmCall *call, GError **error)
 {
     PmOverheadLimits limits = PM_OVERHEAD_LIMITS;
@@ -29,13 +47,7 @@ static bool overhead_run(PmCall *call, GError **error)
     if (select_file && (is_same_place(select_file, call->destination->file) ||
                         is_same_place(select_file, call->destination->plot)))
         return pm_fail_usage(error, "%s: is named for two outputs; choose another name", select_file);
-    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
-    if (!places)
-        return false;
-    PmRequest request = pm_call_request(call, 0, 0);
-    request.by_thread = PM_OVERHEAD_FIELDS;
-    request.summed = 0;
-    g_autoptr(PmTrial) trial = pm_study_only_trial(&(PmStudy){places, &request, call->conditions}, error);
+    g_autoptr(PmTrial) trial = load_calls(call, error);
     if (!trial)
         return false;
     pm_progress_stage("analysing");
@@ -43,7 +55,8 @@ static bool overhead_run(PmCall *call, GError **error)
     if (!table)
         return false;
     if (!pm_table_height(pm_call_add(call, table)))
-        pm_note("no routine is throttled, or has over %.15g calls of under %g microseconds on a thread",
+        pm_note("found no routine that is throttled, or has over %.15g calls of under %g microseconds on a "
+                "thread",
                 limits.calls, limits.microseconds);
     if (select_file) {
         call->extra_path = select_file;

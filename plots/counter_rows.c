@@ -62,7 +62,7 @@ static void plot_bars(PmScript *script, const PmTable *table, const GPtrArray *l
     pm_script_layer(script, "$bars0 using 1:2:(0):1:($2-%g):($2+%g) with boxxyerror fill %s %s", half, half,
                     script->for_terminal ? "empty" : "solid noborder", pm_colour(4));
     pm_script_layer(script,
-                    "$bars0 using 1:2:($3 ? gprintf($1 < 1000 ? '%%.0f' : '%%.1s%%c', $1) : 'undefined') "
+                    "$bars0 using 1:2:($3 > 0 ? gprintf($1 < 1000 ? '%%.0f' : '%%.1s%%c', $1) : 'undefined') "
                     "with labels left offset 1,0");
 }
 
@@ -91,6 +91,7 @@ static void plot_ranges(PmScript *script, const PmTable *table, const GPtrArray 
     if (logarithmic)
         pm_script_line(script, "set logscale x\nset format x '%%g'\nunset mxtics%s",
                        script->for_terminal ? "\nset xtics 100" : "");
+    pm_script_line(script, "set errorbars %d", !script->for_terminal);
     pm_script_begin_data(script, "ranges", 0);
     for (size_t row = 0; row < labels->len; row++) {
         double mean = pm_table_number_at(table, row, "mean");
@@ -154,10 +155,14 @@ void pm_plot_overhead(PmScript *script, const PmTable *routines)
     g_autoptr(GPtrArray) labels = new_labels();
     g_auto(GStrv) names = pm_short_events(routines, "event");
     for (size_t row = 0; row < rows_shown(routines); row++) {
-        bool throttled = strcmp(pm_table_text_at(routines, row, "reason"), "throttled") == 0;
-        g_autofree char *remark = g_strdup_printf("%s%.2g us", throttled ? "throttled, " : "",
-                                                  1e6 * pm_table_number_at(routines, row, "time_per_call"));
-        add_label(labels, script, names[row], script->for_terminal ? "" : remark);
+        double each = 1e6 * pm_table_number_at(routines, row, "time_per_call");
+        g_autoptr(GString) remark = g_string_new(NULL);
+        if (strcmp(pm_table_text_at(routines, row, "reason"), "throttled") == 0)
+            g_string_append(remark, "throttled");
+        if (!isnan(each))
+            g_string_append_printf(remark, each < 10 ? "%s%.2g us" : "%s%.0f us", remark->len ? ", " : "",
+                                   each);
+        add_label(labels, script, names[row], script->for_terminal ? "" : remark->str);
     }
     plot_bars(script, routines, labels, "calls", "timed calls, over all threads");
 }

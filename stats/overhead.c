@@ -20,6 +20,7 @@ typedef struct {
     const PmValues *values;
     size_t first, events;
     PmOverheadLimits limits;
+    bool timed;
 } Job;
 
 static void fold_threads(const void *data, size_t begin, size_t end, double *partial)
@@ -34,9 +35,9 @@ static void fold_threads(const void *data, size_t begin, size_t end, double *par
         for (size_t i = 0; i < row->count; i++) {
             double *of = partial + row->events[i];
             of[CALLS * job->events] += calls[i];
-            of[INCLUSIVE * job->events] += inclusive[i];
-            of[THREADS_OVER * job->events] +=
-                calls[i] > job->limits.calls && inclusive[i] < job->limits.microseconds * calls[i] / 1e6;
+            of[INCLUSIVE * job->events] += job->timed ? inclusive[i] : NAN;
+            of[THREADS_OVER * job->events] += job->timed && calls[i] > job->limits.calls &&
+                                              inclusive[i] < job->limits.microseconds * calls[i] / 1e6;
             of[MOST_CALLS * job->events] = MAX(of[MOST_CALLS * job->events], calls[i]);
         }
     }
@@ -52,16 +53,16 @@ static const PmMetric *choose_metric(const PmTrial *trial, GError **error)
         return NULL;
     }
     const PmMetric *metric = pm_trial_find_metric(trial, NULL, NULL);
-    if (!metric || metric->kind == PM_METRIC_COUNT) {
-        pm_fail(error, "%s: no time was measured; add TIME to TAU_METRICS", trial->origin);
-        return NULL;
-    }
+    metric = metric ? metric : pm_trial_metric(trial, 0);
     if (!trial->threads->len) {
         pm_fail(error, "%s: --ranks and --threads keep none of its %zu thread%s", trial->origin,
                 trial->all_threads, pm_plural(trial->all_threads));
         return NULL;
     }
-    if (metric->kind != PM_METRIC_WALL_TIME)
+    if (metric->kind == PM_METRIC_COUNT)
+        pm_warn("%s: no time was measured, so only throttled routines are found; add TIME to TAU_METRICS",
+                trial->origin);
+    else if (metric->kind != PM_METRIC_WALL_TIME)
         pm_note("no wall-clock time was measured; using %s", metric->name);
     return metric;
 }
@@ -94,7 +95,7 @@ static void put_routines(PmTable *table, const PmTrial *trial, const PmRole *rol
         pm_table_text(table, event->name);
         pm_table_text(table, event->throttled ? "throttled" : "short calls");
         pm_table_put(table, calls, of[MOST_CALLS * events], of[INCLUSIVE * events] / calls,
-                     100 * calls / all_calls, over);
+                     100 * calls / all_calls, isnan(of[INCLUSIVE * events]) ? NAN : over);
     }
     if (mpi->len) {
         g_autofree char *names = pm_join_some(mpi, 3);
@@ -112,7 +113,8 @@ PmTable *pm_overhead_table(const PmTrial *trial, PmSelection *selection, PmOverh
     size_t events = pm_events_count(trial->events);
     g_autofree double *folded = g_new(double, (SUMS + 1) * events + 1);
     pm_reduce(trial->share, SUMS * events, events, fold_threads,
-              &(Job){metric->values, trial->share.first, events, limits}, folded);
+              &(Job){metric->values, trial->share.first, events, limits, metric->kind != PM_METRIC_COUNT},
+              folded);
 
     PmTable *table = pm_table_new("routines");
     pm_table_columns(table, PM_EVENT, "event");

@@ -13,7 +13,7 @@ typedef struct {
 /* Those at which TAU throttles by default. */
 #define PM_OVERHEAD_LIMITS ((PmOverheadLimits){100000, 10})
 
-/* What the trial must hold for each thread. */
+/* What the trial must hold for each thread, of its default metric or, if it has none, of its first. */
 #define PM_OVERHEAD_FIELDS (PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS))
 
 /* The selected routines, other than MPI's, that are throttled or over the limits on some thread; the most

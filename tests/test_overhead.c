@@ -33,12 +33,20 @@ static void test_limits(void)
     expect_column("event", "parse_value", "perfmine overhead data/counters"); /* planted in data/heat.c */
 }
 
+static void test_without_time(void)
+{
+    const char *rows = "\"solve\" 200000 0 5 5 0\n\"f [THROTTLED]\" 100001 0 5 5 0\n";
+    write_profile("cycles/MULTI__PAPI_TOT_CYC/profile.0.0.0", "PAPI_TOT_CYC", "", rows);
+    write_profile("cycles/MULTI__PAPI_TOT_INS/profile.0.0.0", "PAPI_TOT_INS", "", rows);
+    expect_column("event", "f", "perfmine overhead cycles");
+    expect_column("time_per_call", "", "perfmine overhead cycles/MULTI__PAPI_TOT_INS");
+    expect_remark("TAU_METRICS", "perfmine overhead cycles");
+}
+
 static void test_refusals(void)
 {
     write_file("matrix.csv", "rank,solve\n0,12\n");
-    write_profile("cycles/profile.0.0.0", "PAPI_TOT_CYC", "", "\"solve\" 1 0 5 5 0\n");
     assert_refused(1, "call counts", "perfmine overhead matrix.csv");
-    assert_refused(1, "TAU_METRICS", "perfmine overhead cycles");
     assert_refused(2, "--calls", "perfmine overhead run --calls many");
 }
 
@@ -70,6 +78,7 @@ int main(int argc, char **argv)
     test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/overhead/limits", test_limits);
+    g_test_add_func("/overhead/without-time", test_without_time);
     g_test_add_func("/overhead/refusals", test_refusals);
     g_test_add_func("/overhead/select-file", test_select_file);
     g_test_add_func("/overhead/whole", test_select_file_is_whole_and_spares_inputs);
