@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/names.h"
 #include "core/text.h"
 #include "plots/plots.h"
 
@@ -34,6 +33,8 @@ static size_t rows_shown(const PmTable *table)
 static void set_up_rows(PmScript *script, const PmTable *table, const GPtrArray *labels, const char *quantity)
 {
     script->width = 960;
+    for (size_t i = 0; i < labels->len; i++)
+        script->width = MAX(script->width, 520 + 10 * (int)pm_text_width(labels->pdata[i]));
     script->height = 130 + 24 * (int)labels->len;
     pm_script_rows(script, (const char *const *)labels->pdata, labels->len, 1);
     pm_script_line(script, "unset key\nset grid noytics\nset ytics scale 0\nset rmargin 5");
@@ -116,10 +117,20 @@ void pm_plot_counters(PmScript *script, const PmTable *counters)
 void pm_plot_contexts(PmScript *script, const PmTable *contexts)
 {
     g_autoptr(GPtrArray) labels = new_labels();
+    g_auto(GStrv) paths = pm_short_events(contexts, "path");
+    const char *first = pm_table_text_at(contexts, 0, "counter");
+    bool one_counter = true;
+    for (size_t row = 0; row < pm_table_height(contexts); row++)
+        one_counter &= strcmp(pm_table_text_at(contexts, row, "counter"), first) == 0;
     for (size_t row = 0; row < rows_shown(contexts); row++) {
-        g_autofree char *routine = pm_name_routine(pm_table_text_at(contexts, row, "path"));
-        add_label(labels, script, pm_table_text_at(contexts, row, "counter"), routine);
+        add_label(labels, script, one_counter ? paths[row] : pm_table_text_at(contexts, row, "counter"), "");
+        if (!one_counter && !script->for_terminal) {
+            g_autofree char *counter = labels->pdata[row];
+            labels->pdata[row] = g_strconcat(counter, " : ", paths[row], NULL);
+        }
     }
+    if (one_counter && !script->for_terminal)
+        pm_script_line(script, "set x2label %s", pm_script_quote(script, "%s", first));
     plot_ranges(script, contexts, labels);
 }
 
