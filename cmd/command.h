@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/options.h"
+#include "cmd/writers.h"
 #include "plots/plots.h"
 
 typedef struct PmCall PmCall;
@@ -11,13 +12,20 @@ typedef struct {
     PmPlotter plot; /* NULL if it has none */
 } PmTableKind;
 
+/* A format that only this table has, or the table's own way to write a general one. */
+typedef struct {
+    const char *table;
+    PmFormat format;
+} PmTableFormat;
+
 typedef struct {
     const char *name, *summary;
     const char *description, *examples;
     const char *operands;               /* in its usage line; NULL for "INPUT..." */
     const PmOption *options;            /* its own; may be NULL */
     const PmOptionGroup *const *groups; /* those it shares, then NULL; if NULL, PM_ANALYSIS_OPTIONS */
-    const PmTableKind *tables; /* the default first; ends with a NULL name. NULL if it writes no table */
+    const PmTableKind *tables;    /* the default first; ends with a NULL name. NULL if it writes no table */
+    const PmTableFormat *formats; /* ends with a NULL table; may be NULL */
 
     /* Adds the tables that the call wants. It prints nothing. */
     bool (*run)(PmCall *call, GError **error);

@@ -21,7 +21,8 @@ static void write_table(FILE *file, const PmDestination *destination, const PmTa
 {
     bool turns = destination->wide && table->pivot.keys;
     g_autoptr(PmTable) wide = turns ? pm_table_pivot(table, table->pivot) : NULL;
-    destination->format->write(file, turns ? wide : table, (PmWriteStyle){destination->decimal_comma, width});
+    pm_destination_format(destination, table->name)
+        ->write(file, turns ? wide : table, (PmWriteStyle){destination->decimal_comma, width});
 }
 
 static bool stage_table(Output *output, const PmTable *table, const char *path, GError **error)
@@ -94,7 +95,8 @@ static bool stage_directory(Output *output, GError **error)
     for (size_t i = 0; i < output->call->tables->len; i++) {
         const PmTable *table = output->call->tables->pdata[i];
         g_autofree char *stem = g_build_filename(directory, table->name, NULL);
-        g_autofree char *table_path = g_strconcat(stem, ".", output->destination->format->extension, NULL);
+        g_autofree char *table_path =
+            g_strconcat(stem, ".", pm_destination_format(output->destination, table->name)->extension, NULL);
         g_autofree char *picture_path = g_strconcat(stem, ".svg", NULL);
         if (!stage_table(output, table, table_path, error) || !stage_plot(output, table, picture_path, error))
             return false;

@@ -12,6 +12,11 @@ typedef struct {
 
 typedef void (*PmWriter)(FILE *file, const PmTable *table, PmWriteStyle style);
 
+typedef struct {
+    const char *name, *extension;
+    PmWriter write;
+} PmFormat;
+
 void pm_write_csv(FILE *file, const PmTable *table, PmWriteStyle style);
 void pm_write_tsv(FILE *file, const PmTable *table, PmWriteStyle style);
 
@@ -20,3 +25,10 @@ void pm_write_json(FILE *file, const PmTable *table, PmWriteStyle style);
 
 /* Aligned for reading, with short names and fewer digits. */
 void pm_write_aligned(FILE *file, const PmTable *table, PmWriteStyle style);
+
+/* These read the columns of particular tables; see PmTableFormat. */
+void pm_write_indented(FILE *file, const PmTable *tree, PmWriteStyle style);
+void pm_write_folded(FILE *file, const PmTable *tree, PmWriteStyle style);
+void pm_write_tree_dot(FILE *file, const PmTable *tree, PmWriteStyle style);
+void pm_write_graph_dot(FILE *file, const PmTable *graph, PmWriteStyle style);
+void pm_write_source(FILE *file, const PmTable *table, PmWriteStyle style);

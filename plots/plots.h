@@ -44,6 +44,12 @@ void pm_plot_overhead(PmScript *script, const PmTable *routines);
 /* counter_ranks.c. The heat map draws the column that the table's value_label names. */
 void pm_plot_messages(PmScript *script, const PmTable *messages);
 void pm_plot_memory(PmScript *script, const PmTable *memory);
+/* thread_bars.c. The table has rank, thread, at most PM_COLOURS events, and their rest. */
+void pm_plot_thread_bars(PmScript *script, const PmTable *stacks);
+
+/* icicle.c */
+void pm_plot_icicle(PmScript *script, const PmTable *tree);
+void pm_plot_calls(PmScript *script, const PmTable *calls);
 
 /* clouds.c */
 void pm_plot_clusters(PmScript *script, const PmTable *with_plane);

@@ -1,0 +1,161 @@
+/* Plots of a call tree: the icicle chart, and bars for a few of its rows. */
+#include <math.h>
+#include <string.h>
+
+#include "core/names.h"
+#include "core/text.h"
+#include "plots/plots.h"
+
+enum {
+    MOST_LEVELS = 40,
+    MOST_BARS = 30,
+    COLUMNS_IN_PICTURE = 140, /* the characters that fit across it */
+    COLUMNS_IN_TERMINAL = 52,
+    WIDEST_NAME = 60,
+};
+
+/* As a part of the whole; anything narrower is less than two pixels. */
+#define NARROWEST_BOX 0.0015
+
+typedef struct {
+    double from, width, filled;
+    size_t depth;
+} Box;
+
+/* Box 0 is the whole, and then there is one for each row. A width is the sum of the exclusive values from the
+ * row down, so that boxes nest even where paths are cut. */
+static Box *lay_out(const PmTable *tree)
+{
+    size_t rows = pm_table_height(tree);
+    Box *boxes = g_new0(Box, rows + 1);
+    for (size_t row = rows; row-- > 0;) {
+        boxes[row + 1].width += fmax(pm_table_number_at(tree, row, "exclusive"), 0);
+        boxes[(size_t)fmax(pm_table_number_at(tree, row, "parent"), 0)].width += boxes[row + 1].width;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        Box *box = &boxes[row + 1],
+            *parent = &boxes[(size_t)fmax(pm_table_number_at(tree, row, "parent"), 0)];
+        box->depth = (size_t)pm_table_number_at(tree, row, "depth");
+        box->from = parent->from + parent->filled;
+        parent->filled += box->width;
+    }
+    return boxes;
+}
+
+static double colour_of(const PmTable *tree, size_t row)
+{
+    g_autofree char *routine = pm_name_routine(pm_table_text_at(tree, row, "event"));
+    if (pm_word_index(pm_table_text_at(tree, row, "note"), "merged|all callers") >= 0)
+        return 0xdddddd;
+    if (pm_table_number_at(tree, row, "hot"))
+        return 0xf0a04b;
+    return g_ascii_strncasecmp(routine, "MPI", 3) == 0 || g_ascii_strncasecmp(routine, "PMPI_", 5) == 0
+               ? 0x9ad0f0
+               : 0xf7e0b0;
+}
+
+static void label_box(PmScript *script, const Box *box, double whole, const char *name)
+{
+    size_t room =
+        (size_t)(box->width / whole * (script->for_terminal ? COLUMNS_IN_TERMINAL : COLUMNS_IN_PICTURE));
+    if (room < (script->for_terminal ? 2 : 6))
+        return;
+    size_t capitals = 0;
+    for (const char *c = name; *c; c++)
+        capitals += g_ascii_isupper(*c) != 0;
+    if (!script->for_terminal && 2 * capitals > strlen(name))
+        room = room * 5 / 6;
+    const char *routine = pm_text_width(name) >= room ? g_strrstr(name, "::") : NULL;
+    name = routine ? routine + 2 : name;
+    bool cut = pm_text_width(name) >= room && !script->for_terminal;
+    pm_script_line(script, "set label %s at %.10g, %zu left front %s",
+                   pm_script_quote(script, "%s%.*s%s", script->for_terminal ? "|" : "",
+                                   (int)pm_text_fit(name, room - 1 - cut), name, cut ? ".." : ""),
+                   box->from, box->depth, script->for_terminal ? "" : "offset 0.3, 0 font ',9'");
+}
+
+void pm_plot_icicle(PmScript *script, const PmTable *tree)
+{
+    size_t rows = pm_table_height(tree), levels = 1;
+    g_autofree Box *boxes = lay_out(tree);
+    g_autofree const char **full = g_new(const char *, rows + 1);
+    for (size_t row = 0; row < rows; row++)
+        full[row] = pm_table_text_at(tree, row, "event");
+    g_auto(GStrv) names = pm_names_shorten(full, rows, WIDEST_NAME);
+    double whole = boxes[0].width > 0 ? boxes[0].width : 1;
+    g_autoptr(GArray) drawn = g_array_new(false, false, sizeof(size_t));
+    for (size_t row = 0; row < rows; row++) {
+        const Box *box = &boxes[row + 1];
+        if (row && box->width < NARROWEST_BOX * whole)
+            continue;
+        levels = MAX(levels, box->depth + 1);
+        if (box->depth < MOST_LEVELS) {
+            g_array_append_val(drawn, row);
+            label_box(script, box, whole, names[row]);
+        }
+    }
+    if (levels > MOST_LEVELS)
+        pm_script_line(script, "set title 'the first %d of %zu levels'", MOST_LEVELS, levels);
+    levels = MIN(levels, MOST_LEVELS);
+    script->width = 1100;
+    script->height = 130 + 24 * (int)levels;
+    script->lines = levels + 9;
+    double margin = script->for_terminal ? 1 : 0.5;
+    pm_script_line(script, "unset grid\nunset ytics\nset border 1\nset xrange [0:%.10g]\nset yrange [%g:%g]",
+                   whole, (double)levels - 1 + margin, -margin);
+    pm_script_line(script, script->for_terminal
+                               ? "set tmargin 3\nset bmargin 4"
+                               : "set key below horizontal\nset style fill solid border lc rgb 'white'");
+    pm_script_labels(script, tree->value_label, NULL);
+    pm_script_begin_data(script, "boxes", 0);
+    for (size_t i = 0; i < drawn->len; i++) {
+        size_t row = g_array_index(drawn, size_t, i);
+        const Box *box = &boxes[row + 1];
+        pm_script_row(script, box->from, (double)box->depth, box->from + box->width, colour_of(tree, row));
+    }
+    pm_script_end_data(script);
+    if (script->for_terminal) {
+        pm_script_layer(script, "$boxes0 using 1:2:('') with labels notitle");
+        return;
+    }
+    pm_script_layer(script,
+                    "$boxes0 using 1:2:1:3:($2-0.5):($2+0.5):4 with boxxyerror lc rgb variable notitle");
+    pm_script_layer(script, "NaN with boxes lc rgb '#f0a04b' title 'hot path'");
+    pm_script_layer(script, "NaN with boxes lc rgb '#9ad0f0' title 'MPI'");
+}
+
+/* In the table of one routine, each name follows its relation. */
+static GPtrArray *label_calls(const PmTable *calls, size_t count)
+{
+    g_auto(GStrv) names = pm_short_events(calls, "event");
+    bool related = pm_table_column(calls, 0)->type == PM_TEXT;
+    GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
+    for (size_t row = 0; row < count; row++)
+        g_ptr_array_add(labels, related
+                                    ? g_strdup_printf("%s: %s", pm_table_cell(calls, row, 0).text, names[row])
+                                    : g_strdup(names[row]));
+    return labels;
+}
+
+void pm_plot_calls(PmScript *script, const PmTable *calls)
+{
+    size_t count = MIN(pm_table_height(calls), MOST_BARS);
+    g_autoptr(GPtrArray) labels = label_calls(calls, count);
+    script->width = 1000;
+    script->height = 130 + 26 * (int)MAX(count, 3);
+    pm_script_line(script, "set style fill %s\nset grid noytics\nset xrange [*<0:*]",
+                   script->for_terminal ? "empty\nset key below" : "solid noborder");
+    pm_script_rows(script, (const char *const *)labels->pdata, count, 1);
+    pm_script_labels(script, calls->value_label, NULL);
+    if (count < pm_table_height(calls))
+        pm_script_line(script, "set title 'the first %zu of %zu rows'", count, pm_table_height(calls));
+    pm_script_begin_data(script, "calls", 0);
+    for (size_t row = 0; row < count; row++)
+        pm_script_row(script, (double)row, script->for_terminal ? 0 : 0.38,
+                      pm_table_number_at(calls, row, "inclusive"),
+                      pm_table_number_at(calls, row, "exclusive"));
+    pm_script_end_data(script);
+    for (int part = 0; part < 2; part++)
+        pm_script_layer(script, "$calls0 using %d:1:(0):%d:($1-$2):($1+$2) with boxxyerror %s title '%s'",
+                        3 + part, 3 + part, pm_colour(part ? 0 : 4), part ? "exclusive" : "inclusive");
+}
