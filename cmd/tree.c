@@ -1,5 +1,4 @@
 #include <math.h>
-#include <string.h>
 
 #include "cmd/call.h"
 #include "core/notes.h"
@@ -69,8 +68,12 @@ static bool tree_run(PmCall *call, GError **error)
     double min_percent = choose_min_percent(call, tree);
     if (pm_call_wants(call, "tree") || pm_call_wants(call, "hot"))
         pm_call_tree_explain(tree);
-    if (pm_call_wants(call, "tree"))
-        pm_call_add(call, pm_tree_table(tree, min_percent, depth));
+    if (pm_call_wants(call, "tree")) {
+        PmTable *table = pm_call_add(call, pm_tree_table(tree, min_percent, depth));
+        /* The plot does not depend on the format of the table. */
+        if (min_percent > 0 && isnan(call->selection->min_percent) && pm_call_wants_plot(call, "tree"))
+            table->plot_data = pm_tree_table(tree, 0, depth);
+    }
     if (pm_call_wants(call, "hot"))
         pm_call_add(call, pm_hot_path_table(tree));
     if (pm_call_wants(call, "graph"))

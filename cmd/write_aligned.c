@@ -49,7 +49,8 @@ static char *format_number(const Layout *layout, const Column *column, size_t ro
     if (isnan(number))
         return g_strdup("");
     bool too_small = number != 0 && fabs(number) < pow(10, -column->decimals);
-    char *text = too_small || fabs(number) >= 1e12 ? g_strdup_printf(too_small ? "%.0e" : "%.3e", number)
+    const char *rounded = fabs(number) < 0.01 ? "%.0e" : "%.2g";
+    char *text = too_small || fabs(number) >= 1e12 ? g_strdup_printf(too_small ? rounded : "%.3e", number)
                                                    : g_strdup_printf("%.*f", column->decimals, number + 0.0);
     return layout->style.decimal_comma ? g_strdelimit(text, ".", ',') : text;
 }

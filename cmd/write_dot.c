@@ -49,6 +49,12 @@ static void write_value(FILE *file, const char *before, double value, const char
                 after);
 }
 
+static void write_percent(FILE *file, double percent)
+{
+    if (!isnan(percent))
+        fprintf(file, " (%.1f%%)", percent);
+}
+
 /* Leaves the attributes open. */
 static void begin_edge(FILE *file, size_t from, size_t to, double percent)
 {
@@ -83,9 +89,9 @@ void pm_write_tree_dot(FILE *file, const PmTable *tree, G_GNUC_UNUSED PmWriteSty
         if (*note && !merged)
             fprintf(file, " (%s)", note);
         fputs(isnan(exclusive) ? "" : "\\n", file);
-        write_value(file, "", pm_table_number_at(tree, row, "inclusive"), " ");
-        write_value(file, "(", percent, "%)");
-        write_value(file, " self ", merged ? NAN : exclusive, "");
+        write_value(file, "", pm_table_number_at(tree, row, "inclusive"), "");
+        write_percent(file, percent);
+        write_value(file, merged ? " in all " : " self ", merged && !isnan(percent) ? NAN : exclusive, "");
         fprintf(file, "\"%s];\n", look);
         if (isnan(parent))
             continue;
@@ -122,7 +128,7 @@ void pm_write_graph_dot(FILE *file, const PmTable *graph, G_GNUC_UNUSED PmWriteS
         begin_edge(file, from, to, percent);
         fputs(", label=\"", file);
         write_value(file, "", pm_table_number_at(graph, row, "inclusive"), "");
-        write_value(file, " (", percent, "%)");
+        write_percent(file, percent);
         write_value(file, "\\n", pm_table_number_at(graph, row, "calls"), "x");
         fputs("\"];\n", file);
     }

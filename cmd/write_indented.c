@@ -1,5 +1,6 @@
 /* A call tree for reading: the numbers, and then each name set in by its depth. */
 #include <math.h>
+#include <string.h>
 
 #include "cmd/writers.h"
 #include "core/names.h"
@@ -20,17 +21,26 @@ static char *indent(size_t depth, size_t step, size_t most)
     return g_strnfill(depth * step, ' ');
 }
 
+/* A junction's arrow stays whole, and a routine loses its scope before its middle. */
+static char *fit_name(const char *name, size_t width)
+{
+    const char *routine = pm_name_leaf(name), *start = routine;
+    int arrow = routine > name && pm_text_width(name) <= width ? (int)(routine - name) : 0;
+    if (routine > name && !arrow)
+        width = MAX(width, 15) - strlen("... => ");
+    for (const char *scope; pm_text_width(start) > width && (scope = strstr(start, "::"));)
+        start = scope + 2;
+    g_autofree char *fitted = pm_elide(start, width);
+    return g_strdup_printf("%.*s%s%s", arrow, name, routine > name && !arrow ? "... => " : "", fitted);
+}
+
 static char *describe(const PmTable *tree, size_t row, const char *name, const char *margin, size_t room)
 {
     const char *note = pm_table_text_at(tree, row, "note");
     g_autofree char *remark =
-        *note && !g_str_equal(note, "merged") ? g_strdup_printf(" (%s)", note) : g_strdup("");
-    size_t taken = 2 + pm_text_width(margin) + pm_text_width(remark);
-    if (room < taken + NARROWEST_NAME + 8 && g_str_equal(note, "all callers")) {
-        taken -= pm_text_width(remark);
-        *remark = '\0';
-    }
-    g_autofree char *fitted = pm_elide(name, MAX(room, taken + 8) - taken);
+        pm_word_index(note, "shared|recursive") >= 0 ? g_strdup_printf(" (%s)", note) : g_strdup("");
+    size_t taken = 2 + strlen(margin) + strlen(remark);
+    g_autofree char *fitted = fit_name(name, MAX(room, taken + 8) - taken);
     return g_strconcat(pm_table_number_at(tree, row, "hot") ? "* " : "  ", margin, fitted, remark, NULL);
 }
 
@@ -48,8 +58,7 @@ void pm_write_indented(FILE *file, const PmTable *tree, PmWriteStyle style)
     size_t room =
         style.width ? MAX(style.width, NUMBERS_WIDTH + 2 * NARROWEST_NAME) - NUMBERS_WIDTH : SIZE_MAX;
     size_t most = MIN(room / 2, DEEPEST_INDENT), step = 2 * deepest <= most - MIN(most, 4) ? 2 : 1;
-    g_auto(GStrv) names =
-        pm_names_shorten(full, rows, MIN(room - MIN(step * deepest, most) / 2, WIDEST_NAME));
+    g_auto(GStrv) names = pm_names_shorten(full, rows, WIDEST_NAME);
 
     g_autoptr(PmTable) shown = pm_table_new(tree->name);
     size_t columns = G_N_ELEMENTS(numbers) - !has_calls;

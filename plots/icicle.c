@@ -9,8 +9,8 @@
 enum {
     MOST_LEVELS = 40,
     MOST_BARS = 30,
-    COLUMNS_IN_PICTURE = 140, /* the characters that fit across it */
-    COLUMNS_IN_TERMINAL = 52,
+    COLUMNS_IN_PICTURE = 160, /* the characters that fit across it */
+    COLUMNS_IN_TERMINAL = 64,
     WIDEST_NAME = 60,
 };
 
@@ -46,12 +46,20 @@ static double colour_of(const PmTable *tree, size_t row)
 {
     g_autofree char *routine = pm_name_routine(pm_table_text_at(tree, row, "event"));
     if (pm_word_index(pm_table_text_at(tree, row, "note"), "merged|all callers") >= 0)
-        return 0xdddddd;
+        return isnan(pm_table_number_at(tree, row, "percent")) ? 0xdddddd : 0xf7f0e0;
     if (pm_table_number_at(tree, row, "hot"))
         return 0xf0a04b;
     return g_ascii_strncasecmp(routine, "MPI", 3) == 0 || g_ascii_strncasecmp(routine, "PMPI_", 5) == 0
                ? 0x9ad0f0
                : 0xf7e0b0;
+}
+
+static bool has_junctions(const PmTable *tree)
+{
+    for (size_t row = 0; row < pm_table_height(tree); row++)
+        if (strcmp(pm_table_text_at(tree, row, "note"), "all callers") == 0)
+            return true;
+    return false;
 }
 
 static void label_box(PmScript *script, const Box *box, double whole, const char *name)
@@ -60,6 +68,7 @@ static void label_box(PmScript *script, const Box *box, double whole, const char
         (size_t)(box->width / whole * (script->for_terminal ? COLUMNS_IN_TERMINAL : COLUMNS_IN_PICTURE));
     if (room < (script->for_terminal ? 2 : 6))
         return;
+    name = pm_name_leaf(name);
     size_t capitals = 0;
     for (const char *c = name; *c; c++)
         capitals += g_ascii_isupper(*c) != 0;
@@ -76,6 +85,7 @@ static void label_box(PmScript *script, const Box *box, double whole, const char
 
 void pm_plot_icicle(PmScript *script, const PmTable *tree)
 {
+    tree = tree->plot_data ? tree->plot_data : tree;
     size_t rows = pm_table_height(tree), levels = 1;
     g_autofree Box *boxes = lay_out(tree);
     g_autofree const char **full = g_new(const char *, rows + 1);
@@ -103,9 +113,10 @@ void pm_plot_icicle(PmScript *script, const PmTable *tree)
     double margin = script->for_terminal ? 1 : 0.5;
     pm_script_line(script, "unset grid\nunset ytics\nset border 1\nset xrange [0:%.10g]\nset yrange [%g:%g]",
                    whole, (double)levels - 1 + margin, -margin);
-    pm_script_line(script, script->for_terminal
-                               ? "set tmargin 3\nset bmargin 4"
-                               : "set key below horizontal\nset style fill solid border lc rgb 'white'");
+    pm_script_line(script,
+                   script->for_terminal
+                       ? "set tmargin 3\nset bmargin 4"
+                       : "set key above right horizontal\nset style fill solid border lc rgb 'white'");
     pm_script_labels(script, tree->value_label, NULL);
     pm_script_begin_data(script, "boxes", 0);
     for (size_t i = 0; i < drawn->len; i++) {
@@ -122,6 +133,10 @@ void pm_plot_icicle(PmScript *script, const PmTable *tree)
                     "$boxes0 using 1:2:1:3:($2-0.5):($2+0.5):4 with boxxyerror lc rgb variable notitle");
     pm_script_layer(script, "NaN with boxes lc rgb '#f0a04b' title 'hot path'");
     pm_script_layer(script, "NaN with boxes lc rgb '#9ad0f0' title 'MPI'");
+    if (has_junctions(tree))
+        pm_script_layer(
+            script,
+            "NaN with boxes lc rgb '#dddddd' title 'callees of a shared routine, left out of its callers'");
 }
 
 /* In the table of one routine, each name follows its relation. */

@@ -175,7 +175,8 @@ static double add_samples(PmCallPaths *paths, const PmView *view)
     paths->kind = PM_PATHS_OF_SAMPLES;
     for (size_t i = 0; i < pm_events_count(events); i++) {
         const PmEvent *event = pm_events_at(events, order[i]);
-        double mean = view->metric->values->sums[(size_t)order[i] * PM_FIELD_COUNT + PM_EXCLUSIVE] /
+        /* No view holds these paths. A sample calls nothing, so its inclusive sum is its own. */
+        double mean = view->metric->values->sums[(size_t)order[i] * PM_FIELD_COUNT + PM_INCLUSIVE] /
                       (double)view->trial->share.total;
         if (event->kind == PM_KIND_SAMPLE) {
             sampled += mean;

@@ -18,10 +18,16 @@ static double percent_of(double part, double whole)
     return whole > 0 ? 100 * part / whole : NAN;
 }
 
+typedef enum {
+    NODE_ITSELF,
+    OTHER_CALLEES, /* the node's children that are not listed singly */
+    OTHER_JUNCTIONS,
+} RowKind;
+
 /* A row of the tree that is yet to be written. */
 typedef struct {
     const PmCallNode *node;
-    bool merged; /* the row is for those of its children that are left out */
+    RowKind kind;
     size_t parent, depth;
 } Pending;
 
@@ -52,21 +58,30 @@ static void put_row(Listing *listing, Pending row, const char *name, const doubl
     pm_table_text(table, path);
 }
 
+static RowKind row_of(const Listing *listing, const PmCallNode *node, size_t depth)
+{
+    if (is_listed(listing, node, depth))
+        return NODE_ITSELF;
+    return node->path ? OTHER_CALLEES : OTHER_JUNCTIONS;
+}
+
 static void put_merged(Listing *listing, Pending row)
 {
     size_t count = 0;
-    double inclusive = 0, listed = 0;
+    double inclusive = row.kind == OTHER_CALLEES ? 0 : NAN, listed = 0;
     for (size_t i = 0; i < row.node->children->len; i++) {
         const PmCallNode *child = row.node->children->pdata[i];
-        if (is_listed(listing, child, row.depth))
-            continue;
-        count++;
-        inclusive += child->path ? child->inclusive : 0;
-        listed += child->listed;
+        if (row_of(listing, child, row.depth) == row.kind) {
+            count++;
+            inclusive += child->inclusive;
+            listed += child->listed;
+        }
     }
-    g_autofree char *name = g_strdup_printf("(%zu more)", count);
-    put_row(listing, row, name, (double[]){NAN, inclusive, listed, percent_of(inclusive, listing->total), 0},
-            "merged");
+    g_autofree char *name =
+        g_strdup_printf("%s(%zu more)", row.kind == OTHER_CALLEES ? "" : "... => ", count);
+    if (count)
+        put_row(listing, row, name,
+                (double[]){NAN, inclusive, listed, percent_of(inclusive, listing->total), 0}, "merged");
 }
 
 static void put_node(Listing *listing, Pending row)
@@ -87,15 +102,15 @@ static void put_node(Listing *listing, Pending row)
 /* The last is written first. `number` is that of the node's row. */
 static void push_children(Listing *listing, const PmCallNode *node, size_t number, size_t depth)
 {
-    bool merges = false;
-    for (size_t i = 0; i < node->children->len && !listing->only_hot; i++)
-        merges |= !is_listed(listing, node->children->pdata[i], depth);
-    if (merges)
-        g_array_append_vals(listing->pending, &(Pending){node, true, number, depth}, 1);
-    for (size_t i = node->children->len; i-- > 0;)
-        if (is_listed(listing, node->children->pdata[i], depth))
-            g_array_append_vals(listing->pending, &(Pending){node->children->pdata[i], false, number, depth},
-                                1);
+    for (RowKind kind = OTHER_JUNCTIONS; kind >= OTHER_CALLEES; kind--) {
+        if (!listing->only_hot)
+            g_array_append_vals(listing->pending, &(Pending){node, kind, number, depth}, 1);
+        for (size_t i = node->children->len; i-- > 0;) {
+            const PmCallNode *child = node->children->pdata[i];
+            if (!child->path == (kind == OTHER_JUNCTIONS) && is_listed(listing, child, depth))
+                g_array_append_vals(listing->pending, &(Pending){child, NODE_ITSELF, number, depth}, 1);
+        }
+    }
 }
 
 static PmTable *list_tree(const PmCallTree *tree, const char *name, Listing listing)
@@ -110,7 +125,7 @@ static PmTable *list_tree(const PmCallTree *tree, const char *name, Listing list
     for (push_children(&listing, tree->nodes->pdata[0], 0, 0); pending->len;) {
         Pending row = g_array_index(pending, Pending, pending->len - 1);
         g_array_set_size(pending, pending->len - 1);
-        if (row.merged) {
+        if (row.kind != NODE_ITSELF) {
             put_merged(&listing, row);
         } else {
             put_node(&listing, row);
@@ -195,15 +210,39 @@ static void put_call(PmTable *table, const Call *call, double whole)
     pm_table_put(table, call->calls, inclusive, call->exclusive, percent_of(inclusive, whole));
 }
 
+/* The large calls, and the largest call of each routine that would otherwise seem to have no caller. */
+static bool *choose_calls(const GArray *calls, double total, double min_percent)
+{
+    bool *chosen = g_new0(bool, calls->len + 1);
+    g_autoptr(GHashTable) callers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) called = g_hash_table_new(NULL, NULL);
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = 0; i < calls->len; i++) {
+            const Call *call = &g_array_index(calls, Call, i);
+            bool connects =
+                g_hash_table_contains(callers, call->callee) && !g_hash_table_contains(called, call->callee);
+            if (chosen[i] || (percent_of(fabs(call->size), total) < min_percent && !connects))
+                continue;
+            chosen[i] = grew = true;
+            g_hash_table_add(callers, (void *)call->caller);
+            if (call->caller != call->callee)
+                g_hash_table_add(called, (void *)call->callee);
+        }
+    }
+    return chosen;
+}
+
 PmTable *pm_call_graph_table(const PmCallTree *tree, double min_percent)
 {
     g_autoptr(GArray) calls = collect_calls(tree);
+    g_autofree bool *chosen = choose_calls(calls, tree->paths->total, min_percent);
     PmTable *table = new_table("graph", tree);
     pm_table_columns(table, PM_EVENT, "caller,callee");
     pm_table_columns(table, PM_NUMBER, VALUE_COLUMNS);
     for (size_t i = 0; i < calls->len; i++) {
         const Call *call = &g_array_index(calls, Call, i);
-        if (percent_of(fabs(call->size), tree->paths->total) < min_percent)
+        if (!chosen[i])
             continue;
         pm_table_text(table, call->caller);
         pm_table_text(table, call->callee);

@@ -22,6 +22,7 @@ static const struct {
     {"profile scaling/p08", "time (s)"},
     {"profile scaling", "refine_mesh"},
     {"matrix scaling/p08", "refine_mesh"},
+    {"matrix scaling/p08 --style bars", "refine_mesh"},
     {"cluster scaling/p08 -k 2", "%"},
     {"cluster scaling/p08 -k 1 --show threads", "%"},
     {"cluster scaling/p08 -k 2 --show outliers", "%"},
