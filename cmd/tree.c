@@ -7,8 +7,17 @@
 #include "stats/call_tables.h"
 
 enum {
-    MOST_ROWS_TO_READ = 60
+    MOST_ROWS_TO_READ = 60,
+    FEWEST_ROWS_TO_READ = 10,
 };
+
+static size_t count_large_nodes(const PmCallTree *tree, double percent)
+{
+    size_t count = 0;
+    for (size_t i = 1; i < tree->nodes->len; i++)
+        count += 100 * ((PmCallNode *)tree->nodes->pdata[i])->inclusive >= percent * tree->paths->total;
+    return count;
+}
 
 /* People read these formats, so a large tree is cut short in them unless the user says how. */
 static double choose_min_percent(const PmCall *call, const PmCallTree *tree)
@@ -19,9 +28,12 @@ static double choose_min_percent(const PmCall *call, const PmCallTree *tree)
         pm_word_index(call->destination->format->name, "table|dot") < 0 ||
         !(pm_call_wants(call, "tree") || pm_call_wants(call, "graph")))
         return 0;
-    pm_note("calls under 1%% are not shown singly; --min-percent 0 shows all %u paths",
+    double percent = 1;
+    while (percent > 0.01 && count_large_nodes(tree, percent) < FEWEST_ROWS_TO_READ)
+        percent /= 2;
+    pm_note("calls under %.2g%% are not shown singly; --min-percent 0 shows all %u paths", percent,
             tree->paths->list->len);
-    return 1;
+    return percent;
 }
 
 static bool check_options(PmCall *call, GError **error)
@@ -66,8 +78,7 @@ static bool tree_run(PmCall *call, GError **error)
         return false;
     g_autoptr(PmCallTree) tree = pm_call_tree_new(paths);
     double min_percent = choose_min_percent(call, tree);
-    if (pm_call_wants(call, "tree") || pm_call_wants(call, "hot"))
-        pm_call_tree_explain(tree);
+    pm_call_tree_explain(tree, pm_call_wants(call, "tree") || pm_call_wants(call, "hot"));
     if (pm_call_wants(call, "tree")) {
         PmTable *table = pm_call_add(call, pm_tree_table(tree, min_percent, depth));
         /* The plot does not depend on the format of the table. */
@@ -108,7 +119,8 @@ const PmCommand pm_command_tree = {
             {"routine", .value = "RE", .help = "show the callers and callees of this one routine"},
             {"depth", .value = "N", .help = "merge what is more than N calls below a root"},
             {"min-percent", .value = "P",
-             .help = "merge calls under P percent (default: 1 for a large tree as table or dot, else 0)"},
+             .help =
+                 "merge calls under P percent (default: up to 1 for a large tree as table or dot, else 0)"},
             {0},
         },
     .groups = (const PmOptionGroup *const[]){&pm_input_options, &selection_options, &pm_output_options,

@@ -134,9 +134,7 @@ void pm_plot_icicle(PmScript *script, const PmTable *tree)
     pm_script_layer(script, "NaN with boxes lc rgb '#f0a04b' title 'hot path'");
     pm_script_layer(script, "NaN with boxes lc rgb '#9ad0f0' title 'MPI'");
     if (has_junctions(tree))
-        pm_script_layer(
-            script,
-            "NaN with boxes lc rgb '#dddddd' title 'callees of a shared routine, left out of its callers'");
+        pm_script_layer(script, "NaN with boxes lc rgb '#dddddd' title 'from all callers'");
 }
 
 /* In the table of one routine, each name follows its relation. */

@@ -171,11 +171,20 @@ void pm_call_tree_free(PmCallTree *tree)
     g_free(tree);
 }
 
-void pm_call_tree_explain(const PmCallTree *tree)
+void pm_call_tree_explain(const PmCallTree *tree, bool listed)
 {
     size_t junctions = 0;
-    for (size_t i = 1; i < tree->nodes->len; i++)
-        junctions += !((PmCallNode *)tree->nodes->pdata[i])->path;
+    bool unmeasured = false;
+    for (size_t i = 1; i < tree->nodes->len; i++) {
+        const PmCallNode *node = tree->nodes->pdata[i];
+        junctions += !node->path;
+        unmeasured |= node->shared && node->path->length > 1 && isnan(node->path->inclusive);
+    }
+    if (unmeasured)
+        pm_warn("the paths are cut and have no inclusive values; those shown leave out what shared routines "
+                "call");
+    if (!listed)
+        return;
     if (junctions && tree->paths->kind == PM_PATHS_OF_PHASES)
         pm_note(
             "what ran in a phase that is entered from several others is listed once, under '... => PHASE'");

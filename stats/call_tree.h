@@ -30,8 +30,8 @@ PmCallTree *pm_call_tree_new(const PmCallPaths *paths);
 void pm_call_tree_free(PmCallTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCallTree, pm_call_tree_free)
 
-/* Leaves a note if the tree has junctions. */
-void pm_call_tree_explain(const PmCallTree *tree);
+/* Leaves remarks on what the junctions mean, for the values and, if `listed`, for the layout. */
+void pm_call_tree_explain(const PmCallTree *tree, bool listed);
 
 /* True if the node's routine is, or may be, among its own callers. */
 bool pm_call_node_recurs(const PmCallNode *node);
