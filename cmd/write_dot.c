@@ -84,7 +84,7 @@ void pm_write_tree_dot(FILE *file, const PmTable *tree, G_GNUC_UNUSED PmWriteSty
         double exclusive = pm_table_number_at(tree, row, "exclusive");
         const char *note = pm_table_text_at(tree, row, "note");
         bool merged = strcmp(note, "merged") == 0;
-        const char *look = pm_table_number_at(tree, row, "hot") ? ", color=\"#D55E00\"" : "";
+        const char *look = pm_table_number_at(tree, row, "hot") > 0 ? ", color=\"#D55E00\"" : "";
         begin_node(file, row + 1, names[row], merged ? 0 : exclusive / total);
         if (*note && !merged)
             fprintf(file, " (%s)", note);

@@ -41,7 +41,7 @@ static char *describe(const PmTable *tree, size_t row, const char *name, const c
         pm_word_index(note, "shared|recursive") >= 0 ? g_strdup_printf(" (%s)", note) : g_strdup("");
     size_t taken = 2 + strlen(margin) + strlen(remark);
     g_autofree char *fitted = fit_name(name, MAX(room, taken + 8) - taken);
-    return g_strconcat(pm_table_number_at(tree, row, "hot") ? "* " : "  ", margin, fitted, remark, NULL);
+    return g_strconcat(pm_table_number_at(tree, row, "hot") > 0 ? "* " : "  ", margin, fitted, remark, NULL);
 }
 
 void pm_write_indented(FILE *file, const PmTable *tree, PmWriteStyle style)

@@ -47,7 +47,7 @@ static double colour_of(const PmTable *tree, size_t row)
     g_autofree char *routine = pm_name_routine(pm_table_text_at(tree, row, "event"));
     if (pm_word_index(pm_table_text_at(tree, row, "note"), "merged|all callers") >= 0)
         return isnan(pm_table_number_at(tree, row, "percent")) ? 0xdddddd : 0xf7f0e0;
-    if (pm_table_number_at(tree, row, "hot"))
+    if (pm_table_number_at(tree, row, "hot") > 0)
         return 0xf0a04b;
     return g_ascii_strncasecmp(routine, "MPI", 3) == 0 || g_ascii_strncasecmp(routine, "PMPI_", 5) == 0
                ? 0x9ad0f0
