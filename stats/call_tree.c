@@ -178,7 +178,7 @@ void pm_call_tree_explain(const PmCallTree *tree, bool listed)
     for (size_t i = 1; i < tree->nodes->len; i++) {
         const PmCallNode *node = tree->nodes->pdata[i];
         junctions += !node->path;
-        unmeasured |= node->shared && node->path->length > 1 && isnan(node->path->inclusive);
+        unmeasured |= node->path && node->shared && node->path->length > 1 && isnan(node->path->inclusive);
     }
     if (unmeasured)
         pm_warn("the paths are cut and have no inclusive values; those shown leave out what shared routines "
