@@ -15,6 +15,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
+find_package(EXPAT REQUIRED)
 find_package(GSL 2.5 REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.56)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
@@ -56,7 +57,7 @@ target_include_directories(perfmine_library SYSTEM PUBLIC ${GSL_INCLUDE_DIRS})
 # GSL::gsl would bring gslcblas, which is many times slower than OpenBLAS.
 target_link_libraries(perfmine_library PUBLIC PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${GSL_LIBRARY}
                       PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MUPARSER PkgConfig::SQLITE ZLIB::ZLIB
-                      OpenMP::OpenMP_C m)
+                      EXPAT::EXPAT OpenMP::OpenMP_C m)
 
 add_library(perfmine_commands OBJECT ${command_sources})
 target_compile_definitions(perfmine_commands PRIVATE PM_VERSION="${PROJECT_VERSION}")

@@ -12,6 +12,7 @@ dependencies:
   - glib >=2.56
   - gsl >=2.5
   - openblas
+  - expat
   - jansson
   - sqlite >=3.26
   - muparser
