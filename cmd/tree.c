@@ -11,7 +11,7 @@ enum {
     FEWEST_ROWS_TO_READ = 10,
 };
 
-static size_t count_large_nodes(const PmCallTree *tree, double percent)
+static size_t count_large_nodes(const PmPathTree *tree, double percent)
 {
     size_t count = 0;
     for (size_t i = 1; i < tree->nodes->len; i++)
@@ -20,7 +20,7 @@ static size_t count_large_nodes(const PmCallTree *tree, double percent)
 }
 
 /* People read these formats, so a large tree is cut short in them unless the user says how. */
-static double choose_min_percent(const PmCall *call, const PmCallTree *tree)
+static double choose_min_percent(const PmCall *call, const PmPathTree *tree)
 {
     if (!isnan(call->selection->min_percent))
         return call->selection->min_percent;
@@ -51,7 +51,7 @@ static bool check_options(PmCall *call, GError **error)
     return pm_option_choice(call->arguments, "level", "callpath|sample", &level, error);
 }
 
-static bool add_routine(PmCall *call, const PmCallTree *tree, const char *origin, GError **error)
+static bool add_routine(PmCall *call, const PmPathTree *tree, const char *origin, GError **error)
 {
     if (tree->paths->kind == PM_PATHS_OF_PHASES)
         return pm_fail(error, "%s: a phase profile does not tell who calls whom; record with TAU_CALLPATH=1",
@@ -76,9 +76,9 @@ static bool tree_run(PmCall *call, GError **error)
     g_autoptr(PmCallPaths) paths = pm_call_paths_new(trial, call->selection, error);
     if (!paths)
         return false;
-    g_autoptr(PmCallTree) tree = pm_call_tree_new(paths);
+    g_autoptr(PmPathTree) tree = pm_path_tree_new(paths);
     double min_percent = choose_min_percent(call, tree);
-    pm_call_tree_explain(tree, pm_call_wants(call, "tree") || pm_call_wants(call, "hot"));
+    pm_path_tree_explain(tree, pm_call_wants(call, "tree") || pm_call_wants(call, "hot"));
     if (pm_call_wants(call, "tree")) {
         PmTable *table = pm_call_add(call, pm_tree_table(tree, min_percent, depth));
         /* The plot does not depend on the format of the table. */

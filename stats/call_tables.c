@@ -5,7 +5,7 @@
 
 #define VALUE_COLUMNS "calls,inclusive,exclusive,percent"
 
-static PmTable *new_table(const char *name, const PmCallTree *tree)
+static PmTable *new_table(const char *name, const PmPathTree *tree)
 {
     PmTable *table = pm_table_new(name);
     table->value_label = tree->paths->label;
@@ -113,7 +113,7 @@ static void push_children(Listing *listing, const PmCallNode *node, size_t numbe
     }
 }
 
-static PmTable *list_tree(const PmCallTree *tree, const char *name, Listing listing)
+static PmTable *list_tree(const PmPathTree *tree, const char *name, Listing listing)
 {
     g_autoptr(GArray) pending = listing.pending = g_array_new(false, false, sizeof(Pending));
     PmTable *table = listing.table = new_table(name, tree);
@@ -135,12 +135,12 @@ static PmTable *list_tree(const PmCallTree *tree, const char *name, Listing list
     return table;
 }
 
-PmTable *pm_tree_table(const PmCallTree *tree, double min_percent, size_t depth)
+PmTable *pm_tree_table(const PmPathTree *tree, double min_percent, size_t depth)
 {
     return list_tree(tree, "tree", (Listing){.min_percent = min_percent, .depth = depth});
 }
 
-PmTable *pm_hot_path_table(const PmCallTree *tree)
+PmTable *pm_hot_path_table(const PmPathTree *tree)
 {
     return list_tree(tree, "hot", (Listing){.depth = SIZE_MAX, .only_hot = true});
 }
@@ -168,7 +168,7 @@ static int by_size(const void *a, const void *b)
     return by_names(a, b);
 }
 
-static GArray *collect_calls(const PmCallTree *tree)
+static GArray *collect_calls(const PmPathTree *tree)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(Call));
     for (size_t i = 0; i < tree->nodes->len; i++) {
@@ -233,7 +233,7 @@ static bool *choose_calls(const GArray *calls, double total, double min_percent)
     return chosen;
 }
 
-PmTable *pm_call_graph_table(const PmCallTree *tree, double min_percent)
+PmTable *pm_call_graph_table(const PmPathTree *tree, double min_percent)
 {
     g_autoptr(GArray) calls = collect_calls(tree);
     g_autofree bool *chosen = choose_calls(calls, tree->paths->total, min_percent);
@@ -262,7 +262,7 @@ static const char *pick_routine(const GArray *calls, PmPattern *routine, const c
     return pm_pattern_pick(routine, names, where, &picked, error) ? names->pdata[picked] : NULL;
 }
 
-PmTable *pm_routine_table(const PmCallTree *tree, PmPattern *routine, const char *where, GError **error)
+PmTable *pm_routine_table(const PmPathTree *tree, PmPattern *routine, const char *where, GError **error)
 {
     g_autoptr(GArray) calls = collect_calls(tree);
     const Call *first = (const void *)calls->data, *end = first + calls->len;

@@ -23,15 +23,15 @@ struct PmCallNode {
 typedef struct {
     const PmCallPaths *paths;
     GPtrArray *nodes; /* parents come first; node 0 is the top, whose children are the roots */
-} PmCallTree;
+} PmPathTree;
 
 /* The tree borrows the paths. */
-PmCallTree *pm_call_tree_new(const PmCallPaths *paths);
-void pm_call_tree_free(PmCallTree *tree);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCallTree, pm_call_tree_free)
+PmPathTree *pm_path_tree_new(const PmCallPaths *paths);
+void pm_path_tree_free(PmPathTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmPathTree, pm_path_tree_free)
 
 /* Leaves remarks on what the junctions mean, for the values and, if `listed`, for the layout. */
-void pm_call_tree_explain(const PmCallTree *tree, bool listed);
+void pm_path_tree_explain(const PmPathTree *tree, bool listed);
 
 /* True if the node's routine is, or may be, among its own callers. */
 bool pm_call_node_recurs(const PmCallNode *node);

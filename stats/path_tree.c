@@ -1,6 +1,6 @@
 /* The paths with one head are a group of callees. In a graph, each group leads to its paths, and each path to
  * the group of its callees. The call tree is that graph's dominator tree. */
-#include "stats/call_tree.h"
+#include "stats/path_tree.h"
 
 #include <math.h>
 
@@ -65,7 +65,7 @@ static void connect_groups(Graph *graph)
     }
 }
 
-static PmCallNode *add_node(PmCallTree *tree, PmCallNode *parent, const char *name)
+static PmCallNode *add_node(PmPathTree *tree, PmCallNode *parent, const char *name)
 {
     PmCallNode *node = g_new(PmCallNode, 1);
     *node = (PmCallNode){.name = name, .parent = parent, .children = g_ptr_array_new()};
@@ -81,7 +81,7 @@ static void free_node(void *node)
     g_free(node);
 }
 
-static void grow(PmCallTree *tree, const Graph *graph)
+static void grow(PmPathTree *tree, const Graph *graph)
 {
     size_t groups = graph->heads->len, vertices = groups + graph->paths->list->len;
     g_autoptr(PmFlow) flow = pm_flow_new(vertices, graph->edges);
@@ -145,7 +145,7 @@ static void mark_hot_path(PmCallNode *node)
     }
 }
 
-PmCallTree *pm_call_tree_new(const PmCallPaths *paths)
+PmPathTree *pm_path_tree_new(const PmCallPaths *paths)
 {
     g_autoptr(GPtrArray) heads = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) group_named = g_hash_table_new(g_str_hash, g_str_equal);
@@ -156,8 +156,8 @@ PmCallTree *pm_call_tree_new(const PmCallPaths *paths)
     form_groups(&graph);
     connect_groups(&graph);
 
-    PmCallTree *tree = g_new(PmCallTree, 1);
-    *tree = (PmCallTree){paths, g_ptr_array_new_with_free_func(free_node)};
+    PmPathTree *tree = g_new(PmPathTree, 1);
+    *tree = (PmPathTree){paths, g_ptr_array_new_with_free_func(free_node)};
     grow(tree, &graph);
     for (size_t i = tree->nodes->len; i-- > 0;)
         measure(tree->nodes->pdata[i]);
@@ -165,13 +165,13 @@ PmCallTree *pm_call_tree_new(const PmCallPaths *paths)
     return tree;
 }
 
-void pm_call_tree_free(PmCallTree *tree)
+void pm_path_tree_free(PmPathTree *tree)
 {
     g_ptr_array_unref(tree->nodes);
     g_free(tree);
 }
 
-void pm_call_tree_explain(const PmCallTree *tree, bool listed)
+void pm_path_tree_explain(const PmPathTree *tree, bool listed)
 {
     size_t junctions = 0;
     bool unmeasured = false;
