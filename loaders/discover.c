@@ -62,6 +62,19 @@ static const PmLoader *owner_of(const Search *search, const char *name)
     return search->forced && owner != search->forced ? NULL : owner;
 }
 
+/* Of two formats in one directory, the earlier in the registry wins, whatever the order of the entries. */
+static const PmLoader *owner_of_any(const Search *search, const GPtrArray *names)
+{
+    for (const PmLoader *const *loader = pm_loaders; *loader; loader++) {
+        if (!(*loader)->owns_entry || (search->forced && *loader != search->forced))
+            continue;
+        for (size_t i = 0; i < names->len; i++)
+            if ((*loader)->owns_entry(names->pdata[i]))
+                return *loader;
+    }
+    return NULL;
+}
+
 static bool consider_file(Search *search, const char *path, GError **error)
 {
     g_autoptr(PmStream) stream = pm_stream_open(path, error);
@@ -84,9 +97,7 @@ static GPtrArray *enter_directory(Search *search, const char *path, bool named, 
     g_autoptr(PmListing) listing = pm_listing_read(path, error);
     if (!listing)
         return NULL;
-    const PmLoader *owner = NULL;
-    for (size_t i = 0; i < listing->names->len && !owner; i++)
-        owner = owner_of(search, listing->names->pdata[i]);
+    const PmLoader *owner = owner_of_any(search, listing->names);
 
     const GPtrArray *names = owner ? listing->folders : listing->names;
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);

@@ -5,6 +5,8 @@
 #define FORMATS(X) \
     X(pm_loader_tau_ppk) \
     X(pm_loader_tau_text) \
+    X(pm_loader_tau_xml) \
+    X(pm_loader_tau_snapshot) \
     X(pm_loader_csv_long) \
     X(pm_loader_csv_timings) \
     X(pm_loader_csv_matrix)

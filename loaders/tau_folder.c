@@ -8,7 +8,7 @@
 #include "core/notes.h"
 #include "loaders/stream.h"
 
-static bool parse_name(const char *name, const char *stem, PmThread *thread)
+bool pm_tau_parse_name(const char *name, const char *stem, PmThread *thread)
 {
     if (!g_str_has_prefix(name, stem))
         return false;
@@ -29,14 +29,14 @@ static bool parse_name(const char *name, const char *stem, PmThread *thread)
 bool pm_tau_is_thread_file(const char *name)
 {
     PmThread thread;
-    return parse_name(name, "profile", &thread) || parse_name(name, "dump", &thread);
+    return pm_tau_parse_name(name, "profile", &thread) || pm_tau_parse_name(name, "dump", &thread);
 }
 
 static void collect(PmTauFolder *folder, const GPtrArray *names, const char *stem)
 {
     for (size_t i = 0; i < names->len; i++) {
         PmTauEntry entry = {0};
-        if (parse_name(names->pdata[i], stem, &entry.thread)) {
+        if (pm_tau_parse_name(names->pdata[i], stem, &entry.thread)) {
             entry.name = g_string_chunk_insert(folder->names, names->pdata[i]);
             g_array_append_val(folder->entries, entry);
         } else if (g_str_has_prefix(names->pdata[i], "profile.-1.") && strcmp(stem, "profile") == 0) {

@@ -18,6 +18,9 @@ typedef struct {
 /* True for the name of a thread's profile or dump, gzipped or not. */
 bool pm_tau_is_thread_file(const char *name);
 
+/* Reads STEM.RANK.CONTEXT.THREAD, gzipped or not. */
+bool pm_tau_parse_name(const char *name, const char *stem, PmThread *thread);
+
 /* `names` are the directory's entries. */
 PmTauFolder *pm_tau_folder_open(const char *path, const GPtrArray *names, GError **error);
 void pm_tau_folder_free(PmTauFolder *folder);
