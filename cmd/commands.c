@@ -20,6 +20,9 @@
     X(pm_command_correlate) \
     X(pm_command_counters) \
     X(pm_command_overhead) \
+    X(pm_command_imbalance) \
+    X(pm_command_histogram) \
+    X(pm_command_scatter) \
     X(pm_command_import) \
     X(pm_command_tag) \
     X(pm_command_remove) \

@@ -130,6 +130,10 @@ void pm_plot_pairs(PmScript *script, const PmTable *pairs)
         pm_plot_correlations(script, threads);
         return;
     }
+    if (threads->plot_data) {
+        pm_plot_pair_by_cluster(script, threads, threads->plot_data);
+        return;
+    }
     size_t x = pm_table_width(threads) - 2, y = x + 1;
     g_auto(GStrv) names = pm_short_columns(threads, x);
     g_autofree char *across = g_strdup_printf("%s: %s", names[0], threads->value_label);

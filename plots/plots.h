@@ -26,6 +26,22 @@ void pm_plot_profile(PmScript *script, const PmTable *events);
 void pm_plot_centroids(PmScript *script, const PmTable *centroids);
 void pm_plot_loadings(PmScript *script, const PmTable *loadings);
 
+/* rankings.c */
+void pm_plot_imbalance(PmScript *script, const PmTable *events);
+void pm_plot_causes(PmScript *script, const PmTable *causes);
+void pm_plot_roles(PmScript *script, const PmTable *roles);
+void pm_plot_metadata(PmScript *script, const PmTable *metadata);
+void pm_plot_within(PmScript *script, const PmTable *within);
+void pm_plot_boxes(PmScript *script, const PmTable *boxes);
+
+/* histogram.c */
+void pm_plot_histogram(PmScript *script, const PmTable *bins);
+
+/* panels.c */
+void pm_plot_scatter(PmScript *script, const PmTable *points);
+void pm_plot_pair_by_cluster(PmScript *script, const PmTable *points, const PmTable *lines);
+void pm_plot_against_key(PmScript *script, const PmTable *metadata);
+
 /* criteria.c */
 void pm_plot_scores_by_k(PmScript *script, const PmTable *scores);
 void pm_plot_scree(PmScript *script, const PmTable *variance);

@@ -28,17 +28,22 @@ static size_t *grid_positions(const PmTable *table, size_t column)
 
 GArray *pm_thin_scatter(const PmTable *table, size_t x, size_t y, size_t group)
 {
+    return pm_thin_scatter_to(table, x, y, group, MOST_POINTS);
+}
+
+GArray *pm_thin_scatter_to(const PmTable *table, size_t x, size_t y, size_t group, size_t most)
+{
     size_t rows = pm_table_height(table);
     g_autofree size_t *across = grid_positions(table, x);
     g_autofree size_t *up = grid_positions(table, y);
     GArray *kept = g_array_new(false, false, sizeof(size_t));
-    for (size_t cell = 1; cell <= FINEST_GRID && (cell == 1 || kept->len > MOST_POINTS); cell *= 2) {
+    for (size_t cell = 1; cell <= FINEST_GRID && (cell == 1 || kept->len > most); cell *= 2) {
         g_autoptr(GHashTable) occupied = g_hash_table_new(NULL, NULL);
         g_array_set_size(kept, 0);
         for (size_t row = 0; row < rows; row++) {
             size_t layer = group == SIZE_MAX ? 0 : (size_t)pm_table_cell(table, row, group).number;
             size_t key = (layer * FINEST_GRID + across[row] / cell) * FINEST_GRID + up[row] / cell;
-            if (rows <= MOST_POINTS || g_hash_table_add(occupied, GSIZE_TO_POINTER(key + 1)))
+            if (rows <= most || g_hash_table_add(occupied, GSIZE_TO_POINTER(key + 1)))
                 g_array_append_val(kept, row);
         }
     }

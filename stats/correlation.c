@@ -4,6 +4,8 @@
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
+#include "stats/columns.h"
+
 typedef struct {
     const PmMatrix *matrix;
     const double *extremes;
@@ -125,12 +127,8 @@ PmMatrix *pm_rank_columns(const PmMatrix *matrix, GError **error)
     for (size_t first = 0; ranks && first < matrix->columns; first += AT_A_TIME) {
         size_t count = MIN(AT_A_TIME, matrix->columns - first);
         double *columns[AT_A_TIME];
-        for (size_t c = 0; c < count; c++) {
-            double *held = g_new(double, matrix->rows.count + 1);
-            for (size_t row = 0; row < matrix->rows.count; row++)
-                held[row] = pm_matrix_row(matrix, row)[first + c];
-            columns[c] = pm_share_join(matrix->rows, held, sizeof *held);
-        }
+        for (size_t c = 0; c < count; c++)
+            columns[c] = pm_matrix_whole_column(matrix, first + c);
 #pragma omp parallel for schedule(dynamic) num_threads(pm_workers())
         for (size_t c = 0; c < count; c++) {
             rank_column(columns[c], ranks, first + c);

@@ -1,0 +1,14 @@
+/* For commands that split their result by cluster: the clusters that `cluster` finds with the same options.
+ */
+#pragma once
+
+#include "cmd/mining_input.h"
+#include "mining/clustering.h"
+
+#define PM_CLUSTERS_OPTION \
+    { \
+        "clusters", 'k', "N", .help = "the number of clusters (default: chosen)" \
+    }
+
+/* Reads -k, --scale and --seed. */
+bool pm_call_cluster_options(const PmCall *call, PmClusterOptions *options, GError **error);

@@ -1,0 +1,17 @@
+/* Metadata as the columns of a table whose rows are threads or trials. */
+#pragma once
+
+#include "core/trial.h"
+
+typedef struct {
+    const char *key;
+    const char **values; /* interned, by row; NULL where it is unknown */
+} PmFactor;
+
+/* Both return an array of PmFactor, the same on every process. The trial must have its threads' facts; their
+ * hosts are the key `host`. */
+GPtrArray *pm_thread_factors(const PmTrial *trial);
+GPtrArray *pm_run_factors(const GPtrArray *runs);
+
+/* True for keys that say which process ran or when, and that only correlate by accident. */
+bool pm_key_is_noise(const char *key);
