@@ -72,8 +72,7 @@ static bool choose_axes(const PmView *view, Axes *axes, GError **error)
     if (axes->count < 2)
         return pm_fail(error, "%s: fewer than two events vary between threads; name the axes with --axis",
                        view->trial->origin);
-    pm_note("the axes are the %zu %s; --axis picks others", axes->count,
-            pm_metric_adds_up(view->metric) ? "events that vary most" : "largest events that vary");
+    pm_note("the axes are %zu events that vary widely between threads; --axis picks others", axes->count);
     for (size_t i = 0; i < axes->count; i++)
         if (!pm_axis_of_event(view, events[i], &axes->axes[i], error))
             return false;

@@ -29,14 +29,14 @@ PmAxis pm_axis_of_threads(const PmView *view)
 size_t pm_widest_events(const PmView *view, size_t *events)
 {
     g_autofree PmSpread *spreads = pm_view_spreads(view, view->selection->value);
-    g_autofree double *widths = g_new0(double, view->n_events + 1);
+    bool by_deviation = pm_metric_adds_up(view->metric) && view->selection->value == PM_EXCLUSIVE;
+    g_autofree double *widths = by_deviation ? pm_view_deviations(view) : g_new(double, view->n_events + 1);
     size_t count = 0;
     for (size_t e = 0; e < view->n_events; e++) {
-        PmSpread spread = spreads[e];
-        /* The greatest variance that the range and the mean allow, which a lone outlier hardly raises. */
-        double variance = (spread.max - spread.mean) * (spread.mean - spread.min);
-        if (spread.max > spread.min && variance > 0)
-            widths[e] = pm_metric_adds_up(view->metric) ? variance : view->events[e].cost;
+        if (!(spreads[e].max > spreads[e].min))
+            widths[e] = 0;
+        else if (!by_deviation)
+            widths[e] = view->events[e].cost;
         count += widths[e] > 0;
     }
     count = MIN(count, PM_MOST_AXES);

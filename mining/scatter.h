@@ -17,7 +17,8 @@ bool pm_axis_of_event(const PmView *view, size_t event, PmAxis *axis, GError **e
 /* What the view calls a thread's time. */
 PmAxis pm_axis_of_threads(const PmView *view);
 
-/* Finds the at most PM_MOST_AXES events that differ most between threads, and returns their number. */
+/* Finds at most PM_MOST_AXES events that vary between threads, and returns their number. Exclusive amounts go
+ * by their standard deviation, and other values by their cost. */
 size_t pm_widest_events(const PmView *view, size_t *events);
 
 /* `labels` gives each thread's cluster, from 0. */

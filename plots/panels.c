@@ -43,6 +43,8 @@ static void set_axis(PmScript *script, char axis, Range range, double tics)
     pm_script_line(script, "set %crange [%.17g:%.17g]\nset %ctics %g", axis, range.low - margin,
                    range.high + margin, axis, step);
     double unit = pow(1000, floor(log10(fmax(size, 1)) / 3));
+    if (axis == 'y') /* gnuplot leaves no room for the letter of a prefix */
+        pm_script_line(script, "set ylabel offset %d", size >= 1e5 ? -2 : 0);
     if (size >= 1e5)
         pm_script_line(script, "set format %c '%%.%ds%%c'", axis,
                        (int)fmax(ceil(log10(unit / step) - 1e-9), 0));

@@ -38,7 +38,7 @@ static void set_value_axis(PmScript *script, double largest, const char *label)
 {
     pm_script_labels(script, label, NULL);
     if (!(largest > 0)) {
-        pm_script_line(script, "set xrange [*<0:1<*]");
+        pm_script_line(script, "set xrange [*<0:1]");
         return;
     }
     double power = pow(10, floor(log10(largest / 2.5))), steps = largest / 2.5 / power;

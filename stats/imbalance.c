@@ -19,7 +19,7 @@ enum {
 typedef struct {
     size_t event;
     double mean, max;
-    uint32_t role; /* the one in which most is lost */
+    uint32_t role; /* that of the slowest thread */
     double role_lost;
     GArray *slowest; /* of uint32_t: threads that this process holds */
 } Loss;
@@ -58,12 +58,11 @@ static Loss measure_loss(const PmView *view, const PmRoles *roles, const PmRoleV
     Loss loss = {.event = event, .mean = view->events[event].size, .max = -INFINITY};
     for (uint32_t role = 0; role < roles->count; role++) {
         PmRoleValue value = values[role * view->n_events + event];
-        double lost = value.max - value.mean;
-        if (lost > loss.role_lost || (loss.role_lost == 0 && value.max > loss.max)) {
+        if (value.max > loss.max) {
+            loss.max = value.max;
             loss.role = role;
-            loss.role_lost = lost;
+            loss.role_lost = value.max - value.mean;
         }
-        loss.max = MAX(loss.max, value.max);
     }
     if (loss.max - loss.mean <= 1e-12 * fabs(loss.max))
         loss.mean = loss.max;

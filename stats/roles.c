@@ -26,9 +26,9 @@ static bool is_mpi(const PmEventSummary *event)
 PmActivity pm_activity_of(const PmEventSummary *event)
 {
     static const char *const waits[] = {
-        "pthread_barrier_wait", "pthread_cond_*wait",  "pthread_join",        "pthread_mutex_lock",
-        "openmp_*barrier*",     "openmp_*wait*",       "openmp_sync_region*", "openmp_idle*",
-        "!$omp *barrier*",      "barrier enter/exit*", "shmem_barrier*",      "shmem_*wait*",
+        "pthread_barrier_wait", "pthread_cond_*wait",   "pthread_join",        "pthread_mutex_lock",
+        "openmp_*barrier*",     "openmp_*wait*",        "openmp_sync_region*", "openmp_idle*",
+        "!$omp *barrier*",      "*barrier enter/exit*", "shmem_barrier*",      "shmem_*wait*",
         "cu*synchronize",       "hip*synchronize",
     };
     g_autofree char *routine = pm_name_routine(event->name);

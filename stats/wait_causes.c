@@ -16,6 +16,8 @@ enum {
 };
 
 #define LEAST_WAIT 0.01       /* of a thread's time */
+#define LEAST_COST 0.001      /* of that time, for one cause */
+#define LEAST_PART 0.02       /* of its wait, for one cause */
 #define LEAST_GAIN 0.03       /* of a wait's variance, for one cause */
 #define LEAST_EXPLAINED 0.5   /* of it, for all its causes */
 #define LEAST_PART_OF_GAP 0.1 /* of what a busier role does more */
@@ -40,6 +42,12 @@ typedef struct {
 static const PmRoleValue *values_of(const Inquiry *inquiry, size_t role)
 {
     return inquiry->values + role * inquiry->view->n_events;
+}
+
+static void add_cause(const Inquiry *inquiry, PmWaitCause cause)
+{
+    if (cause.seconds >= MAX(LEAST_COST * inquiry->view->mean_time, LEAST_PART * cause.waiting))
+        g_array_append_val(inquiry->causes, cause);
 }
 
 /* The longest waits, or the most uneven work. */
@@ -112,8 +120,7 @@ static void blame_own_role(const Inquiry *inquiry, Suspects *suspects, size_t wa
                              .seconds = scale * slopes[c] * (ranges->max[c] - ranges->mean[c]),
                              .r = pm_pearson(suspects->moments, wait, c)};
         suspects->used[c] += slopes[c];
-        if (slopes[c] > 0)
-            g_array_append_val(inquiry->causes, cause);
+        add_cause(inquiry, cause);
     }
 }
 
@@ -126,10 +133,10 @@ static void blame_busiest_role(const Inquiry *inquiry, const Suspects *suspects)
             busiest = role;
     const PmRoleValue *own = values_of(inquiry, suspects->role), *other = values_of(inquiry, busiest);
     const PmColumnRanges *ranges = suspects->moments->ranges;
-    double gap = inquiry->work[busiest].mean - inquiry->work[suspects->role].max, more = 0;
+    double gap = inquiry->work[busiest].max - inquiry->work[suspects->role].max, more = 0;
     for (size_t e = 0; e < inquiry->view->n_events; e++)
         more += inquiry->activities[e] == PM_ACTIVITY_WORK ? MAX(other[e].mean - own[e].mean, 0) : 0;
-    for (size_t wait = 0; wait < suspects->n_waits; wait++) {
+    for (size_t wait = 0; more > 0 && wait < suspects->n_waits; wait++) {
         /* What the busiest role waits there too has another cause. */
         double seconds = MIN(ranges->min[wait] - other[suspects->events[wait]].mean, gap);
         if (seconds < LEAST_WAIT * inquiry->view->mean_time)
@@ -137,10 +144,15 @@ static void blame_busiest_role(const Inquiry *inquiry, const Suspects *suspects)
         gap -= seconds;
         for (size_t e = 0; e < inquiry->view->n_events; e++) {
             double part = (other[e].mean - own[e].mean) / more;
-            PmWaitCause cause = {suspects->events[wait], e,  suspects->role, busiest, ranges->mean[wait],
-                                 part * seconds,         NAN};
+            PmWaitCause cause = {suspects->events[wait],
+                                 e,
+                                 suspects->role,
+                                 busiest,
+                                 ranges->mean[wait],
+                                 MIN(part * seconds, other[e].max - own[e].mean),
+                                 NAN};
             if (inquiry->activities[e] == PM_ACTIVITY_WORK && part >= LEAST_PART_OF_GAP)
-                g_array_append_val(inquiry->causes, cause);
+                add_cause(inquiry, cause);
         }
     }
 }

@@ -75,6 +75,18 @@ static void test_options_and_other_inputs(void)
     expect_as_serial(4, "matrix data/scaling/p02 -m time/calls");
 }
 
+static void test_spread_over_threads(void)
+{
+    expect_as_serial(3, "imbalance data/scaling/p64 data/hybrid --top 8");
+    expect_as_serial(4, "imbalance data/hybrid --show causes");
+    expect_as_serial(4, "imbalance data/scaling/p02 --show roles");
+    expect_as_serial(3, "histogram data/scaling/p64 --show boxes");
+    expect_as_serial(3, "scatter data/counters --axis-metric TIME --axis-metric CPU_TIME/calls");
+    expect_as_serial(3, "correlate data/scaling/p64 --show within --top 4 --method spearman");
+    expect_as_serial(3, "correlate data/scaling/p64 --show metadata --top 4");
+    expect_as_serial(2, "correlate data/history --show metadata --top 4");
+}
+
 static void test_more_ranks_than_files(void)
 {
     expect_as_serial(4, "profile data/scaling/p01");
@@ -140,6 +152,7 @@ int main(int argc, char **argv)
         g_setenv(settings[i][0], settings[i][1], true);
     g_test_add_func("/mpi/commands", test_each_command_on_one_to_four_ranks);
     g_test_add_func("/mpi/options", test_options_and_other_inputs);
+    g_test_add_func("/mpi/spread-over-threads", test_spread_over_threads);
     g_test_add_func("/mpi/few-files", test_more_ranks_than_files);
     g_test_add_func("/mpi/large", test_run_too_large_to_search_whole);
     g_test_add_func("/mpi/failure", test_bad_file_on_one_rank_ends_all);
