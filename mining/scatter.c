@@ -1,7 +1,9 @@
 #include "mining/scatter.h"
 
 #include <gsl/gsl_sort_double.h>
+#include <math.h>
 
+#include "core/notes.h"
 #include "core/spread.h"
 #include "core/text.h"
 #include "stats/columns.h"
@@ -69,6 +71,12 @@ PmTable *pm_points_table(const PmTrial *trial, const PmAxis *axes, size_t count,
         pm_table_add_column(table, column_of(axes, count, i));
         pm_table_text(table->plot_data, axes[i].event);
         pm_table_text(table->plot_data, axes[i].quantity);
+        size_t gaps = 0;
+        for (size_t t = 0; t < trial->share.total; t++)
+            gaps += isnan(axes[i].values[t]) != 0;
+        if (gaps)
+            pm_note("axis %zu has no value on %zu thread%s, which its panels leave out", i + 1, gaps,
+                    pm_plural(gaps));
     }
     for (size_t t = 0; t < trial->share.total; t++) {
         pm_table_put_thread(table, trial, t);

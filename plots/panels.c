@@ -43,8 +43,6 @@ static void set_axis(PmScript *script, char axis, Range range, double tics)
     pm_script_line(script, "set %crange [%.17g:%.17g]\nset %ctics %g", axis, range.low - margin,
                    range.high + margin, axis, step);
     double unit = pow(1000, floor(log10(fmax(size, 1)) / 3));
-    if (axis == 'y') /* gnuplot leaves no room for the letter of a prefix */
-        pm_script_line(script, "set ylabel offset %d", size >= 1e5 ? -2 : 0);
     if (size >= 1e5)
         pm_script_line(script, "set format %c '%%.%ds%%c'", axis,
                        (int)fmax(ceil(log10(unit / step) - 1e-9), 0));
@@ -140,6 +138,7 @@ static void place_panel(PmScript *script, size_t across, size_t down, size_t sid
     double x = left + (double)across * width, y = bottom + (double)(side - 1 - down) * height;
     pm_script_line(script, "set lmargin at screen %g\nset rmargin at screen %g", x, x + width - gap);
     pm_script_line(script, "set bmargin at screen %g\nset tmargin at screen %g", y, y + height - gap);
+    pm_script_line(script, "set ylabel offset -1.5"); /* gnuplot leaves no room for a tic's prefix letter */
     if (across)
         pm_script_line(script, "unset ylabel\nset format y ''");
     if (down + 1 < side)
@@ -156,7 +155,7 @@ void pm_plot_scatter(PmScript *script, const PmTable *points)
     script->height = side > 1 ? 860 : 560;
     pm_script_line(script, "set key title 'cluster'");
     if (side > 1)
-        pm_script_line(script, "set key inside at screen 0.97, screen 0.93 right top\nset multiplot title %s",
+        pm_script_line(script, "set key at screen 0.97, screen 0.93 right top\nset multiplot title %s",
                        pm_script_quote(script, "%s", shared));
     else
         pm_script_line(script, "set title %s", pm_script_quote(script, "%s", shared));

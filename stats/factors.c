@@ -121,11 +121,13 @@ GPtrArray *pm_run_factors(const GPtrArray *runs)
 {
     Collection collection = start_collection(runs->len);
     for (size_t r = 0; r < runs->len; r++) {
-        const PmMetadata *metadata = ((const PmRun *)runs->pdata[r])->metadata;
+        const PmRun *run = runs->pdata[r];
+        const PmMetadata *metadata = run->metadata;
         bool has_hostname = pm_metadata_get(metadata, "Hostname") != NULL;
         for (size_t i = 0; i < metadata->len; i++) {
             PmPair pair = pm_metadata_at(metadata, i);
-            if (!has_hostname || pm_word_index(pair.key, HOST_KEYS) <= 0)
+            bool is_result = run->from_table && pair.key == run->metric.name;
+            if (!is_result && (!has_hostname || pm_word_index(pair.key, HOST_KEYS) <= 0))
                 collect(&collection, r, pair.key, pair.value);
         }
     }

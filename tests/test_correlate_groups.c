@@ -63,6 +63,8 @@ static void test_metadata_of_trials(void)
     expect_column("event", "(whole run)|work", "perfmine correlate study --show metadata");
     expect_column("explained", "0.8|0.8", "perfmine correlate study --show metadata");
     assert_refused(1, "at least 3 trials", "perfmine correlate study/t0 study/t3 --show metadata");
+    write_file("times.csv", "cores,time\n1,9\n2,7\n3,5\n");
+    expect_column("slope", "-2", "perfmine correlate times.csv --show metadata");
     write_even_trial("plain", "", 4, 1);
     assert_refused(1, "no metadata differs", "perfmine correlate plain --show metadata");
 }

@@ -58,7 +58,7 @@ static void test_plots_draw_without_complaint(void)
         "histogram data/scaling/p01",
         "histogram data/scaling/p64 --show boxes -m time/calls",
         "scatter data/scaling/p64",
-        "scatter data/scaling/p64 -m time/calls --axis apply_boundary --axis refine_mesh",
+        "scatter data/scaling/p64 -m time/calls --top 3 --axis apply_boundary --axis refine_mesh",
         "correlate data/scaling/p64 --show within",
         "correlate data/scaling/p64 --within-clusters --pair refine_mesh --pair MPI_Barrier",
         "correlate data/history --show metadata",
