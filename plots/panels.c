@@ -164,7 +164,7 @@ void pm_plot_scatter(PmScript *script, const PmTable *points)
             const size_t columns[] = {FIRST_AXIS + across, FIRST_AXIS + down + 1,
                                       pm_table_find(points, "cluster")};
             write_groups(script, "cluster", points, columns, groups.count,
-                         MOST_POINTS / (side * (side + 1) / 2));
+                         MOST_POINTS / MAX(side * (side + 1) / 2, 1));
             pm_script_labels(script, labels[across], labels[down + 1]);
             set_axis(script, 'x', range_of(points, columns[X]), side > 1 ? 2.2 : 3.5);
             set_axis(script, 'y', range_of(points, columns[Y]), side > 1 ? 3 : 4);

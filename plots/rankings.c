@@ -253,7 +253,7 @@ static GArray *choose_pairs(const PmTable *within, size_t clusters)
 
 void pm_plot_within(PmScript *script, const PmTable *within)
 {
-    size_t clusters = MAX((size_t)pm_table_number_at(within, pm_table_height(within) - 1, "cluster"), 1);
+    size_t clusters = (size_t)pm_table_number_at(within, pm_table_height(within) - 1, "cluster");
     size_t shown = MIN(clusters, MOST_CLUSTERS);
     g_autoptr(GArray) rows = choose_pairs(within, clusters);
     g_auto(GStrv) first = pm_short_events(within, "event_a");
@@ -269,7 +269,8 @@ void pm_plot_within(PmScript *script, const PmTable *within)
         pm_script_numbers(script, numbers, 2 + shown);
     }
     pm_script_end_data(script);
-    set_up_rows(script, labels, pm_table_height(within) / clusters, "pairs, those whose sign turns first");
+    set_up_rows(script, labels, pm_table_height(within) / MAX(clusters, 1),
+                "pairs, those whose sign turns first");
     pm_script_labels(script, within->value_label, NULL);
     pm_script_line(script, "set xrange [-1.05:1.05]\nset xtics 0.5\nset yzeroaxis lt 1 " INK "%s",
                    script->for_terminal ? "" : "\nset grid ytics");
