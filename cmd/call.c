@@ -172,6 +172,8 @@ GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **erro
     for (size_t i = 0; i < places->len; i++) {
         const PmPlace *place = places->pdata[i];
         g_ptr_array_add(call->read_files, g_strdup(place->listed ? place->listed->file : place->path));
+        for (size_t k = 0; place->rank_files && k < place->rank_files->len; k++)
+            g_ptr_array_add(call->read_files, g_strdup(g_array_index(place->rank_files, PmRankFile, k).path));
     }
     for (size_t i = 0; i < inputs->len; i++) /* an empty store has no place */
         g_ptr_array_add(call->read_files, g_strdup(inputs->pdata[i]));

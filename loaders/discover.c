@@ -7,6 +7,7 @@
 #include "core/notes.h"
 #include "core/text.h"
 #include "loaders/naming.h"
+#include "loaders/rank_names.h"
 
 typedef struct {
     const PmLoader *forced;
@@ -22,6 +23,7 @@ static void free_place(void *data)
 {
     PmPlace *place = data;
     g_clear_pointer(&place->listing, pm_listing_free);
+    g_clear_pointer(&place->rank_files, g_array_unref);
     if (place->listed)
         place->listed->free(place->listed);
     g_free(place->path);
@@ -85,7 +87,7 @@ static bool consider_file(Search *search, const char *path, GError **error)
         loader = search->forced->probe(stream) != PM_MATCH_NO ? search->forced : NULL;
     /* A stray file of a directory format, such as profile.-1.0.0, is no run of its own. */
     if (loader && !loader->owns_entry)
-        add_place(search, path, loader, false);
+        add_place(search, path, loader, false)->in_study = true;
     else
         g_ptr_array_add(search->unread, g_strdup(path));
     return true;
@@ -163,6 +165,7 @@ static bool add_study(Search *search, const char *path, GError **error)
     g_ptr_array_set_size(search->unread, 0);
     if (!walk_study(search, path, error))
         return false;
+    pm_gather_ranks(search->places, first, search->unread);
     prefer_profiles(search, first);
     g_ptr_array_sort(search->unread, pm_compare_natural_items);
     g_autofree char *unread = pm_join_some(search->unread, 3);
@@ -318,6 +321,8 @@ GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister
     for (size_t i = 0; i < inputs->len; i++)
         if (!add_input(&search, inputs->pdata[i], error))
             return NULL;
+    pm_gather_ranks(places, 0, NULL);
+    pm_settle_rank_places(places);
     name_files(places);
     for (int levels = 0; !name_listed(places, levels);)
         levels++;

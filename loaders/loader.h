@@ -11,11 +11,17 @@ typedef enum {
     PM_MATCH_CERTAIN,
 } PmMatch;
 
-/* Either a file or a directory. */
+typedef struct {
+    char *path;
+    int rank;
+} PmRankFile;
+
+/* A file, a directory, or the files of a run's ranks. */
 typedef struct {
     const char *path;   /* for messages; a directory's can be opened */
     PmStream *stream;   /* of a file */
     GPtrArray *entries; /* of a directory: the names in it, in no order */
+    GArray *rank_files; /* of PmRankFile, by rank; see rank_files.h */
 } PmSource;
 
 typedef struct {
@@ -26,6 +32,10 @@ typedef struct {
 
     /* For a format that is a directory: true if an entry of this name makes one a trial. */
     bool (*owns_entry)(const char *name);
+
+    /* A file holds one process, and those whose names differ only in a rank make one trial. `load` reads them
+     * with pm_read_rank_files. */
+    bool file_is_rank;
 
     /* A file so named is taken for a damaged one of this format, not for a foreign one. */
     const char *suffix;

@@ -149,6 +149,11 @@ static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
         if (pm_peers_agree(listing != NULL, &loaded.error) && listing)
             loader->load(&(PmSource){.path = place->path, .entries = listing->names}, study->request, trials,
                          &loaded.error);
+    } else if (place->rank_files) {
+        if (only_if_small)
+            return (Loaded){0};
+        loader->load(&(PmSource){.path = place->path, .rank_files = place->rank_files}, study->request,
+                     trials, &loaded.error);
     } else {
         struct stat status;
         if (only_if_small && (stat(place->path, &status) != 0 || status.st_size > SMALL_FILE_BYTES))
