@@ -49,6 +49,8 @@ static bool repeats_other_rows(const char *leaf)
 static PmEventKind classify(const char *name, const char *groups)
 {
     const char *leaf = pm_name_leaf(name);
+    if (g_str_has_prefix(name, PM_BELOW_MPI_MARK))
+        return PM_KIND_BELOW_MPI;
     if (leaf == name && g_str_has_prefix(name, "[SAMPLE] "))
         return PM_KIND_SAMPLE;
     if (repeats_other_rows(leaf) || strstr(groups, "TAU_CALLPATH_DERIVED"))

@@ -11,15 +11,19 @@
 /* In a name as it is given, this sets the flag `throttled`. */
 #define PM_THROTTLED_MARK " [THROTTLED]"
 
+/* Before a routine's name, this makes the event of kind PM_KIND_BELOW_MPI. */
+#define PM_BELOW_MPI_MARK "[BELOW MPI] "
+
 /* Flags, so that a set of kinds can be asked for. */
 typedef enum {
-    PM_KIND_FLAT = 1 << 0,   /* these add up to the run time */
-    PM_KIND_PATH = 1 << 1,   /* a flat event under a chain of callers */
-    PM_KIND_SAMPLE = 1 << 2, /* a sampled source line */
-    PM_KIND_OTHER = 1 << 3,  /* parameters, call sites, and what surrounds samples */
+    PM_KIND_FLAT = 1 << 0,      /* these add up to the run time */
+    PM_KIND_PATH = 1 << 1,      /* a flat event under a chain of callers */
+    PM_KIND_SAMPLE = 1 << 2,    /* a sampled source line */
+    PM_KIND_OTHER = 1 << 3,     /* parameters, call sites, and what surrounds samples */
+    PM_KIND_BELOW_MPI = 1 << 4, /* the part of a flat event that was sampled inside MPI calls */
 } PmEventKind;
 
-#define PM_ALL_KINDS (PM_KIND_FLAT | PM_KIND_PATH | PM_KIND_SAMPLE | PM_KIND_OTHER)
+#define PM_ALL_KINDS (PM_KIND_FLAT | PM_KIND_PATH | PM_KIND_SAMPLE | PM_KIND_OTHER | PM_KIND_BELOW_MPI)
 
 typedef struct {
     const char *name;

@@ -125,6 +125,22 @@ static uint32_t entry_number(PmAssignment *assignment, GHashTable *numbers, PmEn
     return assignment->entries->len - 1;
 }
 
+static uint32_t whole_of(const PmEvents *events, const PmEvent *event)
+{
+    return event->kind == PM_KIND_BELOW_MPI ? pm_events_find(events, event->name + strlen(PM_BELOW_MPI_MARK))
+                                            : PM_NO_EVENT;
+}
+
+/* What a routine spends below MPI goes to that group, and stands for the routine under --group MPI. */
+static PmEntry place_part(const PmSelection *selection, const PmEvent *part, const PmEvent *whole)
+{
+    if (selection->level == PM_LEVEL_GROUP)
+        return place_group(NULL, part);
+    bool stands_in = selection->level == PM_LEVEL_FLAT && selection->groups->len &&
+                     !in_any_group(selection->groups, whole);
+    return stands_in ? (PmEntry){whole->name, part->groups} : (PmEntry){0};
+}
+
 PmAssignment *pm_assign_events(const PmTrial *trial, PmSelection *selection, GError **error)
 {
     size_t count = pm_events_count(trial->events), placed = 0;
@@ -141,21 +157,25 @@ PmAssignment *pm_assign_events(const PmTrial *trial, PmSelection *selection, GEr
     g_autoptr(GPtrArray) routines = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++) {
         const PmEvent *event = pm_events_at(trial->events, i);
-        PmEntry entry = levels[selection->level].place(&context, event);
+        uint32_t part_of = whole_of(trial->events, event);
+        const PmEvent *whole = part_of == PM_NO_EVENT ? event : pm_events_at(trial->events, part_of);
+        PmEntry entry = whole != event ? place_part(selection, event, whole)
+                                       : levels[selection->level].place(&context, event);
         char *routine = NULL;
         if (selection->events->len || selection->excluded->len) {
-            routine = pm_name_routine(event->name);
+            routine = pm_name_routine(whole->name);
             g_ptr_array_add(routines, routine);
         }
-        bool excluded = any_matches(selection->excluded, event, routine, entry);
+        bool excluded = any_matches(selection->excluded, whole, routine, entry);
         bool named =
-            entry.name && (!selection->events->len || any_matches(selection->events, event, routine, entry));
+            entry.name && (!selection->events->len || any_matches(selection->events, whole, routine, entry));
         bool grouped = entry.name && (!selection->groups->len || in_any_group(selection->groups, event));
         placed += entry.name != NULL;
         assignment->roles[i] = (PmRole){
             .entry = named && grouped && !excluded ? entry_number(assignment, numbers, entry) : PM_NO_EVENT,
             .exclusive_only = assignment->merges && event->kind == PM_KIND_PATH,
             .in_thread_time = event->kind == PM_KIND_FLAT && !excluded,
+            .part_of = part_of,
         };
     }
     if (!placed || !(trial->events->kinds_seen & levels[selection->level].needs)) {

@@ -38,7 +38,7 @@ PmRequest pm_selection_request(const PmSelection *selection, PmFields by_thread,
         .metric = selection->metric,
         .by_thread = by_thread | for_thread_time,
         .summed = summed | PM_FIELD(selection->value),
-        .kinds = PM_KIND_FLAT | further_kinds[selection->level],
+        .kinds = PM_KIND_FLAT | PM_KIND_BELOW_MPI | further_kinds[selection->level],
         .ranks = selection->ranks,
         .threads = selection->threads,
     };

@@ -101,7 +101,7 @@ void pm_cell_set_grow(PmCellSet *set, uint32_t event)
     }
 }
 
-static void free_cell_set(PmCellSet *set)
+void pm_cell_set_clear(PmCellSet *set)
 {
     g_free(set->events);
     g_free(set->cells);
@@ -134,8 +134,8 @@ void pm_row_writer_free(PmRowWriter *writer)
     pm_row_writer_end_batch(writer, 0);
     release_slab(writer->latest.slab);
     g_array_unref(writer->storage);
-    free_cell_set(&writer->row);
-    free_cell_set(&writer->batch);
+    pm_cell_set_clear(&writer->row);
+    pm_cell_set_clear(&writer->batch);
     g_free(writer);
 }
 

@@ -89,6 +89,10 @@ typedef struct {
     size_t n_positions;
 } PmCellSet;
 
+/* Frees what it holds. */
+void pm_cell_set_clear(PmCellSet *set);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmCellSet, pm_cell_set_clear)
+
 void pm_cell_set_grow(PmCellSet *set, uint32_t event);
 
 static inline bool pm_cell_set_has(const PmCellSet *set, uint32_t event)

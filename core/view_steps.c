@@ -50,22 +50,53 @@ static bool counts_towards_entry(PmRole role, PmField field)
     return role.entry != PM_NO_EVENT && (field == PM_EXCLUSIVE || !role.exclusive_only);
 }
 
+static PmCell cell_for_entry(const PmValues *values, const PmRow *row, size_t index, PmRole role)
+{
+    PmCell cell = {0};
+    for (PmField field = 0; field < PM_FIELD_COUNT; field++)
+        if ((values->by_thread & PM_FIELD(field)) && (field == PM_EXCLUSIVE || !role.exclusive_only))
+            cell.field[field] = pm_row_field(values, row, field)[index];
+    return cell;
+}
+
+/* `parts` is scratch. A part leaves its whole before that joins others, so that nothing left is exactly 0. */
+static void merge_row(const PmValues *values, const PmRow *row, const PmRole *roles, PmCellSet *parts,
+                      PmCellSet *merged)
+{
+    parts->count = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        PmRole role = roles[row->events[i]];
+        if (role.part_of == PM_NO_EVENT)
+            continue;
+        PmCell cell = cell_for_entry(values, row, i, role);
+        pm_cell_set_add(parts, role.part_of, &cell);
+    }
+    for (size_t i = 0; i < row->count; i++) {
+        uint32_t event = row->events[i];
+        PmCell cell = cell_for_entry(values, row, i, roles[event]);
+        bool has_part = pm_cell_set_has(parts, event);
+        for (PmField field = 0; has_part && field < PM_FIELD_COUNT; field++)
+            cell.field[field] -= parts->cells[parts->position[event]].field[field];
+        if (roles[event].entry != PM_NO_EVENT && !(has_part && cell.field[PM_EXCLUSIVE] == 0))
+            pm_cell_set_add(merged, roles[event].entry, &cell);
+    }
+}
+
+static void add_sums(double *merged, PmRole role, const double *sums, double sign)
+{
+    for (PmField field = 0; field < PM_FIELD_COUNT; field++)
+        if (counts_towards_entry(role, field))
+            merged[(size_t)role.entry * PM_FIELD_COUNT + field] += sign * sums[field];
+}
+
 void pm_view_merge_events(PmView *view, const PmAssignment *assignment)
 {
     const PmValues *values = view->values;
     PmValues *merged = pm_values_new(values->by_thread, 0, values->rows->len);
     g_autoptr(PmRowWriter) writer = pm_row_writer_new(merged);
+    g_auto(PmCellSet) parts = {0};
     for (size_t t = 0; t < view->trial->share.count; t++) {
-        const PmRow *row = pm_view_row(view, t);
-        for (size_t i = 0; i < row->count; i++) {
-            PmRole role = assignment->roles[row->events[i]];
-            PmCell cell = {0};
-            for (PmField field = 0; field < PM_FIELD_COUNT; field++)
-                if ((values->by_thread & PM_FIELD(field)) && counts_towards_entry(role, field))
-                    cell.field[field] = pm_row_field(values, row, field)[i];
-            if (role.entry != PM_NO_EVENT)
-                pm_cell_set_add(&writer->row, role.entry, &cell);
-        }
+        merge_row(values, pm_view_row(view, t), assignment->roles, &parts, &writer->row);
         pm_row_writer_commit(writer, view->trial->share.first + t);
     }
 
@@ -76,10 +107,10 @@ void pm_view_merge_events(PmView *view, const PmAssignment *assignment)
     merged->sums = g_new0(double, (size_t)PM_FIELD_COUNT * assignment->entries->len);
     for (size_t i = 0; values->summed && i < n_events; i++) {
         PmRole role = assignment->roles[order[i]];
-        for (PmField field = 0; field < PM_FIELD_COUNT; field++)
-            if (counts_towards_entry(role, field))
-                merged->sums[(size_t)role.entry * PM_FIELD_COUNT + field] +=
-                    values->sums[(size_t)order[i] * PM_FIELD_COUNT + field];
+        const double *sums = values->sums + (size_t)order[i] * PM_FIELD_COUNT;
+        add_sums(merged->sums, role, sums, 1);
+        if (role.part_of != PM_NO_EVENT)
+            add_sums(merged->sums, assignment->roles[role.part_of], sums, -1);
     }
     view->values = view->merged = merged;
 }

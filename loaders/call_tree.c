@@ -7,13 +7,15 @@
 typedef struct {
     uint32_t parent, routine; /* the key; `routine` is its flat event */
     uint32_t number, path;    /* PM_NO_EVENT for a root, and if paths are not wanted */
-    bool is_recursive;
+    uint32_t part;            /* the routine's event of kind PM_KIND_BELOW_MPI, if the node adds to one */
+    bool is_recursive, in_mpi, recurs_in_mpi;
 } Node;
 
 struct PmCallTree {
     PmEvents *events;
     GPtrArray *nodes;
     GHashTable *children; /* the nodes, by parent and routine */
+    bool is_sampled;
 };
 
 static unsigned hash_node(const void *data)
@@ -31,9 +33,14 @@ static gboolean same_node(const void *a, const void *b)
 PmCallTree *pm_call_tree_new(PmEvents *events)
 {
     PmCallTree *tree = g_new(PmCallTree, 1);
-    *tree =
-        (PmCallTree){events, g_ptr_array_new_with_free_func(g_free), g_hash_table_new(hash_node, same_node)};
+    *tree = (PmCallTree){events, g_ptr_array_new_with_free_func(g_free),
+                         g_hash_table_new(hash_node, same_node), false};
     return tree;
+}
+
+void pm_call_tree_set_sampled(PmCallTree *tree)
+{
+    tree->is_sampled = true;
 }
 
 void pm_call_tree_free(PmCallTree *tree)
@@ -48,25 +55,44 @@ static const Node *node_at(const PmCallTree *tree, uint32_t number)
     return tree->nodes->pdata[number];
 }
 
-static bool is_active(const PmCallTree *tree, uint32_t routine, uint32_t node)
+/* The innermost call of the routine at or above `node`, or NULL. */
+static const Node *find_active(const PmCallTree *tree, uint32_t routine, uint32_t node)
 {
     while (node != PM_NO_NODE && node_at(tree, node)->routine != routine)
         node = node_at(tree, node)->parent;
-    return node != PM_NO_NODE;
+    return node == PM_NO_NODE ? NULL : node_at(tree, node);
 }
 
-static uint32_t add_path(PmEvents *events, const Node *caller, uint32_t routine)
+/* An event that is named by what precedes a routine's name. */
+static uint32_t add_derived(PmEvents *events, PmEventKind kind, const char *before, const char *joint,
+                            const Node *node)
 {
-    events->kinds_seen |= PM_KIND_PATH;
-    if (!(events->kinds_wanted & PM_KIND_PATH))
+    events->kinds_seen |= kind;
+    if (!(events->kinds_wanted & kind))
         return PM_NO_EVENT;
-    PmEvent callee = *pm_events_at(events, routine);
-    const char *callers =
-        pm_events_at(events, caller->parent == PM_NO_NODE ? caller->routine : caller->path)->name;
-    g_autofree char *name = g_strconcat(callers, " => ", callee.name, NULL);
+    PmEvent routine = *pm_events_at(events, node->routine);
+    g_autofree char *name = g_strconcat(before, joint, routine.name, NULL);
     uint32_t known = pm_events_find(events, name);
-    return known != PM_NO_EVENT ? known
-                                : pm_events_add(events, (PmEvent){name, callee.groups, PM_KIND_PATH, false});
+    return known != PM_NO_EVENT
+               ? known
+               : pm_events_add(
+                     events, (PmEvent){name, node->in_mpi ? pm_intern("MPI") : routine.groups, kind, false});
+}
+
+static void add_derived_events(const PmCallTree *tree, Node *node)
+{
+    PmEvents *events = tree->events;
+    const Node *caller = node->parent == PM_NO_NODE ? NULL : node_at(tree, node->parent);
+    bool is_mpi = tree->is_sampled && pm_event_in_group(pm_events_at(events, node->routine), "MPI");
+    node->in_mpi = is_mpi || (caller && caller->in_mpi);
+    node->path = node->part = PM_NO_EVENT;
+    if (node->in_mpi && !is_mpi)
+        node->part = add_derived(events, PM_KIND_BELOW_MPI, PM_BELOW_MPI_MARK, "", node);
+    if (!caller)
+        return;
+    bool by_routine = caller->parent == PM_NO_NODE || caller->path == PM_NO_EVENT;
+    const char *callers = pm_events_at(events, by_routine ? caller->routine : caller->path)->name;
+    node->path = add_derived(events, PM_KIND_PATH, callers, " => ", node);
 }
 
 uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name, const char *groups)
@@ -79,13 +105,14 @@ uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name,
         return known->number;
 
     events->kinds_seen |= PM_KIND_FLAT;
+    const Node *outer = key.routine == PM_NO_EVENT ? NULL : find_active(tree, key.routine, parent);
+    key.is_recursive = outer != NULL;
+    key.recurs_in_mpi = outer && outer->in_mpi;
     if (key.routine == PM_NO_EVENT)
         key.routine = pm_events_add(
             events, (PmEvent){*cleaned ? cleaned : "<unnamed>", pm_intern(groups), PM_KIND_FLAT, false});
-    else
-        key.is_recursive = is_active(tree, key.routine, parent);
     key.number = tree->nodes->len;
-    key.path = parent == PM_NO_NODE ? PM_NO_EVENT : add_path(events, node_at(tree, parent), key.routine);
+    add_derived_events(tree, &key);
     Node *node = g_new(Node, 1);
     *node = key;
     g_ptr_array_add(tree->nodes, node);
@@ -144,6 +171,10 @@ void pm_call_tree_fold(const PmCallTree *tree, PmCellSet *nodes, PmCellSet *row)
         PmCell cell = nodes->cells[i];
         if (node->path != PM_NO_EVENT)
             pm_cell_set_add(row, node->path, &cell);
+        if (node->recurs_in_mpi)
+            cell.field[PM_INCLUSIVE] = 0;
+        if (node->part != PM_NO_EVENT)
+            pm_cell_set_add(row, node->part, &cell);
         if (node->is_recursive)
             cell.field[PM_INCLUSIVE] = 0;
         pm_cell_set_add(row, node->routine, &cell);

@@ -13,6 +13,9 @@ PmCallTree *pm_call_tree_new(PmEvents *events);
 void pm_call_tree_free(PmCallTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCallTree, pm_call_tree_free)
 
+/* For a tree of sampled stacks, before its first node: what lies below an MPI event is then MPI time too. */
+void pm_call_tree_set_sampled(PmCallTree *tree);
+
 /* The node of a routine that `parent` calls, or for PM_NO_NODE of a root. Children of one name are one node.
  * Nodes are numbered from 0, a parent before its children. A routine keeps its first `groups`. */
 uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name, const char *groups);

@@ -195,7 +195,7 @@ const char *const pm_stored_fields[] = {[PM_EXCLUSIVE] = "exclusive",
                                         [PM_CALLS] = "calls",
                                         [PM_CHILD_CALLS] = "child_calls",
                                         NULL};
-const char *const pm_stored_event_kinds[] = {"flat", "path", "sample", "other", NULL};
+const char *const pm_stored_event_kinds[] = {"flat", "path", "sample", "other", "below_mpi", NULL};
 G_STATIC_ASSERT(PM_ALL_KINDS == (1 << PM_KIND_COUNT) - 1);
 
 int pm_stored_word_index(const char *const *words, const char *word)

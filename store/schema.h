@@ -20,7 +20,7 @@ extern const char *const pm_stored_details[], *const pm_stored_metric_kinds[], *
 
 /* By the position of the kind's bit. */
 extern const char *const pm_stored_event_kinds[];
-#define PM_KIND_COUNT 4
+#define PM_KIND_COUNT 5
 
 /* The position of a word in one of those lists, or -1. */
 int pm_stored_word_index(const char *const *words, const char *word);
