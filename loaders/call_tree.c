@@ -6,7 +6,7 @@
 
 typedef struct {
     uint32_t parent, routine; /* the key; `routine` is its flat event */
-    uint32_t number, path;    /* PM_NO_EVENT for a root, and if paths are not wanted */
+    uint32_t number, path;    /* PM_NO_EVENT for most roots, and if paths are not wanted */
     uint32_t part;            /* the routine's event of kind PM_KIND_BELOW_MPI, if the node adds to one */
     bool is_recursive, in_mpi, recurs_in_mpi;
 } Node;
@@ -95,6 +95,14 @@ static void add_derived_events(const PmCallTree *tree, Node *node)
     node->path = add_derived(events, PM_KIND_PATH, callers, " => ", node);
 }
 
+/* A root's flat event stands for its path, but cannot if the routine is called too, as in a cut-off stack. */
+static void give_root_a_path(const PmCallTree *tree, uint32_t routine)
+{
+    Node *root = g_hash_table_lookup(tree->children, &(Node){.parent = PM_NO_NODE, .routine = routine});
+    if (root && root->path == PM_NO_EVENT)
+        root->path = add_derived(tree->events, PM_KIND_PATH, "<root>", " => ", root);
+}
+
 uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name, const char *groups)
 {
     PmEvents *events = tree->events;
@@ -105,10 +113,11 @@ uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name,
         return known->number;
 
     events->kinds_seen |= PM_KIND_FLAT;
-    const Node *outer = key.routine == PM_NO_EVENT ? NULL : find_active(tree, key.routine, parent);
+    bool is_known = key.routine != PM_NO_EVENT;
+    const Node *outer = is_known ? find_active(tree, key.routine, parent) : NULL;
     key.is_recursive = outer != NULL;
     key.recurs_in_mpi = outer && outer->in_mpi;
-    if (key.routine == PM_NO_EVENT)
+    if (!is_known)
         key.routine = pm_events_add(
             events, (PmEvent){*cleaned ? cleaned : "<unnamed>", pm_intern(groups), PM_KIND_FLAT, false});
     key.number = tree->nodes->len;
@@ -117,6 +126,8 @@ uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name,
     *node = key;
     g_ptr_array_add(tree->nodes, node);
     g_hash_table_add(tree->children, node);
+    if (is_known)
+        give_root_a_path(tree, key.routine);
     return node->number;
 }
 
