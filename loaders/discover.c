@@ -104,7 +104,7 @@ static GPtrArray *enter_directory(Search *search, const char *path, bool named, 
     const GPtrArray *names = owner ? listing->folders : listing->names;
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < names->len; i++) {
-        if (owner && owner->owns_entry(names->pdata[i]))
+        if (owner && (owner->owns_folders || owner->owns_entry(names->pdata[i])))
             continue;
         g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
         if (!owner || g_file_test(inner, G_FILE_TEST_IS_DIR))

@@ -33,6 +33,9 @@ typedef struct {
     /* For a format that is a directory: true if an entry of this name makes one a trial. */
     bool (*owns_entry)(const char *name);
 
+    /* The folders in such a directory are its own, and hold no further trials. */
+    bool owns_folders;
+
     /* A file holds one process, and those whose names differ only in a rank make one trial. `load` reads them
      * with pm_read_rank_files. */
     bool file_is_rank;

@@ -7,6 +7,11 @@
     X(pm_loader_tau_text) \
     X(pm_loader_tau_xml) \
     X(pm_loader_tau_snapshot) \
+    X(pm_loader_hpctoolkit) \
+    X(pm_loader_callgrind) \
+    X(pm_loader_gprof) \
+    X(pm_loader_perf_script) \
+    X(pm_loader_folded) \
     X(pm_loader_csv_long) \
     X(pm_loader_csv_timings) \
     X(pm_loader_csv_matrix)

@@ -1,0 +1,291 @@
+/* Valgrind's callgrind and cachegrind files, by its "Callgrind Format Specification". */
+#include <math.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "loaders/module_group.h"
+#include "loaders/tally.h"
+
+#define BLANKS " \t"
+
+enum {
+    MOST_EVENTS = 64
+};
+
+typedef struct {
+    uint32_t node;
+    bool is_inner; /* a recursive call, whose cost the outermost one includes */
+} Function;
+
+typedef struct {
+    PmTally *tally;
+    GHashTable *functions, *objects; /* interned names, by the numbers that stand for them */
+    size_t n_positions, n_events;
+    uint32_t metrics[MOST_EVENTS];
+    double totals[MOST_EVENTS], own[MOST_EVENTS], in_callees[MOST_EVENTS];
+    double child_calls;
+    double calls; /* of the line before, or NAN */
+    uint32_t pid, thread;
+    const char *group, *callee_group, *callee;
+    Function function;
+    bool has_costs, owes_totals, has_calls, is_callgrind;
+} Reader;
+
+static PmMatch callgrind_probe(PmStream *stream)
+{
+    size_t length;
+    const char *text = pm_stream_peek(stream, 4096, &length);
+    text += pm_bom_length(text);
+    if (g_str_has_prefix(text, "# callgrind format"))
+        return PM_MATCH_CERTAIN;
+    bool has_events = g_str_has_prefix(text, "events:") || strstr(text, "\nevents:");
+    return has_events && strstr(text, "\nfn=") ? PM_MATCH_CERTAIN : PM_MATCH_NO;
+}
+
+static bool read_count(const char **at, double *count)
+{
+    const char *word = *at + strspn(*at, BLANKS);
+    char *end;
+    if (!g_ascii_isdigit(*word))
+        return false;
+    uint64_t whole = g_ascii_strtoull(word, &end, g_str_has_prefix(word, "0x") ? 16 : 10);
+    *count = (double)whole;
+    *at = end;
+    return whole < UINT64_MAX && strchr(BLANKS, *end);
+}
+
+/* Those that the line leaves out are 0. */
+static bool read_costs(const Reader *reader, const char *at, double *costs, GError **error)
+{
+    memset(costs, 0, reader->n_events * sizeof *costs);
+    for (size_t i = 0; at[strspn(at, BLANKS)]; i++)
+        if (i == reader->n_events || !read_count(&at, &costs[i]))
+            return pm_fail(error, "expected at most %zu whole number%s, one for each name after 'events:'",
+                           reader->n_events, pm_plural(reader->n_events));
+    return true;
+}
+
+/* "(7) name" gives the name a number, and "(7)" is that name again. */
+static const char *expand(GHashTable *names, const char *text, GError **error)
+{
+    if (*text != '(' || !g_ascii_isdigit(text[1]))
+        return pm_intern(text);
+    char *end;
+    void *number = GSIZE_TO_POINTER(g_ascii_strtoull(text + 1, &end, 10));
+    const char *name = end + (*end == ')');
+    name += strspn(name, BLANKS);
+    if (*name)
+        g_hash_table_insert(names, number, (void *)pm_intern(name));
+    name = *end == ')' ? g_hash_table_lookup(names, number) : NULL;
+    if (!name)
+        pm_fail(error, "no name was given to '%.40s'; the file is damaged", text);
+    return name;
+}
+
+/* Callgrind appends '2 for the depth of recursion, and then 'caller for each caller that it tells apart. */
+static Function find_function(const Reader *reader, const char *name, const char *group)
+{
+    const char *mark = strchr(name, '\'');
+    while (mark && (mark == name || strchr("<& ", mark[-1]))) /* a lifetime in Rust */
+        mark = strchr(mark + 1, '\'');
+    g_autofree char *routine = g_strndup(name, mark ? (size_t)(mark - name) : strlen(name));
+    return (Function){pm_call_tree_child(pm_tally_tree(reader->tally), PM_NO_NODE, routine, group),
+                      mark && g_ascii_isdigit(mark[1]) && !g_str_has_prefix(mark, "'0x")};
+}
+
+static void choose_thread(const Reader *reader)
+{
+    pm_tally_thread(reader->tally, (int64_t)(reader->pid & INT32_MAX) << 32 | reader->thread);
+}
+
+static void hand_over_costs(Reader *reader)
+{
+    if (!reader->has_costs)
+        return;
+    choose_thread(reader);
+    for (size_t i = 0; i < reader->n_events; i++) {
+        double inclusive = reader->function.is_inner ? 0 : reader->own[i] + reader->in_callees[i];
+        pm_tally_add(reader->tally, reader->metrics[i], reader->function.node,
+                     (PmCell){{reader->own[i], inclusive, 0, reader->child_calls}});
+        reader->own[i] = reader->in_callees[i] = 0;
+    }
+    reader->child_calls = 0;
+    reader->has_costs = false;
+}
+
+static void add_call(Reader *reader, const double *costs)
+{
+    Function callee =
+        find_function(reader, reader->callee, reader->callee_group ? reader->callee_group : reader->group);
+    bool calls_itself = callee.node == reader->function.node && !callee.is_inner;
+    choose_thread(reader);
+    for (size_t i = 0; i < reader->n_events; i++) {
+        reader->in_callees[i] += calls_itself ? 0 : costs[i];
+        pm_tally_add(reader->tally, reader->metrics[i], callee.node,
+                     (PmCell){.field[PM_CALLS] = reader->calls});
+    }
+    reader->child_calls += reader->calls;
+    reader->calls = NAN;
+    reader->callee_group = NULL;
+    reader->has_calls = true;
+}
+
+/* Costs go to functions, so positions are passed over, relative or not. */
+static bool read_cost_line(Reader *reader, const char *at, GError **error)
+{
+    if (!reader->n_events || reader->function.node == PM_NO_NODE)
+        return pm_fail(error, "costs come before 'events:' or 'fn='; the file is damaged");
+    for (size_t i = 0; i < reader->n_positions; i++) {
+        at += strspn(at, BLANKS);
+        at += strcspn(at, BLANKS);
+    }
+    double costs[MOST_EVENTS];
+    if (!read_costs(reader, at, costs, error))
+        return false;
+    reader->has_costs = true;
+    if (!isnan(reader->calls)) {
+        add_call(reader, costs);
+        return true;
+    }
+    for (size_t i = 0; i < reader->n_events; i++) {
+        reader->own[i] += costs[i];
+        reader->totals[i] += costs[i];
+    }
+    return true;
+}
+
+static bool read_specification(Reader *reader, const char *key, const char *value, GError **error)
+{
+    if (g_str_equal(key, "fn")) {
+        hand_over_costs(reader);
+        const char *name = expand(reader->functions, value, error);
+        if (name)
+            reader->function = find_function(reader, name, reader->group);
+        return name != NULL;
+    }
+    if (g_str_equal(key, "cfn"))
+        return (reader->callee = expand(reader->functions, value, error)) != NULL;
+    if (g_str_equal(key, "calls"))
+        return (reader->callee && read_count(&value, &reader->calls)) ||
+               pm_fail(error, "'calls=' needs a count, and 'cfn=' before it; the file is damaged");
+    if (g_str_equal(key, "ob") || g_str_equal(key, "cob")) {
+        const char *object = expand(reader->objects, value, error);
+        if (object)
+            *(*key == 'c' ? &reader->callee_group : &reader->group) =
+                g_str_equal(object, "???") ? "" : pm_module_group(object);
+        return object != NULL;
+    }
+    return pm_word_index(key, "fl|fi|fe|cfi|cfl|jump|jcnd|jfi|jfn|rcalls") >= 0 ||
+           pm_fail(error, "'%.40s=' is not in the callgrind format", key);
+}
+
+static GStrv split_words(char *text)
+{
+    return g_strsplit(pm_squeeze_spaces(g_strdelimit(text, "\t", ' ')), " ", -1);
+}
+
+static bool start_part(Reader *reader, char *names, GError **error)
+{
+    if (reader->owes_totals)
+        return pm_fail(error, "a part starts before the last one has its 'totals:'; the file is damaged");
+    g_auto(GStrv) events = split_words(names);
+    if (g_strv_length(events) > MOST_EVENTS)
+        return pm_fail(error, "has more than %d events, which is all that are read", MOST_EVENTS);
+    reader->n_events = g_strv_length(events);
+    for (size_t i = 0; i < reader->n_events; i++) {
+        reader->metrics[i] = pm_tally_metric(reader->tally, events[i], PM_METRIC_COUNT, 1);
+        reader->totals[i] = 0;
+    }
+    reader->owes_totals = reader->is_callgrind;
+    return true;
+}
+
+static bool check_totals(Reader *reader, const char *text, GError **error)
+{
+    double stated[MOST_EVENTS];
+    if (!read_costs(reader, text, stated, error))
+        return false;
+    for (size_t i = 0; i < reader->n_events; i++)
+        if (fabs(stated[i] - reader->totals[i]) > 1e-12 * stated[i])
+            return pm_fail(error, "the costs add up to %.0f, not to the total of %.0f; the file is damaged",
+                           reader->totals[i], stated[i]);
+    reader->owes_totals = false;
+    choose_thread(reader);
+    return true;
+}
+
+static bool read_header(Reader *reader, const char *key, char *value, GError **error)
+{
+    hand_over_costs(reader);
+    if (g_str_equal(key, "events"))
+        return start_part(reader, value, error);
+    if (g_str_equal(key, "totals"))
+        return check_totals(reader, value, error);
+    if (g_str_equal(key, "version") && g_ascii_strtoull(value, NULL, 10) > 1)
+        return pm_fail(error, "is of format version %.20s, and only version 1 is read", value);
+    if (g_str_equal(key, "positions")) {
+        g_auto(GStrv) positions = split_words(value);
+        reader->n_positions = g_strv_length(positions);
+    } else if (g_str_equal(key, "pid") || g_str_equal(key, "thread")) {
+        *(*key == 'p' ? &reader->pid : &reader->thread) = (uint32_t)g_ascii_strtoull(value, NULL, 10);
+    } else if (g_str_equal(key, "cmd") || g_str_equal(key, "creator")) {
+        pm_tally_describe(reader->tally, key, value);
+        reader->is_callgrind |= g_str_equal(key, "creator") && g_str_has_prefix(value, "callgrind");
+    }
+    return true;
+}
+
+static bool read_line(Reader *reader, char *line, GError **error)
+{
+    if (*line == '#')
+        return true;
+    if (*line && strchr("0123456789+-*", *line))
+        return read_cost_line(reader, line, error);
+    char *mark = line + strspn(line, "abcdefghijklmnopqrstuvwxyz"), kind = *mark;
+    if (!isnan(reader->calls) || mark == line || (kind != '=' && kind != ':'))
+        return pm_fail(error, "expected %s; the file is damaged",
+                       isnan(reader->calls) ? "costs, 'key=' or 'key:'" : "the costs of the call");
+    *mark = '\0';
+    char *value = g_strstrip(mark + 1);
+    return kind == '=' ? read_specification(reader, line, value, error)
+                       : read_header(reader, line, value, error);
+}
+
+static bool read_profile(PmTally *tally, PmLineReader *lines, GError **error)
+{
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
+    Reader reader = {.tally = tally,
+                     .functions = functions,
+                     .objects = objects,
+                     .n_positions = 1,
+                     .calls = NAN,
+                     .thread = 1,
+                     .group = "",
+                     .function.node = PM_NO_NODE};
+    bool is_whole = true;
+    while (is_whole && pm_line_reader_next(lines))
+        if ((is_whole = lines->is_whole) && !read_line(&reader, lines->line->str, error))
+            return false;
+    if (!is_whole || reader.owes_totals || !reader.n_events || !isnan(reader.calls))
+        return pm_fail(error, "the file ends early; was the run killed while it was written?");
+    hand_over_costs(&reader);
+    pm_tally_cap_inclusive(tally);
+    if (!reader.has_calls && !reader.is_callgrind)
+        pm_tally_set_fields(tally, PM_FIELD(PM_EXCLUSIVE));
+    return true;
+}
+
+static bool callgrind_load(const PmSource *source, const PmRequest *request, GPtrArray *trials,
+                           GError **error)
+{
+    return pm_tally_load(source, request, read_profile, false, trials, error);
+}
+
+const PmLoader pm_loader_callgrind = {
+    .name = "callgrind",
+    .summary = "Valgrind's callgrind.out and cachegrind.out files",
+    .probe = callgrind_probe,
+    .file_is_rank = true,
+    .load = callgrind_load,
+};

@@ -1,0 +1,84 @@
+/* Folded stacks, as flame graphs are drawn from: "main;solve;dot 42". */
+#include "core/notes.h"
+#include "loaders/number.h"
+#include "loaders/tally.h"
+
+enum {
+    PROBED_BYTES = 1 << 16
+};
+
+/* Takes the count off the end of a line. */
+static bool cut_count(char *line, double *count)
+{
+    char *at = line + strlen(g_strchomp(line));
+    while (at > line && !g_ascii_isspace(at[-1]))
+        at--;
+    const char *end = at > line && g_ascii_isdigit(*at) ? pm_parse_number(at, count) : NULL;
+    if (!end || *end)
+        return false;
+    *at = '\0';
+    return true;
+}
+
+static PmMatch folded_probe(PmStream *stream)
+{
+    size_t length;
+    const char *text = pm_stream_peek(stream, PROBED_BYTES, &length);
+    g_autofree char *start = g_strndup(text + pm_bom_length(text), PROBED_BYTES);
+    g_auto(GStrv) lines = g_strsplit(start, "\n", -1);
+    bool has_stack = false;
+    for (char **line = lines; *line && line[1]; line++) {
+        double count;
+        if (**line == '#' || !*g_strchomp(*line))
+            continue;
+        if (!cut_count(*line, &count))
+            return PM_MATCH_NO;
+        const char *joint = strchr(*line, ';');
+        has_stack |= joint && !g_ascii_isdigit(joint[1]) && joint[1] != ' ';
+    }
+    return has_stack ? PM_MATCH_LIKELY : PM_MATCH_NO;
+}
+
+static bool read_stacks(PmTally *tally, PmLineReader *lines, GError **error)
+{
+    uint32_t metric = pm_tally_metric(tally, "samples", PM_METRIC_COUNT, 1);
+    pm_tally_set_fields(tally, PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE));
+    size_t stacks = 0, with_two_counts = 0;
+    while (pm_line_reader_next(lines)) {
+        char *line = lines->line->str;
+        double count, other;
+        if (*line == '#')
+            continue;
+        if (!cut_count(line, &count))
+            return pm_fail(error, "a folded stack ends in a blank and a count; is the file cut off?");
+        if (!lines->is_whole)
+            pm_warn("%s: the last line has no end; is the file cut off?", lines->source->path);
+        uint32_t node = PM_NO_NODE;
+        for (char *joint; (joint = strchr(line, ';')); line = joint + 1) {
+            *joint = '\0';
+            node = pm_call_tree_child(pm_tally_tree(tally), node, line, "");
+        }
+        pm_tally_add(tally, metric, pm_call_tree_child(pm_tally_tree(tally), node, line, ""),
+                     (PmCell){{count}});
+        stacks++;
+        with_two_counts += cut_count(line, &other);
+    }
+    return stacks < 2 || with_two_counts < stacks ||
+           pm_fail(
+               error,
+               "every stack has two counts, as from difffolded.pl; give the two files to 'perfmine diff'");
+}
+
+static bool folded_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
+{
+    return pm_tally_load(source, request, read_stacks, true, trials, error);
+}
+
+const PmLoader pm_loader_folded = {
+    .name = "folded",
+    .summary = "folded stacks, as for a flame graph",
+    .probe = folded_probe,
+    .file_is_rank = true,
+    .suffix = ".folded",
+    .load = folded_load,
+};

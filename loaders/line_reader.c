@@ -1,0 +1,43 @@
+#include "loaders/line_reader.h"
+
+#include <string.h>
+
+void pm_line_reader_clear(PmLineReader *reader)
+{
+    g_string_free(reader->line, true);
+}
+
+static bool read_line(PmLineReader *reader)
+{
+    GString *line = g_string_truncate(reader->line, 0);
+    reader->is_whole = false;
+    for (size_t available = 1; available && !reader->is_whole;) {
+        const char *text = pm_stream_peek(reader->source->stream, 1, &available);
+        const char *end = memchr(text, '\n', available);
+        size_t length = end ? (size_t)(end - text) : available;
+        g_string_append_len(line, text, (gssize)length);
+        reader->is_whole = end != NULL;
+        pm_stream_skip(reader->source->stream, length + reader->is_whole);
+    }
+    if (!line->len && !reader->is_whole)
+        return false;
+    if (!reader->number++)
+        g_string_erase(line, 0, (gssize)pm_bom_length(line->str));
+    if (line->len && line->str[line->len - 1] == '\r')
+        g_string_truncate(line, line->len - 1);
+    return true;
+}
+
+bool pm_line_reader_next(PmLineReader *reader)
+{
+    while (read_line(reader))
+        if (strspn(reader->line->str, " \t\r") < reader->line->len)
+            return true;
+    return false;
+}
+
+bool pm_line_reader_blame(const PmLineReader *reader, GError **error)
+{
+    g_prefix_error(error, "%s:%zu: ", reader->source->path, reader->number);
+    return false;
+}
