@@ -107,7 +107,8 @@ static bool close_sample(Reader *reader, GError **error)
     if (!reader->is_open)
         return true;
     bool has_stack = reader->stack->len > 0;
-    if (!has_stack && !reader->has_stacks && !sample->has_time && !sample->frame.address)
+    bool has_fields = sample->has_tid || sample->has_period;
+    if (!has_stack && !sample->has_time && !sample->frame.address && !(reader->has_stacks && has_fields))
         return pm_fail(error,
                        "this line or the one before is no sample of 'perf script'; keep ip and sym in -F");
     if (!has_stack)
