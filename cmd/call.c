@@ -19,6 +19,8 @@ const PmOptionGroup pm_input_options = {
         {"skip-damaged", .help = "go on without damaged threads and trials, and say which"},
         {"decimal-mark", .value = "point|comma",
          .help = "the decimal mark of CSV input, where 1,234 leaves it open"},
+        {"time-unit", .value = "s|ms|us|ns",
+         .help = "the unit of a Caliper or Extra-P file that states none"},
         {0},
     },
 };
@@ -108,10 +110,13 @@ static bool read_input_options(PmCall *call, GError **error)
         g_ptr_array_add(call->conditions, condition);
     }
     const char *format = pm_option_text(arguments, "from");
-    int mark = -1;
+    int mark = -1, unit = -1;
     if ((format && !(call->forced = pm_loader_named(format, error))) ||
-        !pm_option_choice(arguments, "decimal-mark", "point|comma", &mark, error))
+        !pm_option_choice(arguments, "decimal-mark", "point|comma", &mark, error) ||
+        !pm_option_choice(arguments, "time-unit", "s|ms|us|ns", &unit, error))
         return false;
+    if (unit >= 0)
+        call->time_unit = (const double[]){1, 1e-3, 1e-6, 1e-9}[unit];
     if (mark >= 0)
         call->decimal_mark = ".,"[mark];
     return arguments->inputs->len || pm_fail_usage(error, "%s needs an input; see 'perfmine %s --help'",
@@ -156,6 +161,7 @@ PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summe
     PmRequest request = pm_selection_request(call->selection, by_thread, summed);
     request.skip_damaged = pm_option_given(call->arguments, "skip-damaged");
     request.decimal_mark = call->decimal_mark;
+    request.time_unit = call->time_unit;
     return request;
 }
 

@@ -16,6 +16,7 @@ struct PmCall {
     const PmLoader *forced;
     GPtrArray *conditions;
     char decimal_mark;
+    double time_unit;
     bool may_find_nothing; /* an empty store is no error */
     GPtrArray *read_files; /* the paths of the inputs found so far, which output must not overwrite */
     GPtrArray *tables;

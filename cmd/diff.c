@@ -61,7 +61,7 @@ static bool load_side(PmCall *call, const char *option, const char *input, Colle
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)pm_condition_free);
     collection.conditions[1] = own;
     PmRequest request = pm_call_request(call, 0, 0);
-    request.count_optional = true;
+    request.count_optional = request.statistics_suffice = true;
     request.count_column = pm_option_text(call->arguments, "by");
     size_t had = collection.runs->len;
     if (!read_conditions(call, option, own, error) ||

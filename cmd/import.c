@@ -148,6 +148,7 @@ static bool import_inputs(PmCall *call, Import *import, GError **error)
     PmRequest request = pm_call_request(call, 0, 0);
     request.count_column = pm_option_text(call->arguments, "by");
     pm_request_everything(&request);
+    request.statistics_suffice = true;
     if (!pm_study_visit(&(PmStudy){places, &request, call->conditions}, visit_trial, import, error) ||
         (import->named && !store_trial(import, import->named, error)))
         return false;

@@ -13,7 +13,7 @@ static bool list_trial(PmTrial **visited, void *data, GError **error)
     PmTrial *trial = *visited;
     PmSelection *selection = listing->selection;
     bool has_time =
-        trial->detail >= PM_DETAIL_THREADS && (selection->metric || pm_trial_find_metric(trial, NULL, NULL));
+        trial->detail > PM_DETAIL_RUN_TIME && (selection->metric || pm_trial_find_metric(trial, NULL, NULL));
     bool has_events = trial->events->kinds_seen & PM_KIND_FLAT;
     g_autoptr(PmView) view = NULL;
     if (has_time && !trial->totals_of &&
@@ -38,6 +38,7 @@ static bool info_run(PmCall *call, GError **error)
                        pm_call_wants(call, "metadata") ? pm_call_add(call, pm_metadata_table_new()) : NULL};
     PmRequest request = pm_call_request(call, 0, 0);
     request.totals_suffice = pm_selection_keeps_totals(call->selection);
+    request.statistics_suffice = true;
     call->may_find_nothing = true;
     return pm_call_visit(call, &request, list_trial, &listing, error);
 }

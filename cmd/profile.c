@@ -67,6 +67,7 @@ static bool profile_run(PmCall *call, GError **error)
     Profile profile = {call->selection, pm_call_add(call, pm_profile_table_new(call->selection->value)),
                        hottest};
     PmRequest request = pm_call_request(call, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
+    request.statistics_suffice = true;
     request.kinds |= sources ? PM_KIND_SAMPLE : 0;
     if (!pm_call_visit(call, &request, add_trial, &profile, error))
         return false;

@@ -34,7 +34,7 @@ static bool regress_run(PmCall *call, GError **error)
 {
     PmHistoryOptions options;
     PmRequest request = pm_call_request(call, 0, 0);
-    request.count_optional = true;
+    request.count_optional = request.statistics_suffice = true;
     request.count_column = pm_option_text(call->arguments, "by");
     g_autoptr(GPtrArray) runs = pm_runs_new();
     if (!read_options(call, &options, error) ||

@@ -116,6 +116,7 @@ PmScalingStudy *pm_call_open_runs(PmCall *call, PmEventUse events, GError **erro
     const GPtrArray *keys = pm_option_all(call->arguments, "series");
     PmRequest request = pm_call_request(call, 0, 0);
     request.count_column = by;
+    request.statistics_suffice = true;
     request.totals_suffice = events == PM_EVENTS_UNUSED && pm_selection_keeps_totals(call->selection);
     g_autoptr(PmScalingStudy) study = g_new(PmScalingStudy, 1);
     *study = (PmScalingStudy){.runs = pm_runs_new(), .baseline_runs = pm_runs_new()};
@@ -170,7 +171,9 @@ bool pm_scaling_study_adds_up(const PmScalingStudy *study, const char *what, GEr
 {
     const PmMetric *metric = &((const PmRun *)study->runs->pdata[0])->metric;
     return pm_metric_adds_up(metric) ||
-           pm_fail_usage(error, "%s needs values that add up, and %s does not; use a metric or a sum of metrics", what, metric->name);
+           pm_fail_usage(error,
+                         "%s needs values that add up, and %s does not; use a metric or a sum of metrics",
+                         what, metric->name);
 }
 
 void pm_scaling_study_free(PmScalingStudy *study)

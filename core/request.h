@@ -7,12 +7,14 @@
 /* How much an input tells; each includes the ones before it. */
 typedef enum {
     PM_DETAIL_RUN_TIME,
+    PM_DETAIL_STATISTICS, /* see core/statistics.h */
     PM_DETAIL_THREADS,
 } PmDetail;
 
 typedef struct {
-    const char *metric;  /* as typed; NULL for the default */
-    bool totals_suffice; /* an input that has PmTotals at hand may give those alone */
+    const char *metric;      /* as typed; NULL for the default */
+    bool totals_suffice;     /* an input that has PmTotals at hand may give those alone */
+    bool statistics_suffice; /* otherwise a trial with PM_DETAIL_STATISTICS is refused */
     bool all_metrics;
     bool thread_facts; /* see PmThreadFacts */
     PmFields by_thread, summed;
@@ -21,6 +23,7 @@ typedef struct {
     size_t sample;                 /* if not 0, about this many of those threads are enough */
     GHashTable *storage; /* the PmStorage of events by name, where it is not PM_STORE_CELLS; may be NULL */
     bool skip_damaged;
+    double time_unit;         /* in seconds, of an input that states none; 0 to guess */
     char decimal_mark;        /* of CSV input; 0 to go by the file */
     const char *count_column; /* of a timing table; NULL to go by the header */
     bool count_optional;      /* a timing table that names no count has runs of one core */

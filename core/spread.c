@@ -97,6 +97,8 @@ double *pm_view_deviations(const PmView *view)
         double of_absent = isnan(if_absent) ? 0 : (double)absent * pow(spread.mean - if_absent, 2);
         deviations[e] =
             spread.min == spread.max ? 0 : sqrt((deviations[e] + of_absent) / (double)spread.defined);
+        if (view->trial->detail == PM_DETAIL_STATISTICS)
+            deviations[e] = NAN;
     }
     return deviations;
 }

@@ -358,7 +358,8 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
                        trial->origin);
     if (!trial->ordered && !pm_trial_order_threads(trial, request, error))
         return false;
-    count_resources(trial);
+    if (trial->detail == PM_DETAIL_THREADS)
+        count_resources(trial);
     list_damaged_threads(trial);
 
     g_autofree size_t *kept = g_new(size_t, trial->threads->len);

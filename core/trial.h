@@ -73,6 +73,7 @@ typedef struct {
     size_t ranks;
     double run_time;           /* with PM_DETAIL_RUN_TIME */
     const char *count_name;    /* what such an input calls its `cores`; may be NULL */
+    const char *remedy;        /* with PM_DETAIL_STATISTICS: how to record single threads */
     const PmMetric *totals_of; /* if set, the trial has `totals` in place of events, threads and values */
     PmTotals totals;
     bool ordered;

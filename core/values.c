@@ -61,6 +61,7 @@ void pm_values_free(PmValues *values)
     g_ptr_array_unref(values->batches);
     g_mutex_clear(&values->lock);
     g_free(values->sums);
+    g_free(values->extremes);
     g_free(values);
 }
 

@@ -42,6 +42,12 @@ typedef struct {
     PmSlab *slab;
 } PmRow;
 
+/* Of an event over threads that are not known singly. What the input does not tell is NAN. */
+typedef struct {
+    double min, max; /* of the exclusive value */
+    double inclusive_max;
+} PmExtremes;
+
 typedef struct {
     PmFields by_thread;  /* kept for each thread */
     PmFields summed;     /* kept as sums over the threads */
@@ -49,7 +55,9 @@ typedef struct {
     GHashTable *storage; /* while rows are written: as in PmRequest, for the names in `events` */
     PmEvents *events;
     GArray *rows;
-    double *sums; /* events x PM_FIELD_COUNT, from pm_values_finish */
+    double *sums;         /* events x PM_FIELD_COUNT, from pm_values_finish */
+    PmExtremes *extremes; /* by event; NULL unless the input has such statistics */
+    double slowest;       /* with `extremes`: the slowest thread's time, or NAN */
     GPtrArray *batches;
     GMutex lock;
 } PmValues;

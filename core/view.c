@@ -5,6 +5,7 @@
 
 #include "core/derived.h"
 #include "core/notes.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "core/view_steps.h"
 
@@ -29,7 +30,7 @@ static bool choose_metric(PmView *view, GError **error)
 {
     const PmTrial *trial = view->trial;
     const PmSelection *selection = view->selection;
-    if (trial->detail < PM_DETAIL_THREADS)
+    if (trial->detail == PM_DETAIL_RUN_TIME)
         return pm_fail(error,
                        "%s: a timing table has only run times, no events or threads; it serves "
                        "speedup and efficiency, without options that choose events",
@@ -85,6 +86,8 @@ PmView *pm_view_new(PmTrial *trial, PmSelection *selection, GError **error)
         pm_derive_view(view, assignment);
     else
         pm_view_measure(view, assignment);
+    if (trial->detail == PM_DETAIL_STATISTICS)
+        pm_view_apply_statistics(view, assignment);
     return g_steal_pointer(&view);
 }
 

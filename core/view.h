@@ -12,10 +12,10 @@ typedef struct {
     const char *name, *groups;
     double mean[PM_FIELD_COUNT];
     double min, max; /* of the exclusive value */
-    size_t present;
-    double size;    /* the mean of the selected value */
-    double cost;    /* `size`; where values do not add up, the size by time or what stands in for it */
-    double percent; /* `cost` against the view's `mean_cost`, or against all calls */
+    size_t present;  /* means nothing with PM_DETAIL_STATISTICS */
+    double size;     /* the mean of the selected value */
+    double cost;     /* `size`; where values do not add up, the size by time or what stands in for it */
+    double percent;  /* `cost` against the view's `mean_cost`, or against all calls */
     uint32_t source;
 } PmEventSummary;
 
@@ -32,6 +32,7 @@ typedef struct {
     size_t n_events;
     double *thread_times; /* of this process's share */
     double mean_time, run_time, mean_cost;
+    bool lacks_slowest;      /* so run_time is the mean, unasked; see core/statistics.h */
     double largest_unstored; /* the cost of the largest chosen event that has only sums, or NAN */
 
     PmValues *values;         /* the metric's, `merged`, or the derivation's */

@@ -141,6 +141,16 @@ uint32_t pm_call_tree_parent(const PmCallTree *tree, uint32_t node)
     return node_at(tree, node)->parent;
 }
 
+uint32_t pm_call_tree_routine(const PmCallTree *tree, uint32_t node)
+{
+    return node_at(tree, node)->routine;
+}
+
+uint32_t pm_call_tree_path(const PmCallTree *tree, uint32_t node)
+{
+    return node_at(tree, node)->path;
+}
+
 static double *fields_of(const PmCellSet *nodes, uint32_t node)
 {
     return nodes->cells[nodes->position[node]].field;

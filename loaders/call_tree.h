@@ -23,6 +23,10 @@ uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name,
 size_t pm_call_tree_size(const PmCallTree *tree);
 uint32_t pm_call_tree_parent(const PmCallTree *tree, uint32_t node);
 
+/* A node's flat event, and its call path: PM_NO_EVENT for a root, and if paths are not wanted. */
+uint32_t pm_call_tree_routine(const PmCallTree *tree, uint32_t node);
+uint32_t pm_call_tree_path(const PmCallTree *tree, uint32_t node);
+
 /* The rest take one thread's cells of one metric, by node. Workers may call them once the tree is whole. */
 
 /* For a format with exclusive values: makes each inclusive value the sum over its subtree, and adds the

@@ -47,6 +47,9 @@ typedef struct {
      * only where there are no profiles. */
     bool tabular;
 
+    /* If its trials may have PM_DETAIL_STATISTICS: how to get single threads, as the end of a message. */
+    const char *remedy;
+
     /* Appends finished trials. One of several gets a name that tells it from the others in the file.
      * `trials` starts empty and is discarded on failure; `error` is never NULL. */
     bool (*load)(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error);

@@ -12,6 +12,8 @@
     X(pm_loader_gprof) \
     X(pm_loader_perf_script) \
     X(pm_loader_folded) \
+    X(pm_loader_caliper) \
+    X(pm_loader_extrap) \
     X(pm_loader_csv_long) \
     X(pm_loader_csv_timings) \
     X(pm_loader_csv_matrix)

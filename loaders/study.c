@@ -7,6 +7,7 @@
 #include "core/notes.h"
 #include "core/peers.h"
 #include "core/progress.h"
+#include "core/statistics.h"
 #include "core/text.h"
 
 enum {
@@ -168,6 +169,18 @@ static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
     return loaded;
 }
 
+static bool check_detail(PmTrial *trial, const PmRequest *request, GError **error)
+{
+    if (trial->detail != PM_DETAIL_STATISTICS)
+        return true;
+    const PmLoader *loader = trial->format ? pm_loader_named(trial->format, NULL) : NULL;
+    trial->remedy = loader && loader->remedy ? loader->remedy : "record a profile of each rank";
+    if (!request->statistics_suffice)
+        return pm_trial_require_threads(trial, "this command", error);
+    return !(request->ranks || request->threads) ||
+           pm_trial_require_threads(trial, request->ranks ? "--ranks" : "--threads", error);
+}
+
 static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
 {
     const PmStudy *study = walk->study;
@@ -192,7 +205,7 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
         if (!meets_conditions(study, trial->metadata, false))
             continue;
         walk->kept++;
-        bool ok = walk->visit(&trial, walk->data, error);
+        bool ok = check_detail(trial, study->request, error) && walk->visit(&trial, walk->data, error);
         loaded->trials->pdata[i] = trial;
         if (!ok)
             return false;

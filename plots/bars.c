@@ -95,14 +95,23 @@ static const char *quote_key(PmScript *script, const PmTable *wide, size_t row)
     return pm_script_quote(script, "%s", key.text ? key.text : "");
 }
 
+static bool has_numbers(const PmTable *wide)
+{
+    for (size_t row = 0; row < pm_table_height(wide); row++)
+        for (size_t column = 1; column < pm_table_width(wide); column++)
+            if (!isnan(pm_table_cell(wide, row, column).number))
+                return true;
+    return false;
+}
+
 /* For each event, a bar for each trial or cluster. */
 static void plot_side_by_side(PmScript *script, const PmTable *events, bool has_range)
 {
     PmPivot pivot = events->pivot;
-    bool with_range = has_range && !script->for_terminal;
     g_autoptr(PmTable) means = pm_table_pivot(events, pivot);
     g_autoptr(PmTable) lows = pm_table_pivot(events, (PmPivot){pivot.keys, pivot.across, "min"});
     g_autoptr(PmTable) highs = pm_table_pivot(events, (PmPivot){pivot.keys, pivot.across, "max"});
+    bool with_range = has_range && !script->for_terminal && has_numbers(highs);
     size_t trials = MIN(pm_table_height(means), PM_COLOURS), total = pm_table_width(means) - 1, shown;
     g_autofree double *sizes = column_sizes(means);
     g_autofree size_t *order = largest_of(sizes, total, trials > 3 ? 8 : MOST_EVENTS, &shown);
@@ -120,7 +129,7 @@ static void plot_side_by_side(PmScript *script, const PmTable *events, bool has_
     g_autofree double *extents = column_sizes(with_range ? highs : means);
     double extent = 0;
     for (size_t i = 0; i < shown; i++)
-        extent = fmax(extent, extents[order[i]]);
+        extent = fmax(extent, fmax(extents[order[i]], sizes[order[i]]));
     set_value_axis(script, extent);
     pm_script_line(script, "set errorbars %g", trials > 1 ? 0.4 : 1);
 

@@ -7,6 +7,10 @@ static bool check_point(const PmPoint *point, bool *any_mpi, GError **error)
 {
     for (size_t r = 0; r < point->runs->len; r++) {
         const PmRun *run = point->runs->pdata[r];
+        if (run->remedy)
+            return pm_fail(error,
+                           "%s: has only statistics over ranks, and the POP efficiencies need each rank; %s",
+                           run->origin, run->remedy);
         if (run->metric.kind == PM_METRIC_COUNT)
             return pm_fail(error,
                            "%s: the POP efficiencies need a time, and %s is none; choose one with --metric",

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/notes.h"
+#include "core/statistics.h"
 #include "core/text.h"
 
 static void free_run(void *data)
@@ -31,6 +32,7 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
                    .metric = *pm_trial_metric(trial, 0),
                    .from_table = trial->detail == PM_DETAIL_RUN_TIME,
                    .count_name = trial->count_name,
+                   .remedy = trial->remedy,
                    .cores = trial->cores,
                    .ranks = (double)trial->ranks,
                    .time = trial->run_time,
@@ -53,6 +55,7 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
     run->metric.values = NULL;
     run->time = view->run_time;
     run->mean_time = view->mean_time;
+    pm_view_explain_time(view);
     for (size_t i = 0; with_events && i < view->n_events; i++) {
         const PmEventSummary *event = &view->events[i];
         PmRunEvent kept = {pm_intern(event->name), event->mean[PM_EXCLUSIVE], event->size, event->percent};
@@ -142,7 +145,8 @@ static void note_hybrid_runs(const GPtrArray *runs)
     const PmRun *widest = NULL;
     for (size_t i = 0; i < runs->len; i++) {
         const PmRun *run = runs->pdata[i];
-        if (!run->from_table && run->cores > run->ranks && (!widest || run->cores > widest->cores))
+        if (!run->from_table && !run->remedy && run->cores > run->ranks &&
+            (!widest || run->cores > widest->cores))
             widest = run;
     }
     if (widest)
@@ -160,6 +164,11 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
         return false;
     for (size_t i = 0; i < runs->len; i++) {
         PmRun *run = runs->pdata[i];
+        if (by_cores && run->remedy && run->cores == 0)
+            return pm_fail_usage(
+                error,
+                "%s: no parameter is plainly a number of cores; name the one to count, as in --by '%s'",
+                run->origin, pm_metadata_at(run->metadata, 0).key);
         if (by_cores || run->from_table)
             run->count = run->cores;
         else if (!by_name && !count_by_key(run, by, error))

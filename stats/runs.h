@@ -15,6 +15,7 @@ typedef struct {
     PmMetric metric;
     bool from_table;
     const char *count_name;
+    const char *remedy; /* NULL unless it has only statistics; see PmTrial */
     double cores, ranks;
     double count; /* its place on the x axis; see pm_runs_count */
     double time, mean_time;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/peers.h"
+#include "core/statistics.h"
 
 PmTable *pm_trials_table_new(bool with_addresses)
 {
@@ -24,6 +25,12 @@ static size_t count_flat_events(const PmTrial *trial)
     return count;
 }
 
+/* An input without threads may not say how many there were. */
+static double if_known(const PmTrial *trial, double count)
+{
+    return count == 0 && trial->detail < PM_DETAIL_THREADS ? NAN : count;
+}
+
 void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *view,
                          const PmSelection *selection)
 {
@@ -33,17 +40,19 @@ void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *vie
     bool only_time = trial->detail == PM_DETAIL_RUN_TIME;
     pm_table_text(table, trial->name);
     pm_table_text(table, trial->format);
-    pm_table_put(table, trial->cores, only_time && !trial->ranks ? NAN : (double)trial->ranks);
+    pm_table_put(table, if_known(trial, trial->cores), if_known(trial, (double)trial->ranks));
     if (only_time)
         pm_table_put(table, NAN, NAN);
     else
-        pm_table_put(table, (double)trial->all_threads,
+        pm_table_put(table, if_known(trial, (double)trial->all_threads),
                      (double)(view ? view->n_events : count_flat_events(trial)));
     pm_table_text(table, metrics->str);
     double time = only_time ? trial->run_time : NAN;
     if (trial->totals_of)
         time = selection->mean_time ? trial->totals.mean : trial->totals.max;
     pm_table_put(table, view ? view->run_time : time);
+    if (view)
+        pm_view_explain_time(view);
     if (table->n_cells % pm_table_width(table)) {
         pm_table_text(table, trial->address.app);
         pm_table_text(table, trial->address.experiment);
@@ -92,7 +101,8 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
         pm_table_text(table, event->name);
         pm_table_text(table, event->groups);
         pm_table_put(table, event->mean[PM_CALLS], event->mean[PM_EXCLUSIVE], event->mean[PM_INCLUSIVE],
-                     event->percent, event->min, event->max, deviations[i], (double)event->present);
+                     event->percent, event->min, event->max, deviations[i],
+                     view->trial->detail == PM_DETAIL_THREADS ? (double)event->present : NAN);
     }
 }
 

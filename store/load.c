@@ -7,6 +7,7 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "store/block_reader.h"
+#include "store/extremes.h"
 #include "store/thread_chunks.h"
 
 /* The columns were chosen at import. Another count can be taken from the metadata; a time has lost its unit.
@@ -41,7 +42,8 @@ static bool take_totals(const PmStoredTrial *stored, PmTrial *trial, const PmReq
 {
     const PmMetric *metric =
         request->totals_suffice ? pm_trial_find_metric(trial, request->metric, NULL) : NULL;
-    if (!metric || metric->kind != PM_METRIC_WALL_TIME || stored->has_gaps)
+    if (!metric || metric->kind != PM_METRIC_WALL_TIME || stored->has_gaps ||
+        trial->detail != PM_DETAIL_THREADS)
         return false;
     PmTotals totals =
         g_array_index(stored->metrics, PmStoredMetric, metric - pm_trial_metric(trial, 0)).totals;
@@ -94,7 +96,7 @@ static bool load_threads(PmLoading *loading, PmChunkReader *reader, GError **err
     size_t readable = 0;
     for (size_t i = 0; i < threads->len; i++)
         readable += g_array_index(threads, PmThread, i).state == PM_THREAD_KEPT;
-    return readable == loading->stored->threads ||
+    return readable == (loading->trial->detail == PM_DETAIL_STATISTICS ? 1 : loading->stored->threads) ||
            pm_refuse_stored(loading->stored, "its list of threads", error);
 }
 
@@ -170,9 +172,15 @@ static bool load_values(const PmStoredTrial *stored, PmTrial *trial, const PmReq
             values->summed = 0; /* the stored sums are over all threads; these fields are read by thread */
         if (values && values->summed && !load_sums(&loading, m, reader, error))
             return false;
+        if (values && trial->detail == PM_DETAIL_STATISTICS && !pm_load_extremes(&loading, m, reader, error))
+            return false;
     }
-    trial->cores = 0;
-    trial->ranks = 0;
+    if (trial->detail == PM_DETAIL_STATISTICS) {
+        trial->all_threads = stored->threads;
+    } else {
+        trial->cores = 0;
+        trial->ranks = 0;
+    }
     return load_blocks(&loading, error) && pm_trial_finish(trial, request, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/progress.h"
 #include "core/text.h"
+#include "store/extremes.h"
 #include "store/thread_chunks.h"
 
 enum {
@@ -61,7 +62,8 @@ static void order_threads(Plan *plan)
         thread->facts = thread->state == PM_THREAD_DAMAGED ? NULL : thread->facts;
     }
     size_t last_rank = (size_t)g_array_index(plan->threads, PmThread, plan->threads->len - 1).rank;
-    plan->packed->has_gaps = trial->damaged->len || last_rank + 1 != trial->ranks;
+    plan->packed->has_gaps =
+        trial->detail == PM_DETAIL_THREADS && (trial->damaged->len || last_rank + 1 != trial->ranks);
 }
 
 static void divide_into_blocks(Plan *plan)
@@ -219,9 +221,13 @@ static void pack_threads_and_values(PmPacked *packed, PmTrial *trial)
     packed->summaries = g_new0(PmPackedSummary, trial->metrics->len * n_events + 1);
     for (size_t m = 0; m < trial->metrics->len; m++) {
         packed->totals[m] = pm_summarise_metric(trial, m, packed->summaries + m * n_events);
-        for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++)
-            if (trial->events->kinds_seen & 1U << kind)
-                pack_sums(packed, m, kind);
+        for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++) {
+            if (!(trial->events->kinds_seen & 1U << kind))
+                continue;
+            pack_sums(packed, m, kind);
+            if (trial->detail == PM_DETAIL_STATISTICS)
+                pm_pack_extremes(packed, m, kind);
+        }
     }
     pack_blocks(&plan);
     g_array_unref(plan.threads);

@@ -106,7 +106,7 @@ static void write_description(Writer *writer)
                        PM_SQL_TEXT(writer->packed->fingerprint),
                        PM_SQL_TEXT(pm_stored_details[trial->detail]), PM_SQL_TEXT(fields), PM_SQL_TEXT(kinds),
                        PM_SQL_REAL(trial->cores), PM_SQL_WHOLE(trial->ranks),
-                       PM_SQL_WHOLE(trial->threads->len), PM_SQL_WHOLE(writer->packed->blocks),
+                       PM_SQL_WHOLE(trial->all_threads), PM_SQL_WHOLE(writer->packed->blocks),
                        PM_SQL_WHOLE(writer->packed->has_gaps), PM_SQL_TEXT(trial->count_name)))
         return;
     writer->id = sqlite3_last_insert_rowid(writer->store->connection);
@@ -142,12 +142,13 @@ static void write_event(Writer *writer, unsigned kind, size_t number)
     for (size_t m = 0; m < trial->metrics->len; m++) {
         const PmPackedSummary *summary = &packed->summaries[m * pm_events_count(trial->events) + source];
         if (summary->present)
-            pm_sql_change(
-                writer->store, "INSERT INTO summary VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-                PM_SQL_WHOLE(writer->id), PM_SQL_TEXT(pm_stored_event_kinds[kind]), PM_SQL_WHOLE(number),
-                PM_SQL_WHOLE(m), mean_of(trial, summary, PM_CALLS), mean_of(trial, summary, PM_EXCLUSIVE),
-                mean_of(trial, summary, PM_INCLUSIVE), PM_SQL_REAL(summary->min), PM_SQL_REAL(summary->max),
-                PM_SQL_REAL(summary->stddev), PM_SQL_WHOLE(summary->present));
+            pm_sql_change(writer->store,
+                          "INSERT INTO summary VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+                          PM_SQL_WHOLE(writer->id), PM_SQL_TEXT(pm_stored_event_kinds[kind]),
+                          PM_SQL_WHOLE(number), PM_SQL_WHOLE(m), mean_of(trial, summary, PM_CALLS),
+                          mean_of(trial, summary, PM_EXCLUSIVE), mean_of(trial, summary, PM_INCLUSIVE),
+                          PM_SQL_REAL(summary->min), PM_SQL_REAL(summary->max), PM_SQL_REAL(summary->stddev),
+                          PM_SQL_REAL(trial->detail == PM_DETAIL_THREADS ? (double)summary->present : NAN));
     }
     count_written(writer, strlen(event->name) + (size_t)ROW_BYTES * trial->metrics->len);
 }

@@ -183,8 +183,10 @@ PmStore *pm_store_open(const char *path, PmStoreAccess access, GError **error)
                                                                                  : NULL;
 }
 
-const char *const pm_stored_details[] = {
-    [PM_DETAIL_RUN_TIME] = "run_time", [PM_DETAIL_THREADS] = "threads", NULL};
+const char *const pm_stored_details[] = {[PM_DETAIL_RUN_TIME] = "run_time",
+                                         [PM_DETAIL_STATISTICS] = "statistics",
+                                         [PM_DETAIL_THREADS] = "threads",
+                                         NULL};
 const char *const pm_stored_metric_kinds[] = {[PM_METRIC_WALL_TIME] = "wall_time",
                                               [PM_METRIC_OTHER_TIME] = "other_time",
                                               [PM_METRIC_CPU_TIME] = "cpu_time",

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/view.h"
+#include "core/statistics.h"
 
 static void add_row(const PmValues *values, const PmRow *row, bool with_sums, PmPackedSummary *summaries)
 {
@@ -49,6 +49,11 @@ PmTotals pm_summarise_metric(PmTrial *trial, size_t metric, PmPackedSummary *sum
     for (size_t t = 0; t < values->rows->len; t++)
         add_row(values, pm_values_row(values, t), !has_sums, summaries);
     find_deviations(values, n_events, summaries);
+    for (uint32_t event = 0; trial->detail == PM_DETAIL_STATISTICS && event < n_events; event++) {
+        summaries[event].min = pm_extremes_of(values, event).min;
+        summaries[event].max = pm_extremes_of(values, event).max;
+        summaries[event].stddev = NAN;
+    }
 
     g_autoptr(PmSelection) selection = pm_selection_new();
     selection->metric = pm_trial_metric(trial, metric)->name;

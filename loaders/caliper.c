@@ -1,0 +1,224 @@
+/* Caliper's .cali and json-split: from their records to a trial. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/notes.h"
+#include "core/statistics.h"
+#include "core/text.h"
+#include "loaders/caliper_spot.h"
+#include "loaders/json_document.h"
+
+enum {
+    FIRST_PEEK = 1 << 16
+};
+
+/* The keys that tell json-split from other JSON mostly follow all the data. */
+static PmMatch probe_json(PmStream *stream)
+{
+    const char *text = pm_json_peek_object(stream, 64) ? pm_json_peek_object(stream, FIRST_PEEK) : NULL;
+    if (!text)
+        return PM_MATCH_NO;
+    if (strstr(text, "\"column_metadata\"") || strstr(text, "\"cali.caliper.version\""))
+        return PM_MATCH_CERTAIN;
+    g_autofree char *start = g_strndup(text, 256);
+    if (!g_regex_match_simple(
+            "^{\\s*\"(data\"\\s*:\\s*\\[\\s*\\[|nodes\"\\s*:\\s*\\[\\s*{\\s*\"(label|column)\")", start,
+            G_REGEX_RAW, 0))
+        return PM_MATCH_NO;
+    size_t length = strlen(text);
+    bool is_whole = length < FIRST_PEEK / 2 && memchr(text + length - MIN(length, 3), '}', MIN(length, 3));
+    return is_whole ? PM_MATCH_POSSIBLE : PM_MATCH_LIKELY;
+}
+
+static PmMatch caliper_probe(PmStream *stream)
+{
+    size_t length;
+    const char *text = pm_stream_peek(stream, 16, &length);
+    return g_str_has_prefix(text + pm_bom_length(text), "__rec=") ? PM_MATCH_CERTAIN : probe_json(stream);
+}
+
+typedef struct {
+    const PmCaliper *caliper;
+    PmTrial *trial;
+    const GArray *metrics;
+    const PmCaliperAttribute *calls;
+    double ranks; /* that a record sums over */
+    PmCellSet nodes;
+} Filling;
+
+static int descending(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a < *(const uint32_t *)b) - (*(const uint32_t *)a > *(const uint32_t *)b);
+}
+
+/* The cells come with the stated inclusive value, NAN if there is none. Returns false if the children of a
+ * path have more than rounding allows. */
+static bool subtract_children(const PmCallTree *tree, PmCellSet *nodes)
+{
+    for (uint32_t i = 0; i < nodes->count; i++) {
+        uint32_t parent = pm_call_tree_parent(tree, nodes->events[i]);
+        if (parent != PM_NO_NODE && !pm_cell_set_has(nodes, parent))
+            pm_cell_set_put(nodes, parent, 0, NAN, 0, 0);
+    }
+    g_autofree uint32_t *order = g_new(uint32_t, nodes->count + 1);
+    for (uint32_t i = 0; i < nodes->count; i++)
+        order[i] = nodes->events[i];
+    qsort(order, nodes->count, sizeof *order, descending);
+    bool consistent = true;
+    for (uint32_t i = 0; i < nodes->count; i++) {
+        double *cell = nodes->cells[nodes->position[order[i]]].field, of_children = cell[PM_EXCLUSIVE];
+        if (isnan(cell[PM_INCLUSIVE]))
+            cell[PM_INCLUSIVE] = of_children;
+        consistent &= of_children <= 1.001 * cell[PM_INCLUSIVE] + 1e-4;
+        cell[PM_EXCLUSIVE] = MAX(cell[PM_INCLUSIVE] - of_children, 0);
+        if (pm_call_tree_parent(tree, order[i]) != PM_NO_NODE)
+            pm_cell_set_put(nodes, pm_call_tree_parent(tree, order[i]), cell[PM_INCLUSIVE], 0, 0, 0);
+    }
+    return consistent;
+}
+
+static void fill_row(Filling *filling, const PmCaliperThread *thread, const PmCaliperMetric *metric,
+                     PmCellSet *row)
+{
+    bool sound = true;
+    for (size_t i = 0; i < thread->slots->len; i++) {
+        const PmCaliperSlot *slot = &g_array_index(thread->slots, PmCaliperSlot, i);
+        double value = pm_caliper_sum(metric->stated, slot) / (metric->is_mean ? 1 : filling->ranks);
+        double calls = fmax(pm_caliper_sum(filling->calls, slot) / filling->ranks, 0);
+        if (value < 0 && metric->kind != PM_METRIC_COUNT) {
+            sound = false;
+            value = 0;
+        }
+        if (metric->is_inclusive)
+            pm_cell_set_put(&filling->nodes, slot->node, 0, value, calls, 0);
+        else
+            pm_cell_set_put(&filling->nodes, slot->node, isnan(value) ? 0 : value, 0, calls, 0);
+    }
+    if (metric->is_inclusive)
+        sound &= subtract_children(filling->caliper->tree, &filling->nodes);
+    else
+        pm_call_tree_add_up(filling->caliper->tree, &filling->nodes);
+    if (!sound)
+        pm_warn("%s: some exclusive values of %s are negative, and count as 0", filling->trial->origin,
+                metric->name);
+    pm_call_tree_fold(filling->caliper->tree, &filling->nodes, row);
+}
+
+static void add_threads(Filling *filling, const PmRequest *request)
+{
+    PmTrial *trial = filling->trial;
+    g_autoptr(GPtrArray) writers = pm_trial_writers(trial);
+    for (size_t t = 0; t < filling->caliper->threads->len; t++) {
+        const PmCaliperThread *thread = filling->caliper->threads->pdata[t];
+        if (thread->rank < 0 && filling->caliper->has_ranks) {
+            if (thread->slots->len)
+                pm_warn("%s: records without mpi.rank are left out, as the others have one", trial->origin);
+            continue;
+        }
+        for (size_t m = 0; m < writers->len; m++)
+            if (writers->pdata[m])
+                fill_row(filling, thread, &g_array_index(filling->metrics, PmCaliperMetric, m),
+                         &((PmRowWriter *)writers->pdata[m])->row);
+        PmThread own = {.rank = MAX(thread->rank, 0), .thread = thread->thread};
+        pm_trial_add_thread(trial, own, writers, pm_request_selects(request, &own));
+    }
+    g_free(filling->nodes.events);
+    g_free(filling->nodes.cells);
+    g_free(filling->nodes.position);
+}
+
+/* In sampled stacks, what lies below an MPI call is MPI too. A routine that also runs elsewhere goes by where
+ * most of its first metric is. */
+static void mark_mpi_events(const PmCaliper *caliper, const PmCaliperMetric *metric, PmEvents *events)
+{
+    const PmCallTree *tree = caliper->tree;
+    g_autofree bool *in_mpi = g_new0(bool, pm_call_tree_size(tree) + 1);
+    g_autofree double *lead = g_new0(double, pm_events_count(events) + 1);
+    for (uint32_t node = 0; node < pm_call_tree_size(tree); node++) {
+        uint32_t parent = pm_call_tree_parent(tree, node), path = pm_call_tree_path(tree, node);
+        in_mpi[node] = (parent != PM_NO_NODE && in_mpi[parent]) ||
+                       pm_event_in_group(pm_events_at(events, pm_call_tree_routine(tree, node)), "MPI");
+        lead[pm_call_tree_routine(tree, node)] += in_mpi[node] ? 1e-30 : -1e-30; /* for one without samples */
+        if (in_mpi[node] && path != PM_NO_EVENT)
+            lead[path] = 1;
+    }
+    for (size_t t = 0; caliper->is_sampled && t < caliper->threads->len; t++) {
+        const GArray *slots = ((const PmCaliperThread *)caliper->threads->pdata[t])->slots;
+        for (size_t i = 0; i < slots->len; i++) {
+            const PmCaliperSlot *slot = &g_array_index(slots, PmCaliperSlot, i);
+            lead[pm_call_tree_routine(tree, slot->node)] +=
+                (in_mpi[slot->node] ? 1 : -1) * fmax(pm_caliper_sum(metric->stated, slot), 0);
+        }
+    }
+    for (size_t e = 0; e < pm_events_count(events); e++)
+        if (caliper->is_sampled ? lead[e] > 0 : pm_event_in_group(pm_events_at(events, e), "MPI"))
+            pm_events_at(events, e)->groups = pm_intern("MPI");
+}
+
+static void warn_of_other_ranks(const PmTrial *trial, const PmRequest *request)
+{
+    const char *size = pm_metadata_get(trial->metadata, "mpi.world.size");
+    if (size && !request->ranks && !request->threads && g_ascii_strtoull(size, NULL, 10) > trial->ranks)
+        pm_warn("%s: tells %zu of the run's %.20s ranks apart; for all in one file, record with "
+                "CALI_CONFIG=hatchet-region-profile",
+                trial->origin, trial->ranks, size);
+}
+
+static bool build_trial(const PmCaliper *caliper, PmTrial *trial, const PmRequest *request, GError **error)
+{
+    if (!pm_call_tree_size(caliper->tree))
+        return pm_fail(error,
+                       "%s: has no record of a region or a call stack; is the program annotated, and the "
+                       "file whole?",
+                       trial->origin);
+    g_autoptr(GArray) metrics = pm_caliper_metrics(caliper, request);
+    if (!metrics->len)
+        return pm_fail(error, "%s: has regions, but no times; add Caliper's timer service", trial->origin);
+    const PmCaliperMetric *metric = &g_array_index(metrics, PmCaliperMetric, 0);
+    size_t ranks = pm_caliper_has_statistics(caliper) ? pm_caliper_count_ranks(caliper, metric) : 1;
+    if (!ranks)
+        return pm_fail(error,
+                       "%s: has statistics over ranks, but no mpi.world.size or jobsize; is it cut off?",
+                       trial->origin);
+    Filling filling = {caliper, trial, metrics, pm_caliper_calls(caliper), (double)ranks, {0}};
+    if (!filling.calls)
+        trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
+    if (ranks > 1)
+        pm_trial_mark_statistics(trial, ranks, ranks);
+    mark_mpi_events(caliper, metric, trial->events);
+    for (size_t m = 0; m < metrics->len; m++)
+        pm_trial_add_metric(trial, metric[m].name, metric[m].kind);
+    pm_trial_open_values(trial, request);
+    for (size_t m = 0; m < metrics->len; m++) {
+        PmValues *values = pm_trial_metric(trial, m)->values;
+        if (values)
+            values->divisor = metric[m].per_second;
+        if (values && ranks > 1)
+            pm_caliper_find_extremes(caliper, &metric[m], ranks, values);
+    }
+    add_threads(&filling, request);
+    if (!pm_trial_finish(trial, request, error))
+        return false;
+    warn_of_other_ranks(trial, request);
+    return true;
+}
+
+static bool caliper_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
+{
+    PmTrial *trial = pm_trial_new(source->path, request);
+    g_ptr_array_add(trials, trial);
+    g_autoptr(PmCaliper) caliper = pm_caliper_new(trial);
+    bool ok = pm_json_peek_object(source->stream, 64) ? pm_caliper_read_json(caliper, source, error)
+                                                      : pm_caliper_read_cali(caliper, source, error);
+    return ok && build_trial(caliper, trial, request, error);
+}
+
+const PmLoader pm_loader_caliper = {
+    .name = "caliper",
+    .summary = "Caliper's .cali or json-split, by rank or as Spot's statistics",
+    .probe = caliper_probe,
+    .suffix = ".cali",
+    .remedy = "record with CALI_CONFIG=hatchet-region-profile,profile.mpi in place of spot",
+    .load = caliper_load,
+};

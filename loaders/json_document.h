@@ -1,0 +1,14 @@
+/* A file that is one JSON value. */
+#pragma once
+
+#include <jansson.h>
+
+#include "loaders/loader.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* `flags` are Jansson's. Every number comes as a real, so that none is too large. */
+json_t *pm_json_document_read(const PmSource *source, size_t flags, GError **error);
+
+/* Peeks at `wanted` bytes, and returns them from the opening brace on; NULL if they start no object. */
+const char *pm_json_peek_object(PmStream *stream, size_t wanted);
