@@ -57,7 +57,15 @@ void pm_view_apply_statistics(PmView *view, const PmAssignment *assignment)
         return;
     double slowest = slowest_time(view, measured, assignment);
     view->lacks_slowest = isnan(slowest);
-    view->run_time = view->lacks_slowest ? view->mean_time : slowest;
+    view->run_time = view->lacks_slowest ? view->mean_time : MAX(slowest, view->mean_time);
+}
+
+static bool has_only_means(const PmView *view)
+{
+    for (uint32_t i = 0; i < pm_events_count(view->trial->events); i++)
+        if (!isnan(pm_extremes_of(view->metric->values, i).inclusive_max))
+            return false;
+    return true;
 }
 
 void pm_view_explain_time(const PmView *view)
@@ -68,6 +76,8 @@ void pm_view_explain_time(const PmView *view)
     if (cause)
         pm_note("with %s, statistics over ranks do not tell the slowest one, so a run's time is the mean",
                 cause);
+    else if (has_only_means(view))
+        pm_note("only means over ranks were recorded, so a run's time is the mean");
     else
         pm_note("%s does not tell the slowest rank, so a run's time is the mean", view->trial->origin);
 }

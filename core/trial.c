@@ -372,7 +372,7 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
         held.first += i < read.first;
         held.count += i >= read.first && i < read.first + read.count;
     }
-    if (!count && trial->ranks)
+    if (!count && trial->damaged->len)
         return pm_fail(error, "%s: every thread is damaged; leave out --skip-damaged to see why",
                        trial->origin);
     if (count < trial->threads->len)

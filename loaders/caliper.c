@@ -123,36 +123,13 @@ static void add_threads(Filling *filling, const PmRequest *request)
         PmThread own = {.rank = MAX(thread->rank, 0), .thread = thread->thread};
         pm_trial_add_thread(trial, own, writers, pm_request_selects(request, &own));
     }
-    g_free(filling->nodes.events);
-    g_free(filling->nodes.cells);
-    g_free(filling->nodes.position);
+    pm_cell_set_clear(&filling->nodes);
 }
 
-/* In sampled stacks, what lies below an MPI call is MPI too. A routine that also runs elsewhere goes by where
- * most of its first metric is. */
-static void mark_mpi_events(const PmCaliper *caliper, const PmCaliperMetric *metric, PmEvents *events)
+static void mark_mpi_events(PmEvents *events)
 {
-    const PmCallTree *tree = caliper->tree;
-    g_autofree bool *in_mpi = g_new0(bool, pm_call_tree_size(tree) + 1);
-    g_autofree double *lead = g_new0(double, pm_events_count(events) + 1);
-    for (uint32_t node = 0; node < pm_call_tree_size(tree); node++) {
-        uint32_t parent = pm_call_tree_parent(tree, node), path = pm_call_tree_path(tree, node);
-        in_mpi[node] = (parent != PM_NO_NODE && in_mpi[parent]) ||
-                       pm_event_in_group(pm_events_at(events, pm_call_tree_routine(tree, node)), "MPI");
-        lead[pm_call_tree_routine(tree, node)] += in_mpi[node] ? 1e-30 : -1e-30; /* for one without samples */
-        if (in_mpi[node] && path != PM_NO_EVENT)
-            lead[path] = 1;
-    }
-    for (size_t t = 0; caliper->is_sampled && t < caliper->threads->len; t++) {
-        const GArray *slots = ((const PmCaliperThread *)caliper->threads->pdata[t])->slots;
-        for (size_t i = 0; i < slots->len; i++) {
-            const PmCaliperSlot *slot = &g_array_index(slots, PmCaliperSlot, i);
-            lead[pm_call_tree_routine(tree, slot->node)] +=
-                (in_mpi[slot->node] ? 1 : -1) * fmax(pm_caliper_sum(metric->stated, slot), 0);
-        }
-    }
     for (size_t e = 0; e < pm_events_count(events); e++)
-        if (caliper->is_sampled ? lead[e] > 0 : pm_event_in_group(pm_events_at(events, e), "MPI"))
+        if (pm_event_in_group(pm_events_at(events, e), "MPI"))
             pm_events_at(events, e)->groups = pm_intern("MPI");
 }
 
@@ -186,7 +163,9 @@ static bool build_trial(const PmCaliper *caliper, PmTrial *trial, const PmReques
         trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
     if (ranks > 1)
         pm_trial_mark_statistics(trial, ranks, ranks);
-    mark_mpi_events(caliper, metric, trial->events);
+    if (pm_metadata_get(trial->metadata, "numhosts"))
+        pm_metadata_set(trial->metadata, "nodes", pm_metadata_get(trial->metadata, "numhosts"));
+    mark_mpi_events(trial->events);
     for (size_t m = 0; m < metrics->len; m++)
         pm_trial_add_metric(trial, metric[m].name, metric[m].kind);
     pm_trial_open_values(trial, request);

@@ -217,10 +217,12 @@ static void add_global(PmMetadata *globals, const Node *attribute, const char *v
 {
     if (!attribute || attribute->heritage.properties & HIDDEN)
         return;
-    const char *before = pm_metadata_get(globals, attribute->data);
+    const char *key = pm_intern(attribute->data), *before = NULL;
+    for (size_t i = 0; i < globals->len; i++)
+        before = pm_metadata_at(globals, i).key == key ? pm_metadata_at(globals, i).value : before;
     g_autofree char *joined =
         before && strcmp(before, value) != 0 ? g_strconcat(before, ",", value, NULL) : NULL;
-    pm_metadata_set(globals, attribute->data, joined ? joined : value);
+    pm_metadata_set(globals, key, joined ? joined : value);
 }
 
 static bool read_globals(Reader *reader, GError **error)

@@ -204,7 +204,8 @@ static bool add_record(PmCaliper *caliper, GError **error)
 {
     PmCaliperThread *thread = find_thread(caliper);
     const GPtrArray *chains = caliper->frames->len ? caliper->frames : caliper->regions;
-    caliper->is_sampled |= caliper->frames->len > 0;
+    if (caliper->frames->len)
+        pm_call_tree_set_sampled(caliper->tree);
     uint32_t node = PM_NO_NODE;
     for (size_t i = 0; i < chains->len; i++)
         if (!follow_chain(caliper, chains->pdata[i], &node, error))

@@ -50,7 +50,7 @@ typedef struct {
     GPtrArray *attributes;
     GPtrArray *measures; /* the attributes that have sums */
     GPtrArray *threads;
-    bool has_ranks, is_sampled;
+    bool has_ranks;
 
     /* Only for caliper_records.c. */
     GHashTable *thread_of, *pthreads;

@@ -5,8 +5,8 @@
 #include "core/statistics.h"
 #include "core/text.h"
 
-/* With several roots the slowest rank has only bounds, which must be this close. */
-#define SLOWEST_TOLERANCE 1e-3
+/* With several roots the slowest rank has only bounds. The lower one serves if they are this close. */
+#define SLOWEST_TOLERANCE 0.01
 
 /* Numbers have six decimals or six digits. */
 static double rounding_of(double value)
@@ -72,7 +72,7 @@ static double find_slowest(const GArray *roots)
         least += min;
         widest = fmax(widest, root.max - min);
     }
-    return most - (least + widest) <= SLOWEST_TOLERANCE * most ? most : NAN;
+    return most - (least + widest) <= SLOWEST_TOLERANCE * most ? least + widest : NAN;
 }
 
 void pm_caliper_find_extremes(const PmCaliper *caliper, const PmCaliperMetric *metric, size_t ranks,

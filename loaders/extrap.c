@@ -150,9 +150,7 @@ static void add_mean_thread(PmTrial *trial, const PmExtrapPoint *point, size_t r
         pm_call_tree_fold(tree, &nodes, &((PmRowWriter *)writers->pdata[m])->row);
     }
     pm_trial_add_thread(trial, (PmThread){0}, writers, true);
-    g_free(nodes.events);
-    g_free(nodes.cells);
-    g_free(nodes.position);
+    pm_cell_set_clear(&nodes);
 }
 
 static bool extrap_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)

@@ -111,7 +111,7 @@ static void plot_side_by_side(PmScript *script, const PmTable *events, bool has_
     g_autoptr(PmTable) means = pm_table_pivot(events, pivot);
     g_autoptr(PmTable) lows = pm_table_pivot(events, (PmPivot){pivot.keys, pivot.across, "min"});
     g_autoptr(PmTable) highs = pm_table_pivot(events, (PmPivot){pivot.keys, pivot.across, "max"});
-    bool with_range = has_range && !script->for_terminal && has_numbers(highs);
+    bool with_range = has_range && !script->for_terminal && has_numbers(lows);
     size_t trials = MIN(pm_table_height(means), PM_COLOURS), total = pm_table_width(means) - 1, shown;
     g_autofree double *sizes = column_sizes(means);
     g_autofree size_t *order = largest_of(sizes, total, trials > 3 ? 8 : MOST_EVENTS, &shown);
@@ -143,9 +143,10 @@ static void plot_side_by_side(PmScript *script, const PmTable *events, bool has_
     pm_script_begin_data(script, "range", 0);
     for (size_t t = 0; with_range && t < trials; t++)
         for (size_t i = 0; i < shown; i++)
-            pm_script_row(script, pm_table_cell(means, t, order[i] + 1).number, bar_position(i, t, trials),
-                          pm_table_cell(lows, t, order[i] + 1).number,
-                          pm_table_cell(highs, t, order[i] + 1).number);
+            if (!isnan(pm_table_cell(lows, t, order[i] + 1).number))
+                pm_script_row(script, pm_table_cell(means, t, order[i] + 1).number,
+                              bar_position(i, t, trials), pm_table_cell(lows, t, order[i] + 1).number,
+                              pm_table_cell(highs, t, order[i] + 1).number);
     pm_script_end_data(script);
     for (size_t t = 0; t < trials; t++)
         pm_script_layer(script, "$bars%zu " BAR " %s title %s", t, pm_colour(trials > 1 ? t : 4),

@@ -11,7 +11,7 @@
     "trial|cores|pid|tid|CWD|username|Node Name|MPI Processor Name|CPU MHz|Memory Size|" \
     "Free Memory|CPUs Allowed|CPUs Allowed List|Memories Allowed|Memories Allowed List|File Type Index|" \
     "File Type Name|run|try|repeat|rep|repetition|epoch|seed|iteration|JobID|JobIDRaw|NodeList|" \
-    "Submit|Start|End|Eligible|Priority|ExitCode"
+    "Submit|Start|End|Eligible|Priority|ExitCode|launchdate|launchday"
 
 /* Keys that are incidental too, unless a table uses them for its series. */
 #define LABEL_KEYS "id|index|host|Hostname|folder"
