@@ -123,6 +123,15 @@ static void test_bad_file_on_one_rank_ends_all(void)
     expect_failure(2, "export runs in one process", "export data/hybrid");
 }
 
+/* Such a trial has one row, so the second process holds none. */
+static void test_statistics(void)
+{
+    write_file("means", "PARAMETER p\nPOINTS 2 4\nREGION a\nDATA 8\nDATA 5\nREGION a->b\nDATA 2\nDATA 1\n");
+    shell("perfmine import means.db means");
+    expect_as_serial(2, "profile means");
+    expect_as_serial(2, "speedup means.db --show events");
+}
+
 static void test_not_built(void)
 {
     g_test_skip("MPI was not found");
@@ -154,6 +163,7 @@ int main(int argc, char **argv)
     g_test_add_func("/mpi/options", test_options_and_other_inputs);
     g_test_add_func("/mpi/spread-over-threads", test_spread_over_threads);
     g_test_add_func("/mpi/few-files", test_more_ranks_than_files);
+    g_test_add_func("/mpi/statistics", test_statistics);
     g_test_add_func("/mpi/large", test_run_too_large_to_search_whole);
     g_test_add_func("/mpi/failure", test_bad_file_on_one_rank_ends_all);
     return test_finish();
