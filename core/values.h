@@ -103,8 +103,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmCellSet, pm_cell_set_clear)
 
 void pm_cell_set_grow(PmCellSet *set, uint32_t event);
 
-/* Frees what the set holds, not the set. */
-
 static inline bool pm_cell_set_has(const PmCellSet *set, uint32_t event)
 {
     return event < set->n_positions && set->position[event] < set->count &&
