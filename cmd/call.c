@@ -25,26 +25,26 @@ const PmOptionGroup pm_input_options = {
     },
 };
 
-const PmOptionGroup pm_selection_options = {
-    "Selection",
-    (const PmOption[]){
-        {"metric", 'm', "NAME",
-         .help = "a metric, a formula such as time/calls or mflops, or a timing table's time column "
-                 "(default: wall-clock time)"},
-        {"value", .value = "WHICH", .help = "exclusive (default), inclusive or calls"},
-        {"level", .value = "LEVEL", .help = "flat (default), callpath, phase, sample or group"},
-        {"events", .value = "RE", .repeats = true, .help = "keep events whose whole routine name matches"},
-        {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
-        {"group", .value = "GROUP", .repeats = true, .help = "keep the events of a group, such as MPI"},
-        {"region", .value = "RE", .help = "a thread's time is the inclusive time of this one event"},
-        {"top", .value = "N", .help = "keep the N largest events"},
-        {"min-percent", .value = "P", .help = "keep events that take at least P percent"},
-        {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
-        {"threads", .value = "LIST", .help = "keep these threads of each rank"},
-        {"stat", .value = "max|mean", .help = "a run's time is its slowest thread's (default) or the mean"},
-        {0},
-    },
+static const PmOption SELECTION_OPTIONS[] = {
+    {"metric", 'm', "NAME",
+     .help = "a metric, a formula such as time/calls or mflops, or a timing table's time column "
+             "(default: wall-clock time)"},
+    {"value", .value = "WHICH", .help = "exclusive (default), inclusive or calls"},
+    {"level", .value = "LEVEL", .help = "flat (default), callpath, phase, sample or group"},
+    {"events", .value = "RE", .repeats = true, .help = "keep events whose whole routine name matches"},
+    {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
+    {"group", .value = "GROUP", .repeats = true, .help = "keep the events of a group, such as MPI"},
+    {"region", .value = "RE", .help = "a thread's time is the inclusive time of this one event"},
+    {"top", .value = "N", .help = "keep the N largest events"},
+    {"min-percent", .value = "P", .help = "keep events that take at least P percent"},
+    {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
+    {"threads", .value = "LIST", .help = "keep these threads of each rank"},
+    {"stat", .value = "max|mean", .help = "a run's time is its slowest thread's (default) or the mean"},
+    {0},
 };
+
+const PmOptionGroup pm_selection_options = {"Selection", SELECTION_OPTIONS};
+const PmOptionGroup pm_selection_options_but_metric = {"Selection", SELECTION_OPTIONS + 1};
 
 const PmOptionGroup pm_general_options = {
     "General",

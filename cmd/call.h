@@ -32,6 +32,7 @@ struct PmCall {
     }
 
 extern const PmOptionGroup pm_input_options, pm_selection_options, pm_general_options;
+extern const PmOptionGroup pm_selection_options_but_metric; /* for a command with a --metric of its own */
 #define PM_ANALYSIS_OPTIONS &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options
 
 PmCall *pm_call_new(const PmCommand *command, const PmArguments *arguments, GError **error);

@@ -13,6 +13,9 @@ enum {
     LEAST_PERCENT_FOR_RATIO = 1,
 };
 
+const PmOptionGroup *const pm_mining_groups[] = {&pm_input_options, &pm_selection_options_but_metric,
+                                                 &pm_output_options, &pm_general_options, NULL};
+
 bool pm_option_scale(const PmArguments *arguments, PmScale *scale, GError **error)
 {
     int index = PM_SCALE_SQRT;
@@ -52,11 +55,11 @@ static void drop_small_events(PmView *view)
     view->n_events = large;
 }
 
-PmMatrix *pm_take_mining_matrix(PmView *view, GError **error)
+static PmMatrix *take_one_metric(PmView *view, size_t metrics, GError **error)
 {
     if (!pm_metric_adds_up(view->metric) && !pm_selection_limits_events(view->selection))
         drop_small_events(view);
-    size_t fitting = MAX(MOST_CELLS * pm_peer_count() / view->trial->share.total, 1);
+    size_t fitting = MAX(MOST_CELLS * pm_peer_count() / view->trial->share.total / metrics, 1);
     if (!view->selection->top && view->n_events > fitting) {
         pm_note("keeping the %zu largest of %zu events, so that the matrix fits in memory; --top sets "
                 "another number",
@@ -64,4 +67,47 @@ PmMatrix *pm_take_mining_matrix(PmView *view, GError **error)
         view->n_events = fitting;
     }
     return pm_view_take_matrix(view, error);
+}
+
+static PmMatrix *side_by_side(const GPtrArray *parts, PmShare rows, size_t columns, GError **error)
+{
+    PmMatrix *whole = pm_matrix_new(rows, columns, error);
+    for (size_t i = 0, first = 0; whole && i < parts->len; i++) {
+        const PmMatrix *part = parts->pdata[i];
+        for (size_t row = 0; row < rows.count; row++)
+            memcpy(pm_matrix_row(whole, row) + first, pm_matrix_row(part, row),
+                   part->columns * sizeof(double));
+        first += part->columns;
+    }
+    return whole;
+}
+
+PmMatrix *pm_take_mining_matrix(PmView *view, GError **error)
+{
+    if (!view->next)
+        return take_one_metric(view, 1, error);
+    size_t metrics = 0, columns = 0;
+    for (const PmView *each = view; each; each = each->next)
+        metrics++;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)pm_matrix_free);
+    for (PmView *each = view; each; each = each->next) {
+        PmMatrix *part = take_one_metric(each, metrics, error);
+        if (!part)
+            return NULL;
+        g_ptr_array_add(parts, part);
+        columns += part->columns;
+    }
+    return side_by_side(parts, view->trial->share, columns, error);
+}
+
+GArray *pm_metric_ends(const PmView *view)
+{
+    if (!view->next)
+        return NULL;
+    GArray *ends = g_array_new(false, false, sizeof(size_t));
+    for (size_t end = 0; view; view = view->next) {
+        end += view->n_events;
+        g_array_append_val(ends, end);
+    }
+    return ends;
 }

@@ -15,12 +15,13 @@ static bool pca_run(PmCall *call, GError **error)
     if (!pm_option_scale(call->arguments, &scale, error) ||
         !pm_option_components(call->arguments, "components", &wanted, error))
         return false;
-    g_autoptr(PmSubject) subject = pm_call_open_subject(call, 0, error);
+    g_autoptr(PmSubject) subject = pm_call_open_metrics(call, false, error);
     PmMatrix *values = subject ? pm_take_mining_matrix(subject->view, error) : NULL;
     if (!values)
         return false;
     const PmView *view = subject->view;
-    g_autoptr(PmFeatures) features = pm_features_in_place(values, scale);
+    g_autoptr(GArray) ends = pm_metric_ends(view);
+    g_autoptr(PmFeatures) features = pm_features_of_metrics_in_place(values, ends, scale);
     pm_progress_stage("finding principal components");
     g_autoptr(PmPca) pca = pm_pca_new(features->matrix, wanted, error);
     if (!pca)
@@ -55,12 +56,14 @@ const PmCommand pm_command_pca = {
                 "  perfmine pca data/scaling/p64 --show loadings --components 2\n",
     .options =
         (const PmOption[]){
+            PM_METRICS_OPTION,
             PM_SCALE_OPTION,
             {"components", .value = "N|FRACTION",
              .help = "keep N components, or enough for that part of the variance (default: all in variance, "
                      "10 in the others)"},
             {0},
         },
+    .groups = pm_mining_groups,
     .tables =
         (const PmTableKind[]){
             {"variance", "the variance that each component explains", pm_plot_scree},

@@ -3,6 +3,8 @@
  * only summed. The sums then prove the pilot right, or else the run is read again in full. */
 #include "cmd/subject.h"
 
+#include <string.h>
+
 #include "core/derived.h"
 #include "core/levels.h"
 #include "core/notes.h"
@@ -17,16 +19,65 @@ enum {
 void pm_subject_free(PmSubject *subject)
 {
     g_clear_pointer(&subject->view, pm_view_free);
+    g_ptr_array_unref(subject->further_views);
+    g_ptr_array_unref(subject->selections);
     pm_trial_free(subject->trial);
     g_free(subject);
+}
+
+/* As typed. For all metrics, time comes first. */
+static GPtrArray *list_metrics(const PmTrial *trial, const PmRequest *request)
+{
+    GPtrArray *names = g_ptr_array_new();
+    if (!request->all_metrics) {
+        g_ptr_array_add(names, (void *)request->metric);
+        for (size_t i = 0; request->further_metrics && i < request->further_metrics->len; i++)
+            g_ptr_array_add(names, request->further_metrics->pdata[i]);
+        return names;
+    }
+    const PmMetric *time = pm_trial_find_metric(trial, NULL, NULL);
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        const PmMetric *metric = pm_trial_metric(trial, m);
+        g_ptr_array_insert(names, metric == time ? 0 : -1, (void *)metric->name);
+    }
+    return names;
+}
+
+static bool add_view(PmSubject *subject, const PmSelection *selection, const char *metric, GError **error)
+{
+    PmSelection *own = g_new(PmSelection, 1); /* it borrows the patterns */
+    *own = *selection;
+    own->metric = metric;
+    g_ptr_array_add(subject->selections, own);
+    PmView *view = pm_view_new(subject->trial, own, error), **link = &subject->view;
+    if (!view)
+        return false;
+    g_ptr_array_add(subject->further_views, view);
+    for (; *link; link = &(*link)->next) {
+        if ((*link)->metric->name == view->metric->name)
+            return pm_fail_usage(error, "--metric names %s twice; give it once", view->metric->name);
+        if (view->derivation || (*link)->derivation)
+            view->shares_rows = (*link)->shares_rows = true;
+    }
+    *link = view;
+    return true;
 }
 
 static PmSubject *read_subject(PmCall *call, const GPtrArray *places, const PmRequest *request,
                                GError **error)
 {
     g_autoptr(PmSubject) subject = g_new0(PmSubject, 1);
+    subject->further_views = g_ptr_array_new_with_free_func((GDestroyNotify)pm_view_free);
+    subject->selections = g_ptr_array_new_with_free_func(g_free);
     subject->trial = pm_study_only_trial(&(PmStudy){places, request, call->conditions}, error);
-    subject->view = subject->trial ? pm_view_new(subject->trial, call->selection, error) : NULL;
+    if (!subject->trial)
+        return NULL;
+    g_autoptr(GPtrArray) metrics = list_metrics(subject->trial, request);
+    call->selection->metric = metrics->pdata[0];
+    subject->view = pm_view_new(subject->trial, call->selection, error);
+    for (size_t i = 1; subject->view && i < metrics->len; i++)
+        if (!add_view(subject, call->selection, metrics->pdata[i], error))
+            return NULL;
     return subject->view ? g_steal_pointer(&subject) : NULL;
 }
 
@@ -67,13 +118,14 @@ static GHashTable *run_pilot(PmCall *call, const GPtrArray *places, PmRequest re
     return storage;
 }
 
-PmSubject *pm_call_open_subject(PmCall *call, size_t default_top, GError **error)
+static PmSubject *open_subject(PmCall *call, PmRequest request, size_t default_top, GError **error)
 {
     g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
     if (!places)
         return NULL;
-    PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
-    g_autoptr(GHashTable) storage = is_worth_a_pilot(places, call->selection, default_top)
+    /* Each metric has largest events of its own. */
+    bool one_metric = !request.further_metrics && !request.all_metrics;
+    g_autoptr(GHashTable) storage = one_metric && is_worth_a_pilot(places, call->selection, default_top)
                                         ? run_pilot(call, places, request, default_top)
                                         : NULL;
     for (request.storage = storage;; request.storage = NULL) {
@@ -81,7 +133,34 @@ PmSubject *pm_call_open_subject(PmCall *call, size_t default_top, GError **error
         if (!subject || !pm_selection_check_patterns(call->selection, error))
             return NULL;
         pm_progress_stage("analysing");
+        for (PmView *further = subject->view->next; further; further = further->next)
+            pm_view_limit(further, default_top);
         if (pm_view_limit(subject->view, default_top))
             return g_steal_pointer(&subject);
     }
+}
+
+PmSubject *pm_call_open_subject(PmCall *call, size_t default_top, GError **error)
+{
+    return open_subject(call, pm_call_request(call, PM_FIELD(call->selection->value), 0), default_top, error);
+}
+
+PmSubject *pm_call_open_metrics(PmCall *call, bool with_thread_facts, GError **error)
+{
+    PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
+    request.thread_facts = with_thread_facts;
+    const GPtrArray *typed = pm_option_all(call->arguments, "metric");
+    g_autoptr(GPtrArray) further = g_ptr_array_new();
+    for (size_t i = 0; typed && i < typed->len; i++) {
+        request.all_metrics |= g_ascii_strcasecmp(typed->pdata[i], "all") == 0;
+        if (strcmp(typed->pdata[i], request.metric) != 0)
+            g_ptr_array_add(further, typed->pdata[i]);
+    }
+    if (request.all_metrics && further->len) {
+        pm_fail_usage(error, "--metric all goes with no other --metric; name each one instead");
+        return NULL;
+    }
+    request.metric = request.all_metrics ? NULL : request.metric;
+    request.further_metrics = further->len ? further : NULL;
+    return open_subject(call, request, 0, error);
 }

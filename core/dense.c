@@ -24,7 +24,8 @@ static void move_row(const PmView *view, size_t index, double *dense)
         if (column < view->n_events)
             dense[column] = cells[i];
     }
-    pm_row_release(row);
+    if (!view->shares_rows)
+        pm_row_release(row);
 }
 
 PmMatrix *pm_view_take_matrix_with_gaps(PmView *view, GError **error)

@@ -12,9 +12,10 @@ typedef enum {
 } PmDetail;
 
 typedef struct {
-    const char *metric;      /* as typed; NULL for the default */
-    bool totals_suffice;     /* an input that has PmTotals at hand may give those alone */
-    bool statistics_suffice; /* otherwise a trial with PM_DETAIL_STATISTICS is refused */
+    const char *metric;               /* as typed; NULL for the default */
+    const GPtrArray *further_metrics; /* as typed; may be NULL */
+    bool totals_suffice;              /* an input that has PmTotals at hand may give those alone */
+    bool statistics_suffice;          /* otherwise a trial with PM_DETAIL_STATISTICS is refused */
     bool all_metrics;
     bool thread_facts; /* see PmThreadFacts */
     PmFields by_thread, summed;

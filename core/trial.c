@@ -152,6 +152,8 @@ size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request)
     g_autofree Need *needs = g_new0(Need, trial->metrics->len + 1);
     size_t main = 0, wanted = 0;
     add_needs(trial, request->metric, needs, &main);
+    for (size_t i = 0, its_main; request->further_metrics && i < request->further_metrics->len; i++)
+        add_needs(trial, request->further_metrics->pdata[i], needs, &its_main);
     for (size_t m = 0; m < trial->metrics->len; m++) {
         needs[m].wanted |= request->all_metrics;
         wanted += needs[m].wanted;

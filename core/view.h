@@ -24,7 +24,7 @@ typedef struct PmDerivation PmDerivation;
 /* Before adding, subtracting or averaging values, or taking one as a part of another, ask
  * pm_metric_adds_up(view->metric). If not, any value may be NAN, and mean_time and run_time are both the
  * formula over the mean thread. */
-typedef struct {
+typedef struct PmView {
     PmTrial *trial;
     const PmSelection *selection;
     const PmMetric *metric;
@@ -39,6 +39,9 @@ typedef struct {
     PmValues *merged;         /* at a level that adds events together */
     uint32_t *column_of;      /* from an event of `values` to `events`; n_events or more if it is not there */
     PmDerivation *derivation; /* NULL unless the metric is a formula */
+
+    struct PmView *next; /* of a further metric, whose columns follow in a matrix for mining; not owned */
+    bool shares_rows;    /* another view reads them too, so making a matrix must not release them */
 } PmView;
 
 /* The view borrows the trial. It holds every event that the patterns keep; see pm_view_limit. */

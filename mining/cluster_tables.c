@@ -1,5 +1,6 @@
 #include "mining/cluster_tables.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/cell_text.h"
@@ -66,13 +67,14 @@ PmTable *pm_cluster_summary_table(const PmView *view, const PmMatrix *values, co
     for (size_t c = 0; c < clustering->k; c++) {
         double size = (double)clustering->sizes[c];
         const PmThread *representative = pm_trial_thread(view->trial, clustering->representatives[c]);
+        bool noise = pm_cluster_is_noise(clustering, c);
         g_autofree char *members = list_members(view->trial, clustering, c, threaded);
-        pm_table_put(table, (double)(c + 1), size, size / (double)values->rows.total);
+        pm_table_put(table, pm_cluster_number(clustering, c), size, size / (double)values->rows.total);
         pm_table_text(table, members);
-        pm_table_put(table, representative->rank, times[c]);
+        pm_table_put(table, noise ? NAN : (double)representative->rank, times[c]);
         pm_table_text(table, descriptions[c]);
         if (threaded)
-            pm_table_put(table, representative->thread);
+            pm_table_put(table, noise ? NAN : (double)representative->thread);
     }
     return table;
 }
@@ -80,7 +82,8 @@ PmTable *pm_cluster_summary_table(const PmView *view, const PmMatrix *values, co
 static void put_membership(PmTable *table, const PmView *view, const PmClustering *clustering, size_t thread)
 {
     pm_table_put_thread(table, view->trial, thread);
-    pm_table_put(table, clustering->labels[thread] + 1.0, clustering->distances[thread]);
+    pm_table_put(table, pm_cluster_number(clustering, clustering->labels[thread]),
+                 clustering->distances[thread]);
 }
 
 PmTable *pm_cluster_threads_table(const PmView *view, const PmClustering *clustering)
@@ -92,8 +95,7 @@ PmTable *pm_cluster_threads_table(const PmView *view, const PmClustering *cluste
     return table;
 }
 
-PmTable *pm_cluster_centroids_table(const PmView *view, const PmMatrix *values,
-                                    const PmClustering *clustering)
+static PmTable *new_centroids_table(const PmView *view, const PmClustering *clustering)
 {
     PmTable *table = pm_table_new("centroids");
     pm_table_columns(table, PM_NUMBER, "cluster");
@@ -104,30 +106,70 @@ PmTable *pm_cluster_centroids_table(const PmView *view, const PmMatrix *values,
     table->of_ratios = !pm_metric_adds_up(view->metric);
     table->plot_data = pm_table_new("sizes");
     pm_table_columns(table->plot_data, PM_NUMBER, "size");
+    /* In the order of the clusters' numbers, so with noise first. */
+    for (size_t c = 0, k = clustering->k; c < k; c++)
+        pm_table_put(table->plot_data, (double)clustering->sizes[(c + k - clustering->has_noise) % k]);
+    return table;
+}
 
-    g_autoptr(PmCentroids) centroids = pm_centroids_new(clustering, values);
-    g_autofree double *deviations = pm_centroid_deviations(centroids, clustering, values);
+typedef struct {
+    const PmClustering *clustering;
+    const PmCentroids *centroids;
+    const double *deviations;
+} Statistics;
+
+static void put_centroids(PmTable *table, Statistics of, const PmView *view, size_t first_column,
+                          bool with_metric)
+{
+    size_t k = of.clustering->k;
     g_autofree double *derived =
-        table->of_ratios ? pm_derive_groups(view, clustering->labels, clustering->k, false) : NULL;
-    for (size_t c = 0, cell = 0; c < clustering->k; c++) {
-        pm_table_put(table->plot_data, (double)clustering->sizes[c]);
-        for (size_t e = 0; e < view->n_events; e++, cell++) {
-            pm_table_put(table, (double)(c + 1));
+        pm_metric_adds_up(view->metric) ? NULL : pm_derive_groups(view, of.clustering->labels, k, false);
+    for (size_t c = 0; c < k; c++) {
+        for (size_t e = 0; e < view->n_events; e++) {
+            size_t cell = c * of.centroids->columns + first_column + e;
+            pm_table_put(table, pm_cluster_number(of.clustering, c));
             pm_table_text(table, view->events[e].name);
-            double mean = derived ? derived[c * (view->n_events + 1) + e] : centroids->mean[cell];
-            pm_table_put(table, mean, centroids->min[cell], centroids->max[cell], deviations[cell]);
+            double mean = derived ? derived[c * (view->n_events + 1) + e] : of.centroids->mean[cell];
+            pm_table_put(table, mean, of.centroids->min[cell], of.centroids->max[cell], of.deviations[cell]);
+            if (with_metric)
+                pm_table_text(table, view->metric->name);
         }
     }
-    return table;
+}
+
+PmTable *pm_cluster_centroids_table(const PmView *view, const PmMatrix *values,
+                                    const PmClustering *clustering)
+{
+    g_autoptr(PmCentroids) centroids = pm_centroids_new(clustering, values);
+    g_autofree double *deviations = pm_centroid_deviations(centroids, clustering, values);
+    Statistics statistics = {clustering, centroids, deviations};
+    PmTable *first = new_centroids_table(view, clustering);
+    put_centroids(first, statistics, view, 0, false);
+    if (!view->next)
+        return first;
+
+    PmTable *all = new_centroids_table(view, clustering);
+    pm_table_columns(all, PM_TEXT, "metric");
+    all->pivot.keys = "metric,cluster";
+    pm_table_free(all->plot_data);
+    all->plot_data = first;
+    for (size_t column = 0; view; column += view->n_events, view = view->next)
+        put_centroids(all, statistics, view, column, true);
+    return all;
 }
 
 PmTable *pm_cluster_scores_table(const PmClustering *clustering)
 {
     PmTable *table = pm_table_new("scores");
     pm_table_columns(table, PM_NUMBER, "k,inertia,silhouette,chosen");
+    bool by_eps = !isnan(g_array_index(clustering->scores, PmClusterScore, 0).eps);
+    if (by_eps)
+        pm_table_columns(table, PM_NUMBER, "eps,noise");
     for (size_t i = 0; i < clustering->scores->len; i++) {
         PmClusterScore score = g_array_index(clustering->scores, PmClusterScore, i);
-        pm_table_put(table, (double)score.k, score.inertia, score.silhouette, score.k == clustering->k);
+        pm_table_put(table, (double)score.k, score.inertia, score.silhouette, score.chosen);
+        if (by_eps)
+            pm_table_put(table, score.eps, (double)score.noise);
     }
     return table;
 }
@@ -138,11 +180,52 @@ PmTable *pm_cluster_outliers_table(const PmView *view, const PmClustering *clust
     pm_table_columns(table, PM_NUMBER, "rank,thread,cluster,distance");
     pm_table_columns(table, PM_TEXT, "host");
     pm_table_columns(table, PM_EVENT, "event");
+    if (view->next)
+        pm_table_columns(table, PM_TEXT, "metric");
     for (size_t i = 0; i < clustering->outliers->len; i++) {
         PmOutlier outlier = g_array_index(clustering->outliers, PmOutlier, i);
         put_membership(table, view, clustering, outlier.thread);
         pm_table_text(table, pm_trial_thread(view->trial, outlier.thread)->host);
-        pm_table_text(table, view->events[outlier.event].name);
+        const PmView *blamed = view;
+        for (; blamed->next && outlier.event >= blamed->n_events; blamed = blamed->next)
+            outlier.event -= blamed->n_events;
+        pm_table_text(table, blamed->events[outlier.event].name);
+        if (view->next)
+            pm_table_text(table, blamed->metric->name);
+    }
+    return table;
+}
+
+typedef struct {
+    size_t size, lowest_thread;
+    double cluster; /* NAN above the cut */
+} Branch;
+
+PmTable *pm_cluster_dendrogram_table(const PmView *view, const PmClustering *clustering)
+{
+    const PmHierarchy *tree = clustering->hierarchy;
+    PmTable *table = pm_table_new("dendrogram");
+    pm_table_columns(table, PM_NUMBER, "node,left,right,height,size,cluster,left_rank,right_rank");
+    table->plot_data = pm_table_new("leaves");
+    pm_table_columns(table->plot_data, PM_NUMBER, "rank,thread,size,cluster");
+    g_autofree Branch *branches = g_new0(Branch, 2 * tree->leaves);
+    for (size_t t = tree->threads; t-- > 0;) {
+        Branch *leaf = &branches[tree->leaf_of[t]];
+        *leaf = (Branch){leaf->size + 1, t, pm_cluster_number(clustering, clustering->labels[t])};
+    }
+    for (size_t i = 0; i < tree->leaves; i++) {
+        pm_table_put_thread(table->plot_data, view->trial, branches[i].lowest_thread);
+        pm_table_put(table->plot_data, (double)branches[i].size, branches[i].cluster);
+    }
+    for (size_t node = tree->leaves; node + 1 < 2 * tree->leaves; node++) {
+        PmMerge merge = tree->merges[node - tree->leaves];
+        Branch left = branches[merge.left], right = branches[merge.right];
+        branches[node] = (Branch){left.size + right.size, MIN(left.lowest_thread, right.lowest_thread),
+                                  left.cluster == right.cluster ? left.cluster : NAN};
+        pm_table_put(table, (double)node, (double)merge.left, (double)merge.right, merge.height,
+                     (double)branches[node].size, branches[node].cluster,
+                     pm_trial_thread(view->trial, left.lowest_thread)->rank,
+                     pm_trial_thread(view->trial, right.lowest_thread)->rank);
     }
     return table;
 }
@@ -158,7 +241,8 @@ PmTable *pm_cluster_plane_table(const PmView *view, const PmClustering *clusteri
             outliers && next < outliers->len && g_array_index(outliers, PmOutlier, next).thread == t;
         next += outlier;
         pm_table_put_thread(table, view->trial, t);
-        pm_table_put(table, clustering->labels[t] + 1.0, plane ? pm_matrix_row(plane, t)[0] : 0,
+        pm_table_put(table, pm_cluster_number(clustering, clustering->labels[t]),
+                     plane ? pm_matrix_row(plane, t)[0] : 0,
                      plane && plane->columns > 1 ? pm_matrix_row(plane, t)[1] : 0, outlier);
     }
     table->plot_data = pm_table_new("variance");

@@ -1,19 +1,12 @@
 #include "mining/clustering.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/notes.h"
 #include "core/progress.h"
 #include "core/text.h"
-#include "mining/groups.h"
-#include "mining/kmeans.h"
+#include "mining/methods.h"
 #include "mining/outliers.h"
-#include "mining/silhouette.h"
-
-enum {
-    USUAL_SCORES = 10
-};
 
 typedef struct {
     size_t size, lowest_member;
@@ -38,7 +31,7 @@ static void number_clusters(PmClustering *clustering, size_t threads)
         standings[clustering->labels[t]].size++;
         standings[clustering->labels[t]].lowest_member = t;
     }
-    qsort(standings, k, sizeof *standings, largest_first);
+    qsort(standings, k - clustering->has_noise, sizeof *standings, largest_first);
     g_autofree uint32_t *number_of = g_new(uint32_t, k);
     clustering->sizes = g_new(size_t, k);
     clustering->representatives = g_new(size_t, k);
@@ -49,6 +42,8 @@ static void number_clusters(PmClustering *clustering, size_t threads)
     }
     for (size_t t = 0; t < threads; t++) {
         clustering->labels[t] = number_of[clustering->labels[t]];
+        if (clustering->nearest)
+            clustering->nearest[t] = number_of[clustering->nearest[t]];
         size_t *representative = &clustering->representatives[clustering->labels[t]];
         /* Two threads of a pair are equally near; rounding must not choose between them. */
         if (clustering->distances[t] < clustering->distances[*representative] * (1 - 1e-9))
@@ -64,57 +59,6 @@ static void adopt_partition(PmClustering *clustering, PmPartition *partition, Pm
     for (size_t t = 0; t < share.total; t++)
         clustering->distances[t] = sqrt(clustering->distances[t]);
     number_clusters(clustering, share.total);
-}
-
-static void add_score(GArray *scores, const PmCoreset *coreset, const uint32_t *labels, size_t k,
-                      double inertia)
-{
-    size_t count = coreset->points->matrix->rows.count;
-    g_autofree uint32_t *sampled = g_new(uint32_t, count);
-    for (size_t i = 0; i < count; i++)
-        sampled[i] = labels[coreset->rows[i]];
-    g_array_append_vals(scores, &(PmClusterScore){k, inertia, pm_silhouette(coreset->points, sampled, k)}, 1);
-}
-
-static void score_each_k(PmClustering *clustering, const PmPoints *points, const PmCoreset *coreset,
-                         const PmClusterOptions *options, double inertia)
-{
-    size_t last = pm_count_distinct_rows(points->matrix, USUAL_SCORES);
-    clustering->scores = g_array_new(false, false, sizeof(PmClusterScore));
-    for (size_t k = 1; k <= MAX(last, clustering->k); k++) {
-        if (k == clustering->k) {
-            add_score(clustering->scores, coreset, clustering->labels, k, inertia);
-        } else if (k <= last) {
-            pm_progress_stage("scoring k = %zu", k);
-            g_autoptr(PmPartition) other = pm_kmeans(points, coreset, k, options->restarts, options->seed);
-            g_autofree uint32_t *labels =
-                pm_share_join(points->matrix->rows, g_steal_pointer(&other->labels), sizeof *labels);
-            add_score(clustering->scores, coreset, labels, k, other->inertia);
-        }
-    }
-}
-
-static bool partition_points(PmClustering *clustering, const PmFeatures *features,
-                             const PmClusterOptions *options, GError **error)
-{
-    size_t distinct = pm_count_distinct_rows(features->matrix, options->k);
-    if (distinct < options->k)
-        return pm_fail(error, "-k %zu is more than the %zu distinct thread%s; lower it, or leave it out",
-                       options->k, distinct, pm_plural(distinct));
-    pm_progress_stage("clustering");
-    g_autoptr(PmPoints) points = pm_points_new(features->matrix, NULL);
-    g_autoptr(PmCoreset) coreset = pm_coreset_new(points, options->k, options->seed);
-    g_autoptr(PmPartition) partition =
-        options->k ? pm_kmeans(points, coreset, options->k, options->restarts, options->seed)
-                   : pm_find_groups(points, coreset, features->magnitude, options->seed);
-    adopt_partition(clustering, partition, features->matrix->rows);
-    if (options->with_scores && clustering->chosen)
-        pm_note("k is chosen by how clearly groups stand apart, not by these scores; -k %zu may give less "
-                "inertia",
-                clustering->k);
-    if (options->with_scores)
-        score_each_k(clustering, points, coreset, options, partition->inertia);
-    return true;
 }
 
 /* Replaces the features by their scores, and notes the first two components' shares of the variance. */
@@ -139,7 +83,8 @@ static bool reduce(PmFeatures *features, PmComponents wanted, PmClustering *clus
 PmClustering *pm_cluster(const PmMatrix *values, const PmClusterOptions *options, GError **error)
 {
     pm_progress_stage("scaling");
-    g_autoptr(PmFeatures) features = pm_features_new(values, options->scale, error);
+    g_autoptr(PmFeatures) features =
+        pm_features_of_metrics(values, options->metric_ends, options->scale, error);
     if (!features)
         return NULL;
     g_autoptr(PmClustering) clustering = g_new0(PmClustering, 1);
@@ -153,8 +98,10 @@ PmClustering *pm_cluster(const PmMatrix *values, const PmClusterOptions *options
         pm_note("clustering on %zu principal component%s, with %.1f%% of the variance",
                 features->matrix->columns, pm_plural(features->matrix->columns), 100 * kept);
     }
-    if (!partition_points(clustering, features, options, error))
+    g_autoptr(PmPartition) partition = pm_divide_threads(clustering, features, options, error);
+    if (!partition)
         return NULL;
+    adopt_partition(clustering, partition, features->matrix->rows);
     if (options->with_plane && varies) {
         if (!reduced && !reduce(features, (PmComponents){.count = 2}, clustering, &kept, error))
             return NULL;
@@ -166,7 +113,7 @@ PmClustering *pm_cluster(const PmMatrix *values, const PmClusterOptions *options
         /* Blaming an event takes the events' own dimensions, which a projection has overwritten. */
         if (reduced) {
             pm_features_free(g_steal_pointer(&features));
-            features = pm_features_new(values, options->scale, error);
+            features = pm_features_of_metrics(values, options->metric_ends, options->scale, error);
         }
         if (!features)
             return NULL;
@@ -184,5 +131,7 @@ void pm_clustering_free(PmClustering *clustering)
     g_clear_pointer(&clustering->scores, g_array_unref);
     g_clear_pointer(&clustering->outliers, g_array_unref);
     g_clear_pointer(&clustering->plane, pm_matrix_free);
+    g_clear_pointer(&clustering->hierarchy, pm_hierarchy_free);
+    g_free(clustering->nearest);
     g_free(clustering);
 }

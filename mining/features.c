@@ -7,12 +7,23 @@
  * the result free of the unit. */
 #define LOG_FLOOR 1e-4
 
-static double log_floor(const PmMatrix *values)
+/* The columns of one metric. */
+typedef struct {
+    size_t first, count;
+} Span;
+
+static Span span_of(const GArray *ends, size_t metric, size_t columns)
+{
+    size_t first = metric ? g_array_index(ends, size_t, metric - 1) : 0;
+    return (Span){first, (ends ? g_array_index(ends, size_t, metric) : columns) - first};
+}
+
+static double log_floor(const PmMatrix *values, Span span)
 {
     g_autoptr(PmColumnRanges) ranges = pm_matrix_ranges(values);
     double total = 0;
-    for (size_t c = 0; c < values->columns; c++)
-        total += fabs(ranges->mean[c]);
+    for (size_t c = 0; c < span.count; c++)
+        total += fabs(ranges->mean[span.first + c]);
     return total > 0 ? LOG_FLOOR * total : 1;
 }
 
@@ -70,16 +81,43 @@ static double *column_factors(const PmMatrix *matrix, const PmColumnRanges *rang
     return factors;
 }
 
-static PmFeatures *scale_into(PmMatrix *matrix, const PmMatrix *values, PmScale scale)
+static void transform(PmMatrix *matrix, const PmMatrix *values, Span span, PmScale scale)
+{
+    double floor = scale == PM_SCALE_LOG ? log_floor(values, span) : 0;
+#pragma omp parallel for num_threads(pm_workers()) if (matrix->rows.count > 1024)
+    for (size_t row = 0; row < matrix->rows.count; row++)
+        transform_row(pm_matrix_row(values, row) + span.first, pm_matrix_row(matrix, row) + span.first,
+                      span.count, scale, floor);
+}
+
+/* Gives the threads a root mean square length of 1 in each metric. Equal variances would instead blow up the
+ * noise of a metric that hardly varies. */
+static void remove_units(const PmMatrix *matrix, const GArray *ends, double *factors)
+{
+    g_autofree double *origin = g_new0(double, matrix->columns);
+    g_autofree double *squares = g_new(double, matrix->columns);
+    pm_reduce(matrix->rows, matrix->columns, 0, fold_squared_deviations, &(SpreadJob){matrix, origin},
+              squares);
+    for (size_t m = 0; m < ends->len; m++) {
+        Span span = span_of(ends, m, matrix->columns);
+        double sum = 0;
+        for (size_t c = 0; c < span.count; c++)
+            sum += squares[span.first + c];
+        for (size_t c = 0; sum > 0 && c < span.count; c++)
+            factors[span.first + c] /= sqrt(sum / (double)matrix->rows.total);
+    }
+}
+
+static PmFeatures *scale_into(PmMatrix *matrix, const PmMatrix *values, const GArray *ends, PmScale scale)
 {
     size_t rows = matrix->rows.count, columns = matrix->columns;
-    double floor = scale == PM_SCALE_LOG ? log_floor(values) : 0;
-#pragma omp parallel for num_threads(pm_workers()) if (rows > 1024)
-    for (size_t row = 0; row < rows; row++)
-        transform_row(pm_matrix_row(values, row), pm_matrix_row(matrix, row), columns, scale, floor);
+    for (size_t m = 0; m < (ends ? ends->len : 1); m++)
+        transform(matrix, values, span_of(ends, m, columns), scale);
 
     g_autoptr(PmColumnRanges) ranges = pm_matrix_ranges(matrix);
     g_autofree double *factors = column_factors(matrix, ranges, scale);
+    if (ends && (scale == PM_SCALE_SQRT || scale == PM_SCALE_NONE))
+        remove_units(matrix, ends, factors);
     const double *mean = ranges->mean;
 #pragma omp parallel for num_threads(pm_workers()) if (rows > 1024)
     for (size_t row = 0; row < rows; row++) {
@@ -97,20 +135,30 @@ static PmFeatures *scale_into(PmMatrix *matrix, const PmMatrix *values, PmScale 
         features->varies[c] = factors[c] != 0;
         features->n_varying += features->varies[c];
         if (keeps_origin && features->varies[c])
-            features->magnitude = hypot(features->magnitude, mean[c]);
+            features->magnitude = hypot(features->magnitude, mean[c] * factors[c]);
     }
     return features;
 }
 
-PmFeatures *pm_features_new(const PmMatrix *values, PmScale scale, GError **error)
+PmFeatures *pm_features_of_metrics(const PmMatrix *values, const GArray *ends, PmScale scale, GError **error)
 {
     PmMatrix *matrix = pm_matrix_new(values->rows, values->columns, error);
-    return matrix ? scale_into(matrix, values, scale) : NULL;
+    return matrix ? scale_into(matrix, values, ends, scale) : NULL;
+}
+
+PmFeatures *pm_features_new(const PmMatrix *values, PmScale scale, GError **error)
+{
+    return pm_features_of_metrics(values, NULL, scale, error);
+}
+
+PmFeatures *pm_features_of_metrics_in_place(PmMatrix *values, const GArray *ends, PmScale scale)
+{
+    return scale_into(values, values, ends, scale);
 }
 
 PmFeatures *pm_features_in_place(PmMatrix *values, PmScale scale)
 {
-    return scale_into(values, values, scale);
+    return scale_into(values, values, NULL, scale);
 }
 
 void pm_features_free(PmFeatures *features)

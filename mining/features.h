@@ -23,8 +23,13 @@ typedef struct {
 
 PmFeatures *pm_features_new(const PmMatrix *values, PmScale scale, GError **error);
 
-/* The same in the memory of `values`, which it takes over. */
+/* For the columns of several metrics side by side. `ends` has, as size_t, the column after each metric's
+ * last; NULL is one metric. Each is scaled by itself and freed of its unit. */
+PmFeatures *pm_features_of_metrics(const PmMatrix *values, const GArray *ends, PmScale scale, GError **error);
+
+/* These do the same in the memory of `values`, which they take over. */
 PmFeatures *pm_features_in_place(PmMatrix *values, PmScale scale);
+PmFeatures *pm_features_of_metrics_in_place(PmMatrix *values, const GArray *ends, PmScale scale);
 
 void pm_features_free(PmFeatures *features);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmFeatures, pm_features_free)

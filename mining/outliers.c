@@ -99,8 +99,10 @@ GArray *pm_find_outliers(const PmClustering *clustering, const PmMatrix *feature
     for (size_t row = 0; row < share.count; row++) {
         PmOutlier outlier = {.thread = share.first + row};
         size_t cluster = clustering->labels[outlier.thread];
-        if (!is_beyond(&g_array_index(fences, Fence, cluster), clustering->distances[outlier.thread],
-                       pm_matrix_row(features, row), features->columns))
+        if (pm_cluster_is_noise(clustering, cluster))
+            cluster = clustering->nearest[outlier.thread];
+        else if (!is_beyond(&g_array_index(fences, Fence, cluster), clustering->distances[outlier.thread],
+                            pm_matrix_row(features, row), features->columns))
             continue;
         const double *point = pm_matrix_row(features, row),
                      *centre = centroids->mean + cluster * features->columns;

@@ -29,12 +29,19 @@ PmTable *pm_loadings_table(const PmPca *pca, const PmView *view, const PmFeature
     PmTable *table = pm_table_new("loadings");
     pm_table_columns(table, PM_EVENT, "event");
     add_component_columns(table, pca);
-    for (size_t event = 0; event < pca->columns; event++) {
-        if (!features->varies[event])
-            continue;
-        pm_table_text(table, view->events[event].name);
-        for (size_t i = 0; i < pca->count; i++)
-            pm_table_put(table, pca->axes[i * pca->columns + event]);
+    if (view->next)
+        pm_table_columns(table, PM_TEXT, "metric");
+    size_t column = 0;
+    for (const PmView *each = view; each; each = each->next) {
+        for (size_t event = 0; event < each->n_events; event++, column++) {
+            if (!features->varies[column])
+                continue;
+            pm_table_text(table, each->events[event].name);
+            for (size_t i = 0; i < pca->count; i++)
+                pm_table_put(table, pca->axes[i * pca->columns + column]);
+            if (view->next)
+                pm_table_text(table, each->metric->name);
+        }
     }
     return table;
 }

@@ -176,7 +176,9 @@ void pm_plot_centroids(PmScript *script, const PmTable *centroids)
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     for (size_t c = 0; c < clusters; c++) {
         size_t size = (size_t)pm_table_number_at(centroids->plot_data, c, "size");
-        g_ptr_array_add(labels, g_strdup_printf("%zu (%zu thread%s)", c + 1, size, pm_plural(size)));
+        double number = pm_table_number_at(means, c, "cluster");
+        g_ptr_array_add(labels, g_strdup_printf("%.0f (%s%zu thread%s)", number, number > 0 ? "" : "noise, ",
+                                                size, pm_plural(size)));
     }
     /* A terminal needs a line for each entry of the legend. */
     set_up_bars(script, (const char *const *)labels->pdata, clusters,
@@ -210,13 +212,19 @@ void pm_plot_centroids(PmScript *script, const PmTable *centroids)
 
 void pm_plot_loadings(PmScript *script, const PmTable *loadings)
 {
-    size_t components = MIN(pm_table_width(loadings) - 1, 2), total = pm_table_height(loadings), shown;
+    size_t components = MIN(pm_table_height(loadings->plot_data), 2), total = pm_table_height(loadings),
+           shown;
     g_autofree double *sizes = g_new0(double, total);
     for (size_t e = 0; e < total; e++)
         for (size_t pc = 0; pc < components; pc++)
             sizes[e] = hypot(sizes[e], pm_table_cell(loadings, e, pc + 1).number);
     g_autofree size_t *order = largest_of(sizes, total, MOST_EVENTS, &shown);
     g_auto(GStrv) names = pm_short_events(loadings, "event");
+    bool with_metric = pm_table_column(loadings, pm_table_width(loadings) - 1)->type == PM_TEXT;
+    for (size_t e = 0; with_metric && e < total; e++) {
+        g_autofree char *event = names[e], *metric = pm_printable(pm_table_text_at(loadings, e, "metric"));
+        names[e] = g_strdup_printf("%s: %s", event, metric);
+    }
     g_autofree const char **labels = pick_names(names, order, shown);
     set_up_bars(script, labels, shown, components);
     title_if_cut(script, shown, total, "loadings");

@@ -85,13 +85,14 @@ void pm_plot_clusters(PmScript *script, const PmTable *with_plane)
     g_autoptr(GArray) rows = set_up_cloud(script, plane, x, y, label);
 
     g_autoptr(GArray) sizes = g_array_new(false, true, sizeof(size_t));
+    size_t noise = 0;
     bool any_outlier = false;
     pm_script_begin_data(script, "outliers", 0);
     for (size_t row = 0, flag = pm_table_find(plane, "outlier"), ringed = 0; row < pm_table_height(plane);
          row++) {
         unsigned cluster = (unsigned)pm_table_cell(plane, row, label).number;
         g_array_set_size(sizes, MAX(sizes->len, cluster));
-        g_array_index(sizes, size_t, cluster - 1)++;
+        ++*(cluster ? &g_array_index(sizes, size_t, cluster - 1) : &noise);
         if (strcmp(with_plane->name, "outliers") == 0 && pm_table_cell(plane, row, flag).number != 0 &&
             ringed++ < 2000) {
             pm_script_row(script, pm_table_cell(plane, row, x).number, pm_table_cell(plane, row, y).number);
@@ -99,11 +100,11 @@ void pm_plot_clusters(PmScript *script, const PmTable *with_plane)
         }
     }
     pm_script_end_data(script);
-    for (size_t c = 0; c < sizes->len; c++) {
-        pm_script_begin_data(script, "cluster", c + 1);
+    for (size_t c = !noise; c <= sizes->len; c++) {
+        pm_script_begin_data(script, "cluster", c);
         for (size_t i = 0; i < rows->len; i++) {
             size_t row = g_array_index(rows, size_t, i);
-            if (pm_table_cell(plane, row, label).number == (double)(c + 1))
+            if (pm_table_cell(plane, row, label).number == (double)c)
                 pm_script_row(script, pm_table_cell(plane, row, x).number,
                               pm_table_cell(plane, row, y).number);
         }
@@ -119,6 +120,10 @@ void pm_plot_clusters(PmScript *script, const PmTable *with_plane)
         pm_script_layer(script, "$cluster%zu with points pt %d ps %g %s %s", c + 1, pm_symbol(c),
                         point_size(size), pm_colour(c), c < MOST_IN_LEGEND ? title : "notitle");
     }
+    if (noise)
+        pm_script_layer(script,
+                        "$cluster0 with points pt 2 ps %g lw 2 " PM_GREY " title 'noise: %zu thread%s'",
+                        point_size(noise), noise, pm_plural(noise));
     if (any_outlier)
         pm_script_layer(script, "$outliers0 with points pt 6 ps 2 lc rgb '#000000' title 'outlier'");
 }

@@ -39,6 +39,34 @@ void pm_plot_scores_by_k(PmScript *script, const PmTable *scores)
                         pm_colour(1));
 }
 
+void pm_plot_scores_by_eps(PmScript *script, const PmTable *scores)
+{
+    size_t rows = pm_table_height(scores);
+    double most_clusters = 1, most_noise = 1, chosen = 0;
+    pm_script_begin_data(script, "scores", 0);
+    for (size_t row = 0; row < rows; row++) {
+        double k = pm_table_number_at(scores, row, "k"), noise = pm_table_number_at(scores, row, "noise");
+        pm_script_row(script, (double)row, k, noise, pm_table_number_at(scores, row, "eps"));
+        most_clusters = fmax(most_clusters, k);
+        most_noise = fmax(most_noise, noise);
+        chosen += pm_table_number_at(scores, row, "chosen") * (double)row;
+    }
+    pm_script_end_data(script);
+    pm_script_labels(script, "eps (scaled space)", "clusters");
+    pm_script_line(script, "set border 11\nset key outside center top horizontal");
+    pm_script_line(script, "set xrange [-0.5:%zu.5]\nset yrange [0:%g]\nset ytics %g", rows - 1,
+                   1.05 * most_clusters, ceil(most_clusters / 10));
+    pm_script_line(script, "set y2label 'threads that are noise'\nset y2tics nomirror\nset y2range [0:%g]",
+                   1.05 * fmax(most_noise, 5));
+    pm_script_line(script, "set arrow from %g, graph 0 to %g, graph 1 nohead dt 2 lw 1.5 " PM_GREY, chosen,
+                   chosen);
+    pm_script_layer(script, "NaN with lines dt 2 lw 1.5 " PM_GREY " title 'chosen'");
+    pm_script_layer(script, "$scores0 using 1:2:xtic(4) with linespoints lw 2 pt 7 %s title 'clusters'",
+                    pm_colour(0));
+    pm_script_layer(script, "$scores0 using 1:3 axes x1y2 with linespoints lw 2 pt 5 %s title 'noise'",
+                    pm_colour(1));
+}
+
 void pm_plot_scree(PmScript *script, const PmTable *variance)
 {
     size_t shown =

@@ -44,6 +44,7 @@ void pm_plot_against_key(PmScript *script, const PmTable *metadata);
 
 /* criteria.c */
 void pm_plot_scores_by_k(PmScript *script, const PmTable *scores);
+void pm_plot_scores_by_eps(PmScript *script, const PmTable *scores);
 void pm_plot_scree(PmScript *script, const PmTable *variance);
 
 /* heat_maps.c */
@@ -66,6 +67,11 @@ void pm_plot_thread_bars(PmScript *script, const PmTable *stacks);
 /* icicle.c */
 void pm_plot_icicle(PmScript *script, const PmTable *tree);
 void pm_plot_calls(PmScript *script, const PmTable *calls);
+/* dendrogram.c */
+void pm_plot_dendrogram(PmScript *script, const PmTable *dendrogram);
+
+/* process_grid.c */
+void pm_plot_topology(PmScript *script, const PmTable *topology);
 
 /* clouds.c */
 void pm_plot_clusters(PmScript *script, const PmTable *with_plane);
