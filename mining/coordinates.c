@@ -168,11 +168,15 @@ PmTopology *pm_topology_recorded(const PmTrial *trial)
 {
     g_autoptr(GPtrArray) names = list_names(trial, SUFFIX);
     g_autoptr(GPtrArray) usable = g_ptr_array_new();
+    g_autoptr(GPtrArray) stems = list_names(trial, " Column");
+    size_t tuples = names->len;
+    for (size_t i = 0; i < stems->len; i++)
+        g_ptr_array_add(names, g_strconcat(stems->pdata[i], " Column,", stems->pdata[i], " Row", NULL));
     g_ptr_array_add(names, g_strdup(CRAY_KEYS));
     Reading best = {0};
     for (size_t i = 0; i < names->len; i++) {
         g_autoptr(GError) fault = NULL;
-        Reading reading = read_topology(trial, names->pdata[i], i + 1 < names->len, &fault);
+        Reading reading = read_topology(trial, names->pdata[i], i < tuples, &fault);
         g_autoptr(PmTopology) unused = reading.topology;
         if (fault)
             pm_warn("%s", fault->message);
@@ -187,7 +191,7 @@ PmTopology *pm_topology_recorded(const PmTrial *trial)
     if (!best.topology)
         return NULL;
     g_autofree char *choices = pm_join_some(usable, 8);
-    pm_note("placing threads by the recorded coordinates %s%s%s", best.topology->name,
+    pm_note("placing threads by the recorded coordinates '%s'%s%s", best.topology->name,
             usable->len > 1 ? "; --coords chooses from " : "", usable->len > 1 ? choices : "");
     return accept_reading(trial, best);
 }

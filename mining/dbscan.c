@@ -42,7 +42,7 @@ PmDensity *pm_density_new(const PmMicroClusters *micro, size_t min_points)
         size_t own = micro->of_thread[t];
         spans[t] = fmin(density->reaches[own], 2 * micro->radii[own]);
     }
-    density->least_eps = pm_round_eps(gsl_stats_median(spans, 1, micro->threads));
+    density->least_eps = pm_round_eps(KNEE_MARGIN * gsl_stats_median(spans, 1, micro->threads));
     return density;
 }
 

@@ -14,11 +14,9 @@
 enum {
     USUAL_SCORES = 10,
     USUAL_MIN_POINTS = 5,
+    SPARE_CUTS = 8,
     EPS_STEPS = 4, /* scored on either side of the eps in use, each a factor of the root of 2 */
 };
-
-/* A cut agrees with the groups that stand apart if no more than this part of a cluster is foreign. */
-#define MOST_FOREIGN 0.05
 
 typedef struct {
     PmClustering *clustering;
@@ -107,38 +105,40 @@ static PmPartition *by_kmeans(const Job *job)
     return groups;
 }
 
-/* True if each group makes up nearly all of one cluster of the cut into as many. */
-static bool cut_agrees(const PmHierarchy *hierarchy, const uint32_t *groups, size_t k)
+/* The pairs of threads that are together in the groups or in the cut, but not in both. */
+static double count_disputed_pairs(const PmHierarchy *hierarchy, size_t k, const uint32_t *group_of,
+                                   size_t groups)
 {
     g_autofree uint32_t *cut = pm_hierarchy_cut(hierarchy, k);
-    g_autofree size_t *shared = g_new0(size_t, k * k);
+    g_autofree double *in_cluster = g_new0(double, k + groups + k * groups);
+    double *in_group = in_cluster + k, *in_both = in_group + groups, disputed = 0;
     for (size_t t = 0; t < hierarchy->threads; t++)
-        shared[groups[t] * k + cut[t]]++;
-    for (size_t g = 0; g < k; g++) {
-        size_t most = 0, cluster_size = 0, *row = shared + g * k;
-        for (size_t c = 0; c < k; c++)
-            most = row[c] > row[most] ? c : most;
-        for (size_t other = 0; other < k; other++)
-            cluster_size += shared[other * k + most];
-        if ((double)row[most] < (1 - MOST_FOREIGN) * (double)cluster_size)
-            return false;
-    }
-    return true;
+        disputed +=
+            in_cluster[cut[t]]++ + in_group[group_of[t]]++ - 2 * in_both[cut[t] * groups + group_of[t]]++;
+    return disputed;
 }
 
+/* The cut that is most like the groups that stand apart, by Rand's index. Heights alone cannot say "one
+ * group", and their largest gap is nearly always the last. */
 static size_t choose_cut(const Job *job)
 {
     const PmHierarchy *hierarchy = job->clustering->hierarchy;
     g_autoptr(PmPartition) groups =
         pm_find_groups(job->points, job->coreset, job->magnitude, job->options->seed);
     g_autofree uint32_t *labels = join_copy(job, groups->labels, sizeof *labels);
-    size_t k = MIN(groups->k, hierarchy->leaves);
-    if (k == groups->k && cut_agrees(hierarchy, labels, k))
-        return k;
-    pm_note("the tree is cut into %zu clusters, since so many groups stand clearly apart, but it divides the "
-            "threads in another way; --method kmeans shows those groups, and -k cuts elsewhere",
-            k);
-    return k;
+    size_t best = 1;
+    double fewest = INFINITY;
+    for (size_t k = 1; k <= MIN(2 * groups->k + SPARE_CUTS, hierarchy->leaves) && fewest > 0; k++) {
+        double disputed = count_disputed_pairs(hierarchy, k, labels, groups->k);
+        best = disputed < fewest ? k : best;
+        fewest = fmin(fewest, disputed);
+    }
+    if (fewest > 0)
+        pm_note(
+            "no cut of the tree gives just the %zu groups that stand clearly apart, which --method kmeans "
+            "shows; -k %zu comes nearest",
+            groups->k, best);
+    return best;
 }
 
 static PmPartition *by_hierarchy(const Job *job, GError **error)

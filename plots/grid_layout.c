@@ -101,12 +101,14 @@ PmGridLayout *pm_grid_layout_new(const PmTable *topology, size_t most_cells, siz
     for (size_t i = 0; i < layout->spots->len; i++) {
         PmSpot *spot = &g_array_index(layout->spots, PmSpot, i);
         size_t cell[AXES], part[AXES] = {spot->x % layout->split[0], spot->x / layout->split[0], 0};
+        bool at_edge = false;
         for (size_t axis = 0; axis < AXES; axis++) {
             size_t place = (size_t)(coordinate(topology, spot->row, axis) - layout->low[axis]);
             cell[axis] = (place * layout->split[axis] + part[axis]) / layout->block[axis];
+            at_edge |= layout->block[axis] > 1 && (place == 0 || place + 1 == (size_t)layout->extent[axis]);
         }
         PmSpot corner = pm_tile_corner(layout, cell[2]);
-        *spot = (PmSpot){spot->row, corner.x + cell[0], corner.y + cell[1]};
+        *spot = (PmSpot){spot->row, corner.x + cell[0], corner.y + cell[1], at_edge};
     }
     g_array_sort(layout->spots, line_by_line);
     return layout;

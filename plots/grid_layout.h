@@ -4,8 +4,9 @@
 #include "core/table.h"
 
 typedef struct {
-    size_t row;  /* of the table */
-    size_t x, y; /* in the picture's cells */
+    size_t row;   /* of the table */
+    size_t x, y;  /* in the picture's cells */
+    bool at_edge; /* of the grid, along an axis that is drawn in blocks */
 } PmSpot;
 
 /* The arrays hold x, y and z. */

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const PmTable *table;
     const PmGridLayout *layout;
-    bool of_event, coarse;
+    bool of_event, coarse, threaded;
     GArray *sizes;        /* of the clusters, by their number */
     GArray *cells, *rare; /* of Cell */
 } Picture;
@@ -44,21 +44,25 @@ static size_t size_of(const Picture *picture, size_t cluster)
     return g_array_index(picture->sizes, size_t, cluster);
 }
 
-/* The largest value of a cell's threads, or their commonest cluster. `votes` is all 0, and is left so. */
+/* The largest value of a cell's threads, or their commonest cluster. At the grid's edge only the outermost
+ * vote, or a boundary one place wide would vanish. `votes` is all 0, and is left so. */
 static double sum_up(Picture *picture, const PmSpot *spots, size_t count, size_t *votes)
 {
     double largest = -INFINITY;
     size_t commonest = cluster_at(picture, spots[0].row);
+    bool at_edge = false;
+    for (size_t i = 0; i < count; i++)
+        at_edge |= spots[i].at_edge;
     for (size_t i = 0; i < count; i++) {
         size_t cluster = cluster_at(picture, spots[i].row);
-        votes[cluster]++;
+        votes[cluster] += !at_edge || spots[i].at_edge;
         commonest = votes[cluster] > votes[commonest] ? cluster : commonest;
         if (picture->of_event)
             largest = fmax(largest, pm_table_cell(picture->table, spots[i].row, VALUE_COLUMN).number);
     }
     for (size_t i = 0; i < count; i++) {
         size_t cluster = cluster_at(picture, spots[i].row);
-        if (votes[cluster] && cluster != commonest && size_of(picture, cluster) <= MOST_MARKED)
+        if (cluster != commonest && size_of(picture, cluster) <= MOST_MARKED)
             g_array_append_vals(picture->rare, &(Cell){spots[i], 1, (double)cluster}, 1);
         votes[cluster] = 0;
     }
@@ -83,7 +87,7 @@ static void fill_cells(Picture *picture, bool joins_runs)
     }
 }
 
-/* x, y, half the length, value and rank of the cells with this value, or of all for NAN. */
+/* x, y, half the length, value, rank and thread of the cells with this value, or of all for NAN. */
 static size_t write_cells(PmScript *script, const Picture *picture, const char *name, const GArray *cells,
                           double value)
 {
@@ -95,7 +99,8 @@ static size_t write_cells(PmScript *script, const Picture *picture, const char *
         if (!isnan(value) && cell.value != value)
             continue;
         pm_script_row(script, (double)cell.spot.x + half - 0.5, (double)cell.spot.y, half, cell.value,
-                      pm_table_cell(picture->table, cell.spot.row, 0).number);
+                      pm_table_cell(picture->table, cell.spot.row, 0).number,
+                      pm_table_cell(picture->table, cell.spot.row, 1).number);
         written++;
     }
     pm_script_end_data(script);
@@ -174,7 +179,7 @@ static void set_title(PmScript *script, const Picture *picture, const char *key)
     const char *what = picture->of_event ? picture->table->series_label : "clusters";
     const char *coarse = picture->of_event ? ": the largest in each block" : ": the commonest in each block";
     pm_script_line(script, "set title %s",
-                   pm_script_quote(script, "%s, %s%s%s", what, picture->table->count_label,
+                   pm_script_quote(script, "%s on %s%s%s", what, picture->table->count_label,
                                    picture->coarse ? coarse : "", key));
 }
 
@@ -191,9 +196,9 @@ static void draw_places(PmScript *script, const Picture *picture, const char *da
                     0.5 * (double)layout->split[0], 0.5 * (double)layout->split[1]);
     if (MAX(layout->width, layout->height) <= MOST_NUMBERED_SIDE)
         pm_script_layer(script,
-                        "$cells0 using 1:2:(sprintf('%%.0f', $5)):(%s ? 0xffffff : 0) with labels font ',8' "
+                        "$cells0 using 1:2:(sprintf(%s)):(%s ? 0xffffff : 0) with labels font ',8' "
                         "textcolor rgb variable notitle",
-                        dark);
+                        picture->threaded ? "'%.0f,%.0f', $5, $6" : "'%.0f', $5", dark);
 }
 
 static void write_places(PmScript *script, const Picture *picture)
@@ -278,9 +283,11 @@ void pm_plot_topology(PmScript *script, const PmTable *topology)
     g_autoptr(GArray) cells = g_array_new(false, false, sizeof(Cell));
     g_autoptr(GArray) rare = g_array_new(false, false, sizeof(Cell));
     bool coarse = layout->block[0] > 1 || layout->block[1] > 1 || layout->block[2] > 1;
-    Picture picture = {topology, layout, pm_table_width(topology) > VALUE_COLUMN, coarse, sizes, cells, rare};
+    Picture picture = {topology, layout, pm_table_width(topology) > VALUE_COLUMN, coarse, false, sizes,
+                       cells,    rare};
     for (size_t row = 0; row < pm_table_height(topology); row++) {
         size_t cluster = cluster_at(&picture, row);
+        picture.threaded |= pm_table_cell(topology, row, 1).number != 0;
         g_array_set_size(sizes, MAX(sizes->len, (unsigned)cluster + 1));
         g_array_index(sizes, size_t, cluster)++;
     }

@@ -59,6 +59,10 @@ static void test_options_and_other_inputs(void)
     expect_as_serial(3, "cluster data/scaling/p64 -k 3 --pca 4 --ranks 0-40 --show outliers");
     expect_as_serial(2, "correlate data/scaling/p32 --method spearman --show matrix");
     expect_as_serial(3, "cluster data/packed/p08.ppk --show centroids");
+    expect_as_serial(3, "cluster data/scaling/p64 --method ward --show dendrogram");
+    expect_as_serial(3, "cluster data/scaling/p64 --method dbscan --show outliers");
+    expect_as_serial(2, "cluster data/scaling/p64 --grid-event refine_mesh");
+    expect_as_serial(3, "cluster data/counters -m all -k 2");
     shell("perfmine import runs.db data/scaling");
     expect_as_serial(3, "profile runs.db --where 'cores>8'");
     expect_as_serial(3, "cluster runs.db://p64 --ranks 5-60");
