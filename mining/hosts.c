@@ -29,7 +29,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hosts, clear_hosts)
 static Hosts find_hosts(const PmTrial *trial)
 {
     size_t threads = trial->threads->len;
-    Hosts hosts = {g_ptr_array_new(), g_new(uint32_t, threads), g_new0(size_t, threads)};
+    Hosts hosts = {g_ptr_array_new(), g_new0(uint32_t, threads), g_new0(size_t, threads)};
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     for (size_t t = 0; t < threads; t++) {
         void *name = (void *)pm_trial_thread(trial, t)->host;
