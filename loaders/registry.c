@@ -3,6 +3,7 @@
 #include "core/text.h"
 
 #define FORMATS(X) \
+    X(pm_loader_cube) \
     X(pm_loader_tau_ppk) \
     X(pm_loader_tau_text) \
     X(pm_loader_tau_xml) \

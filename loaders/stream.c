@@ -1,6 +1,7 @@
 #include "loaders/stream.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -13,25 +14,32 @@ enum {
 
 struct PmStream {
     gzFile file;
+    PmFile whole; /* that of `file`, if it can seek and is read from its start; else -1 */
     char *name, *fault;
     char *buffer;
     size_t capacity, start, end, offset;
     bool ended;
 };
 
-PmStream *pm_stream_open(const char *path, GError **error)
+PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error)
 {
-    bool piped = strcmp(path, "-") == 0;
-    gzFile file = piped ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
-    if (!file) {
-        pm_fail(error, "%s: cannot be read: %s", path, g_strerror(errno));
+    if (file < 0) {
+        pm_fail(error, "%s: cannot be read: %s", name, g_strerror(errno));
         return NULL;
     }
     PmStream *stream = g_new0(PmStream, 1);
-    stream->file = file;
-    stream->name = g_strdup(piped ? "standard input" : path);
+    stream->whole = lseek(file, 0, SEEK_CUR) == 0 ? file : -1;
+    stream->file = gzdopen(file, "rb");
+    stream->name = g_strdup(name);
     stream->buffer = g_malloc0(1);
     return stream;
+}
+
+PmStream *pm_stream_open(const char *path, GError **error)
+{
+    if (strcmp(path, "-") == 0)
+        return pm_stream_adopt(dup(STDIN_FILENO), "standard input", error);
+    return pm_stream_adopt(open(path, O_RDONLY | O_CLOEXEC), path, error);
 }
 
 void pm_stream_free(PmStream *stream)
@@ -109,6 +117,35 @@ const void *pm_stream_take(PmStream *stream, size_t count)
 size_t pm_stream_offset(const PmStream *stream)
 {
     return stream->offset;
+}
+
+bool pm_stream_is_gzipped(const PmStream *stream)
+{
+    return !gzdirect(stream->file);
+}
+
+PmFile pm_stream_to_file(PmStream *stream, GError **error)
+{
+    enum {
+        SMALL_BYTES = 4 << 20
+    };
+    if (stream->whole >= 0 && !pm_stream_is_gzipped(stream)) {
+        PmFile same = dup(stream->whole);
+        if (same < 0)
+            pm_fail(error, "%s: cannot be read: %s", stream->name, g_strerror(errno));
+        return same;
+    }
+    size_t length;
+    const char *bytes = pm_stream_peek(stream, SMALL_BYTES, &length);
+    PmFile copy = pm_scratch_open(stream->ended ? length : UINT64_MAX, stream->name, error);
+    while (copy >= 0 && length && pm_scratch_write(copy, bytes, length, stream->name, error)) {
+        pm_stream_skip(stream, length);
+        bytes = pm_stream_peek(stream, 1, &length);
+    }
+    if (copy < 0 || (!length && pm_stream_check(stream, error)))
+        return copy;
+    close(copy);
+    return -1;
 }
 
 bool pm_stream_check(const PmStream *stream, GError **error)

@@ -5,12 +5,17 @@
  */
 #pragma once
 
-#include "core/error.h"
+#include <string.h>
+
+#include "loaders/scratch.h"
 
 typedef struct PmStream PmStream;
 
 /* "-" is standard input. */
 PmStream *pm_stream_open(const char *path, GError **error);
+
+/* Takes the file over, and reads from where it stands. Fails with errno's text if it is -1. */
+PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error);
 void pm_stream_free(PmStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmStream, pm_stream_free)
 
@@ -27,8 +32,20 @@ const void *pm_stream_take(PmStream *stream, size_t count);
 /* The bytes passed so far, after unpacking. */
 size_t pm_stream_offset(const PmStream *stream);
 
+bool pm_stream_is_gzipped(const PmStream *stream);
+
+/* In place of reading the stream: a file of its content for pm_read_at, or -1. What is piped or gzipped is
+ * copied to a scratch file. */
+PmFile pm_stream_to_file(PmStream *stream, GError **error);
+
 /* Fails if a read has failed, replacing any error that the missing data has caused since. */
 bool pm_stream_check(const PmStream *stream, GError **error);
+
+/* True if the bytes start with the header of a tar file. */
+static inline bool pm_is_tar(const char *bytes, size_t length)
+{
+    return length >= 262 && memcmp(bytes + 257, "ustar", 5) == 0 && memchr(bytes, '\0', 257);
+}
 
 /* The length of a UTF-8 byte-order mark at the start of `text`, or 0. */
 static inline size_t pm_bom_length(const char *text)

@@ -155,6 +155,15 @@ static bool is_size(const char *key)
            !pm_has_word(key, "cache|memory|world|comm|mpi|procs|threads|ranks|cores|nodes|tasks");
 }
 
+/* A topology's NAME Size, such as (4,4,4), follows from the count and the nodes that a job was given. */
+static bool is_topology(const Variation *variation)
+{
+    const char *value = !variation->one   ? variation->last
+                        : *variation->one ? variation->one
+                                          : variation->other;
+    return value && *value == '(' && g_str_has_suffix(variation->key, " Size");
+}
+
 /* Results differ between any two repeats. They have a name that says so, or fractions that never recur. */
 static bool is_setting(const Variation *variation)
 {
@@ -179,6 +188,8 @@ void pm_warn_of_mixed_settings(const GPtrArray *all_series, const char *by, bool
             continue;
         for (size_t s = 0; s < all_series->len; s++)
             examine_series(all_series->pdata[s], &variation);
+        if (is_topology(&variation))
+            continue;
         if (variation.one && is_setting(&variation))
             g_array_append_val(differing, variation);
         if (!variation.one && variation.last && is_size(variation.key) && !size_named) {
