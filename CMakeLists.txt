@@ -20,6 +20,7 @@ find_package(GSL 2.5 REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.56)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.26)
+pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
 
@@ -57,7 +58,7 @@ target_include_directories(perfmine_library SYSTEM PUBLIC ${GSL_INCLUDE_DIRS})
 # GSL::gsl would bring gslcblas, which is many times slower than OpenBLAS.
 target_link_libraries(perfmine_library PUBLIC PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${GSL_LIBRARY}
                       PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MUPARSER PkgConfig::SQLITE ZLIB::ZLIB
-                      EXPAT::EXPAT OpenMP::OpenMP_C m)
+                      EXPAT::EXPAT PkgConfig::ARCHIVE OpenMP::OpenMP_C m)
 
 add_library(perfmine_commands OBJECT ${command_sources})
 target_compile_definitions(perfmine_commands PRIVATE PM_VERSION="${PROJECT_VERSION}")

@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 
 #include "core/notes.h"
+#include "core/peers.h"
 #include "core/text.h"
+#include "loaders/archive.h"
 #include "loaders/naming.h"
 #include "loaders/rank_names.h"
 
@@ -16,6 +18,7 @@ typedef struct {
     GHashTable *visited; /* by device and inode, which also ends link loops */
     GHashTable *partial; /* the places of directories whose files were named one by one */
     GPtrArray *unread;   /* the files of a study that hold no trial */
+    GPtrArray *archives; /* those of them that are tar files */
     unsigned revisits;
 } Search;
 
@@ -24,6 +27,7 @@ static void free_place(void *data)
     PmPlace *place = data;
     g_clear_pointer(&place->listing, pm_listing_free);
     g_clear_pointer(&place->rank_files, g_array_unref);
+    g_clear_pointer(&place->stream, pm_stream_free);
     if (place->listed)
         place->listed->free(place->listed);
     g_free(place->path);
@@ -77,11 +81,21 @@ static const PmLoader *owner_of_any(const Search *search, const GPtrArray *names
     return NULL;
 }
 
+/* A format of its own may be a tar file too. */
+static bool is_archive(const char *path, PmStream *stream)
+{
+    size_t length;
+    const char *start = pm_stream_peek(stream, 512, &length);
+    return pm_is_tar(start, length) && !pm_loader_for_file(path, stream, PM_MATCH_LIKELY);
+}
+
 static bool consider_file(Search *search, const char *path, GError **error)
 {
-    g_autoptr(PmStream) stream = pm_stream_open(path, error);
+    g_autoptr(PmStream) stream = pm_stream_open_start(path, error);
     if (!stream)
         return false;
+    if (is_archive(path, stream) && !pm_archive_find(path))
+        g_ptr_array_add(search->archives, g_strdup(path));
     const PmLoader *loader = pm_loader_for_file(path, stream, PM_MATCH_LIKELY);
     if (search->forced)
         loader = search->forced->probe(stream) != PM_MATCH_NO ? search->forced : NULL;
@@ -107,7 +121,7 @@ static GPtrArray *enter_directory(Search *search, const char *path, bool named, 
         if (owner && (owner->owns_folders || owner->owns_entry(names->pdata[i])))
             continue;
         g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
-        if (!owner || g_file_test(inner, G_FILE_TEST_IS_DIR))
+        if (!owner || pm_path_type(inner) == S_IFDIR)
             g_ptr_array_add(paths, g_steal_pointer(&inner));
     }
     g_ptr_array_sort(paths, pm_compare_natural_items);
@@ -126,7 +140,7 @@ static bool walk_study(Search *search, const char *top, GError **error)
         g_ptr_array_remove_index(pending, pending->len - 1);
         bool named = strcmp(path, top) == 0;
         struct stat status;
-        if (stat(path, &status) != 0 || !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode))) {
+        if (!pm_path_status(path, &status) || !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode))) {
             g_ptr_array_add(search->unread, g_steal_pointer(&path));
         } else if (!named && !first_visit(search, path, &status)) {
             continue;
@@ -144,12 +158,41 @@ static bool walk_study(Search *search, const char *top, GError **error)
     return true;
 }
 
+static bool found_profiles(const Search *search, unsigned first)
+{
+    for (unsigned i = first; i < search->places->len; i++)
+        if (!((PmPlace *)search->places->pdata[i])->loader->tabular)
+            return true;
+    return false;
+}
+
+/* Archives beside profiles are mostly copies of them, so they count only where there are none. */
+static bool walk_archives(Search *search, unsigned first, GError **error)
+{
+    unsigned tables_end = search->places->len;
+    if (found_profiles(search, first))
+        return true;
+    for (size_t i = 0; i < search->archives->len; i++) {
+        const char *path = search->archives->pdata[i];
+        unsigned position;
+        if (g_ptr_array_find_with_equal_func(search->unread, path, g_str_equal, &position))
+            g_ptr_array_remove_index_fast(search->unread, position);
+        g_autoptr(PmStream) stream = pm_stream_open(path, error);
+        if (!stream || !pm_archive_mount(path, stream, true, error) || !walk_study(search, path, error))
+            return false;
+    }
+    /* The same goes for tables. */
+    while (tables_end > first && search->places->len > tables_end && !found_profiles(search, first)) {
+        g_ptr_array_add(search->unread, g_strdup(((PmPlace *)search->places->pdata[tables_end])->path));
+        g_ptr_array_remove_index(search->places, tables_end);
+    }
+    return true;
+}
+
 /* Tables beside profiles are mostly results, and would count the same runs again. */
 static void prefer_profiles(Search *search, unsigned first)
 {
-    bool has_profiles = false;
-    for (unsigned i = first; i < search->places->len; i++)
-        has_profiles |= !((PmPlace *)search->places->pdata[i])->loader->tabular;
+    bool has_profiles = found_profiles(search, first);
     for (unsigned i = search->places->len; has_profiles && i > first; i--) {
         PmPlace *place = search->places->pdata[i - 1];
         if (place->loader->tabular) {
@@ -163,7 +206,8 @@ static bool add_study(Search *search, const char *path, GError **error)
 {
     unsigned first = search->places->len, revisits = search->revisits;
     g_ptr_array_set_size(search->unread, 0);
-    if (!walk_study(search, path, error))
+    g_ptr_array_set_size(search->archives, 0);
+    if (!walk_study(search, path, error) || !walk_archives(search, first, error))
         return false;
     pm_gather_ranks(search->places, first, search->unread);
     prefer_profiles(search, first);
@@ -236,13 +280,24 @@ static void add_listed(Search *search, const char *input, const GPtrArray *trial
     }
 }
 
+static bool add_file(Search *search, const char *path, bool is_regular, GError **error)
+{
+    /* A failure is met again in loading, where --skip-damaged applies. */
+    g_autoptr(PmStream) stream = is_regular || pm_peer_count() == 1 ? pm_stream_open(path, NULL) : NULL;
+    if (stream && is_archive(path, stream)) {
+        const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+        return pm_archive_mount(name, stream, is_regular, error) && add_study(search, name, error);
+    }
+    add_place(search, path, search->forced, false)->stream = is_regular ? NULL : g_steal_pointer(&stream);
+    return true;
+}
+
 static bool add_input(Search *search, const char *path, GError **error)
 {
     if (strcmp(path, "-") == 0) {
         if (!g_hash_table_add(search->visited, g_strdup(path)))
             return pm_fail_usage(error, "standard input can be read only once; give - once");
-        add_place(search, path, search->forced, false);
-        return true;
+        return add_file(search, path, false, error);
     }
     GError *fault = NULL;
     g_autoptr(GPtrArray) listed = search->lister(path, &fault);
@@ -262,10 +317,9 @@ static bool add_input(Search *search, const char *path, GError **error)
     bool is_folder = S_ISDIR(status.st_mode);
     if (is_folder && !(owner && holds_entries_of(owner, path)))
         return add_study(search, path, error);
-    if (owner)
-        add_part(search, path, name, owner, is_folder);
-    else
-        add_place(search, path, search->forced, false);
+    if (!owner)
+        return add_file(search, path, S_ISREG(status.st_mode), error);
+    add_part(search, path, name, owner, is_folder);
     return true;
 }
 
@@ -317,7 +371,8 @@ GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
-    Search search = {forced, lister, places, visited, partial, unread, 0};
+    g_autoptr(GPtrArray) archives = g_ptr_array_new_with_free_func(g_free);
+    Search search = {forced, lister, places, visited, partial, unread, archives, 0};
     for (size_t i = 0; i < inputs->len; i++)
         if (!add_input(&search, inputs->pdata[i], error))
             return NULL;

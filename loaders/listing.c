@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 
+#include "loaders/archive.h"
+
 PmListing *pm_listing_new(void)
 {
     PmListing *listing = g_new(PmListing, 1);
@@ -15,9 +17,26 @@ void pm_listing_add(PmListing *listing, const char *name)
     g_ptr_array_add(listing->names, g_string_chunk_insert(listing->storage, name));
 }
 
+static PmListing *list_members(const PmMember *directory)
+{
+    PmListing *listing = pm_listing_new();
+    for (size_t i = 0; i < directory->names->len; i++) {
+        char *name = directory->names->pdata[i];
+        if (*name == '.')
+            continue;
+        pm_listing_add(listing, name);
+        if (pm_member_in(directory, name)->type != S_IFREG)
+            g_ptr_array_add(listing->folders, listing->names->pdata[listing->names->len - 1]);
+    }
+    return listing;
+}
+
 /* readdir and not GDir, because the entry's type saves a stat for each of 100,000 files. */
 PmListing *pm_listing_read(const char *path, GError **error)
 {
+    const PmMember *member = pm_archive_find(path);
+    if (member && member->type == S_IFDIR)
+        return list_members(member);
     g_autoptr(PmListing) listing = pm_listing_new();
     DIR *directory = opendir(path);
     int fault = directory ? 0 : errno;

@@ -6,9 +6,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "loaders/archive.h"
+
 enum {
     SMALLEST_READ = 1 << 12,
     LARGEST_READ = 1 << 18,
+    LARGEST_PROBE = 1 << 20,
     LARGEST_PEEK = 1 << 30,
 };
 
@@ -35,11 +38,25 @@ PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error)
     return stream;
 }
 
-PmStream *pm_stream_open(const char *path, GError **error)
+static PmStream *open_path(const char *path, uint64_t most, GError **error)
 {
     if (strcmp(path, "-") == 0)
         return pm_stream_adopt(dup(STDIN_FILENO), "standard input", error);
-    return pm_stream_adopt(open(path, O_RDONLY | O_CLOEXEC), path, error);
+    const PmMember *member = pm_archive_find(path);
+    if (!member || member->type != S_IFREG)
+        return pm_stream_adopt(open(path, O_RDONLY | O_CLOEXEC), path, error);
+    PmFile copy = pm_member_copy(member, most, error);
+    return copy < 0 ? NULL : pm_stream_adopt(copy, path, error);
+}
+
+PmStream *pm_stream_open(const char *path, GError **error)
+{
+    return open_path(path, UINT64_MAX, error);
+}
+
+PmStream *pm_stream_open_start(const char *path, GError **error)
+{
+    return open_path(path, LARGEST_PROBE, error);
 }
 
 void pm_stream_free(PmStream *stream)

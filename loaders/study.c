@@ -1,7 +1,6 @@
 #include "loaders/study.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "core/condition.h"
 #include "core/notes.h"
@@ -9,6 +8,7 @@
 #include "core/progress.h"
 #include "core/statistics.h"
 #include "core/text.h"
+#include "loaders/archive.h"
 
 enum {
     /* Places up to this size are read side by side; a larger one has all the workers to itself. */
@@ -77,6 +77,11 @@ static bool refuse_foreign(const PmSource *source, GError **error)
         return pm_fail(error, "%s: is UTF-16 text; save it as CSV in UTF-8", source->path);
     if (g_str_has_prefix(start, "SQLite format 3"))
         return pm_fail(error, "%s: a store cannot be piped or gzipped; give its unpacked file", source->path);
+    if (g_str_has_prefix(start, "\3757zXZ") || g_str_has_prefix(start, "\x28\xb5\x2f\xfd") ||
+        g_str_has_prefix(start, "BZh9"))
+        return pm_fail(error,
+                       "%s: is compressed, but not by gzip; pipe it in through xzcat, zstdcat or bzcat",
+                       source->path);
     g_autofree char *formats = pm_loader_names();
     return pm_fail(error, "%s: is neither a profile nor a table with a count and a time; perfmine reads %s",
                    source->path, formats);
@@ -90,7 +95,8 @@ static const PmLoader *load_file(const PmPlace *place, const PmRequest *request,
         pm_fail_usage(error, "standard input reaches only one MPI rank; give a file");
         return NULL;
     }
-    g_autoptr(PmStream) stream = pm_stream_open(place->path, error);
+    g_autoptr(PmStream) opened = place->stream ? NULL : pm_stream_open(place->path, error);
+    PmStream *stream = place->stream ? place->stream : opened;
     if (!stream)
         return NULL;
     PmSource source = {.path = piped ? "standard input" : place->path, .stream = stream};
@@ -157,7 +163,7 @@ static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
                      trials, &loaded.error);
     } else {
         struct stat status;
-        if (only_if_small && (stat(place->path, &status) != 0 || status.st_size > SMALL_FILE_BYTES))
+        if (only_if_small && (!pm_path_status(place->path, &status) || status.st_size > SMALL_FILE_BYTES))
             return (Loaded){0};
         loader = load_file(place, study->request, trials, &loaded.error);
     }

@@ -8,6 +8,10 @@
 #include "core/notes.h"
 #include "loaders/stream.h"
 
+enum {
+    LARGEST_FILE = 1 << 30
+};
+
 bool pm_tau_parse_name(const char *name, const char *stem, PmThread *thread)
 {
     if (!g_str_has_prefix(name, stem))
@@ -49,9 +53,10 @@ PmTauFolder *pm_tau_folder_open(const char *path, const GPtrArray *names, GError
 {
     g_autoptr(PmTauFolder) folder = g_new(PmTauFolder, 1);
     *folder = (PmTauFolder){g_strdup(path), -1, g_array_new(false, false, sizeof(PmTauEntry)),
-                            g_string_chunk_new(4096)};
-    folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder->descriptor < 0) {
+                            g_string_chunk_new(4096), pm_archive_find(path)};
+    if (!folder->member)
+        folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (!folder->member && folder->descriptor < 0) {
         pm_fail(error, "%s: cannot be read: %s", path, g_strerror(errno));
         return NULL;
     }
@@ -97,12 +102,45 @@ char *pm_tau_folder_path(const PmTauFolder *folder, size_t index)
     return g_build_filename(folder->path, pm_tau_folder_entry(folder, index)->name, NULL);
 }
 
-/* Returns 0 or an errno. */
+static int by_offset(const void *a, const void *b, void *offsets)
+{
+    uint64_t left = ((uint64_t *)offsets)[*(const size_t *)a],
+             right = ((uint64_t *)offsets)[*(const size_t *)b];
+    return (left > right) - (left < right);
+}
+
+size_t *pm_tau_folder_order(const PmTauFolder *folder, size_t first, size_t count)
+{
+    if (!folder->member || !pm_member_is_gzipped(folder->member))
+        return NULL;
+    g_autofree uint64_t *offsets = g_new(uint64_t, first + count + 1);
+    size_t *order = g_new(size_t, count + 1);
+    for (size_t i = first; i < first + count; i++) {
+        const PmMember *file = pm_member_in(folder->member, pm_tau_folder_entry(folder, i)->name);
+        offsets[i] = file ? file->offset : 0;
+        order[i - first] = i;
+    }
+    g_qsort_with_data(order, (int)count, sizeof *order, by_offset, offsets);
+    return order;
+}
+
+/* This and the next return 0 or an errno. */
+static int read_member(const PmTauFolder *folder, const char *name, GString *content)
+{
+    const PmMember *file = pm_member_in(folder->member, name);
+    if (!file)
+        return ENOENT;
+    if (file->type != S_IFREG)
+        return ENOTSUP;
+    if (file->size > LARGEST_FILE)
+        return EFBIG;
+    return pm_member_read(file, 0, g_string_set_size(content, file->size)->str, file->size, NULL) ? 0 : EIO;
+}
+
 static int read_plain(const PmTauFolder *folder, const char *name, GString *content)
 {
     enum {
-        LEAST_ROOM = 1 << 14,
-        LARGEST_FILE = 1 << 30
+        LEAST_ROOM = 1 << 14
     };
     /* Non-blocking, so that a pipe of that name cannot hang the program. */
     int file = openat(folder->descriptor, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -124,10 +162,13 @@ static int read_plain(const PmTauFolder *folder, const char *name, GString *cont
 
 bool pm_tau_folder_read(const PmTauFolder *folder, size_t index, GString *content, GError **error)
 {
-    int fault = read_plain(folder, pm_tau_folder_entry(folder, index)->name, content);
+    const char *name = pm_tau_folder_entry(folder, index)->name;
+    int fault = folder->member ? read_member(folder, name, content) : read_plain(folder, name, content);
     if (!fault && !g_str_has_prefix(content->str, "\x1f\x8b"))
         return true;
     g_autofree char *path = pm_tau_folder_path(folder, index);
+    if (fault == ENOTSUP && folder->member)
+        return pm_fail(error, "%s: is a link or no plain file; pack the run with 'tar -h'", path);
     if (fault)
         return pm_fail(error, "%s: cannot be read: %s", path, g_strerror(fault));
     g_autoptr(PmStream) stream = pm_stream_open(path, error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/threads.h"
+#include "loaders/archive.h"
 
 typedef struct {
     PmThread thread;
@@ -13,6 +14,7 @@ typedef struct {
     int descriptor;
     GArray *entries; /* in the order of their threads */
     GStringChunk *names;
+    const PmMember *member; /* in place of the descriptor, if it lies in an archive */
 } PmTauFolder;
 
 /* True for the name of a thread's profile or dump, gzipped or not. */
@@ -35,6 +37,10 @@ static inline const PmTauEntry *pm_tau_folder_entry(const PmTauFolder *folder, s
 }
 
 char *pm_tau_folder_path(const PmTauFolder *folder, size_t index);
+
+/* The `count` indices from `first` in the order in which they are quickest to read, or NULL if any will do.
+ */
+size_t *pm_tau_folder_order(const PmTauFolder *folder, size_t first, size_t count);
 
 /* Replaces `content` with that of one file. A worker reuses it, and so allocates next to nothing. */
 bool pm_tau_folder_read(const PmTauFolder *folder, size_t index, GString *content, GError **error);

@@ -106,7 +106,7 @@ static bool open_metrics(const PmSource *source, bool skip_damaged, GPtrArray *m
     g_ptr_array_sort(folders, pm_compare_natural_items);
     for (size_t i = 0; i < folders->len; i++) {
         g_autofree char *path = g_build_filename(source->path, folders->pdata[i], NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        if (pm_path_type(path) == S_IFREG)
             continue;
         g_autoptr(PmListing) listing = pm_listing_read(path, error);
         if (!listing || !open_folder(metrics, path, listing->names, skip_damaged, error))

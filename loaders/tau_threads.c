@@ -26,6 +26,7 @@ typedef struct {
     const PmTauMetric *source;
     PmTrial *trial;
     bool skip_damaged, is_main, reads_facts;
+    const size_t *order;       /* in which to read the share's threads; NULL for their own */
     atomic_size_t first_fatal; /* threads after it need not be read */
     GArray *findings;
     GMutex lock;
@@ -100,9 +101,11 @@ static bool read_thread(Reading *reading, Worker *worker, size_t thread, GError 
 
 static void read_batch(Reading *reading, Worker *worker, size_t begin, size_t end)
 {
-    for (size_t thread = begin; thread < end && thread < reading->first_fatal; thread++) {
+    for (size_t i = begin; i < end; i++) {
+        size_t thread = reading->order ? reading->order[i - reading->trial->share.first] : i;
         g_autoptr(GError) fault = NULL;
-        if (pm_trial_thread(reading->trial, thread)->state != PM_THREAD_KEPT ||
+        if (thread >= reading->first_fatal ||
+            pm_trial_thread(reading->trial, thread)->state != PM_THREAD_KEPT ||
             read_thread(reading, worker, thread, &fault))
             continue;
         pm_row_writer_discard(worker->writer);
@@ -110,6 +113,49 @@ static void read_batch(Reading *reading, Worker *worker, size_t begin, size_t en
         add_finding(reading, thread, DAMAGE, g_strdup(fault->message));
     }
     pm_row_writer_end_batch(worker->writer, begin);
+}
+
+static void read_share(Reading *reading, PmValues *values, size_t batch)
+{
+    PmTrial *trial = reading->trial;
+    size_t begin = trial->share.first, end = begin + trial->share.count;
+    bool shows_progress = !omp_in_parallel();
+    if (shows_progress)
+        pm_progress_expect(trial->share.count);
+
+#pragma omp parallel num_threads(pm_workers()) if (end - begin > batch)
+    {
+        Worker worker = {g_string_new(NULL), pm_tau_parser_new(trial->events), pm_row_writer_new(values)};
+#pragma omp for schedule(dynamic) nowait
+        for (size_t first = begin; first < end; first += batch) {
+            read_batch(reading, &worker, first, MIN(first + batch, end));
+            if (shows_progress)
+                pm_progress_advance(batch);
+        }
+        g_string_free(worker.text, true);
+        pm_tau_parser_free(worker.parser);
+        pm_row_writer_free(worker.writer);
+    }
+}
+
+/* Rows that were read out of order are summed in the batches of their threads, and so to the same bits. */
+static void commit_in_order(PmValues *held, PmValues *values, PmShare share, size_t batch)
+{
+    g_autoptr(PmRowWriter) writer = pm_row_writer_new(values);
+    for (size_t i = 0; i < share.count; i++) {
+        PmRow *row = pm_values_row(held, share.first + i);
+        for (size_t e = 0; e < row->count; e++) {
+            PmCell cell = {0};
+            for (PmField field = 0; field < PM_FIELD_COUNT; field++)
+                if (held->by_thread & PM_FIELD(field))
+                    cell.field[field] = pm_row_field(held, row, field)[e];
+            pm_cell_set_add(&writer->row, row->events[e], &cell);
+        }
+        pm_row_release(row);
+        pm_row_writer_commit(writer, share.first + i);
+        if ((i + 1) % batch == 0 || i + 1 == share.count)
+            pm_row_writer_end_batch(writer, share.first + i / batch * batch);
+    }
 }
 
 static int by_thread(const void *a, const void *b)
@@ -163,26 +209,23 @@ bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetr
                        .first_fatal = SIZE_MAX,
                        .findings = findings};
     g_mutex_init(&reading.lock);
-    metric->values->divisor = pm_tau_divisor(metric);
-    size_t begin = trial->share.first, end = begin + trial->share.count;
-    size_t batch = CLAMP(trial->share.count / 256, 4, 256);
-    bool shows_progress = !omp_in_parallel();
-    if (shows_progress)
-        pm_progress_expect(trial->share.count);
-
-#pragma omp parallel num_threads(pm_workers()) if (end - begin > batch)
-    {
-        Worker worker = {g_string_new(NULL), pm_tau_parser_new(trial->events),
-                         pm_row_writer_new(metric->values)};
-#pragma omp for schedule(dynamic) nowait
-        for (size_t first = begin; first < end; first += batch) {
-            read_batch(&reading, &worker, first, MIN(first + batch, end));
-            if (shows_progress)
-                pm_progress_advance(batch);
-        }
-        g_string_free(worker.text, true);
-        pm_tau_parser_free(worker.parser);
-        pm_row_writer_free(worker.writer);
+    PmValues *values = metric->values;
+    values->divisor = pm_tau_divisor(metric);
+    PmShare share = trial->share;
+    size_t batch = CLAMP(share.count / 256, 4, 256);
+    g_autofree size_t *order =
+        source->folder ? pm_tau_folder_order(source->folder, share.first, share.count) : NULL;
+    reading.order = order;
+    /* Long stretches of a gzipped archive, since a worker inflates some of what lies before each. */
+    size_t stretch = MAX(batch, share.count / (4 * (size_t)pm_workers()) + 1);
+    if (order && values->summed) {
+        g_autoptr(PmValues) held =
+            pm_values_new(values->by_thread | values->summed | (values->storage ? PM_FIELD(PM_EXCLUSIVE) : 0),
+                          0, trial->threads->len);
+        read_share(&reading, held, stretch);
+        commit_in_order(held, values, share, batch);
+    } else {
+        read_share(&reading, values, order ? stretch : batch);
     }
     g_mutex_clear(&reading.lock);
     return report_findings(&reading, error);

@@ -1,0 +1,13 @@
+/* Loads damaged copies of a file in this process, where the sanitizers watch. */
+#pragma once
+
+#include "core/trial.h"
+
+PmTrial *load_whole_trial(const char *input, GError **error);
+
+/* With any one byte changed, the file loads or is refused as bad input. */
+void expect_flips_survived(const char *file);
+
+/* Cut to any length, the file is refused, or the exclusive times of all its threads still add up to
+ * `seconds`. */
+void expect_cuts_noticed(const char *file, double seconds);
