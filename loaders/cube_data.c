@@ -9,6 +9,7 @@
 #define INDEX_MARK "CUBEX.INDEX"
 #define PLAIN_MARK "CUBEX.DATA"
 #define PACKED_MARK "ZCUBEX.DATA"
+#define ROUNDING 1e-14
 
 enum {
     ORDER_AT = 11,
@@ -265,10 +266,11 @@ static void derive(const PmCubeData *data, const PmCubeBlock *block)
         for (size_t i = 0; i < block->count; i++)
             target[i] += subtracts ? -child[i] : child[i];
     }
-    /* Noise in a counter can make the children exceed their parent. */
-    if (subtracts && data->type->encoding == UNSIGNED)
-        for (size_t i = 0; i < calls * block->stride; i++)
-            block->exclusive[i] = MAX(block->exclusive[i], 0);
+    /* Noise in a counter can make the children exceed their parent, and rounding leaves 1e-15 for 0. */
+    for (size_t i = 0; subtracts && data->type->encoding != SIGNED && i < calls * block->stride; i++)
+        if (data->type->encoding == REAL ? fabs(block->exclusive[i]) < ROUNDING * block->inclusive[i]
+                                         : block->exclusive[i] < 0)
+            block->exclusive[i] = 0;
 }
 
 bool pm_cube_data_read(const PmCubeData *data, const PmCubeBlock *block, GError **error)

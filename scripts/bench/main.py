@@ -5,6 +5,7 @@ import os
 import numpy as np
 import sklearn
 
+import cube
 import numerics
 import store
 import whole_runs
@@ -17,6 +18,7 @@ PARTS = {
     "plots": whole_runs.plots,
     "mpi": whole_runs.mpi,
     "store": store.store,
+    "cube": cube.cube,
 }
 
 
