@@ -282,8 +282,12 @@ static void add_listed(Search *search, const char *input, const GPtrArray *trial
 
 static bool add_file(Search *search, const char *path, bool is_regular, GError **error)
 {
+    /* A named pipe is opened only in its turn, since its writer may wait for that. */
+    bool is_open =
+        strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 || g_str_has_prefix(path, "/dev/fd/");
     /* A failure is met again in loading, where --skip-damaged applies. */
-    g_autoptr(PmStream) stream = is_regular || pm_peer_count() == 1 ? pm_stream_open(path, NULL) : NULL;
+    g_autoptr(PmStream) stream =
+        is_regular || (is_open && pm_peer_count() == 1) ? pm_stream_open(path, NULL) : NULL;
     if (stream && is_archive(path, stream)) {
         const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
         return pm_archive_mount(name, stream, is_regular, error) && add_study(search, name, error);

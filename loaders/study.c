@@ -77,6 +77,9 @@ static bool refuse_foreign(const PmSource *source, GError **error)
         return pm_fail(error, "%s: is UTF-16 text; save it as CSV in UTF-8", source->path);
     if (g_str_has_prefix(start, "SQLite format 3"))
         return pm_fail(error, "%s: a store cannot be piped or gzipped; give its unpacked file", source->path);
+    if (pm_is_tar(start, length))
+        return pm_fail(error, "%s: a tar file cannot come through this pipe; give its file, or -",
+                       source->path);
     if (g_str_has_prefix(start, "\3757zXZ") || g_str_has_prefix(start, "\x28\xb5\x2f\xfd") ||
         g_str_has_prefix(start, "BZh9"))
         return pm_fail(error,

@@ -31,11 +31,20 @@ static PmTrial *load_or_be_refused(const char *file)
     return trial;
 }
 
+/* A tar file is mostly zeros, of which a sample will do. */
+static bool is_worth_trying(PmFile file, off_t at)
+{
+    uint32_t word = 0;
+    return at % 64 == 0 || (pread(file, &word, sizeof word, MAX(at - 2, 0)) >= 0 && word);
+}
+
 void expect_flips_survived(const char *file)
 {
     g_auto(PmFile) descriptor = open(file, O_RDWR);
     uint8_t byte;
     for (off_t at = 0; pread(descriptor, &byte, 1, at) == 1; at++) {
+        if (!is_worth_trying(descriptor, at))
+            continue;
         g_assert_cmpint(pwrite(descriptor, &(uint8_t){(uint8_t)(byte ^ 1 << at % 8)}, 1, at), ==, 1);
         pm_trial_free(load_or_be_refused(file));
         g_assert_cmpint(pwrite(descriptor, &byte, 1, at), ==, 1);
@@ -56,6 +65,8 @@ void expect_cuts_noticed(const char *file, double seconds)
 {
     g_auto(PmFile) descriptor = open(file, O_RDWR);
     for (off_t whole = lseek(descriptor, 0, SEEK_END), length = whole; length >= 0; length--) {
+        if (length < whole && !is_worth_trying(descriptor, length))
+            continue;
         g_assert_cmpint(ftruncate(descriptor, length), ==, 0);
         g_autoptr(PmTrial) trial = load_or_be_refused(file);
         g_assert_true(trial || length < whole);

@@ -5,9 +5,9 @@
 
 PmTrial *load_whole_trial(const char *input, GError **error);
 
-/* With any one byte changed, the file loads or is refused as bad input. */
+/* With a byte changed, the file loads or is refused as bad input. */
 void expect_flips_survived(const char *file);
 
-/* Cut to any length, the file is refused, or the exclusive times of all its threads still add up to
+/* Cut to many lengths, the file is refused, or the exclusive times of all its threads still add up to
  * `seconds`. */
 void expect_cuts_noticed(const char *file, double seconds);

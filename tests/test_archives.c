@@ -28,8 +28,8 @@ static void test_recorded_studies(void)
     expect_as_unpacked("speedup --where folder=scaling --show events", "out", "all.tar.gz");
     expect_as_unpacked("profile --ranks 0 --from tau-ppk", "out", "all.tar.gz");
     expect_same_output("perfmine info out", "cat all.tar.gz | perfmine info /dev/stdin");
-    expect_same_output("perfmine profile out",
-                       "perfmine import -q all.db all.tar.gz > log && perfmine profile all.db");
+    shell("perfmine import packed.db all.tar.gz && perfmine import unpacked.db out");
+    expect_as_unpacked("export", "unpacked.db", "packed.db");
 }
 
 /* About 1 MB of text, which takes several of zlib's saved states. */
@@ -95,6 +95,8 @@ static void test_damage(void)
     shell(": > hurt/profile.1.0.0 && tar czf hurt.tgz hurt");
     assert_refused(1, "hurt.tgz/hurt/profile.1.0.0:1: the file is empty", "perfmine info hurt.tgz");
     expect_column("rank", "0|2", "perfmine matrix hurt.tgz --skip-damaged");
+    assert_refused(1, "cannot come through this pipe",
+                   "mkfifo pipe; cat hurt.tgz > pipe & perfmine info pipe");
     assert_refused(1, "holds no profiles", "echo hello > note && tar cf notes note && perfmine info notes");
 }
 
