@@ -107,7 +107,7 @@ static double number_at(const PmCubeData *data, const uint8_t *bytes)
     if (type->encoding == UNSIGNED)
         return bits > INT64_MAX ? 0 : (double)(int64_t)bits; /* a counter that ran backwards */
     if (type->encoding == SIGNED) {
-        uint64_t sign = (uint64_t)1 << (8 * type->number_size - 1);
+        uint64_t sign = (uint64_t)0x80 << 8 * (MAX(type->number_size, 1) - 1);
         return (double)(int64_t)((bits ^ sign) - sign);
     }
     double value;
@@ -133,7 +133,7 @@ static int by_id(const void *a, const void *b, void *anchor)
 static uint32_t *calls_by_position(const PmCubeData *data)
 {
     size_t count = data->anchor->calls->len;
-    uint32_t *calls = g_new(uint32_t, count + 1);
+    uint32_t *calls = g_new0(uint32_t, count + 1);
     for (uint32_t i = 0; i < count; i++)
         calls[i] = i;
     Flavour flavour = flavour_of(data->metric);
