@@ -149,6 +149,8 @@ static void add_routines(Report *report)
 static bool read_report(PmTally *tally, PmLineReader *lines, GError **error)
 {
     Report report = {.tally = tally};
+    pm_cell_set_grow(&report.flat, 0);
+    pm_cell_set_grow(&report.graph, 0);
     bool ok = read_lines(&report, lines, error);
     if (ok)
         add_routines(&report);

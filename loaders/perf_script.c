@@ -53,7 +53,7 @@ static PmMatch perf_probe(PmStream *stream)
     bool has_stack = is_stack_line(text + length + strspn(text + length, "\r\n"));
     if (sample.has_time && sample.has_tid && (has_stack || sample.frame.address || sample.event))
         return has_stack || sample.frame.address ? PM_MATCH_CERTAIN : PM_MATCH_LIKELY;
-    bool has_symbol = sample.frame.symbol && strlen(sample.frame.address) >= 6 &&
+    bool has_symbol = sample.frame.address && sample.frame.symbol && strlen(sample.frame.address) >= 6 &&
                       !g_ascii_isdigit(*sample.frame.symbol) && *sample.frame.symbol != '-';
     return has_symbol || (has_stack && (sample.has_tid || sample.has_period || sample.event))
                ? PM_MATCH_LIKELY

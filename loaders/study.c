@@ -93,6 +93,10 @@ static bool refuse_foreign(const PmSource *source, GError **error)
 static const PmLoader *load_file(const PmPlace *place, const PmRequest *request, GPtrArray *trials,
                                  GError **error)
 {
+    if (place->rank_files) {
+        PmSource files = {.path = place->path, .rank_files = place->rank_files};
+        return place->loader->load(&files, request, trials, error) ? place->loader : NULL;
+    }
     bool piped = strcmp(place->path, "-") == 0;
     if (piped && pm_peer_count() > 1) {
         pm_fail_usage(error, "standard input reaches only one MPI rank; give a file");
@@ -159,14 +163,9 @@ static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
         if (pm_peers_agree(listing != NULL, &loaded.error) && listing)
             loader->load(&(PmSource){.path = place->path, .entries = listing->names}, study->request, trials,
                          &loaded.error);
-    } else if (place->rank_files) {
-        if (only_if_small)
-            return (Loaded){0};
-        loader->load(&(PmSource){.path = place->path, .rank_files = place->rank_files}, study->request,
-                     trials, &loaded.error);
     } else {
         struct stat status;
-        if (only_if_small && (!pm_path_status(place->path, &status) || status.st_size > SMALL_FILE_BYTES))
+        if (only_if_small && (place->rank_files || !pm_path_status(place->path, &status) || status.st_size > SMALL_FILE_BYTES))
             return (Loaded){0};
         loader = load_file(place, study->request, trials, &loaded.error);
     }

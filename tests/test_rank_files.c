@@ -20,7 +20,7 @@ static void test_ranks(void)
     expect_remark("ranks [2-9] are missing", "perfmine info study/p3");
     expect_column("trial", "p1|p3", "perfmine info study");
     expect_same_output("perfmine info study", "perfmine info study/*/s.*.txt");
-    expect_column("after", "2|2", "perfmine diff study/p3/s.0.txt study/p3/s.1.txt --events f");
+    expect_column("after", "2", "perfmine diff study/p3/s.0.txt study/p3/s.1.txt --events f");
     write_files("both", "p2.0.txt p2.1.txt p3.0.txt p3.1.txt p3.2.txt");
     expect_column("trial", "p2.*.txt|p3.*.txt", "perfmine info both");
     write_files("some", "rank2.txt rank3.txt");

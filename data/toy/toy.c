@@ -5,16 +5,50 @@
 static volatile double sink;
 static long size;
 
-#define SPIN(count) for (long i = 0; i < (count) * size; i++) sink += 1
+#define SPIN(count) \
+    for (long i = 0; i < (count)*size; i++) \
+    sink += 1
 
-static void poll_network(void) { SPIN(2); }
-static void MPI_Wait(void) { SPIN(1); poll_network(); }
-static void smooth(void) { SPIN(3); }
-static void descend(int depth) { SPIN(1); if (depth) descend(depth - 1); else smooth(); }
+static void poll_network(void)
+{
+    SPIN(2);
+}
+static void MPI_Wait(void)
+{
+    SPIN(1);
+    poll_network();
+}
+static void smooth(void)
+{
+    SPIN(3);
+}
+static void descend(int depth)
+{
+    SPIN(1);
+    if (depth)
+        descend(depth - 1);
+    else
+        smooth();
+}
 static void odd(int n);
-static void even(int n) { SPIN(1); if (n) odd(n - 1); }
-static void odd(int n) { SPIN(1); if (n) even(n - 1); }
-static void *work(void *unused) { smooth(); poll_network(); return unused; }
+static void even(int n)
+{
+    SPIN(1);
+    if (n)
+        odd(n - 1);
+}
+static void odd(int n)
+{
+    SPIN(1);
+    if (n)
+        even(n - 1);
+}
+static void *work(void *unused)
+{
+    smooth();
+    poll_network();
+    return unused;
+}
 
 int main(int argc, char **argv)
 {
