@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/notes.h"
+#include "core/run_time.h"
 #include "core/text.h"
 #include "stats/settings.h"
 #include "store/catalog.h"
@@ -34,10 +35,9 @@ static bool collect_run(PmTrial **trial, void *data, GError **error)
 {
     const Collection *collection = data;
     if (collection->events == PM_EVENTS_NEEDED && (*trial)->detail == PM_DETAIL_RUN_TIME)
-        return pm_fail(
-            error,
-            "%s: a timing table has no events; use profiles, or the table total of speedup or efficiency",
-            (*trial)->origin);
+        return pm_fail(error,
+                       "%s: %s has no events; use profiles, or the table total of speedup or efficiency",
+                       (*trial)->origin, pm_run_time_source((*trial)->metadata));
     return pm_runs_add(collection->runs, *trial, collection->selection,
                        collection->events != PM_EVENTS_UNUSED, error);
 }
@@ -77,7 +77,7 @@ static const PmSeries *series_named(const GPtrArray *all_series, const char *nam
 static const char *count_label(const GPtrArray *runs, const char *by)
 {
     const PmRun *first = runs->pdata[0];
-    if (first->from_table)
+    if (pm_run_is_row(first))
         return first->count_name ? first->count_name : "cores";
     return by && g_ascii_strcasecmp(by, "name") != 0 ? by : "cores";
 }

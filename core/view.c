@@ -5,6 +5,7 @@
 
 #include "core/derived.h"
 #include "core/notes.h"
+#include "core/run_time.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/view_steps.h"
@@ -32,9 +33,9 @@ static bool choose_metric(PmView *view, GError **error)
     const PmSelection *selection = view->selection;
     if (trial->detail == PM_DETAIL_RUN_TIME)
         return pm_fail(error,
-                       "%s: a timing table has only run times, no events or threads; it serves "
+                       "%s: %s has only run times, no events or threads; it serves "
                        "speedup and efficiency, without options that choose events",
-                       trial->origin);
+                       trial->origin, pm_run_time_source(trial->metadata));
     view->metric = pm_trial_find_metric(trial, selection->metric, selection->metric ? NULL : error);
     if (!view->metric && (!selection->metric || !choose_formula(view, error)))
         return false;

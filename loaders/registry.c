@@ -15,6 +15,11 @@
     X(pm_loader_folded) \
     X(pm_loader_caliper) \
     X(pm_loader_extrap) \
+    X(pm_loader_mpip) \
+    X(pm_loader_ipm) \
+    X(pm_loader_papi) \
+    X(pm_loader_gptl) \
+    X(pm_loader_likwid) \
     X(pm_loader_csv_long) \
     X(pm_loader_csv_timings) \
     X(pm_loader_csv_matrix)

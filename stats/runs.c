@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/notes.h"
+#include "core/run_time.h"
 #include "core/statistics.h"
 #include "core/text.h"
 
@@ -39,8 +40,11 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
                    .mean_time = trial->run_time,
                    .events = g_array_new(false, false, sizeof(PmRunEvent))};
     g_ptr_array_add(runs, run);
-    if (run->from_table && !pm_selection_needs_events(selection))
+    if (run->from_table && !pm_selection_needs_events(selection)) {
+        run->mean_time = pm_run_time_mean(trial->metadata, trial->run_time);
+        run->time = selection->mean_time ? run->mean_time : run->time;
         return true;
+    }
     if (trial->totals_of) {
         run->metric = *trial->totals_of;
         run->mean_time = trial->totals.mean;
@@ -66,6 +70,11 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
     return run->time > 0 || !pm_metric_is_cost(view->metric) ||
            pm_fail(error, "%s: its %s is %s, which gives nothing to compare; leave it out with --where",
                    trial->origin, view->metric->name, run->time == 0 ? "0" : "negative or undefined");
+}
+
+bool pm_run_is_row(const PmRun *run)
+{
+    return run->from_table && pm_run_time_is_row(run->metadata);
 }
 
 const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error)
@@ -159,7 +168,7 @@ static void note_hybrid_runs(const GPtrArray *runs)
 bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
 {
     bool by_cores = !by || g_ascii_strcasecmp(by, "cores") == 0;
-    bool by_name = by && g_ascii_strcasecmp(by, "name") == 0 && !((PmRun *)runs->pdata[0])->from_table;
+    bool by_name = by && g_ascii_strcasecmp(by, "name") == 0 && !pm_run_is_row(runs->pdata[0]);
     if (by_name && !count_by_name(runs, error))
         return false;
     for (size_t i = 0; i < runs->len; i++) {
@@ -169,7 +178,7 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
                 error,
                 "%s: no parameter is plainly a number of cores; name the one to count, as in --by '%s'",
                 run->origin, pm_metadata_at(run->metadata, 0).key);
-        if (by_cores || run->from_table)
+        if (by_cores || pm_run_is_row(run))
             run->count = run->cores;
         else if (!by_name && !count_by_key(run, by, error))
             return false;
@@ -206,7 +215,9 @@ bool pm_runs_check_cost(const GPtrArray *runs, const char *what, GError **error)
 {
     const PmMetric *metric = &((const PmRun *)runs->pdata[0])->metric;
     return pm_metric_is_cost(metric) ||
-           pm_fail_usage(error, "%s needs a cost, as time is, and %s is none; use a metric, or one over calls", what, metric->name);
+           pm_fail_usage(error,
+                         "%s needs a cost, as time is, and %s is none; use a metric, or one over calls", what,
+                         metric->name);
 }
 
 const char **pm_runs_experiments(const GPtrArray *runs)
@@ -222,7 +233,8 @@ const char **pm_runs_experiments(const GPtrArray *runs)
     const char **names = g_new(const char *, runs->len + 1);
     for (size_t r = 0; r < runs->len; r++) {
         PmAddress address = ((PmRun *)runs->pdata[r])->address;
-        g_autofree char *name = needs_app && address.app ? g_strconcat(address.app, "/", address.experiment, NULL)
+        g_autofree char *name = needs_app && address.app
+                                    ? g_strconcat(address.app, "/", address.experiment, NULL)
                                     : g_strdup(address.experiment ? address.experiment : "files");
         names[r] = pm_intern(needs_app || g_hash_table_size(app_of) > 1 ? name : "");
     }

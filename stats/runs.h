@@ -23,6 +23,9 @@ typedef struct {
     PmUsefulTime useful; /* comes with the events */
 } PmRun;
 
+/* True for a row of a timing table, whose count was chosen as it was read. */
+bool pm_run_is_row(const PmRun *run);
+
 GPtrArray *pm_runs_new(void);
 
 bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool with_events, GError **error);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/peers.h"
+#include "core/run_time.h"
 #include "core/statistics.h"
 
 PmTable *pm_trials_table_new(bool with_addresses)
@@ -48,6 +49,8 @@ void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *vie
                      (double)(view ? view->n_events : count_flat_events(trial)));
     pm_table_text(table, metrics->str);
     double time = only_time ? trial->run_time : NAN;
+    if (only_time && selection->mean_time)
+        time = pm_run_time_mean(trial->metadata, time);
     if (trial->totals_of)
         time = selection->mean_time ? trial->totals.mean : trial->totals.max;
     pm_table_put(table, view ? view->run_time : time);

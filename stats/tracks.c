@@ -115,7 +115,7 @@ GPtrArray *pm_tracks_new(const GPtrArray *runs)
     if (!from_tables)
         add_events(tracks, runs);
     else if (from_tables < runs->len)
-        pm_note("a timing table has no events, so only run times are compared");
+        pm_note("a timing table or a concise report has no events, so only run times are compared");
     return tracks;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/pool.h"
 #include "core/progress.h"
+#include "core/run_time.h"
 #include "core/text.h"
 #include "store/block_reader.h"
 #include "store/extremes.h"
@@ -17,18 +18,18 @@ static bool load_run_time(const PmStoredTrial *stored, PmTrial *trial, const PmR
 {
     const char *by = request->count_column, *time = pm_trial_metric(trial, 0)->name;
     if (request->ranks || request->threads)
-        return pm_fail_usage(error,
-                             "%s: a row of a timing table has no threads for --ranks or --threads to keep; "
-                             "choose rows with --where",
-                             trial->origin);
-    if (!pm_trial_find_metric(trial, request->metric, NULL))
-        return pm_fail(
-            error,
-            "%s: its time was taken from the column '%s'; for '%s', import the table with that --metric",
-            trial->origin, time, request->metric);
+        return pm_fail_usage(
+            error, "%s: %s has no threads for --ranks or --threads to keep; choose runs with --where",
+            trial->origin, pm_run_time_source(trial->metadata));
+    bool is_row = pm_run_time_is_row(trial->metadata);
+    if (!pm_trial_find_metric(trial, request->metric, is_row ? NULL : error))
+        return is_row && pm_fail(error,
+                                 "%s: its time was taken from the column '%s'; for '%s', import the table "
+                                 "with that --metric",
+                                 trial->origin, time, request->metric);
     trial->run_time = g_array_index(stored->metrics, PmStoredMetric, 0).totals.max;
     trial->count_name = stored->count_name;
-    if (!by || (stored->count_name && g_ascii_strcasecmp(by, stored->count_name) == 0))
+    if (!by || !is_row || (stored->count_name && g_ascii_strcasecmp(by, stored->count_name) == 0))
         return true;
     const char *count = pm_metadata_get(trial->metadata, by);
     trial->count_name = pm_intern(by);
