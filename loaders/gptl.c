@@ -1,4 +1,5 @@
 /* GPTL's timing files, and those of CESM and E3SM: for each thread, a table of timers indented by depth. */
+#include <math.h>
 #include <string.h>
 
 #include "core/notes.h"
@@ -7,6 +8,7 @@
 #include "loaders/line_reader.h"
 
 #define STATS "Stats for thread "
+#define SMALLEST_ROUNDED_COUNT 1e6
 
 typedef struct {
     size_t indent;
@@ -230,6 +232,19 @@ static void finish_process(Reader *reader)
     g_ptr_array_set_size(reader->threads, 0);
 }
 
+/* Large counts are rounded to two digits. */
+static void check_total_calls(const Reader *reader, const char *total)
+{
+    const PmGptlTimers *timers = reader->threads->pdata[reader->threads->len - 1];
+    double listed = 0, stated;
+    for (size_t i = 1; i < timers->list->len; i++)
+        listed += ((PmGptlTimer *)timers->list->pdata[i])->calls;
+    if (pm_report_amount(total + strspn(total, " ="), &stated) &&
+        fabs(listed - stated) > (stated < SMALLEST_ROUNDED_COUNT ? 0 : 0.05 * stated))
+        pm_warn("%s: rank %d's timers have %.0f calls, but its total is %.0f; are rows missing?",
+                pm_report_trial(reader->report)->origin, reader->rank, listed, stated);
+}
+
 static void read_prose(Reader *reader, char *line)
 {
     static const char *const facts[][2] = {{"GPTL version info:", "GPTL version"},
@@ -241,6 +256,8 @@ static void read_prose(Reader *reader, char *line)
         reader->rank = rank;
         reader->nested = true;
     }
+    if (g_str_has_prefix(line, "Total calls") && reader->threads->len)
+        check_total_calls(reader, line + strlen("Total calls"));
     if (strstr(line, "IMPERFECT NESTING"))
         reader->nested = false;
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {

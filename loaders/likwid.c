@@ -1,5 +1,4 @@
 /* The CSV of likwid-perfctr -m -O: for each region and group, a table with a column for each processor. */
-#include <math.h>
 #include <string.h>
 
 #include "core/notes.h"
@@ -73,7 +72,9 @@ static char **split(Reader *reader)
 
 static char **next_row(Reader *reader, const char *title, GError **error)
 {
-    if (!pm_line_reader_next(reader->lines) || !reader->lines->is_whole) {
+    /* A newline or padding shows that the last number is whole. */
+    if (!pm_line_reader_next(reader->lines) ||
+        !(reader->lines->is_whole || g_str_has_suffix(reader->lines->line->str, ","))) {
         pm_fail(error, "ends within a table; did the job hit its time limit?");
         return NULL;
     }
@@ -132,7 +133,7 @@ static double value_in(Reader *reader, size_t field)
     if (pm_report_amount(reader->fields->pdata[field], &value))
         return value;
     reader->has_gaps = true;
-    return NAN;
+    return 0;
 }
 
 static bool read_times(Reader *reader, GError **error)
@@ -148,7 +149,7 @@ static bool read_times(Reader *reader, GError **error)
     for (size_t i = 0; i < reader->columns->len; i++) {
         if (!pm_report_amount(reader->fields->pdata[1 + i], &columns[i]->calls))
             return pm_fail(error, "a call count is no number; was the file edited?");
-        if (columns[i]->calls > 0 && !isnan(columns[i]->seconds))
+        if (columns[i]->calls > 0)
             add(reader, columns[i], PM_REPORT_TIME, columns[i]->seconds);
     }
     return true;
@@ -167,9 +168,8 @@ static bool read_event(Reader *reader, GError **error)
     uint32_t metric = pm_report_counter(reader->report, name);
     for (size_t i = 0; i < reader->columns->len; i++) {
         const Processor *processor = reader->columns->pdata[i];
-        double value = processor->calls > 0 ? value_in(reader, 2 + i) : NAN;
-        if (!isnan(value))
-            add(reader, processor, metric, value);
+        if (processor->calls > 0)
+            add(reader, processor, metric, value_in(reader, 2 + i));
     }
     return true;
 }
@@ -199,6 +199,15 @@ static bool read_events(Reader *reader, int count, GError **error)
     return true;
 }
 
+/* They are not read, but a file that ends among them may have lost regions. */
+static bool pass_rates(Reader *reader, int count, GError **error)
+{
+    for (int i = 0; i <= count; i++)
+        if (!pm_line_reader_next(reader->lines) || g_str_has_prefix(reader->lines->line->str, "TABLE,"))
+            return pm_fail(error, "a table has too few rows; is the file cut off?");
+    return true;
+}
+
 /* TABLE,Region NAME,Group N KIND,GROUP,ROWS. The name may hold commas. */
 static bool read_table(Reader *reader, GError **error)
 {
@@ -209,7 +218,7 @@ static bool read_table(Reader *reader, GError **error)
     if (last < 4 || !name_end || !pm_report_index(fields[last], &count))
         return pm_fail(error, "a table's title lacks its group or its number of rows; is the file cut off?");
     if (!g_str_has_suffix(fields[last - 2], " Raw"))
-        return true;
+        return !g_str_has_suffix(fields[last - 2], " Metric") || pass_rates(reader, count, error);
     *name_end = '\0';
     reader->table++;
     reader->region = pm_report_region(reader->report, PM_REPORT_ROOT, line + strlen(REGION_TABLE));
@@ -262,16 +271,22 @@ static bool read_process(PmReport *report, const PmSource *file, int rank, GErro
     g_autoptr(GTree) processors = g_tree_new_full(by_id, NULL, NULL, g_free);
     g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reader reader = {report, &lines, MAX(rank, 0), fields, processors, columns, .sources = sources};
+    bool awaits_table = false;
     while (pm_line_reader_next(&lines)) {
         if (g_str_has_prefix(lines.line->str, REGION_TABLE)) {
             if (!read_table(&reader, error))
                 return pm_line_reader_blame(&lines, error);
+            awaits_table = false;
             continue;
         }
         char **row = split(&reader);
+        awaits_table |= g_str_equal(row[0], "STRUCT");
         if (fields->len > 1 && pm_word_index(row[0], "CPU name:|CPU type:|CPU clock:") >= 0)
             pm_report_describe(report, g_strchomp(g_strdelimit(row[0], ":", ' ')), row[1]);
     }
+    if (awaits_table)
+        return pm_fail(error, "%s:%zu: ends before a region's table; is it cut off, or recorded without -m?",
+                       file->path, lines.number);
     finish(&reader);
     return true;
 }
