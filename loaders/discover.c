@@ -97,8 +97,10 @@ static bool consider_file(Search *search, const char *path, GError **error)
     if (is_archive(path, stream) && !pm_archive_find(path))
         g_ptr_array_add(search->archives, g_strdup(path));
     const PmLoader *loader = pm_loader_for_file(path, stream, PM_MATCH_LIKELY);
-    if (search->forced)
-        loader = search->forced->probe(stream) != PM_MATCH_NO ? search->forced : NULL;
+    if (search->forced) {
+        PmMatch match = search->forced->probe(stream);
+        loader = match != PM_MATCH_NO && match != PM_MATCH_UNUSABLE ? search->forced : NULL;
+    }
     /* A stray file of a directory format, such as profile.-1.0.0, is no run of its own. */
     if (loader && !loader->owns_entry)
         add_place(search, path, loader, false)->in_study = true;

@@ -34,7 +34,8 @@ static bool is_summary(const char *text)
 {
     const char *columns = strstr(text, " ncalls ");
     g_autofree char *line = columns ? g_strndup(columns, strcspn(columns, "\n")) : NULL;
-    return strstr(text, "* GLOBAL STATISTICS (") || (line && strstr(line, " mean_time"));
+    return strstr(text, "* GLOBAL STATISTICS (") ||
+           (line && strstr(line, " mean_time") && strstr(line, " wallmax"));
 }
 
 static PmMatch gptl_probe(PmStream *stream)
@@ -42,7 +43,7 @@ static PmMatch gptl_probe(PmStream *stream)
     const char *text = pm_report_peek(stream, 1 << 14), *stats = strstr(text, STATS "0:");
     if (stats && (stats == text || stats[-1] == '\n') && strstr(stats, "Called"))
         return PM_MATCH_CERTAIN;
-    return is_summary(text) ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
+    return is_summary(text) ? PM_MATCH_UNUSABLE : PM_MATCH_NO;
 }
 
 static char *advance(Reader *reader)
@@ -278,7 +279,7 @@ static int rank_in_name(const char *path)
 
 static bool read_timings(PmReport *report, const PmSource *file, int rank, GError **error)
 {
-    if (gptl_probe(file->stream) == PM_MATCH_POSSIBLE)
+    if (gptl_probe(file->stream) == PM_MATCH_UNUSABLE)
         return pm_fail(
             error,
             "%s: is GPTL's summary over ranks, which lacks their timers; give the ranks' own files, "

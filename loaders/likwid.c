@@ -55,7 +55,7 @@ static PmMatch likwid_probe(PmStream *stream)
     const char *text = peek(stream);
     if (has_line(text, REGION_TABLE))
         return PM_MATCH_CERTAIN;
-    return other_output(text) ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
+    return other_output(text) ? PM_MATCH_UNUSABLE : PM_MATCH_NO;
 }
 
 /* There is no quoting, and lines are padded with commas. */
@@ -262,7 +262,7 @@ static void finish(const Reader *reader)
 
 static bool read_process(PmReport *report, const PmSource *file, int rank, GError **error)
 {
-    if (likwid_probe(file->stream) == PM_MATCH_POSSIBLE)
+    if (likwid_probe(file->stream) == PM_MATCH_UNUSABLE)
         return pm_fail(error, "%s: %s; record each process with likwid-perfctr -m -O", file->path,
                        other_output(peek(file->stream)));
     g_auto(PmLineReader) lines = pm_line_reader(file);

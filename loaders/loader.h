@@ -9,6 +9,7 @@ typedef enum {
     PM_MATCH_POSSIBLE, /* enough for a file that the user names, not for one met in a study */
     PM_MATCH_LIKELY,
     PM_MATCH_CERTAIN,
+    PM_MATCH_UNUSABLE, /* other output of the same tool: `load` says why, and a study passes over it */
 } PmMatch;
 
 typedef struct {

@@ -60,6 +60,8 @@ const PmLoader *pm_loader_for_file(const char *path, PmStream *stream, PmMatch l
     PmMatch best_match = PM_MATCH_NO;
     for (const PmLoader *const *loader = pm_loaders; *loader && best_match < PM_MATCH_CERTAIN; loader++) {
         PmMatch match = (*loader)->probe(stream);
+        if (match == PM_MATCH_UNUSABLE)
+            return least > PM_MATCH_POSSIBLE ? NULL : *loader;
         if (match < PM_MATCH_LIKELY && (*loader)->suffix && g_str_has_suffix(path, (*loader)->suffix))
             match = PM_MATCH_LIKELY;
         if (match > best_match) {

@@ -84,10 +84,11 @@ static void test_folder(void)
     write_file("run/timing.0", full_tree);
     write_edited("run/timing.1", full_tree, "1 - 20", "1 - 30");
     write_file("run/timing.summary",
-               "Total ranks in communicator=2\nnthreads on rank 0=1\n\n"
+
                "name ncalls nranks mean_time std_dev wallmax (rank  ) wallmin (rank  )\n"
                "main 2 2 25 5 30 (     1) 20 (     0)\n");
     expect_column("main", "3|13", "perfmine matrix run");
+    expect_column("main", "3|13", "perfmine matrix run --from gptl");
     expect_column("rank", "1", "perfmine matrix run/timing.1");
     assert_refused(1, "summary over ranks", "perfmine info run/timing.summary");
     shell("head -n 6 run/timing.0 > run/timing.2");
