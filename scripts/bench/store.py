@@ -3,7 +3,8 @@ import tempfile
 from pathlib import Path
 
 import planted
-from harness import BUILD, DATA, EVENTS, MIB, PERFMINE, Command, cached, heading, measure, measure_once, output, row, trial
+from harness import BUILD, DATA, EVENTS, MIB, PERFMINE, Command
+from harness import cached, heading, measure, measure_once, output, row, trial
 
 
 def many_trials() -> Path:
@@ -27,7 +28,8 @@ def compare(name: str, folder: Path, tasks: dict[str, Command]) -> None:
             slow, fast = measure([[*command, folder], [*command, store]], 5)
             same = output([*command, folder]) == output([*command, store])
             verdict = "" if command[0] != PERFMINE else "yes" if same else "NO"
-            row("", task, f"{slow.seconds:.3f} s", f"{fast.seconds:.3f} s", f"{slow.seconds / fast.seconds:.1f}", verdict)
+            ratio = slow.seconds / fast.seconds
+            row("", task, f"{slow.seconds:.3f} s", f"{fast.seconds:.3f} s", f"{ratio:.1f}", verdict)
 
 
 def store(sizes: list[int]) -> None:
