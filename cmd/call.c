@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/condition.h"
+#include "core/notes.h"
 #include "core/peers.h"
 #include "core/progress.h"
 #include "store/catalog.h"
@@ -205,6 +206,13 @@ bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request
 bool pm_call_shows(const PmCall *call, const char *table)
 {
     return strcmp(call->destination->shown->name, table) == 0;
+}
+
+void pm_call_ignore_region(const PmCall *call)
+{
+    if (call->selection->region)
+        pm_warn("--region sets a thread's time, and the events are still those of the whole run; choose them "
+                "with --events");
 }
 
 bool pm_call_wants(const PmCall *call, const char *table)

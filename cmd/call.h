@@ -53,6 +53,9 @@ bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request
                         GError **error);
 
 bool pm_call_shows(const PmCall *call, const char *table);
+/* For a command that shows events alone: warns if --region is given. */
+void pm_call_ignore_region(const PmCall *call);
+
 bool pm_call_wants(const PmCall *call, const char *table);
 bool pm_call_wants_plot(const PmCall *call, const char *table);
 

@@ -54,6 +54,12 @@ static bool collect_trial(PmTrial **trial, void *data, GError **error)
 
 static PmTable *relate_threads(PmCall *call, PmTrial *trial, PmMetadataOptions options, GError **error)
 {
+    if (trial->detail == PM_DETAIL_STATISTICS) {
+        pm_fail(error, "%s: has only statistics over ranks; give several trials to relate across them",
+                trial->origin);
+        return NULL;
+    }
+    pm_call_ignore_region(call);
     g_autoptr(PmView) view = pm_view_new(trial, call->selection, error);
     if (!view || !pm_selection_check_patterns(call->selection, error))
         return NULL;
@@ -70,7 +76,7 @@ static bool correlate_metadata(PmCall *call, bool spearman, GError **error)
                              "and --key");
     PmMetadataOptions options = {pm_option_all(call->arguments, "key"), spearman};
     PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
-    request.thread_facts = true;
+    request.thread_facts = request.statistics_suffice = true;
     g_autoptr(GPtrArray) runs = pm_runs_new();
     Trials trials = {call->selection, NULL, runs};
     g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
@@ -204,6 +210,7 @@ static bool correlate_run(PmCall *call, GError **error)
         return correlate_trials(call, spearman, error);
     if (pm_call_shows(call, "metadata"))
         return correlate_metadata(call, spearman, error);
+    pm_call_ignore_region(call);
     return correlate_threads(call, spearman, by_cluster, error);
 }
 

@@ -111,6 +111,8 @@ static bool diff_run(PmCall *call, GError **error)
         pm_note("the whole run goes from %.4g to %.4g, %+.1f%% (--show total)",
                 pm_table_number_at(total, 0, "before"), pm_table_number_at(total, 0, "after"),
                 100 * (ratio - 1));
+    if (call->selection->value != PM_EXCLUSIVE)
+        pm_note("--value applies to the events; total stays the run time");
     if (pm_call_wants(call, "metadata"))
         pm_call_add(call, pm_diff_metadata_table(&diff));
     else

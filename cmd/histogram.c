@@ -11,6 +11,7 @@ enum {
 
 static bool histogram_run(PmCall *call, GError **error)
 {
+    pm_call_ignore_region(call);
     size_t bins = 0;
     if (!pm_option_whole(call->arguments, "bins", 1, MOST_BINS, &bins, error))
         return false;

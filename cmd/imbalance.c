@@ -20,6 +20,8 @@ static bool imbalance_run(PmCall *call, GError **error)
     pm_call_add(call, tables.events);
     pm_call_add(call, tables.causes);
     pm_call_add(call, tables.roles);
+    call->selection->splits_mpi = true;
+    pm_call_ignore_region(call);
     PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
     if (!pm_call_visit(call, &request, add_trial, &(Imbalance){call->selection, tables}, error))
         return false;

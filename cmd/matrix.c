@@ -6,6 +6,7 @@
 
 static bool matrix_run(PmCall *call, GError **error)
 {
+    pm_call_ignore_region(call);
     int bars = false;
     if (!pm_option_choice(call->arguments, "style", "heat|bars", &bars, error))
         return false;

@@ -35,13 +35,20 @@ static GArray *parse_counts(const GPtrArray *lists, GError **error)
     return g_steal_pointer(&counts);
 }
 
-static bool any_run_gets_faster(const GPtrArray *all_series)
+/* Twice over, since a first run may be slow only because it was cold. */
+static bool keeps_getting_faster(const GPtrArray *all_series)
 {
     for (size_t s = 0; s < all_series->len; s++) {
         const GPtrArray *points = ((PmSeries *)all_series->pdata[s])->points;
-        for (size_t p = 1; p < points->len; p++)
-            if (((PmPoint *)points->pdata[p])->time.mean < 0.75 * ((PmPoint *)points->pdata[0])->time.mean)
-                return true;
+        double level = ((PmPoint *)points->pdata[0])->time.mean;
+        int falls = 0;
+        for (size_t p = 1; p < points->len; p++) {
+            double time = ((PmPoint *)points->pdata[p])->time.mean;
+            falls += time < 0.85 * level;
+            level = time < 0.85 * level ? time : level;
+        }
+        if (falls >= 2)
+            return true;
     }
     return false;
 }
@@ -54,18 +61,28 @@ static bool same_cores(const GPtrArray *runs)
     return true;
 }
 
-/* A key counts workers if its name says so, or if more of it makes a run clearly faster. */
-static PmAxis choose_axis(PmScalingStudy *study, const char *by)
+static bool is_law_of_workers(PmLawFamily family)
+{
+    return family == PM_LAW_AMDAHL || family == PM_LAW_AMDAHL_COMM || family == PM_LAW_USL;
+}
+
+/* A key counts workers if its name says so, or if more of it makes runs clearly faster. */
+static PmAxis choose_axis(PmScalingStudy *study, const PmArguments *arguments, PmLawFamily family)
 {
     PmScaling *scaling = &study->scaling;
+    const char *by = pm_option_text(arguments, "by");
+    if (pm_option_given(arguments, "size"))
+        return PM_AXIS_SIZE;
     if (scaling->weak)
         return PM_AXIS_WEAK;
-    if (!by || any_run_gets_faster(scaling->all_series))
-        return PM_AXIS_STRONG;
-    if (g_ascii_strcasecmp(by, "name") == 0 && same_cores(study->runs))
+    if (by && g_ascii_strcasecmp(by, "name") == 0 && same_cores(study->runs))
         scaling->count_label = "the number in the name";
-    if (pm_count_kind(scaling->count_label) != PM_NOT_A_COUNT)
+    if (!by || pm_count_kind(scaling->count_label) != PM_NOT_A_COUNT)
         return PM_AXIS_STRONG;
+    if (keeps_getting_faster(scaling->all_series) || is_law_of_workers(family)) {
+        pm_note("p is %s, taken as a number of workers; for a problem size add --size", scaling->count_label);
+        return PM_AXIS_STRONG;
+    }
     pm_note("n is %s, taken as a size and not as a number of workers", scaling->count_label);
     return PM_AXIS_SIZE;
 }
@@ -75,11 +92,10 @@ static bool check_family(const PmModelPlan *plan, GError **error)
     PmLawFamily family = plan->family;
     if (family == PM_LAW_GUSTAFSON && plan->axis != PM_AXIS_WEAK)
         return pm_fail_usage(error, "--law gustafson is for a problem that grows with the count; add --weak");
-    if ((family == PM_LAW_AMDAHL || family == PM_LAW_AMDAHL_COMM || family == PM_LAW_USL) &&
-        plan->axis != PM_AXIS_STRONG)
+    if (is_law_of_workers(family) && plan->axis != PM_AXIS_STRONG)
         return pm_fail_usage(error,
                              "--law %s is for one problem on more and more workers; leave out --law or %s",
-                             pm_law_name(family), plan->axis == PM_AXIS_WEAK ? "--weak" : "--by");
+                             pm_law_name(family), plan->axis == PM_AXIS_WEAK ? "--weak" : "--size");
     return true;
 }
 
@@ -101,7 +117,7 @@ static bool model_run(PmCall *call, GError **error)
     if (!study || !pm_runs_check_cost(study->runs, "model", error))
         return false;
     PmModelPlan plan = {.scaling = &study->scaling,
-                        .axis = choose_axis(study, pm_option_text(call->arguments, "by")),
+                        .axis = choose_axis(study, call->arguments, (PmLawFamily)family),
                         .with_events = study->has_events,
                         .family = (PmLawFamily)family,
                         .counts = counts};
@@ -140,6 +156,7 @@ const PmCommand pm_command_model = {
             {"law", .value = "NAME",
              .help = "use only constant, amdahl, amdahl+comm, usl, gustafson or extrap"},
             {"weak", .help = "the problem grows with the count"},
+            {"size", .help = "--by names a problem size, whatever it looks like"},
             {"by", .value = "COUNT",
              .help = "what to model against: cores (default), ranks, nodes, name (the number in the trials' "
                      "names), or a metadata key or column, such as the problem size"},

@@ -10,6 +10,7 @@ enum {
 
 static bool pca_run(PmCall *call, GError **error)
 {
+    pm_call_ignore_region(call);
     PmScale scale;
     PmComponents wanted = {.count = DEFAULT_COMPONENTS};
     if (!pm_option_scale(call->arguments, &scale, error) ||

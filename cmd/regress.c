@@ -1,4 +1,5 @@
 #include "cmd/call.h"
+#include "core/notes.h"
 #include "stats/history_tables.h"
 
 enum {
@@ -51,6 +52,8 @@ static bool regress_run(PmCall *call, GError **error)
     }
     if (pm_call_wants(call, "levels"))
         pm_call_add(call, pm_history_levels_table(history));
+    if (call->selection->value != PM_EXCLUSIVE)
+        pm_note("--value applies to the events; total stays the run time");
     if (pm_call_wants(call, "metadata"))
         pm_call_add(call, pm_history_metadata_table(history));
     call->status = history->regressed ? STATUS_REGRESSION : 0;

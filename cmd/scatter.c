@@ -91,6 +91,7 @@ static PmTrial *read_trial(PmCall *call, bool all_metrics, GError **error)
 
 static bool scatter_run(PmCall *call, GError **error)
 {
+    pm_call_ignore_region(call);
     const GPtrArray *metrics = pm_option_all(call->arguments, "axis-metric");
     size_t n_events = length_of(pm_option_all(call->arguments, "axis"));
     PmClusterOptions options;

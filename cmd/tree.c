@@ -68,6 +68,7 @@ static bool tree_run(PmCall *call, GError **error)
         return false;
     g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
     PmRequest request = pm_call_paths_request(pm_call_request(call, 0, 0), call->selection);
+    request.statistics_suffice = true;
     g_autoptr(PmTrial) trial =
         places ? pm_study_only_trial(&(PmStudy){places, &request, call->conditions}, error) : NULL;
     if (!trial)

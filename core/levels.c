@@ -136,6 +136,8 @@ static PmEntry place_part(const PmSelection *selection, const PmEvent *part, con
 {
     if (selection->level == PM_LEVEL_GROUP)
         return place_group(NULL, part);
+    if (selection->level == PM_LEVEL_FLAT && selection->splits_mpi)
+        return (PmEntry){part->name, part->groups};
     bool stands_in = selection->level == PM_LEVEL_FLAT && selection->groups->len &&
                      !in_any_group(selection->groups, whole);
     return stands_in ? (PmEntry){whole->name, part->groups} : (PmEntry){0};
@@ -150,9 +152,11 @@ PmAssignment *pm_assign_events(const PmTrial *trial, PmSelection *selection, GEr
             g_hash_table_add(callees, (void *)pm_name_leaf(pm_events_at(trial->events, i)->name));
     Context context = {trial->events, callees};
 
+    bool merges =
+        levels[selection->level].merges || (selection->level == PM_LEVEL_FLAT && selection->splits_mpi &&
+                                            trial->events->kinds_seen & PM_KIND_BELOW_MPI);
     g_autoptr(PmAssignment) assignment = g_new(PmAssignment, 1);
-    *assignment = (PmAssignment){g_new(PmRole, count), g_array_new(false, false, sizeof(PmEntry)),
-                                 levels[selection->level].merges};
+    *assignment = (PmAssignment){g_new(PmRole, count), g_array_new(false, false, sizeof(PmEntry)), merges};
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) routines = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++) {

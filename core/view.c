@@ -34,7 +34,7 @@ static bool choose_metric(PmView *view, GError **error)
     if (trial->detail == PM_DETAIL_RUN_TIME)
         return pm_fail(error,
                        "%s: %s has only run times, no events or threads; it serves "
-                       "speedup and efficiency, without options that choose events",
+                       "speedup, efficiency, model, diff and regress, without options that choose events",
                        trial->origin, pm_run_time_source(trial->metadata));
     view->metric = pm_trial_find_metric(trial, selection->metric, selection->metric ? NULL : error);
     if (!view->metric && (!selection->metric || !choose_formula(view, error)))

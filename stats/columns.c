@@ -14,6 +14,7 @@ PmWideView *pm_wide_view_new(PmTrial *trial, const PmSelection *model, const cha
                           .groups = g_ptr_array_new(),
                           .excluded = model->excluded,
                           .region = model->region,
+                          .splits_mpi = model->splits_mpi,
                           .min_percent = NAN},
                          NULL};
     wide->view = pm_view_new(trial, &wide->selection, error);

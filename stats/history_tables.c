@@ -109,8 +109,10 @@ PmTable *pm_history_levels_table(const PmHistory *history)
 static char *subject_of(const PmCourse *course)
 {
     const char *series = course->timeline->name;
-    return g_strdup_printf("%s%s%s%s", course->is_total ? "the run time" : course->track->name,
-                           *series ? " (" : "", series, *series ? ")" : "");
+    const PmMetric *metric = &pm_course_run(course, 0)->metric;
+    const char *total = metric->kind == PM_METRIC_COUNT ? metric->name : "the run time";
+    return g_strdup_printf("%s%s%s%s", course->is_total ? total : course->track->name, *series ? " (" : "",
+                           series, *series ? ")" : "");
 }
 
 static void warn_of_regression(const PmHistory *history, const PmCourse *course)

@@ -37,6 +37,8 @@ static bool check_runs(const PmScaling *scaling, GError **error)
         return pm_fail_usage(error,
                              "the POP efficiencies cannot tell which MPI time lies in a --region; leave "
                              "it out, and drop start-up with --exclude 'MPI_Init.*|MPI_Finalize'");
+    if (scaling->selection->ranks)
+        return pm_fail_usage(error, "the POP efficiencies add up the work of all ranks; leave out --ranks");
     bool any_mpi = false;
     for (size_t s = 0; s < scaling->all_series->len; s++) {
         const PmSeries *series = scaling->all_series->pdata[s];

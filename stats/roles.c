@@ -29,7 +29,7 @@ PmActivity pm_activity_of(const PmEventSummary *event)
         "pthread_barrier_wait", "pthread_cond_*wait",   "pthread_join",        "pthread_mutex_lock",
         "openmp_*barrier*",     "openmp_*wait*",        "openmp_sync_region*", "openmp_idle*",
         "!$omp *barrier*",      "*barrier enter/exit*", "shmem_barrier*",      "shmem_*wait*",
-        "cu*synchronize",       "hip*synchronize",
+        "cu*synchronize",       "hip*synchronize",      "compute idle*",
     };
     g_autofree char *routine = pm_name_routine(event->name);
     g_autofree char *lower = g_ascii_strdown(routine, -1);

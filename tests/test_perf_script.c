@@ -81,6 +81,7 @@ static void test_below_mpi(void)
         expect_column("inclusive", "9.5|3.5|10|3.5", "perfmine profile %s --group MPI", input);
         expect_column("exclusive", "6.5|5", "perfmine profile %s --level group --exclude copy", input);
         expect_column("exclusive", "20|12", "perfmine profile %s --level group -m '2*samples'", input);
+        expect_column("waiting", "10", "perfmine imbalance %s --show roles", input);
         g_autoptr(Run) pop = run_ok("perfmine efficiency %s --show pop", input);
         expect_numbers(pop, "load_balance", 6.0 / 8);
         expect_numbers(pop, "communication_efficiency", 8.0 / 16);
