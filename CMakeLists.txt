@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(perfmine VERSION 0.1.0 LANGUAGES C)
 
 option(PERFMINE_MPI "Build perfmine-mpi too, if MPI is found" ON)
+option(PERFMINE_OTF2 "Read OTF2 traces, if libotf2 is found" ON)
 option(PERFMINE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(PERFMINE_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -50,6 +51,7 @@ endif()
 # Every file of these folders is built, so a new format or command needs no line here.
 file(GLOB library_sources CONFIGURE_DEPENDS core/*.c loaders/*.c store/*.c stats/*.c mining/*.c plots/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/core/peers_[a-z]+\\.c$")
+list(FILTER library_sources EXCLUDE REGEX "/loaders/otf2_[a-z]+\\.c$")
 file(GLOB command_sources CONFIGURE_DEPENDS cmd/*.c)
 
 add_library(perfmine_library STATIC ${library_sources})
@@ -59,6 +61,16 @@ target_include_directories(perfmine_library SYSTEM PUBLIC ${GSL_INCLUDE_DIRS})
 target_link_libraries(perfmine_library PUBLIC PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${GSL_LIBRARY}
                       PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MUPARSER PkgConfig::SQLITE ZLIB::ZLIB
                       EXPAT::EXPAT PkgConfig::ARCHIVE OpenMP::OpenMP_C m)
+
+if(PERFMINE_OTF2)
+    pkg_check_modules(OTF2 IMPORTED_TARGET otf2>=3.0)
+endif()
+if(PERFMINE_OTF2 AND OTF2_FOUND)
+    file(GLOB otf2_sources CONFIGURE_DEPENDS loaders/otf2_*.c)
+    target_sources(perfmine_library PRIVATE ${otf2_sources})
+    target_link_libraries(perfmine_library PUBLIC PkgConfig::OTF2)
+    set_property(SOURCE loaders/otf2.c PROPERTY COMPILE_DEFINITIONS PM_HAVE_OTF2)
+endif()
 
 add_library(perfmine_commands OBJECT ${command_sources})
 target_compile_definitions(perfmine_commands PRIVATE PM_VERSION="${PROJECT_VERSION}")

@@ -20,6 +20,7 @@
     X(pm_loader_papi) \
     X(pm_loader_gptl) \
     X(pm_loader_likwid) \
+    X(pm_loader_otf2) \
     X(pm_loader_csv_long) \
     X(pm_loader_csv_timings) \
     X(pm_loader_csv_matrix)

@@ -74,6 +74,13 @@ install_gnuplot() {
     have gnuplot || install_packages gnuplot-nox fonts-dejavu-core
 }
 
+# A build that was configured without the library looks for it again once its cache is newer.
+install_otf2() {
+    pkg-config --exists 'otf2 >= 3.0' && return
+    install_packages libotf2-trace-dev && pkg-config --exists 'otf2 >= 3.0' &&
+        touch -c "$project_root/build/CMakeCache.txt"
+}
+
 # install_optional FUNCTION CONSEQUENCE: tries once for a build, so that sudo does not ask at every run.
 install_optional() {
     local marker=$project_root/build/$1.failed

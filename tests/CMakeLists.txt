@@ -11,6 +11,10 @@ if(TARGET perfmine-mpi)
     target_compile_definitions(test_support PUBLIC MPIEXEC="${MPIEXEC_EXECUTABLE}")
 endif()
 
+if(PERFMINE_OTF2 AND OTF2_FOUND)
+    set_property(SOURCE test_otf2.c PROPERTY COMPILE_DEFINITIONS PM_HAVE_OTF2)
+endif()
+
 foreach(source ${test_sources})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
