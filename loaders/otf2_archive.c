@@ -9,6 +9,10 @@
 
 #include "core/text.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #define COPY_AGAIN "; copy the whole trace again, or check that the run ended normally"
 
 struct PmOtf2Archive {
@@ -63,6 +67,19 @@ static void describe(const PmOtf2Archive *archive, OTF2_ErrorCode (*get)(OTF2_Re
     free(value);
 }
 
+/* When it fails, the library loses memory that is out of our reach. */
+static OTF2_Reader *open_reader(const char *anchor)
+{
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_disable();
+#endif
+    OTF2_Reader *reader = OTF2_Reader_Open(anchor);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_enable();
+#endif
+    return reader;
+}
+
 PmOtf2Archive *pm_otf2_open(const char *anchor, PmMetadata *metadata, GError **error)
 {
     static gsize handler_is_set;
@@ -75,7 +92,7 @@ PmOtf2Archive *pm_otf2_open(const char *anchor, PmMetadata *metadata, GError **e
     first_fault = OTF2_SUCCESS;
     OTF2_FileSubstrate substrate;
     uint8_t version[3];
-    if (!(archive->reader = OTF2_Reader_Open(anchor)) ||
+    if (!(archive->reader = open_reader(anchor)) ||
         OTF2_Reader_SetSerialCollectiveCallbacks(archive->reader) ||
         OTF2_Reader_GetFileSubstrate(archive->reader, &substrate) ||
         OTF2_Reader_GetVersion(archive->reader, version, version + 1, version + 2)) {

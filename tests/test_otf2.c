@@ -126,6 +126,13 @@ static void write_communicators(OTF2_GlobalDefWriter *writer, uint32_t ranks)
     }
 }
 
+static OTF2_Paradigm paradigm_of(const char *region)
+{
+    if (g_str_has_prefix(region, "MPI_"))
+        return OTF2_PARADIGM_MPI;
+    return g_strcmp0(region, "kernel") == 0 ? OTF2_PARADIGM_CUDA : OTF2_PARADIGM_USER;
+}
+
 static void write_definitions(OTF2_GlobalDefWriter *writer, const Trace *trace)
 {
     OTF2_GlobalDefWriter_WriteClockProperties(writer, 1, START, 1000, OTF2_UNDEFINED_TIMESTAMP);
@@ -134,10 +141,7 @@ static void write_definitions(OTF2_GlobalDefWriter *writer, const Trace *trace)
         OTF2_GlobalDefWriter_WriteString(writer, id, strings[id]);
     for (uint32_t id = 0; id < STRING_NODE; id++)
         OTF2_GlobalDefWriter_WriteRegion(writer, id, id, id, id, OTF2_REGION_ROLE_FUNCTION,
-                                         *strings[id] == 'M' ? OTF2_PARADIGM_MPI
-                                         : id == 2           ? OTF2_PARADIGM_CUDA
-                                                             : OTF2_PARADIGM_USER,
-                                         0, 0, 0, 0);
+                                         paradigm_of(strings[id]), 0, 0, 0, 0);
     for (uint32_t id = 0; id < 2; id++)
         OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, id, FIRST_HOST + id, STRING_NODE,
                                                  OTF2_UNDEFINED_SYSTEM_TREE_NODE);
@@ -203,10 +207,11 @@ static void expect_cell(double expected, const char *event, const char *column, 
 /* solve runs from 2 to 12 and calls itself from 4 to 7. The cycles are ten times the readings' steps. */
 static void test_regions_and_counters(void)
 {
-    write_trace("plain",
-                &(Trace){.locations = {{0, "0 cycles 5,0 enter main,2 cycles 6,2 enter solve,"
-                                           "4 cycles 10,4 enter solve,7 cycles 30,7 leave solve,"
-                                           "12 cycles 31,12 leave solve,13 cycles 33,13 leave main"}}});
+    write_trace(
+        "plain",
+        &(Trace){.locations = {{0, .script = "0 cycles 5,0 enter main,2 cycles 6,2 enter solve,"
+                                             "4 cycles 10,4 enter solve,7 cycles 30,7 leave solve,"
+                                             "12 cycles 31,12 leave solve,13 cycles 33,13 leave main"}}});
     g_autoptr(Run) flat = run_ok("perfmine profile plain/traces.otf2");
     g_assert_cmpstr(flat->err, ==, "");
     expect_numbers(flat, "exclusive", 10, 3);
@@ -223,12 +228,12 @@ static void test_regions_and_counters(void)
 static void test_threads(void)
 {
     write_trace("hybrid", &(Trace){.ranks = 2,
-                                   .locations = {{1, "0 enter main,1 leave main"},
-                                                 {0, "0 enter main,2 leave main"},
-                                                 {DEVICE_GROUP, "0 enter kernel,4 leave kernel",
+                                   .locations = {{1, .script = "0 enter main,1 leave main"},
+                                                 {0, .script = "0 enter main,2 leave main"},
+                                                 {DEVICE_GROUP, .script = "0 enter kernel,4 leave kernel",
                                                   OTF2_LOCATION_TYPE_ACCELERATOR_STREAM},
-                                                 {0, "0 cycles 1", OTF2_LOCATION_TYPE_METRIC},
-                                                 {0, "0 enter main,3 leave main"}}});
+                                                 {0, .script = "0 cycles 1", OTF2_LOCATION_TYPE_METRIC},
+                                                 {0, .script = "0 enter main,3 leave main"}}});
     expect_output("rank,thread,main,kernel\n0,0,1,0\n1,0,2,0\n1,1,3,0\n1,2,0,4\n", "perfmine matrix hybrid");
     expect_column("threads", "4",
                   "perfmine info hybrid --where cores=3 --where nodes=2 --where Creator=synthetic");
@@ -239,7 +244,8 @@ static void test_threads(void)
 /* kernel ends with solve at 5, the exit from poll is ignored, and main ends with the last event. */
 static void test_unbalanced_regions(void)
 {
-    write_trace("open", &(Trace){.locations = {{0, "0 enter main,1 enter solve,2 enter kernel,5 leave solve,"
+    write_trace("open", &(Trace){.locations = {
+                                     {0, .script = "0 enter main,1 enter solve,2 enter kernel,5 leave solve,"
                                                    "6 leave poll,11 task 1"}}});
     g_autoptr(Run) result = run_ok("perfmine profile open");
     expect_numbers(result, "exclusive", 7, 3, 1);
@@ -251,13 +257,14 @@ static void test_unbalanced_regions(void)
  * sends; and from 40 to its own end at 42 for a send at 50. */
 static const Trace messages = {
     .ranks = 3,
-    .locations = {{0, "0 enter main,0 enter MPI_Recv,6 recv 1 0 0,6 leave MPI_Recv,"
+    .locations = {
+        {0, .script = "0 enter main,0 enter MPI_Recv,6 recv 1 0 0,6 leave MPI_Recv,"
                       "10 enter MPI_Recv,11 recv 0 1 0,11 leave MPI_Recv,12 post 1,13 post 2,"
                       "20 enter MPI_Waitall,29 irecv 1 0 5 1,29 irecv 2 4 5 2,30 leave MPI_Waitall,"
                       "40 enter MPI_Recv,42 recv 0 3 0,42 leave MPI_Recv,60 leave main"},
-                  {1, "4 enter MPI_Send,5 send 0 0 0,5 leave MPI_Send,23 enter MPI_Send,23 isend 0 0 5 1,"
+        {1, .script = "4 enter MPI_Send,5 send 0 0 0,5 leave MPI_Send,23 enter MPI_Send,23 isend 0 0 5 1,"
                       "24 leave MPI_Send,50 enter MPI_Send,50 send 1 3 0,51 leave MPI_Send"},
-                  {2, "1 enter MPI_Send,1 send 1 1 0,2 leave MPI_Send,3 isend 0 4 5 9,4 cancel 9,"
+        {2, .script = "1 enter MPI_Send,1 send 1 1 0,2 leave MPI_Send,3 isend 0 4 5 9,4 cancel 9,"
                       "27 enter MPI_Send,28 send 0 4 5,28 leave MPI_Send,30 send 0 2 0,31 recv 0 2 0"}}};
 
 static void test_late_sender(void)
@@ -276,11 +283,12 @@ static void test_late_sender(void)
 /* The receive that was posted second ends first, and waits from 2 for the second send at 8. */
 static void test_receives_match_as_posted(void)
 {
-    write_trace("order",
-                &(Trace){.ranks = 2,
-                         .locations = {{0, "0 post 1,2 enter MPI_Recv,9 recv 1 0 0,9 leave MPI_Recv,"
-                                           "10 enter MPI_Waitall,11 irecv 1 0 0 1,11 leave MPI_Waitall"},
-                                       {1, "3 send 0 0 0,8 send 0 0 0,9 send 0 0 1"}}});
+    write_trace(
+        "order",
+        &(Trace){.ranks = 2,
+                 .locations = {{0, .script = "0 post 1,2 enter MPI_Recv,9 recv 1 0 0,9 leave MPI_Recv,"
+                                             "10 enter MPI_Waitall,11 irecv 1 0 0 1,11 leave MPI_Waitall"},
+                               {1, .script = "3 send 0 0 0,8 send 0 0 0,9 send 0 0 1"}}});
     expect_cell(6, "MPI_Recv", "max", "order -m late_sender");
     expect_remark("1 of 3 sends and 0 of 2 receives have no partner",
                   "perfmine profile order -m late_sender");
@@ -295,11 +303,12 @@ static void test_receives_match_as_posted(void)
 /* The last to come are at 5 in the world's barrier, at 14 in that of ranks 2 and 0, and at 29 in the sum. */
 static void test_collectives(void)
 {
-    write_trace("collect",
-                &(Trace){.ranks = 3,
-                         .locations = {{0, BARRIER(1, 6, 0) BARRIER(10, 15, 1) ALLREDUCE(29, 30)},
-                                       {1, BARRIER(5, 6, 0) BARRIER(7, 9, 2) ALLREDUCE(20, 30)},
-                                       {2, BARRIER(3, 6, 0) BARRIER(14, 15, 1) ALLREDUCE(26, 30)}}});
+    write_trace(
+        "collect",
+        &(Trace){.ranks = 3,
+                 .locations = {{0, .script = BARRIER(1, 6, 0) BARRIER(10, 15, 1) ALLREDUCE(29, 30)},
+                               {1, .script = BARRIER(5, 6, 0) BARRIER(7, 9, 2) ALLREDUCE(20, 30)},
+                               {2, .script = BARRIER(3, 6, 0) BARRIER(14, 15, 1) ALLREDUCE(26, 30)}}});
     expect_column("MPI_Barrier", "8|0|2", "perfmine matrix collect -m wait_barrier");
     expect_column("MPI_Allreduce", "0|9|3", "perfmine matrix collect -m wait_nxn");
     expect_column("MPI_Allreduce", "0|0|0", "perfmine matrix collect -m wait_barrier");
@@ -311,16 +320,17 @@ static void test_collectives(void)
 /* main has 0-2 and 20-21, solve 2-5 and 16-20, MPI_Recv 5-6, and poll 6-16. */
 static void test_samples(void)
 {
-    write_trace("sampled", &(Trace){.sampled = true,
-                                    .locations = {{0, "0 sample 0,2 sample 1,5 into 2,6 sample 3,9 sample 3,"
-                                                      "16 out 2,20 sample 0,21 sample 0"}}});
+    write_trace("sampled",
+                &(Trace){.sampled = true,
+                         .locations = {{0, .script = "0 sample 0,2 sample 1,5 into 2,6 sample 3,9 sample 3,"
+                                                     "16 out 2,20 sample 0,21 sample 0"}}});
     g_autoptr(Run) result = run_ok("perfmine profile sampled");
     expect_numbers(result, "exclusive", 10, 7, 3, 1);
     expect_numbers(result, "inclusive", 10, 18, 21, 11);
     expect_numbers(result, "calls", NAN, NAN, NAN, NAN);
     assert_contains(result->err, "is sampled");
     expect_cell(11, "MPI", "exclusive", "sampled --level group");
-    write_trace("circle", &(Trace){.sampled = true, .locations = {{0, "0 sample 4"}}});
+    write_trace("circle", &(Trace){.sampled = true, .locations = {{0, .script = "0 sample 4"}}});
     assert_refused(1, "its own caller", "perfmine profile circle");
 }
 
@@ -336,7 +346,7 @@ static void test_study(void)
 
 static void test_damage(void)
 {
-    write_trace("unknown", &(Trace){.locations = {{0, "0 enter main,1 enter nothing"}}});
+    write_trace("unknown", &(Trace){.locations = {{0, .script = "0 enter main,1 enter nothing"}}});
     assert_refused(1, "0.evt: at event 2, a region is not defined", "perfmine profile unknown");
     write_trace("whole", &messages);
     static const char *const files[] = {"traces.def", "traces/0.def", "traces/0.evt", "traces.otf2"};
