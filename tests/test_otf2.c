@@ -342,6 +342,14 @@ static void test_study(void)
     }
     expect_column("trial", "run0|run1|run2|run3|run4|run5", "perfmine info study");
     expect_same_output("perfmine info study -j 1 -m late_sender", "perfmine info study -j 4 -m late_sender");
+    expect_remark("", "perfmine info study");
+    expect_remark("", "perfmine profile study/run0");
+
+    /* Content decides the format, so a table can stand in for Score-P's profile. */
+    write_file("study/run0/profile.cubex", "rank,main\n0,1\n");
+    expect_column("format", "csv-matrix", "perfmine info study/run0");
+    expect_remark("traces.otf2 is passed over", "perfmine info study/run0");
+    expect_column("format", "otf2", "perfmine info study/run0 --from otf2");
 }
 
 static void test_damage(void)
