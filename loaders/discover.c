@@ -128,7 +128,7 @@ static GPtrArray *enter_directory(Search *search, const char *path, bool named, 
             g_ptr_array_add(paths, g_steal_pointer(&inner));
     }
     g_ptr_array_sort(paths, pm_compare_natural_items);
-    pm_drop_trace_parts(paths, !search->forced);
+    pm_drop_trace_parts(paths, search->forced != NULL);
     /* The listings of a whole study would add up, so those are read again when their turn comes. */
     if (owner)
         add_place(search, path, owner, true)->listing = named ? g_steal_pointer(&listing) : NULL;

@@ -346,8 +346,8 @@ static void test_study(void)
     expect_remark("", "perfmine profile study/run0");
 
     /* Content decides the format, so a table can stand in for Score-P's profile. */
-    write_file("study/run0/profile.cubex", "rank,main\n0,1\n");
-    expect_column("format", "csv-matrix", "perfmine info study/run0");
+    shell("cp data/packed/p08.ppk study/run0/profile.cubex && cp data/packed/p08.ppk study/run0/scout.cubex");
+    expect_column("format", "tau-ppk", "perfmine info study/run0");
     expect_remark("traces.otf2 is passed over", "perfmine info study/run0");
     expect_column("format", "otf2", "perfmine info study/run0 --from otf2");
 }
