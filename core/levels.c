@@ -69,7 +69,8 @@ static const struct {
 } levels[] = {
     [PM_LEVEL_FLAT] = {place_flat, false, PM_KIND_FLAT,
                        "has no flat events; try --level callpath or --level sample"},
-    [PM_LEVEL_CALLPATH] = {place_path, false, PM_KIND_PATH, "has no call paths; record with TAU_CALLPATH=1"},
+    [PM_LEVEL_CALLPATH] = {place_path, false, PM_KIND_PATH,
+                           "has no call paths; record them, in TAU with TAU_CALLPATH=1"},
     [PM_LEVEL_PHASE] = {place_phase, true, PM_KIND_FLAT,
                         "has no phases; mark them with TAU_PHASE, in a TAU built with -PROFILEPHASE"},
     [PM_LEVEL_SAMPLE] = {place_sample, false, PM_KIND_SAMPLE, "has no samples; record with TAU_SAMPLING=1"},

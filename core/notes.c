@@ -1,5 +1,7 @@
 #include "core/notes.h"
 
+#include <string.h>
+
 enum {
     MOST_OF_A_KIND = 5
 };
@@ -52,6 +54,16 @@ void pm_warn(const char *format, ...)
 void pm_notes_set_position(size_t position)
 {
     current_position = position;
+}
+
+char *pm_notes_of_unread(void)
+{
+    for (GList *link = remarks.head; link; link = link->next) {
+        const Remark *remark = link->data;
+        if (g_str_has_prefix(remark->format, PM_UNREAD_NOTE))
+            return g_strconcat(" (", strstr(remark->line, PM_UNREAD_NOTE), ")", NULL);
+    }
+    return g_strdup("");
 }
 
 void pm_notes_withdraw(size_t position)

@@ -14,6 +14,12 @@ void pm_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Files the calling thread's next remarks under `position`; lower positions are reported first. */
 void pm_notes_set_position(size_t position);
 
+#define PM_UNREAD_NOTE "not read as profiles: "
+
+/* For a failure that too few trials cause: the first note that starts so, in brackets after a space, or "".
+ */
+char *pm_notes_of_unread(void);
+
 /* Forgets the remarks filed under `position`. */
 void pm_notes_withdraw(size_t position);
 

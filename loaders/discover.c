@@ -110,6 +110,30 @@ static bool consider_file(Search *search, const char *path, GError **error)
     return true;
 }
 
+/* Other profiles in a run's own directory are mostly copies of it, so they are only named. */
+static void note_passed_over(const char *path, const PmLoader *owner, const GPtrArray *names)
+{
+    enum {
+        MOST_PROBED = 256
+    };
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new();
+    for (size_t i = 0, probed = 0; i < names->len && probed < MOST_PROBED; i++) {
+        if (owner->owns_entry(names->pdata[i]))
+            continue;
+        probed++;
+        g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
+        g_autoptr(PmStream) stream =
+            pm_path_type(inner) == S_IFREG ? pm_stream_open_start(inner, NULL) : NULL;
+        const PmLoader *loader = stream ? pm_loader_for_file(inner, stream, PM_MATCH_LIKELY) : NULL;
+        if (loader && loader != owner && !loader->tabular)
+            g_ptr_array_add(profiles, names->pdata[i]);
+    }
+    g_ptr_array_sort(profiles, pm_compare_natural_items);
+    g_autofree char *list = pm_join_some(profiles, 3);
+    if (profiles->len)
+        pm_note(PM_UNREAD_NOTE "%s, as %s is a %s run; name them to read them", list, path, owner->name);
+}
+
 /* Adds the directory if it is a trial, and returns the paths in it that may hold further ones. */
 static GPtrArray *enter_directory(Search *search, const char *path, bool named, GError **error)
 {
@@ -118,6 +142,8 @@ static GPtrArray *enter_directory(Search *search, const char *path, bool named, 
         return NULL;
     const PmLoader *owner = owner_of_any(search, listing->names);
 
+    if (owner && !owner->owns_folders)
+        note_passed_over(path, owner, listing->names);
     const GPtrArray *names = owner ? listing->folders : listing->names;
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < names->len; i++) {
@@ -219,7 +245,7 @@ static bool add_study(Search *search, const char *path, GError **error)
     g_autofree char *unread = pm_join_some(search->unread, 3);
     if (search->places->len > first) {
         if (search->unread->len)
-            pm_note("not read as profiles: %s", unread);
+            pm_note(PM_UNREAD_NOTE "%s", unread);
         return true;
     }
     if (search->unread->len)

@@ -26,6 +26,8 @@ static PmMatch folded_probe(PmStream *stream)
     const char *text = pm_stream_peek(stream, PROBED_BYTES, &length);
     g_autofree char *start = g_strndup(text + pm_bom_length(text), PROBED_BYTES);
     g_auto(GStrv) lines = g_strsplit(start, "\n", -1);
+    if (g_str_has_prefix(start, "#!"))
+        return PM_MATCH_NO;
     bool has_stack = false;
     for (char **line = lines; *line && line[1]; line++) {
         double count;

@@ -53,6 +53,8 @@ static const char *peek(PmStream *stream)
 static PmMatch likwid_probe(PmStream *stream)
 {
     const char *text = peek(stream);
+    if (has_line(text, "```")) /* notes that quote some output */
+        return PM_MATCH_NO;
     if (has_line(text, REGION_TABLE))
         return PM_MATCH_CERTAIN;
     return other_output(text) ? PM_MATCH_UNUSABLE : PM_MATCH_NO;

@@ -69,7 +69,7 @@ static void add_file(Gathering *gathering, const char *path, const PmLoader *loa
                            .loader = loader,
                            .files = g_array_new(false, false, sizeof(PmRankFile)),
                            .says_rank = named && strstr(before, "rank"),
-                           .says_pid = named ? !strstr(before, "rank") : g_str_has_suffix(before, ".out.")};
+                           .says_pid = named ? !strstr(before, "rank") : strstr(before, ".out.") != NULL};
         g_array_set_clear_func(family->files, clear_file);
         g_ptr_array_add(gathering->families, family);
         g_hash_table_insert(gathering->by_pattern, family->pattern, family);
@@ -91,6 +91,70 @@ static void rank_in_order(const GArray *files)
         rank += file_at(files, (size_t)i)->rank != previous;
         previous = file_at(files, (size_t)i)->rank;
         file_at(files, (size_t)i)->rank = rank;
+    }
+}
+
+/* The pattern without the other digits of its name, which may be those of a host. */
+static char *loosen(const Family *family)
+{
+    const char *slash = strrchr(family->pattern, '/'), *name = slash ? slash + 1 : family->pattern;
+    const char *start = family->says_pid && strstr(name, ".out.") ? strstr(name, ".out.") : name;
+    GString *loose = g_string_new_len(family->pattern, start - family->pattern);
+    for (const char *at = start; *at; at++)
+        if (!g_ascii_isdigit(*at) || (family->says_pid && !strstr(name, ".out.")))
+            g_string_append_c(loose, *at);
+        else if (!g_str_has_suffix(loose->str, "*"))
+            g_string_append_c(loose, '*');
+    return g_string_free(loose, false);
+}
+
+/* Separate runs would each have a rank 0. */
+static bool are_one_run(const GPtrArray *kin)
+{
+    g_autoptr(GHashTable) holder_of = g_hash_table_new(NULL, NULL);
+    const Family *first = kin->pdata[0];
+    for (size_t k = 0; k < kin->len; k++) {
+        Family *family = kin->pdata[k];
+        for (size_t i = 0; i < family->files->len; i++) {
+            void *rank = GINT_TO_POINTER(file_at(family->files, i)->rank),
+                 *holder = g_hash_table_lookup(holder_of, rank);
+            if (family->loader != first->loader || (holder && holder != family))
+                return false;
+            g_hash_table_insert(holder_of, rank, family);
+        }
+    }
+    return first->says_pid || g_hash_table_contains(holder_of, GINT_TO_POINTER(0));
+}
+
+/* perf.node1.0.txt and perf.node2.1.txt are the ranks of one run too. */
+static void join_across_hosts(Gathering *gathering)
+{
+    g_autoptr(GHashTable) kin_of =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (size_t i = 0; i < gathering->families->len; i++) {
+        g_autofree char *loose = loosen(gathering->families->pdata[i]);
+        if (!g_hash_table_contains(kin_of, loose))
+            g_hash_table_insert(kin_of, g_strdup(loose), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(kin_of, loose), gathering->families->pdata[i]);
+    }
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, kin_of);
+    for (void *loose, *value; g_hash_table_iter_next(&all, &loose, &value);) {
+        const GPtrArray *kin = value;
+        if (kin->len < 2 || !are_one_run(kin))
+            continue;
+        Family *whole = kin->pdata[0];
+        g_free(whole->pattern);
+        whole->pattern = g_strdup(loose);
+        for (size_t k = 1; k < kin->len; k++) {
+            GArray *files = ((Family *)kin->pdata[k])->files;
+            for (size_t i = 0; i < files->len; i++) {
+                PmRankFile file = {g_steal_pointer(&file_at(files, i)->path), file_at(files, i)->rank};
+                g_array_append_val(whole->files, file);
+                g_hash_table_insert(gathering->by_path, file.path, whole);
+            }
+            g_array_set_size(files, 0);
+        }
     }
 }
 
@@ -179,8 +243,10 @@ void pm_gather_ranks(GPtrArray *places, unsigned first, GPtrArray *unread)
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func(free_family);
     Gathering gathering = {part, named_number, last_number, run_word, by_pattern, by_path, families};
     add_files(&gathering, places, first, unread);
+    join_across_hosts(&gathering);
     for (size_t i = 0; i < families->len; i++)
-        judge(families->pdata[i]);
+        if (((Family *)families->pdata[i])->files->len)
+            judge(families->pdata[i]);
     for (unsigned i = unread ? unread->len : 0; i > 0; i--) {
         const Family *family = g_hash_table_lookup(by_path, unread->pdata[i - 1]);
         if (family && family->is_run)

@@ -77,6 +77,9 @@ static bool refuse_foreign(const PmSource *source, GError **error)
         return pm_fail(error, "%s: is UTF-16 text; save it as CSV in UTF-8", source->path);
     if (g_str_has_prefix(start, "SQLite format 3"))
         return pm_fail(error, "%s: a store cannot be piped or gzipped; give its unpacked file", source->path);
+    if (length > 4 && memcmp(start, "gmon\1", 5) == 0)
+        return pm_fail(error, "%s: is gprof's raw data; give the report that 'gprof PROGRAM gmon.out' prints",
+                       source->path);
     if (pm_is_tar(start, length))
         return pm_fail(error, "%s: a tar file cannot come through this pipe; give its file, or -",
                        source->path);
@@ -165,7 +168,8 @@ static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
                          &loaded.error);
     } else {
         struct stat status;
-        if (only_if_small && (place->rank_files || !pm_path_status(place->path, &status) || status.st_size > SMALL_FILE_BYTES))
+        if (only_if_small &&
+            (place->rank_files || !pm_path_status(place->path, &status) || status.st_size > SMALL_FILE_BYTES))
             return (Loaded){0};
         loader = load_file(place, study->request, trials, &loaded.error);
     }
@@ -260,7 +264,9 @@ bool pm_study_visit(const PmStudy *study, PmVisitor visit, void *data, GError **
     for (size_t first = 0; ok && first < total; first += MOST_SIDE_BY_SIDE) {
         size_t count = MIN(MOST_SIDE_BY_SIDE, total - first);
         Loaded loaded[MOST_SIDE_BY_SIDE] = {0};
-        if (count > 1 && pm_workers() > 1 && pm_peer_count() == 1) {
+        /* Waking the workers takes longer than that, above all on a busy login node. */
+        bool is_at_hand = study->request->totals_suffice && ((PmPlace *)study->places->pdata[first])->listed;
+        if (count > 1 && !is_at_hand && pm_workers() > 1 && pm_peer_count() == 1) {
             pm_progress_stage("reading trial %zu of %zu", first + 1, total);
 #pragma omp parallel for schedule(dynamic) num_threads(pm_workers())
             for (size_t i = 0; i < count; i++)

@@ -274,6 +274,21 @@ static void close_element(PmXml *xml, G_GNUC_UNUSED const char *name, char *text
         end_profile(xml, reader);
 }
 
+/* Control bytes become spaces, and bytes that are not UTF-8 count as Latin-1, which keeps names apart. */
+static void clean_piece(const char *bytes, size_t count, GString *text)
+{
+    g_string_truncate(text, 0);
+    for (const char *end = bytes + count, *stop; bytes < end; bytes = stop + (stop < end)) {
+        g_utf8_validate(bytes, end - bytes, &stop);
+        g_string_append_len(text, bytes, stop - bytes);
+        if (stop < end)
+            g_string_append_unichar(text, (unsigned char)*stop);
+    }
+    for (char *at = text->str; at < text->str + text->len; at++)
+        if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t')
+            *at = ' ';
+}
+
 /* The file is no XML as it stands: it has several roots, NUL bytes between them, and names in any encoding.
  */
 static bool feed(PmXml *xml, PmStream *stream, GError **error)
@@ -281,20 +296,17 @@ static bool feed(PmXml *xml, PmStream *stream, GError **error)
     size_t length;
     const char *bytes = pm_stream_peek(stream, PIECE_BYTES, &length);
     const char *start = bytes + pm_bom_length(bytes),
-               *declared = g_str_has_prefix(start, "<?xml") ? strstr(start, "?>") : NULL;
+               *declared =
+                   g_str_has_prefix(start + strspn(start, " \r\n"), "<?xml") ? strstr(start, "?>") : NULL;
     pm_stream_skip(stream, (size_t)((declared ? declared + strlen("?>") : start) - bytes));
+    g_autoptr(GString) piece = g_string_new(NULL);
     bool ok = pm_xml_feed(xml, "<tau>", strlen("<tau>"), false, error);
     while (ok && (bytes = pm_stream_peek(stream, PIECE_BYTES + 4, &length), length)) {
         size_t count = MIN(length, PIECE_BYTES);
         while (count < MIN(length, PIECE_BYTES + 3) && (bytes[count] & 0xc0) == 0x80)
             count++;
-        g_autofree char *piece = g_malloc(count);
-        for (size_t i = 0; i < count; i++)
-            piece[i] =
-                (char)((unsigned char)bytes[i] < ' ' && bytes[i] != '\n' && bytes[i] != '\t' ? ' '
-                                                                                             : bytes[i]);
-        g_autofree char *valid = g_utf8_make_valid(piece, (gssize)count);
-        ok = pm_xml_feed(xml, valid, strlen(valid), false, error);
+        clean_piece(bytes, count, piece);
+        ok = pm_xml_feed(xml, piece->str, piece->len, false, error);
         pm_stream_skip(stream, count);
     }
     return ok;

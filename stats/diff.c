@@ -39,11 +39,31 @@ static bool check_repeats(PmRunSpan side, const char *name, GError **error)
     return true;
 }
 
+static bool check_side_metric(PmRunSpan side, const PmRun *model, GError **error)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    for (size_t r = 0; r < side.count; r++)
+        g_ptr_array_add(runs, side.runs[r]);
+    return pm_runs_check_metric(runs, model, error);
+}
+
+/* Tools differ in the clock that they read, and the user may want to compare just those. */
+static bool check_metrics(PmRunSpan before, PmRunSpan after, GError **error)
+{
+    const PmMetric *old = &before.runs[0]->metric, *new = &after.runs[0]->metric;
+    bool of_two_clocks =
+        old->kind != new->kind && old->kind != PM_METRIC_COUNT &&new->kind != PM_METRIC_COUNT;
+    if (of_two_clocks)
+        pm_warn("BEFORE measures %s and AFTER %s, which are different clocks", old->name, new->name);
+    return check_side_metric(before, before.runs[0], error) &&
+           check_side_metric(after, of_two_clocks ? after.runs[0] : before.runs[0], error);
+}
+
 bool pm_diff_check(const PmDiff *diff, GError **error)
 {
     PmRunSpan before = side_of(diff, false), after = side_of(diff, true);
-    if (!pm_runs_check_metric(diff->runs, diff->runs->pdata[0], error) ||
-        !check_repeats(before, "BEFORE", error) || !check_repeats(after, "AFTER", error))
+    if (!check_metrics(before, after, error) || !check_repeats(before, "BEFORE", error) ||
+        !check_repeats(after, "AFTER", error))
         return false;
     if (diff->runs->len > 2)
         pm_note("%zu run%s before and %zu after%s", before.count, pm_plural(before.count), after.count,

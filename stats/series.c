@@ -159,7 +159,8 @@ bool pm_series_check_metrics(const GPtrArray *all_series, GError **error)
     for (size_t s = 0; s < all_series->len; s++) {
         const PmSeries *series = all_series->pdata[s];
         for (size_t p = 0; p < series->points->len; p++)
-            if (!pm_runs_check_metric(((PmPoint *)series->points->pdata[p])->runs, first->runs->pdata[0], error))
+            if (!pm_runs_check_metric(((PmPoint *)series->points->pdata[p])->runs, first->runs->pdata[0],
+                                      error))
                 return false;
     }
     return true;
@@ -184,7 +185,8 @@ bool pm_series_check(const GPtrArray *all_series, GError **error)
     if (all_series->len > 1)
         return pm_fail(
             error, "each series has runs at one count only, and scaling needs two; change --series or --by");
-    return pm_fail(error,
-                   "every run has the count %.15g, and scaling needs two; give more trials, or another --by",
-                   first->count);
+    g_autofree char *unread = pm_notes_of_unread();
+    return pm_fail(
+        error, "every run has the count %.15g, and scaling needs two; give more trials, or another --by%s",
+        first->count, unread);
 }

@@ -105,6 +105,8 @@ static void test_refusals(void)
                    "perfmine diff data/history/r1 data/history/r2 --events nothing");
     write_profile("flops/profile.0.0.0", "PAPI_FP_INS", "", "\"work\" 1 0 5 5 0 GROUP=\"TAU_USER\"\n");
     assert_refused(1, "measures PAPI_FP_INS", "perfmine diff data/history/r1 flops");
+    write_profile("cpu/profile.0.0.0", "CPU_TIME", "", "\"work\" 1 0 5 5 0 GROUP=\"TAU_USER\"\n");
+    expect_remark("different clocks", "perfmine diff data/history/r1 cpu");
     write_file("zero.csv", "rank,work\n0,0\n");
     assert_refused(1, " is 0", "perfmine diff zero.csv data/history/r1");
 }

@@ -21,6 +21,9 @@ static void test_ranks(void)
     expect_column("trial", "p1|p3", "perfmine info study");
     expect_same_output("perfmine info study", "perfmine info study/*/s.*.txt");
     expect_column("after", "2", "perfmine diff study/p3/s.0.txt study/p3/s.1.txt --events f");
+    write_files("hosts", "s.node1.0.txt s.node1.1.txt s.node2.2.txt");
+    write_files("hosted", "s.out.node1.900.txt s.out.node2.17.txt");
+    expect_column("ranks", "3|2", "perfmine info hosts hosted");
     write_files("both", "p2.0.txt p2.1.txt p3.0.txt p3.1.txt p3.2.txt");
     expect_column("trial", "p2.*.txt|p3.*.txt", "perfmine info both");
     write_files("some", "rank2.txt rank3.txt");

@@ -129,6 +129,7 @@ static void test_last_snapshot_counts(void)
     assert_refused(1, "occurs twice", "cat shots/* shots/* | perfmine info -");
     write_even_trial("shots", "", 2, 9);
     expect_column("format", "tau-text", "perfmine info shots");
+    expect_remark("not read as profiles: snapshot.0.0.0", "perfmine info shots");
 }
 
 static void test_killed_run(void)
