@@ -6,7 +6,8 @@ static bool breakdown_run(PmCall *call, GError **error)
         return pm_fail_usage(error, "only exclusive values add up to the run; leave out --value, or use "
                                     "'perfmine speedup --show events'");
     g_autoptr(PmScalingStudy) study = pm_call_open_counts(call, PM_EVENTS_NEEDED, error);
-    return study && pm_scaling_study_adds_up(study, "breakdown", error) && pm_call_add(call, pm_scaling_breakdown_table(&study->scaling));
+    return study && pm_scaling_study_adds_up(study, "breakdown", error) &&
+           pm_call_add(call, pm_scaling_breakdown_table(&study->scaling));
 }
 
 const PmCommand pm_command_breakdown = {

@@ -200,8 +200,7 @@ static bool choose_count(const Header *header, const char *typed, bool optional,
     while (kind < PM_NOT_A_COUNT && of_kind[kind] < 0)
         kind++;
     if (kind == PM_NOT_A_COUNT)
-        return (optional && header->sheet->header) ||
-               choose_unnamed_count(header, columns, error);
+        return (optional && header->sheet->header) || choose_unnamed_count(header, columns, error);
     /* Threads beside nodes may be those of one node or of all. */
     if (header->kind_repeats || (kind == PM_COUNT_THREADS && of_kind[PM_COUNT_NODES] >= 0))
         return ask(header, "the count", "--by", header->counts, error);
@@ -309,7 +308,8 @@ bool pm_timing_choose_columns(const PmSheet *sheet, const GPtrArray *names, cons
                    find_named(&header, "file") >= 0;
     const char *count = settled && !request->count_column ? "cores" : request->count_column;
     const char *time = settled && !request->metric ? "time" : request->metric;
-    if (!choose_count(&header, count, request->count_optional, columns, error) || !choose_time(&header, time, columns, error) ||
+    if (!choose_count(&header, count, request->count_optional, columns, error) ||
+        !choose_time(&header, time, columns, error) ||
         (columns->count >= 0 && !check_name_is_unique(&header, columns->count, error)) ||
         !check_name_is_unique(&header, columns->time, error))
         return false;

@@ -20,7 +20,8 @@ static bool is_part(GHashTable *anchors, const char *path)
 }
 
 /* What Score-P and Scalasca write of one run, the most useful first. */
-static const char *const results[] = {"/profile.cubex", "/summary.cubex", "/trace.cubex", "/scout.cubex", "/traces.otf2"};
+static const char *const results[] = {"/profile.cubex", "/summary.cubex", "/trace.cubex", "/scout.cubex",
+                                      "/traces.otf2"};
 
 static size_t preference(const char *path)
 {
@@ -40,10 +41,12 @@ void pm_drop_trace_parts(GPtrArray *paths, bool keep_trace)
         if (g_str_has_suffix(path, ".otf2") && !g_file_test(path, G_FILE_TEST_IS_DIR))
             g_hash_table_add(anchors, g_strdup(path));
     }
-    for (unsigned i = paths->len; (g_hash_table_size(anchors) || best < G_N_ELEMENTS(results)) && i > 0; i--) {
+    for (unsigned i = paths->len; (g_hash_table_size(anchors) || best < G_N_ELEMENTS(results)) && i > 0;
+         i--) {
         const char *path = paths->pdata[i - 1];
         bool is_trace = g_str_has_suffix(path, ".otf2");
-        bool is_repeat = preference(path) > best && preference(path) < G_N_ELEMENTS(results) && !(is_trace && keep_trace);
+        bool is_repeat =
+            preference(path) > best && preference(path) < G_N_ELEMENTS(results) && !(is_trace && keep_trace);
         if (is_repeat)
             pm_note("%s is passed over for %s beside it; %s", path, results[best] + 1,
                     is_trace ? "--from otf2 reads the trace instead" : "name it to read it");

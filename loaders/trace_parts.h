@@ -4,6 +4,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Removes from the paths of one directory those that are read through an OTF2 anchor file and, with a note, all
- * but one of the results that Score-P and Scalasca give of a run. */
+/* Removes from the paths of one directory those that are read through an OTF2 anchor file and, with a note,
+ * all but one of the results that Score-P and Scalasca give of a run. */
 void pm_drop_trace_parts(GPtrArray *paths, bool keep_trace);

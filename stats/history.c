@@ -29,7 +29,8 @@ static void free_course(void *data)
     g_free(course);
 }
 
-static char *series_of(const PmRun *run, const char *experiment, const GPtrArray *keys, bool by_cores, GError **error)
+static char *series_of(const PmRun *run, const char *experiment, const GPtrArray *keys, bool by_cores,
+                       GError **error)
 {
     g_autoptr(GString) name = g_string_new(keys ? "" : experiment);
     for (size_t k = 0; keys && k < keys->len; k++) {
@@ -63,7 +64,8 @@ static bool part_runs(PmHistory *history, const GPtrArray *runs, GError **error)
     g_autofree const char **experiments = pm_runs_experiments(runs);
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t r = 0; r < runs->len; r++) {
-        g_autofree char *name = series_of(runs->pdata[r], experiments[r], history->options.series_keys, by_cores, error);
+        g_autofree char *name =
+            series_of(runs->pdata[r], experiments[r], history->options.series_keys, by_cores, error);
         if (!name)
             return false;
         PmTimeline *timeline = g_hash_table_lookup(named, name);
@@ -209,8 +211,9 @@ PmHistory *pm_history_new(GPtrArray *runs, PmHistoryOptions options, GError **er
     g_autoptr(PmHistory) history = g_new(PmHistory, 1);
     *history = (PmHistory){options, g_ptr_array_new_with_free_func(free_timeline),
                            g_ptr_array_new_with_free_func(free_course), false};
-    if (!pm_runs_check_metric(runs, runs->pdata[0], error) || !pm_runs_check_cost(runs, "regress", error) || !pm_runs_order(runs, options.order, error) ||
-        !part_runs(history, runs, error) || !drop_short_timelines(history->timelines, error))
+    if (!pm_runs_check_metric(runs, runs->pdata[0], error) || !pm_runs_check_cost(runs, "regress", error) ||
+        !pm_runs_order(runs, options.order, error) || !part_runs(history, runs, error) ||
+        !drop_short_timelines(history->timelines, error))
         return NULL;
     size_t tiny = 0;
     for (size_t i = 0; i < history->timelines->len; i++) {

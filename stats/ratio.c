@@ -18,7 +18,8 @@ static double variance_of_log_mean(PmSample sample)
 double pm_welch_freedom(double of_a, size_t size_a, double of_b, size_t size_b)
 {
     double variance = of_a + of_b;
-    return 1 / (pow(of_a / variance, 2) / (double)(size_a - 1) + pow(of_b / variance, 2) / (double)(size_b - 1));
+    return 1 /
+           (pow(of_a / variance, 2) / (double)(size_a - 1) + pow(of_b / variance, 2) / (double)(size_b - 1));
 }
 
 double pm_ratio_margin(PmSample a, PmSample b)
