@@ -105,6 +105,7 @@ void pm_cell_set_grow(PmCellSet *set, uint32_t event);
 
 static inline bool pm_cell_set_has(const PmCellSet *set, uint32_t event)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no event is below an empty set's 0 */
     return event < set->n_positions && set->position[event] < set->count &&
            set->events[set->position[event]] == event;
 }

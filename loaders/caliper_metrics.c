@@ -84,7 +84,7 @@ static PmCaliperMetric describe(const PmCaliper *caliper, const char *base, bool
     PmCaliperQuantity quantity = metric.is_inclusive ? metric.inclusive : metric.exclusive;
     metric.is_mean = !quantity.sum;
     metric.stated = quantity.sum ? quantity.sum : quantity.avg;
-    metric.name = metric.stated->alias ? metric.stated->alias : base;
+    metric.name = metric.stated && metric.stated->alias ? metric.stated->alias : base;
     return metric;
 }
 

@@ -42,11 +42,37 @@ static bool names_a_time(const GPtrArray *names)
     return false;
 }
 
+/* Not a sentence or a line of code. */
+static bool is_plain_history_header(const GPtrArray *names)
+{
+    for (size_t i = 0; i < names->len; i++) {
+        g_auto(GStrv) words = pm_split_words(names->pdata[i]);
+        if (g_strv_length(words) > 3 || pm_cell_is_numeric(names->pdata[i]))
+            return false;
+    }
+    return names_a_time(names);
+}
+
+/* With one number in a row, only the header shows where it starts. Any sentence splits at blanks. */
+static PmSheet *find_history(const char *path, PmStream *stream)
+{
+    enum {
+        LAST_HEADER_LINE = 10
+    };
+    g_autoptr(PmSheet) sheet = pm_sheet_find_numbers(path, stream, names_a_time);
+    if (sheet)
+        return g_steal_pointer(&sheet);
+    sheet = pm_sheet_find(path, stream, is_plain_history_header);
+    return sheet && sheet->layout.separator != ' ' && sheet->layout.line <= LAST_HEADER_LINE
+               ? g_steal_pointer(&sheet)
+               : NULL;
+}
+
 static PmMatch timings_probe(PmStream *stream)
 {
     g_autoptr(PmSheet) sheet = pm_sheet_find_numbers("", stream, pm_timing_header_is_evident);
     if (!sheet) {
-        sheet = pm_sheet_find_numbers("", stream, names_a_time);
+        sheet = find_history("", stream);
         return sheet ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
     }
     bool evident = sheet->layout.regular && sheet->header && pm_timing_header_is_evident(sheet->header);
@@ -377,7 +403,7 @@ static bool timings_load(const PmSource *source, const PmRequest *request, GPtrA
     request = &adjusted;
     if (request->count_optional && !(sheet && sheet->header)) {
         g_clear_pointer(&sheet, pm_sheet_free);
-        sheet = pm_sheet_find_numbers(source->path, source->stream, names_a_time);
+        sheet = find_history(source->path, source->stream);
     }
     if (!sheet)
         return pm_fail(error, "%s: has no rows with a count and a time, as a timing table must",

@@ -51,7 +51,8 @@ static void test_timing_table(void)
 
 static void test_histories(void)
 {
-    write_file("commits.csv", "commit,time\nfa1,10\nb22,10.1\nc3d,9.9\n4de,10\ne5f,13\n6fa,13.1\n");
+    write_file("commits.csv",
+               "Nightly runs,\n,\ncommit,time\nfa1,10\nb22,10.1\nc3d,9.9\n4de,10\ne5f,13\n6fa,13.1\n");
     shell("perfmine import ci.db:a/commits commits.csv && perfmine import ci.db data/history");
     expect_same_as_files("regress --threshold 50", "data/history", "ci.db:/history");
     expect_column("series", "commits, 1 core|history, 4 cores|history, 4 cores",
