@@ -35,20 +35,21 @@ void pm_drop_trace_parts(GPtrArray *paths, bool keep_trace)
 {
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     size_t best = G_N_ELEMENTS(results);
+    const char *best_path = NULL;
     for (size_t i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
+        best_path = preference(path) < best ? path : best_path;
         best = MIN(best, preference(path));
         if (g_str_has_suffix(path, ".otf2") && !g_file_test(path, G_FILE_TEST_IS_DIR))
             g_hash_table_add(anchors, g_strdup(path));
     }
-    for (unsigned i = paths->len; (g_hash_table_size(anchors) || best < G_N_ELEMENTS(results)) && i > 0;
-         i--) {
+    for (unsigned i = paths->len; (g_hash_table_size(anchors) || best_path) && i > 0; i--) {
         const char *path = paths->pdata[i - 1];
         bool is_trace = g_str_has_suffix(path, ".otf2");
         bool is_repeat =
             preference(path) > best && preference(path) < G_N_ELEMENTS(results) && !(is_trace && keep_trace);
         if (is_repeat)
-            pm_note("%s is passed over for %s beside it; %s", path, results[best] + 1,
+            pm_note("%s is passed over for %s; %s", path, best_path,
                     is_trace ? "--from otf2 reads the trace instead" : "name it to read it");
         if (is_repeat || is_part(anchors, path))
             g_ptr_array_remove_index(paths, i - 1);

@@ -81,7 +81,7 @@ void pm_plot_components(PmScript *script, const PmTable *scores);
 void pm_plot_pairs(PmScript *script, const PmTable *pairs);
 
 /* changes.c */
-void pm_plot_diff(PmScript *script, const PmTable *events);
+void pm_plot_diff(PmScript *script, const PmTable *table);
 
 /* Draws the table levels, which is this one or its plot data. */
 void pm_plot_history(PmScript *script, const PmTable *table);
