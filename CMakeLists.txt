@@ -49,7 +49,8 @@ if(PERFMINE_SANITIZE)
 endif()
 
 # Every file of these folders is built, so a new format or command needs no line here.
-file(GLOB library_sources CONFIGURE_DEPENDS core/*.c loaders/*.c store/*.c stats/*.c mining/*.c plots/*.c)
+file(GLOB library_sources CONFIGURE_DEPENDS core/*.c loaders/*.c store/*.c stats/*.c mining/*.c
+     mining/rules/*.c plots/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/core/peers_[a-z]+\\.c$")
 list(FILTER library_sources EXCLUDE REGEX "/loaders/otf2_[a-z]+\\.c$")
 file(GLOB command_sources CONFIGURE_DEPENDS cmd/*.c)

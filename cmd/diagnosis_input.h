@@ -1,0 +1,11 @@
+/* From the arguments of a command to the diagnosis of its inputs. */
+#pragma once
+
+#include "cmd/call.h"
+#include "mining/rules/diagnosis.h"
+
+/* --weak, --by and --series. */
+extern const PmOptionGroup pm_study_options;
+
+/* The command must offer pm_study_options. Widens the request, with which it then visits its inputs. */
+PmDiagnosis *pm_call_new_diagnosis(const PmCall *call, PmRequest *request);
