@@ -5,6 +5,7 @@
 #include "core/text.h"
 
 #define COMMANDS(X) \
+    X(pm_command_diagnose) \
     X(pm_command_info) \
     X(pm_command_profile) \
     X(pm_command_matrix) \

@@ -1,5 +1,7 @@
 #include "cmd/diagnosis_input.h"
 
+#include "core/text.h"
+
 const PmOptionGroup pm_study_options = {
     "Study",
     (const PmOption[]){
@@ -12,9 +14,27 @@ const PmOptionGroup pm_study_options = {
     },
 };
 
+/* The input options, as they were typed. */
+static GPtrArray *input_words(const PmArguments *arguments)
+{
+    GPtrArray *words = g_ptr_array_new();
+    for (const PmOption *option = pm_input_options.options; option->name; option++) {
+        g_autofree char *name = g_strconcat("--", option->name, NULL);
+        const GPtrArray *values = pm_option_all(arguments, option->name);
+        if (!option->value && pm_option_given(arguments, option->name))
+            g_ptr_array_add(words, (void *)pm_intern(name));
+        for (size_t i = 0; option->value && values && i < values->len; i++) {
+            g_ptr_array_add(words, (void *)pm_intern(name));
+            g_ptr_array_add(words, values->pdata[i]);
+        }
+    }
+    return words;
+}
+
 PmDiagnosis *pm_call_new_diagnosis(const PmCall *call, PmRequest *request)
 {
-    PmDiagnosisOptions options = {.selection = call->selection,
+    g_autoptr(GPtrArray) words = input_words(call->arguments);
+    PmDiagnosisOptions options = {.options = words, .selection = call->selection,
                                   .weak = pm_option_given(call->arguments, "weak"),
                                   .by = pm_option_text(call->arguments, "by"),
                                   .series_keys = pm_option_all(call->arguments, "series"),

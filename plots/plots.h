@@ -34,6 +34,9 @@ void pm_plot_metadata(PmScript *script, const PmTable *metadata);
 void pm_plot_within(PmScript *script, const PmTable *within);
 void pm_plot_boxes(PmScript *script, const PmTable *boxes);
 
+/* findings.c */
+void pm_plot_findings(PmScript *script, const PmTable *findings);
+
 /* histogram.c */
 void pm_plot_histogram(PmScript *script, const PmTable *bins);
 

@@ -110,7 +110,7 @@ static void suggest_baseline(GString *options, const Variation *variation)
                                is_serial(variation->one) ? variation->one : variation->other);
 }
 
-static void warn_of_repeats(const GArray *differing)
+static void describe_repeats(const GArray *differing, PmMixedSettings *mixed)
 {
     enum {
         MOST_NAMED = 4
@@ -128,6 +128,7 @@ static void warn_of_repeats(const GArray *differing)
         g_ptr_array_add(differences, g_strdup_printf("%s ('%.40s' and '%.40s' at %.15g)", variation->key,
                                                      variation->one, variation->other, variation->count));
         last_named = variation;
+        g_ptr_array_add(mixed->keys, (void *)variation->key);
         if (differences->len <= MOST_NAMED)
             g_string_append_printf(options, " --series '%s'", variation->key);
     }
@@ -135,8 +136,8 @@ static void warn_of_repeats(const GArray *differing)
         return;
     if (differences->len == 1)
         suggest_baseline(options, last_named);
-    g_autofree char *list = pm_join_some(differences, MOST_NAMED);
-    pm_warn("runs that are averaged as repeats differ in %s; for a curve each, add%s", list, options->str);
+    mixed->differences = pm_join_some(differences, MOST_NAMED);
+    mixed->options = g_strdup(options->str);
 }
 
 static bool is_worth_examining(const char *key, const PmRun *model, const char *by)
@@ -176,12 +177,12 @@ static bool is_setting(const Variation *variation)
            (!variation->fractional || variation->recurring > 0);
 }
 
-void pm_warn_of_mixed_settings(const GPtrArray *all_series, const char *by, bool weak)
+PmMixedSettings pm_mixed_settings(const GPtrArray *all_series, const char *by)
 {
     const PmRun *model = ((PmSeries *)all_series->pdata[0])->baseline->runs->pdata[0];
     g_autoptr(GPtrArray) keys = all_keys(all_series);
     g_autoptr(GArray) differing = g_array_new(false, false, sizeof(Variation));
-    bool size_named = weak;
+    PmMixedSettings mixed = {.keys = g_ptr_array_new()};
     for (size_t k = 0; k < keys->len; k++) {
         Variation variation = {.key = keys->pdata[k]};
         if (!is_worth_examining(variation.key, model, by))
@@ -192,13 +193,30 @@ void pm_warn_of_mixed_settings(const GPtrArray *all_series, const char *by, bool
             continue;
         if (variation.one && is_setting(&variation))
             g_array_append_val(differing, variation);
-        if (!variation.one && variation.last && is_size(variation.key) && !size_named) {
-            pm_warn("%s changes with the count, from %.40s to %.40s; if the problem grows, add --weak",
-                    variation.key, variation.first, variation.last);
-            size_named = true;
-        }
+        if (!variation.one && variation.last && is_size(variation.key) && !mixed.growth)
+            mixed.growth = g_strdup_printf("%s changes with the count, from %.40s to %.40s", variation.key,
+                                           variation.first, variation.last);
     }
-    warn_of_repeats(differing);
+    describe_repeats(differing, &mixed);
+    return mixed;
+}
+
+void pm_mixed_settings_clear(PmMixedSettings *mixed)
+{
+    g_clear_pointer(&mixed->keys, g_ptr_array_unref);
+    g_free(mixed->differences);
+    g_free(mixed->options);
+    g_free(mixed->growth);
+}
+
+void pm_warn_of_mixed_settings(const GPtrArray *all_series, const char *by, bool weak)
+{
+    g_auto(PmMixedSettings) mixed = pm_mixed_settings(all_series, by);
+    if (mixed.growth && !weak)
+        pm_warn("%s; if the problem grows, add --weak", mixed.growth);
+    if (mixed.differences)
+        pm_warn("runs that are averaged as repeats differ in %s; for a curve each, add%s", mixed.differences,
+                mixed.options);
 }
 
 bool pm_key_is_incidental(const char *key)

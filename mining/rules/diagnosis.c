@@ -1,64 +1,122 @@
 #include "mining/rules/diagnosis.h"
 
+#include <math.h>
+
+#include "core/notes.h"
+#include "core/text.h"
+#include "mining/rules/findings.h"
+#include "mining/rules/rules.h"
+
+/* It stands in for time where none was measured. */
+#define CYCLES "PAPI_TOT_CYC"
+
 struct PmDiagnosis {
     PmDiagnosisOptions options;
+    GPtrArray *words; /* options.options, which the caller need not keep */
     PmDiagnosedStudy study;
-    GPtrArray *all_series;
+    GHashTable *ledgers; /* by run */
+    PmCases *cases;
 };
+
+static void want_metric(GPtrArray *metrics, const char *name)
+{
+    if (!g_ptr_array_find(metrics, pm_intern(name), NULL))
+        g_ptr_array_add(metrics, (void *)pm_intern(name));
+}
 
 void pm_diagnosis_widen(PmRequest *request)
 {
+    static GPtrArray *metrics; /* a request owns nothing */
+    metrics = metrics ? metrics : g_ptr_array_new();
+    for (size_t i = 0; request->further_metrics && i < request->further_metrics->len; i++)
+        want_metric(metrics, request->further_metrics->pdata[i]);
+    for (const char *const *name = pm_rule_metrics; *name; name++)
+        want_metric(metrics, *name);
+    want_metric(metrics, CYCLES);
+    request->further_metrics = metrics;
     request->by_thread |= PM_FIELD(PM_EXCLUSIVE);
     request->summed |= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS);
-    request->statistics_suffice = request->count_optional = true;
+    request->statistics_suffice = request->count_optional = request->thread_facts = true;
     request->totals_suffice = false;
 }
 
 PmDiagnosis *pm_diagnosis_new(const PmDiagnosisOptions *options)
 {
     PmDiagnosis *diagnosis = g_new(PmDiagnosis, 1);
-    *diagnosis = (PmDiagnosis){.options = *options, .study = {.runs = pm_runs_new(), .has_events = true}};
+    *diagnosis = (PmDiagnosis){.options = *options, .words = g_ptr_array_new(),
+                               .study = {.runs = pm_runs_new(), .has_events = true},
+                               .ledgers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pm_ledger_free)};
+    for (size_t i = 0; options->options && i < options->options->len; i++)
+        g_ptr_array_add(diagnosis->words, (void *)pm_intern(options->options->pdata[i]));
+    diagnosis->options.options = diagnosis->words;
     return diagnosis;
 }
 
 void pm_diagnosis_free(PmDiagnosis *diagnosis)
 {
-    g_clear_pointer(&diagnosis->all_series, g_ptr_array_unref);
+    g_clear_pointer(&diagnosis->cases, pm_cases_free);
+    g_hash_table_unref(diagnosis->ledgers);
     g_ptr_array_unref(diagnosis->study.runs);
+    g_ptr_array_unref(diagnosis->words);
     g_free(diagnosis);
+}
+
+/* The rules need all of a run's time, whichever events the user looks at. */
+static bool examine(PmDiagnosis *diagnosis, const PmRun *run, PmTrial *trial, GError **error)
+{
+    const PmSelection *chosen = diagnosis->options.selection;
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    PmSelection whole = {.metric = chosen->metric, .events = none, .groups = none, .excluded = chosen->excluded,
+                         .min_percent = NAN, .ranks = chosen->ranks, .threads = chosen->threads};
+    g_autoptr(PmView) view = pm_view_new(trial, &whole, error);
+    if (!view)
+        return false;
+    PmLedger *ledger = pm_ledger_new(run, view);
+    g_hash_table_insert(diagnosis->ledgers, (void *)run, ledger);
+    g_autoptr(PmScene) scene = pm_scene_new(ledger, view, error);
+    for (const PmRule *rule = pm_rules; scene && rule->name; rule++) {
+        ledger->rule = rule->name;
+        if (rule->examine)
+            rule->examine(scene);
+    }
+    return scene != NULL;
 }
 
 bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)
 {
-    diagnosis->study.has_events &= trial->detail != PM_DETAIL_RUN_TIME;
-    return pm_runs_add(diagnosis->study.runs, trial, diagnosis->options.selection, true, error);
+    PmSelection *selection = diagnosis->options.selection;
+    GPtrArray *runs = diagnosis->study.runs;
+    if (!runs->len && !selection->metric && !pm_trial_find_metric(trial, NULL, NULL) &&
+        pm_trial_find_metric(trial, CYCLES, NULL)) {
+        pm_note("no time was measured; using " CYCLES);
+        selection->metric = CYCLES;
+    }
+    if (!pm_runs_add(runs, trial, selection, true, error))
+        return false;
+    const PmRun *run = runs->pdata[runs->len - 1];
+    if (!pm_metric_adds_up(&run->metric))
+        return pm_fail_usage(error, "a diagnosis needs values that add up, and %s does not; leave out --metric", run->metric.name);
+    if (!run->from_table)
+        return examine(diagnosis, run, trial, error);
+    diagnosis->study.has_events = false;
+    g_hash_table_insert(diagnosis->ledgers, (void *)run, pm_ledger_new(run, NULL));
+    return true;
 }
 
 PmTable *pm_diagnosis_finish(PmDiagnosis *diagnosis, GError **error)
 {
-    const PmDiagnosisOptions *options = &diagnosis->options;
-    PmDiagnosedStudy *study = &diagnosis->study;
-    if (!pm_runs_count(study->runs, options->by, error) ||
-        !(diagnosis->all_series = options->series_keys
-                                      ? pm_series_group(study->runs, options->series_keys, error)
-                                      : pm_series_by_experiment(study->runs)))
+    PmCases *cases = diagnosis->cases = pm_cases_new(&diagnosis->study, &diagnosis->options, diagnosis->ledgers, error);
+    if (!cases)
         return NULL;
-    study->scaling = (PmScaling){.all_series = diagnosis->all_series,
-                                 .selection = options->selection,
-                                 .weak = options->weak,
-                                 .count_label = "cores"};
-    study->kind = study->runs->len == 1 ? PM_STUDY_ONE_RUN : PM_STUDY_REPEATS;
-    for (size_t i = 0; i < diagnosis->all_series->len; i++)
-        if (((PmSeries *)diagnosis->all_series->pdata[i])->points->len > 1)
-            study->kind = PM_STUDY_SCALING;
-
-    PmTable *table = pm_table_new("findings");
-    pm_table_columns(table, PM_TEXT, "trial,rule,severity");
-    pm_table_columns(table, PM_EVENT, "event");
-    pm_table_columns(table, PM_NUMBER, "seconds");
-    pm_table_columns(table, PM_PROSE, "evidence,advice");
-    pm_table_columns(table, PM_TEXT, "command");
-    return table;
+    for (size_t i = 0; i < cases->list->len; i++) {
+        const PmCase *subject = &g_array_index(cases->list, PmCase, i);
+        for (const PmRule *rule = pm_rules; rule->name; rule++) {
+            subject->ledger->rule = rule->name;
+            if (rule->judge)
+                rule->judge(subject);
+        }
+    }
+    return pm_findings_table(cases, diagnosis->study.runs, &diagnosis->options);
 }
 
 const PmDiagnosedStudy *pm_diagnosis_study(const PmDiagnosis *diagnosis)

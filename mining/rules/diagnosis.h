@@ -30,6 +30,7 @@ typedef struct {
     bool has_events;   /* no run comes from a timing table */
     const char
         *history_key; /* with PM_STUDY_HISTORY: the metadata that orders the runs; NULL for their names */
+    const GPtrArray *series_keys; /* the user's, or the settings by which the runs were parted; may be NULL */
 } PmDiagnosedStudy;
 
 typedef struct PmDiagnosis PmDiagnosis;

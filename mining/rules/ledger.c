@@ -1,0 +1,139 @@
+#include "mining/rules/ledger.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/names.h"
+#include "core/text.h"
+#include "mining/rules/wording.h"
+#include "stats/roles.h"
+
+enum {
+    MOST_LISTED = 3
+};
+
+static bool in_group(const PmEventSummary *event, const char *group)
+{
+    return pm_event_in_group(&(PmEvent){.name = event->name, .groups = event->groups ? event->groups : ""}, group);
+}
+
+static PmUse use_of(const PmEventSummary *event, const char *routine)
+{
+    PmActivity activity = pm_activity_of(event);
+    if (activity != PM_ACTIVITY_WAIT)
+        return activity == PM_ACTIVITY_WORK ? PM_USE_WORK : PM_USE_STARTUP;
+    if (in_group(event, "MPI"))
+        return g_str_has_suffix(routine, "mpi_finalize") ? PM_USE_SHUTDOWN : PM_USE_MPI;
+    return g_str_has_suffix(routine, "synchronize") ? PM_USE_DEVICE_WAIT : PM_USE_THREAD_WAIT;
+}
+
+static bool is_io(const PmEventSummary *event, const char *routine)
+{
+    return in_group(event, "IO") || in_group(event, "TAU_IO") || in_group(event, "I/O") ||
+           g_regex_match_simple("^p?mpi_file_|^h5[df]|^(nc|ncmpi|nf|nf90|ext_ncd|pio)_|^adios|^f?(open|close|sync)(64)?$|"
+                                "(^|[^a-z])([fp]?(read|write)(v|64)?|checkpoint)($|[^a-z])",
+                                routine, G_REGEX_RAW, 0);
+}
+
+static void free_finding(void *data)
+{
+    PmFinding *finding = data;
+    g_string_free(finding->evidence, true);
+    g_free(finding->command);
+    g_free(finding);
+}
+
+PmLedger *pm_ledger_new(const PmRun *run, const PmView *view)
+{
+    PmLedger *ledger = g_new(PmLedger, 1);
+    double time = view ? view->run_time : run->time;
+    *ledger = (PmLedger){.run = run, .time = time, .unclaimed = time, .n_accounts = view ? view->n_events : 0,
+                         .findings = g_ptr_array_new_with_free_func(free_finding)};
+    ledger->accounts = g_new(PmAccount, ledger->n_accounts + 1);
+    for (size_t e = 0; view && e < view->n_events; e++) {
+        const PmEventSummary *event = &view->events[e];
+        g_autofree char *routine = pm_name_routine(event->name);
+        g_autofree char *lower = g_ascii_strdown(routine, -1);
+        PmUse use = use_of(event, lower);
+        double mean = event->mean[PM_EXCLUSIVE];
+        bool matters = use == PM_USE_WORK && fmax(mean, event->max) > 1e-4 * time;
+        ledger->accounts[e] = (PmAccount){pm_intern(event->name), pm_intern(lower), use, matters && is_io(event, lower),
+                                          mean, event->max, event->mean[PM_CALLS], fmax(mean, 0)};
+    }
+    return ledger;
+}
+
+void pm_ledger_free(PmLedger *ledger)
+{
+    g_ptr_array_unref(ledger->findings);
+    g_free(ledger->accounts);
+    g_free(ledger);
+}
+
+PmAccount *pm_ledger_account(const PmLedger *ledger, const char *name)
+{
+    for (size_t e = 0; e < ledger->n_accounts; e++)
+        if (ledger->accounts[e].name == name)
+            return &ledger->accounts[e];
+    return NULL;
+}
+
+double pm_ledger_total(const PmLedger *ledger, PmUse use)
+{
+    double total = 0;
+    for (size_t e = 0; e < ledger->n_accounts; e++)
+        total += ledger->accounts[e].use == use ? ledger->accounts[e].mean : 0;
+    return total;
+}
+
+PmFinding *pm_find(PmLedger *ledger, const char *event, const char *advice, const char *command, ...)
+{
+    va_list arguments;
+    va_start(arguments, command);
+    PmFinding *finding = g_new(PmFinding, 1);
+    *finding = (PmFinding){.rule = ledger->rule, .event = pm_intern(event), .evidence = g_string_new(NULL),
+                           .advice = advice, .command = g_strdup_vprintf(command, arguments)};
+    va_end(arguments);
+    g_ptr_array_add(ledger->findings, finding);
+    return finding;
+}
+
+double pm_claim(PmLedger *ledger, PmFinding *finding, PmAccount *account, double amount)
+{
+    amount = fmin(fmax(amount, 0), account ? fmin(account->left, ledger->unclaimed) : ledger->unclaimed);
+    if (account)
+        account->left -= amount;
+    ledger->unclaimed -= amount;
+    finding->won += amount;
+    return amount;
+}
+
+void pm_claim_and_list(PmLedger *ledger, PmFinding *finding, const double *amounts)
+{
+    g_autofree double *claimed = g_new0(double, ledger->n_accounts + 1);
+    for (size_t e = 0; e < ledger->n_accounts; e++)
+        claimed[e] = pm_claim(ledger, finding, &ledger->accounts[e], amounts[e]);
+    double total = pm_ledger_sum(ledger, claimed);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    for (size_t e; claimed[e = pm_ledger_largest(ledger, claimed)] > 0.05 * total * !!parts->len && parts->len < MOST_LISTED;
+         claimed[e] = 0)
+        g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", pm_short(ledger->accounts[e].name), pm_amount(ledger, claimed[e])));
+    pm_say(finding, "%s%s", pm_ledger_sum(ledger, claimed) > 0.1 * total ? "calls such as " : "", pm_listed(parts));
+}
+
+double pm_ledger_sum(const PmLedger *ledger, const double *amounts)
+{
+    double sum = 0;
+    for (size_t e = 0; e < ledger->n_accounts; e++)
+        sum += amounts[e];
+    return sum;
+}
+
+size_t pm_ledger_largest(const PmLedger *ledger, const double *amounts)
+{
+    size_t largest = 0;
+    for (size_t e = 1; e < ledger->n_accounts; e++)
+        if (amounts[e] > amounts[largest])
+            largest = e;
+    return largest;
+}

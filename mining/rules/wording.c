@@ -1,0 +1,81 @@
+#include "mining/rules/wording.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/names.h"
+#include "core/text.h"
+
+enum {
+    NAME_WIDTH = 60,
+    MOST_LISTED = 3,
+};
+
+const char *pm_phrase(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return pm_intern(text);
+}
+
+const char *pm_figure(double number)
+{
+    return pm_phrase(fabs(number) >= 999.5 && fabs(number) < 1e6 ? "%.0f" : "%.3g", number);
+}
+
+const char *pm_amount(const PmLedger *ledger, double amount)
+{
+    return pm_phrase("%s %s", pm_figure(amount), pm_quantity_unit(&ledger->run->metric, PM_EXCLUSIVE));
+}
+
+const char *pm_percent(double fraction)
+{
+    return pm_phrase(fabs(fraction) < 0.0995 && fabs(fraction) >= 0.0005 ? "%.1f%%" : "%.0f%%", 100 * fraction);
+}
+
+const char *pm_bytes(double bytes)
+{
+    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1000;
+    return pm_phrase("%s %s", pm_figure(bytes), units[unit]);
+}
+
+const char *pm_short(const char *event)
+{
+    g_auto(GStrv) names = pm_names_shorten(&event, 1, NAME_WIDTH);
+    return pm_intern(names[0]);
+}
+
+const char *pm_listed(const GPtrArray *texts)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(texts->len, MOST_LISTED); i++)
+        g_string_append_printf(list, "%s%s", !i ? "" : i + 1 == texts->len ? " and " : ", ", (char *)texts->pdata[i]);
+    if (texts->len > MOST_LISTED)
+        g_string_append_printf(list, " and %u more", texts->len - MOST_LISTED);
+    return pm_intern(list->str);
+}
+
+static bool is_made_of(const char *text, const char *punctuation)
+{
+    for (const char *c = text; *c; c++)
+        if (!g_ascii_isalnum(*c) && !strchr(punctuation, *c))
+            return false;
+    return *text;
+}
+
+const char *pm_shell_word(const char *text)
+{
+    g_autofree char *word = is_made_of(text, "_-+./:,=") && *text != '=' ? g_strdup(text) : g_shell_quote(text);
+    return pm_intern(word);
+}
+
+const char *pm_events_option(const char *event)
+{
+    g_autofree char *routine = pm_name_routine(event);
+    return pm_phrase("--events %s", pm_shell_word(is_made_of(routine, "_:") ? routine : event));
+}

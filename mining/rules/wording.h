@@ -1,0 +1,30 @@
+/* The pieces of a finding's sentences and of its command. All results are interned. */
+#pragma once
+
+#include "mining/rules/ledger.h"
+
+const char *pm_phrase(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Three digits, and no exponent from 0.0001 to a million. */
+const char *pm_figure(double number);
+
+/* With the unit of the run's metric: "0.294 s". */
+const char *pm_amount(const PmLedger *ledger, double amount);
+
+/* "12%" for 0.123, and "1.2%" for 0.0123. */
+const char *pm_percent(double fraction);
+
+/* "32.8 kB". */
+const char *pm_bytes(double bytes);
+
+/* An event as a terminal shows it. */
+const char *pm_short(const char *event);
+
+/* "a", "a and b", "a, b and c", "a, b, c and 4 more". */
+const char *pm_listed(const GPtrArray *texts);
+
+/* One word for a shell. */
+const char *pm_shell_word(const char *text);
+
+/* "--events NAME", which selects the event. */
+const char *pm_events_option(const char *event);
