@@ -189,7 +189,7 @@ void pm_rule_outlier_ranks(PmScene *scene)
     g_autofree double *relative = relative_work(scene), *off = g_new(double, count);
     for (size_t t = 0; t < count; t++) {
         off[t] = fabs(relative[t] - 1);
-        known += !isnan(off[t]);
+        known += isnan(off[t]) ? 0 : 1;
     }
     double limit = known ? fmax(SLOW_RANK, 1 + FAR_OUT * 1.4826 * median_of(off, count)) : INFINITY;
     g_autofree bool *threads = g_new0(bool, count);
