@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/notes.h"
 #include "core/text.h"
 #include "mining/rules/wording.h"
 
@@ -102,6 +101,14 @@ static const char *why_weak(const PmCase *subject, const char *by)
         if (pm_has_word(pair.value, "weak") && !pm_has_word(pair.value, "strong") && !pm_key_is_incidental(pair.key))
             return pm_phrase("%s is '%.40s'", pair.key, pair.value);
     }
+    return NULL;
+}
+
+/* Weak scaling looks like this, and so does a program that does not scale at all. */
+static const char *why_undivided(const PmCase *subject)
+{
+    if (pm_has_word(subject->all->count_label, "thread|threads"))
+        return NULL;
     double first = subject->series->baseline->count, last = pm_case_last(subject)->count;
     for (size_t p = 1; p < subject->series->points->len; p++)
         if (work_of(pm_case_ledger(subject, pm_case_point(subject, p))) < UNDIVIDED * work_of(subject->baseline))
@@ -128,6 +135,8 @@ static bool open_cases(PmCases *cases, const PmDiagnosisOptions *options)
         } else if (subject.series->points->len > 1) {
             subject.baseline = pm_case_ledger(&subject, subject.series->baseline);
             subject.why_weak = options->weak ? NULL : why_weak(&subject, options->by);
+            subject.only_guessed = !options->weak && !subject.why_weak;
+            subject.why_weak = subject.only_guessed ? why_undivided(&subject) : subject.why_weak;
             subject.weak |= subject.why_weak != NULL;
         }
         g_array_append_val(cases->list, subject);
@@ -140,12 +149,9 @@ static bool count_runs(PmCases *cases, const GPtrArray *runs, const char *by, GE
     const PmRun *first = runs->pdata[0];
     const char *named = first->from_table ? first->count_name : by && g_ascii_strcasecmp(by, "name") != 0 ? by : NULL;
     cases->count_label = named ? named : "cores";
-    g_autoptr(GError) failure = NULL;
-    cases->counted = pm_runs_count(runs, by, by ? error : &failure);
+    cases->counted = pm_runs_count(runs, by, by ? error : NULL);
     if (cases->counted || by)
         return cases->counted;
-    if (runs->len > 1)
-        pm_note("scaling is not judged: %s", failure->message);
     for (size_t r = 0; r < runs->len; r++)
         ((PmRun *)runs->pdata[r])->count = 1;
     return true;

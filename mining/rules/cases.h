@@ -16,6 +16,7 @@ typedef struct {
     PmHistory *history;       /* NULL unless its runs are one */
     bool weak;
     const char *why_weak; /* if the user did not say so; else NULL */
+    bool only_guessed;    /* that reason comes from the times, and not from the metadata */
 } PmCase;
 
 struct PmCases {

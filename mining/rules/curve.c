@@ -94,7 +94,7 @@ void pm_rule_lost_efficiency(const PmCase *subject)
     if (!subject->weak && middle != last && early > 0 && late > RISING * early)
         pm_say(finding, " The serial fraction rises from %s at %s to %s, which points to a cost that grows with the count.",
                pm_percent(early), pm_case_count(subject, middle->count), pm_percent(late));
-    else if (!subject->weak && middle != last && RISING * late > early && early > 0 && late < 1)
+    else if (!subject->weak && middle != last && RISING * late > early && early > 0 && late < 0.5)
         pm_say(finding, " The serial fraction stays near %s, which points to a serial section.", pm_percent(late));
     pm_claim(ledger, finding, NULL, ledger->unclaimed - ideal);
 }
@@ -107,7 +107,7 @@ void pm_rule_superlinear(const PmCase *subject)
         if (efficiency_at(subject, point) > fmax(efficiency_at(subject, best), fmax(SUPERLINEAR, margin(first, point))))
             best = point;
     }
-    if (best == first)
+    if (best == first || subject->weak)
         return;
     double ideal = best->count / first->count;
     PmFinding *finding = pm_find(subject->ledger, NULL,

@@ -11,6 +11,8 @@ enum {
     MOST_APART = 4, /* findings of one rule; further events share one */
 };
 
+#define LEAST_DELAY 0.003 /* of the run, for an event to be part of a finding */
+
 typedef struct {
     PmScene *scene;
     double *uneven; /* by account: how much of its maximum less its mean has caused no delay yet */
@@ -71,6 +73,7 @@ static void trace_slowest_thread(const Tracing *tracing)
         for (size_t e = 0; e < ledger->n_accounts; e++) {
             PmUse use = ledger->accounts[e].use;
             turn[e] = round == (use >= PM_USE_STARTUP ? 0 : use == PM_USE_WORK ? 1 : 2) ? ahead[e] : 0;
+            turn[e] = use == PM_USE_WORK ? fmin(turn[e], tracing->uneven[e]) : turn[e];
         }
         for (size_t e; rest > 0 && turn[e = pm_ledger_largest(ledger, turn)] > 1e-4 * ledger->time; turn[e] = 0) {
             double part = fmin(turn[e], rest);
@@ -183,8 +186,8 @@ void pm_claim_delays(PmScene *scene, PmFinding *finding, const bool *marked, boo
         delay->amount = 0;
     }
     double waited = pm_ledger_sum(ledger, waits);
-    if (waited > 0) {
-        pm_say(finding, " The others %swait for it in ", scene->roles ? "" : "probably ");
+    if (waited > 0.05 * later) {
+        pm_say(finding, only_between_roles ? " The less busy ranks %swait in " : " The others %swait in ", scene->roles ? "" : "probably ");
         pm_claim_and_list(ledger, finding, waits);
         pm_say(finding, ".");
     }
@@ -198,11 +201,11 @@ void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t 
     const PmLedger *ledger = scene->ledger;
     g_autofree double *amounts = pm_scene_delays(scene, false);
     for (size_t e = 0; e < ledger->n_accounts; e++)
-        amounts[e] = amounts[e] > 0 && fits(scene, e) ? amounts[e] : 0;
+        amounts[e] = amounts[e] >= LEAST_DELAY * ledger->time && fits(scene, e) ? amounts[e] : 0;
     double least = PM_NOTE_SHARE * ledger->time;
     for (size_t made = 0; pm_ledger_sum(ledger, amounts) >= least; made++) {
         size_t lead = pm_ledger_largest(ledger, amounts);
-        bool pooled = amounts[lead] < least || made == MOST_APART;
+        bool pooled = amounts[lead] < PM_WARNING_SHARE * ledger->time || made == MOST_APART;
         g_autofree bool *marked = g_new0(bool, ledger->n_accounts + 1);
         g_autoptr(GPtrArray) others = g_ptr_array_new();
         marked[lead] = true;
@@ -213,7 +216,7 @@ void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t 
         }
         PmFinding *finding = describe(scene, lead);
         if (others->len)
-            pm_say(finding, " This finding includes the like in %s.", pm_listed(others));
+            pm_say(finding, " The same goes, on a smaller scale, for %s.", pm_listed(others));
         pm_claim_delays(scene, finding, marked, false);
     }
 }

@@ -32,7 +32,7 @@ static PmSeverity severity_of(const PmFinding *finding, const PmLedger *ledger)
     if (!(finding->won > 0))
         return finding->severity;
     double share = finding->won / ledger->time * (1 + 1e-9);
-    if (share < PM_WARNING_SHARE || (pm_ledger_in_seconds(ledger) && ledger->time < PM_SHORT_RUN))
+    if (share < PM_WARNING_SHARE || pm_is_short_run(ledger))
         return PM_NOTE;
     return share < PM_CRITICAL_SHARE ? PM_WARNING : PM_CRITICAL;
 }

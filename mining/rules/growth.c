@@ -38,12 +38,12 @@ static Trend trend_of(const PmCase *subject, const PmAccount *account)
     return first > 0 && account->mean >= STAYS * first ? REPLICATED : POOR_SCALING;
 }
 
-/* One event has one finding, whatever else is wrong with it. */
-static PmFinding *finding_for(PmLedger *ledger, const PmAccount *account, const char *advice)
+/* A smaller fault of an event is added to the finding that it has. */
+static PmFinding *finding_for(PmLedger *ledger, const PmAccount *account, double loss, const char *advice)
 {
     for (size_t i = 0; i < ledger->findings->len; i++) {
         PmFinding *finding = ledger->findings->pdata[i];
-        if (finding->event == account->name && finding->won > 0 &&
+        if (finding->event == account->name && finding->won > loss &&
             (g_str_equal(finding->rule, "imbalance") || g_str_equal(finding->rule, "serial"))) {
             pm_say(finding, " Also, the mean of ");
             return finding;
@@ -70,7 +70,7 @@ static void report(const PmCase *subject, Trend trend, const char *verb, const c
         PmAccount *account = &ledger->accounts[e];
         double before = mean_in(subject->baseline, account);
         if (made < MOST_FINDINGS) {
-            finding = finding_for(ledger, account, advice);
+            finding = finding_for(ledger, account, losses[e], advice);
             pm_say(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.", pm_short(account->name), verb,
                    pm_amount(ledger, before), pm_case_count(subject, first->count), pm_amount(ledger, account->mean),
                    pm_case_count(subject, last->count), pm_amount(ledger, ideal * before));

@@ -46,7 +46,7 @@ static void examine_account(PmLedger *ledger, size_t e, double *const *values)
 void pm_rule_hardware(PmScene *scene)
 {
     PmLedger *ledger = scene->ledger;
-    if (pm_ledger_in_seconds(ledger) && ledger->time < PM_SHORT_RUN)
+    if (pm_is_short_run(ledger))
         return;
     double *values[G_N_ELEMENTS(SIGNS)];
     for (size_t s = 0; s < G_N_ELEMENTS(SIGNS); s++)

@@ -12,6 +12,9 @@ enum {
     MOST_LISTED = 3
 };
 
+#define MANY_POLLS 1e6
+#define QUICK_POLL 2e-6 /* seconds a call */
+
 static bool in_group(const PmEventSummary *event, const char *group)
 {
     return pm_event_in_group(&(PmEvent){.name = event->name, .groups = event->groups ? event->groups : ""}, group);
@@ -30,9 +33,35 @@ static PmUse use_of(const PmEventSummary *event, const char *routine)
 static bool is_io(const PmEventSummary *event, const char *routine)
 {
     return in_group(event, "IO") || in_group(event, "TAU_IO") || in_group(event, "I/O") ||
-           g_regex_match_simple("^p?mpi_file_|^h5[df]|^(nc|ncmpi|nf|nf90|ext_ncd|pio)_|^adios|^f?(open|close|sync)(64)?$|"
+           g_regex_match_simple("^p?mpi_file_|^h5[df]|(^|:)(nc|ncmpi|nf|nf90|ext_ncd|pio)_|^adios|^f?(open|close|sync)(64)?$|"
                                 "(^|[^a-z])([fp]?(read|write)(v|64)?|checkpoint)($|[^a-z])",
                                 routine, G_REGEX_RAW, 0);
+}
+
+/* A routine that is called as often as MPI is polled is part of the same waiting loop. */
+static void mark_polling_loops(const PmLedger *ledger)
+{
+    double polls = 0;
+    for (size_t e = 0; e < ledger->n_accounts; e++)
+        if (pm_word_index(ledger->accounts[e].routine, "mpi_test|mpi_testany|mpi_testall|mpi_testsome|mpi_iprobe") >= 0)
+            polls = fmax(polls, ledger->accounts[e].calls);
+    for (size_t e = 0; polls > MANY_POLLS && e < ledger->n_accounts; e++)
+        if (fabs(ledger->accounts[e].calls - polls) < 0.001 * polls && ledger->accounts[e].mean < QUICK_POLL * polls)
+            ledger->accounts[e].use = PM_USE_MPI;
+}
+
+/* In a sampled call tree, a routine that mostly runs inside MPI calls is MPI's. */
+static void mark_sampled_mpi(const PmLedger *ledger, const PmView *view)
+{
+    g_autoptr(PmSelection) selection = pm_selection_new();
+    selection->metric = view->selection->metric;
+    g_ptr_array_add(selection->groups, pm_pattern_new("--group", "MPI"));
+    g_autoptr(PmView) mpi = pm_view_new(view->trial, selection, NULL);
+    for (size_t e = 0; mpi && e < mpi->n_events; e++) {
+        PmAccount *account = pm_ledger_account(ledger, pm_intern(mpi->events[e].name));
+        if (account && account->use <= PM_USE_THREAD_WAIT && 2 * mpi->events[e].mean[PM_EXCLUSIVE] > account->mean)
+            account->use = PM_USE_MPI;
+    }
 }
 
 static void free_finding(void *data)
@@ -60,6 +89,10 @@ PmLedger *pm_ledger_new(const PmRun *run, const PmView *view)
         ledger->accounts[e] = (PmAccount){pm_intern(event->name), pm_intern(lower), use, matters && is_io(event, lower),
                                           mean, event->max, event->mean[PM_CALLS], fmax(mean, 0)};
     }
+    if (pm_ledger_in_seconds(ledger))
+        mark_polling_loops(ledger);
+    if (view && view->trial->events->kinds_seen & PM_KIND_BELOW_MPI)
+        mark_sampled_mpi(ledger, view);
     return ledger;
 }
 

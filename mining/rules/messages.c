@@ -27,7 +27,7 @@ void pm_rule_late_sender(PmScene *scene)
     PmFinding *finding = pm_find(ledger, ledger->accounts[pm_ledger_largest(ledger, late)].name,
                                  "Send as soon as the data are ready, and compute on something else before waiting for them. "
                                  "A faster network will not help.", "profile --metric %s --top 5", metric);
-    pm_say(finding, "A rank waits %s for messages that have not been sent yet. No uneven routine explains that in ", pm_amount(ledger, total));
+    pm_say(finding, "A rank waits %s for messages that have not been sent yet. What no uneven routine explains is in ", pm_amount(ledger, total));
     pm_claim_and_list(ledger, finding, late);
     pm_say(finding, ".");
 }
@@ -54,16 +54,22 @@ static void examine_traffic(PmScene *scene, const Traffic *traffic, const double
     PmLedger *ledger = scene->ledger;
     g_autofree double *costs = g_new0(double, ledger->n_accounts + 1), *sent = g_new0(double, ledger->n_accounts + 1);
     double bytes = 0;
+    bool sized = false;
     for (size_t e = 0; e < ledger->n_accounts; e++) {
         const PmAccount *account = &ledger->accounts[e];
         bool sends = is_one_of(account, traffic->senders);
         if (!(account->calls > 0) || !(sends || is_one_of(account, traffic->companions)))
             continue;
         sent[e] = sends ? account->calls : 0;
-        bytes += sends && bytes_sent ? bytes_sent[e] : 0;
+        const PmCounterSum *own = pm_counter_sums_find(scene->counters, pm_phrase("Message size for %s", pm_short(account->name)));
+        if (sends && (own || bytes_sent))
+            bytes += own ? account->calls * own->samples.total / own->samples.count : bytes_sent[e];
+        sized |= sends && own;
         costs[e] = fmin(account->left, account->calls * LATENCY);
     }
     double calls = pm_ledger_sum(ledger, sent);
+    for (size_t e = 0; e < ledger->n_accounts; e++)
+        costs[e] = fmin(costs[e], calls * LATENCY);
     const PmCounterSum *sizes = pm_counter_sums_find(scene->counters, traffic->counter);
     double size = sizes ? sizes->samples.total / sizes->samples.count : bytes > 0 ? bytes / calls : NAN;
     if (scene->roles)
@@ -71,7 +77,7 @@ static void examine_traffic(PmScene *scene, const Traffic *traffic, const double
     if (calls < MANY || size >= SMALL_BYTES || pm_ledger_sum(ledger, costs) < (isnan(size) ? PM_WARNING_SHARE : PM_NOTE_SHARE) * ledger->time)
         return;
     PmFinding *finding = pm_find(ledger, ledger->accounts[pm_ledger_largest(ledger, sent)].name, traffic->advice, "%s",
-                                 sizes ? "counters --counter 'Message size.*'" : "profile --group MPI --top 10");
+                                 sizes || sized ? "counters --counter 'Message size.*'" : "profile --group MPI --top 10");
     pm_say(finding, "A rank makes %s %s, %s a second, %s. At up to %g microseconds a call, their number costs time in ",
            pm_figure(calls), traffic->what, pm_figure(calls / ledger->time),
            isnan(size) ? "whose size was not recorded" : pm_phrase("of %s on average", pm_bytes(size)), 1e6 * LATENCY);

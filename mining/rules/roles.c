@@ -21,7 +21,7 @@ static size_t mark_of(const PmScene *scene, size_t role)
 void pm_rule_roles(PmScene *scene)
 {
     PmLedger *ledger = scene->ledger;
-    if (ledger->rank_roles < 2)
+    if (ledger->rank_roles < 2 || pm_is_short_run(ledger))
         return;
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     g_autofree bool *all = g_new(bool, ledger->n_accounts + 1);

@@ -23,8 +23,8 @@ void pm_rule_missing_ranks(PmScene *scene);
 void pm_rule_inconsistent_times(PmScene *scene);
 void pm_rule_short_run(const PmCase *subject);
 
-/* Nothing in a run under so many seconds is more than a note. */
-#define PM_SHORT_RUN 0.1
+/* Its profile says little, so the seconds of a finding do not make that more than a note. */
+bool pm_is_short_run(const PmLedger *ledger);
 
 /* settings.c */
 void pm_rule_mixed_settings(const PmCase *subject);

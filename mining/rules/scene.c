@@ -123,20 +123,23 @@ static bool is_idle(const PmScene *scene, size_t role)
 static void weigh_roles(PmScene *scene)
 {
     const PmRoles *roles = scene->roles;
+    g_autofree bool *first = g_new(bool, scene->trial->threads->len);
     scene->weights = g_new0(double, roles->count);
     scene->ranks = g_new0(size_t, roles->count);
     for (size_t t = 0; t < scene->trial->threads->len; t++) {
         const PmThread *thread = pm_trial_thread(scene->trial, t);
         scene->weights[roles->labels[t]] += !thread->gpu;
-        scene->ranks[roles->labels[t]] += !thread->gpu && (!t || thread[-1].rank != thread->rank);
+        first[t] = !thread->gpu && (!t || thread[-1].rank != thread->rank);
+        scene->ranks[roles->labels[t]] += first[t];
     }
     for (size_t role = 0; role < roles->count; role++) {
         scene->weights[role] = scene->weights[role] > 0 && !is_idle(scene, role) ? (double)roles->sizes[role] : 0;
         scene->threads += (size_t)scene->weights[role];
         scene->ledger->rank_roles += scene->ranks[role] > 0;
     }
-    /* Where a device's time is measured, the streams are all there is to judge. */
-    bool all = !scene->threads || scene->view->metric->kind == PM_METRIC_OTHER_TIME;
+    if (scene->threads > scene->trial->ranks)
+        scene->of_first = pm_scene_means(scene, first);
+    bool all = !scene->threads;
     if (all)
         scene->threads = scene->trial->threads->len;
     for (size_t role = 0; role < roles->count; role++)
@@ -181,6 +184,7 @@ void pm_scene_free(PmScene *scene)
     g_free(scene->values);
     g_free(scene->weights);
     g_free(scene->ranks);
+    g_free(scene->of_first);
     g_free(scene->work);
     g_free(scene);
 }

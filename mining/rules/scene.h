@@ -26,6 +26,7 @@ typedef struct {
     double *weights;     /* each role's part of the threads that count; 0 for GPU streams and idle helpers */
     size_t *ranks;       /* how many first threads of ranks each role has */
     size_t threads;      /* that count */
+    double *of_first;    /* by account: the mean over the first thread of each rank, if that is not all */
     double *work;        /* by thread */
 } PmScene;
 

@@ -46,10 +46,15 @@ void pm_rule_mixed_settings(const PmCase *subject)
     }
     if (subject != &g_array_index(all->list, PmCase, 0) || subject->history)
         return;
+    if (!all->counted) {
+        pm_say(pm_find(subject->ledger, NULL, pm_phrase("Name the parameter that counts the cores, as in --by %s.", pm_shell_word(all->mixed.keys->pdata[0])),
+                       "info --show metadata"),
+               "The runs differ in %s, and no parameter is plainly a number of cores, so scaling was not judged.", pm_listed(all->mixed.keys));
+        return;
+    }
     bool parted = all->keys == all->mixed.keys;
     PmFinding *finding = pm_find(subject->ledger, NULL,
-                                 parted ? pm_phrase("If that is intended, say so with%s, which other commands need too. If one of "
-                                                    "these is the number of cores, name it with --by.", all->mixed.options)
+                                 parted ? pm_phrase("If that is intended, say so with%s, which other commands need too.", all->mixed.options)
                                         : pm_phrase("Part them with%s, or keep one kind with --where.", all->mixed.options),
                                  "%s", show_metadata(subject));
     finding->severity = PM_WARNING;
@@ -59,9 +64,11 @@ void pm_rule_mixed_settings(const PmCase *subject)
 
 void pm_rule_weak_scaling(const PmCase *subject)
 {
-    if (subject->why_weak)
-        pm_say(pm_find(subject->ledger, NULL,
-                       "If the problem grows with the count, add --weak, here and in other commands. If it does not, the "
-                       "losses are larger than those listed; see them with speedup --show events.", "efficiency"),
-               "%s. That suggests weak scaling, and the study was judged as such.", subject->why_weak);
+    if (!subject->why_weak)
+        return;
+    PmFinding *finding = pm_find(subject->ledger, NULL,
+                       "If the problem grows with the count, add --weak, here and in other commands. If it does not, "
+                       "more cores do not pay at all, and the losses are larger than those listed.", "efficiency");
+    finding->severity = subject->only_guessed ? PM_WARNING : PM_NOTE;
+    pm_say(finding, "%s. That suggests weak scaling, and the study was judged as such.", subject->why_weak);
 }

@@ -11,6 +11,8 @@ enum {
 /* The part of a thread's time by which sums may be off. */
 #define TOLERANCE 0.05
 
+#define SHORT_RUN 0.1 /* seconds */
+
 void pm_rule_missing_ranks(PmScene *scene)
 {
     const PmTrial *trial = scene->trial;
@@ -72,10 +74,15 @@ void pm_rule_inconsistent_times(PmScene *scene)
     }
 }
 
+bool pm_is_short_run(const PmLedger *ledger)
+{
+    return ledger->n_accounts && pm_ledger_in_seconds(ledger) && ledger->time < SHORT_RUN;
+}
+
 void pm_rule_short_run(const PmCase *subject)
 {
     PmLedger *ledger = subject->ledger;
-    if (ledger->n_accounts && pm_ledger_in_seconds(ledger) && ledger->time < PM_SHORT_RUN)
+    if (pm_is_short_run(ledger))
         pm_say(pm_find(ledger, NULL, "Profile a run of realistic size before changing anything.", "profile --top 10"),
                "The run takes only %s, so one-off costs and chance decide its profile.", pm_amount(ledger, ledger->time));
 }

@@ -23,8 +23,9 @@ static bool on_one_thread(const PmScene *scene, size_t e)
 
 static bool is_serial(const PmScene *scene, size_t e)
 {
-    return on_one_thread(scene, e) || (scene->threads >= 2 * scene->trial->ranks && scene->roles &&
-                                       scene->view->events[e].present <= scene->trial->ranks);
+    return on_one_thread(scene, e) ||
+           (scene->of_first && scene->threads >= 2 * scene->trial->ranks &&
+            scene->of_first[e] * (double)scene->trial->ranks >= ALONE * scene->ledger->accounts[e].mean * thread_count(scene));
 }
 
 /* " on ranks [3-5]": those within a tenth of the excess of the maximum. */
@@ -56,7 +57,7 @@ static PmFinding *describe_serial(const PmScene *scene, size_t e)
         pm_say(finding, "%s takes %s%s, which does it alone.", pm_short(account->name), pm_amount(scene->ledger, account->max),
                slowest_threads(scene, e, (PmRoleValue){account->mean, account->max}));
     else
-        pm_say(finding, "%s runs on only one thread of a rank, for up to %s.", pm_short(account->name), pm_amount(scene->ledger, account->max));
+        pm_say(finding, "%s runs on only the first thread of a rank, for up to %s.", pm_short(account->name), pm_amount(scene->ledger, account->max));
     return finding;
 }
 
@@ -120,7 +121,7 @@ static PmFinding *describe_uneven(const PmScene *scene, size_t e)
     const PmLedger *ledger = scene->ledger;
     const PmAccount *account = &ledger->accounts[e];
     PmRoleValue value = spread_of(scene, e);
-    bool untimed = pm_word_index(account->routine, ".tau application|main|taupreload_main|application") >= 0;
+    bool untimed = pm_word_index(account->routine, ".tau application|main|taupreload_main|.application") >= 0;
     PmFinding *finding = find_uneven(scene, account,
         untimed ? "This is code without timers of its own. Add some, or sample it, to find the uneven routine; then divide its work more evenly."
                 : "Divide this work more evenly: weight the partition by its cost, or schedule it dynamically. Tuning the wait will not help.");

@@ -12,7 +12,7 @@ void pm_rule_startup(const PmCase *subject)
     PmLedger *ledger = subject->ledger;
     for (size_t e = 0; e < ledger->n_accounts; e++) {
         PmAccount *account = &ledger->accounts[e];
-        if (account->use < PM_USE_STARTUP || account->left < PM_NOTE_SHARE * ledger->time)
+        if (account->use < PM_USE_STARTUP || account->left < (account->left < account->mean / 2 ? PM_WARNING_SHARE : PM_NOTE_SHARE) * ledger->time)
             continue;
         const PmAccount *before = subject->baseline ? pm_ledger_account(subject->baseline, account->name) : NULL;
         PmFinding *finding = pm_find(ledger, account->name,
@@ -20,7 +20,8 @@ void pm_rule_startup(const PmCase *subject)
                 ? "This is paid once, so it matters only if real runs are this short. To judge the rest, add --exclude 'MPI_Init.*|MPI_Finalize'."
                 : "This is paid once, and includes waiting for the last rank and perhaps writing the profile. To judge the rest, add --exclude 'MPI_Init.*|MPI_Finalize'.",
             "%s %s", before ? "breakdown" : "profile", pm_events_option(account->name));
-        pm_say(finding, "%s takes %s on the mean thread", pm_short(account->name), pm_amount(ledger, account->mean));
+        pm_say(finding, "%s takes %s on the mean thread%s", pm_short(account->name), pm_amount(ledger, account->mean),
+               account->max > 1.1 * account->mean ? pm_phrase(" and up to %s", pm_amount(ledger, account->max)) : "");
         if (before)
             pm_say(finding, ", against %s at %s", pm_amount(ledger, before->mean), pm_case_count(subject, subject->series->baseline->count));
         pm_say(finding, ".%s", account->left < 0.9 * account->mean ? " Other findings explain part of that." : "");
@@ -36,7 +37,7 @@ static void report(const PmCase *subject, PmUse use, const char *what, const cha
     g_autofree double *left = g_new0(double, ledger->n_accounts + 1);
     for (size_t e = 0; e < ledger->n_accounts; e++)
         left[e] = ledger->accounts[e].use == use ? ledger->accounts[e].left : 0;
-    double share = pm_ledger_total(ledger, use) / ledger->time, open = pm_ledger_sum(ledger, left) / ledger->time;
+    double open = pm_ledger_sum(ledger, left) / ledger->time, share = fmax(pm_ledger_total(ledger, use) / ledger->time, open);
     double before = baseline ? pm_ledger_total(baseline, use) / baseline->time : NAN;
     bool risen = share - before >= RISEN && open >= PM_NOTE_SHARE;
     if (!risen && open < MUCH_WAITING)

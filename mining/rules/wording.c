@@ -22,6 +22,8 @@ const char *pm_phrase(const char *format, ...)
 
 const char *pm_figure(double number)
 {
+    if (number >= 999.5e3 && number < 999.5e9)
+        return number < 999.5e6 ? pm_phrase("%.3g million", number / 1e6) : pm_phrase("%.3g billion", number / 1e9);
     return pm_phrase(fabs(number) >= 999.5 && fabs(number) < 1e6 ? "%.0f" : "%.3g", number);
 }
 

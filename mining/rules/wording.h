@@ -5,7 +5,7 @@
 
 const char *pm_phrase(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Three digits, and no exponent from 0.0001 to a million. */
+/* "0.294", "1336", "143 million". */
 const char *pm_figure(double number);
 
 /* With the unit of the run's metric: "0.294 s". */
