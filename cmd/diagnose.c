@@ -10,20 +10,24 @@ static bool diagnose_run(PmCall *call, GError **error)
 {
     PmRequest request = pm_call_request(call, 0, 0);
     g_autoptr(PmDiagnosis) diagnosis = pm_call_new_diagnosis(call, &request);
-    PmTable *findings = pm_call_visit(call, &request, add_trial, diagnosis, error) ? pm_diagnosis_finish(diagnosis, error) : NULL;
+    PmTable *findings = pm_call_visit(call, &request, add_trial, diagnosis, error)
+                            ? pm_diagnosis_finish(diagnosis, error)
+                            : NULL;
     if (!findings)
         return false;
     pm_call_add(call, findings);
     if (!pm_table_height(findings))
         pm_note("no rule found anything to fix; %s", pm_diagnosis_study(diagnosis)->has_events
-                    ? "'perfmine profile' shows where the time goes" : "profiles would tell more than run times");
+                                                         ? "'perfmine profile' shows where the time goes"
+                                                         : "profiles would tell more than run times");
     return true;
 }
 
 static const PmOptionGroup selection_options = {
     "Selection",
     (const PmOption[]){
-        {"metric", 'm', "NAME", .help = "a metric, or a timing table's time column (default: wall-clock time)"},
+        {"metric", 'm', "NAME",
+         .help = "a metric, or a timing table's time column (default: wall-clock time)"},
         {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
         {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
         {"threads", .value = "LIST", .help = "keep these threads of each rank"},
@@ -34,18 +38,24 @@ static const PmOptionGroup selection_options = {
 const PmCommand pm_command_diagnose = {
     .name = "diagnose",
     .summary = "say what to fix first, and how many seconds it could win",
-    .description = "Runs the analyses that fit the input: one run, repeats, a scaling study or a history. Lists causes, ranked "
-                   "by the seconds that could be won, each with its evidence, advice and the command that shows it. No second is "
+    .description = "Runs the analyses that fit the input: one run, repeats, a scaling study or a history. "
+                   "Lists causes, ranked "
+                   "by the seconds that could be won, each with its evidence, advice and the command that "
+                   "shows it. No second is "
                    "counted twice. A study is judged at its largest count, and a history at its latest run.",
     .examples = "  perfmine diagnose data/scaling --plot findings.svg\n"
                 "  perfmine diagnose data/scaling/p64 --exclude MPI_Finalize\n"
                 "  perfmine diagnose data/history\n",
-    .groups = (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options, &selection_options, &pm_output_options, &pm_general_options, NULL},
-    .tables = (const PmTableKind[]){
-            {"findings", "each cause with its severity, seconds, evidence, advice and command", pm_plot_findings},
+    .groups = (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options, &selection_options,
+                                             &pm_output_options, &pm_general_options, NULL},
+    .tables =
+        (const PmTableKind[]){
+            {"findings", "each cause with its severity, seconds, evidence, advice and command",
+             pm_plot_findings},
             {0},
         },
-    .formats = (const PmTableFormat[]){
+    .formats =
+        (const PmTableFormat[]){
             {"findings", {"table", "txt", pm_write_findings}},
             {0},
         },

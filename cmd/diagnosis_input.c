@@ -34,7 +34,8 @@ static GPtrArray *input_words(const PmArguments *arguments)
 PmDiagnosis *pm_call_new_diagnosis(const PmCall *call, PmRequest *request)
 {
     g_autoptr(GPtrArray) words = input_words(call->arguments);
-    PmDiagnosisOptions options = {.options = words, .selection = call->selection,
+    PmDiagnosisOptions options = {.options = words,
+                                  .selection = call->selection,
                                   .weak = pm_option_given(call->arguments, "weak"),
                                   .by = pm_option_text(call->arguments, "by"),
                                   .series_keys = pm_option_all(call->arguments, "series"),

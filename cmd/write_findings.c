@@ -26,15 +26,18 @@ static void write_paragraph(FILE *file, const char *lead, const char *raw, size_
 
 static char *heading(const PmTable *table, size_t row)
 {
-    const char *event = pm_table_text_at(table, row, "event"), *series = pm_table_text_at(table, row, "series");
-    double seconds = pm_table_number_at(table, row, "seconds"), percent = pm_table_number_at(table, row, "percent");
+    const char *event = pm_table_text_at(table, row, "event"),
+               *series = pm_table_text_at(table, row, "series");
+    double seconds = pm_table_number_at(table, row, "seconds"),
+           percent = pm_table_number_at(table, row, "percent");
     g_autofree char *severity = g_ascii_strup(pm_table_text_at(table, row, "severity"), -1);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s %s", severity, pm_table_text_at(table, row, "rule"));
     if (*event)
         g_string_append_printf(text, " in %s", pm_short(event));
     if (!isnan(percent))
-        g_string_append_printf(text, ": %s%s of", isnan(seconds) ? "" : pm_phrase("%s s, ", pm_figure(seconds)),
+        g_string_append_printf(text, ": %s%s of",
+                               isnan(seconds) ? "" : pm_phrase("%s s, ", pm_figure(seconds)),
                                percent < 0.1 ? "under 0.1%" : pm_percent(percent / 100));
     g_string_append_printf(text, isnan(percent) ? " (%s)" : " %s", pm_table_text_at(table, row, "trial"));
     if (*series)

@@ -11,7 +11,8 @@ enum {
 
 static const struct {
     const char *name, *colour;
-} SEVERITIES[] = {{"critical", "lc rgb '#D55E00'"}, {"warning", "lc rgb '#E69F00'"}, {"note", "lc rgb '#56B4E9'"}};
+} SEVERITIES[] = {
+    {"critical", "lc rgb '#D55E00'"}, {"warning", "lc rgb '#E69F00'"}, {"note", "lc rgb '#56B4E9'"}};
 
 static GPtrArray *label_rows(const PmTable *findings, size_t rows)
 {
@@ -20,7 +21,8 @@ static GPtrArray *label_rows(const PmTable *findings, size_t rows)
     for (size_t row = 0; row < rows; row++) {
         g_autofree char *printable = pm_printable(pm_table_text_at(findings, row, "series"));
         g_autofree char *series = pm_elide(printable, PM_NAME_WIDTH);
-        g_ptr_array_add(labels, g_strdup_printf("%s%s%s%s%s", series, *series ? ", " : "", pm_table_text_at(findings, row, "rule"),
+        g_ptr_array_add(labels, g_strdup_printf("%s%s%s%s%s", series, *series ? ", " : "",
+                                                pm_table_text_at(findings, row, "rule"),
                                                 *events[row] ? ": " : "", events[row]));
     }
     return labels;
@@ -29,7 +31,8 @@ static GPtrArray *label_rows(const PmTable *findings, size_t rows)
 void pm_plot_findings(PmScript *script, const PmTable *findings)
 {
     size_t rows = MIN(pm_table_height(findings), MOST_ROWS);
-    bool in_seconds = !isnan(pm_table_number_at(findings, 0, "seconds")) || isnan(pm_table_number_at(findings, 0, "percent"));
+    bool in_seconds = !isnan(pm_table_number_at(findings, 0, "seconds")) ||
+                      isnan(pm_table_number_at(findings, 0, "percent"));
     const char *column = in_seconds ? "seconds" : "percent";
     double largest = 0, half = script->for_terminal ? 0 : 0.36;
     bool has_bar[G_N_ELEMENTS(SEVERITIES)] = {false}, has_mark[G_N_ELEMENTS(SEVERITIES)] = {false};
@@ -39,32 +42,43 @@ void pm_plot_findings(PmScript *script, const PmTable *findings)
             double value = pm_table_number_at(findings, row, column);
             if (strcmp(pm_table_text_at(findings, row, "severity"), SEVERITIES[s].name) != 0)
                 continue;
-            pm_script_row(script, fmax(value, 0), (double)row, fmax(pm_table_number_at(findings, row, "percent"), 0));
+            pm_script_row(script, fmax(value, 0), (double)row,
+                          fmax(pm_table_number_at(findings, row, "percent"), 0));
             *(isnan(value) ? &has_mark[s] : &has_bar[s]) = true;
             largest = fmax(largest, value);
         }
         pm_script_end_data(script);
     }
-    largest = largest > 0 ? largest : 1;
+    bool has_any_bar = largest > 0;
+    largest = has_any_bar ? largest : 1;
     g_autoptr(GPtrArray) labels = label_rows(findings, rows);
     script->width = 880;
     for (size_t row = 0; row < rows; row++)
         script->width = MAX(script->width, 680 + 9 * (int)pm_text_width(labels->pdata[row]));
     script->height = MAX(130 + 26 * (int)rows, 220);
-    pm_script_line(script, "set style fill %s\nset grid noytics", script->for_terminal ? "empty" : "solid noborder");
+    pm_script_line(script, "set style fill %s\nset grid noytics",
+                   script->for_terminal ? "empty" : "solid noborder");
     pm_script_rows(script, (const char *const *)labels->pdata, rows, 1);
     pm_script_line(script, "set ytics scale 0\nset xrange [0:%.17g]", 1.15 * largest);
     if (rows < pm_table_height(findings))
         pm_script_line(script, "set title '%zu of %zu findings'", rows, pm_table_height(findings));
-    pm_script_labels(script, in_seconds ? "seconds that could be won" : "percent of the run that could be won", NULL);
+    pm_script_labels(script,
+                     in_seconds ? "seconds that could be won" : "percent of the run that could be won", NULL);
     for (size_t s = 0; s < G_N_ELEMENTS(SEVERITIES); s++) {
         if (has_bar[s])
-            pm_script_layer(script, "$severity%zu using ($1>0?$1:NaN):2:(0):1:($2-%g):($2+%g) with boxxyerror %s title '%s'", s, half,
-                            half, SEVERITIES[s].colour, SEVERITIES[s].name);
+            pm_script_layer(
+                script,
+                "$severity%zu using ($1>0?$1:NaN):2:(0):1:($2-%g):($2+%g) with boxxyerror %s title '%s'", s,
+                half, half, SEVERITIES[s].colour, SEVERITIES[s].name);
         if (has_bar[s] && !script->for_terminal)
-            pm_script_layer(script, "$severity%zu using ($1>0?$1:NaN):2:(sprintf($3<10?'%%.1f%%%%':'%%.0f%%%%',$3)) with labels left offset 0.5,0 notitle", s);
-        if (has_mark[s])
-            pm_script_layer(script, "$severity%zu using ($1>0?NaN:%.17g):2 with points pt 13 ps 1.4 %s title '%s, no seconds'", s,
-                            0.02 * largest, SEVERITIES[s].colour, SEVERITIES[s].name);
+            pm_script_layer(script,
+                            "$severity%zu using ($1>0?$1:NaN):2:(sprintf($3<10?'%%.1f%%%%':'%%.0f%%%%',$3)) "
+                            "with labels left offset 0.5,0 notitle",
+                            s);
+        if (has_mark[s] && (!script->for_terminal || !has_any_bar))
+            pm_script_layer(
+                script,
+                "$severity%zu using ($1>0?NaN:%.17g):2 with points pt 13 ps 1.4 %s title '%s, no seconds'", s,
+                0.02 * largest, SEVERITIES[s].colour, SEVERITIES[s].name);
     }
 }

@@ -58,6 +58,7 @@ static bool *mark_activity(const PmView *view, PmActivity activity)
 typedef struct {
     const PmView *view;
     const bool *is_work, *is_mpi;
+    bool has_mpi;
 } Search;
 
 enum {
@@ -69,8 +70,12 @@ enum {
 static int kind_of_thread(const Search *search, size_t t)
 {
     const PmView *view = search->view;
-    if (pm_trial_thread(view->trial, view->trial->share.first + t)->gpu)
+    const PmThread *thread = pm_trial_thread(view->trial, view->trial->share.first + t);
+    if (thread->gpu)
         return GPU_STREAM;
+    /* The rank that all others wait for may have no MPI time at all. */
+    if (thread->thread == 0 && search->has_mpi)
+        return CALLS_MPI;
     const PmRow *row = pm_view_row(view, t);
     for (size_t i = 0; i < row->count; i++)
         if (view->column_of[row->events[i]] < view->n_events &&
@@ -144,13 +149,14 @@ PmRoles *pm_roles_new(const PmView *view)
     PmShare share = view->trial->share;
     g_autofree bool *is_work = mark_activity(view, PM_ACTIVITY_WORK);
     g_autofree bool *mpi = g_new(bool, view->n_events + 1);
+    bool has_mpi = false;
     for (size_t e = 0; e < view->n_events; e++)
-        mpi[e] = is_mpi(&view->events[e]);
+        has_mpi |= mpi[e] = is_mpi(&view->events[e]);
     uint32_t *labels = g_new(uint32_t, share.count + 1);
     for (size_t t = 0; t < share.count; t++)
         labels[t] = NO_ROLE;
     PmRoles *roles = g_new(PmRoles, 1);
-    if (!assign_roles(&(Search){view, is_work, mpi}, labels, &roles->count)) {
+    if (!assign_roles(&(Search){view, is_work, mpi, has_mpi}, labels, &roles->count)) {
         pm_note("%s: its threads do over %d different jobs, so all are compared as one role",
                 view->trial->name, MOST_ROLES);
         memset(labels, 0, share.count * sizeof *labels);

@@ -11,7 +11,8 @@ static void write_lagging(const char *folder, const char *event, double base, do
 {
     g_autofree char *events = g_strdup_printf("solve|%s|MPI_Barrier()", event);
     double wait = extra - base;
-    write_trial(folder, "", events, 4, (const double[]){9, extra, 0, 9, base, wait, 9, base, wait, 9, base, wait});
+    write_trial(folder, "", events, 4,
+                (const double[]){9, extra, 0, 9, base, wait, 9, base, wait, 9, base, wait});
 }
 
 /* Shared among four, 1 s becomes 0.25 s. The barrier is no finding of its own. */
@@ -22,7 +23,8 @@ static void test_serial(void)
     expect_finding(found, "serial", "warning", "setup");
     expect_numbers(found, "seconds", 0.75);
     expect_numbers(found, "percent", 7.5);
-    assert_contains(cell(found, 0, "evidence"), "on rank 0, which does it alone. The others wait in MPI_Barrier");
+    assert_contains(cell(found, 0, "evidence"),
+                    "on rank 0, which does it alone. The others wait in MPI_Barrier");
     write_lagging("brief", "setup", 0, 0.2);
     expect_rules("", "brief");
 }
@@ -30,10 +32,12 @@ static void test_serial(void)
 /* Workers idle for 4 s of 10 on three threads of four: 3 s. */
 static void test_idle_openmp_workers(void)
 {
-    const char *const format = "rank,thread,event,exclusive,group\n0,0,.TAU application,%g,\n0,1,.TAU application,%g,\n"
-                               "0,2,.TAU application,%g,\n0,3,.TAU application,%g,\n"
-                               "0,0,loop,6,OpenMP\n0,1,loop,6,OpenMP\n0,2,loop,6,OpenMP\n0,3,loop,6,OpenMP\n";
-    g_autofree char *idle = g_strdup_printf(format, 4., 4., 4., 4.), *busy = g_strdup_printf(format, .5, .5, .5, .5);
+    const char *const format =
+        "rank,thread,event,exclusive,group\n0,0,.TAU application,%g,\n0,1,.TAU application,%g,\n"
+        "0,2,.TAU application,%g,\n0,3,.TAU application,%g,\n"
+        "0,0,loop,6,OpenMP\n0,1,loop,6,OpenMP\n0,2,loop,6,OpenMP\n0,3,loop,6,OpenMP\n";
+    g_autofree char *idle = g_strdup_printf(format, 4., 4., 4., 4.),
+                    *busy = g_strdup_printf(format, .5, .5, .5, .5);
     write_file("idle.csv", idle);
     write_file("busy.csv", busy);
     g_autoptr(Run) found = diagnose("idle.csv");
@@ -64,11 +68,13 @@ static void write_hosts(const char *folder, size_t first, size_t last, double of
 {
     for (size_t rank = 0; rank < 16; rank++) {
         bool slow = rank >= first && rank <= last;
-        double times[] = {slow ? 6 * of_a : 6, slow ? 4 * of_b : 4, slow ? 0 : 6 * of_a + 4 * of_b - 10, slow ? init : 0.1};
+        double times[] = {slow ? 6 * of_a : 6, slow ? 4 * of_b : 4, slow ? 0 : 6 * of_a + 4 * of_b - 10,
+                          slow ? init : 0.1};
         const char *names[] = {"a", "b", "MPI_Barrier()", "MPI_Init()"};
         g_autoptr(GString) rows = g_string_new(NULL);
         for (size_t e = 0; e < 4; e++)
-            g_string_append_printf(rows, "\"%s\" 1 0 %.0f %.0f 0 GROUP=\"TAU_USER\" \n", names[e], 1e6 * times[e], 1e6 * times[e]);
+            g_string_append_printf(rows, "\"%s\" 1 0 %.0f %.0f 0 GROUP=\"TAU_USER\" \n", names[e],
+                                   1e6 * times[e], 1e6 * times[e]);
         g_autofree char *path = g_strdup_printf("%s/profile.%zu.0.0", folder, rank);
         g_autofree char *host = g_strdup_printf(ATTRIBUTE("Hostname", "n%zu"), rank / 4);
         write_profile(path, "TIME", host, rows->str);
@@ -114,11 +120,13 @@ static void test_outlier_ranks(void)
 /* Two ranks of four wait 4 s. */
 static void test_roles(void)
 {
-    write_trial("roles", "", "ocean|ice|MPI_Recv()", 4, (const double[]){10, 0, .1, 10, 0, .1, 0, 6, 4.1, 0, 6, 4.1});
+    write_trial("roles", "", "ocean|ice|MPI_Recv()", 4,
+                (const double[]){10, 0, .1, 10, 0, .1, 0, 6, 4.1, 0, 6, 4.1});
     g_autoptr(Run) found = diagnose("roles");
     expect_numbers(found, "seconds", 2);
     expect_finding(found, "roles", "warning", "ocean");
-    assert_contains(cell(found, 0, "evidence"), "2 run ocean (10 s of work each) and 2 run ice (6 s of work each)");
+    assert_contains(cell(found, 0, "evidence"),
+                    "2 run ocean (10 s of work each) and 2 run ice (6 s of work each)");
     write_trial("alike", "", "ocean|ice", 2, (const double[]){6, 4, 6, 4});
     expect_rules("", "alike");
 }
@@ -152,29 +160,35 @@ static void test_even_costs(void)
 static void write_counted(const char *folder, const char *timer, const char *counter)
 {
     g_autofree char *path = g_strdup_printf("%s/profile.0.0.0", folder);
-    g_autofree char *text = g_strdup_printf("2 templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls\n"
+    g_autofree char *text = g_strdup_printf(
+        "2 templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls\n"
         "\"solve\" 1 0 9E6 9E6 0 GROUP=\"TAU_USER\" \n%s 0 GROUP=\"TAU_USER\" \n0 aggregates\n"
-        "1 userevents\n# eventname numevents max min mean sumsqr\n%s\n", timer, counter);
+        "1 userevents\n# eventname numevents max min mean sumsqr\n%s\n",
+        timer, counter);
     write_file(path, text);
 }
 
 /* 50,000 calls at 10 microseconds are 0.5 s of the 1 s. */
 static void test_small_messages(void)
 {
-    write_counted("tiny", "\"MPI_Send()\" 50000 0 1E6 1E6", "\"Message size sent to all nodes\" 50000 8 8 8 3200000");
+    write_counted("tiny", "\"MPI_Send()\" 50000 0 1E6 1E6",
+                  "\"Message size sent to all nodes\" 50000 8 8 8 3200000");
     g_autoptr(Run) found = diagnose("tiny");
     expect_finding(found, "small_messages", "warning", "MPI_Send()");
     expect_numbers(found, "seconds", 0.5);
     assert_contains(cell(found, 0, "evidence"), "of 8 bytes on average");
-    write_counted("large", "\"MPI_Send()\" 50000 0 1E6 1E6", "\"Message size sent to all nodes\" 50000 2000 2000 2000 2E11");
+    write_counted("large", "\"MPI_Send()\" 50000 0 1E6 1E6",
+                  "\"Message size sent to all nodes\" 50000 2000 2000 2000 2E11");
     expect_rules("", "large");
 }
 
 static void test_leak(void)
 {
-    write_counted("leaky", "\"grow\" 1 0 1E6 1E6", "\"MEMORY LEAK! Heap Allocate : main => grow\" 4 1E6 1E6 1E6 4E12");
+    write_counted("leaky", "\"grow\" 1 0 1E6 1E6",
+                  "\"MEMORY LEAK! Heap Allocate : main => grow\" 4 1E6 1E6 1E6 4E12");
     g_autoptr(Run) found = diagnose("leaky");
-    assert_contains(cell(found, expect_finding(found, "leak", "warning", "grow"), "evidence"), "4 MB in 4 blocks");
+    assert_contains(cell(found, expect_finding(found, "leak", "warning", "grow"), "evidence"),
+                    "4 MB in 4 blocks");
     write_counted("tidy", "\"grow\" 1 0 1E6 1E6", "\"Heap Allocate\" 4 1E6 1E6 1E6 4E12");
     expect_rules("", "tidy");
 }
@@ -192,7 +206,8 @@ static void test_overhead(void)
 
 static void write_metrics(const char *rows)
 {
-    g_autofree char *text = g_strconcat("rank,event,metric,exclusive\n0,solve,time,9\n0,MPI_Recv,time,1\n", rows, NULL);
+    g_autofree char *text =
+        g_strconcat("rank,event,metric,exclusive\n0,solve,time,9\n0,MPI_Recv,time,1\n", rows, NULL);
     write_file("metrics.csv", text);
 }
 
@@ -222,7 +237,8 @@ static void test_counters(void)
 /* Cycles are not seconds. */
 static void test_without_time(void)
 {
-    write_file("cycles.csv", "rank,event,metric,exclusive\n0,a,PAPI_TOT_INS,9\n0,a,PAPI_TOT_CYC,3\n1,a,PAPI_TOT_INS,9\n1,a,PAPI_TOT_CYC,1\n");
+    write_file("cycles.csv", "rank,event,metric,exclusive\n0,a,PAPI_TOT_INS,9\n0,a,PAPI_TOT_CYC,3\n1,a,PAPI_"
+                             "TOT_INS,9\n1,a,PAPI_TOT_CYC,1\n");
     expect_rules("imbalance", "cycles.csv");
     expect_column("seconds", "", "perfmine diagnose cycles.csv");
     assert_refused(2, "add up", "perfmine diagnose cycles.csv -m ipc");
@@ -263,7 +279,10 @@ static void test_names_stay_text(void)
  * run, nothing is above a note. */
 static void test_random_runs(void)
 {
-    enum { RANKS = 12, EVENTS = 8 };
+    enum {
+        RANKS = 12,
+        EVENTS = 8
+    };
     gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
     const char *events = "a|b|write_all|MPI_Wait()|MPI_Barrier()|MPI_Init()|MPI_Finalize()|pthread_join";
     const double usual[EVENTS] = {60, 30, 1, 3, 2, 0.5, 0.1, 0.1};
@@ -272,7 +291,9 @@ static void test_random_runs(void)
         double seconds[RANKS * EVENTS], times[RANKS] = {0}, slowest = 0;
         for (size_t i = 0; i < G_N_ELEMENTS(seconds); i++) {
             double u = gsl_rng_uniform(random);
-            seconds[i] = healthy ? usual[i % EVENTS] * (0.98 + 0.04 * u) : u < 0.3 && i % EVENTS ? 0 : 0.01 + 10 * u * u * u;
+            seconds[i] = healthy                 ? usual[i % EVENTS] * (0.98 + 0.04 * u)
+                         : u < 0.3 && i % EVENTS ? 0
+                                                 : 0.01 + 10 * u * u * u;
             times[i / EVENTS] += seconds[i];
             slowest = MAX(slowest, times[i / EVENTS]);
         }

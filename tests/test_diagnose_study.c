@@ -1,4 +1,5 @@
-/* The rules for studies, on synthetic runs with seconds worked out by hand, and on the recorded heat study. */
+/* The rules for studies, on synthetic runs with seconds worked out by hand, and on the recorded heat study.
+ */
 #include "tests/findings.h"
 #include "tests/synthetic.h"
 
@@ -53,9 +54,12 @@ static void test_weak_scaling(void)
     g_autoptr(Run) found = diagnose("study");
     assert_near(seconds_won(found), 2, 1e-9);
     assert_contains(cell(found, 0, "command"), " --weak ");
-    assert_contains(cell(found, expect_finding(found, "weak_scaling", "note", ""), "evidence"), "Problem Size");
+    assert_contains(cell(found, expect_finding(found, "weak_scaling", "note", ""), "evidence"),
+                    "Problem Size");
     write_study("search", (const double[]){1, 1, 1, 1.1}, true);
     expect_rules("", "study --weak");
+    write_file("local.csv", "ranks,nx,time\n1,64,10\n2,32,5\n4,16,2.5\n");
+    expect_column("command", "perfmine efficiency local.csv", "perfmine diagnose local.csv");
     write_file("flat.csv", "ranks,time\n1,10\n2,10\n4,10.5\n");
     expect_column("severity", "warning", "perfmine diagnose flat.csv");
     expect_rules("weak_scaling", "flat.csv");
@@ -67,7 +71,8 @@ static void test_limit(void)
     write_file("slower.csv", "cores,time\n1,100\n2,52\n4,30\n8,35\n");
     g_autoptr(Run) found = diagnose("slower.csv");
     expect_numbers(found, "seconds", 17.5, 5);
-    assert_contains(cell(found, expect_finding(found, "scaling_limit", "warning", ""), "evidence"), "8 cores is slower than at 4 cores");
+    assert_contains(cell(found, expect_finding(found, "scaling_limit", "warning", ""), "evidence"),
+                    "8 cores is slower than at 4 cores");
     write_file("flat.csv", "cores,time\n1,100\n2,52\n4,27\n8,24\n");
     g_autoptr(Run) flat = diagnose("flat.csv");
     assert_contains(cell(flat, row_where(flat, "rule", "scaling_limit"), "advice"), "no more than 4 cores");
@@ -124,7 +129,8 @@ static void test_regression(void)
 
     /* data/README.md: compute_flux goes from 0.501 s to 0.651 s, and the run from 2.65 s to 2.79 s. */
     g_autoptr(Run) heat = diagnose("data/history");
-    assert_near(number(heat, expect_finding(heat, "regression", "warning", "compute_flux"), "seconds"), 0.145, 0.01);
+    assert_near(number(heat, expect_finding(heat, "regression", "warning", "compute_flux"), "seconds"), 0.145,
+                0.01);
 }
 
 static void test_settings(void)
@@ -135,7 +141,8 @@ static void test_settings(void)
     write_even_trial("built/p1", ATTRIBUTE("Compiler", "gcc"), 1, 10);
     write_even_trial("built/p2", ATTRIBUTE("Compiler", "icx"), 2, 5);
     g_autoptr(Run) found = diagnose("built");
-    assert_contains(cell(found, expect_finding(found, "mixed_settings", "warning", ""), "evidence"), "gcc -> icx");
+    assert_contains(cell(found, expect_finding(found, "mixed_settings", "warning", ""), "evidence"),
+                    "gcc -> icx");
     write_even_trial("built/p2", ATTRIBUTE("Compiler", "gcc"), 2, 5);
     expect_rules("", "built");
 }
@@ -145,11 +152,15 @@ static void test_settings(void)
 static void test_heat_study(void)
 {
     g_autoptr(Run) found = diagnose("data/scaling");
-    assert_near(number(found, expect_finding(found, "serial", "critical", "read_input"), "seconds"), 0.3, 0.01);
-    assert_near(number(found, expect_finding(found, "imbalance", "warning", "refine_mesh"), "seconds"), 0.155, 0.01);
-    assert_near(number(found, expect_finding(found, "growth", "warning", "gather_statistics"), "seconds"), 0.128, 0.01);
+    assert_near(number(found, expect_finding(found, "serial", "critical", "read_input"), "seconds"), 0.3,
+                0.01);
+    assert_near(number(found, expect_finding(found, "imbalance", "warning", "refine_mesh"), "seconds"), 0.155,
+                0.01);
+    assert_near(number(found, expect_finding(found, "growth", "warning", "gather_statistics"), "seconds"),
+                0.128, 0.01);
     g_assert_cmpfloat(seconds_won(found), <, 1.341);
-    run_free(diagnose("data/scaling --by ranks --threads 0 --ranks 0-40 -m time --exclude MPI_Finalize --skip-damaged"));
+    run_free(diagnose(
+        "data/scaling --by ranks --threads 0 --ranks 0-40 -m time --exclude MPI_Finalize --skip-damaged"));
     run_free(diagnose("data/memory-io --exclude MPI_Finalize -m time"));
     run_free(diagnose("data/hybrid"));
 }
@@ -158,7 +169,8 @@ static void test_same_everywhere(void)
 {
     expect_same_output("perfmine diagnose data/scaling -j 1", "perfmine diagnose data/scaling -j 3");
     shell("perfmine import heat.db data/scaling");
-    expect_same_output("perfmine diagnose data/scaling | sed s,data/scaling,heat.db,", "perfmine diagnose heat.db");
+    expect_same_output("perfmine diagnose data/scaling | sed s,data/scaling,heat.db,",
+                       "perfmine diagnose heat.db");
     shell("perfmine import heat.db data/history");
     g_autoptr(Run) found = diagnose("heat.db");
     g_assert_cmpstr(cell(found, row_where(found, "rule", "regression"), "series"), ==, "history");
@@ -169,7 +181,8 @@ static void test_output(void)
 {
     g_autoptr(Run) text = run_ok("perfmine diagnose data/scaling --format table");
     g_assert_true(g_str_has_prefix(text->out, " 1. CRITICAL serial in read_input: 0.29"));
-    assert_contains(text->out, "\n    $ perfmine imbalance data/scaling --where trial=p64 --events read_input\n");
+    assert_contains(text->out,
+                    "\n    $ perfmine imbalance data/scaling --where trial=p64 --events read_input\n");
     write_even_trial("healthy", "", 4, 10);
     expect_output("No findings.\n", "perfmine diagnose healthy --format table");
     if (skip_without("gnuplot"))

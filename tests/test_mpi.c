@@ -82,6 +82,8 @@ static void test_options_and_other_inputs(void)
 static void test_spread_over_threads(void)
 {
     expect_as_serial(3, "imbalance data/scaling/p64 data/hybrid --top 8");
+    expect_as_serial(3, "diagnose data/scaling");
+    expect_as_serial(4, "diagnose data/hybrid");
     expect_as_serial(4, "imbalance data/hybrid --show causes");
     expect_as_serial(4, "imbalance data/scaling/p02 --show roles");
     expect_as_serial(3, "histogram data/scaling/p64 --show boxes");

@@ -80,7 +80,9 @@ static PmHistory *find_history(const PmCases *cases, const PmSeries *series)
     g_autoptr(GPtrArray) runs = copy_runs(point);
     g_autoptr(PmHistory) history =
         pm_history_new(runs, (PmHistoryOptions){PM_HISTORY_DEFAULTS, .selection = &cases->for_history}, NULL);
-    return history && (revised || ((PmCourse *)history->courses->pdata[0])->steps->len > 1) ? g_steal_pointer(&history) : NULL;
+    return history && (revised || ((PmCourse *)history->courses->pdata[0])->steps->len > 1)
+               ? g_steal_pointer(&history)
+               : NULL;
 }
 
 static double work_of(const PmLedger *ledger)
@@ -98,7 +100,8 @@ static const char *why_weak(const PmCase *subject, const char *by)
     const PmMetadata *metadata = subject->ledger->run->metadata;
     for (size_t i = 0; i < metadata->len; i++) {
         PmPair pair = pm_metadata_at(metadata, i);
-        if (pm_has_word(pair.value, "weak") && !pm_has_word(pair.value, "strong") && !pm_key_is_incidental(pair.key))
+        if (pm_has_word(pair.value, "weak") && !pm_has_word(pair.value, "strong") &&
+            !pm_key_is_incidental(pair.key))
             return pm_phrase("%s is '%.40s'", pair.key, pair.value);
     }
     return NULL;
@@ -111,13 +114,16 @@ static const char *why_undivided(const PmCase *subject)
         return NULL;
     double first = subject->series->baseline->count, last = pm_case_last(subject)->count;
     for (size_t p = 1; p < subject->series->points->len; p++)
-        if (work_of(pm_case_ledger(subject, pm_case_point(subject, p))) < UNDIVIDED * work_of(subject->baseline))
+        if (work_of(pm_case_ledger(subject, pm_case_point(subject, p))) <
+            UNDIVIDED * work_of(subject->baseline))
             return NULL;
     return last < WIDE_SPAN * first ? NULL
-               : pm_phrase("The %s does not fall with the count: %s at %s, and %s at %s",
-                           subject->ledger->n_accounts ? "work of a thread" : "time",
-                           pm_amount(subject->ledger, work_of(subject->baseline)), pm_case_count(subject, first),
-                           pm_amount(subject->ledger, work_of(subject->ledger)), pm_case_count(subject, last));
+                                    : pm_phrase("The %s does not fall with the count: %s at %s, and %s at %s",
+                                                subject->ledger->n_accounts ? "work of a thread" : "time",
+                                                pm_amount(subject->ledger, work_of(subject->baseline)),
+                                                pm_case_count(subject, first),
+                                                pm_amount(subject->ledger, work_of(subject->ledger)),
+                                                pm_case_count(subject, last));
 }
 
 /* Returns whether any is a history. */
@@ -137,7 +143,10 @@ static bool open_cases(PmCases *cases, const PmDiagnosisOptions *options)
             subject.why_weak = options->weak ? NULL : why_weak(&subject, options->by);
             subject.only_guessed = !options->weak && !subject.why_weak;
             subject.why_weak = subject.only_guessed ? why_undivided(&subject) : subject.why_weak;
-            subject.weak |= subject.why_weak != NULL;
+            /* The size may be that of a rank's own part, or of the process grid. */
+            double span = pm_case_last(&subject)->count / subject.series->baseline->count;
+            subject.weak |=
+                subject.why_weak && work_of(subject.ledger) * sqrt(span) > work_of(subject.baseline);
         }
         g_array_append_val(cases->list, subject);
     }
@@ -147,7 +156,9 @@ static bool open_cases(PmCases *cases, const PmDiagnosisOptions *options)
 static bool count_runs(PmCases *cases, const GPtrArray *runs, const char *by, GError **error)
 {
     const PmRun *first = runs->pdata[0];
-    const char *named = first->from_table ? first->count_name : by && g_ascii_strcasecmp(by, "name") != 0 ? by : NULL;
+    const char *named = first->from_table                           ? first->count_name
+                        : by && g_ascii_strcasecmp(by, "name") != 0 ? by
+                                                                    : NULL;
     cases->count_label = named ? named : "cores";
     cases->counted = pm_runs_count(runs, by, by ? error : NULL);
     if (cases->counted || by)
@@ -174,16 +185,20 @@ static void clear_case(void *subject)
     g_clear_pointer(&((PmCase *)subject)->history, pm_history_free);
 }
 
-PmCases *pm_cases_new(PmDiagnosedStudy *study, const PmDiagnosisOptions *options, GHashTable *ledgers, GError **error)
+PmCases *pm_cases_new(PmDiagnosedStudy *study, const PmDiagnosisOptions *options, GHashTable *ledgers,
+                      GError **error)
 {
     g_autoptr(PmCases) cases = g_new(PmCases, 1);
-    *cases = (PmCases){.list = g_array_new(false, false, sizeof(PmCase)), .ledgers = ledgers, .keys = options->series_keys,
+    *cases = (PmCases){.list = g_array_new(false, false, sizeof(PmCase)),
+                       .ledgers = ledgers,
+                       .keys = options->series_keys,
                        .for_history = *options->selection};
     cases->for_history.min_percent = 1;
     g_array_set_clear_func(cases->list, clear_case);
     const GPtrArray *runs = study->runs;
     if (!pm_runs_check_metric(runs, runs->pdata[0], error) || !count_runs(cases, runs, options->by, error) ||
-        !(cases->all_series = cases->keys ? pm_series_group(runs, cases->keys, error) : pm_series_by_experiment(runs)))
+        !(cases->all_series =
+              cases->keys ? pm_series_group(runs, cases->keys, error) : pm_series_by_experiment(runs)))
         return NULL;
     cases->mixed = pm_mixed_settings(cases->all_series, options->by);
     bool any_history = open_cases(cases, options);
@@ -199,8 +214,11 @@ PmCases *pm_cases_new(PmDiagnosedStudy *study, const PmDiagnosisOptions *options
     else
         study->kind = runs->len > 1 ? PM_STUDY_REPEATS : PM_STUDY_ONE_RUN;
     g_autofree char *series_label = cases->keys ? pm_join_some(cases->keys, cases->keys->len) : NULL;
-    study->scaling = (PmScaling){.all_series = cases->counted ? cases->all_series : NULL, .selection = options->selection,
-                                 .weak = options->weak, .count_label = cases->count_label, .series_label = pm_intern(series_label)};
+    study->scaling = (PmScaling){.all_series = cases->counted ? cases->all_series : NULL,
+                                 .selection = options->selection,
+                                 .weak = options->weak,
+                                 .count_label = cases->count_label,
+                                 .series_label = pm_intern(series_label)};
     study->series_keys = cases->keys;
     return g_steal_pointer(&cases);
 }

@@ -11,11 +11,11 @@ typedef struct PmCases PmCases;
 typedef struct {
     const PmCases *all;
     const PmSeries *series;
-    PmLedger *ledger;         /* of the run that stands for it: the latest, or the median at the largest count */
+    PmLedger *ledger; /* of the run that stands for it: the latest, or the median at the largest count */
     const PmLedger *baseline; /* the same at the smallest count; NULL if there is only one */
     PmHistory *history;       /* NULL unless its runs are one */
     bool weak;
-    const char *why_weak; /* if the user did not say so; else NULL */
+    const char *why_weak; /* what suggests weak scaling, if the user did not say so; else NULL */
     bool only_guessed;    /* that reason comes from the times, and not from the metadata */
 } PmCase;
 
@@ -24,14 +24,15 @@ struct PmCases {
     GPtrArray *all_series;
     GHashTable *ledgers; /* by run; borrowed */
     const char *count_label;
-    bool counted;           /* else all runs have the count 1 */
-    const GPtrArray *keys;  /* that tell the series apart; may be NULL */
-    PmMixedSettings mixed;  /* before the runs were parted by them, if they were */
+    bool counted;          /* else all runs have the count 1 */
+    const GPtrArray *keys; /* that tell the series apart; may be NULL */
+    PmMixedSettings mixed; /* before the runs were parted by them, if they were */
     PmSelection for_history;
 };
 
 /* Fills in the study, whose runs it counts. */
-PmCases *pm_cases_new(PmDiagnosedStudy *study, const PmDiagnosisOptions *options, GHashTable *ledgers, GError **error);
+PmCases *pm_cases_new(PmDiagnosedStudy *study, const PmDiagnosisOptions *options, GHashTable *ledgers,
+                      GError **error);
 void pm_cases_free(PmCases *cases);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCases, pm_cases_free)
 

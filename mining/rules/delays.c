@@ -20,7 +20,8 @@ typedef struct {
 
 static bool is_wait(const PmAccount *account)
 {
-    return account->use == PM_USE_MPI || account->use == PM_USE_THREAD_WAIT || account->use == PM_USE_SHUTDOWN;
+    return account->use == PM_USE_MPI || account->use == PM_USE_THREAD_WAIT ||
+           account->use == PM_USE_SHUTDOWN;
 }
 
 static void add_delay(const Tracing *tracing, PmDelay delay)
@@ -39,8 +40,9 @@ static bool trace_correlations(const Tracing *tracing, GError **error)
     for (size_t i = 0; causes && i < causes->len; i++) {
         const PmWaitCause *cause = &g_array_index(causes, PmWaitCause, i);
         if (scene->weights[cause->work_role] > 0 && is_wait(&scene->ledger->accounts[cause->wait]))
-            add_delay(tracing, (PmDelay){cause->work, cause->wait, cause->work_role, cause->role != cause->work_role,
-                                         cause->seconds * scene->weights[cause->role]});
+            add_delay(tracing,
+                      (PmDelay){cause->work, cause->wait, cause->work_role, cause->role != cause->work_role,
+                                cause->seconds * scene->weights[cause->role]});
     }
     return causes != NULL;
 }
@@ -60,7 +62,9 @@ static void trace_slowest_thread(const Tracing *tracing)
     PmLedger *ledger = scene->ledger;
     PmShare share = scene->trial->share;
     g_autofree double *times = pm_share_join(
-        share, memcpy(g_new(double, share.count + 1), scene->view->thread_times, share.count * sizeof(double)), sizeof(double));
+        share,
+        memcpy(g_new(double, share.count + 1), scene->view->thread_times, share.count * sizeof(double)),
+        sizeof(double));
     size_t slowest = SIZE_MAX;
     for (size_t t = 0; t < share.total; t++)
         if (pm_scene_counts(scene, t) && (slowest == SIZE_MAX || times[t] > times[slowest]))
@@ -75,7 +79,8 @@ static void trace_slowest_thread(const Tracing *tracing)
             turn[e] = round == (use >= PM_USE_STARTUP ? 0 : use == PM_USE_WORK ? 1 : 2) ? ahead[e] : 0;
             turn[e] = use == PM_USE_WORK ? fmin(turn[e], tracing->uneven[e]) : turn[e];
         }
-        for (size_t e; rest > 0 && turn[e = pm_ledger_largest(ledger, turn)] > 1e-4 * ledger->time; turn[e] = 0) {
+        for (size_t e; rest > 0 && turn[e = pm_ledger_largest(ledger, turn)] > 1e-4 * ledger->time;
+             turn[e] = 0) {
             double part = fmin(turn[e], rest);
             rest -= part;
             ledger->accounts[e].left += part;
@@ -187,12 +192,14 @@ void pm_claim_delays(PmScene *scene, PmFinding *finding, const bool *marked, boo
     }
     double waited = pm_ledger_sum(ledger, waits);
     if (waited > 0.05 * later) {
-        pm_say(finding, only_between_roles ? " The less busy ranks %swait in " : " The others %swait in ", scene->roles ? "" : "probably ");
+        pm_say(finding, only_between_roles ? " The less busy ranks %swait in " : " The others %swait in ",
+               scene->roles ? "" : "probably ");
         pm_claim_and_list(ledger, finding, waits);
         pm_say(finding, ".");
     }
     if (later > 0.05 * waited)
-        pm_say(finding, " It keeps the slowest thread running %s longer than the mean one.", pm_amount(ledger, later));
+        pm_say(finding, " It keeps the slowest thread running %s longer than the mean one.",
+               pm_amount(ledger, later));
 }
 
 void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t account),

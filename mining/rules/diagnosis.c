@@ -43,9 +43,11 @@ void pm_diagnosis_widen(PmRequest *request)
 PmDiagnosis *pm_diagnosis_new(const PmDiagnosisOptions *options)
 {
     PmDiagnosis *diagnosis = g_new(PmDiagnosis, 1);
-    *diagnosis = (PmDiagnosis){.options = *options, .words = g_ptr_array_new(),
-                               .study = {.runs = pm_runs_new(), .has_events = true},
-                               .ledgers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pm_ledger_free)};
+    *diagnosis =
+        (PmDiagnosis){.options = *options,
+                      .words = g_ptr_array_new(),
+                      .study = {.runs = pm_runs_new(), .has_events = true},
+                      .ledgers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pm_ledger_free)};
     for (size_t i = 0; options->options && i < options->options->len; i++)
         g_ptr_array_add(diagnosis->words, (void *)pm_intern(options->options->pdata[i]));
     diagnosis->options.options = diagnosis->words;
@@ -66,8 +68,13 @@ static bool examine(PmDiagnosis *diagnosis, const PmRun *run, PmTrial *trial, GE
 {
     const PmSelection *chosen = diagnosis->options.selection;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    PmSelection whole = {.metric = chosen->metric, .events = none, .groups = none, .excluded = chosen->excluded,
-                         .min_percent = NAN, .ranks = chosen->ranks, .threads = chosen->threads};
+    PmSelection whole = {.metric = chosen->metric,
+                         .events = none,
+                         .groups = none,
+                         .excluded = chosen->excluded,
+                         .min_percent = NAN,
+                         .ranks = chosen->ranks,
+                         .threads = chosen->threads};
     g_autoptr(PmView) view = pm_view_new(trial, &whole, error);
     if (!view)
         return false;
@@ -95,7 +102,9 @@ bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)
         return false;
     const PmRun *run = runs->pdata[runs->len - 1];
     if (!pm_metric_adds_up(&run->metric))
-        return pm_fail_usage(error, "a diagnosis needs values that add up, and %s does not; leave out --metric", run->metric.name);
+        return pm_fail_usage(error,
+                             "a diagnosis needs values that add up, and %s does not; leave out --metric",
+                             run->metric.name);
     if (!run->from_table)
         return examine(diagnosis, run, trial, error);
     diagnosis->study.has_events = false;
@@ -105,7 +114,8 @@ bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)
 
 PmTable *pm_diagnosis_finish(PmDiagnosis *diagnosis, GError **error)
 {
-    PmCases *cases = diagnosis->cases = pm_cases_new(&diagnosis->study, &diagnosis->options, diagnosis->ledgers, error);
+    PmCases *cases = diagnosis->cases =
+        pm_cases_new(&diagnosis->study, &diagnosis->options, diagnosis->ledgers, error);
     if (!cases)
         return NULL;
     for (size_t i = 0; i < cases->list->len; i++) {

@@ -54,15 +54,20 @@ static GArray *rank_findings(const PmCases *cases, const GPtrArray *runs)
 {
     g_autoptr(GHashTable) case_of = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < cases->list->len; i++)
-        g_hash_table_insert(case_of, g_array_index(cases->list, PmCase, i).ledger, &g_array_index(cases->list, PmCase, i));
+        g_hash_table_insert(case_of, g_array_index(cases->list, PmCase, i).ledger,
+                            &g_array_index(cases->list, PmCase, i));
     GArray *entries = g_array_new(false, false, sizeof(Entry));
     g_array_set_clear_func(entries, clear_entry);
     for (size_t r = 0; r < runs->len; r++) {
         const PmLedger *ledger = g_hash_table_lookup(cases->ledgers, runs->pdata[r]);
         for (size_t i = 0; i < ledger->findings->len; i++) {
             const PmFinding *finding = ledger->findings->pdata[i];
-            Entry entry = {finding, ledger, g_hash_table_lookup(case_of, ledger), is_of_every_run(finding),
-                           severity_of(finding, ledger), NULL};
+            Entry entry = {finding,
+                           ledger,
+                           g_hash_table_lookup(case_of, ledger),
+                           is_of_every_run(finding),
+                           severity_of(finding, ledger),
+                           NULL};
             if (entry.subject || entry.of_every_run)
                 g_array_append_val(entries, entry);
         }
@@ -73,7 +78,8 @@ static GArray *rank_findings(const PmCases *cases, const GPtrArray *runs)
 
 static const char *label_of(const PmCases *cases, const Entry *entry)
 {
-    bool by_series = entry->subject && entry->subject->baseline && cases->list->len > 1 && !entry->of_every_run;
+    bool by_series =
+        entry->subject && entry->subject->baseline && cases->list->len > 1 && !entry->of_every_run;
     return by_series ? entry->subject->series->name : entry->ledger->run->name;
 }
 
@@ -81,10 +87,11 @@ static void fold_repeated(const PmCases *cases, GArray *entries)
 {
     for (guint i = 0; i < entries->len; i++) {
         Entry *entry = &g_array_index(entries, Entry, i);
-        for (guint k = i + 1; k < entries->len && (entry->of_every_run || cases->list->len > MOST_SERIES_APART);) {
+        for (guint k = i + 1;
+             k < entries->len && (entry->of_every_run || cases->list->len > MOST_SERIES_APART);) {
             const Entry *other = &g_array_index(entries, Entry, k);
-            if (other->finding->rule != entry->finding->rule || other->finding->event != entry->finding->event ||
-                other->ledger == entry->ledger) {
+            if (other->finding->rule != entry->finding->rule ||
+                other->finding->event != entry->finding->event || other->ledger == entry->ledger) {
                 k++;
                 continue;
             }
@@ -108,7 +115,8 @@ static void add_ranges(GString *line, const char *option, const GArray *ranges)
 }
 
 /* Each command gets those of the user's options that it takes. */
-static char *command_line(const PmCases *cases, const Entry *entry, size_t runs, const PmDiagnosisOptions *options)
+static char *command_line(const PmCases *cases, const Entry *entry, size_t runs,
+                          const PmDiagnosisOptions *options)
 {
     const char *command = entry->finding->command, *own = command + strcspn(command, " ");
     g_autofree char *name = g_strndup(command, (size_t)(own - command));
@@ -163,12 +171,14 @@ PmTable *pm_findings_table(const PmCases *cases, const GPtrArray *runs, const Pm
         pm_table_text(table, severities[entry->severity]);
         pm_table_text(table, finding->event);
         pm_table_put(table, pm_ledger_in_seconds(entry->ledger) ? won : NAN);
-        pm_table_text(table, entry->others ? pm_phrase("%s Also found in %s.", finding->evidence->str, pm_listed(entry->others))
+        pm_table_text(table, entry->others ? pm_phrase("%s Also found in %s.", finding->evidence->str,
+                                                       pm_listed(entry->others))
                                            : finding->evidence->str);
         pm_table_text(table, finding->advice);
         pm_table_text(table, command);
         pm_table_put(table, 100 * won / entry->ledger->time);
-        pm_table_text(table, entry->subject && *entry->subject->series->name ? entry->subject->series->name : NULL);
+        pm_table_text(table,
+                      entry->subject && *entry->subject->series->name ? entry->subject->series->name : NULL);
     }
     return table;
 }

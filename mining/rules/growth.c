@@ -49,7 +49,8 @@ static PmFinding *finding_for(PmLedger *ledger, const PmAccount *account, double
             return finding;
         }
     }
-    return pm_find(ledger, account->name, advice, "speedup --show events %s", pm_events_option(account->name));
+    return pm_find(ledger, account->name, advice, "speedup --show events %s",
+                   pm_events_option(account->name));
 }
 
 static void report(const PmCase *subject, Trend trend, const char *verb, const char *advice)
@@ -71,9 +72,10 @@ static void report(const PmCase *subject, Trend trend, const char *verb, const c
         double before = mean_in(subject->baseline, account);
         if (made < MOST_FINDINGS) {
             finding = finding_for(ledger, account, losses[e], advice);
-            pm_say(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.", pm_short(account->name), verb,
-                   pm_amount(ledger, before), pm_case_count(subject, first->count), pm_amount(ledger, account->mean),
-                   pm_case_count(subject, last->count), pm_amount(ledger, ideal * before));
+            pm_say(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.", pm_short(account->name),
+                   verb, pm_amount(ledger, before), pm_case_count(subject, first->count),
+                   pm_amount(ledger, account->mean), pm_case_count(subject, last->count),
+                   pm_amount(ledger, ideal * before));
         } else {
             pm_say(finding, " %s loses %s likewise.", pm_short(account->name), pm_amount(ledger, losses[e]));
         }
@@ -84,19 +86,23 @@ static void report(const PmCase *subject, Trend trend, const char *verb, const c
 void pm_rule_growth(const PmCase *subject)
 {
     report(subject, GROWTH, "grows with the count",
-           subject->weak ? "Look for loops or tables over all ranks. If it grows only until a node is full, the cores compete for memory bandwidth."
-                         : "Look for loops, searches or tables over all ranks, and use a reduction or only the neighbours instead. "
+           subject->weak ? "Look for loops or tables over all ranks. If it grows only until a node is full, "
+                           "the cores compete for memory bandwidth."
+                         : "Look for loops, searches or tables over all ranks, and use a reduction or only "
+                           "the neighbours instead. "
                            "It will get worse with every core that is added.");
 }
 
 void pm_rule_replicated(const PmCase *subject)
 {
     report(subject, REPLICATED, "does not get shorter",
-           "Every core seems to do all of this work, so it is a serial section. Divide it among them, or do it once and store the result.");
+           "Every core seems to do all of this work, so it is a serial section. Divide it among them, or do "
+           "it once and store the result.");
 }
 
 void pm_rule_poor_scaling(const PmCase *subject)
 {
     report(subject, POOR_SCALING, "shrinks too slowly",
-           "Look for work that is repeated on every core, such as halo cells and set-up, and for cores that compete for memory bandwidth.");
+           "Look for work that is repeated on every core, such as halo cells and set-up, and for cores that "
+           "compete for memory bandwidth.");
 }

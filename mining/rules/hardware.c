@@ -30,12 +30,15 @@ static void examine_account(PmLedger *ledger, size_t e, double *const *values)
             pm_say(finding, ", and ");
         } else {
             finding = pm_find(ledger, account->name,
-                              "It probably waits for memory. Walk arrays in the order they are stored, block loops to fit the "
+                              "It probably waits for memory. Walk arrays in the order they are stored, block "
+                              "loops to fit the "
                               "cache, and check that the compiler vectorises them.",
                               "profile --metric %s %s", SIGNS[s].formula, pm_events_option(account->name));
-            pm_say(finding, "%s takes %s of the run, with ", pm_short(account->name), pm_percent(account->mean / ledger->time));
+            pm_say(finding, "%s takes %s of the run, with ", pm_short(account->name),
+                   pm_percent(account->mean / ledger->time));
         }
-        pm_say(finding, "%s %s (%s %g is poor)", pm_figure(value), SIGNS[s].meaning, SIGNS[s].is_floor ? "under" : "over", SIGNS[s].limit);
+        pm_say(finding, "%s %s (%s %g is poor)", pm_figure(value), SIGNS[s].meaning,
+               SIGNS[s].is_floor ? "under" : "over", SIGNS[s].limit);
         if (SIGNS[s].decisive && account->mean >= PM_CRITICAL_SHARE * ledger->time)
             finding->severity = PM_WARNING;
     }

@@ -17,7 +17,8 @@ enum {
 
 static bool in_group(const PmEventSummary *event, const char *group)
 {
-    return pm_event_in_group(&(PmEvent){.name = event->name, .groups = event->groups ? event->groups : ""}, group);
+    return pm_event_in_group(&(PmEvent){.name = event->name, .groups = event->groups ? event->groups : ""},
+                             group);
 }
 
 static PmUse use_of(const PmEventSummary *event, const char *routine)
@@ -33,9 +34,10 @@ static PmUse use_of(const PmEventSummary *event, const char *routine)
 static bool is_io(const PmEventSummary *event, const char *routine)
 {
     return in_group(event, "IO") || in_group(event, "TAU_IO") || in_group(event, "I/O") ||
-           g_regex_match_simple("^p?mpi_file_|^h5[df]|(^|:)(nc|ncmpi|nf|nf90|ext_ncd|pio)_|^adios|^f?(open|close|sync)(64)?$|"
-                                "(^|[^a-z])([fp]?(read|write)(v|64)?|checkpoint)($|[^a-z])",
-                                routine, G_REGEX_RAW, 0);
+           g_regex_match_simple(
+               "^p?mpi_file_|^h5[df]|(^|:)(nc|ncmpi|nf|nf90|ext_ncd|pio)_|^adios|^f?(open|close|sync)(64)?$|"
+               "(^|[^a-z])([fp]?(read|write)(v|64)?|checkpoint)($|[^a-z])",
+               routine, G_REGEX_RAW, 0);
 }
 
 /* A routine that is called as often as MPI is polled is part of the same waiting loop. */
@@ -43,10 +45,12 @@ static void mark_polling_loops(const PmLedger *ledger)
 {
     double polls = 0;
     for (size_t e = 0; e < ledger->n_accounts; e++)
-        if (pm_word_index(ledger->accounts[e].routine, "mpi_test|mpi_testany|mpi_testall|mpi_testsome|mpi_iprobe") >= 0)
+        if (pm_word_index(ledger->accounts[e].routine,
+                          "mpi_test|mpi_testany|mpi_testall|mpi_testsome|mpi_iprobe") >= 0)
             polls = fmax(polls, ledger->accounts[e].calls);
     for (size_t e = 0; polls > MANY_POLLS && e < ledger->n_accounts; e++)
-        if (fabs(ledger->accounts[e].calls - polls) < 0.001 * polls && ledger->accounts[e].mean < QUICK_POLL * polls)
+        if (fabs(ledger->accounts[e].calls - polls) < 0.001 * polls &&
+            ledger->accounts[e].mean < QUICK_POLL * polls)
             ledger->accounts[e].use = PM_USE_MPI;
 }
 
@@ -59,7 +63,8 @@ static void mark_sampled_mpi(const PmLedger *ledger, const PmView *view)
     g_autoptr(PmView) mpi = pm_view_new(view->trial, selection, NULL);
     for (size_t e = 0; mpi && e < mpi->n_events; e++) {
         PmAccount *account = pm_ledger_account(ledger, pm_intern(mpi->events[e].name));
-        if (account && account->use <= PM_USE_THREAD_WAIT && 2 * mpi->events[e].mean[PM_EXCLUSIVE] > account->mean)
+        if (account && account->use <= PM_USE_THREAD_WAIT &&
+            2 * mpi->events[e].mean[PM_EXCLUSIVE] > account->mean)
             account->use = PM_USE_MPI;
     }
 }
@@ -76,7 +81,10 @@ PmLedger *pm_ledger_new(const PmRun *run, const PmView *view)
 {
     PmLedger *ledger = g_new(PmLedger, 1);
     double time = view ? view->run_time : run->time;
-    *ledger = (PmLedger){.run = run, .time = time, .unclaimed = time, .n_accounts = view ? view->n_events : 0,
+    *ledger = (PmLedger){.run = run,
+                         .time = time,
+                         .unclaimed = time,
+                         .n_accounts = view ? view->n_events : 0,
                          .findings = g_ptr_array_new_with_free_func(free_finding)};
     ledger->accounts = g_new(PmAccount, ledger->n_accounts + 1);
     for (size_t e = 0; view && e < view->n_events; e++) {
@@ -86,8 +94,9 @@ PmLedger *pm_ledger_new(const PmRun *run, const PmView *view)
         PmUse use = use_of(event, lower);
         double mean = event->mean[PM_EXCLUSIVE];
         bool matters = use == PM_USE_WORK && fmax(mean, event->max) > 1e-4 * time;
-        ledger->accounts[e] = (PmAccount){pm_intern(event->name), pm_intern(lower), use, matters && is_io(event, lower),
-                                          mean, event->max, event->mean[PM_CALLS], fmax(mean, 0)};
+        ledger->accounts[e] = (PmAccount){
+            pm_intern(event->name), pm_intern(lower), use, matters && is_io(event, lower), mean, event->max,
+            event->mean[PM_CALLS],  fmax(mean, 0)};
     }
     if (pm_ledger_in_seconds(ledger))
         mark_polling_loops(ledger);
@@ -124,8 +133,11 @@ PmFinding *pm_find(PmLedger *ledger, const char *event, const char *advice, cons
     va_list arguments;
     va_start(arguments, command);
     PmFinding *finding = g_new(PmFinding, 1);
-    *finding = (PmFinding){.rule = ledger->rule, .event = pm_intern(event), .evidence = g_string_new(NULL),
-                           .advice = advice, .command = g_strdup_vprintf(command, arguments)};
+    *finding = (PmFinding){.rule = ledger->rule,
+                           .event = pm_intern(event),
+                           .evidence = g_string_new(NULL),
+                           .advice = advice,
+                           .command = g_strdup_vprintf(command, arguments)};
     va_end(arguments);
     g_ptr_array_add(ledger->findings, finding);
     return finding;
@@ -148,10 +160,13 @@ void pm_claim_and_list(PmLedger *ledger, PmFinding *finding, const double *amoun
         claimed[e] = pm_claim(ledger, finding, &ledger->accounts[e], amounts[e]);
     double total = pm_ledger_sum(ledger, claimed);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    for (size_t e; claimed[e = pm_ledger_largest(ledger, claimed)] > 0.05 * total * !!parts->len && parts->len < MOST_LISTED;
+    for (size_t e; claimed[e = pm_ledger_largest(ledger, claimed)] > 0.05 * total * !!parts->len &&
+                   parts->len < MOST_LISTED;
          claimed[e] = 0)
-        g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", pm_short(ledger->accounts[e].name), pm_amount(ledger, claimed[e])));
-    pm_say(finding, "%s%s", pm_ledger_sum(ledger, claimed) > 0.1 * total ? "calls such as " : "", pm_listed(parts));
+        g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", pm_short(ledger->accounts[e].name),
+                                                 pm_amount(ledger, claimed[e])));
+    pm_say(finding, "%s%s", pm_ledger_sum(ledger, claimed) > 0.1 * total ? "calls such as " : "",
+           pm_listed(parts));
 }
 
 double pm_ledger_sum(const PmLedger *ledger, const double *amounts)

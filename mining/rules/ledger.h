@@ -34,8 +34,8 @@ typedef struct {
 
 typedef struct {
     const char *rule;
-    const char *event; /* interned; may be NULL */
-    double won;        /* in the run's metric; 0 if it has none of its own */
+    const char *event;   /* interned; may be NULL */
+    double won;          /* in the run's metric; 0 if it has none of its own */
     PmSeverity severity; /* holds if nothing is won */
     GString *evidence;
     const char *advice;

@@ -25,7 +25,8 @@ static bool is_too_small(const PmScene *scene, const PmEventSummary *event)
 void pm_rule_overhead(PmScene *scene)
 {
     PmLedger *ledger = scene->ledger;
-    if (!scene->roles || !pm_ledger_in_seconds(ledger) || (scene->trial->fields & PM_OVERHEAD_FIELDS) != PM_OVERHEAD_FIELDS)
+    if (!scene->roles || !pm_ledger_in_seconds(ledger) ||
+        (scene->trial->fields & PM_OVERHEAD_FIELDS) != PM_OVERHEAD_FIELDS)
         return;
     g_autofree double *calls = g_new0(double, ledger->n_accounts + 1);
     size_t count = 0;
@@ -46,11 +47,14 @@ void pm_rule_overhead(PmScene *scene)
     double each = event->mean[PM_INCLUSIVE] / event->mean[PM_CALLS];
     if (each > TINY && spent < PM_NOTE_SHARE * ledger->time)
         return;
-    PmFinding *finding = pm_find(ledger, event->name,
-                                 "Leave such routines out of the instrumentation and measure again; for TAU, overhead "
-                                 "--select-file writes the list.", "overhead");
-    pm_say(finding, "%s is timed %s times on a thread that calls it, at %s microseconds a call.", pm_short(event->name),
-           pm_figure(calls[lead] * (double)scene->threads / (double)event->present), pm_figure(1e6 * each));
+    PmFinding *finding =
+        pm_find(ledger, event->name,
+                "Leave such routines out of the instrumentation and measure again; for TAU, overhead "
+                "--select-file writes the list.",
+                "overhead");
+    pm_say(finding, "%s is timed %s times on a thread that calls it, at %s microseconds a call.",
+           pm_short(event->name), pm_figure(calls[lead] * (double)scene->threads / (double)event->present),
+           pm_figure(1e6 * each));
     if (count > 1)
         pm_say(finding, " %zu routines are too small to time.", count);
     if (cost < PM_NOTE_SHARE * ledger->time)

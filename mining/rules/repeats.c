@@ -44,15 +44,18 @@ void pm_rule_regression(const PmCase *subject)
     for (size_t e = 0; explained > rise && e < ledger->n_accounts; e++)
         rises[e] *= rise / explained;
     size_t first_slow = pm_course_step(total, best + 1)->first;
-    PmFinding *finding = pm_find(ledger, explained > 0 ? ledger->accounts[pm_ledger_largest(ledger, rises)].name : NULL,
-                                 "Look at what changed with that run, in the code and on the machine. To catch the next one, run regress in CI.",
-                                 "diff --before %s --after %s%s", pm_shell_word(pm_phrase("trial=%s", pm_course_run(total, first_slow - 1)->name)),
-                                 pm_shell_word(pm_phrase("trial=%s", ledger->run->name)), ledger->n_accounts ? " --top 5" : "");
+    PmFinding *finding = pm_find(
+        ledger, explained > 0 ? ledger->accounts[pm_ledger_largest(ledger, rises)].name : NULL,
+        "Look at what changed with that run, in the code and on the machine. To catch the next one, run "
+        "regress in CI.",
+        "diff --before %s --after %s%s",
+        pm_shell_word(pm_phrase("trial=%s", pm_course_run(total, first_slow - 1)->name)),
+        pm_shell_word(pm_phrase("trial=%s", ledger->run->name)), ledger->n_accounts ? " --top 5" : "");
     g_autoptr(GArray) differences = pm_course_differences(total, best + 1);
     g_autofree char *changed = pm_differences_text(differences);
-    pm_say(finding, "The run time rose by %s, from %s to %s, starting with %s%s.", pm_percent(rise / before->mean),
-           pm_amount(ledger, before->mean), pm_amount(ledger, after->mean), pm_course_run(total, first_slow)->name,
-           changed ? pm_phrase(" (%s)", changed) : "");
+    pm_say(finding, "The run time rose by %s, from %s to %s, starting with %s%s.",
+           pm_percent(rise / before->mean), pm_amount(ledger, before->mean), pm_amount(ledger, after->mean),
+           pm_course_run(total, first_slow)->name, changed ? pm_phrase(" (%s)", changed) : "");
     if (explained > 0) {
         pm_say(finding, " The rise is in ");
         pm_claim_and_list(ledger, finding, rises);
@@ -85,9 +88,14 @@ void pm_rule_noise(const PmCase *subject)
     }
     PmLedger *ledger = subject->ledger;
     PmFinding *finding = pm_find(ledger, NULL,
-                                 "Do not trust differences smaller than this. Pin the ranks, ask for whole nodes, and make more repeats.",
-                                 subject->baseline ? "speedup" : ledger->run->from_table ? "regress --show levels --confirm 2" : "info");
+                                 "Do not trust differences smaller than this. Pin the ranks, ask for whole "
+                                 "nodes, and make more repeats.",
+                                 subject->baseline         ? "speedup"
+                                 : ledger->run->from_table ? "regress --show levels --confirm 2"
+                                                           : "info");
     finding->severity = spread >= VERY_NOISY ? PM_WARNING : PM_NOTE;
-    pm_say(finding, "The %zu repeats%s take from %s to %s, with a standard deviation of %s.", worst->time.size,
-           subject->baseline ? pm_phrase(" at %s", pm_case_count(subject, worst->count)) : "", pm_amount(ledger, least), pm_amount(ledger, most), pm_percent(spread));
+    pm_say(finding, "The %zu repeats%s take from %s to %s, with a standard deviation of %s.",
+           worst->time.size,
+           subject->baseline ? pm_phrase(" at %s", pm_case_count(subject, worst->count)) : "",
+           pm_amount(ledger, least), pm_amount(ledger, most), pm_percent(spread));
 }

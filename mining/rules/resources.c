@@ -35,12 +35,16 @@ void pm_rule_io(PmScene *scene)
     double calls = sum_column(files, "calls"), bytes = sum_column(files, "bytes");
     const char *event = ledger->accounts[pm_ledger_largest(ledger, costs)].name;
     PmFinding *finding = pm_find(ledger, event,
-                                 bytes < SMALL_REQUEST * calls ? "Buffer the data into fewer, larger requests, or use collective I/O."
-                                     : "Read and write less or less often, overlap it with computing, and check how the files are striped.",
+                                 bytes < SMALL_REQUEST * calls
+                                     ? "Buffer the data into fewer, larger requests, or use collective I/O."
+                                     : "Read and write less or less often, overlap it with computing, and "
+                                       "check how the files are striped.",
                                  "profile %s", pm_events_option(event));
     pm_say(finding, "I/O takes %s of the run, in ", pm_percent(pm_ledger_sum(ledger, own) / ledger->time));
     pm_claim_and_list(ledger, finding, own);
-    pm_say(finding, ".%s", calls > 0 ? pm_phrase(" It moves %s, %s a request.", pm_bytes(bytes), pm_bytes(bytes / calls)) : "");
+    pm_say(finding, ".%s",
+           calls > 0 ? pm_phrase(" It moves %s, %s a request.", pm_bytes(bytes), pm_bytes(bytes / calls))
+                     : "");
     pm_claim_delays(scene, finding, marked, false);
 }
 
@@ -51,11 +55,14 @@ void pm_rule_leak(PmScene *scene)
         return;
     const char *path = pm_table_text_at(leaks, 0, "path");
     double bytes = sum_column(leaks, "bytes");
-    PmFinding *finding = pm_find(scene->ledger, *path ? pm_name_leaf(path) : NULL,
-                                 "Free these blocks. A leak in the time loop grows until a long run is out of memory.", "counters --show leaks");
+    PmFinding *finding =
+        pm_find(scene->ledger, *path ? pm_name_leaf(path) : NULL,
+                "Free these blocks. A leak in the time loop grows until a long run is out of memory.",
+                "counters --show leaks");
     finding->severity = bytes >= LARGE_LEAK * (double)scene->trial->ranks ? PM_WARNING : PM_NOTE;
     pm_say(finding, "%s in %.0f blocks are never freed", pm_bytes(bytes), sum_column(leaks, "blocks"));
     if (*path)
-        pm_say(finding, "; %s of that is allocated in %s", pm_bytes(pm_table_number_at(leaks, 0, "bytes")), pm_short(finding->event));
+        pm_say(finding, "; %s of that is allocated in %s", pm_bytes(pm_table_number_at(leaks, 0, "bytes")),
+               pm_short(finding->event));
     pm_say(finding, ".");
 }

@@ -7,7 +7,8 @@
 static size_t mark_of(const PmScene *scene, size_t role)
 {
     const PmLedger *ledger = scene->ledger;
-    g_autofree double *own = g_new0(double, ledger->n_accounts + 1), *work = g_new0(double, ledger->n_accounts + 1);
+    g_autofree double *own = g_new0(double, ledger->n_accounts + 1),
+                      *work = g_new0(double, ledger->n_accounts + 1);
     for (size_t e = 0; e < ledger->n_accounts; e++) {
         work[e] = ledger->accounts[e].use == PM_USE_WORK ? pm_scene_role(scene, role)[e].mean : 0;
         own[e] = work[e] > 0 ? fmax(scene->view->events[e].mean[PM_INCLUSIVE], ledger->accounts[e].mean) : 0;
@@ -37,14 +38,17 @@ void pm_rule_roles(PmScene *scene)
             work += ledger->accounts[e].use == PM_USE_WORK ? pm_scene_role(scene, role)[e].mean : 0;
         }
         const char *mark = ledger->accounts[mark_of(scene, role)].name;
-        g_ptr_array_add(parts, (void *)pm_phrase("%zu run%s %s (%s of work%s)", ranks, ranks == 1 ? "s" : "", pm_short(mark),
-                                                 pm_amount(ledger, work), ranks == 1 ? "" : " each"));
+        g_ptr_array_add(parts, (void *)pm_phrase("%zu run%s %s (%s of work%s)", ranks, ranks == 1 ? "s" : "",
+                                                 pm_short(mark), pm_amount(ledger, work),
+                                                 ranks == 1 ? "" : " each"));
         event = ranks < fewest ? mark : event;
         fewest = MIN(fewest, ranks);
     }
-    PmFinding *finding = pm_find(ledger, event,
-                                 "Compare ranks only within a role. If one role has less work and waits for the other, move "
-                                 "ranks from it to the busier one.", "imbalance --show roles");
+    PmFinding *finding =
+        pm_find(ledger, event,
+                "Compare ranks only within a role. If one role has less work and waits for the other, move "
+                "ranks from it to the busier one.",
+                "imbalance --show roles");
     pm_say(finding, "The ranks have %zu roles: %s.", ledger->rank_roles, pm_listed(parts));
     pm_claim_delays(scene, finding, all, true);
 }
@@ -57,13 +61,16 @@ void pm_rule_role_change(const PmCase *subject)
         size_t were = pm_case_ledger(subject, before)->rank_roles;
         if (!were || !changed->rank_roles || were == changed->rank_roles || before->count < 2)
             continue;
-        PmFinding *finding = pm_find(subject->ledger, NULL,
-                                     pm_phrase("The program divides its work differently from there on, so the curve has two parts. "
-                                               "To judge the second alone, use speedup --baseline %.15g.", after->count),
-                                     "efficiency");
-        pm_say(finding, "The ranks have %zu role%s at %s and %zu at %s; the time goes from %s to %s.", were, were == 1 ? "" : "s",
-               pm_case_count(subject, before->count), changed->rank_roles, pm_case_count(subject, after->count),
-               pm_amount(changed, before->time.mean), pm_amount(changed, after->time.mean));
+        PmFinding *finding = pm_find(
+            subject->ledger, NULL,
+            pm_phrase("The program divides its work differently from there on, so the curve has two parts. "
+                      "To judge the second alone, use speedup --baseline %.15g.",
+                      after->count),
+            "efficiency");
+        pm_say(finding, "The ranks have %zu role%s at %s and %zu at %s; the time goes from %s to %s.", were,
+               were == 1 ? "" : "s", pm_case_count(subject, before->count), changed->rank_roles,
+               pm_case_count(subject, after->count), pm_amount(changed, before->time.mean),
+               pm_amount(changed, after->time.mean));
         return;
     }
 }

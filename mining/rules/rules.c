@@ -32,5 +32,6 @@ const PmRule pm_rules[] = {
 };
 
 const char *const pm_rule_metrics[] = {
-    "late_sender", "mpi_latesender", "bytes_sent", "ipc", "l1_miss_ratio", "l1_mpki", "l2_miss_ratio", "l3_miss_ratio", NULL,
+    "late_sender", "mpi_latesender", "bytes_sent",    "ipc", "l1_miss_ratio",
+    "l1_mpki",     "l2_miss_ratio",  "l3_miss_ratio", NULL,
 };

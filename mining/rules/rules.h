@@ -1,4 +1,5 @@
-/* A rule is a function in a file of this folder, and a line in rules.c. docs/diagnose.md gives the thresholds. */
+/* A rule is a function in a file of this folder, and a line in rules.c. docs/diagnose.md gives the
+ * thresholds. */
 #pragma once
 
 #include "mining/rules/cases.h"
@@ -12,7 +13,8 @@ typedef struct {
     bool of_every_run;                    /* else only the run that stands for its series is reported */
 } PmRule;
 
-/* Causes come before symptoms, since the first rule to claim some seconds keeps them. Ends with a NULL name. */
+/* Causes come before symptoms, since the first rule to claim some seconds keeps them. Ends with a NULL name.
+ */
 extern const PmRule pm_rules[];
 
 /* What the rules read besides time, where a trial has it. Ends with NULL. */

@@ -86,7 +86,8 @@ const char *pm_scene_name_threads(const PmScene *scene, const bool *chosen)
     const PmThread *first = &g_array_index(threads, PmThread, 0);
     bool threaded = scene->threads > scene->trial->ranks;
     if (threads->len == 1)
-        return threaded ? pm_phrase("thread %d of rank %d", first->thread, first->rank) : pm_phrase("rank %d", first->rank);
+        return threaded ? pm_phrase("thread %d of rank %d", first->thread, first->rank)
+                        : pm_phrase("rank %d", first->rank);
     g_autofree char *list = pm_threads_format(first, threads->len, threaded, LIST_BYTES);
     return pm_phrase("ranks %s", list);
 }
@@ -133,7 +134,8 @@ static void weigh_roles(PmScene *scene)
         scene->ranks[roles->labels[t]] += first[t];
     }
     for (size_t role = 0; role < roles->count; role++) {
-        scene->weights[role] = scene->weights[role] > 0 && !is_idle(scene, role) ? (double)roles->sizes[role] : 0;
+        scene->weights[role] =
+            scene->weights[role] > 0 && !is_idle(scene, role) ? (double)roles->sizes[role] : 0;
         scene->threads += (size_t)scene->weights[role];
         scene->ledger->rank_roles += scene->ranks[role] > 0;
     }
@@ -143,7 +145,8 @@ static void weigh_roles(PmScene *scene)
     if (all)
         scene->threads = scene->trial->threads->len;
     for (size_t role = 0; role < roles->count; role++)
-        scene->weights[role] = (all ? (double)roles->sizes[role] : scene->weights[role]) / (double)scene->threads;
+        scene->weights[role] =
+            (all ? (double)roles->sizes[role] : scene->weights[role]) / (double)scene->threads;
 }
 
 static void recount_accounts(const PmScene *scene)
@@ -164,7 +167,10 @@ static void recount_accounts(const PmScene *scene)
 PmScene *pm_scene_new(PmLedger *ledger, const PmView *view, GError **error)
 {
     g_autoptr(PmScene) scene = g_new(PmScene, 1);
-    *scene = (PmScene){.ledger = ledger, .view = view, .trial = view->trial, .counters = pm_counter_sums_new(view->trial),
+    *scene = (PmScene){.ledger = ledger,
+                       .view = view,
+                       .trial = view->trial,
+                       .counters = pm_counter_sums_new(view->trial),
                        .delays = g_array_new(false, false, sizeof(PmDelay))};
     if (scene->trial->detail == PM_DETAIL_THREADS) {
         scene->roles = pm_roles_new(view);

@@ -65,7 +65,8 @@ bool pm_scene_find_delays(PmScene *scene, GError **error);
 /* By account: the delays that it causes and no finding has yet. */
 double *pm_scene_delays(const PmScene *scene, bool only_between_roles);
 
-/* Gives the finding the delays that the marked accounts cause, and adds a sentence on where they are spent. */
+/* Gives the finding the delays that the marked accounts cause, and adds a sentence on where they are spent.
+ */
 void pm_claim_delays(PmScene *scene, PmFinding *finding, const bool *marked, bool only_between_roles);
 
 /* Makes a finding for each account that `fits` and causes a large delay, and one for the smaller together. */

@@ -3,7 +3,9 @@
 #include "mining/rules/rules.h"
 
 /* Words of keys that should hold at every count of a series. */
-#define FIXED_WORDS "executable|executablepath|compiler|compilerversion|cflags|flags|version|commit|revision|build|cluster|machine|timesteps|steps|precision|solver"
+#define FIXED_WORDS \
+    "executable|executablepath|compiler|compilerversion|cflags|flags|version|commit|revision|build|cluster|" \
+    "machine|timesteps|steps|precision|solver"
 
 static const char *show_metadata(const PmCase *subject)
 {
@@ -15,11 +17,13 @@ static void compare_counts(const PmCase *subject)
     const PmPoint *first = subject->series->baseline;
     for (size_t p = 1; p < subject->series->points->len; p++) {
         const PmPoint *point = pm_case_point(subject, p);
-        g_autoptr(GArray) differences = pm_differences_of_sets((PmRunSpan){(PmRun *const *)first->runs->pdata, first->runs->len},
-                                                               (PmRunSpan){(PmRun *const *)point->runs->pdata, point->runs->len});
+        g_autoptr(GArray) differences =
+            pm_differences_of_sets((PmRunSpan){(PmRun *const *)first->runs->pdata, first->runs->len},
+                                   (PmRunSpan){(PmRun *const *)point->runs->pdata, point->runs->len});
         for (guint i = differences->len; i-- > 0;) {
             const PmDifference *difference = &g_array_index(differences, PmDifference, i);
-            bool fixed = pm_has_word(difference->key, FIXED_WORDS) || pm_word_index(difference->key, "CPU Type|iterations") >= 0;
+            bool fixed = pm_has_word(difference->key, FIXED_WORDS) ||
+                         pm_word_index(difference->key, "CPU Type|iterations") >= 0;
             if (!fixed || !difference->before || !difference->after || pm_key_names_result(difference->key) ||
                 pm_has_word(difference->key, "os|per"))
                 g_array_remove_index(differences, i);
@@ -27,12 +31,14 @@ static void compare_counts(const PmCase *subject)
         g_autofree char *text = pm_differences_text(differences);
         if (!text)
             continue;
-        PmFinding *finding = pm_find(subject->ledger, NULL,
-                                     "Repeat the study with one build and one input, or leave runs out with --where. "
-                                     "Otherwise the speedup measures this difference too.", "%s", show_metadata(subject));
+        PmFinding *finding =
+            pm_find(subject->ledger, NULL,
+                    "Repeat the study with one build and one input, or leave runs out with --where. "
+                    "Otherwise the speedup measures this difference too.",
+                    "%s", show_metadata(subject));
         finding->severity = PM_WARNING;
-        pm_say(finding, "The runs at %s and at %s differ in more than the count: %s.", pm_case_count(subject, first->count),
-               pm_case_count(subject, point->count), text);
+        pm_say(finding, "The runs at %s and at %s differ in more than the count: %s.",
+               pm_case_count(subject, first->count), pm_case_count(subject, point->count), text);
         return;
     }
 }
@@ -47,28 +53,41 @@ void pm_rule_mixed_settings(const PmCase *subject)
     if (subject != &g_array_index(all->list, PmCase, 0) || subject->history)
         return;
     if (!all->counted) {
-        pm_say(pm_find(subject->ledger, NULL, pm_phrase("Name the parameter that counts the cores, as in --by %s.", pm_shell_word(all->mixed.keys->pdata[0])),
+        pm_say(pm_find(subject->ledger, NULL,
+                       pm_phrase("Name the parameter that counts the cores, as in --by %s.",
+                                 pm_shell_word(all->mixed.keys->pdata[0])),
                        "info --show metadata"),
-               "The runs differ in %s, and no parameter is plainly a number of cores, so scaling was not judged.", pm_listed(all->mixed.keys));
+               "The runs differ in %s, and no parameter is plainly a number of cores, so scaling was not "
+               "judged.",
+               pm_listed(all->mixed.keys));
         return;
     }
     bool parted = all->keys == all->mixed.keys;
-    PmFinding *finding = pm_find(subject->ledger, NULL,
-                                 parted ? pm_phrase("If that is intended, say so with%s, which other commands need too.", all->mixed.options)
-                                        : pm_phrase("Part them with%s, or keep one kind with --where.", all->mixed.options),
-                                 "%s", show_metadata(subject));
+    PmFinding *finding =
+        pm_find(subject->ledger, NULL,
+                parted ? pm_phrase("If that is intended, say so with%s, which other commands need too.",
+                                   all->mixed.options)
+                       : pm_phrase("Part them with%s, or keep one kind with --where.", all->mixed.options),
+                "%s", show_metadata(subject));
     finding->severity = PM_WARNING;
     pm_say(finding, "Runs at the same count differ in %s. They were %s.", all->mixed.differences,
-           parted ? pm_phrase("judged apart, as %u series", all->list->len) : "averaged as if they were repeats");
+           parted ? pm_phrase("judged apart, as %u series", all->list->len)
+                  : "averaged as if they were repeats");
 }
 
 void pm_rule_weak_scaling(const PmCase *subject)
 {
     if (!subject->why_weak)
         return;
-    PmFinding *finding = pm_find(subject->ledger, NULL,
-                       "If the problem grows with the count, add --weak, here and in other commands. If it does not, "
-                       "more cores do not pay at all, and the losses are larger than those listed.", "efficiency");
+    PmFinding *finding = pm_find(
+        subject->ledger, NULL,
+        subject->weak
+            ? "If the problem grows with the count, add --weak, here and in other commands. If it does not, "
+              "more cores hardly pay, and the losses are larger than those listed."
+            : "If the problem grows with the count, add --weak.",
+        "efficiency");
     finding->severity = subject->only_guessed ? PM_WARNING : PM_NOTE;
-    pm_say(finding, "%s. That suggests weak scaling, and the study was judged as such.", subject->why_weak);
+    pm_say(finding, "%s. That suggests weak scaling, %s.", subject->why_weak,
+           subject->weak ? "and the study was judged as such"
+                         : "but the times fall, so the study was judged as strong");
 }

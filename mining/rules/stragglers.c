@@ -91,7 +91,8 @@ static Suspects find_slow_hosts(const PmScene *scene, const double *values, doub
     g_autoptr(GHashTable) slow = g_hash_table_new(NULL, NULL);
     for (size_t h = 0; h < hosts->len; h++) {
         const Host *host = &g_array_index(hosts, Host, h);
-        if (host->mean >= suspects.usual + 0.7 * excess && host->min >= suspects.usual + 0.5 * excess && host->threads > 1) {
+        if (host->mean >= suspects.usual + 0.7 * excess && host->min >= suspects.usual + 0.5 * excess &&
+            host->threads > 1) {
             g_ptr_array_add(names, (void *)host->name);
             g_hash_table_add(slow, (void *)host->name);
         }
@@ -103,7 +104,8 @@ static Suspects find_slow_hosts(const PmScene *scene, const double *values, doub
     suspects.hosts = pm_phrase("host%s %s", names->len > 1 ? "s" : "", pm_listed(names));
     suspects.threads = g_new0(bool, scene->trial->threads->len);
     for (size_t t = 0; t < scene->trial->threads->len; t++)
-        suspects.threads[t] = !isnan(values[t]) && g_hash_table_contains(slow, pm_trial_thread(scene->trial, t)->host);
+        suspects.threads[t] =
+            !isnan(values[t]) && g_hash_table_contains(slow, pm_trial_thread(scene->trial, t)->host);
     return suspects;
 }
 
@@ -112,12 +114,14 @@ static Suspects find_slow_hosts(const PmScene *scene, const double *values, doub
 static bool *slowed_work(const PmScene *scene, const Suspects *suspects, size_t fewest, size_t *lead)
 {
     const PmLedger *ledger = scene->ledger;
-    g_autofree bool *rest = g_new(bool, scene->trial->threads->len), *slowed = g_new0(bool, ledger->n_accounts + 1);
+    g_autofree bool *rest = g_new(bool, scene->trial->threads->len),
+                    *slowed = g_new0(bool, ledger->n_accounts + 1);
     for (size_t t = 0; t < scene->trial->threads->len; t++)
         rest[t] = !suspects->threads[t] && pm_scene_counts(scene, t);
     g_autofree double *own = pm_scene_means(scene, suspects->threads), *usual = pm_scene_means(scene, rest);
     g_autofree double *delays = pm_scene_delays(scene, false);
-    double factor = (1 + suspects->value / suspects->usual) / 2, work = pm_ledger_total(ledger, PM_USE_WORK), covered = 0;
+    double factor = (1 + suspects->value / suspects->usual) / 2, work = pm_ledger_total(ledger, PM_USE_WORK),
+           covered = 0;
     size_t large = 0;
     for (size_t e = 0; e < ledger->n_accounts; e++) {
         slowed[e] = ledger->accounts[e].use == PM_USE_WORK && own[e] >= factor * usual[e] && usual[e] > 0;
@@ -126,7 +130,8 @@ static bool *slowed_work(const PmScene *scene, const Suspects *suspects, size_t 
         delays[e] = slowed[e] ? delays[e] : 0;
     }
     *lead = pm_ledger_largest(ledger, delays);
-    bool holds = covered >= BROAD * work && large >= fewest && pm_ledger_sum(ledger, delays) >= PM_NOTE_SHARE * ledger->time;
+    bool holds = covered >= BROAD * work && large >= fewest &&
+                 pm_ledger_sum(ledger, delays) >= PM_NOTE_SHARE * ledger->time;
     return holds ? g_steal_pointer(&slowed) : NULL;
 }
 
@@ -144,12 +149,15 @@ static void examine_startup(PmScene *scene)
         g_autofree bool *threads = suspects.threads;
         if (!threads || account->left - suspects.usual < PM_NOTE_SHARE * ledger->time)
             continue;
-        PmFinding *finding = pm_find(ledger, account->name,
-                                     "This is the launch, not your code: either that host is slow to join, or its ranks start "
-                                     "first and wait for the rest. Ask the site about the launcher, and leave start-up out of "
-                                     "comparisons with --exclude.", "imbalance %s", pm_events_option(account->name));
+        PmFinding *finding =
+            pm_find(ledger, account->name,
+                    "This is the launch, not your code: either that host is slow to join, or its ranks start "
+                    "first and wait for the rest. Ask the site about the launcher, and leave start-up out of "
+                    "comparisons with --exclude.",
+                    "imbalance %s", pm_events_option(account->name));
         pm_say(finding, "%s takes %s on %s (%s), and %s on the median host.", pm_short(account->name),
-               pm_amount(ledger, suspects.value), suspects.hosts, pm_scene_name_threads(scene, threads), pm_amount(ledger, suspects.usual));
+               pm_amount(ledger, suspects.value), suspects.hosts, pm_scene_name_threads(scene, threads),
+               pm_amount(ledger, suspects.usual));
         pm_claim(ledger, finding, account, account->left - suspects.usual);
     }
 }
@@ -160,10 +168,12 @@ static void report(PmScene *scene, const Suspects *suspects, size_t fewest, cons
     g_autofree bool *slowed = suspects->threads ? slowed_work(scene, suspects, fewest, &lead) : NULL;
     if (!slowed)
         return;
-    const char *event = scene->ledger->accounts[lead].name, *threads = pm_scene_name_threads(scene, suspects->threads);
+    const char *event = scene->ledger->accounts[lead].name,
+               *threads = pm_scene_name_threads(scene, suspects->threads);
     PmFinding *finding = pm_find(scene->ledger, event, advice, "imbalance %s", pm_events_option(event));
     pm_say(finding, "Work takes up to %s longer on %s than on the median %s, across its main routines.",
-           pm_percent(suspects->value / suspects->usual - 1), suspects->hosts ? pm_phrase("%s (%s)", suspects->hosts, threads) : threads,
+           pm_percent(suspects->value / suspects->usual - 1),
+           suspects->hosts ? pm_phrase("%s (%s)", suspects->hosts, threads) : threads,
            suspects->hosts ? "host" : "one");
     pm_claim_delays(scene, finding, slowed, false);
 }
@@ -176,7 +186,8 @@ void pm_rule_slow_host(PmScene *scene)
     g_autofree double *relative = relative_work(scene);
     Suspects suspects = find_slow_hosts(scene, relative, SLOW_HOST);
     report(scene, &suspects, 1,
-           "Run again on other hosts. If the slowness stays with the host, report it: its clock, memory or another job "
+           "Run again on other hosts. If the slowness stays with the host, report it: its clock, memory or "
+           "another job "
            "is at fault. If it stays with the ranks, they were given more work.");
     g_free(suspects.threads);
 }
@@ -200,6 +211,7 @@ void pm_rule_outlier_ranks(PmScene *scene)
     }
     if (found && found <= MAX(scene->threads / 20, 1))
         report(scene, &suspects, 2,
-               "Check how ranks are pinned: these may share a core with something else. If they are slow in every run, "
+               "Check how ranks are pinned: these may share a core with something else. If they are slow in "
+               "every run, "
                "they were given a larger part of the problem.");
 }

@@ -29,13 +29,16 @@ void pm_rule_missing_ranks(PmScene *scene)
     }
     if (!gaps->len && !trial->damaged->len)
         return;
-    PmFinding *finding = pm_find(scene->ledger, NULL,
-                                 "Copy the profiles again, or check that the job ended cleanly. The absent ranks may be "
-                                 "the slow ones, so treat the other findings with care.", "info");
+    PmFinding *finding =
+        pm_find(scene->ledger, NULL,
+                "Copy the profiles again, or check that the job ended cleanly. The absent ranks may be "
+                "the slow ones, so treat the other findings with care.",
+                "info");
     finding->severity = PM_WARNING;
     g_autofree char *list = trial->damaged->len
-            ? pm_threads_format(&g_array_index(trial->damaged, PmThread, 0), trial->damaged->len, false, LIST_BYTES)
-            : pm_ranges_format(gaps, LIST_BYTES);
+                                ? pm_threads_format(&g_array_index(trial->damaged, PmThread, 0),
+                                                    trial->damaged->len, false, LIST_BYTES)
+                                : pm_ranges_format(gaps, LIST_BYTES);
     pm_say(finding, "Ranks %s are %s; the numbers rest on the %u threads that could be read.", list,
            trial->damaged->len ? "damaged" : "missing", trial->threads->len);
 }
@@ -48,12 +51,14 @@ static const char *inconsistency(const PmScene *scene, const PmEventSummary *eve
     if (event->min < -slack)
         return pm_phrase("has a negative exclusive value, %s", pm_amount(ledger, event->min));
     if (event->mean[PM_EXCLUSIVE] > inclusive + slack)
-        return pm_phrase("has %s exclusive but only %s inclusive", pm_amount(ledger, event->mean[PM_EXCLUSIVE]),
-                         pm_amount(ledger, inclusive));
-    bool is_root = strcmp(event->name, ".TAU application") == 0 && event->present == scene->trial->threads->len;
-    if (!view->selection->excluded->len && (inclusive > view->mean_time + slack || (is_root && inclusive < view->mean_time - slack)))
-        return pm_phrase("takes %s inclusive, but all exclusive values add up to %s", pm_amount(ledger, inclusive),
-                         pm_amount(ledger, view->mean_time));
+        return pm_phrase("has %s exclusive but only %s inclusive",
+                         pm_amount(ledger, event->mean[PM_EXCLUSIVE]), pm_amount(ledger, inclusive));
+    bool is_root =
+        strcmp(event->name, ".TAU application") == 0 && event->present == scene->trial->threads->len;
+    if (!view->selection->excluded->len &&
+        (inclusive > view->mean_time + slack || (is_root && inclusive < view->mean_time - slack)))
+        return pm_phrase("takes %s inclusive, but all exclusive values add up to %s",
+                         pm_amount(ledger, inclusive), pm_amount(ledger, view->mean_time));
     return NULL;
 }
 
@@ -64,10 +69,11 @@ void pm_rule_inconsistent_times(PmScene *scene)
         const char *fault = inconsistency(scene, event);
         if (!fault)
             continue;
-        PmFinding *finding = pm_find(scene->ledger, event->name,
-                                     "Look for timers that overlap or were never stopped, and for rows that were cut from "
-                                     "the profile. Until then, shares of the run are uncertain.",
-                                     "profile %s", pm_events_option(event->name));
+        PmFinding *finding =
+            pm_find(scene->ledger, event->name,
+                    "Look for timers that overlap or were never stopped, and for rows that were cut from "
+                    "the profile. Until then, shares of the run are uncertain.",
+                    "profile %s", pm_events_option(event->name));
         finding->severity = PM_WARNING;
         pm_say(finding, "The times do not add up: %s %s.", pm_short(event->name), fault);
         return;
@@ -83,6 +89,8 @@ void pm_rule_short_run(const PmCase *subject)
 {
     PmLedger *ledger = subject->ledger;
     if (pm_is_short_run(ledger))
-        pm_say(pm_find(ledger, NULL, "Profile a run of realistic size before changing anything.", "profile --top 10"),
-               "The run takes only %s, so one-off costs and chance decide its profile.", pm_amount(ledger, ledger->time));
+        pm_say(pm_find(ledger, NULL, "Profile a run of realistic size before changing anything.",
+                       "profile --top 10"),
+               "The run takes only %s, so one-off costs and chance decide its profile.",
+               pm_amount(ledger, ledger->time));
 }

@@ -5,10 +5,10 @@
 #include "core/text.h"
 #include "mining/rules/rules.h"
 
-#define ALONE 0.9       /* the part of an event's total on one thread */
-#define UNEVEN 1.1      /* maximum over mean */
+#define ALONE 0.9        /* the part of an event's total on one thread */
+#define UNEVEN 1.1       /* maximum over mean */
 #define IDLE_WORKERS 0.1 /* of the run */
-#define UNTRACED 0.1    /* of the run, for statistics that show no wait */
+#define UNTRACED 0.1     /* of the run, for statistics that show no wait */
 
 static double thread_count(const PmScene *scene)
 {
@@ -23,9 +23,9 @@ static bool on_one_thread(const PmScene *scene, size_t e)
 
 static bool is_serial(const PmScene *scene, size_t e)
 {
-    return on_one_thread(scene, e) ||
-           (scene->of_first && scene->threads >= 2 * scene->trial->ranks &&
-            scene->of_first[e] * (double)scene->trial->ranks >= ALONE * scene->ledger->accounts[e].mean * thread_count(scene));
+    return on_one_thread(scene, e) || (scene->of_first && scene->threads >= 2 * scene->trial->ranks &&
+                                       scene->of_first[e] * (double)scene->trial->ranks >=
+                                           ALONE * scene->ledger->accounts[e].mean * thread_count(scene));
 }
 
 /* " on ranks [3-5]": those within a tenth of the excess of the maximum. */
@@ -42,22 +42,28 @@ static const char *slowest_threads(const PmScene *scene, size_t e, PmRoleValue v
 
 static PmFinding *find_uneven(const PmScene *scene, const PmAccount *account, const char *advice)
 {
-    return pm_find(scene->ledger, account->name, advice, "%s %s", scene->roles ? "imbalance" : "profile", pm_events_option(account->name));
+    return pm_find(scene->ledger, account->name, advice, "%s %s", scene->roles ? "imbalance" : "profile",
+                   pm_events_option(account->name));
 }
 
 static PmFinding *describe_serial(const PmScene *scene, size_t e)
 {
     const PmAccount *account = &scene->ledger->accounts[e];
     bool alone = on_one_thread(scene, e);
-    PmFinding *finding = find_uneven(scene, account,
-        account->is_io ? "Let all ranks share this I/O (MPI-IO, parallel HDF5), overlap it with computing, or do less of it. More cores will not shorten it."
-        : alone ? "Divide this work among the cores, or overlap it with other work. More cores will not shorten it."
+    PmFinding *finding = find_uneven(
+        scene, account,
+        account->is_io ? "Let all ranks share this I/O (MPI-IO, parallel HDF5), overlap it with computing, "
+                         "or do less of it. More cores will not shorten it."
+        : alone ? "Divide this work among the cores, or overlap it with other work. More cores will not "
+                  "shorten it."
                 : "Share this work among the threads of each rank, or run more ranks with fewer threads.");
     if (alone)
-        pm_say(finding, "%s takes %s%s, which does it alone.", pm_short(account->name), pm_amount(scene->ledger, account->max),
+        pm_say(finding, "%s takes %s%s, which does it alone.", pm_short(account->name),
+               pm_amount(scene->ledger, account->max),
                slowest_threads(scene, e, (PmRoleValue){account->mean, account->max}));
     else
-        pm_say(finding, "%s runs on only the first thread of a rank, for up to %s.", pm_short(account->name), pm_amount(scene->ledger, account->max));
+        pm_say(finding, "%s runs on only the first thread of a rank, for up to %s.", pm_short(account->name),
+               pm_amount(scene->ledger, account->max));
     return finding;
 }
 
@@ -86,9 +92,11 @@ static void find_idle_workers(PmScene *scene)
     double lost = idle / (double)scene->threads + root->left - root->mean;
     if (workers == 0 || lost < IDLE_WORKERS * ledger->time)
         return;
-    PmFinding *finding = pm_find(ledger, root->name,
-                                 "Find what the main thread does between parallel regions, with more timers or tau_exec -ebs, "
-                                 "and make it parallel. Merge regions that follow one another.", "matrix --top 5");
+    PmFinding *finding =
+        pm_find(ledger, root->name,
+                "Find what the main thread does between parallel regions, with more timers or tau_exec -ebs, "
+                "and make it parallel. Merge regions that follow one another.",
+                "matrix --top 5");
     pm_say(finding, "The OpenMP workers are idle outside parallel regions for %s each, of a run of %s.",
            pm_amount(ledger, idle / workers), pm_amount(ledger, ledger->time));
     pm_claim(ledger, finding, root, lost);
@@ -122,11 +130,15 @@ static PmFinding *describe_uneven(const PmScene *scene, size_t e)
     const PmAccount *account = &ledger->accounts[e];
     PmRoleValue value = spread_of(scene, e);
     bool untimed = pm_word_index(account->routine, ".tau application|main|taupreload_main|.application") >= 0;
-    PmFinding *finding = find_uneven(scene, account,
-        untimed ? "This is code without timers of its own. Add some, or sample it, to find the uneven routine; then divide its work more evenly."
-                : "Divide this work more evenly: weight the partition by its cost, or schedule it dynamically. Tuning the wait will not help.");
-    pm_say(finding, "%s takes up to %s%s, against a mean of %s%s.", pm_short(account->name), pm_amount(ledger, value.max),
-           slowest_threads(scene, e, value), pm_amount(ledger, value.mean), ledger->rank_roles > 1 ? " in that role" : "");
+    PmFinding *finding =
+        find_uneven(scene, account,
+                    untimed ? "This is code without timers of its own. Add some, or sample it, to find the "
+                              "uneven routine; then divide its work more evenly."
+                            : "Divide this work more evenly: weight the partition by its cost, or schedule "
+                              "it dynamically. Tuning the wait will not help.");
+    pm_say(finding, "%s takes up to %s%s, against a mean of %s%s.", pm_short(account->name),
+           pm_amount(ledger, value.max), slowest_threads(scene, e, value), pm_amount(ledger, value.mean),
+           ledger->rank_roles > 1 ? " in that role" : "");
     return finding;
 }
 
@@ -136,11 +148,13 @@ void pm_rule_imbalance(PmScene *scene)
     g_autofree double *untraced = pm_scene_delays(scene, false);
     for (size_t e = 0; e < ledger->n_accounts; e++) {
         const PmAccount *account = &ledger->accounts[e];
-        bool open = untraced[e] == 0 && account->use == PM_USE_WORK && account->left == account->mean && is_uneven(scene, e);
+        bool open = untraced[e] == 0 && account->use == PM_USE_WORK && account->left == account->mean &&
+                    is_uneven(scene, e);
         untraced[e] = open ? account->max - account->mean : 0;
     }
     pm_report_delays(scene, is_uneven, describe_uneven);
     size_t lead = pm_ledger_largest(ledger, untraced);
     if (!scene->roles && untraced[lead] >= UNTRACED * ledger->time)
-        pm_say(describe_uneven(scene, lead), " These statistics do not show whether other ranks wait for it.");
+        pm_say(describe_uneven(scene, lead),
+               " These statistics do not show whether other ranks wait for it.");
 }

@@ -23,7 +23,8 @@ const char *pm_phrase(const char *format, ...)
 const char *pm_figure(double number)
 {
     if (number >= 999.5e3 && number < 999.5e9)
-        return number < 999.5e6 ? pm_phrase("%.3g million", number / 1e6) : pm_phrase("%.3g billion", number / 1e9);
+        return number < 999.5e6 ? pm_phrase("%.3g million", number / 1e6)
+                                : pm_phrase("%.3g billion", number / 1e9);
     return pm_phrase(fabs(number) >= 999.5 && fabs(number) < 1e6 ? "%.0f" : "%.3g", number);
 }
 
@@ -34,7 +35,8 @@ const char *pm_amount(const PmLedger *ledger, double amount)
 
 const char *pm_percent(double fraction)
 {
-    return pm_phrase(fabs(fraction) < 0.0995 && fabs(fraction) >= 0.0005 ? "%.1f%%" : "%.0f%%", 100 * fraction);
+    return pm_phrase(fabs(fraction) < 0.0995 && fabs(fraction) >= 0.0005 ? "%.1f%%" : "%.0f%%",
+                     100 * fraction);
 }
 
 const char *pm_bytes(double bytes)
@@ -56,7 +58,11 @@ const char *pm_listed(const GPtrArray *texts)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < MIN(texts->len, MOST_LISTED); i++)
-        g_string_append_printf(list, "%s%s", !i ? "" : i + 1 == texts->len ? " and " : ", ", (char *)texts->pdata[i]);
+        g_string_append_printf(list, "%s%s",
+                               !i                    ? ""
+                               : i + 1 == texts->len ? " and "
+                                                     : ", ",
+                               (char *)texts->pdata[i]);
     if (texts->len > MOST_LISTED)
         g_string_append_printf(list, " and %u more", texts->len - MOST_LISTED);
     return pm_intern(list->str);
@@ -72,7 +78,8 @@ static bool is_made_of(const char *text, const char *punctuation)
 
 const char *pm_shell_word(const char *text)
 {
-    g_autofree char *word = is_made_of(text, "_-+./:,=") && *text != '=' ? g_strdup(text) : g_shell_quote(text);
+    g_autofree char *word =
+        is_made_of(text, "_-+./:,=") && *text != '=' ? g_strdup(text) : g_shell_quote(text);
     return pm_intern(word);
 }
 
