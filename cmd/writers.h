@@ -28,7 +28,7 @@ void pm_write_aligned(FILE *file, const PmTable *table, PmWriteStyle style);
 
 /* These read the columns of particular tables; see PmTableFormat. */
 void pm_write_indented(FILE *file, const PmTable *tree, PmWriteStyle style);
-void pm_write_findings(FILE *file, const PmTable *findings, PmWriteStyle style);
+void pm_write_findings(FILE *file, const PmTable *table, PmWriteStyle style);
 void pm_write_folded(FILE *file, const PmTable *tree, PmWriteStyle style);
 void pm_write_tree_dot(FILE *file, const PmTable *tree, PmWriteStyle style);
 void pm_write_graph_dot(FILE *file, const PmTable *graph, PmWriteStyle style);

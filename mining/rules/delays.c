@@ -54,8 +54,16 @@ static double *row_of(const PmScene *scene, size_t thread)
     return pm_scene_means(scene, chosen);
 }
 
-/* What the slowest thread takes longer than the mean one goes to the accounts in which it is most ahead:
- * first start-up and shutdown, then work, then waiting. */
+/* Start-up and shutdown come first, then work, then waiting. */
+static double in_round(const Tracing *tracing, size_t account, int round, double ahead)
+{
+    PmUse use = tracing->scene->ledger->accounts[account].use;
+    if (use == PM_USE_WORK)
+        return round == 1 ? fmin(ahead, tracing->uneven[account]) : 0;
+    return round == (use >= PM_USE_STARTUP ? 0 : 2) ? ahead : 0;
+}
+
+/* What the slowest thread takes longer than the mean one goes to the accounts in which it is most ahead. */
 static void trace_slowest_thread(const Tracing *tracing)
 {
     const PmScene *scene = tracing->scene;
@@ -74,14 +82,14 @@ static void trace_slowest_thread(const Tracing *tracing)
         ahead[e] -= ledger->accounts[e].mean;
     double rest = pm_ledger_sum(ledger, ahead);
     for (int round = 0; round < 3; round++) {
-        for (size_t e = 0; e < ledger->n_accounts; e++) {
-            PmUse use = ledger->accounts[e].use;
-            turn[e] = round == (use >= PM_USE_STARTUP ? 0 : use == PM_USE_WORK ? 1 : 2) ? ahead[e] : 0;
-            turn[e] = use == PM_USE_WORK ? fmin(turn[e], tracing->uneven[e]) : turn[e];
-        }
-        for (size_t e; rest > 0 && turn[e = pm_ledger_largest(ledger, turn)] > 1e-4 * ledger->time;
-             turn[e] = 0) {
+        for (size_t e = 0; e < ledger->n_accounts; e++)
+            turn[e] = in_round(tracing, e, round, ahead[e]);
+        while (rest > 0) {
+            size_t e = pm_ledger_largest(ledger, turn);
+            if (turn[e] <= 1e-4 * ledger->time)
+                break;
             double part = fmin(turn[e], rest);
+            turn[e] = 0;
             rest -= part;
             ledger->accounts[e].left += part;
             add_delay(tracing, (PmDelay){e, e, scene->roles->labels[slowest], false, part});
@@ -217,7 +225,9 @@ void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t 
         g_autoptr(GPtrArray) others = g_ptr_array_new();
         marked[lead] = true;
         amounts[lead] = 0;
-        for (size_t e; pooled && amounts[e = pm_ledger_largest(ledger, amounts)] > 0; amounts[e] = 0) {
+        while (pooled && pm_ledger_sum(ledger, amounts) > 0) {
+            size_t e = pm_ledger_largest(ledger, amounts);
+            amounts[e] = 0;
             marked[e] = true;
             g_ptr_array_add(others, (void *)pm_short(ledger->accounts[e].name));
         }

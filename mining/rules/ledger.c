@@ -160,11 +160,14 @@ void pm_claim_and_list(PmLedger *ledger, PmFinding *finding, const double *amoun
         claimed[e] = pm_claim(ledger, finding, &ledger->accounts[e], amounts[e]);
     double total = pm_ledger_sum(ledger, claimed);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    for (size_t e; claimed[e = pm_ledger_largest(ledger, claimed)] > 0.05 * total * !!parts->len &&
-                   parts->len < MOST_LISTED;
-         claimed[e] = 0)
+    while (parts->len < MOST_LISTED) {
+        size_t e = pm_ledger_largest(ledger, claimed);
+        if (claimed[e] <= (parts->len ? 0.05 * total : 0))
+            break;
         g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", pm_short(ledger->accounts[e].name),
                                                  pm_amount(ledger, claimed[e])));
+        claimed[e] = 0;
+    }
     pm_say(finding, "%s%s", pm_ledger_sum(ledger, claimed) > 0.1 * total ? "calls such as " : "",
            pm_listed(parts));
 }

@@ -35,7 +35,7 @@ static double median_of(const double *values, size_t count)
 static double *relative_work(const PmScene *scene)
 {
     size_t count = scene->trial->threads->len;
-    double *relative = g_new(double, count);
+    double *relative = g_new0(double, count);
     g_autofree double *own = g_new(double, count);
     for (uint32_t role = 0; role < scene->roles->count; role++) {
         for (size_t t = 0; t < count; t++)

@@ -112,7 +112,7 @@ void pm_rule_serial(PmScene *scene)
 static PmRoleValue spread_of(const PmScene *scene, size_t e)
 {
     const PmAccount *account = &scene->ledger->accounts[e];
-    for (size_t role = 0; scene->ledger->rank_roles > 1 && role < scene->roles->count; role++)
+    for (size_t role = 0; scene->roles && scene->ledger->rank_roles > 1 && role < scene->roles->count; role++)
         if (scene->weights[role] > 0 && pm_scene_role(scene, role)[e].max == account->max)
             return pm_scene_role(scene, role)[e];
     return (PmRoleValue){account->mean, account->max};
