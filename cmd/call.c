@@ -6,6 +6,7 @@
 #include "core/notes.h"
 #include "core/peers.h"
 #include "core/progress.h"
+#include "core/text.h"
 #include "store/catalog.h"
 
 enum {
@@ -189,6 +190,9 @@ GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **erro
 
 bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void *data, GError **error)
 {
+    PmTrial *lent = call->loan.trial;
+    if (lent)
+        return visit(&lent, data, error) && pm_selection_check_patterns(call->selection, error);
     g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
     return places && pm_study_visit(&(PmStudy){places, request, call->conditions}, visit, data, error) &&
            pm_selection_check_patterns(call->selection, error);
@@ -203,8 +207,18 @@ bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request
     return places && pm_study_visit(&(PmStudy){places, request, NULL}, visit, data, error);
 }
 
+GPtrArray *pm_call_lent_runs(const PmCall *call)
+{
+    GPtrArray *runs = call->loan.runs ? g_ptr_array_new() : NULL;
+    for (size_t i = 0; runs && i < call->loan.runs->len; i++)
+        g_ptr_array_add(runs, call->loan.runs->pdata[i]);
+    return runs;
+}
+
 bool pm_call_shows(const PmCall *call, const char *table)
 {
+    if (call->loan.tables)
+        return pm_word_index(table, call->loan.tables) >= 0;
     return strcmp(call->destination->shown->name, table) == 0;
 }
 

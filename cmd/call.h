@@ -6,6 +6,13 @@
 #include "core/view.h"
 #include "loaders/study.h"
 
+/* What a call works on in place of its inputs, when another command has read them already. Borrowed. */
+typedef struct {
+    PmTrial *trial;        /* for a command that reads threads; it keeps its rows */
+    const GPtrArray *runs; /* of PmRun with their events, for one that compares runs */
+    const char *tables;    /* those that count as shown, as "a|b" */
+} PmLoan;
+
 struct PmCall {
     const PmCommand *command;
     const PmArguments *arguments;
@@ -23,6 +30,7 @@ struct PmCall {
     const char *extra_path; /* a file that is written together with the tables; may be NULL */
     char *extra_text;       /* its content; owned */
     int status;             /* the exit status, if the command is carried out */
+    PmLoan loan;
 };
 
 #define PM_WHERE_OPTION \
@@ -51,6 +59,9 @@ bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void
 /* Visits every trial of one further input. */
 bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request, PmVisitor visit, void *data,
                         GError **error);
+
+/* The runs of the loan in an array that does not own them, or NULL if there are none. */
+GPtrArray *pm_call_lent_runs(const PmCall *call);
 
 bool pm_call_shows(const PmCall *call, const char *table);
 /* For a command that shows events alone: warns if --region is given. */

@@ -36,3 +36,8 @@ extern const PmCommand *const pm_commands[];
 
 const PmCommand *pm_command_named(const char *name, GError **error);
 const PmTableKind *pm_command_table(const PmCommand *command, const char *name, GError **error);
+
+#define PM_MOST_OPTION_GROUPS 8
+
+/* `groups` receives the command's own options, those it shares, and NULL. */
+void pm_command_options(const PmCommand *command, PmOptionGroup *own, const PmOptionGroup **groups);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cmd/call.h"
 #include "core/text.h"
 
 #define COMMANDS(X) \
@@ -24,6 +25,7 @@
     X(pm_command_imbalance) \
     X(pm_command_histogram) \
     X(pm_command_scatter) \
+    X(pm_command_report) \
     X(pm_command_import) \
     X(pm_command_tag) \
     X(pm_command_remove) \
@@ -58,4 +60,15 @@ const PmTableKind *pm_command_table(const PmCommand *command, const char *name, 
     g_autofree char *hint = pm_suggest(name, names);
     pm_fail_usage(error, "%s has no table '%s'; %s", command->name, name, hint);
     return NULL;
+}
+
+void pm_command_options(const PmCommand *command, PmOptionGroup *own, const PmOptionGroup **groups)
+{
+    static const PmOption none = {0};
+    static const PmOptionGroup *const usual[] = {PM_ANALYSIS_OPTIONS, NULL};
+    *own = (PmOptionGroup){"Options", command->options ? command->options : &none};
+    *groups++ = own;
+    for (const PmOptionGroup *const *shared = command->groups ? command->groups : usual; *shared; shared++)
+        *groups++ = *shared;
+    *groups = NULL;
 }

@@ -9,27 +9,11 @@
 #include "core/peers.h"
 #include "core/text.h"
 
-enum {
-    MOST_OPTION_GROUPS = 8
-};
-
-/* `groups` receives the command's own options, those it shares, and NULL. */
-static void list_options(const PmCommand *command, PmOptionGroup *own, const PmOptionGroup **groups)
-{
-    static const PmOption none = {0};
-    static const PmOptionGroup *const usual[] = {PM_ANALYSIS_OPTIONS, NULL};
-    *own = (PmOptionGroup){"Options", command->options ? command->options : &none};
-    *groups++ = own;
-    for (const PmOptionGroup *const *shared = command->groups ? command->groups : usual; *shared; shared++)
-        *groups++ = *shared;
-    *groups = NULL;
-}
-
 static bool run_command(const PmCommand *command, int argc, char **argv, int *status, GError **error)
 {
     PmOptionGroup own;
-    const PmOptionGroup *groups[MOST_OPTION_GROUPS + 1];
-    list_options(command, &own, groups);
+    const PmOptionGroup *groups[PM_MOST_OPTION_GROUPS + 1];
+    pm_command_options(command, &own, groups);
     g_autoptr(PmArguments) arguments = pm_arguments_parse(argc, argv, groups, error);
     if (!arguments)
         return false;

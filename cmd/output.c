@@ -47,17 +47,16 @@ static PmScript *script_of(const Output *output, const PmTable *table, bool for_
     return script;
 }
 
-/* `written` is the script that the user can run later, or NULL. */
-static GString *draw(Output *output, const char *script, const char *written)
+GString *pm_draw(const char *script, const char *written, GError **fault)
 {
-    if (output->drawing_fault)
+    if (*fault)
         return NULL;
     if (pm_gnuplot_is_installed())
-        return pm_gnuplot_run(script, &output->drawing_fault);
+        return pm_gnuplot_run(script, fault);
     g_autofree char *later =
         written ? g_strdup_printf("the script is written, so run 'gnuplot %s' where it is, or ", written)
                 : g_strdup("");
-    pm_fail(&output->drawing_fault,
+    pm_fail(fault,
             "gnuplot is not installed, so no picture was drawn; %sinstall it (Debian: "
             "gnuplot-nox; without root: conda-forge's gnuplot)",
             later);
@@ -83,7 +82,7 @@ static bool stage_plot(Output *output, const PmTable *table, const char *path, G
     if (script_only)
         return true;
     g_autofree char *piped = pm_script_for_picture(script, kind, NULL);
-    g_autoptr(GString) picture = draw(output, piped, script_path);
+    g_autoptr(GString) picture = pm_draw(piped, script_path, &output->drawing_fault);
     return !picture || pm_staging_write(output->staging, path, picture->str, picture->len, error);
 }
 
@@ -114,7 +113,7 @@ static bool stage_shown_plot(Output *output, const PmTable *shown, GError **erro
     g_autoptr(PmScript) script = script_of(output, shown, true);
     size_t width = MAX(pm_terminal_width(STDOUT_FILENO), pm_terminal_width(STDERR_FILENO));
     g_autofree char *text = pm_script_for_terminal(script, width ? CLAMP(width, 60, 140) : 80);
-    output->terminal_plot = draw(output, text, NULL);
+    output->terminal_plot = pm_draw(text, NULL, &output->drawing_fault);
     return true;
 }
 

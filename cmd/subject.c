@@ -16,12 +16,20 @@ enum {
     SPARE_EVENTS = 8,
 };
 
+static PmSubject *new_subject(void)
+{
+    PmSubject *subject = g_new0(PmSubject, 1);
+    subject->further_views = g_ptr_array_new_with_free_func((GDestroyNotify)pm_view_free);
+    subject->selections = g_ptr_array_new_with_free_func(g_free);
+    return subject;
+}
+
 void pm_subject_free(PmSubject *subject)
 {
     g_clear_pointer(&subject->view, pm_view_free);
     g_ptr_array_unref(subject->further_views);
     g_ptr_array_unref(subject->selections);
-    pm_trial_free(subject->trial);
+    g_clear_pointer(&subject->trial, pm_trial_free);
     g_free(subject);
 }
 
@@ -66,9 +74,7 @@ static bool add_view(PmSubject *subject, const PmSelection *selection, const cha
 static PmSubject *read_subject(PmCall *call, const GPtrArray *places, const PmRequest *request,
                                GError **error)
 {
-    g_autoptr(PmSubject) subject = g_new0(PmSubject, 1);
-    subject->further_views = g_ptr_array_new_with_free_func((GDestroyNotify)pm_view_free);
-    subject->selections = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(PmSubject) subject = new_subject();
     subject->trial = pm_study_only_trial(&(PmStudy){places, request, call->conditions}, error);
     if (!subject->trial)
         return NULL;
@@ -118,8 +124,21 @@ static GHashTable *run_pilot(PmCall *call, const GPtrArray *places, PmRequest re
     return storage;
 }
 
+static PmSubject *borrow_subject(PmCall *call, size_t default_top, GError **error)
+{
+    g_autoptr(PmSubject) subject = new_subject();
+    subject->view = pm_view_new(call->loan.trial, call->selection, error);
+    if (!subject->view || !pm_selection_check_patterns(call->selection, error))
+        return NULL;
+    subject->view->shares_rows = true;
+    pm_view_limit(subject->view, default_top);
+    return g_steal_pointer(&subject);
+}
+
 static PmSubject *open_subject(PmCall *call, PmRequest request, size_t default_top, GError **error)
 {
+    if (call->loan.trial)
+        return borrow_subject(call, default_top, error);
     g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
     if (!places)
         return NULL;

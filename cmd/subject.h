@@ -4,7 +4,7 @@
 #include "cmd/call.h"
 
 typedef struct {
-    PmTrial *trial;
+    PmTrial *trial; /* NULL if the view is of a lent one */
     PmView *view;
     GPtrArray *further_views, *selections; /* of the metrics that follow from `view->next` */
 } PmSubject;

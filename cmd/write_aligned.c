@@ -43,29 +43,38 @@ static void clear_column(void *data)
     g_strfreev(((Column *)data)->texts);
 }
 
-static char *format_number(const Layout *layout, const Column *column, size_t row)
+int pm_column_decimals(const PmTable *table, size_t column)
 {
-    double number = pm_table_cell(layout->table, row, column->index).number;
+    double largest = 0;
+    bool whole = true;
+    for (size_t row = 0; row < pm_table_height(table); row++) {
+        double number = pm_table_cell(table, row, column).number;
+        largest = fmax(largest, fabs(number));
+        whole &= isnan(number) || number == floor(number);
+    }
+    int wanted = whole ? 0 : (largest < 1 ? 3 : 4) - (int)floor(log10(largest));
+    return CLAMP(wanted, 0, largest < 1 ? 6 : 3);
+}
+
+char *pm_rounded_text(double number, int decimals)
+{
     if (isnan(number))
         return g_strdup("");
-    bool too_small = number != 0 && fabs(number) < pow(10, -column->decimals);
+    bool too_small = number != 0 && fabs(number) < pow(10, -decimals);
     const char *rounded = fabs(number) < 0.01 ? "%.0e" : "%.2g";
-    char *text = too_small || fabs(number) >= 1e12 ? g_strdup_printf(too_small ? rounded : "%.3e", number)
-                                                   : g_strdup_printf("%.*f", column->decimals, number + 0.0);
+    return too_small || fabs(number) >= 1e12 ? g_strdup_printf(too_small ? rounded : "%.3e", number)
+                                             : g_strdup_printf("%.*f", decimals, number + 0.0);
+}
+
+static char *format_number(const Layout *layout, const Column *column, size_t row)
+{
+    char *text = pm_rounded_text(pm_table_cell(layout->table, row, column->index).number, column->decimals);
     return layout->style.decimal_comma ? g_strdelimit(text, ".", ',') : text;
 }
 
 static void measure_numbers(const Layout *layout, Column *column)
 {
-    double largest = 0;
-    bool whole = true;
-    for (size_t row = 0; row < pm_table_height(layout->table); row++) {
-        double number = pm_table_cell(layout->table, row, column->index).number;
-        largest = fmax(largest, fabs(number));
-        whole &= isnan(number) || number == floor(number);
-    }
-    int wanted = whole ? 0 : (largest < 1 ? 3 : 4) - (int)floor(log10(largest));
-    column->decimals = CLAMP(wanted, 0, largest < 1 ? 6 : 3);
+    column->decimals = pm_column_decimals(layout->table, column->index);
     for (size_t row = 0; row < pm_table_height(layout->table); row++) {
         g_autofree char *text = format_number(layout, column, row);
         column->width = MAX(column->width, strlen(text));

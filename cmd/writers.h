@@ -26,6 +26,10 @@ void pm_write_json(FILE *file, const PmTable *table, PmWriteStyle style);
 /* Aligned for reading, with short names and fewer digits. */
 void pm_write_aligned(FILE *file, const PmTable *table, PmWriteStyle style);
 
+/* How that rounds a column of numbers. Undefined gives "". */
+int pm_column_decimals(const PmTable *table, size_t column);
+char *pm_rounded_text(double number, int decimals);
+
 /* These read the columns of particular tables; see PmTableFormat. */
 void pm_write_indented(FILE *file, const PmTable *tree, PmWriteStyle style);
 void pm_write_findings(FILE *file, const PmTable *table, PmWriteStyle style);
