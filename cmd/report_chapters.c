@@ -238,7 +238,9 @@ static void add_parts(PmReportChapter *chapter, const PmReport *report, const Ch
 static GPtrArray *run_on_loan(const PmReport *report, const ChapterPlan *plan, const GPtrArray *words,
                               const PmOptionGroup *const *groups, GError **error)
 {
-    g_autoptr(PmArguments) arguments = pm_arguments_parse((int)words->len, (char **)words->pdata, groups, error);
+    g_autofree char **argv = g_new0(char *, words->len + 1);
+    memcpy(argv, words->pdata, words->len * sizeof *argv);
+    g_autoptr(PmArguments) arguments = pm_arguments_parse((int)words->len, argv, groups, error);
     g_autoptr(PmCall) call = arguments ? pm_call_new(pm_command_named(plan->command, NULL), arguments, error) : NULL;
     if (!call)
         return NULL;
@@ -257,8 +259,6 @@ static PmReportChapter *make_chapter(const PmReport *report, const ChapterPlan *
     const PmOptionGroup *groups[PM_MOST_OPTION_GROUPS + 1];
     pm_command_options(pm_command_named(plan->command, NULL), &own, groups);
     g_autoptr(GPtrArray) words = chapter_words(report, plan, groups);
-    g_ptr_array_add(words, NULL); /* as argv ends */
-    g_ptr_array_set_size(words, (int)words->len - 1);
 
     PmReportChapter *chapter = g_new(PmReportChapter, 1);
     *chapter = (PmReportChapter){.title = plan->title, .of_focus = plan->source == FROM_FOCUS,

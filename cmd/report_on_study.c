@@ -123,27 +123,16 @@ bool pm_tell_pop(PmReportPart *part, const PmReport *report)
     return tell_each_series(part, report, tell_pop);
 }
 
-typedef struct {
-    size_t row;
-    double value;
-} Ranked;
-
-static int by_falling_value(const void *a, const void *b)
-{
-    double left = ((const Ranked *)a)->value, right = ((const Ranked *)b)->value;
-    return (left < right) - (left > right);
-}
-
 /* The rows at a series' largest count, by a column from the largest down. */
 static GArray *rank_events(Rows rows, const char *column)
 {
-    GArray *ranked = g_array_new(false, false, sizeof(Ranked));
+    GArray *ranked = g_array_new(false, false, sizeof(PmRankedRow));
     for (size_t row = rows.first; row <= rows.last; row++) {
-        Ranked event = {row, fmax(number_in(rows, row, column), -INFINITY)};
+        PmRankedRow event = {row, fmax(number_in(rows, row, column), -INFINITY)};
         if (number_in(rows, row, "cores") == number_in(rows, rows.last, "cores"))
             g_array_append_val(ranked, event);
     }
-    g_array_sort(ranked, by_falling_value);
+    pm_rank_rows(ranked);
     return ranked;
 }
 
@@ -157,7 +146,7 @@ static void excerpt_largest_count(PmReportPart *part, const PmReport *report, co
         Rows rows = series_from(report, part->table, first);
         g_autoptr(GArray) ranked = rank_events(rows, column);
         for (size_t i = 0; i < MIN(ranked->len, each); i++)
-            pm_excerpt_add(part->excerpt, part->table, g_array_index(ranked, Ranked, i).row);
+            pm_excerpt_add(part->excerpt, part->table, g_array_index(ranked, PmRankedRow, i).row);
         first = rows.last + 1;
     }
 }
@@ -165,12 +154,12 @@ static void excerpt_largest_count(PmReportPart *part, const PmReport *report, co
 static void tell_breakdown(GString *html, Rows rows)
 {
     g_autoptr(GArray) ranked = rank_events(rows, "fraction");
-    size_t top = g_array_index(ranked, Ranked, 0).row, start = rows.first;
+    size_t top = g_array_index(ranked, PmRankedRow, 0).row, start = rows.first;
     if (ranked->len > 1 && strcmp(pm_table_text_at(rows.table, top, "event"), "other") == 0)
-        top = g_array_index(ranked, Ranked, 1).row;
+        top = g_array_index(ranked, PmRankedRow, 1).row;
     while (strcmp(pm_table_text_at(rows.table, start, "event"), pm_table_text_at(rows.table, top, "event")) != 0)
         start++;
-    pm_html(html, "At %s the largest event is <code>%s</code>, with <b>%s</b> of the mean thread", say_count(rows, top),
+    pm_html(html, "At %s the largest event is <code>%s</code>, with a share of <b>%s</b>", say_count(rows, top),
             pm_say_event(rows.table, top, "event"), pm_say_percent(number_in(rows, top, "fraction")));
     if (start != top)
         pm_html(html, "; at %s it has %s", say_count(rows, start), pm_say_percent(number_in(rows, start, "fraction")));
@@ -188,8 +177,8 @@ static void tell_losses(GString *html, Rows rows)
     g_autoptr(GArray) ranked = rank_events(rows, "loss");
     size_t told = 0;
     pm_html(html, "At %s ", say_count(rows, rows.last));
-    for (; told < MIN(ranked->len, MOST_EVENTS_TOLD) && g_array_index(ranked, Ranked, told).value > 0; told++) {
-        Ranked event = g_array_index(ranked, Ranked, told);
+    for (; told < MIN(ranked->len, MOST_EVENTS_TOLD) && g_array_index(ranked, PmRankedRow, told).value > 0; told++) {
+        PmRankedRow event = g_array_index(ranked, PmRankedRow, told);
         pm_html(html, told ? ", <code>%s</code> %s" : "<code>%s</code> loses <b>%s</b>",
                 pm_say_event(rows.table, event.row, "event"), pm_say_percent(event.value));
     }
@@ -226,6 +215,10 @@ bool pm_tell_model(PmReportPart *part, const PmReport *report)
 
 static void tell_prediction(GString *html, Rows rows)
 {
+    if (strcmp(pm_table_text_at(rows.table, rows.first, "event"), "total") != 0) {
+        pm_html(html, "The run time has no law to predict by.");
+        return;
+    }
     pm_html(html, "At %s the law predicts <b>%s</b>", say_count(rows, rows.first),
             pm_say_amount(rows.report, number_in(rows, rows.first, "time")));
     if (isfinite(number_in(rows, rows.first, "high")))
@@ -257,6 +250,8 @@ bool pm_tell_history(PmReportPart *part, const PmReport *report)
     double change = pm_table_number_at(table, latest, "change_percent") / 100;
     if (changes > 1)
         pm_html(part->sentence, "There are %zu changes of level. ", changes);
+    if (*pm_table_text_at(table, latest, "series"))
+        pm_html(part->sentence, "<i>%s:</i> ", pm_table_text_at(table, latest, "series"));
     pm_html(part->sentence, "At <b>%s</b> the run time %s by <b>%s</b>, from %s to %s.", trial, change > 0 ? "rose" : "fell",
             pm_say_percent(fabs(change)), pm_say_amount(report, pm_table_number_at(table, latest, "before")),
             pm_say_amount(report, pm_table_number_at(table, latest, "after")));

@@ -45,7 +45,7 @@ bool pm_tell_profile(PmReportPart *part, const PmReport *report)
     size_t count = pm_table_height(table), needed = 0;
     for (double sum = 0; needed < count && sum < 90; needed++)
         sum += pm_table_number_at(table, needed, "percent");
-    pm_html(part->sentence, "The largest event is <code>%s</code>, with %s or <b>%s</b> of the mean thread.",
+    pm_html(part->sentence, "The largest event is <code>%s</code>, with %s or <b>%s</b> of the mean thread's total.",
             pm_say_event(table, 0, "event"), say_amount_at(report, table, 0, "exclusive"),
             pm_say_percent(pm_table_number_at(table, 0, "percent") / 100));
     if (needed > 1 && needed < count)
@@ -65,8 +65,8 @@ bool pm_tell_imbalance(PmReportPart *part, const PmReport *report)
     }
     g_autofree char *slowest = pm_elide(pm_table_text_at(table, row, "slowest"), WIDEST_RANK_LIST);
     pm_html(part->sentence,
-            "The most uneven work is <code>%s</code>: its slowest thread spends <b>%s</b> more than the mean of %s. "
-            "It is slowest on the ranks %s.",
+            "The most uneven work is <code>%s</code>: the slowest thread spends <b>%s</b> more than the mean of %s. "
+            "The slowest: %s.",
             pm_say_event(table, row, "event"), say_amount_at(report, table, row, "lost"),
             say_amount_at(report, table, row, "mean"), slowest);
     double within_role = pm_table_number_at(table, row, "role_lost");
@@ -184,9 +184,16 @@ bool pm_tell_variance(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
 bool pm_tell_loadings(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
 {
     const PmTable *table = part->table;
-    size_t row = row_of_largest(table, "pc1");
+    g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(PmRankedRow));
+    for (size_t row = 0; row < pm_table_height(table); row++)
+        g_array_append_vals(ranked, &(PmRankedRow){row, fabs(pm_table_number_at(table, row, "pc1"))}, 1);
+    pm_rank_rows(ranked);
+    part->excerpt = pm_table_slice(table, table->name, 0, 0);
+    part->excerpt_rule = "The largest in the first component";
+    for (size_t i = 0; i < MIN(ranked->len, part->plan->most_rows); i++)
+        pm_excerpt_add(part->excerpt, table, g_array_index(ranked, PmRankedRow, i).row);
     pm_html(part->sentence, "The first component is led by <code>%s</code>, with a loading of <b>%s</b>.",
-            pm_say_event(table, row, "event"), pm_say_number(table, row, "pc1"));
+            pm_say_event(part->excerpt, 0, "event"), pm_say_number(part->excerpt, 0, "pc1"));
     return true;
 }
 
@@ -196,7 +203,7 @@ bool pm_tell_correlation(PmReportPart *part, G_GNUC_UNUSED const PmReport *repor
     if (!pm_table_height(table))
         return false;
     double r = pm_table_number_at(table, 0, "r");
-    pm_html(part->sentence, "The strongest pair is <code>%s</code> and <code>%s</code>, with <b>r = %s</b>",
+    pm_html(part->sentence, "The clearest link is between <code>%s</code> and <code>%s</code>, with <b>r = %s</b>",
             pm_say_event(table, 0, "event_a"), pm_say_event(table, 0, "event_b"), pm_brief_number(r));
     if (pm_table_number_at(table, 0, "single_thread") > 0)
         pm_html(part->sentence, ", which rests on a single thread.");

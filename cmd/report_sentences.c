@@ -37,6 +37,17 @@ const char *pm_say_amount(const PmReport *report, double amount)
     return pm_intern(text);
 }
 
+static int by_falling_value(const void *a, const void *b)
+{
+    double left = ((const PmRankedRow *)a)->value, right = ((const PmRankedRow *)b)->value;
+    return (left < right) - (left > right);
+}
+
+void pm_rank_rows(GArray *rows)
+{
+    g_array_sort(rows, by_falling_value);
+}
+
 void pm_excerpt_add(PmTable *excerpt, const PmTable *table, size_t row)
 {
     for (size_t column = 0; column < pm_table_width(table); column++) {

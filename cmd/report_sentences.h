@@ -25,5 +25,13 @@ const char *pm_say_percent(double fraction);
 /* With the unit of the report's metric: "1.4 s". */
 const char *pm_say_amount(const PmReport *report, double amount);
 
+typedef struct {
+    size_t row;
+    double value;
+} PmRankedRow;
+
+/* Sorts them from the largest value down. */
+void pm_rank_rows(GArray *rows);
+
 /* Appends a row of a table to one with the same columns. */
 void pm_excerpt_add(PmTable *excerpt, const PmTable *table, size_t row);

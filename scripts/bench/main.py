@@ -7,6 +7,7 @@ import sklearn
 
 import cube
 import numerics
+import report
 import store
 import whole_runs
 
@@ -19,6 +20,7 @@ PARTS = {
     "mpi": whole_runs.mpi,
     "store": store.store,
     "cube": cube.cube,
+    "report": report.report,
 }
 
 
