@@ -45,8 +45,7 @@ static bool read_trial(PmTrial **trial, void *data, GError **error)
     bool is_focus = deserves_focus(reading, *trial);
     if (is_focus)
         g_clear_pointer(&reading->focus, pm_trial_free);
-    if (!pm_list_trial(trial, &reading->listing, error) ||
-        !pm_diagnosis_add(reading->diagnosis, *trial, error))
+    if (!pm_diagnosis_add(reading->diagnosis, *trial, error) || !pm_list_trial(trial, &reading->listing, error))
         return false;
     if (is_focus)
         reading->focus = g_steal_pointer(trial);
@@ -68,10 +67,6 @@ static bool check_choices(const PmReport *report, GError **error)
     const GPtrArray *runs = report->study->runs;
     const char *named = pm_option_text(report->call->arguments, "trial");
     const char *order = pm_option_text(report->call->arguments, "order");
-    const PmMetric *metric = &((const PmRun *)runs->pdata[0])->metric;
-    if (!pm_metric_adds_up(metric))
-        return pm_fail_usage(error, "report needs values that add up, and %s does not; use a metric or a sum of metrics",
-                             metric->name);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < runs->len; i++) {
         const PmRun *run = runs->pdata[i];
@@ -112,6 +107,18 @@ static bool report_run(PmCall *call, GError **error)
     return pm_peers_agree(pm_peer_index() > 0 || pm_report_write(&report, path, error), error);
 }
 
+/* Those that every chapter can follow. */
+static const PmOptionGroup selection_options = {
+    "Selection",
+    (const PmOption[]){
+        {"metric", 'm', "NAME", .help = "a metric, or a timing table's time column (default: wall-clock time)"},
+        {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
+        {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
+        {"threads", .value = "LIST", .help = "keep these threads of each rank"},
+        {0},
+    },
+};
+
 const PmCommand pm_command_report = {
     .name = "report",
     .summary = "write one web page with the findings and every chart that applies",
@@ -131,7 +138,7 @@ const PmCommand pm_command_report = {
             {"decimal-comma", .help = "; between cells and , in numbers, in the CSV files"},
             {0},
         },
-    .groups = (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options, &pm_selection_options,
+    .groups = (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options, &selection_options,
                                              &pm_general_options, NULL},
     .run = report_run,
 };

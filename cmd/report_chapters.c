@@ -74,7 +74,7 @@ static bool has_crowd(const PmReport *report)
 /* clang-format off */
 static const ChapterPlan PLANS[] = {
     {"Findings", "diagnose", FROM_READING, NULL,
-     {PART("findings", "findings", NULL, pm_tell_findings, MANY_ROWS, .without_chart = true)}},
+     {PART("findings", "findings", NULL, pm_tell_findings, MANY_ROWS)}},
     {"Speedup", "speedup", FROM_RUNS, scales, {PART("total", "speedup", NULL, pm_tell_speedup, MANY_ROWS)}},
     {"Efficiency", "efficiency", FROM_RUNS, scales,
      {PART("total", "efficiency", NULL, pm_tell_efficiency, MANY_ROWS)}},
@@ -151,6 +151,21 @@ static bool passes_on(const PmReport *report, const ChapterPlan *plan, const cha
     return plan->source != FROM_FOCUS;
 }
 
+/* What it settles by itself, the other commands must be told. */
+static void add_choices_of_diagnosis(GPtrArray *words, const PmReport *report, const ChapterPlan *plan)
+{
+    const PmArguments *given = report->call->arguments;
+    const PmDiagnosedStudy *study = report->study;
+    if (report->call->selection->metric && !pm_option_given(given, "metric"))
+        add_option(words, "metric", report->call->selection->metric);
+    if (plan->source != FROM_RUNS)
+        return;
+    for (size_t i = 0; study->series_keys && !pm_option_given(given, "series") && i < study->series_keys->len; i++)
+        add_option(words, "series", study->series_keys->pdata[i]);
+    if (study->history_key && !pm_option_given(given, "order") && strcmp(plan->command, "regress") == 0)
+        add_option(words, "order", study->history_key);
+}
+
 /* The command, the inputs, and those options of the report that the command has too. */
 static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan, const PmOptionGroup *const *groups)
 {
@@ -172,8 +187,8 @@ static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan,
                 add_option(words, option->name, values->pdata[i]);
         }
     }
-    if (strcmp(plan->command, "regress") == 0 && report->study->history_key && !pm_option_given(arguments, "order"))
-        add_option(words, "order", report->study->history_key);
+    if (strcmp(plan->command, "diagnose") != 0)
+        add_choices_of_diagnosis(words, report, plan);
     return words;
 }
 

@@ -78,7 +78,9 @@ static void tell_speedup(GString *html, Rows rows)
             pm_say_amount(rows.report, number_in(rows, rows.last, "time")),
             rows.report->study->scaling.weak ? "scaled " : "", pm_say_number(rows.table, rows.last, "speedup"),
             pm_say_number(rows.table, rows.last, "ideal"));
-    if (best != rows.last)
+    if (best == rows.first)
+        pm_html(html, " No larger count does better than the first.");
+    else if (best != rows.last)
         pm_html(html, " The best is <b>%s, at %s</b>.", pm_say_number(rows.table, best, "speedup"), say_count(rows, best));
 }
 

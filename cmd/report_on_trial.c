@@ -203,8 +203,9 @@ bool pm_tell_correlation(PmReportPart *part, G_GNUC_UNUSED const PmReport *repor
     if (!pm_table_height(table))
         return false;
     double r = pm_table_number_at(table, 0, "r");
+    g_autofree char *rounded = pm_rounded_text(r, 3);
     pm_html(part->sentence, "The clearest link is between <code>%s</code> and <code>%s</code>, with <b>r = %s</b>",
-            pm_say_event(table, 0, "event_a"), pm_say_event(table, 0, "event_b"), pm_brief_number(r));
+            pm_say_event(table, 0, "event_a"), pm_say_event(table, 0, "event_b"), rounded);
     if (pm_table_number_at(table, 0, "single_thread") > 0)
         pm_html(part->sentence, ", which rests on a single thread.");
     else if (fabs(r) < 0.5 || pm_table_number_at(table, 0, "p_value") * (double)pm_table_height(table) > 0.05)

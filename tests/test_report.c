@@ -146,7 +146,7 @@ static void test_statistics_only(void)
 
 static void test_options_reach_the_commands(void)
 {
-    g_autofree char *page = checked_page("data/scaling --where 'cores<=8' --exclude 'MPI_Finalize|MPI_Init' --stat mean --weak "
+    g_autofree char *page = checked_page("data/scaling --where 'cores<=8' --exclude 'MPI_Finalize|MPI_Init' --weak "
                                          "--by ranks --trial p04 --seed 7 --decimal-comma", "findings " SCALING " " THREADS " trials");
     assert_contains(page, "of p04</span>");
     assert_contains(page, "scaled speedup");
