@@ -207,14 +207,6 @@ bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request
     return places && pm_study_visit(&(PmStudy){places, request, NULL}, visit, data, error);
 }
 
-GPtrArray *pm_call_lent_runs(const PmCall *call)
-{
-    GPtrArray *runs = call->loan.runs ? g_ptr_array_new() : NULL;
-    for (size_t i = 0; runs && i < call->loan.runs->len; i++)
-        g_ptr_array_add(runs, call->loan.runs->pdata[i]);
-    return runs;
-}
-
 bool pm_call_shows(const PmCall *call, const char *table)
 {
     if (call->loan.tables)

@@ -60,9 +60,6 @@ bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void
 bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request, PmVisitor visit, void *data,
                         GError **error);
 
-/* The runs of the loan in an array that does not own them, or NULL if there are none. */
-GPtrArray *pm_call_lent_runs(const PmCall *call);
-
 bool pm_call_shows(const PmCall *call, const char *table);
 /* For a command that shows events alone: warns if --region is given. */
 void pm_call_ignore_region(const PmCall *call);

@@ -12,6 +12,7 @@ enum {
     WIDEST_TEXT = 70,
     WIDEST_PROSE = 400,
     WIDEST_UNBROKEN = 24,
+    WIDEST_RANK_LIST = 44,
 };
 
 void pm_html(GString *html, const char *format, ...)
@@ -38,6 +39,23 @@ const char *pm_brief_number(double number)
     bool is_long = fabs(number) >= 999.5 && fabs(number) < 1e9;
     g_autofree char *text = g_strdup_printf(is_long ? "%.0f" : "%.3g", number + 0.0);
     return isfinite(number) ? pm_intern(text) : "undefined";
+}
+
+char *pm_brief_ranks(const char *list)
+{
+    const char *comma = strlen(list) > WIDEST_RANK_LIST ? g_strrstr_len(list, WIDEST_RANK_LIST, ",") : NULL;
+    return comma ? g_strdup_printf("%.*s,…]", (int)(comma - list), list) : g_strdup(list);
+}
+
+/* A line breaks between ranges, and never inside one. */
+static void append_ranks(GString *html, const char *list)
+{
+    g_autofree char *brief = pm_brief_ranks(list);
+    g_auto(GStrv) ranges = g_strsplit(brief, ",", -1);
+    pm_html(html, "<td class=\"ranks\">");
+    for (char **range = ranges; *range; range++)
+        pm_html(html, "<span>%s%s</span>", *range, range[1] ? "," : "");
+    pm_html(html, "</td>");
 }
 
 typedef struct {
@@ -89,6 +107,10 @@ static void append_cell(GString *html, const PmTable *table, size_t row, const C
     if (column->type == PM_NUMBER) {
         g_autofree char *number = pm_rounded_text(pm_table_cell(table, row, column->index).number, column->decimals);
         pm_html(html, "<td class=\"n\">%s</td>", number);
+        return;
+    }
+    if (pm_word_index(pm_table_column(table, column->index)->name, "members|slowest") >= 0) {
+        append_ranks(html, text_in(table, row, column->index));
         return;
     }
     g_autofree char *whole = pm_printable(text_in(table, row, column->index));

@@ -11,3 +11,6 @@ void pm_html_table(GString *html, const PmTable *table, size_t most_rows);
 
 /* A number for a sentence, with three digits or all before the point. Interned. */
 const char *pm_brief_number(double number);
+
+/* A rank list, or as many whole ranges as are quickly read. */
+char *pm_brief_ranks(const char *list);

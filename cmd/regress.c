@@ -37,7 +37,7 @@ static bool regress_run(PmCall *call, GError **error)
     PmRequest request = pm_call_request(call, 0, 0);
     request.count_optional = request.statistics_suffice = true;
     request.count_column = pm_option_text(call->arguments, "by");
-    g_autoptr(GPtrArray) runs = call->loan.runs ? pm_call_lent_runs(call) : pm_runs_new();
+    g_autoptr(GPtrArray) runs = call->loan.runs ? pm_runs_borrow(call->loan.runs) : pm_runs_new();
     if (!read_options(call, &options, error) ||
         (!call->loan.runs &&
          !pm_call_visit(call, &request, collect_run, &(Collection){runs, call->selection}, error)))

@@ -151,6 +151,25 @@ static bool passes_on(const PmReport *report, const ChapterPlan *plan, const cha
     return plan->source != FROM_FOCUS;
 }
 
+/* Stored trials of different experiments may have one name. */
+static void single_out_focus(GPtrArray *words, const PmReport *report)
+{
+    static const char *const keys[] = {"trial", "experiment", "app", "folder"};
+    g_autoptr(GPtrArray) alike = pm_runs_borrow(report->study->runs);
+    for (size_t k = 0; k < G_N_ELEMENTS(keys) && alike->len > 1; k++) {
+        const char *value = pm_metadata_get(report->focus->metadata, keys[k]);
+        unsigned before = alike->len;
+        for (unsigned i = before; value && i-- > 0;)
+            if (g_strcmp0(pm_metadata_get(((PmRun *)alike->pdata[i])->metadata, keys[k]), value) != 0)
+                g_ptr_array_remove_index_fast(alike, i);
+        if (!value || alike->len == before)
+            continue;
+        /* A space keeps the start of the value out of the operator. */
+        g_autofree char *condition = g_strconcat(keys[k], strchr("<=>", *value) ? "= " : "=", value, NULL);
+        add_option(words, "where", condition);
+    }
+}
+
 /* What it settles by itself, the other commands must be told. */
 static void add_choices_of_diagnosis(GPtrArray *words, const PmReport *report, const ChapterPlan *plan)
 {
@@ -176,10 +195,8 @@ static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan,
         const char *input = arguments->inputs->pdata[i];
         g_ptr_array_add(words, g_strconcat(input[0] == '-' && input[1] ? "./" : "", input, NULL));
     }
-    if (plan->source == FROM_FOCUS && report->study->runs->len > 1) {
-        g_autofree char *condition = g_strconcat("trial=", pm_metadata_get(report->focus->metadata, "trial"), NULL);
-        add_option(words, "where", condition);
-    }
+    if (plan->source == FROM_FOCUS)
+        single_out_focus(words, report);
     for (; *groups; groups++) {
         for (const PmOption *option = (*groups)->options; option->name; option++) {
             const GPtrArray *values = pm_option_all(arguments, option->name);

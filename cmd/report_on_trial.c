@@ -7,7 +7,6 @@
 
 enum {
     MOST_SIZES_TOLD = 6,
-    WIDEST_RANK_LIST = 40,
 };
 
 static const char *say_amount_at(const PmReport *report, const PmTable *table, size_t row, const char *column)
@@ -63,7 +62,7 @@ bool pm_tell_imbalance(PmReportPart *part, const PmReport *report)
         pm_html(part->sentence, "<b>No work is uneven</b> across the threads.");
         return true;
     }
-    g_autofree char *slowest = pm_elide(pm_table_text_at(table, row, "slowest"), WIDEST_RANK_LIST);
+    g_autofree char *slowest = pm_brief_ranks(pm_table_text_at(table, row, "slowest"));
     pm_html(part->sentence,
             "The most uneven work is <code>%s</code>: the slowest thread spends <b>%s</b> more than the mean of %s. "
             "The slowest: %s.",

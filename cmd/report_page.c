@@ -7,7 +7,7 @@
 #include "core/text.h"
 
 enum {
-    MOST_CSV_BYTES = 512 << 10,
+    MOST_CSV_BYTES = 1 << 20,
     MOST_INPUTS_IN_TITLE = 3,
 };
 

@@ -118,7 +118,7 @@ bool pm_tell_metadata(PmReportPart *part, const PmReport *report)
     part->excerpt = pm_table_new("keys");
     pm_table_columns(part->excerpt, PM_TEXT, "key");
     pm_table_columns(part->excerpt, PM_PROSE, runs->len > 1 ? "values" : "value");
-    part->excerpt_rule = runs->len > 1 ? "A row for each key, first those that differ" : "The main keys";
+    part->excerpt_rule = runs->len > 1 ? "The keys that differ, then the others without TAU's own switches" : "The keys without TAU's own switches";
     g_autoptr(GPtrArray) differing = g_ptr_array_new();
     for (int shared = 0; shared <= 1; shared++) {
         for (size_t k = 0; k < keys->len; k++) {

@@ -23,6 +23,14 @@ GPtrArray *pm_runs_new(void)
     return g_ptr_array_new_with_free_func(free_run);
 }
 
+GPtrArray *pm_runs_borrow(const GPtrArray *runs)
+{
+    GPtrArray *borrowed = g_ptr_array_sized_new(runs->len);
+    for (size_t i = 0; i < runs->len; i++)
+        g_ptr_array_add(borrowed, runs->pdata[i]);
+    return borrowed;
+}
+
 bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool with_events, GError **error)
 {
     PmRun *run = g_new(PmRun, 1);

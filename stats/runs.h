@@ -28,6 +28,9 @@ bool pm_run_is_row(const PmRun *run);
 
 GPtrArray *pm_runs_new(void);
 
+/* The same runs, in an array that does not own them. */
+GPtrArray *pm_runs_borrow(const GPtrArray *runs);
+
 bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool with_events, GError **error);
 
 /* Sets each run's count as --by says: NULL or "cores", "ranks", "name", or a metadata key. */

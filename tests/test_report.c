@@ -154,7 +154,7 @@ static void test_options_reach_the_commands(void)
 
 static void test_store_and_workers(void)
 {
-    shell("perfmine import runs.db data/scaling/p02 data/scaling/p08");
+    shell("for e in one two; do perfmine import runs.db:heat/$e data/scaling/p02 data/scaling/p08; done");
     g_autofree char *page = checked_page("runs.db", "findings speedup efficiency pop breakdown losses " THREADS " trials");
     assert_contains(page, "Left out: Model");
     expect_same_output("perfmine report data/scaling/p16 -j 1", "perfmine report data/scaling/p16 -j 3");
@@ -213,11 +213,11 @@ static void test_directory(void)
 
 static void test_huge_csv_is_cut_and_says_so(void)
 {
-    shell("awk 'BEGIN { print \"rank,a,b\"; for (r = 0; r < 40000; r++) print r \",\" 1 + r %% 2 \",\" 3 - r %% 2 }' > many.csv");
+    shell("awk 'BEGIN { print \"rank,a,b\"; for (r = 0; r < 80000; r++) print r \",\" 1 + r %% 2 \",\" 3 - r %% 2 }' > many.csv");
     shell("perfmine report many.csv -o page.html");
     g_autofree char *page = read_file("page.html");
     g_assert_cmpuint(strlen(page), <, 4 << 20);
-    assert_contains(page, " of 40000 rows; the command gives all)");
+    assert_contains(page, " of 80000 rows; the command gives all)");
     g_autoptr(GPtrArray) cut = find_all("topology-first-rows.csv\" href=\"data:text/csv;base64,([^\"]*)", page);
     g_assert_cmpuint(cut->len, ==, 1);
     g_autofree char *start = decode(cut->pdata[0]);
@@ -253,9 +253,9 @@ static char *measure_in_chromium(int width)
     g_autofree char *frame = g_strdup_printf(
         "<iframe src='page.html' width='%d'></iframe><script>onload = () => {"
         "const page = frames[0].document, all = name => [...page.querySelectorAll(name)];"
-        "const fits = e => e.getBoundingClientRect().width > 200 && e.getBoundingClientRect().right <= %d;"
+        "const fits = e => e.getBoundingClientRect().height > 50 && e.getBoundingClientRect().right <= %d;"
         "document.body.textContent = [page.title, page.compatMode, all('main > section').length,"
-        "all('script, img').length, all('svg').length > 5 && all('figure > svg').every(fits),"
+        "all('script, img').length, all('figure > svg').length > 5 && all('figure').every(fits),"
         "all('use').every(e => e.ownerSVGElement.querySelector(e.getAttribute('href'))),"
         "page.documentElement.scrollWidth <= %d].join('|') }</script>",
         width, width, width);
