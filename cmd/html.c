@@ -105,7 +105,8 @@ static void clear_column(void *data)
 static void append_cell(GString *html, const PmTable *table, size_t row, const Column *column)
 {
     if (column->type == PM_NUMBER) {
-        g_autofree char *number = pm_rounded_text(pm_table_cell(table, row, column->index).number, column->decimals);
+        g_autofree char *number =
+            pm_rounded_text(pm_table_cell(table, row, column->index).number, column->decimals);
         pm_html(html, "<td class=\"n\">%s</td>", number);
         return;
     }
@@ -120,7 +121,8 @@ static void append_cell(GString *html, const PmTable *table, size_t row, const C
         return;
     }
     g_autofree char *shown = pm_elide(whole, column->type == PM_PROSE ? WIDEST_PROSE : WIDEST_TEXT);
-    pm_html(html, pm_text_width(shown) > WIDEST_UNBROKEN ? "<td class=\"long\">%s</td>" : "<td>%s</td>", shown);
+    pm_html(html, pm_text_width(shown) > WIDEST_UNBROKEN ? "<td class=\"long\">%s</td>" : "<td>%s</td>",
+            shown);
 }
 
 void pm_html_table(GString *html, const PmTable *whole, size_t most_rows)

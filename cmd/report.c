@@ -45,7 +45,8 @@ static bool read_trial(PmTrial **trial, void *data, GError **error)
     bool is_focus = deserves_focus(reading, *trial);
     if (is_focus)
         g_clear_pointer(&reading->focus, pm_trial_free);
-    if (!pm_diagnosis_add(reading->diagnosis, *trial, error) || !pm_list_trial(trial, &reading->listing, error))
+    if (!pm_diagnosis_add(reading->diagnosis, *trial, error) ||
+        !pm_list_trial(trial, &reading->listing, error))
         return false;
     if (is_focus)
         reading->focus = g_steal_pointer(trial);
@@ -111,7 +112,8 @@ static bool report_run(PmCall *call, GError **error)
 static const PmOptionGroup selection_options = {
     "Selection",
     (const PmOption[]){
-        {"metric", 'm', "NAME", .help = "a metric, or a timing table's time column (default: wall-clock time)"},
+        {"metric", 'm', "NAME",
+         .help = "a metric, or a timing table's time column (default: wall-clock time)"},
         {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
         {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
         {"threads", .value = "LIST", .help = "keep these threads of each rank"},

@@ -44,7 +44,8 @@ struct PmReport {
     GPtrArray *chapters;
 };
 
-/* report_chapters.c. Runs the commands that apply. It takes over the call's tables, which are findings, trials and metadata. */
+/* report_chapters.c. Runs the commands that apply. It takes over the call's tables, which are findings,
+ * trials and metadata. */
 GPtrArray *pm_report_chapters(const PmReport *report);
 
 /* report_page.c. With `beside_files`, the links lead to ID.csv and ID.gp, and else they hold their data. */

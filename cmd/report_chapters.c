@@ -69,7 +69,10 @@ static bool has_crowd(const PmReport *report)
     return has_threads(report) && report->focus->threads->len >= FEWEST_THREADS_TO_MINE;
 }
 
-#define PART(table, id, title, tell, ...) {table, id, title, tell, .most_rows = __VA_ARGS__}
+#define PART(table, id, title, tell, ...) \
+    { \
+        table, id, title, tell, .most_rows = __VA_ARGS__ \
+    }
 
 /* clang-format off */
 static const ChapterPlan PLANS[] = {
@@ -179,14 +182,16 @@ static void add_choices_of_diagnosis(GPtrArray *words, const PmReport *report, c
         add_option(words, "metric", report->call->selection->metric);
     if (plan->source != FROM_RUNS)
         return;
-    for (size_t i = 0; study->series_keys && !pm_option_given(given, "series") && i < study->series_keys->len; i++)
+    for (size_t i = 0; study->series_keys && !pm_option_given(given, "series") && i < study->series_keys->len;
+         i++)
         add_option(words, "series", study->series_keys->pdata[i]);
     if (study->history_key && !pm_option_given(given, "order") && strcmp(plan->command, "regress") == 0)
         add_option(words, "order", study->history_key);
 }
 
 /* The command, the inputs, and those options of the report that the command has too. */
-static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan, const PmOptionGroup *const *groups)
+static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan,
+                                const PmOptionGroup *const *groups)
 {
     const PmArguments *arguments = report->call->arguments;
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
@@ -251,7 +256,8 @@ static void add_parts(PmReportChapter *chapter, const PmReport *report, const Ch
     const PmCommand *command = pm_command_named(plan->command, NULL);
     for (const PmPartPlan *planned = plan->parts; planned->table; planned++) {
         PmReportPart *part = g_new(PmReportPart, 1);
-        *part = (PmReportPart){.plan = planned, .table = take_table(tables, planned->table), .sentence = g_string_new(NULL)};
+        *part = (PmReportPart){
+            .plan = planned, .table = take_table(tables, planned->table), .sentence = g_string_new(NULL)};
         if (!planned->tell(part, report)) {
             free_part(part);
             continue;
@@ -273,7 +279,8 @@ static GPtrArray *run_on_loan(const PmReport *report, const ChapterPlan *plan, c
     g_autofree char **argv = g_new0(char *, words->len + 1);
     memcpy(argv, words->pdata, words->len * sizeof *argv);
     g_autoptr(PmArguments) arguments = pm_arguments_parse((int)words->len, argv, groups, error);
-    g_autoptr(PmCall) call = arguments ? pm_call_new(pm_command_named(plan->command, NULL), arguments, error) : NULL;
+    g_autoptr(PmCall) call =
+        arguments ? pm_call_new(pm_command_named(plan->command, NULL), arguments, error) : NULL;
     if (!call)
         return NULL;
     g_autoptr(GString) tables = g_string_new(plan->parts[0].table);
@@ -293,12 +300,14 @@ static PmReportChapter *make_chapter(const PmReport *report, const ChapterPlan *
     g_autoptr(GPtrArray) words = chapter_words(report, plan, groups);
 
     PmReportChapter *chapter = g_new(PmReportChapter, 1);
-    *chapter = (PmReportChapter){.title = plan->title, .of_focus = plan->source == FROM_FOCUS,
+    *chapter = (PmReportChapter){.title = plan->title,
+                                 .of_focus = plan->source == FROM_FOCUS,
                                  .parts = g_ptr_array_new_with_free_func(free_part)};
     pm_progress_stage("analysing: %s", plan->command);
     g_autoptr(GError) obstacle = NULL;
-    g_autoptr(GPtrArray) tables = plan->source == FROM_READING ? g_ptr_array_ref(report->call->tables)
-                                                               : run_on_loan(report, plan, words, groups, &obstacle);
+    g_autoptr(GPtrArray) tables = plan->source == FROM_READING
+                                      ? g_ptr_array_ref(report->call->tables)
+                                      : run_on_loan(report, plan, words, groups, &obstacle);
     if (tables)
         add_parts(chapter, report, plan, words, tables);
     else

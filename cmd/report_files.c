@@ -92,7 +92,8 @@ bool pm_report_write(const PmReport *report, const char *path, GError **error)
     if (!staged)
         return false;
     g_autoptr(GString) page = pm_report_page(report, files.directory != NULL);
-    g_autofree char *page_path = files.directory ? g_build_filename(path, "index.html", NULL) : g_strdup(path);
+    g_autofree char *page_path =
+        files.directory ? g_build_filename(path, "index.html", NULL) : g_strdup(path);
     if ((path && !pm_staging_write(staging, page_path, page->str, page->len, error)) ||
         !pm_staging_commit(staging, error))
         return false;
@@ -103,6 +104,7 @@ bool pm_report_write(const PmReport *report, const char *path, GError **error)
     if (!drawing_fault)
         return true;
     pm_terminal_print_notes(pm_option_given(arguments, "quiet"));
-    g_propagate_prefixed_error(error, g_steal_pointer(&drawing_fault), "the page is written, but lacks charts: ");
+    g_propagate_prefixed_error(error, g_steal_pointer(&drawing_fault),
+                               "the page is written, but lacks charts: ");
     return false;
 }

@@ -23,7 +23,8 @@ static Rows series_from(const PmReport *report, const PmTable *table, size_t fir
 {
     Rows rows = {report, table, first, first};
     const char *name = pm_table_text_at(table, first, "series");
-    while (rows.last + 1 < pm_table_height(table) && strcmp(pm_table_text_at(table, rows.last + 1, "series"), name) == 0)
+    while (rows.last + 1 < pm_table_height(table) &&
+           strcmp(pm_table_text_at(table, rows.last + 1, "series"), name) == 0)
         rows.last++;
     return rows;
 }
@@ -58,8 +59,9 @@ static const char *say_count(Rows rows, size_t row)
     const char *label = rows.table->count_label ? rows.table->count_label : "cores";
     double count = number_in(rows, row, "cores");
     bool is_noun = pm_word_index(label, "cores|ranks|nodes|threads|tasks|workers|procs|cpus|gpus") >= 0;
-    g_autofree char *text = is_noun ? g_strdup_printf("%.10g %.*s", count, (int)strlen(label) - (count == 1), label)
-                                    : g_strdup_printf("%s = %.10g", label, count);
+    g_autofree char *text =
+        is_noun ? g_strdup_printf("%.10g %.*s", count, (int)strlen(label) - (count == 1), label)
+                : g_strdup_printf("%s = %.10g", label, count);
     return pm_intern(text);
 }
 
@@ -76,12 +78,13 @@ static void tell_speedup(GString *html, Rows rows)
             say_count(rows, rows.first), say_count(rows, rows.last),
             pm_say_amount(rows.report, number_in(rows, rows.first, "time")),
             pm_say_amount(rows.report, number_in(rows, rows.last, "time")),
-            rows.report->study->scaling.weak ? "scaled " : "", pm_say_number(rows.table, rows.last, "speedup"),
-            pm_say_number(rows.table, rows.last, "ideal"));
+            rows.report->study->scaling.weak ? "scaled " : "",
+            pm_say_number(rows.table, rows.last, "speedup"), pm_say_number(rows.table, rows.last, "ideal"));
     if (best == rows.first)
         pm_html(html, " No larger count does better than the first.");
     else if (best != rows.last)
-        pm_html(html, " The best is <b>%s, at %s</b>.", pm_say_number(rows.table, best, "speedup"), say_count(rows, best));
+        pm_html(html, " The best is <b>%s, at %s</b>.", pm_say_number(rows.table, best, "speedup"),
+                say_count(rows, best));
 }
 
 bool pm_tell_speedup(PmReportPart *part, const PmReport *report)
@@ -121,7 +124,8 @@ static void tell_pop(GString *html, Rows rows)
 
 bool pm_tell_pop(PmReportPart *part, const PmReport *report)
 {
-    pm_html(part->sentence, "The global efficiency is load balance × communication efficiency × computation scaling.");
+    pm_html(part->sentence,
+            "The global efficiency is load balance × communication efficiency × computation scaling.");
     return tell_each_series(part, report, tell_pop);
 }
 
@@ -159,12 +163,15 @@ static void tell_breakdown(GString *html, Rows rows)
     size_t top = g_array_index(ranked, PmRankedRow, 0).row, start = rows.first;
     if (ranked->len > 1 && strcmp(pm_table_text_at(rows.table, top, "event"), "other") == 0)
         top = g_array_index(ranked, PmRankedRow, 1).row;
-    while (strcmp(pm_table_text_at(rows.table, start, "event"), pm_table_text_at(rows.table, top, "event")) != 0)
+    while (strcmp(pm_table_text_at(rows.table, start, "event"), pm_table_text_at(rows.table, top, "event")) !=
+           0)
         start++;
-    pm_html(html, "At %s the largest event is <code>%s</code>, with a share of <b>%s</b>", say_count(rows, top),
-            pm_say_event(rows.table, top, "event"), pm_say_percent(number_in(rows, top, "fraction")));
+    pm_html(html, "At %s the largest event is <code>%s</code>, with a share of <b>%s</b>",
+            say_count(rows, top), pm_say_event(rows.table, top, "event"),
+            pm_say_percent(number_in(rows, top, "fraction")));
     if (start != top)
-        pm_html(html, "; at %s it has %s", say_count(rows, start), pm_say_percent(number_in(rows, start, "fraction")));
+        pm_html(html, "; at %s it has %s", say_count(rows, start),
+                pm_say_percent(number_in(rows, start, "fraction")));
     pm_html(html, ".");
 }
 
@@ -179,7 +186,8 @@ static void tell_losses(GString *html, Rows rows)
     g_autoptr(GArray) ranked = rank_events(rows, "loss");
     size_t told = 0;
     pm_html(html, "At %s ", say_count(rows, rows.last));
-    for (; told < MIN(ranked->len, MOST_EVENTS_TOLD) && g_array_index(ranked, PmRankedRow, told).value > 0; told++) {
+    for (; told < MIN(ranked->len, MOST_EVENTS_TOLD) && g_array_index(ranked, PmRankedRow, told).value > 0;
+         told++) {
         PmRankedRow event = g_array_index(ranked, PmRankedRow, told);
         pm_html(html, told ? ", <code>%s</code> %s" : "<code>%s</code> loses <b>%s</b>",
                 pm_say_event(rows.table, event.row, "event"), pm_say_percent(event.value));
@@ -203,9 +211,11 @@ static void tell_model(GString *html, Rows rows)
         return;
     }
     pm_html(html, "The run time is best fitted by <b>%s</b> (%s), with an error of %s.", formula,
-            pm_table_text_at(rows.table, rows.first, "model"), pm_say_percent(number_in(rows, rows.first, "error")));
+            pm_table_text_at(rows.table, rows.first, "model"),
+            pm_say_percent(number_in(rows, rows.first, "error")));
     if (number_in(rows, rows.first, "serial_fraction") > 0)
-        pm_html(html, " Its serial fraction is %s.", pm_say_percent(number_in(rows, rows.first, "serial_fraction")));
+        pm_html(html, " Its serial fraction is %s.",
+                pm_say_percent(number_in(rows, rows.first, "serial_fraction")));
     if (number_in(rows, rows.first, "peak") > 0)
         pm_html(html, " Its speedup peaks at a count of %s.", pm_say_number(rows.table, rows.first, "peak"));
 }
@@ -245,7 +255,8 @@ bool pm_tell_history(PmReportPart *part, const PmReport *report)
         }
     }
     if (!changes) {
-        pm_html(part->sentence, "The run time shows <b>no lasting change</b> in %zu runs.", (size_t)report->study->runs->len);
+        pm_html(part->sentence, "The run time shows <b>no lasting change</b> in %zu runs.",
+                (size_t)report->study->runs->len);
         return true;
     }
     const char *trial = pm_table_text_at(table, latest, "trial");
@@ -254,13 +265,15 @@ bool pm_tell_history(PmReportPart *part, const PmReport *report)
         pm_html(part->sentence, "There are %zu changes of level. ", changes);
     if (*pm_table_text_at(table, latest, "series"))
         pm_html(part->sentence, "<i>%s:</i> ", pm_table_text_at(table, latest, "series"));
-    pm_html(part->sentence, "At <b>%s</b> the run time %s by <b>%s</b>, from %s to %s.", trial, change > 0 ? "rose" : "fell",
-            pm_say_percent(fabs(change)), pm_say_amount(report, pm_table_number_at(table, latest, "before")),
+    pm_html(part->sentence, "At <b>%s</b> the run time %s by <b>%s</b>, from %s to %s.", trial,
+            change > 0 ? "rose" : "fell", pm_say_percent(fabs(change)),
+            pm_say_amount(report, pm_table_number_at(table, latest, "before")),
             pm_say_amount(report, pm_table_number_at(table, latest, "after")));
     for (size_t row = latest + 1; row < pm_table_height(table); row++) {
         if (strcmp(pm_table_text_at(table, row, "trial"), trial) != 0)
             continue;
-        pm_html(part->sentence, " With it <code>%s</code> went from %s to %s.", pm_say_event(table, row, "event"),
+        pm_html(part->sentence, " With it <code>%s</code> went from %s to %s.",
+                pm_say_event(table, row, "event"),
                 pm_say_amount(report, pm_table_number_at(table, row, "before")),
                 pm_say_amount(report, pm_table_number_at(table, row, "after")));
         break;
@@ -277,7 +290,8 @@ bool pm_tell_changed_settings(PmReportPart *part, G_GNUC_UNUSED const PmReport *
             g_ptr_array_add(keys, (void *)key);
     }
     g_autofree char *names = pm_join_some(keys, MOST_SETTINGS_TOLD);
-    pm_html(part->sentence, "<b>%zu key%s</b> changed where a new level began: %s.", (size_t)keys->len, pm_plural(keys->len), names);
+    pm_html(part->sentence, "<b>%zu key%s</b> changed where a new level began: %s.", (size_t)keys->len,
+            pm_plural(keys->len), names);
     return keys->len > 0;
 }
 
@@ -293,9 +307,10 @@ static void tell_repeats(GString *html, Rows rows)
         pm_html(html, "The one run takes %s.", pm_say_amount(rows.report, mean));
         return;
     }
-    pm_html(html, "The %zu runs take %s on average, from %s to %s, with a standard deviation of <b>%s</b>.", count,
-            pm_say_amount(rows.report, mean), pm_brief_number(gsl_stats_min(times, 1, count)),
-            pm_say_amount(rows.report, gsl_stats_max(times, 1, count)), pm_say_percent(gsl_stats_sd(times, 1, count) / mean));
+    pm_html(html, "The %zu runs take %s on average, from %s to %s, with a standard deviation of <b>%s</b>.",
+            count, pm_say_amount(rows.report, mean), pm_brief_number(gsl_stats_min(times, 1, count)),
+            pm_say_amount(rows.report, gsl_stats_max(times, 1, count)),
+            pm_say_percent(gsl_stats_sd(times, 1, count) / mean));
 }
 
 bool pm_tell_repeats(PmReportPart *part, const PmReport *report)

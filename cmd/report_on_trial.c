@@ -44,7 +44,8 @@ bool pm_tell_profile(PmReportPart *part, const PmReport *report)
     size_t count = pm_table_height(table), needed = 0;
     for (double sum = 0; needed < count && sum < 90; needed++)
         sum += pm_table_number_at(table, needed, "percent");
-    pm_html(part->sentence, "The largest event is <code>%s</code>, with %s or <b>%s</b> of the mean thread's total.",
+    pm_html(part->sentence,
+            "The largest event is <code>%s</code>, with %s or <b>%s</b> of the mean thread's total.",
             pm_say_event(table, 0, "event"), say_amount_at(report, table, 0, "exclusive"),
             pm_say_percent(pm_table_number_at(table, 0, "percent") / 100));
     if (needed > 1 && needed < count)
@@ -64,13 +65,15 @@ bool pm_tell_imbalance(PmReportPart *part, const PmReport *report)
     }
     g_autofree char *slowest = pm_brief_ranks(pm_table_text_at(table, row, "slowest"));
     pm_html(part->sentence,
-            "The most uneven work is <code>%s</code>: the slowest thread spends <b>%s</b> more than the mean of %s. "
+            "The most uneven work is <code>%s</code>: the slowest thread spends <b>%s</b> more than the mean "
+            "of %s. "
             "The slowest: %s.",
             pm_say_event(table, row, "event"), say_amount_at(report, table, row, "lost"),
             say_amount_at(report, table, row, "mean"), slowest);
     double within_role = pm_table_number_at(table, row, "role_lost");
     if (within_role < 0.9 * pm_table_number_at(table, row, "lost"))
-        pm_html(part->sentence, " Among threads of the same role the excess is only %s.", pm_say_amount(report, within_role));
+        pm_html(part->sentence, " Among threads of the same role the excess is only %s.",
+                pm_say_amount(report, within_role));
     return true;
 }
 
@@ -80,15 +83,18 @@ bool pm_tell_causes(PmReportPart *part, const PmReport *report)
     if (!pm_table_height(table))
         return false;
     size_t row = row_of_largest(table, "seconds");
-    pm_html(part->sentence, "Uneven work in <code>%s</code> accounts for <b>%s</b> of the %s spent waiting in <code>%s</code>.",
-            pm_say_event(table, row, "cause"), say_amount_at(report, table, row, "seconds"),
-            say_amount_at(report, table, row, "waiting"), pm_say_event(table, row, "event"));
+    pm_html(
+        part->sentence,
+        "Uneven work in <code>%s</code> accounts for <b>%s</b> of the %s spent waiting in <code>%s</code>.",
+        pm_say_event(table, row, "cause"), say_amount_at(report, table, row, "seconds"),
+        say_amount_at(report, table, row, "waiting"), pm_say_event(table, row, "event"));
     return true;
 }
 
 bool pm_tell_roles(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
 {
-    pm_html(part->sentence, "The threads have <b>%zu different jobs</b>, done by ", pm_table_height(part->table));
+    pm_html(part->sentence, "The threads have <b>%zu different jobs</b>, done by ",
+            pm_table_height(part->table));
     append_sizes(part->sentence, part->table);
     pm_html(part->sentence, " of them.");
     return pm_table_height(part->table) > 1;
@@ -127,9 +133,11 @@ bool pm_tell_centroids(PmReportPart *part, const PmReport *report)
             high = most;
         }
     }
-    pm_html(part->sentence, "The clusters differ most in <code>%s</code>: <b>%s</b> in cluster %s against %s in cluster %s.",
-            pm_say_event(table, high, "event"), say_amount_at(report, table, high, "mean"), pm_say_number(table, high, "cluster"),
-            say_amount_at(report, table, low, "mean"), pm_say_number(table, low, "cluster"));
+    pm_html(part->sentence,
+            "The clusters differ most in <code>%s</code>: <b>%s</b> in cluster %s against %s in cluster %s.",
+            pm_say_event(table, high, "event"), say_amount_at(report, table, high, "mean"),
+            pm_say_number(table, high, "cluster"), say_amount_at(report, table, low, "mean"),
+            pm_say_number(table, low, "cluster"));
     part->excerpt = pm_table_slice(table, table->name, 0, 0);
     part->excerpt_rule = "That event in each cluster";
     for (size_t row = high % events; row < pm_table_height(table); row += events)
@@ -152,7 +160,8 @@ bool pm_tell_topology(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
         if (axis < 2 || size > 1)
             pm_html(part->sentence, axis ? " × %s" : "%s", pm_brief_number(size));
     }
-    pm_html(part->sentence, "</b>. Borders and patches point to the division of the domain; stripes, to hosts or roles.");
+    pm_html(part->sentence,
+            "</b>. Borders and patches point to the division of the domain; stripes, to hosts or roles.");
     return count_clusters(table) > 1;
 }
 
@@ -161,8 +170,11 @@ bool pm_tell_outliers(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
     const PmTable *table = part->table;
     size_t count = pm_table_height(table), row = row_of_largest(table, "distance");
     if (count)
-        pm_html(part->sentence, "<b>%zu thread%s</b> far from the rest of the cluster. The farthest is on rank %s, and differs most in <code>%s</code>.",
-                count, count == 1 ? " lies" : "s lie", pm_say_number(table, row, "rank"), pm_say_event(table, row, "event"));
+        pm_html(part->sentence,
+                "<b>%zu thread%s</b> far from the rest of the cluster. The farthest is on rank %s, and "
+                "differs most in <code>%s</code>.",
+                count, count == 1 ? " lies" : "s lie", pm_say_number(table, row, "rank"),
+                pm_say_event(table, row, "event"));
     return count > 0;
 }
 
@@ -175,7 +187,8 @@ bool pm_tell_variance(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
     pm_html(part->sentence, "The first component explains <b>%s</b> of how the threads differ",
             pm_say_percent(pm_table_number_at(table, 0, "ratio")));
     if (last)
-        pm_html(part->sentence, ", and the first %zu explain %s", last + 1, pm_say_percent(pm_table_number_at(table, last, "cumulative")));
+        pm_html(part->sentence, ", and the first %zu explain %s", last + 1,
+                pm_say_percent(pm_table_number_at(table, last, "cumulative")));
     pm_html(part->sentence, ".");
     return true;
 }
@@ -203,13 +216,15 @@ bool pm_tell_correlation(PmReportPart *part, G_GNUC_UNUSED const PmReport *repor
         return false;
     double r = pm_table_number_at(table, 0, "r");
     g_autofree char *rounded = pm_rounded_text(r, 3);
-    pm_html(part->sentence, "The clearest link is between <code>%s</code> and <code>%s</code>, with <b>r = %s</b>",
+    pm_html(part->sentence,
+            "The clearest link is between <code>%s</code> and <code>%s</code>, with <b>r = %s</b>",
             pm_say_event(table, 0, "event_a"), pm_say_event(table, 0, "event_b"), rounded);
     if (pm_table_number_at(table, 0, "single_thread") > 0)
         pm_html(part->sentence, ", which rests on a single thread.");
     else if (fabs(r) < 0.5 || pm_table_number_at(table, 0, "p_value") * (double)pm_table_height(table) > 0.05)
         pm_html(part->sentence, ", which is too weak, or from too few threads, to mean much.");
     else
-        pm_html(part->sentence, ": a thread that spends more in one spends %s in the other.", r < 0 ? "less" : "more");
+        pm_html(part->sentence, ": a thread that spends more in one spends %s in the other.",
+                r < 0 ? "less" : "more");
     return true;
 }

@@ -24,7 +24,9 @@ static GString *csv_of(const Page *page, const PmTable *table)
     FILE *file = open_memstream(&bytes, &length);
     if (!file)
         g_error("memory is short");
-    pm_write_csv(file, table, (PmWriteStyle){.decimal_comma = pm_option_given(page->report->call->arguments, "decimal-comma")});
+    pm_write_csv(
+        file, table,
+        (PmWriteStyle){.decimal_comma = pm_option_given(page->report->call->arguments, "decimal-comma")});
     fclose(file);
     GString *csv = g_string_new_len(bytes, (gssize)length);
     free(bytes);
@@ -36,7 +38,8 @@ static void append_download(const Page *page, const PmReportPart *part)
     const char *id = part->plan->id;
     size_t all = pm_table_height(part->table), rows = all;
     if (page->beside_files) {
-        pm_html(page->html, "<a download=\"%s.csv\" href=\"%s.csv\">Download CSV (%zu row%s)</a>", id, id, all, pm_plural(all));
+        pm_html(page->html, "<a download=\"%s.csv\" href=\"%s.csv\">Download CSV (%zu row%s)</a>", id, id,
+                all, pm_plural(all));
         if (part->script)
             pm_html(page->html, " <a download href=\"%s.gp\">gnuplot script</a>", id);
         return;
@@ -49,10 +52,12 @@ static void append_download(const Page *page, const PmReportPart *part)
         csv = csv_of(page, start);
     }
     g_autofree char *encoded = g_base64_encode((const guchar *)csv->str, csv->len);
-    pm_html(page->html, "<a download=\"%s%s.csv\" href=\"data:text/csv;base64,", id, rows < all ? "-first-rows" : "");
+    pm_html(page->html, "<a download=\"%s%s.csv\" href=\"data:text/csv;base64,", id,
+            rows < all ? "-first-rows" : "");
     g_string_append(page->html, encoded);
     if (rows < all)
-        pm_html(page->html, "\">Download CSV (only the first %zu of %zu rows; the command gives all)</a>", rows, all);
+        pm_html(page->html, "\">Download CSV (only the first %zu of %zu rows; the command gives all)</a>",
+                rows, all);
     else
         pm_html(page->html, "\">Download CSV (%zu row%s)</a>", all, pm_plural(all));
 }
@@ -64,15 +69,17 @@ static void append_finding(const Page *page, const PmTable *table, size_t row)
     g_autofree char *rule = g_strdelimit(g_strdup(pm_table_text_at(table, row, "rule")), "_-", ' ');
     double seconds = pm_table_number_at(table, row, "seconds");
     rule[0] = g_ascii_toupper(rule[0]);
-    pm_html(html, "<li class=\"%s\"><p class=\"head\"><span class=\"severity\">%s</span> <b>%s</b>", severity, severity, rule);
+    pm_html(html, "<li class=\"%s\"><p class=\"head\"><span class=\"severity\">%s</span> <b>%s</b>", severity,
+            severity, rule);
     if (*pm_table_text_at(table, row, "event"))
         pm_html(html, " <code>%s</code>", pm_say_event(table, row, "event"));
     if (*pm_table_text_at(table, row, "trial") && page->report->study->runs->len > 1)
         pm_html(html, " <span class=\"trial\">in %s</span>", pm_table_text_at(table, row, "trial"));
     if (!isnan(seconds))
         pm_html(html, " <span class=\"gain\">%s s</span>", pm_brief_number(seconds));
-    pm_html(html, "</p>\n<p>%s</p>\n<p class=\"advice\">%s</p>\n<pre>%s</pre></li>\n", pm_table_text_at(table, row, "evidence"),
-            pm_table_text_at(table, row, "advice"), pm_table_text_at(table, row, "command"));
+    pm_html(html, "</p>\n<p>%s</p>\n<p class=\"advice\">%s</p>\n<pre>%s</pre></li>\n",
+            pm_table_text_at(table, row, "evidence"), pm_table_text_at(table, row, "advice"),
+            pm_table_text_at(table, row, "command"));
 }
 
 static void append_rows(const Page *page, const PmReportPart *part)
@@ -96,9 +103,11 @@ static void append_part(const Page *page, const PmReportPart *part)
     GString *html = page->html;
     const PmPartPlan *plan = part->plan;
     const char *sentence = part->sentence->str;
-    g_string_append_printf(html, "<p class=\"sentence\">%s</p>\n", sentence + (g_str_has_prefix(sentence, "<br>") ? 4 : 0));
+    g_string_append_printf(html, "<p class=\"sentence\">%s</p>\n",
+                           sentence + (g_str_has_prefix(sentence, "<br>") ? 4 : 0));
     if (part->chart)
-        g_string_append_printf(html, "<figure style=\"max-width:%dpx\">%s</figure>\n", part->script->width, part->chart);
+        g_string_append_printf(html, "<figure style=\"max-width:%dpx\">%s</figure>\n", part->script->width,
+                               part->chart);
     else if (part->script)
         pm_html(html, "<p class=\"missing\">No chart: gnuplot was missing, or failed.</p>\n");
     pm_html(html, "</div>\n<div class=\"data\">");
@@ -117,7 +126,8 @@ static void append_remarks(GString *html, const GPtrArray *remarks)
 {
     for (size_t i = 0; i < remarks->len; i++) {
         const char *remark = remarks->pdata[i];
-        pm_html(html, "<p class=\"remark%s\">%s</p>\n", g_str_has_prefix(remark, "warning") ? " warning" : "", remark);
+        pm_html(html, "<p class=\"remark%s\">%s</p>\n", g_str_has_prefix(remark, "warning") ? " warning" : "",
+                remark);
     }
 }
 
@@ -146,13 +156,17 @@ static void append_chapter(const Page *page, const PmReportChapter *chapter)
 static void append_scope(GString *html, const PmReport *report)
 {
     static const char *const kinds[] = {
-        [PM_STUDY_ONE_RUN] = "",        [PM_STUDY_REPEATS] = "Repeats: ", [PM_STUDY_HISTORY] = "A history: ",
-        [PM_STUDY_SCALING] = "A scaling study: ", [PM_STUDY_MIXED] = "",
+        [PM_STUDY_ONE_RUN] = "",
+        [PM_STUDY_REPEATS] = "Repeats: ",
+        [PM_STUDY_HISTORY] = "A history: ",
+        [PM_STUDY_SCALING] = "A scaling study: ",
+        [PM_STUDY_MIXED] = "",
     };
     const PmDiagnosedStudy *study = report->study;
     const GPtrArray *all_series = study->scaling.all_series;
     const PmRun *first = study->runs->pdata[0];
-    pm_html(html, "<p>%s%zu run%s", kinds[study->kind], (size_t)study->runs->len, pm_plural(study->runs->len));
+    pm_html(html, "<p>%s%zu run%s", kinds[study->kind], (size_t)study->runs->len,
+            pm_plural(study->runs->len));
     if (all_series && all_series->len > 1)
         pm_html(html, " in %zu series", (size_t)all_series->len);
     pm_html(html, ", measured by <code>%s</code>.", first->metric.name);
@@ -160,10 +174,11 @@ static void append_scope(GString *html, const PmReport *report)
     if (!focus)
         pm_html(html, " A timing table has only run times; profiles would show where the time goes.");
     else if (focus->detail == PM_DETAIL_STATISTICS)
-        pm_html(html, " The input has only statistics over ranks, so single threads cannot be examined; %s.", focus->remedy);
+        pm_html(html, " The input has only statistics over ranks, so single threads cannot be examined; %s.",
+                focus->remedy);
     else
-        pm_html(html, " The trial %s is examined in detail; it has %zu thread%s.", focus->name, (size_t)focus->threads->len,
-                pm_plural(focus->threads->len));
+        pm_html(html, " The trial %s is examined in detail; it has %zu thread%s.", focus->name,
+                (size_t)focus->threads->len, pm_plural(focus->threads->len));
     pm_html(html, "</p>\n");
 }
 
@@ -174,9 +189,11 @@ static void append_head(GString *html, const PmReport *report)
     const char *title = pm_option_given(arguments, "title") ? pm_option_text(arguments, "title") : inputs;
     pm_html(html,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+            "'unsafe-inline'; img-src data:\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-            "<title>%s: performance report</title>\n", title);
+            "<title>%s: performance report</title>\n",
+            title);
     g_string_append_printf(html, "<style>\n%s</style>\n</head>\n<body>\n", pm_report_style);
     pm_html(html, "<header><p class=\"kind\">Performance report</p>\n<h1>%s</h1>\n", title);
     append_scope(html, report);
@@ -203,7 +220,8 @@ GString *pm_report_page(const PmReport *report, bool beside_files)
         if (chapter->obstacle)
             pm_html(page.html, "<p><b>Left out: %s.</b> %s</p>\n", chapter->title, chapter->obstacle);
     }
-    pm_html(page.html, "<p>Written by perfmine " PM_VERSION ". Its commands run in the directory where it was made.</p>\n"
+    pm_html(page.html, "<p>Written by perfmine " PM_VERSION
+                       ". Its commands run in the directory where it was made.</p>\n"
                        "</footer>\n</body>\n</html>\n");
     return page.html;
 }

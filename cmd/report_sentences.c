@@ -19,13 +19,15 @@ const char *pm_say_number(const PmTable *table, size_t row, const char *column)
 
 const char *pm_say_event(const PmTable *table, size_t row, const char *column)
 {
-    g_auto(GStrv) names = pm_names_shorten((const char *[]){pm_table_text_at(table, row, column)}, 1, WIDEST_NAME);
+    g_auto(GStrv) names =
+        pm_names_shorten((const char *[]){pm_table_text_at(table, row, column)}, 1, WIDEST_NAME);
     return pm_intern(names[0]);
 }
 
 const char *pm_say_percent(double fraction)
 {
-    g_autofree char *text = g_strdup_printf("%.*f%%", fabs(fraction) < 0.0995 || fabs(fraction - 0.995) < 0.005, 100 * fraction);
+    g_autofree char *text =
+        g_strdup_printf("%.*f%%", fabs(fraction) < 0.0995 || fabs(fraction - 0.995) < 0.005, 100 * fraction);
     return isfinite(fraction) ? pm_intern(text) : "undefined";
 }
 
@@ -68,7 +70,8 @@ bool pm_tell_findings(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
     else if (!serious)
         pm_html(part->sentence, "<b>Nothing is above a note.</b>");
     else
-        pm_html(part->sentence, "<b>%zu of %zu finding%s</b> %s attention. They are ranked by the time that could be won.",
+        pm_html(part->sentence,
+                "<b>%zu of %zu finding%s</b> %s attention. They are ranked by the time that could be won.",
                 serious, count, pm_plural(count), serious == 1 ? "needs" : "need");
     return true;
 }
@@ -86,7 +89,8 @@ bool pm_tell_trials(PmReportPart *part, const PmReport *report)
         pm_html(part->sentence, "The one trial takes <b>%s</b>.", pm_say_amount(report, longest->time));
     else
         pm_html(part->sentence, "The <b>%zu trials</b> take from %s (%s) to %s (%s).", (size_t)runs->len,
-                pm_say_amount(report, shortest->time), shortest->name, pm_say_amount(report, longest->time), longest->name);
+                pm_say_amount(report, shortest->time), shortest->name, pm_say_amount(report, longest->time),
+                longest->name);
     return true;
 }
 
@@ -118,7 +122,8 @@ bool pm_tell_metadata(PmReportPart *part, const PmReport *report)
     part->excerpt = pm_table_new("keys");
     pm_table_columns(part->excerpt, PM_TEXT, "key");
     pm_table_columns(part->excerpt, PM_PROSE, runs->len > 1 ? "values" : "value");
-    part->excerpt_rule = runs->len > 1 ? "The keys that differ, then the others without TAU's own switches" : "The keys without TAU's own switches";
+    part->excerpt_rule = runs->len > 1 ? "The keys that differ, then the others without TAU's own switches"
+                                       : "The keys without TAU's own switches";
     g_autoptr(GPtrArray) differing = g_ptr_array_new();
     for (int shared = 0; shared <= 1; shared++) {
         for (size_t k = 0; k < keys->len; k++) {
@@ -137,7 +142,8 @@ bool pm_tell_metadata(PmReportPart *part, const PmReport *report)
     if (runs->len == 1)
         pm_html(part->sentence, "The trial records <b>%zu keys</b>.", (size_t)keys->len);
     else if (differing->len)
-        pm_html(part->sentence, "The trials differ in <b>%zu of %zu keys</b>: %s.", (size_t)differing->len, (size_t)keys->len, names);
+        pm_html(part->sentence, "The trials differ in <b>%zu of %zu keys</b>: %s.", (size_t)differing->len,
+                (size_t)keys->len, names);
     else
         pm_html(part->sentence, "The trials differ in <b>no key</b> but their names.");
     return true;

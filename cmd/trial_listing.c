@@ -9,7 +9,8 @@ PmTrialListing pm_call_start_listing(PmCall *call, bool with_metadata)
     for (size_t i = 0; i < call->arguments->inputs->len; i++)
         has_store = has_store || pm_names_store(call->arguments->inputs->pdata[i]);
     PmTable *trials = pm_call_add(call, pm_trials_table_new(has_store));
-    return (PmTrialListing){call->selection, trials, with_metadata ? pm_call_add(call, pm_metadata_table_new()) : NULL};
+    return (PmTrialListing){call->selection, trials,
+                            with_metadata ? pm_call_add(call, pm_metadata_table_new()) : NULL};
 }
 
 bool pm_list_trial(PmTrial **visited, void *data, GError **error)

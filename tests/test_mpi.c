@@ -138,6 +138,16 @@ static void test_statistics(void)
     expect_as_serial(2, "speedup means.db --show events");
 }
 
+static void test_report(void)
+{
+    if (skip_without("gnuplot"))
+        return;
+    g_autoptr(Run) parallel = run_on_ranks(3, "report data/scaling -o parallel.html");
+    g_assert_cmpint(parallel->status, ==, 0);
+    expect_same_output("grep class=.sentence parallel.html",
+                       "perfmine report data/scaling | grep class=.sentence");
+}
+
 static void test_not_built(void)
 {
     g_test_skip("MPI was not found");
@@ -170,6 +180,7 @@ int main(int argc, char **argv)
     g_test_add_func("/mpi/spread-over-threads", test_spread_over_threads);
     g_test_add_func("/mpi/few-files", test_more_ranks_than_files);
     g_test_add_func("/mpi/statistics", test_statistics);
+    g_test_add_func("/mpi/report", test_report);
     g_test_add_func("/mpi/large", test_run_too_large_to_search_whole);
     g_test_add_func("/mpi/failure", test_bad_file_on_one_rank_ends_all);
     return test_finish();

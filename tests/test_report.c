@@ -29,7 +29,8 @@ static void expect_all(const char *expected, const char *pattern, const char *te
 
 static char *unescape(const char *html)
 {
-    static const char *const entities[][2] = {{"&apos;", "'"}, {"&#39;", "'"}, {"&quot;", "\""}, {"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}};
+    static const char *const entities[][2] = {{"&apos;", "'"}, {"&#39;", "'"}, {"&quot;", "\""},
+                                              {"&lt;", "<"},   {"&gt;", ">"},  {"&amp;", "&"}};
     char *text = g_strdup(html);
     for (size_t i = 0; i < G_N_ELEMENTS(entities); i++) {
         g_auto(GStrv) pieces = g_strsplit(text, entities[i][0], -1);
@@ -101,7 +102,8 @@ static void test_heat_study(void)
     assert_contains(page, "a grid of <b>8 × 8</b>");
     assert_contains(page, "<code>refine_mesh</code>, with <b>r = -0.998</b>");
     assert_contains(page, "The first 12 of 23 rows");
-    g_assert_nonnull(g_strstr_len(page, strstr(page, "<section id=\"speedup\"") - page, "<code>gather_statistics</code>"));
+    g_assert_nonnull(
+        g_strstr_len(page, strstr(page, "<section id=\"speedup\"") - page, "<code>gather_statistics</code>"));
     g_autoptr(GPtrArray) charts = find_all("(<svg )", page);
     g_autoptr(GPtrArray) plots = find_all("class=\"command\">[^<]*( --plot )", page);
     g_assert_cmpuint(charts->len, ==, plots->len);
@@ -131,23 +133,29 @@ static void test_repeats(void)
 static void test_timing_table_with_series(void)
 {
     write_file("times.csv", "code,cores,time\nnew,1,12\nnew,2,6.5\nnew,4,4\nold,1,12\nold,2,6\nold,4,8\n");
-    g_autofree char *page = checked_page("times.csv --series code", "findings speedup efficiency model trials");
-    assert_contains(page, "<i>new:</i> From 1 core to 4 cores the run goes from 12 s to 4 s, a speedup of <b>3</b>");
+    g_autofree char *page =
+        checked_page("times.csv --series code", "findings speedup efficiency model trials");
+    assert_contains(
+        page, "<i>new:</i> From 1 core to 4 cores the run goes from 12 s to 4 s, a speedup of <b>3</b>");
     assert_contains(page, "<b>1.5</b> where 4 is ideal. The best is <b>2, at 2 cores</b>");
 }
 
 static void test_statistics_only(void)
 {
-    write_file("extrap.txt", "PARAMETER p\nPOINTS 2 4 8 16\nMETRIC time\nREGION solve\nDATA 8\nDATA 4\nDATA 2\nDATA 1\n");
-    g_autofree char *page = checked_page("extrap.txt", "findings speedup efficiency breakdown losses model profile trials");
+    write_file("extrap.txt",
+               "PARAMETER p\nPOINTS 2 4 8 16\nMETRIC time\nREGION solve\nDATA 8\nDATA 4\nDATA 2\nDATA 1\n");
+    g_autofree char *page =
+        checked_page("extrap.txt", "findings speedup efficiency breakdown losses model profile trials");
     assert_contains(page, "only statistics over ranks");
     assert_contains(page, "Left out: POP efficiencies");
 }
 
 static void test_options_reach_the_commands(void)
 {
-    g_autofree char *page = checked_page("data/scaling --where 'cores<=8' --exclude 'MPI_Finalize|MPI_Init' --weak "
-                                         "--by ranks --trial p04 --seed 7 --decimal-comma", "findings " SCALING " " THREADS " trials");
+    g_autofree char *page =
+        checked_page("data/scaling --where 'cores<=8' --exclude 'MPI_Finalize|MPI_Init' --weak "
+                     "--by ranks --trial p04 --seed 7 --decimal-comma",
+                     "findings " SCALING " " THREADS " trials");
     assert_contains(page, "of p04</span>");
     assert_contains(page, "scaled speedup");
 }
@@ -155,7 +163,8 @@ static void test_options_reach_the_commands(void)
 static void test_store_and_workers(void)
 {
     shell("for e in one two; do perfmine import runs.db:heat/$e data/scaling/p02 data/scaling/p08; done");
-    g_autofree char *page = checked_page("runs.db", "findings speedup efficiency pop breakdown losses " THREADS " trials");
+    g_autofree char *page =
+        checked_page("runs.db", "findings speedup efficiency pop breakdown losses " THREADS " trials");
     assert_contains(page, "Left out: Model");
     expect_same_output("perfmine report data/scaling/p16 -j 1", "perfmine report data/scaling/p16 -j 3");
 }
@@ -163,7 +172,8 @@ static void test_store_and_workers(void)
 /* A pipe can be read only once. */
 static void test_input_is_read_once(void)
 {
-    g_autoptr(Run) result = run_ok("cat data/packed/p08.ppk | perfmine report - | grep -o '<section id=.[a-z]*'");
+    g_autoptr(Run) result =
+        run_ok("cat data/packed/p08.ppk | perfmine report - | grep -o '<section id=.[a-z]*'");
     expect_all("findings " THREADS " trials", "id=\"([a-z]*)", result->out);
 }
 
@@ -187,9 +197,10 @@ static void test_names_stay_text(void)
 
 static void test_svg_keeps_only_shapes_and_text(void)
 {
-    g_autoptr(GString) svg = g_string_new(
-        "<?xml version='1.0'?><svg onload='f()'><script>f()</script><a href='x'><text>no</text></a><path id='p'/>"
-        "<use xlink:href='#p' fill='url(#p)'/><image xlink:href='x.png' fill='url(y)'/><text>a&lt;b</text></svg>");
+    g_autoptr(GString) svg = g_string_new("<?xml version='1.0'?><svg onload='f()'><script>f()</script><a "
+                                          "href='x'><text>no</text></a><path id='p'/>"
+                                          "<use xlink:href='#p' fill='url(#p)'/><image xlink:href='x.png' "
+                                          "fill='url(y)'/><text>a&lt;b</text></svg>");
     g_autofree char *clean = pm_inline_svg(svg, "c", "A & B", NULL);
     g_assert_cmpstr(clean, ==,
                     "<svg role=\"img\" aria-label=\"A &amp; B\"><path id=\"c-p\"/><use href=\"#c-p\" "
@@ -208,17 +219,20 @@ static void test_directory(void)
     for (size_t i = 0; i < links->len; i++)
         shell("test -s all/%s", (char *)links->pdata[i]);
     expect_same_output("cat all/topology.csv", "perfmine cluster data/scaling/p16 --show topology");
-    shell("perfmine cluster data/scaling/p16 --plot clusters.svg && cmp clusters.gp all/clusters.gp && cmp clusters.svg all/clusters.svg");
+    shell("perfmine cluster data/scaling/p16 --plot clusters.svg && cmp clusters.gp all/clusters.gp && cmp "
+          "clusters.svg all/clusters.svg");
 }
 
 static void test_huge_csv_is_cut_and_says_so(void)
 {
-    shell("awk 'BEGIN { print \"rank,a,b\"; for (r = 0; r < 80000; r++) print r \",\" 1 + r %% 2 \",\" 3 - r %% 2 }' > many.csv");
+    shell("awk 'BEGIN { print \"rank,a,b\"; for (r = 0; r < 80000; r++) print r \",\" 1 + r %% 2 \",\" 3 - r "
+          "%% 2 }' > many.csv");
     shell("perfmine report many.csv -o page.html");
     g_autofree char *page = read_file("page.html");
     g_assert_cmpuint(strlen(page), <, 4 << 20);
     assert_contains(page, " of 80000 rows; the command gives all)");
-    g_autoptr(GPtrArray) cut = find_all("topology-first-rows.csv\" href=\"data:text/csv;base64,([^\"]*)", page);
+    g_autoptr(GPtrArray) cut =
+        find_all("topology-first-rows.csv\" href=\"data:text/csv;base64,([^\"]*)", page);
     g_assert_cmpuint(cut->len, ==, 1);
     g_autofree char *start = decode(cut->pdata[0]);
     g_autoptr(Run) whole = run_ok("perfmine cluster many.csv --show topology");
@@ -260,11 +274,13 @@ static char *measure_in_chromium(int width)
         "page.documentElement.scrollWidth <= %d].join('|') }</script>",
         width, width, width);
     write_file("frame.html", frame);
-    g_autoptr(Run) result = run_ok(
-        "timeout 120 chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-        "--disable-component-update --disable-sync --allow-file-access-from-files --user-data-dir=browser%d %s "
-        "--dump-dom \"file://$PWD/frame.html\" > dom.html && sed 's/<[^>]*>//g' dom.html",
-        width, geteuid() == 0 ? "--no-sandbox" : "");
+    g_autoptr(Run) result =
+        run_ok("timeout 120 chromium --headless --disable-gpu --disable-quic --no-first-run "
+               "--disable-background-networking "
+               "--disable-component-update --disable-sync --allow-file-access-from-files "
+               "--user-data-dir=browser%d %s "
+               "--dump-dom \"file://$PWD/frame.html\" > dom.html && sed 's/<[^>]*>//g' dom.html",
+               width, geteuid() == 0 ? "--no-sandbox" : "");
     return g_strdup(g_strstrip(result->out));
 }
 
