@@ -127,7 +127,8 @@ static void append_cell(GString *html, const PmTable *table, size_t row, const C
 
 void pm_html_table(GString *html, const PmTable *whole, size_t most_rows)
 {
-    g_autoptr(PmTable) table = pm_table_slice(whole, whole->name, 0, MIN(pm_table_height(whole), most_rows));
+    size_t rows = MIN(pm_table_height(whole), most_rows);
+    g_autoptr(PmTable) table = pm_table_slice(whole, whole->name, 0, rows);
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(Column));
     g_array_set_clear_func(columns, clear_column);
     pm_html(html, "<div class=\"scroll\"><table>\n<thead><tr>");
@@ -140,7 +141,7 @@ void pm_html_table(GString *html, const PmTable *whole, size_t most_rows)
         pm_html(html, column.type == PM_NUMBER ? "<th class=\"n\">%s</th>" : "<th>%s</th>", header);
     }
     pm_html(html, "</tr></thead>\n<tbody>\n");
-    for (size_t row = 0; row < pm_table_height(table); row++) {
+    for (size_t row = 0; row < rows; row++) {
         pm_html(html, "<tr>");
         for (size_t i = 0; i < columns->len; i++)
             append_cell(html, table, row, &g_array_index(columns, Column, i));

@@ -7,7 +7,7 @@
 void pm_html(GString *html, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The first rows, rounded for reading and without the columns that tell nothing. */
-void pm_html_table(GString *html, const PmTable *table, size_t most_rows);
+void pm_html_table(GString *html, const PmTable *whole, size_t most_rows);
 
 /* A number for a sentence, with three digits or all before the point. Interned. */
 const char *pm_brief_number(double number);

@@ -310,7 +310,7 @@ static PmReportChapter *make_chapter(const PmReport *report, const ChapterPlan *
                                       : run_on_loan(report, plan, words, groups, &obstacle);
     if (tables)
         add_parts(chapter, report, plan, words, tables);
-    else
+    else if (obstacle)
         chapter->obstacle = g_strdup(obstacle->message);
     chapter->remarks = pm_notes_take(false);
     return chapter;

@@ -117,8 +117,9 @@ bool pm_tell_clusters(PmReportPart *part, const PmReport *report)
 bool pm_tell_centroids(PmReportPart *part, const PmReport *report)
 {
     const PmTable *table = part->table;
-    size_t clusters = count_clusters(table), events = pm_table_height(table) / clusters, low = 0, high = 0;
-    if (clusters == 1)
+    size_t clusters = count_clusters(table), events = pm_table_height(table) / MAX(clusters, 1), low = 0,
+           high = 0;
+    if (clusters < 2 || !events)
         return false;
     for (size_t event = 0; event < events; event++) {
         size_t least = event, most = event;
