@@ -238,12 +238,12 @@ static void test_damage(void)
 {
     const char *const damages[] = {
         "UPDATE chunk SET data = substr(data, 1, length(data) - 1) WHERE content = 'exclusive'",
-        "UPDATE chunk SET data = CAST(substr(data, 1, 40) || 'x' || substr(data, 42) AS BLOB) WHERE content "
-        "= 'exclusive'",
+        ("UPDATE chunk SET data = CAST(substr(data, 1, 40) || 'x' || substr(data, 42) AS BLOB) WHERE content "
+         "= 'exclusive'"),
         "UPDATE chunk SET data = x'' WHERE content = 'sums'",
         "UPDATE chunk SET size = 1e12 WHERE content = 'threads'",
-        "UPDATE chunk SET (size, data) = (SELECT size, data FROM chunk WHERE content = 'threads') WHERE "
-        "content = 'events'",
+        ("UPDATE chunk SET (size, data) = (SELECT size, data FROM chunk WHERE content = 'threads') WHERE "
+         "content = 'events'"),
         "DELETE FROM chunk WHERE content = 'events'",
         "DELETE FROM event WHERE number = 3",
         "UPDATE metric SET max = max + 1",
@@ -306,7 +306,8 @@ int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
     g_autoptr(PmTrial) trial = make_large_trial();
-    g_autoptr(PmPacked) packed = large = pm_pack(trial);
+    g_autoptr(PmPacked) packed = pm_pack(trial);
+    large = packed;
     g_assert_true(save_large("large.db", NULL));
     g_test_add_func("/safety/kill", test_kill);
     g_test_add_func("/safety/full-disk", test_full_disk);

@@ -70,7 +70,7 @@ static void report(const PmCase *subject, PmUse use, const char *what, const cha
 
 void pm_rule_communication(const PmCase *subject)
 {
-    report(subject, PM_USE_MPI, "MPI",
+    report(subject, PM_USE_MPI, "MPI, without start-up and shutdown,",
            "Overlap messages with computing, synchronise less often, or give each rank more work. Imbalance "
            "that moves "
            "from step to step looks the same in a profile; a trace tells them apart.");
