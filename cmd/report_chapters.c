@@ -5,6 +5,7 @@
 #include "core/notes.h"
 #include "core/progress.h"
 #include "core/text.h"
+#include "loaders/timing_names.h"
 
 enum {
     MOST_PARTS = 4,
@@ -173,6 +174,14 @@ static void single_out_focus(GPtrArray *words, const PmReport *report)
     }
 }
 
+/* model tells a problem size from a count by itself, which --weak would overrule. */
+static bool follows_weak(const PmDiagnosedStudy *study, const ChapterPlan *plan)
+{
+    if (strcmp(plan->command, "model") == 0)
+        return pm_count_kind(study->scaling.count_label) != PM_NOT_A_COUNT;
+    return strcmp(plan->command, "regress") != 0;
+}
+
 /* What it settles by itself, the other commands must be told. */
 static void add_choices_of_diagnosis(GPtrArray *words, const PmReport *report, const ChapterPlan *plan)
 {
@@ -185,6 +194,8 @@ static void add_choices_of_diagnosis(GPtrArray *words, const PmReport *report, c
     for (size_t i = 0; study->series_keys && !pm_option_given(given, "series") && i < study->series_keys->len;
          i++)
         add_option(words, "series", study->series_keys->pdata[i]);
+    if (study->scaling.weak && !pm_option_given(given, "weak") && follows_weak(study, plan))
+        add_option(words, "weak", NULL);
     if (study->history_key && !pm_option_given(given, "order") && strcmp(plan->command, "regress") == 0)
         add_option(words, "order", study->history_key);
 }

@@ -160,6 +160,15 @@ static void test_options_reach_the_commands(void)
     assert_contains(page, "scaled speedup");
 }
 
+/* By hand: 10 s / 12.5 s is 80%, where strong scaling would give 20%. */
+static void test_chapters_follow_a_weak_diagnosis(void)
+{
+    write_file("weak.csv", "ranks,time\n1,10\n2,11\n4,12.5\n");
+    g_autofree char *page = checked_page("weak.csv", "findings speedup efficiency model trials");
+    assert_contains(page, "the efficiency is <b>80%</b>");
+    assert_contains(page, "perfmine model weak.csv --weak");
+}
+
 static void test_store_and_workers(void)
 {
     shell("for e in one two; do perfmine import runs.db:heat/$e data/scaling/p02 data/scaling/p08; done");
@@ -314,6 +323,7 @@ int main(int argc, char **argv)
         {"/report/timing-table-with-series", test_timing_table_with_series},
         {"/report/statistics-only", test_statistics_only},
         {"/report/options-reach-the-commands", test_options_reach_the_commands},
+        {"/report/chapters-follow-a-weak-diagnosis", test_chapters_follow_a_weak_diagnosis},
         {"/report/store-and-workers", test_store_and_workers},
         {"/report/input-is-read-once", test_input_is_read_once},
         {"/report/names-stay-text", test_names_stay_text},

@@ -58,6 +58,16 @@ static bool has_curve(const GPtrArray *all_series)
     return false;
 }
 
+static bool curves_are_weak(const PmCases *cases)
+{
+    for (size_t i = 0; i < cases->list->len; i++) {
+        const PmCase *subject = &g_array_index(cases->list, PmCase, i);
+        if (subject->baseline && !subject->weak)
+            return false;
+    }
+    return has_curve(cases->all_series);
+}
+
 static bool revision_changes(const PmPoint *point)
 {
     const PmRun *first = point->runs->pdata[0], *last = point->runs->pdata[point->runs->len - 1];
@@ -216,7 +226,7 @@ PmCases *pm_cases_new(PmDiagnosedStudy *study, const PmDiagnosisOptions *options
     g_autofree char *series_label = cases->keys ? pm_join_some(cases->keys, cases->keys->len) : NULL;
     study->scaling = (PmScaling){.all_series = cases->counted ? cases->all_series : NULL,
                                  .selection = options->selection,
-                                 .weak = options->weak,
+                                 .weak = options->weak || curves_are_weak(cases),
                                  .count_label = cases->count_label,
                                  .series_label = pm_intern(series_label)};
     study->series_keys = cases->keys;
