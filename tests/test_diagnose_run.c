@@ -307,6 +307,17 @@ static void test_random_runs(void)
     gsl_rng_free(random);
 }
 
+/* Of a run of 100 s, the other rank waits half of each excess: 4 s, 3 s, 1.5 s and 1 s. */
+static void test_small_delays_share_a_finding(void)
+{
+    write_trial("pooled", "", "solve|a|b|c|d|MPI_Barrier()", 2,
+                (const double[]){46, 18, 16, 13, 7, 0, 46, 10, 10, 10, 5, 19});
+    g_autoptr(Run) found = diagnose("pooled");
+    expect_numbers(found, "seconds", 4, 3, 2.5);
+    assert_contains(cell(found, 2, "evidence"), "It costs 1.5 s, and the rest comes likewise from d.");
+    expect_column("event", "c|d", "%s", cell(found, 2, "command"));
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -327,5 +338,6 @@ int main(int argc, char **argv)
     g_test_add_func("/diagnose/trust", test_trust);
     g_test_add_func("/diagnose/names-stay-text", test_names_stay_text);
     g_test_add_func("/diagnose/random-runs", test_random_runs);
+    g_test_add_func("/diagnose/small-delays-share-a-finding", test_small_delays_share_a_finding);
     return test_finish();
 }

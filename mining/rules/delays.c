@@ -8,7 +8,7 @@
 
 enum {
     MOST_SUSPECTS = 16,
-    MOST_APART = 4, /* findings of one rule; further events share one */
+    MOST_APART = 4, /* findings of one rule; further events share one, unless they are worth a warning */
 };
 
 #define LEAST_DELAY 0.003 /* of the run, for an event to be part of a finding */
@@ -210,6 +210,25 @@ void pm_claim_delays(PmScene *scene, PmFinding *finding, const bool *marked, boo
                pm_amount(ledger, later));
 }
 
+/* How much of an account's delays a finding would get now. */
+static double claimable(const PmScene *scene, size_t work)
+{
+    const PmLedger *ledger = scene->ledger;
+    g_autofree double *waits = g_new0(double, ledger->n_accounts + 1);
+    for (size_t i = 0; i < scene->delays->len; i++) {
+        PmDelay delay = g_array_index(scene->delays, PmDelay, i);
+        if (delay.work == work)
+            waits[delay.wait] = fmin(waits[delay.wait] + delay.amount, ledger->accounts[delay.wait].left);
+    }
+    return fmin(pm_ledger_sum(ledger, waits), ledger->unclaimed);
+}
+
+static void show_also(PmFinding *finding, const char *event)
+{
+    g_autofree char *command = finding->command;
+    finding->command = g_strjoin(" ", command, pm_events_option(event), NULL);
+}
+
 void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t account),
                       PmFinding *(*describe)(const PmScene *scene, size_t account))
 {
@@ -220,7 +239,8 @@ void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t 
     double least = PM_NOTE_SHARE * ledger->time;
     for (size_t made = 0; pm_ledger_sum(ledger, amounts) >= least; made++) {
         size_t lead = pm_ledger_largest(ledger, amounts);
-        bool pooled = amounts[lead] < PM_WARNING_SHARE * ledger->time || made == MOST_APART;
+        bool pooled = amounts[lead] < (made < MOST_APART ? PM_NOTE_SHARE : PM_WARNING_SHARE) * ledger->time;
+        PmFinding *finding = describe(scene, lead);
         g_autofree bool *marked = g_new0(bool, ledger->n_accounts + 1);
         g_autoptr(GPtrArray) others = g_ptr_array_new();
         marked[lead] = true;
@@ -230,10 +250,11 @@ void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t 
             amounts[e] = 0;
             marked[e] = true;
             g_ptr_array_add(others, (void *)pm_short(ledger->accounts[e].name));
+            show_also(finding, ledger->accounts[e].name);
         }
-        PmFinding *finding = describe(scene, lead);
         if (others->len)
-            pm_say(finding, " The same goes, on a smaller scale, for %s.", pm_listed(others));
+            pm_say(finding, " It costs %s, and the rest comes likewise from %s.",
+                   pm_amount(ledger, claimable(scene, lead)), pm_listed(others));
         pm_claim_delays(scene, finding, marked, false);
     }
 }
