@@ -192,6 +192,25 @@ static void test_output(void)
     assert_contains(picture, "serial: read_input");
 }
 
+/* With MPI_Init, 4 and 8 ranks take 21 s and 25 s; without it, 20 s and 10 s. */
+static void test_advice_on_the_limit(void)
+{
+    write_file("knee.csv", "cores,time\n1,100\n2,50\n4,45\n8,45.5\n");
+    g_autoptr(Run) knee = diagnose("knee.csv");
+    assert_contains(cell(knee, row_where(knee, "rule", "scaling_limit"), "advice"),
+                    "no more than 2 cores. The fastest count is 4 cores, with 45 s.");
+    write_file("grows.csv", "cores,time\n1,10\n2,15\n4,30\n");
+    g_autoptr(Run) weak = diagnose("grows.csv --weak");
+    assert_contains(cell(weak, row_where(weak, "rule", "scaling_limit"), "advice"), "Mend what grows");
+    for (int startup = 0; startup < 2; startup++) {
+        write_study(startup ? "MPI_Init()" : "search", (const double[]){1, 1, 1, 15}, false);
+        g_autoptr(Run) found = diagnose("study");
+        const char *evidence =
+            cell(found, expect_finding(found, "scaling_limit", "critical", ""), "evidence");
+        assert_contains(evidence, startup ? "without them it is 10 s against 20 s" : "21 s. Efficiency");
+    }
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -208,5 +227,6 @@ int main(int argc, char **argv)
     g_test_add_func("/diagnose/heat-study", test_heat_study);
     g_test_add_func("/diagnose/same-everywhere", test_same_everywhere);
     g_test_add_func("/diagnose/output", test_output);
+    g_test_add_func("/diagnose/advice-on-the-limit", test_advice_on_the_limit);
     return test_finish();
 }

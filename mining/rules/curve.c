@@ -36,6 +36,32 @@ static const PmPoint *find_knee(const PmCase *subject)
     return pm_case_point(subject, p);
 }
 
+static double running_time(const PmCase *subject, const PmPoint *point)
+{
+    double sum = 0;
+    for (size_t r = 0; r < point->runs->len; r++)
+        sum += ((PmLedger *)g_hash_table_lookup(subject->all->ledgers, point->runs->pdata[r]))->running;
+    return sum / point->runs->len;
+}
+
+static const char *advise_limit(const PmCase *subject, const PmPoint *most, const PmPoint *efficient,
+                                const PmPoint *fastest)
+{
+    /* Fewer cores would solve a smaller problem. */
+    if (subject->weak)
+        return "Mend what grows with the count: the larger the problem, the more core hours each part of it "
+               "costs.";
+    return pm_phrase(
+        "Until the causes are mended, use no more than %s%s.%s", pm_case_count(subject, most->count),
+        efficient->count < most->count
+            ? pm_phrase(", or %s where core hours count", pm_case_count(subject, efficient->count))
+            : "",
+        fastest == most
+            ? ""
+            : pm_phrase(" The fastest count is %s, with %s.", pm_case_count(subject, fastest->count),
+                        pm_amount(subject->ledger, fastest->time.mean)));
+}
+
 void pm_rule_scaling_limit(const PmCase *subject)
 {
     if (!subject->baseline)
@@ -54,14 +80,8 @@ void pm_rule_scaling_limit(const PmCase *subject)
     if (!slower && !flat && efficient == last)
         return;
     const PmPoint *limit = slower ? fastest : flat ? knee : efficient;
-    PmFinding *finding = pm_find(
-        ledger, NULL,
-        pm_phrase("Until the causes are mended, use no more than %s%s.",
-                  pm_case_count(subject, flat ? knee->count : limit->count),
-                  efficient->count < (flat ? knee : limit)->count
-                      ? pm_phrase(", or %s where core hours count", pm_case_count(subject, efficient->count))
-                      : ""),
-        slower || flat ? "speedup" : "efficiency");
+    PmFinding *finding = pm_find(ledger, NULL, advise_limit(subject, flat ? knee : limit, efficient, fastest),
+                                 slower || flat ? "speedup" : "efficiency");
     finding->severity = slower ? PM_CRITICAL : PM_WARNING;
     if (slower || flat)
         pm_say(finding, "The run at %s is %s than at %s: %s against %s. ",
@@ -72,6 +92,12 @@ void pm_rule_scaling_limit(const PmCase *subject)
                    : pm_phrase("only %s shorter", pm_percent(1 - last->time.mean / limit->time.mean)),
                pm_case_count(subject, limit->count), pm_amount(ledger, last->time.mean),
                pm_amount(ledger, limit->time.mean));
+    if (slower && running_time(subject, last) <= SLOWER * running_time(subject, fastest))
+        pm_say(finding,
+               "That is due to MPI_Init and MPI_Finalize alone: without them it is %s against %s, so longer "
+               "runs may differ. ",
+               pm_amount(ledger, running_time(subject, last)),
+               pm_amount(ledger, running_time(subject, fastest)));
     pm_say(finding, "Efficiency is %s at %s", pm_percent(efficiency_at(subject, last)),
            pm_case_count(subject, last->count));
     pm_say(finding, "%s.",

@@ -84,6 +84,7 @@ PmLedger *pm_ledger_new(const PmRun *run, const PmView *view)
     *ledger = (PmLedger){.run = run,
                          .time = time,
                          .unclaimed = time,
+                         .running = NAN,
                          .n_accounts = view ? view->n_events : 0,
                          .findings = g_ptr_array_new_with_free_func(free_finding)};
     ledger->accounts = g_new(PmAccount, ledger->n_accounts + 1);

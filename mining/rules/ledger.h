@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     const PmRun *run;
     double time, unclaimed;
+    double running;      /* the time without start-up and shutdown; NAN if there are no threads to tell it */
     PmAccount *accounts; /* none for a timing table */
     size_t n_accounts;
     size_t rank_roles; /* how many jobs the ranks have among them; 0 if unknown */

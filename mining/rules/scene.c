@@ -164,6 +164,17 @@ static void recount_accounts(const PmScene *scene)
     }
 }
 
+static void measure_running(const PmScene *scene)
+{
+    PmLedger *ledger = scene->ledger;
+    g_autofree bool *marked = g_new0(bool, ledger->n_accounts + 1);
+    for (size_t e = 0; e < ledger->n_accounts; e++)
+        marked[e] = ledger->accounts[e].use < PM_USE_STARTUP;
+    g_autofree double *times = sum_by_thread(scene, marked);
+    for (size_t t = 0; t < scene->trial->threads->len; t++)
+        ledger->running = fmax(ledger->running, times[t]);
+}
+
 PmScene *pm_scene_new(PmLedger *ledger, const PmView *view, GError **error)
 {
     g_autoptr(PmScene) scene = g_new(PmScene, 1);
@@ -178,6 +189,7 @@ PmScene *pm_scene_new(PmLedger *ledger, const PmView *view, GError **error)
         scene->work = pm_scene_use(scene, PM_USE_WORK);
         weigh_roles(scene);
         recount_accounts(scene);
+        measure_running(scene);
     }
     return pm_scene_find_delays(scene, error) ? g_steal_pointer(&scene) : NULL;
 }
