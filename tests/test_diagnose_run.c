@@ -318,6 +318,24 @@ static void test_small_delays_share_a_finding(void)
     expect_column("event", "c|d", "%s", cell(found, 2, "command"));
 }
 
+/* Each takes 6 s of 10. Uneven, it costs 6 s less the mean of 4 s, whatever its name. */
+static void test_io_guessed_from_a_name(void)
+{
+    write_trial("named", "", "solve|align_read", 1, (const double[]){4, 6});
+    g_autoptr(Run) named = diagnose("named");
+    assert_contains(cell(named, expect_finding(named, "io", "note", "align_read"), "evidence"), "a guess");
+    write_trial("backed", "", "solve|write_mesh|fwrite", 1, (const double[]){3.9, 6, 0.1});
+    g_autoptr(Run) backed = diagnose("backed");
+    assert_contains(cell(backed, expect_finding(backed, "io", "warning", "write_mesh"), "evidence"),
+                    "a guess");
+    write_trial("known", "", "solve|fwrite", 1, (const double[]){4, 6});
+    expect_column("severity", "critical", "perfmine diagnose known");
+    write_trial("skewed", "", "solve|align_read|MPI_Barrier()", 2, (const double[]){4, 6, 0, 4, 2, 4});
+    g_autoptr(Run) skewed = diagnose("skewed");
+    assert_near(number(skewed, expect_finding(skewed, "imbalance", "critical", "align_read"), "seconds"), 2,
+                1e-9);
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -339,5 +357,6 @@ int main(int argc, char **argv)
     g_test_add_func("/diagnose/names-stay-text", test_names_stay_text);
     g_test_add_func("/diagnose/random-runs", test_random_runs);
     g_test_add_func("/diagnose/small-delays-share-a-finding", test_small_delays_share_a_finding);
+    g_test_add_func("/diagnose/io-guessed-from-a-name", test_io_guessed_from_a_name);
     return test_finish();
 }

@@ -34,7 +34,8 @@ static PmSeverity severity_of(const PmFinding *finding, const PmLedger *ledger)
     double share = finding->won / ledger->time * (1 + 1e-9);
     if (share < PM_WARNING_SHARE || pm_is_short_run(ledger))
         return PM_NOTE;
-    return share < PM_CRITICAL_SHARE ? PM_WARNING : PM_CRITICAL;
+    PmSeverity severity = share < PM_CRITICAL_SHARE ? PM_WARNING : PM_CRITICAL;
+    return MIN(severity, finding->ceiling);
 }
 
 static int by_rank(const void *a, const void *b)

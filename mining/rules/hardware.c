@@ -56,7 +56,8 @@ void pm_rule_hardware(PmScene *scene)
         values[s] = pm_scene_metric(scene, SIGNS[s].formula);
     for (size_t e = 0; e < ledger->n_accounts; e++) {
         const PmAccount *account = &ledger->accounts[e];
-        if (account->use == PM_USE_WORK && !account->is_io && account->mean >= LARGE * ledger->time)
+        if (account->use == PM_USE_WORK && !account->is_io && !account->named_like_io &&
+            account->mean >= LARGE * ledger->time)
             examine_account(ledger, e, values);
     }
     for (size_t s = 0; s < G_N_ELEMENTS(SIGNS); s++)

@@ -36,8 +36,14 @@ static bool is_io(const PmEventSummary *event, const char *routine)
     return in_group(event, "IO") || in_group(event, "TAU_IO") || in_group(event, "I/O") ||
            g_regex_match_simple(
                "^p?mpi_file_|^h5[df]|(^|:)(nc|ncmpi|nf|nf90|ext_ncd|pio)_|^adios|^f?(open|close|sync)(64)?$|"
-               "(^|[^a-z])([fp]?(read|write)(v|64)?|checkpoint)($|[^a-z])",
+               "^[fp]?(read|write)(v|64)?$",
                routine, G_REGEX_RAW, 0);
+}
+
+static bool has_io_word(const char *routine)
+{
+    return g_regex_match_simple("(^|[^a-z])([fp]?(read|write)(v|64)?|checkpoint)($|[^a-z])", routine,
+                                G_REGEX_RAW, 0);
 }
 
 /* A routine that is called as often as MPI is polled is part of the same waiting loop. */
@@ -95,9 +101,17 @@ PmLedger *pm_ledger_new(const PmRun *run, const PmView *view)
         PmUse use = use_of(event, lower);
         double mean = event->mean[PM_EXCLUSIVE];
         bool matters = use == PM_USE_WORK && fmax(mean, event->max) > 1e-4 * time;
-        ledger->accounts[e] = (PmAccount){
-            pm_intern(event->name), pm_intern(lower), use, matters && is_io(event, lower), mean, event->max,
-            event->mean[PM_CALLS],  fmax(mean, 0)};
+        bool io = matters && is_io(event, lower);
+        ledger->does_io |= io;
+        ledger->accounts[e] = (PmAccount){pm_intern(event->name),
+                                          pm_intern(lower),
+                                          use,
+                                          io,
+                                          matters && !io && has_io_word(lower),
+                                          mean,
+                                          event->max,
+                                          event->mean[PM_CALLS],
+                                          fmax(mean, 0)};
     }
     if (pm_ledger_in_seconds(ledger))
         mark_polling_loops(ledger);
@@ -136,6 +150,7 @@ PmFinding *pm_find(PmLedger *ledger, const char *event, const char *advice, cons
     PmFinding *finding = g_new(PmFinding, 1);
     *finding = (PmFinding){.rule = ledger->rule,
                            .event = pm_intern(event),
+                           .ceiling = PM_CRITICAL,
                            .evidence = g_string_new(NULL),
                            .advice = advice,
                            .command = g_strdup_vprintf(command, arguments)};

@@ -28,6 +28,7 @@ typedef struct {
     const char *name, *routine; /* interned; the second in lower case */
     PmUse use;
     bool is_io;
+    bool named_like_io;      /* nothing but a word of its name says so */
     double mean, max, calls; /* over the threads that count; the last two may be NAN */
     double left;             /* at first the mean, and its part of what the slowest thread takes longer */
 } PmAccount;
@@ -37,6 +38,7 @@ typedef struct {
     const char *event;   /* interned; may be NULL */
     double won;          /* in the run's metric; 0 if it has none of its own */
     PmSeverity severity; /* holds if nothing is won */
+    PmSeverity ceiling;  /* on what its seconds make it, where the cause is in doubt */
     GString *evidence;
     const char *advice;
     char *command; /* its name and own options; the inputs are added later */
@@ -49,6 +51,7 @@ typedef struct {
     PmAccount *accounts; /* none for a timing table */
     size_t n_accounts;
     size_t rank_roles; /* how many jobs the ranks have among them; 0 if unknown */
+    bool does_io;      /* an event or a counter shows it */
     const char *rule;  /* the one at work */
     GPtrArray *findings;
 } PmLedger;

@@ -29,10 +29,11 @@ void pm_rule_io(PmScene *scene)
         own[e] = marked[e] ? fmin(account->mean, account->left) : 0;
         costs[e] = marked[e] ? costs[e] + own[e] : 0;
     }
-    if (pm_ledger_sum(ledger, costs) < PM_WARNING_SHARE * ledger->time)
-        return;
     g_autoptr(PmTable) files = pm_io_table(scene->counters);
     double calls = sum_column(files, "calls"), bytes = sum_column(files, "bytes");
+    ledger->does_io |= calls > 0;
+    if (pm_ledger_sum(ledger, costs) < PM_WARNING_SHARE * ledger->time)
+        return;
     const char *event = ledger->accounts[pm_ledger_largest(ledger, costs)].name;
     PmFinding *finding = pm_find(ledger, event,
                                  bytes < SMALL_REQUEST * calls
@@ -46,6 +47,41 @@ void pm_rule_io(PmScene *scene)
            calls > 0 ? pm_phrase(" It moves %s, %s a request.", pm_bytes(bytes), pm_bytes(bytes / calls))
                      : "");
     pm_claim_delays(scene, finding, marked, false);
+}
+
+static bool is_found_serial(const PmLedger *ledger, const PmAccount *account)
+{
+    for (size_t i = 0; i < ledger->findings->len; i++) {
+        const PmFinding *finding = ledger->findings->pdata[i];
+        if (finding->event == account->name && g_str_equal(finding->rule, "serial"))
+            return true;
+    }
+    return false;
+}
+
+/* It comes late, so that a guess takes no seconds from what was measured. */
+void pm_rule_guessed_io(const PmCase *subject)
+{
+    PmLedger *ledger = subject->ledger;
+    g_autofree double *own = g_new0(double, ledger->n_accounts + 1);
+    for (size_t e = 0; e < ledger->n_accounts; e++) {
+        const PmAccount *account = &ledger->accounts[e];
+        if (account->named_like_io && !is_found_serial(ledger, account))
+            own[e] = fmin(account->mean, account->left);
+    }
+    double share = pm_ledger_sum(ledger, own) / ledger->time;
+    if (!(share >= PM_WARNING_SHARE))
+        return;
+    const char *event = ledger->accounts[pm_ledger_largest(ledger, own)].name;
+    PmFinding *finding = pm_find(ledger, event,
+                                 "Check whether this is I/O, as with tau_exec -io. If so, read and write "
+                                 "less or less often, or overlap it with computing.",
+                                 "profile %s", pm_events_option(event));
+    finding->ceiling = ledger->does_io ? PM_WARNING : PM_NOTE;
+    pm_say(finding, "I/O may take %s of the run, in ", pm_percent(share));
+    pm_claim_and_list(ledger, finding, own);
+    pm_say(finding, ". That is a guess from the name%s.",
+           ledger->does_io ? ", though the run does show I/O" : ", which no I/O group or counter supports");
 }
 
 void pm_rule_leak(PmScene *scene)

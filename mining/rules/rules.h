@@ -53,6 +53,7 @@ void pm_rule_hardware(PmScene *scene);
 
 /* resources.c */
 void pm_rule_io(PmScene *scene);
+void pm_rule_guessed_io(const PmCase *subject);
 void pm_rule_leak(PmScene *scene);
 
 /* overhead.c */

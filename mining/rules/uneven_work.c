@@ -54,6 +54,8 @@ static PmFinding *describe_serial(const PmScene *scene, size_t e)
         scene, account,
         account->is_io ? "Let all ranks share this I/O (MPI-IO, parallel HDF5), overlap it with computing, "
                          "or do less of it. More cores will not shorten it."
+        : account->named_like_io ? "If this is I/O, as its name suggests, let all ranks share it (MPI-IO, "
+                                   "parallel HDF5); if not, divide the work. More cores will not shorten it."
         : alone ? "Divide this work among the cores, or overlap it with other work. More cores will not "
                   "shorten it."
                 : "Share this work among the threads of each rank, or run more ranks with fewer threads.");
