@@ -9,7 +9,9 @@ static bool add_trial(PmTrial **trial, void *diagnosis, GError **error)
 static bool diagnose_run(PmCall *call, GError **error)
 {
     PmRequest request = pm_call_request(call, 0, 0);
-    g_autoptr(PmDiagnosis) diagnosis = pm_call_new_diagnosis(call, &request);
+    g_autoptr(PmDiagnosis) diagnosis = pm_call_new_diagnosis(call, &request, error);
+    if (!diagnosis)
+        return false;
     PmTable *findings = pm_call_visit(call, &request, add_trial, diagnosis, error)
                             ? pm_diagnosis_finish(diagnosis, error)
                             : NULL;

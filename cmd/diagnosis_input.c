@@ -6,6 +6,7 @@ const PmOptionGroup pm_study_options = {
     "Study",
     (const PmOption[]){
         {"weak", .help = "the problem grows with the count"},
+        {"strong", .help = "the problem is the same at every count, whatever the runs suggest"},
         {"by", .value = "COUNT",
          .help = "what to count: cores (default), ranks, nodes, name (the number in the trials' names), a "
                  "metadata key, or a timing table's column"},
@@ -31,12 +32,17 @@ static GPtrArray *input_words(const PmArguments *arguments)
     return words;
 }
 
-PmDiagnosis *pm_call_new_diagnosis(const PmCall *call, PmRequest *request)
+PmDiagnosis *pm_call_new_diagnosis(const PmCall *call, PmRequest *request, GError **error)
 {
+    if (pm_option_given(call->arguments, "weak") && pm_option_given(call->arguments, "strong")) {
+        pm_fail_usage(error, "--weak and --strong contradict each other; give one");
+        return NULL;
+    }
     g_autoptr(GPtrArray) words = input_words(call->arguments);
     PmDiagnosisOptions options = {.options = words,
                                   .selection = call->selection,
                                   .weak = pm_option_given(call->arguments, "weak"),
+                                  .strong = pm_option_given(call->arguments, "strong"),
                                   .by = pm_option_text(call->arguments, "by"),
                                   .series_keys = pm_option_all(call->arguments, "series"),
                                   .inputs = call->arguments->inputs};

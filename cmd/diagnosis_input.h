@@ -4,8 +4,8 @@
 #include "cmd/call.h"
 #include "mining/rules/diagnosis.h"
 
-/* --weak, --by and --series. */
+/* --weak, --strong, --by and --series. */
 extern const PmOptionGroup pm_study_options;
 
 /* The command must offer pm_study_options. Widens the request, with which it then visits its inputs. */
-PmDiagnosis *pm_call_new_diagnosis(const PmCall *call, PmRequest *request);
+PmDiagnosis *pm_call_new_diagnosis(const PmCall *call, PmRequest *request, GError **error);

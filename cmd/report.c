@@ -91,7 +91,9 @@ static bool report_run(PmCall *call, GError **error)
         return false;
     PmRequest request = pm_call_request(call, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
     request.thread_facts = true;
-    g_autoptr(PmDiagnosis) diagnosis = pm_call_new_diagnosis(call, &request);
+    g_autoptr(PmDiagnosis) diagnosis = pm_call_new_diagnosis(call, &request, error);
+    if (!diagnosis)
+        return false;
     Reading reading = {call->arguments, pm_call_start_listing(call, true), diagnosis, NULL};
     bool was_read = pm_call_visit(call, &request, read_trial, &reading, error);
     g_autoptr(PmTrial) focus = reading.focus;

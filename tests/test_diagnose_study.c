@@ -211,6 +211,18 @@ static void test_advice_on_the_limit(void)
     }
 }
 
+/* solve falls as 1/ranks, and setup loses 400 s less an eighth. */
+static void test_strong_despite_flat_times(void)
+{
+    write_study("setup", (const double[]){400, 400, 400, 400}, false);
+    g_autoptr(Run) found = diagnose("study");
+    assert_near(number(found, expect_finding(found, "serial", "critical", "setup"), "seconds"), 350, 1e-9);
+    write_file("flat.csv", "ranks,time\n1,10\n2,10\n4,10\n");
+    expect_rules("lost_efficiency|scaling_limit", "flat.csv --strong");
+    assert_refused(2, "give one", "perfmine diagnose flat.csv --strong --weak");
+    assert_refused(2, "give one", "perfmine report flat.csv --strong --weak");
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -228,5 +240,6 @@ int main(int argc, char **argv)
     g_test_add_func("/diagnose/same-everywhere", test_same_everywhere);
     g_test_add_func("/diagnose/output", test_output);
     g_test_add_func("/diagnose/advice-on-the-limit", test_advice_on_the_limit);
+    g_test_add_func("/diagnose/strong-despite-flat-times", test_strong_despite_flat_times);
     return test_finish();
 }

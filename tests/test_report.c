@@ -167,6 +167,8 @@ static void test_chapters_follow_a_weak_diagnosis(void)
     g_autofree char *page = checked_page("weak.csv", "findings speedup efficiency model trials");
     assert_contains(page, "the efficiency is <b>80%</b>");
     assert_contains(page, "perfmine model weak.csv --weak");
+    g_autofree char *strong = checked_page("weak.csv --strong", "findings speedup efficiency model trials");
+    assert_contains(strong, "the efficiency is <b>20%</b>");
 }
 
 static void test_store_and_workers(void)

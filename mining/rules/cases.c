@@ -16,6 +16,10 @@ enum {
 #define UNDIVIDED 0.8
 #define WIDE_SPAN 4
 
+/* An event with this part of the baseline, and within this factor of ideal strong scaling, was divided. */
+#define LARGE_EVENT 0.1
+#define NEAR_IDEAL 1.5
+
 static int by_time(const void *a, const void *b)
 {
     double left = (*(PmRun *const *)a)->time, right = (*(PmRun *const *)b)->time;
@@ -136,6 +140,33 @@ static const char *why_undivided(const PmCase *subject)
                                                 pm_case_count(subject, last));
 }
 
+/* By its maximum, since the mean of what one rank does alone falls in a weak study too. */
+static bool divides_an_event(const PmCase *subject, double span)
+{
+    for (size_t e = 0; span > NEAR_IDEAL && e < subject->baseline->n_accounts; e++) {
+        const PmAccount *first = &subject->baseline->accounts[e];
+        if (first->use != PM_USE_WORK || first->mean < LARGE_EVENT * subject->baseline->time)
+            continue;
+        const PmAccount *last = pm_ledger_account(subject->ledger, first->name);
+        if (last && last->max > 0 && last->max * span <= NEAR_IDEAL * first->max)
+            return true;
+    }
+    return false;
+}
+
+static void guess_weak(PmCase *subject, const char *by)
+{
+    double span = pm_case_last(subject)->count / subject->series->baseline->count;
+    bool divided = divides_an_event(subject, span);
+    subject->why_weak = why_weak(subject, by);
+    subject->only_guessed = !subject->why_weak;
+    if (subject->only_guessed && !divided)
+        subject->why_weak = why_undivided(subject);
+    /* The size may be that of a rank's own part, or of the process grid. */
+    subject->weak =
+        subject->why_weak && !divided && work_of(subject->ledger) * sqrt(span) > work_of(subject->baseline);
+}
+
 /* Returns whether any is a history. */
 static bool open_cases(PmCases *cases, const PmDiagnosisOptions *options)
 {
@@ -150,13 +181,8 @@ static bool open_cases(PmCases *cases, const PmDiagnosisOptions *options)
             any_history = true;
         } else if (subject.series->points->len > 1) {
             subject.baseline = pm_case_ledger(&subject, subject.series->baseline);
-            subject.why_weak = options->weak ? NULL : why_weak(&subject, options->by);
-            subject.only_guessed = !options->weak && !subject.why_weak;
-            subject.why_weak = subject.only_guessed ? why_undivided(&subject) : subject.why_weak;
-            /* The size may be that of a rank's own part, or of the process grid. */
-            double span = pm_case_last(&subject)->count / subject.series->baseline->count;
-            subject.weak |=
-                subject.why_weak && work_of(subject.ledger) * sqrt(span) > work_of(subject.baseline);
+            if (!options->weak && !options->strong)
+                guess_weak(&subject, options->by);
         }
         g_array_append_val(cases->list, subject);
     }

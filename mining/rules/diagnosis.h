@@ -15,7 +15,7 @@ typedef enum {
 /* All is borrowed until the diagnosis is freed. */
 typedef struct {
     PmSelection *selection;
-    bool weak;
+    bool weak, strong;            /* with neither, the runs decide */
     const char *by;               /* as for pm_runs_count; may be NULL */
     const GPtrArray *series_keys; /* may be NULL */
     const GPtrArray *inputs;      /* as typed, for the commands that findings carry */

@@ -146,6 +146,8 @@ static char *command_line(const PmCases *cases, const Entry *entry, size_t runs,
         add_option(line, "--series", cases->keys->pdata[k]);
     if (scales && entry->subject && entry->subject->weak)
         g_string_append(line, " --weak");
+    if (options->strong && strcmp(name, "diagnose") == 0)
+        g_string_append(line, " --strong");
     return g_string_free(g_string_append(line, own), false);
 }
 

@@ -83,7 +83,7 @@ void pm_rule_weak_scaling(const PmCase *subject)
         subject->ledger, NULL,
         subject->weak
             ? "If the problem grows with the count, add --weak, here and in other commands. If it does not, "
-              "more cores hardly pay, and the losses are larger than those listed."
+              "add --strong: more cores then hardly pay, and the losses are larger than those listed."
             : "If the problem grows with the count, add --weak.",
         "efficiency");
     finding->severity = subject->only_guessed ? PM_WARNING : PM_NOTE;
