@@ -336,6 +336,22 @@ static void test_io_guessed_from_a_name(void)
                 1e-9);
 }
 
+/* The worker's 2 s are 1 s of the mean thread, and the main thread's 4 s are 1 s over the mean. The I/O has a
+ * mean of 2 s, and the mean rank waits 1 s for it. */
+static void test_evidence_adds_up(void)
+{
+    write_file("late.csv",
+               "rank,thread,event,exclusive,group\n0,0,.TAU application,4,\n0,1,.TAU application,2,\n"
+               "0,0,loop,6,OpenMP\n0,1,loop,6,OpenMP\n");
+    g_autoptr(Run) idle = diagnose("late.csv");
+    expect_numbers(idle, "seconds", 2);
+    assert_contains(cell(idle, 0, "evidence"),
+                    "that is 1 s, and the slowest thread stays outside them another 1 s");
+    write_trial("waited", "", "solve|H5Dwrite|MPI_Barrier()", 2, (const double[]){7, 3, 0, 7, 1, 2});
+    g_autoptr(Run) io = diagnose("waited");
+    assert_contains(cell(io, 0, "evidence"), "In all that is 3 s, or 30% of the run.");
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -358,5 +374,6 @@ int main(int argc, char **argv)
     g_test_add_func("/diagnose/random-runs", test_random_runs);
     g_test_add_func("/diagnose/small-delays-share-a-finding", test_small_delays_share_a_finding);
     g_test_add_func("/diagnose/io-guessed-from-a-name", test_io_guessed_from_a_name);
+    g_test_add_func("/diagnose/evidence-adds-up", test_evidence_adds_up);
     return test_finish();
 }

@@ -46,7 +46,11 @@ void pm_rule_io(PmScene *scene)
     pm_say(finding, ".%s",
            calls > 0 ? pm_phrase(" It moves %s, %s a request.", pm_bytes(bytes), pm_bytes(bytes / calls))
                      : "");
+    double without_delays = finding->won;
     pm_claim_delays(scene, finding, marked, false);
+    if (finding->won > without_delays)
+        pm_say(finding, " In all that is %s, or %s of the run.", pm_amount(ledger, finding->won),
+               pm_percent(finding->won / ledger->time));
 }
 
 static bool is_found_serial(const PmLedger *ledger, const PmAccount *account)

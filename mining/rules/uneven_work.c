@@ -101,6 +101,12 @@ static void find_idle_workers(PmScene *scene)
                 "matrix --top 5");
     pm_say(finding, "The OpenMP workers are idle outside parallel regions for %s each, of a run of %s.",
            pm_amount(ledger, idle / workers), pm_amount(ledger, ledger->time));
+    pm_say(finding, " Spread over all %zu threads, that is %s", scene->threads,
+           pm_amount(ledger, idle / (double)scene->threads));
+    if (root->left - root->mean > 0.001 * lost)
+        pm_say(finding, ", and the slowest thread stays outside them another %s longer than the mean one",
+               pm_amount(ledger, root->left - root->mean));
+    pm_say(finding, ".");
     pm_claim(ledger, finding, root, lost);
 }
 
