@@ -1,5 +1,6 @@
 /* The rules for one run, on synthetic profiles. Each has a case that fires and one just short of it, and the
  * seconds are worked out by hand in the comments. */
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_rng.h>
 #include <string.h>
 
@@ -352,6 +353,29 @@ static void test_evidence_adds_up(void)
     assert_contains(cell(io, 0, "evidence"), "In all that is 3 s, or 30% of the run.");
 }
 
+/* 64 ranks take the quantiles of a normal distribution around 60 s, with a deviation of 3 s. The largest
+ * is 2.42 deviations out, so the mean rank waits 7.25 s. */
+static void expect_scatter(size_t stride, double rest, const char *severity, const char *evidence)
+{
+    double seconds[64][3];
+    for (size_t rank = 0; rank < 64; rank++) {
+        double noise = gsl_cdf_gaussian_Pinv(((double)(rank * stride % 64) + 0.5) / 64, 3);
+        seconds[rank][0] = 60 + noise;
+        seconds[rank][1] = rest;
+        seconds[rank][2] = 7.3 - noise;
+    }
+    write_trial("scatter", "", "a|b|MPI_Barrier()", 64, (const double *)seconds);
+    g_autoptr(Run) found = diagnose("scatter");
+    assert_contains(cell(found, expect_finding(found, "imbalance", severity, "a"), "evidence"), evidence);
+}
+
+static void test_jitter(void)
+{
+    expect_scatter(19, 30, "note", "may be jitter");
+    expect_scatter(19, 1, "warning", "may be jitter");
+    expect_scatter(1, 30, "warning", "on rank 63");
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -375,5 +399,6 @@ int main(int argc, char **argv)
     g_test_add_func("/diagnose/small-delays-share-a-finding", test_small_delays_share_a_finding);
     g_test_add_func("/diagnose/io-guessed-from-a-name", test_io_guessed_from_a_name);
     g_test_add_func("/diagnose/evidence-adds-up", test_evidence_adds_up);
+    g_test_add_func("/diagnose/jitter", test_jitter);
     return test_finish();
 }

@@ -1,4 +1,6 @@
 /* Work that one thread does alone, or that some do more of. */
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -9,6 +11,15 @@
 #define UNEVEN 1.1       /* maximum over mean */
 #define IDLE_WORKERS 0.1 /* of the run */
 #define UNTRACED 0.1     /* of the run, for statistics that show no wait */
+
+enum {
+    FEWEST_FOR_JITTER = 16 /* threads */
+};
+
+#define MOST_JITTER 0.1  /* standard deviation over median */
+#define CHANCE 0.01      /* that normal scatter gives a higher maximum */
+#define PATTERN 0.5      /* correlation of neighbouring threads */
+#define LARGE_JITTER 0.1 /* of the run */
 
 static double thread_count(const PmScene *scene)
 {
@@ -132,11 +143,49 @@ static bool is_uneven(const PmScene *scene, size_t e)
     return value.max >= UNEVEN * value.mean && !is_serial(scene, e);
 }
 
+/* The threads' relative scatter if it is small, has no pattern and explains the maximum; else 0. */
+static double jitter_of(const PmScene *scene, size_t e)
+{
+    if (!scene->roles)
+        return 0;
+    g_autofree double *values = pm_scene_column(scene, e);
+    double max = scene->ledger->accounts[e].max;
+    size_t count = 0;
+    for (size_t t = 0; t < scene->trial->threads->len; t++)
+        if (pm_scene_counts(scene, t) &&
+            (scene->ledger->rank_roles <= 1 || pm_scene_role(scene, scene->roles->labels[t])[e].max == max))
+            values[count++] = values[t];
+    if (count < FEWEST_FOR_JITTER || fabs(gsl_stats_lag1_autocorrelation(values, 1, count)) > PATTERN)
+        return 0;
+    g_autofree double *work = g_new(double, count);
+    double deviation = gsl_stats_mad(values, 1, count, work), median = gsl_stats_median(values, 1, count);
+    bool explained = max <= median + deviation * gsl_cdf_ugaussian_Qinv(CHANCE / (double)count);
+    return explained && deviation < MOST_JITTER * median ? deviation / median : 0;
+}
+
+static PmFinding *describe_jitter(const PmScene *scene, const PmAccount *account, PmRoleValue value,
+                                  double jitter)
+{
+    PmFinding *finding = find_uneven(scene, account,
+                                     "Repeat the run. If other ranks are then the slowest, pin the ranks and "
+                                     "synchronise less often; if the same are, divide the work more evenly.");
+    finding->ceiling = PM_NOTE;
+    pm_say(finding,
+           "%s takes up to %s, against a mean of %s. That may be jitter: a normal scatter of %s over this "
+           "many threads gives such a maximum.",
+           pm_short(account->name), pm_amount(scene->ledger, value.max), pm_amount(scene->ledger, value.mean),
+           pm_percent(jitter));
+    return finding;
+}
+
 static PmFinding *describe_uneven(const PmScene *scene, size_t e)
 {
     const PmLedger *ledger = scene->ledger;
     const PmAccount *account = &ledger->accounts[e];
     PmRoleValue value = spread_of(scene, e);
+    double jitter = jitter_of(scene, e);
+    if (jitter > 0)
+        return describe_jitter(scene, account, value, jitter);
     bool untimed = pm_word_index(account->routine, ".tau application|main|taupreload_main|.application") >= 0;
     PmFinding *finding =
         find_uneven(scene, account,
@@ -160,7 +209,13 @@ void pm_rule_imbalance(PmScene *scene)
                     is_uneven(scene, e);
         untraced[e] = open ? account->max - account->mean : 0;
     }
+    size_t earlier = ledger->findings->len;
     pm_report_delays(scene, is_uneven, describe_uneven);
+    for (size_t i = earlier; i < ledger->findings->len; i++) {
+        PmFinding *finding = ledger->findings->pdata[i];
+        if (finding->won >= LARGE_JITTER * ledger->time)
+            finding->ceiling = PM_CRITICAL;
+    }
     size_t lead = pm_ledger_largest(ledger, untraced);
     if (!scene->roles && untraced[lead] >= UNTRACED * ledger->time)
         pm_say(describe_uneven(scene, lead),
