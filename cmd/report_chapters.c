@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cmd/report_sentences.h"
+#include "core/condition.h"
 #include "core/notes.h"
 #include "core/progress.h"
 #include "core/text.h"
@@ -168,8 +169,7 @@ static void single_out_focus(GPtrArray *words, const PmReport *report)
                 g_ptr_array_remove_index_fast(alike, i);
         if (!value || alike->len == before)
             continue;
-        /* A space keeps the start of the value out of the operator. */
-        g_autofree char *condition = g_strconcat(keys[k], strchr("<=>", *value) ? "= " : "=", value, NULL);
+        g_autofree char *condition = pm_condition_equal(keys[k], value);
         add_option(words, "where", condition);
     }
 }

@@ -39,6 +39,12 @@ void pm_condition_free(PmCondition *condition)
     g_free(condition);
 }
 
+char *pm_condition_equal(const char *key, const char *value)
+{
+    /* A space keeps the start of the value out of the operator. */
+    return g_strconcat(key, strchr("<=>", *value) ? "= " : "=", value, NULL);
+}
+
 bool pm_condition_holds(const PmCondition *condition, const PmMetadata *metadata)
 {
     const char *value = pm_metadata_get(metadata, condition->key);

@@ -376,6 +376,14 @@ static void test_jitter(void)
     expect_scatter(1, 30, "warning", "on rank 63");
 }
 
+static void test_trial_named_like_an_operator(void)
+{
+    write_lagging("odd/<b>", "setup", 0, 1);
+    write_even_trial("odd/a", "", 2, 20);
+    g_autoptr(Run) found = diagnose("odd");
+    expect_column("trial", "<b>", "%s", cell(found, row_where(found, "event", "setup"), "command"));
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -400,5 +408,6 @@ int main(int argc, char **argv)
     g_test_add_func("/diagnose/io-guessed-from-a-name", test_io_guessed_from_a_name);
     g_test_add_func("/diagnose/evidence-adds-up", test_evidence_adds_up);
     g_test_add_func("/diagnose/jitter", test_jitter);
+    g_test_add_func("/diagnose/trial-named-like-an-operator", test_trial_named_like_an_operator);
     return test_finish();
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/condition.h"
 #include "core/text.h"
 #include "mining/rules/rules.h"
 
@@ -132,8 +133,9 @@ static char *command_line(const PmCases *cases, const Entry *entry, size_t runs,
     }
     for (size_t i = 0; options->options && i < options->options->len; i++)
         g_string_append_printf(line, " %s", pm_shell_word(options->options->pdata[i]));
+    g_autofree char *this_trial = pm_condition_equal("trial", entry->ledger->run->name);
     if (runs > 1 && !compares && (strcmp(name, "info") != 0 || entry->of_every_run))
-        add_option(line, "--where", pm_phrase("trial=%s", entry->ledger->run->name));
+        add_option(line, "--where", this_trial);
     if (pm_word_index(name, "counters|overhead") < 0 && !strstr(own, " --metric "))
         add_option(line, "--metric", selection->metric);
     for (size_t i = 0; pm_word_index(name, "counters|info") < 0 && i < selection->excluded->len; i++)
