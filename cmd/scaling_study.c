@@ -120,7 +120,8 @@ PmScalingStudy *pm_call_open_runs(PmCall *call, PmEventUse events, GError **erro
     request.totals_suffice = events == PM_EVENTS_UNUSED && pm_selection_keeps_totals(call->selection);
     g_autoptr(PmScalingStudy) study = g_new(PmScalingStudy, 1);
     const GPtrArray *lent = call->loan.runs;
-    *study = (PmScalingStudy){.runs = lent ? pm_runs_borrow(lent) : pm_runs_new(), .baseline_runs = pm_runs_new()};
+    *study =
+        (PmScalingStudy){.runs = lent ? pm_runs_borrow(lent) : pm_runs_new(), .baseline_runs = pm_runs_new()};
     Collection collection = {study->runs, call->selection, events};
     if ((!lent && !pm_call_visit(call, &request, collect_run, &collection, error)) ||
         !pm_runs_count(study->runs, by, error) ||

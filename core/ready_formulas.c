@@ -73,9 +73,8 @@ const char *pm_ready_formula(const PmTrial *trial, const char *name, GError **er
         return ready[nearest].definition;
     g_autoptr(GPtrArray) missing = find_missing(trial, ready[nearest].definition, setting);
     g_autofree char *list = pm_join_some(missing, missing->len);
-    bool is_tau = !trial->format || g_str_has_prefix(trial->format, "tau");
-    pm_fail(error, "%s: has no %s for %s, which is %s; record %s%s", trial->origin, list, ready[nearest].name,
-            ready[nearest].definition, is_tau ? "with TAU_METRICS=" : "them (Score-P: SCOREP_METRIC_PAPI)",
-            is_tau ? setting->str : "");
+    pm_fail(error,
+            "%s: has no %s for %s, which is %s; record with TAU_METRICS=%s, or Score-P's SCOREP_METRIC_PAPI",
+            trial->origin, list, ready[nearest].name, ready[nearest].definition, setting->str);
     return NULL;
 }

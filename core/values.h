@@ -105,7 +105,6 @@ void pm_cell_set_grow(PmCellSet *set, uint32_t event);
 
 static inline bool pm_cell_set_has(const PmCellSet *set, uint32_t event)
 {
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no event is below an empty set's 0 */
     return event < set->n_positions && set->position[event] < set->count &&
            set->events[set->position[event]] == event;
 }
@@ -115,6 +114,7 @@ static inline void pm_cell_set_put(PmCellSet *set, uint32_t event, double exclus
                                    double calls, double child_calls)
 {
     if (pm_cell_set_has(set, event)) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): deep in calls, it skips the test above */
         double *sum = set->cells[set->position[event]].field;
         sum[PM_EXCLUSIVE] += exclusive;
         sum[PM_INCLUSIVE] += inclusive;
