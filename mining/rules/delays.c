@@ -69,10 +69,10 @@ static void trace_slowest_thread(const Tracing *tracing)
     const PmScene *scene = tracing->scene;
     PmLedger *ledger = scene->ledger;
     PmShare share = scene->trial->share;
-    g_autofree double *times = pm_share_join(
-        share,
-        memcpy(g_new(double, share.count + 1), scene->view->thread_times, share.count * sizeof(double)),
-        sizeof(double));
+    double *own = g_new(double, share.count + 1);
+    for (size_t t = 0; t < share.count; t++)
+        own[t] = scene->view->thread_times[t];
+    g_autofree double *times = pm_share_join(share, own, sizeof *own);
     size_t slowest = SIZE_MAX;
     for (size_t t = 0; t < share.total; t++)
         if (pm_scene_counts(scene, t) && (slowest == SIZE_MAX || times[t] > times[slowest]))
