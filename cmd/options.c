@@ -77,8 +77,8 @@ bool pm_option_awaits_value(const char *word, const PmOptionGroup *const *groups
     for (; *groups; groups++) {
         for (const PmOption *option = (*groups)->options; option->name; option++) {
             const char letter[] = {'-', option->letter, '\0'};
-            if (g_str_has_prefix(word, "--") ? strcmp(word + 2, option->name) == 0
-                                             : option->letter && strcmp(word, letter) == 0)
+            g_autofree char *spelled_out = g_strconcat("--", option->name, NULL);
+            if (strcmp(word, spelled_out) == 0 || (option->letter && strcmp(word, letter) == 0))
                 return option->value != NULL;
         }
     }
