@@ -25,18 +25,6 @@ static bool diagnose_run(PmCall *call, GError **error)
     return true;
 }
 
-static const PmOptionGroup selection_options = {
-    "Selection",
-    (const PmOption[]){
-        {"metric", 'm', "NAME",
-         .help = "a metric, or a timing table's time column (default: wall-clock time)"},
-        {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
-        {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
-        {"threads", .value = "LIST", .help = "keep these threads of each rank"},
-        {0},
-    },
-};
-
 const PmCommand pm_command_diagnose = {
     .name = "diagnose",
     .summary = "say what to fix first, and how many seconds it could win",
@@ -48,8 +36,9 @@ const PmCommand pm_command_diagnose = {
     .examples = "  perfmine diagnose data/scaling --plot findings.svg\n"
                 "  perfmine diagnose data/scaling/p64 --exclude MPI_Finalize\n"
                 "  perfmine diagnose data/history\n",
-    .groups = (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options, &selection_options,
-                                             &pm_output_options, &pm_general_options, NULL},
+    .groups =
+        (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options, &pm_study_selection_options,
+                                       &pm_output_options, &pm_general_options, NULL},
     .tables =
         (const PmTableKind[]){
             {"findings", "each cause with its severity, seconds, evidence, advice and command",

@@ -2,6 +2,18 @@
 
 #include "core/text.h"
 
+const PmOptionGroup pm_study_selection_options = {
+    "Selection",
+    (const PmOption[]){
+        {"metric", 'm', "NAME",
+         .help = "a metric, or a timing table's time column (default: wall-clock time)"},
+        {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
+        {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
+        {"threads", .value = "LIST", .help = "keep these threads of each rank"},
+        {0},
+    },
+};
+
 const PmOptionGroup pm_study_options = {
     "Study",
     (const PmOption[]){

@@ -110,19 +110,6 @@ static bool report_run(PmCall *call, GError **error)
     return pm_peers_agree(pm_peer_index() > 0 || pm_report_write(&report, path, error), error);
 }
 
-/* Those that every chapter can follow. */
-static const PmOptionGroup selection_options = {
-    "Selection",
-    (const PmOption[]){
-        {"metric", 'm', "NAME",
-         .help = "a metric, or a timing table's time column (default: wall-clock time)"},
-        {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
-        {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
-        {"threads", .value = "LIST", .help = "keep these threads of each rank"},
-        {0},
-    },
-};
-
 const PmCommand pm_command_report = {
     .name = "report",
     .summary = "write one web page with the findings and every chart that applies",
@@ -142,7 +129,7 @@ const PmCommand pm_command_report = {
             {"decimal-comma", .help = "; between cells and , in numbers, in the CSV files"},
             {0},
         },
-    .groups = (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options, &selection_options,
-                                             &pm_general_options, NULL},
+    .groups = (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options,
+                                             &pm_study_selection_options, &pm_general_options, NULL},
     .run = report_run,
 };
