@@ -156,11 +156,6 @@ PmFeatures *pm_features_of_metrics_in_place(PmMatrix *values, const GArray *ends
     return scale_into(values, values, ends, scale);
 }
 
-PmFeatures *pm_features_in_place(PmMatrix *values, PmScale scale)
-{
-    return scale_into(values, values, NULL, scale);
-}
-
 void pm_features_free(PmFeatures *features)
 {
     pm_matrix_free(features->matrix);

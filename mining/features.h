@@ -27,8 +27,7 @@ PmFeatures *pm_features_new(const PmMatrix *values, PmScale scale, GError **erro
  * last; NULL is one metric. Each is scaled by itself and freed of its unit. */
 PmFeatures *pm_features_of_metrics(const PmMatrix *values, const GArray *ends, PmScale scale, GError **error);
 
-/* These do the same in the memory of `values`, which they take over. */
-PmFeatures *pm_features_in_place(PmMatrix *values, PmScale scale);
+/* The same in the memory of `values`, which it takes over. */
 PmFeatures *pm_features_of_metrics_in_place(PmMatrix *values, const GArray *ends, PmScale scale);
 
 void pm_features_free(PmFeatures *features);

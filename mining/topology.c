@@ -5,6 +5,7 @@
 #include "core/names.h"
 #include "core/notes.h"
 #include "core/text.h"
+#include "stats/columns.h"
 #include "stats/summary.h"
 
 enum {
@@ -107,14 +108,6 @@ PmTopology *pm_topology_near_square(const PmView *view)
     return lay_out(view->trial, sizes, numbering);
 }
 
-static double *gather_column(const PmMatrix *matrix, size_t column)
-{
-    double *held = g_new(double, matrix->rows.count + 1);
-    for (size_t row = 0; row < matrix->rows.count; row++)
-        held[row] = pm_matrix_row(matrix, row)[column];
-    return pm_share_join(matrix->rows, held, sizeof *held);
-}
-
 PmTable *pm_topology_table(const PmTopology *topology, const PmView *view, const PmClustering *clustering,
                            const PmMatrix *values, size_t event)
 {
@@ -124,7 +117,7 @@ PmTable *pm_topology_table(const PmTopology *topology, const PmView *view, const
     table->plot_data = pm_table_new("sizes");
     pm_table_columns(table->plot_data, PM_NUMBER, "size");
     pm_table_numbers(table->plot_data, topology->sizes, PM_AXES);
-    g_autofree double *of_event = event == SIZE_MAX ? NULL : gather_column(values, event);
+    g_autofree double *of_event = event == SIZE_MAX ? NULL : pm_matrix_whole_column(values, event);
     if (of_event) {
         g_auto(GStrv) names = pm_names_shorten(&view->events[event].name, 1, NAME_WIDTH);
         pm_table_columns(table, PM_NUMBER, "value");
