@@ -4,6 +4,7 @@ project(perfmine VERSION 0.1.0 LANGUAGES C)
 option(PERFMINE_MPI "Build perfmine-mpi too, if MPI is found" ON)
 option(PERFMINE_OTF2 "Read OTF2 traces, if libotf2 is found" ON)
 option(PERFMINE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(PERFMINE_FUZZ "Instrument for libFuzzer; needs clang" OFF)
 option(PERFMINE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -46,6 +47,9 @@ if(PERFMINE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(PERFMINE_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # Every file of these folders is built, so a new format or command needs no line here.

@@ -23,3 +23,13 @@ foreach(source ${test_sources})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endforeach()
+
+# Compiled in every build, so that it is checked like the rest.
+add_library(fuzz_entry OBJECT fuzz/entry.c)
+target_link_libraries(fuzz_entry PUBLIC test_support)
+if(PERFMINE_FUZZ)
+    add_executable(fuzz)
+    target_link_libraries(fuzz PRIVATE fuzz_entry perfmine_alone)
+    target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

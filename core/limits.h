@@ -1,0 +1,12 @@
+/* The most that an input may bring; docs/limits.md states them. Each is far above what real runs have, and
+ * turns a damaged count or a crafted file into a quick refusal. */
+#pragma once
+
+enum {
+    PM_MOST_THREADS = 1 << 24, /* of a trial */
+    PM_MOST_EVENTS = 1 << 23,  /* of a trial, with its call paths */
+    PM_MOST_METRICS = 1 << 12,
+    PM_DEEPEST_NESTING = 10000,   /* of calls, regions and XML elements */
+    PM_LONGEST_LINE = 64 << 20,   /* in bytes; also of a CSV row, an XML text or a binary record */
+    PM_MOST_NAME_BYTES = 1 << 30, /* of all the events of a trial */
+};
