@@ -1,10 +1,12 @@
 #include <gsl/gsl_errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "cmd/blas_threads.h"
 #include "cmd/help.h"
 #include "cmd/output.h"
+#include "cmd/shortage.h"
 #include "cmd/terminal.h"
 #include "core/peers.h"
 #include "core/text.h"
@@ -76,7 +78,10 @@ static bool dispatch(int argc, char **argv, int *status, GError **error)
 
 int main(int argc, char **argv)
 {
+    pm_catch_shortage();
     pm_confine_blas();
+    signal(SIGPIPE, SIG_DFL); /* a closed pipe ends it quietly, even if the caller ignores that */
+    signal(SIGXFSZ, SIG_IGN); /* a size limit fails the write, which is reported */
     gsl_set_error_handler_off();
     pm_peers_start();
     g_autoptr(GError) error = NULL;

@@ -75,14 +75,14 @@ static void end_by_signal(int number)
 
 PmStaging *pm_staging_new(const GPtrArray *inputs)
 {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    static const int fatal[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2};
     for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++) {
         struct sigaction current;
         if (sigaction(fatal[i], NULL, &current) == 0 && current.sa_handler == SIG_DFL)
             sigaction(fatal[i],
                       &(struct sigaction){.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND}, NULL);
     }
-    signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, which is reported */
+    at_quick_exit(remove_temporaries);
     PmStaging *staging = g_new0(PmStaging, 1);
     staging->inputs = inputs;
     return staging;
@@ -108,11 +108,15 @@ void pm_staging_free(PmStaging *staging)
     g_free(staging);
 }
 
+/* The path may lead into a tar file, which is then the input. */
 static bool is_same_file(const char *path, const struct stat *file)
 {
+    g_autofree char *start = g_strdup(strcmp(path, "-") == 0 ? "/dev/stdin" : path);
     struct stat other;
-    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &other) : stat(path, &other)) == 0 &&
-           other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    for (char *slash; stat(start, &other) != 0; *slash = '\0')
+        if (errno != ENOTDIR || !(slash = strrchr(start, '/')))
+            return false;
+    return other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
 static bool is_input(const PmStaging *staging, const char *target, const struct stat *file)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/pattern.h"
 #include "core/text.h"
 
 PmCondition *pm_condition_parse(const char *text, GError **error)
@@ -52,7 +53,7 @@ bool pm_condition_holds(const PmCondition *condition, const PmMetadata *metadata
     if (!value)
         return negated;
     if (condition->pattern)
-        return g_regex_match(condition->pattern, value, 0, NULL);
+        return pm_regex_matches(condition->pattern, value);
 
     double have, want;
     bool numeric = pm_text_to_number(value, &have) && pm_text_to_number(condition->value, &want);

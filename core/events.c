@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/limits.h"
 #include "core/names.h"
 #include "core/text.h"
 
@@ -27,12 +28,9 @@ void pm_events_free(PmEvents *events)
 
 static char *clean_name(const char *name, bool *throttled)
 {
-    const size_t mark_length = strlen(PM_THROTTLED_MARK);
-    char *cleaned = g_strdup(name);
-    *throttled = false;
-    for (char *at = cleaned; (at = strstr(at, PM_THROTTLED_MARK)); *throttled = true)
-        memmove(at, at + mark_length, strlen(at + mark_length) + 1);
-    return pm_squeeze_spaces(cleaned);
+    *throttled = strstr(name, PM_THROTTLED_MARK) != NULL;
+    g_auto(GStrv) parts = *throttled ? g_strsplit(name, PM_THROTTLED_MARK, -1) : NULL;
+    return pm_squeeze_spaces(parts ? g_strjoinv("", parts) : g_strdup(name));
 }
 
 static bool repeats_other_rows(const char *leaf)
@@ -81,10 +79,16 @@ static const char *unite_groups(const char *known, const char *more)
 
 uint32_t pm_events_add(PmEvents *events, PmEvent event)
 {
+    events->name_bytes += strlen(event.name);
     event.name = g_string_chunk_insert(events->names, event.name);
     g_array_append_val(events->list, event);
     g_hash_table_insert(events->by_name, (void *)event.name, GUINT_TO_POINTER(events->list->len));
     return events->list->len - 1;
+}
+
+bool pm_events_exceed_limits(const PmEvents *events)
+{
+    return pm_events_count(events) > PM_MOST_EVENTS || events->name_bytes > PM_MOST_NAME_BYTES;
 }
 
 uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups)
@@ -98,6 +102,8 @@ uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups
     if (!(events->kinds_wanted & kind))
         return PM_NO_EVENT;
     uint32_t number = pm_events_find(events, cleaned);
+    if (number == PM_NO_EVENT && pm_events_exceed_limits(events))
+        return PM_NO_EVENT;
     if (number == PM_NO_EVENT)
         number = pm_events_add(events, (PmEvent){.name = cleaned, .groups = "", .kind = kind});
     PmEvent *event = pm_events_at(events, number);

@@ -38,18 +38,23 @@ typedef struct {
     bool all_flat; /* the input has a single level, whatever its names look like */
     GHashTable *by_name;
     GStringChunk *names;
+    size_t name_bytes;
     GMutex lock;
 } PmEvents;
 
 PmEvents *pm_events_new(unsigned kinds_wanted);
 void pm_events_free(PmEvents *events);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmEvents, pm_events_free)
 
-/* The number of the event with this name, once cleaned, or PM_NO_EVENT if its kind is not wanted.
+/* The number of the event with this name, once cleaned, or PM_NO_EVENT if its kind is not wanted, or
+ * if it is new and the events are past their limits, for which pm_trial_finish then fails.
  * `groups` are joined by '|' and add to those it has. Workers may call this at the same time. */
 uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups);
 
 /* Adds an event that is clean and classified already, and returns its number. */
 uint32_t pm_events_add(PmEvents *events, PmEvent event);
+
+bool pm_events_exceed_limits(const PmEvents *events);
 
 /* Safe while other workers add events. */
 const char *pm_events_name(PmEvents *events, uint32_t number);

@@ -4,7 +4,7 @@
 
 enum {
     PM_MOST_THREADS = 1 << 24, /* of a trial */
-    PM_MOST_EVENTS = 1 << 23,  /* of a trial, with its call paths */
+    PM_MOST_EVENTS = 1 << 22,  /* of a trial, with its call paths */
     PM_MOST_METRICS = 1 << 12,
     PM_DEEPEST_NESTING = 10000,   /* of calls, regions and XML elements */
     PM_LONGEST_LINE = 64 << 20,   /* in bytes; also of a CSV row, an XML text or a binary record */

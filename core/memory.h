@@ -1,4 +1,4 @@
-/* Large blocks of memory. */
+/* Large blocks of memory, and the lack of them. */
 #pragma once
 
 #include <stddef.h>
@@ -11,3 +11,9 @@ void pm_prefer_large_pages(void *memory, size_t bytes);
 
 /* Gives freed memory back to the system, so that it no longer counts towards the process's. */
 void pm_return_freed_memory(void);
+
+/* What `ulimit -v` and `ulimit -d` allow, in bytes, or SIZE_MAX. */
+size_t pm_memory_limit(void);
+
+/* Says so and ends the program through quick_exit. For any thread, and for a signal handler. */
+_Noreturn void pm_out_of_memory(void);

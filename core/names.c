@@ -85,13 +85,14 @@ char *pm_name_routine(const char *name)
 static void drop_template_arguments(char *name)
 {
     char *out = name;
+    const char *last_close = strrchr(name, '>');
     int depth = 0;
     for (const char *at = name; *at; at++) {
         if (*at == '>' && depth > 0)
             depth--;
         if (depth == 0)
             *out++ = *at;
-        if (*at == '<' && strchr(at, '>'))
+        if (*at == '<' && last_close && at < last_close)
             depth++;
     }
     *out = '\0';

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <omp.h>
 
+#include "core/memory.h"
 #include "core/peers.h"
 
 enum {
@@ -14,9 +15,13 @@ enum {
 
 static int workers;
 
+/* A worker takes 200 MiB of address space: OpenBLAS's buffer, a heap and a stack. Two thirds stay for data.
+ */
+static const size_t SPACE_A_WORKER = (size_t)600 << 20;
+
 void pm_set_workers(int count)
 {
-    workers = count ? count : omp_get_max_threads();
+    workers = (int)CLAMP(pm_memory_limit() / SPACE_A_WORKER, 1, (size_t)count);
 }
 
 int pm_workers(void)

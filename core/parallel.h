@@ -4,7 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* 0 means the usable cores, which honours the CPU affinity and OMP_NUM_THREADS. */
+/* There are fewer if `ulimit -v` leaves no room for so many. The default is the usable cores, which honours
+ * the CPU affinity and OMP_NUM_THREADS. */
 void pm_set_workers(int count);
 int pm_workers(void);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/names.h"
+#include "core/notes.h"
 #include "core/text.h"
 
 PmPattern *pm_pattern_new(const char *option, const char *text)
@@ -29,10 +30,19 @@ void pm_pattern_free(PmPattern *pattern)
     g_free(pattern);
 }
 
+bool pm_regex_matches(const GRegex *regex, const char *text)
+{
+    g_autoptr(GError) fault = NULL;
+    bool matches = g_regex_match_full(regex, text, -1, 0, 0, NULL, &fault);
+    if (fault)
+        pm_warn("a pattern is too costly to try on '%.80s', and counts as not matching; simplify it", text);
+    return matches;
+}
+
 bool pm_pattern_matches(PmPattern *pattern, const char *full_name, const char *routine)
 {
     bool matches = strcmp(pattern->text, full_name) == 0 || strcmp(pattern->text, routine) == 0 ||
-                   (pattern->regex && g_regex_match(pattern->regex, routine, 0, NULL));
+                   (pattern->regex && pm_regex_matches(pattern->regex, routine));
     pattern->matched |= matches;
     return matches;
 }

@@ -16,6 +16,9 @@ PmPattern *pm_pattern_new(const char *option, const char *text);
 void pm_pattern_free(PmPattern *pattern);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmPattern, pm_pattern_free)
 
+/* Warns if PCRE gives up, as it does after too much backtracking. */
+bool pm_regex_matches(const GRegex *regex, const char *text);
+
 /* True if the pattern matches all of `routine`, or is `full_name` to the letter, which tells overloads
  * apart. */
 bool pm_pattern_matches(PmPattern *pattern, const char *full_name, const char *routine);

@@ -67,6 +67,7 @@ static PmEvents *pool_events(const PmEvents *own)
     }
     g_autoptr(GPtrArray) all = pm_pool_texts(texts);
     PmEvents *events = pm_events_new(own->kinds_wanted);
+    events->all_flat = own->all_flat;
     for (size_t i = 0; i < all->len; i += 2)
         pm_events_intern(events, all->pdata[i], all->pdata[i + 1]);
 
@@ -107,8 +108,10 @@ void pm_pool_trial(PmTrial *trial)
     if (pm_peer_count() == 1 || !trial->share.spread)
         return;
     pool_threads(trial);
-    PmEvents *own = trial->events;
+    g_autoptr(PmEvents) own = trial->events;
     trial->events = pool_events(own);
+    if (pm_events_exceed_limits(trial->events))
+        return;
     g_autofree uint32_t *number_of = g_new(uint32_t, pm_events_count(own) + 1);
     for (size_t event = 0; event < pm_events_count(own); event++)
         number_of[event] = pm_events_find(trial->events, pm_events_at(own, event)->name);
@@ -119,5 +122,4 @@ void pm_pool_trial(PmTrial *trial)
         if (values && values->summed)
             pool_sums(values, number_of, pm_events_count(own), pm_events_count(trial->events));
     }
-    pm_events_free(own);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/formula.h"
+#include "core/limits.h"
 #include "core/notes.h"
 #include "core/text.h"
 
@@ -353,12 +354,32 @@ static void keep_even_share(PmTrial *trial, PmValues *values)
             pm_row_release(pm_values_row(values, i));
 }
 
+static bool check_limits(const PmTrial *trial, GError **error)
+{
+    const struct {
+        size_t count;
+        int most;
+        const char *what;
+    } limits[] = {
+        {trial->threads->len, PM_MOST_THREADS, "threads"},
+        {trial->metrics->len, PM_MOST_METRICS, "metrics"},
+        {pm_events_count(trial->events), PM_MOST_EVENTS, "events and call paths"},
+        {trial->events->name_bytes, PM_MOST_NAME_BYTES, "bytes in the names of its events and call paths"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+        if (limits[i].count > (size_t)limits[i].most)
+            return pm_fail(error,
+                           "%s: has more than %d %s, which is perfmine's limit; record less, or split it",
+                           trial->origin, limits[i].most, limits[i].what);
+    return true;
+}
+
 bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
 {
     if (!trial->threads->len)
         return pm_fail(error, "%s: holds no threads; did the run end before it wrote its profile?",
                        trial->origin);
-    if (!trial->ordered && !pm_trial_order_threads(trial, request, error))
+    if (!check_limits(trial, error) || (!trial->ordered && !pm_trial_order_threads(trial, request, error)))
         return false;
     if (trial->detail == PM_DETAIL_THREADS)
         count_resources(trial);

@@ -148,7 +148,7 @@ static void start_slab(PmRowWriter *writer, size_t least)
     bytes = MAX(bytes < PM_LARGE_PAGE / 4 ? bytes : PM_LARGE_PAGE, sizeof(PmSlab) + 4 * least);
     void *memory;
     if (posix_memalign(&memory, bytes == PM_LARGE_PAGE ? PM_LARGE_PAGE : sizeof(double), bytes) != 0)
-        g_error("no memory for %zu bytes", bytes);
+        pm_out_of_memory();
     pm_prefer_large_pages(memory, bytes);
     release_slab(writer->latest.slab);
     writer->latest = (PmRow){.slab = memory};

@@ -5,6 +5,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "core/memory.h"
 #include "core/text.h"
 
 enum {
@@ -164,7 +165,7 @@ void pm_chunk_seal(PmChunk *chunk)
         status = deflate(&stream, Z_NO_FLUSH);
     }
     if (deflate(&stream, Z_FINISH) != Z_STREAM_END || stream.total_in != plain->len)
-        g_error("no memory to compress %u bytes", plain->len);
+        pm_out_of_memory();
     chunk->size = plain->len;
     chunk->data = g_byte_array_new_take(g_realloc(packed, stream.total_out), stream.total_out);
     deflateEnd(&stream);
@@ -193,9 +194,10 @@ void pm_chunk_unseal(PmChunkReader *reader, size_t size)
         return;
     uLongf unpacked = size;
     g_byte_array_set_size(reader->plain, (unsigned)size);
-    reader->damaged =
-        uncompress(reader->plain->data, &unpacked, reader->packed->data, reader->packed->len) != Z_OK ||
-        unpacked != size;
+    int status = uncompress(reader->plain->data, &unpacked, reader->packed->data, reader->packed->len);
+    if (status == Z_MEM_ERROR)
+        pm_out_of_memory();
+    reader->damaged = status != Z_OK || unpacked != size;
 }
 
 /* Of width 0 if there is no sound array. */

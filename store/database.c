@@ -72,7 +72,7 @@ static char *explain(const PmStore *store, int status)
     case SQLITE_CANTOPEN:
         return g_strdup("cannot be changed; that needs write permission on the file and on its folder");
     case SQLITE_NOMEM:
-        return g_strdup("memory ran out; raise the limit");
+        return g_strdup("memory is short; run it where there is more");
     default:
         return g_strdup_printf("is damaged (%s); restore it from a copy, or import into a new store",
                                sqlite3_errmsg(store->connection));

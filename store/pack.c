@@ -66,13 +66,22 @@ static void order_threads(Plan *plan)
         trial->detail == PM_DETAIL_THREADS && (trial->damaged->len || last_rank + 1 != trial->ranks);
 }
 
+/* In cells. A long text counts as several, or a chunk could grow past what its reader accepts. */
+static size_t weigh_facts(const PmThreadFacts *facts)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < facts->metadata->len; i++)
+        bytes += strlen(pm_metadata_at(facts->metadata, i).value);
+    return facts->metadata->len + facts->counters->len + bytes / 256;
+}
+
 static void divide_into_blocks(Plan *plan)
 {
     const PmTrial *trial = plan->packed->trial;
     plan->block_starts = g_array_set_size(g_array_new(false, true, sizeof(size_t)), 1);
     for (size_t end = 1, cells = 0, threads = 0; end <= plan->threads->len; end++) {
         const PmThreadFacts *facts = g_array_index(plan->threads, PmThread, end - 1).facts;
-        size_t longest = facts ? facts->metadata->len + facts->counters->len : 0;
+        size_t longest = facts ? weigh_facts(facts) : 0;
         for (size_t m = 0; m < trial->metrics->len; m++)
             longest = MAX(longest, row_at(plan, pm_trial_metric(trial, m)->values, end - 1)->count);
         cells += longest;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -177,7 +176,6 @@ PmStore *pm_store_open(const char *path, PmStoreAccess access, GError **error)
         close(descriptor);
         return NULL;
     }
-    signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, which is undone and reported */
     g_autoptr(PmStore) store = pm_store_connect(path, descriptor, access, error);
     return store && (access == PM_ACCESS_READ || bring_up_to_date(store, error)) ? g_steal_pointer(&store)
                                                                                  : NULL;

@@ -169,10 +169,8 @@ static const struct {
     const char *name;
     bool (*run)(const char *bytes, size_t length);
 } others[] = {
-    {"discovery", run_discovery},
-    {"metadata-file", run_metadata_file},
-    {"formula", run_formula},
-    {"option-values", run_option_values},
+    {"discovery", run_discovery}, {"metadata-file", run_metadata_file}, {"formula", run_formula},
+    {"store", fuzz_store},        {"option-values", run_option_values},
 };
 
 GPtrArray *fuzz_target_names(void)

@@ -16,3 +16,6 @@ bool fuzz_run(const char *target, const char *bytes, size_t length);
 /* Loads a path as one of several kinds of command would, chosen by `way`, and checks its trials. A NULL
  * format leaves it to the content. */
 bool fuzz_load(const char *path, const char *format, size_t way);
+
+/* The first byte picks a chunk of tests/store-v1.db, and the others become its unpacked content. */
+bool fuzz_store(const char *bytes, size_t length);

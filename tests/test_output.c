@@ -99,7 +99,9 @@ static void test_input_is_never_overwritten(void)
     assert_refused(2, "is an input", "perfmine profile - -o in/matrix.csv < alias.csv");
     assert_refused(2, "is an input", "perfmine matrix in -o in/");
     assert_refused(2, "is an input", "perfmine matrix run -o run/profile.1.0.0");
-    expect_output(CSV CSV, "cat in/* && perfmine matrix run");
+    shell("mkdir packed && tar cf packed/run.tar run && cp packed/run.tar copy.tar");
+    assert_refused(2, "is an input", "perfmine matrix packed -o packed/run.tar");
+    expect_output(CSV CSV, "cmp packed/run.tar copy.tar && cat in/* && perfmine matrix run");
 }
 
 /* util-linux's script gives the command a terminal. */
