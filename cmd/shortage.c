@@ -12,7 +12,9 @@
 #include "core/memory.h"
 
 enum {
-    SMALLEST_BLAS_BUFFER = 16 << 20
+    SMALLEST_BLAS_BUFFER = 16 << 20,
+    LEAST_HEAP = 4 << 20,
+    STACK_BYTES = 512 << 10,
 };
 
 /* When OpenBLAS is denied a buffer it tries again for ever, and it has no hook for that. This takes the place
@@ -42,6 +44,14 @@ static void report_crash(int number)
     raise(number);
 }
 
+/* With less, even the C library's messages fail. A stack that is denied growth later could not say so. */
+static void claim_essentials(void)
+{
+    g_free(g_malloc(LEAST_HEAP));
+    volatile char *stack = g_alloca(STACK_BYTES);
+    stack[0] = 0;
+}
+
 void pm_catch_shortage(void)
 {
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, report_glib_error, NULL);
@@ -52,4 +62,5 @@ void pm_catch_shortage(void)
     struct sigaction action = {.sa_handler = report_crash, .sa_flags = (int)SA_RESETHAND};
     sigaction(SIGABRT, &action, NULL);
     sigaction(SIGSEGV, &action, NULL);
+    claim_essentials();
 }

@@ -83,6 +83,7 @@ PmStaging *pm_staging_new(const GPtrArray *inputs)
                       &(struct sigaction){.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND}, NULL);
     }
     at_quick_exit(remove_temporaries);
+    atexit(remove_temporaries); /* OpenMP exits if it is denied a thread */
     PmStaging *staging = g_new0(PmStaging, 1);
     staging->inputs = inputs;
     return staging;

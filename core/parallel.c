@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <omp.h>
+#include <sys/resource.h>
 
 #include "core/memory.h"
 #include "core/peers.h"
@@ -21,7 +22,11 @@ static const size_t SPACE_A_WORKER = (size_t)600 << 20;
 
 void pm_set_workers(int count)
 {
-    workers = (int)CLAMP(pm_memory_limit() / SPACE_A_WORKER, 1, (size_t)count);
+    /* Threads count as processes, of which the user has others too. */
+    struct rlimit processes;
+    getrlimit(RLIMIT_NPROC, &processes);
+    size_t most = MIN(pm_memory_limit() / SPACE_A_WORKER, processes.rlim_cur / 4);
+    workers = (int)CLAMP(most, 1, (size_t)count);
 }
 
 int pm_workers(void)

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* There are fewer if `ulimit -v` leaves no room for so many. The default is the usable cores, which honours
- * the CPU affinity and OMP_NUM_THREADS. */
+/* There are fewer if `ulimit -v` or `-u` leaves no room for so many. The default is the usable cores, which
+ * honours the CPU affinity and OMP_NUM_THREADS. */
 void pm_set_workers(int count);
 int pm_workers(void);
 

@@ -27,8 +27,11 @@ static void test_any_limit_gives_the_result_or_one_line(void)
         g_autoptr(Run) whole = run_ok("perfmine %s", commands[i]);
         size_t results = 0;
         for (int mebibytes = 60; mebibytes < 2000; mebibytes += mebibytes / 5) {
-            g_autoptr(Run) tight = run("unset OPENBLAS_NUM_THREADS; ulimit -v %d; timeout 60 perfmine %s",
-                                       mebibytes << 10, commands[i]);
+            g_autoptr(Run) tight =
+                run("unset OPENBLAS_NUM_THREADS; ulimit -c 0; ulimit -v %d; "
+                    "timeout 60 perfmine --version >/dev/null 2>&1; [ $? -lt 127 ] || exit 127; "
+                    "timeout 60 perfmine %s",
+                    mebibytes << 10, commands[i]);
             results += !tight->status;
             g_assert_cmpstr(tight->out, ==, tight->status ? "" : whole->out);
             if (!tight->status || tight->status == CANNOT_LOAD)
