@@ -67,8 +67,11 @@ void pm_command_options(const PmCommand *command, PmOptionGroup *own, const PmOp
     static const PmOption none = {0};
     static const PmOptionGroup *const usual[] = {PM_ANALYSIS_OPTIONS, NULL};
     *own = (PmOptionGroup){"Options", command->options ? command->options : &none};
-    *groups++ = own;
-    for (const PmOptionGroup *const *shared = command->groups ? command->groups : usual; *shared; shared++)
-        *groups++ = *shared;
-    *groups = NULL;
+    size_t count = 0;
+    groups[count++] = own;
+    for (const PmOptionGroup *const *shared = command->groups ? command->groups : usual; *shared; shared++) {
+        g_assert(count < PM_MOST_OPTION_GROUPS);
+        groups[count++] = *shared;
+    }
+    groups[count] = NULL;
 }

@@ -85,6 +85,15 @@ bool pm_option_awaits_value(const char *word, const PmOptionGroup *const *groups
     return false;
 }
 
+/* In "-o --wide" the name was forgotten; nobody wants a file called --wide. */
+static bool is_long_option(const Grammar *grammar, const char *word)
+{
+    for (size_t i = 0; g_str_has_prefix(word, "--") && i < grammar->options->len; i++)
+        if (strcmp(word + 2, g_array_index(grammar->long_options, struct option, i).name) == 0)
+            return true;
+    return false;
+}
+
 static bool record(PmArguments *arguments, const PmOption *option, char *value, GError **error)
 {
     GPtrArray *values = g_hash_table_lookup(arguments->values, option->name);
@@ -117,7 +126,7 @@ PmArguments *pm_arguments_parse(int argc, char **argv, const PmOptionGroup *cons
             g_ptr_array_add(arguments->inputs, optarg);
         else if (!option || !is_spelled_out(word, option))
             ok = refuse_unknown(&grammar, argv[0], word, error);
-        else if (code == ':')
+        else if (code == ':' || (optarg == argv[optind - 1] && is_long_option(&grammar, optarg)))
             ok = pm_fail_usage(error, "%s needs a value: %s", word, option->value);
         else if (code == '?')
             ok = pm_fail_usage(error, "--%s takes no value", option->name);
