@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(perfmine VERSION 0.1.0 LANGUAGES C)
+project(perfmine VERSION 0.1.0 LANGUAGES C DESCRIPTION "mine the profiles of parallel programs")
 
 option(PERFMINE_MPI "Build perfmine-mpi too, if MPI is found" ON)
 option(PERFMINE_OTF2 "Read OTF2 traces, if libotf2 is found" ON)
@@ -16,10 +16,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(ZLIB REQUIRED)
-find_package(EXPAT REQUIRED)
 find_package(GSL 2.5 REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.56)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.26)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
@@ -58,14 +58,15 @@ file(GLOB library_sources CONFIGURE_DEPENDS core/*.c loaders/*.c store/*.c stats
 list(FILTER library_sources EXCLUDE REGEX "/core/peers_[a-z]+\\.c$")
 list(FILTER library_sources EXCLUDE REGEX "/loaders/otf2_[a-z]+\\.c$")
 file(GLOB command_sources CONFIGURE_DEPENDS cmd/*.c)
+list(FILTER command_sources EXCLUDE REGEX "/cmd/(main|version)\\.c$")
 
 add_library(perfmine_library STATIC ${library_sources})
 target_include_directories(perfmine_library PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(perfmine_library SYSTEM PUBLIC ${GSL_INCLUDE_DIRS})
 # GSL::gsl would bring gslcblas, which is many times slower than OpenBLAS.
 target_link_libraries(perfmine_library PUBLIC PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${GSL_LIBRARY}
-                      PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MUPARSER PkgConfig::SQLITE ZLIB::ZLIB
-                      EXPAT::EXPAT PkgConfig::ARCHIVE OpenMP::OpenMP_C m)
+                      PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MUPARSER PkgConfig::SQLITE PkgConfig::ZLIB
+                      PkgConfig::EXPAT PkgConfig::ARCHIVE OpenMP::OpenMP_C m)
 
 if(PERFMINE_OTF2)
     pkg_check_modules(OTF2 IMPORTED_TARGET otf2>=3.0)
@@ -74,33 +75,38 @@ if(PERFMINE_OTF2 AND OTF2_FOUND)
     file(GLOB otf2_sources CONFIGURE_DEPENDS loaders/otf2_*.c)
     target_sources(perfmine_library PRIVATE ${otf2_sources})
     target_link_libraries(perfmine_library PUBLIC PkgConfig::OTF2)
-    set_property(SOURCE loaders/otf2.c PROPERTY COMPILE_DEFINITIONS PM_HAVE_OTF2)
+    set_property(SOURCE loaders/otf2.c cmd/version.c PROPERTY COMPILE_DEFINITIONS PM_HAVE_OTF2)
 endif()
 
 add_library(perfmine_commands OBJECT ${command_sources})
-target_compile_definitions(perfmine_commands PRIVATE PM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(perfmine_commands PUBLIC PM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfmine_commands PUBLIC perfmine_library)
 
 add_library(perfmine_alone OBJECT core/peers_alone.c)
 target_link_libraries(perfmine_alone PUBLIC perfmine_library)
 
-add_executable(perfmine)
+add_executable(perfmine cmd/main.c cmd/version.c)
 target_link_libraries(perfmine PRIVATE perfmine_commands perfmine_alone)
-install(TARGETS perfmine)
 
 # The same objects, with MPI behind core/peers.h.
 if(PERFMINE_MPI)
     find_package(MPI COMPONENTS C)
 endif()
 if(PERFMINE_MPI AND MPI_C_FOUND)
-    add_executable(perfmine-mpi core/peers_mpi.c)
+    add_executable(perfmine-mpi cmd/main.c cmd/version.c core/peers_mpi.c)
+    target_compile_definitions(perfmine-mpi PRIVATE PM_HAVE_MPI)
     target_link_libraries(perfmine-mpi PRIVATE perfmine_commands MPI::MPI_C)
-    install(TARGETS perfmine-mpi)
 endif()
+
+add_subdirectory(scripts/generate)
+include(cmake/install.cmake)
+include(cmake/packages.cmake)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)
+    add_dependencies(test_install generated)
     add_subdirectory(scripts/bench)
+    add_subdirectory(scripts/checks)
 endif()

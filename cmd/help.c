@@ -1,12 +1,13 @@
 #include "cmd/help.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "loaders/loader.h"
 
 enum {
-    NAME_COLUMN = 15,
+    NAME_COLUMN = 16,
     OPTION_COLUMN = 26,
     PAGE_WIDTH = 80,
 };
@@ -30,6 +31,32 @@ static void print_entry(const char *term, int column, const char *text)
     putchar('\n');
 }
 
+/* They are found from the program's own place, so that an installation can be moved. */
+static void print_way_to_samples(void)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : "");
+    g_autofree char *path = g_build_filename(folder, PM_SAMPLES_FROM_PROGRAM, NULL);
+    g_autofree char *samples = realpath(path, NULL);
+    if (!samples)
+        return;
+    g_autofree char *quoted = g_shell_quote(samples);
+    printf("To have the sample profiles in the current folder as data/:\n  ln -s %s .\n", quoted);
+}
+
+static void print_options(const PmOptionGroup *group)
+{
+    if (group->options->name)
+        printf("\n%s:\n", group->title);
+    for (const PmOption *option = group->options; option->name; option++) {
+        g_autofree char *letter = option->letter ? g_strdup_printf("-%c, ", option->letter) : g_strdup("");
+        g_autofree char *term =
+            g_strconcat(letter, "--", option->name, option->value ? " " : NULL, option->value, NULL);
+        g_autofree char *help = g_strconcat(option->help, option->repeats ? " (repeatable)" : "", NULL);
+        print_entry(term, OPTION_COLUMN, help);
+    }
+}
+
 void pm_print_overview(void)
 {
     puts("perfmine mines the profiles of parallel programs.\n\nUsage: perfmine COMMAND [OPTIONS] INPUT...\n");
@@ -43,8 +70,10 @@ void pm_print_overview(void)
     puts("\nFormats, told apart by content:");
     for (const PmLoader *const *loader = pm_loaders; *loader; loader++)
         print_entry((*loader)->name, NAME_COLUMN, (*loader)->summary);
-    puts("\nExample:\n  perfmine speedup data/scaling --plot speedup.svg\n\n"
-         "'perfmine COMMAND --help' describes a command; 'perfmine --version' gives the version.");
+    puts("\nExample:\n  perfmine speedup data/scaling --plot speedup.svg");
+    print_way_to_samples();
+    puts("\n'perfmine COMMAND --help' describes a command.\n'perfmine --version' gives the version and the "
+         "optional parts.");
 }
 
 void pm_print_command_help(const PmCommand *command, const PmOptionGroup *const *groups)
@@ -53,20 +82,11 @@ void pm_print_command_help(const PmCommand *command, const PmOptionGroup *const 
            command->operands ? command->operands : "INPUT...");
     print_entry("", 0, command->description);
     printf("\nExamples:\n%s", command->examples);
+    print_way_to_samples();
     if (command->tables)
         puts(command->tables[1].name ? "\nTables (--show; the first is the default):" : "\nTable:");
     for (const PmTableKind *table = command->tables; table && table->name; table++)
         print_entry(table->name, NAME_COLUMN, table->summary);
-    for (; *groups; groups++) {
-        if ((*groups)->options->name)
-            printf("\n%s:\n", (*groups)->title);
-        for (const PmOption *option = (*groups)->options; option->name; option++) {
-            g_autofree char *letter =
-                option->letter ? g_strdup_printf("-%c, ", option->letter) : g_strdup("");
-            g_autofree char *term =
-                g_strconcat(letter, "--", option->name, option->value ? " " : NULL, option->value, NULL);
-            g_autofree char *help = g_strconcat(option->help, option->repeats ? " (repeatable)" : "", NULL);
-            print_entry(term, OPTION_COLUMN, help);
-        }
-    }
+    for (; *groups; groups++)
+        print_options(*groups);
 }

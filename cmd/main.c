@@ -57,7 +57,7 @@ static bool dispatch(int argc, char **argv, int *status, GError **error)
          wants_version = strcmp(argv[1], "--version") == 0;
     if (wants_version || (wants_help && argc == 2)) {
         if (pm_peer_index() == 0 && wants_version)
-            puts("perfmine " PM_VERSION);
+            pm_print_version();
         else if (pm_peer_index() == 0)
             pm_print_overview();
         return true;

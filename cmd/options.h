@@ -1,4 +1,4 @@
-/* Options are data: parsing and --help both come from these tables. */
+/* Options are data: parsing, --help, the manual page and shell completion all come from these tables. */
 #pragma once
 
 #include "core/error.h"
@@ -9,6 +9,7 @@ typedef struct {
     const char *value; /* what help calls its value; NULL for a flag */
     const char *help;
     bool repeats;
+    const char *choices; /* "a|b|c" for completion, unless `value` spells them out like that */
 } PmOption;
 
 typedef struct {

@@ -37,7 +37,8 @@ static void test_every_command_has_examples_that_run(void)
 static void test_version(void)
 {
     g_autoptr(Run) result = run_ok("perfmine --version");
-    g_assert_true(g_regex_match_simple("^perfmine \\d+\\.\\d+\\.\\d+$", result->out, 0, 0));
+    g_assert_true(
+        g_regex_match_simple("^perfmine \\d+\\.\\d+\\.\\d+\nMPI: no .*\nOTF2: (yes|no)$", result->out, 0, 0));
 }
 
 static void test_options_go_anywhere(void)
@@ -73,6 +74,7 @@ static void test_bad_usage(void)
     assert_refused(2, "needs an input", "perfmine profile");
     const char *const cases[][2] = {
         {"--top", "needs a value"},
+        {"-o --wide", "-o needs a value"},
         {"--top 0", "--top"},
         {"--top 1x", "--top"},
         {"--top -1", "--top"},
