@@ -28,6 +28,10 @@ install_packages() {
             missing+=("$package")
     done
     ((${#missing[@]})) || return 0
+    if [[ ${CONDA_PREFIX:-} && $(command -v pkg-config) == "$CONDA_PREFIX"/* ]]; then
+        say "not installing ${missing[*]}, as a build in a conda environment does not use Debian's packages"
+        return 1
+    fi
     if ! have apt-get; then
         say "there is no apt-get to install ${missing[*]}"
         return 1
@@ -72,6 +76,10 @@ install_build_tools() {
 
 install_gnuplot() {
     have gnuplot || install_packages gnuplot-nox fonts-dejavu-core
+}
+
+install_mpi() {
+    { have mpicc && have mpiexec; } || install_packages libopenmpi-dev openmpi-bin
 }
 
 # A build that was configured without the library looks for it again once its cache is newer.

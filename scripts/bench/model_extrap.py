@@ -96,8 +96,10 @@ def read_runs(root: Path, listed: Row) -> Series:
     series = {}
     for run in read_csv(root / "expected/index.csv"):
         count = re.match(rf"{re.escape(listed['input'])}/[^/]*?\.{listed['parameter']}(\d+)", run["input"])
-        for event in read_csv(root / run["expected"]) if count else []:
-            if count and (event["metric"], event["event"]) == (listed["metric"], listed["event"].split(" => ")[-1]):
+        if not count:
+            continue
+        for event in read_csv(root / run["expected"]):
+            if (event["metric"], event["event"]) == (listed["metric"], listed["event"].split(" => ")[-1]):
                 series[float(count[1])] = [float(event["exclusive_sum"]) / int(run["threads"])]
     return series
 
