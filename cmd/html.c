@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cmd/writers.h"
-#include "core/names.h"
 #include "core/text.h"
+#include "plots/labels.h"
 
 enum {
     WIDEST_NAME = 44,
@@ -32,13 +32,6 @@ void pm_html(GString *html, const char *format, ...)
     }
     g_string_append(html, format);
     va_end(arguments);
-}
-
-const char *pm_brief_number(double number)
-{
-    bool is_long = fabs(number) >= 999.5 && fabs(number) < 1e9;
-    g_autofree char *text = g_strdup_printf(is_long ? "%.0f" : "%.3g", number + 0.0);
-    return isfinite(number) ? pm_intern(text) : "undefined";
 }
 
 char *pm_brief_ranks(const char *list)
@@ -71,7 +64,7 @@ static const char *text_in(const PmTable *table, size_t row, size_t column)
     return text ? text : "";
 }
 
-/* An empty one does not, and nor does the name of the only trial. */
+/* An empty column does not, and nor does the name of the only trial. */
 static bool tells_anything(const PmTable *table, size_t column)
 {
     bool of_numbers = pm_table_column(table, column)->type == PM_NUMBER;
@@ -88,12 +81,8 @@ static Column describe_column(const PmTable *table, size_t index)
     Column column = {.index = index, .type = pm_table_column(table, index)->type};
     if (column.type == PM_NUMBER)
         column.decimals = pm_column_decimals(table, index);
-    if (column.type == PM_EVENT) {
-        g_autofree const char **names = g_new(const char *, pm_table_height(table));
-        for (size_t row = 0; row < pm_table_height(table); row++)
-            names[row] = text_in(table, row, index);
-        column.short_names = pm_names_shorten(names, pm_table_height(table), WIDEST_NAME);
-    }
+    if (column.type == PM_EVENT)
+        column.short_names = pm_short_cells(table, pm_table_column(table, index)->name, WIDEST_NAME);
     return column;
 }
 

@@ -9,8 +9,5 @@ void pm_html(GString *html, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The first rows, rounded for reading and without the columns that tell nothing. */
 void pm_html_table(GString *html, const PmTable *whole, size_t most_rows);
 
-/* A number for a sentence, with three digits or all before the point. Interned. */
-const char *pm_brief_number(double number);
-
 /* A rank list, or as many whole ranges as are quickly read. */
 char *pm_brief_ranks(const char *list);

@@ -59,10 +59,8 @@ static const char *say_count(Rows rows, size_t row)
     const char *label = rows.table->count_label ? rows.table->count_label : "cores";
     double count = number_in(rows, row, "cores");
     bool is_noun = pm_word_index(label, "cores|ranks|nodes|threads|tasks|workers|procs|cpus|gpus") >= 0;
-    g_autofree char *text =
-        is_noun ? g_strdup_printf("%.10g %.*s", count, (int)strlen(label) - (count == 1), label)
-                : g_strdup_printf("%s = %.10g", label, count);
-    return pm_intern(text);
+    return is_noun ? pm_phrase("%.10g %.*s", count, (int)strlen(label) - (count == 1), label)
+                   : pm_phrase("%s = %.10g", label, count);
 }
 
 static void tell_speedup(GString *html, Rows rows)
@@ -308,7 +306,7 @@ static void tell_repeats(GString *html, Rows rows)
         return;
     }
     pm_html(html, "The %zu runs take %s on average, from %s to %s, with a standard deviation of <b>%s</b>.",
-            count, pm_say_amount(rows.report, mean), pm_brief_number(gsl_stats_min(times, 1, count)),
+            count, pm_say_amount(rows.report, mean), pm_say_figure(gsl_stats_min(times, 1, count)),
             pm_say_amount(rows.report, gsl_stats_max(times, 1, count)),
             pm_say_percent(gsl_stats_sd(times, 1, count) / mean));
 }

@@ -4,6 +4,7 @@
 
 #include "cmd/report_sentences.h"
 #include "core/text.h"
+#include "plots/axes.h"
 
 enum {
     MOST_SIZES_TOLD = 6,
@@ -33,7 +34,11 @@ static void append_sizes(GString *html, const PmTable *table)
 {
     size_t count = pm_table_height(table), told = MIN(count, MOST_SIZES_TOLD);
     for (size_t row = 0; row < told; row++)
-        pm_html(html, row + 1 == count ? " and %s" : row ? ", %s" : "%s", pm_say_number(table, row, "size"));
+        pm_html(html,
+                row + 1 == count ? " and %zu"
+                : row            ? ", %zu"
+                                 : "%zu",
+                (size_t)pm_table_number_at(table, row, "size"));
     if (told < count)
         pm_html(html, " and others");
 }
@@ -66,8 +71,7 @@ bool pm_tell_imbalance(PmReportPart *part, const PmReport *report)
     g_autofree char *slowest = pm_brief_ranks(pm_table_text_at(table, row, "slowest"));
     pm_html(part->sentence,
             "The most uneven work is <code>%s</code>: the slowest thread spends <b>%s</b> more than the mean "
-            "of %s. "
-            "The slowest: %s.",
+            "of %s. The slowest: %s.",
             pm_say_event(table, row, "event"), say_amount_at(report, table, row, "lost"),
             say_amount_at(report, table, row, "mean"), slowest);
     double within_role = pm_table_number_at(table, row, "role_lost");
@@ -152,14 +156,10 @@ bool pm_tell_topology(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
     const PmTable *table = part->table;
     pm_html(part->sentence, "Each thread's cluster at its place in a grid of <b>");
     for (size_t axis = 0; axis < G_N_ELEMENTS(axes); axis++) {
-        double least = NAN, most = NAN, size = pm_table_number_at(table->plot_data, axis, "size");
-        for (size_t row = 0, column = pm_table_find(table, axes[axis]); row < pm_table_height(table); row++) {
-            least = fmin(least, pm_table_cell(table, row, column).number);
-            most = fmax(most, pm_table_cell(table, row, column).number);
-        }
-        size = fmax(size, most - least + 1);
+        PmExtent places = pm_column_extent(table, pm_table_find(table, axes[axis]));
+        double size = fmax(pm_table_number_at(table->plot_data, axis, "size"), places.high - places.low + 1);
         if (axis < 2 || size > 1)
-            pm_html(part->sentence, axis ? " × %s" : "%s", pm_brief_number(size));
+            pm_html(part->sentence, axis ? " × %zu" : "%zu", (size_t)size);
     }
     pm_html(part->sentence,
             "</b>. Borders and patches point to the division of the domain; stripes, to hosts or roles.");
@@ -174,8 +174,8 @@ bool pm_tell_outliers(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
         pm_html(part->sentence,
                 "<b>%zu thread%s</b> far from the rest of the cluster. The farthest is on rank %s, and "
                 "differs most in <code>%s</code>.",
-                count, count == 1 ? " lies" : "s lie", pm_say_number(table, row, "rank"),
-                pm_say_event(table, row, "event"));
+                count, count == 1 ? " lies" : "s lie",
+                pm_phrase("%.0f", pm_table_number_at(table, row, "rank")), pm_say_event(table, row, "event"));
     return count > 0;
 }
 

@@ -76,7 +76,7 @@ static void append_finding(const Page *page, const PmTable *table, size_t row)
     if (*pm_table_text_at(table, row, "trial") && page->report->study->runs->len > 1)
         pm_html(html, " <span class=\"trial\">in %s</span>", pm_table_text_at(table, row, "trial"));
     if (!isnan(seconds))
-        pm_html(html, " <span class=\"gain\">%s s</span>", pm_brief_number(seconds));
+        pm_html(html, " <span class=\"gain\">%s s</span>", pm_say_figure(seconds));
     pm_html(html, "</p>\n<p>%s</p>\n<p class=\"advice\">%s</p>\n<pre>%s</pre></li>\n",
             pm_table_text_at(table, row, "evidence"), pm_table_text_at(table, row, "advice"),
             pm_table_text_at(table, row, "command"));
@@ -106,7 +106,7 @@ static void append_part(const Page *page, const PmReportPart *part)
     g_string_append_printf(html, "<p class=\"sentence\">%s</p>\n",
                            sentence + (g_str_has_prefix(sentence, "<br>") ? 4 : 0));
     if (part->chart)
-        g_string_append_printf(html, "<figure style=\"max-width:%dpx\">%s</figure>\n", part->script->width,
+        g_string_append_printf(html, "<figure style=\"--width:%dpx\">%s</figure>\n", part->script->width,
                                part->chart);
     else if (part->script)
         pm_html(html, "<p class=\"missing\">No chart: gnuplot was missing, or failed.</p>\n");

@@ -3,40 +3,39 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/names.h"
 #include "core/text.h"
 
 enum {
-    WIDEST_NAME = 60,
     MOST_VALUES = 4,
     MOST_KEYS_NAMED = 6,
 };
 
+const char *pm_say_figure(double number)
+{
+    return isfinite(number) ? pm_figure(number + 0.0) : "undefined";
+}
+
 const char *pm_say_number(const PmTable *table, size_t row, const char *column)
 {
-    return pm_brief_number(pm_table_number_at(table, row, column));
+    return pm_say_figure(pm_table_number_at(table, row, column));
 }
 
 const char *pm_say_event(const PmTable *table, size_t row, const char *column)
 {
-    g_auto(GStrv) names =
-        pm_names_shorten((const char *[]){pm_table_text_at(table, row, column)}, 1, WIDEST_NAME);
-    return pm_intern(names[0]);
+    return pm_short(pm_table_text_at(table, row, column));
 }
 
+/* 99.6% must not read as all. */
 const char *pm_say_percent(double fraction)
 {
-    g_autofree char *text =
-        g_strdup_printf("%.*f%%", fabs(fraction) < 0.0995 || fabs(fraction - 0.995) < 0.005, 100 * fraction);
-    return isfinite(fraction) ? pm_intern(text) : "undefined";
+    bool has_decimal = fabs(fraction) < 0.0995 || fabs(fraction - 0.995) < 0.005;
+    return isfinite(fraction) ? pm_phrase("%.*f%%", has_decimal, 100 * fraction) : "undefined";
 }
 
 const char *pm_say_amount(const PmReport *report, double amount)
 {
     const PmRun *run = report->study->runs->pdata[0];
-    const char *unit = pm_quantity_unit(&run->metric, PM_EXCLUSIVE);
-    g_autofree char *text = g_strconcat(pm_brief_number(amount), " ", unit, NULL);
-    return pm_intern(text);
+    return pm_phrase("%s %s", pm_say_figure(amount), pm_quantity_unit(&run->metric, PM_EXCLUSIVE));
 }
 
 static int by_falling_value(const void *a, const void *b)

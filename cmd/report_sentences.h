@@ -3,6 +3,7 @@
 
 #include "cmd/html.h"
 #include "cmd/report.h"
+#include "mining/rules/wording.h"
 
 typedef bool PmTeller(PmReportPart *part, const PmReport *report);
 
@@ -19,6 +20,7 @@ PmTeller pm_tell_profile, pm_tell_imbalance, pm_tell_causes, pm_tell_roles, pm_t
 PmTeller pm_tell_findings, pm_tell_trials, pm_tell_metadata;
 
 /* A cell or a number as a sentence has it. All are interned. */
+const char *pm_say_figure(double number);
 const char *pm_say_number(const PmTable *table, size_t row, const char *column);
 const char *pm_say_event(const PmTable *table, size_t row, const char *column);
 const char *pm_say_percent(double fraction);

@@ -13,7 +13,6 @@ enum {
     NARROWEST_NAME = 20,
     NARROWEST_PATH = 38,
     SHORTEST_HEADER = 6,
-    PROSE_INDENT = 4,
 };
 
 typedef struct {
@@ -153,11 +152,10 @@ static void narrow_texts(Layout *layout)
         size_t most_spare = 0;
         for (size_t i = 0; i < layout->columns->len; i++) {
             Column *column = column_at(layout, i);
-            size_t floor = column->least;
-            floor = MAX(floor, pm_text_width(column->header));
-            if (column->texts && column->width > floor + most_spare) {
+            size_t least = MAX(column->least, pm_text_width(column->header));
+            if (column->texts && column->width > least + most_spare) {
                 roomiest = column;
-                most_spare = column->width - floor;
+                most_spare = column->width - least;
             }
         }
         if (!roomiest || total_width(layout) <= layout->style.width)
@@ -244,15 +242,16 @@ static void fit_to_width(Layout *layout)
         pm_note("no room for %s; --format csv has every column", list);
 }
 
-static void write_wrapped(FILE *file, const char *text, size_t width)
+void pm_write_paragraph(FILE *file, const char *lead, const char *text, size_t width)
 {
-    width = MAX(width, NARROWEST_TEXT + PROSE_INDENT) - PROSE_INDENT;
-    while (*text) {
-        size_t length = pm_text_fit(text, width);
-        const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
-        length = space && space > text ? (size_t)(space - text) : length;
-        fprintf(file, "%*s%.*s\n", PROSE_INDENT, "", (int)length, text);
-        text += length + strspn(text + length, " ");
+    g_autofree char *printable = pm_printable(text);
+    width = MAX(width, NARROWEST_TEXT + PM_PARAGRAPH_INDENT) - PM_PARAGRAPH_INDENT;
+    for (const char *rest = printable; *rest; lead = "") {
+        size_t length = pm_text_fit(rest, width);
+        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
+        length = space && space > rest ? (size_t)(space - rest) : length;
+        fprintf(file, "%-*s%.*s\n", PM_PARAGRAPH_INDENT, lead, (int)length, rest);
+        rest += length + strspn(rest + length, " ");
     }
 }
 
@@ -273,7 +272,7 @@ static void write_line(FILE *file, const Layout *layout, size_t row)
     }
     fprintf(file, "%s\n", g_strchomp(line->str));
     if (row != SIZE_MAX && layout->prose_below)
-        write_wrapped(file, layout->prose_below[row], layout->style.width);
+        pm_write_paragraph(file, "", layout->prose_below[row], layout->style.width);
 }
 
 void pm_write_aligned(FILE *file, const PmTable *table, PmWriteStyle style)

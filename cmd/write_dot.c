@@ -5,6 +5,7 @@
 #include "cmd/writers.h"
 #include "core/names.h"
 #include "core/text.h"
+#include "plots/labels.h"
 
 enum {
     WIDEST_LABEL = 44
@@ -72,10 +73,7 @@ static double sum_of_exclusive(const PmTable *table)
 void pm_write_tree_dot(FILE *file, const PmTable *tree, G_GNUC_UNUSED PmWriteStyle style)
 {
     size_t rows = pm_table_height(tree);
-    g_autofree const char **full = g_new(const char *, rows + 1);
-    for (size_t row = 0; row < rows; row++)
-        full[row] = pm_table_text_at(tree, row, "event");
-    g_auto(GStrv) names = pm_names_shorten(full, rows, WIDEST_LABEL);
+    g_auto(GStrv) names = pm_short_cells(tree, "event", WIDEST_LABEL);
     double total = sum_of_exclusive(tree);
     begin_graph(file, tree);
     for (size_t row = 0; row < rows; row++) {

@@ -1,6 +1,5 @@
 /* Findings as numbered paragraphs. */
 #include <math.h>
-#include <string.h>
 
 #include "cmd/writers.h"
 #include "core/text.h"
@@ -9,20 +8,7 @@
 enum {
     NARROWEST = 30,
     WIDEST = 100,
-    INDENT = 4,
 };
-
-static void write_paragraph(FILE *file, const char *lead, const char *raw, size_t width)
-{
-    g_autofree char *printable = pm_printable(raw);
-    for (const char *text = printable; *text; lead = "") {
-        size_t length = pm_text_fit(text, width - INDENT);
-        const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
-        length = space && space > text ? (size_t)(space - text) : length;
-        fprintf(file, "%-*s%.*s\n", INDENT, lead, (int)length, text);
-        text += length + strspn(text + length, " ");
-    }
-}
 
 static char *heading(const PmTable *table, size_t row)
 {
@@ -54,9 +40,9 @@ void pm_write_findings(FILE *file, const PmTable *table, PmWriteStyle style)
         g_autofree char *title = heading(table, row);
         g_autofree char *command = pm_printable(pm_table_text_at(table, row, "command"));
         fputs(row ? "\n" : "", file);
-        write_paragraph(file, pm_phrase("%2zu. ", row + 1), title, width);
-        write_paragraph(file, "", pm_table_text_at(table, row, "evidence"), width);
-        write_paragraph(file, "", pm_phrase("Advice: %s", pm_table_text_at(table, row, "advice")), width);
-        fprintf(file, "%*s$ %s\n", INDENT, "", command); /* on one line, to be copied */
+        pm_write_paragraph(file, pm_phrase("%2zu. ", row + 1), title, width);
+        pm_write_paragraph(file, "", pm_table_text_at(table, row, "evidence"), width);
+        pm_write_paragraph(file, "", pm_phrase("Advice: %s", pm_table_text_at(table, row, "advice")), width);
+        fprintf(file, "%*s$ %s\n", PM_PARAGRAPH_INDENT, "", command); /* on one line, to be copied */
     }
 }

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cmd/writers.h"
-#include "core/names.h"
 #include "core/notes.h"
+#include "plots/labels.h"
 
 enum {
     WIDEST_FRAME = 200,
@@ -26,15 +26,13 @@ void pm_write_folded(FILE *file, const PmTable *tree, G_GNUC_UNUSED PmWriteStyle
 {
     size_t rows = pm_table_height(tree);
     double scale = strcmp(tree->count_label, "s") == 0 ? 1e6 : 1, total = 0, negative = 0;
-    g_autofree const char **full = g_new(const char *, rows + 1);
     for (size_t row = 0; row < rows; row++) {
-        full[row] = pm_table_text_at(tree, row, "event");
         total += fmax(pm_table_number_at(tree, row, "exclusive"), 0) * scale;
         negative += fmin(pm_table_number_at(tree, row, "exclusive"), 0);
     }
     if (negative < 0)
         pm_warn("folded stacks cannot be negative, so %.6g %s are left out", negative, tree->count_label);
-    g_auto(GStrv) frames = pm_names_shorten(full, rows, WIDEST_FRAME);
+    g_auto(GStrv) frames = pm_short_cells(tree, "event", WIDEST_FRAME);
     int decimals = total > 0 && total < LEAST_WHOLE_TOTAL ? 6 - (int)floor(log10(total)) : 0;
     g_autofree size_t *start = g_new0(size_t, rows + 1); /* by depth, in the stack's text */
     g_autoptr(GString) stack = g_string_new(NULL);

@@ -5,6 +5,7 @@
 #include "cmd/writers.h"
 #include "core/names.h"
 #include "core/text.h"
+#include "plots/labels.h"
 
 enum {
     NUMBERS_WIDTH = 40,
@@ -49,16 +50,14 @@ void pm_write_indented(FILE *file, const PmTable *tree, PmWriteStyle style)
     static const char *const numbers[] = {"percent", "inclusive", "exclusive", "calls"};
     size_t rows = pm_table_height(tree), deepest = 0;
     bool has_calls = false;
-    g_autofree const char **full = g_new(const char *, rows + 1);
     for (size_t row = 0; row < rows; row++) {
-        full[row] = pm_table_text_at(tree, row, "event");
         deepest = MAX(deepest, (size_t)pm_table_number_at(tree, row, "depth"));
         has_calls |= !isnan(pm_table_number_at(tree, row, "calls"));
     }
     size_t room =
         style.width ? MAX(style.width, NUMBERS_WIDTH + 2 * NARROWEST_NAME) - NUMBERS_WIDTH : SIZE_MAX;
     size_t most = MIN(room / 2, DEEPEST_INDENT), step = 2 * deepest <= most - MIN(most, 4) ? 2 : 1;
-    g_auto(GStrv) names = pm_names_shorten(full, rows, WIDEST_NAME);
+    g_auto(GStrv) names = pm_short_cells(tree, "event", WIDEST_NAME);
 
     g_autoptr(PmTable) shown = pm_table_new(tree->name);
     size_t columns = G_N_ELEMENTS(numbers) - !has_calls;

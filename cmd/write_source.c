@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cmd/writers.h"
-#include "core/names.h"
 #include "core/text.h"
+#include "plots/labels.h"
 
 enum {
     WIDEST_NAME = 50,
@@ -67,13 +67,10 @@ void pm_write_source(FILE *file, const PmTable *table, PmWriteStyle style)
 {
     size_t rows = pm_table_height(table);
     bool several_trials = false;
-    g_autofree const char **full = g_new(const char *, rows + 1);
-    for (size_t row = 0; row < rows; row++) {
-        full[row] = pm_table_text_at(table, row, "event");
+    for (size_t row = 1; row < rows; row++)
         several_trials |=
             strcmp(pm_table_text_at(table, row, "trial"), pm_table_text_at(table, 0, "trial")) != 0;
-    }
-    g_auto(GStrv) names = pm_names_shorten(full, rows, WIDEST_NAME);
+    g_auto(GStrv) names = pm_short_cells(table, "event", WIDEST_NAME);
     for (size_t row = 0; row < rows; row++) {
         const char *trial = pm_table_text_at(table, row, "trial");
         fputs(row ? "\n" : "", file);

@@ -26,9 +26,13 @@ void pm_write_json(FILE *file, const PmTable *table, PmWriteStyle style);
 /* Aligned for reading, with short names and fewer digits. */
 void pm_write_aligned(FILE *file, const PmTable *table, PmWriteStyle style);
 
-/* How that rounds a column of numbers. Undefined gives "". */
+/* How pm_write_aligned rounds a column of numbers. Undefined gives "". */
 int pm_column_decimals(const PmTable *table, size_t column);
 char *pm_rounded_text(double number, int decimals);
+
+/* Wraps a text, set in by PM_PARAGRAPH_INDENT columns. On its first line, `lead` stands in those. */
+#define PM_PARAGRAPH_INDENT 4
+void pm_write_paragraph(FILE *file, const char *lead, const char *text, size_t width);
 
 /* These read the columns of particular tables; see PmTableFormat. */
 void pm_write_indented(FILE *file, const PmTable *tree, PmWriteStyle style);

@@ -85,8 +85,7 @@ void pm_plot_messages(PmScript *script, const PmTable *messages)
     double least, largest, half = (double)grid.block / 2, end = (double)(grid.side * grid.block) - 0.5;
     put_cells(script, &grid, &least, &largest);
     g_free(grid.cells);
-    g_autofree char *blocks =
-        grid.block > 1 ? g_strdup_printf(" (blocks of %zu ranks)", grid.block) : g_strdup("");
+    const char *blocks = grid.block > 1 ? pm_script_text(script, " (blocks of %zu ranks)", grid.block) : "";
     size_t step = block_size(ranks, script->for_terminal ? MOST_RANK_TICS / 2 : MOST_RANK_TICS);
     pm_script_line(script, "unset grid\nunset key\nset border 15\nset xtics %zu\nset ytics %zu", step, step);
     pm_script_line(script, "set format '%%.0f'\nset xlabel 'receiver%s'", blocks);
@@ -95,8 +94,8 @@ void pm_plot_messages(PmScript *script, const PmTable *messages)
         pm_script_line(script, "set tmargin 3\nset bmargin 4\nset tics scale 0");
         pm_script_line(script, "set xrange [%.10g:%.10g]\nset yrange [%.10g:%.10g]", -0.5 - half, end + half,
                        end + half, -0.5 - half);
-        pm_script_line(script, "set title \"%s by sender: '.:-=+*%%#' up to %.3g\"", messages->value_label,
-                       largest);
+        pm_script_set(script, "title", "%s by sender: '.:-=+*%%#' up to %.3g", messages->value_label,
+                      largest);
         pm_script_line(script, "shade(v) = substr('.:-=+*%%#', n = 1 + int(7.99 * v / %.10g), n)", largest);
         pm_script_layer(script, "$cells0 using 1:2:(shade($3)) with labels");
         return;
@@ -104,8 +103,8 @@ void pm_plot_messages(PmScript *script, const PmTable *messages)
     script->width = 760;
     script->height = 620;
     pm_script_line(script, "set size ratio -1\nset xrange [-0.5:%.10g]\nset yrange [%.10g:-0.5]", end, end);
-    pm_script_line(script, "set ylabel 'sender'\nset cblabel '%s'\nset format cb '%s'", messages->value_label,
-                   largest < 1000 ? "%g" : "%.1s%c");
+    pm_script_set(script, "cblabel", "%s", messages->value_label);
+    pm_script_line(script, "set ylabel 'sender'\nset format cb '%s'", largest < 1000 ? "%g" : "%.1s%c");
     /* Viridis from light to dark, so that little traffic is nearest to the white of none. */
     pm_script_line(script,
                    "set palette defined (0 '#fde725', 1 '#5ec962', 2 '#21918c', 3 '#3b528b', 4 '#440154')");
@@ -119,8 +118,7 @@ void pm_plot_messages(PmScript *script, const PmTable *messages)
                     half, half, half, half);
 }
 
-/* Writes the highest value of each block of ranks, and returns the highest of all, or NAN if there is none.
- */
+/* Writes the highest value of each block of ranks, and returns the highest of all or NAN. */
 static double put_peaks(PmScript *script, const PmTable *memory, const char *column, size_t number,
                         size_t block)
 {
@@ -157,9 +155,9 @@ void pm_plot_memory(PmScript *script, const PmTable *memory)
         highest[i] = wanted ? put_peaks(script, memory, columns[i], i, block) : NAN;
         top = fmax(top, highest[i]);
     }
-    g_autofree char *label =
-        block > 1 ? g_strdup_printf("rank (the highest of each %zu)", block) : g_strdup("rank");
-    pm_script_labels(script, label, "bytes");
+    pm_script_labels(script,
+                     block > 1 ? pm_script_text(script, "rank (the highest of each %zu)", block) : "rank",
+                     "bytes");
     double margin = fmax(0.5, (double)ranks / 50);
     pm_script_line(script, "set xrange [%.10g:%.10g]\nset yrange [0:%.10g]", -margin,
                    (double)ranks - 1 + margin, 1.1 * top);

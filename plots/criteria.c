@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "plots/plots.h"
+#include "plots/rows.h"
 
 enum {
     MOST_COMPONENTS = 20
@@ -32,11 +33,12 @@ void pm_plot_scores_by_k(PmScript *script, const PmTable *scores)
         pm_script_line(script, "set arrow from %g, graph 0 to %g, graph 1 nohead dt 2 lw 1.5 " PM_GREY, k, k);
         pm_script_layer(script, "NaN with lines dt 2 lw 1.5 " PM_GREY " title 'chosen: %g'", k);
     }
-    pm_script_layer(script, "$scores0 using 1:2 with linespoints lw 2 pt 7 %s title 'inertia'", pm_colour(0));
+    pm_script_layer(script, "$scores0 using 1:2 with linespoints lw 2 pt 7 %s title 'inertia'",
+                    pm_colour(PM_BLUE));
     if (rows > 1)
         pm_script_layer(script,
                         "$scores0 using 1:3 axes x1y2 with linespoints lw 2 pt 5 %s title 'silhouette'",
-                        pm_colour(1));
+                        pm_colour(PM_ORANGE));
 }
 
 void pm_plot_scores_by_eps(PmScript *script, const PmTable *scores)
@@ -62,9 +64,9 @@ void pm_plot_scores_by_eps(PmScript *script, const PmTable *scores)
                    chosen);
     pm_script_layer(script, "NaN with lines dt 2 lw 1.5 " PM_GREY " title 'chosen'");
     pm_script_layer(script, "$scores0 using 1:2:xtic(4) with linespoints lw 2 pt 7 %s title 'clusters'",
-                    pm_colour(0));
+                    pm_colour(PM_BLUE));
     pm_script_layer(script, "$scores0 using 1:3 axes x1y2 with linespoints lw 2 pt 5 %s title 'noise'",
-                    pm_colour(1));
+                    pm_colour(PM_ORANGE));
 }
 
 void pm_plot_scree(PmScript *script, const PmTable *variance)
@@ -77,13 +79,11 @@ void pm_plot_scree(PmScript *script, const PmTable *variance)
                       100 * pm_table_number_at(variance, row, "cumulative"));
     pm_script_end_data(script);
     pm_script_labels(script, "principal component", "variance explained (%)");
-    if (shown < pm_table_height(variance))
-        pm_script_line(script, "set title 'the first %zu of %zu components'", shown,
-                       pm_table_height(variance));
+    pm_rows_cut(script, shown, pm_table_height(variance), "components");
     pm_script_line(script, "set xrange [0.4:%zu.6]\nset xtics 1\nset yrange [0:105]\nset grid noxtics",
                    shown);
     pm_script_line(script, "set boxwidth 0.7\nset style fill solid noborder");
-    pm_script_layer(script, "$variance0 using 1:2 with boxes %s title 'component'", pm_colour(0));
+    pm_script_layer(script, "$variance0 using 1:2 with boxes %s title 'component'", pm_colour(PM_BLUE));
     pm_script_layer(script, "$variance0 using 1:3 with linespoints lw 2 pt 7 ps 0.8 %s title 'cumulative'",
-                    pm_colour(1));
+                    pm_colour(PM_ORANGE));
 }

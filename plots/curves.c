@@ -5,12 +5,12 @@
 
 #include "core/names.h"
 #include "core/text.h"
+#include "plots/axes.h"
 #include "plots/plots.h"
 
 enum {
     MOST_EVENT_CURVES = 8,
     MOST_CURVES = 30,
-    SERIES_WIDTH = 44,
 };
 
 typedef struct {
@@ -33,7 +33,6 @@ typedef struct {
     bool by_event, logarithmic;
     GArray *curves;
     size_t left_out;
-    GArray *counts; /* distinct and ascending */
 } Chart;
 
 static double number_at(const Chart *chart, const Curve *curve, size_t index, const char *column)
@@ -62,27 +61,18 @@ static void clear_curve(void *curve)
     g_array_unref(((Curve *)curve)->rows);
 }
 
-static int ascending(const void *a, const void *b)
+/* The axes are logarithmic if most counts about double the one before. */
+static void set_count_axis(Chart *chart)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static void collect_counts(Chart *chart)
-{
-    GArray *counts = chart->counts = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) counts = g_array_new(false, false, sizeof(double));
     for (size_t row = 0; row < pm_table_height(chart->table); row++)
         g_array_append_vals(counts, &(double){pm_table_number_at(chart->table, row, "cores")}, 1);
-    g_array_sort(counts, ascending);
-    double *all = &g_array_index(counts, double, 0);
-    unsigned distinct = 1, doublings = 0;
-    for (size_t i = 1; i < counts->len; i++) {
-        if (all[i] == all[distinct - 1])
-            continue;
-        doublings += all[i] >= 1.7 * all[distinct - 1];
-        all[distinct++] = all[i];
-    }
-    g_array_set_size(counts, distinct);
-    chart->logarithmic = distinct >= 3 && 3 * doublings >= 2 * (distinct - 1);
+    pm_sort_counts(counts);
+    unsigned doublings = 0;
+    for (size_t i = 1; i < counts->len; i++)
+        doublings += g_array_index(counts, double, i) >= 1.7 * g_array_index(counts, double, i - 1);
+    chart->logarithmic = counts->len >= 3 && 3 * doublings >= 2 * (counts->len - 1);
+    pm_axis_of_counts(chart->script, counts, chart->logarithmic);
 }
 
 /* Numbers texts from 0 as they are met. */
@@ -108,7 +98,7 @@ static void collect_curves(Chart *chart)
         curve.event_number = number_of(events, curve.event);
         if (isnan(pm_table_number_at(chart->table, row, chart->value)))
             continue;
-        char *key = g_strconcat(curve.series, "\n", curve.event, NULL);
+        char *key = g_strdup_printf("%zu %zu", curve.series_number, curve.event_number);
         size_t position = GPOINTER_TO_SIZE(g_hash_table_lookup(position_of, key));
         if (!position) {
             position = SIZE_MAX;
@@ -124,59 +114,21 @@ static void collect_curves(Chart *chart)
     }
 }
 
-static double axis_position(const Chart *chart, double count)
-{
-    return chart->logarithmic ? log2(count) : count;
-}
-
-/* A tic at every measured count, and a label wherever there is room for it. */
-static void set_count_axis(const Chart *chart)
-{
-    const double *counts = &g_array_index(chart->counts, double, 0);
-    size_t total = chart->counts->len;
-    double low = axis_position(chart, counts[0]), high = axis_position(chart, counts[total - 1]);
-    double span = high > low ? high - low : 1, character = span / 62, free_from = -INFINITY;
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < total; i++) {
-        char *label = g_strdup_printf("%.10g", counts[i]);
-        double at = axis_position(chart, counts[i]), half = character * ((double)strlen(label) + 0.6) / 2;
-        if (at - half >= free_from)
-            free_from = at + half;
-        else
-            *label = '\0';
-        g_ptr_array_add(labels, label);
-    }
-    low -= 0.03 * span;
-    high += 0.03 * span;
-    if (chart->logarithmic)
-        pm_script_line(chart->script, "set logscale x 2\nset xrange [%.10g:%.10g]", exp2(low), exp2(high));
-    else
-        pm_script_line(chart->script, "set xrange [%.10g:%.10g]", low, high);
-    pm_script_tics(chart->script, "x", (const char *const *)labels->pdata, counts, total);
-}
-
-/* 1, 2 and 5 in each decade. gnuplot's own powers of ten serve a wide range. */
-static void set_decimal_tics(PmScript *script, double low, double high)
-{
-    if (high > 1e4 * low)
-        return;
-    static const double steps[] = {1, 2, 5};
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) positions = g_array_new(false, false, sizeof(double));
-    for (int power = (int)floor(log10(low)); power <= (int)floor(log10(high)); power++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-            double position = steps[i] * pow(10, power);
-            g_ptr_array_add(labels, g_strdup_printf("%g", position));
-            g_array_append_val(positions, position);
-        }
-    }
-    pm_script_tics(script, "y", (const char *const *)labels->pdata, (void *)positions->data, labels->len);
-}
-
 /* The values of a formula, for which 1 is no ideal. */
 static bool shows_ratios(const Chart *chart)
 {
     return chart->table->of_ratios && chart->curves->len;
+}
+
+static void set_doubling_axis(PmScript *script, PmExtent extent)
+{
+    int first = (int)ceil(log2(extent.low)), last = (int)floor(log2(extent.high)),
+        step = (last - first) / 13 + 1;
+    for (int power = first; power <= last; power++)
+        if (power % step == 0)
+            pm_script_tic(script, exp2(power), power < 0 ? "1/%.10g" : "%.10g", exp2(abs(power)));
+    pm_script_line(script, "set logscale y 2\nset yrange [%.10g:%.10g]", extent.low, extent.high);
+    pm_script_tics(script, "y");
 }
 
 static void set_value_axis(const Chart *chart)
@@ -196,29 +148,13 @@ static void set_value_axis(const Chart *chart)
             low = fmin(low, fmin(has_interval ? below : value, ideal));
         }
     }
-    if (chart->quantity == EFFICIENCY || !chart->logarithmic ||
-        (chart->quantity == RATE && high < 10 * low)) {
+    if (chart->quantity == EFFICIENCY || !chart->logarithmic || low <= 0 ||
+        (chart->quantity == RATE && high < 10 * low))
         pm_script_line(chart->script, "set yrange [%.10g:%.10g]", fmin(1.08 * low, 0), 1.08 * high);
-        return;
-    }
-    if (chart->quantity == RATE) {
-        pm_script_line(chart->script, "set logscale y 10\nset yrange [%.10g:%.10g]", low / 1.15, high * 1.15);
-        set_decimal_tics(chart->script, low / 1.15, high * 1.15);
-        return;
-    }
-    pm_script_line(chart->script, "set logscale y 2\nset yrange [%.10g:%.10g]", low / 1.15, high * 1.15);
-    int first = (int)ceil(log2(low / 1.15)), last = (int)floor(log2(high * 1.15)),
-        step = (last - first) / 13 + 1;
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) positions = g_array_new(false, false, sizeof(double));
-    for (int power = first; power <= last; power++) {
-        if (power % step)
-            continue;
-        g_ptr_array_add(labels, g_strdup_printf(power < 0 ? "1/%.10g" : "%.10g", exp2(abs(power))));
-        g_array_append_vals(positions, &(double){exp2(power)}, 1);
-    }
-    pm_script_tics(chart->script, "y", (const char *const *)labels->pdata, (void *)positions->data,
-                   labels->len);
+    else if (chart->quantity == RATE)
+        pm_axis_of_decades(chart->script, (PmExtent){low / 1.15, high * 1.15});
+    else
+        set_doubling_axis(chart->script, (PmExtent){low / 1.15, high * 1.15});
 }
 
 /* Series that start from different counts each have their own ideal line. */
@@ -248,25 +184,24 @@ static void draw_ideal(const Chart *chart)
     }
 }
 
-static GPtrArray *curve_titles(const Chart *chart)
+/* Also makes room for them. */
+static void name_curves(const Chart *chart, const char **titles)
 {
+    PmScript *script = chart->script;
     size_t count = chart->curves->len;
-    g_autofree const char **events = g_new(const char *, count + 1);
+    const char *events[MOST_CURVES] = {NULL};
     for (size_t c = 0; c < count; c++)
         events[c] = g_array_index(chart->curves, Curve, c).event;
     g_auto(GStrv) brief = pm_names_shorten(events, count, PM_NAME_WIDTH);
-    GPtrArray *titles = g_ptr_array_new_with_free_func(g_free);
     for (size_t c = 0; c < count; c++) {
-        g_autofree char *printable = pm_printable(g_array_index(chart->curves, Curve, c).series);
-        g_autofree char *series = pm_elide(printable, SERIES_WIDTH);
-        char *title = *series || *brief[c]
-                          ? g_strconcat(series, *series && *brief[c] ? ": " : "", brief[c], NULL)
-                          : g_strdup("measured");
-        g_ptr_array_add(titles, title);
-        chart->script->width = MAX(chart->script->width, 680 + 9 * (int)pm_text_width(title));
+        const char *series =
+            pm_script_brief(script, g_array_index(chart->curves, Curve, c).series, PM_SERIES_WIDTH);
+        titles[c] = *series || *brief[c]
+                        ? pm_script_text(script, "%s%s%s", series, *series && *brief[c] ? ": " : "", brief[c])
+                        : "measured";
+        script->width = MAX(script->width, 680 + 9 * (int)pm_text_width(titles[c]));
     }
-    chart->script->height = MAX(chart->script->height, 140 + 24 * (int)count);
-    return titles;
+    script->height = MAX(script->height, 140 + 24 * (int)count);
 }
 
 /* By event, the colour tells the event and the dashes the series. */
@@ -280,9 +215,9 @@ static void draw_curve(const Chart *chart, size_t c, bool has_interval, const ch
                              : pm_colour(chart->by_event ? curve->event_number : c);
     if (has_interval && !script->for_terminal)
         pm_script_layer(script, "$curve%zu using 1:2:3:4 with yerrorbars pt -1 lw 1.2 %s notitle", c, colour);
-    pm_script_layer(script, "$curve%zu using 1:2 with linespoints lw 2 dt %s pt %d ps 0.9 %s title %s", c,
+    pm_script_layer(script, "$curve%zu using 1:2 with linespoints lw 2 dt %s pt %d ps 0.9 %s %s", c,
                     dashes[chart->by_event ? curve->series_number % G_N_ELEMENTS(dashes) : 0], pm_symbol(c),
-                    colour, pm_script_quote(script, "%s", title));
+                    colour, pm_script_legend(script, title));
 }
 
 static void draw_chart(PmScript *script, const PmTable *table, bool by_event)
@@ -290,18 +225,16 @@ static void draw_chart(PmScript *script, const PmTable *table, bool by_event)
     Chart chart = {.script = script, .table = table, .value = table->pivot.value, .by_event = by_event};
     int quantity = pm_word_index(chart.value, "efficiency|speedup|steps_per_second");
     chart.quantity = quantity < 0 ? EFFICIENCY : (Quantity)quantity; /* a ratio has the same plain axis */
-    collect_counts(&chart);
     collect_curves(&chart);
     pm_script_labels(script, table->count_label, table->value_label);
     if (chart.left_out)
         pm_script_line(script, "set title 'the first %u of %zu curves'", chart.curves->len,
                        chart.curves->len + chart.left_out);
-    if (table->series_label)
-        pm_script_line(script, "set key title %s", pm_script_quote(script, "%s", table->series_label));
+    pm_script_legend_title(script, table->series_label);
     set_count_axis(&chart);
     set_value_axis(&chart);
 
-    g_autofree bool *has_interval = g_new0(bool, chart.curves->len + 1);
+    bool has_interval[MOST_CURVES] = {false};
     for (size_t c = 0; c < chart.curves->len; c++) {
         const Curve *curve = &g_array_index(chart.curves, Curve, c);
         pm_script_begin_data(script, "curve", c);
@@ -314,16 +247,16 @@ static void draw_chart(PmScript *script, const PmTable *table, bool by_event)
         }
         pm_script_end_data(script);
     }
-    g_autoptr(GPtrArray) titles = curve_titles(&chart);
+    const char *titles[MOST_CURVES] = {NULL};
+    name_curves(&chart, titles);
     /* Last in a legend, but characters drawn last would hide the curves. */
     if (script->for_terminal)
         draw_ideal(&chart);
     for (size_t c = 0; c < chart.curves->len; c++)
-        draw_curve(&chart, c, has_interval[c], titles->pdata[c]);
+        draw_curve(&chart, c, has_interval[c], titles[c]);
     if (!script->for_terminal)
         draw_ideal(&chart);
     g_array_unref(chart.curves);
-    g_array_unref(chart.counts);
 }
 
 static void draw_with_floor(PmScript *script, const PmTable *total)
@@ -376,12 +309,13 @@ void pm_plot_speedup_and_losses(PmScript *script, const PmTable *events)
     if (isnan(pm_table_number_at(events, 0, "loss")))
         return; /* the metric does not add up */
     int upper_height = script->height, lower_height = 420;
+    pm_script_end_panel(script);
     pm_script_line(script,
-                   "\nunset logscale\nunset title\nset key title ''\nset xtics autofreq\nset ytics autofreq");
+                   "unset logscale\nunset title\nset key title ''\nset xtics autofreq\nset ytics autofreq");
     gssize middle = (gssize)script->text->len;
-    script->layers = 0;
     pm_plot_losses(script, events);
-    pm_script_line(script, "\nunset multiplot");
+    pm_script_end_panel(script);
+    pm_script_line(script, "unset multiplot");
 
     /* Only now are the sizes of both panels known. */
     script->lines += upper_lines;

@@ -2,13 +2,14 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "plots/labels.h"
 #include "plots/plots.h"
+#include "plots/rows.h"
 
 enum {
     MOST_LEAVES = 64,
     LEAVES_WHEN_CUT_SHORT = 40,
     MOST_TERMINAL_LEAVES = 16,
-    MOST_IN_LEGEND = 18,
 };
 
 typedef struct {
@@ -16,7 +17,6 @@ typedef struct {
     size_t first_drawn; /* nodes before it are drawn as leaves */
     bool threaded;
     double *rows; /* by node */
-    GPtrArray *labels;
 } Tree;
 
 static double of_node(const Tree *tree, size_t node, const char *column)
@@ -26,24 +26,23 @@ static double of_node(const Tree *tree, size_t node, const char *column)
                          : pm_table_number_at(tree->merges, node - leaves, column);
 }
 
-static char *label_of(const Tree *tree, size_t node)
+static void place_leaf(PmScript *script, Tree *tree, size_t node)
 {
     double size = of_node(tree, node, "size");
+    tree->rows[node] = (double)script->tics.count;
     if (size > 1)
-        return g_strdup_printf("%.0f threads", size);
-    double rank = of_node(tree, node, "rank");
-    return tree->threaded ? g_strdup_printf("%.0f,%.0f", rank, of_node(tree, node, "thread"))
-                          : g_strdup_printf("%.0f", rank);
+        pm_script_tic(script, tree->rows[node], "%.0f threads", size);
+    else
+        pm_script_tic(script, tree->rows[node], "%s", pm_thread_label(tree->leaves, node, tree->threaded));
 }
 
-static void place_nodes(Tree *tree, size_t root)
+static void place_nodes(PmScript *script, Tree *tree, size_t root)
 {
     size_t waiting[MOST_LEAVES + 1] = {root};
     for (size_t count = 1; count;) {
         size_t node = waiting[--count];
         if (node < tree->first_drawn) {
-            tree->rows[node] = tree->labels->len;
-            g_ptr_array_add(tree->labels, label_of(tree, node));
+            place_leaf(script, tree, node);
         } else {
             waiting[count++] = (size_t)of_node(tree, node, "right");
             waiting[count++] = (size_t)of_node(tree, node, "left");
@@ -85,12 +84,12 @@ static void draw_branches(PmScript *script, const Tree *tree, size_t root, const
         lines[c] = write_branches(script, tree, root, c);
     pm_script_layer(script, "NaN notitle");
     for (size_t c = 0; c <= k; c++) {
-        g_autofree char *title =
-            g_strdup_printf("title '%zu: %zu thread%s'", c, sizes[c], pm_plural(sizes[c]));
+        const char *title =
+            pm_script_text(script, "title '%zu: %zu thread%s'", c, sizes[c], pm_plural(sizes[c]));
         if (lines[c])
             pm_script_layer(script, "$branches%zu with vectors nohead lw 1.6 %s %s", c,
                             c ? pm_colour(c - 1) : PM_GREY,
-                            c && c <= MOST_IN_LEGEND && !script->for_terminal ? title : "notitle");
+                            c && c <= PM_MOST_IN_LEGEND && !script->for_terminal ? title : "notitle");
     }
 }
 
@@ -101,20 +100,19 @@ void pm_plot_dendrogram(PmScript *script, const PmTable *dendrogram)
     shown = script->for_terminal ? MIN(shown, MOST_TERMINAL_LEAVES) : shown;
     g_autofree double *rows = g_new0(double, root + 1);
     g_autofree size_t *sizes = g_new0(size_t, leaves + 1);
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    Tree tree = {dendrogram, dendrogram->plot_data, root + 2 - shown, false, rows, labels};
+    Tree tree = {dendrogram, dendrogram->plot_data, root + 2 - shown, pm_is_threaded(dendrogram->plot_data),
+                 rows};
     for (size_t leaf = 0; leaf < leaves; leaf++) {
         size_t cluster = (size_t)of_node(&tree, leaf, "cluster");
-        tree.threaded |= of_node(&tree, leaf, "thread") != 0;
         sizes[cluster] += (size_t)of_node(&tree, leaf, "size");
         k = MAX(k, cluster);
     }
-    place_nodes(&tree, root);
+    place_nodes(script, &tree, root);
 
     script->height = MAX(120 + 12 * (int)shown, 320);
-    pm_script_line(script, "unset grid\nset border 1\nset ytics scale 0 font ',8'\nset key title '%s'",
+    pm_script_line(script, "unset grid\nset border 1\nset ytics font ',8'\nset key title '%s'",
                    script->for_terminal ? "" : "cluster");
-    pm_script_rows(script, (const char *const *)labels->pdata, shown, script->for_terminal ? 2 : 1);
+    pm_rows_axis(script, script->for_terminal ? 2 : 1);
     pm_script_labels(script, "height of the merge (scaled space)", tree.threaded ? "rank,thread" : "rank");
     if (shown < leaves)
         pm_script_line(script, "set title 'the last %zu of %zu merges'", shown - 1, leaves - 1);

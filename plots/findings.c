@@ -2,30 +2,28 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "plots/labels.h"
 #include "plots/plots.h"
+#include "plots/rows.h"
 
 enum {
     MOST_ROWS = 20
 };
 
 static const struct {
-    const char *name, *colour;
-} SEVERITIES[] = {
-    {"critical", "lc rgb '#D55E00'"}, {"warning", "lc rgb '#E69F00'"}, {"note", "lc rgb '#56B4E9'"}};
+    const char *name;
+    size_t colour;
+} SEVERITIES[] = {{"critical", PM_RED}, {"warning", PM_ORANGE}, {"note", PM_SKY_BLUE}};
 
-static GPtrArray *label_rows(const PmTable *findings, size_t rows)
+static void label_rows(PmScript *script, const PmTable *findings, size_t rows)
 {
     g_auto(GStrv) events = pm_short_events(findings, "event");
-    GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
     for (size_t row = 0; row < rows; row++) {
-        g_autofree char *printable = pm_printable(pm_table_text_at(findings, row, "series"));
-        g_autofree char *series = pm_elide(printable, PM_NAME_WIDTH);
-        g_ptr_array_add(labels, g_strdup_printf("%s%s%s%s%s", series, *series ? ", " : "",
-                                                pm_table_text_at(findings, row, "rule"),
-                                                *events[row] ? ": " : "", events[row]));
+        const char *series =
+            pm_script_brief(script, pm_table_text_at(findings, row, "series"), PM_NAME_WIDTH);
+        pm_script_tic(script, (double)row, "%s%s%s%s%s", series, *series ? ", " : "",
+                      pm_table_text_at(findings, row, "rule"), *events[row] ? ": " : "", events[row]);
     }
-    return labels;
 }
 
 void pm_plot_findings(PmScript *script, const PmTable *findings)
@@ -51,25 +49,17 @@ void pm_plot_findings(PmScript *script, const PmTable *findings)
     }
     bool has_any_bar = largest > 0;
     largest = has_any_bar ? largest : 1;
-    g_autoptr(GPtrArray) labels = label_rows(findings, rows);
-    script->width = 880;
-    for (size_t row = 0; row < rows; row++)
-        script->width = MAX(script->width, 680 + 9 * (int)pm_text_width(labels->pdata[row]));
-    script->height = MAX(130 + 26 * (int)rows, 220);
-    pm_script_line(script, "set style fill %s\nset grid noytics",
-                   script->for_terminal ? "empty" : "solid noborder");
-    pm_script_rows(script, (const char *const *)labels->pdata, rows, 1);
-    pm_script_line(script, "set ytics scale 0\nset xrange [0:%.17g]", 1.15 * largest);
-    if (rows < pm_table_height(findings))
-        pm_script_line(script, "set title '%zu of %zu findings'", rows, pm_table_height(findings));
-    pm_script_labels(script,
-                     in_seconds ? "seconds that could be won" : "percent of the run that could be won", NULL);
+    label_rows(script, findings, rows);
+    pm_rows_set_up(script, 1);
+    pm_rows_cut(script, rows, pm_table_height(findings), "findings");
+    pm_rows_values(script, 1.12 * largest,
+                   in_seconds ? "seconds that could be won" : "percent of the run that could be won");
     for (size_t s = 0; s < G_N_ELEMENTS(SEVERITIES); s++) {
         if (has_bar[s])
             pm_script_layer(
                 script,
                 "$severity%zu using ($1>0?$1:NaN):2:(0):1:($2-%g):($2+%g) with boxxyerror %s title '%s'", s,
-                half, half, SEVERITIES[s].colour, SEVERITIES[s].name);
+                half, half, pm_colour(SEVERITIES[s].colour), SEVERITIES[s].name);
         if (has_bar[s] && !script->for_terminal)
             pm_script_layer(script,
                             "$severity%zu using ($1>0?$1:NaN):2:(sprintf($3<10?'%%.1f%%%%':'%%.0f%%%%',$3)) "
@@ -79,6 +69,6 @@ void pm_plot_findings(PmScript *script, const PmTable *findings)
             pm_script_layer(
                 script,
                 "$severity%zu using ($1>0?NaN:%.17g):2 with points pt 13 ps 1.4 %s title '%s, no seconds'", s,
-                0.02 * largest, SEVERITIES[s].colour, SEVERITIES[s].name);
+                0.02 * largest, pm_colour(SEVERITIES[s].colour), SEVERITIES[s].name);
     }
 }

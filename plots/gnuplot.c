@@ -60,9 +60,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 static void redirect(void *data)
 {
-    const int *input_and_output = data;
-    dup2(input_and_output[0], STDIN_FILENO);
-    dup2(input_and_output[1], STDOUT_FILENO);
+    const int *input_and_errors = data;
+    dup2(input_and_errors[0], STDIN_FILENO);
+    dup2(input_and_errors[1], STDERR_FILENO);
 }
 
 static const char *last_line(char *text)
@@ -71,31 +71,41 @@ static const char *last_line(char *text)
     return newline ? newline + 1 + strspn(newline + 1, " \t") : text;
 }
 
+static GString *read_all(int descriptor)
+{
+    GString *bytes = g_string_new(NULL);
+    char buffer[1 << 14];
+    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(descriptor, buffer, sizeof buffer))) > 0;)
+        g_string_append_len(bytes, buffer, got);
+    return bytes;
+}
+
+/* The picture comes through a pipe, because gnuplot does not notice when a disk is full. */
 GString *pm_gnuplot_run(const char *script, GError **error)
 {
     g_autoptr(FILE) input = open_scratch(error);
-    g_autoptr(FILE) output = input ? open_scratch(error) : NULL;
-    if (!output)
+    g_autoptr(FILE) errors = input ? open_scratch(error) : NULL;
+    if (!errors)
         return NULL;
     if (fputs(script, input) < 0 || fseek(input, 0, SEEK_SET) != 0) {
         pm_fail(error, "the script for gnuplot cannot be written: %s", g_strerror(errno));
         return NULL;
     }
     const char *arguments[] = {"gnuplot", "--default-settings", NULL};
-    int descriptors[] = {fileno(input), fileno(output)}, status;
-    g_autofree char *complaint = NULL;
-    if (!g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH, redirect, descriptors, NULL,
-                      &complaint, &status, error))
+    int descriptors[] = {fileno(input), fileno(errors)}, output, status = 0;
+    GPid child;
+    if (!g_spawn_async_with_pipes(NULL, (char **)arguments, NULL,
+                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, redirect, descriptors,
+                                  &child, NULL, &output, NULL, error))
         return NULL;
-    if (!WIFEXITED(status) || WEXITSTATUS(status) != 0) {
-        pm_fail(error, "gnuplot failed (%s); it must be version 5.2 or later, with cairo for all but SVG",
-                last_line(complaint));
-        return NULL;
-    }
-    GString *picture = g_string_new(NULL);
-    char buffer[1 << 14];
-    rewind(output);
-    for (size_t got; (got = fread(buffer, 1, sizeof buffer, output));)
-        g_string_append_len(picture, buffer, (gssize)got);
-    return picture;
+    g_autoptr(GString) picture = read_all(output);
+    close(output);
+    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
+        return g_steal_pointer(&picture);
+    lseek(fileno(errors), 0, SEEK_SET);
+    g_autoptr(GString) complaint = read_all(fileno(errors));
+    pm_fail(error, "gnuplot failed (%s); it must be version 5.2 or later, with cairo for all but SVG",
+            last_line(complaint->str));
+    return NULL;
 }

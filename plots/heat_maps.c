@@ -1,8 +1,9 @@
 /* Grids of coloured cells. */
 #include <math.h>
 
-#include "core/text.h"
+#include "plots/labels.h"
 #include "plots/plots.h"
+#include "plots/rows.h"
 #include "plots/thinning.h"
 
 enum {
@@ -20,7 +21,9 @@ static void set_up_grid(PmScript *script, size_t across, size_t down, GStrv row_
 {
     pm_script_line(script, "unset grid\nunset key\nset border 15\nset tics scale 0");
     pm_script_line(script, "set xrange [-0.5:%zu.5]", across - 1);
-    pm_script_rows(script, (const char *const *)row_names, down, 1);
+    for (size_t row = 0; row < down; row++)
+        pm_script_tic(script, (double)row, "%s", row_names[row]);
+    pm_rows_axis(script, 1);
     if (script->for_terminal)
         pm_script_line(script, "unset colorbox");
 }
@@ -29,28 +32,16 @@ static void set_up_grid(PmScript *script, size_t across, size_t down, GStrv row_
 #define CELLS \
     "$cells0 using 1:2:($1-0.5):($1+0.5):($2-0.5):($2+0.5):3 with boxxyerror lc palette fill solid border"
 
-static void label_threads(PmScript *script, const PmTable *matrix, const size_t *rows, size_t shown)
+static void label_threads(PmScript *script, const PmTable *matrix, size_t shown)
 {
-    bool threaded = false;
+    bool threaded = pm_is_threaded(matrix);
     size_t total = pm_table_height(matrix),
            tics = script->for_terminal ? MOST_THREAD_TICS / 2 : MOST_THREAD_TICS;
     size_t step = (shown + tics - 1) / tics;
-    for (size_t row = 0; row < total; row++)
-        threaded |= pm_table_cell(matrix, row, 1).number != 0;
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) positions = g_array_new(false, false, sizeof(double));
-    for (size_t i = 0; i < shown; i += step) {
-        size_t row = shown == total ? rows[i] : i * total / shown;
-        double rank = pm_table_cell(matrix, row, 0).number, thread = pm_table_cell(matrix, row, 1).number;
-        g_ptr_array_add(labels, threaded ? g_strdup_printf("%.0f,%.0f", rank, thread)
-                                         : g_strdup_printf("%.0f", rank));
-        g_array_append_vals(positions, &(double){(double)i}, 1);
-    }
-    pm_script_tics(script, "x", (const char *const *)labels->pdata, (void *)positions->data, labels->len);
-    g_autofree char *thinned = g_strdup_printf(" (%zu of %zu; arrows mark unusual ones)", shown, total);
-    g_autofree char *label =
-        g_strconcat(threaded ? "rank,thread" : "rank", shown < total ? thinned : "", NULL);
-    pm_script_labels(script, label, NULL);
+    for (size_t i = 0; i < shown; i += step)
+        pm_script_tic(script, (double)i, "%s", pm_thread_label(matrix, i * total / shown, threaded));
+    pm_script_tics(script, "x");
+    pm_script_labels(script, pm_thread_axis_label(threaded, shown, total), NULL);
 }
 
 void pm_plot_matrix(PmScript *script, const PmTable *matrix)
@@ -65,13 +56,13 @@ void pm_plot_matrix(PmScript *script, const PmTable *matrix)
     script->width = threads > 128 ? 1200 : 960;
     script->height = MAX(130 + 21 * (int)events, 300);
     set_up_grid(script, threads, events, names);
-    label_threads(script, matrix, rows, threads);
+    label_threads(script, matrix, threads);
     for (size_t t = 0; t < threads; t++)
         if (unusual[t])
             pm_script_line(
                 script,
                 "set arrow from %zu, graph 1.025 to %zu, graph 1 filled size screen 0.008,25 fixed %s", t, t,
-                pm_colour(3));
+                pm_colour(PM_RED));
     if (events < total)
         pm_script_line(script, "set title 'the %zu largest of %zu events'", events, total);
 
@@ -89,9 +80,7 @@ void pm_plot_matrix(PmScript *script, const PmTable *matrix)
     pm_script_end_data(script);
     largest = largest > 0 ? largest : 1;
     if (script->for_terminal) {
-        pm_script_line(
-            script, "set title %s",
-            pm_script_quote(script, "%s: ' .:-=+*%%#' from 0 to %.3g", matrix->value_label, largest));
+        pm_script_set(script, "title", "%s: ' .:-=+*%%#' from 0 to %.3g", matrix->value_label, largest);
         pm_script_line(script, "shade(v) = substr(' .:-=+*%%#', n = 1 + int(8.99 * sqrt(abs(v) / %.10g)), n)",
                        largest * 1.0001);
         pm_script_layer(script, "$cells0 using 1:2:(shade($3)) with labels");
@@ -101,8 +90,8 @@ void pm_plot_matrix(PmScript *script, const PmTable *matrix)
     pm_script_line(script,
                    "set palette defined (0 '#440154', 1 '#46327e', 4 '#365c8d', 9 '#277f8e', 16 '#1fa187', "
                    "25 '#4ac16d', 36 '#a0da39', 49 '#fde725')");
-    pm_script_line(script, "set cbrange [%.10g:%.10g]\nset cblabel %s", lowest, largest,
-                   pm_script_quote(script, "%s", matrix->value_label));
+    pm_script_line(script, "set cbrange [%.10g:%.10g]", lowest, largest);
+    pm_script_set(script, "cblabel", "%s", matrix->value_label);
     pm_script_layer(script, CELLS);
 }
 
@@ -122,18 +111,17 @@ void pm_plot_correlations(PmScript *script, const PmTable *matrix)
             if (!isnan(pm_table_cell(matrix, a, b + 1).number))
                 pm_script_row(script, (double)b, (double)a, pm_table_cell(matrix, a, b + 1).number);
     pm_script_end_data(script);
+    size_t width = script->for_terminal ? MAX(48 / MAX(events, 1) - 1, 5) : SIZE_MAX;
+    for (size_t i = 0; i < events; i++)
+        pm_script_tic(script, (double)i, "%s", pm_script_brief(script, names[i], width));
+    pm_script_tics(script, "x");
     if (script->for_terminal) {
-        g_autoptr(GPtrArray) starts = g_ptr_array_new_with_free_func(g_free);
-        for (size_t i = 0; i < events; i++)
-            g_ptr_array_add(starts, pm_elide(names[i], MAX(48 / events - 1, 5)));
-        pm_script_tics(script, "x", (const char *const *)starts->pdata, NULL, events);
         pm_script_labels(script, matrix->value_label, NULL);
         pm_script_layer(script, "$cells0 using 1:2:(sprintf('%%+.2f', $3)) with labels");
         return;
     }
-    pm_script_tics(script, "x", (const char *const *)names, NULL, events);
-    pm_script_line(script, "set xtics rotate by 90 right\nset cbrange [-1:1]\nset cblabel %s",
-                   pm_script_quote(script, "%s", matrix->value_label));
+    pm_script_line(script, "set xtics rotate by 90 right\nset cbrange [-1:1]");
+    pm_script_set(script, "cblabel", "%s", matrix->value_label);
     pm_script_line(script,
                    "set palette defined (-2 '#2166ac', -1 '#92c5de', 0 '#f7f7f7', 1 '#f4a582', 2 '#b2182b')");
     pm_script_layer(script, CELLS);

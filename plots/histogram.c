@@ -1,5 +1,7 @@
+/* How many threads have each range of values. */
 #include <math.h>
 
+#include "plots/labels.h"
 #include "plots/plots.h"
 
 /* Past this ratio of the tallest bar to the lowest, a linear axis would hide the outliers. */
@@ -20,7 +22,7 @@ void pm_plot_histogram(PmScript *script, const PmTable *bins)
     double pad = constant ? 0.05 * (high != 0 ? fabs(high) : 1) : 0,
            margin = constant ? 8 * pad : 0.02 * (high - low);
     g_auto(GStrv) names = pm_short_events(bins, "event");
-    g_autofree char *across = g_strdup_printf("%s: %s", names[0], bins->value_label);
+    const char *across = pm_script_text(script, "%s: %s", names[0], bins->value_label);
     pm_script_labels(script, across, logarithmic ? "threads (log scale)" : "threads");
     pm_script_line(script, "unset key\nset grid noxtics\nset style fill %s",
                    script->for_terminal ? "empty" : "solid border lc rgb '#ffffff'");
@@ -38,5 +40,5 @@ void pm_plot_histogram(PmScript *script, const PmTable *bins)
                           pm_table_number_at(bins, bin, "high") + pad, logarithmic ? 0.5 : 0,
                           pm_table_number_at(bins, bin, "threads"));
     pm_script_end_data(script);
-    pm_script_layer(script, "$bins0 using 1:4:1:2:3:4 with boxxyerror %s notitle", pm_colour(0));
+    pm_script_layer(script, "$bins0 using 1:4:1:2:3:4 with boxxyerror %s notitle", pm_colour(PM_BLUE));
 }

@@ -1,14 +1,15 @@
-/* Plots of a call tree: the icicle chart, and bars for a few of its rows. */
+/* A call tree as boxes, each under its caller. */
 #include <math.h>
 #include <string.h>
 
 #include "core/names.h"
 #include "core/text.h"
+#include "plots/labels.h"
 #include "plots/plots.h"
+#include "plots/rows.h"
 
 enum {
     MOST_LEVELS = 40,
-    MOST_BARS = 30,
     COLUMNS_IN_PICTURE = 160, /* the characters that fit across it */
     COLUMNS_IN_TERMINAL = 64,
     WIDEST_NAME = 60,
@@ -16,6 +17,14 @@ enum {
 
 /* As a part of the whole; anything narrower is less than two pixels. */
 #define NARROWEST_BOX 0.0015
+
+enum {
+    HOT_COLOUR = 0xf0a04b,
+    MPI_COLOUR = 0x9ad0f0,
+    PLAIN_COLOUR = 0xf7e0b0,
+    MERGED_COLOUR = 0xf7f0e0,
+    JUNCTION_COLOUR = 0xdddddd,
+};
 
 typedef struct {
     double from, width, filled;
@@ -46,12 +55,12 @@ static double colour_of(const PmTable *tree, size_t row)
 {
     g_autofree char *routine = pm_name_routine(pm_table_text_at(tree, row, "event"));
     if (pm_word_index(pm_table_text_at(tree, row, "note"), "merged|all callers") >= 0)
-        return isnan(pm_table_number_at(tree, row, "percent")) ? 0xdddddd : 0xf7f0e0;
+        return isnan(pm_table_number_at(tree, row, "percent")) ? JUNCTION_COLOUR : MERGED_COLOUR;
     if (pm_table_number_at(tree, row, "hot") > 0)
-        return 0xf0a04b;
-    return g_ascii_strncasecmp(routine, "MPI", 3) == 0 || g_ascii_strncasecmp(routine, "PMPI_", 5) == 0
-               ? 0x9ad0f0
-               : 0xf7e0b0;
+        return HOT_COLOUR;
+    bool is_mpi = g_ascii_strncasecmp(routine + (g_ascii_toupper(*routine) == 'P'), "MPI_", 4) == 0 ||
+                  g_str_has_prefix(routine, "MPI ");
+    return is_mpi ? MPI_COLOUR : PLAIN_COLOUR;
 }
 
 static bool has_junctions(const PmTable *tree)
@@ -77,9 +86,9 @@ static void label_box(PmScript *script, const Box *box, double whole, const char
     const char *routine = pm_text_width(name) >= room ? g_strrstr(name, "::") : NULL;
     name = routine ? routine + 2 : name;
     bool cut = pm_text_width(name) >= room && !script->for_terminal;
-    pm_script_line(script, "set label %s at %.10g, %zu left front %s",
-                   pm_script_quote(script, "%s%.*s%s", script->for_terminal ? "|" : "",
-                                   (int)pm_text_fit(name, room - 1 - cut), name, cut ? ".." : ""),
+    const char *label = pm_script_text(script, "%s%.*s%s", script->for_terminal ? "|" : "",
+                                       (int)pm_text_fit(name, room - 1 - cut), name, cut ? ".." : "");
+    pm_script_line(script, "set label %s at %.10g, %zu left front %s", pm_script_quote(script, label),
                    box->from, box->depth, script->for_terminal ? "" : "offset 0.3, 0 font ',9'");
 }
 
@@ -88,10 +97,7 @@ void pm_plot_icicle(PmScript *script, const PmTable *tree)
     tree = tree->plot_data ? tree->plot_data : tree;
     size_t rows = pm_table_height(tree), levels = 1;
     g_autofree Box *boxes = lay_out(tree);
-    g_autofree const char **full = g_new(const char *, rows + 1);
-    for (size_t row = 0; row < rows; row++)
-        full[row] = pm_table_text_at(tree, row, "event");
-    g_auto(GStrv) names = pm_names_shorten(full, rows, WIDEST_NAME);
+    g_auto(GStrv) names = pm_short_cells(tree, "event", WIDEST_NAME);
     double whole = boxes[0].width > 0 ? boxes[0].width : 1;
     g_autoptr(GArray) drawn = g_array_new(false, false, sizeof(size_t));
     for (size_t row = 0; row < rows; row++) {
@@ -104,8 +110,7 @@ void pm_plot_icicle(PmScript *script, const PmTable *tree)
             label_box(script, box, whole, names[row]);
         }
     }
-    if (levels > MOST_LEVELS)
-        pm_script_line(script, "set title 'the first %d of %zu levels'", MOST_LEVELS, levels);
+    pm_rows_cut(script, MOST_LEVELS, levels, "levels");
     levels = MIN(levels, MOST_LEVELS);
     script->width = 1100;
     script->height = 130 + 24 * (int)levels;
@@ -131,44 +136,8 @@ void pm_plot_icicle(PmScript *script, const PmTable *tree)
     }
     pm_script_layer(script,
                     "$boxes0 using 1:2:1:3:($2-0.5):($2+0.5):4 with boxxyerror lc rgb variable notitle");
-    pm_script_layer(script, "NaN with boxes lc rgb '#f0a04b' title 'hot path'");
-    pm_script_layer(script, "NaN with boxes lc rgb '#9ad0f0' title 'MPI'");
+    pm_script_layer(script, "NaN with boxes lc rgb %d title 'hot path'", HOT_COLOUR);
+    pm_script_layer(script, "NaN with boxes lc rgb %d title 'MPI'", MPI_COLOUR);
     if (has_junctions(tree))
-        pm_script_layer(script, "NaN with boxes lc rgb '#dddddd' title 'from all callers'");
-}
-
-/* In the table of one routine, each name follows its relation. */
-static GPtrArray *label_calls(const PmTable *calls, size_t count)
-{
-    g_auto(GStrv) names = pm_short_events(calls, "event");
-    bool related = pm_table_column(calls, 0)->type == PM_TEXT;
-    GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
-    for (size_t row = 0; row < count; row++)
-        g_ptr_array_add(labels, related
-                                    ? g_strdup_printf("%s: %s", pm_table_cell(calls, row, 0).text, names[row])
-                                    : g_strdup(names[row]));
-    return labels;
-}
-
-void pm_plot_calls(PmScript *script, const PmTable *calls)
-{
-    size_t count = MIN(pm_table_height(calls), MOST_BARS);
-    g_autoptr(GPtrArray) labels = label_calls(calls, count);
-    script->width = 1000;
-    script->height = 130 + 26 * (int)MAX(count, 3);
-    pm_script_line(script, "set style fill %s\nset grid noytics\nset xrange [*<0:*]",
-                   script->for_terminal ? "empty\nset key below" : "solid noborder");
-    pm_script_rows(script, (const char *const *)labels->pdata, count, 1);
-    pm_script_labels(script, calls->value_label, NULL);
-    if (count < pm_table_height(calls))
-        pm_script_line(script, "set title 'the first %zu of %zu rows'", count, pm_table_height(calls));
-    pm_script_begin_data(script, "calls", 0);
-    for (size_t row = 0; row < count; row++)
-        pm_script_row(script, (double)row, script->for_terminal ? 0 : 0.38,
-                      pm_table_number_at(calls, row, "inclusive"),
-                      pm_table_number_at(calls, row, "exclusive"));
-    pm_script_end_data(script);
-    for (int part = 0; part < 2; part++)
-        pm_script_layer(script, "$calls0 using %d:1:(0):%d:($1-$2):($1+$2) with boxxyerror %s title '%s'",
-                        3 + part, 3 + part, pm_colour(part ? 0 : 4), part ? "exclusive" : "inclusive");
+        pm_script_layer(script, "NaN with boxes lc rgb %d title 'from all callers'", JUNCTION_COLOUR);
 }

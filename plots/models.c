@@ -3,12 +3,9 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "plots/axes.h"
+#include "plots/labels.h"
 #include "plots/plots.h"
-
-enum {
-    SERIES_WIDTH = 36,
-    AXIS_CHARACTERS = 56,
-};
 
 static const char *const PARTS[] = {"measured", "predicted", "line"};
 
@@ -17,37 +14,17 @@ static bool is_part(const PmTable *curves, size_t row, const char *part)
     return strcmp(pm_table_text_at(curves, row, "part"), part) == 0;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* A tic at each count that is measured or predicted, where there is room for its label. */
 static void set_count_axis(PmScript *script, const PmTable *curves)
 {
     g_autoptr(GArray) marked = g_array_new(false, false, sizeof(double));
     for (size_t row = 0; row < pm_table_height(curves); row++)
         if (!is_part(curves, row, "line"))
             g_array_append_vals(marked, &(double){pm_table_number_at(curves, row, "cores")}, 1);
-    g_array_sort(marked, ascending);
-    double *counts = &g_array_index(marked, double, 0);
-    double low = counts[0], high = counts[marked->len - 1], span = log(high / low), free_from = -INFINITY;
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < marked->len; i++) {
-        g_autofree char *label = g_strdup_printf("%.10g", counts[i]);
-        double half = span / AXIS_CHARACTERS * ((double)strlen(label) + 0.6) / 2;
-        if (log(counts[i]) - half < free_from)
-            continue;
-        free_from = log(counts[i]) + half;
-        counts[labels->len] = counts[i];
-        g_ptr_array_add(labels, g_steal_pointer(&label));
-    }
-    pm_script_line(script, "set logscale x\nset xrange [%.10g:%.10g]", low / exp(0.03 * span),
-                   high * exp(0.03 * span));
-    pm_script_tics(script, "x", (const char *const *)labels->pdata, counts, labels->len);
+    pm_sort_counts(marked);
+    pm_axis_of_counts(script, marked, true);
 }
 
-/* Logarithmic, with tics at 1, 2 and 5 or as near to that as suits the range. A wide band may leave it. */
+/* A wide band may leave the axis. */
 static void set_value_axis(PmScript *script, const PmTable *curves)
 {
     double low = INFINITY, high = 0;
@@ -61,23 +38,10 @@ static void set_value_axis(PmScript *script, const PmTable *curves)
     }
     low /= 1.2;
     high *= 1.2;
-    if (high < 6 * low) {
+    if (high < 6 * low || low <= 0)
         pm_script_line(script, "set yrange [0:%.10g]", high);
-        return;
-    }
-    pm_script_line(script, "set logscale y\nset yrange [%.10g:%.10g]", low, high);
-    if (high > 2000 * low)
-        return;
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) positions = g_array_new(false, false, sizeof(double));
-    for (int power = (int)floor(log10(low)); power <= (int)floor(log10(high)); power++) {
-        for (int i = 0; i < 3; i++) {
-            double position = (const double[]){1, 2, 5}[i] * pow(10, power);
-            g_ptr_array_add(labels, g_strdup_printf("%g", position));
-            g_array_append_val(positions, position);
-        }
-    }
-    pm_script_tics(script, "y", (const char *const *)labels->pdata, (void *)positions->data, labels->len);
+    else
+        pm_axis_of_decades(script, (PmExtent){low, high});
 }
 
 /* Writes a data block for each part of the curve that starts at `row`, and returns the row after it. */
@@ -96,7 +60,7 @@ static size_t write_curve(PmScript *script, const PmTable *curves, size_t row, s
 
 static void draw_curve(PmScript *script, size_t c, const char *title, bool poor)
 {
-    const char *quoted = pm_script_quote(script, "%s", title);
+    const char *quoted = pm_script_quote(script, title);
     if (script->for_terminal) {
         pm_script_layer(script, "$line%zu using 1:2 with lines lt 0 notitle", c);
         pm_script_layer(script, "$measured%zu using 1:2 with points pt %zu title %s", c, c + 1, quoted);
@@ -110,12 +74,11 @@ static void draw_curve(PmScript *script, size_t c, const char *title, bool poor)
                     pm_colour(c));
 }
 
-static char *title_of(const PmTable *curves, size_t row, const char *event)
+static const char *title_of(PmScript *script, const PmTable *curves, size_t row, const char *event)
 {
-    g_autofree char *printable = pm_printable(pm_table_text_at(curves, row, "series"));
-    g_autofree char *series = pm_elide(printable, SERIES_WIDTH);
-    return g_strdup_printf("%s: %s", *series && strcmp(event, "total") == 0 ? series : event,
-                           pm_table_text_at(curves, row, "formula"));
+    const char *series = pm_script_brief(script, pm_table_text_at(curves, row, "series"), PM_SERIES_WIDTH);
+    return pm_script_text(script, "%s: %s", *series && strcmp(event, "total") == 0 ? series : event,
+                          pm_table_text_at(curves, row, "formula"));
 }
 
 void pm_plot_models(PmScript *script, const PmTable *table)
@@ -126,20 +89,19 @@ void pm_plot_models(PmScript *script, const PmTable *table)
     set_value_axis(script, curves);
 
     g_auto(GStrv) events = pm_short_events(curves, "event");
-    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) titles = g_ptr_array_new();
     g_autoptr(GArray) poor = g_array_new(false, false, sizeof(bool));
     bool any_poor = false;
     for (size_t row = 0; row < pm_table_height(curves);) {
-        char *title = title_of(curves, row, events[row]);
+        const char *title = title_of(script, curves, row, events[row]);
         bool is_poor = pm_table_number_at(curves, row, "poor") != 0;
         row = write_curve(script, curves, row, titles->len);
-        g_ptr_array_add(titles, title);
+        g_ptr_array_add(titles, (void *)title);
         g_array_append_val(poor, is_poor);
         any_poor |= is_poor;
         script->width = MAX(script->width, 680 + 8 * (int)pm_text_width(title));
     }
-    if (curves->series_label)
-        pm_script_line(script, "set key title %s", pm_script_quote(script, "%s", curves->series_label));
+    pm_script_legend_title(script, curves->series_label);
     if (script->for_terminal) {
         pm_script_line(script, "set key below left vertical maxcols 1");
         script->lines += titles->len;

@@ -2,12 +2,13 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "plots/axes.h"
+#include "plots/labels.h"
 #include "plots/plots.h"
 #include "plots/thinning.h"
 
 enum {
-    FIRST_AXIS = 3, /* in a table of points, after rank, thread and cluster */
-    MOST_POINTS = 6000,
+    FIRST_AXIS = 3,   /* in a table of points, after rank, thread and cluster */
     MOST_GROUPS = 12, /* smaller clusters are drawn as one more */
     MOST_TICS = 32,
 };
@@ -17,38 +18,6 @@ enum {
     Y,
     GROUP
 };
-
-typedef struct {
-    double low, high;
-} Range;
-
-static Range range_of(const PmTable *table, size_t column)
-{
-    Range range = {INFINITY, -INFINITY};
-    for (size_t row = 0; row < pm_table_height(table); row++) {
-        range.low = fmin(range.low, pm_table_cell(table, row, column).number);
-        range.high = fmax(range.high, pm_table_cell(table, row, column).number);
-    }
-    return range.low <= range.high ? range : (Range){0, 0};
-}
-
-/* A few round tics, and a margin that keeps points off the axes. */
-static void set_axis(PmScript *script, char axis, Range range, double tics)
-{
-    double size = fmax(fabs(range.low), fabs(range.high)), width = range.high - range.low;
-    double margin = width > 1e-9 * size ? 0.06 * width : 0.1 * (size > 0 ? size : 1);
-    double widest = (width + 2 * margin) / tics, power = pow(10, floor(log10(widest))),
-           steps = widest / power;
-    double step = power * (steps < 5 ? MIN(floor(steps), 2) : 5);
-    pm_script_line(script, "set %crange [%.17g:%.17g]\nset %ctics %g", axis, range.low - margin,
-                   range.high + margin, axis, step);
-    double unit = pow(1000, floor(log10(fmax(size, 1)) / 3));
-    if (size >= 1e5)
-        pm_script_line(script, "set format %c '%%.%ds%%c'", axis,
-                       (int)fmax(ceil(log10(unit / step) - 1e-9), 0));
-    else
-        pm_script_line(script, "set format %c '%%.9g'", axis);
-}
 
 static size_t group_of(const PmTable *points, size_t row, size_t column)
 {
@@ -101,9 +70,9 @@ static void draw_group(PmScript *script, const char *name, const Groups *groups,
                        const char *remark)
 {
     size_t size = groups->sizes[group];
-    g_autofree char *title =
-        g_strdup_printf("title '%zu%s: %zu thread%s%s'", group + 1, group == MOST_GROUPS ? " on" : "", size,
-                        pm_plural(size), remark ? remark : "");
+    const char *title =
+        pm_script_text(script, "title '%zu%s: %zu thread%s%s'", group + 1, group == MOST_GROUPS ? " on" : "",
+                       size, pm_plural(size), remark ? remark : "");
     pm_script_layer(script, "$%s%zu with points pt %d ps %g %s %s", name, group, pm_symbol(group),
                     size <= 500 ? (size <= 4 ? 1.2 : 0.8) : 0.4,
                     group == MOST_GROUPS ? PM_GREY : pm_colour(group), remark ? title : "notitle");
@@ -155,25 +124,23 @@ void pm_plot_scatter(PmScript *script, const PmTable *points)
     script->height = side > 1 ? 860 : 560;
     pm_script_line(script, "set key title 'cluster'");
     if (side > 1)
-        pm_script_line(script, "set key at screen 0.97, screen 0.93 right top\nset multiplot title %s",
-                       pm_script_quote(script, "%s", shared));
-    else
-        pm_script_line(script, "set title %s", pm_script_quote(script, "%s", shared));
+        pm_script_line(script, "set key at screen 0.97, screen 0.93 right top");
+    pm_script_set(script, side > 1 ? "multiplot title" : "title", "%s", shared);
     for (size_t down = 0; down < side; down++) {
         for (size_t across = 0; across <= down; across++) {
             const size_t columns[] = {FIRST_AXIS + across, FIRST_AXIS + down + 1,
                                       pm_table_find(points, "cluster")};
             write_groups(script, "cluster", points, columns, groups.count,
-                         MOST_POINTS / MAX(side * (side + 1) / 2, 1));
+                         PM_MOST_POINTS / MAX(side * (side + 1) / 2, 1));
             pm_script_labels(script, labels[across], labels[down + 1]);
-            set_axis(script, 'x', range_of(points, columns[X]), side > 1 ? 2.2 : 3.5);
-            set_axis(script, 'y', range_of(points, columns[Y]), side > 1 ? 3 : 4);
+            pm_axis_around(script, 'x', pm_column_extent(points, columns[X]), side > 1 ? 2.2 : 3.5);
+            pm_axis_around(script, 'y', pm_column_extent(points, columns[Y]), side > 1 ? 3 : 4);
             if (side > 1)
                 place_panel(script, across, down, side);
-            script->layers = 0;
             for (size_t group = 0; group < groups.count; group++)
                 draw_group(script, "cluster", &groups, group, down ? NULL : "");
-            pm_script_line(script, "\nunset key");
+            pm_script_end_panel(script);
+            pm_script_line(script, "unset key");
         }
     }
     if (side > 1)
@@ -185,21 +152,20 @@ void pm_plot_pair_by_cluster(PmScript *script, const PmTable *points, const PmTa
     const size_t columns[] = {FIRST_AXIS, FIRST_AXIS + 1, pm_table_find(points, "cluster")};
     Groups groups = count_groups(points);
     g_auto(GStrv) names = pm_short_columns(points, FIRST_AXIS);
-    g_autofree char *across = g_strdup_printf("%s: %s", names[0], points->value_label);
-    g_autofree char *up = g_strdup_printf("%s: %s", names[1], points->value_label);
+    const char *across = pm_script_text(script, "%s: %s", names[0], points->value_label);
+    const char *up = pm_script_text(script, "%s: %s", names[1], points->value_label);
     script->width = 980;
     script->height = 560;
     pm_script_labels(script, across, up);
-    pm_script_line(script, "set key title %s",
-                   pm_script_quote(script, "%s over all = %.3f", lines->value_label,
-                                   pm_table_number_at(lines, 0, "overall_r")));
-    set_axis(script, 'x', range_of(points, columns[X]), 3.5);
-    set_axis(script, 'y', range_of(points, columns[Y]), 4);
-    write_groups(script, "cluster", points, columns, groups.count, MOST_POINTS);
+    pm_script_set(script, "key title", "%s over all = %.3f", lines->value_label,
+                  pm_table_number_at(lines, 0, "overall_r"));
+    pm_axis_around(script, 'x', pm_column_extent(points, columns[X]), 3.5);
+    pm_axis_around(script, 'y', pm_column_extent(points, columns[Y]), 4);
+    write_groups(script, "cluster", points, columns, groups.count, PM_MOST_POINTS);
     for (size_t group = 0; group < groups.count; group++) {
         double r =
             group < MIN(pm_table_height(lines), MOST_GROUPS) ? pm_table_number_at(lines, group, "r") : NAN;
-        g_autofree char *remark = isnan(r) ? g_strdup("") : g_strdup_printf(", r = %.3f", r);
+        const char *remark = isnan(r) ? "" : pm_script_text(script, ", r = %.3f", r);
         draw_group(script, "cluster", &groups, group, remark);
         if (!isnan(r) && !script->for_terminal)
             pm_script_layer(
@@ -212,37 +178,34 @@ void pm_plot_pair_by_cluster(PmScript *script, const PmTable *points, const PmTa
 static void label_levels(PmScript *script, const PmTable *levels)
 {
     size_t count = pm_table_height(levels), step = (count + MOST_TICS - 1) / MOST_TICS;
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    double positions[MOST_TICS];
-    for (size_t level = 0; level < count; level += step) {
-        g_autofree char *printable = pm_printable(pm_table_text_at(levels, level, "value"));
-        positions[labels->len] = (double)level;
-        g_ptr_array_add(labels, pm_elide(printable, PM_NAME_WIDTH));
-    }
+    for (size_t level = 0; level < count; level += step)
+        pm_script_tic(script, (double)level, "%s",
+                      pm_script_brief(script, pm_table_text_at(levels, level, "value"), PM_NAME_WIDTH));
     pm_script_line(script, "set xrange [-0.5:%zu.5]%s", count - 1,
                    count > 3 ? "\nset xtics rotate by 60 right" : "");
-    pm_script_tics(script, "x", (const char *const *)labels->pdata, positions, labels->len);
+    pm_script_tics(script, "x");
 }
 
 void pm_plot_against_key(PmScript *script, const PmTable *metadata)
 {
     const PmTable *points = metadata->plot_data;
     g_auto(GStrv) names = pm_short_events(metadata, "event");
-    g_autofree char *up = g_strdup_printf("%s: %s", names[0], points->value_label);
+    const char *up = pm_script_text(script, "%s: %s", names[0], points->value_label);
     script->height = 560;
-    pm_script_line(script, "unset key\nset title 'explains %.1f%% of the variance over %s'",
-                   100 * pm_table_number_at(metadata, 0, "explained"), metadata->count_label);
+    pm_script_line(script, "unset key");
+    pm_script_set(script, "title", "explains %.1f%% of the variance over %s",
+                  100 * pm_table_number_at(metadata, 0, "explained"), metadata->count_label);
     pm_script_labels(script, pm_table_text_at(metadata, 0, "key"), up);
     if (points->plot_data)
         label_levels(script, points->plot_data);
     else
-        set_axis(script, 'x', range_of(points, X), 3.5);
-    set_axis(script, 'y', range_of(points, Y), 4);
-    write_groups(script, "points", points, (const size_t[]){X, Y, SIZE_MAX}, 1, MOST_POINTS);
+        pm_axis_around(script, 'x', pm_column_extent(points, X), 3.5);
+    pm_axis_around(script, 'y', pm_column_extent(points, Y), 4);
+    write_groups(script, "points", points, (const size_t[]){X, Y, SIZE_MAX}, 1, PM_MOST_POINTS);
     if (!points->plot_data)
         pm_script_layer(script, "%.17e + %.17e * x with lines lw 2 %s",
                         pm_table_number_at(metadata, 0, "intercept"),
-                        pm_table_number_at(metadata, 0, "slope"), pm_colour(3));
+                        pm_table_number_at(metadata, 0, "slope"), pm_colour(PM_RED));
     pm_script_layer(script, "$points0 with points pt 7 ps %g %s", pm_table_height(points) > 500 ? 0.4 : 0.9,
-                    pm_colour(0));
+                    pm_colour(PM_BLUE));
 }

@@ -33,6 +33,7 @@ void pm_plot_roles(PmScript *script, const PmTable *roles);
 void pm_plot_metadata(PmScript *script, const PmTable *metadata);
 void pm_plot_within(PmScript *script, const PmTable *within);
 void pm_plot_boxes(PmScript *script, const PmTable *boxes);
+void pm_plot_calls(PmScript *script, const PmTable *calls);
 
 /* findings.c */
 void pm_plot_findings(PmScript *script, const PmTable *findings);
@@ -64,12 +65,13 @@ void pm_plot_overhead(PmScript *script, const PmTable *routines);
 /* counter_ranks.c. The heat map draws the column that the table's value_label names. */
 void pm_plot_messages(PmScript *script, const PmTable *messages);
 void pm_plot_memory(PmScript *script, const PmTable *memory);
+
 /* thread_bars.c. The table has rank, thread, at most PM_COLOURS events, and their rest. */
 void pm_plot_thread_bars(PmScript *script, const PmTable *stacks);
 
 /* icicle.c */
 void pm_plot_icicle(PmScript *script, const PmTable *tree);
-void pm_plot_calls(PmScript *script, const PmTable *calls);
+
 /* dendrogram.c */
 void pm_plot_dendrogram(PmScript *script, const PmTable *dendrogram);
 
@@ -83,8 +85,8 @@ void pm_plot_components(PmScript *script, const PmTable *scores);
 /* The scatter if its plot data are the threads of one pair, and else the heat map. */
 void pm_plot_pairs(PmScript *script, const PmTable *pairs);
 
-/* changes.c */
+/* diff.c */
 void pm_plot_diff(PmScript *script, const PmTable *table);
 
-/* Draws the table levels, which is this one or its plot data. */
+/* history.c. It draws the table levels, which is this one or its plot data. */
 void pm_plot_history(PmScript *script, const PmTable *table);

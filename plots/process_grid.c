@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "plots/grid_layout.h"
+#include "plots/labels.h"
 #include "plots/plots.h"
 
 enum {
@@ -13,7 +14,6 @@ enum {
     MOST_TERMINAL_TILES = 4,
     MOST_OUTLINED = 1024,
     MOST_NUMBERED_SIDE = 16,
-    MOST_IN_LEGEND = 18,
     MOST_MARKED = 32, /* threads in a cluster that is marked where its cell shows another */
     MOST_TICS = 8,
     CLUSTER_COLUMN = 5,
@@ -107,26 +107,24 @@ static size_t write_cells(PmScript *script, const Picture *picture, const char *
     return written;
 }
 
-/* Tics name places. The more tiles there are, the fewer each gets. */
+/* Tics name places, beside the tiles of the first column and the last row. The more tiles there are, the
+ * fewer each gets. */
 static void label_axis(PmScript *script, const PmGridLayout *layout, size_t axis)
 {
     size_t extent = (size_t)layout->extent[axis], step = 1, pitch = layout->cells[axis] + layout->gap;
     size_t tiles = ((axis ? layout->height : layout->width) + layout->gap) / pitch;
     while (extent > step * MAX(MOST_TICS / tiles, 1))
         step *= 2;
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) positions = g_array_new(false, false, sizeof(double));
-    for (size_t tile = 0; tile < tiles; tile++) {
+    size_t labelled = axis ? tiles : (layout->cells[2] - 1) % layout->across + 1;
+    for (size_t tile = 0; tile < labelled; tile++) {
         for (size_t place = 0; place < extent; place += step) {
             double inside =
                 ((double)place + 0.5) * (double)layout->split[axis] / (double)layout->block[axis] - 0.5;
             double position = (double)(tile * pitch) + (script->for_terminal ? round(inside) : inside);
-            g_ptr_array_add(labels, g_strdup_printf("%.0f", layout->low[axis] + (double)place));
-            g_array_append_val(positions, position);
+            pm_script_tic(script, position, "%.0f", layout->low[axis] + (double)place);
         }
     }
-    pm_script_tics(script, axis ? "y" : "x", (const char *const *)labels->pdata, (void *)positions->data,
-                   labels->len);
+    pm_script_tics(script, axis ? "y" : "x");
 }
 
 static void label_tiles(PmScript *script, const PmGridLayout *layout)
@@ -136,7 +134,7 @@ static void label_tiles(PmScript *script, const PmGridLayout *layout)
         double x = (double)corner.x - 0.5, y = (double)corner.y - 0.5;
         double z = layout->low[2] + (double)(tile * layout->block[2]);
         double last = fmin(z + (double)layout->block[2], layout->low[2] + layout->extent[2]) - 1;
-        g_autofree char *label = g_strdup_printf(last > z ? "z = %.0f-%.0f" : "z = %.0f", z, last);
+        const char *label = pm_script_text(script, last > z ? "z = %.0f-%.0f" : "z = %.0f", z, last);
         if (!script->for_terminal)
             pm_script_line(script,
                            "set object rect from %g,%g rto %zu,%zu behind fc rgb '#f0f0f0' fs solid noborder",
@@ -178,14 +176,14 @@ static void set_title(PmScript *script, const Picture *picture, const char *key)
 {
     const char *what = picture->of_event ? picture->table->series_label : "clusters";
     const char *coarse = picture->of_event ? ": the largest in each block" : ": the commonest in each block";
-    pm_script_line(script, "set title %s",
-                   pm_script_quote(script, "%s on %s%s%s", what, picture->table->count_label,
-                                   picture->coarse ? coarse : "", key));
+    pm_script_set(script, "title", "%s on %s%s%s", what, picture->table->count_label,
+                  picture->coarse ? coarse : "", key);
 }
 
 #define BOXES "using 1:2:3:(0.5)"
 
-/* White lines part the places, and small grids have their ranks written in. */
+/* White lines part the places, and small grids have their ranks written in: in white where the expression
+ * `dark` holds. */
 static void draw_places(PmScript *script, const Picture *picture, const char *dark)
 {
     const PmGridLayout *layout = picture->layout;
@@ -224,7 +222,7 @@ static void draw_event(PmScript *script, const Picture *picture)
         high = fmax(high, g_array_index(picture->cells, Cell, i).value);
     }
     high = high - low > 1e-8 * fabs(low) ? high : low + fmax(fabs(low), 1);
-    g_autofree char *key = g_strdup_printf("; '.:-=+*%%#' from %.3g to %.3g", low, high);
+    const char *key = pm_script_text(script, "; '.:-=+*%%#' from %.3g to %.3g", low, high);
     set_title(script, picture, script->for_terminal ? key : "");
     pm_script_line(script, "part(v) = (v - (%.10e)) / %.10e", low, high - low);
     if (script->for_terminal) {
@@ -234,8 +232,8 @@ static void draw_event(PmScript *script, const Picture *picture)
     }
     pm_script_line(script,
                    "set palette defined (0 '#440154', 1 '#3b528b', 2 '#21918c', 3 '#5ec962', 4 '#fde725')");
-    pm_script_line(script, "set cbrange [%.10e:%.10e]\nset cblabel %s", low, high,
-                   pm_script_quote(script, "%s", picture->table->value_label));
+    pm_script_line(script, "set cbrange [%.10e:%.10e]", low, high);
+    pm_script_set(script, "cblabel", "%s", picture->table->value_label);
     pm_script_layer(script, "$cells0 " BOXES ":4 with boxxyerror lc palette fs solid border notitle");
     draw_places(script, picture, "part($4) < 0.6");
 }
@@ -253,14 +251,15 @@ static void draw_clusters(PmScript *script, const Picture *picture)
         filled[c] = write_cells(script, picture, "cluster", picture->cells, (double)c);
         filled[count + c] = write_cells(script, picture, "rare", picture->rare, (double)c);
     }
-    pm_script_line(script, "set key title '%s'", count > MOST_IN_LEGEND + 1 ? "largest clusters" : "cluster");
+    pm_script_line(script, "set key title '%s'",
+                   count > PM_MOST_IN_LEGEND + 1 ? "largest clusters" : "cluster");
     for (size_t c = 0; c < count; c++) {
         size_t size = size_of(picture, c);
         const char *colour = c ? pm_colour(c - 1) : PM_GREY;
         if (filled[c])
             pm_script_layer(script, "$cluster%zu " BOXES " with boxxyerror %s fs solid border notitle", c,
                             colour);
-        if (size && c <= MOST_IN_LEGEND)
+        if (size && c <= PM_MOST_IN_LEGEND)
             pm_script_layer(script, "NaN with points pt 5 ps 1.4 %s title '%zu%s: %zu thread%s'", colour, c,
                             c ? "" : " (noise)", size, pm_plural(size));
     }
@@ -270,6 +269,7 @@ static void draw_clusters(PmScript *script, const Picture *picture)
                             "$rare%zu with points pt 7 ps 1.3 lc rgb 'white' notitle, '' with points pt 7 ps "
                             "0.9 %s notitle",
                             c, c ? pm_colour(c - 1) : PM_GREY);
+    /* Clusters 2 and 5 have the palette's light colours. */
     draw_places(script, picture, "int($4) % 10 != 2 && int($4) % 10 != 5");
 }
 
@@ -283,11 +283,16 @@ void pm_plot_topology(PmScript *script, const PmTable *topology)
     g_autoptr(GArray) cells = g_array_new(false, false, sizeof(Cell));
     g_autoptr(GArray) rare = g_array_new(false, false, sizeof(Cell));
     bool coarse = layout->block[0] > 1 || layout->block[1] > 1 || layout->block[2] > 1;
-    Picture picture = {topology, layout, pm_table_width(topology) > VALUE_COLUMN, coarse, false, sizes,
-                       cells,    rare};
+    Picture picture = {.table = topology,
+                       .layout = layout,
+                       .of_event = pm_table_width(topology) > VALUE_COLUMN,
+                       .coarse = coarse,
+                       .threaded = pm_is_threaded(topology),
+                       .sizes = sizes,
+                       .cells = cells,
+                       .rare = rare};
     for (size_t row = 0; row < pm_table_height(topology); row++) {
         size_t cluster = cluster_at(&picture, row);
-        picture.threaded |= pm_table_cell(topology, row, 1).number != 0;
         g_array_set_size(sizes, MAX(sizes->len, (unsigned)cluster + 1));
         g_array_index(sizes, size_t, cluster)++;
     }

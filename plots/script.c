@@ -1,11 +1,16 @@
 #include "plots/script.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "core/cell_text.h"
-#include "core/names.h"
 #include "core/text.h"
+
+enum {
+    WIDEST_TEXT = 100,
+    /* Together they leave some of a terminal's 80 columns to the plot. */
+    WIDEST_TERMINAL_TIC = 44,
+    WIDEST_TERMINAL_ENTRY = 30,
+};
 
 PmScript *pm_script_new(bool for_terminal)
 {
@@ -15,7 +20,8 @@ PmScript *pm_script_new(bool for_terminal)
                          .height = 500,
                          .lines = 26,
                          .for_terminal = for_terminal,
-                         .quoted = g_string_chunk_new(256)};
+                         .tics.list = g_string_new(NULL),
+                         .texts = g_string_chunk_new(256)};
     pm_script_line(script, "set border 3 lc rgb '#404040'\nset tics out nomirror scale 0.6");
     pm_script_line(script, "set key outside right top vertical Left reverse samplen 2 spacing 1.2");
     if (!for_terminal)
@@ -26,7 +32,8 @@ PmScript *pm_script_new(bool for_terminal)
 void pm_script_free(PmScript *script)
 {
     g_string_free(script->text, true);
-    g_string_chunk_free(script->quoted);
+    g_string_free(script->tics.list, true);
+    g_string_chunk_free(script->texts);
     g_free(script);
 }
 
@@ -39,59 +46,96 @@ void pm_script_line(PmScript *script, const char *format, ...)
     g_string_append_c(script->text, '\n');
 }
 
-/* gnuplot runs backquotes and expands @ before it reads a string, and octal escapes only after. */
-const char *pm_script_quote(PmScript *script, const char *format, ...)
+G_GNUC_PRINTF(2, 0) static const char *keep_formatted(PmScript *script, const char *format, va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    return g_string_chunk_insert(script->texts, text);
+}
+
+const char *pm_script_text(PmScript *script, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    const char *text = keep_formatted(script, format, arguments);
     va_end(arguments);
-    g_autofree char *text = pm_printable(raw);
+    return text;
+}
+
+const char *pm_script_brief(PmScript *script, const char *text, size_t width)
+{
+    g_autofree char *printable = pm_printable(text);
+    g_autofree char *brief = pm_elide(printable, width);
+    return g_string_chunk_insert(script->texts, brief);
+}
+
+/* gnuplot runs backquotes and expands @ before it reads a string, and octal escapes only after. */
+const char *pm_script_quote(PmScript *script, const char *text)
+{
+    g_autofree char *printable = pm_printable(text);
     g_autoptr(GString) literal = g_string_new("\"");
-    for (const char *c = text; *c; c++) {
-        if (*c == '\\')
-            g_string_append(literal,
-                            "\xe2\x88\x96"); /* a look-alike: each terminal reads escapes its own way */
+    for (const char *c = printable; *c; c++) {
+        if (*c == '\\') /* a look-alike: each terminal reads escapes its own way */
+            g_string_append(literal, "\xe2\x88\x96");
         else if (strchr("\"`@", *c))
             g_string_append_printf(literal, g_ascii_isdigit(c[1]) ? "\\%03o\".\"" : "\\%03o", (unsigned)*c);
         else
             g_string_append_c(literal, *c);
+        /* gnuplot copies these into an SVG as they are, and it is then no XML. */
+        if (g_str_has_prefix(c, "]]>") || g_str_has_prefix(c, "&#"))
+            g_string_append_c(literal, ' ');
     }
-    return g_string_chunk_insert(script->quoted, g_string_append_c(literal, '"')->str);
+    return g_string_chunk_insert(script->texts, g_string_append_c(literal, '"')->str);
+}
+
+void pm_script_set(PmScript *script, const char *option, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = pm_script_brief(script, keep_formatted(script, format, arguments), WIDEST_TEXT);
+    va_end(arguments);
+    bool lies_down = script->for_terminal && strcmp(option, "ylabel") == 0;
+    pm_script_line(script, "set %s %s", lies_down ? "title" : option, pm_script_quote(script, text));
 }
 
 void pm_script_labels(PmScript *script, const char *x, const char *y)
 {
     if (x)
-        pm_script_line(script, "set xlabel %s", pm_script_quote(script, "%s", x));
+        pm_script_set(script, "xlabel", "%s", x);
     if (y)
-        pm_script_line(script, "set %s %s", script->for_terminal ? "title" : "ylabel",
-                       pm_script_quote(script, "%s", y));
+        pm_script_set(script, "ylabel", "%s", y);
 }
 
-void pm_script_tics(PmScript *script, const char *axis, const char *const *labels, const double *positions,
-                    size_t count)
+void pm_script_legend_title(PmScript *script, const char *title)
 {
-    g_string_append_printf(script->text, "set %stics (", axis);
-    for (size_t i = 0; i < count; i++) {
-        /* A tic's label is a format. */
-        g_auto(GStrv) parts = g_strsplit(labels[i], "%", -1);
-        g_autofree char *label = g_strjoinv("%%", parts);
-        g_string_append_printf(script->text, "%s%s %.10g", i ? ", " : "",
-                               pm_script_quote(script, "%s", label), positions ? positions[i] : (double)i);
-    }
-    pm_script_line(script, ")");
+    if (title)
+        pm_script_set(script, "key title", "%s", pm_script_brief(script, title, PM_NAME_WIDTH));
 }
 
-void pm_script_rows(PmScript *script, const char *const *labels, size_t count, size_t lines_each)
+const char *pm_script_legend(PmScript *script, const char *entry)
 {
-    double margin = script->for_terminal ? 0.5 + 0.5 / (double)lines_each : 0.5;
-    if (script->for_terminal) {
-        script->lines = count * lines_each + 9;
-        pm_script_line(script, "set tmargin 3\nset bmargin 4");
-    }
-    pm_script_line(script, "set yrange [%g:%g]", (double)count - 1 + margin, -margin);
-    pm_script_tics(script, "y", labels, NULL, count);
+    entry = pm_script_brief(script, entry, script->for_terminal ? WIDEST_TERMINAL_ENTRY : WIDEST_TEXT);
+    return pm_script_text(script, "title %s", pm_script_quote(script, entry));
+}
+
+void pm_script_tic(PmScript *script, double position, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *label = pm_script_brief(script, keep_formatted(script, format, arguments),
+                                        script->for_terminal ? WIDEST_TERMINAL_TIC : WIDEST_TEXT);
+    va_end(arguments);
+    /* To gnuplot, the label is a format. */
+    g_auto(GStrv) parts = g_strsplit(label, "%", -1);
+    g_autofree char *escaped = g_strjoinv("%%", parts);
+    g_string_append_printf(script->tics.list, "%s%s %.10g", script->tics.count++ ? ", " : "",
+                           pm_script_quote(script, escaped), position);
+    script->tics.widest = MAX(script->tics.widest, pm_text_width(label));
+}
+
+void pm_script_tics(PmScript *script, const char *axis)
+{
+    pm_script_line(script, "set %stics (%s)", axis, script->tics.list->str);
+    script->tics = (PmTics){.list = g_string_truncate(script->tics.list, 0)};
 }
 
 void pm_script_begin_data(PmScript *script, const char *name, size_t number)
@@ -122,6 +166,12 @@ void pm_script_layer(PmScript *script, const char *format, ...)
     va_end(arguments);
 }
 
+void pm_script_end_panel(PmScript *script)
+{
+    g_string_append_c(script->text, '\n');
+    script->layers = 0;
+}
+
 const char *pm_colour(size_t index)
 {
     /* Okabe and Ito's colours, then three of Paul Tol's. */
@@ -136,21 +186,4 @@ int pm_symbol(size_t index)
 {
     static const int symbols[] = {7, 5, 9, 13, 11, 15, 4, 8, 12};
     return symbols[index % G_N_ELEMENTS(symbols)];
-}
-
-GStrv pm_short_events(const PmTable *table, const char *column)
-{
-    g_autofree const char **names = g_new(const char *, pm_table_height(table) + 1);
-    for (size_t row = 0; row < pm_table_height(table); row++)
-        names[row] = pm_table_text_at(table, row, column);
-    return pm_names_shorten(names, pm_table_height(table), PM_NAME_WIDTH);
-}
-
-GStrv pm_short_columns(const PmTable *table, size_t first)
-{
-    size_t count = pm_table_width(table) - first;
-    g_autofree const char **names = g_new(const char *, count + 1);
-    for (size_t i = 0; i < count; i++)
-        names[i] = pm_table_column(table, first + i)->name;
-    return pm_names_shorten(names, count, PM_NAME_WIDTH);
 }

@@ -2,13 +2,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "plots/labels.h"
 #include "plots/plots.h"
+#include "plots/rows.h"
 
 enum {
     MOST_BARS = 60,
-    MOST_PARTS_IN_TEXT = 6, /* gnuplot has seven characters to draw with */
-    FIRST_EVENT = 2,        /* the column after series and cores */
+    FIRST_EVENT = 2, /* the column after series and cores */
 };
 
 /* A loss that never reaches this much of the tallest bar would be a hairline with a legend entry. */
@@ -55,29 +55,21 @@ static void choose_parts(Stack *stack, double least)
         size_t larger = 0;
         for (size_t i = 0; i < candidates; i++)
             larger += sizes[i] > sizes[e] || (sizes[i] == sizes[e] && i < e);
-        stack->drawn[e] =
-            sizes[e] > least * tallest && (!stack->script->for_terminal || larger < MOST_PARTS_IN_TEXT);
+        stack->drawn[e] = sizes[e] > least * tallest &&
+                          (!stack->script->for_terminal || larger < PM_MOST_PARTS_IN_TERMINAL);
     }
-}
-
-static char *brief_series(const Stack *stack, size_t bar, size_t width)
-{
-    g_autofree char *printable = pm_printable(series_at(stack, bar));
-    return pm_elide(printable, width);
 }
 
 static void label_lying_bars(Stack *stack, const PmTable *events, const char *quantity)
 {
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     for (size_t bar = 0; bar < stack->bars; bar++) {
-        g_autofree char *series = brief_series(stack, bar, 16);
-        g_ptr_array_add(labels, g_strdup_printf("%s%s%.10g", series, *series ? ": " : "",
-                                                pm_table_number_at(stack->wide, bar, "cores")));
+        const char *series = pm_script_brief(stack->script, series_at(stack, bar), 16);
+        pm_script_tic(stack->script, (double)bar, "%s%s%.10g", series, *series ? ": " : "",
+                      pm_table_number_at(stack->wide, bar, "cores"));
         stack->position[bar] = (double)bar;
     }
     /* It needs a line for each entry of the legend. */
-    pm_script_rows(stack->script, (const char *const *)labels->pdata, stack->bars,
-                   MOST_PARTS_IN_TEXT / MAX(stack->bars, 1) + 1);
+    pm_rows_axis(stack->script, PM_MOST_PARTS_IN_TERMINAL / MAX(stack->bars, 1) + 1);
     pm_script_labels(stack->script, quantity, events->count_label);
 }
 
@@ -85,34 +77,30 @@ static void label_lying_bars(Stack *stack, const PmTable *events, const char *qu
 static void label_upright_bars(Stack *stack, const PmTable *events, const char *quantity)
 {
     PmScript *script = stack->script;
-    g_autoptr(GPtrArray) counts = g_ptr_array_new_with_free_func(g_free);
-    size_t widest = 0;
     for (size_t bar = 0; bar < stack->bars; bar++) {
         stack->position[bar] = bar ? stack->position[bar - 1] + (starts_series(stack, bar) ? 1.6 : 1) : 0;
-        g_ptr_array_add(counts, g_strdup_printf("%.10g", pm_table_number_at(stack->wide, bar, "cores")));
-        widest = MAX(widest, strlen(counts->pdata[bar]));
+        pm_script_tic(script, stack->position[bar], "%.10g", pm_table_number_at(stack->wide, bar, "cores"));
     }
-    double span = stack->position[stack->bars - 1] + 1.2, room = fmax(560, span * (double)(10 * widest + 12));
+    double span = stack->position[stack->bars - 1] + 1.2,
+           room = fmax(560, span * (double)(10 * script->tics.widest + 12));
     script->width = MAX(script->width, 380 + (int)room);
     double margin = 0.6 + fmax(0, 4 - span) / 2, last = stack->position[stack->bars - 1];
     pm_script_line(script, "set xrange [%g:%g]\nset grid noxtics", -margin, last + margin);
-    pm_script_tics(script, "x", (const char *const *)counts->pdata, stack->position, stack->bars);
+    pm_script_tics(script, "x");
     pm_script_labels(script, events->count_label, quantity);
 
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    double middles[MOST_BARS];
+    if (!*series_at(stack, 0) && !*series_at(stack, stack->bars - 1))
+        return;
     for (size_t first = 0, end = 1; end <= stack->bars; end++) {
         if (end < stack->bars && !starts_series(stack, end))
             continue;
-        middles[names->len] = (stack->position[first] + stack->position[end - 1]) / 2;
         size_t columns = (size_t)(((double)(end - first) + 0.6) * room / span / 9);
-        g_ptr_array_add(names, brief_series(stack, first, MAX(columns, 5)));
+        pm_script_tic(script, (stack->position[first] + stack->position[end - 1]) / 2, "%s",
+                      pm_script_brief(script, series_at(stack, first), MAX(columns, 5)));
         first = end;
     }
-    if (names->len > 1 || *series_at(stack, 0)) {
-        pm_script_line(script, "set x2range [%g:%g]\nset x2tics scale 0", -margin, last + margin);
-        pm_script_tics(script, "x2", (const char *const *)names->pdata, middles, names->len);
-    }
+    pm_script_line(script, "set x2range [%g:%g]\nset x2tics scale 0", -margin, last + margin);
+    pm_script_tics(script, "x2");
 }
 
 /* The last part takes all events that have none of their own. Negative values grow downwards. */
@@ -126,7 +114,7 @@ static void write_part(Stack *stack, size_t event)
         double *end = value < 0 ? &stack->bottom[bar] : &stack->top[bar], from = *end;
         *end += value;
         if (stack->script->for_terminal)
-            pm_script_row(stack->script, *end, at, from, *end, at, at);
+            pm_put_bar(stack->script, at, 1, from, *end);
         else
             pm_script_row(stack->script, at, *end, at - 0.38, at + 0.38, from, *end);
     }
@@ -168,20 +156,18 @@ static void draw_stacks(PmScript *script, const PmTable *events, const char *col
         label_lying_bars(&stack, events, quantity);
     else
         label_upright_bars(&stack, events, quantity);
-    if (stack.bars < pm_table_height(wide))
-        pm_script_line(script, "set title 'the first %zu of %zu bars'", stack.bars, pm_table_height(wide));
+    pm_rows_cut(script, stack.bars, pm_table_height(wide), "bars");
     /* The legend is in the order of the stack. */
     pm_script_line(script, script->for_terminal ? "set style fill empty"
                                                 : "set style fill solid noborder\nset key invert");
     bool dips = write_parts(&stack);
 
-    const char *const bar = "using 1:2:3:4:5:6 with boxxyerror";
     g_auto(GStrv) names = pm_short_columns(wide, FIRST_EVENT);
     for (size_t e = 0; e < PM_COLOURS; e++)
         if (stack.drawn[e])
-            pm_script_layer(script, "$part%zu %s %s title %s", e, bar, pm_colour(e),
-                            pm_script_quote(script, "%s", names[e]));
-    pm_script_layer(script, "$part%zu %s lc rgb '#c8c8c8' title 'other'", stack.events - 1, bar);
+            pm_script_layer(script, "$part%zu " PM_BARS " %s %s", e, pm_colour(e),
+                            pm_script_legend(script, names[e]));
+    pm_script_layer(script, "$part%zu " PM_BARS " " PM_LIGHT_GREY " title 'other'", stack.events - 1);
     if (dips && !script->for_terminal) {
         pm_script_layer(script, "0 with lines lc rgb '#404040' notitle");
         pm_script_layer(script, "$sum0 with points pt 13 ps 1.1 lc rgb '#ffffff' notitle");

@@ -7,8 +7,7 @@
 #include "core/parallel.h"
 
 enum {
-    MOST_POINTS = 6000,
-    FINEST_GRID = 512,
+    FINEST_GRID = 512
 };
 
 /* A row is unlike the others if its squared distance is this many times that of most bins' oddest row. */
@@ -28,7 +27,7 @@ static size_t *grid_positions(const PmTable *table, size_t column)
 
 GArray *pm_thin_scatter(const PmTable *table, size_t x, size_t y, size_t group)
 {
-    return pm_thin_scatter_to(table, x, y, group, MOST_POINTS);
+    return pm_thin_scatter_to(table, x, y, group, PM_MOST_POINTS);
 }
 
 GArray *pm_thin_scatter_to(const PmTable *table, size_t x, size_t y, size_t group, size_t most)
