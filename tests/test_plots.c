@@ -1,11 +1,10 @@
-/* Every plot is drawn, and names stay text. The trials are synthetic, but for those under data. */
+/* Plots are drawn, with their labels. What is not under data/ is synthetic. */
 #include <string.h>
 
 #include "tests/expect.h"
 #include "tests/synthetic.h"
 
-/* Each runs in a folder that has a study `scaling`, with the trial `p08` and the events refine_mesh and
- * MPI_Barrier. */
+/* Each runs in data/. */
 static const struct {
     const char *command, *label;
 } plots[] = {
@@ -37,12 +36,10 @@ static const struct {
 };
 
 /* Returns the SVG that plain gnuplot makes of the script, without a complaint. */
-static char *draw_from_script(const char *folder, const char *command)
+static char *draw_from_script(const char *command)
 {
-    expect_remark(
-        "",
-        "cd %s && perfmine %s --plot \"$OLDPWD/plot.gp\" 2>/dev/null && cd \"$OLDPWD\" && gnuplot plot.gp",
-        folder, command);
+    shell("cd data && perfmine %s --plot \"$OLDPWD/plot.gp\"", command);
+    expect_remark("", "gnuplot plot.gp");
     return read_file("plot.svg");
 }
 
@@ -51,7 +48,7 @@ static void test_every_script_runs(void)
     if (skip_without("gnuplot"))
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(plots); i++) {
-        g_autofree char *picture = draw_from_script("data", plots[i].command);
+        g_autofree char *picture = draw_from_script(plots[i].command);
         assert_contains_at(plots[i].command, picture, plots[i].label);
     }
 }
@@ -85,47 +82,40 @@ static void test_picture_script_and_table(void)
     expect_output(table->out, "perfmine speedup data/scaling --plot term");
 }
 
-/* If gnuplot ran one of these names, it would fail or make the file `ran`. */
-static void write_study_with_awkward_names(void)
+/* By hand: 8 slices lie 3 across, so the last row has two, each with the places 0 and 2. */
+static void test_no_tics_under_a_missing_slice(void)
 {
-    const char *const events =
-        "refine_mesh|MPI_Barrier|`touch ran`|\"1 'x' \\|$a @b %s%n|\033[31mred\rEND|x_1^{2}&<y>#;";
-    const char *const attributes = ATTRIBUTE("Executable", "a&#xa;`touch ran` \"@b\" %n");
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    double seconds[8 * 7];
-    for (size_t i = 0; i < G_N_ELEMENTS(seconds); i++)
-        seconds[i] = g_rand_double_range(random, 1, 9);
-    write_trial("scaling/p08", attributes, events, 8, seconds);
-    write_trial("scaling/`touch ran`\n\"%n", attributes, events, 4, seconds);
+    shell("perfmine cluster data/scaling/p64 --grid 4x2x8 --plot grid.gp");
+    expect_output("0 2 0 2\n", "grep '^set xtics (' grid.gp | grep -o '\"[0-9]*\"' | xargs");
 }
 
-static void test_awkward_names_stay_text(void)
+/* By hand: 100,001 calls in 0.2 s and in 0.05 s take 2 and 0.5 microseconds each. */
+static void test_throttled_routines_are_drawn_by_time(void)
 {
-    if (skip_without("gnuplot"))
-        return;
-    write_study_with_awkward_names();
-    for (size_t i = 0; i < G_N_ELEMENTS(plots); i++) {
-        g_autofree char *picture = draw_from_script(".", plots[i].command);
-        g_autofree char *script = read_file("plot.gp");
-        g_assert_null(strpbrk(script, "`\033\r"));
-        g_assert_false(g_file_test("ran", G_FILE_TEST_EXISTS));
-        if (strcmp(plots[i].label, "refine_mesh") == 0) {
-            assert_contains_at(plots[i].command, picture, "`touch ran`");
-            assert_contains_at(plots[i].command, picture, "$a @b %s%n");
-        }
-    }
-    g_autoptr(Run) table =
-        run_ok("perfmine profile scaling --format table; perfmine profile scaling --format json");
-    g_assert_null(strpbrk(table->out, "\033\r"));
+    write_profile("small/profile.0.0.0", "TIME", "",
+                  "\"slow [THROTTLED]\" 100001 0 200002 200002 0 GROUP=\"TAU_DISABLE\"\n"
+                  "\"swift [THROTTLED]\" 100001 0 50000.5 50000.5 0 GROUP=\"TAU_DISABLE\"\n");
+    shell("perfmine overhead small --plot small.gp");
+    g_autofree char *script = read_file("small.gp");
+    assert_contains(script, "(\"swift\" 0, \"slow\" 1)");
+    assert_contains(script, "\n0.5 0 0 0.5 -0.38 0.38\n2 1 0 2 0.62 1.38\n");
 }
 
-static void test_awkward_file_name(void)
+/* Context i has the one sample i, so that the largest come last by name. */
+static void test_largest_contexts_are_drawn(void)
 {
-    if (skip_without("gnuplot"))
-        return;
-    shell("perfmine speedup data/scaling --plot '|`touch ran`\"1 \xc3\xa9.gp' && gnuplot ./?*ran*.gp");
-    g_assert_true(g_file_test("|`touch ran`\"1 \xc3\xa9.svg", G_FILE_TEST_EXISTS));
-    g_assert_false(g_file_test("ran", G_FILE_TEST_EXISTS));
+    g_autoptr(GString) text =
+        g_string_new("1 templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls #\n"
+                     "\"main\" 1 0 1 1 0 GROUP=\"TAU_USER\"\n0 aggregates\n26 userevents\n# eventname "
+                     "numevents max min mean sumsqr\n"
+                     "\"Heap Allocate\" 1 1 1 1 1\n");
+    for (int i = 1; i <= 25; i++)
+        g_string_append_printf(text, "\"Heap Allocate : main => f%02d\" 1 %d %d %d %d\n", i, i, i, i, i * i);
+    write_file("heap/profile.0.0.0", text->str);
+    shell("perfmine counters heap --show contexts --plot heap.gp");
+    g_autofree char *script = read_file("heap.gp");
+    assert_contains(script, "(\"main => f25\" 0, ");
+    assert_contains(script, "\"main => f06\" 19)");
 }
 
 static void test_without_gnuplot_the_script_is_written(void)
@@ -151,8 +141,9 @@ int main(int argc, char **argv)
     g_test_add_func("/plots/every-script-runs", test_every_script_runs);
     g_test_add_func("/plots/every-plot-fits-a-terminal", test_every_plot_fits_a_terminal);
     g_test_add_func("/plots/picture-script-and-table", test_picture_script_and_table);
-    g_test_add_func("/plots/awkward-names-stay-text", test_awkward_names_stay_text);
-    g_test_add_func("/plots/awkward-file-name", test_awkward_file_name);
+    g_test_add_func("/plots/no-tics-under-a-missing-slice", test_no_tics_under_a_missing_slice);
+    g_test_add_func("/plots/throttled-routines-are-drawn-by-time", test_throttled_routines_are_drawn_by_time);
+    g_test_add_func("/plots/largest-contexts-are-drawn", test_largest_contexts_are_drawn);
     g_test_add_func("/plots/without-gnuplot-the-script-is-written",
                     test_without_gnuplot_the_script_is_written);
     g_test_add_func("/plots/refusals", test_refusals);

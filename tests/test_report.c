@@ -4,20 +4,10 @@
 
 #include "plots/inline_svg.h"
 #include "tests/expect.h"
+#include "tests/matches.h"
 #include "tests/synthetic.h"
 
 #define HOSTILE "</text></svg><script>document.title='run'</script><img src=x onerror=alert(1)>&amp;%s`id`"
-
-/* The first group of every match. */
-static GPtrArray *find_all(const char *pattern, const char *text)
-{
-    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL))
-        g_ptr_array_add(found, g_match_info_fetch(match, 1));
-    return found;
-}
 
 static void expect_all(const char *expected, const char *pattern, const char *text)
 {
@@ -188,7 +178,7 @@ static void test_input_is_read_once(void)
     expect_all("findings " THREADS " trials", "id=\"([a-z]*)", result->out);
 }
 
-static void write_hostile_study(void)
+static void write_marked_up_study(void)
 {
     const char *attributes = ATTRIBUTE("&lt;b&gt;key", "&lt;script&gt;alert(2)&lt;/script&gt;");
     const char *events = HOSTILE "|<i>&lt;|caf\xe9\x1b[1m";
@@ -198,7 +188,7 @@ static void write_hostile_study(void)
 
 static void test_names_stay_text(void)
 {
-    write_hostile_study();
+    write_marked_up_study();
     g_autofree char *page = checked_page("\"<i>'s\" --title '</title><script>'",
                                          "findings speedup efficiency breakdown losses " THREADS " trials");
     expect_all("", "(<b>key|<b>\\$|<i>&|\x1b)", page);
@@ -278,7 +268,8 @@ static char *measure_in_chromium(int width)
     g_autofree char *frame = g_strdup_printf(
         "<iframe src='page.html' width='%d'></iframe><script>onload = () => {"
         "const page = frames[0].document, all = name => [...page.querySelectorAll(name)];"
-        "const fits = e => e.getBoundingClientRect().height > 50 && e.getBoundingClientRect().right <= %d;"
+        "const fits = e => e.getBoundingClientRect().right <= %d &&"
+        "  e.firstChild.getBoundingClientRect().width >= 0.7 * e.firstChild.viewBox.baseVal.width;"
         "document.body.textContent = [page.title, page.compatMode, all('main > section').length,"
         "all('script, img').length, all('figure > svg').length > 5 && all('figure').every(fits),"
         "all('use').every(e => e.ownerSVGElement.querySelector(e.getAttribute('href'))),"
@@ -299,7 +290,7 @@ static void test_in_chromium(void)
 {
     if (skip_without("chromium"))
         return;
-    write_hostile_study();
+    write_marked_up_study();
     shell("perfmine report \"<i>'s\" --title Study -o page.html");
     for (int width = 360; width <= 1440; width *= 4) {
         g_autofree char *measured = measure_in_chromium(width);
