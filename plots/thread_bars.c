@@ -27,7 +27,7 @@ static void label_bars(PmScript *script, const PmTable *table, const size_t *row
                            bar, bar, pm_colour(PM_RED));
     }
     pm_rows_axis(script, PM_MOST_PARTS_IN_TERMINAL / bars + 1);
-    pm_script_labels(script, table->value_label, pm_thread_axis_label(threaded, bars, total));
+    pm_script_labels(script, NULL, pm_thread_axis_label(threaded, bars, total));
 }
 
 /* Stacks the sum of the columns from `first` to before `end`, and is false if that is 0 on every bar.
@@ -63,11 +63,16 @@ void pm_plot_thread_bars(PmScript *script, const PmTable *stacks)
     script->width = 1000;
     script->height = CLAMP(120 + 18 * (int)bars, 340, 760);
     label_bars(script, stacks, rows, unusual, bars);
-    pm_script_line(script, "set style fill %s\nset grid noytics\nset xrange [*<0:*]",
+    pm_script_line(script, "set style fill %s\nset grid noytics",
                    script->for_terminal ? "empty" : "solid noborder");
     for (size_t column = FIRST_EVENT; column < other; column++)
         write_part(script, stacks, rows, bars, column, column + 1, ends);
     bool has_other = write_part(script, stacks, rows, bars, other, width, ends);
+
+    double longest = 0;
+    for (size_t i = 0; i < bars; i++)
+        longest = MAX(longest, ends[i][0]);
+    pm_rows_values(script, longest, stacks->value_label);
 
     const char *const bar = "using 4:1:3:4:($1-$2):($1+$2) with boxxyerror";
     for (size_t column = FIRST_EVENT; column < other; column++)
