@@ -28,11 +28,11 @@ static bool diagnose_run(PmCall *call, GError **error)
 const PmCommand pm_command_diagnose = {
     .name = "diagnose",
     .summary = "say what to fix first, and how many seconds it could win",
-    .description = "Runs the analyses that fit the input: one run, repeats, a scaling study or a history. "
-                   "Lists causes, ranked "
-                   "by the seconds that could be won, each with its evidence, advice and the command that "
-                   "shows it. No second is "
-                   "counted twice. A study is judged at its largest count, and a history at its latest run.",
+    .description =
+        "Runs the analyses that fit the input: one run, repeats, a scaling study or a history. Lists causes, "
+        "ranked by the seconds that could be won, each with its evidence, advice and the command that shows "
+        "it. No second is counted twice. A study is judged at its largest count, and a history at its latest "
+        "run.",
     .examples = "  perfmine diagnose data/scaling --plot findings.svg\n"
                 "  perfmine diagnose data/scaling/p64 --exclude MPI_Finalize\n"
                 "  perfmine diagnose data/history\n",

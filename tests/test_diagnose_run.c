@@ -132,6 +132,21 @@ static void test_roles(void)
     expect_rules("", "alike");
 }
 
+/* Three ranks have 36 s of work and three have 12 s. As 4 and 2 they have 9 s and 6 s each, which is 3 s less
+ * than 12 s. One rank of each role waits in the other call, so no delay shows that. */
+static void test_roles_that_ranks_should_move_between(void)
+{
+    write_trial("skewed-roles", "", "ocean|ice|MPI_Recv()|MPI_Wait()", 6,
+                (const double[]){12, 0, 1, 0, 12, 0, 1, 0, 12, 0, 0, 1, 0, 4, 9, 0, 0, 4, 9, 0, 0, 4, 0, 9});
+    g_autoptr(Run) found = diagnose("skewed-roles");
+    size_t row = expect_finding(found, "roles", "critical", "ocean");
+    assert_near(number(found, row, "seconds"), 3, 1e-9);
+    assert_contains(cell(found, row, "evidence"), "With 4 and 2 ranks, the busiest role would have 9 s");
+    write_trial("master", "", "deal|solve|MPI_Recv()", 3, (const double[]){1, 0, 9, 0, 10, 0, 0, 10, 0});
+    g_autoptr(Run) master = diagnose("master");
+    g_assert_null(strstr(master->out, "With "));
+}
+
 /* Two ranks that both solve for 8 s and spend `seconds` in the event. */
 static void expect_even(const char *event, double seconds, const char *rule)
 {
@@ -394,6 +409,8 @@ int main(int argc, char **argv)
     g_test_add_func("/diagnose/slow-start-on-a-host", test_slow_start_on_a_host);
     g_test_add_func("/diagnose/outlier-ranks", test_outlier_ranks);
     g_test_add_func("/diagnose/roles", test_roles);
+    g_test_add_func("/diagnose/roles-that-ranks-should-move-between",
+                    test_roles_that_ranks_should_move_between);
     g_test_add_func("/diagnose/even-costs", test_even_costs);
     g_test_add_func("/diagnose/small-messages", test_small_messages);
     g_test_add_func("/diagnose/leak", test_leak);

@@ -1,10 +1,9 @@
 #include "mining/rules/cases.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "core/text.h"
-#include "mining/rules/wording.h"
+#include "mining/rules/rules.h"
 
 enum {
     FEWEST_FOR_HISTORY = 6 /* runs, if no metadata says that they are one */
@@ -12,31 +11,15 @@ enum {
 
 #define REVISION_WORDS "commit|revision|rev|sha|hash|git|version|tag|build|release"
 
-/* Work that stays above this part of the baseline's, over this span of counts, was probably not divided. */
-#define UNDIVIDED 0.8
-#define WIDE_SPAN 4
-
-/* An event with this part of the baseline, and within this factor of ideal strong scaling, was divided. */
-#define LARGE_EVENT 0.1
-#define NEAR_IDEAL 1.5
-
 static int by_time(const void *a, const void *b)
 {
     double left = (*(PmRun *const *)a)->time, right = (*(PmRun *const *)b)->time;
     return (left > right) - (left < right);
 }
 
-static GPtrArray *copy_runs(const PmPoint *point)
-{
-    GPtrArray *runs = g_ptr_array_new();
-    for (size_t r = 0; r < point->runs->len; r++)
-        g_ptr_array_add(runs, point->runs->pdata[r]);
-    return runs;
-}
-
 PmLedger *pm_case_ledger(const PmCase *subject, const PmPoint *point)
 {
-    g_autoptr(GPtrArray) runs = copy_runs(point);
+    g_autoptr(GPtrArray) runs = pm_runs_borrow(point->runs);
     g_ptr_array_sort(runs, by_time);
     return g_hash_table_lookup(subject->all->ledgers, runs->pdata[(runs->len - 1) / 2]);
 }
@@ -91,80 +74,12 @@ static PmHistory *find_history(const PmCases *cases, const PmSeries *series)
     if (series->points->len > 1 || point->runs->len < (revised ? PM_FEWEST_FOR_STEPS : FEWEST_FOR_HISTORY) ||
         (!revised && cases->mixed.differences))
         return NULL;
-    g_autoptr(GPtrArray) runs = copy_runs(point);
+    g_autoptr(GPtrArray) runs = pm_runs_borrow(point->runs);
     g_autoptr(PmHistory) history =
         pm_history_new(runs, (PmHistoryOptions){PM_HISTORY_DEFAULTS, .selection = &cases->for_history}, NULL);
     return history && (revised || ((PmCourse *)history->courses->pdata[0])->steps->len > 1)
                ? g_steal_pointer(&history)
                : NULL;
-}
-
-static double work_of(const PmLedger *ledger)
-{
-    return ledger->n_accounts ? pm_ledger_total(ledger, PM_USE_WORK) : ledger->time;
-}
-
-static const char *why_weak(const PmCase *subject, const char *by)
-{
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, (void *)subject->series);
-    g_auto(PmMixedSettings) mixed = pm_mixed_settings(alone, by);
-    if (mixed.growth)
-        return pm_intern(mixed.growth);
-    const PmMetadata *metadata = subject->ledger->run->metadata;
-    for (size_t i = 0; i < metadata->len; i++) {
-        PmPair pair = pm_metadata_at(metadata, i);
-        if (pm_has_word(pair.value, "weak") && !pm_has_word(pair.value, "strong") &&
-            !pm_key_is_incidental(pair.key))
-            return pm_phrase("%s is '%.40s'", pair.key, pair.value);
-    }
-    return NULL;
-}
-
-/* Weak scaling looks like this, and so does a program that does not scale at all. */
-static const char *why_undivided(const PmCase *subject)
-{
-    if (pm_has_word(subject->all->count_label, "thread|threads"))
-        return NULL;
-    double first = subject->series->baseline->count, last = pm_case_last(subject)->count;
-    for (size_t p = 1; p < subject->series->points->len; p++)
-        if (work_of(pm_case_ledger(subject, pm_case_point(subject, p))) <
-            UNDIVIDED * work_of(subject->baseline))
-            return NULL;
-    return last < WIDE_SPAN * first ? NULL
-                                    : pm_phrase("The %s does not fall with the count: %s at %s, and %s at %s",
-                                                subject->ledger->n_accounts ? "work of a thread" : "time",
-                                                pm_amount(subject->ledger, work_of(subject->baseline)),
-                                                pm_case_count(subject, first),
-                                                pm_amount(subject->ledger, work_of(subject->ledger)),
-                                                pm_case_count(subject, last));
-}
-
-/* By its maximum, since the mean of what one rank does alone falls in a weak study too. */
-static bool divides_an_event(const PmCase *subject, double span)
-{
-    for (size_t e = 0; span > NEAR_IDEAL && e < subject->baseline->n_accounts; e++) {
-        const PmAccount *first = &subject->baseline->accounts[e];
-        if (first->use != PM_USE_WORK || first->mean < LARGE_EVENT * subject->baseline->time)
-            continue;
-        const PmAccount *last = pm_ledger_account(subject->ledger, first->name);
-        if (last && last->max > 0 && last->max * span <= NEAR_IDEAL * first->max)
-            return true;
-    }
-    return false;
-}
-
-static void guess_weak(PmCase *subject, const char *by)
-{
-    double span = pm_case_last(subject)->count / subject->series->baseline->count;
-    bool divided = divides_an_event(subject, span);
-    subject->why_weak = why_weak(subject, by);
-    subject->only_guessed = !subject->why_weak;
-    if (subject->only_guessed && !divided)
-        subject->why_weak = why_undivided(subject);
-    /* The size may be that of a rank's own part, or of the process grid. */
-    subject->weak =
-        subject->why_weak && !divided && work_of(subject->ledger) * sqrt(span) > work_of(subject->baseline);
 }
 
 /* Returns whether any is a history. */
@@ -182,15 +97,16 @@ static bool open_cases(PmCases *cases, const PmDiagnosisOptions *options)
         } else if (subject.series->points->len > 1) {
             subject.baseline = pm_case_ledger(&subject, subject.series->baseline);
             if (!options->weak && !options->strong)
-                guess_weak(&subject, options->by);
+                pm_guess_weak(&subject, options->by);
         }
         g_array_append_val(cases->list, subject);
     }
     return any_history;
 }
 
-static bool count_runs(PmCases *cases, const GPtrArray *runs, const char *by, GError **error)
+static bool count_runs(PmCases *cases, const char *by, GError **error)
 {
+    const GPtrArray *runs = cases->runs;
     const PmRun *first = runs->pdata[0];
     const char *named = first->from_table                           ? first->count_name
                         : by && g_ascii_strcasecmp(by, "name") != 0 ? by
@@ -205,9 +121,9 @@ static bool count_runs(PmCases *cases, const GPtrArray *runs, const char *by, GE
 }
 
 /* Runs that differ in a setting are no repeats. They stay together only if parting them leaves no curve. */
-static void part_by_settings(PmCases *cases, const GPtrArray *runs, const PmDiagnosisOptions *options)
+static void part_by_settings(PmCases *cases, const PmDiagnosisOptions *options)
 {
-    g_autoptr(GPtrArray) parted = pm_series_group(runs, cases->mixed.keys, NULL);
+    g_autoptr(GPtrArray) parted = pm_series_group(cases->runs, cases->mixed.keys, NULL);
     if (!parted || (has_curve(cases->all_series) && !has_curve(parted)))
         return;
     g_ptr_array_unref(cases->all_series);
@@ -226,20 +142,21 @@ PmCases *pm_cases_new(PmDiagnosedStudy *study, const PmDiagnosisOptions *options
 {
     g_autoptr(PmCases) cases = g_new(PmCases, 1);
     *cases = (PmCases){.list = g_array_new(false, false, sizeof(PmCase)),
+                       .runs = study->runs,
                        .ledgers = ledgers,
                        .keys = options->series_keys,
                        .for_history = *options->selection};
     cases->for_history.min_percent = 1;
     g_array_set_clear_func(cases->list, clear_case);
     const GPtrArray *runs = study->runs;
-    if (!pm_runs_check_metric(runs, runs->pdata[0], error) || !count_runs(cases, runs, options->by, error) ||
+    if (!pm_runs_check_metric(runs, runs->pdata[0], error) || !count_runs(cases, options->by, error) ||
         !(cases->all_series =
               cases->keys ? pm_series_group(runs, cases->keys, error) : pm_series_by_experiment(runs)))
         return NULL;
     cases->mixed = pm_mixed_settings(cases->all_series, options->by);
     bool any_history = open_cases(cases, options);
     if (cases->mixed.differences && !any_history && !cases->keys && cases->all_series->len == 1)
-        part_by_settings(cases, runs, options);
+        part_by_settings(cases, options);
 
     if (has_curve(cases->all_series))
         study->kind = PM_STUDY_SCALING;

@@ -22,7 +22,8 @@ typedef struct {
 struct PmCases {
     GArray *list;
     GPtrArray *all_series;
-    GHashTable *ledgers; /* by run; borrowed */
+    const GPtrArray *runs; /* in the order of loading */
+    GHashTable *ledgers;   /* by run; borrowed */
     const char *count_label;
     bool counted;          /* else all runs have the count 1 */
     const GPtrArray *keys; /* that tell the series apart; may be NULL */

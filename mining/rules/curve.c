@@ -158,12 +158,11 @@ void pm_rule_superlinear(const PmCase *subject)
     if (best == first || subject->weak)
         return;
     double ideal = best->count / first->count;
-    PmFinding *finding =
-        pm_find(subject->ledger, NULL,
-                "Either the data fit the caches only at larger counts, or the smallest run was disturbed or "
-                "did other "
-                "work. Its slowness flatters every efficiency; choose another with speedup --baseline.",
-                "speedup");
+    PmFinding *finding = pm_find(
+        subject->ledger, NULL,
+        "Either the data fit the caches only at larger counts, or the smallest run was disturbed or "
+        "did other work. Its slowness flatters every efficiency; choose another with speedup --baseline.",
+        "speedup");
     pm_say(finding, "The speedup from %s to %s is %s, where %s would be ideal.",
            pm_case_count(subject, first->count), pm_case_count(subject, best->count),
            pm_figure(ideal * efficiency_at(subject, best)), pm_figure(ideal));

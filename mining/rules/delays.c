@@ -1,6 +1,5 @@
 /* Traces lost time back to the uneven work that causes it. */
 #include <math.h>
-#include <string.h>
 
 #include "mining/rules/scene.h"
 #include "mining/rules/wording.h"
@@ -172,25 +171,24 @@ bool pm_scene_find_delays(PmScene *scene, GError **error)
     return true;
 }
 
-double *pm_scene_delays(const PmScene *scene, bool only_between_roles)
+double *pm_scene_delays(const PmScene *scene)
 {
     double *amounts = g_new0(double, scene->ledger->n_accounts + 1);
     for (size_t i = 0; i < scene->delays->len; i++) {
         PmDelay delay = g_array_index(scene->delays, PmDelay, i);
-        if (delay.between_roles || !only_between_roles)
-            amounts[delay.work] += delay.amount;
+        amounts[delay.work] += delay.amount;
     }
     return amounts;
 }
 
-void pm_claim_delays(PmScene *scene, PmFinding *finding, const bool *marked, bool only_between_roles)
+void pm_claim_delays(PmScene *scene, PmFinding *finding, const bool *marked)
 {
     PmLedger *ledger = scene->ledger;
     g_autofree double *waits = g_new0(double, ledger->n_accounts + 1);
     double later = 0;
     for (size_t i = 0; i < scene->delays->len; i++) {
         PmDelay *delay = &g_array_index(scene->delays, PmDelay, i);
-        if (!marked[delay->work] || (only_between_roles && !delay->between_roles))
+        if (!(marked ? marked[delay->work] : delay->between_roles))
             continue;
         if (delay->wait == delay->work)
             later += pm_claim(ledger, finding, &ledger->accounts[delay->work], delay->amount);
@@ -200,7 +198,7 @@ void pm_claim_delays(PmScene *scene, PmFinding *finding, const bool *marked, boo
     }
     double waited = pm_ledger_sum(ledger, waits);
     if (waited > 0.05 * later) {
-        pm_say(finding, only_between_roles ? " The less busy ranks %swait in " : " The others %swait in ",
+        pm_say(finding, marked ? " The others %swait in " : " The less busy ranks %swait in ",
                scene->roles ? "" : "probably ");
         pm_claim_and_list(ledger, finding, waits);
         pm_say(finding, ".");
@@ -223,17 +221,17 @@ static double claimable(const PmScene *scene, size_t work)
     return fmin(pm_ledger_sum(ledger, waits), ledger->unclaimed);
 }
 
-static void show_also(PmFinding *finding, const char *event)
+static void show_also(const PmLedger *ledger, PmFinding *finding, const char *event)
 {
     g_autofree char *command = finding->command;
-    finding->command = g_strjoin(" ", command, pm_events_option(event), NULL);
+    finding->command = g_strjoin(" ", command, pm_events_option(ledger, event), NULL);
 }
 
 void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t account),
                       PmFinding *(*describe)(const PmScene *scene, size_t account))
 {
     const PmLedger *ledger = scene->ledger;
-    g_autofree double *amounts = pm_scene_delays(scene, false);
+    g_autofree double *amounts = pm_scene_delays(scene);
     for (size_t e = 0; e < ledger->n_accounts; e++)
         amounts[e] = amounts[e] >= LEAST_DELAY * ledger->time && fits(scene, e) ? amounts[e] : 0;
     double least = PM_NOTE_SHARE * ledger->time;
@@ -250,11 +248,11 @@ void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t 
             amounts[e] = 0;
             marked[e] = true;
             g_ptr_array_add(others, (void *)pm_short(ledger->accounts[e].name));
-            show_also(finding, ledger->accounts[e].name);
+            show_also(ledger, finding, ledger->accounts[e].name);
         }
         if (others->len)
             pm_say(finding, " It costs %s, and the rest comes likewise from %s.",
                    pm_amount(ledger, claimable(scene, lead)), pm_listed(others));
-        pm_claim_delays(scene, finding, marked, false);
+        pm_claim_delays(scene, finding, marked);
     }
 }

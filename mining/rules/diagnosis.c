@@ -126,7 +126,7 @@ PmTable *pm_diagnosis_finish(PmDiagnosis *diagnosis, GError **error)
                 rule->judge(subject);
         }
     }
-    return pm_findings_table(cases, diagnosis->study.runs, &diagnosis->options);
+    return pm_findings_table(cases, &diagnosis->options);
 }
 
 const PmDiagnosedStudy *pm_diagnosis_study(const PmDiagnosis *diagnosis)

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/condition.h"
 #include "core/text.h"
 #include "mining/rules/rules.h"
 
@@ -42,9 +41,9 @@ static PmSeverity severity_of(const PmFinding *finding, const PmLedger *ledger)
 static int by_rank(const void *a, const void *b)
 {
     const Entry *left = a, *right = b;
-    if (left->finding->won != right->finding->won)
-        return left->finding->won > right->finding->won ? -1 : 1;
-    return (int)right->severity - (int)left->severity;
+    double one = left->finding->won, other = right->finding->won;
+    int order = pm_exceeds(other, one) - pm_exceeds(one, other);
+    return order ? order : (int)right->severity - (int)left->severity;
 }
 
 static void clear_entry(void *entry)
@@ -52,7 +51,7 @@ static void clear_entry(void *entry)
     g_clear_pointer(&((Entry *)entry)->others, g_ptr_array_unref);
 }
 
-static GArray *rank_findings(const PmCases *cases, const GPtrArray *runs)
+static GArray *rank_findings(const PmCases *cases)
 {
     g_autoptr(GHashTable) case_of = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < cases->list->len; i++)
@@ -60,8 +59,8 @@ static GArray *rank_findings(const PmCases *cases, const GPtrArray *runs)
                             &g_array_index(cases->list, PmCase, i));
     GArray *entries = g_array_new(false, false, sizeof(Entry));
     g_array_set_clear_func(entries, clear_entry);
-    for (size_t r = 0; r < runs->len; r++) {
-        const PmLedger *ledger = g_hash_table_lookup(cases->ledgers, runs->pdata[r]);
+    for (size_t r = 0; r < cases->runs->len; r++) {
+        const PmLedger *ledger = g_hash_table_lookup(cases->ledgers, cases->runs->pdata[r]);
         for (size_t i = 0; i < ledger->findings->len; i++) {
             const PmFinding *finding = ledger->findings->pdata[i];
             Entry entry = {finding,
@@ -107,7 +106,7 @@ static void fold_repeated(const PmCases *cases, GArray *entries)
 static void add_option(GString *line, const char *option, const char *value)
 {
     if (value)
-        g_string_append_printf(line, " %s %s", option, pm_shell_word(value));
+        g_string_append_printf(line, " %s %s", option, pm_quoted(value));
 }
 
 static void add_ranges(GString *line, const char *option, const GArray *ranges)
@@ -117,8 +116,7 @@ static void add_ranges(GString *line, const char *option, const GArray *ranges)
 }
 
 /* Each command gets those of the user's options that it takes. */
-static char *command_line(const PmCases *cases, const Entry *entry, size_t runs,
-                          const PmDiagnosisOptions *options)
+static char *command_line(const PmCases *cases, const Entry *entry, const PmDiagnosisOptions *options)
 {
     const char *command = entry->finding->command, *own = command + strcspn(command, " ");
     g_autofree char *name = g_strndup(command, (size_t)(own - command));
@@ -129,14 +127,13 @@ static char *command_line(const PmCases *cases, const Entry *entry, size_t runs,
     g_string_append(line, name);
     for (size_t i = 0; i < options->inputs->len; i++) {
         const char *input = options->inputs->pdata[i];
-        g_string_append_printf(line, " %s%s", *input == '-' && input[1] ? "./" : "", pm_shell_word(input));
+        g_string_append_printf(line, " %s%s", *input == '-' && input[1] ? "./" : "", pm_quoted(input));
     }
     for (size_t i = 0; options->options && i < options->options->len; i++)
-        g_string_append_printf(line, " %s", pm_shell_word(options->options->pdata[i]));
-    g_autofree char *this_trial = pm_condition_equal("trial", entry->ledger->run->name);
-    if (runs > 1 && !compares && (strcmp(name, "info") != 0 || entry->of_every_run))
-        add_option(line, "--where", this_trial);
-    if (pm_word_index(name, "counters|overhead") < 0 && !strstr(own, " --metric "))
+        g_string_append_printf(line, " %s", pm_quoted(options->options->pdata[i]));
+    if (cases->runs->len > 1 && !compares && (strcmp(name, "info") != 0 || entry->of_every_run))
+        g_string_append_printf(line, " --where %s", pm_run_condition(cases->runs, entry->ledger->run));
+    if (pm_word_index(name, "counters|overhead") < 0 && !g_str_has_prefix(own, " --metric "))
         add_option(line, "--metric", selection->metric);
     for (size_t i = 0; pm_word_index(name, "counters|info") < 0 && i < selection->excluded->len; i++)
         add_option(line, "--exclude", ((PmPattern *)selection->excluded->pdata[i])->text);
@@ -153,7 +150,7 @@ static char *command_line(const PmCases *cases, const Entry *entry, size_t runs,
     return g_string_free(g_string_append(line, own), false);
 }
 
-PmTable *pm_findings_table(const PmCases *cases, const GPtrArray *runs, const PmDiagnosisOptions *options)
+PmTable *pm_findings_table(const PmCases *cases, const PmDiagnosisOptions *options)
 {
     static const char *const severities[] = {"note", "warning", "critical"};
     PmTable *table = pm_table_new("findings");
@@ -164,13 +161,13 @@ PmTable *pm_findings_table(const PmCases *cases, const GPtrArray *runs, const Pm
     pm_table_columns(table, PM_TEXT, "command");
     pm_table_columns(table, PM_NUMBER, "percent");
     pm_table_columns(table, PM_TEXT, "series");
-    g_autoptr(GArray) entries = rank_findings(cases, runs);
+    g_autoptr(GArray) entries = rank_findings(cases);
     fold_repeated(cases, entries);
     for (size_t i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
         const PmFinding *finding = entry->finding;
         double won = finding->won > 0 ? finding->won : NAN;
-        g_autofree char *command = command_line(cases, entry, runs->len, options);
+        g_autofree char *command = command_line(cases, entry, options);
         pm_table_text(table, entry->ledger->run->name);
         pm_table_text(table, finding->rule);
         pm_table_text(table, severities[entry->severity]);

@@ -3,5 +3,4 @@
 
 #include "mining/rules/cases.h"
 
-/* `runs` are those of the cases, in the order of loading. */
-PmTable *pm_findings_table(const PmCases *cases, const GPtrArray *runs, const PmDiagnosisOptions *options);
+PmTable *pm_findings_table(const PmCases *cases, const PmDiagnosisOptions *options);

@@ -50,7 +50,7 @@ static PmFinding *finding_for(PmLedger *ledger, const PmAccount *account, double
         }
     }
     return pm_find(ledger, account->name, advice, "speedup --show events %s",
-                   pm_events_option(account->name));
+                   pm_events_option(ledger, account->name));
 }
 
 static void report(const PmCase *subject, Trend trend, const char *verb, const char *advice)
@@ -89,8 +89,7 @@ void pm_rule_growth(const PmCase *subject)
            subject->weak ? "Look for loops or tables over all ranks. If it grows only until a node is full, "
                            "the cores compete for memory bandwidth."
                          : "Look for loops, searches or tables over all ranks, and use a reduction or only "
-                           "the neighbours instead. "
-                           "It will get worse with every core that is added.");
+                           "the neighbours instead. It will get worse with every core that is added.");
 }
 
 void pm_rule_replicated(const PmCase *subject)

@@ -29,11 +29,11 @@ static void examine_account(PmLedger *ledger, size_t e, double *const *values)
         if (finding) {
             pm_say(finding, ", and ");
         } else {
-            finding = pm_find(ledger, account->name,
-                              "It probably waits for memory. Walk arrays in the order they are stored, block "
-                              "loops to fit the "
-                              "cache, and check that the compiler vectorises them.",
-                              "profile --metric %s %s", SIGNS[s].formula, pm_events_option(account->name));
+            finding =
+                pm_find(ledger, account->name,
+                        "It probably waits for memory. Walk arrays in the order they are stored, block "
+                        "loops to fit the cache, and check that the compiler vectorises them.",
+                        "profile --metric %s %s", SIGNS[s].formula, pm_events_option(ledger, account->name));
             pm_say(finding, "%s takes %s of the run, with ", pm_short(account->name),
                    pm_percent(account->mean / ledger->time));
         }

@@ -8,10 +8,6 @@
 #include "mining/rules/wording.h"
 #include "stats/roles.h"
 
-enum {
-    MOST_LISTED = 3
-};
-
 #define MANY_POLLS 1e6
 #define QUICK_POLL 2e-6 /* seconds a call */
 
@@ -103,15 +99,15 @@ PmLedger *pm_ledger_new(const PmRun *run, const PmView *view)
         bool matters = use == PM_USE_WORK && fmax(mean, event->max) > 1e-4 * time;
         bool io = matters && is_io(event, lower);
         ledger->does_io |= io;
-        ledger->accounts[e] = (PmAccount){pm_intern(event->name),
-                                          pm_intern(lower),
-                                          use,
-                                          io,
-                                          matters && !io && has_io_word(lower),
-                                          mean,
-                                          event->max,
-                                          event->mean[PM_CALLS],
-                                          fmax(mean, 0)};
+        ledger->accounts[e] = (PmAccount){.name = pm_intern(event->name),
+                                          .routine = pm_intern(lower),
+                                          .use = use,
+                                          .is_io = io,
+                                          .named_like_io = matters && !io && has_io_word(lower),
+                                          .mean = mean,
+                                          .max = event->max,
+                                          .calls = event->mean[PM_CALLS],
+                                          .left = fmax(mean, 0)};
     }
     if (pm_ledger_in_seconds(ledger))
         mark_polling_loops(ledger);
@@ -176,7 +172,7 @@ void pm_claim_and_list(PmLedger *ledger, PmFinding *finding, const double *amoun
         claimed[e] = pm_claim(ledger, finding, &ledger->accounts[e], amounts[e]);
     double total = pm_ledger_sum(ledger, claimed);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    while (parts->len < MOST_LISTED) {
+    while (parts->len < PM_MOST_LISTED) {
         size_t e = pm_ledger_largest(ledger, claimed);
         if (claimed[e] <= (parts->len ? 0.05 * total : 0))
             break;
@@ -200,7 +196,7 @@ size_t pm_ledger_largest(const PmLedger *ledger, const double *amounts)
 {
     size_t largest = 0;
     for (size_t e = 1; e < ledger->n_accounts; e++)
-        if (amounts[e] > amounts[largest])
+        if (pm_exceeds(amounts[e], amounts[largest]))
             largest = e;
     return largest;
 }

@@ -2,6 +2,8 @@
  * A finding gets only what an account has left, so no second is counted twice. */
 #pragma once
 
+#include <math.h>
+
 #include "stats/runs.h"
 
 /* Parts of the run time. A finding under the first is not worth a line, unless its rule says so. */
@@ -63,6 +65,12 @@ void pm_ledger_free(PmLedger *ledger);
 static inline bool pm_ledger_in_seconds(const PmLedger *ledger)
 {
     return ledger->run->metric.kind != PM_METRIC_COUNT;
+}
+
+/* By more than rounding, so that neither the unit nor the order of a sum decides between equal amounts. */
+static inline bool pm_exceeds(double amount, double other)
+{
+    return amount - other > 1e-12 * fabs(other);
 }
 
 /* By interned name; NULL if the event did not run. */

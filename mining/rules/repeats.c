@@ -49,8 +49,8 @@ void pm_rule_regression(const PmCase *subject)
         "Look at what changed with that run, in the code and on the machine. To catch the next one, run "
         "regress in CI.",
         "diff --before %s --after %s%s",
-        pm_shell_word(pm_phrase("trial=%s", pm_course_run(total, first_slow - 1)->name)),
-        pm_shell_word(pm_phrase("trial=%s", ledger->run->name)), ledger->n_accounts ? " --top 5" : "");
+        pm_run_condition(subject->all->runs, pm_course_run(total, first_slow - 1)),
+        pm_run_condition(subject->all->runs, ledger->run), ledger->n_accounts ? " --top 5" : "");
     g_autoptr(GArray) differences = pm_course_differences(total, best + 1);
     g_autofree char *changed = pm_differences_text(differences);
     pm_say(finding, "The run time rose by %s, from %s to %s, starting with %s%s.",

@@ -5,8 +5,8 @@
 #include "mining/rules/rules.h"
 #include "stats/counter_tables.h"
 
-#define LARGE_LEAK 1e6 /* bytes of a rank */
-#define SMALL_REQUEST 65536.0
+#define LARGE_LEAK 1e6        /* bytes of a rank */
+#define SMALL_REQUEST 65536.0 /* bytes */
 
 static double sum_column(const PmTable *table, const char *column)
 {
@@ -19,7 +19,7 @@ static double sum_column(const PmTable *table, const char *column)
 void pm_rule_io(PmScene *scene)
 {
     PmLedger *ledger = scene->ledger;
-    g_autofree double *costs = pm_scene_delays(scene, false), *own = g_new0(double, ledger->n_accounts + 1);
+    g_autofree double *costs = pm_scene_delays(scene), *own = g_new0(double, ledger->n_accounts + 1);
     g_autofree bool *marked = g_new0(bool, ledger->n_accounts + 1);
     for (size_t e = 0; e < ledger->n_accounts; e++) {
         const PmAccount *account = &ledger->accounts[e];
@@ -40,14 +40,14 @@ void pm_rule_io(PmScene *scene)
                                      ? "Buffer the data into fewer, larger requests, or use collective I/O."
                                      : "Read and write less or less often, overlap it with computing, and "
                                        "check how the files are striped.",
-                                 "profile %s", pm_events_option(event));
+                                 "profile %s", pm_events_option(ledger, event));
     pm_say(finding, "I/O takes %s of the run, in ", pm_percent(pm_ledger_sum(ledger, own) / ledger->time));
     pm_claim_and_list(ledger, finding, own);
     pm_say(finding, ".%s",
            calls > 0 ? pm_phrase(" It moves %s, %s a request.", pm_bytes(bytes), pm_bytes(bytes / calls))
                      : "");
     double without_delays = finding->won;
-    pm_claim_delays(scene, finding, marked, false);
+    pm_claim_delays(scene, finding, marked);
     if (finding->won > without_delays)
         pm_say(finding, " In all that is %s, or %s of the run.", pm_amount(ledger, finding->won),
                pm_percent(finding->won / ledger->time));
@@ -80,7 +80,7 @@ void pm_rule_guessed_io(const PmCase *subject)
     PmFinding *finding = pm_find(ledger, event,
                                  "Check whether this is I/O, as with tau_exec -io. If so, read and write "
                                  "less or less often, or overlap it with computing.",
-                                 "profile %s", pm_events_option(event));
+                                 "profile %s", pm_events_option(ledger, event));
     finding->ceiling = ledger->does_io ? PM_WARNING : PM_NOTE;
     pm_say(finding, "I/O may take %s of the run, in ", pm_percent(share));
     pm_claim_and_list(ledger, finding, own);

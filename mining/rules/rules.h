@@ -13,8 +13,8 @@ typedef struct {
     bool of_every_run;                    /* else only the run that stands for its series is reported */
 } PmRule;
 
-/* Causes come before symptoms, since the first rule to claim some seconds keeps them. Ends with a NULL name.
- */
+/* Causes come before symptoms, since the first rule to claim some seconds keeps them; every `examine` runs
+ * before any `judge`. Ends with a NULL name. */
 extern const PmRule pm_rules[];
 
 /* What the rules read besides time, where a trial has it. Ends with NULL. */
@@ -30,7 +30,12 @@ bool pm_is_short_run(const PmLedger *ledger);
 
 /* settings.c */
 void pm_rule_mixed_settings(const PmCase *subject);
+
+/* weak.c */
 void pm_rule_weak_scaling(const PmCase *subject);
+
+/* Sets `weak`, `why_weak` and `only_guessed` of a case that has a baseline. */
+void pm_guess_weak(PmCase *subject, const char *by);
 
 /* stragglers.c */
 void pm_rule_slow_host(PmScene *scene);

@@ -52,7 +52,7 @@ double *pm_scene_use(const PmScene *scene, PmUse use);
 /* By account: the mean over the chosen threads, of which there is at least one. */
 double *pm_scene_means(const PmScene *scene, const bool *chosen);
 
-/* "rank 3", "ranks [0-3]", "threads [0-1] threads [0]". */
+/* "rank 3", "ranks [0-3]", "ranks [0-1] threads [0]". */
 const char *pm_scene_name_threads(const PmScene *scene, const bool *chosen);
 
 /* By account: the mean exclusive value of another metric or formula, NAN where it has none. NULL if the trial
@@ -63,11 +63,11 @@ double *pm_scene_metric(const PmScene *scene, const char *metric);
 bool pm_scene_find_delays(PmScene *scene, GError **error);
 
 /* By account: the delays that it causes and no finding has yet. */
-double *pm_scene_delays(const PmScene *scene, bool only_between_roles);
+double *pm_scene_delays(const PmScene *scene);
 
-/* Gives the finding the delays that the marked accounts cause, and adds a sentence on where they are spent.
- */
-void pm_claim_delays(PmScene *scene, PmFinding *finding, const bool *marked, bool only_between_roles);
+/* Gives the finding the delays that the marked accounts cause, or for NULL those between roles, and adds a
+ * sentence on where they are spent. */
+void pm_claim_delays(PmScene *scene, PmFinding *finding, const bool *marked);
 
 /* Makes a finding for each account that `fits` and causes a large delay, and one for the smaller together. */
 void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t account),

@@ -55,7 +55,7 @@ void pm_rule_mixed_settings(const PmCase *subject)
     if (!all->counted) {
         pm_say(pm_find(subject->ledger, NULL,
                        pm_phrase("Name the parameter that counts the cores, as in --by %s.",
-                                 pm_shell_word(all->mixed.keys->pdata[0])),
+                                 pm_quoted(all->mixed.keys->pdata[0])),
                        "info --show metadata"),
                "The runs differ in %s, and no parameter is plainly a number of cores, so scaling was not "
                "judged.",
@@ -73,21 +73,4 @@ void pm_rule_mixed_settings(const PmCase *subject)
     pm_say(finding, "Runs at the same count differ in %s. They were %s.", all->mixed.differences,
            parted ? pm_phrase("judged apart, as %u series", all->list->len)
                   : "averaged as if they were repeats");
-}
-
-void pm_rule_weak_scaling(const PmCase *subject)
-{
-    if (!subject->why_weak)
-        return;
-    PmFinding *finding = pm_find(
-        subject->ledger, NULL,
-        subject->weak
-            ? "If the problem grows with the count, add --weak, here and in other commands. If it does not, "
-              "add --strong: more cores then hardly pay, and the losses are larger than those listed."
-            : "If the problem grows with the count, add --weak.",
-        "efficiency");
-    finding->severity = subject->only_guessed ? PM_WARNING : PM_NOTE;
-    pm_say(finding, "%s. That suggests weak scaling, %s.", subject->why_weak,
-           subject->weak ? "and the study was judged as such"
-                         : "but the times fall, so the study was judged as strong");
 }

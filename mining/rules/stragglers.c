@@ -14,6 +14,7 @@ enum {
 #define SLOW_STARTUP 2.0 /* times the start-up of the median host */
 #define FAR_OUT 5.0      /* robust standard deviations */
 #define BROAD 0.75       /* the part of the work that must be slower */
+#define MAD_TO_DEVIATION 1.4826
 
 typedef struct {
     const char *name;
@@ -81,12 +82,13 @@ static Suspects find_slow_hosts(const PmScene *scene, const double *values, doub
     Suspects suspects = {0};
     if (hosts->len < FEWEST_HOSTS)
         return suspects;
-    g_autofree double *means = g_new(double, hosts->len);
+    g_autofree double *means = g_new(double, 2 * hosts->len);
     for (size_t h = 0; h < hosts->len; h++)
         means[h] = g_array_index(hosts, Host, h).mean;
     suspects.usual = median_of(means, hosts->len);
     suspects.value = gsl_stats_max(means, 1, hosts->len);
-    double excess = suspects.value - suspects.usual;
+    double excess = suspects.value - suspects.usual,
+           deviation = gsl_stats_mad(means, 1, hosts->len, means + hosts->len);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GHashTable) slow = g_hash_table_new(NULL, NULL);
     for (size_t h = 0; h < hosts->len; h++) {
@@ -96,10 +98,9 @@ static Suspects find_slow_hosts(const PmScene *scene, const double *values, doub
             g_ptr_array_add(names, (void *)host->name);
             g_hash_table_add(slow, (void *)host->name);
         }
-        means[h] = fabs(host->mean - suspects.usual);
     }
     if (!names->len || names->len > MAX(hosts->len / 4, 1) || !(suspects.value > factor * suspects.usual) ||
-        excess < FAR_OUT * 1.4826 * median_of(means, hosts->len))
+        excess < FAR_OUT * deviation)
         return suspects;
     suspects.hosts = pm_phrase("host%s %s", names->len > 1 ? "s" : "", pm_listed(names));
     suspects.threads = g_new0(bool, scene->trial->threads->len);
@@ -119,7 +120,7 @@ static bool *slowed_work(const PmScene *scene, const Suspects *suspects, size_t 
     for (size_t t = 0; t < scene->trial->threads->len; t++)
         rest[t] = !suspects->threads[t] && pm_scene_counts(scene, t);
     g_autofree double *own = pm_scene_means(scene, suspects->threads), *usual = pm_scene_means(scene, rest);
-    g_autofree double *delays = pm_scene_delays(scene, false);
+    g_autofree double *delays = pm_scene_delays(scene);
     double factor = (1 + suspects->value / suspects->usual) / 2, work = pm_ledger_total(ledger, PM_USE_WORK),
            covered = 0;
     size_t large = 0;
@@ -154,7 +155,7 @@ static void examine_startup(PmScene *scene)
                     "This is the launch, not your code: either that host is slow to join, or its ranks start "
                     "first and wait for the rest. Ask the site about the launcher, and leave start-up out of "
                     "comparisons with --exclude.",
-                    "imbalance %s", pm_events_option(account->name));
+                    "imbalance %s", pm_events_option(ledger, account->name));
         pm_say(finding, "%s takes %s on %s (%s), and %s on the median host.", pm_short(account->name),
                pm_amount(ledger, suspects.value), suspects.hosts, pm_scene_name_threads(scene, threads),
                pm_amount(ledger, suspects.usual));
@@ -170,12 +171,13 @@ static void report(PmScene *scene, const Suspects *suspects, size_t fewest, cons
         return;
     const char *event = scene->ledger->accounts[lead].name,
                *threads = pm_scene_name_threads(scene, suspects->threads);
-    PmFinding *finding = pm_find(scene->ledger, event, advice, "imbalance %s", pm_events_option(event));
+    PmFinding *finding =
+        pm_find(scene->ledger, event, advice, "imbalance %s", pm_events_option(scene->ledger, event));
     pm_say(finding, "Work takes up to %s longer on %s than on the median %s, across its main routines.",
            pm_percent(suspects->value / suspects->usual - 1),
            suspects->hosts ? pm_phrase("%s (%s)", suspects->hosts, threads) : threads,
            suspects->hosts ? "host" : "one");
-    pm_claim_delays(scene, finding, slowed, false);
+    pm_claim_delays(scene, finding, slowed);
 }
 
 void pm_rule_slow_host(PmScene *scene)
@@ -187,8 +189,7 @@ void pm_rule_slow_host(PmScene *scene)
     Suspects suspects = find_slow_hosts(scene, relative, SLOW_HOST);
     report(scene, &suspects, 1,
            "Run again on other hosts. If the slowness stays with the host, report it: its clock, memory or "
-           "another job "
-           "is at fault. If it stays with the ranks, they were given more work.");
+           "another job is at fault. If it stays with the ranks, they were given more work.");
     g_free(suspects.threads);
 }
 
@@ -202,7 +203,7 @@ void pm_rule_outlier_ranks(PmScene *scene)
         off[t] = fabs(relative[t] - 1);
         known += isnan(off[t]) ? 0 : 1;
     }
-    double limit = known ? fmax(SLOW_RANK, 1 + FAR_OUT * 1.4826 * median_of(off, count)) : INFINITY;
+    double limit = known ? fmax(SLOW_RANK, 1 + FAR_OUT * MAD_TO_DEVIATION * median_of(off, count)) : INFINITY;
     g_autofree bool *threads = g_new0(bool, count);
     Suspects suspects = {.threads = threads, .usual = 1};
     for (size_t t = 0; t < count; t++) {
@@ -212,6 +213,5 @@ void pm_rule_outlier_ranks(PmScene *scene)
     if (found && found <= MAX(scene->threads / 20, 1))
         report(scene, &suspects, 2,
                "Check how ranks are pinned: these may share a core with something else. If they are slow in "
-               "every run, "
-               "they were given a larger part of the problem.");
+               "every run, they were given a larger part of the problem.");
 }

@@ -73,7 +73,7 @@ void pm_rule_inconsistent_times(PmScene *scene)
             pm_find(scene->ledger, event->name,
                     "Look for timers that overlap or were never stopped, and for rows that were cut from "
                     "the profile. Until then, shares of the run are uncertain.",
-                    "profile %s", pm_events_option(event->name));
+                    "profile %s", pm_events_option(scene->ledger, event->name));
         finding->severity = PM_WARNING;
         pm_say(finding, "The times do not add up: %s %s.", pm_short(event->name), fault);
         return;

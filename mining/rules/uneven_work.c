@@ -54,7 +54,7 @@ static const char *slowest_threads(const PmScene *scene, size_t e, PmRoleValue v
 static PmFinding *find_uneven(const PmScene *scene, const PmAccount *account, const char *advice)
 {
     return pm_find(scene->ledger, account->name, advice, "%s %s", scene->roles ? "imbalance" : "profile",
-                   pm_events_option(account->name));
+                   pm_events_option(scene->ledger, account->name));
 }
 
 static PmFinding *describe_serial(const PmScene *scene, size_t e)
@@ -202,7 +202,7 @@ static PmFinding *describe_uneven(const PmScene *scene, size_t e)
 void pm_rule_imbalance(PmScene *scene)
 {
     const PmLedger *ledger = scene->ledger;
-    g_autofree double *untraced = pm_scene_delays(scene, false);
+    g_autofree double *untraced = pm_scene_delays(scene);
     for (size_t e = 0; e < ledger->n_accounts; e++) {
         const PmAccount *account = &ledger->accounts[e];
         bool open = untraced[e] == 0 && account->use == PM_USE_WORK && account->left == account->mean &&

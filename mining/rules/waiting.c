@@ -25,7 +25,7 @@ void pm_rule_startup(const PmCase *subject)
                           "rest, add --exclude 'MPI_Init.*|MPI_Finalize'."
                         : "This is paid once, and includes waiting for the last rank and perhaps writing the "
                           "profile. To judge the rest, add --exclude 'MPI_Init.*|MPI_Finalize'.",
-                    "%s %s", before ? "breakdown" : "profile", pm_events_option(account->name));
+                    "%s %s", before ? "breakdown" : "profile", pm_events_option(ledger, account->name));
         pm_say(finding, "%s takes %s on the mean thread%s", pm_short(account->name),
                pm_amount(ledger, account->mean),
                account->max > 1.1 * account->mean
@@ -56,7 +56,7 @@ static void report(const PmCase *subject, PmUse use, const char *what, const cha
     const char *event = ledger->accounts[pm_ledger_largest(ledger, left)].name;
     PmFinding *finding =
         pm_find(ledger, event, advice, "%s %s", risen ? "efficiency --show events" : "profile",
-                use == PM_USE_MPI ? "--group MPI --top 5" : pm_events_option(event));
+                use == PM_USE_MPI ? "--group MPI --top 5" : pm_events_option(ledger, event));
     if (risen)
         pm_say(finding, "%s rises from %s of the run at %s to %s at %s.", what, pm_percent(before),
                pm_case_count(subject, subject->series->baseline->count), pm_percent(share),
@@ -70,16 +70,20 @@ static void report(const PmCase *subject, PmUse use, const char *what, const cha
 
 void pm_rule_communication(const PmCase *subject)
 {
+    const char *general =
+        "Overlap messages with computing, synchronise less often, or give each rank more work. "
+        "Imbalance that moves from step to step looks the same in a profile; a trace tells them apart.";
     report(subject, PM_USE_MPI, "MPI, without start-up and shutdown,",
-           "Overlap messages with computing, synchronise less often, or give each rank more work. Imbalance "
-           "that moves "
-           "from step to step looks the same in a profile; a trace tells them apart.");
+           subject->ledger->rank_roles > 1 && !pm_is_short_run(subject->ledger)
+               ? pm_phrase("The roles may wait here for one another's results, so first try other numbers of "
+                           "ranks in each, if the program lets you. %s",
+                           general)
+               : general);
 }
 
 void pm_rule_thread_waits(const PmCase *subject)
 {
     report(subject, PM_USE_THREAD_WAIT, "Waiting for other threads",
            "Use fewer, larger parallel regions, drop needless barriers and locks, and try a dynamic "
-           "schedule. Check that "
-           "each thread is pinned to a core of its own.");
+           "schedule. Check that each thread is pinned to a core of its own.");
 }

@@ -3,12 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/condition.h"
 #include "core/names.h"
+#include "core/shell.h"
 #include "core/text.h"
 
 enum {
-    NAME_WIDTH = 60,
-    MOST_LISTED = 3,
+    NAME_WIDTH = 60
 };
 
 const char *pm_phrase(const char *format, ...)
@@ -57,34 +58,60 @@ const char *pm_short(const char *event)
 const char *pm_listed(const GPtrArray *texts)
 {
     g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(texts->len, MOST_LISTED); i++)
+    for (size_t i = 0; i < MIN(texts->len, PM_MOST_LISTED); i++)
         g_string_append_printf(list, "%s%s",
                                !i                    ? ""
                                : i + 1 == texts->len ? " and "
                                                      : ", ",
                                (char *)texts->pdata[i]);
-    if (texts->len > MOST_LISTED)
-        g_string_append_printf(list, " and %u more", texts->len - MOST_LISTED);
+    if (texts->len > PM_MOST_LISTED)
+        g_string_append_printf(list, " and %u more", texts->len - PM_MOST_LISTED);
     return pm_intern(list->str);
 }
 
-static bool is_made_of(const char *text, const char *punctuation)
+const char *pm_quoted(const char *text)
 {
-    for (const char *c = text; *c; c++)
-        if (!g_ascii_isalnum(*c) && !strchr(punctuation, *c))
-            return false;
-    return *text;
-}
-
-const char *pm_shell_word(const char *text)
-{
-    g_autofree char *word =
-        is_made_of(text, "_-+./:,=") && *text != '=' ? g_strdup(text) : g_shell_quote(text);
+    g_autofree char *word = pm_shell_word(text);
     return pm_intern(word);
 }
 
-const char *pm_events_option(const char *event)
+/* g_regex_escape_string takes only UTF-8, and names are bytes. */
+static const char *as_pattern(const char *text)
+{
+    g_autoptr(GString) pattern = g_string_new(NULL);
+    for (; *text; text++)
+        g_string_append_printf(pattern, strchr("\\^$.|?*+()[]{}", *text) ? "\\%c" : "%c", *text);
+    return pm_intern(pattern->str);
+}
+
+/* An option's value is both a name and a pattern, and "a|b" or "f.*" would keep other events too. */
+static bool keeps_others(const PmLedger *ledger, const char *event)
+{
+    g_autoptr(PmPattern) pattern = pm_pattern_new("--events", event);
+    for (size_t e = 0; e < ledger->n_accounts; e++) {
+        const char *name = ledger->accounts[e].name;
+        g_autofree char *routine = pm_name_routine(name);
+        if (strcmp(name, event) != 0 && pm_pattern_matches(pattern, name, routine))
+            return true;
+    }
+    return false;
+}
+
+const char *pm_events_option(const PmLedger *ledger, const char *event)
 {
     g_autofree char *routine = pm_name_routine(event);
-    return pm_phrase("--events %s", pm_shell_word(is_made_of(routine, "_:") ? routine : event));
+    if (*routine && !routine[strspn(routine, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:")])
+        return pm_phrase("--events %s", routine);
+    return pm_phrase("--events %s", pm_quoted(keeps_others(ledger, event) ? as_pattern(routine) : event));
+}
+
+const char *pm_run_condition(const GPtrArray *runs, const PmRun *run)
+{
+    g_autofree char *equal = pm_condition_equal("trial", run->name);
+    g_autoptr(PmCondition) condition = pm_condition_parse(equal, NULL);
+    bool exact = condition != NULL;
+    /* A condition trims its value, and takes 1.1 and 1.10 for the same number. */
+    for (size_t r = 0; exact && r < runs->len; r++)
+        exact = pm_condition_holds(condition, ((PmRun *)runs->pdata[r])->metadata) == (runs->pdata[r] == run);
+    return pm_quoted(exact ? equal : pm_phrase("trial~\\A%s\\z", as_pattern(run->name)));
 }

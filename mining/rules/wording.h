@@ -3,6 +3,8 @@
 
 #include "mining/rules/ledger.h"
 
+#define PM_MOST_LISTED 3
+
 const char *pm_phrase(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* "0.294", "1336", "143 million". */
@@ -24,7 +26,10 @@ const char *pm_short(const char *event);
 const char *pm_listed(const GPtrArray *texts);
 
 /* One word for a shell. */
-const char *pm_shell_word(const char *text);
+const char *pm_quoted(const char *text);
 
 /* "--events NAME", which selects the event. */
-const char *pm_events_option(const char *event);
+const char *pm_events_option(const PmLedger *ledger, const char *event);
+
+/* For --where and its like: one word that keeps just this one of the runs. */
+const char *pm_run_condition(const GPtrArray *runs, const PmRun *run);
