@@ -1,14 +1,12 @@
 #include <string.h>
 
+#include "cmd/default_clusters.h"
 #include "cmd/grid_options.h"
-#include "cmd/mining_input.h"
 #include "core/text.h"
 #include "mining/cluster_tables.h"
 
 enum {
-    MOST_CLUSTERS = 10000,
-    MOST_RESTARTS = 1000,
-    DEFAULT_RESTARTS = 10,
+    MOST_RESTARTS = 1000
 };
 
 static bool makes_tree(PmClusterMethod method)
@@ -41,19 +39,15 @@ static bool read_method(const PmCall *call, PmClusterOptions *options, GError **
 
 static bool read_options(const PmCall *call, PmClusterOptions *options, GError **error)
 {
-    *options = (PmClusterOptions){
-        .restarts = DEFAULT_RESTARTS,
-        .seed = call->seed,
-        .with_scores = pm_call_wants(call, "scores"),
-        .with_outliers = pm_call_wants(call, "outliers"),
-        .with_plane = pm_call_wants_plot(call, "summary") || pm_call_wants_plot(call, "threads") ||
-                      pm_call_wants_plot(call, "outliers"),
-    };
+    if (!pm_call_cluster_options(call, options, error))
+        return false;
+    options->with_scores = pm_call_wants(call, "scores");
+    options->with_outliers = pm_call_wants(call, "outliers");
+    options->with_plane = pm_call_wants_plot(call, "summary") || pm_call_wants_plot(call, "threads") ||
+                          pm_call_wants_plot(call, "outliers");
     return read_method(call, options, error) &&
-           pm_option_whole(call->arguments, "clusters", 1, MOST_CLUSTERS, &options->k, error) &&
            pm_option_whole(call->arguments, "restarts", 1, MOST_RESTARTS, &options->restarts, error) &&
-           pm_option_components(call->arguments, "pca", &options->reduction, error) &&
-           pm_option_scale(call->arguments, &options->scale, error);
+           pm_option_components(call->arguments, "pca", &options->reduction, error);
 }
 
 static void add_with_plane(PmCall *call, PmTable *table, const PmView *view, const PmClustering *clustering)
@@ -141,7 +135,7 @@ const PmCommand pm_command_cluster = {
                 "  perfmine cluster data/counters -m time -m cpu_time\n",
     .options =
         (const PmOption[]){
-            {"clusters", 'k', "N", .help = "the number of clusters (default: chosen)"},
+            PM_CLUSTERS_OPTION,
             {"method", .value = "METHOD",
              .help = "kmeans (default); average, ward or complete, which build a tree; or dbscan, which "
                      "leaves noise as cluster 0"},

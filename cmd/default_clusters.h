@@ -1,5 +1,4 @@
-/* For commands that split their result by cluster: the clusters that `cluster` finds with the same options.
- */
+/* The options that `cluster` shares with commands that split their result by cluster. */
 #pragma once
 
 #include "cmd/mining_input.h"

@@ -1,4 +1,5 @@
 #include "mining/scatter.h"
+
 #include "cmd/default_clusters.h"
 #include "core/notes.h"
 #include "stats/columns.h"
@@ -112,6 +113,8 @@ static bool scatter_run(PmCall *call, GError **error)
         return false;
     g_autoptr(PmMatrix) values = pm_take_mining_matrix(view, error);
     g_autoptr(PmClustering) clustering = values ? pm_cluster(values, &options, error) : NULL;
+    if (values && !clustering)
+        g_prefix_error(error, "%s: ", trial->origin);
     return clustering && pm_call_add(call, pm_points_table(trial, axes.axes, axes.count, clustering->labels));
 }
 

@@ -10,8 +10,10 @@
 /* At the knee itself, the thinner parts of a crowd break off. */
 #define KNEE_MARGIN 1.5
 
-/* Threads that differ by less than this part of their magnitude are always neighbours. */
-#define LEAST_DIFFERENCE 0.01
+enum {
+    FEWEST_DIGITS = 3,
+    MOST_DIGITS = 8,
+};
 
 static void measure_reach(PmDensity *density, size_t own, size_t min_points)
 {
@@ -53,13 +55,31 @@ void pm_density_free(PmDensity *density)
     g_free(density);
 }
 
-double pm_round_eps(double eps)
+static double round_up(double eps, int digits)
 {
     if (eps <= 0)
         return 0;
-    double step = pow(10, floor(log10(eps)) - 2);
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.3g", ceil(eps / step - 1e-6) * step), NULL);
+    double step = pow(10, floor(log10(eps)) + 1 - digits);
+    g_autofree char *text = g_strdup_printf("%.*g", digits, ceil(eps / step - 1e-6) * step);
+    return g_ascii_strtod(text, NULL);
+}
+
+double pm_round_eps(double eps)
+{
+    return round_up(eps, FEWEST_DIGITS);
+}
+
+/* In as few digits as give the same clusters, or the unit would decide them. */
+static double round_harmlessly(const PmDensity *density, double eps)
+{
+    size_t clusters;
+    g_autofree uint32_t *labels = pm_dbscan(density, eps, &clusters);
+    for (int digits = FEWEST_DIGITS;; digits++) {
+        double rounded = round_up(eps, digits);
+        g_autofree uint32_t *others = pm_dbscan(density, rounded, &clusters);
+        if (digits == MOST_DIGITS || memcmp(labels, others, density->micro->threads * sizeof *labels) == 0)
+            return rounded;
+    }
 }
 
 double pm_choose_eps(const PmDensity *density, double magnitude)
@@ -73,8 +93,8 @@ double pm_choose_eps(const PmDensity *density, double magnitude)
     for (size_t i = middle; i < count; i++)
         if (sorted[i] - sorted[knee] < slope * (double)(i - knee) * (1 - 1e-9))
             knee = i;
-    double eps = fmax(KNEE_MARGIN * sorted[knee], LEAST_DIFFERENCE * magnitude);
-    return pm_round_eps(fmax(eps, density->least_eps));
+    double eps = fmax(KNEE_MARGIN * sorted[knee], PM_LEAST_DIFFERENCE * magnitude);
+    return round_harmlessly(density, fmax(eps, density->least_eps));
 }
 
 static void spread_from(const PmDensity *density, double eps, size_t start, uint32_t *labels)

@@ -15,7 +15,7 @@ PmDensity *pm_density_new(const PmMicroClusters *micro, size_t min_points);
 void pm_density_free(PmDensity *density);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmDensity, pm_density_free)
 
-/* From the knee of the sorted reaches, in three digits. `magnitude` is what a distance is small against. */
+/* From the knee of the sorted reaches, in few digits. `magnitude` is what a distance is small against. */
 double pm_choose_eps(const PmDensity *density, double magnitude);
 
 /* Rounds up to three digits, which can be typed again. */

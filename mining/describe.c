@@ -58,17 +58,12 @@ static const char *remark_on(const Describer *describer, size_t cluster, size_t 
 /* The cluster's value less that of the other threads. */
 static double excess_of(const Describer *describer, size_t cluster, size_t event)
 {
-    size_t columns = describer->centroids->columns, threads = describer->view->trial->share.total;
-    if (describer->inside) {
-        size_t cell = cluster * (describer->view->n_events + 1) + event;
-        double excess = describer->inside[cell] - describer->outside[cell];
-        return isnan(excess) ? 0 : excess;
-    }
-    /* The whole's mean lies between the cluster's and the others', in the ratio of their sizes. */
-    double lever = (double)threads / (double)(threads - describer->clustering->sizes[cluster]);
-    return (describer->centroids->mean[cluster * columns + describer->first_column + event] -
-            describer->view->events[event].size) *
-           lever;
+    const PmCentroids *centroids = describer->centroids;
+    if (!describer->inside)
+        return centroids->excess[cluster * centroids->columns + describer->first_column + event];
+    size_t cell = cluster * (describer->view->n_events + 1) + event;
+    double excess = describer->inside[cell] - describer->outside[cell];
+    return isnan(excess) ? 0 : excess;
 }
 
 static void append_differences(GString *text, const Describer *describer, size_t cluster)

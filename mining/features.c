@@ -1,142 +1,224 @@
 #include "mining/features.h"
 
 #include <math.h>
-#include <string.h>
+
+#include "core/notes.h"
 
 /* Under `log`, values below this part of a thread's total count as about equal. That keeps zeros finite and
  * the result free of the unit. */
 #define LOG_FLOOR 1e-4
 
+/* Under `log` and `fraction`, differences below this part of the magnitude have few digits left. */
+#define LAST_DIGITS 1e-12
+
+/* Under `sqrt`, threads that agree to this part of their total need a slower formula. */
+#define NARROW 1e-3
+
 /* The columns of one metric. */
 typedef struct {
     size_t first, count;
+    double floor; /* of `log` */
+    bool narrow;  /* the first and the last thread nearly agree, so all may */
 } Span;
 
-static Span span_of(const GArray *ends, size_t metric, size_t columns)
+/* Threads are first measured from one of them, the origin: a mean of values near 1e15 would be off by as much
+ * as they differ. */
+typedef struct {
+    const PmMatrix *values;
+    PmMatrix *matrix;
+    PmScale scale;
+    Span *spans;
+    size_t n_spans;
+    const double *origin, *scaled_origin;
+} Scaling;
+
+static Span *find_spans(const PmMatrix *values, const GArray *ends, size_t count, PmScale scale)
 {
-    size_t first = metric ? g_array_index(ends, size_t, metric - 1) : 0;
-    return (Span){first, (ends ? g_array_index(ends, size_t, metric) : columns) - first};
+    g_autoptr(PmColumnRanges) ranges = scale == PM_SCALE_LOG ? pm_matrix_ranges(values) : NULL;
+    g_autofree double *one = pm_matrix_fetch_rows(values, (size_t[]){0, values->rows.total - 1}, 2);
+    const double *other = one + values->columns;
+    Span *spans = g_new(Span, count);
+    for (size_t m = 0, first = 0; m < count; first += spans[m++].count) {
+        size_t end = ends ? g_array_index(ends, size_t, m) : values->columns;
+        double total = 0, apart = 0;
+        for (size_t c = first; c < end; c++) {
+            total += fabs(ranges ? ranges->mean[c] : one[c]);
+            apart += fabs(one[c] - other[c]);
+        }
+        spans[m] = (Span){first, end - first, total > 0 ? LOG_FLOOR * total : 1, apart < NARROW * total};
+    }
+    return spans;
 }
 
-static double log_floor(const PmMatrix *values, Span span)
+/* As (a - b) / (sqrt a + sqrt b), which cancels no digits. */
+static double root_less_root(double value, double origin, double origin_root)
 {
-    g_autoptr(PmColumnRanges) ranges = pm_matrix_ranges(values);
-    double total = 0;
-    for (size_t c = 0; c < span.count; c++)
-        total += fabs(ranges->mean[span.first + c]);
-    return total > 0 ? LOG_FLOOR * total : 1;
+    double root = sqrt(fabs(value)), other = fabs(origin_root);
+    double if_signs_differ = copysign(root, value) * other - origin_root * root;
+    return (value - origin + if_signs_differ) / (root + other + DBL_MIN);
 }
 
-static void transform_row(const double *in, double *out, size_t columns, PmScale scale, double floor)
+/* The scaled values less those of the origin. `out` may be `in`. */
+static void transform_span(const Scaling *scaling, Span span, const double *in, double *out)
 {
+    const double *origin = scaling->origin, *scaled = scaling->scaled_origin;
+    size_t end = span.first + span.count;
     double total = 0;
-    switch (scale) {
+    switch (scaling->scale) {
     case PM_SCALE_SQRT:
+        if (span.narrow) {
 #pragma omp simd
-        for (size_t c = 0; c < columns; c++)
-            out[c] = copysign(sqrt(fabs(in[c])), in[c]);
+            for (size_t c = span.first; c < end; c++)
+                out[c] = root_less_root(in[c], origin[c], scaled[c]);
+            break;
+        }
+#pragma omp simd
+        for (size_t c = span.first; c < end; c++)
+            out[c] = copysign(sqrt(fabs(in[c])), in[c]) - scaled[c];
         break;
     case PM_SCALE_LOG:
-        for (size_t c = 0; c < columns; c++)
-            out[c] = copysign(log1p(fabs(in[c]) / floor), in[c]);
+        for (size_t c = span.first; c < end; c++)
+            out[c] = copysign(log1p(fabs(in[c]) / span.floor), in[c]) - scaled[c];
         break;
     case PM_SCALE_FRACTION:
-        for (size_t c = 0; c < columns; c++)
+        for (size_t c = span.first; c < end; c++)
             total += fabs(in[c]);
-        for (size_t c = 0; c < columns; c++)
-            out[c] = total > 0 ? in[c] / total : 0;
+        for (size_t c = span.first; c < end; c++)
+            out[c] = (total > 0 ? in[c] / total : 0) - scaled[c];
         break;
     default:
-        memmove(out, in, columns * sizeof *out);
+#pragma omp simd
+        for (size_t c = span.first; c < end; c++)
+            out[c] = in[c] - origin[c];
     }
+}
+
+static void transform_row(const Scaling *scaling, const double *in, double *out)
+{
+    for (size_t m = 0; m < scaling->n_spans; m++)
+        transform_span(scaling, scaling->spans[m], in, out);
+}
+
+static void fold_transformed(const void *data, size_t begin, size_t end, double *ranges)
+{
+    const Scaling *scaling = data;
+    size_t columns = scaling->matrix->columns;
+    for (size_t row = begin; row < end; row++) {
+        double *point = pm_matrix_row(scaling->matrix, row);
+        transform_row(scaling, pm_matrix_row(scaling->values, row), point);
+        pm_widen_ranges(point, columns, ranges, ranges + columns, ranges + 2 * columns);
+    }
+}
+
+/* Fills the matrix and `means`, both measured from the origin. Returns the ranges as measured from 0. */
+static PmColumnRanges *transform(Scaling scaling, double *means)
+{
+    size_t columns = scaling.matrix->columns;
+    g_autofree double *origin = pm_matrix_fetch_rows(scaling.values, &(size_t){0}, 1);
+    g_autofree double *zeros = g_new0(double, columns), *scaled = g_new(double, columns);
+    scaling.origin = scaling.scaled_origin = zeros;
+    transform_row(&scaling, origin, scaled);
+    scaling.origin = origin;
+    scaling.scaled_origin = scaled;
+
+    double *folded = g_new(double, 3 * columns);
+    pm_reduce(scaling.matrix->rows, columns, 2 * columns, fold_transformed, &scaling, folded);
+    PmColumnRanges *ranges = g_new(PmColumnRanges, 1);
+    *ranges = (PmColumnRanges){.mean = folded, .min = folded + columns, .max = folded + 2 * columns};
+    for (size_t c = 0; c < columns; c++) {
+        means[c] = ranges->mean[c] / (double)scaling.matrix->rows.total;
+        ranges->mean[c] = scaled[c] + means[c];
+        ranges->min[c] = scaled[c] - ranges->min[c];
+        ranges->max[c] += scaled[c];
+    }
+    return ranges;
 }
 
 typedef struct {
     const PmMatrix *matrix;
-    const double *mean;
+    const double *means;
 } SpreadJob;
 
 static void fold_squared_deviations(const void *data, size_t begin, size_t end, double *squares)
 {
     const SpreadJob *job = data;
     for (size_t row = begin; row < end; row++)
-        pm_add_squared_deviations(pm_matrix_row(job->matrix, row), job->mean, job->matrix->columns, squares);
+        pm_add_squared_deviations(pm_matrix_row(job->matrix, row), job->means, job->matrix->columns, squares);
 }
 
-/* What each centred column is multiplied by. */
-static double *column_factors(const PmMatrix *matrix, const PmColumnRanges *ranges, PmScale scale)
+static double *column_variances(const PmMatrix *matrix, const double *means)
 {
-    double *factors = g_new0(double, matrix->columns);
-    if (scale == PM_SCALE_ZSCORE)
-        pm_reduce(matrix->rows, matrix->columns, 0, fold_squared_deviations,
-                  &(SpreadJob){matrix, ranges->mean}, factors);
-    for (size_t c = 0; c < matrix->columns; c++) {
-        double spread = 1;
-        if (scale == PM_SCALE_ZSCORE)
-            spread = sqrt(factors[c] / (double)matrix->rows.total);
-        else if (scale == PM_SCALE_RANGE)
-            spread = ranges->max[c] - ranges->min[c];
-        factors[c] = pm_column_varies(ranges, c) && isnormal(spread) ? 1 / spread : 0;
+    double *variances = g_new(double, matrix->columns);
+    pm_reduce(matrix->rows, matrix->columns, 0, fold_squared_deviations, &(SpreadJob){matrix, means},
+              variances);
+    for (size_t c = 0; c < matrix->columns; c++)
+        variances[c] /= (double)matrix->rows.total;
+    return variances;
+}
+
+/* What each centred column is multiplied by.
+ *
+ * Of several metrics, each gives the threads a root mean square length of 1. Equal variances would instead
+ * blow up the noise of a metric that hardly varies. */
+static double *column_factors(const Scaling *scaling, const PmColumnRanges *ranges, const double *means)
+{
+    PmScale scale = scaling->scale;
+    bool mixes_units = scaling->n_spans > 1 && (scale == PM_SCALE_SQRT || scale == PM_SCALE_NONE);
+    g_autofree double *variances =
+        mixes_units || scale == PM_SCALE_ZSCORE ? column_variances(scaling->matrix, means) : NULL;
+    double *factors = g_new(double, scaling->matrix->columns);
+    for (size_t m = 0; m < scaling->n_spans; m++) {
+        size_t first = scaling->spans[m].first, end = first + scaling->spans[m].count;
+        double squared_length = mixes_units ? 0 : 1;
+        for (size_t c = first; mixes_units && c < end; c++)
+            squared_length += variances[c] + ranges->mean[c] * ranges->mean[c];
+        for (size_t c = first; c < end; c++) {
+            double spread = scale == PM_SCALE_RANGE
+                                ? ranges->max[c] - ranges->min[c]
+                                : sqrt(scale == PM_SCALE_ZSCORE ? variances[c] : squared_length);
+            factors[c] = pm_column_varies(ranges, c) && isnormal(spread) ? 1 / spread : 0;
+        }
     }
     return factors;
 }
 
-static void transform(PmMatrix *matrix, const PmMatrix *values, Span span, PmScale scale)
+static void centre(PmMatrix *matrix, const double *means, const double *factors)
 {
-    double floor = scale == PM_SCALE_LOG ? log_floor(values, span) : 0;
 #pragma omp parallel for num_threads(pm_workers()) if (matrix->rows.count > 1024)
-    for (size_t row = 0; row < matrix->rows.count; row++)
-        transform_row(pm_matrix_row(values, row) + span.first, pm_matrix_row(matrix, row) + span.first,
-                      span.count, scale, floor);
-}
-
-/* Gives the threads a root mean square length of 1 in each metric. Equal variances would instead blow up the
- * noise of a metric that hardly varies. */
-static void remove_units(const PmMatrix *matrix, const GArray *ends, double *factors)
-{
-    g_autofree double *origin = g_new0(double, matrix->columns);
-    g_autofree double *squares = g_new(double, matrix->columns);
-    pm_reduce(matrix->rows, matrix->columns, 0, fold_squared_deviations, &(SpreadJob){matrix, origin},
-              squares);
-    for (size_t m = 0; m < ends->len; m++) {
-        Span span = span_of(ends, m, matrix->columns);
-        double sum = 0;
-        for (size_t c = 0; c < span.count; c++)
-            sum += squares[span.first + c];
-        for (size_t c = 0; sum > 0 && c < span.count; c++)
-            factors[span.first + c] /= sqrt(sum / (double)matrix->rows.total);
+    for (size_t row = 0; row < matrix->rows.count; row++) {
+        double *point = pm_matrix_row(matrix, row);
+        /* Adding 0 leaves no -0, so that equal points have equal bytes. */
+#pragma omp simd
+        for (size_t c = 0; c < matrix->columns; c++)
+            point[c] = (point[c] - means[c]) * factors[c] + 0.0;
     }
 }
 
 static PmFeatures *scale_into(PmMatrix *matrix, const PmMatrix *values, const GArray *ends, PmScale scale)
 {
-    size_t rows = matrix->rows.count, columns = matrix->columns;
-    for (size_t m = 0; m < (ends ? ends->len : 1); m++)
-        transform(matrix, values, span_of(ends, m, columns), scale);
-
-    g_autoptr(PmColumnRanges) ranges = pm_matrix_ranges(matrix);
-    g_autofree double *factors = column_factors(matrix, ranges, scale);
-    if (ends && (scale == PM_SCALE_SQRT || scale == PM_SCALE_NONE))
-        remove_units(matrix, ends, factors);
-    const double *mean = ranges->mean;
-#pragma omp parallel for num_threads(pm_workers()) if (rows > 1024)
-    for (size_t row = 0; row < rows; row++) {
-        double *point = pm_matrix_row(matrix, row);
-#pragma omp simd
-        for (size_t c = 0; c < columns; c++)
-            point[c] =
-                (point[c] - mean[c]) * factors[c] + 0.0; /* no -0, so that equal points have equal bytes */
-    }
+    size_t columns = matrix->columns, metrics = ends ? ends->len : 1;
+    g_autofree Span *spans = find_spans(values, ends, metrics, scale);
+    Scaling scaling = {
+        .values = values, .matrix = matrix, .scale = scale, .spans = spans, .n_spans = metrics};
+    g_autofree double *means = g_new(double, columns);
+    g_autoptr(PmColumnRanges) ranges = transform(scaling, means);
+    g_autofree double *factors = column_factors(&scaling, ranges, means);
+    centre(matrix, means, factors);
 
     PmFeatures *features = g_new(PmFeatures, 1);
     *features = (PmFeatures){.matrix = matrix, .varies = g_new(bool, columns)};
-    bool keeps_origin = scale != PM_SCALE_ZSCORE && scale != PM_SCALE_RANGE;
+    bool keeps_zero = scale != PM_SCALE_ZSCORE && scale != PM_SCALE_RANGE;
+    double widest = 0;
     for (size_t c = 0; c < columns; c++) {
         features->varies[c] = factors[c] != 0;
         features->n_varying += features->varies[c];
-        if (keeps_origin && features->varies[c])
-            features->magnitude = hypot(features->magnitude, mean[c] * factors[c]);
+        widest = fmax(widest, (ranges->max[c] - ranges->min[c]) * factors[c]);
+        if (keeps_zero)
+            features->magnitude = hypot(features->magnitude, ranges->mean[c] * factors[c]);
     }
+    if ((scale == PM_SCALE_LOG || scale == PM_SCALE_FRACTION) && widest < LAST_DIGITS * features->magnitude)
+        pm_warn("under this --scale the threads differ only in their last digits, so rounding shapes the "
+                "result; try --scale none");
     return features;
 }
 

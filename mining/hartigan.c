@@ -44,11 +44,14 @@ static bool move_if_better(PmPartition *partition, const double *point, uint32_t
 
 void pm_partition_refine(PmPartition *partition, const PmPoints *points)
 {
+    size_t rows = points->matrix->rows.count;
+    g_autofree size_t *order = pm_ascending_order(points->norms, rows);
     bool moved = true;
     for (int pass = 0; moved && pass < MOST_PASSES; pass++) {
         moved = false;
-        for (size_t row = 0; row < points->matrix->rows.count; row++)
-            moved |= move_if_better(partition, pm_matrix_row(points->matrix, row), &partition->labels[row]);
+        for (size_t i = 0; i < rows; i++)
+            moved |= move_if_better(partition, pm_matrix_row(points->matrix, order[i]),
+                                    &partition->labels[order[i]]);
     }
     pm_partition_settle(partition, points);
 }

@@ -118,7 +118,9 @@ static bool merge_round(const Merging *merging)
     bool merged = false;
     while (merge_least_separated(merging))
         merged = true;
-    for (size_t piece = 0, unsettled = merged; !unsettled && piece < merging->pieces; piece++)
+    if (merged)
+        return true;
+    for (size_t piece = 0; piece < merging->pieces; piece++)
         merged |= leads(merging, piece) && gather_scattered(merging, piece);
     return merged;
 }

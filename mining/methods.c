@@ -221,7 +221,7 @@ static PmPartition *by_density(const Job *job, GError **error)
         return NULL;
     }
     if (options->eps <= 0)
-        pm_note("using --eps %g with --min-points %zu; --show scores has the results of other radii", eps,
+        pm_note("using --eps %.10g with --min-points %zu; --show scores has the results of other radii", eps,
                 min_points);
     if (options->with_scores)
         score_each_eps(job, density, eps);

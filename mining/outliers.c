@@ -6,6 +6,7 @@
 
 #include "core/peers.h"
 #include "mining/centroids.h"
+#include "mining/points.h"
 
 /* The chance that one of a cluster's threads passes the usual fence, if distances were normal. */
 #define FALSE_ALARM 0.01
@@ -34,11 +35,13 @@ static void clear_fence(void *fence)
 }
 
 /* Noise in many events can hide a large difference in one. It must still be as large as a usual distance. */
-static void fence_events(Fence *fence, const PmMatrix *features, const GArray *members, double least)
+static void fence_events(Fence *fence, const PmMatrix *features, const GArray *members,
+                         const size_t *by_distance, double least)
 {
     size_t count = MIN(members->len, MOST_SAMPLED), rows[MOST_SAMPLED], columns = features->columns;
+    /* Even steps through the ranks could meet the same core of every node. */
     for (size_t i = 0; i < count; i++)
-        rows[i] = g_array_index(members, size_t, i * members->len / count);
+        rows[i] = g_array_index(members, size_t, by_distance[(2 * i + 1) * members->len / (2 * count)]);
     g_autofree double *sample = pm_matrix_fetch_rows(features, rows, count);
     fence->middle = g_new(double, columns);
     fence->reach = g_new(double, columns);
@@ -56,13 +59,14 @@ static Fence fence_of(const PmClustering *clustering, const PmMatrix *features, 
     g_autofree double *distances = g_new(double, 2 * count);
     for (size_t i = 0; i < count; i++)
         distances[i] = clustering->distances[g_array_index(members, size_t, i)];
+    g_autofree size_t *by_distance = pm_ascending_order(distances, count);
     double median = gsl_stats_median(distances, 1, count),
            spread = gsl_stats_mad(distances, 1, count, distances + count);
     /* Distances have a longer upper tail than a normal variable, so the usual fence is widened by half. */
     double deviations = 1.5 * gsl_cdf_ugaussian_Qinv(FALSE_ALARM / (double)count);
     Fence fence = {.distance = fmax(fmax(median + deviations * spread, 2 * median), least)};
     if (count >= FEWEST_FOR_EVENT_TEST)
-        fence_events(&fence, features, members, fmax(median, least));
+        fence_events(&fence, features, members, by_distance, fmax(median, least));
     return fence;
 }
 

@@ -5,6 +5,9 @@
 
 #define NO_LABEL UINT32_MAX
 
+/* A squared distance below this part of the squared length has lost most digits in the matrix product. */
+#define CANCELLED 1e-10
+
 PmPartition *pm_partition_new(const PmPoints *points, const double *centres, size_t k)
 {
     size_t rows = points->matrix->rows.count, dimensions = points->matrix->columns;
@@ -57,6 +60,27 @@ enum {
     TALLY_CHANGES
 };
 
+/* The lowest of those within `slack` of the least. */
+static uint32_t nearest_centre(const double *distances, size_t k, double slack)
+{
+    uint32_t nearest = 0;
+    for (uint32_t c = 1; c < k; c++)
+        nearest = distances[c] < distances[nearest] - slack ? c : nearest;
+    return nearest;
+}
+
+/* For tight groups that lie far from the mean thread. Returns the slack that is left. */
+static double measure_close_centres(const Job *job, size_t row, double *distances)
+{
+    const PmMatrix *matrix = job->points->matrix;
+    double norm = job->points->norms[row];
+    for (size_t c = 0; c < job->partition->k; c++)
+        if (distances[c] < CANCELLED * norm)
+            distances[c] = pm_squared_distance(pm_matrix_row(matrix, row),
+                                               pm_partition_centre(job->partition, c), matrix->columns);
+    return 1e-28 * norm;
+}
+
 static void fold_assignment(const void *data, size_t begin, size_t end, double *partial)
 {
     const Job *job = data;
@@ -68,12 +92,14 @@ static void fold_assignment(const void *data, size_t begin, size_t end, double *
         if (place == 0)
             pm_block_distances(job->points, row, MIN(PM_BLOCK_ROWS, end - row), partition->centres,
                                job->centre_norms, k, block);
-        const double *distances = block + place * k;
-        uint32_t nearest = 0, former = partition->labels[row];
+        double *distances = block + place * k;
         /* What differs by rounding alone is a tie, or the cut between processes would decide. */
         double slack = 1e-13 * (job->points->norms[row] + distances[0]);
-        for (uint32_t c = 1; c < k; c++)
-            nearest = distances[c] < distances[nearest] - slack ? c : nearest;
+        uint32_t nearest = nearest_centre(distances, k, slack), former = partition->labels[row];
+        if (distances[nearest] < CANCELLED * job->points->norms[row]) {
+            slack = measure_close_centres(job, row, distances);
+            nearest = nearest_centre(distances, k, slack);
+        }
         /* A point does not leave for a centre that is as near, or twins would trade it for ever. */
         if (former != NO_LABEL && job->tallies_moves && distances[former] <= distances[nearest] + slack)
             nearest = former;

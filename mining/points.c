@@ -44,6 +44,21 @@ void pm_block_distances(const PmPoints *points, size_t first, size_t count, cons
     }
 }
 
+static int by_value(const void *a, const void *b, void *values)
+{
+    double left = ((double *)values)[*(const size_t *)a], right = ((double *)values)[*(const size_t *)b];
+    return (left * (1 - 1e-10) > right) - (left < right * (1 - 1e-10));
+}
+
+size_t *pm_ascending_order(const double *values, size_t count)
+{
+    size_t *order = g_new(size_t, count + 1);
+    for (size_t i = 0; i < count; i++)
+        order[i] = i;
+    g_qsort_with_data(order, (int)count, sizeof *order, by_value, (void *)values);
+    return order;
+}
+
 /* Adds rows to the set until it has enough, and appends the new ones to `kept` if that is given. */
 static size_t collect_distinct(const double *rows, size_t count, size_t columns, size_t enough, GArray *kept)
 {

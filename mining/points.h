@@ -6,6 +6,9 @@
 /* As many rows as stay in the cache while their distances are used. */
 #define PM_BLOCK_ROWS 128
 
+/* Threads that differ by less than this part of their magnitude are the same for any practical purpose. */
+#define PM_LEAST_DIFFERENCE 0.01
+
 typedef struct {
     const PmMatrix *matrix;
     const double *weights; /* NULL if each counts once */
@@ -41,6 +44,10 @@ double *pm_centre_norms(const double *centres, size_t k, size_t dimensions);
  */
 void pm_block_distances(const PmPoints *points, size_t first, size_t count, const double *centres,
                         const double *centre_norms, size_t k, double *distances);
+
+/* The indices that sort values of 0 or more; those equal but for rounding keep their order. Rows that are
+ * drawn or visited by their length give the same result however the threads are numbered. */
+size_t *pm_ascending_order(const double *values, size_t count);
 
 /* The number of different rows in the whole matrix, or `enough` if there are at least that many. */
 size_t pm_count_distinct_rows(const PmMatrix *matrix, size_t enough);

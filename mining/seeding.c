@@ -10,8 +10,8 @@ gsl_rng *pm_random_new(unsigned long seed, unsigned long stream)
     return random;
 }
 
-/* A row, with a chance in proportion to its step in the running totals. */
-static size_t draw_row(const double *running, size_t rows, gsl_rng *random)
+/* With a chance in proportion to its step in the running totals. */
+static size_t draw_index(const double *running, size_t rows, gsl_rng *random)
 {
     double target = gsl_rng_uniform(random) * running[rows - 1];
     size_t low = 0, high = rows - 1;
@@ -61,19 +61,19 @@ double *pm_seed_centres(const PmPoints *points, size_t k, gsl_rng *random)
     g_autofree double *running = g_new(double, rows);
     g_autofree double *candidates = g_new(double, most_tries *dimensions);
     g_autofree double *distances = g_new(double, rows *most_tries);
+    g_autofree size_t *order = pm_ascending_order(points->norms, rows);
     for (size_t row = 0; row < rows; row++)
         nearest[row] = INFINITY;
 
     for (size_t c = 0; c < k; c++) {
         double total = 0;
-        for (size_t row = 0; row < rows; row++)
-            running[row] = total += pm_point_weight(points, row) * (c ? nearest[row] : 1);
+        for (size_t i = 0; i < rows; i++)
+            running[i] = total += pm_point_weight(points, order[i]) * (c ? nearest[order[i]] : 1);
         size_t tries = c ? most_tries : 1;
-        for (size_t t = 0; t < tries; t++)
-            memcpy(candidates + t * dimensions,
-                   pm_matrix_row(points->matrix,
-                                 t == 1 ? pm_farthest_row(nearest, rows) : draw_row(running, rows, random)),
-                   row_bytes);
+        for (size_t t = 0; t < tries; t++) {
+            size_t row = t == 1 ? pm_farthest_row(nearest, rows) : order[draw_index(running, rows, random)];
+            memcpy(candidates + t * dimensions, pm_matrix_row(points->matrix, row), row_bytes);
+        }
         g_autofree double *norms = pm_centre_norms(candidates, tries, dimensions);
         for (size_t first = 0; first < rows; first += PM_BLOCK_ROWS)
             pm_block_distances(points, first, MIN(PM_BLOCK_ROWS, rows - first), candidates, norms, tries,

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Centres closer than this part of the magnitude are the same for any practical purpose. */
-#define LEAST_DIFFERENCE 0.01
+/* Below this part of the points' lengths, the distances from a matrix product are mostly rounding. */
+#define LEAST_MEASURED 1e-6
 
 /* The part of the smaller group that may lie on the wrong side, for a dip and for a gap. */
 #define DIP_OVERLAP 0.01
@@ -32,7 +32,7 @@ enum {
 typedef struct {
     GArray *members;
     double weight, squared_weights;
-    double *centre;
+    double *centre, length;
     double *products; /* of each point with the centre */
     double *nearest;  /* each point's squared distance to the nearest member other than itself */
     double variance;  /* about the centre, over all dimensions */
@@ -63,6 +63,7 @@ static void measure_group(const PmPoints *points, Group *group)
         squares += pm_point_weight(points, row) * (points->norms[row] - 2 * group->products[row] + norm);
         widest = fmax(widest, group->nearest[row]);
     }
+    group->length = sqrt(norm);
     group->variance = fmax(squares / group->weight, 0);
     group->spacing = group->members->len > 1 ? sqrt(widest) : 0;
 }
@@ -144,7 +145,7 @@ PmSeparation *pm_separation_new(const PmPoints *points, const PmPartition *piece
     *separation = (PmSeparation){.points = points,
                                  .n_groups = pieces->k,
                                  .groups = g_new(Group, pieces->k),
-                                 .least_difference = LEAST_DIFFERENCE * magnitude};
+                                 .least_difference = PM_LEAST_DIFFERENCE * magnitude};
     for (size_t g = 0; g < pieces->k; g++) {
         Group *group = &separation->groups[g];
         *group = (Group){.members = g_array_new(false, false, sizeof(size_t)),
@@ -265,7 +266,8 @@ PmVerdict pm_separation_of(const PmSeparation *separation, size_t a, size_t b)
     /* A gap within the tails is settled last, when the groups on either side are whole. */
     if (gap < BEYOND_DOUBT)
         gap = fmin(gap, gap < 1 ? beyond_tails : fmax(beyond_tails, LAST_TO_MERGE));
-    return (PmVerdict){fmin(fmax(dip, gap), distance / separation->least_difference), left.gap};
+    double least = fmax(separation->least_difference, LEAST_MEASURED * one->length);
+    return (PmVerdict){fmin(fmax(dip, gap), distance / least), left.gap};
 }
 
 bool pm_separation_is_small(const PmSeparation *separation, size_t group)

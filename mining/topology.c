@@ -102,8 +102,7 @@ PmTopology *pm_topology_near_square(const PmView *view)
         width = (size_t)ceil(sqrt((double)needed));
     size_t sizes[PM_AXES] = {width, (needed + width - 1) / width, 1};
     pm_note("no recorded coordinates tell the threads apart, so the %s fill --grid %zux%zu row by row; give "
-            "the program's own "
-            "grid if it is another",
+            "the program's own grid if it is another",
             numbering == BY_RANK ? "ranks" : "threads", sizes[0], sizes[1]);
     return lay_out(view->trial, sizes, numbering);
 }
