@@ -57,6 +57,22 @@ static bool was_recorded(const Need *need, const PmCounterSums *sums)
     return seen;
 }
 
+/* The long table becomes the plot data. */
+static bool add_matrix(PmCall *call, PmTable *messages, GError **error)
+{
+    PmTable *matrix = pm_messages_matrix(messages, error);
+    if (matrix)
+        pm_call_add(call, matrix)->plot_data = messages;
+    else
+        pm_table_free(messages);
+    return matrix != NULL;
+}
+
+static void plot_messages(PmScript *script, const PmTable *table)
+{
+    pm_plot_messages(script, table->plot_data ? table->plot_data : table);
+}
+
 static bool add_table(PmCall *call, const Need *need, const PmCounterSums *sums, PmTable *table,
                       GError **error)
 {
@@ -64,6 +80,8 @@ static bool add_table(PmCall *call, const Need *need, const PmCounterSums *sums,
     const char *where = call->selection->ranks || call->selection->threads ? " on the selected threads" : "";
     if (call->selection->top)
         pm_table_keep_largest(table, need->size ? need->size : table->value_label, call->selection->top);
+    if (call->destination->wide && strcmp(need->table, "messages") == 0 && pm_table_height(table))
+        return add_matrix(call, table, error);
     if (pm_table_height(table) || was_recorded(need, sums)) {
         if (!pm_table_height(pm_call_add(call, table)))
             pm_note("%s: %s was on, and TAU saw no %s%s", origin, need->setting, need->content, where);
@@ -169,7 +187,7 @@ const PmCommand pm_command_counters = {
     .options =
         (const PmOption[]){
             {"weight", .value = "bytes|messages",
-             .help = "what the communication matrix plots (default: bytes)"},
+             .help = "what the communication matrix has in its plot and under --wide (default: bytes)"},
             {0},
         },
     .groups = (const PmOptionGroup *const[]){&pm_input_options, &selection_options, &pm_output_options,
@@ -178,7 +196,7 @@ const PmCommand pm_command_counters = {
         (const PmTableKind[]){
             {"counters", "count, total, mean and range of each counter", pm_plot_counters},
             {"contexts", "the same for each call path", pm_plot_contexts},
-            {"messages", "the communication matrix: messages and bytes from rank to rank", pm_plot_messages},
+            {"messages", "the communication matrix: messages and bytes from rank to rank", plot_messages},
             {"io", "volume and bandwidth by file", pm_plot_io},
             {"memory", "peak heap, resident size and allocations by rank", pm_plot_memory},
             {"leaks", "blocks never freed, by call path", pm_plot_leaks},

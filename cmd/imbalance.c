@@ -36,9 +36,9 @@ const PmCommand pm_command_imbalance = {
     .summary = "rank events by the time lost to uneven work",
     .description =
         "Lists each trial's events by what the slowest thread spends over the mean. Waiting, in MPI or for "
-        "other "
-        "threads, is told apart from work, and gets the uneven work that causes it where that shows. Threads "
-        "with different jobs are also compared role by role. --top and --min-percent go by what is lost.",
+        "other threads, is told apart from work, and gets the uneven work that causes it where that shows. "
+        "Threads with different jobs are also compared role by role. --top and --min-percent go by what is "
+        "lost.",
     .examples = "  perfmine imbalance data/scaling/p64 --top 10 --plot imbalance.svg\n"
                 "  perfmine imbalance data/scaling/p64 --show causes\n"
                 "  perfmine imbalance data/hybrid --show roles\n",

@@ -1,16 +1,10 @@
-#include <math.h>
-#include <string.h>
+#include <gsl/gsl_sort_double.h>
 
 #include "cmd/scaling_study.h"
 #include "core/notes.h"
 #include "core/text.h"
 #include "loaders/timing_names.h"
 #include "stats/model_tables.h"
-
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 static GArray *parse_counts(const GPtrArray *lists, GError **error)
 {
@@ -28,7 +22,7 @@ static GArray *parse_counts(const GPtrArray *lists, GError **error)
             g_array_append_val(counts, count);
         }
     }
-    g_array_sort(counts, ascending);
+    gsl_sort(&g_array_index(counts, double, 0), 1, counts->len);
     for (unsigned i = counts->len; i-- > 1;)
         if (g_array_index(counts, double, i) == g_array_index(counts, double, i - 1))
             g_array_remove_index(counts, i);

@@ -14,8 +14,7 @@ const PmOptionGroup pm_scaling_options = {
         {"weak", .help = "the problem grows with the count"},
         {"by", .value = "COUNT",
          .help = "what to count: cores (default), ranks, nodes, name (the number in the trials' names), a "
-                 "metadata "
-                 "key, or a timing table's column"},
+                 "metadata key, or a timing table's column"},
         {"series", .value = "KEY", .repeats = true, .help = "a curve for each value of this key or column"},
         {"baseline", .value = "WHICH",
          .help = "compare with a count, another input, or a series (default: each series' smallest count)"},
@@ -160,10 +159,10 @@ PmScalingStudy *pm_call_open_counts(PmCall *call, PmEventUse events, GError **er
     return study;
 }
 
-PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **error)
+static PmScalingStudy *open_comparison(PmCall *call, PmEventUse events, GError **error)
 {
     g_autoptr(PmScalingStudy) study = pm_call_open_runs(call, events, error);
-    if (!study || !pm_series_check(study->all_series, error))
+    if (!study || !pm_series_check_counts(study->all_series, error))
         return NULL;
     warn_of_mixed_settings(call, study);
     return g_steal_pointer(&study);
@@ -171,7 +170,7 @@ PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **e
 
 bool pm_scaling_study_adds_up(const PmScalingStudy *study, const char *what, GError **error)
 {
-    const PmMetric *metric = &((const PmRun *)study->runs->pdata[0])->metric;
+    const PmMetric *metric = &pm_scaling_first_run(&study->scaling)->metric;
     return pm_metric_adds_up(metric) ||
            pm_fail_usage(error,
                          "%s needs values that add up, and %s does not; use a metric or a sum of metrics",
@@ -195,11 +194,11 @@ PmScalingStudy *pm_call_start_scaling(PmCall *call, bool of_efficiency, GError *
     bool compares = pm_call_wants(call, "total") || pm_call_wants(call, "events") ||
                     pm_option_given(call->arguments, "floor");
     PmScalingStudy *study =
-        compares ? pm_call_open_scaling(call, events, error) : pm_call_open_counts(call, events, error);
+        compares ? open_comparison(call, events, error) : pm_call_open_counts(call, events, error);
     if (!study)
         return NULL;
     study->scaling.of_efficiency = of_efficiency;
-    const PmMetric *metric = &((const PmRun *)study->runs->pdata[0])->metric;
+    const PmMetric *metric = &pm_scaling_first_run(&study->scaling)->metric;
     if (!pm_metric_is_cost(metric))
         pm_warn("%s is not a cost as time is, so it has no speedup or efficiency; the column time holds its "
                 "value",

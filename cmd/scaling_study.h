@@ -27,9 +27,6 @@ PmScalingStudy *pm_call_open_runs(PmCall *call, PmEventUse events, GError **erro
 /* The same, and warns of mixed settings. */
 PmScalingStudy *pm_call_open_counts(PmCall *call, PmEventUse events, GError **error);
 
-/* The same again, and fails unless there are two counts to compare. */
-PmScalingStudy *pm_call_open_scaling(PmCall *call, PmEventUse events, GError **error);
-
 /* Fails, naming `what` was asked for, if the metric is a formula whose values do not add up. */
 bool pm_scaling_study_adds_up(const PmScalingStudy *study, const char *what, GError **error);
 

@@ -6,6 +6,7 @@
 
 #include "core/memory.h"
 #include "core/peers.h"
+#include "core/rounding.h"
 
 PmMatrix *pm_matrix_new(PmShare rows, size_t columns, GError **error)
 {
@@ -77,17 +78,50 @@ static void fold_ranges(const void *data, size_t begin, size_t end, double *part
                         partial + 2 * columns);
 }
 
+typedef struct {
+    const PmMatrix *matrix;
+    const double *mean;
+} DeviationJob;
+
+static void fold_deviations(const void *data, size_t begin, size_t end, double *sums)
+{
+    const DeviationJob *job = data;
+    for (size_t row = begin; row < end; row++) {
+        const double *values = pm_matrix_row(job->matrix, row);
+#pragma omp simd
+        for (size_t c = 0; c < job->matrix->columns; c++)
+            sums[c] += values[c] - job->mean[c];
+    }
+}
+
+static void refine_means(const PmMatrix *matrix, const PmColumnRanges *ranges)
+{
+    g_autofree double *sums = g_new(double, matrix->columns);
+    pm_reduce(matrix->rows, matrix->columns, 0, fold_deviations, &(DeviationJob){matrix, ranges->mean}, sums);
+    for (size_t c = 0; c < matrix->columns; c++) {
+        if (!pm_range_is_narrow(ranges->min[c], ranges->max[c]))
+            continue;
+        double rough = ranges->mean[c], error = sums[c] / (double)matrix->rows.total;
+        ranges->mean[c] = rough + error;
+        ranges->residue[c] = error - (ranges->mean[c] - rough);
+    }
+}
+
 PmColumnRanges *pm_matrix_ranges(const PmMatrix *matrix)
 {
     size_t columns = matrix->columns;
-    double *folded = g_new(double, 3 * columns + 1);
+    double *folded = g_new0(double, 4 * columns + 1);
     pm_reduce(matrix->rows, columns, 2 * columns, fold_ranges, matrix, folded);
     PmColumnRanges *ranges = g_new(PmColumnRanges, 1);
-    *ranges = (PmColumnRanges){folded, folded + columns, folded + 2 * columns};
+    *ranges = (PmColumnRanges){folded, folded + columns, folded + 2 * columns, folded + 3 * columns};
+    bool any_narrow = false;
     for (size_t c = 0; c < columns; c++) {
         ranges->min[c] = -ranges->min[c];
         ranges->mean[c] = CLAMP(ranges->mean[c] / (double)matrix->rows.total, ranges->min[c], ranges->max[c]);
+        any_narrow |= pm_range_is_narrow(ranges->min[c], ranges->max[c]);
     }
+    if (any_narrow)
+        refine_means(matrix, ranges);
     return ranges;
 }
 
@@ -99,22 +133,15 @@ void pm_column_ranges_free(PmColumnRanges *ranges)
 
 bool pm_column_varies(const PmColumnRanges *ranges, size_t column)
 {
-    const double too_small_to_square = 1e-140;
-    return ranges->max[column] - ranges->min[column] >
-           2 * DBL_EPSILON * fabs(ranges->max[column]) + too_small_to_square;
+    return pm_clearly_below(ranges->min[column], ranges->max[column]);
 }
-
-typedef struct {
-    const PmMatrix *matrix;
-    const double *mean;
-} ScatterJob;
 
 static void fold_scatter(const void *data, size_t begin, size_t end, double *scatter)
 {
     enum {
         BLOCK_ROWS = 256
     };
-    const ScatterJob *job = data;
+    const DeviationJob *job = data;
     size_t columns = job->matrix->columns;
     g_autofree double *block = g_new(double, BLOCK_ROWS *columns);
     for (size_t first = begin; first < end; first += BLOCK_ROWS) {
@@ -135,7 +162,7 @@ double *pm_matrix_scatter(const PmMatrix *matrix, const double *mean)
 {
     size_t columns = matrix->columns;
     double *scatter = g_new(double, columns *columns);
-    pm_reduce(matrix->rows, columns * columns, 0, fold_scatter, &(ScatterJob){matrix, mean}, scatter);
+    pm_reduce(matrix->rows, columns * columns, 0, fold_scatter, &(DeviationJob){matrix, mean}, scatter);
     for (size_t row = 0; row < columns; row++)
         for (size_t c = 0; c < row; c++)
             scatter[row * columns + c] = scatter[c * columns + row];

@@ -33,6 +33,7 @@ void pm_add_squared_deviations(const double *row, const double *mean, size_t col
 
 typedef struct {
     double *mean, *min, *max;
+    double *residue; /* what rounding took off the mean, where that matters beside the range; else 0 */
 } PmColumnRanges;
 
 PmColumnRanges *pm_matrix_ranges(const PmMatrix *matrix);

@@ -47,7 +47,8 @@ PmSpread *pm_view_spreads(const PmView *view, PmField field)
             max = MAX(max, if_absent);
             min = MIN(min, if_absent);
         }
-        spreads[e] = count ? (PmSpread){count, sum / (double)count, min, max} : (PmSpread){0, NAN, NAN, NAN};
+        spreads[e] = count ? (PmSpread){count, CLAMP(sum / (double)count, min, max), min, max}
+                           : (PmSpread){0, NAN, NAN, NAN};
     }
     return spreads;
 }
@@ -57,16 +58,19 @@ typedef struct {
     const PmSpread *spreads;
 } DeviationJob;
 
-static void fold_squared_deviations(const void *data, size_t begin, size_t end, double *squares)
+/* A run of their sums, and one of the sums of their squares. */
+static void fold_deviations(const void *data, size_t begin, size_t end, double *sums)
 {
     const DeviationJob *job = data;
     const PmView *view = job->view;
+    double *squares = sums + view->n_events;
     for (size_t t = begin; t < end; t++) {
         const PmRow *row = pm_view_row(view, t);
         for (size_t i = 0; i < row->count; i++) {
             size_t column = view->column_of[row->events[i]];
             if (column < view->n_events && !isnan(row->cells[i])) {
                 double deviation = row->cells[i] - job->spreads[column].mean;
+                sums[column] += deviation;
                 squares[column] += deviation * deviation;
             }
         }
@@ -84,19 +88,22 @@ static PmSpread *spreads_from_summaries(const PmView *view)
     return spreads;
 }
 
+/* The corrected two-pass algorithm: the sum of the deviations makes up for the rounding of the mean. */
 double *pm_view_deviations(const PmView *view)
 {
+    size_t width = view->n_events;
     g_autofree PmSpread *spreads =
         pm_metric_adds_up(view->metric) ? spreads_from_summaries(view) : pm_view_spreads(view, PM_EXCLUSIVE);
-    double *deviations = g_new(double, view->n_events + 1), if_absent = pm_view_absent_value(view);
-    pm_reduce(view->trial->share, view->n_events, 0, fold_squared_deviations, &(DeviationJob){view, spreads},
-              deviations);
-    for (size_t e = 0; e < view->n_events; e++) {
+    g_autofree double *folded = g_new(double, 2 * width + 1);
+    pm_reduce(view->trial->share, 2 * width, 0, fold_deviations, &(DeviationJob){view, spreads}, folded);
+    double *deviations = g_new(double, width + 1), if_absent = pm_view_absent_value(view);
+    for (size_t e = 0; e < width; e++) {
         PmSpread spread = spreads[e];
-        size_t absent = view->trial->share.total - view->events[e].present;
-        double of_absent = isnan(if_absent) ? 0 : (double)absent * pow(spread.mean - if_absent, 2);
-        deviations[e] =
-            spread.min == spread.max ? 0 : sqrt((deviations[e] + of_absent) / (double)spread.defined);
+        double absent = (double)(view->trial->share.total - view->events[e].present);
+        double of_absent = isnan(if_absent) ? 0 : if_absent - spread.mean;
+        double mean = (folded[e] + absent * of_absent) / (double)spread.defined;
+        double square = (folded[width + e] + absent * of_absent * of_absent) / (double)spread.defined;
+        deviations[e] = spread.min == spread.max ? 0 : sqrt(square - mean * mean);
         if (view->trial->detail == PM_DETAIL_STATISTICS)
             deviations[e] = NAN;
     }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/rounding.h"
 #include "core/text.h"
 
 size_t pm_count_sources(const PmTrial *trial, const PmAssignment *assignment)
@@ -27,22 +28,32 @@ double *pm_view_sum_threads(const PmView *view, const PmAssignment *assignment, 
     return sums;
 }
 
+typedef struct {
+    const double *times;
+    double origin;
+} TimeJob;
+
 static void fold_thread_times(const void *data, size_t begin, size_t end, double *sum_and_max)
 {
-    const double *times = data;
+    const TimeJob *job = data;
     for (size_t t = begin; t < end; t++) {
-        sum_and_max[0] += times[t];
-        sum_and_max[1] = MAX(sum_and_max[1], times[t]);
+        sum_and_max[0] += job->times[t] - job->origin;
+        sum_and_max[1] = MAX(sum_and_max[1], job->times[t]);
     }
 }
 
 void pm_view_set_times(PmView *view, double *thread_times)
 {
-    double sum_and_max[2];
-    pm_reduce(view->trial->share, 1, 1, fold_thread_times, thread_times, sum_and_max);
+    double sum_and_max[2], threads = (double)view->trial->share.total;
+    pm_reduce(view->trial->share, 1, 1, fold_thread_times, &(TimeJob){thread_times, 0}, sum_and_max);
+    double mean = sum_and_max[0] / threads, max = sum_and_max[1];
+    if (mean >= max || pm_range_is_narrow(mean, max)) { /* a plain sum can even pass the maximum */
+        pm_reduce(view->trial->share, 1, 1, fold_thread_times, &(TimeJob){thread_times, max}, sum_and_max);
+        mean = max + sum_and_max[0] / threads;
+    }
     view->thread_times = thread_times;
-    view->mean_time = view->mean_cost = sum_and_max[0] / (double)view->trial->share.total;
-    view->run_time = view->selection->mean_time ? view->mean_time : sum_and_max[1];
+    view->mean_time = view->mean_cost = mean;
+    view->run_time = view->selection->mean_time ? mean : max;
 }
 
 static bool counts_towards_entry(PmRole role, PmField field)
@@ -164,8 +175,40 @@ static PmEventSummary summarise(const SummaryJob *job, const double *folded, uin
     }
     if (job->view->selection->level == PM_LEVEL_GROUP)
         summary.mean[PM_INCLUSIVE] = NAN; /* its routines call one another */
+    if (summary.min == summary.max)
+        summary.mean[PM_EXCLUSIVE] = summary.max;
     summary.size = summary.cost = summary.mean[job->view->selection->value];
     return summary;
+}
+
+static void fold_shortfalls(const void *data, size_t begin, size_t end, double *sums)
+{
+    const PmView *view = data;
+    for (size_t t = begin; t < end; t++) {
+        const PmRow *row = pm_view_row(view, t);
+        for (size_t i = 0; i < row->count; i++) {
+            size_t e = view->column_of[row->events[i]];
+            if (e < view->n_events)
+                sums[e] += view->events[e].max - row->cells[i];
+        }
+    }
+}
+
+/* An event with a narrow range ran on every thread. */
+static void refine_narrow_means(PmView *view)
+{
+    g_autofree double *shortfalls = NULL;
+    for (size_t e = 0; e < view->n_events; e++) {
+        PmEventSummary *event = &view->events[e];
+        if (!pm_range_is_narrow(event->min, event->max))
+            continue;
+        if (!shortfalls) {
+            shortfalls = g_new(double, view->n_events);
+            pm_reduce(view->trial->share, view->n_events, 0, fold_shortfalls, view, shortfalls);
+        }
+        event->mean[PM_EXCLUSIVE] = event->max - shortfalls[e] / (double)view->trial->share.total;
+        event->size = event->cost = event->mean[view->selection->value];
+    }
 }
 
 static int largest_first(const void *a, const void *b)
@@ -202,11 +245,13 @@ void pm_view_summarise_events(PmView *view, const PmAssignment *assignment)
             note_unstored(view, source, g_array_index(assignment->entries, PmEntry, number).name);
         if (number == PM_NO_EVENT || folded[source] == 0)
             continue;
+        view->column_of[source] = (uint32_t)view->n_events;
         PmEventSummary *summary = &view->events[view->n_events++];
         *summary = summarise(&job, folded, source);
         summary->name = g_array_index(assignment->entries, PmEntry, number).name;
         summary->groups = g_array_index(assignment->entries, PmEntry, number).groups;
     }
+    refine_narrow_means(view);
 }
 
 void pm_view_rank_events(PmView *view)

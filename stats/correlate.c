@@ -86,8 +86,7 @@ static int strongest_first(const void *a, const void *b)
     const Pair *left = a, *right = b;
     if (left->single_thread != right->single_thread)
         return left->single_thread ? 1 : -1;
-    double x = round(fabs(left->r) * 1e11), y = round(fabs(right->r) * 1e11);
-    return (x < y) - (x > y);
+    return pm_compare_strengths(fabs(left->r), fabs(right->r));
 }
 
 PmTable *pm_correlation_pairs_table(const PmCorrelation *correlation)

@@ -1,16 +1,17 @@
 #include "stats/correlate_metadata.h"
 
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_fit.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 #include "core/notes.h"
+#include "core/rounding.h"
 #include "core/text.h"
 #include "stats/columns.h"
 #include "stats/correlation.h"
 #include "stats/factors.h"
-#include "stats/runs.h"
+#include "stats/keys.h"
+#include "stats/run_events.h"
 
 enum {
     FEWEST_POINTS = 3,
@@ -38,7 +39,8 @@ typedef struct {
 typedef struct {
     size_t event;
     const Key *key;
-    double r, slope, intercept, p_value, explained, adjusted;
+    PmLine line;
+    double r, p_value, explained, adjusted;
     size_t points;
     const char *highest;
 } Relation;
@@ -133,35 +135,24 @@ static GPtrArray *choose_keys(const Subject *subject, GError **error)
     return g_steal_pointer(&keys);
 }
 
-static bool varies(const double *values, size_t count)
-{
-    double low, high;
-    gsl_stats_minmax(&low, &high, values, 1, count);
-    return high - low > 1e-12 * fabs(high) + 1e-140;
-}
-
 static void fit_line(Relation *relation, const double *x, const double *y, bool spearman)
 {
-    size_t n = relation->points;
-    double unused;
-    gsl_fit_linear(x, 1, y, 1, n, &relation->intercept, &relation->slope, &unused, &unused, &unused, &unused);
-    g_autofree double *work = spearman ? g_new(double, 2 * n) : NULL;
-    double r = spearman ? gsl_stats_spearman(x, 1, y, 1, n, work) : gsl_stats_correlation(x, 1, y, 1, n);
-    relation->r = fabs(r) > 1 - 4 * DBL_EPSILON ? copysign(1, r) : r;
+    relation->r = pm_correlate_values(x, y, relation->points, spearman, &relation->line);
     relation->explained = relation->r * relation->r;
-    relation->p_value = pm_correlation_p_value(relation->r, n);
+    relation->p_value = pm_correlation_p_value(relation->r, relation->points);
 }
 
 /* One-way analysis of variance. Returns the number of levels that occur. */
-static size_t compare_levels(Relation *relation, const double *x, const double *y)
+static size_t compare_levels(Relation *relation, const double *x, double *y)
 {
     const GPtrArray *levels = relation->key->levels;
     size_t n = relation->points, met = 0;
     g_autofree double *sums = g_new0(double, levels->len);
     g_autofree double *counts = g_new0(double, levels->len);
-    double mean = gsl_stats_mean(y, 1, n), between = 0, highest = -INFINITY;
+    double between = 0, highest = -INFINITY;
+    pm_centre_values(y, n);
     for (size_t i = 0; i < n; i++) {
-        sums[(size_t)x[i]] += y[i] - mean;
+        sums[(size_t)x[i]] += y[i];
         counts[(size_t)x[i]]++;
     }
     for (size_t level = 0; level < levels->len; level++) {
@@ -169,12 +160,13 @@ static size_t compare_levels(Relation *relation, const double *x, const double *
             continue;
         met++;
         between += sums[level] * sums[level] / counts[level];
-        if (sums[level] / counts[level] > highest) {
+        int order = pm_compare_falling(sums[level] / counts[level], highest);
+        if (order < 0 || (order == 0 && pm_compare_natural(levels->pdata[level], relation->highest) < 0)) {
             highest = sums[level] / counts[level];
             relation->highest = levels->pdata[level];
         }
     }
-    relation->explained = MIN(between / gsl_stats_tss_m(y, 1, n, mean), 1);
+    relation->explained = MIN(between / gsl_stats_tss_m(y, 1, n, 0), 1);
     if (n > met)
         relation->p_value =
             gsl_cdf_beta_P(1 - relation->explained, (double)(n - met) / 2, (double)(met - 1) / 2);
@@ -194,7 +186,7 @@ static bool relate(Relation *relation, const double *values, size_t rows, bool s
         n += !isnan(x[n]) && !isnan(y[n]);
     }
     relation->points = n;
-    if (n < FEWEST_POINTS || !varies(x, n) || !varies(y, n))
+    if (n < FEWEST_POINTS || !pm_values_vary(x, n) || !pm_values_vary(y, n))
         return false;
     if (key->numeric)
         fit_line(relation, x, y, spearman);
@@ -208,9 +200,7 @@ static bool relate(Relation *relation, const double *values, size_t rows, bool s
 /* Relations that differ only by rounding keep the order of their events' sizes. */
 static int strongest_first(const void *a, const void *b)
 {
-    double x = fmax(round(((const Relation *)a)->adjusted * 1e11), -1e30);
-    double y = fmax(round(((const Relation *)b)->adjusted * 1e11), -1e30);
-    return (x < y) - (x > y);
+    return pm_compare_strengths(((const Relation *)a)->adjusted, ((const Relation *)b)->adjusted);
 }
 
 /* For the plot of a single relation. The plot data of a category are its values. */
@@ -244,7 +234,7 @@ static PmTable *relations_table(const Subject *subject, const GArray *relations)
         const Relation *relation = &g_array_index(relations, Relation, i);
         pm_table_text(table, subject->events->pdata[relation->event]);
         pm_table_text(table, relation->key->factor->key);
-        pm_table_put(table, relation->r, relation->slope, relation->intercept, relation->p_value,
+        pm_table_put(table, relation->r, relation->line.slope, relation->line.intercept, relation->p_value,
                      relation->explained, relation->adjusted, (double)relation->points,
                      relation->key->levels->len);
         pm_table_text(table, relation->highest);
@@ -269,7 +259,7 @@ static PmTable *correlate_metadata(const Subject *subject, GError **error)
     for (size_t e = 0; e < subject->events->len; e++) {
         g_autofree double *values = pm_matrix_whole_column(subject->values, e);
         for (size_t k = 0; k < keys->len; k++) {
-            Relation relation = {e, keys->pdata[k], NAN, NAN, NAN, NAN, NAN, NAN, 0, NULL};
+            Relation relation = {e, keys->pdata[k], {NAN, NAN}, NAN, NAN, NAN, NAN, 0, NULL};
             if (relate(&relation, values, rows, subject->options.spearman))
                 g_array_append_val(relations, relation);
         }
@@ -298,72 +288,24 @@ PmTable *pm_correlate_thread_metadata(const PmView *view, const PmMatrix *matrix
         &(Subject){view->trial->origin, "threads", quantity, events, factors, matrix, options}, error);
 }
 
-static int largest_first(const void *a, const void *b)
-{
-    const PmRunEvent *left = a, *right = b;
-    if (left->percent != right->percent)
-        return left->percent > right->percent ? -1 : 1;
-    return pm_compare_natural(left->name, right->name);
-}
-
-/* Adds the events by their greatest share of any run. */
-static void add_large_events(GPtrArray *events, const GPtrArray *runs, const PmSelection *selection,
-                             size_t top)
-{
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(PmRunEvent));
-    for (size_t r = 0; r < runs->len; r++) {
-        const GArray *own = ((const PmRun *)runs->pdata[r])->events;
-        g_array_append_vals(all, own->data, own->len);
-    }
-    g_array_sort(all, largest_first);
-    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < all->len && (!top || g_hash_table_size(met) < top); i++) {
-        PmRunEvent event = g_array_index(all, PmRunEvent, i);
-        if (!(event.percent < selection->min_percent) && g_hash_table_add(met, (void *)event.name))
-            g_ptr_array_add(events, (void *)event.name);
-    }
-}
-
-static void fill_row(double *row, const GPtrArray *events, const PmRun *run)
-{
-    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < run->events->len; i++) {
-        PmRunEvent *event = &g_array_index(run->events, PmRunEvent, i);
-        g_hash_table_insert(by_name, (void *)event->name, event);
-    }
-    double if_absent = run->from_table || !pm_metric_adds_up(&run->metric) ? NAN : 0;
-    for (size_t e = 0; e < events->len; e++) {
-        const PmRunEvent *event = g_hash_table_lookup(by_name, events->pdata[e]);
-        row[e] = event ? event->size : if_absent;
-    }
-}
-
 PmTable *pm_correlate_run_metadata(const GPtrArray *runs, const PmSelection *selection, size_t default_top,
                                    PmMetadataOptions options, GError **error)
 {
     const PmRun *first = runs->pdata[0];
+    if (!pm_runs_check_metric(runs, first, error))
+        return NULL;
+    g_autoptr(GPtrArray) events = pm_large_events(&runs, 1, selection, default_top);
     bool with_total = !selection->events->len && !selection->groups->len;
-    g_autoptr(GPtrArray) events = g_ptr_array_new();
     if (with_total)
-        g_ptr_array_add(events, (void *)"(whole run)");
-    add_large_events(events, runs, selection,
-                     pm_selection_limits_events(selection) ? selection->top : default_top);
+        g_ptr_array_insert(events, 0, (void *)"(whole run)");
     g_autoptr(PmMatrix) values = pm_matrix_new(pm_share_whole(runs->len), events->len, error);
     if (!values)
         return NULL;
-    for (size_t r = 0; r < runs->len; r++) {
-        const PmRun *run = runs->pdata[r];
-        bool both_times =
-            run->metric.kind == PM_METRIC_WALL_TIME && first->metric.kind == PM_METRIC_WALL_TIME;
-        if (!both_times && g_ascii_strcasecmp(run->metric.name, first->metric.name) != 0) {
-            pm_fail(error, "%s measures %s, but %s measures %s; name one with --metric", first->origin,
-                    first->metric.name, run->origin, run->metric.name);
-            return NULL;
-        }
-        fill_row(pm_matrix_row(values, r), events, run);
-        if (with_total)
-            pm_matrix_row(values, r)[0] = run->time;
-    }
+    g_autofree double *by_event = pm_event_values(runs, events, false);
+    for (size_t r = 0; r < runs->len; r++)
+        for (size_t e = 0; e < events->len; e++)
+            pm_matrix_row(values, r)[e] =
+                with_total && e == 0 ? ((const PmRun *)runs->pdata[r])->time : by_event[e * runs->len + r];
     g_autoptr(GPtrArray) factors = pm_run_factors(runs);
     const char *quantity =
         first->from_table ? "time (s)" : pm_quantity_label(&first->metric, selection->value);

@@ -1,19 +1,15 @@
 #include "stats/correlate_total.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 #include "core/notes.h"
 #include "core/text.h"
 #include "stats/correlation.h"
+#include "stats/run_events.h"
 
 enum {
     FEWEST_RUNS = 3
-};
-
-enum {
-    RUN_TIME,
-    EVENT,
-    COLUMN_COUNT
 };
 
 typedef struct {
@@ -22,98 +18,57 @@ typedef struct {
     PmLine line;
 } Fit;
 
-static GPtrArray *runs_of(const PmSeries *series)
+/* NULL if there is nothing to correlate with. */
+static double *run_times(const PmSeries *series, GError **error)
 {
-    GPtrArray *runs = g_ptr_array_new();
-    for (size_t p = 0; p < series->points->len; p++) {
-        const PmPoint *point = series->points->pdata[p];
-        for (size_t r = 0; r < point->runs->len; r++)
-            g_ptr_array_add(runs, point->runs->pdata[r]);
-    }
-    return runs;
+    size_t count = series->runs->len;
+    g_autofree double *times = g_new(double, count);
+    for (size_t r = 0; r < count; r++)
+        times[r] = ((const PmRun *)series->runs->pdata[r])->time;
+    if (count < FEWEST_RUNS)
+        pm_fail(error, "%s has %zu trial%s, and correlation with the run time needs at least %d; give more",
+                pm_series_subject(series), count, pm_plural(count), FEWEST_RUNS);
+    else if (!pm_values_vary(times, count))
+        pm_fail(error, "%s has the same run time in every trial; correlation needs trials that differ in it",
+                pm_series_subject(series));
+    else
+        return g_steal_pointer(&times);
+    return NULL;
 }
 
-static bool check_runs(const GPtrArray *runs, const char *series, GError **error)
+/* Inclusive means come from plain sums, which round differently over different numbers of threads. */
+static bool event_varies(const double *values, size_t count, const PmSelection *selection)
 {
-    g_autofree char *subject = *series ? g_strdup_printf("the series '%s'", series) : g_strdup("the input");
-    if (runs->len < FEWEST_RUNS)
-        return pm_fail(error,
-                       "%s has %u trial%s, and correlation with the run time needs at least %d; give more",
-                       subject, runs->len, pm_plural(runs->len), FEWEST_RUNS);
-    double first = ((PmRun *)runs->pdata[0])->time;
-    for (size_t r = 1; r < runs->len; r++)
-        if (fabs(((PmRun *)runs->pdata[r])->time - first) > 1e-12 * first)
-            return true;
-    return pm_fail(error,
-                   "%s has the same run time in every trial; correlation needs trials that differ in it",
-                   subject);
-}
-
-static double size_in(const PmRun *run, const char *event)
-{
-    for (size_t i = 0; i < run->events->len; i++)
-        if (g_array_index(run->events, PmRunEvent, i).name == event)
-            return g_array_index(run->events, PmRunEvent, i).size;
-    return 0;
-}
-
-static bool fit_event(const GPtrArray *runs, bool spearman, Fit *fit, GError **error)
-{
-    g_autoptr(PmMatrix) points = pm_matrix_new(pm_share_whole(runs->len), COLUMN_COUNT, error);
-    if (!points)
-        return false;
-    for (size_t r = 0; r < runs->len; r++) {
-        const PmRun *run = runs->pdata[r];
-        pm_matrix_row(points, r)[RUN_TIME] = run->time;
-        pm_matrix_row(points, r)[EVENT] = size_in(run, fit->event);
-    }
-    g_autoptr(PmMoments) of_values = pm_moments_new(points, false);
-    const PmColumnRanges *ranges = of_values->ranges;
-    /* Means over different numbers of threads round differently. */
-    if (ranges->max[EVENT] - ranges->min[EVENT] <= 1e-12 * fabs(ranges->max[EVENT])) {
-        *fit = (Fit){fit->event, NAN, {0, ranges->max[EVENT]}};
-        return true;
-    }
-    fit->line = pm_fit_line(of_values, RUN_TIME, EVENT);
-    fit->r = pm_pearson(of_values, RUN_TIME, EVENT);
-    if (!spearman)
-        return true;
-    g_autoptr(PmMatrix) ranks = pm_rank_columns(points, error);
-    if (!ranks)
-        return false;
-    g_autoptr(PmMoments) of_ranks = pm_moments_new(ranks, false);
-    fit->r = pm_pearson(of_ranks, RUN_TIME, EVENT);
-    return true;
+    double low, high;
+    gsl_stats_minmax(&low, &high, values, 1, count);
+    return selection->value == PM_INCLUSIVE ? high - low > 1e-12 * fabs(high) : pm_values_vary(values, count);
 }
 
 /* Events that differ only by rounding keep the order of their sizes. */
 static int strongest_first(const void *a, const void *b)
 {
-    double x = fmax(round(fabs(((const Fit *)a)->r) * 1e11), -1);
-    double y = fmax(round(fabs(((const Fit *)b)->r) * 1e11), -1);
-    return (x < y) - (x > y);
+    return pm_compare_strengths(fabs(((const Fit *)a)->r), fabs(((const Fit *)b)->r));
 }
 
-static GArray *fit_events(const GPtrArray *runs, const GPtrArray *events, bool spearman, GError **error)
+static GArray *fit_events(const GPtrArray *runs, const double *times, const PmSelection *selection,
+                          size_t default_top, bool spearman)
 {
-    g_autoptr(GArray) fits = g_array_new(false, false, sizeof(Fit));
+    g_autoptr(GPtrArray) events = pm_large_events(&runs, 1, selection, default_top);
+    g_autofree double *all_values = pm_event_values(runs, events, false);
+    GArray *fits = g_array_new(false, false, sizeof(Fit));
     for (size_t i = 0; i < events->len; i++) {
-        Fit fit = {.event = events->pdata[i]};
-        if (!fit_event(runs, spearman, &fit, error))
-            return NULL;
+        const double *values = all_values + i * runs->len;
+        Fit fit = {events->pdata[i], NAN, {0, values[0]}};
+        if (event_varies(values, runs->len, selection))
+            fit.r = pm_correlate_values(times, values, runs->len, spearman, &fit.line);
         g_array_append_val(fits, fit);
     }
     g_array_sort(fits, strongest_first);
-    return g_steal_pointer(&fits);
+    return fits;
 }
 
 PmTable *pm_correlate_total_table(const PmScaling *scaling, size_t default_top, bool spearman, GError **error)
 {
-    g_autoptr(GPtrArray) events = pm_scaling_large_events(scaling, default_top);
-    if (!events->len) {
-        pm_fail(error, PM_NO_EVENT_LEFT);
-        return NULL;
-    }
     g_autoptr(PmTable) table = pm_table_new("total");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "r,slope,intercept,p_value");
@@ -124,29 +79,27 @@ PmTable *pm_correlate_total_table(const PmScaling *scaling, size_t default_top, 
         pm_table_columns(table, PM_TEXT, "series");
         table->pivot = (PmPivot){"event", "series", "r"};
     }
+    g_autoptr(GError) fault = NULL;
     for (size_t s = 0; s < scaling->all_series->len; s++) {
         const PmSeries *series = scaling->all_series->pdata[s];
-        g_autoptr(GPtrArray) runs = runs_of(series);
-        g_autoptr(GError) fault = NULL;
-        if (!check_runs(runs, series->name, &fault)) {
-            if (s + 1 == scaling->all_series->len && !pm_table_height(table)) {
-                g_propagate_error(error, g_steal_pointer(&fault));
-                return NULL;
-            }
+        g_clear_error(&fault);
+        g_autofree double *times = run_times(series, &fault);
+        if (!times) {
             pm_warn("left out: %s", fault->message);
             continue;
         }
-        g_autoptr(GArray) fits = fit_events(runs, events, spearman, error);
-        if (!fits)
-            return NULL;
+        g_autoptr(GArray) fits = fit_events(series->runs, times, scaling->selection, default_top, spearman);
         for (size_t i = 0; i < fits->len; i++) {
             Fit fit = g_array_index(fits, Fit, i);
             pm_table_text(table, fit.event);
             pm_table_put(table, fit.r, fit.line.slope, fit.line.intercept,
-                         isnan(fit.r) ? NAN : pm_correlation_p_value(fit.r, runs->len));
+                         pm_correlation_p_value(fit.r, series->runs->len));
             if (named)
                 pm_table_text(table, series->name);
         }
     }
-    return g_steal_pointer(&table);
+    if (pm_table_height(table))
+        return g_steal_pointer(&table);
+    pm_fail(error, "%s", fault ? fault->message : PM_NO_EVENT_LEFT);
+    return NULL;
 }

@@ -4,6 +4,6 @@
 #include "stats/scaling.h"
 
 /* Within each series, with every run as a point: r, and the line of the event's mean against the run time.
- * Named series add a last column `series`. The runs must have their events; see pm_scaling_large_events. */
+ * Named series add a last column `series`. The runs must have their events; see pm_large_events. */
 PmTable *pm_correlate_total_table(const PmScaling *scaling, size_t default_top, bool spearman,
                                   GError **error);

@@ -66,7 +66,7 @@ static void put_pair(PmTable *within, const PmCorrelation *whole, const GPtrArra
         pm_table_text(within, whole->view->events[a].name);
         pm_table_text(within, whole->view->events[b].name);
         pm_table_put(within, (double)c + 1, (double)threads, r, line.slope, line.intercept,
-                     isnan(r) ? NAN : pm_correlation_p_value(r, threads), overall,
+                     pm_correlation_p_value(r, threads), overall,
                      sign_turns(overall, r, threads, whole->of_values->rows));
     }
 }
@@ -80,7 +80,7 @@ static PmTable *extend_pairs(const PmTable *pairs, const PmTable *within, size_t
     pm_table_columns(table, PM_NUMBER, "sign_turns");
     for (size_t c = 0; c < MIN(clusters, MOST_COLUMNS); c++) {
         g_autofree char *name = g_strdup_printf("r_cluster%zu", c + 1);
-        pm_table_add_column(table, (PmColumn){pm_intern(name), PM_NUMBER, false});
+        pm_table_add_column(table, (PmColumn){name, PM_NUMBER, false});
     }
     if (clusters > MOST_COLUMNS)
         pm_note("the table pairs has the %d largest clusters; --show within has all %zu", MOST_COLUMNS,

@@ -1,51 +1,76 @@
 #include "stats/correlation.h"
 
-#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_fit.h>
 #include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
+#include <string.h>
 
+#include "core/rounding.h"
 #include "stats/columns.h"
+#include "stats/ratio.h"
+
+static double scatter_of(const PmMoments *moments, size_t a, size_t b)
+{
+    return moments->scatter[a * moments->columns + b];
+}
 
 typedef struct {
     const PmMatrix *matrix;
-    const double *extremes;
+    const PmMoments *moments;
+    const double *extremes; /* by column; NAN for a constant one */
 } ExtremeJob;
 
-/* The maximum of minus the row's number finds the first. */
-static void fold_first_extreme(const void *data, size_t begin, size_t end, double *minus_row)
+/* 1 if a higher b beside the extreme of a makes their r stronger, and else -1. */
+static double direction_of(const ExtremeJob *job, size_t a, size_t b)
+{
+    return (job->extremes[a] == job->moments->ranges->max[a]) == (scatter_of(job->moments, a, b) >= 0) ? 1
+                                                                                                       : -1;
+}
+
+static void fold_extreme_rows(const void *data, size_t begin, size_t end, double *farthest)
 {
     const ExtremeJob *job = data;
-    for (size_t row = end; row-- > begin;) {
+    size_t columns = job->matrix->columns;
+    for (size_t row = begin; row < end; row++) {
         const double *values = pm_matrix_row(job->matrix, row);
-        double mark = -(double)(job->matrix->rows.first + row);
-#pragma omp simd
-        for (size_t c = 0; c < job->matrix->columns; c++)
-            minus_row[c] = values[c] == job->extremes[c] ? mark : minus_row[c];
+        for (size_t a = 0; a < columns; a++)
+            for (size_t b = 0; values[a] == job->extremes[a] && b < columns; b++)
+                farthest[a * columns + b] =
+                    MAX(farthest[a * columns + b], direction_of(job, a, b) * values[b]);
     }
 }
 
-static double *fetch_extreme_rows(const PmMatrix *matrix, const PmColumnRanges *ranges)
+static double *find_extreme_rows(const PmMatrix *matrix, const PmMoments *moments)
 {
+    const PmColumnRanges *ranges = moments->ranges;
     size_t columns = matrix->columns;
     g_autofree double *extremes = g_new(double, columns);
-    for (size_t c = 0; c < columns; c++)
-        extremes[c] = ranges->max[c] - ranges->mean[c] >= ranges->mean[c] - ranges->min[c] ? ranges->max[c]
-                                                                                           : ranges->min[c];
-    g_autofree double *minus_row = g_new(double, columns);
-    pm_reduce(matrix->rows, 0, columns, fold_first_extreme, &(ExtremeJob){matrix, extremes}, minus_row);
-    g_autofree size_t *rows = g_new(size_t, columns);
-    for (size_t c = 0; c < columns; c++)
-        rows[c] = (size_t)-minus_row[c];
-    return pm_matrix_fetch_rows(matrix, rows, columns);
+    for (size_t c = 0; c < columns; c++) {
+        bool above =
+            pm_compare_falling(ranges->max[c] - ranges->mean[c], ranges->mean[c] - ranges->min[c]) <= 0;
+        double extreme = above ? ranges->max[c] : ranges->min[c];
+        extremes[c] = pm_column_varies(ranges, c) ? extreme : NAN;
+    }
+    ExtremeJob job = {matrix, moments, extremes};
+    double *rows = g_new(double, columns *columns);
+    pm_reduce(matrix->rows, 0, columns * columns, fold_extreme_rows, &job, rows);
+    for (size_t a = 0; a < columns; a++)
+        for (size_t b = 0; b < columns; b++)
+            rows[a * columns + b] *= direction_of(&job, a, b);
+    return rows;
 }
 
 PmMoments *pm_moments_new(const PmMatrix *matrix, bool with_extremes)
 {
+    size_t rows = matrix->rows.total, columns = matrix->columns;
     PmColumnRanges *ranges = pm_matrix_ranges(matrix);
     PmMoments *moments = g_new(PmMoments, 1);
-    *moments = (PmMoments){.rows = matrix->rows.total, .columns = matrix->columns, .ranges = ranges};
-    moments->scatter = pm_matrix_scatter(matrix, ranges->mean);
-    moments->extreme_rows = with_extremes ? fetch_extreme_rows(matrix, ranges) : NULL;
+    *moments = (PmMoments){rows, columns, ranges, pm_matrix_scatter(matrix, ranges->mean), NULL};
+    for (size_t a = 0; a < columns; a++)
+        for (size_t b = 0; ranges->residue[a] != 0 && b < columns; b++)
+            moments->scatter[a * columns + b] -= ranges->residue[a] * ranges->residue[b] * (double)rows;
+    moments->extreme_rows = with_extremes ? find_extreme_rows(matrix, moments) : NULL;
     return moments;
 }
 
@@ -57,24 +82,25 @@ void pm_moments_free(PmMoments *moments)
     g_free(moments);
 }
 
-static double scatter_of(const PmMoments *moments, size_t a, size_t b)
+static double without_rounding(double r)
 {
-    return moments->scatter[a * moments->columns + b];
+    return fabs(r) > 1 - 4 * DBL_EPSILON ? copysign(1, r) : r;
 }
 
 double pm_pearson(const PmMoments *moments, size_t a, size_t b)
 {
     if (!pm_column_varies(moments->ranges, a) || !pm_column_varies(moments->ranges, b))
         return NAN;
-    double r = scatter_of(moments, a, b) / sqrt(scatter_of(moments, a, a)) / sqrt(scatter_of(moments, b, b));
-    return fabs(r) > 1 - 4 * DBL_EPSILON ? copysign(1, r) : r;
+    return without_rounding(scatter_of(moments, a, b) / sqrt(scatter_of(moments, a, a)) /
+                            sqrt(scatter_of(moments, b, b)));
 }
 
 static bool collapses_without(const PmMoments *moments, const double *row, size_t a, size_t b)
 {
     const double only_rounding = 1e-11, least_loss = 0.2;
     double weight = (double)moments->rows / (double)(moments->rows - 1);
-    double from_a = row[a] - moments->ranges->mean[a], from_b = row[b] - moments->ranges->mean[b];
+    const double *mean = moments->ranges->mean, *residue = moments->ranges->residue;
+    double from_a = row[a] - mean[a] - residue[a], from_b = row[b] - mean[b] - residue[b];
     double of_a = scatter_of(moments, a, a) - weight * from_a * from_a;
     double of_b = scatter_of(moments, b, b) - weight * from_b * from_b;
     if (of_a <= only_rounding * scatter_of(moments, a, a) ||
@@ -95,13 +121,49 @@ bool pm_rests_on_one_row(const PmMoments *moments, size_t a, size_t b)
 PmLine pm_fit_line(const PmMoments *moments, size_t a, size_t b)
 {
     double slope = scatter_of(moments, a, b) / scatter_of(moments, a, a);
-    return (PmLine){slope, moments->ranges->mean[b] - slope * moments->ranges->mean[a]};
+    const double *mean = moments->ranges->mean, *residue = moments->ranges->residue;
+    return (PmLine){slope, mean[b] - slope * mean[a] + (residue[b] - slope * residue[a])};
 }
 
-/* By the beta distribution: GSL's t distribution uses an approximation that is poor in the far tail. */
 double pm_correlation_p_value(double r, size_t rows)
 {
-    return rows < 3 ? NAN : gsl_cdf_beta_P((1 - r) * (1 + r), (double)(rows - 2) / 2, 0.5);
+    double freedom = (double)rows - 2;
+    return rows < 3 || isnan(r) ? NAN : pm_student_p_value(r * sqrt(freedom / ((1 - r) * (1 + r))), freedom);
+}
+
+/* Near 0 their rounding is that of 1. */
+int pm_compare_strengths(double a, double b)
+{
+    return pm_compare_falling(1 + a, 1 + b);
+}
+
+bool pm_values_vary(const double *values, size_t count)
+{
+    double low, high;
+    gsl_stats_minmax(&low, &high, values, 1, count);
+    return pm_clearly_below(low, high);
+}
+
+double pm_centre_values(double *values, size_t count)
+{
+    double mean = gsl_stats_mean(values, 1, count), residue = pm_mean_residue(values, count, mean);
+    for (size_t i = 0; i < count; i++)
+        values[i] = values[i] - mean - residue;
+    return mean;
+}
+
+/* GSL's running means lose the spread of values that share nearly all their digits, so it gets them centred.
+ */
+double pm_correlate_values(const double *x, const double *y, size_t count, bool spearman, PmLine *line)
+{
+    g_autofree double *from_x = g_new(double, 2 * count);
+    double *from_y = from_x + count, unused;
+    double mean_x = pm_centre_values(memcpy(from_x, x, count * sizeof *x), count);
+    double mean_y = pm_centre_values(memcpy(from_y, y, count * sizeof *y), count);
+    gsl_fit_mul(from_x, 1, from_y, 1, count, &line->slope, &unused, &unused);
+    line->intercept = mean_y - line->slope * mean_x;
+    return without_rounding(spearman ? gsl_stats_spearman(x, 1, y, 1, count, from_x)
+                                     : gsl_stats_correlation(from_x, 1, from_y, 1, count));
 }
 
 static void rank_column(const double *column, PmMatrix *ranks, size_t c)

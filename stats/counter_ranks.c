@@ -6,6 +6,10 @@
 #include "stats/counter_names.h"
 #include "stats/counter_tables.h"
 
+enum {
+    MOST_WIDE_RANKS = 4096
+};
+
 typedef struct {
     int key;
     const PmCounter *counter;
@@ -61,8 +65,42 @@ PmTable *pm_messages_table(const PmCounterSums *sums, const char *weight)
             PmSamples sent = {0};
             for (; i < rows->len && g_array_index(rows, Row, i).key == receiver; i++)
                 pm_samples_add(&sent, g_array_index(rows, Row, i).counter);
-            pm_table_put(table, sender, receiver, sent.count, round(sent.total), sent.total / sent.count,
+            pm_table_put(table, sender, receiver, sent.count, round(sent.total), pm_samples_mean(&sent),
                          sent.min, sent.max);
+        }
+    }
+    return table;
+}
+
+PmTable *pm_messages_matrix(const PmTable *messages, GError **error)
+{
+    size_t height = pm_table_height(messages), ranks = 0;
+    for (size_t row = 0; row < height; row++)
+        ranks = MAX(ranks, 1 + (size_t)fmax(pm_table_number_at(messages, row, "sender"),
+                                            pm_table_number_at(messages, row, "receiver")));
+    if (ranks > MOST_WIDE_RANKS) {
+        pm_fail(error, "--wide gives the messages of up to %d ranks, and there are %zu; leave it out",
+                MOST_WIDE_RANKS, ranks);
+        return NULL;
+    }
+    g_autofree double *cells = g_new0(double, ranks *ranks + 1);
+    g_autofree bool *sends = g_new0(bool, ranks + 1);
+    for (size_t row = 0; row < height; row++) {
+        size_t sender = (size_t)pm_table_number_at(messages, row, "sender");
+        cells[sender * ranks + (size_t)pm_table_number_at(messages, row, "receiver")] =
+            pm_table_number_at(messages, row, messages->value_label);
+        sends[sender] = true;
+    }
+    PmTable *table = pm_table_new(messages->name);
+    pm_table_columns(table, PM_NUMBER, "sender");
+    for (size_t rank = 0; rank < ranks; rank++) {
+        g_autofree char *name = g_strdup_printf("%zu", rank);
+        pm_table_columns(table, PM_NUMBER, name);
+    }
+    for (size_t rank = 0; rank < ranks; rank++) {
+        if (sends[rank]) {
+            pm_table_put(table, (double)rank);
+            pm_table_numbers(table, cells + rank * ranks, ranks);
         }
     }
     return table;
@@ -116,7 +154,7 @@ PmTable *pm_memory_table(const PmCounterSums *sums)
             pm_samples_add(&of[g_array_index(rows, Row, i).key], g_array_index(rows, Row, i).counter);
         for (size_t kind = 0; kind < MEMORY_KINDS; kind++)
             if (of[kind].count == 0)
-                of[kind] = (PmSamples){NAN, NAN, NAN, NAN, NAN};
+                of[kind] = PM_NO_SAMPLES;
         pm_table_put(table, rank, round(1024 * of[HEAP].max), round(1024 * of[RESIDENT].max),
                      of[ALLOCATED].count, round(of[ALLOCATED].total), of[FREED].count,
                      round(of[FREED].total));

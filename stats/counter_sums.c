@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/notes.h"
+#include "core/rounding.h"
 #include "core/text.h"
 #include "stats/counter_names.h"
 
@@ -12,23 +13,58 @@ static double finite_or_nan(double value)
     return isfinite(value) ? value : NAN;
 }
 
+/* The spread is the difference of two sums with at most 16 digits. Where that says less than the range does,
+ * as for two samples or equal ones, the range decides. */
+static PmSamples samples_of(const PmCounter *row)
+{
+    double count = row->count > 0 ? finite_or_nan(row->count) : NAN, mean = finite_or_nan(row->mean);
+    PmSamples samples = {count,
+                         count * mean,
+                         finite_or_nan(row->min),
+                         finite_or_nan(row->max),
+                         mean,
+                         0,
+                         fabs(row->sum_of_squares - count * mean * mean),
+                         1e-14 * finite_or_nan(row->sum_of_squares)};
+    double least = pow(samples.max - samples.min, 2) / 2, most = least * count / 2;
+    if (row->min == row->max || (count >= 2 && most - least < samples.doubt)) {
+        samples.squares = least;
+        samples.doubt = most - least;
+    }
+    return samples;
+}
+
 /* The pairwise update of Chan, Golub and LeVeque. */
 void pm_samples_add(PmSamples *samples, const PmCounter *row)
 {
-    double count = row->count > 0 ? finite_or_nan(row->count) : NAN, mean = finite_or_nan(row->mean);
-    /* Equal values have no spread, whatever the rounding of their sum of squares leaves. */
-    double squares = row->min == row->max ? 0 : fabs(row->sum_of_squares - count * mean * mean);
-    PmSamples more = {count, count * mean, finite_or_nan(row->min), finite_or_nan(row->max), squares};
+    PmSamples more = samples_of(row);
     if (samples->count == 0) {
         *samples = more;
         return;
     }
-    double shift = mean - samples->total / samples->count;
-    samples->squares += squares + shift * shift * samples->count * count / (samples->count + count);
-    samples->count += count;
+    double gap = more.origin - samples->origin - samples->shift,
+           share = more.count / (samples->count + more.count);
+    samples->squares += more.squares + gap * gap * samples->count * share;
+    samples->doubt += more.doubt;
+    samples->shift += gap * share;
+    samples->count += more.count;
     samples->total += more.total;
     samples->min = isnan(more.min) || more.min < samples->min ? more.min : samples->min;
     samples->max = isnan(more.max) || more.max > samples->max ? more.max : samples->max;
+}
+
+double pm_samples_mean(const PmSamples *samples)
+{
+    bool close = samples->min == samples->max || pm_range_is_narrow(samples->min, samples->max);
+    return close && !isnan(samples->count) ? samples->origin + samples->shift
+                                           : samples->total / samples->count;
+}
+
+double pm_samples_deviation(const PmSamples *samples)
+{
+    if (samples->min == samples->max)
+        return 0;
+    return samples->doubt > 0.01 * samples->squares ? NAN : sqrt(samples->squares / samples->count);
 }
 
 size_t pm_rank_end(const PmTrial *trial, size_t first)

@@ -2,16 +2,26 @@
  * process then holds them all, and one pass in the order of the threads gives all the same sums. */
 #pragma once
 
+#include <math.h>
+
 #include "core/trial.h"
 
 /* Samples pooled from several rows. A number that rests on one that is not finite is NAN. */
 typedef struct {
     double count, total, min, max;
-    double squares; /* of the deviations from the mean */
+    double origin, shift;  /* the mean is their sum; apart, they keep the digits of a small spread */
+    double squares, doubt; /* of the deviations from the mean, and how far rounding leaves that open */
 } PmSamples;
+
+#define PM_NO_SAMPLES ((PmSamples){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN})
 
 /* `samples` starts as zeros, and `row` has a count other than 0. */
 void pm_samples_add(PmSamples *samples, const PmCounter *row);
+
+double pm_samples_mean(const PmSamples *samples);
+
+/* NAN too if the spread is lost in the rounding of the input's sums of squares. */
+double pm_samples_deviation(const PmSamples *samples);
 
 typedef struct {
     const char *name;    /* interned */

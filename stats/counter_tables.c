@@ -11,9 +11,13 @@
 static void put_statistics(PmTable *table, const PmCounterSum *sum)
 {
     PmSamples all = sum->samples;
-    pm_table_put(table, all.count, pm_counter_adds_up(sum->name) ? all.total : NAN, all.total / all.count,
-                 all.min, all.max, all.min == all.max ? 0 : sqrt(all.squares / all.count),
-                 (double)sum->threads, isnan(all.max) ? NAN : (double)sum->max_rank);
+    double deviation = pm_samples_deviation(&all);
+    if (isnan(deviation) && isfinite(all.squares))
+        pm_note(
+            "stddev is empty where the profile's sum of squares has too few digits for so small a spread");
+    pm_table_put(table, all.count, pm_counter_adds_up(sum->name) ? all.total : NAN, pm_samples_mean(&all),
+                 all.min, all.max, deviation, (double)sum->threads,
+                 isnan(all.max) ? NAN : (double)sum->max_rank);
 }
 
 /* Every pattern is tried, so that each knows whether it has matched. */

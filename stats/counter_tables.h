@@ -16,6 +16,10 @@ PmTable *pm_leaks_table(const PmCounterSums *sums);
 
 /* counter_ranks.c. A row for each pair of ranks that exchanged messages; `weight` is the column to plot. */
 PmTable *pm_messages_table(const PmCounterSums *sums, const char *weight);
+
+/* That column of such a table, with a row for each sender and a column for each rank. */
+PmTable *pm_messages_matrix(const PmTable *messages, GError **error);
+
 PmTable *pm_memory_table(const PmCounterSums *sums);
 
 /* Orders the rows by a column, falling, and keeps `most` of them. Ties keep their order, and empty cells come

@@ -13,11 +13,11 @@ static void put_io(PmTable *table, const PmCounterSums *sums, const PmIoKind *ki
         *suffix ? g_strndup(suffix + strlen(" <file="), strlen(suffix) - strlen(" <file=>")) : NULL;
     g_autofree char *rate_name = g_strconcat(kind->bandwidth, suffix, NULL);
     const PmCounterSum *rate = pm_counter_sums_find(sums, rate_name);
-    PmSamples rates = rate ? rate->samples : (PmSamples){NAN, NAN, NAN, NAN, NAN};
+    PmSamples rates = rate ? rate->samples : PM_NO_SAMPLES;
     pm_table_text(table, file);
     pm_table_text(table, kind->operation);
     pm_table_text(table, kind->interface);
-    pm_table_put(table, sum->samples.count, round(sum->samples.total), rates.total / rates.count, rates.min,
+    pm_table_put(table, sum->samples.count, round(sum->samples.total), pm_samples_mean(&rates), rates.min,
                  rates.max, (double)sum->ranks);
 }
 

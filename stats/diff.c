@@ -1,11 +1,11 @@
 #include "stats/diff.h"
 
-#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <string.h>
 
 #include "core/notes.h"
+#include "core/rounding.h"
 #include "core/text.h"
 #include "stats/ratio.h"
 #include "stats/tracks.h"
@@ -13,8 +13,8 @@
 typedef struct {
     const PmTrack *track;
     double before, after;
-    double p_value, p_adjusted;
-    double margin; /* half the 95% interval of the change */
+    PmChange test;
+    double p_adjusted;
 } Row;
 
 static PmRunSpan side_of(const PmDiff *diff, bool after)
@@ -50,11 +50,11 @@ static bool check_side_metric(PmRunSpan side, const PmRun *model, GError **error
 /* Tools differ in the clock that they read, and the user may want to compare just those. */
 static bool check_metrics(PmRunSpan before, PmRunSpan after, GError **error)
 {
-    const PmMetric *old = &before.runs[0]->metric, *new = &after.runs[0]->metric;
+    const PmMetric *first = &before.runs[0]->metric, *second = &after.runs[0]->metric;
     bool of_two_clocks =
-        old->kind != new->kind && old->kind != PM_METRIC_COUNT &&new->kind != PM_METRIC_COUNT;
+        first->kind != second->kind && first->kind != PM_METRIC_COUNT && second->kind != PM_METRIC_COUNT;
     if (of_two_clocks)
-        pm_warn("BEFORE measures %s and AFTER %s, which are different clocks", old->name, new->name);
+        pm_warn("BEFORE measures %s and AFTER %s, which are different clocks", first->name, second->name);
     return check_side_metric(before, before.runs[0], error) &&
            check_side_metric(after, of_two_clocks ? after.runs[0] : before.runs[0], error);
 }
@@ -71,30 +71,12 @@ bool pm_diff_check(const PmDiff *diff, GError **error)
     return true;
 }
 
-/* Welch's t-test, two-sided. */
-static void test_means(PmSample a, PmSample b, Row *row)
-{
-    if (a.size < 2 || b.size < 2 || isnan(a.mean + b.mean))
-        return;
-    double of_a = pow(a.deviation, 2) / (double)a.size, of_b = pow(b.deviation, 2) / (double)b.size;
-    double variance = of_a + of_b;
-    if (variance == 0) {
-        row->p_value = a.mean == b.mean ? NAN : 0;
-        row->margin = 0;
-        return;
-    }
-    double freedom = pm_welch_freedom(of_a, a.size, of_b, b.size);
-    row->p_value = 2 * gsl_cdf_tdist_Q(fabs(b.mean - a.mean) / sqrt(variance), freedom);
-    row->margin = gsl_cdf_tdist_Pinv(0.975, freedom) * sqrt(variance);
-}
-
 static Row compare_track(const PmDiff *diff, const PmTrack *track)
 {
-    PmSample before = pm_sample_of(track->values, diff->n_before);
-    PmSample after = pm_sample_of(track->values + diff->n_before, diff->runs->len - diff->n_before);
-    Row row = {track, before.mean, after.mean, NAN, NAN, NAN};
-    test_means(before, after, &row);
-    return row;
+    size_t n_before = diff->n_before, n_after = diff->runs->len - n_before;
+    const double *before = track->values, *after = before + n_before;
+    return (Row){track, pm_sample_of(before, n_before).mean, pm_sample_of(after, n_after).mean,
+                 pm_change_of_means(before, n_before, after, n_after), NAN};
 }
 
 /* Holm's step-down adjustment, over the rows that have a p-value. */
@@ -104,7 +86,7 @@ static void adjust_for_many(Row *rows, size_t count)
     g_autofree size_t *order = g_new(size_t, count + 1);
     size_t tested = 0;
     for (size_t i = 0; i < count; i++) {
-        p_values[i] = isnan(rows[i].p_value) ? INFINITY : rows[i].p_value;
+        p_values[i] = isnan(rows[i].test.p_value) ? INFINITY : rows[i].test.p_value;
         tested += p_values[i] <= 1;
     }
     gsl_sort_index(order, p_values, 1, count);
@@ -118,10 +100,8 @@ static void adjust_for_many(Row *rows, size_t count)
 static int largest_change_first(const void *a, const void *b)
 {
     const Row *left = a, *right = b;
-    double of_left = fmax(fabs(left->after - left->before), 0);
-    double of_right = fmax(fabs(right->after - right->before), 0);
-    return of_left != of_right ? (of_left < of_right) - (of_left > of_right)
-                               : strcmp(left->track->name, right->track->name);
+    int order = pm_compare_falling(fabs(left->test.change), fabs(right->test.change));
+    return order ? order : strcmp(left->track->name, right->track->name);
 }
 
 static const char *status_of(const PmDiff *diff, const PmTrack *track)
@@ -136,7 +116,7 @@ static PmTable *compare_all(const PmDiff *diff)
     g_autoptr(GPtrArray) tracks = pm_tracks_new(diff->runs);
     g_autofree Row *rows = g_new(Row, tracks->len + 1);
     rows[0] = compare_track(diff, tracks->pdata[0]);
-    rows[0].p_adjusted = rows[0].p_value;
+    rows[0].p_adjusted = rows[0].test.p_value;
     size_t events = 0, shared = 0;
     for (size_t t = 1; t < tracks->len; t++) {
         const PmTrack *track = tracks->pdata[t];
@@ -158,12 +138,12 @@ static PmTable *compare_all(const PmDiff *diff)
     pm_table_columns(table, PM_NUMBER, "p_adjusted,low,high");
     table->value_label = pm_track_label(diff->runs->pdata[0], diff->selection, !events);
     for (const Row *row = rows; row <= rows + events; row++) {
-        double change = row->after - row->before;
+        double change = row->test.change, margin = row->test.margin;
         pm_table_text(table, row->track->name);
         pm_table_put(table, row->before, row->after, change,
-                     row->before != 0 ? row->after / row->before : NAN, row->p_value);
+                     row->before != 0 ? row->after / row->before : NAN, row->test.p_value);
         pm_table_text(table, status_of(diff, row->track));
-        pm_table_put(table, row->p_adjusted, change - row->margin, change + row->margin);
+        pm_table_put(table, row->p_adjusted, change - margin, change + margin);
     }
     return table;
 }

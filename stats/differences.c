@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "stats/settings.h"
+#include "stats/keys.h"
 
 #define NAMING_KEYS "trial|folder|file"
 #define MOMENT_WORDS \

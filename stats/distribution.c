@@ -6,6 +6,7 @@
 
 #include "core/names.h"
 #include "core/notes.h"
+#include "core/rounding.h"
 #include "stats/columns.h"
 
 enum {
@@ -14,6 +15,9 @@ enum {
     LONGEST_LIST = 200,
     MOST_DRAWN_OUTLIERS = 100, /* of one event */
 };
+
+/* Of a bin or a box: rounding must not move a value that lies on an edge to its other side. */
+#define ON_THE_EDGE 1e-9
 
 static double *sort_defined(const double *values, size_t total, size_t *count)
 {
@@ -33,18 +37,17 @@ static void put_threads(PmTable *table, const GArray *threads, bool threaded)
     pm_table_text(table, list);
 }
 
+/* Tables cut large fractions to ten digits, so the edges between large counts are whole numbers. */
 static double edge(double low, double high, size_t bin, size_t bins)
 {
-    return bin == bins ? high : low + (double)bin * ((high - low) / (double)bins);
+    double way = (double)bin * ((high - low) / (double)bins);
+    bool whole = fabs(low) >= 1e10 && low == floor(low) && high == floor(high);
+    return bin == bins ? high : low + (whole ? ceil(way * (1 - 1e-12)) : way);
 }
 
-/* Division finds the bin but for rounding, and the edges have the last word. */
 static size_t bin_of(double value, double low, double high, size_t bins)
 {
-    size_t bin = bins > 1 ? MIN((size_t)((value - low) / (high - low) * (double)bins), bins - 1) : 0;
-    if (bin > 0 && value < edge(low, high, bin, bins))
-        return bin - 1;
-    return bin + (bin + 1 < bins && value >= edge(low, high, bin + 1, bins));
+    return bins > 1 ? MIN((size_t)((value - low) / (high - low) * (double)bins + ON_THE_EDGE), bins - 1) : 0;
 }
 
 PmTable *pm_bins_table(const PmView *view, const PmMatrix *matrix, size_t event, size_t bins, GError **error)
@@ -64,7 +67,7 @@ PmTable *pm_bins_table(const PmView *view, const PmMatrix *matrix, size_t event,
     double low = sorted[0], high = sorted[count - 1];
     if (!bins)
         bins = (size_t)CLAMP(ceil(2 * sqrt((double)count)), FEWEST_BINS, MOST_BINS);
-    if (high - low <= 1e-12 * fabs(high)) {
+    if (!pm_clearly_below(low, high)) {
         pm_note("%s is the same on every thread, so there is one bin", routine);
         bins = 1;
     }
@@ -103,11 +106,11 @@ static void put_box(PmTable *table, const PmTrial *trial, const double *values, 
     }
     double q1 = gsl_stats_quantile_from_sorted_data(sorted, 1, count, 0.25);
     double q3 = gsl_stats_quantile_from_sorted_data(sorted, 1, count, 0.75);
-    double reach = 1.5 * (q3 - q1) + 1e-12 * fabs(q3);
+    double reach = (1.5 + ON_THE_EDGE) * (q3 - q1);
     size_t first = 0, last = count - 1;
-    while (first < last && sorted[first] < q1 - reach)
+    while (first < last && pm_clearly_below(sorted[first], q1 - reach))
         first++;
-    while (last > first && sorted[last] > q3 + reach)
+    while (last > first && pm_clearly_below(q3 + reach, sorted[last]))
         last--;
     g_autoptr(GArray) outliers = g_array_new(false, false, sizeof(PmThread));
     for (size_t t = 0; t < trial->share.total; t++)

@@ -5,16 +5,10 @@
 #include "core/notes.h"
 #include "core/peers.h"
 #include "core/text.h"
+#include "stats/keys.h"
 #include "stats/runs.h"
 
 #define HOST_KEYS "Hostname|Node Name|MPI Processor Name"
-
-bool pm_key_is_noise(const char *key)
-{
-    return pm_has_word(key, "pid|ppid|tid|timestamp|date|launchdate|jobid|uuid") ||
-           pm_word_index(key, "trial|Local Time|UTC Time|Start|End|Submit|Eligible|JobIDRaw|CPUs Allowed|"
-                              "Memories Allowed|run|try|repeat|rep|repetition") >= 0;
-}
 
 static void free_factor(void *data)
 {

@@ -12,6 +12,3 @@ typedef struct {
  * hosts are the key `host`. */
 GPtrArray *pm_thread_factors(const PmTrial *trial);
 GPtrArray *pm_run_factors(const GPtrArray *runs);
-
-/* True for keys that say which process ran or when, and that only correlate by accident. */
-bool pm_key_is_noise(const char *key);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/notes.h"
+#include "core/rounding.h"
 #include "core/text.h"
 #include "stats/order.h"
 
@@ -108,9 +109,8 @@ static bool drop_short_timelines(GPtrArray *timelines, GError **error)
 static int largest_share_first(const void *a, const void *b)
 {
     const PmTrack *left = *(PmTrack *const *)a, *right = *(PmTrack *const *)b;
-    return left->percent != right->percent
-               ? (left->percent < right->percent) - (left->percent > right->percent)
-               : strcmp(left->name, right->name);
+    int order = pm_compare_falling(left->percent, right->percent);
+    return order ? order : strcmp(left->name, right->name);
 }
 
 /* Tiny events are noisy, and each test makes the others stricter. Returns how many those were. */
@@ -174,8 +174,7 @@ static double largest_change(const PmCourse *course)
 
 static int largest_change_first(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
-    double left = largest_change(*(PmCourse *const *)a), right = largest_change(*(PmCourse *const *)b);
-    return (left < right) - (left > right);
+    return pm_compare_falling(largest_change(*(PmCourse *const *)a), largest_change(*(PmCourse *const *)b));
 }
 
 static void follow_timeline(PmHistory *history, const PmTimeline *timeline)

@@ -5,6 +5,7 @@
 
 #include "core/notes.h"
 #include "core/peers.h"
+#include "core/rounding.h"
 #include "core/view_steps.h"
 #include "stats/columns.h"
 #include "stats/wait_causes.h"
@@ -13,12 +14,12 @@ enum {
     LONGEST_LIST = 200
 };
 
-/* The slowest threads are within this part of the way from the maximum to the mean. */
-#define NEAR_MAX 0.1
+/* The slowest threads are within a tenth of the way from the maximum to the mean, whatever the rounding. */
+#define NEAR_MAX (0.1 + 1e-10)
 
 typedef struct {
     size_t event;
-    double mean, max;
+    double mean, max, lost;
     uint32_t role; /* that of the slowest thread */
     double role_lost;
     GArray *slowest; /* of uint32_t: threads that this process holds */
@@ -48,37 +49,47 @@ PmImbalanceTables pm_imbalance_tables_new(void)
 
 static int most_lost_first(const void *a, const void *b)
 {
-    const Loss *left = a, *right = b;
-    double x = left->max - left->mean, y = right->max - right->mean;
-    return (x < y) - (x > y);
+    return pm_compare_falling(((const Loss *)a)->lost, ((const Loss *)b)->lost);
 }
 
-static Loss measure_loss(const PmView *view, const PmRoles *roles, const PmRoleValue *values, size_t event)
+/* Close to the maximum, the loss tells the mean better than a plain sum does. */
+static double mean_given_loss(double mean, double max, double lost)
 {
-    Loss loss = {.event = event, .mean = view->events[event].size, .max = -INFINITY};
+    return lost <= 1e-6 * fabs(max) ? max - lost : mean;
+}
+
+static Loss measure_loss(const PmView *view, const PmRoles *roles, const PmRoleValue *values,
+                         const double *role_losses, size_t event)
+{
+    Loss loss = {.event = event, .max = -INFINITY};
     for (uint32_t role = 0; role < roles->count; role++) {
-        PmRoleValue value = values[role * view->n_events + event];
-        if (value.max > loss.max) {
-            loss.max = value.max;
+        size_t cell = role * view->n_events + event;
+        if (values[cell].max > loss.max) {
+            loss.max = values[cell].max;
             loss.role = role;
-            loss.role_lost = value.max - value.mean;
+            loss.role_lost = role_losses[cell];
         }
     }
-    if (loss.max - loss.mean <= 1e-12 * fabs(loss.max))
-        loss.mean = loss.max;
+    for (uint32_t role = 0; role < roles->count; role++) {
+        size_t cell = role * view->n_events + event;
+        double share = (double)roles->sizes[role] / (double)view->trial->share.total;
+        loss.lost += share * (loss.max - values[cell].max + role_losses[cell]);
+    }
+    loss.mean = mean_given_loss(view->events[event].size, loss.max, loss.lost);
     return loss;
 }
 
 static GArray *rank_losses(const PmView *view, const PmRoles *roles)
 {
     g_autofree PmRoleValue *values = pm_role_values(roles, view);
+    g_autofree double *role_losses = pm_role_losses(roles, view, values);
     GArray *losses = g_array_new(false, false, sizeof(Loss));
     double whole = view->selection->value == PM_CALLS ? 0 : view->mean_time;
     for (size_t e = 0; view->selection->value == PM_CALLS && e < view->n_events; e++)
         whole += view->events[e].size;
     for (size_t e = 0; e < view->n_events; e++) {
-        Loss loss = measure_loss(view, roles, values, e);
-        if (!(100 * (loss.max - loss.mean) < view->selection->min_percent * whole))
+        Loss loss = measure_loss(view, roles, values, role_losses, e);
+        if (!(100 * loss.lost < view->selection->min_percent * whole))
             g_array_append_val(losses, loss);
     }
     g_array_sort(losses, most_lost_first);
@@ -87,20 +98,23 @@ static GArray *rank_losses(const PmView *view, const PmRoles *roles)
     return losses;
 }
 
+static bool is_near_max(const Loss *loss, double value)
+{
+    return loss->max - value <= NEAR_MAX * loss->lost;
+}
+
 /* Gives each loss its array of the slowest threads, in one pass over the rows. */
 static void find_slowest(const PmView *view, GArray *losses)
 {
     g_autofree Loss **loss_of = g_new0(Loss *, view->n_events + 1);
-    g_autofree double *bars = g_new(double, view->n_events + 1);
     g_autofree uint32_t *seen_on = g_new0(uint32_t, view->n_events + 1); /* a thread, from 1 */
-    g_autoptr(GPtrArray) negative =
-        g_ptr_array_new(); /* a thread without such an event is among its slowest */
+    /* A thread without one of these events is among its slowest. */
+    g_autoptr(GPtrArray) negative = g_ptr_array_new();
     for (size_t i = 0; i < losses->len; i++) {
         Loss *loss = &g_array_index(losses, Loss, i);
         loss->slowest = g_array_new(false, false, sizeof(uint32_t));
-        loss_of[loss->event] = loss->max > loss->mean ? loss : NULL;
-        bars[loss->event] = loss->max - NEAR_MAX * (loss->max - loss->mean);
-        if (loss_of[loss->event] && bars[loss->event] <= 0)
+        loss_of[loss->event] = loss->lost > 0 ? loss : NULL;
+        if (loss->lost > 0 && is_near_max(loss, 0))
             g_ptr_array_add(negative, loss);
     }
     for (size_t t = 0; t < view->trial->share.count; t++) {
@@ -112,7 +126,7 @@ static void find_slowest(const PmView *view, GArray *losses)
             if (e >= view->n_events || !loss_of[e])
                 continue;
             seen_on[e] = thread + 1;
-            if (values[i] >= bars[e])
+            if (is_near_max(loss_of[e], values[i]))
                 g_array_append_val(loss_of[e]->slowest, thread);
         }
         for (size_t i = 0; i < negative->len; i++)
@@ -156,8 +170,7 @@ static void add_events(PmTable *table, const PmView *view, const PmView *all, co
         g_autofree char *slowest = format_slowest(view->trial, loss.slowest, threaded);
         pm_table_text(table, view->trial->name);
         pm_table_text(table, event->name);
-        pm_table_put(table, loss.mean, loss.max, loss.mean > 0 ? loss.max / loss.mean : NAN,
-                     loss.max - loss.mean);
+        pm_table_put(table, loss.mean, loss.max, loss.mean > 0 ? loss.max / loss.mean : NAN, loss.lost);
         pm_table_text(table, slowest);
         pm_table_text(table, kinds[pm_activity_of(event)]);
         pm_table_text(table, main_cause(all, causes, event->name));
@@ -195,6 +208,7 @@ static void add_roles(PmTable *table, const PmView *all, const PmRoles *roles)
     const PmTrial *trial = all->trial;
     g_autofree PmRoleValue *values = pm_role_values(roles, all);
     g_autofree PmRoleValue *work = pm_role_totals(roles, all, PM_ACTIVITY_WORK);
+    g_autofree double *lost = pm_role_total_losses(roles, all, PM_ACTIVITY_WORK, work);
     g_autofree PmRoleValue *waiting = pm_role_totals(roles, all, PM_ACTIVITY_WAIT);
     g_autofree PmThread *threads = g_new(PmThread, trial->share.total);
     for (size_t role = 0; role < roles->count; role++) {
@@ -202,7 +216,7 @@ static void add_roles(PmTable *table, const PmView *all, const PmRoles *roles)
         double size = 0;
         for (size_t e = 0; e < all->n_events; e++) {
             double mean = values[role * all->n_events + e].mean;
-            if (mean > size && pm_activity_of(&all->events[e]) == PM_ACTIVITY_WORK) {
+            if (pm_compare_falling(mean, size) < 0 && pm_activity_of(&all->events[e]) == PM_ACTIVITY_WORK) {
                 largest = all->events[e].name;
                 size = mean;
             }
@@ -213,8 +227,9 @@ static void add_roles(PmTable *table, const PmView *all, const PmRoles *roles)
                 threads[count++] = *pm_trial_thread(trial, t);
         g_autofree char *members = pm_threads_format(threads, count, pm_trial_is_threaded(trial), SIZE_MAX);
         pm_table_text(table, trial->name);
-        pm_table_put(table, (double)role + 1, (double)count, work[role].mean, work[role].max,
-                     work[role].max - work[role].mean, waiting[role].mean);
+        pm_table_put(table, (double)role + 1, (double)count,
+                     mean_given_loss(work[role].mean, work[role].max, lost[role]), work[role].max, lost[role],
+                     waiting[role].mean);
         pm_table_text(table, largest);
         pm_table_text(table, members);
     }
@@ -243,8 +258,7 @@ bool pm_imbalance_add(const PmImbalanceTables *tables, const PmView *view, GErro
         pm_note("%s: has one thread, so nothing is uneven", view->trial->name);
     if (roles->count > 1)
         pm_note("%s: its threads have %zu roles (--show roles); lost compares all threads, and role_lost "
-                "those of "
-                "one role",
+                "those of one role",
                 view->trial->name, roles->count);
     tables->events->value_label = pm_quantity_label(view->metric, selection->value);
     tables->roles->value_label = pm_quantity_label(view->metric, PM_EXCLUSIVE);

@@ -6,6 +6,7 @@
 #include "core/notes.h"
 #include "core/text.h"
 #include "stats/model_tables.h"
+#include "stats/run_events.h"
 
 static void clear_modelled(void *data)
 {
@@ -17,14 +18,9 @@ static void clear_modelled(void *data)
 
 static PmSample event_at(const PmPoint *point, const char *event)
 {
-    g_autofree double *sizes = g_new0(double, point->runs->len);
-    for (size_t r = 0; r < point->runs->len; r++) {
-        const PmRun *run = point->runs->pdata[r];
-        sizes[r] = pm_metric_adds_up(&run->metric) ? 0 : NAN;
-        for (size_t i = 0; i < run->events->len; i++)
-            if (g_array_index(run->events, PmRunEvent, i).name == event)
-                sizes[r] = g_array_index(run->events, PmRunEvent, i).size;
-    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, (void *)event);
+    g_autofree double *sizes = pm_event_values(point->runs, names, false);
     return pm_sample_of(sizes, point->runs->len);
 }
 
@@ -88,8 +84,9 @@ static PmModelled model_of(const PmModelPlan *plan, const PmSeries *series, cons
 }
 
 /* Why a run time has no model. */
-static char *obstacle(const PmModelPlan *plan, const PmModelled *total, const char *subject)
+static char *obstacle(const PmModelPlan *plan, const PmModelled *total)
 {
+    const char *subject = pm_series_subject(total->series);
     unsigned n = total->x->len;
     if (n < PM_FEWEST_POINTS)
         return g_strdup_printf("%s has runs at %u count%s; a model needs %d, and %d to be trusted", subject,
@@ -100,16 +97,11 @@ static char *obstacle(const PmModelPlan *plan, const PmModelled *total, const ch
                            pm_law_name(plan->family));
 }
 
-static char *subject_of(const PmSeries *series)
-{
-    return *series->name ? g_strdup_printf("the series '%s'", series->name) : g_strdup("the input");
-}
-
 static void remark_on_total(const PmModelPlan *plan, const PmModelled *total)
 {
-    g_autofree char *subject = subject_of(total->series);
+    const char *subject = pm_series_subject(total->series);
     if (!total->fit) {
-        g_autofree char *why = obstacle(plan, total, subject);
+        g_autofree char *why = obstacle(plan, total);
         pm_warn("%s", why);
         return;
     }
@@ -161,7 +153,7 @@ GArray *pm_model_study(const PmModelPlan *plan, GError **error)
     g_autoptr(GArray) all_modelled = g_array_new(false, false, sizeof(PmModelled));
     g_array_set_clear_func(all_modelled, clear_modelled);
     g_autoptr(GPtrArray) events =
-        plan->with_events ? pm_scaling_large_events(plan->scaling, 0) : g_ptr_array_new();
+        plan->with_events ? pm_scaling_large_events(plan->scaling) : g_ptr_array_new();
     bool any = false;
     for (size_t s = 0; s < plan->scaling->all_series->len; s++) {
         const PmSeries *series = plan->scaling->all_series->pdata[s];
@@ -174,9 +166,7 @@ GArray *pm_model_study(const PmModelPlan *plan, GError **error)
         }
     }
     if (!any) {
-        const PmModelled *first = &g_array_index(all_modelled, PmModelled, 0);
-        g_autofree char *subject = subject_of(first->series);
-        g_autofree char *why = obstacle(plan, first, subject);
+        g_autofree char *why = obstacle(plan, &g_array_index(all_modelled, PmModelled, 0));
         pm_fail(error, "%s", why);
         return NULL;
     }

@@ -4,6 +4,7 @@
 
 #include "core/names.h"
 #include "core/notes.h"
+#include "core/rounding.h"
 
 enum {
     LINE_STEPS = 60,
@@ -134,8 +135,7 @@ PmTable *pm_predictions_table(const PmModelPlan *plan, const GArray *all_modelle
 
 static const PmMetric *metric_of(const PmModelPlan *plan)
 {
-    const PmSeries *series = plan->scaling->all_series->pdata[0];
-    return &((PmRun *)series->baseline->runs->pdata[0])->metric;
+    return &pm_scaling_first_run(plan->scaling)->metric;
 }
 
 /* `total` is an index. Only the events that fit well are added up. */
@@ -222,7 +222,7 @@ static int total_then_largest(const void *a, const void *b)
     const PmModelled *left = *(const PmModelled *const *)a, *right = *(const PmModelled *const *)b;
     if (left->is_total || right->is_total)
         return right->is_total - left->is_total;
-    return (last_measured(left) < last_measured(right)) - (last_measured(left) > last_measured(right));
+    return pm_compare_falling(last_measured(left), last_measured(right));
 }
 
 PmTable *pm_model_curves(const PmModelPlan *plan, const GArray *all_modelled)

@@ -1,4 +1,4 @@
-/* The ratio of two mean times, and how sure it is. */
+/* Samples of repeated runs, and how sure the difference or the ratio of their means is. */
 #pragma once
 
 #include <stddef.h>
@@ -11,8 +11,20 @@ typedef struct {
 
 PmSample pm_sample_of(const double *values, size_t count);
 
-/* The Welch-Satterthwaite degrees of freedom of a difference, given the variances of its two terms. */
-double pm_welch_freedom(double of_a, size_t size_a, double of_b, size_t size_b);
+/* What rounding took off the `mean` of the values. It matters where they share nearly all their digits. */
+double pm_mean_residue(const double *values, size_t count, double mean);
+
+/* The two-sided p-value of Student's t. */
+double pm_student_p_value(double t, double freedom);
+
+typedef struct {
+    double change, margin; /* its 95% interval is the change less and plus the margin */
+    double p_value;
+} PmChange;
+
+/* Welch's test of the mean of `after` less that of `before`. The margin and the p-value are NAN unless both
+ * have repeats. Where neither varies, the p-value is 0, or NAN if they are equal. */
+PmChange pm_change_of_means(const double *before, size_t n_before, const double *after, size_t n_after);
 
 /* The 95% interval of a.mean / b.mean is that ratio divided and multiplied by the returned factor.
  *

@@ -6,6 +6,7 @@
 #include "core/names.h"
 #include "core/notes.h"
 #include "core/peers.h"
+#include "core/rounding.h"
 #include "core/view_steps.h"
 
 enum {
@@ -179,36 +180,39 @@ void pm_roles_free(PmRoles *roles)
 typedef struct {
     const PmRoles *roles;
     const PmView *view;
-    size_t width;       /* cells for each role */
-    const bool *summed; /* the events that make up a role's one cell; NULL for a cell each */
+    size_t width;             /* cells for each role */
+    const bool *summed;       /* the events that make up a role's one cell; NULL for a cell each */
+    const PmRoleValue *known; /* if set, what is folded is each value's distance from the maximum here */
 } RoleJob;
 
 /* A run of cells for each of: presence, sums, maxima. */
-static void add_value(double *cell, size_t run, double value)
+static void add_value(const RoleJob *job, double *partial, size_t cell, double value)
 {
-    cell[0]++;
-    cell[run] += value;
-    cell[2 * run] = MAX(cell[2 * run], value);
+    size_t run = job->roles->count * job->width;
+    value = job->known ? job->known[cell].max - value : value;
+    partial[cell]++;
+    partial[run + cell] += value;
+    partial[2 * run + cell] = MAX(partial[2 * run + cell], value);
 }
 
 static void fold_roles(const void *data, size_t begin, size_t end, double *partial)
 {
     const RoleJob *job = data;
     const PmView *view = job->view;
-    size_t run = job->roles->count * job->width;
     for (size_t t = begin; t < end; t++) {
         const PmRow *row = pm_view_row(view, t);
         const double *values = row->count ? pm_row_field(view->values, row, view->selection->value) : NULL;
-        double *cells = partial + job->roles->labels[view->trial->share.first + t] * job->width, sum = 0;
+        size_t first = job->roles->labels[view->trial->share.first + t] * job->width;
+        double sum = 0;
         for (size_t i = 0; i < row->count; i++) {
             size_t e = view->column_of[row->events[i]];
             if (e < view->n_events && !job->summed)
-                add_value(cells + e, run, values[i]);
+                add_value(job, partial, first + e, values[i]);
             else if (e < view->n_events && job->summed[e])
                 sum += values[i];
         }
         if (job->summed)
-            add_value(cells, run, sum);
+            add_value(job, partial, first, sum);
     }
 }
 
@@ -220,21 +224,46 @@ static PmRoleValue *reduce_roles(const RoleJob *job)
     PmRoleValue *values = g_new(PmRoleValue, run + 1);
     for (size_t i = 0; i < run; i++) {
         size_t role = i / job->width;
-        double size = (double)job->roles->sizes[role], mean = folded[run + i] / size;
-        double max = folded[i] < size ? MAX(folded[2 * run + i], 0) : folded[2 * run + i];
+        double size = (double)job->roles->sizes[role], absent = size - folded[i];
+        double if_absent = job->known ? job->known[i].max : 0;
+        double mean = (folded[run + i] + absent * if_absent) / size;
+        double max = absent > 0 ? MAX(folded[2 * run + i], if_absent) : folded[2 * run + i];
         /* The mean of equal values differs from them by rounding. */
         values[i] = (PmRoleValue){max - mean > 1e-12 * fabs(max) ? mean : max, max};
     }
     return values;
 }
 
+static double *reduce_losses(const RoleJob *job)
+{
+    size_t run = job->roles->count * job->width;
+    g_autofree PmRoleValue *distances = reduce_roles(job);
+    double *losses = g_new(double, run + 1);
+    for (size_t i = 0; i < run; i++)
+        losses[i] =
+            pm_clearly_below(job->known[i].max - distances[i].max, job->known[i].max) ? distances[i].mean : 0;
+    return losses;
+}
+
 PmRoleValue *pm_role_values(const PmRoles *roles, const PmView *view)
 {
-    return reduce_roles(&(RoleJob){roles, view, view->n_events, NULL});
+    return reduce_roles(&(RoleJob){roles, view, view->n_events, NULL, NULL});
+}
+
+double *pm_role_losses(const PmRoles *roles, const PmView *view, const PmRoleValue *values)
+{
+    return reduce_losses(&(RoleJob){roles, view, view->n_events, NULL, values});
 }
 
 PmRoleValue *pm_role_totals(const PmRoles *roles, const PmView *view, PmActivity activity)
 {
     g_autofree bool *summed = mark_activity(view, activity);
-    return reduce_roles(&(RoleJob){roles, view, 1, summed});
+    return reduce_roles(&(RoleJob){roles, view, 1, summed, NULL});
+}
+
+double *pm_role_total_losses(const PmRoles *roles, const PmView *view, PmActivity activity,
+                             const PmRoleValue *totals)
+{
+    g_autofree bool *summed = mark_activity(view, activity);
+    return reduce_losses(&(RoleJob){roles, view, 1, summed, totals});
 }

@@ -31,5 +31,10 @@ typedef struct {
 /* The selected value by role and event: roles->count x view->n_events. */
 PmRoleValue *pm_role_values(const PmRoles *roles, const PmView *view);
 
-/* The same for each thread's sum of the events of one activity; one for each role. */
+/* For each of those `values`, its max less its mean, which holds its digits where the two share theirs. */
+double *pm_role_losses(const PmRoles *roles, const PmView *view, const PmRoleValue *values);
+
+/* The same two for each thread's sum of the events of one activity; one for each role. */
 PmRoleValue *pm_role_totals(const PmRoles *roles, const PmView *view, PmActivity activity);
+double *pm_role_total_losses(const PmRoles *roles, const PmView *view, PmActivity activity,
+                             const PmRoleValue *totals);

@@ -36,6 +36,7 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
     PmRun *run = g_new(PmRun, 1);
     *run = (PmRun){.name = g_strdup(trial->name),
                    .origin = g_strdup(trial->origin),
+                   .format = pm_intern(trial->format),
                    .address = trial->address,
                    .metadata = g_array_ref(trial->metadata),
                    .metric = *pm_trial_metric(trial, 0),
@@ -88,8 +89,8 @@ bool pm_run_is_row(const PmRun *run)
 const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error)
 {
     const char *value = pm_metadata_get(run->metadata, key);
-    if (value)
-        return value;
+    if (value || g_ascii_strcasecmp(key, "format") == 0)
+        return value ? value : run->format;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     pm_metadata_collect_keys(run->metadata, keys);
     g_autofree char *hint = pm_suggest(key, keys);
@@ -168,8 +169,7 @@ static void note_hybrid_runs(const GPtrArray *runs)
     }
     if (widest)
         pm_note("cores counts threads: %s has %g rank%s x %g threads. If some are MPI's own helpers, use "
-                "--by ranks "
-                "or --threads 0",
+                "--by ranks or --threads 0",
                 widest->name, widest->ranks, pm_plural((size_t)widest->ranks), widest->cores / widest->ranks);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
     char *name, *origin;
+    const char *format; /* interned */
     PmAddress address;
     PmMetadata *metadata;
     PmMetric metric;
@@ -36,7 +37,8 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
 /* Sets each run's count as --by says: NULL or "cores", "ranks", "name", or a metadata key. */
 bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error);
 
-/* The value of a key, or an error that names the nearest keys. `option` is where the key was typed. */
+/* The value of a metadata key or of `format`, or an error that names the nearest keys. `option` is where the
+ * key was typed. */
 const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error);
 
 /* Fails unless all runs measure what `model` does. */

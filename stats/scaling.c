@@ -4,8 +4,7 @@
 
 #include "core/notes.h"
 #include "core/text.h"
-
-#define DEFAULT_MIN_PERCENT 1.0
+#include "stats/run_events.h"
 
 typedef struct {
     double ideal, speedup, efficiency;
@@ -53,7 +52,7 @@ static PmTable *start_table(const PmScaling *scaling, const char *name)
         table->value_label = scaling->weak ? "weak-scaling efficiency" : "parallel efficiency";
     else
         table->value_label = scaling->weak ? "scaled speedup" : "speedup";
-    const PmMetric *metric = metric_at(((const PmSeries *)scaling->all_series->pdata[0])->baseline);
+    const PmMetric *metric = &pm_scaling_first_run(scaling)->metric;
     if (!pm_metric_is_cost(metric)) {
         table->of_ratios = true;
         table->pivot.value = "time";
@@ -91,97 +90,58 @@ PmTable *pm_scaling_total_table(const PmScaling *scaling)
     return table;
 }
 
-static void note_largest_shares(GHashTable *largest, const PmPoint *point)
+GPtrArray *pm_scaling_large_events(const PmScaling *scaling)
 {
-    for (size_t r = 0; r < point->runs->len; r++) {
-        const GArray *events = ((PmRun *)point->runs->pdata[r])->events;
-        for (size_t i = 0; i < events->len; i++) {
-            PmRunEvent *event = &g_array_index(events, PmRunEvent, i);
-            const PmRunEvent *known = g_hash_table_lookup(largest, event->name);
-            if (!known || event->percent > known->percent)
-                g_hash_table_insert(largest, (void *)event->name, event);
-        }
-    }
+    size_t count = scaling->all_series->len;
+    g_autofree const GPtrArray **run_lists = g_new(const GPtrArray *, count);
+    const PmSeries *first = scaling->all_series->pdata[0];
+    for (size_t s = 0; s < count; s++)
+        run_lists[s] = ((const PmSeries *)scaling->all_series->pdata[s])->runs;
+    g_autoptr(GPtrArray) with_baseline = pm_runs_borrow(first->runs); /* it may come from another input */
+    for (size_t r = 0; r < first->baseline->runs->len; r++)
+        g_ptr_array_add(with_baseline, first->baseline->runs->pdata[r]);
+    run_lists[0] = with_baseline;
+    return pm_large_events(run_lists, count, scaling->selection, 0);
 }
 
-static int by_share(const void *a, const void *b)
+/* The large events and then `other`. */
+static GPtrArray *list_events(const PmScaling *scaling)
 {
-    const PmRunEvent *left = a, *right = b;
-    if (left->percent != right->percent)
-        return left->percent > right->percent ? -1 : 1;
-    return pm_compare_natural(left->name, right->name);
-}
-
-GPtrArray *pm_scaling_large_events(const PmScaling *scaling, size_t default_top)
-{
-    g_autoptr(GHashTable) largest = g_hash_table_new(NULL, NULL);
-    for (size_t s = 0; s < scaling->all_series->len; s++) {
-        const PmSeries *series = scaling->all_series->pdata[s];
-        note_largest_shares(largest, series->baseline);
-        for (size_t p = 0; p < series->points->len; p++)
-            note_largest_shares(largest, series->points->pdata[p]);
-    }
-    const PmSelection *selection = scaling->selection;
-    bool limited = pm_selection_limits_events(selection);
-    g_autoptr(GList) ranked = g_list_sort(g_hash_table_get_values(largest), by_share);
-    GPtrArray *names = g_ptr_array_new();
-    size_t top = limited ? selection->top : default_top;
-    for (const GList *link = ranked; link && (!top || names->len < top); link = link->next) {
-        const PmRunEvent *event = link->data;
-        if (limited ? event->percent < selection->min_percent : !top && event->percent <= DEFAULT_MIN_PERCENT)
-            break;
-        g_ptr_array_add(names, (void *)event->name);
-    }
+    GPtrArray *names = pm_scaling_large_events(scaling);
+    void *other = (void *)pm_intern("other");
+    if (g_ptr_array_remove(names, other))
+        pm_note("the event named 'other' shares its row with the events that are not listed");
+    g_ptr_array_add(names, other);
     return names;
 }
 
-/* The listed events and then `other`, as means over a point's repeats. */
+/* For each of those, as means over a point's repeats. */
 typedef struct {
     double *exclusive, *size;
-    double thread_time;
+    double thread_time; /* NAN where values do not add up, so that there are no losses and no rest */
 } Costs;
 
-/* Where values do not add up there are no losses and no rest, and an absent event has no value. */
-static void blank_what_needs_sums(Costs *costs, const PmPoint *point, GHashTable *position_of)
+static double *means_at(const PmPoint *point, const GPtrArray *names, bool exclusive)
 {
-    size_t other = g_hash_table_size(position_of);
-    g_autofree size_t *repeats = g_new0(size_t, other + 2);
-    for (size_t r = 0; r < point->runs->len; r++) {
-        const GArray *events = ((const PmRun *)point->runs->pdata[r])->events;
-        for (size_t i = 0; i < events->len; i++)
-            repeats[GPOINTER_TO_SIZE(
-                g_hash_table_lookup(position_of, g_array_index(events, PmRunEvent, i).name))]++;
-    }
-    for (size_t i = 0; i <= other; i++) {
-        costs->exclusive[i] = NAN;
-        costs->size[i] = repeats[i + 1] == point->runs->len ? costs->size[i] : NAN;
-    }
+    size_t repeats = point->runs->len;
+    double *values = pm_event_values(point->runs, names, exclusive);
+    for (size_t i = 0; i < names->len; i++)
+        values[i] = pm_sample_of(values + i * repeats, repeats).mean;
+    return values;
 }
 
-static Costs costs_at(const PmScaling *scaling, const PmPoint *point, GHashTable *position_of)
+static Costs costs_at(const PmScaling *scaling, const PmPoint *point, const GPtrArray *names)
 {
-    size_t other = g_hash_table_size(position_of);
-    double repeats = point->runs->len;
-    Costs costs = {g_new0(double, other + 1), g_new0(double, other + 1), 0};
-    for (size_t r = 0; r < point->runs->len; r++) {
-        const PmRun *run = point->runs->pdata[r];
-        costs.thread_time += run->mean_time / repeats;
-        for (size_t i = 0; i < run->events->len; i++) {
-            PmRunEvent event = g_array_index(run->events, PmRunEvent, i);
-            size_t position = GPOINTER_TO_SIZE(g_hash_table_lookup(position_of, event.name));
-            if (position) {
-                costs.exclusive[position - 1] += event.exclusive / repeats;
-                costs.size[position - 1] += event.size / repeats;
-            }
-        }
-    }
+    Costs costs = {means_at(point, names, true), means_at(point, names, false),
+                   pm_metric_adds_up(metric_at(point)) ? 0 : NAN};
+    for (size_t r = 0; r < point->runs->len; r++)
+        costs.thread_time += ((const PmRun *)point->runs->pdata[r])->mean_time / point->runs->len;
+    size_t other = names->len - 1;
     double rest = costs.thread_time;
     for (size_t i = 0; i < other; i++)
         rest -= costs.exclusive[i];
     costs.exclusive[other] = fabs(rest) < 1e-12 * costs.thread_time ? 0 : rest; /* rounding is not an event */
     costs.size[other] = scaling->selection->value == PM_EXCLUSIVE ? costs.exclusive[other] : NAN;
-    if (!pm_metric_adds_up(metric_at(point)))
-        blank_what_needs_sums(&costs, point, position_of);
     return costs;
 }
 
@@ -191,19 +151,6 @@ static void clear_costs(Costs *costs)
     g_free(costs->size);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Costs, clear_costs)
-
-/* Puts `other` after the names, and returns the positions of those before it, from 1. */
-static GHashTable *close_list(GPtrArray *names)
-{
-    void *other = (void *)pm_intern("other");
-    if (g_ptr_array_remove(names, other))
-        pm_note("the event named 'other' shares its row with the events that are not listed");
-    GHashTable *position_of = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < names->len; i++)
-        g_hash_table_insert(position_of, names->pdata[i], GSIZE_TO_POINTER(i + 1));
-    g_ptr_array_add(names, other);
-    return position_of;
-}
 
 PmTable *pm_scaling_events_table(const PmScaling *scaling)
 {
@@ -215,14 +162,13 @@ PmTable *pm_scaling_events_table(const PmScaling *scaling)
     if (scaling->selection->region)
         pm_note("events are those of the whole run, so under --region the row 'other' can be negative");
 
-    g_autoptr(GPtrArray) names = pm_scaling_large_events(scaling, 0);
-    g_autoptr(GHashTable) position_of = close_list(names);
+    g_autoptr(GPtrArray) names = list_events(scaling);
     for (size_t s = 0; s < scaling->all_series->len; s++) {
         const PmSeries *series = scaling->all_series->pdata[s];
-        g_auto(Costs) base = costs_at(scaling, series->baseline, position_of);
+        g_auto(Costs) base = costs_at(scaling, series->baseline, names);
         for (size_t p = 0; p < series->points->len; p++) {
             const PmPoint *point = series->points->pdata[p];
-            g_auto(Costs) costs = costs_at(scaling, point, position_of);
+            g_auto(Costs) costs = costs_at(scaling, point, names);
             for (size_t i = 0; i < names->len; i++) {
                 Gain gain = gain_of(scaling, series, point, base.size[i], costs.size[i]);
                 double if_ideal = base.exclusive[i] / (scaling->weak ? 1 : gain.ideal);
@@ -251,13 +197,12 @@ PmTable *pm_scaling_breakdown_table(const PmScaling *scaling)
         pm_warn("events are those of the whole run, so under --region the row 'other' can be negative; keep "
                 "those inside the region with --events");
 
-    g_autoptr(GPtrArray) names = pm_scaling_large_events(scaling, 0);
-    g_autoptr(GHashTable) position_of = close_list(names);
+    g_autoptr(GPtrArray) names = list_events(scaling);
     for (size_t s = 0; s < scaling->all_series->len; s++) {
         const PmSeries *series = scaling->all_series->pdata[s];
         for (size_t p = 0; p < series->points->len; p++) {
             const PmPoint *point = series->points->pdata[p];
-            g_auto(Costs) costs = costs_at(scaling, point, position_of);
+            g_auto(Costs) costs = costs_at(scaling, point, names);
             for (size_t i = 0; i < names->len; i++) {
                 pm_table_text(table, series->name);
                 pm_table_put(table, point->count);

@@ -25,9 +25,8 @@ PmTable *pm_scaling_total_table(const PmScaling *scaling);
 
 /* For the rest, the runs must have their events. */
 
-/* The interned names of the events to list, by their largest share of any run. Unless the selection limits
- * them, they are the `default_top` largest, or for 0 those over 1%. */
-GPtrArray *pm_scaling_large_events(const PmScaling *scaling, size_t default_top);
+/* One list of names for all series, so that they can be compared; see pm_large_events. */
+GPtrArray *pm_scaling_large_events(const PmScaling *scaling);
 
 PmTable *pm_scaling_events_table(const PmScaling *scaling);
 

@@ -49,6 +49,7 @@ static void free_series(void *data)
     PmSeries *series = data;
     g_free(series->name);
     g_ptr_array_unref(series->points);
+    g_ptr_array_unref(series->runs);
     g_free(series);
 }
 
@@ -58,7 +59,8 @@ static PmSeries *add_series(GPtrArray *all_series, const GPtrArray *values)
     for (size_t i = 0; i < values->len; i++)
         g_string_append_printf(name, "%s%s", i ? ";" : "", (const char *)values->pdata[i]);
     PmSeries *series = g_new(PmSeries, 1);
-    *series = (PmSeries){g_string_free(name, false), g_ptr_array_new_with_free_func(free_point), NULL};
+    *series = (PmSeries){g_string_free(name, false), g_ptr_array_new_with_free_func(free_point),
+                         g_ptr_array_new(), NULL};
     g_ptr_array_add(all_series, series);
     return series;
 }
@@ -71,6 +73,7 @@ static size_t add_point(PmSeries *series, const Member *members, size_t count)
     g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
     for (size_t i = 0; i < count && by_series_and_count(members, members + i) == 0; i++) {
         g_ptr_array_add(point->runs, members[i].run);
+        g_ptr_array_add(series->runs, members[i].run);
         g_array_append_val(times, members[i].run->time);
     }
     point->time = pm_sample_of(&g_array_index(times, double, 0), times->len);
@@ -156,20 +159,14 @@ void pm_series_share_baseline(const GPtrArray *all_series, const PmPoint *baseli
 bool pm_series_check_metrics(const GPtrArray *all_series, GError **error)
 {
     const PmPoint *first = ((PmSeries *)all_series->pdata[0])->baseline;
-    for (size_t s = 0; s < all_series->len; s++) {
-        const PmSeries *series = all_series->pdata[s];
-        for (size_t p = 0; p < series->points->len; p++)
-            if (!pm_runs_check_metric(((PmPoint *)series->points->pdata[p])->runs, first->runs->pdata[0],
-                                      error))
-                return false;
-    }
+    for (size_t s = 0; s < all_series->len; s++)
+        if (!pm_runs_check_metric(((PmSeries *)all_series->pdata[s])->runs, first->runs->pdata[0], error))
+            return false;
     return true;
 }
 
-bool pm_series_check(const GPtrArray *all_series, GError **error)
+bool pm_series_check_counts(const GPtrArray *all_series, GError **error)
 {
-    if (!pm_series_check_metrics(all_series, error))
-        return false;
     const PmPoint *first = ((PmSeries *)all_series->pdata[0])->baseline;
     bool compares = false;
     for (size_t s = 0; s < all_series->len; s++) {
@@ -189,4 +186,10 @@ bool pm_series_check(const GPtrArray *all_series, GError **error)
     return pm_fail(
         error, "every run has the count %.15g, and scaling needs two; give more trials, or another --by%s",
         first->count, unread);
+}
+
+const char *pm_series_subject(const PmSeries *series)
+{
+    g_autofree char *named = g_strdup_printf("the series '%s'", series->name);
+    return *series->name ? pm_intern(named) : "the input";
 }

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     char *name;
     GPtrArray *points; /* ascending by count */
+    GPtrArray *runs;   /* of all points */
     const PmPoint *baseline;
 } PmSeries;
 
@@ -32,5 +33,8 @@ void pm_series_share_baseline(const GPtrArray *all_series, const PmPoint *baseli
 /* Fails if the runs measure different things. */
 bool pm_series_check_metrics(const GPtrArray *all_series, GError **error);
 
-/* Fails if there is nothing to compare, or if the runs measure different things. */
-bool pm_series_check(const GPtrArray *all_series, GError **error);
+/* Fails if no point has a baseline other than itself. */
+bool pm_series_check_counts(const GPtrArray *all_series, GError **error);
+
+/* What messages call it: "the series 'a'", or "the input". Interned. */
+const char *pm_series_subject(const PmSeries *series);

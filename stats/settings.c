@@ -6,29 +6,6 @@
 #include "core/notes.h"
 #include "core/text.h"
 
-/* Keys that differ between any two runs: where, when and by whom they were made. */
-#define INCIDENTAL_KEYS \
-    "trial|cores|pid|tid|CWD|username|Node Name|MPI Processor Name|CPU MHz|Memory Size|" \
-    "Free Memory|CPUs Allowed|CPUs Allowed List|Memories Allowed|Memories Allowed List|File Type Index|" \
-    "File Type Name|run|try|repeat|rep|repetition|epoch|seed|iteration|JobID|JobIDRaw|NodeList|" \
-    "Submit|Start|End|Eligible|Priority|ExitCode|launchdate|launchday"
-
-/* Keys that are incidental too, unless a table uses them for its series. */
-#define LABEL_KEYS "id|index|host|Hostname|folder"
-
-/* Words of keys that hold a result or a moment. */
-#define RESULT_WORDS \
-    "time|timestamp|date|elapsed|duration|mean|avg|median|stddev|std|min|max|user|system|speedup|" \
-    "efficiency|" \
-    "scaling|throughput|cost|residual|error|s|sec|seconds|ms|us|memory|rss|cputime|totalcpu|pid|run|repeat"
-
-#define SIZE_WORDS \
-    "size|sizes|problem|n|nx|ny|nz|nxg|nyg|nzg|resol|resolution|cells|elements|particles|atoms|" \
-    "mesh|dofs|unknowns"
-
-/* Words of keys that set the amount of work, even in "max_iter" or "time steps". */
-#define WORK_WORDS "iter|iters|iterations|steps|timesteps"
-
 typedef struct {
     const char *key;
     const char *one, *other;  /* two values met among repeats; NULL if they never differ */
@@ -81,12 +58,9 @@ static GPtrArray *all_keys(const GPtrArray *all_series)
 {
     GPtrArray *keys = g_ptr_array_new();
     for (size_t s = 0; s < all_series->len; s++) {
-        const GPtrArray *points = ((PmSeries *)all_series->pdata[s])->points;
-        for (size_t p = 0; p < points->len; p++) {
-            const GPtrArray *runs = ((PmPoint *)points->pdata[p])->runs;
-            for (size_t r = 0; r < runs->len; r++)
-                pm_metadata_collect_keys(((PmRun *)runs->pdata[r])->metadata, keys);
-        }
+        const GPtrArray *runs = ((PmSeries *)all_series->pdata[s])->runs;
+        for (size_t r = 0; r < runs->len; r++)
+            pm_metadata_collect_keys(((PmRun *)runs->pdata[r])->metadata, keys);
     }
     return keys;
 }
@@ -123,7 +97,7 @@ static void describe_repeats(const GArray *differing, PmMixedSettings *mixed)
     const Variation *last_named = NULL;
     for (size_t i = 0; i < differing->len; i++) {
         const Variation *variation = &g_array_index(differing, Variation, i);
-        if (any_like_series && !looks_like_series(variation) && !pm_has_word(variation->key, SIZE_WORDS))
+        if (any_like_series && !looks_like_series(variation) && !pm_key_hints(variation->key, PM_HINT_SIZE))
             continue;
         g_ptr_array_add(differences, g_strdup_printf("%s ('%.40s' and '%.40s' at %.15g)", variation->key,
                                                      variation->one, variation->other, variation->count));
@@ -144,16 +118,10 @@ static bool is_worth_examining(const char *key, const PmRun *model, const char *
 {
     if ((by && g_ascii_strcasecmp(by, key) == 0) || key == model->metric.name || key == model->count_name)
         return false;
-    if (pm_word_index(key, LABEL_KEYS) >= 0)
+    if (pm_key_is_label(key))
         return model->from_table;
     /* With another count, the cores are a setting like any other. */
-    return pm_word_index(key, INCIDENTAL_KEYS) < 0 || (by && !model->from_table && strcmp(key, "cores") == 0);
-}
-
-static bool is_size(const char *key)
-{
-    return pm_has_word(key, SIZE_WORDS) &&
-           !pm_has_word(key, "cache|memory|world|comm|mpi|procs|threads|ranks|cores|nodes|tasks");
+    return strcmp(key, "cores") == 0 ? by && !model->from_table : !pm_key_is_incidental(key);
 }
 
 /* A topology's NAME Size, such as (4,4,4), follows from the count and the nodes that a job was given. */
@@ -169,11 +137,11 @@ static bool is_topology(const Variation *variation)
 static bool is_setting(const Variation *variation)
 {
     const char *key = variation->key;
-    if (is_size(key) || (looks_like_series(variation) && variation->recurring > 1))
+    if (pm_key_names_problem_size(key) || (looks_like_series(variation) && variation->recurring > 1))
         return true;
-    if (pm_has_word(key, WORK_WORDS) && !variation->fractional)
+    if (pm_key_hints(key, PM_HINT_WORK) && !variation->fractional)
         return true;
-    return pm_word_index(key, LABEL_KEYS) < 0 && !pm_has_word(key, RESULT_WORDS) &&
+    return !pm_key_is_label(key) && !pm_key_hints(key, PM_HINT_RESULT) &&
            (!variation->fractional || variation->recurring > 0);
 }
 
@@ -193,7 +161,7 @@ PmMixedSettings pm_mixed_settings(const GPtrArray *all_series, const char *by)
             continue;
         if (variation.one && is_setting(&variation))
             g_array_append_val(differing, variation);
-        if (!variation.one && variation.last && is_size(variation.key) && !mixed.growth)
+        if (!variation.one && variation.last && pm_key_names_problem_size(variation.key) && !mixed.growth)
             mixed.growth = g_strdup_printf("%s changes with the count, from %.40s to %.40s", variation.key,
                                            variation.first, variation.last);
     }
@@ -217,14 +185,4 @@ void pm_warn_of_mixed_settings(const GPtrArray *all_series, const char *by, bool
     if (mixed.differences)
         pm_warn("runs that are averaged as repeats differ in %s; for a curve each, add%s", mixed.differences,
                 mixed.options);
-}
-
-bool pm_key_is_incidental(const char *key)
-{
-    return strcmp(key, "cores") != 0 && pm_word_index(key, INCIDENTAL_KEYS "|" LABEL_KEYS) >= 0;
-}
-
-bool pm_key_names_result(const char *key)
-{
-    return pm_has_word(key, RESULT_WORDS) && !is_size(key) && !pm_has_word(key, WORK_WORDS);
 }

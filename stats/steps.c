@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "stats/ratio.h"
+
 #define FALSE_ALARMS 0.02
 #define ISOLATED_SIGMAS 3.5
 
@@ -101,7 +103,7 @@ static double adjusted_p(const Fit *fit, size_t position, double gain, Noise noi
     /* Below t = 2 nothing is significant, and most candidates are. */
     if (noise.freedom < 1 || gain < 4 * noise.variance)
         return 1;
-    return 2 * gsl_cdf_tdist_Q(sqrt(gain / noise.variance), noise.freedom) * positions_tried(fit, position) *
+    return pm_student_p_value(sqrt(gain / noise.variance), noise.freedom) * positions_tried(fit, position) *
            fit->search->tests;
 }
 

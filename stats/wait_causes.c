@@ -5,6 +5,7 @@
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
+#include "core/rounding.h"
 #include "stats/columns.h"
 #include "stats/correlation.h"
 
@@ -180,9 +181,9 @@ static bool examine_role(const Inquiry *inquiry, uint32_t role, GError **error)
 static int costliest_first(const void *a, const void *b, void *sizes)
 {
     const PmWaitCause *left = a, *right = b;
-    double x = left->seconds * (double)((size_t *)sizes)[left->role];
-    double y = right->seconds * (double)((size_t *)sizes)[right->role];
-    return (x < y) - (x > y);
+    const size_t *threads = sizes;
+    return pm_compare_falling(left->seconds * (double)threads[left->role],
+                              right->seconds * (double)threads[right->role]);
 }
 
 GArray *pm_wait_causes(const PmView *view, const PmRoles *roles, GError **error)

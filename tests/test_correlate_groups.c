@@ -93,6 +93,13 @@ static void test_sign_turns_within_clusters(void)
     assert_refused(2, "add --show metadata", "perfmine correlate simpson --key host");
 }
 
+/* By hand: the time is twice the level. */
+static void test_table_without_counts(void)
+{
+    write_file("levels.csv", "level,time\n1,2\n2,4\n4,8\n");
+    expect_column("slope", "2", "perfmine correlate levels.csv --show metadata");
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -100,5 +107,6 @@ int main(int argc, char **argv)
     g_test_add_func("/correlate/keys-that-a-rank-leaves-out", test_keys_that_a_rank_leaves_out);
     g_test_add_func("/correlate/metadata-of-trials", test_metadata_of_trials);
     g_test_add_func("/correlate/sign-turns-within-clusters", test_sign_turns_within_clusters);
+    g_test_add_func("/correlate/table-without-counts", test_table_without_counts);
     return test_finish();
 }

@@ -74,6 +74,15 @@ static void test_messages(void)
         "perfmine counters talk --show messages");
     expect_column("sender", "0", "perfmine counters talk --show messages --top 1");
     expect_column("sender", "1", "perfmine counters talk --show messages --top 1 --weight messages");
+    expect_output("sender,0,1,2,3,4,5,6,7,8,9,10\n0,0,90,0,0,0,0,0,0,0,0,8\n1,9,0,0,0,0,0,0,0,0,0,0\n",
+                  "perfmine counters talk --show messages --wide");
+    expect_column("1", "3|0", "perfmine counters talk --show messages --wide --weight messages");
+    shell("perfmine counters talk --show messages --plot long.gp");
+    expect_same_output(
+        "cat long.gp",
+        "perfmine counters talk --show messages --wide --plot long.gp >/dev/null; cat long.gp");
+    write_counters("far", 0, 0, "", "\"Message size sent to node 4096\" 1 8 8 8 64\n");
+    assert_refused(1, "up to 4096 ranks", "perfmine counters far --show messages --wide");
     assert_refused(2, "--show messages", "perfmine counters talk --weight bytes");
     assert_refused(2, "--counter", "perfmine counters talk --show io --counter x");
 }

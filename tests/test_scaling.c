@@ -78,6 +78,23 @@ static void test_series(void)
     expect_output("cores,gcc,icc\n2,1,1\n4,0.75,1\n", "perfmine efficiency builds --series folder --wide");
     expect_remark("--series 'Executable'", "perfmine speedup builds -q");
     expect_remark("", "perfmine speedup builds --series folder");
+    write_file("other.csv", "cores,time\n2,8\n4,5\n");
+    expect_column("series", "csv-timings|csv-timings|tau-text|tau-text",
+                  "perfmine speedup builds/gcc other.csv --series format");
+}
+
+/* The largest event of one program takes 90%, and the two of the other 60% and 40%. */
+static void test_top_of_each_series(void)
+{
+    for (size_t ranks = 1; ranks <= 3; ranks++) {
+        g_autofree char *one = g_strdup_printf("apps/one/p%zu", ranks),
+                        *two = g_strdup_printf("apps/two/p%zu", ranks);
+        write_trial(one, "", "a|b", ranks, (double[]){9, 1, 18, 2, 27, 3});
+        write_trial(two, "", "c|d", ranks, (double[]){6, 4, 12, 8, 18, 12});
+    }
+    expect_output("series,cores,a,c,other\none,1,0.9,0,0.1\ntwo,1,0,0.6,0.4\n",
+                  "perfmine breakdown apps --series folder --top 1 --where cores=1 --wide");
+    expect_column("event", "a|c", "perfmine correlate apps --show total --series folder --top 1");
 }
 
 static void test_baseline(void)
@@ -177,6 +194,7 @@ int main(int argc, char **argv)
     g_test_add_func("/scaling/weak", test_weak);
     g_test_add_func("/scaling/repeats", test_repeats);
     g_test_add_func("/scaling/series", test_series);
+    g_test_add_func("/scaling/top-of-each-series", test_top_of_each_series);
     g_test_add_func("/scaling/baseline", test_baseline);
     g_test_add_func("/scaling/by-key-or-name", test_by_key_or_name);
     g_test_add_func("/scaling/by-ranks-or-nodes", test_by_ranks_or_nodes);
