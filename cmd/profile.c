@@ -1,5 +1,6 @@
 #include "cmd/call.h"
 #include "cmd/source_table.h"
+#include "core/notes.h"
 #include "core/peers.h"
 #include "stats/summary.h"
 
@@ -73,6 +74,8 @@ static bool profile_run(PmCall *call, GError **error)
         return false;
     if (!pm_table_height(hottest ? hottest : profile.table))
         return pm_fail(error, PM_NO_EVENT_LEFT);
+    if (call->selection->region && call->selection->value != PM_CALLS)
+        pm_note("events are those of the whole run, but percent is of the region's time and can pass 100");
     if (sources)
         pm_call_add(call, pm_source_table(g_steal_pointer(&hottest), sources, lines));
     return true;

@@ -159,7 +159,7 @@ PmCounterSums *pm_counter_sums_new(const PmTrial *trial)
     for (size_t i = 0; i < sums->list->len; i++) {
         PmCounterSum *sum = sums->list->pdata[i];
         sum->context = find_context(sums, sum->name);
-        if (!isfinite(sum->samples.total + sum->samples.min + sum->samples.max + sum->samples.squares))
+        if (!isfinite(sum->samples.total + sum->samples.min + sum->samples.max))
             g_ptr_array_add(undefined, (void *)sum->name);
     }
     if (undefined->len) {

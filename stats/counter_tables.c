@@ -12,9 +12,9 @@ static void put_statistics(PmTable *table, const PmCounterSum *sum)
 {
     PmSamples all = sum->samples;
     double deviation = pm_samples_deviation(&all);
-    if (isnan(deviation) && isfinite(all.squares))
-        pm_note(
-            "stddev is empty where the profile's sum of squares has too few digits for so small a spread");
+    if (isnan(deviation) && isfinite(all.total))
+        pm_note("stddev is empty where the profile has no sum of squares, or too few digits of it for the "
+                "spread");
     pm_table_put(table, all.count, pm_counter_adds_up(sum->name) ? all.total : NAN, pm_samples_mean(&all),
                  all.min, all.max, deviation, (double)sum->threads,
                  isnan(all.max) ? NAN : (double)sum->max_rank);

@@ -56,6 +56,9 @@ static void test_numbers_that_are_not_finite(void)
     expect_numbers(all, "min", 1, NAN, 2);
     expect_numbers(all, "max", NAN, NAN, 2);
     assert_contains(all->err, "inf, nan");
+    write_counters("plain", 0, 0, "", "\"a\" 3 3 1 2 nan\n");
+    expect_remark("no sum of squares", "perfmine counters plain");
+    expect_remark("", "perfmine counters plain -q");
 }
 
 static void test_messages(void)

@@ -202,7 +202,7 @@ static void test_conclusions_stay(void)
         {"large", 1e3, true, false},
         {"huge", 0x1p40, false, true},
     };
-    for (unsigned seed = 1; seed <= (g_test_thorough() ? 30 : 2); seed++) {
+    for (unsigned seed = 1; seed <= (g_test_thorough() ? 30 : 1); seed++) {
         write_study(seed, PLAIN);
         for (size_t v = 0; v < G_N_ELEMENTS(variants); v++)
             write_study(seed, variants[v]);
@@ -253,6 +253,7 @@ static void test_parts_add_up(void)
         write_study(100 + seed, PLAIN);
         check_scaling_adds_up(options[seed]);
         g_autoptr(Run) profile = run_ok("perfmine profile plain/" ONE_RUN);
+        expect_remark("can pass 100", "perfmine profile plain/" ONE_RUN " --region b_solve");
         g_autoptr(Run) tree = run_ok("perfmine tree plain/" ONE_RUN " --min-percent %u", 10 * seed);
         g_autoptr(Run) bins = run_ok("perfmine histogram plain/" ONE_RUN);
         assert_near(sum_of(profile, "percent", NULL), 100, 1e-8);
