@@ -19,7 +19,10 @@ static bool imbalance_run(PmCall *call, GError **error)
     PmImbalanceTables tables = pm_imbalance_tables_new();
     pm_call_add(call, tables.events);
     pm_call_add(call, tables.causes);
-    pm_call_add(call, tables.roles);
+    if (pm_call_wants(call, "roles"))
+        pm_call_add(call, tables.roles);
+    else
+        g_clear_pointer(&tables.roles, pm_table_free);
     call->selection->splits_mpi = true;
     pm_call_ignore_region(call);
     PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);

@@ -38,11 +38,21 @@ static void put_threads(PmTable *table, const GArray *threads, bool threaded)
 }
 
 /* Tables cut large fractions to ten digits, so the edges between large counts are whole numbers. */
+static bool has_whole_edges(double low, double high)
+{
+    return fabs(low) >= 1e10 && low == floor(low) && high == floor(high);
+}
+
+static size_t default_bins(size_t threads, double low, double high)
+{
+    double bins = CLAMP(ceil(2 * sqrt((double)threads)), FEWEST_BINS, MOST_BINS);
+    return (size_t)(has_whole_edges(low, high) ? fmin(bins, high - low + 1) : bins);
+}
+
 static double edge(double low, double high, size_t bin, size_t bins)
 {
     double way = (double)bin * ((high - low) / (double)bins);
-    bool whole = fabs(low) >= 1e10 && low == floor(low) && high == floor(high);
-    return bin == bins ? high : low + (whole ? ceil(way * (1 - 1e-12)) : way);
+    return bin == bins ? high : low + (has_whole_edges(low, high) ? ceil(way * (1 - 1e-12)) : way);
 }
 
 static size_t bin_of(double value, double low, double high, size_t bins)
@@ -66,7 +76,7 @@ PmTable *pm_bins_table(const PmView *view, const PmMatrix *matrix, size_t event,
                 view->metric->name, routine);
     double low = sorted[0], high = sorted[count - 1];
     if (!bins)
-        bins = (size_t)CLAMP(ceil(2 * sqrt((double)count)), FEWEST_BINS, MOST_BINS);
+        bins = default_bins(count, low, high);
     if (!pm_clearly_below(low, high)) {
         pm_note("%s is the same on every thread, so there is one bin", routine);
         bins = 1;

@@ -206,6 +206,7 @@ static void add_causes(PmTable *table, const PmView *view, const PmView *all, co
 static void add_roles(PmTable *table, const PmView *all, const PmRoles *roles)
 {
     const PmTrial *trial = all->trial;
+    table->value_label = pm_quantity_label(all->metric, PM_EXCLUSIVE);
     g_autofree PmRoleValue *values = pm_role_values(roles, all);
     g_autofree PmRoleValue *work = pm_role_totals(roles, all, PM_ACTIVITY_WORK);
     g_autofree double *lost = pm_role_total_losses(roles, all, PM_ACTIVITY_WORK, work);
@@ -261,9 +262,9 @@ bool pm_imbalance_add(const PmImbalanceTables *tables, const PmView *view, GErro
                 "those of one role",
                 view->trial->name, roles->count);
     tables->events->value_label = pm_quantity_label(view->metric, selection->value);
-    tables->roles->value_label = pm_quantity_label(view->metric, PM_EXCLUSIVE);
     add_events(tables->events, view, wide->view, roles, causes);
     add_causes(tables->causes, view, wide->view, causes);
-    add_roles(tables->roles, wide->view, roles);
+    if (tables->roles)
+        add_roles(tables->roles, wide->view, roles);
     return true;
 }

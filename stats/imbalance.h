@@ -5,7 +5,8 @@
 #include "core/view.h"
 
 typedef struct {
-    PmTable *events, *causes, *roles;
+    PmTable *events, *causes;
+    PmTable *roles; /* may be set to NULL, which saves its passes over the threads */
 } PmImbalanceTables;
 
 /* Empty tables, which the caller frees. */
