@@ -19,7 +19,10 @@ static bool imbalance_run(PmCall *call, GError **error)
     PmImbalanceTables tables = pm_imbalance_tables_new();
     pm_call_add(call, tables.events);
     pm_call_add(call, tables.causes);
-    pm_call_add(call, tables.roles);
+    if (pm_call_wants(call, "roles"))
+        pm_call_add(call, tables.roles);
+    else
+        g_clear_pointer(&tables.roles, pm_table_free);
     call->selection->splits_mpi = true;
     pm_call_ignore_region(call);
     PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
@@ -36,9 +39,9 @@ const PmCommand pm_command_imbalance = {
     .summary = "rank events by the time lost to uneven work",
     .description =
         "Lists each trial's events by what the slowest thread spends over the mean. Waiting, in MPI or for "
-        "other "
-        "threads, is told apart from work, and gets the uneven work that causes it where that shows. Threads "
-        "with different jobs are also compared role by role. --top and --min-percent go by what is lost.",
+        "other threads, is told apart from work, and gets the uneven work that causes it where that shows. "
+        "Threads with different jobs are also compared role by role. --top and --min-percent go by what is "
+        "lost.",
     .examples = "  perfmine imbalance data/scaling/p64 --top 10 --plot imbalance.svg\n"
                 "  perfmine imbalance data/scaling/p64 --show causes\n"
                 "  perfmine imbalance data/hybrid --show roles\n",
