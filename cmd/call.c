@@ -31,8 +31,9 @@ static const PmOption SELECTION_OPTIONS[] = {
     {"metric", 'm', "NAME",
      .help = "a metric, a formula such as time/calls or mflops, or a timing table's time column "
              "(default: wall-clock time)"},
-    {"value", .value = "WHICH", .help = "exclusive (default), inclusive or calls"},
-    {"level", .value = "LEVEL", .help = "flat (default), callpath, phase, sample or group"},
+    {"value", .value = "WHICH", .choices = PM_VALUE_NAMES, .help = "exclusive (default), inclusive or calls"},
+    {"level", .value = "LEVEL", .choices = PM_LEVEL_NAMES,
+     .help = "flat (default), callpath, phase, sample or group"},
     {"events", .value = "RE", .repeats = true, .help = "keep events whose whole routine name matches"},
     {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
     {"group", .value = "GROUP", .repeats = true, .help = "keep the events of a group, such as MPI"},

@@ -136,7 +136,7 @@ const PmCommand pm_command_cluster = {
     .options =
         (const PmOption[]){
             PM_CLUSTERS_OPTION,
-            {"method", .value = "METHOD",
+            {"method", .value = "METHOD", .choices = PM_METHOD_NAMES,
              .help = "kmeans (default); average, ward or complete, which build a tree; or dbscan, which "
                      "leaves noise as cluster 0"},
             {"eps", .value = "E",

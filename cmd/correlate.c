@@ -186,7 +186,7 @@ static bool correlate_threads(PmCall *call, bool spearman, bool by_cluster, GErr
 static bool check_options_apply(const PmCall *call, bool by_cluster, GError **error)
 {
     const PmArguments *arguments = call->arguments;
-    for (const PmOption *option = pm_scaling_options.options; option->name; option++)
+    for (const PmOption *option = pm_series_options.options; option->name; option++)
         if (pm_option_given(arguments, option->name) && !pm_call_shows(call, "total"))
             return pm_fail_usage(error, "--%s applies across trials; add --show total", option->name);
     if (pm_option_given(arguments, "key") && !pm_call_shows(call, "metadata"))
@@ -230,7 +230,7 @@ const PmCommand pm_command_correlate = {
                 "  perfmine correlate data/scaling/p64 --within-clusters --top 8\n",
     .options =
         (const PmOption[]){
-            {"method", .value = "METHOD",
+            {"method", .value = "METHOD", .choices = "pearson|spearman",
              .help = "pearson (default), or spearman for the correlation of ranks"},
             {"pair", .value = "RE", .repeats = true,
              .help = "give it twice to pick one pair; its plot is the scatter"},
@@ -240,7 +240,7 @@ const PmCommand pm_command_correlate = {
             {"key", .value = "KEY", .repeats = true, .help = "relate events to this metadata key alone"},
             {0},
         },
-    .groups = pm_scaling_groups,
+    .groups = (const PmOptionGroup *const[]){&pm_series_options, PM_ANALYSIS_OPTIONS, NULL},
     .tables =
         (const PmTableKind[]){
             {"pairs", "r, the fitted line and the p-value of each pair, strongest first", pm_plot_pairs},

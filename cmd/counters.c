@@ -127,12 +127,7 @@ static PmTrial *load_counters(PmCall *call, GError **error)
     request.thread_facts = true;
     request.by_thread = request.summed = 0;
     g_autoptr(PmTrial) trial = pm_study_only_trial(&(PmStudy){places, &request, call->conditions}, error);
-    if (trial && trial->all_threads && !trial->threads->len) {
-        pm_fail(error, "%s: --ranks and --threads keep none of its %zu thread%s", trial->origin,
-                trial->all_threads, pm_plural(trial->all_threads));
-        return NULL;
-    }
-    return g_steal_pointer(&trial);
+    return trial && pm_trial_check_threads(trial, error) ? g_steal_pointer(&trial) : NULL;
 }
 
 static bool counters_run(PmCall *call, GError **error)

@@ -25,7 +25,7 @@ static const PmFormat formats[] = {
 
 #define FORMAT_OPTION \
     { \
-        "format", .value = "FORMAT", \
+        "format", .value = "FORMAT", .choices = FORMAT_NAMES, \
                   .help = "csv, tsv, json or table (default: table on a terminal, else csv)" \
     }
 

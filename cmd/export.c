@@ -254,9 +254,9 @@ const PmCommand pm_command_export = {
         (const PmOption[]){
             {"output", 'o', "FILE|DIR/",
              .help = "a .csv, .tsv or .ppk file, or a new or empty folder (default: standard output)"},
-            {"format", .value = "FORMAT",
+            {"format", .value = "FORMAT", .choices = FORMAT_NAMES,
              .help = "csv, tsv, tau-text or tau-ppk (default: by the name; tau-text for a folder)"},
-            {"to", .value = "FORMAT", .help = "the same as --format"},
+            {"to", .value = "FORMAT", .choices = FORMAT_NAMES, .help = "the same as --format"},
             {"metric", 'm', "NAME",
              .help = "write only this metric, or take this time column of a timing table"},
             {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},

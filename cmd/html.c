@@ -5,7 +5,6 @@
 
 #include "cmd/writers.h"
 #include "core/text.h"
-#include "plots/labels.h"
 
 enum {
     WIDEST_NAME = 44,

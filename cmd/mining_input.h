@@ -7,7 +7,7 @@
 
 #define PM_SCALE_OPTION \
     { \
-        "scale", .value = "SCALE", \
+        "scale", .value = "SCALE", .choices = PM_SCALE_NAMES, \
                  .help = "how values are scaled: sqrt (default), none, zscore, range, log or fraction" \
     }
 

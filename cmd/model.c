@@ -102,6 +102,9 @@ static void add_with_curves(PmCall *call, PmTable *table, const PmModelPlan *pla
 
 static bool model_run(PmCall *call, GError **error)
 {
+    if (pm_option_given(call->arguments, "size") && pm_option_given(call->arguments, "weak"))
+        return pm_fail_usage(error,
+                             "--size models a problem's size, and --weak a count of workers; give one");
     const GPtrArray *lists = pm_option_all(call->arguments, "predict");
     g_autoptr(GArray) counts = lists ? parse_counts(lists, error) : NULL;
     int family = PM_LAW_FAMILIES;
@@ -147,7 +150,7 @@ const PmCommand pm_command_model = {
         (const PmOption[]){
             {"predict", .value = "COUNTS", .repeats = true,
              .help = "the counts to predict, such as 128,256 (default: twice and four times the largest)"},
-            {"law", .value = "NAME",
+            {"law", .value = "NAME", .choices = PM_LAW_NAMES,
              .help = "use only constant, amdahl, amdahl+comm, usl, gustafson or extrap"},
             {"weak", .help = "the problem grows with the count"},
             {"size", .help = "--by names a problem size, whatever it looks like"},

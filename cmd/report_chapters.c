@@ -7,6 +7,7 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "loaders/timing_names.h"
+#include "mining/rules/wording.h"
 
 enum {
     MOST_PARTS = 4,
@@ -139,8 +140,9 @@ static void free_chapter(void *data)
 
 static void add_option(GPtrArray *words, const char *name, const char *value)
 {
-    g_ptr_array_add(words, g_strconcat("--", name, NULL));
-    if (value)
+    bool is_joined = value && g_str_has_prefix(value, "--"); /* or it could be taken for an option */
+    g_ptr_array_add(words, g_strconcat("--", name, is_joined ? "=" : NULL, value, NULL));
+    if (value && !is_joined)
         g_ptr_array_add(words, g_strdup(value));
 }
 
@@ -196,8 +198,6 @@ static void add_choices_of_diagnosis(GPtrArray *words, const PmReport *report, c
         add_option(words, "series", study->series_keys->pdata[i]);
     if (study->scaling.weak && !pm_option_given(given, "weak") && follows_weak(study, plan))
         add_option(words, "weak", NULL);
-    if (study->history_key && !pm_option_given(given, "order") && strcmp(plan->command, "regress") == 0)
-        add_option(words, "order", study->history_key);
 }
 
 /* The command, the inputs, and those options of the report that the command has too. */
@@ -225,27 +225,11 @@ static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan,
     return words;
 }
 
-/* What a page cannot show, a shell gets from printf. */
-static void append_shell_word(GString *line, const char *word)
-{
-    g_autofree char *printable = pm_printable(word);
-    g_autofree char *quoted = g_shell_quote(word);
-    const char *plain = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%";
-    if (strcmp(printable, word) == 0) {
-        g_string_append_printf(line, " %s", *word && !word[strspn(word, plain)] ? word : quoted);
-        return;
-    }
-    g_string_append(line, " \"$(printf -- '");
-    for (const char *c = word; *c; c++)
-        g_string_append_printf(line, *c != '%' && strchr(plain, *c) ? "%c" : "\\%03o", (unsigned char)*c);
-    g_string_append(line, "')\"");
-}
-
 static char *command_line(const GPtrArray *words, const PmCommand *command, const PmReportPart *part)
 {
     GString *line = g_string_new("perfmine");
     for (size_t i = 0; i < words->len; i++)
-        append_shell_word(line, words->pdata[i]);
+        g_string_append_printf(line, " %s", pm_quoted(words->pdata[i]));
     if (strcmp(part->plan->table, command->tables->name) != 0)
         g_string_append_printf(line, " --show %s", part->plan->table);
     if (part->script)

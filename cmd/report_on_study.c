@@ -150,7 +150,7 @@ static void excerpt_largest_count(PmReportPart *part, const PmReport *report, co
         Rows rows = series_from(report, part->table, first);
         g_autoptr(GArray) ranked = rank_events(rows, column);
         for (size_t i = 0; i < MIN(ranked->len, each); i++)
-            pm_excerpt_add(part->excerpt, part->table, g_array_index(ranked, PmRankedRow, i).row);
+            pm_table_copy_row(part->excerpt, part->table, g_array_index(ranked, PmRankedRow, i).row);
         first = rows.last + 1;
     }
 }
@@ -317,6 +317,6 @@ bool pm_tell_repeats(PmReportPart *part, const PmReport *report)
     part->excerpt_rule = "The run times";
     for (size_t row = 0; row < pm_table_height(part->table); row++)
         if (strcmp(pm_table_text_at(part->table, row, "event"), "total") == 0)
-            pm_excerpt_add(part->excerpt, part->table, row);
+            pm_table_copy_row(part->excerpt, part->table, row);
     return tell_each_series(part, report, tell_repeats);
 }

@@ -146,7 +146,7 @@ bool pm_tell_centroids(PmReportPart *part, const PmReport *report)
     part->excerpt = pm_table_slice(table, table->name, 0, 0);
     part->excerpt_rule = "That event in each cluster";
     for (size_t row = high % events; row < pm_table_height(table); row += events)
-        pm_excerpt_add(part->excerpt, table, row);
+        pm_table_copy_row(part->excerpt, table, row);
     return true;
 }
 
@@ -204,7 +204,7 @@ bool pm_tell_loadings(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
     part->excerpt = pm_table_slice(table, table->name, 0, 0);
     part->excerpt_rule = "The largest in the first component";
     for (size_t i = 0; i < MIN(ranked->len, part->plan->most_rows); i++)
-        pm_excerpt_add(part->excerpt, table, g_array_index(ranked, PmRankedRow, i).row);
+        pm_table_copy_row(part->excerpt, table, g_array_index(ranked, PmRankedRow, i).row);
     pm_html(part->sentence, "The first component is led by <code>%s</code>, with a loading of <b>%s</b>.",
             pm_say_event(part->excerpt, 0, "event"), pm_say_number(part->excerpt, 0, "pc1"));
     return true;

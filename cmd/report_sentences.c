@@ -49,16 +49,6 @@ void pm_rank_rows(GArray *rows)
     g_array_sort(rows, by_falling_value);
 }
 
-void pm_excerpt_add(PmTable *excerpt, const PmTable *table, size_t row)
-{
-    for (size_t column = 0; column < pm_table_width(table); column++) {
-        if (pm_table_column(table, column)->type == PM_NUMBER)
-            pm_table_put(excerpt, pm_table_cell(table, row, column).number);
-        else
-            pm_table_text(excerpt, pm_table_cell(table, row, column).text);
-    }
-}
-
 bool pm_tell_findings(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
 {
     size_t count = pm_table_height(part->table), serious = 0;

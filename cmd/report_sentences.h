@@ -35,6 +35,3 @@ typedef struct {
 
 /* Sorts them from the largest value down. */
 void pm_rank_rows(GArray *rows);
-
-/* Appends a row of a table to one with the same columns. */
-void pm_excerpt_add(PmTable *excerpt, const PmTable *table, size_t row);

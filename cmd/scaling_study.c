@@ -8,19 +8,19 @@
 #include "stats/settings.h"
 #include "store/catalog.h"
 
-const PmOptionGroup pm_scaling_options = {
-    "Scaling",
-    (const PmOption[]){
-        {"weak", .help = "the problem grows with the count"},
-        {"by", .value = "COUNT",
-         .help = "what to count: cores (default), ranks, nodes, name (the number in the trials' names), a "
-                 "metadata key, or a timing table's column"},
-        {"series", .value = "KEY", .repeats = true, .help = "a curve for each value of this key or column"},
-        {"baseline", .value = "WHICH",
-         .help = "compare with a count, another input, or a series (default: each series' smallest count)"},
-        {0},
-    },
+static const PmOption SCALING_OPTIONS[] = {
+    {"weak", .help = "the problem grows with the count"},
+    {"baseline", .value = "WHICH",
+     .help = "compare with a count, another input, or a series (default: each series' smallest count)"},
+    {"by", .value = "COUNT",
+     .help = "what to count: cores (default), ranks, nodes, name (the number in the trials' names), a "
+             "metadata key, or a timing table's column"},
+    {"series", .value = "KEY", .repeats = true, .help = "a curve for each value of this key or column"},
+    {0},
 };
+
+const PmOptionGroup pm_scaling_options = {"Scaling", SCALING_OPTIONS};
+const PmOptionGroup pm_series_options = {"Series", SCALING_OPTIONS + 2};
 
 const PmOptionGroup *const pm_scaling_groups[] = {&pm_scaling_options, PM_ANALYSIS_OPTIONS, NULL};
 

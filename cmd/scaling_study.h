@@ -5,6 +5,7 @@
 #include "stats/scaling.h"
 
 extern const PmOptionGroup pm_scaling_options;
+extern const PmOptionGroup pm_series_options; /* only --by and --series */
 
 /* For PmCommand.groups. */
 extern const PmOptionGroup *const pm_scaling_groups[];

@@ -97,7 +97,8 @@ static const PmOptionGroup selection_options = {
     "Selection",
     (const PmOption[]){
         {"metric", 'm', "NAME", .help = "a metric, or a formula that adds up (default: wall-clock time)"},
-        {"level", .value = "LEVEL", .help = "callpath (default), or sample for the tree of TAU's samples"},
+        {"level", .value = "LEVEL", .choices = "callpath|sample",
+         .help = "callpath (default), or sample for the tree of TAU's samples"},
         {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
         {"threads", .value = "LIST", .help = "keep these threads of each rank"},
         {0},

@@ -4,7 +4,6 @@
 
 #include "cmd/writers.h"
 #include "core/notes.h"
-#include "plots/labels.h"
 
 enum {
     WIDEST_FRAME = 200,

@@ -5,7 +5,6 @@
 #include "cmd/writers.h"
 #include "core/names.h"
 #include "core/text.h"
-#include "plots/labels.h"
 
 enum {
     NUMBERS_WIDTH = 40,

@@ -4,7 +4,6 @@
 
 #include "cmd/writers.h"
 #include "core/text.h"
-#include "plots/labels.h"
 
 enum {
     WIDEST_NAME = 50,

@@ -14,6 +14,13 @@ static inline bool pm_clearly_below(double low, double high)
     return high - low > 2 * DBL_EPSILON * fabs(high) + too_small_to_square;
 }
 
+/* By more than the rounding of a long sum, so that neither the unit nor the order of the terms decides
+ * between equal amounts. */
+static inline bool pm_exceeds(double amount, double other)
+{
+    return amount - other > 1e-12 * fabs(other);
+}
+
 /* True if values in this range share so many digits that a plain sum loses those that differ, as with
  * counters near 1e15. Their mean then takes a second pass, over their distances from a first estimate. */
 static inline bool pm_range_is_narrow(double low, double high)

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "core/view_steps.h"
-
 typedef struct {
     const PmView *view;
     PmField field;

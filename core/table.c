@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/names.h"
+
 PmTable *pm_table_new(const char *name)
 {
     PmTable *table = g_new0(PmTable, 1);
@@ -86,18 +88,47 @@ const char *pm_table_text_at(const PmTable *table, size_t row, const char *colum
     return text ? text : "";
 }
 
+void pm_table_copy_row(PmTable *to, const PmTable *from, size_t row)
+{
+    for (size_t column = 0; column < pm_table_width(from); column++) {
+        if (pm_table_column(from, column)->type == PM_NUMBER)
+            pm_table_put(to, pm_table_cell(from, row, column).number);
+        else
+            pm_table_text(to, pm_table_cell(from, row, column).text);
+    }
+}
+
 PmTable *pm_table_slice(const PmTable *table, const char *name, size_t first, size_t count)
 {
     PmTable *slice = pm_table_new(name);
     for (size_t column = 0; column < pm_table_width(table); column++)
         pm_table_add_column(slice, *pm_table_column(table, column));
-    for (size_t row = first; row < first + count; row++) {
-        for (size_t column = 0; column < pm_table_width(table); column++) {
-            if (pm_table_column(table, column)->type == PM_NUMBER)
-                pm_table_put(slice, pm_table_cell(table, row, column).number);
-            else
-                pm_table_text(slice, pm_table_cell(table, row, column).text);
-        }
-    }
+    for (size_t row = first; row < first + count; row++)
+        pm_table_copy_row(slice, table, row);
     return slice;
+}
+
+static int by_falling_cell(const void *a, const void *b, void *column)
+{
+    double left = ((const PmTableCell *)a)[*(size_t *)column].number;
+    double right = ((const PmTableCell *)b)[*(size_t *)column].number;
+    if (isnan(left) || isnan(right))
+        return !!isnan(left) - !!isnan(right);
+    return (left < right) - (left > right);
+}
+
+void pm_table_keep_largest(PmTable *table, const char *column, size_t most)
+{
+    size_t index = pm_table_find(table, column), rows = pm_table_height(table), width = pm_table_width(table);
+    if (rows)
+        g_qsort_with_data(table->cells, (int)rows, width * sizeof *table->cells, by_falling_cell, &index);
+    table->n_cells = MIN(rows, most) * width;
+}
+
+GStrv pm_short_cells(const PmTable *table, const char *column, size_t width)
+{
+    g_autofree const char **names = g_new(const char *, pm_table_height(table) + 1);
+    for (size_t row = 0; row < pm_table_height(table); row++)
+        names[row] = pm_table_text_at(table, row, column);
+    return pm_names_shorten(names, pm_table_height(table), width);
 }

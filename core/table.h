@@ -89,6 +89,16 @@ double pm_table_number_at(const PmTable *table, size_t row, const char *column);
 /* "" for an undefined cell. */
 const char *pm_table_text_at(const PmTable *table, size_t row, const char *column);
 
+/* Short, printable and distinct names for a column of events, one for each row. */
+GStrv pm_short_cells(const PmTable *table, const char *column, size_t width);
+
+/* Both tables have the same columns. */
+void pm_table_copy_row(PmTable *to, const PmTable *from, size_t row);
+
+/* Orders the rows by a column, falling, and keeps `most` of them. Ties keep their order, and empty cells come
+ * last. */
+void pm_table_keep_largest(PmTable *table, const char *column, size_t most);
+
 /* A new table with the same columns and some of the rows. */
 PmTable *pm_table_slice(const PmTable *table, const char *name, size_t first, size_t count);
 

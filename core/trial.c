@@ -416,6 +416,14 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
     return true;
 }
 
+bool pm_trial_check_threads(const PmTrial *trial, GError **error)
+{
+    return trial->threads->len || trial->detail == PM_DETAIL_RUN_TIME ||
+           pm_fail(error,
+                   "%s: --ranks and --threads keep none of its %zu thread%s; 'perfmine matrix' lists them",
+                   trial->origin, trial->all_threads, pm_plural(trial->all_threads));
+}
+
 bool pm_trial_is_threaded(const PmTrial *trial)
 {
     for (size_t i = 0; i < trial->threads->len; i++)

@@ -124,5 +124,8 @@ bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **e
 /* Drops the threads that are not kept, and counts cores, ranks and nodes. */
 bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error);
 
+/* Fails if the request has kept none. */
+bool pm_trial_check_threads(const PmTrial *trial, GError **error);
+
 /* True if a thread cannot be named by its rank alone. */
 bool pm_trial_is_threaded(const PmTrial *trial);

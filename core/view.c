@@ -40,9 +40,8 @@ static bool choose_metric(PmView *view, GError **error)
     if (!view->metric && (!selection->metric || !choose_formula(view, error)))
         return false;
     view->values = view->metric->values;
-    if (!trial->threads->len)
-        return pm_fail(error, "%s: --ranks and --threads keep none of its %zu thread%s", trial->origin,
-                       trial->all_threads, pm_plural(trial->all_threads));
+    if (!pm_trial_check_threads(trial, error))
+        return false;
     PmFields needed = PM_FIELD(selection->value) | (selection->region ? PM_FIELD(PM_INCLUSIVE) : 0);
     if (needed & ~trial->fields)
         return pm_fail(error, "%s: has no %s; leave out --value and --region", trial->origin,

@@ -49,6 +49,12 @@ PmView *pm_view_new(PmTrial *trial, PmSelection *selection, GError **error);
 void pm_view_free(PmView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmView, pm_view_free)
 
+/* `index` counts from the start of this process's share. */
+static inline const PmRow *pm_view_row(const PmView *view, size_t index)
+{
+    return pm_values_row(view->values, view->trial->share.first + index);
+}
+
 /* Leaves a note if the events are not ranked by their own values. */
 void pm_view_explain_order(const PmView *view);
 

@@ -4,12 +4,6 @@
 #include "core/levels.h"
 #include "core/view.h"
 
-/* `index` counts from the start of this process's share. */
-static inline const PmRow *pm_view_row(const PmView *view, size_t index)
-{
-    return pm_values_row(view->values, view->trial->share.first + index);
-}
-
 /* The number of sources: the entries at a level that merges, or else the trial's events. */
 size_t pm_count_sources(const PmTrial *trial, const PmAssignment *assignment);
 

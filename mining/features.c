@@ -228,11 +228,6 @@ PmFeatures *pm_features_of_metrics(const PmMatrix *values, const GArray *ends, P
     return matrix ? scale_into(matrix, values, ends, scale) : NULL;
 }
 
-PmFeatures *pm_features_new(const PmMatrix *values, PmScale scale, GError **error)
-{
-    return pm_features_of_metrics(values, NULL, scale, error);
-}
-
 PmFeatures *pm_features_of_metrics_in_place(PmMatrix *values, const GArray *ends, PmScale scale)
 {
     return scale_into(values, values, ends, scale);

@@ -21,8 +21,6 @@ typedef struct {
     double magnitude; /* the length of the mean thread before centring: what a difference is small against */
 } PmFeatures;
 
-PmFeatures *pm_features_new(const PmMatrix *values, PmScale scale, GError **error);
-
 /* For the columns of several metrics side by side. `ends` has, as size_t, the column after each metric's
  * last; NULL is one metric. Each is scaled by itself and freed of its unit. */
 PmFeatures *pm_features_of_metrics(const PmMatrix *values, const GArray *ends, PmScale scale, GError **error);

@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/memory.h"
+
 #define HEADING "# Written by perfmine. Run it with: gnuplot FILE\nset encoding utf8\n"
 
 char *pm_script_for_picture(const PmScript *script, const char *kind, const char *file)
@@ -105,7 +107,8 @@ GString *pm_gnuplot_run(const char *script, GError **error)
         return g_steal_pointer(&picture);
     lseek(fileno(errors), 0, SEEK_SET);
     g_autoptr(GString) complaint = read_all(fileno(errors));
-    pm_fail(error, "gnuplot failed (%s); it must be version 5.2 or later, with cairo for all but SVG",
-            last_line(complaint->str));
+    pm_fail(error, "gnuplot failed (%s); %sit must be version 5.2 or later, with cairo for all but SVG",
+            WIFEXITED(status) ? last_line(complaint->str) : strsignal(WTERMSIG(status)),
+            pm_memory_limit() < SIZE_MAX ? "memory may be short under ulimit, and " : "");
     return NULL;
 }

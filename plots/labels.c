@@ -4,14 +4,6 @@
 #include "core/text.h"
 #include "plots/script.h"
 
-GStrv pm_short_cells(const PmTable *table, const char *column, size_t width)
-{
-    g_autofree const char **names = g_new(const char *, pm_table_height(table) + 1);
-    for (size_t row = 0; row < pm_table_height(table); row++)
-        names[row] = pm_table_text_at(table, row, column);
-    return pm_names_shorten(names, pm_table_height(table), width);
-}
-
 GStrv pm_short_events(const PmTable *table, const char *column)
 {
     return pm_short_cells(table, column, PM_NAME_WIDTH);

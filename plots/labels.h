@@ -3,10 +3,7 @@
 
 #include "core/table.h"
 
-/* Short, printable and distinct names for a column of events, one for each row. */
-GStrv pm_short_cells(const PmTable *table, const char *column, size_t width);
-
-/* The same at PM_NAME_WIDTH, for a column or for the headers of the columns from `first` on. */
+/* pm_short_cells at PM_NAME_WIDTH, for a column or for the headers of the columns from `first` on. */
 GStrv pm_short_events(const PmTable *table, const char *column);
 GStrv pm_short_columns(const PmTable *table, size_t first);
 

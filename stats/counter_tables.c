@@ -78,20 +78,3 @@ PmTable *pm_contexts_table(const PmCounterSums *sums, const GPtrArray *patterns)
     }
     return table;
 }
-
-static int by_falling_cell(const void *a, const void *b, void *column)
-{
-    double left = ((const PmTableCell *)a)[*(size_t *)column].number;
-    double right = ((const PmTableCell *)b)[*(size_t *)column].number;
-    if (isnan(left) || isnan(right))
-        return !!isnan(left) - !!isnan(right);
-    return (left < right) - (left > right);
-}
-
-void pm_table_keep_largest(PmTable *table, const char *column, size_t most)
-{
-    size_t index = pm_table_find(table, column), rows = pm_table_height(table), width = pm_table_width(table);
-    if (rows)
-        g_qsort_with_data(table->cells, (int)rows, width * sizeof *table->cells, by_falling_cell, &index);
-    table->n_cells = MIN(rows, most) * width;
-}

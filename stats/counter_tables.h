@@ -21,7 +21,3 @@ PmTable *pm_messages_table(const PmCounterSums *sums, const char *weight);
 PmTable *pm_messages_matrix(const PmTable *messages, GError **error);
 
 PmTable *pm_memory_table(const PmCounterSums *sums);
-
-/* Orders the rows by a column, falling, and keeps `most` of them. Ties keep their order, and empty cells come
- * last. */
-void pm_table_keep_largest(PmTable *table, const char *column, size_t most);

@@ -6,7 +6,6 @@
 #include "core/notes.h"
 #include "core/peers.h"
 #include "core/rounding.h"
-#include "core/view_steps.h"
 #include "stats/columns.h"
 #include "stats/wait_causes.h"
 

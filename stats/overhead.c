@@ -54,11 +54,8 @@ static const PmMetric *choose_metric(const PmTrial *trial, GError **error)
     }
     const PmMetric *metric = pm_trial_find_metric(trial, NULL, NULL);
     metric = metric ? metric : pm_trial_metric(trial, 0);
-    if (!trial->threads->len) {
-        pm_fail(error, "%s: --ranks and --threads keep none of its %zu thread%s", trial->origin,
-                trial->all_threads, pm_plural(trial->all_threads));
+    if (!pm_trial_check_threads(trial, error))
         return NULL;
-    }
     if (metric->kind == PM_METRIC_COUNT)
         pm_warn("%s: no time was measured, so only throttled routines are found; add TIME to TAU_METRICS",
                 trial->origin);

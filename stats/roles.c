@@ -7,7 +7,6 @@
 #include "core/notes.h"
 #include "core/peers.h"
 #include "core/rounding.h"
-#include "core/view_steps.h"
 
 enum {
     MOST_ROLES = 16
@@ -123,25 +122,61 @@ static bool follows(const Search *search, size_t t, const double *leader)
     return 2 * shared >= work || 2 * shared_of_leader >= leader[view->n_events];
 }
 
-/* The first thread without a role leads the next one. False if there are too many. */
+static double *work_by_thread(const Search *search)
+{
+    const PmView *view = search->view;
+    double *work = g_new0(double, view->trial->share.count + 1);
+#pragma omp parallel for num_threads(pm_workers()) if (view->trial->share.count > 1024)
+    for (size_t t = 0; t < view->trial->share.count; t++) {
+        const PmRow *row = pm_view_row(view, t);
+        for (size_t i = 0; i < row->count; i++) {
+            size_t e = view->column_of[row->events[i]];
+            work[t] += e < view->n_events && search->is_work[e] ? row->cells[i] : 0;
+        }
+    }
+    return work;
+}
+
+/* The thread without a role that has most work, or SIZE_MAX. Its number decides only a tie. */
+static size_t choose_leader(PmShare share, const uint32_t *labels, const double *work)
+{
+    double most = -INFINITY, minus_thread = -INFINITY;
+    for (size_t t = 0; t < share.count; t++)
+        most = labels[t] == NO_ROLE ? fmax(most, work[t]) : most;
+    if (share.spread)
+        pm_peers_max(&most, 1);
+    for (size_t t = 0; t < share.count && isinf(minus_thread); t++)
+        if (labels[t] == NO_ROLE && !pm_exceeds(most, work[t]))
+            minus_thread = -(double)(share.first + t);
+    if (share.spread)
+        pm_peers_max(&minus_thread, 1);
+    return isinf(minus_thread) ? SIZE_MAX : (size_t)-minus_thread;
+}
+
+/* False if there are too many. */
 static bool assign_roles(const Search *search, uint32_t *labels, size_t *count)
 {
     PmShare share = search->view->trial->share;
+    g_autofree double *work = work_by_thread(search);
     for (*count = 0;; ++*count) {
-        size_t first = 0;
-        while (first < share.count && labels[first] != NO_ROLE)
-            first++;
-        double minus_thread = first < share.count ? -(double)(share.first + first) : -INFINITY;
-        if (share.spread)
-            pm_peers_max(&minus_thread, 1);
-        if (isinf(minus_thread) || *count == MOST_ROLES)
-            return isinf(minus_thread);
-        size_t thread = (size_t)-minus_thread;
+        size_t thread = choose_leader(share, labels, work);
+        if (thread == SIZE_MAX || *count == MOST_ROLES)
+            return thread == SIZE_MAX;
         g_autofree double *leader = fetch_leader(search, thread);
 #pragma omp parallel for num_threads(pm_workers()) if (share.count > 1024)
-        for (size_t t = first; t < share.count; t++)
+        for (size_t t = 0; t < share.count; t++)
             if (labels[t] == NO_ROLE && (share.first + t == thread || follows(search, t, leader)))
                 labels[t] = (uint32_t)*count;
+    }
+}
+
+static void number_by_first_thread(uint32_t *labels, size_t count)
+{
+    uint32_t place[MOST_ROLES] = {0}, met = 0;
+    for (size_t t = 0; t < count; t++) {
+        if (!place[labels[t]])
+            place[labels[t]] = ++met;
+        labels[t] = place[labels[t]] - 1;
     }
 }
 
@@ -164,6 +199,7 @@ PmRoles *pm_roles_new(const PmView *view)
         roles->count = 1;
     }
     roles->labels = pm_share_join(share, labels, sizeof *labels);
+    number_by_first_thread(roles->labels, share.total);
     roles->sizes = g_new0(size_t, roles->count);
     for (size_t t = 0; t < share.total; t++)
         roles->sizes[roles->labels[t]]++;

@@ -76,12 +76,17 @@ static bool is_serial(const char *value)
     return pm_word_index(value, "serial|sequential|seq") >= 0;
 }
 
+static void suggest(GString *options, const char *option, const char *value)
+{
+    g_autofree char *word = g_shell_quote(value);
+    g_string_append_printf(options, " %s %s", option, word);
+}
+
 /* A serial version is the baseline of the others, and no curve. */
 static void suggest_baseline(GString *options, const Variation *variation)
 {
     if (is_serial(variation->one) || is_serial(variation->other))
-        g_string_append_printf(options, " --baseline '%s'",
-                               is_serial(variation->one) ? variation->one : variation->other);
+        suggest(options, "--baseline", is_serial(variation->one) ? variation->one : variation->other);
 }
 
 static void describe_repeats(const GArray *differing, PmMixedSettings *mixed)
@@ -104,7 +109,7 @@ static void describe_repeats(const GArray *differing, PmMixedSettings *mixed)
         last_named = variation;
         g_ptr_array_add(mixed->keys, (void *)variation->key);
         if (differences->len <= MOST_NAMED)
-            g_string_append_printf(options, " --series '%s'", variation->key);
+            suggest(options, "--series", variation->key);
     }
     if (!last_named)
         return;

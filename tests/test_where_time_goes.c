@@ -213,7 +213,7 @@ static void test_correlation_with_run_time(void)
     expect_remark("left out: the series 'plain' has 2 trials",
                   "perfmine correlate history plain --show total --series folder");
     expect_output("event,history,mpi\n",
-                  "perfmine correlate history mpi --show total --series folder --weak --wide | sed -n 1p");
+                  "perfmine correlate history mpi --show total --series folder --wide | sed -n 1p");
     assert_refused(1, "at least 3", "perfmine correlate plain --show total");
     shell("mkdir same && for name in a b c; do cp -r mpi/p2 same/$name; done");
     assert_refused(1, "same run time", "perfmine correlate same --show total");

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/rounding.h"
 #include "core/text.h"
 #include "mining/rules/rules.h"
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/names.h"
+#include "core/rounding.h"
 #include "core/text.h"
 #include "mining/rules/wording.h"
 #include "stats/roles.h"

@@ -67,12 +67,6 @@ static inline bool pm_ledger_in_seconds(const PmLedger *ledger)
     return ledger->run->metric.kind != PM_METRIC_COUNT;
 }
 
-/* By more than rounding, so that neither the unit nor the order of a sum decides between equal amounts. */
-static inline bool pm_exceeds(double amount, double other)
-{
-    return amount - other > 1e-12 * fabs(other);
-}
-
 /* By interned name; NULL if the event did not run. */
 PmAccount *pm_ledger_account(const PmLedger *ledger, const char *name);
 

@@ -1,6 +1,7 @@
 /* Ranks that the program gives different jobs. */
 #include <math.h>
 
+#include "core/rounding.h"
 #include "core/text.h"
 #include "mining/rules/rules.h"
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "core/view_steps.h"
 #include "mining/rules/wording.h"
 
 enum {

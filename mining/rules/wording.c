@@ -102,7 +102,8 @@ const char *pm_events_option(const PmLedger *ledger, const char *event)
     g_autofree char *routine = pm_name_routine(event);
     if (*routine && !routine[strspn(routine, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:")])
         return pm_phrase("--events %s", routine);
-    return pm_phrase("--events %s", pm_quoted(keeps_others(ledger, event) ? as_pattern(routine) : event));
+    const char *value = keeps_others(ledger, event) ? as_pattern(routine) : event;
+    return pm_phrase("--events%c%s", *value == '-' ? '=' : ' ', pm_quoted(value));
 }
 
 const char *pm_run_condition(const GPtrArray *runs, const PmRun *run)

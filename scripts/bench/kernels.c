@@ -34,7 +34,7 @@ static double run_kmeans(const PmMatrix *matrix, size_t k)
 /* The first component's variance. */
 static double run_pca(const PmMatrix *matrix, size_t components)
 {
-    g_autoptr(PmFeatures) features = pm_features_new(matrix, PM_SCALE_NONE, NULL);
+    g_autoptr(PmFeatures) features = pm_features_of_metrics(matrix, NULL, PM_SCALE_NONE, NULL);
     g_autoptr(PmPca) pca = pm_pca_new(features->matrix, (PmComponents){.count = components}, NULL);
     pm_pca_project(pca, features->matrix);
     return pca->variances[0];
