@@ -46,7 +46,7 @@ static bool has_whole_edges(double low, double high)
 static size_t default_bins(size_t threads, double low, double high)
 {
     double bins = CLAMP(ceil(2 * sqrt((double)threads)), FEWEST_BINS, MOST_BINS);
-    return (size_t)(has_whole_edges(low, high) ? fmin(bins, high - low + 1) : bins);
+    return (size_t)(has_whole_edges(low, high) ? fmin(bins, high - low) : bins);
 }
 
 static double edge(double low, double high, size_t bin, size_t bins)
@@ -57,7 +57,8 @@ static double edge(double low, double high, size_t bin, size_t bins)
 
 static size_t bin_of(double value, double low, double high, size_t bins)
 {
-    return bins > 1 ? MIN((size_t)((value - low) / (high - low) * (double)bins + ON_THE_EDGE), bins - 1) : 0;
+    double way = (has_whole_edges(low, high) ? floor(value) : value) - low;
+    return bins > 1 ? MIN((size_t)(way / (high - low) * (double)bins + ON_THE_EDGE), bins - 1) : 0;
 }
 
 PmTable *pm_bins_table(const PmView *view, const PmMatrix *matrix, size_t event, size_t bins, GError **error)
@@ -75,12 +76,14 @@ PmTable *pm_bins_table(const PmView *view, const PmMatrix *matrix, size_t event,
         pm_note("left out: %zu of %zu threads, on which %s has no value for %s", total - count, total,
                 view->metric->name, routine);
     double low = sorted[0], high = sorted[count - 1];
-    if (!bins)
-        bins = default_bins(count, low, high);
     if (!pm_clearly_below(low, high)) {
         pm_note("%s is the same on every thread, so there is one bin", routine);
         bins = 1;
+    } else if (has_whole_edges(low, high)) {
+        high++; /* or the last bin could have no width */
     }
+    if (!bins)
+        bins = default_bins(count, low, high);
     g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t bin = 0; bin < bins; bin++)
         g_ptr_array_add(members, g_array_new(false, false, sizeof(PmThread)));
