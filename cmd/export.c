@@ -1,6 +1,5 @@
 #include "loaders/export.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -126,10 +125,9 @@ static char *place_for(const Job *job, const PmTrial *trial)
     return g_build_filename(job->folder, name, NULL);
 }
 
-static bool refuse_write(const Job *job, GError **error)
+static const char *destination(const Job *job)
 {
-    return pm_fail(error, "%s: cannot be written: %s", job->path ? job->path : "standard output",
-                   g_strerror(errno));
+    return job->path ? job->path : "standard output";
 }
 
 static bool write_in_folder(const Job *job, const PmTrial *trial, bool alone, GError **error)
@@ -138,14 +136,14 @@ static bool write_in_folder(const Job *job, const PmTrial *trial, bool alone, GE
     g_autofree char *path = alone && job->format == TAU_TEXT ? g_strdup(job->folder) : place_for(job, trial);
     g_autofree char *folder = job->format == TAU_TEXT ? g_strdup(path) : g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return refuse_write(job, error);
+        return pm_export_refuse_write(destination(job), error);
     if (job->format == TAU_TEXT)
         return pm_export_tau_text(path, job->path, trial, metric, error);
     FILE *file = fopen(path, "wxe");
     if (!file)
-        return refuse_write(job, error);
+        return pm_export_refuse_write(destination(job), error);
     bool ok = pm_export_tau_ppk(file, job->path, trial, metric, error);
-    return fclose(file) == 0 || !ok ? ok : refuse_write(job, error);
+    return fclose(file) == 0 || !ok ? ok : pm_export_refuse_write(destination(job), error);
 }
 
 static bool write_trial(Job *job, const PmTrial *trial, bool alone, GError **error)
@@ -160,13 +158,12 @@ static bool write_trial(Job *job, const PmTrial *trial, bool alone, GError **err
     if (!open_file(job, error))
         return false;
     if (job->format == TAU_PPK)
-        return pm_export_tau_ppk(job->output.file, job->path ? job->path : "standard output", trial, metric,
-                                 error);
+        return pm_export_tau_ppk(job->output.file, destination(job), trial, metric, error);
     if (!g_hash_table_add(job->taken, g_strdup(trial->name)))
         return pm_fail(error, "two trials are named '%s', and CSV would merge them; export them one by one",
                        trial->name);
     return pm_export_csv_long(&job->output, trial, metric, error) &&
-           (!ferror(job->output.file) || refuse_write(job, error));
+           (!ferror(job->output.file) || pm_export_refuse_write(destination(job), error));
 }
 
 static bool check_trial(const Job *job, const PmTrial *trial, GError **error)

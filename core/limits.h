@@ -9,4 +9,14 @@ enum {
     PM_DEEPEST_NESTING = 10000,   /* of calls, regions and XML elements */
     PM_LONGEST_LINE = 64 << 20,   /* in bytes; also of a CSV row, an XML text or a binary record */
     PM_MOST_NAME_BYTES = 1 << 30, /* of all the events of a trial */
+
+    PM_MOST_PAIRS = 1 << 16,         /* in the metadata of a thread */
+    PM_LARGEST_WHOLE_FILE = 1 << 30, /* in bytes, of a file that is held in memory */
+    PM_MOST_MEMBERS = 1 << 22,       /* files and folders in a tar file */
+    PM_DEEPEST_MEMBER = 100,         /* parts of a path in a tar file */
+    PM_LARGEST_SCRATCH_GB = 64,      /* of a temporary copy */
+
+    /* gzip may give this many bytes, or this many for each that it has taken. Zeros give 1030. */
+    PM_FREELY_INFLATED = 256 << 20,
+    PM_MOST_INFLATION = 500,
 };

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "core/limits.h"
 #include "loaders/seekable.h"
 
 enum {
@@ -20,6 +21,7 @@ struct PmArchive {
     bool gzipped;
     GPtrArray *entries; /* the root first */
     GStringChunk *names;
+    size_t headers; /* more than the entries, if names repeat */
 };
 
 /* Of PmArchive, by path. */
@@ -65,17 +67,19 @@ const PmMember *pm_member_in(const PmMember *directory, const char *name)
     return children ? g_hash_table_lookup(children, name) : NULL;
 }
 
-/* An archive need not list its directories, so with `making` they are added on the way. */
+/* An archive need not list its directories, so with `making` they are added on the way. NULL if there is no
+ * such entry, or it would lie too deep. */
 static Entry *descend(PmArchive *archive, const char *path, bool making)
 {
-    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    g_autofree char *parts = g_strdup(path);
     Entry *entry = archive->entries->pdata[0];
-    for (char **part = parts; entry && *part; part++) {
-        if (!**part || strcmp(*part, ".") == 0 || strcmp(*part, "..") == 0)
+    int depth = 0;
+    for (char *rest = parts, *part; entry && (part = strsep(&rest, "/"));) {
+        if (!*part || strcmp(part, ".") == 0 || strcmp(part, "..") == 0)
             continue;
-        Entry *child = (Entry *)pm_member_in(&entry->member, *part);
-        if (!child && making) {
-            char *name = g_string_chunk_insert(archive->names, *part);
+        Entry *child = (Entry *)pm_member_in(&entry->member, part);
+        if (++depth <= PM_DEEPEST_MEMBER && !child && making) {
+            char *name = g_string_chunk_insert(archive->names, part);
             make_directory(entry);
             g_hash_table_insert(entry->children, name, child = add_entry(archive));
             g_ptr_array_add(entry->member.names, name);
@@ -86,20 +90,26 @@ static Entry *descend(PmArchive *archive, const char *path, bool making)
 }
 
 /* As in unpacking, a later member replaces an earlier one of its name. */
-static void add_member(PmArchive *archive, struct archive_entry *header, uint64_t offset)
+static bool add_member(PmArchive *archive, struct archive_entry *header, uint64_t offset, GError **error)
 {
     const char *path = archive_entry_pathname(header), *link = archive_entry_hardlink(header);
     path = path ? path : archive_entry_pathname_utf8(header);
     Entry *entry = descend(archive, path ? path : "", true);
+    if (!entry)
+        return pm_fail(error, "%s: has a path of over %d parts, which is the limit; pack only the profiles",
+                       archive->path, PM_DEEPEST_MEMBER);
     const Entry *target = link ? descend(archive, link, false) : NULL;
     if (entry->children || archive_entry_filetype(header) == AE_IFDIR)
         make_directory(entry);
-    else if (target && !target->children)
+    else if (target && target->member.type == S_IFREG)
         entry->member = target->member;
     else if (!link && archive_entry_filetype(header) == AE_IFREG && !archive_entry_sparse_count(header))
         entry->member = (PmMember){archive, S_IFREG, offset, (uint64_t)archive_entry_size(header), NULL};
     else
         entry->member = (PmMember){.archive = archive, .type = S_IFLNK};
+    return MAX(++archive->headers, archive->entries->len - 1) <= PM_MOST_MEMBERS ||
+           pm_fail(error, "%s: has over %d members, which is the limit; unpack it first", archive->path,
+                   PM_MOST_MEMBERS);
 }
 
 /* What libarchive reads the headers from. */
@@ -133,9 +143,10 @@ static bool list_members(PmArchive *archive, GError **error)
     archive_read_support_format_tar(reader);
     int code = archive_read_open2(reader, &feed, NULL, feed_block, skip_bytes, NULL);
     struct archive_entry *header;
-    while (code == ARCHIVE_OK || code == ARCHIVE_WARN)
-        if ((code = archive_read_next_header(reader, &header)) == ARCHIVE_OK || code == ARCHIVE_WARN)
-            add_member(archive, header, (uint64_t)archive_filter_bytes(reader, 0));
+    while (!feed.fault && (code == ARCHIVE_OK || code == ARCHIVE_WARN))
+        if (((code = archive_read_next_header(reader, &header)) == ARCHIVE_OK || code == ARCHIVE_WARN) &&
+            !feed.fault)
+            add_member(archive, header, (uint64_t)archive_filter_bytes(reader, 0), &feed.fault);
     uint64_t last_header = (uint64_t)archive_read_header_position(reader);
     archive_read_free(reader);
 
@@ -181,12 +192,18 @@ bool pm_archive_mount(const char *path, PmStream *stream, bool is_regular, GErro
     return true;
 }
 
+void pm_archive_unmount_all(void)
+{
+    g_clear_pointer(&mounted, g_hash_table_unref);
+}
+
 const PmMember *pm_archive_find(const char *path)
 {
     if (!mounted)
         return NULL;
     g_autofree char *start = g_strdup(path);
-    for (char *end = start + strlen(start); end; end = strrchr(start, '/')) {
+    for (char *end = start; *end; *end = path[end - start]) {
+        end = strchrnul(end + 1, '/');
         *end = '\0';
         PmArchive *archive = g_hash_table_lookup(mounted, start);
         if (archive)
@@ -242,4 +259,14 @@ mode_t pm_path_type(const char *path)
 {
     struct stat status;
     return pm_path_status(path, &status) ? status.st_mode & S_IFMT : 0;
+}
+
+bool pm_path_check_plain(const char *path, GError **error)
+{
+    mode_t type = pm_path_type(path);
+    if (type == S_IFLNK)
+        return pm_fail(error, "%s: is a link or no plain file; pack the run with 'tar -h', and without -S",
+                       path);
+    return !type || type == S_IFREG || type == S_IFDIR ||
+           pm_fail(error, "%s: is a pipe or a device, not a file that a run wrote; move it away", path);
 }

@@ -10,7 +10,7 @@ typedef struct PmArchive PmArchive;
 
 typedef struct {
     PmArchive *archive;
-    mode_t type; /* S_IFREG, S_IFDIR, or another for what cannot be read */
+    mode_t type; /* S_IFREG, S_IFDIR, or S_IFLNK for whatever cannot be read */
     uint64_t offset, size;
     GPtrArray *names; /* of a directory's members */
 } PmMember;
@@ -18,6 +18,9 @@ typedef struct {
 /* Lists the tar file that `stream` has only peeked at, and keeps the list until the program ends. A regular
  * file is read again at `path` when a member is needed. Not for workers. */
 bool pm_archive_mount(const char *path, PmStream *stream, bool is_regular, GError **error);
+
+/* For a program whose files change between its inputs. No member may be in use. */
+void pm_archive_unmount_all(void);
 
 /* NULL if the path leads to no member of a mounted archive. */
 const PmMember *pm_archive_find(const char *path);
@@ -39,3 +42,7 @@ bool pm_path_status(const char *path, struct stat *status);
 
 /* S_IFREG, S_IFDIR or the like; 0 if there is no such path. */
 mode_t pm_path_type(const char *path);
+
+/* For a path that was found and not named. Fails for a pipe or a device, whose reading might never end, and
+ * for a member that cannot be read. */
+bool pm_path_check_plain(const char *path, GError **error);

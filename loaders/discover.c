@@ -1,6 +1,7 @@
 #include "loaders/discover.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -20,6 +21,7 @@ typedef struct {
     GHashTable *partial; /* the places of directories whose files were named one by one */
     GPtrArray *unread;   /* the files of a study that hold no trial */
     GPtrArray *archives; /* those of them that are tar files */
+    GPtrArray *pipes;    /* and devices; kept apart, or one could be taken for a damaged rank's file */
     unsigned revisits;
 } Search;
 
@@ -161,29 +163,58 @@ static GPtrArray *enter_directory(Search *search, const char *path, bool named, 
     return paths;
 }
 
+static bool lies_within(const char *path, const char *folder)
+{
+    g_autofree char *inner = realpath(path, NULL), *outer = realpath(folder, NULL);
+    if (!inner || !outer || !g_str_has_prefix(inner, outer))
+        return false;
+    return strcmp(outer, "/") == 0 || inner[strlen(outer)] == '/' || !inner[strlen(outer)];
+}
+
+/* Such a link would bring in whatever lies beside the study, up to the whole file system. */
+static bool leads_upward(const char *path, const char *top)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    return g_file_test(path, G_FILE_TEST_IS_SYMLINK) && (lies_within(parent, path) || lies_within(top, path));
+}
+
+/* Adds what lies in the path to `pending`, the first last. */
+static bool consider_path(Search *search, const char *path, const char *top, GPtrArray *pending,
+                          GError **error)
+{
+    bool named = strcmp(path, top) == 0;
+    struct stat status;
+    if (!pm_path_status(path, &status) || S_ISLNK(status.st_mode)) {
+        g_ptr_array_add(search->unread, g_strdup(path));
+        return true;
+    }
+    if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) {
+        g_ptr_array_add(search->pipes, g_strdup(path));
+        return true;
+    }
+    if (!named && S_ISDIR(status.st_mode) && leads_upward(path, top)) {
+        pm_note("%s is a link to a folder above it, and is not followed", path);
+        return true;
+    }
+    if (!named && !first_visit(search, path, &status))
+        return true;
+    if (S_ISREG(status.st_mode))
+        return consider_file(search, path, error);
+    g_autoptr(GPtrArray) inner = enter_directory(search, path, named, error);
+    for (size_t i = inner ? inner->len : 0; i > 0; i--)
+        g_ptr_array_add(pending, g_steal_pointer(&inner->pdata[i - 1]));
+    return inner != NULL;
+}
+
 static bool walk_study(Search *search, const char *top, GError **error)
 {
     g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(pending, g_strdup(top));
     while (pending->len) {
-        g_autofree char *path = g_strdup(pending->pdata[pending->len - 1]);
+        g_autofree char *path = g_steal_pointer(&pending->pdata[pending->len - 1]);
         g_ptr_array_remove_index(pending, pending->len - 1);
-        bool named = strcmp(path, top) == 0;
-        struct stat status;
-        if (!pm_path_status(path, &status) || !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode))) {
-            g_ptr_array_add(search->unread, g_steal_pointer(&path));
-        } else if (!named && !first_visit(search, path, &status)) {
-            continue;
-        } else if (S_ISREG(status.st_mode)) {
-            if (!consider_file(search, path, error))
-                return false;
-        } else {
-            g_autoptr(GPtrArray) inner = enter_directory(search, path, named, error);
-            if (!inner)
-                return false;
-            for (size_t i = inner->len; i > 0; i--)
-                g_ptr_array_add(pending, g_steal_pointer(&inner->pdata[i - 1]));
-        }
+        if (!consider_path(search, path, top, pending, error))
+            return false;
     }
     return true;
 }
@@ -237,10 +268,13 @@ static bool add_study(Search *search, const char *path, GError **error)
     unsigned first = search->places->len, revisits = search->revisits;
     g_ptr_array_set_size(search->unread, 0);
     g_ptr_array_set_size(search->archives, 0);
+    g_ptr_array_set_size(search->pipes, 0);
     if (!walk_study(search, path, error) || !walk_archives(search, first, error))
         return false;
     pm_gather_ranks(search->places, first, search->unread);
     prefer_profiles(search, first);
+    for (size_t i = 0; i < search->pipes->len; i++)
+        g_ptr_array_add(search->unread, g_steal_pointer(&search->pipes->pdata[i]));
     g_ptr_array_sort(search->unread, pm_compare_natural_items);
     g_autofree char *unread = pm_join_some(search->unread, 3);
     if (search->places->len > first) {
@@ -291,10 +325,7 @@ static void add_part(Search *search, const char *path, const char *name, const P
         place->listing = pm_listing_new();
         g_hash_table_insert(search->partial, place->path, place);
     }
-    PmListing *listing = place->listing;
-    pm_listing_add(listing, name);
-    if (is_folder)
-        g_ptr_array_add(listing->folders, listing->names->pdata[listing->names->len - 1]);
+    pm_listing_add(place->listing, name, is_folder);
 }
 
 static void add_listed(Search *search, const char *input, const GPtrArray *trials)
@@ -406,7 +437,8 @@ GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister
     g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) archives = g_ptr_array_new_with_free_func(g_free);
-    Search search = {forced, lister, places, visited, partial, unread, archives, 0};
+    g_autoptr(GPtrArray) pipes = g_ptr_array_new_with_free_func(g_free);
+    Search search = {forced, lister, places, visited, partial, unread, archives, pipes, 0};
     for (size_t i = 0; i < inputs->len; i++)
         if (!add_input(&search, inputs->pdata[i], error))
             return NULL;

@@ -1,5 +1,6 @@
 #include "loaders/export.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "core/notes.h"
@@ -109,6 +110,22 @@ PmExport *pm_export_new(const PmTrial *trial, const char *metric, const char *fo
             !add_metric(export, *pm_trial_metric(trial, m), spell, error))
             return NULL;
     return name_events(export, spell, error) ? g_steal_pointer(&export) : NULL;
+}
+
+uint32_t *pm_export_row_order(const PmExport *export, const PmRow *row)
+{
+    uint32_t *order = g_new(uint32_t, row->count + 1);
+    size_t placed = 0;
+    for (unsigned kind = PM_KIND_FLAT; placed < row->count; kind <<= 1)
+        for (uint32_t i = 0; i < row->count; i++)
+            if (pm_events_at(export->trial->events, row->events[i])->kind == kind)
+                order[placed++] = i;
+    return order;
+}
+
+bool pm_export_refuse_write(const char *shown, GError **error)
+{
+    return pm_fail(error, "%s: cannot be written: %s", shown, g_strerror(errno));
 }
 
 void pm_export_note_idle_events(const PmExport *export)

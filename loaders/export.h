@@ -32,6 +32,13 @@ static inline const PmMetric *pm_export_metric(const PmExport *export, size_t in
 /* Spells a text, and remembers it if that changed it. */
 char *pm_export_text(PmExport *export, const char *text, PmSpelling spell);
 
+/* The positions of a row's cells as they are written: kind by kind, as a store has them, and within a kind as
+ * they came, so that they add up to the same bits. */
+uint32_t *pm_export_row_order(const PmExport *export, const PmRow *row);
+
+/* Fails with errno's text. */
+bool pm_export_refuse_write(const char *shown, GError **error);
+
 /* For a format that knows events only by their rows. */
 void pm_export_note_idle_events(const PmExport *export);
 

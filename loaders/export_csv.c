@@ -52,7 +52,9 @@ static GString *format_thread(const Cells *cells, size_t index)
         const PmValues *values = pm_export_metric(cells->export, m)->values;
         g_autofree char *metric = as_cell(cells->output, pm_export_metric(cells->export, m)->name);
         const PmRow *row = pm_values_row(values, index);
-        for (size_t i = 0; i < row->count; i++) {
+        g_autofree uint32_t *order = pm_export_row_order(cells->export, row);
+        for (size_t k = 0; k < row->count; k++) {
+            size_t i = order[k];
             g_string_append(g_string_append(text, lead), cells->names->pdata[row->events[i]]);
             g_string_append(g_string_append_c(text, separator), metric);
             for (PmField field = 0; field < PM_FIELD_COUNT; field++) {

@@ -147,7 +147,6 @@ PmMetadata *pm_tau_export_thread_pairs(const PmTrial *trial, size_t index)
 char *pm_tau_spell_utf8(const char *text)
 {
     GString *valid = g_string_new(NULL);
-    for (const char *end; !g_utf8_validate(text, -1, &end); text = end + 1)
-        g_string_append_unichar(g_string_append_len(valid, text, end - text), (unsigned char)*end);
-    return g_string_free(g_string_append(valid, text), false);
+    pm_tau_append_utf8(valid, text, strlen(text));
+    return g_string_free(valid, false);
 }

@@ -187,7 +187,9 @@ static void put_records(Writer *writer, size_t thread)
     for (size_t m = 0; m < n_metrics; m++) {
         const PmMetric *metric = pm_export_metric(writer->export, m);
         const PmRow *row = pm_values_row(metric->values, thread);
-        for (size_t i = 0; i < row->count; i++, cells++) {
+        g_autofree uint32_t *order = pm_export_row_order(writer->export, row);
+        for (size_t k = 0; k < row->count; k++, cells++) {
+            size_t i = order[k];
             PmCell cell = pm_tau_export_cell(writer->export, metric, row, i);
             uint32_t *position = &writer->record_of[row->events[i]];
             bool is_new = !*position;
@@ -254,9 +256,9 @@ static bool pack(Writer *writer, FILE *file, const char *shown, GError **error)
         put_counters(writer, pm_trial_thread(trial, t)->facts);
         ok = flush(writer->bytes, packed);
     }
-    int fault = errno;
-    return (gzclose(packed) == Z_OK && ok) ||
-           pm_fail(error, "%s: cannot be written: %s", shown, g_strerror(ok ? errno : fault));
+    if (!ok)
+        pm_export_refuse_write(shown, error);
+    return gzclose(packed) == Z_OK ? ok : ok && pm_export_refuse_write(shown, error);
 }
 
 bool pm_export_tau_ppk(FILE *file, const char *shown, const PmTrial *trial, const char *metric,

@@ -13,6 +13,12 @@ static char *spell_in_line(const char *text)
     return g_strdelimit(g_strdup(text), "\r\n", ' ');
 }
 
+/* A row's last quotes are those around its groups. */
+static char *spell_groups(const char *text)
+{
+    return g_strdelimit(g_strdup(text), "\"", '\'');
+}
+
 /* XML has no way to write the other control characters. */
 static char *spell_in_xml(const char *text)
 {
@@ -71,16 +77,19 @@ static bool append_timers(GString *text, PmExport *export, const PmMetric *metri
 {
     static const PmField columns[] = {PM_CALLS, PM_CHILD_CALLS, PM_EXCLUSIVE, PM_INCLUSIVE};
     bool has_negative = false;
-    for (size_t i = 0; i < row->count; i++) {
+    g_autofree uint32_t *order = pm_export_row_order(export, row);
+    for (size_t k = 0; k < row->count; k++) {
+        size_t i = order[k];
         PmCell cell = pm_tau_export_cell(export, metric, row, i);
         const char *name = export->names->pdata[row->events[i]];
         if (fmax(fabs(cell.field[PM_EXCLUSIVE]), fabs(cell.field[PM_INCLUSIVE])) > PM_LARGEST_VALUE)
             return pm_fail(error, "%s: a value of %s is too large to read back from TAU text; export to CSV",
                            export->trial->origin, name);
-        has_negative |= cell.field[PM_EXCLUSIVE] < 0 || cell.field[PM_INCLUSIVE] < 0;
         g_string_append_c(g_string_append(g_string_append_c(text, '"'), name), '"');
-        for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
+        for (size_t c = 0; c < G_N_ELEMENTS(columns); c++) {
             append_number(text, cell.field[columns[c]]);
+            has_negative |= cell.field[columns[c]] < 0;
+        }
         g_string_append(g_string_append(text, " 0 GROUP=\""), export->groups->pdata[row->events[i]]);
         g_string_append(text, "\" \n");
     }
@@ -117,11 +126,6 @@ static bool write_new_file(const char *path, const GString *text)
     return fclose(file) == 0 && written;
 }
 
-static bool refuse_write(const char *shown, GError **error)
-{
-    return pm_fail(error, "%s: cannot be written: %s", shown, g_strerror(errno));
-}
-
 static bool write_metric(const char *folder, const char *shown, PmExport *export, const PmMetric *metric,
                          GError **error)
 {
@@ -139,7 +143,7 @@ static bool write_metric(const char *folder, const char *shown, PmExport *export
         g_autofree char *path =
             g_strdup_printf("%s/profile.%d.%d.%d", folder, thread->rank, thread->context, thread->thread);
         if (!write_new_file(path, text))
-            return refuse_write(shown, error);
+            return pm_export_refuse_write(shown, error);
     }
     return true;
 }
@@ -165,12 +169,16 @@ bool pm_export_tau_text(const char *folder, const char *shown, const PmTrial *tr
     g_autoptr(PmExport) export = pm_export_new(trial, metric, "TAU text", spell_in_line, error);
     if (!export)
         return false;
+    for (size_t i = 0; i < export->groups->len; i++) {
+        g_autofree char *groups = export->groups->pdata[i];
+        export->groups->pdata[i] = pm_export_text(export, groups, spell_groups);
+    }
     for (size_t m = 0; m < export->metrics->len; m++) {
         const PmMetric *next = pm_export_metric(export, m);
         g_autofree char *place =
             export->metrics->len > 1 ? make_metric_folder(folder, next->name) : g_strdup(folder);
         if (!place)
-            return refuse_write(shown, error);
+            return pm_export_refuse_write(shown, error);
         if (!write_metric(place, shown, export, next, error))
             return false;
     }

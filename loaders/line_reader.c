@@ -9,18 +9,21 @@ void pm_line_reader_clear(PmLineReader *reader)
 
 static bool read_line(PmLineReader *reader)
 {
+    PmStream *stream = reader->source->stream;
+    const char *text, *end;
+    size_t searched, available = 0;
+    do {
+        searched = available;
+        text = pm_stream_peek(stream, searched + 1, &available);
+        end = memchr(text + searched, '\n', available - searched);
+    } while (!end && available > searched);
     GString *line = g_string_truncate(reader->line, 0);
-    reader->is_whole = false;
-    for (size_t available = 1; available && !reader->is_whole;) {
-        const char *text = pm_stream_peek(reader->source->stream, 1, &available);
-        const char *end = memchr(text, '\n', available);
-        size_t length = end ? (size_t)(end - text) : available;
-        g_string_append_len(line, text, (gssize)length);
-        reader->is_whole = end != NULL;
-        pm_stream_skip(reader->source->stream, length + reader->is_whole);
-    }
-    if (!line->len && !reader->is_whole)
+    reader->is_whole = end != NULL;
+    if (!end && (!available || !pm_stream_check(stream, NULL)))
         return false;
+    size_t length = end ? (size_t)(end - text) : available;
+    g_string_append_len(line, text, (gssize)length);
+    pm_stream_skip(stream, length + reader->is_whole);
     if (!reader->number++)
         g_string_erase(line, 0, (gssize)pm_bom_length(line->str));
     if (line->len && line->str[line->len - 1] == '\r')

@@ -12,9 +12,12 @@ PmListing *pm_listing_new(void)
     return listing;
 }
 
-void pm_listing_add(PmListing *listing, const char *name)
+void pm_listing_add(PmListing *listing, const char *name, bool may_be_folder)
 {
-    g_ptr_array_add(listing->names, g_string_chunk_insert(listing->storage, name));
+    char *copy = g_string_chunk_insert(listing->storage, name);
+    g_ptr_array_add(listing->names, copy);
+    if (may_be_folder)
+        g_ptr_array_add(listing->folders, copy);
 }
 
 static PmListing *list_members(const PmMember *directory)
@@ -22,11 +25,8 @@ static PmListing *list_members(const PmMember *directory)
     PmListing *listing = pm_listing_new();
     for (size_t i = 0; i < directory->names->len; i++) {
         char *name = directory->names->pdata[i];
-        if (*name == '.')
-            continue;
-        pm_listing_add(listing, name);
-        if (pm_member_in(directory, name)->type != S_IFREG)
-            g_ptr_array_add(listing->folders, listing->names->pdata[listing->names->len - 1]);
+        if (*name != '.')
+            pm_listing_add(listing, name, pm_member_in(directory, name)->type != S_IFREG);
     }
     return listing;
 }
@@ -37,6 +37,8 @@ PmListing *pm_listing_read(const char *path, GError **error)
     const PmMember *member = pm_archive_find(path);
     if (member && member->type == S_IFDIR)
         return list_members(member);
+    if (member && !pm_path_check_plain(path, error))
+        return NULL;
     g_autoptr(PmListing) listing = pm_listing_new();
     DIR *directory = opendir(path);
     int fault = directory ? 0 : errno;
@@ -48,11 +50,8 @@ PmListing *pm_listing_read(const char *path, GError **error)
             closedir(directory);
             break;
         }
-        if (entry->d_name[0] == '.')
-            continue;
-        pm_listing_add(listing, entry->d_name);
-        if (entry->d_type != DT_REG)
-            g_ptr_array_add(listing->folders, listing->names->pdata[listing->names->len - 1]);
+        if (entry->d_name[0] != '.')
+            pm_listing_add(listing, entry->d_name, entry->d_type != DT_REG);
     }
     if (fault) {
         pm_fail(error, "%s: cannot be listed: %s", path, g_strerror(fault));

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "core/limits.h"
+
 enum {
     LARGEST_IN_MEMORY = 8 << 20
 };
@@ -16,8 +18,17 @@ static bool refuse(const char *owner, GError **error)
                    g_get_tmp_dir(), cause);
 }
 
+static bool check_size(uint64_t size, const char *owner, GError **error)
+{
+    return size <= (uint64_t)PM_LARGEST_SCRATCH_GB << 30 ||
+           pm_fail(error, "%s: needs a temporary file of over %d GB, which is the limit; unpack it first",
+                   owner, PM_LARGEST_SCRATCH_GB);
+}
+
 PmFile pm_scratch_open(uint64_t size, const char *owner, GError **error)
 {
+    if (size != UINT64_MAX && !check_size(size, owner, error))
+        return -1;
     PmFile file = size <= LARGEST_IN_MEMORY ? memfd_create("perfmine", MFD_CLOEXEC) : -1;
     if (file >= 0)
         return file;
@@ -32,6 +43,8 @@ PmFile pm_scratch_open(uint64_t size, const char *owner, GError **error)
 
 bool pm_scratch_write(PmFile scratch, const void *bytes, size_t count, const char *owner, GError **error)
 {
+    if (!check_size((uint64_t)lseek(scratch, 0, SEEK_CUR) + count, owner, error))
+        return false;
     for (size_t done = 0; done < count;) {
         ssize_t written = write(scratch, (const char *)bytes + done, count - done);
         if (written <= 0)

@@ -10,7 +10,7 @@ typedef int PmFile;
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(PmFile, close, -1)
 
 /* An empty file that goes when it is closed, or -1. It is in memory if `size` is small, and else in $TMPDIR.
- * `owner` is the input that needs it, for messages. */
+ * An unknown size is UINT64_MAX. `owner` is the input that needs it, for messages. */
 PmFile pm_scratch_open(uint64_t size, const char *owner, GError **error);
 
 bool pm_scratch_write(PmFile scratch, const void *bytes, size_t count, const char *owner, GError **error);

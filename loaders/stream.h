@@ -23,7 +23,10 @@ void pm_stream_free(PmStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmStream, pm_stream_free)
 
 /* The unread bytes: at least `wanted` unless the data ends first, and then a NUL. They stay valid until
- * the next peek. */
+ * the next peek. SIZE_MAX asks for the whole file.
+ *
+ * The read fails if it would hold a line over PM_LONGEST_LINE, or if more than that is held already and more
+ * still is wanted. So a parser may widen its peek until it sees the end of a record. */
 const char *pm_stream_peek(PmStream *stream, size_t wanted, size_t *available);
 
 /* Passes bytes that a peek has shown. */

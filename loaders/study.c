@@ -67,26 +67,32 @@ static bool is_ruled_out(const PmStudy *study, const PmPlace *place)
     return !meets_conditions(study, known, true);
 }
 
+#define NOT_GZIP "is compressed, but not by gzip; pipe it in through "
+
+static const struct {
+    const char *start, *advice;
+} foreign_files[] = {
+    {"\xff\xfe", "is UTF-16 text; save it as CSV in UTF-8"},
+    {"\xfe\xff", "is UTF-16 text; save it as CSV in UTF-8"},
+    {"SQLite format 3", "a store cannot be piped or gzipped; give its unpacked file"},
+    {"gmon\1", "is gprof's raw data; give the report that 'gprof PROGRAM gmon.out' prints"},
+    {"PK\3\4", "is a zip file or a workbook; unpack it, or save its sheet as CSV"},
+    {"\3757zXZ", NOT_GZIP "xzcat"},
+    {"\x28\xb5\x2f\xfd", NOT_GZIP "zstdcat"},
+    {"BZh9", NOT_GZIP "bzcat"},
+};
+
 static bool refuse_foreign(const PmSource *source, GError **error)
 {
     size_t length;
     const char *start = pm_stream_peek(source->stream, 1, &length);
     if (!length)
         return pm_fail(error, "%s: is empty; did the run end before it was written?", source->path);
-    if (g_str_has_prefix(start, "\xff\xfe") || g_str_has_prefix(start, "\xfe\xff"))
-        return pm_fail(error, "%s: is UTF-16 text; save it as CSV in UTF-8", source->path);
-    if (g_str_has_prefix(start, "SQLite format 3"))
-        return pm_fail(error, "%s: a store cannot be piped or gzipped; give its unpacked file", source->path);
-    if (length > 4 && memcmp(start, "gmon\1", 5) == 0)
-        return pm_fail(error, "%s: is gprof's raw data; give the report that 'gprof PROGRAM gmon.out' prints",
-                       source->path);
+    for (size_t i = 0; i < G_N_ELEMENTS(foreign_files); i++)
+        if (strncmp(start, foreign_files[i].start, strlen(foreign_files[i].start)) == 0)
+            return pm_fail(error, "%s: %s", source->path, foreign_files[i].advice);
     if (pm_is_tar(start, length))
         return pm_fail(error, "%s: a tar file cannot come through this pipe; give its file, or -",
-                       source->path);
-    if (g_str_has_prefix(start, "\3757zXZ") || g_str_has_prefix(start, "\x28\xb5\x2f\xfd") ||
-        g_str_has_prefix(start, "BZh9"))
-        return pm_fail(error,
-                       "%s: is compressed, but not by gzip; pipe it in through xzcat, zstdcat or bzcat",
                        source->path);
     g_autofree char *formats = pm_loader_names();
     return pm_fail(error, "%s: is neither a profile nor a table with a count and a time; perfmine reads %s",
@@ -145,6 +151,18 @@ static Loaded load_listed(const PmStudy *study, const PmPlace *place)
     return loaded;
 }
 
+static bool load_directory(const PmPlace *place, const PmListing *listing, const PmRequest *request,
+                           GPtrArray *trials, GError **error)
+{
+    for (size_t i = 0; place->loader->owns_folders && i < listing->folders->len; i++) {
+        g_autofree char *path = g_build_filename(place->path, listing->folders->pdata[i], NULL);
+        if (pm_path_type(path) != S_IFLNK && !pm_path_check_plain(path, error))
+            return false;
+    }
+    return place->loader->load(&(PmSource){.path = place->path, .entries = listing->names}, request, trials,
+                               error);
+}
+
 /* With `only_if_small`, a large place is left undone. */
 static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
 {
@@ -164,8 +182,7 @@ static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
             (listing->names->len > SMALL_DIRECTORY_ENTRIES || listing->folders->len))
             return (Loaded){0};
         if (pm_peers_agree(listing != NULL, &loaded.error) && listing)
-            loader->load(&(PmSource){.path = place->path, .entries = listing->names}, study->request, trials,
-                         &loaded.error);
+            load_directory(place, listing, study->request, trials, &loaded.error);
     } else {
         struct stat status;
         if (only_if_small &&

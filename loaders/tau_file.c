@@ -204,7 +204,8 @@ static const char *parse_row_in_full(PmTauParser *parser, const PmTauFile *file,
 
     g_autofree char *name = g_strndup(line.start + 1, (size_t)(quote - line.start - 1));
     row->event = pm_events_intern(parser->events, name, groups ? groups : "");
-    if (!file->has_squares && call_records == 0)
+    if (!file->has_squares && call_records == 0 && quote[1] == ' ' && row->cell.field[PM_CALLS] >= 0 &&
+        row->cell.field[PM_CHILD_CALLS] >= 0)
         pm_known_rows_add(&parser->known, &(PmRowParts){.head = line.start,
                                                         .tail = tail,
                                                         .head_length = (size_t)(quote + 1 - line.start),
@@ -317,7 +318,7 @@ static const char *parse_unusual_row(PmTauParser *parser, const PmTauFile *file,
     const char *next = parse_row_in_full(parser, file, line, &row, error);
     if (!next)
         return NULL;
-    for (PmField field = PM_EXCLUSIVE; field <= PM_INCLUSIVE; field++) {
+    for (PmField field = 0; field < PM_FIELD_COUNT; field++) {
         if (row.cell.field[field] < 0 && !*negative_line)
             *negative_line = line_number(file, line.start);
         row.cell.field[field] = fmax(row.cell.field[field], 0);

@@ -5,12 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/limits.h"
 #include "core/notes.h"
-#include "loaders/stream.h"
-
-enum {
-    LARGEST_FILE = 1 << 30
-};
+#include "loaders/gunzip.h"
 
 bool pm_tau_parse_name(const char *name, const char *stem, PmThread *thread)
 {
@@ -49,6 +46,18 @@ static void collect(PmTauFolder *folder, const GPtrArray *names, const char *ste
     }
 }
 
+/* The folders of a run's metrics are matched entry by entry. */
+static bool check_distinct(const PmTauFolder *folder, GError **error)
+{
+    for (size_t i = 1; i < folder->entries->len; i++) {
+        const PmTauEntry *entry = pm_tau_folder_entry(folder, i);
+        if (pm_thread_compare(entry - 1, entry) == 0)
+            return pm_fail(error, "%s: a thread occurs twice, as %s and %s; move one away", folder->path,
+                           entry[-1].name, entry->name);
+    }
+    return true;
+}
+
 PmTauFolder *pm_tau_folder_open(const char *path, const GPtrArray *names, GError **error)
 {
     g_autoptr(PmTauFolder) folder = g_new(PmTauFolder, 1);
@@ -70,7 +79,7 @@ PmTauFolder *pm_tau_folder_open(const char *path, const GPtrArray *names, GError
         pm_note("%s: has no profile.* files; reading dump.*, written while the program still ran", path);
     }
     g_array_sort(folder->entries, pm_thread_compare);
-    return g_steal_pointer(&folder);
+    return check_distinct(folder, error) ? g_steal_pointer(&folder) : NULL;
 }
 
 void pm_tau_folder_free(PmTauFolder *folder)
@@ -124,20 +133,16 @@ size_t *pm_tau_folder_order(const PmTauFolder *folder, size_t first, size_t coun
     return order;
 }
 
-/* This and the next return 0 or an errno. */
-static int read_member(const PmTauFolder *folder, const char *name, GString *content)
+/* This and the next are the quick ways, for a file too small to pass any limit. They are false for all else,
+ * and a stream then reads the file or tells why it cannot. */
+static bool read_member(const PmTauFolder *folder, const char *name, GString *content)
 {
     const PmMember *file = pm_member_in(folder->member, name);
-    if (!file)
-        return ENOENT;
-    if (file->type != S_IFREG)
-        return ENOTSUP;
-    if (file->size > LARGEST_FILE)
-        return EFBIG;
-    return pm_member_read(file, 0, g_string_set_size(content, file->size)->str, file->size, NULL) ? 0 : EIO;
+    return file && file->type == S_IFREG && file->size <= PM_LONGEST_LINE &&
+           pm_member_read(file, 0, g_string_set_size(content, file->size)->str, file->size, NULL);
 }
 
-static int read_plain(const PmTauFolder *folder, const char *name, GString *content)
+static bool read_plain(const PmTauFolder *folder, const char *name, GString *content)
 {
     enum {
         LEAST_ROOM = 1 << 14
@@ -145,7 +150,7 @@ static int read_plain(const PmTauFolder *folder, const char *name, GString *cont
     /* Non-blocking, so that a pipe of that name cannot hang the program. */
     int file = openat(folder->descriptor, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
-        return errno;
+        return false;
     size_t length = 0;
     ssize_t got;
     do {
@@ -153,29 +158,31 @@ static int read_plain(const PmTauFolder *folder, const char *name, GString *cont
             g_string_set_size(content, length + LEAST_ROOM);
         got = read(file, content->str + length, content->allocated_len - 1 - length);
         length += (size_t)MAX(got, 0);
-    } while (got > 0 && length < LARGEST_FILE);
-    int fault = got < 0 ? errno : 0;
+    } while (got > 0 && length < PM_LONGEST_LINE - LEAST_ROOM);
     close(file);
     g_string_set_size(content, length);
-    return got > 0 ? EFBIG : fault;
+    return got == 0 && length;
+}
+
+bool pm_tau_read_whole(PmStream *stream, GString *content, GError **error)
+{
+    size_t length;
+    const char *text = pm_stream_peek(stream, SIZE_MAX, &length);
+    if (!pm_stream_check(stream, error))
+        return false;
+    g_string_append_len(g_string_truncate(content, 0), text, (gssize)length);
+    return true;
 }
 
 bool pm_tau_folder_read(const PmTauFolder *folder, size_t index, GString *content, GError **error)
 {
     const char *name = pm_tau_folder_entry(folder, index)->name;
-    int fault = folder->member ? read_member(folder, name, content) : read_plain(folder, name, content);
-    if (!fault && !g_str_has_prefix(content->str, "\x1f\x8b"))
+    if ((folder->member ? read_member(folder, name, content) : read_plain(folder, name, content)) &&
+        !pm_is_gzip(content->str))
         return true;
     g_autofree char *path = pm_tau_folder_path(folder, index);
-    if (fault == ENOTSUP && folder->member)
-        return pm_fail(error, "%s: is a link or no plain file; pack the run with 'tar -h'", path);
-    if (fault)
-        return pm_fail(error, "%s: cannot be read: %s", path, g_strerror(fault));
-    g_autoptr(PmStream) stream = pm_stream_open(path, error);
-    if (!stream)
-        return false;
-    size_t length;
-    const char *text = pm_stream_peek(stream, SIZE_MAX, &length);
-    g_string_append_len(g_string_truncate(content, 0), text, (gssize)length);
-    return pm_stream_check(stream, error);
+    if (folder->member && !pm_member_in(folder->member, name))
+        return pm_fail(error, "%s: cannot be read: %s", path, g_strerror(ENOENT));
+    g_autoptr(PmStream) stream = pm_path_check_plain(path, error) ? pm_stream_open(path, error) : NULL;
+    return stream && pm_tau_read_whole(stream, content, error);
 }

@@ -44,3 +44,6 @@ size_t *pm_tau_folder_order(const PmTauFolder *folder, size_t first, size_t coun
 
 /* Replaces `content` with that of one file. A worker reuses it, and so allocates next to nothing. */
 bool pm_tau_folder_read(const PmTauFolder *folder, size_t index, GString *content, GError **error);
+
+/* The same for a file that is open. */
+bool pm_tau_read_whole(PmStream *stream, GString *content, GError **error);

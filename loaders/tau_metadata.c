@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "core/limits.h"
 #include "core/peers.h"
 #include "core/text.h"
 
 enum {
-    LONGEST_PLAIN_TEXT = 256
+    LONGEST_PLAIN_TEXT = 256,
+    MOST_MALFORMED = 64, /* attributes of a thread; each may cost a search to the end of the line */
 };
 
 typedef struct {
@@ -53,6 +55,8 @@ static Attribute *find(const PmTauMetadata *metadata, const char *key)
 /* Of a repeated key, the last value holds. */
 void pm_tau_metadata_add(PmTauMetadata *metadata, const char *key, const char *value)
 {
+    if (metadata->attributes->len > PM_MOST_PAIRS)
+        return; /* pm_tau_metadata_apply refuses */
     Attribute attribute = {.key = pm_intern(key), .value = pm_intern(value)};
     g_array_append_val(metadata->attributes, attribute);
     g_hash_table_insert(metadata->positions, (void *)attribute.key,
@@ -99,9 +103,11 @@ static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *
         thread->host = pm_intern(value);
     if (thread->thread != 0 && *key == 'C' && pm_word_index(key, PM_TAU_GPU_KEYS) >= 0)
         thread->gpu = true;
-    if (thread->facts && known && strcmp(known->value, value) == 0)
+    if (!thread->facts || thread->facts->metadata->len > PM_MOST_PAIRS)
+        return known;
+    if (known && strcmp(known->value, value) == 0)
         add_shared(thread->facts->metadata, (uint32_t)(known - attribute_at(metadata, 0)));
-    else if (thread->facts)
+    else
         g_array_append_vals(thread->facts->metadata,
                             &(PmPair){known ? known->key : pm_intern(key), pm_intern(value)}, 1);
     return known;
@@ -155,9 +161,9 @@ static void enter_element(G_GNUC_UNUSED GMarkupParseContext *context, const char
     Pair *pair = data;
     if (++pair->depth == 2)
         pair->target = pm_word_index(name, "name|value");
-    else if (pair->depth > 2 && pair->target >= 0 && pair->decoded[pair->target]->len &&
-             !g_str_has_suffix(pair->decoded[pair->target]->str, " "))
-        g_string_append_c(pair->decoded[pair->target], ' ');
+    GString *text = pair->depth > 2 && pair->target >= 0 ? pair->decoded[pair->target] : NULL;
+    if (text && text->len && text->str[text->len - 1] != ' ')
+        g_string_append_c(text, ' ');
 }
 
 static void leave_element(G_GNUC_UNUSED GMarkupParseContext *context, G_GNUC_UNUSED const char *name,
@@ -222,27 +228,27 @@ static const char *find_attribute(const char *at, const char *end)
 bool pm_tau_metadata_add_xml(PmTauMetadata *metadata, const char *xml, const char *end)
 {
     g_auto(Pair) pair = {0};
-    bool whole = true;
-    for (const char *at = xml; (at = find_attribute(at, end));) {
+    int malformed = 0;
+    for (const char *at = xml; malformed < MOST_MALFORMED && (at = find_attribute(at, end));) {
         const char *next = read_attribute(at, end, &pair);
-        if (next) {
+        if (next && metadata->attributes->len <= PM_MOST_PAIRS) {
             pm_tau_metadata_add(metadata, pair.key, pair.value);
             Attribute *added = attribute_at(metadata, metadata->attributes->len - 1);
             added->xml = g_string_chunk_insert_len(metadata->texts, at, next - at);
             added->xml_length = (size_t)(next - at);
         }
-        whole = whole && next;
+        malformed += !next;
         at = next ? next : at + 1;
     }
-    return whole;
+    return !malformed;
 }
 
 bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const char *end, PmThread *thread)
 {
     g_auto(Pair) pair = {0};
-    bool whole = true;
+    int malformed = 0;
     size_t expected = 0;
-    for (const char *at = xml; (at = find_attribute(at, end));) {
+    for (const char *at = xml; malformed < MOST_MALFORMED && (at = find_attribute(at, end));) {
         const Attribute *same =
             expected < metadata->attributes->len ? attribute_at(metadata, expected) : NULL;
         if (same && same->xml_length <= (size_t)(end - at) && memcmp(at, same->xml, same->xml_length) == 0) {
@@ -256,10 +262,10 @@ bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const
         const Attribute *known = next ? compare(metadata, pair.key, pair.value, thread) : NULL;
         if (known)
             expected = (size_t)(known - attribute_at(metadata, 0)) + 1;
-        whole = whole && next;
+        malformed += !next;
         at = next ? next : at + 1;
     }
-    return whole;
+    return !malformed;
 }
 
 bool pm_tau_is_worth_keeping(const char *key)
@@ -288,9 +294,26 @@ static void keep_own_pairs(const PmTauMetadata *metadata, const bool *own, PmThr
     }
 }
 
-void pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial)
+static void fill_in_hosts(const PmTauMetadata *metadata, PmTrial *trial)
 {
-    size_t count = metadata->attributes->len;
+    const char *first_host = metadata->host_key ? pm_tau_metadata_get(metadata, metadata->host_key) : NULL;
+    for (size_t i = 0; i < trial->threads->len; i++) {
+        PmThread *thread = pm_trial_thread(trial, i);
+        if (thread->host || thread->state != PM_THREAD_KEPT)
+            continue;
+        bool follows_sibling = i > 0 && thread[-1].rank == thread->rank && thread[-1].host;
+        thread->host = follows_sibling ? thread[-1].host : first_host;
+    }
+}
+
+bool pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial, GError **error)
+{
+    size_t count = metadata->attributes->len, most = count;
+    for (size_t i = 0; i < trial->facts->len; i++)
+        most = MAX(most, ((PmThreadFacts *)trial->facts->pdata[i])->metadata->len);
+    if (most > PM_MOST_PAIRS)
+        return pm_fail(error, "%s: " PM_TAU_TOO_MANY_PAIRS, trial->origin, PM_MOST_PAIRS);
+
     g_autofree double *varies = g_new(double, count + 1);
     for (size_t i = 0; i < count; i++)
         varies[i] = attribute_at(metadata, i)->varies;
@@ -306,13 +329,16 @@ void pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial)
     }
     for (size_t i = 0; i < trial->facts->len; i++)
         keep_own_pairs(metadata, own, trial->facts->pdata[i]);
+    fill_in_hosts(metadata, trial);
+    return true;
+}
 
-    const char *first_host = metadata->host_key ? pm_tau_metadata_get(metadata, metadata->host_key) : NULL;
-    for (size_t i = 0; i < trial->threads->len; i++) {
-        PmThread *thread = pm_trial_thread(trial, i);
-        if (thread->host || thread->state != PM_THREAD_KEPT)
-            continue;
-        bool follows_sibling = i > 0 && thread[-1].rank == thread->rank && thread[-1].host;
-        thread->host = follows_sibling ? thread[-1].host : first_host;
+void pm_tau_append_utf8(GString *text, const char *bytes, size_t count)
+{
+    for (const char *end = bytes + count, *stop; bytes < end; bytes = stop + (stop < end)) {
+        g_utf8_validate(bytes, end - bytes, &stop);
+        g_string_append_len(text, bytes, stop - bytes);
+        if (stop < end)
+            g_string_append_unichar(text, (unsigned char)*stop);
     }
 }

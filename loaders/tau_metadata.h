@@ -8,6 +8,8 @@
 #define PM_TAU_HOST_KEYS "Hostname|Node Name|MPI Processor Name"
 #define PM_TAU_GPU_KEYS "CUDA Device|CUDA Context|CUDA Stream"
 
+#define PM_TAU_TOO_MANY_PAIRS "a thread has over %d pairs of metadata, which is the limit; record fewer"
+
 typedef struct PmTauMetadata PmTauMetadata;
 
 PmTauMetadata *pm_tau_metadata_new(void);
@@ -31,8 +33,11 @@ bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const
 bool pm_tau_is_worth_keeping(const char *key);
 
 /* Gives the trial its pairs and takes them from the threads' facts. Gives each of its ordered threads a host
- * if it has none of its own. */
-void pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial);
+ * if it has none of its own. Fails if there were too many pairs. */
+bool pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial, GError **error);
+
+/* Bytes that are not UTF-8 count as Latin-1, which keeps names apart. */
+void pm_tau_append_utf8(GString *text, const char *bytes, size_t count);
 
 /* What to divide a metric's stored values by: TAU counts time in microseconds. */
 static inline double pm_tau_divisor(const PmMetric *metric)

@@ -2,7 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/limits.h"
 #include "core/notes.h"
+#include "core/text.h"
 #include "loaders/loader.h"
 #include "loaders/tau_metadata.h"
 
@@ -10,6 +12,7 @@ enum {
     MAGIC_BYTES = 6,
     NEWEST_VERSION = 2,
     USER_EVENT_BYTES = 40,
+    LONGEST_STRING = 65535,
 };
 
 static const char magic[MAGIC_BYTES] = {0, 'P', 0, 'P', 0, 'K'};
@@ -78,6 +81,18 @@ static size_t read_count(Reader *reader)
     return 0;
 }
 
+/* The length of a list. */
+static size_t read_length(Reader *reader, size_t most, const char *items)
+{
+    size_t length = read_count(reader);
+    if (length <= most)
+        return length;
+    g_autofree char *cause =
+        g_strdup_printf("%zu %s are announced, and the limit is %zu", length, items, most);
+    fail(reader, cause);
+    return 0;
+}
+
 static bool is_surrogate(const unsigned char *at, unsigned char lowest_second)
 {
     return at[0] == 0xed && (at[1] & 0xf0) == lowest_second;
@@ -106,11 +121,14 @@ static char *read_string(Reader *reader)
     return g_strstrip(g_string_free(text, false));
 }
 
-static GPtrArray *read_strings(Reader *reader)
+/* They are interned. */
+static GPtrArray *read_strings(Reader *reader, size_t most, const char *items)
 {
-    GPtrArray *strings = g_ptr_array_new_with_free_func(g_free);
-    for (size_t left = read_count(reader); left && !reader->fault; left--)
-        g_ptr_array_add(strings, read_string(reader));
+    GPtrArray *strings = g_ptr_array_new();
+    for (size_t left = read_length(reader, most, items); left && !reader->fault; left--) {
+        g_autofree char *text = read_string(reader);
+        g_ptr_array_add(strings, (void *)pm_intern(text));
+    }
     return strings;
 }
 
@@ -125,7 +143,8 @@ static PmThread read_thread_id(Reader *reader)
 /* `thread` is NULL for the trial's own pairs. */
 static void read_pairs(Reader *reader, PmThread *thread, bool sets_trial_pairs)
 {
-    for (size_t left = read_count(reader); left && !reader->fault; left--) {
+    for (size_t left = read_length(reader, PM_MOST_PAIRS, "pairs of metadata"); left && !reader->fault;
+         left--) {
         g_autofree char *key = read_string(reader);
         g_autofree char *value = read_string(reader);
         if (sets_trial_pairs && (!thread || !pm_tau_metadata_get(reader->metadata, key)))
@@ -152,10 +171,12 @@ static void read_header(Reader *reader)
     if (version >= 2 && size) {
         skip(reader, read_count(reader));
         read_pairs(reader, NULL, true);
-        size_t count = read_count(reader);
+        size_t count = read_length(reader, PM_MOST_THREADS, "threads");
         for (size_t i = 0; i < count && !reader->fault; i++) {
             PmThread *thread = g_new(PmThread, 1);
             *thread = read_thread_id(reader);
+            if (g_tree_lookup(reader->listed, thread))
+                fail(reader, "a thread occurs twice");
             if (reader->request->thread_facts)
                 pm_trial_facts(reader->trial, thread);
             read_pairs(reader, thread, i == 0);
@@ -166,30 +187,35 @@ static void read_header(Reader *reader)
     skip(reader, end - MIN(end, pm_stream_offset(reader->stream)));
 }
 
+static void read_timer_definition(Reader *reader, const GPtrArray *groups)
+{
+    g_autofree char *name = read_string(reader);
+    g_autoptr(GString) joined = g_string_new(NULL);
+    for (size_t left = read_count(reader); left && !reader->fault; left--) {
+        size_t group = read_count(reader);
+        if (group >= groups->len)
+            fail(reader, "a timer names a group that does not exist");
+        else if (joined->len > LONGEST_STRING)
+            fail(reader, "a timer's groups pass the limit of 64 kB");
+        else
+            g_string_append(joined->len ? g_string_append_c(joined, '|') : joined, groups->pdata[group]);
+    }
+    uint32_t event = pm_events_intern(reader->trial->events, name, joined->str);
+    g_array_append_val(reader->event_of, event);
+}
+
 static void read_definitions(Reader *reader)
 {
-    g_autoptr(GPtrArray) metrics = read_strings(reader);
+    g_autoptr(GPtrArray) metrics = read_strings(reader, PM_MOST_METRICS, "metrics");
     for (size_t i = 0; i < metrics->len; i++)
         pm_trial_add_metric(reader->trial, metrics->pdata[i], pm_metric_kind(metrics->pdata[i]));
     if (!metrics->len)
         fail(reader, "no metric is defined");
 
-    g_autoptr(GPtrArray) groups = read_strings(reader);
-    g_autoptr(GString) joined = g_string_new(NULL);
-    for (size_t timers = read_count(reader); timers && !reader->fault; timers--) {
-        g_autofree char *name = read_string(reader);
-        g_string_truncate(joined, 0);
-        for (size_t left = read_count(reader); left && !reader->fault; left--) {
-            size_t group = read_count(reader);
-            if (group >= groups->len)
-                fail(reader, "a timer names a group that does not exist");
-            else
-                g_string_append(joined->len ? g_string_append_c(joined, '|') : joined, groups->pdata[group]);
-        }
-        uint32_t event = pm_events_intern(reader->trial->events, name, joined->str);
-        g_array_append_val(reader->event_of, event);
-    }
-    g_autoptr(GPtrArray) counters = read_strings(reader);
+    g_autoptr(GPtrArray) groups = read_strings(reader, PM_MOST_EVENTS, "groups");
+    for (size_t left = read_length(reader, PM_MOST_EVENTS, "timers"); left && !reader->fault; left--)
+        read_timer_definition(reader, groups);
+    g_autoptr(GPtrArray) counters = read_strings(reader, PM_MOST_EVENTS, "user events");
     for (size_t i = 0; reader->request->thread_facts && i < counters->len; i++)
         g_ptr_array_add(reader->counter_names, (void *)pm_counter_name(counters->pdata[i]));
 }
@@ -217,7 +243,7 @@ static uint32_t read_timers(Reader *reader, const GPtrArray *writers)
 {
     size_t record_bytes = 20 + (size_t)16 * writers->len;
     uint32_t unusable = PM_NO_EVENT;
-    for (size_t left = read_count(reader); left; left--) {
+    for (size_t left = read_length(reader, PM_MOST_EVENTS, "timers"); left; left--) {
         const char *record = take(reader, record_bytes);
         size_t timer = record ? big_endian(record, 4) : SIZE_MAX;
         if (timer >= reader->event_of->len) {
@@ -234,7 +260,7 @@ static uint32_t read_timers(Reader *reader, const GPtrArray *writers)
 
 static void read_counters(Reader *reader, PmThread *thread)
 {
-    size_t count = read_count(reader);
+    size_t count = read_length(reader, PM_MOST_EVENTS, "user events");
     if (!reader->request->thread_facts) {
         skip(reader, count * USER_EVENT_BYTES);
         return;
@@ -262,6 +288,10 @@ static void read_thread(Reader *reader, const GPtrArray *writers)
 {
     PmTrial *trial = reader->trial;
     PmThread thread = read_thread_id(reader);
+    /* Zeros read as one thread again and again, which would fill the memory before the threads are sorted. */
+    if (trial->threads->len &&
+        pm_thread_compare(&thread, pm_trial_thread(trial, trial->threads->len - 1)) == 0)
+        fail(reader, "a thread occurs twice");
     const PmThread *listed = g_tree_lookup(reader->listed, &thread);
     if (listed) {
         thread = *listed;
@@ -292,7 +322,7 @@ static void read_threads(Reader *reader)
 {
     pm_trial_open_values(reader->trial, reader->request);
     g_autoptr(GPtrArray) writers = pm_trial_writers(reader->trial);
-    for (size_t left = read_count(reader); left && !reader->fault; left--)
+    for (size_t left = read_length(reader, PM_MOST_THREADS, "threads"); left && !reader->fault; left--)
         read_thread(reader, writers);
     g_tree_foreach(reader->listed, add_idle_thread, reader->trial->threads);
 
@@ -348,9 +378,8 @@ static bool ppk_load(const PmSource *source, const PmRequest *request, GPtrArray
     }
     if (reader.saw_negative)
         pm_warn("%s: holds negative values, which are used as they are", source->path);
-    if (!pm_trial_order_threads(trial, request, error))
+    if (!pm_trial_order_threads(trial, request, error) || !pm_tau_metadata_apply(metadata, trial, error))
         return false;
-    pm_tau_metadata_apply(metadata, trial);
     if (request->thread_facts)
         hand_down_overridden_pairs(common, trial);
     return pm_trial_finish(trial, request, error);

@@ -80,14 +80,25 @@ static int by_metric_name(const void *a, const void *b)
     return strcmp((*(PmTauMetric *const *)a)->name, (*(PmTauMetric *const *)b)->name);
 }
 
+/* A copy or a link, such as MULTI__TIME.old, would give a metric that no name can choose. */
+static void drop_repeated_metrics(GPtrArray *sorted)
+{
+    for (unsigned i = sorted->len; i > 1; i--) {
+        const PmTauMetric *earlier = sorted->pdata[i - 2], *later = sorted->pdata[i - 1];
+        if (strcmp(earlier->name, later->name) != 0)
+            continue;
+        pm_warn("%s is left out, as %s measures %s too", later->folder->path, earlier->folder->path,
+                later->name);
+        g_ptr_array_remove_index(sorted, i - 1);
+    }
+}
+
 static bool open_metrics(const PmSource *source, bool skip_damaged, GPtrArray *metrics, GError **error)
 {
     if (source->stream) {
-        size_t length;
-        const char *text = pm_stream_peek(source->stream, SIZE_MAX, &length);
         PmTauMetric *metric = add_metric(metrics);
-        g_string_append_len(metric->text, text, (gssize)length);
-        return describe_metric(metric, source->path, error);
+        return pm_tau_read_whole(source->stream, metric->text, error) &&
+               describe_metric(metric, source->path, error);
     }
 
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
@@ -113,6 +124,7 @@ static bool open_metrics(const PmSource *source, bool skip_damaged, GPtrArray *m
             return false;
     }
     g_ptr_array_sort(metrics, by_metric_name);
+    drop_repeated_metrics(metrics);
     return metrics->len || pm_fail(error, "%s: holds no profile.N.C.T files", source->path);
 }
 
@@ -171,8 +183,7 @@ static bool tau_load(const PmSource *source, const PmRequest *request, GPtrArray
                                  error))
             return false;
     pm_pool_trial(trial);
-    pm_tau_metadata_apply(metric->metadata, trial);
-    return pm_trial_finish(trial, request, error);
+    return pm_tau_metadata_apply(metric->metadata, trial, error) && pm_trial_finish(trial, request, error);
 }
 
 const PmLoader pm_loader_tau_text = {

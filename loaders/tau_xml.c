@@ -1,6 +1,7 @@
 /* TAU's XML profiles: one merged file, or a file of snapshots for each thread. */
 #include <string.h>
 
+#include "core/limits.h"
 #include "core/notes.h"
 #include "core/text.h"
 #include "loaders/loader.h"
@@ -36,6 +37,8 @@ static const char *list_writers(const Builder *builder, const PmTauXmlProfile *p
     for (const char *at = profile->metrics->str + strspn(profile->metrics->str, " "); *at;) {
         if (!take_number(&at, &id) || !pm_tau_xml_look_up(profile->ids->metrics, id, &metric))
             return "a metric is not defined";
+        if (listed->len == PM_MOST_METRICS)
+            return "its list of metrics repeats itself";
         PmRowWriter *writer = builder->writers->pdata[metric];
         g_ptr_array_add(listed, g_ptr_array_find(listed, writer, NULL) ? NULL : writer);
     }
@@ -141,7 +144,8 @@ static bool read_files(const PmSource *source, PmTauXml *run, GError **error)
             g_ptr_array_add(paths, g_build_filename(source->path, source->entries->pdata[i], NULL));
     g_ptr_array_sort(paths, pm_compare_natural_items);
     for (size_t i = 0; i < paths->len; i++) {
-        g_autoptr(PmStream) stream = pm_stream_open(paths->pdata[i], error);
+        g_autoptr(PmStream) stream =
+            pm_path_check_plain(paths->pdata[i], error) ? pm_stream_open(paths->pdata[i], error) : NULL;
         if (!stream || !pm_tau_xml_read(run, paths->pdata[i], stream, error))
             return false;
     }
@@ -160,12 +164,11 @@ static void compare_metadata(const PmTauXml *run, PmTauMetadata *metadata)
                             pm_metadata_at(first->pairs, i).value);
     for (size_t t = 0; t < run->threads->len; t++) {
         const PmTauXmlThread *owner = run->threads->pdata[t];
-        g_autoptr(PmMetadata) latest = pm_metadata_new();
-        for (size_t i = 0; i < owner->pairs->len; i++)
-            pm_metadata_put(latest, pm_metadata_at(owner->pairs, i));
-        for (size_t i = 0; i < latest->len; i++)
-            pm_tau_metadata_compare(metadata, pm_metadata_at(latest, i).key, pm_metadata_at(latest, i).value,
+        for (size_t i = 0; i < owner->pairs->len; i++) {
+            PmPair pair = pm_metadata_at(owner->pairs, i);
+            pm_tau_metadata_compare(metadata, pair.key, pair.value,
                                     pm_trial_thread(run->trial, owner->position));
+        }
     }
 }
 
@@ -205,10 +208,8 @@ static bool xml_load(const PmSource *source, const PmRequest *request, GPtrArray
                 source->path);
     g_autoptr(PmTauMetadata) metadata = pm_tau_metadata_new();
     compare_metadata(&run, metadata);
-    if (!pm_trial_order_threads(trial, request, error))
-        return false;
-    pm_tau_metadata_apply(metadata, trial);
-    return pm_trial_finish(trial, request, error);
+    return pm_trial_order_threads(trial, request, error) && pm_tau_metadata_apply(metadata, trial, error) &&
+           pm_trial_finish(trial, request, error);
 }
 
 static PmMatch xml_probe(PmStream *stream)

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/limits.h"
 #include "core/notes.h"
 #include "core/text.h"
+#include "loaders/tau_metadata.h"
 #include "loaders/xml.h"
 
 enum {
@@ -200,17 +202,30 @@ static void open_element(PmXml *xml, const char *name, const char **attributes, 
     reader->run->has_statistics |= element == STATISTICS;
 }
 
-static uint32_t find_metric(PmXml *xml, PmTrial *trial, const char *name)
+static void define_metric(PmXml *xml, Reader *reader, const char *name)
 {
+    PmTrial *trial = reader->run->trial;
     uint32_t index = 0;
     while (index < trial->metrics->len && strcmp(pm_trial_metric(trial, index)->name, name) != 0)
         index++;
     if (index == trial->metrics->len && trial->threads->len)
         pm_xml_refuse(
             xml, "measures %.60s, which earlier threads do not; keep each run in a place of its own", name);
+    else if (index == PM_MOST_METRICS)
+        pm_xml_refuse(xml, "defines over %d metrics, which is the limit; record fewer", PM_MOST_METRICS);
     else if (index == trial->metrics->len)
         pm_trial_add_metric(trial, name, pm_metric_kind(name));
-    return index;
+    if (index < trial->metrics->len)
+        g_hash_table_insert(reader->defining->metrics, GINT_TO_POINTER(reader->id),
+                            GUINT_TO_POINTER(index + 2));
+}
+
+/* A thread that is declared again may repeat a key, and the last value holds. */
+static void add_pair(PmXml *xml, Reader *reader)
+{
+    pm_metadata_set(reader->thread->pairs, reader->name->str, reader->text->str);
+    if (reader->thread->pairs->len > PM_MOST_PAIRS)
+        pm_xml_refuse(xml, PM_TAU_TOO_MANY_PAIRS, PM_MOST_PAIRS);
 }
 
 static void define(PmXml *xml, Reader *reader, Element element)
@@ -219,8 +234,7 @@ static void define(PmXml *xml, Reader *reader, Element element)
     const char *name = reader->name->str;
     void *id = GINT_TO_POINTER(reader->id);
     if (element == METRIC)
-        g_hash_table_insert(reader->defining->metrics, id,
-                            GUINT_TO_POINTER(find_metric(xml, trial, name) + 2));
+        define_metric(xml, reader, name);
     else if (element == EVENT)
         g_hash_table_insert(reader->defining->events, id,
                             GUINT_TO_POINTER(pm_events_intern(trial->events, name, reader->text->str) + 2));
@@ -262,8 +276,7 @@ static void close_element(PmXml *xml, G_GNUC_UNUSED const char *name, char *text
     else if ((element == VALUE || element == GROUP) && *text)
         g_string_append(reader->text->len ? g_string_append_c(reader->text, ' ') : reader->text, text);
     else if (element == PAIR)
-        g_array_append_vals(reader->thread->pairs,
-                            &(PmPair){pm_intern(reader->name->str), pm_intern(reader->text->str)}, 1);
+        add_pair(xml, reader);
     else if (element == METRIC || element == EVENT || element == COUNTER)
         define(xml, reader, element);
     else if (element == PROFILE_NAME)
@@ -274,16 +287,9 @@ static void close_element(PmXml *xml, G_GNUC_UNUSED const char *name, char *text
         end_profile(xml, reader);
 }
 
-/* Control bytes become spaces, and bytes that are not UTF-8 count as Latin-1, which keeps names apart. */
 static void clean_piece(const char *bytes, size_t count, GString *text)
 {
-    g_string_truncate(text, 0);
-    for (const char *end = bytes + count, *stop; bytes < end; bytes = stop + (stop < end)) {
-        g_utf8_validate(bytes, end - bytes, &stop);
-        g_string_append_len(text, bytes, stop - bytes);
-        if (stop < end)
-            g_string_append_unichar(text, (unsigned char)*stop);
-    }
+    pm_tau_append_utf8(g_string_truncate(text, 0), bytes, count);
     for (char *at = text->str; at < text->str + text->len; at++)
         if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t')
             *at = ' ';

@@ -10,6 +10,7 @@
 #include "core/names.h"
 #include "core/notes.h"
 #include "core/view.h"
+#include "loaders/archive.h"
 #include "loaders/metadata_file.h"
 #include "loaders/study.h"
 #include "store/address.h"
@@ -101,6 +102,7 @@ static void write_folder(const char *bytes, const char *end)
 
 static void write_input(const char *bytes, size_t length)
 {
+    pm_archive_unmount_all();
     nftw("input", remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     if (member_name_length(bytes, length))
         write_folder(bytes, bytes + length);
