@@ -60,6 +60,10 @@ static void test_files_of_two_runs_in_one_folder(void)
     write_even_trial("twice", "", 2, 1);
     shell("gzip < twice/profile.1.0.0 > twice/profile.1.0.0.gz");
     assert_refused(1, "occurs twice", "perfmine profile twice");
+    write_even_trial("multi/MULTI__TIME", "", 2, 1);
+    write_profile("multi/MULTI__OPS/profile.0.0.0", "OPS", "", "");
+    shell("cd multi/MULTI__OPS && cp profile.0.0.0 profile.1.0.0 && gzip -k profile.0.0.0");
+    assert_refused(1, "MULTI__OPS: a thread occurs twice", "perfmine export multi");
 }
 
 static void test_profile_without_timers(void)

@@ -146,6 +146,8 @@ static void test_losses_are_told(void)
     assert_contains(text->err, "has no inclusive values");
     assert_contains(text->err, "has no counts of calls");
     expect_remark("metrics differ in events or calls", "perfmine export loss.csv -o loss.ppk");
+    write_file("group.csv", "rank,event,exclusive,group\n0,f,1,\"a GROUP=\"\"b\"\n");
+    expect_column("group", "a GROUP='b", "perfmine export group.csv -o group/ && perfmine profile group");
     write_file("merge.csv", "rank,event,exclusive\n0,\"a\nb\",1\n0,a b,1\n");
     assert_refused(1, "two events would be named 'a b'", "perfmine export merge.csv -o merge/");
     write_file("matrix.csv", "rank,a => b,c\n0,1,2\n");

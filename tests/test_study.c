@@ -56,6 +56,46 @@ static void test_trial_reached_twice_is_read_once(void)
     expect_column("trial", "p2|p10", "perfmine info looped");
 }
 
+static void test_link_loops_end(void)
+{
+    shell("cp -r study/gcc loops && cd loops && ln -s self self && ln -s a b && ln -s b a && ln -s . here && "
+          "ln -s .. above && ln -s / root && mkdir x y && ln -s ../y x/y && ln -s ../x y/x");
+    expect_column("trial", "p2|p10", "perfmine info loops");
+    expect_remark("loops/above is a link to a folder above it", "perfmine info loops");
+    expect_column("trial", "p2|p10", "tar c loops | perfmine info -");
+
+    write_even_trial("elsewhere/p4", "", 4, 1);
+    write_even_trial("elsewhere/other", "", 5, 1);
+    shell("ln -s ../elsewhere/p4 loops/p4 && ln -s .. elsewhere/p4/up && ln -s ../.. elsewhere/p4/top");
+    expect_column("cores", "2|4|10", "perfmine info loops");
+}
+
+static void test_links_among_metric_folders(void)
+{
+    write_even_trial("multi/MULTI__TIME", "", 2, 3);
+    shell("cd multi && ln -s .. MULTI__TIME/MULTI__up && ln -s MULTI__TIME MULTI__TIME2");
+    expect_column("metrics", "TIME", "perfmine info multi");
+    expect_remark("MULTI__TIME2 is left out", "perfmine info multi");
+    assert_refused(1, "MULTI__TIME2: is a link", "tar c multi | perfmine info -");
+    assert_refused(1, "MULTI__X: holds no profile", "ln -s . multi/MULTI__X && perfmine info multi");
+    assert_refused(1, "MULTI__X: cannot be listed", "ln -sfn MULTI__X multi/MULTI__X && perfmine info multi");
+}
+
+static void test_pipes_and_devices_do_not_block(void)
+{
+    const char *const makers[] = {"mkfifo", "ln -s /dev/zero"};
+    const char *const names[] = {"profile.0.0.0", "snapshot.0.0.0", "meta.db"};
+    for (size_t m = 0; m < G_N_ELEMENTS(makers); m++) {
+        for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
+            assert_refused(1, "is a pipe or a device",
+                           "rm -rf odd && mkdir odd && %s odd/%s && perfmine info odd", makers[m], names[n]);
+        shell("rm odd/* && cd odd && cp ../data/toy/gprof.txt rank.0 && cp rank.0 rank.1 && %s rank.2",
+              makers[m]);
+        expect_column("ranks", "2", "perfmine info odd");
+        expect_remark("not read as profiles: odd/rank.2", "perfmine info odd");
+    }
+}
+
 static void test_other_files_are_left_alone(void)
 {
     shell("cp -r study/gcc mixed && cp data/packed/p08.ppk data/heat.c mixed && mkfifo mixed/pipe");
@@ -91,6 +131,9 @@ int main(int argc, char **argv)
     g_test_add_func("/study/where-refusals", test_where_refusals);
     g_test_add_func("/study/one-trial-of-several", test_one_trial_of_several);
     g_test_add_func("/study/trial-reached-twice-is-read-once", test_trial_reached_twice_is_read_once);
+    g_test_add_func("/study/link-loops-end", test_link_loops_end);
+    g_test_add_func("/study/links-among-metric-folders", test_links_among_metric_folders);
+    g_test_add_func("/study/pipes-and-devices-do-not-block", test_pipes_and_devices_do_not_block);
     g_test_add_func("/study/other-files-are-left-alone", test_other_files_are_left_alone);
     g_test_add_func("/study/damaged-trial-can-be-left-out", test_damaged_trial_can_be_left_out);
     g_test_add_func("/study/info-on-recordings", test_info_on_recordings);

@@ -97,6 +97,15 @@ static void test_negative_value_counts_as_zero(void)
     write_twice("\"f\" 1 0 -5 1E6 0\n\"g\" 1 0 1E6 1E6 0\n");
     expect_column("exclusive", "1|0", "perfmine profile run");
     expect_remark("profile.0.0.0:3: a negative value", "perfmine profile run -q");
+    write_twice("\"f\" -7 0 1E6 1E6 0\n");
+    expect_column("f", "0|0", "perfmine matrix run --value calls");
+}
+
+static void test_no_blank_after_the_name(void)
+{
+    write_profile("run/profile.0.0.0", "TIME", "", "\"f\"1 0 5 5 0\n");
+    write_profile("run/profile.1.0.0", "TIME", "", "\"f\"12 0 5 5 0\n");
+    expect_column("f", "1|12", "perfmine matrix run --value calls");
 }
 
 static void test_metadata_escapes(void)
@@ -147,6 +156,7 @@ int main(int argc, char **argv)
     g_test_add_func("/tau-syntax/equal-cleaned-names-add-up", test_equal_cleaned_names_add_up);
     g_test_add_func("/tau-syntax/throttled-routine-is-one-event", test_throttled_routine_is_one_event);
     g_test_add_func("/tau-syntax/negative-value-counts-as-zero", test_negative_value_counts_as_zero);
+    g_test_add_func("/tau-syntax/no-blank-after-the-name", test_no_blank_after_the_name);
     g_test_add_func("/tau-syntax/metadata-escapes", test_metadata_escapes);
     g_test_add_func("/tau-syntax/trial-metadata-is-what-no-thread-contradicts",
                     test_trial_metadata_is_what_no_thread_contradicts);
