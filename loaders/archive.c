@@ -143,10 +143,13 @@ static bool list_members(PmArchive *archive, GError **error)
     archive_read_support_format_tar(reader);
     int code = archive_read_open2(reader, &feed, NULL, feed_block, skip_bytes, NULL);
     struct archive_entry *header;
-    while (!feed.fault && (code == ARCHIVE_OK || code == ARCHIVE_WARN))
-        if (((code = archive_read_next_header(reader, &header)) == ARCHIVE_OK || code == ARCHIVE_WARN) &&
-            !feed.fault)
-            add_member(archive, header, (uint64_t)archive_filter_bytes(reader, 0), &feed.fault);
+    while (code == ARCHIVE_OK || code == ARCHIVE_WARN) {
+        code = archive_read_next_header(reader, &header);
+        if ((code == ARCHIVE_OK || code == ARCHIVE_WARN) &&
+            (feed.fault ||
+             !add_member(archive, header, (uint64_t)archive_filter_bytes(reader, 0), &feed.fault)))
+            break;
+    }
     uint64_t last_header = (uint64_t)archive_read_header_position(reader);
     archive_read_free(reader);
 
