@@ -102,12 +102,14 @@ uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups
     if (!(events->kinds_wanted & kind))
         return PM_NO_EVENT;
     uint32_t number = pm_events_find(events, cleaned);
-    if (number == PM_NO_EVENT && pm_events_exceed_limits(events))
-        return PM_NO_EVENT;
+    if (pm_events_exceed_limits(events))
+        return number;
     if (number == PM_NO_EVENT)
         number = pm_events_add(events, (PmEvent){.name = cleaned, .groups = "", .kind = kind});
     PmEvent *event = pm_events_at(events, number);
-    event->groups = unite_groups(event->groups, groups);
+    const char *united = unite_groups(event->groups, groups);
+    events->name_bytes += united == event->groups ? 0 : strlen(united); /* each version is kept */
+    event->groups = united;
     event->throttled |= throttled || strstr(groups, "TAU_DISABLE");
     return number;
 }

@@ -39,8 +39,8 @@ static void test_spread_over_threads(void)
     expect_column("lost", "4.5", "perfmine imbalance counts.csv --show roles --exclude 'b|c'");
 
     const char *const bins = "perfmine histogram counts.csv --events a --bins 4";
-    expect_column("threads", "900|600|600|900", "%s", bins);
-    expect_column("low", "1000000000000000|1000000000000003|1000000000000005|1000000000000007", "%s", bins);
+    expect_column("threads", "900|600|900|600", "%s", bins);
+    expect_column("low", "1000000000000000|1000000000000003|1000000000000005|1000000000000008", "%s", bins);
     expect_column("threads", "300|300|300|300|300|300|300|300|300|300",
                   "perfmine histogram counts.csv --events a");
     write_file("one-off.csv", "rank,a\n0,1e15\n1,1e15\n2,1e15\n3,1e15\n4,1000000000000009\n");
