@@ -1,6 +1,5 @@
 /* Caliper's .cali and json-split: from their records to a trial. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/notes.h"
@@ -47,37 +46,6 @@ typedef struct {
     PmCellSet nodes;
 } Filling;
 
-static int descending(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a < *(const uint32_t *)b) - (*(const uint32_t *)a > *(const uint32_t *)b);
-}
-
-/* The cells come with the stated inclusive value, NAN if there is none. Returns false if the children of a
- * path have more than rounding allows. */
-static bool subtract_children(const PmCallTree *tree, PmCellSet *nodes)
-{
-    for (uint32_t i = 0; i < nodes->count; i++) {
-        uint32_t parent = pm_call_tree_parent(tree, nodes->events[i]);
-        if (parent != PM_NO_NODE && !pm_cell_set_has(nodes, parent))
-            pm_cell_set_put(nodes, parent, 0, NAN, 0, 0);
-    }
-    g_autofree uint32_t *order = g_new(uint32_t, nodes->count + 1);
-    for (uint32_t i = 0; i < nodes->count; i++)
-        order[i] = nodes->events[i];
-    qsort(order, nodes->count, sizeof *order, descending);
-    bool consistent = true;
-    for (uint32_t i = 0; i < nodes->count; i++) {
-        double *cell = nodes->cells[nodes->position[order[i]]].field, of_children = cell[PM_EXCLUSIVE];
-        if (isnan(cell[PM_INCLUSIVE]))
-            cell[PM_INCLUSIVE] = of_children;
-        consistent &= of_children <= 1.001 * cell[PM_INCLUSIVE] + 1e-4;
-        cell[PM_EXCLUSIVE] = MAX(cell[PM_INCLUSIVE] - of_children, 0);
-        if (pm_call_tree_parent(tree, order[i]) != PM_NO_NODE)
-            pm_cell_set_put(nodes, pm_call_tree_parent(tree, order[i]), cell[PM_INCLUSIVE], 0, 0, 0);
-    }
-    return consistent;
-}
-
 static void fill_row(Filling *filling, const PmCaliperThread *thread, const PmCaliperMetric *metric,
                      PmCellSet *row)
 {
@@ -96,7 +64,7 @@ static void fill_row(Filling *filling, const PmCaliperThread *thread, const PmCa
             pm_cell_set_put(&filling->nodes, slot->node, isnan(value) ? 0 : value, 0, calls, 0);
     }
     if (metric->is_inclusive)
-        sound &= subtract_children(filling->caliper->tree, &filling->nodes);
+        sound &= pm_call_tree_subtract(filling->caliper->tree, &filling->nodes);
     else
         pm_call_tree_add_up(filling->caliper->tree, &filling->nodes);
     if (!sound)
@@ -149,6 +117,8 @@ static bool build_trial(const PmCaliper *caliper, PmTrial *trial, const PmReques
                        "%s: has no record of a region or a call stack; is the program annotated, and the "
                        "file whole?",
                        trial->origin);
+    if (!pm_call_tree_finish(caliper->tree, trial->origin, error))
+        return false;
     g_autoptr(GArray) metrics = pm_caliper_metrics(caliper, request);
     if (!metrics->len)
         return pm_fail(error, "%s: has regions, but no times; add Caliper's timer service", trial->origin);

@@ -27,11 +27,13 @@ typedef struct {
 
 struct Node {
     guint64 id;
-    const Node *attribute, *parent;
+    const Node *attribute;
+    Node *parent;
     const char *data;
     PmCaliperAttribute *defines; /* NULL unless it is an attribute */
     PmCaliperStep step;
     Heritage heritage;
+    bool is_global; /* it has been added to the globals */
 };
 
 typedef enum {
@@ -50,6 +52,7 @@ typedef struct {
     GHashTable *by_id;
     GStringChunk *texts;
     GPtrArray *fields[KEY_COUNT]; /* the values in the current line */
+    GHashTable *globals;          /* a GString of values for each key in the metadata */
     bool has_globals;
 } Reader;
 
@@ -81,7 +84,7 @@ static void inherit(Node *node)
 }
 
 /* Only the nodes that exist unwritten have no attribute. */
-static Node *add_node(Reader *reader, guint64 id, const Node *attribute, const char *data, const Node *parent)
+static Node *add_node(Reader *reader, guint64 id, const Node *attribute, const char *data, Node *parent)
 {
     Node *node = g_new(Node, 1);
     *node = (Node){.id = id,
@@ -174,7 +177,7 @@ static bool read_node(Reader *reader, GError **error)
     guint64 id;
     if (!g_ascii_string_to_unsigned(field(reader, ID, 0), 10, 0, G_MAXUINT64, &id, NULL))
         return pm_fail(error, "a node has no id; the file is damaged");
-    const Node *attribute = find_node(reader, ATTR, 0, error), *parent = NULL;
+    Node *attribute = find_node(reader, ATTR, 0, error), *parent = NULL;
     if (!attribute || (reader->fields[PARENT]->len && !(parent = find_node(reader, PARENT, 0, error))))
         return false;
     add_node(reader, id, attribute, field(reader, DATA, 0), parent);
@@ -213,37 +216,50 @@ static bool read_record(Reader *reader, GError **error)
     return pm_caliper_end_record(reader->caliper, error);
 }
 
-static void add_global(PmMetadata *globals, const Node *attribute, const char *value)
+static void free_text(void *text)
+{
+    g_string_free(text, true);
+}
+
+/* The values of one key are joined by commas. */
+static void add_global(Reader *reader, const Node *attribute, const char *value)
 {
     if (!attribute || attribute->heritage.properties & HIDDEN)
         return;
-    const char *key = pm_intern(attribute->data), *before = NULL;
-    for (size_t i = 0; i < globals->len; i++)
-        before = pm_metadata_at(globals, i).key == key ? pm_metadata_at(globals, i).value : before;
-    g_autofree char *joined =
-        before && strcmp(before, value) != 0 ? g_strconcat(before, ",", value, NULL) : NULL;
-    pm_metadata_set(globals, key, joined ? joined : value);
+    GString *values = g_hash_table_lookup(reader->globals, attribute->data);
+    if (!values) {
+        pm_metadata_set(reader->caliper->metadata, attribute->data, value);
+        g_hash_table_insert(reader->globals, (void *)attribute->data, g_string_new(value));
+    } else if (strcmp(values->str, value) != 0) {
+        g_string_append(g_string_append_c(values, ','), value);
+    }
+}
+
+static void store_global(void *key, void *values, void *metadata)
+{
+    pm_metadata_set(metadata, key, ((GString *)values)->str);
 }
 
 static bool read_globals(Reader *reader, GError **error)
 {
     reader->has_globals = true;
     for (size_t i = 0; i < reader->fields[REF]->len; i++) {
-        Node *last = find_node(reader, REF, i, error);
-        if (!last)
+        Node *node = find_node(reader, REF, i, error);
+        if (!node)
             return false;
         g_autoptr(GSList) chain = NULL;
-        for (const Node *node = last; node; node = node->parent)
-            chain = g_slist_prepend(chain, (void *)node);
+        for (; node && !node->is_global; node = node->parent) {
+            node->is_global = true;
+            chain = g_slist_prepend(chain, node);
+        }
         for (const GSList *link = chain; link; link = link->next)
-            add_global(reader->caliper->metadata, ((Node *)link->data)->attribute,
-                       ((Node *)link->data)->data);
+            add_global(reader, ((Node *)link->data)->attribute, ((Node *)link->data)->data);
     }
     for (size_t i = 0; i < reader->fields[ATTR]->len; i++) {
         const Node *attribute = find_node(reader, ATTR, i, error);
         if (!attribute)
             return false;
-        add_global(reader->caliper->metadata, attribute, field(reader, DATA, i));
+        add_global(reader, attribute, field(reader, DATA, i));
     }
     return true;
 }
@@ -270,7 +286,8 @@ bool pm_caliper_read_cali(PmCaliper *caliper, const PmSource *source, GError **e
     g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 12);
-    Reader reader = {.caliper = caliper, .nodes = nodes, .by_id = by_id, .texts = texts};
+    g_autoptr(GHashTable) globals = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_text);
+    Reader reader = {.caliper = caliper, .nodes = nodes, .by_id = by_id, .texts = texts, .globals = globals};
     for (Key key = 0; key < KEY_COUNT; key++)
         reader.fields[key] = g_ptr_array_new();
     add_unwritten_nodes(&reader);
@@ -280,6 +297,7 @@ bool pm_caliper_read_cali(PmCaliper *caliper, const PmSource *source, GError **e
         ok = read_line(&reader, &lines, error) || pm_line_reader_blame(&lines, error);
     for (Key key = 0; key < KEY_COUNT; key++)
         g_ptr_array_unref(reader.fields[key]);
+    g_hash_table_foreach(globals, store_global, caliper->metadata);
     if (ok && !reader.has_globals)
         pm_warn("%s: lacks the line __rec=globals with which Caliper ends a file, so it may be cut off",
                 source->path);

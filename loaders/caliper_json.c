@@ -27,11 +27,6 @@ static const char *attribute_name(const char *heading)
     return index < 0 ? heading : names[index];
 }
 
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 /* The syntax has no types, so the first value tells. */
 static bool holds_numbers(const json_t *rows, size_t column)
 {
@@ -52,12 +47,12 @@ static bool read_columns(Reader *reader, const json_t *root, GError **error)
         const json_t *about = json_array_get(json_object_get(root, "column_metadata"), c);
         if (!heading || !json_is_boolean(json_object_get(about, "is_value")))
             return pm_fail(error, "column %zu lacks its name or is_value; the file is damaged", c + 1);
-        const char *unit = text_of(about, "attribute.unit");
+        const char *unit = pm_json_text(about, "attribute.unit");
         Column *column = &reader->columns[c];
         column->is_value = json_is_true(json_object_get(about, "is_value"));
         column->attribute = pm_caliper_add_attribute(
-            reader->caliper, attribute_name(heading), text_of(about, "attribute.alias"),
-            unit ? unit : text_of(about, "time.unit"),
+            reader->caliper, attribute_name(heading), pm_json_text(about, "attribute.alias"),
+            unit ? unit : pm_json_text(about, "time.unit"),
             column->is_value && holds_numbers(json_object_get(root, "data"), c));
     }
     return true;

@@ -146,7 +146,7 @@ static bool follow_chain(PmCaliper *caliper, PmCaliperStep *step, uint32_t *node
         if (from_root)
             step->node = *node;
     }
-    return true;
+    return pm_call_tree_check(caliper->tree, error);
 }
 
 /* A pthread's id is an address, so those of a rank are numbered as they appear. */
@@ -187,8 +187,9 @@ static bool add_value(PmCaliper *caliper, const PmCaliperSlot *slot, Value value
     PmCaliperAttribute *attribute = value.attribute;
     if (!attribute->sums) {
         if (caliper->measures->len == MOST_MEASURES)
-            return pm_fail(error, "has over %d numeric attributes; select some with cali-query",
-                           MOST_MEASURES);
+            return pm_fail(
+                error, "has more than %d numeric attributes, which is the limit; select some with cali-query",
+                MOST_MEASURES);
         attribute->sums = g_array_new(false, false, sizeof(double));
         g_ptr_array_add(caliper->measures, attribute);
     }

@@ -176,9 +176,7 @@ static void read_blocks(Reading *reading)
             if (!reading->fault)
                 reading->fault = g_steal_pointer(&fault);
         }
-        g_free(worker.nodes.events);
-        g_free(worker.nodes.cells);
-        g_free(worker.nodes.position);
+        pm_cell_set_clear(&worker.nodes);
     }
 }
 
@@ -249,7 +247,8 @@ static bool cube_load(const PmSource *source, const PmRequest *request, GPtrArra
                 : NULL;
     g_autoptr(GPtrArray) data = g_ptr_array_new_with_free_func((GDestroyNotify)pm_cube_data_free);
     Reading reading = {.trial = trial, .anchor = anchor, .data = data};
-    if (!anchor || !open_data(&reading, members, request, error))
+    if (!anchor || !pm_call_tree_finish(anchor->tree, source->path, error) ||
+        !open_data(&reading, members, request, error))
         return false;
     for (size_t i = 0; i < anchor->locations->len; i++)
         g_array_append_vals(trial->threads, &location_at(anchor, i)->thread, 1);

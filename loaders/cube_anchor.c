@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/limits.h"
 #include "core/text.h"
 #include "loaders/xml.h"
 
@@ -114,8 +115,14 @@ static void open_metric(PmXml *xml, Reader *reader, Element *element, const char
     PmCubeMetric metric = {.id = id_in(xml, attributes, "id"),
                            .type = pm_intern(attribute(attributes, "type")),
                            .hidden = strcmp(attribute(attributes, "viztype"), "GHOST") == 0};
-    element->index = reader->anchor->metrics->len;
-    g_array_append_val(reader->anchor->metrics, metric);
+    GArray *metrics = reader->anchor->metrics;
+    if (metrics->len == PM_MOST_METRICS)
+        pm_xml_refuse(xml, "has more than %d metrics, which is the limit; record fewer", PM_MOST_METRICS);
+    for (size_t i = 0; i < metrics->len; i++)
+        if (g_array_index(metrics, PmCubeMetric, i).id == metric.id)
+            pm_xml_refuse(xml, "metric %d is defined twice" PM_CUBE_ADVICE, metric.id);
+    element->index = metrics->len;
+    g_array_append_val(metrics, metric);
 }
 
 static void close_metric(Reader *reader, const Element *element)
@@ -127,7 +134,7 @@ static void close_metric(Reader *reader, const Element *element)
     metric->hidden |= strcmp(field(element, VALUE), "VOID") == 0;
 }
 
-static void close_region(Reader *reader, const Element *element)
+static void close_region(PmXml *xml, Reader *reader, const Element *element)
 {
     const char *paradigm = field(element, PARADIGM);
     if (!*paradigm && pm_word_index(field(element, DESCRIPTION),
@@ -136,7 +143,8 @@ static void close_region(Reader *reader, const Element *element)
     g_autofree char *group = g_ascii_strup(strcmp(paradigm, "unknown") == 0 ? "" : paradigm, -1);
     Region *region = g_new(Region, 1);
     *region = (Region){field(element, NAME), pm_intern(group)};
-    g_hash_table_insert(reader->regions, GINT_TO_POINTER(element->id), region);
+    if (!g_hash_table_insert(reader->regions, GINT_TO_POINTER(element->id), region))
+        pm_xml_refuse(xml, "region %d is defined twice" PM_CUBE_ADVICE, element->id);
 }
 
 static void open_call(PmXml *xml, Reader *reader, Element *element, const char **attributes)
@@ -305,7 +313,7 @@ static void close_element(PmXml *xml, const char *name, char *text, void *data)
     else if (element->kind == METRIC)
         close_metric(reader, element);
     else if (element->kind == REGION)
-        close_region(reader, element);
+        close_region(xml, reader, element);
     else if (element->kind == LOCATION)
         close_location(xml, reader, element);
     else if (element->kind == GROUP)

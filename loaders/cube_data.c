@@ -20,6 +20,11 @@ enum {
     SPARSE = 1,
     DENSE = 3,
     TUPLE_BYTES = 36,
+    /* Compressed rows follow a table: their count, and an entry for each. */
+    COUNT_BYTES = 8,
+    ENTRY_BYTES = 24,
+    ENTRY_START_AT = 8,
+    ENTRY_SIZE_AT = 16,
 };
 
 typedef struct {
@@ -172,38 +177,50 @@ static bool read_index(PmCubeData *data, GError **error)
     return true;
 }
 
-/* A block needs a part of every row, so the rows are inflated once, into a scratch file. */
-static bool unpack_rows(PmCubeData *data, const PmCubeMember *member, GError **error)
+/* A block needs a part of every row, so the rows in `packed` are inflated once, into a scratch file. Rows of
+ * zeros take no room in either, and no two share their bytes, so a small file cannot fill the disk. */
+static bool inflate_rows(PmCubeData *data, const uint8_t *entries, PmCubeMember packed, GError **error)
 {
     const PmCubeMembers *members = data->members;
-    size_t rows = data->call_of_row->len, table_bytes = 8 + 24 * rows, start = strlen(PACKED_MARK);
-    if (member->size < start + table_bytes)
-        return refuse(data, "data", "is too short for its rows", error);
-    g_autofree uint8_t *table = g_malloc(table_bytes);
-    if (!pm_read_at(members->file, member->offset + start, table, table_bytes, members->path, error))
-        return false;
-    if (integer_at(data, table, 8) != rows)
-        return refuse(data, "data", "has another number of rows than its index", error);
-    start += table_bytes;
-    size_t most = 2 * data->row_bytes + 1024, room = member->size - start;
-    g_autofree uint8_t *packed = g_malloc(most), *row = g_malloc(data->row_bytes + 1);
-    data->unpacked = pm_scratch_open(rows * data->row_bytes, members->path, error);
-    for (size_t r = 0; data->unpacked >= 0 && r < rows; r++) {
-        uint64_t at = integer_at(data, table + 24 * r + 16, 8),
-                 size = integer_at(data, table + 24 * r + 24, 8);
-        if (size && (size > most || at > room || size > room - at))
-            return refuse(data, "data", "places a row outside itself", error);
-        if (!pm_read_at(members->file, member->offset + start + at, packed, size, members->path, error))
+    uint32_t *calls = (void *)data->call_of_row->data, kept = 0;
+    size_t most = 2 * data->row_bytes + 1024, unused = packed.size;
+    g_autofree uint8_t *bytes = g_malloc(most), *row = g_malloc(data->row_bytes + 1);
+    for (size_t r = 0; r < data->call_of_row->len; r++) {
+        uint64_t start = integer_at(data, entries + ENTRY_BYTES * r + ENTRY_START_AT, 8);
+        uint64_t size = integer_at(data, entries + ENTRY_BYTES * r + ENTRY_SIZE_AT, 8);
+        if (!size)
+            continue;
+        if (size > MIN(most, unused) || start > packed.size - size)
+            return refuse(data, "data", "places a row outside itself, or on another", error);
+        unused -= size;
+        if (!pm_read_at(members->file, packed.offset + start, bytes, size, members->path, error))
             return false;
         uLongf length = data->row_bytes;
-        if (!size)
-            memset(row, 0, length);
-        else if (uncompress(row, &length, packed, size) != Z_OK || length != data->row_bytes)
+        if (uncompress(row, &length, bytes, size) != Z_OK || length != data->row_bytes)
             return refuse(data, "data", "has a compressed row that is damaged", error);
         if (!pm_scratch_write(data->unpacked, row, length, members->path, error))
             return false;
+        calls[kept++] = calls[r];
     }
-    return data->unpacked >= 0;
+    g_array_set_size(data->call_of_row, kept);
+    return true;
+}
+
+static bool unpack_rows(PmCubeData *data, const PmCubeMember *member, GError **error)
+{
+    const PmCubeMembers *members = data->members;
+    size_t rows = data->call_of_row->len, table_bytes = COUNT_BYTES + ENTRY_BYTES * rows;
+    size_t table_at = strlen(PACKED_MARK), rows_at = table_at + table_bytes;
+    if (member->size < rows_at)
+        return refuse(data, "data", "is too short for its rows", error);
+    g_autofree uint8_t *table = g_malloc(table_bytes);
+    if (!pm_read_at(members->file, member->offset + table_at, table, table_bytes, members->path, error))
+        return false;
+    if (integer_at(data, table, COUNT_BYTES) != rows)
+        return refuse(data, "data", "has another number of rows than its index", error);
+    data->unpacked = pm_scratch_open(rows * data->row_bytes, members->path, error);
+    PmCubeMember packed = {member->offset + rows_at, member->size - rows_at};
+    return data->unpacked >= 0 && inflate_rows(data, table + COUNT_BYTES, packed, error);
 }
 
 static bool find_rows(PmCubeData *data, GError **error)

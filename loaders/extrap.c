@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/limits.h"
 #include "core/notes.h"
 #include "core/statistics.h"
 #include "core/text.h"
@@ -13,6 +14,7 @@
 enum {
     PEEK_BYTES = 1 << 16,
     MOST_FILLED = 1 << 20, /* of a point's values, beyond as many as it has */
+    MOST_TRIALS = 100000,  /* all of a file are held at once, at some KB each */
 };
 
 typedef bool (*Syntax)(PmExtrap *experiment, const PmSource *source, GError **error);
@@ -106,7 +108,7 @@ static uint32_t find_node(PmCallTree *tree, const char *path)
     return node;
 }
 
-static void open_metrics(PmTrial *trial, const PmExtrapPoint *point, const PmRequest *request)
+static bool open_metrics(PmTrial *trial, const PmExtrapPoint *point, const PmRequest *request, GError **error)
 {
     g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
     for (size_t s = 0; s < point->series->len; s++) {
@@ -114,6 +116,9 @@ static void open_metrics(PmTrial *trial, const PmExtrapPoint *point, const PmReq
         if (g_hash_table_add(added, (void *)name))
             pm_trial_add_metric(trial, name, pm_metric_kind(name));
     }
+    if (trial->metrics->len > PM_MOST_METRICS)
+        return pm_fail(error, "%s: has more than %d metrics, which is the limit; split the file",
+                       trial->origin, PM_MOST_METRICS);
     if (!g_hash_table_contains(added, pm_intern("visits")))
         trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
     pm_trial_open_values(trial, request);
@@ -127,14 +132,23 @@ static void open_metrics(PmTrial *trial, const PmExtrapPoint *point, const PmReq
             pm_note(
                 "Extra-P's files have no units, so times are taken as seconds; --time-unit overrides this");
     }
+    return true;
 }
 
-static void add_mean_thread(PmTrial *trial, const PmExtrapPoint *point, size_t repetition)
+static bool add_mean_thread(PmTrial *trial, const PmExtrapPoint *point, size_t repetition, GError **error)
 {
     g_autoptr(PmCallTree) tree = pm_call_tree_new(trial->events);
-    g_autoptr(GPtrArray) writers = pm_trial_writers(trial);
     const char *visits = pm_intern("visits");
-    PmCellSet nodes = {0};
+    g_autofree uint32_t *node_of = g_new(uint32_t, point->series->len);
+    for (size_t s = 0; s < point->series->len; s++) {
+        const PmExtrapSeries *series = point->series->pdata[s];
+        bool wanted = series->metric == visits || pm_trial_find_metric(trial, series->metric, NULL)->values;
+        node_of[s] = wanted ? find_node(tree, series->path) : PM_NO_NODE;
+    }
+    if (!pm_call_tree_finish(tree, trial->origin, error))
+        return false;
+    g_autoptr(GPtrArray) writers = pm_trial_writers(trial);
+    g_auto(PmCellSet) nodes = {0};
     for (size_t m = 0; m < writers->len; m++) {
         if (!writers->pdata[m])
             continue;
@@ -142,15 +156,65 @@ static void add_mean_thread(PmTrial *trial, const PmExtrapPoint *point, size_t r
         for (size_t s = 0; s < point->series->len; s++) {
             const PmExtrapSeries *series = point->series->pdata[s];
             double value = g_array_index(series->values, double, repetition);
-            if (series->metric == metric || series->metric == visits)
-                pm_cell_set_put(&nodes, find_node(tree, series->path), series->metric == metric ? value : 0,
-                                0, series->metric == visits ? value : 0, 0);
+            if (series->metric == metric)
+                pm_cell_set_put(&nodes, node_of[s], value, 0, 0, 0);
+            if (series->metric == visits)
+                pm_cell_set_put(&nodes, node_of[s], 0, 0, value, 0);
         }
         pm_call_tree_add_up(tree, &nodes);
         pm_call_tree_fold(tree, &nodes, &((PmRowWriter *)writers->pdata[m])->row);
     }
     pm_trial_add_thread(trial, (PmThread){0}, writers, true);
-    pm_cell_set_clear(&nodes);
+    return true;
+}
+
+static bool fill_trial(PmTrial *trial, const PmExtrap *experiment, const PmExtrapPoint *point,
+                       size_t repetition, const PmRequest *request, GError **error)
+{
+    trial->name = g_strdup_printf("%s.r%zu", point->name, repetition + 1);
+    set_parameters(trial, experiment, point);
+    if (!pm_metadata_get(trial->metadata, "repetition"))
+        pm_metadata_set_number(trial->metadata, "repetition", (double)repetition + 1);
+    return open_metrics(trial, point, request, error) && add_mean_thread(trial, point, repetition, error) &&
+           pm_trial_finish(trial, request, error);
+}
+
+static size_t name_bytes_of(const PmTrial *trial)
+{
+    size_t bytes = 0;
+    for (size_t e = 0; e < pm_events_count(trial->events); e++)
+        bytes += strlen(pm_events_at(trial->events, e)->name);
+    return bytes;
+}
+
+static bool add_trials(const PmSource *source, const PmExtrap *experiment, const PmRequest *request,
+                       GPtrArray *trials, GError **error)
+{
+    size_t name_bytes = 0;
+    for (size_t p = 0; p < experiment->points->len; p++) {
+        const PmExtrapPoint *point = experiment->points->pdata[p];
+        size_t repetitions;
+        if (!even_out(source, point, &repetitions, error))
+            return false;
+        if (trials->len + repetitions > MOST_TRIALS)
+            return pm_fail(
+                error,
+                "%s: its points and repetitions make more than %d trials, which is the limit; split the file",
+                source->path, MOST_TRIALS);
+        for (size_t r = 0; r < repetitions; r++) {
+            PmTrial *trial = pm_trial_new(source->path, request);
+            g_ptr_array_add(trials, trial);
+            if (!fill_trial(trial, experiment, point, r, request, error))
+                return false;
+            /* A name is written once, but each repetition gets a copy. */
+            if (r == 0 && (name_bytes += repetitions * name_bytes_of(trial)) > PM_MOST_NAME_BYTES)
+                return pm_fail(error,
+                               "%s: the names in its trials would take more than %d MB, which is the limit; "
+                               "split the file",
+                               source->path, PM_MOST_NAME_BYTES >> 20);
+        }
+    }
+    return trials->len || pm_fail(error, "%s: has no measurements; is the file cut off?", source->path);
 }
 
 static bool extrap_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
@@ -159,27 +223,7 @@ static bool extrap_load(const PmSource *source, const PmRequest *request, GPtrAr
     Syntax syntax = find_syntax(source->stream);
     if (!syntax)
         syntax = pm_json_peek_object(source->stream, 64) ? pm_extrap_read_json : pm_extrap_read_text;
-    if (!syntax(experiment, source, error))
-        return false;
-    for (size_t p = 0; p < experiment->points->len; p++) {
-        const PmExtrapPoint *point = experiment->points->pdata[p];
-        size_t repetitions;
-        if (!even_out(source, point, &repetitions, error))
-            return false;
-        for (size_t r = 0; r < repetitions; r++) {
-            PmTrial *trial = pm_trial_new(source->path, request);
-            g_ptr_array_add(trials, trial);
-            trial->name = g_strdup_printf("%s.r%zu", point->name, r + 1);
-            set_parameters(trial, experiment, point);
-            if (!pm_metadata_get(trial->metadata, "repetition"))
-                pm_metadata_set_number(trial->metadata, "repetition", (double)r + 1);
-            open_metrics(trial, point, request);
-            add_mean_thread(trial, point, r);
-            if (!pm_trial_finish(trial, request, error))
-                return false;
-        }
-    }
-    return trials->len || pm_fail(error, "%s: has no measurements; is the file cut off?", source->path);
+    return syntax(experiment, source, error) && add_trials(source, experiment, request, trials, error);
 }
 
 const PmLoader pm_loader_extrap = {

@@ -134,8 +134,7 @@ static bool read_legacy(PmExtrap *experiment, const json_t *root, GError **error
 {
     const json_t *list = json_object_get(root, "parameters");
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (!pm_extrap_add_parameter(
-                experiment, json_string_value(json_object_get(json_array_get(list, i), "name")), error))
+        if (!pm_extrap_add_parameter(experiment, pm_json_text(json_array_get(list, i), "name"), error))
             return false;
     g_autoptr(json_t) parameters = index_by_id(root, "parameters");
     g_autoptr(json_t) paths = index_by_id(root, "callpaths");

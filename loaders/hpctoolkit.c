@@ -48,13 +48,24 @@ static bool hpctoolkit_owns_entry(const char *name)
     return g_str_equal(name, "meta.db");
 }
 
-static PmMatch hpctoolkit_probe(PmStream *stream)
+/* What to say of a single file that HPCToolkit wrote; NULL for any other. */
+static const char *advice_for(PmStream *stream)
 {
     size_t length;
     const char *text = pm_stream_peek(stream, 256, &length);
-    bool is_part = g_str_has_prefix(text, "HPCTOOLKIT") || g_str_has_prefix(text, "HPCRUN-") ||
-                   (*text == '<' && strstr(text, "HPCToolkitExperiment"));
-    return is_part ? PM_MATCH_CERTAIN : PM_MATCH_NO;
+    if (g_str_has_prefix(text, "HPCTOOLKIT"))
+        return "is only a part of an HPCToolkit database; give the folder with meta.db and profile.db";
+    if (g_str_has_prefix(text, "HPCRUN-"))
+        return "is a raw measurement of hpcrun; run 'hpcprof -o DATABASE' on its folder, and give DATABASE";
+    if (*text == '<' && g_strstr_len(text, 256, "HPCToolkitExperiment"))
+        return "belongs to an HPCToolkit database of the old format; make it again with an hpcprof that "
+               "writes meta.db";
+    return NULL;
+}
+
+static PmMatch hpctoolkit_probe(PmStream *stream)
+{
+    return advice_for(stream) ? PM_MATCH_UNUSABLE : PM_MATCH_NO;
 }
 
 static Profile identify(PmHpcFile *meta, PmHpcFile *file, uint64_t at)
@@ -203,11 +214,12 @@ static void read_threads(Reader *reader, PmTrial *trial, const PmRequest *reques
 static bool hpctoolkit_load(const PmSource *source, const PmRequest *request, GPtrArray *trials,
                             GError **error)
 {
-    if (source->stream)
-        return pm_fail(error,
-                       "%s: give the folder with meta.db that hpcprof makes; older databases, with "
-                       "experiment.xml, are not read",
-                       source->path);
+    if (source->stream) {
+        const char *advice = advice_for(source->stream);
+        return pm_fail(error, "%s: %s", source->path,
+                       advice ? advice
+                              : "is no HPCToolkit database; give the folder with meta.db that hpcprof makes");
+    }
     g_auto(PmHpcFile) meta = {0};
     g_auto(PmHpcFile) file = {0};
     if (!pm_hpc_open(&meta, source->path, "meta.db", "meta", error) ||

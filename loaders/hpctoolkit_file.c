@@ -9,25 +9,26 @@ enum {
     VERSION = 4,
 };
 
-static bool fetch(PmHpcFile *file, GError **error)
+static bool map_file(PmHpcFile *file, GError **error)
 {
-    file->mapping = g_mapped_file_new(file->path, false, NULL);
-    size_t size = file->mapping ? g_mapped_file_get_length(file->mapping) : 0;
-    if (size) {
-        file->bytes = g_mapped_file_get_contents(file->mapping);
-    } else {
-        if (!(file->stream = pm_stream_open(file->path, error)))
-            return false;
-        file->bytes = pm_stream_peek(file->stream, SIZE_MAX, &size);
-    }
-    file->size = size;
-    return !file->stream || pm_stream_check(file->stream, error);
+    g_autoptr(PmStream) stream = pm_stream_open(file->path, error);
+    g_auto(PmFile) content = stream ? pm_stream_to_file(stream, error) : -1;
+    if (content < 0)
+        return false;
+    file->mapping = g_mapped_file_new_from_fd(content, false, NULL);
+    if (!file->mapping)
+        return pm_fail(
+            error, "%s: cannot be mapped into memory; is it a plain file, and does ulimit -v allow its size?",
+            file->path);
+    file->bytes = g_mapped_file_get_contents(file->mapping);
+    file->size = g_mapped_file_get_length(file->mapping);
+    return true;
 }
 
 bool pm_hpc_open(PmHpcFile *file, const char *folder, const char *name, const char *kind, GError **error)
 {
     file->path = g_build_filename(folder, name, NULL);
-    if (!fetch(file, error))
+    if (!map_file(file, error))
         return false;
     g_autofree char *start = g_strconcat("HPCTOOLKIT", kind, NULL),
                     *end = g_strconcat("_", kind, ".db", NULL);
@@ -44,7 +45,6 @@ void pm_hpc_close(PmHpcFile *file)
 {
     g_free(file->path);
     g_clear_pointer(&file->mapping, g_mapped_file_unref);
-    g_clear_pointer(&file->stream, pm_stream_free);
 }
 
 static bool require(PmHpcFile *file, bool condition)

@@ -7,7 +7,6 @@
 typedef struct {
     char *path;
     GMappedFile *mapping;
-    PmStream *stream; /* holds the bytes where the file cannot be mapped */
     const char *bytes;
     uint64_t size;
     bool is_damaged;

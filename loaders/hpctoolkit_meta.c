@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "core/limits.h"
 #include "core/notes.h"
 #include "core/text.h"
 #include "loaders/module_group.h"
@@ -60,7 +61,13 @@ GArray *pm_hpc_read_metrics(PmHpcFile *meta, PmTrial *trial, GError **error)
     uint64_t section = pm_hpc_section(meta, METRICS_SECTION);
     PmHpcArray list = pm_hpc_array(meta, section, pm_hpc_number(meta, section + 8, 4),
                                    pm_hpc_number(meta, section + 12, 1), 28);
+    if (list.count > PM_MOST_METRICS) {
+        pm_fail(error, "%s: has more than %d metrics, which is the limit; record fewer", meta->path,
+                PM_MOST_METRICS);
+        return NULL;
+    }
     g_autoptr(GArray) metrics = g_array_new(false, false, sizeof(PmHpcMetric));
+    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
     /* The first of the best kind is the default, so a GPU's time ranks as CPU time where there is some. */
     PmMetricKind kinds[] = {PM_METRIC_WALL_TIME,  PM_METRIC_CPU_TIME,   PM_METRIC_CPU_TIME,
                             PM_METRIC_OTHER_TIME, PM_METRIC_OTHER_TIME, PM_METRIC_COUNT};
@@ -76,6 +83,8 @@ GArray *pm_hpc_read_metrics(PmHpcFile *meta, PmTrial *trial, GError **error)
                         name);
                 continue;
             }
+            meta->is_damaged |= !g_hash_table_add(ids, GUINT_TO_POINTER(metric.id[PM_EXCLUSIVE])) ||
+                                !g_hash_table_add(ids, GUINT_TO_POINTER(metric.id[PM_INCLUSIVE]));
             pm_trial_add_metric(trial, name, kinds[clock]);
             g_array_append_val(metrics, metric);
             if (kinds[clock] == PM_METRIC_CPU_TIME)
@@ -158,5 +167,7 @@ GHashTable *pm_hpc_read_contexts(PmHpcFile *meta, PmCallTree *tree, GError **err
         add_context(meta, frames, context, is_frame ? frame : PM_NO_NODE);
         push_children(meta, context, frame, pending);
     }
-    return pm_hpc_check(meta, "call tree", error) ? g_steal_pointer(&frames) : NULL;
+    return pm_hpc_check(meta, "call tree", error) && pm_call_tree_finish(tree, meta->path, error)
+               ? g_steal_pointer(&frames)
+               : NULL;
 }

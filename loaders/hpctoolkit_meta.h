@@ -13,5 +13,5 @@ typedef struct {
 /* Adds the metrics to the trial, and returns a PmHpcMetric for each. */
 GArray *pm_hpc_read_metrics(PmHpcFile *meta, PmTrial *trial, GError **error);
 
-/* Fills the tree, and returns 1 + the node of each frame by its context id. */
+/* Fills and finishes the tree, and returns 1 + the node of each frame by its context id. */
 GHashTable *pm_hpc_read_contexts(PmHpcFile *meta, PmCallTree *tree, GError **error);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/limits.h"
+
 enum {
     FIRST_PEEK = 1 << 12,
     LONGEST_CHARACTER = 16, /* as a pair of \u escapes, and some more */
@@ -35,16 +37,20 @@ static bool refuse(const char *cause, GError **error)
 json_t *pm_json_cursor_value(PmJsonCursor *cursor, GError **error)
 {
     pm_json_cursor_peek(cursor);
-    for (size_t wanted = FIRST_PEEK, available;; wanted = 2 * available) {
+    for (size_t wanted = FIRST_PEEK, available;; wanted = MIN(2 * available, PM_LONGEST_LINE)) {
         const char *text = pm_stream_peek(cursor->stream, wanted, &available);
         json_error_t state;
         json_t *value = json_loadb(
             text, available, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &state);
         size_t used = MIN((size_t)state.position, available);
-        if (!value && available >= wanted && used + LONGEST_CHARACTER >= available)
+        bool needs_more = !value && available >= wanted && used + LONGEST_CHARACTER >= available;
+        if (needs_more && available < PM_LONGEST_LINE)
             continue;
         pass(cursor, text, used);
-        if (!value)
+        if (needs_more)
+            pm_fail(error, "a value is longer than %d MB, which is the limit; is the file damaged?",
+                    PM_LONGEST_LINE >> 20);
+        else if (!value)
             refuse(state.text, error);
         return value;
     }

@@ -9,9 +9,9 @@
 
 #include "core/text.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#endif
+/* These exist only under LeakSanitizer. */
+void __lsan_disable(void) __attribute__((weak));
+void __lsan_enable(void) __attribute__((weak));
 
 #define COPY_AGAIN "; copy the whole trace again, or check that the run ended normally"
 
@@ -47,15 +47,40 @@ static bool refuse(const char *path, GError **error)
                    OTF2_Error_GetDescription(first_fault ? first_fault : OTF2_ERROR_INVALID_DATA));
 }
 
-/* The library does not notice a short file, and takes what its buffer holds for further records. */
-static bool check_end_mark(const char *path, GError **error)
+/* The library does not notice a short file, and takes what its buffer holds for further records. Damage can
+ * make it do so without end, so `most` gets a number of records that the file is too small for. */
+static bool check_file(const char *path, uint64_t *most, GError **error)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
         return pm_fail(error, "%s: %s" COPY_AGAIN, path, g_strerror(errno));
     bool whole = fseek(file, -2, SEEK_END) == 0 && getc(file) == 2 && getc(file) == 1;
+    *most = (uint64_t)ftell(file);
     fclose(file);
     return whole || pm_fail(error, "%s: is cut short" COPY_AGAIN, path);
+}
+
+/* The library allocates and walks through as many properties as the anchor claims, which takes minutes if
+ * that count is damaged. It follows three texts. */
+static bool has_plausible_properties(const char *anchor)
+{
+    enum {
+        BYTE_ORDER_AT = 1,
+        LAYOUT_AT = 7,
+        TEXTS_AT = 46,
+    };
+    g_autoptr(GMappedFile) file = g_mapped_file_new(anchor, false, NULL);
+    size_t size = file ? g_mapped_file_get_length(file) : 0, at = TEXTS_AT;
+    if (size <= at)
+        return false;
+    const char *bytes = g_mapped_file_get_contents(file);
+    for (int text = 0; text < 3 && at < size; text++)
+        at += strnlen(bytes + at, size - at) + 1;
+    uint32_t count;
+    if (bytes[LAYOUT_AT] == 1 || at + sizeof count > size)
+        return bytes[LAYOUT_AT] == 1; /* the first layout has no properties */
+    memcpy(&count, bytes + at, sizeof count);
+    return (bytes[BYTE_ORDER_AT] == 'B' ? GUINT32_FROM_LE(count) : GUINT32_FROM_BE(count)) < size;
 }
 
 static void describe(const PmOtf2Archive *archive, OTF2_ErrorCode (*get)(OTF2_Reader *, char **),
@@ -70,13 +95,11 @@ static void describe(const PmOtf2Archive *archive, OTF2_ErrorCode (*get)(OTF2_Re
 /* When it fails, the library loses memory that is out of our reach. */
 static OTF2_Reader *open_reader(const char *anchor)
 {
-#ifdef __SANITIZE_ADDRESS__
-    __lsan_disable();
-#endif
-    OTF2_Reader *reader = OTF2_Reader_Open(anchor);
-#ifdef __SANITIZE_ADDRESS__
-    __lsan_enable();
-#endif
+    if (__lsan_disable)
+        __lsan_disable();
+    OTF2_Reader *reader = has_plausible_properties(anchor) ? OTF2_Reader_Open(anchor) : NULL;
+    if (__lsan_enable)
+        __lsan_enable();
     return reader;
 }
 
@@ -126,13 +149,13 @@ bool pm_otf2_read_definitions(PmOtf2Archive *archive, const OTF2_GlobalDefReader
                               void *data, GError **error)
 {
     g_autofree char *path = g_strconcat(archive->stem, ".def", NULL);
-    if (!check_end_mark(path, error))
+    uint64_t most, count, declared;
+    if (!check_file(path, &most, error))
         return false;
     OTF2_GlobalDefReader *reader = OTF2_Reader_GetGlobalDefReader(archive->reader);
-    uint64_t count, declared;
     if (!reader || OTF2_Reader_RegisterGlobalDefCallbacks(archive->reader, reader, callbacks, data) ||
         OTF2_Reader_GetNumberOfGlobalDefinitions(archive->reader, &declared) ||
-        OTF2_Reader_ReadAllGlobalDefinitions(archive->reader, reader, &count))
+        OTF2_Reader_ReadGlobalDefinitions(archive->reader, reader, most, &count) || count == most)
         return refuse(path, error);
     OTF2_Reader_CloseGlobalDefReader(archive->reader, reader);
     return count >= declared ||
@@ -159,13 +182,14 @@ static bool read_local_definitions(PmOtf2Archive *archive, OTF2_LocationRef loca
     g_autofree char *path = location_file(archive, location, "def");
     if (archive->has_plain_files && !archive->has_local_definitions)
         return true;
-    if (archive->has_plain_files && !check_end_mark(path, error))
+    uint64_t most = UINT64_MAX, count;
+    if (archive->has_plain_files && !check_file(path, &most, error))
         return false;
     OTF2_DefReader *reader = OTF2_Reader_GetDefReader(archive->reader, location);
     if (!reader)
         return !archive->has_local_definitions || refuse(path, error);
-    uint64_t count;
-    bool ok = OTF2_Reader_ReadAllLocalDefinitions(archive->reader, reader, &count) == OTF2_SUCCESS;
+    bool ok = OTF2_Reader_ReadLocalDefinitions(archive->reader, reader, most, &count) == OTF2_SUCCESS &&
+              count < most;
     OTF2_Reader_CloseDefReader(archive->reader, reader);
     return ok || refuse(path, error);
 }
@@ -182,16 +206,16 @@ bool pm_otf2_read_events(PmOtf2Archive *archive, OTF2_LocationRef location, uint
     archive->files_are_open = true;
     if (archive->has_plain_files && !declared && !g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
-    if ((archive->has_plain_files && !check_end_mark(path, error)) ||
+    uint64_t most = UINT64_MAX, count = 0;
+    if ((archive->has_plain_files && !check_file(path, &most, error)) ||
         !read_local_definitions(archive, location, error))
         return false;
 
     OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(archive->reader, location);
     if (!reader)
         return refuse(path, error);
-    uint64_t count = 0;
     bool failed = OTF2_Reader_RegisterEvtCallbacks(archive->reader, reader, callbacks, data) ||
-                  OTF2_Reader_ReadAllLocalEvents(archive->reader, reader, &count);
+                  OTF2_Reader_ReadLocalEvents(archive->reader, reader, most, &count) || count == most;
     OTF2_Reader_CloseEvtReader(archive->reader, reader);
     if (*cause)
         return pm_fail(error, "%s: at event %" PRIu64 ", %s" COPY_AGAIN, path, count, *cause);

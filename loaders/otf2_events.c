@@ -71,6 +71,8 @@ static uint32_t node_below(Thread *thread, uint32_t parent, OTF2_RegionRef id)
     uint32_t node = pm_call_tree_child(thread->folding->tree, parent,
                                        pm_otf2_string(thread->definitions, region->name), region->group);
     g_hash_table_insert(region->nodes, GUINT_TO_POINTER(parent), GUINT_TO_POINTER(node));
+    if (!pm_call_tree_check(thread->folding->tree, NULL))
+        thread->fault = "the call tree is too large";
     return node;
 }
 

@@ -106,6 +106,9 @@ static bool read_threads(Loader *loader, GError **error)
             continue;
         g_autoptr(GError) fault = NULL;
         if (!pm_otf2_fold_location(&loader->folding, i, loader->nodes, &fault)) {
+            /* A limit is the fault of no single thread, and pm_call_tree_finish names it. */
+            if (!pm_call_tree_check(loader->folding.tree, NULL))
+                break;
             if (!loader->request->skip_damaged)
                 return pm_fail(error, "%s (--skip-damaged goes on without that thread)", fault->message);
             if (thread->state == PM_THREAD_KEPT)
@@ -203,7 +206,8 @@ bool pm_otf2_fill_trial(PmTrial *trial, const PmRequest *request, GError **error
     add_threads(&loader);
 
     g_autofree PmCellSet *nodes = loader.nodes = g_new0(PmCellSet, trial->metrics->len);
-    bool ok = pm_trial_order_threads(trial, request, error) && read_threads(&loader, error);
+    bool ok = pm_trial_order_threads(trial, request, error) && read_threads(&loader, error) &&
+              pm_call_tree_finish(tree, trial->origin, error);
     if (ok) {
         pm_waits_match(waits, trial->origin);
         write_rows(&loader);

@@ -100,23 +100,25 @@ static GPtrArray *files_ending_like(const PmSourceFiles *sources, const char *re
 /* The first lines of definitions as they are usually laid out; group 1 is the name. */
 static const struct {
     const char *extensions, *pattern;
+    bool any_case;
 } languages[] = {
-    {C_EXTENSIONS, "^(?=[A-Za-z_])(?:[\\w:<>,*& \t]*[ \t*&])?([A-Za-z_][\\w:]*) ?\\((?:[^;]*|.*\\{.*)$"},
-    {FORTRAN_EXTENSIONS,
-     "(?i)^(?![c*]\\s)(?!\\s*end)[\\w\\s()*=,]*?\\b(?:subroutine|function|program)\\s+(\\w+)"},
-    {"py", "^\\s*def\\s+(\\w+)"},
+    {C_EXTENSIONS, "^(?=[A-Za-z_])(?:[\\w:<>,*& \t]*[ \t*&])?([A-Za-z_][\\w:]*) ?\\((?:[^;]*|.*\\{.*)$",
+     false},
+    {FORTRAN_EXTENSIONS, "^(?![c*]\\s)(?!\\s*end)[\\w\\s()*=,]*?\\b(?:subroutine|function|program)\\s+(\\w+)",
+     true},
+    {"py", "^\\s*def\\s+(\\w+)", false},
 };
 
 static void index_file(PmSourceFiles *sources, const char *file, const GRegex *definition, bool any_case)
 {
     g_autoptr(GPtrArray) lines = read_lines(sources, file);
-    for (size_t i = 0; lines && i < lines->len; i++) {
+    for (size_t i = 0, end = 0; lines && i < lines->len; i++) {
         g_autoptr(GMatchInfo) match = NULL;
         if (!g_regex_match(definition, lines->pdata[i], 0, &match))
             continue;
         g_autofree char *name = g_match_info_fetch(match, 1);
         /* A prototype may take several lines. */
-        size_t end = i;
+        end = MAX(end, i);
         while (end + 1 < lines->len && g_str_has_suffix(lines->pdata[end], ","))
             end++;
         if (g_str_has_suffix(lines->pdata[end], ";"))
@@ -135,11 +137,12 @@ static const GPtrArray *definitions_of(PmSourceFiles *sources, const char *routi
         sources->definitions =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
         for (size_t l = 0; l < G_N_ELEMENTS(languages); l++) {
-            g_autoptr(GRegex) definition = g_regex_new(languages[l].pattern, G_REGEX_RAW, 0, NULL);
+            g_autoptr(GRegex) definition = g_regex_new(
+                languages[l].pattern, G_REGEX_RAW | (languages[l].any_case ? G_REGEX_CASELESS : 0), 0, NULL);
             for (size_t i = 0; i < sources->files->len; i++) {
                 const char *file = sources->files->pdata[i], *dot = strrchr(file, '.');
                 if (dot && pm_word_index(dot + 1, languages[l].extensions) >= 0)
-                    index_file(sources, file, definition, g_str_has_prefix(languages[l].pattern, "(?i)"));
+                    index_file(sources, file, definition, languages[l].any_case);
             }
         }
     }

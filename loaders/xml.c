@@ -3,8 +3,12 @@
 #include <expat.h>
 #include <string.h>
 
+#include "core/limits.h"
+
 enum {
-    PIECE_BYTES = 1 << 16
+    PIECE_BYTES = 1 << 16,
+    /* Expat scans an unfinished tag anew with each piece, which would take minutes at PM_LONGEST_LINE. */
+    LONGEST_TAG = 4 << 20,
 };
 
 struct PmXml {
@@ -14,6 +18,8 @@ struct PmXml {
     void *data;
     GString *text;
     char *fault;
+    int depth;
+    size_t pending; /* bytes fed since Expat last reported anything */
 };
 
 void pm_xml_refuse(PmXml *xml, const char *format, ...)
@@ -32,6 +38,11 @@ static void open_element(void *data, const char *name, const char **attributes)
 {
     PmXml *xml = data;
     g_string_truncate(xml->text, 0);
+    xml->pending = 0;
+    if (++xml->depth > PM_DEEPEST_NESTING)
+        pm_xml_refuse(
+            xml, "elements are nested more than %d deep, which is the limit; measure fewer levels of calls",
+            PM_DEEPEST_NESTING);
     if (!xml->fault && xml->handlers->open)
         xml->handlers->open(xml, name, attributes, xml->data);
 }
@@ -39,6 +50,8 @@ static void open_element(void *data, const char *name, const char **attributes)
 static void close_element(void *data, const char *name)
 {
     PmXml *xml = data;
+    xml->pending = 0;
+    xml->depth--;
     if (!xml->fault && xml->handlers->close)
         xml->handlers->close(xml, name, g_strstrip(xml->text->str), xml->data);
     g_string_truncate(xml->text, 0);
@@ -46,7 +59,11 @@ static void close_element(void *data, const char *name)
 
 static void add_text(void *data, const char *text, int length)
 {
-    g_string_append_len(((PmXml *)data)->text, text, length);
+    PmXml *xml = data;
+    xml->pending = 0;
+    if (g_string_append_len(xml->text, text, length)->len > PM_LONGEST_LINE)
+        pm_xml_refuse(xml, "a text is longer than %d MB, which is the limit; is the file damaged?",
+                      PM_LONGEST_LINE >> 20);
 }
 
 static void refuse_doctype(void *data, G_GNUC_UNUSED const char *name, G_GNUC_UNUSED const char *system,
@@ -58,7 +75,7 @@ static void refuse_doctype(void *data, G_GNUC_UNUSED const char *name, G_GNUC_UN
 PmXml *pm_xml_new(const char *path, const PmXmlHandlers *handlers, void *data)
 {
     PmXml *xml = g_new(PmXml, 1);
-    *xml = (PmXml){XML_ParserCreate(NULL), path, handlers, data, g_string_new(NULL), NULL};
+    *xml = (PmXml){XML_ParserCreate(NULL), path, handlers, data, .text = g_string_new(NULL)};
     XML_SetUserData(xml->parser, xml);
     XML_SetElementHandler(xml->parser, open_element, close_element);
     XML_SetCharacterDataHandler(xml->parser, add_text);
@@ -74,12 +91,21 @@ void pm_xml_free(PmXml *xml)
     g_free(xml);
 }
 
+static bool parse_piece(PmXml *xml, const char *bytes, size_t length, bool is_last)
+{
+    if (xml->pending > LONGEST_TAG)
+        pm_xml_refuse(xml, "a tag is longer than %d MB, which is the limit; is the file damaged?",
+                      LONGEST_TAG >> 20);
+    xml->pending += length;
+    return !xml->fault && XML_Parse(xml->parser, bytes, (int)length, is_last) && !xml->fault;
+}
+
 bool pm_xml_feed(PmXml *xml, const char *bytes, size_t length, bool is_last, GError **error)
 {
     bool ok = true;
     for (; ok && length > PIECE_BYTES; bytes += PIECE_BYTES, length -= PIECE_BYTES)
-        ok = XML_Parse(xml->parser, bytes, PIECE_BYTES, false);
-    if (ok && XML_Parse(xml->parser, bytes, (int)length, is_last) && !xml->fault)
+        ok = parse_piece(xml, bytes, PIECE_BYTES, false);
+    if (ok && parse_piece(xml, bytes, length, is_last))
         return true;
     enum XML_Error code = XML_GetErrorCode(xml->parser);
     if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN ||

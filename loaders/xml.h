@@ -1,4 +1,5 @@
-/* XML through Expat, as a stream of elements. No entity can be declared, so none is ever loaded. */
+/* XML through Expat, as a stream of elements. No entity can be declared, so none is ever loaded.
+ * Nesting and the length of texts and tags are limited. */
 #pragma once
 
 #include "loaders/stream.h"

@@ -14,6 +14,7 @@
 #include "loaders/study.h"
 #include "store/address.h"
 #include "store/catalog.h"
+#include "tests/fuzz_cube.h"
 #include "tests/support.h"
 
 static bool check_outcome(bool accepted, const GError *error)
@@ -169,10 +170,8 @@ static const struct {
     const char *name;
     bool (*run)(const char *bytes, size_t length);
 } others[] = {
-    {"discovery", run_discovery},
-    {"metadata-file", run_metadata_file},
-    {"formula", run_formula},
-    {"option-values", run_option_values},
+    {"discovery", run_discovery},        {"metadata-file", run_metadata_file}, {"formula", run_formula},
+    {"cube-members", fuzz_cube_members}, {"option-values", run_option_values},
 };
 
 GPtrArray *fuzz_target_names(void)

@@ -23,7 +23,8 @@ static void replay(const void *target)
         if (!g_str_has_prefix(name, "sample"))
             continue;
         samples++;
-        g_assert_true(accepted);
+        /* A build may lack libotf2; test_otf2 knows, and checks that those samples load. */
+        g_assert_true(accepted || g_str_equal(target, "otf2"));
         /* An odd step, as the length also chooses how the input is loaded. */
         for (size_t cut = 0; cut < length; cut += length / MOST_CUTS | 1)
             fuzz_run(target, bytes, cut);
