@@ -9,10 +9,6 @@
 
 #include "core/text.h"
 
-/* These exist only under LeakSanitizer. */
-void __lsan_disable(void) __attribute__((weak));
-void __lsan_enable(void) __attribute__((weak));
-
 #define COPY_AGAIN "; copy the whole trace again, or check that the run ended normally"
 
 struct PmOtf2Archive {
@@ -21,6 +17,20 @@ struct PmOtf2Archive {
     bool has_plain_files; /* two for each location, and not a SION container */
     bool has_local_definitions, files_are_open;
 };
+
+/* On damaged input the library loses memory that is out of our reach. Only LeakSanitizer calls these. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_options(void);
+
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libotf2\nleak:libopen-trace-format2\n";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
 
 /* The library has one handler for the whole process, so what it reports is kept by thread. */
 static _Thread_local OTF2_ErrorCode first_fault;
@@ -92,17 +102,6 @@ static void describe(const PmOtf2Archive *archive, OTF2_ErrorCode (*get)(OTF2_Re
     free(value);
 }
 
-/* When it fails, the library loses memory that is out of our reach. */
-static OTF2_Reader *open_reader(const char *anchor)
-{
-    if (__lsan_disable)
-        __lsan_disable();
-    OTF2_Reader *reader = has_plausible_properties(anchor) ? OTF2_Reader_Open(anchor) : NULL;
-    if (__lsan_enable)
-        __lsan_enable();
-    return reader;
-}
-
 PmOtf2Archive *pm_otf2_open(const char *anchor, PmMetadata *metadata, GError **error)
 {
     static gsize handler_is_set;
@@ -115,7 +114,7 @@ PmOtf2Archive *pm_otf2_open(const char *anchor, PmMetadata *metadata, GError **e
     first_fault = OTF2_SUCCESS;
     OTF2_FileSubstrate substrate;
     uint8_t version[3];
-    if (!(archive->reader = open_reader(anchor)) ||
+    if (!has_plausible_properties(anchor) || !(archive->reader = OTF2_Reader_Open(anchor)) ||
         OTF2_Reader_SetSerialCollectiveCallbacks(archive->reader) ||
         OTF2_Reader_GetFileSubstrate(archive->reader, &substrate) ||
         OTF2_Reader_GetVersion(archive->reader, version, version + 1, version + 2)) {

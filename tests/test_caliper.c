@@ -5,6 +5,8 @@
 #include "tests/expect.h"
 #include "tests/mangle.h"
 
+#define SAMPLE(name) SOURCE_DIR "/tests/inputs/caliper/sample-" name
+
 #define NODE(id, attr, data) "__rec=node,id=" #id ",attr=" #attr ",data=" data "\n"
 #define CHILD(id, attr, data, parent) \
     "__rec=node,id=" #id ",attr=" #attr ",data=" data ",parent=" #parent "\n"
@@ -18,23 +20,10 @@
     CHILD(20, 10, "268", 3) CHILD(21, 8, "region", 20) CHILD(22, 8, "mpi.function", 20) NODE(30, 21, "main") \
     CHILD(31, 21, "solve", 30) CHILD(32, 22, "MPI_Wait", 31) CHILD(33, 21, "solve", 31) NODE(34, 22, "MPI_Bcast")
 
-/* Rank 0 takes 1 + (2 + 1) + 3 + 1 = 8 s, and rank 1, whose number is a node, 2 + 4 = 6 s. */
-static const char by_rank[] =
-    TREE CHILD(40, 8, "mpi.rank", 1) NODE(41, 40, "1") NUMBER(50, "sum#time.duration.ns")
-    NUMBER(51, "sum#region.count") NUMBER(52, "max#time.duration.ns") CHILD(53, 8, "attribute.alias", 3)
-    CHILD(54, 53, "a\\,b\\=c", 5) CHILD(55, 8, "sum#bytes", 54)
-    "__rec=ctx,attr=40=50,data=0=9e9\n"
-    "__rec=future,what=ever\n"
-    RECORD("30", "40=50=51=52", "0=1e9=1=1e9") RECORD("31", "40=50=51", "0=2e9=4") RECORD("31", "40=50=51", "0=1e9=2")
-    RECORD("32", "40=50=51=55", "0=3e9=6=64") RECORD("33", "40=50=51", "0=1e9=2")
-    RECORD("30=41", "50=51", "2e9=1") RECORD("41=32", "50=51", "4e9=2") GLOBALS("2");
-
 #define SPOT_ATTRIBUTES \
     TREE CHILD(40, 8, "attribute.unit", 3) CHILD(41, 40, "sec", 5) \
     CHILD(50, 8, "min#inclusive#sum#time.duration", 41) CHILD(51, 8, "max#inclusive#sum#time.duration", 41) \
     CHILD(52, 8, "avg#inclusive#sum#time.duration", 41) CHILD(53, 8, "sum#inclusive#sum#time.duration", 41)
-#define EXCLUSIVE_ATTRIBUTES \
-    NUMBER(60, "min#sum#time.duration") NUMBER(61, "max#sum#time.duration") NUMBER(62, "sum#sum#rc.count")
 #define SPOT(ref, data) RECORD(ref, "50=51=52=53", data)
 
 /* Four ranks, two of which wait. The means are 10, 8 and 1.5 inclusive, so 2, 6.5 and 1.5 exclusive. */
@@ -48,9 +37,10 @@ static const char by_rank[] =
 #define ROWS "[0, null, 7], [0, 1, 1000000], [0, 0, 2000000], [1, 0, 5000000]"
 /* clang-format on */
 
+/* On TREE, rank 0 takes 1 + (2 + 1) + 3 + 1 = 8 s, and rank 1, whose number is a node, 2 + 4 = 6 s. */
 static void test_ranks(void)
 {
-    write_file("ranks", by_rank);
+    shell("cp '%s' ranks", SAMPLE("ranks"));
     expect_output(
         "trial,format,cores,ranks,threads,events,metrics,time\nranks,caliper,2,2,2,3,\"time;a,b=c\",8\n",
         "perfmine info ranks");
@@ -78,13 +68,14 @@ static void test_threads_and_inclusive_times(void)
     expect_column("thread", "100|900", "perfmine matrix omp");
 }
 
+/* Two threads have 7 samples in main and 3 below PMPI_Recv. The globals are two chains that share a start. */
 static void test_samples(void)
 {
-    write_file("samples", CHILD(21, 8, "source.function#callpath.address", 3) NODE(30, 21, "main")
-                              CHILD(31, 21, "PMPI_Recv", 30) CHILD(32, 21, "poll", 31) NUMBER(50, "count")
-                                  RECORD("30", "50", "7") RECORD("32", "50", "3") GLOBALS("1"));
-    expect_column("exclusive", "7|3", "perfmine profile samples --level group");
+    shell("cp '%s' samples", SAMPLE("stacks"));
+    expect_column("exclusive", "3.5|1.5", "perfmine profile samples --level group");
     expect_column("calls", "||", "perfmine profile samples");
+    expect_column("threads", "2",
+                  "perfmine info samples --where cmdline=app,-n --where user=me --where size=30");
 }
 
 static void test_json_and_units(void)
@@ -120,8 +111,8 @@ static void test_spot_variants(void)
     write_file("no-sums", SPOT_ATTRIBUTES RECORD("30", "50=51=52", "9=12=10")
                               RECORD("31", "50=51=52", "7=9=8") GLOBALS("4"));
     expect_column("exclusive", "8|2", "perfmine profile no-sums");
-    write_file("exclusive", SPOT_ATTRIBUTES EXCLUSIVE_ATTRIBUTES SPOT("30", "9=12=10=40")
-                                SPOT("32", "2=4=3=6") RECORD("31", "53=60=61=62", "32=5=7=20") GLOBALS("4"));
+    /* SPOT_4, but solve has exclusive statistics, from 5 to 7 s, and 20 calls. */
+    shell("cp '%s' exclusive", SAMPLE("spot"));
     expect_column("max", "7||4", "perfmine profile exclusive");
     expect_column("calls", "5|0|0", "perfmine profile exclusive");
     write_file("serial", SPOT_ATTRIBUTES SPOT("30", "3=3=3=3") SPOT("31", "2=2=2=2") "__rec=globals\n");
@@ -194,8 +185,17 @@ static void test_bad_input(void)
     expect_remark("1 of the run's 8 ranks", "perfmine info part");
 }
 
+/* Each reference adds its two regions below the last. */
+static void test_deep_record(void)
+{
+    write_file("deep", TREE "__rec=ctx,ref=");
+    assert_refused(1, "deep:9: calls are nested more than 10000 deep",
+                   "yes 31 | head -5001 | paste -s -d = >>deep && perfmine info deep");
+}
+
 static void test_damage(void)
 {
+    g_autofree char *by_rank = read_file(SAMPLE("ranks"));
     mangle_everywhere("caliper", by_rank, strlen(by_rank));
     mangle_everywhere("caliper", SPOT_4 GLOBALS("4"), strlen(SPOT_4 GLOBALS("4")));
     mangle_everywhere("caliper", JSON(ROWS, ""), strlen(JSON(ROWS, "")));
@@ -213,5 +213,6 @@ int main(int argc, char **argv)
     g_test_add_func("/caliper/spot-study-and-store", test_spot_study_and_store);
     g_test_add_func("/caliper/bad-input", test_bad_input);
     g_test_add_func("/caliper/damage", test_damage);
+    g_test_add_func("/caliper/deep-record", test_deep_record);
     return test_finish();
 }

@@ -296,6 +296,10 @@ static void test_damage_is_named(void)
     expect_refusal_after("sed -i \"s/calleeId='1'/calleeId='7'/\" anchor.xml", "region 7");
     expect_refusal_after("sed -i \"s/location Id='1'/location Id='0'/\" anchor.xml", "Id 0 is repeated");
     expect_refusal_after("sed -i '1i <!DOCTYPE cube>' anchor.xml", "DOCTYPE");
+    expect_refusal_after("sed -i \"s/metric id='1'/metric id='0'/\" anchor.xml", "metric 0 is defined twice");
+    expect_refusal_after("sed -i \"s/region id='1'/region id='0'/\" anchor.xml", "region 0 is defined twice");
+    expect_refusal_after("{ echo \"<cube version='4.4'>\"; seq -f \"<metric id='%g'/>\" 4097; } >anchor.xml",
+                         "more than 4096 metrics");
     expect_refusal_after("rm anchor.xml", "has no anchor.xml");
     expect_refusal_after("rm 1.index", "1.index, of the metric time, is missing");
     expect_refusal_after("truncate -s -1 1.index", "counts more rows");
@@ -308,6 +312,21 @@ static void test_damage_is_named(void)
     assert_refused(1, "rank 0, thread 0: a value is not a finite", "perfmine profile run.cubex");
     expect_column("exclusive", "5|1", "perfmine profile run.cubex --skip-damaged");
     expect_column("exclusive", "3.5|2.5", "perfmine profile run.cubex -m visits");
+}
+
+static void test_compressed_rows_are_bounded(void)
+{
+    /* A row of 20 values, where there are two locations. */
+    write_recursion((Layout){0}, TWO_RANKS);
+    write_metric(1, (Layout){"0", 0, 1, false}, "1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1");
+    repack();
+    assert_refused(1, "has a compressed row that is damaged", "perfmine profile run.cubex");
+
+    /* The second row's entry becomes a copy of the first's. */
+    write_metric(1, (Layout){"01", 0, 2, false}, "6 10  0 0");
+    shell("dd if=parts/1.data of=parts/1.data bs=1 skip=19 seek=43 count=24 conv=notrunc status=none");
+    repack();
+    assert_refused(1, "or on another", "perfmine profile run.cubex");
 }
 
 static void test_cuts_and_flips(void)
@@ -331,6 +350,7 @@ int main(int argc, char **argv)
     g_test_add_func("/cube/folder-names", test_folder_names);
     g_test_add_func("/cube/many-blocks", test_many_blocks);
     g_test_add_func("/cube/damage-is-named", test_damage_is_named);
+    g_test_add_func("/cube/compressed-rows-are-bounded", test_compressed_rows_are_bounded);
     g_test_add_func("/cube/cuts-and-flips", test_cuts_and_flips);
     return test_finish();
 }

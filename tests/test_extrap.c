@@ -5,47 +5,14 @@
 #include "tests/expect.h"
 #include "tests/mangle.h"
 
-/* One study in each syntax. Its runs take 8 and 10 s at p = 2, and 4 and 5 s at p = 4. */
-static const char text[] = "# synthetic\nPARAMETER p\nPOINTS 2 ( 4 )\n\nREGION main\nMETRIC time\nDATA 1 1\n"
-                           "DATA\t1  1\nREGION main->solve\nDATA 7 9\nDATA 3 4\n";
-
-static const char current[] =
-    "{\"parameters\": [\"p\"], \"measurements\": {\n"
-    "\"main\": {\"time\": [{\"point\": [2], \"values\": [1, 1]}, {\"point\": [4], \"values\": [1, 1]}]},\n"
-    "\"main->solve\": {\"time\": [{\"point\": [4], \"values\": [3, 4]}, {\"point\": [2], \"values\": [7, "
-    "9]}]}}}";
-
-static const char lines[] =
-    "{\"params\": {\"p\": 2}, \"callpath\": \"main\", \"metric\": \"time\", \"value\": [1, 1]}\n"
-    "{\"params\": {\"p\": 4}, \"callpath\": \"main\", \"metric\": \"time\", \"value\": [1, 1]}\n\n"
-    "{\"params\": {\"p\": 2}, \"callpath\": \"main->solve\", \"metric\": \"time\", \"value\": 7}\n"
-    "{\"params\": {\"p\": 4}, \"callpath\": \"main->solve\", \"metric\": \"time\", \"value\": [3, 4]}\n"
-    "{\"params\": {\"p\": 2}, \"callpath\": \"main->solve\", \"metric\": \"time\", \"value\": 9}";
-
-static char *legacy(void)
-{
-    static const int rows[][3] = {{2, 2, 1}, {2, 2, 1}, {2, 1, 7}, {2, 1, 9},
-                                  {1, 2, 1}, {1, 2, 1}, {1, 1, 3}, {1, 1, 4}};
-    GString *json = g_string_new(
-        "{\"callpaths\": [{\"id\": 2, \"name\": \"main\"}, {\"id\": 1, \"name\": \"main->solve\"}],\n"
-        "\"parameters\": [{\"id\": 1, \"name\": \"p\"}], \"metrics\": [{\"id\": 1, \"name\": \"time\"}], "
-        "\"coordinates\": [\n"
-        "{\"id\": 1, \"parameter_value_pairs\": [{\"parameter_id\": 1, \"parameter_value\": 4}]},\n"
-        "{\"id\": 2, \"parameter_value_pairs\": [{\"parameter_id\": 1, \"parameter_value\": 2}]}], "
-        "\"measurements\": [");
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-        g_string_append_printf(
-            json, "%s{\"coordinate_id\": %d, \"callpath_id\": %d, \"metric_id\": 1, \"value\": %d}",
-            i ? ",\n" : "", rows[i][0], rows[i][1], rows[i][2]);
-    return g_string_free(g_string_append(json, "]}"), false);
-}
-
+/* The samples hold one study in each syntax. Its runs take 8 and 10 s at p = 2, and 4 and 5 s at p = 4. */
 static void test_every_syntax(void)
 {
-    g_autofree char *old = legacy();
-    const char *const files[] = {text, current, lines, old};
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        write_file("study/file", files[i]);
+    static const char *const syntaxes[] = {"text", "json", "json-lines", "legacy-json"};
+    for (size_t i = 0; i < G_N_ELEMENTS(syntaxes); i++) {
+        g_autofree char *path = g_strconcat(SOURCE_DIR "/tests/inputs/extrap/sample-", syntaxes[i], NULL);
+        g_autofree char *text = read_file(path);
+        write_file("study/file", text);
         expect_column("trial", "p2.r1|p2.r2|p4.r1|p4.r2", "perfmine info study");
         g_autoptr(Run) speedup = run_ok("perfmine speedup study/file");
         expect_numbers(speedup, "cores", 2, 4);
@@ -56,7 +23,7 @@ static void test_every_syntax(void)
         expect_output("trial,event,group,calls,exclusive,inclusive,percent,min,max,stddev,present\n"
                       "p2.r2,solve,,,9,9,90,,,,\np2.r2,main,,,1,10,10,,,,\n",
                       "perfmine profile study --where trial=p2.r2");
-        mangle_everywhere("extrap", files[i], files[i] == current || files[i] == old ? strlen(files[i]) : 0);
+        mangle_everywhere("extrap", text, g_str_has_suffix(syntaxes[i], "json") ? strlen(text) : 0);
     }
     expect_column("time", "0.009|0.0045", "perfmine speedup study --time-unit ms");
     assert_refused(1, "needs each rank; give the profiles", "perfmine cluster study");
@@ -118,6 +85,19 @@ static void test_bad_input(void)
     }
 }
 
+static void test_limits(void)
+{
+    assert_refused(1, "more than 100000 trials",
+                   "{ printf 'PARAMETER p\\nPOINTS 1\\nDATA '; seq -s ' ' 100001; } | perfmine info -");
+    assert_refused(1, "more than 4096 metrics",
+                   "{ printf 'PARAMETER p\\nPOINTS 1\\n'; seq 4097 | sed 's/.*/METRIC m&\\nDATA 1/'; } | "
+                   "perfmine info -");
+    /* 20000 copies of a name of 100000 bytes. */
+    assert_refused(1, "names in its trials would take more than 1024 MB",
+                   "{ printf 'PARAMETER p\\nPOINTS 1\\nREGION %%0100000d\\nDATA ' 0; seq -s ' ' 20000; } | "
+                   "perfmine info -");
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -125,5 +105,6 @@ int main(int argc, char **argv)
     g_test_add_func("/extrap/counts", test_counts);
     g_test_add_func("/extrap/uneven-repetitions-and-visits", test_uneven_repetitions_and_visits);
     g_test_add_func("/extrap/bad-input", test_bad_input);
+    g_test_add_func("/extrap/limits", test_limits);
     return test_finish();
 }

@@ -148,7 +148,20 @@ static void test_values(void)
     expect_column("inclusive", "4|7|7", "perfmine profile db --ranks 1");
     expect_column("exclusive", "4|2|1|0", "perfmine profile db --ranks 1 --level callpath");
     expect_column("cores", "2", "perfmine info db/meta.db --where title=app");
-    assert_refused(1, "give the folder", "perfmine info db/profile.db");
+    expect_same_output("perfmine matrix db", "tar czf db.tgz db && perfmine matrix db.tgz");
+}
+
+static void test_other_files(void)
+{
+    write_file("runs/raw/app.hpcrun", "HPCRUN-profile____04.00b");
+    write_file("runs/old/experiment.xml", "<?xml version=\"1.0\"?>\n<!DOCTYPE HPCToolkitExperiment [");
+    assert_refused(1, "run 'hpcprof -o DATABASE' on its folder", "perfmine info runs/raw/app.hpcrun");
+    assert_refused(1, "of the old format", "perfmine info runs/old/experiment.xml");
+    uint64_t leaf;
+    Image meta = make_meta(&leaf);
+    write_database(&meta, FILE_BYTES);
+    assert_refused(1, "only a part of an HPCToolkit database", "perfmine info db/profile.db");
+    expect_column("format", "hpctoolkit", "mv db runs && perfmine info runs");
 }
 
 static void test_damage(void)
@@ -169,10 +182,26 @@ static void test_damage(void)
     assert_refused(1, "format 5", "perfmine info db");
 }
 
+static void test_too_many_metrics(void)
+{
+    enum {
+        COUNT = 4097
+    };
+    uint64_t leaf, section;
+    Image meta = make_meta(&leaf);
+    memcpy(&section, meta.bytes + 56, sizeof section);
+    put(&meta, GUINT64_FROM_LE(section) + 8, 4, COUNT);
+    write_database(&meta, FILE_BYTES);
+    shell("head -c %d /dev/zero >>db/meta.db && printf _meta.db >>db/meta.db", 32 * COUNT);
+    assert_refused(1, "more than 4096 metrics", "perfmine info db");
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
     g_test_add_func("/hpctoolkit/values", test_values);
     g_test_add_func("/hpctoolkit/damage", test_damage);
+    g_test_add_func("/hpctoolkit/other-files", test_other_files);
+    g_test_add_func("/hpctoolkit/too-many-metrics", test_too_many_metrics);
     return test_finish();
 }

@@ -22,6 +22,7 @@ static void test_anchor_must_be_a_file(void)
 #include <otf2/otf2.h>
 
 #include "core/text.h"
+#include "tests/fuzz_targets.h"
 
 /* A tick is a second. Times start where a double can no longer tell ticks apart. */
 #define START (UINT64_C(1) << 60)
@@ -47,6 +48,7 @@ typedef struct {
     Location locations[6];
     uint32_t ranks; /* the first locations are the MPI ranks */
     bool sampled;
+    uint32_t spare_strings; /* defined last */
 } Trace;
 
 static uint64_t location_id(size_t index)
@@ -193,6 +195,8 @@ static void write_trace(const char *folder, const Trace *trace)
     }
     if (trace->ranks)
         write_communicators(writer, trace->ranks);
+    for (uint32_t i = 0; i < trace->spare_strings; i++)
+        OTF2_GlobalDefWriter_WriteString(writer, 1000 + i, "0123456789");
     OTF2_Archive_CloseEvtFiles(archive);
     OTF2_Archive_CloseDefFiles(archive);
     g_assert_cmpint(OTF2_Archive_Close(archive), ==, OTF2_SUCCESS);
@@ -373,6 +377,45 @@ static void test_damage(void)
     assert_refused(1, "ends after 9 of 17 events", "perfmine profile whole");
     expect_column("rank", "1|2", "perfmine matrix whole --skip-damaged");
 }
+
+static void test_damaged_count_in_anchor(void)
+{
+    write_trace("count", &messages);
+    /* The highest byte of the number of properties, after the creator "synthetic" and two empty texts. */
+    shell("printf '\\177' | dd of=count/traces.otf2 bs=1 seek=61 conv=notrunc status=none");
+    assert_refused(1, "cannot read it (Invalid or inconsistent record data)", "perfmine info count");
+}
+
+/* The last record, of 16 bytes, becomes the end of a chunk. The library then reads two chunks in turn
+ * forever. */
+static void test_endless_definitions(void)
+{
+    write_trace("endless", &(Trace){.spare_strings = 40000, .locations = {{0, .script = "0 enter main"}}});
+    shell("f=endless/traces.def; printf '\\0' | dd of=$f bs=1 seek=$(($(wc -c <$f) - 18)) conv=notrunc "
+          "status=none");
+    assert_refused(1, "endless/traces.def: libotf2", "perfmine info endless");
+}
+
+static void test_deep_regions(void)
+{
+    g_autoptr(GString) script = g_string_new("0 enter main");
+    for (int i = 0; i < 10000; i++)
+        g_string_append(script, ",1 enter solve");
+    write_trace("deep", &(Trace){.locations = {{0, .script = script->str}}});
+    assert_refused(1, "nested more than 10000 deep", "perfmine info deep --skip-damaged");
+}
+
+static void test_fuzz_samples_load(void)
+{
+    static const char *const paths[] = {SOURCE_DIR "/tests/inputs/otf2/sample-messages",
+                                        SOURCE_DIR "/tests/inputs/otf2/sample-contexts"};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        g_autofree char *bytes = NULL;
+        size_t length;
+        g_assert_true(g_file_get_contents(paths[i], &bytes, &length, NULL));
+        g_assert_true(fuzz_run("otf2", bytes, length));
+    }
+}
 #else
 static void test_reading(void)
 {
@@ -394,6 +437,10 @@ int main(int argc, char **argv)
     g_test_add_func("/otf2/samples", test_samples);
     g_test_add_func("/otf2/study", test_study);
     g_test_add_func("/otf2/damage", test_damage);
+    g_test_add_func("/otf2/damaged-count-in-anchor", test_damaged_count_in_anchor);
+    g_test_add_func("/otf2/endless-definitions", test_endless_definitions);
+    g_test_add_func("/otf2/deep-regions", test_deep_regions);
+    g_test_add_func("/otf2/fuzz-samples-load", test_fuzz_samples_load);
 #else
     g_test_add_func("/otf2/reading", test_reading);
 #endif
