@@ -263,6 +263,20 @@ static void prefer_profiles(Search *search, unsigned first)
     }
 }
 
+/* Fails if one of the files is a tool's other output, as its loader knows what to give instead. */
+static bool check_none_unusable(const GPtrArray *paths, GError **error)
+{
+    for (size_t i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        g_autoptr(PmStream) stream = pm_path_type(path) == S_IFREG ? pm_stream_open_start(path, NULL) : NULL;
+        const PmLoader *loader = stream ? pm_loader_for_file(path, stream, PM_MATCH_POSSIBLE) : NULL;
+        g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
+        if (loader && loader->probe(stream) == PM_MATCH_UNUSABLE)
+            return loader->load(&(PmSource){.path = path, .stream = stream}, &(PmRequest){0}, trials, error);
+    }
+    return true;
+}
+
 static bool add_study(Search *search, const char *path, GError **error)
 {
     unsigned first = search->places->len, revisits = search->revisits;
@@ -282,6 +296,8 @@ static bool add_study(Search *search, const char *path, GError **error)
             pm_note(PM_UNREAD_NOTE "%s", unread);
         return true;
     }
+    if (!check_none_unusable(search->unread, error))
+        return false;
     if (search->unread->len)
         return pm_fail(error,
                        "%s: holds no profiles, only %s; name a file to have it read as a table or a store",

@@ -15,6 +15,7 @@
 #include "loaders/study.h"
 #include "store/address.h"
 #include "store/catalog.h"
+#include "tests/fuzz_cube.h"
 #include "tests/support.h"
 
 static bool check_outcome(bool accepted, const GError *error)
@@ -172,7 +173,7 @@ static const struct {
     bool (*run)(const char *bytes, size_t length);
 } others[] = {
     {"discovery", run_discovery}, {"metadata-file", run_metadata_file}, {"formula", run_formula},
-    {"store", fuzz_store},        {"option-values", run_option_values},
+    {"store", fuzz_store},        {"option-values", run_option_values}, {"cube-members", fuzz_cube_members},
 };
 
 GPtrArray *fuzz_target_names(void)
