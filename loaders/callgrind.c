@@ -2,11 +2,16 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/notes.h"
 #include "core/text.h"
 #include "loaders/module_group.h"
 #include "loaders/tally.h"
+#include "loaders/words.h"
 
 #define BLANKS " \t"
+
+/* Valgrind gives this one name to several start-up routines, each of which runs inside the one before. */
+#define START_UP "(below main)"
 
 enum {
     MOST_EVENTS = 64
@@ -15,27 +20,29 @@ enum {
 typedef struct {
     uint32_t node;
     bool is_inner; /* a recursive call, whose cost the outermost one includes */
+    bool is_start_up;
 } Function;
 
 typedef struct {
     PmTally *tally;
     GHashTable *functions, *objects; /* interned names, by the numbers that stand for them */
+    GPtrArray *words;
     size_t n_positions, n_events;
     uint32_t metrics[MOST_EVENTS];
     double totals[MOST_EVENTS], own[MOST_EVENTS], in_callees[MOST_EVENTS];
+    double in_start_up[MOST_EVENTS]; /* the largest inclusive cost of START_UP in this part */
     double child_calls;
     double calls; /* of the line before, or NAN */
     uint32_t pid, thread;
     const char *group, *callee_group, *callee;
     Function function;
     bool has_costs, owes_totals, has_calls, is_callgrind;
+    bool names_command, names_creator, has_summary;
 } Reader;
 
 static PmMatch callgrind_probe(PmStream *stream)
 {
-    size_t length;
-    const char *text = pm_stream_peek(stream, 4096, &length);
-    text += pm_bom_length(text);
+    const char *text = pm_peek_text(stream, 4096);
     if (g_str_has_prefix(text, "# callgrind format"))
         return PM_MATCH_CERTAIN;
     bool has_events = g_str_has_prefix(text, "events:") || strstr(text, "\nevents:");
@@ -89,23 +96,28 @@ static Function find_function(const Reader *reader, const char *name, const char
     while (mark && (mark == name || strchr("<& ", mark[-1]))) /* a lifetime in Rust */
         mark = strchr(mark + 1, '\'');
     g_autofree char *routine = g_strndup(name, mark ? (size_t)(mark - name) : strlen(name));
-    return (Function){pm_call_tree_child(pm_tally_tree(reader->tally), PM_NO_NODE, routine, group),
-                      mark && g_ascii_isdigit(mark[1]) && !g_str_has_prefix(mark, "'0x")};
+    return (Function){pm_call_tree_child(reader->tally->tree, PM_NO_NODE, routine, group),
+                      mark && g_ascii_isdigit(mark[1]) && !g_str_has_prefix(mark, "'0x"),
+                      g_str_equal(routine, START_UP)};
 }
 
-static void choose_thread(const Reader *reader)
+static PmTallyThread *current_thread(const Reader *reader)
 {
-    pm_tally_thread(reader->tally, (int64_t)(reader->pid & INT32_MAX) << 32 | reader->thread);
+    return pm_tally_thread_by_key(reader->tally, (int64_t)(reader->pid & INT32_MAX) << 32 | reader->thread);
 }
 
 static void hand_over_costs(Reader *reader)
 {
     if (!reader->has_costs)
         return;
-    choose_thread(reader);
+    PmTallyThread *thread = current_thread(reader);
     for (size_t i = 0; i < reader->n_events; i++) {
         double inclusive = reader->function.is_inner ? 0 : reader->own[i] + reader->in_callees[i];
-        pm_tally_add(reader->tally, reader->metrics[i], reader->function.node,
+        if (reader->function.is_start_up) {
+            inclusive = fmax(0, inclusive - reader->in_start_up[i]);
+            reader->in_start_up[i] += inclusive;
+        }
+        pm_tally_add(thread, reader->metrics[i], reader->function.node,
                      (PmCell){{reader->own[i], inclusive, 0, reader->child_calls}});
         reader->own[i] = reader->in_callees[i] = 0;
     }
@@ -117,12 +129,11 @@ static void add_call(Reader *reader, const double *costs)
 {
     Function callee =
         find_function(reader, reader->callee, reader->callee_group ? reader->callee_group : reader->group);
-    bool calls_itself = callee.node == reader->function.node && !callee.is_inner;
-    choose_thread(reader);
+    bool calls_itself = callee.node == reader->function.node && !callee.is_inner && !callee.is_start_up;
+    PmTallyThread *thread = current_thread(reader);
     for (size_t i = 0; i < reader->n_events; i++) {
         reader->in_callees[i] += calls_itself ? 0 : costs[i];
-        pm_tally_add(reader->tally, reader->metrics[i], callee.node,
-                     (PmCell){.field[PM_CALLS] = reader->calls});
+        pm_tally_add(thread, reader->metrics[i], callee.node, (PmCell){.field[PM_CALLS] = reader->calls});
     }
     reader->child_calls += reader->calls;
     reader->calls = NAN;
@@ -135,7 +146,7 @@ static bool read_cost_line(Reader *reader, const char *at, GError **error)
 {
     if (!reader->n_events || reader->function.node == PM_NO_NODE)
         return pm_fail(error, "costs come before 'events:' or 'fn='; the file is damaged");
-    for (size_t i = 0; i < reader->n_positions; i++) {
+    for (size_t i = 0; i < reader->n_positions && *at; i++) {
         at += strspn(at, BLANKS);
         at += strcspn(at, BLANKS);
     }
@@ -165,6 +176,8 @@ static bool read_specification(Reader *reader, const char *key, const char *valu
     }
     if (g_str_equal(key, "cfn"))
         return (reader->callee = expand(reader->functions, value, error)) != NULL;
+    if (g_str_equal(key, "jfn")) /* the target of a jump may be the first to give a name its number */
+        return expand(reader->functions, value, error) != NULL;
     if (g_str_equal(key, "calls"))
         return (reader->callee && read_count(&value, &reader->calls)) ||
                pm_fail(error, "'calls=' needs a count, and 'cfn=' before it; the file is damaged");
@@ -175,26 +188,21 @@ static bool read_specification(Reader *reader, const char *key, const char *valu
                 g_str_equal(object, "???") ? "" : pm_module_group(object);
         return object != NULL;
     }
-    return pm_word_index(key, "fl|fi|fe|cfi|cfl|jump|jcnd|jfi|jfn|rcalls") >= 0 ||
+    return pm_word_index(key, "fl|fi|fe|cfi|cfl|jump|jcnd|jfi") >= 0 ||
            pm_fail(error, "'%.40s=' is not in the callgrind format", key);
-}
-
-static GStrv split_words(char *text)
-{
-    return g_strsplit(pm_squeeze_spaces(g_strdelimit(text, "\t", ' ')), " ", -1);
 }
 
 static bool start_part(Reader *reader, char *names, GError **error)
 {
     if (reader->owes_totals)
         return pm_fail(error, "a part starts before the last one has its 'totals:'; the file is damaged");
-    g_auto(GStrv) events = split_words(names);
-    if (g_strv_length(events) > MOST_EVENTS)
-        return pm_fail(error, "has more than %d events, which is all that are read", MOST_EVENTS);
-    reader->n_events = g_strv_length(events);
+    pm_cut_into_words(names, reader->words);
+    if (reader->words->len > MOST_EVENTS)
+        return pm_fail(error, "has more than %d events, which is the limit", MOST_EVENTS);
+    reader->n_events = reader->words->len;
     for (size_t i = 0; i < reader->n_events; i++) {
-        reader->metrics[i] = pm_tally_metric(reader->tally, events[i], PM_METRIC_COUNT, 1);
-        reader->totals[i] = 0;
+        reader->metrics[i] = pm_tally_metric(reader->tally, reader->words->pdata[i], PM_METRIC_COUNT, 1);
+        reader->totals[i] = reader->in_start_up[i] = 0;
     }
     reader->owes_totals = reader->is_callgrind;
     return true;
@@ -210,7 +218,7 @@ static bool check_totals(Reader *reader, const char *text, GError **error)
             return pm_fail(error, "the costs add up to %.0f, not to the total of %.0f; the file is damaged",
                            reader->totals[i], stated[i]);
     reader->owes_totals = false;
-    choose_thread(reader);
+    current_thread(reader); /* a part with no costs has one too */
     return true;
 }
 
@@ -224,14 +232,19 @@ static bool read_header(Reader *reader, const char *key, char *value, GError **e
     if (g_str_equal(key, "version") && g_ascii_strtoull(value, NULL, 10) > 1)
         return pm_fail(error, "is of format version %.20s, and only version 1 is read", value);
     if (g_str_equal(key, "positions")) {
-        g_auto(GStrv) positions = split_words(value);
-        reader->n_positions = g_strv_length(positions);
+        pm_cut_into_words(value, reader->words);
+        reader->n_positions = reader->words->len;
     } else if (g_str_equal(key, "pid") || g_str_equal(key, "thread")) {
         *(*key == 'p' ? &reader->pid : &reader->thread) = (uint32_t)g_ascii_strtoull(value, NULL, 10);
-    } else if (g_str_equal(key, "cmd") || g_str_equal(key, "creator")) {
+    } else if (g_str_equal(key, "cmd")) {
         pm_tally_describe(reader->tally, key, value);
-        reader->is_callgrind |= g_str_equal(key, "creator") && g_str_has_prefix(value, "callgrind");
+        reader->names_command = true;
+    } else if (g_str_equal(key, "creator")) {
+        pm_tally_describe(reader->tally, key, value);
+        reader->names_creator = true;
+        reader->is_callgrind = g_str_has_prefix(value, "callgrind");
     }
+    reader->has_summary |= g_str_equal(key, "summary");
     return true;
 }
 
@@ -255,7 +268,9 @@ static bool read_profile(PmTally *tally, PmLineReader *lines, GError **error)
 {
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
     Reader reader = {.tally = tally,
+                     .words = words,
                      .functions = functions,
                      .objects = objects,
                      .n_positions = 1,
@@ -270,16 +285,30 @@ static bool read_profile(PmTally *tally, PmLineReader *lines, GError **error)
     if (!is_whole || reader.owes_totals || !reader.n_events || !isnan(reader.calls))
         return pm_fail(error, "the file ends early; was the run killed while it was written?");
     hand_over_costs(&reader);
-    pm_tally_cap_inclusive(tally);
+    /* Cachegrind is known by what it leaves out. */
+    if (reader.names_command && !reader.names_creator && !reader.has_summary)
+        pm_warn("%s: lacks the 'summary:' that Cachegrind ends with; is the file cut off?",
+                lines->source->path);
     if (!reader.has_calls && !reader.is_callgrind)
-        pm_tally_set_fields(tally, PM_FIELD(PM_EXCLUSIVE));
+        tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE);
     return true;
+}
+
+/* Recursion that Callgrind did not tell apart counts several times. */
+static void cap_inclusive(G_GNUC_UNUSED const PmCallTree *tree, PmCellSet *nodes)
+{
+    double total = 0;
+    for (uint32_t i = 0; i < nodes->count; i++)
+        total += nodes->cells[i].field[PM_EXCLUSIVE];
+    for (uint32_t i = 0; i < nodes->count; i++)
+        nodes->cells[i].field[PM_INCLUSIVE] = fmin(nodes->cells[i].field[PM_INCLUSIVE], total);
 }
 
 static bool callgrind_load(const PmSource *source, const PmRequest *request, GPtrArray *trials,
                            GError **error)
 {
-    return pm_tally_load(source, request, read_profile, false, trials, error);
+    g_autoptr(PmTally) tally = pm_tally_new(source, request, trials);
+    return pm_tally_read(tally, read_profile, error) && pm_tally_finish(tally, cap_inclusive, error);
 }
 
 const PmLoader pm_loader_callgrind = {

@@ -1,7 +1,8 @@
 /* Folded stacks, as flame graphs are drawn from: "main;solve;dot 42". */
+#include "core/limits.h"
 #include "core/notes.h"
-#include "loaders/number.h"
 #include "loaders/tally.h"
+#include "loaders/words.h"
 
 enum {
     PROBED_BYTES = 1 << 16
@@ -13,8 +14,7 @@ static bool cut_count(char *line, double *count)
     char *at = line + strlen(g_strchomp(line));
     while (at > line && !g_ascii_isspace(at[-1]))
         at--;
-    const char *end = at > line && g_ascii_isdigit(*at) ? pm_parse_number(at, count) : NULL;
-    if (!end || *end)
+    if (at == line || !pm_word_to_amount(at, count))
         return false;
     *at = '\0';
     return true;
@@ -22,9 +22,7 @@ static bool cut_count(char *line, double *count)
 
 static PmMatch folded_probe(PmStream *stream)
 {
-    size_t length;
-    const char *text = pm_stream_peek(stream, PROBED_BYTES, &length);
-    g_autofree char *start = g_strndup(text + pm_bom_length(text), PROBED_BYTES);
+    g_autofree char *start = g_strndup(pm_peek_text(stream, PROBED_BYTES), PROBED_BYTES);
     g_auto(GStrv) lines = g_strsplit(start, "\n", -1);
     if (g_str_has_prefix(start, "#!"))
         return PM_MATCH_NO;
@@ -35,6 +33,7 @@ static PmMatch folded_probe(PmStream *stream)
             continue;
         if (!cut_count(*line, &count))
             return PM_MATCH_NO;
+        /* In a table, a number or a blank follows the semicolon. */
         const char *joint = strchr(*line, ';');
         has_stack |= joint && !g_ascii_isdigit(joint[1]) && joint[1] != ' ';
     }
@@ -44,7 +43,7 @@ static PmMatch folded_probe(PmStream *stream)
 static bool read_stacks(PmTally *tally, PmLineReader *lines, GError **error)
 {
     uint32_t metric = pm_tally_metric(tally, "samples", PM_METRIC_COUNT, 1);
-    pm_tally_set_fields(tally, PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE));
+    tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
     size_t stacks = 0, with_two_counts = 0;
     while (pm_line_reader_next(lines)) {
         char *line = lines->line->str;
@@ -56,14 +55,18 @@ static bool read_stacks(PmTally *tally, PmLineReader *lines, GError **error)
         if (!lines->is_whole)
             pm_warn("%s: the last line has no end; is the file cut off?", lines->source->path);
         uint32_t node = PM_NO_NODE;
-        for (char *joint; (joint = strchr(line, ';')); line = joint + 1) {
-            *joint = '\0';
-            node = pm_call_tree_child(pm_tally_tree(tally), node, line, "");
+        char *rest = line, *frame = line;
+        for (int depth = 0; rest; depth++) {
+            if (depth == PM_DEEPEST_NESTING)
+                return pm_fail(
+                    error, "this stack has more than %d frames, which is the limit; collapse its recursion",
+                    PM_DEEPEST_NESTING);
+            frame = strsep(&rest, ";");
+            node = pm_call_tree_child(tally->tree, node, frame, "");
         }
-        pm_tally_add(tally, metric, pm_call_tree_child(pm_tally_tree(tally), node, line, ""),
-                     (PmCell){{count}});
+        pm_tally_add(pm_tally_thread_by_key(tally, 0), metric, node, (PmCell){{count}});
         stacks++;
-        with_two_counts += cut_count(line, &other);
+        with_two_counts += cut_count(frame, &other);
     }
     return stacks < 2 || with_two_counts < stacks ||
            pm_fail(
@@ -73,7 +76,9 @@ static bool read_stacks(PmTally *tally, PmLineReader *lines, GError **error)
 
 static bool folded_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    return pm_tally_load(source, request, read_stacks, true, trials, error);
+    g_autoptr(PmTally) tally = pm_tally_new(source, request, trials);
+    pm_call_tree_set_sampled(tally->tree);
+    return pm_tally_read(tally, read_stacks, error) && pm_tally_finish(tally, pm_call_tree_add_up, error);
 }
 
 const PmLoader pm_loader_folded = {

@@ -2,6 +2,7 @@
 #include "core/notes.h"
 #include "loaders/number.h"
 #include "loaders/tally.h"
+#include "loaders/words.h"
 
 typedef enum {
     BETWEEN_TABLES,
@@ -12,7 +13,8 @@ typedef enum {
 typedef struct {
     PmTally *tally;
     Section section;
-    PmCellSet flat, graph; /* by node */
+    PmCellSet *flat;  /* by node */
+    PmCellSet *graph; /* the same, with the time of the callees for inclusive */
     bool has_graph, has_index, has_calls, has_cycles;
     double percent;
     size_t flat_rows;
@@ -20,9 +22,7 @@ typedef struct {
 
 static PmMatch gprof_probe(PmStream *stream)
 {
-    size_t length;
-    const char *text = pm_stream_peek(stream, 512, &length);
-    text += pm_bom_length(text);
+    const char *text = pm_peek_text(stream, 512);
     text += strspn(text, " \t\r\n\f");
     bool has_title = g_str_has_prefix(text, "Flat profile:") || g_str_has_prefix(text, "Call graph");
     return has_title && (strstr(text, "Each sample counts as") || strstr(text, "granularity:"))
@@ -56,8 +56,8 @@ static bool read_flat_row(Report *report, char *line, GError **error)
     if ((count != 3 && count != 6) || !*g_strstrip(line))
         return pm_fail(error,
                        "a row of the flat profile has three or six numbers and a name; run gprof again");
-    uint32_t node = pm_call_tree_child(pm_tally_tree(report->tally), PM_NO_NODE, line, "");
-    pm_cell_set_put(&report->flat, node, numbers[2], numbers[2], numbers[3], 0);
+    uint32_t node = pm_call_tree_child(report->tally->tree, PM_NO_NODE, line, "");
+    pm_cell_set_put(report->flat, node, numbers[2], numbers[2], numbers[3], 0);
     report->has_calls |= count == 6;
     report->percent += numbers[0];
     report->flat_rows++;
@@ -81,26 +81,23 @@ static bool read_graph_row(Report *report, char *line, GError **error)
     report->has_cycles |= cycle != NULL;
     report->has_calls |= count == 4;
     if (*g_strstrip(line)) /* or it is a cycle as a whole */
-        pm_cell_set_put(&report->graph,
-                        pm_call_tree_child(pm_tally_tree(report->tally), PM_NO_NODE, line, ""), numbers[1],
-                        numbers[2], numbers[3], 0);
+        pm_cell_set_put(report->graph, pm_call_tree_child(report->tally->tree, PM_NO_NODE, line, ""),
+                        numbers[1], numbers[2], numbers[3], 0);
     return true;
 }
 
 static bool read_line(Report *report, char *line, GError **error)
 {
-    const char *text = g_strchomp(line) + strspn(line, " \f");
+    g_strchomp(line);
+    const char *text = line + strspn(line, " \f");
     if (g_str_has_prefix(text, "Each sample counts as") && !g_str_has_suffix(text, " seconds."))
         return pm_fail(error, "the samples are not in seconds, and only those are read");
-    if (g_str_has_prefix(text, "time   seconds")) {
-        if (report->flat_rows || report->has_graph)
+    bool starts_flat = g_str_has_prefix(text, "time   seconds");
+    if (starts_flat || g_str_has_prefix(text, "index % time")) {
+        if (report->has_graph || (starts_flat && report->flat_rows))
             return pm_fail(error, "a second report starts here; give each a file of its own");
-        report->section = FLAT_TABLE;
-    } else if (g_str_has_prefix(text, "index % time")) {
-        if (report->has_graph)
-            return pm_fail(error, "a second report starts here; give each a file of its own");
-        report->section = GRAPH_TABLE;
-        report->has_graph = true;
+        report->section = starts_flat ? FLAT_TABLE : GRAPH_TABLE;
+        report->has_graph = !starts_flat;
     } else if (g_str_has_prefix(text, "Index by function name")) {
         report->section = BETWEEN_TABLES;
         report->has_index = true;
@@ -126,48 +123,48 @@ static bool read_lines(Report *report, PmLineReader *lines, GError **error)
            pm_fail(error, "the call graph has no index after it; the file is cut off, so run gprof again");
 }
 
-/* Only the graph counts recursive calls. Its second number is the time of the callees. */
+/* Only the graph counts recursive calls. */
 static void add_routines(Report *report)
 {
-    for (uint32_t i = 0; i < report->graph.count; i++) {
-        const double *graph = report->graph.cells[i].field;
-        uint32_t node = report->graph.events[i];
-        if (!pm_cell_set_has(&report->flat, node))
-            pm_cell_set_put(&report->flat, node, graph[PM_EXCLUSIVE], graph[PM_EXCLUSIVE], 0, 0);
-        double *field = report->flat.cells[report->flat.position[node]].field;
+    for (uint32_t i = 0; i < report->graph->count; i++) {
+        const double *graph = report->graph->cells[i].field;
+        uint32_t node = report->graph->events[i];
+        if (!pm_cell_set_has(report->flat, node))
+            pm_cell_set_put(report->flat, node, graph[PM_EXCLUSIVE], graph[PM_EXCLUSIVE], 0, 0);
+        double *field = report->flat->cells[report->flat->position[node]].field;
         field[PM_INCLUSIVE] += graph[PM_INCLUSIVE];
         field[PM_CALLS] = MAX(field[PM_CALLS], graph[PM_CALLS]);
     }
     uint32_t metric = pm_tally_metric(report->tally, "CPU_TIME", PM_METRIC_CPU_TIME, 1);
-    for (uint32_t i = 0; i < report->flat.count; i++)
-        pm_tally_add(report->tally, metric, report->flat.events[i], report->flat.cells[i]);
-    pm_tally_set_fields(report->tally, PM_FIELD(PM_EXCLUSIVE) |
-                                           (report->has_graph ? PM_FIELD(PM_INCLUSIVE) : 0) |
-                                           (report->has_calls ? PM_FIELD(PM_CALLS) : 0));
+    for (uint32_t i = 0; i < report->flat->count; i++)
+        pm_tally_add(pm_tally_thread_by_key(report->tally, 0), metric, report->flat->events[i],
+                     report->flat->cells[i]);
+    report->tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE) |
+                                    (report->has_graph ? PM_FIELD(PM_INCLUSIVE) : 0) |
+                                    (report->has_calls ? PM_FIELD(PM_CALLS) : 0);
 }
 
 static bool read_report(PmTally *tally, PmLineReader *lines, GError **error)
 {
-    Report report = {.tally = tally};
-    pm_cell_set_grow(&report.flat, 0);
-    pm_cell_set_grow(&report.graph, 0);
-    bool ok = read_lines(&report, lines, error);
-    if (ok)
-        add_routines(&report);
-    if (ok && report.has_cycles)
+    g_auto(PmCellSet) flat = {0};
+    g_auto(PmCellSet) graph = {0};
+    Report report = {.tally = tally, .flat = &flat, .graph = &graph};
+    if (!read_lines(&report, lines, error))
+        return false;
+    add_routines(&report);
+    if (report.has_cycles)
         pm_note("gprof leaves calls within a cycle of recursion out of its members' inclusive times");
     /* Each percentage is rounded to two places. */
-    if (ok && report.percent > 0 && report.percent + 0.005 * (double)report.flat_rows < 99.5)
+    if (report.percent > 0 && report.percent + 0.005 * (double)report.flat_rows < 99.5)
         pm_warn("%s: the flat profile adds up to %.1f%%; is the file cut off?", lines->source->path,
                 report.percent);
-    pm_cell_set_clear(&report.flat);
-    pm_cell_set_clear(&report.graph);
-    return ok;
+    return true;
 }
 
 static bool gprof_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    return pm_tally_load(source, request, read_report, false, trials, error);
+    g_autoptr(PmTally) tally = pm_tally_new(source, request, trials);
+    return pm_tally_read(tally, read_report, error) && pm_tally_finish(tally, NULL, error);
 }
 
 const PmLoader pm_loader_gprof = {

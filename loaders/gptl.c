@@ -5,7 +5,7 @@
 #include "core/notes.h"
 #include "core/text.h"
 #include "loaders/gptl_timers.h"
-#include "loaders/line_reader.h"
+#include "loaders/words.h"
 
 #define STATS "Stats for thread "
 #define SMALLEST_ROUNDED_COUNT 1e6
@@ -21,13 +21,14 @@ typedef struct {
 } Columns;
 
 typedef struct {
-    PmReport *report;
+    PmTally *tally;
     PmLineReader *lines;
     bool has_line, follows_blank;
     GPtrArray *words;
     int rank;
     bool nested;
-    GPtrArray *threads; /* of PmGptlTimers, for this process */
+    GHashTable *threads; /* the PmGptlTimers of this process, by number */
+    double listed_calls; /* in the latest table */
 } Reader;
 
 static bool is_summary(const char *text)
@@ -40,7 +41,7 @@ static bool is_summary(const char *text)
 
 static PmMatch gptl_probe(PmStream *stream)
 {
-    const char *text = pm_report_peek(stream, 1 << 14), *stats = strstr(text, STATS "0:");
+    const char *text = pm_peek_text(stream, 1 << 14), *stats = strstr(text, STATS "0:");
     if (stats && (stats == text || stats[-1] == '\n') && strstr(stats, "Called"))
         return PM_MATCH_CERTAIN;
     return is_summary(text) ? PM_MATCH_UNUSABLE : PM_MATCH_NO;
@@ -62,14 +63,14 @@ static bool number_after(const char *line, const char *words, int *number)
     at += strlen(words);
     at += strspn(at, " ");
     g_autofree char *digits = g_strndup(at, strspn(at, "0123456789"));
-    return pm_report_index(digits, number);
+    return pm_word_to_int(digits, number);
 }
 
 static bool read_columns(Reader *reader, Columns *columns, GError **error)
 {
     char *line = advance(reader);
     *columns = (Columns){0, SIZE_MAX, SIZE_MAX};
-    pm_report_split(line ? line : (char[]){""}, reader->words);
+    pm_cut_into_words(line ? line : (char[]){""}, reader->words);
     for (size_t i = 0; i < reader->words->len; i++) {
         const char *word = reader->words->pdata[i];
         /* These only begin a title: UTR Overhead, Percent of total, and %_of_ before a short name. */
@@ -89,12 +90,12 @@ static bool read_columns(Reader *reader, Columns *columns, GError **error)
 static char *split_row(Reader *reader, char *line, Columns columns, PmGptlTimer *timer)
 {
     g_autofree char *copy = g_strdup(line);
-    pm_report_split(copy, reader->words);
+    pm_cut_into_words(copy, reader->words);
     if (reader->words->len <= columns.count)
         return NULL;
     char **values = (char **)reader->words->pdata + reader->words->len - columns.count;
-    if (!pm_report_amount(values[columns.called], &timer->calls) ||
-        !pm_report_amount(values[columns.wall], &timer->inclusive))
+    if (!pm_word_to_amount(values[columns.called], &timer->calls) ||
+        !pm_word_to_amount(values[columns.wall], &timer->inclusive))
         return NULL;
     timer->exclusive = timer->inclusive;
     line[values[0] - copy] = '\0';
@@ -119,15 +120,16 @@ static bool read_row(Reader *reader, PmGptlTimers *timers, Columns columns, GArr
                        columns.count);
     if (is_running)
         pm_warn("%s: the timer '%s' was still running, so its last call is missing",
-                pm_report_trial(reader->report)->origin, name);
+                reader->tally->trial->origin, name);
     while (g_array_index(levels, Level, levels->len - 1).indent >= level.indent)
         g_array_set_size(levels, levels->len - 1);
     Level parent = g_array_index(levels, Level, levels->len - 1);
     level.timer = g_hash_table_lookup(timers->by_name, name);
     level.is_repeat = level.timer != NULL;
     if (!level.timer) {
-        row.region = pm_report_region(reader->report, parent.timer->region, name);
+        row.region = pm_regions_child(reader->tally, parent.timer->region, name);
         level.timer = pm_gptl_timers_add(timers, name, row);
+        reader->listed_calls += row.calls;
     }
     if (!level.is_repeat || !parent.is_repeat)
         pm_gptl_add_caller(level.timer, parent.timer, 1);
@@ -140,8 +142,9 @@ static bool read_table(Reader *reader, int thread, GError **error)
     Columns columns;
     if (!read_columns(reader, &columns, error))
         return false;
-    PmGptlTimers *timers = pm_gptl_timers_new(pm_report_thread(reader->report, reader->rank, thread));
-    g_ptr_array_add(reader->threads, timers);
+    PmGptlTimers *timers = pm_gptl_timers_new(pm_tally_add_thread(reader->tally, reader->rank, thread));
+    g_hash_table_insert(reader->threads, GINT_TO_POINTER(thread), timers);
+    reader->listed_calls = 0;
     g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));
     g_array_append_vals(levels, &(Level){.timer = timers->list->pdata[0]}, 1);
     for (const char *line; (line = advance(reader)) && !reader->follows_blank;) {
@@ -164,7 +167,7 @@ static bool read_caller_group(Reader *reader, const PmGptlTimers *timers, GError
         double calls;
         if (name)
             *name++ = '\0';
-        if (!name || !pm_report_amount(line, &calls))
+        if (!name || !pm_word_to_amount(line, &calls))
             return pm_fail(error, "expected a count and a timer's name; is the file cut off, or edited?");
         g_ptr_array_add(members, g_hash_table_lookup(timers->by_name, g_strchug(name)));
         g_array_append_val(counts, calls);
@@ -191,10 +194,7 @@ static bool starts_with_count(const Reader *reader)
 
 static bool read_callers(Reader *reader, int thread, GError **error)
 {
-    const PmGptlTimers *timers = NULL;
-    for (size_t i = 0; i < reader->threads->len; i++)
-        if (((PmGptlTimers *)reader->threads->pdata[i])->thread->id.thread == thread)
-            timers = reader->threads->pdata[i];
+    const PmGptlTimers *timers = g_hash_table_lookup(reader->threads, GINT_TO_POINTER(thread));
     /* Thread 0 has some lines of prose first. */
     for (advance(reader); reader->has_line && !reader->follows_blank && !starts_with_count(reader);)
         advance(reader);
@@ -206,10 +206,12 @@ static bool read_callers(Reader *reader, int thread, GError **error)
 
 static void finish_process(Reader *reader)
 {
-    PmTrial *trial = pm_report_trial(reader->report);
+    PmTrial *trial = reader->tally->trial;
     bool shared = false, uncounted = false;
-    for (size_t t = 0; t < reader->threads->len; t++) {
-        const PmGptlTimers *timers = reader->threads->pdata[t];
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, reader->threads);
+    for (void *value; g_hash_table_iter_next(&all, NULL, &value);) {
+        const PmGptlTimers *timers = value;
         pm_gptl_timers_settle(timers, reader->nested);
         for (size_t i = 1; i < timers->list->len; i++) {
             const PmGptlTimer *timer = timers->list->pdata[i];
@@ -230,20 +232,17 @@ static void finish_process(Reader *reader)
                 trial->origin);
     if (!reader->nested || shared || uncounted)
         trial->fields &= ~PM_FIELD(PM_CHILD_CALLS);
-    g_ptr_array_set_size(reader->threads, 0);
+    g_hash_table_remove_all(reader->threads);
 }
 
 /* Large counts are rounded to two digits. */
 static void check_total_calls(const Reader *reader, const char *total)
 {
-    const PmGptlTimers *timers = reader->threads->pdata[reader->threads->len - 1];
-    double listed = 0, stated;
-    for (size_t i = 1; i < timers->list->len; i++)
-        listed += ((PmGptlTimer *)timers->list->pdata[i])->calls;
-    if (pm_report_amount(total + strspn(total, " ="), &stated) &&
+    double listed = reader->listed_calls, stated;
+    if (pm_word_to_amount(total + strspn(total, " ="), &stated) &&
         fabs(listed - stated) > (stated < SMALLEST_ROUNDED_COUNT ? 0 : 0.05 * stated))
         pm_warn("%s: rank %d's timers have %.0f calls, but its total is %.0f; are rows missing?",
-                pm_report_trial(reader->report)->origin, reader->rank, listed, stated);
+                reader->tally->trial->origin, reader->rank, listed, stated);
 }
 
 static void read_prose(Reader *reader, char *line)
@@ -257,7 +256,7 @@ static void read_prose(Reader *reader, char *line)
         reader->rank = rank;
         reader->nested = true;
     }
-    if (g_str_has_prefix(line, "Total calls") && reader->threads->len)
+    if (g_str_has_prefix(line, "Total calls") && g_hash_table_size(reader->threads))
         check_total_calls(reader, line + strlen("Total calls"));
     if (strstr(line, "IMPERFECT NESTING"))
         reader->nested = false;
@@ -266,7 +265,7 @@ static void read_prose(Reader *reader, char *line)
             continue;
         if (g_str_has_suffix(line, "."))
             line[strlen(line) - 1] = '\0';
-        pm_report_describe(reader->report, facts[i][1], g_strchug(line + strlen(facts[i][0])));
+        pm_tally_describe(reader->tally, facts[i][1], g_strchug(line + strlen(facts[i][0])));
     }
 }
 
@@ -274,25 +273,20 @@ static int rank_in_name(const char *path)
 {
     const char *dot = strrchr(path, '.');
     int rank;
-    return dot && pm_report_index(dot + 1, &rank) ? rank : 0;
+    return dot && pm_word_to_int(dot + 1, &rank) ? rank : 0;
 }
 
-static bool read_timings(PmReport *report, const PmSource *file, int rank, GError **error)
+static bool read_timings(PmTally *tally, PmLineReader *lines, GError **error)
 {
-    if (gptl_probe(file->stream) == PM_MATCH_UNUSABLE)
-        return pm_fail(
-            error,
-            "%s: is GPTL's summary over ranks, which lacks their timers; give the ranks' own files, "
-            "such as timing.0, or their folder",
-            file->path);
-    g_auto(PmLineReader) lines = pm_line_reader(file);
+    if (gptl_probe(lines->source->stream) == PM_MATCH_UNUSABLE)
+        return pm_fail(error, "is GPTL's summary over ranks, which lacks their timers; give the ranks' own "
+                              "files, such as timing.0, or their folder");
     g_autoptr(GPtrArray) words = g_ptr_array_new();
-    g_autoptr(GPtrArray) threads = g_ptr_array_new_with_free_func(pm_gptl_timers_free);
-    Reader reader = {report,         &lines,
-                     .words = words, .rank = rank < 0 ? rank_in_name(file->path) : rank,
-                     .nested = true, .threads = threads};
+    g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, pm_gptl_timers_free);
+    Reader reader = {.tally = tally, .lines = lines, .words = words, .nested = true, .threads = threads};
+    reader.rank = tally->source->rank_files ? tally->rank : rank_in_name(lines->source->path);
     for (advance(&reader); reader.has_line;) {
-        char *line = lines.line->str;
+        char *line = lines->line->str;
         int thread;
         bool ok = true;
         if (g_str_has_prefix(line, STATS) && number_after(line, STATS, &thread)) {
@@ -304,7 +298,7 @@ static bool read_timings(PmReport *report, const PmSource *file, int rank, GErro
             advance(&reader);
         }
         if (!ok)
-            return pm_line_reader_blame(&lines, error);
+            return false;
     }
     finish_process(&reader);
     return true;
@@ -312,7 +306,8 @@ static bool read_timings(PmReport *report, const PmSource *file, int rank, GErro
 
 static bool gptl_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    return pm_report_load(source, request, read_timings, trials, error);
+    g_autoptr(PmTally) tally = pm_regions_new(source, request, trials);
+    return pm_tally_read(tally, read_timings, error) && pm_tally_finish(tally, NULL, error);
 }
 
 const PmLoader pm_loader_gptl = {

@@ -13,13 +13,13 @@ static void free_timer(void *timer)
     g_free(timer);
 }
 
-PmGptlTimers *pm_gptl_timers_new(PmReportThread *thread)
+PmGptlTimers *pm_gptl_timers_new(PmTallyThread *thread)
 {
     PmGptlTimers *timers = g_new(PmGptlTimers, 1);
     *timers = (PmGptlTimers){thread, g_ptr_array_new_with_free_func(free_timer),
                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     /* Its room for children has no end. */
-    pm_gptl_timers_add(timers, "GPTL_ROOT", (PmGptlTimer){PM_REPORT_ROOT, .calls = 1, .exclusive = INFINITY});
+    pm_gptl_timers_add(timers, "GPTL_ROOT", (PmGptlTimer){PM_REGION_ROOT, .calls = 1, .exclusive = INFINITY});
     return timers;
 }
 
@@ -87,8 +87,7 @@ void pm_gptl_timers_settle(const PmGptlTimers *timers, bool nested)
         if (list[i]->callers->len > 1)
             charge_callers(list[i], root);
     root->exclusive = 0;
-    timers->thread->has_exclusive = true;
     for (size_t i = 0; i < count; i++)
-        pm_report_add_cell(timers->thread, PM_REPORT_TIME, list[i]->region,
-                           (PmCell){{list[i]->exclusive, list[i]->inclusive, list[i]->calls}});
+        pm_tally_add(timers->thread, PM_REGION_TIME, list[i]->region,
+                     (PmCell){{list[i]->exclusive, list[i]->inclusive, list[i]->calls}});
 }

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "loaders/report.h"
+#include "loaders/regions.h"
 
 typedef struct {
     uint32_t region; /* where it was first listed */
@@ -12,12 +12,12 @@ typedef struct {
 } PmGptlTimer;
 
 typedef struct {
-    PmReportThread *thread;
+    PmTallyThread *thread;
     GPtrArray *list; /* the root first */
     GHashTable *by_name;
 } PmGptlTimers;
 
-PmGptlTimers *pm_gptl_timers_new(PmReportThread *thread);
+PmGptlTimers *pm_gptl_timers_new(PmTallyThread *thread);
 void pm_gptl_timers_free(void *timers);
 
 PmGptlTimer *pm_gptl_timers_add(PmGptlTimers *timers, const char *name, PmGptlTimer timer);

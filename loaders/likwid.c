@@ -3,25 +3,26 @@
 
 #include "core/notes.h"
 #include "core/text.h"
-#include "loaders/line_reader.h"
-#include "loaders/report.h"
+#include "loaders/regions.h"
+#include "loaders/words.h"
 
 #define REGION_TABLE "TABLE,Region "
 #define RUNTIME_EVENT "Runtime (RDTSC) [s]"
 
 typedef struct {
-    PmReportThread *thread;
-    double seconds, calls; /* in the current table */
+    int id;
+    PmTallyThread *thread;
+    unsigned table; /* the latest that timed it, with these values */
+    double seconds, calls;
 } Processor;
 
 typedef struct {
-    PmReport *report;
+    PmTally *tally;
     PmLineReader *lines;
-    int rank;
     GPtrArray *fields;
-    GTree *processors;   /* by id */
-    GPtrArray *columns;  /* the processors of the current table */
-    GHashTable *sources; /* the table that first gave a region's metric on a processor */
+    GHashTable *processors; /* by id */
+    GPtrArray *columns;     /* the processors of the current table */
+    GHashTable *sources;    /* the table that first gave a region's metric on a processor */
     unsigned table;
     uint32_t region;
     bool has_gaps, has_repeats;
@@ -47,7 +48,7 @@ static const char *other_output(const char *text)
 /* The program's own output may come first. */
 static const char *peek(PmStream *stream)
 {
-    return pm_report_peek(stream, 1 << 16);
+    return pm_peek_text(stream, 1 << 16);
 }
 
 static PmMatch likwid_probe(PmStream *stream)
@@ -87,6 +88,20 @@ static char **next_row(Reader *reader, const char *title, GError **error)
     return NULL;
 }
 
+static Processor *find_processor(Reader *reader, int id)
+{
+    Processor *processor = g_hash_table_lookup(reader->processors, GINT_TO_POINTER(id));
+    if (processor)
+        return processor;
+    processor = g_new(Processor, 1);
+    *processor = (Processor){.id = id, .thread = pm_tally_thread_by_key(reader->tally, id)};
+    g_hash_table_insert(reader->processors, GINT_TO_POINTER(id), processor);
+    PmThreadFacts *facts = pm_tally_facts(reader->tally, processor->thread);
+    if (facts)
+        pm_metadata_set_number(facts->metadata, "processor", id);
+    return processor;
+}
+
 static bool read_columns(Reader *reader, const char *title, size_t first, GError **error)
 {
     char **fields = next_row(reader, title, error);
@@ -96,16 +111,10 @@ static bool read_columns(Reader *reader, const char *title, size_t first, GError
     for (size_t i = first; i < reader->fields->len; i++) {
         int id;
         if (!(g_str_has_prefix(fields[i], "HWThread ") || g_str_has_prefix(fields[i], "Core ")) ||
-            !pm_report_index(strchr(fields[i], ' ') + 1, &id))
+            !pm_word_to_int(strchr(fields[i], ' ') + 1, &id))
             return pm_fail(error, "the column '%s' names no HWThread or Core; was the file edited?",
                            fields[i]);
-        Processor *processor = g_tree_lookup(reader->processors, GINT_TO_POINTER(id));
-        if (!processor) {
-            processor = g_new0(Processor, 1);
-            processor->thread = pm_report_thread(reader->report, reader->rank, 0);
-            g_tree_insert(reader->processors, GINT_TO_POINTER(id), processor);
-        }
-        g_ptr_array_add(reader->columns, processor);
+        g_ptr_array_add(reader->columns, find_processor(reader, id));
     }
     return true;
 }
@@ -120,19 +129,19 @@ static bool check_width(const Reader *reader, size_t first, GError **error)
 /* Rows of one table add up, as memory channels do. A later group was measured over other calls. */
 static void add(Reader *reader, const Processor *processor, uint32_t metric, double value)
 {
-    char *key = g_strdup_printf("%p %u %u", (const void *)processor, reader->region, metric);
+    char *key = g_strdup_printf("%d %u %u", processor->id, reader->region, metric);
     unsigned source = GPOINTER_TO_UINT(g_hash_table_lookup(reader->sources, key));
     g_hash_table_insert(reader->sources, key, GUINT_TO_POINTER(source ? source : reader->table));
     if (source && source != reader->table)
         reader->has_repeats = true;
     else
-        pm_report_add(processor->thread, metric, reader->region, value, source ? 0 : processor->calls);
+        pm_regions_add(processor->thread, metric, reader->region, value, source ? 0 : processor->calls);
 }
 
 static double value_in(Reader *reader, size_t field)
 {
     double value;
-    if (pm_report_amount(reader->fields->pdata[field], &value))
+    if (pm_word_to_amount(reader->fields->pdata[field], &value))
         return value;
     reader->has_gaps = true;
     return 0;
@@ -149,10 +158,13 @@ static bool read_times(Reader *reader, GError **error)
     if (!next_row(reader, "call count", error) || !check_width(reader, 1, error))
         return false;
     for (size_t i = 0; i < reader->columns->len; i++) {
-        if (!pm_report_amount(reader->fields->pdata[1 + i], &columns[i]->calls))
+        if (columns[i]->table == reader->table)
+            return pm_fail(error, "processor %d has two columns; was the file edited?", columns[i]->id);
+        columns[i]->table = reader->table;
+        if (!pm_word_to_amount(reader->fields->pdata[1 + i], &columns[i]->calls))
             return pm_fail(error, "a call count is no number; was the file edited?");
         if (columns[i]->calls > 0)
-            add(reader, columns[i], PM_REPORT_TIME, columns[i]->seconds);
+            add(reader, columns[i], PM_REGION_TIME, columns[i]->seconds);
     }
     return true;
 }
@@ -163,13 +175,16 @@ static bool read_event(Reader *reader, GError **error)
     if (!check_width(reader, 2, error))
         return false;
     if (g_str_has_prefix(name, "TEMP_") || g_str_has_prefix(name, "VOLTAGE_")) {
-        pm_note("%s: %s is a level, which does not add up, and is left out",
-                pm_report_trial(reader->report)->origin, name);
+        pm_note("%s: %s is a level, which does not add up, and is left out", reader->tally->trial->origin,
+                name);
         return true;
     }
-    uint32_t metric = pm_report_counter(reader->report, name);
+    uint32_t metric = pm_regions_counter(reader->tally, name);
     for (size_t i = 0; i < reader->columns->len; i++) {
         const Processor *processor = reader->columns->pdata[i];
+        if (processor->table != reader->table)
+            return pm_fail(error, "processor %d has counts, but no time in this table; was the file edited?",
+                           processor->id);
         if (processor->calls > 0)
             add(reader, processor, metric, value_in(reader, 2 + i));
     }
@@ -178,7 +193,7 @@ static bool read_event(Reader *reader, GError **error)
 
 static bool table_goes_on(const Reader *reader)
 {
-    const char *text = pm_report_peek(reader->lines->source->stream, 512);
+    const char *text = pm_peek_text(reader->lines->source->stream, 512);
     return memchr(text, ',', strcspn(text, "\n")) && !g_str_has_prefix(text, "TABLE,") &&
            !g_str_has_prefix(text, "STRUCT,");
 }
@@ -217,85 +232,62 @@ static bool read_table(Reader *reader, GError **error)
     char **fields = split(reader), *name_end = g_strrstr(line, ",Group ");
     size_t last = reader->fields->len - 1;
     int count;
-    if (last < 4 || !name_end || !pm_report_index(fields[last], &count))
+    if (last < 4 || !name_end || !pm_word_to_int(fields[last], &count))
         return pm_fail(error, "a table's title lacks its group or its number of rows; is the file cut off?");
     if (!g_str_has_suffix(fields[last - 2], " Raw"))
         return !g_str_has_suffix(fields[last - 2], " Metric") || pass_rates(reader, count, error);
     *name_end = '\0';
     reader->table++;
-    reader->region = pm_report_region(reader->report, PM_REPORT_ROOT, line + strlen(REGION_TABLE));
-    pm_report_describe(reader->report, "group", fields[last - 1]);
+    reader->region = pm_regions_child(reader->tally, PM_REGION_ROOT, line + strlen(REGION_TABLE));
+    pm_tally_describe(reader->tally, "group", fields[last - 1]);
     return read_times(reader, error) && read_events(reader, count, error);
 }
 
-static int by_id(const void *a, const void *b, G_GNUC_UNUSED void *data)
+static void remark(const Reader *reader)
 {
-    return GPOINTER_TO_INT(a) - GPOINTER_TO_INT(b);
-}
-
-typedef struct {
-    PmReport *report;
-    int next;
-} Numbering;
-
-static gboolean number_thread(void *id, void *processor, void *data)
-{
-    Numbering *numbering = data;
-    PmReportThread *thread = ((Processor *)processor)->thread;
-    thread->id.thread = numbering->next++;
-    PmThreadFacts *facts = pm_report_facts(numbering->report, thread);
-    if (facts)
-        pm_metadata_set_number(facts->metadata, "processor", GPOINTER_TO_INT(id));
-    return false;
-}
-
-static void finish(const Reader *reader)
-{
-    g_tree_foreach(reader->processors, number_thread, &(Numbering){reader->report, 0});
-    PmTrial *trial = pm_report_trial(reader->report);
-    trial->fields &= ~PM_FIELD(PM_CHILD_CALLS);
-    pm_report_note_flat(reader->report);
+    const char *origin = reader->tally->trial->origin;
     if (reader->has_gaps)
-        pm_warn("%s: some values were not measured, and count as 0", trial->origin);
+        pm_warn("%s: some values were not measured, and count as 0", origin);
     if (reader->has_repeats)
         pm_note("%s: a region's time is that of its first group; other groups' counts cover other calls",
-                trial->origin);
+                origin);
 }
 
-static bool read_process(PmReport *report, const PmSource *file, int rank, GError **error)
+static bool read_process(PmTally *tally, PmLineReader *lines, GError **error)
 {
-    if (likwid_probe(file->stream) == PM_MATCH_UNUSABLE)
-        return pm_fail(error, "%s: %s; record each process with likwid-perfctr -m -O", file->path,
-                       other_output(peek(file->stream)));
-    g_auto(PmLineReader) lines = pm_line_reader(file);
+    if (likwid_probe(lines->source->stream) == PM_MATCH_UNUSABLE)
+        return pm_fail(error, "%s; record each process with likwid-perfctr -m -O",
+                       other_output(peek(lines->source->stream)));
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
-    g_autoptr(GTree) processors = g_tree_new_full(by_id, NULL, NULL, g_free);
+    g_autoptr(GHashTable) processors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {report, &lines, MAX(rank, 0), fields, processors, columns, .sources = sources};
+    Reader reader = {tally, lines, fields, processors, columns, .sources = sources};
     bool awaits_table = false;
-    while (pm_line_reader_next(&lines)) {
-        if (g_str_has_prefix(lines.line->str, REGION_TABLE)) {
+    while (pm_line_reader_next(lines)) {
+        if (g_str_has_prefix(lines->line->str, REGION_TABLE)) {
             if (!read_table(&reader, error))
-                return pm_line_reader_blame(&lines, error);
+                return false;
             awaits_table = false;
             continue;
         }
         char **row = split(&reader);
         awaits_table |= g_str_equal(row[0], "STRUCT");
         if (fields->len > 1 && pm_word_index(row[0], "CPU name:|CPU type:|CPU clock:") >= 0)
-            pm_report_describe(report, g_strchomp(g_strdelimit(row[0], ":", ' ')), row[1]);
+            pm_tally_describe(tally, g_strchomp(g_strdelimit(row[0], ":", ' ')), row[1]);
     }
     if (awaits_table)
-        return pm_fail(error, "%s:%zu: ends before a region's table; is it cut off, or recorded without -m?",
-                       file->path, lines.number);
-    finish(&reader);
+        return pm_fail(error, "ends before a region's table; is it cut off, or recorded without -m?");
+    pm_regions_lack_nesting(tally);
+    remark(&reader);
     return true;
 }
 
 static bool likwid_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    return pm_report_load(source, request, read_process, trials, error);
+    g_autoptr(PmTally) tally = pm_regions_new(source, request, trials);
+    return pm_tally_read(tally, read_process, error) &&
+           pm_tally_finish(tally, pm_regions_subtract_children, error);
 }
 
 const PmLoader pm_loader_likwid = {

@@ -5,7 +5,9 @@
 #include "core/notes.h"
 #include "core/text.h"
 #include "loaders/json_cursor.h"
-#include "loaders/report.h"
+#include "loaders/json_document.h"
+#include "loaders/regions.h"
+#include "loaders/words.h"
 
 /* Without MPI a file's number is random below a million, and so far above the number of files. */
 enum {
@@ -13,19 +15,18 @@ enum {
 };
 
 typedef struct {
-    PmReport *report;
+    PmTally *tally;
     PmJsonCursor cursor;
-    int rank;
     json_t *header; /* the members that come before the threads */
-    PmReportThread *thread;
+    PmTallyThread *thread;
     GHashTable *region_of; /* by the ids of this thread's entries */
     bool has_negatives;
 } Reader;
 
 static PmMatch papi_probe(PmStream *stream)
 {
-    const char *text = pm_report_peek(stream, 1 << 14);
-    if (text[strspn(text, " \t\r\n")] != '{')
+    const char *text = pm_json_peek_object(stream, 1 << 14);
+    if (!text)
         return PM_MATCH_NO;
     /* PAPI's script for summaries puts the threads of all ranks in one file. */
     const char *ranks = strstr(text, "\"ranks\""), *threads = strstr(text, "\"threads\"");
@@ -45,11 +46,18 @@ static bool read_amount(Reader *reader, const json_t *entry, const char *key, co
     const json_t *value = json_object_get(entry, key);
     const char *text = json_is_object(value) ? text_at(value, whole) : json_string_value(value);
     bool negative = text && *text == '-';
-    if (!pm_report_amount(negative ? text + 1 : text, amount))
+    if (!pm_word_to_amount(negative ? text + 1 : text, amount))
         return pm_fail(error, "a region has no number in quotes for '%s'; was the file edited?", key);
     reader->has_negatives |= negative;
     *amount = negative ? 0 : *amount;
     return true;
+}
+
+/* Such as power or temperature. */
+static bool is_level(const json_t *definition)
+{
+    const char *type = text_at(definition, "type");
+    return type && !g_str_equal(type, "delta");
 }
 
 static bool add_counters(Reader *reader, json_t *entry, uint32_t region, double calls, const char *whole,
@@ -57,15 +65,14 @@ static bool add_counters(Reader *reader, json_t *entry, uint32_t region, double 
 {
     const json_t *definitions = json_object_get(reader->header, "event_definitions");
     for (void *at = json_object_iter(entry); at; at = json_object_iter_next(entry, at)) {
-        const char *key = json_object_iter_key(at),
-                   *type = text_at(json_object_get(definitions, key), "type");
+        const char *key = json_object_iter_key(at);
         if (pm_word_index(key, "name|parent_region_id|real_time_nsec|region_count") >= 0 ||
-            (type && !g_str_equal(type, "delta")))
+            is_level(json_object_get(definitions, key)))
             continue;
         double amount;
         if (!read_amount(reader, entry, key, whole, &amount, error))
             return false;
-        pm_report_add(reader->thread, pm_report_counter(reader->report, key), region, amount, calls);
+        pm_regions_add(reader->thread, pm_regions_counter(reader->tally, key), region, amount, calls);
     }
     return true;
 }
@@ -74,32 +81,30 @@ static bool add_entry(Reader *reader, const char *key, json_t *entry, GError **e
 {
     const char *name = text_at(entry, "name"), *outer = text_at(entry, "parent_region_id");
     int id, outer_id;
-    if (!name || !outer || !pm_report_index(key, &id))
+    if (!name || !outer || !pm_word_to_int(key, &id))
         return pm_fail(error,
                        "region '%s' lacks a number, a name or a parent_region_id; was the file edited?", key);
-    void *parent = GUINT_TO_POINTER(PM_REPORT_ROOT);
+    void *parent = GUINT_TO_POINTER(PM_REGION_ROOT);
     if (!g_str_equal(outer, "-1") &&
-        !(pm_report_index(outer, &outer_id) &&
+        !(pm_word_to_int(outer, &outer_id) &&
           g_hash_table_lookup_extended(reader->region_of, GINT_TO_POINTER(outer_id), NULL, &parent)))
         return pm_fail(error, "region %d lies in region %s, which does not precede it; was the file edited?",
                        id, outer);
-    uint32_t region = pm_report_region(reader->report, GPOINTER_TO_UINT(parent), name);
+    uint32_t region = pm_regions_child(reader->tally, GPOINTER_TO_UINT(parent), name);
     if (!g_hash_table_insert(reader->region_of, GINT_TO_POINTER(id), GUINT_TO_POINTER(region)))
         return pm_fail(error, "region %d occurs twice; was the file edited?", id);
     double nanoseconds;
     if (!read_amount(reader, entry, "real_time_nsec", "region_value", &nanoseconds, error))
         return false;
-    pm_report_add(reader->thread, PM_REPORT_TIME, region, nanoseconds / 1e9, 1);
+    pm_regions_add(reader->thread, PM_REGION_TIME, region, nanoseconds / 1e9, 1);
     return add_counters(reader, entry, region, 1, "region_value", error);
 }
 
 static bool read_entry(const char *key, void *data, GError **error)
 {
     Reader *reader = data;
-    json_t *entry = pm_json_cursor_value(&reader->cursor, error);
-    bool ok = entry && add_entry(reader, key, entry, error);
-    json_decref(entry);
-    return ok;
+    g_autoptr(json_t) entry = pm_json_cursor_value(&reader->cursor, error);
+    return entry && add_entry(reader, key, entry, error);
 }
 
 static bool read_thread_member(const char *key, void *data, GError **error)
@@ -107,19 +112,17 @@ static bool read_thread_member(const char *key, void *data, GError **error)
     Reader *reader = data;
     if (g_str_equal(key, "regions"))
         return pm_json_cursor_object(&reader->cursor, read_entry, reader, error);
-    json_t *other = pm_json_cursor_value(&reader->cursor, error);
-    bool ok = other != NULL;
-    json_decref(other);
-    return ok;
+    g_autoptr(json_t) other = pm_json_cursor_value(&reader->cursor, error);
+    return other != NULL;
 }
 
 static bool read_thread(const char *key, void *data, GError **error)
 {
     Reader *reader = data;
     int number;
-    if (!pm_report_index(key, &number))
+    if (!pm_word_to_int(key, &number))
         return pm_fail(error, "'%s' is no number of a thread; was the file edited?", key);
-    reader->thread = pm_report_thread(reader->report, reader->rank, number);
+    reader->thread = pm_tally_add_thread(reader->tally, reader->tally->rank, number);
     g_hash_table_remove_all(reader->region_of);
     return pm_json_cursor_object(&reader->cursor, read_thread_member, reader, error);
 }
@@ -132,26 +135,26 @@ static bool add_summed_region(Reader *reader, json_t *wrapper, double hertz, GEr
     if (!read_amount(reader, entry, "region_count", "total", &calls, error) ||
         !read_amount(reader, entry, "cycles", "total", &cycles, error))
         return false;
-    uint32_t region = pm_report_region(reader->report, PM_REPORT_ROOT, json_object_iter_key(only));
-    pm_report_add(reader->thread, PM_REPORT_TIME, region, cycles / hertz, calls);
+    uint32_t region = pm_regions_child(reader->tally, PM_REGION_ROOT, json_object_iter_key(only));
+    pm_regions_add(reader->thread, PM_REGION_TIME, region, cycles / hertz, calls);
     return add_counters(reader, entry, region, calls, "total", error);
 }
 
 static bool add_summed_threads(Reader *reader, const json_t *threads, GError **error)
 {
     double megahertz;
-    if (!pm_report_amount(text_at(reader->header, "cpu in mhz"), &megahertz) || megahertz < 1)
+    if (!pm_word_to_amount(text_at(reader->header, "cpu in mhz"), &megahertz) || megahertz < 1)
         return pm_fail(error, "has no 'cpu in mhz' to turn cycles into time; record with PAPI 7");
     for (size_t t = 0; t < json_array_size(threads); t++) {
         const json_t *regions = json_object_get(json_array_get(threads, t), "regions");
         if (!json_is_array(regions))
             return pm_fail(error, "a thread has no list of regions; was the file edited?");
-        reader->thread = pm_report_thread(reader->report, reader->rank, (int)t);
+        reader->thread = pm_tally_add_thread(reader->tally, reader->tally->rank, (int)t);
         for (size_t i = 0; i < json_array_size(regions); i++)
             if (!add_summed_region(reader, json_array_get(regions, i), megahertz * 1e6, error))
                 return false;
     }
-    pm_report_note_flat(reader->report);
+    pm_regions_lack_nesting(reader->tally);
     return true;
 }
 
@@ -163,55 +166,63 @@ static bool read_member(const char *key, void *data, GError **error)
     if (g_str_equal(key, "event_definitions") && reader->thread)
         return pm_fail(error, "defines its events after using them; give the file as PAPI wrote it");
     json_t *value = pm_json_cursor_value(&reader->cursor, error);
-    pm_report_describe(reader->report, key, json_string_value(value));
+    pm_tally_describe(reader->tally, key, json_string_value(value));
     return value && json_object_set_new(reader->header, key, value) == 0;
 }
 
 static void remark(const Reader *reader)
 {
-    const char *origin = pm_report_trial(reader->report)->origin;
+    const char *origin = reader->tally->trial->origin;
     json_t *definitions = json_object_get(reader->header, "event_definitions");
-    for (void *at = json_object_iter(definitions); at; at = json_object_iter_next(definitions, at)) {
-        const char *type = text_at(json_object_iter_value(at), "type");
-        if (type && !g_str_equal(type, "delta"))
+    for (void *at = json_object_iter(definitions); at; at = json_object_iter_next(definitions, at))
+        if (is_level(json_object_iter_value(at)))
             pm_note("%s: %s is a level, which does not add up, and is left out", origin,
                     json_object_iter_key(at));
-    }
     if (reader->has_negatives)
         pm_warn("%s: some counts are negative, and are taken as 0; were they multiplexed?", origin);
 }
 
-static bool read_process(PmReport *report, const PmSource *file, int rank, GError **error)
+static bool read_process(PmTally *tally, PmLineReader *lines, GError **error)
 {
+    PmStream *stream = lines->source->stream;
     size_t available;
-    pm_stream_skip(file->stream, pm_bom_length(pm_stream_peek(file->stream, 3, &available)));
+    pm_stream_skip(stream, pm_bom_length(pm_stream_peek(stream, 3, &available)));
     g_autoptr(GHashTable) region_of = g_hash_table_new(NULL, NULL);
-    Reader reader = {report, {file->stream, 1}, MAX(rank, 0), json_object(), .region_of = region_of};
+    g_autoptr(json_t) header = json_object();
+    Reader reader = {.tally = tally, .cursor = {stream, 1}, .header = header, .region_of = region_of};
     bool ok = pm_json_cursor_object(&reader.cursor, read_member, &reader, error);
     if (ok && pm_json_cursor_peek(&reader.cursor))
         ok = pm_fail(error, "goes on after its end; give each process a file of its own");
-    const json_t *summed = json_object_get(reader.header, "threads");
-    ok = ok && (!summed || add_summed_threads(&reader, summed, error));
-    if (ok)
-        remark(&reader);
-    else
-        g_prefix_error(error, "%s:%zu: ", file->path, reader.cursor.line);
-    json_decref(reader.header);
-    return ok;
+    lines->number = reader.cursor.line;
+    const json_t *summed = json_object_get(header, "threads");
+    if (!ok || (summed && !add_summed_threads(&reader, summed, error)))
+        return false;
+    remark(&reader);
+    return true;
+}
+
+static bool has_random_numbers(const GArray *files)
+{
+    return files && g_array_index(files, PmRankFile, 0).rank != 0 &&
+           (size_t)g_array_index(files, PmRankFile, files->len - 1).rank >=
+               (size_t)SPARSEST_RANKS * files->len;
 }
 
 static bool papi_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
     const GArray *files = source->rank_files;
-    if (!files || g_array_index(files, PmRankFile, 0).rank == 0 ||
-        (size_t)g_array_index(files, PmRankFile, files->len - 1).rank < (size_t)SPARSEST_RANKS * files->len)
-        return pm_report_load(source, request, read_process, trials, error);
-    pm_note("%s: the files' numbers are no MPI ranks, so the processes are numbered from 0", source->path);
     g_autoptr(GArray) in_order = g_array_new(false, false, sizeof(PmRankFile));
-    for (int i = 0; i < (int)files->len; i++)
-        g_array_append_vals(in_order, &(PmRankFile){g_array_index(files, PmRankFile, i).path, i}, 1);
-    return pm_report_load(&(PmSource){.path = source->path, .rank_files = in_order}, request, read_process,
-                          trials, error);
+    const PmSource renumbered = {.path = source->path, .rank_files = in_order};
+    if (has_random_numbers(files)) {
+        pm_note("%s: the files' numbers are no MPI ranks, so the processes are numbered from 0",
+                source->path);
+        for (int i = 0; i < (int)files->len; i++)
+            g_array_append_vals(in_order, &(PmRankFile){g_array_index(files, PmRankFile, i).path, i}, 1);
+        source = &renumbered;
+    }
+    g_autoptr(PmTally) tally = pm_regions_new(source, request, trials);
+    return pm_tally_read(tally, read_process, error) &&
+           pm_tally_finish(tally, pm_regions_subtract_children, error);
 }
 
 const PmLoader pm_loader_papi = {

@@ -1,6 +1,7 @@
 /* The text that `perf script` makes of Linux perf's samples. A file is a rank, with a thread for each tid. */
 #include <string.h>
 
+#include "core/limits.h"
 #include "core/notes.h"
 #include "core/text.h"
 #include "loaders/module_group.h"
@@ -16,7 +17,7 @@ enum {
 
 typedef struct {
     PmTally *tally;
-    const char *path;
+    const char *path, *host;
     GStringChunk *texts; /* of the open sample */
     GArray *stack;       /* of PmPerfFrame, the innermost first */
     PmPerfSample sample;
@@ -28,6 +29,7 @@ static bool is_stack_line(const char *line)
     return *line == '\t' && strspn(line + 1, " 0123456789abcdef") >= 16;
 }
 
+/* Peeks further and further, until some text shows behind the header. */
 static const char *pass_comments(PmStream *stream)
 {
     for (size_t wanted = PROBED_BYTES, length;; wanted *= 4) {
@@ -97,8 +99,7 @@ static uint32_t enter_frame(const Reader *reader, uint32_t caller, const PmPerfF
     } else if (!name) {
         name = made = frame->address ? g_strconcat("0x", frame->address, NULL) : g_strdup("[unknown]");
     }
-    return pm_call_tree_child(pm_tally_tree(reader->tally), caller, name,
-                              module ? pm_module_group(module) : "");
+    return pm_call_tree_child(reader->tally->tree, caller, name, module ? pm_module_group(module) : "");
 }
 
 static bool close_sample(Reader *reader, GError **error)
@@ -121,9 +122,10 @@ static bool close_sample(Reader *reader, GError **error)
         node = enter_frame(reader, node, frame, module);
     }
     /* A main thread comes first even if the ids have wrapped round. */
-    pm_tally_thread(reader->tally,
-                    (sample->tid == sample->pid ? 0 : (int64_t)1 << 32) + (uint32_t)sample->tid);
-    pm_tally_add(reader->tally, metric_of(reader), node, (PmCell){{sample->has_period ? sample->period : 1}});
+    int64_t key = (sample->tid == sample->pid ? 0 : (int64_t)1 << 32) + (uint32_t)sample->tid;
+    PmTallyThread *thread = pm_tally_thread_by_key(reader->tally, key);
+    thread->id.host = reader->host;
+    pm_tally_add(thread, metric_of(reader), node, (PmCell){{sample->has_period ? sample->period : 1}});
     reader->has_stacks |= has_stack;
     reader->lacks_periods |= !sample->has_period;
     reader->lacks_events |= !sample->event;
@@ -134,15 +136,17 @@ static bool close_sample(Reader *reader, GError **error)
     return true;
 }
 
-static void read_comment(const Reader *reader, char *line)
+static void read_comment(Reader *reader, char *line)
 {
     char *colon = strstr(line, " : ");
     if (!colon)
         return;
     *colon = '\0';
-    const char *key = g_strstrip(line + 1);
+    const char *key = g_strstrip(line + 1), *value = g_strstrip(colon + strlen(" : "));
+    if (g_str_equal(key, "hostname") && *value)
+        reader->host = pm_intern(value);
     if (pm_word_index(key, "hostname|captured on|os release|perf version|arch|cpudesc|cmdline") >= 0)
-        pm_tally_describe(reader->tally, key, g_strstrip(colon + strlen(" : ")));
+        pm_tally_describe(reader->tally, key, value);
 }
 
 static bool read_frame(Reader *reader, const char *line, GError **error)
@@ -150,6 +154,10 @@ static bool read_frame(Reader *reader, const char *line, GError **error)
     PmPerfFrame frame;
     if (!reader->is_open && reader->has_headings)
         return pm_fail(error, "this frame belongs to no sample; run 'perf script' again");
+    if (reader->stack->len == PM_DEEPEST_NESTING)
+        return pm_fail(
+            error, "this stack has more than %d frames, which is the limit; give 'perf script' a --max-stack",
+            PM_DEEPEST_NESTING);
     if (!pm_perf_read_frame(g_string_chunk_insert(reader->texts, line), &frame))
         return pm_fail(error, "this frame has no address; keep ip and sym in -F");
     g_array_append_val(reader->stack, frame);
@@ -160,7 +168,7 @@ static bool read_frame(Reader *reader, const char *line, GError **error)
 /* -F +srcline puts "  file.c:12" under each address. */
 static bool is_source_line(const Reader *reader, const char *line)
 {
-    if (!reader->is_open || !g_str_has_prefix(line, "  "))
+    if (!reader->is_open || strspn(line, " ") != 2)
         return false;
     g_autofree char *copy = g_strdup(line);
     PmPerfSample sample = pm_perf_read_sample(copy);
@@ -171,7 +179,7 @@ static bool read_line(Reader *reader, char *line, GError **error)
 {
     if (*line == '\t')
         return read_frame(reader, line, error);
-    if (strspn(line, " ") == 2 && is_source_line(reader, line))
+    if (is_source_line(reader, line))
         return true;
     if (!close_sample(reader, error))
         return false;
@@ -211,7 +219,7 @@ static bool read_samples(PmTally *tally, PmLineReader *lines, GError **error)
     Reader reader = {.tally = tally, .path = lines->source->path, .texts = texts, .stack = stack};
     if (!read_lines(&reader, lines, error))
         return false;
-    pm_tally_set_fields(tally, PM_FIELD(PM_EXCLUSIVE) | (reader.has_stacks ? PM_FIELD(PM_INCLUSIVE) : 0));
+    tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | (reader.has_stacks ? PM_FIELD(PM_INCLUSIVE) : 0);
     if (reader.lacks_events)
         pm_note("%s: names no events, so all samples count as one kind; 'perf script -F +event' parts them",
                 reader.path);
@@ -223,7 +231,9 @@ static bool read_samples(PmTally *tally, PmLineReader *lines, GError **error)
 
 static bool perf_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    return pm_tally_load(source, request, read_samples, true, trials, error);
+    g_autoptr(PmTally) tally = pm_tally_new(source, request, trials);
+    pm_call_tree_set_sampled(tally->tree);
+    return pm_tally_read(tally, read_samples, error) && pm_tally_finish(tally, pm_call_tree_add_up, error);
 }
 
 const PmLoader pm_loader_perf_script = {

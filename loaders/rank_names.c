@@ -5,16 +5,25 @@
 #include "core/notes.h"
 #include "core/text.h"
 
+/* What a name says of its number. */
+typedef enum {
+    BARE_NUMBER,  /* perf.3.txt */
+    RANK,         /* rank3.txt */
+    PROCESS_ID,   /* pid-4711.txt, gmon.out.4711 */
+    PART_OF_WORD, /* perf3.txt, which may as well mean three cores */
+} Meaning;
+
 /* The files whose paths are the same but for one number. */
 typedef struct {
     char *pattern; /* with * for the number */
     const PmLoader *loader;
     GArray *files;
-    bool says_rank, says_pid, is_run;
+    Meaning meaning;
+    bool is_run;
 } Family;
 
 typedef struct {
-    GRegex *part, *named_number, *last_number, *run_word;
+    GRegex *valgrind_part, *named_number, *last_number, *number_in_word, *run_word;
     GHashTable *by_pattern, *by_path;
     GPtrArray *families;
 } Gathering;
@@ -37,6 +46,12 @@ static PmRankFile *file_at(const GArray *files, size_t index)
     return &g_array_index(files, PmRankFile, index);
 }
 
+static const char *name_in(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 static GRegex *compile(const char *pattern)
 {
     return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
@@ -48,28 +63,41 @@ static bool find_number(const GRegex *regex, const char *name, int *start, int *
     return g_regex_match(regex, name, 0, &match) && g_match_info_fetch_pos(match, 1, start, end);
 }
 
-static void add_file(Gathering *gathering, const char *path, const PmLoader *loader)
+/* False if the name has no number that could be a rank. */
+static bool read_name(const Gathering *gathering, const char *name, int *start, int *end, Meaning *meaning)
 {
-    const char *slash = strrchr(path, '/'), *own = slash ? slash + 1 : path;
-    g_autofree char *name = g_regex_replace_literal(gathering->part, own, -1, 0, "", 0, NULL);
+    bool named = find_number(gathering->named_number, name, start, end);
+    bool apart = named || find_number(gathering->last_number, name, start, end);
+    if (!apart && !find_number(gathering->number_in_word, name, start, end))
+        return false;
+    g_autofree char *before = g_ascii_strdown(name, *start);
+    if (named)
+        *meaning = strstr(before, "rank") ? RANK : PROCESS_ID;
+    else if (apart)
+        *meaning = strstr(before, ".out.") ? PROCESS_ID : BARE_NUMBER;
+    else
+        *meaning = PART_OF_WORD;
+    return !g_regex_match(gathering->run_word, before, 0, NULL);
+}
+
+/* A file of no known format can join a family, but not start one. */
+static bool join_family(Gathering *gathering, const char *path, const char *name, const PmLoader *loader)
+{
     int start, end;
-    bool named = find_number(gathering->named_number, name, &start, &end);
-    if (!named && !find_number(gathering->last_number, name, &start, &end))
-        return;
-    g_autofree char *before = g_ascii_strdown(name, start);
+    Meaning meaning;
+    if (!read_name(gathering, name, &start, &end, &meaning))
+        return false;
     g_autofree char *pattern =
-        g_strdup_printf("%.*s%.*s*%s", (int)(own - path), path, start, name, name + end);
+        g_strdup_printf("%.*s%.*s*%s", (int)(name_in(path) - path), path, start, name, name + end);
     Family *family = g_hash_table_lookup(gathering->by_pattern, pattern);
-    if (g_regex_match(gathering->run_word, before, 0, NULL) || (!family && !loader) ||
-        (family && loader && loader != family->loader))
-        return;
+    if (family ? loader && loader != family->loader : !loader)
+        return false;
     if (!family) {
         family = g_new(Family, 1);
         *family = (Family){.pattern = g_steal_pointer(&pattern),
                            .loader = loader,
                            .files = g_array_new(false, false, sizeof(PmRankFile)),
-                           .says_rank = named && strstr(before, "rank"),
-                           .says_pid = named ? !strstr(before, "rank") : strstr(before, ".out.") != NULL};
+                           .meaning = meaning};
         g_array_set_clear_func(family->files, clear_file);
         g_ptr_array_add(gathering->families, family);
         g_hash_table_insert(gathering->by_pattern, family->pattern, family);
@@ -77,6 +105,19 @@ static void add_file(Gathering *gathering, const char *path, const PmLoader *loa
     PmRankFile file = {g_strdup(path), (int)g_ascii_strtoll(name + start, NULL, 10)};
     g_array_append_val(family->files, file);
     g_hash_table_insert(gathering->by_path, file.path, family);
+    return true;
+}
+
+/* Valgrind adds .PART and -THREAD to the name of a process's file. In another tool's names, these are ranks.
+ */
+static void add_file(Gathering *gathering, const char *path, const PmLoader *loader)
+{
+    const PmLoader *valgrind = pm_loader_named("callgrind", NULL);
+    if (loader != valgrind && (join_family(gathering, path, name_in(path), loader) || loader))
+        return;
+    g_autofree char *name =
+        g_regex_replace_literal(gathering->valgrind_part, name_in(path), -1, 0, "", 0, NULL);
+    join_family(gathering, path, name, loader);
 }
 
 static int by_rank(const void *a, const void *b)
@@ -94,14 +135,16 @@ static void rank_in_order(const GArray *files)
     }
 }
 
-/* The pattern without the other digits of its name, which may be those of a host. */
+/* The pattern with * for the other digits of its name, which may be those of a host. Process ids differ
+ * between runs too, so with them only what follows ".out." is taken for a host. */
 static char *loosen(const Family *family)
 {
-    const char *slash = strrchr(family->pattern, '/'), *name = slash ? slash + 1 : family->pattern;
-    const char *start = family->says_pid && strstr(name, ".out.") ? strstr(name, ".out.") : name;
+    const char *start = name_in(family->pattern);
+    if (family->meaning == PROCESS_ID && !(start = strstr(start, ".out.")))
+        return g_strdup(family->pattern);
     GString *loose = g_string_new_len(family->pattern, start - family->pattern);
     for (const char *at = start; *at; at++)
-        if (!g_ascii_isdigit(*at) || (family->says_pid && !strstr(name, ".out.")))
+        if (!g_ascii_isdigit(*at))
             g_string_append_c(loose, *at);
         else if (!g_str_has_suffix(loose->str, "*"))
             g_string_append_c(loose, '*');
@@ -123,7 +166,7 @@ static bool are_one_run(const GPtrArray *kin)
             g_hash_table_insert(holder_of, rank, family);
         }
     }
-    return first->says_pid || g_hash_table_contains(holder_of, GINT_TO_POINTER(0));
+    return first->meaning == PROCESS_ID || g_hash_table_contains(holder_of, GINT_TO_POINTER(0));
 }
 
 /* perf.node1.0.txt and perf.node2.1.txt are the ranks of one run too. */
@@ -165,14 +208,21 @@ static void judge(Family *family)
     g_array_sort(files, by_rank);
     int first = file_at(files, 0)->rank;
     bool several = file_at(files, files->len - 1)->rank != first;
-    bool in_order = first != 0 && (family->says_pid || (!several && files->len > 1));
-    family->is_run = first == 0 || in_order || (family->says_rank && several);
+    if (family->meaning == PART_OF_WORD) {
+        if (several && first == 0)
+            pm_note("%s: each file is read as a run; to make them the ranks of one, put '.' or 'rank' before "
+                    "the number",
+                    family->pattern);
+        return;
+    }
+    bool in_order = first != 0 && (family->meaning == PROCESS_ID || (!several && files->len > 1));
+    family->is_run = first == 0 || in_order || (family->meaning == RANK && several);
     if (in_order)
         rank_in_order(files);
     if (several && !family->is_run)
         pm_note("%s: each file is read as a run; to make them the ranks of one, number them from 0",
                 family->pattern);
-    else if (several && !family->says_rank)
+    else if (several && family->meaning != RANK)
         pm_note("%s: read as the ranks of one run%s; if they are separate runs, give each a folder",
                 family->pattern, in_order ? ", in the order of their process ids" : "");
 }
@@ -233,15 +283,15 @@ static void add_files(Gathering *gathering, const GPtrArray *places, unsigned fi
 
 void pm_gather_ranks(GPtrArray *places, unsigned first, GPtrArray *unread)
 {
-    /* Valgrind adds .PART and -THREAD to the name of a process's file. */
     g_autoptr(GRegex) part = compile("(?:grind|\\.out).*?[._-]\\d+\\K(\\.\\d+)?(-\\d\\d+)?(?=(\\.gz)?$)");
     g_autoptr(GRegex) named_number = compile("(?:rank|pid)[._-]?(\\d{1,9})(?![[:alnum:]])");
     g_autoptr(GRegex) last_number = compile(".*(?<![[:alnum:]])(\\d{1,9})(?![[:alnum:]])");
-    g_autoptr(GRegex) run_word = compile("(?<![a-z])(run|rep|repeat|trial|try|step|v|version)[._-]$");
+    g_autoptr(GRegex) in_word = compile(".*[a-z](\\d{1,9})(?![[:alnum:]])");
+    g_autoptr(GRegex) run_word = compile("(?<![a-z])(run|rep|repeat|trial|try|step|v|version)[._-]?$");
     g_autoptr(GHashTable) by_pattern = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func(free_family);
-    Gathering gathering = {part, named_number, last_number, run_word, by_pattern, by_path, families};
+    Gathering gathering = {part, named_number, last_number, in_word, run_word, by_pattern, by_path, families};
     add_files(&gathering, places, first, unread);
     join_across_hosts(&gathering);
     for (size_t i = 0; i < families->len; i++)

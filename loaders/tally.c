@@ -1,80 +1,56 @@
 #include "loaders/tally.h"
 
+#include "core/limits.h"
 #include "core/text.h"
-#include "loaders/rank_files.h"
 
-typedef struct {
-    int64_t id;
-    int rank;
-    const char *host;
-    GArray *sums;
-} Thread;
+enum {
+    UNNUMBERED = -1,
+    MOST_METADATA_KEYS = 1000, /* they are searched one by one */
+};
 
 typedef struct {
     uint32_t metric, node;
     PmCell cell;
 } Sum;
 
-/* Where a thread's sum is. */
-typedef struct {
-    const Thread *thread;
-    uint32_t metric, node, index;
-} Slot;
-
-struct PmTally {
-    const PmRequest *request;
-    PmTrial *trial;
-    PmTallyReader read;
-    bool is_sampled, is_capped;
-    PmCallTree *tree;
-    GHashTable *metric_numbers; /* by interned name */
-    GArray *divisors;
-    GPtrArray *threads;
-    int rank;
-    const char *host;
-    GHashTable *thread_by_id, *slots; /* of this rank */
-    Thread *current;
-};
-
 static void free_thread(void *data)
 {
-    g_array_unref(((Thread *)data)->sums);
-    g_free(data);
+    PmTallyThread *thread = data;
+    g_clear_pointer(&thread->sums, g_array_unref);
+    g_free(thread);
 }
 
-static unsigned hash_slot(const void *data)
+PmTally *pm_tally_new(const PmSource *source, const PmRequest *request, GPtrArray *trials)
 {
-    const Slot *slot = data;
-    return (slot->node * 0x9e3779b1U + slot->metric) * 31 + (unsigned)slot->thread->id;
+    PmTrial *trial = pm_trial_new(source->path, request);
+    g_ptr_array_add(trials, trial);
+    PmTally *tally = g_new(PmTally, 1);
+    *tally = (PmTally){.source = source,
+                       .request = request,
+                       .trial = trial,
+                       .tree = pm_call_tree_new(trial->events),
+                       .metric_numbers = g_hash_table_new(g_str_hash, g_str_equal),
+                       .divisors = g_array_new(false, false, sizeof(double)),
+                       .threads = g_ptr_array_new_with_free_func(free_thread),
+                       .by_key = g_hash_table_new(g_int64_hash, g_int64_equal)};
+    return tally;
 }
 
-static gboolean same_slot(const void *a, const void *b)
+void pm_tally_free(PmTally *tally)
 {
-    const Slot *left = a, *right = b;
-    return left->thread == right->thread && left->metric == right->metric && left->node == right->node;
-}
-
-PmCallTree *pm_tally_tree(const PmTally *tally)
-{
-    return tally->tree;
-}
-
-void pm_tally_set_fields(PmTally *tally, PmFields fields)
-{
-    tally->trial->fields &= fields;
-}
-
-void pm_tally_cap_inclusive(PmTally *tally)
-{
-    tally->is_capped = true;
+    pm_call_tree_free(tally->tree);
+    g_hash_table_unref(tally->metric_numbers);
+    g_array_unref(tally->divisors);
+    g_hash_table_unref(tally->by_key);
+    g_ptr_array_unref(tally->threads);
+    g_free(tally);
 }
 
 void pm_tally_describe(PmTally *tally, const char *key, const char *value)
 {
-    if (g_str_equal(key, "hostname"))
-        tally->host = pm_intern(value);
-    if (!pm_metadata_get(tally->trial->metadata, key))
-        pm_metadata_set(tally->trial->metadata, key, value);
+    PmMetadata *metadata = tally->trial->metadata;
+    if (value && *value && metadata->len <= MOST_METADATA_KEYS && !pm_metadata_get(metadata, key))
+        pm_metadata_set(metadata, key, value);
 }
 
 uint32_t pm_tally_metric(PmTally *tally, const char *name, PmMetricKind kind, double divisor)
@@ -88,66 +64,30 @@ uint32_t pm_tally_metric(PmTally *tally, const char *name, PmMetricKind kind, do
     return count - 1;
 }
 
-static Thread *add_thread(PmTally *tally, int rank, int64_t id)
+PmTallyThread *pm_tally_add_thread(PmTally *tally, int rank, int number)
 {
-    Thread *thread = g_new(Thread, 1);
-    *thread = (Thread){id, rank, tally->host, g_array_new(false, false, sizeof(Sum))};
+    PmTallyThread *thread = g_new(PmTallyThread, 1);
+    *thread = (PmTallyThread){.id = {.rank = rank, .thread = number}, .key = number};
+    if (pm_ranges_contain(tally->request->ranks, rank))
+        thread->sums = g_array_new(false, false, sizeof(Sum));
     g_ptr_array_add(tally->threads, thread);
     return thread;
 }
 
-void pm_tally_thread(PmTally *tally, int64_t id)
+PmTallyThread *pm_tally_thread_by_key(PmTally *tally, int64_t key)
 {
-    tally->current = g_hash_table_lookup(tally->thread_by_id, &id);
-    if (tally->current)
-        return;
-    tally->current = add_thread(tally, tally->rank, id);
-    g_hash_table_insert(tally->thread_by_id, &tally->current->id, tally->current);
-}
-
-void pm_tally_add(PmTally *tally, uint32_t metric, uint32_t node, PmCell cell)
-{
-    if (!tally->current)
-        pm_tally_thread(tally, 0);
-    if (!pm_ranges_contain(tally->request->ranks, tally->rank))
-        return;
-    GArray *sums = tally->current->sums;
-    Slot key = {tally->current, metric, node, sums->len};
-    Slot *slot = g_hash_table_lookup(tally->slots, &key);
-    if (slot) {
-        for (PmField field = 0; field < PM_FIELD_COUNT; field++)
-            g_array_index(sums, Sum, slot->index).cell.field[field] += cell.field[field];
-        return;
+    PmTallyThread *thread = g_hash_table_lookup(tally->by_key, &key);
+    if (!thread) {
+        thread = pm_tally_add_thread(tally, tally->rank, UNNUMBERED);
+        thread->key = key;
+        g_hash_table_insert(tally->by_key, &thread->key, thread);
     }
-    slot = g_new(Slot, 1);
-    *slot = key;
-    g_hash_table_add(tally->slots, slot);
-    g_array_append_vals(sums, &(Sum){metric, node, cell}, 1);
+    return thread;
 }
 
-static bool read_file(const PmSource *file, int rank, void *data, GError **error)
+PmThreadFacts *pm_tally_facts(PmTally *tally, PmTallyThread *thread)
 {
-    PmTally *tally = data;
-    if (rank != tally->rank) {
-        g_hash_table_remove_all(tally->thread_by_id);
-        g_hash_table_remove_all(tally->slots);
-    }
-    tally->rank = rank;
-    tally->host = NULL;
-    tally->current = NULL;
-    g_auto(PmLineReader) lines = pm_line_reader(file);
-    if (!tally->read(tally, &lines, error))
-        return pm_line_reader_blame(&lines, error);
-    if (!g_hash_table_size(tally->thread_by_id))
-        return pm_fail(error, "%s: holds no measurements; was the run too short?", file->path);
-    return true;
-}
-
-static int by_rank_and_id(const void *a, const void *b)
-{
-    const Thread *left = *(Thread *const *)a, *right = *(Thread *const *)b;
-    return left->rank != right->rank ? left->rank - right->rank
-                                     : (left->id > right->id) - (left->id < right->id);
+    return tally->request->thread_facts ? pm_trial_facts(tally->trial, &thread->id) : NULL;
 }
 
 static int by_metric_and_node(const void *a, const void *b)
@@ -158,17 +98,103 @@ static int by_metric_and_node(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void cap_inclusive(PmCellSet *nodes)
+static void join_equal_sums(PmTallyThread *thread)
 {
-    double total = 0;
-    for (uint32_t i = 0; i < nodes->count; i++)
-        total += nodes->cells[i].field[PM_EXCLUSIVE];
-    for (uint32_t i = 0; i < nodes->count; i++)
-        nodes->cells[i].field[PM_INCLUSIVE] = MIN(nodes->cells[i].field[PM_INCLUSIVE], total);
+    g_array_sort(thread->sums, by_metric_and_node);
+    Sum *sums = (Sum *)(void *)thread->sums->data;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < thread->sums->len; i++) {
+        if (!kept || by_metric_and_node(&sums[kept - 1], &sums[i]) != 0) {
+            sums[kept++] = sums[i];
+            continue;
+        }
+        for (PmField field = 0; field < PM_FIELD_COUNT; field++)
+            sums[kept - 1].cell.field[field] += sums[i].cell.field[field];
+    }
+    thread->n_apart = g_array_set_size(thread->sums, kept)->len;
 }
 
-static void write_rows(const PmTally *tally, GArray *sums, PmCellSet *nodes, const GPtrArray *writers)
+void pm_tally_add(PmTallyThread *thread, uint32_t metric, uint32_t node, PmCell cell)
 {
+    if (!thread->sums)
+        return;
+    g_array_append_vals(thread->sums, &(Sum){metric, node, cell}, 1);
+    /* So that memory follows the nodes, however often a file repeats them. */
+    if (thread->sums->len > 2 * thread->n_apart + 32)
+        join_equal_sums(thread);
+}
+
+static bool read_stream(PmTally *tally, const PmSource *file, PmTallyReader read, GError **error)
+{
+    g_auto(PmLineReader) lines = pm_line_reader(file);
+    unsigned before = tally->threads->len;
+    if (read(tally, &lines, error))
+        return tally->threads->len > before || g_hash_table_size(tally->by_key) ||
+               pm_fail(error, "%s: holds no measurements; was the run too short, or nothing timed?",
+                       file->path);
+    if (lines.number)
+        return pm_line_reader_blame(&lines, error);
+    g_prefix_error(error, "%s: ", file->path);
+    return false;
+}
+
+static bool read_file(PmTally *tally, const char *path, bool may_be_empty, PmTallyReader read, GError **error)
+{
+    g_autoptr(PmStream) stream = pm_stream_open(path, error);
+    if (!stream)
+        return false;
+    size_t length;
+    pm_stream_peek(stream, 1, &length);
+    bool ok =
+        length ? read_stream(tally, &(PmSource){.path = path, .stream = stream}, read, error)
+               : may_be_empty || pm_fail(error, "%s: is empty; did the run end before it was written?", path);
+    return pm_stream_check(stream, error) && ok;
+}
+
+static bool read_rank(PmTally *tally, const PmRankFile *files, size_t count, PmTallyReader read,
+                      GError **error)
+{
+    unsigned before = tally->threads->len;
+    tally->rank = files->rank;
+    bool ok = true;
+    /* Ahead of the files of a process's threads, Valgrind leaves an empty one. */
+    for (size_t i = 0; ok && i < count; i++)
+        ok = read_file(tally, files[i].path, i + 1 < count, read, error);
+    g_hash_table_remove_all(tally->by_key);
+    if (ok || !tally->request->skip_damaged || tally->source->rank_files->len == 1)
+        return ok;
+    g_clear_error(error);
+    g_ptr_array_set_size(tally->threads, (int)before);
+    pm_tally_add_thread(tally, tally->rank, 0)->id.state = PM_THREAD_DAMAGED;
+    return true;
+}
+
+bool pm_tally_read(PmTally *tally, PmTallyReader read, GError **error)
+{
+    const GArray *files = tally->source->rank_files;
+    if (!files)
+        return read_stream(tally, tally->source, read, error);
+    for (size_t i = 0, count; i < files->len; i += count) {
+        const PmRankFile *first = &g_array_index(files, PmRankFile, i);
+        for (count = 1; i + count < files->len && first[count].rank == first->rank;)
+            count++;
+        if (!read_rank(tally, first, count, read, error))
+            return false;
+    }
+    return true;
+}
+
+static int by_rank_and_key(const void *a, const void *b)
+{
+    const PmTallyThread *left = *(PmTallyThread *const *)a, *right = *(PmTallyThread *const *)b;
+    return left->id.rank != right->id.rank ? left->id.rank - right->id.rank
+                                           : (left->key > right->key) - (left->key < right->key);
+}
+
+static void write_rows(PmTally *tally, PmTallyThread *thread, PmTallyCompleter complete, PmCellSet *nodes,
+                       const GPtrArray *writers)
+{
+    g_autoptr(GArray) sums = g_steal_pointer(&thread->sums);
     g_array_sort(sums, by_metric_and_node);
     for (size_t i = 0; i < sums->len; i++) {
         const Sum *sum = &g_array_index(sums, Sum, i);
@@ -178,16 +204,15 @@ static void write_rows(const PmTally *tally, GArray *sums, PmCellSet *nodes, con
         pm_cell_set_add(nodes, sum->node, &sum->cell);
         if (i + 1 < sums->len && sum[1].metric == sum->metric)
             continue;
-        if (tally->is_capped)
-            cap_inclusive(nodes);
-        if (tally->is_sampled)
-            pm_call_tree_add_up(tally->tree, nodes);
+        if (complete)
+            complete(tally->tree, nodes);
+        if (tally->inspect && sum->metric == 0)
+            tally->inspect(tally, &thread->id, nodes);
         pm_call_tree_fold(tally->tree, nodes, &writer->row);
     }
-    g_array_set_size(sums, 0);
 }
 
-static void write_threads(PmTally *tally, const GArray *damaged)
+static void write_threads(PmTally *tally, PmTallyCompleter complete)
 {
     PmTrial *trial = tally->trial;
     pm_trial_open_values(trial, tally->request);
@@ -195,53 +220,33 @@ static void write_threads(PmTally *tally, const GArray *damaged)
         if (pm_trial_metric(trial, m)->values)
             pm_trial_metric(trial, m)->values->divisor = g_array_index(tally->divisors, double, m);
     g_autoptr(GPtrArray) writers = pm_trial_writers(trial);
-    g_autoptr(GHashTable) lost = g_hash_table_new(g_int_hash, g_int_equal);
-    for (size_t i = 0; i < damaged->len; i++) {
-        int *rank = &g_array_index(damaged, int, i);
-        g_hash_table_add(lost, rank);
-        pm_trial_add_thread(trial, (PmThread){.rank = *rank, .state = PM_THREAD_DAMAGED}, writers, false);
-    }
-    g_ptr_array_sort(tally->threads, by_rank_and_id);
     g_auto(PmCellSet) nodes = {0};
-    PmThread thread = {.rank = -1};
+    g_ptr_array_sort(tally->threads, by_rank_and_key);
+    const PmThread *previous = NULL;
     for (size_t i = 0; i < tally->threads->len; i++) {
-        const Thread *read = tally->threads->pdata[i];
-        if (g_hash_table_contains(lost, &read->rank))
-            continue;
-        thread = (PmThread){.rank = read->rank,
-                            .thread = read->rank == thread.rank ? thread.thread + 1 : 0,
-                            .host = read->host};
-        write_rows(tally, read->sums, &nodes, writers);
-        pm_trial_add_thread(trial, thread, writers, pm_request_selects(tally->request, &thread));
+        PmTallyThread *thread = tally->threads->pdata[i];
+        PmThread *id = &thread->id;
+        if (id->thread == UNNUMBERED)
+            id->thread = previous && previous->rank == id->rank ? previous->thread + 1 : 0;
+        if (thread->sums)
+            write_rows(tally, thread, complete, &nodes, writers);
+        if (id->facts)
+            pm_counters_merge(id->facts->counters);
+        pm_trial_add_thread(trial, *id, writers, pm_request_selects(tally->request, id));
+        previous = id;
     }
 }
 
-bool pm_tally_load(const PmSource *source, const PmRequest *request, PmTallyReader read, bool sampled,
-                   GPtrArray *trials, GError **error)
+bool pm_tally_finish(PmTally *tally, PmTallyCompleter complete, GError **error)
 {
-    PmTrial *trial = pm_trial_new(source->path, request);
-    g_ptr_array_add(trials, trial);
-    g_autoptr(PmCallTree) tree = pm_call_tree_new(trial->events);
-    if (sampled)
-        pm_call_tree_set_sampled(tree);
-    g_autoptr(GHashTable) metric_numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) divisors = g_array_new(false, false, sizeof(double));
-    g_autoptr(GPtrArray) threads = g_ptr_array_new_with_free_func(free_thread);
-    g_autoptr(GHashTable) thread_by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
-    g_autoptr(GHashTable) slots = g_hash_table_new_full(hash_slot, same_slot, g_free, NULL);
-    PmTally tally = {.request = request,
-                     .trial = trial,
-                     .read = read,
-                     .is_sampled = sampled,
-                     .tree = tree,
-                     .metric_numbers = metric_numbers,
-                     .divisors = divisors,
-                     .threads = threads,
-                     .thread_by_id = thread_by_id,
-                     .slots = slots};
-    g_autoptr(GArray) damaged = g_array_new(false, false, sizeof(int));
-    if (!pm_read_rank_files(source, request, read_file, &tally, damaged, error))
-        return false;
-    write_threads(&tally, damaged);
-    return pm_trial_finish(trial, request, error);
+    PmTrial *trial = tally->trial;
+    /* Before each thread gets a row for each of them. */
+    if (trial->metrics->len > PM_MOST_METRICS)
+        return pm_fail(error, "%s: has more than %d metrics, which is the limit; is it damaged?",
+                       trial->origin, PM_MOST_METRICS);
+    if (trial->metadata->len > MOST_METADATA_KEYS)
+        return pm_fail(error, "%s: has more than %d keys in its header, which is the limit; is it damaged?",
+                       trial->origin, MOST_METADATA_KEYS);
+    write_threads(tally, complete);
+    return pm_trial_finish(trial, tally->request, error);
 }

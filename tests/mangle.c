@@ -24,7 +24,7 @@ static bool loads_without_warning(const char *format, const char *bytes, size_t 
         g_assert_true(g_str_has_prefix(error->message, "mangled:"));
     for (size_t i = 0; ok && i < trials->len; i++) {
         g_autoptr(PmView) view = pm_view_new(trials->pdata[i], selection, NULL);
-        g_assert_true(!view || isfinite(view->run_time));
+        g_assert_true(!view || (isfinite(view->run_time) && view->run_time >= 0));
     }
     g_autoptr(GPtrArray) warnings = pm_notes_take(true);
     return ok && !warnings->len;
@@ -32,7 +32,7 @@ static bool loads_without_warning(const char *format, const char *bytes, size_t 
 
 void mangle_everywhere(const char *format, const char *text, size_t needed)
 {
-    static const char replacements[] = "019-e,=\\\n\"( ";
+    static const char replacements[] = "019-e,=\\\n\"( *\xff";
     size_t length = strlen(text);
     g_assert_true(loads_without_warning(format, text, length));
     for (size_t at = 0; at < length; at++) {

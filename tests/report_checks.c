@@ -1,12 +1,13 @@
 #include "tests/report_checks.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "core/notes.h"
-#include "core/view.h"
-#include "loaders/loader.h"
+const char *read_sample(const char *name)
+{
+    g_autofree char *path = g_build_filename(SOURCE_DIR, "tests", "inputs", name, NULL);
+    g_autofree char *text = read_file(path);
+    return g_intern_string(text);
+}
 
 void write_edited(const char *path, const char *text, const char *old, const char *replacement)
 {
@@ -17,42 +18,11 @@ void write_edited(const char *path, const char *text, const char *old, const cha
     write_file(path, edited);
 }
 
-static bool loads_without_warning(const char *format, const char *bytes, size_t length)
+size_t length_through(const char *text, const char *part)
 {
-    FILE *file = fopen("damaged", "wb");
-    g_assert_true(file && fwrite(bytes, 1, length, file) == length && fclose(file) == 0);
-    g_autoptr(PmSelection) selection = pm_selection_new();
-    PmRequest request = pm_selection_request(selection, 0, 0);
-    pm_request_everything(&request);
-    g_autoptr(PmStream) stream = pm_stream_open("damaged", NULL);
-    g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
-    g_autoptr(GError) error = NULL;
-    bool ok = pm_loader_named(format, NULL)
-                  ->load(&(PmSource){.path = "damaged", .stream = stream}, &request, trials, &error);
-    g_autoptr(GPtrArray) warnings = pm_notes_take(true);
-    if (!ok) {
-        g_assert_true(g_str_has_prefix(error->message, "damaged:"));
-        return false;
-    }
-    g_autoptr(PmView) view = pm_view_new(trials->pdata[0], selection, NULL);
-    g_assert_true(!view || (isfinite(view->run_time) && view->run_time >= 0));
-    g_ptr_array_unref(pm_notes_take(true));
-    return !warnings->len;
-}
-
-void expect_damage_is_safe(const char *format, const char *text, const char *needed)
-{
-    size_t length = strlen(text), least = (size_t)(strstr(text, needed) - text) + strlen(needed);
-    g_assert_true(loads_without_warning(format, text, length));
-    g_autofree char *changed = g_strdup(text);
-    static const char strangers[] = "\n\0 ,9-\"*e\xff";
-    for (size_t i = 0; i < length; i++) {
-        if (loads_without_warning(format, text, i) && i < least)
-            g_error("%s is accepted when cut to %zu bytes", format, i);
-        changed[i] = strangers[i % (sizeof strangers - 1)];
-        loads_without_warning(format, changed, length);
-        changed[i] = text[i];
-    }
+    const char *at = strstr(text, part);
+    g_assert_nonnull(at);
+    return (size_t)(at - text) + strlen(part);
 }
 
 void expect_store_keeps(const char *input, const char *options)

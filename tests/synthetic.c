@@ -15,6 +15,14 @@ void write_profile(const char *path, const char *metric, const char *attributes,
     write_file(path, text);
 }
 
+void write_rank(const char *folder, int rank, const char *attributes, int seconds)
+{
+    g_autofree char *path = g_strdup_printf("%s/profile.%d.0.0", folder, rank);
+    g_autofree char *row =
+        g_strdup_printf("\"work\" 1 0 %d000000 %d000000 0 GROUP=\"A\"\n", seconds, seconds);
+    write_profile(path, "TIME", attributes, row);
+}
+
 void write_trial(const char *folder, const char *attributes, const char *events, size_t ranks,
                  const double *seconds)
 {

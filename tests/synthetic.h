@@ -8,6 +8,9 @@
 /* One thread's file. `rows` are timer rows, each with its line end; `attributes` is its metadata. */
 void write_profile(const char *path, const char *metric, const char *attributes, const char *rows);
 
+/* The file of a rank that spends `seconds` in the one event "work". */
+void write_rank(const char *folder, int rank, const char *attributes, int seconds);
+
 /* A file for each rank. `events` are names joined by |, and `seconds` is ranks x events exclusive times,
  * where 0 means that the event did not run. */
 void write_trial(const char *folder, const char *attributes, const char *events, size_t ranks,

@@ -1,5 +1,6 @@
 /* All input but data/toy is synthetic, with numbers worked out by hand. */
-#include "tests/expect.h"
+#include "tests/mangle.h"
+#include "tests/report_checks.h"
 
 #define HEAD "# callgrind format\nversion: 1\ncreator: callgrind-3\npid: 70\n"
 
@@ -15,11 +16,7 @@ static void test_recording(void)
 static void test_parts_and_threads(void)
 {
     write_file("run/callgrind.out.70", "");
-    write_file("run/callgrind.out.70-01",
-               HEAD "thread: 1\npositions: instr line\nevents: Ir Dr\nob=(1) /app\nfn=(1) main\n0x10 3 5 1\n"
-                    "cob=(2) /lib/libmpi.so.40\ncfn=(2) wait\ncalls=2 0x40 9\n+4 * 20 4\njump=1 +2 *\n* *\n"
-                    "ob=(2)\nfn=(2)\n+44 -1 20 4\ntotals: 25 5\n"
-                    "part: 2\nevents: Dr Ir\nfn=(1)\n0x10 3 2\n-1 +1 0 0x10\ntotals: 2 16\n");
+    write_file("run/callgrind.out.70-01", read_sample("callgrind/sample"));
     write_file("run/callgrind.out.70-02", HEAD "thread: 2\nevents: Ir Dr\nfn=main'start\n1 7\ntotals: 7\n");
     write_file("run/callgrind.out.70.1-02", HEAD "thread: 2\nevents: Ir Dr\nfn=main\n1 1\ntotals: 1\n");
     write_file("run/callgrind.out.71", "events: Ir Dr\nfn=main\n1 9\ncfn=main\ncalls=1 1\n1 4\n");
@@ -43,6 +40,28 @@ static void test_refusals(void)
         write_file("bad", cases[i][0]);
         assert_refused(1, cases[i][1], "perfmine info bad");
     }
+    shell("(echo '# callgrind format'; echo events: $(seq 65)) > wide");
+    assert_refused(1, "wide:2: has more than 64 events", "perfmine info wide");
+    const char *sample = read_sample("callgrind/sample");
+    mangle_everywhere("callgrind", sample, length_through(sample, "totals: 25 5\n"));
+}
+
+/* The inner (below main), which costs 53, runs within the 56 of the outer one. A jump is first to name main.
+ */
+static void test_start_up(void)
+{
+    write_file("start-up", read_sample("callgrind/sample-start-up"));
+    expect_column("event", "loader|main|(below main)|start", "perfmine profile start-up");
+    expect_column("inclusive", "156|50|56|55", "perfmine profile start-up");
+}
+
+static void test_cachegrind(void)
+{
+    write_file("cache", read_sample("callgrind/sample-cachegrind"));
+    expect_column("exclusive", "5|2", "perfmine profile cache -m Ir");
+    expect_column("inclusive", "|", "perfmine profile cache -m Ir");
+    expect_remark("", "perfmine profile cache -m Ir");
+    expect_remark("is the file cut off?", "head -n 6 cache | perfmine profile - -m Ir");
 }
 
 int main(int argc, char **argv)
@@ -51,5 +70,7 @@ int main(int argc, char **argv)
     g_test_add_func("/callgrind/recording", test_recording);
     g_test_add_func("/callgrind/parts-and-threads", test_parts_and_threads);
     g_test_add_func("/callgrind/refusals", test_refusals);
+    g_test_add_func("/callgrind/start-up", test_start_up);
+    g_test_add_func("/callgrind/cachegrind", test_cachegrind);
     return test_finish();
 }

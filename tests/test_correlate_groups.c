@@ -4,14 +4,6 @@
 #include "tests/expect.h"
 #include "tests/synthetic.h"
 
-static void write_rank(const char *folder, int rank, const char *attributes, int seconds)
-{
-    g_autofree char *path = g_strdup_printf("%s/profile.%d.0.0", folder, rank);
-    g_autofree char *row =
-        g_strdup_printf("\"work\" 1 0 %d000000 %d000000 0 GROUP=\"A\"\n", seconds, seconds);
-    write_profile(path, "TIME", attributes, row);
-}
-
 /* By hand: work is 1, 2, 3 on host a and 5, 6, 7 on b, so hosts explain 24 of 28, and F is 24 on 1 and 4
  * degrees of freedom; the p-value is that of SciPy's f_oneway. Work is also (cells - 10) / 10. */
 static void test_metadata_of_threads(void)

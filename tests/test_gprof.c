@@ -1,5 +1,5 @@
 /* The expected numbers are read off the reports; the calls also follow from data/toy/toy.c. */
-#include "tests/expect.h"
+#include "tests/report_checks.h"
 
 static void test_recording(void)
 {
@@ -18,11 +18,7 @@ static void test_recording(void)
 /* Synthetic. */
 static void test_flat_alone(void)
 {
-    write_file("flat", "Flat profile:\n\nEach sample counts as 0.01 seconds.\n"
-                       "  %   cumulative   self              self     total\n"
-                       " time   seconds   seconds    calls  Ts/call  Ts/call  name\n"
-                       " 75.00      3.00     3.00                             a::f(int, char [3])\n"
-                       " 25.00      4.00     1.00                             g\n");
+    write_file("flat", read_sample("gprof/sample-flat"));
     expect_column("event", "a::f(int, char [3])|g", "perfmine profile flat");
     expect_column("calls", "|", "perfmine profile flat");
     expect_column("inclusive", "|", "perfmine profile flat");

@@ -1,43 +1,8 @@
 /* Synthetic GPTL files. Expected numbers are worked out by hand. */
+#include "tests/mangle.h"
 #include "tests/report_checks.h"
 
-static const char full_tree[] = "Print method was full_tree.\n"
-                                "Stats for thread 0:\n"
-                                "          Called Recurse Wall max min %_of_ main selfOH parentOH\n"
-                                "  main        1 - 20 20 20 100 0 0\n"
-                                "    time step 2 - 12  6  6  60 0 0\n"
-                                "*     halo    4 -  8  2  2  40 0 0\n"
-                                "        36    4 -  1  1  0   5 0 0\n"
-                                "    output    1 -  5  5  5  25 0 0\n"
-                                "*     halo    4 -  8  2  2  40 0 0\n"
-                                "        36    4 -  1  1  0   5 0 0\n"
-                                "Total calls = 12\n"
-                                "\n"
-                                "Multiple parent info for thread 0:\n"
-                                "Columns are count and name for the listed child\n"
-                                "\n"
-                                "       3 time step\n"
-                                "       1 output\n"
-                                "       4   halo\n"
-                                "\n"
-                                "Total memory usage\n";
-
-static const char climate[] = "************ PROCESS 0 ( 0) ************\n"
-                              "Stats for thread 0:\n"
-                              "     On Called Recurse Wallclock max min UTR Overhead\n"
-                              "  \"a b\"  - 1.0e+07 - 4.0 1 0 0\n"
-                              "\n"
-                              "Stats for thread 1:\n"
-                              "     On Called Recurse Wallclock max min UTR Overhead\n"
-                              "! \"a b\"  y 2 - 3.0 1 0 0\n"
-                              "\n"
-                              "************ PROCESS 1 ( 1) ************\n"
-                              "IMPERFECT NESTING was detected\n"
-                              "Stats for thread 0:\n"
-                              "Name Called Usr Sys Usr+Sys Wallclock Percent of total\n"
-                              "outer 1 9 9 18 6.0 100\n"
-                              "a b   1 9 9 18 2.0 33\n"
-                              "Total calls = 2\n";
+static const char *full_tree, *climate;
 
 /* halo's 8 s go 3 to 1 to its callers, which keep 12 - 6 and 5 - 2. main keeps 20 - 12 - 5. */
 static void test_several_callers(void)
@@ -102,12 +67,14 @@ static void test_damage(void)
     expect_remark("have 11 calls, but its total is 12", "perfmine info bad");
     write_edited("bad", full_tree, "1 - 20", "1 - ***");
     assert_refused(1, "bad:4: expected a timer's name and 8 values", "perfmine info bad");
-    expect_damage_is_safe("gptl", full_tree, "4   halo\n");
+    mangle_everywhere("gptl", full_tree, length_through(full_tree, "4   halo\n"));
 }
 
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
+    full_tree = read_sample("gptl/sample");
+    climate = read_sample("gptl/sample-climate");
     g_test_add_func("/gptl/several-callers", test_several_callers);
     g_test_add_func("/gptl/caller-without-room", test_caller_without_room);
     g_test_add_func("/gptl/uncounted-callers", test_uncounted_callers);

@@ -1,22 +1,9 @@
 /* Synthetic IPM profiles. Expected numbers are worked out by hand. */
+#include "core/limits.h"
+#include "tests/mangle.h"
 #include "tests/report_checks.h"
 
-static const char profile[] =
-    "<?xml version=\"1.0\" encoding=\"iso-8859-1\"?>\n"
-    "<ipm_job_profile>\n"
-    "<task mpi_rank=\"1\" mpi_size=\"2\"><host>south</host><perf wtime=\"6\"/></task>\n"
-    "<task mpi_rank=\"0\" mpi_size=\"2\"><job nhosts=\"2\">77</job><host> north </host>\n"
-    "<perf wtime=\"1.0e+01\" utime=\"9\"/><env>SECRET=1</env>\n"
-    "<regions><region label=\"solve\" nexits=\"4\" wtime=\"5\">\n"
-    "<hpm><counter name=\"OPS\"> 30 </counter></hpm>\n"
-    "<func name=\"MPI_Send\" count=\"6\"> 2 </func>\n"
-    "<regions><region label=\"inner\" nexits=\"1\" wtime=\"1\">\n"
-    "<func name=\"MPI_Send\" count=\"1\">1</func></region></regions></region>\n"
-    "<region label=\"ipm_noregion\" nexits=\"1\" wtime=\"-3\">\n"
-    "<hpm><counter name=\"OPS\">100</counter><counter name=\"(null)\">0</counter></hpm>\n"
-    "<func name=\"MPI_Send\" count=\"2\">0.5</func></region></regions>\n"
-    "<hash><hent call=\"MPI_Send\" count=\"8\">2.5</hent></hash></task>\n"
-    "</ipm_job_profile>\n";
+static const char *profile;
 
 /* On rank 0, MPI_Send has 2 + 0.5 s, solve 5 - 2 and the root 10 - 5 - 0.5. */
 static void test_regions(void)
@@ -51,14 +38,25 @@ static void test_damage(void)
     assert_refused(1, "no <perf>", "perfmine info bad");
     write_edited("bad", profile, "mpi_rank=\"1\"", "mpi_rank=\"0\"");
     assert_refused(1, "occurs twice", "perfmine info bad");
-    expect_damage_is_safe("ipm", profile, "</ipm_job_profile>");
+    mangle_everywhere("ipm", profile, length_through(profile, "</ipm_job_profile>"));
+}
+
+static void test_limit_on_metrics(void)
+{
+    g_autoptr(GString) counters = g_string_new("<hpm>");
+    for (int i = 0; i < PM_MOST_METRICS; i++)
+        g_string_append_printf(counters, "<counter name='c%d'>1</counter>", i);
+    write_edited("many", profile, "<hpm>", counters->str);
+    assert_refused(1, "many: has more than 4096 metrics", "perfmine info many");
 }
 
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
+    profile = read_sample("ipm/sample");
     g_test_add_func("/ipm/regions", test_regions);
     g_test_add_func("/ipm/warnings", test_warnings);
     g_test_add_func("/ipm/damage", test_damage);
+    g_test_add_func("/ipm/limit-on-metrics", test_limit_on_metrics);
     return test_finish();
 }

@@ -1,38 +1,8 @@
 /* Synthetic LIKWID files. Expected numbers are worked out by hand. */
+#include "tests/mangle.h"
 #include "tests/report_checks.h"
 
-static const char markers[] = "what the program printed\n"
-                              "STRUCT,Info,1,,\n"
-                              "CPU name:,Invented,,\n"
-                              "TABLE,Region solve,Group 1 Raw,MEM,4\n"
-                              "Region Info,HWThread 8,HWThread 2,\n"
-                              "RDTSC Runtime [s],3.000000,5.000000,\n"
-                              "call count,10,20,\n"
-                              "Event,Counter,HWThread 2,HWThread 8\n"
-                              "INSTR,FIXC0,5e3,700\n"
-                              "CAS_RD,MBOX0C0,10,0\n"
-                              "CAS_RD,MBOX1C0,30,0\n"
-                              "TEMP_CORE,TMP0,60,61\n"
-                              "TABLE,Region solve,Group 1 Raw STAT,MEM,1\n"
-                              "Event,Counter,Sum,Min,Max,Avg\n"
-                              "INSTR STAT,FIXC0,5700,700,5000,2850\n"
-                              "TABLE,Region solve,Group 1 Metric,MEM,1\n"
-                              "Metric,HWThread 8,HWThread 2,\n"
-                              "CPI,0.5,0.5,\n"
-                              "TABLE,Region a,b,Group 1 Raw,MEM,1\n"
-                              "Region Info,Core 8,,\n"
-                              "RDTSC Runtime [s],1.0,,\n"
-                              "call count,1,,\n"
-                              "Event,Counter,Core 8,\n"
-                              "Runtime (RDTSC) [s],TSC,1.0,\n"
-                              "INSTR,FIXC0,40,\n"
-                              "TABLE,Region solve,Group 2 Raw,FLOPS,2\n"
-                              "Region Info,HWThread 2,,\n"
-                              "RDTSC Runtime [s],9.0,,\n"
-                              "call count,7,,\n"
-                              "Event,Counter,HWThread 2,\n"
-                              "INSTR,FIXC0,1,\n"
-                              "FLOPS,PMC0,64,\n";
+static const char *markers;
 
 /* Thread 0 is processor 2. Its memory channels read 10 + 30, and the second group adds only FLOPS. */
 static void test_tables(void)
@@ -72,14 +42,19 @@ static void test_damage(void)
 {
     write_edited("bad", markers, "5e3,700", "5e3");
     assert_refused(1, "bad:9: expected a value for each of 2 processors", "perfmine info bad");
+    write_edited("bad", markers, "HWThread 8,HWThread 2", "HWThread 8,HWThread 8");
+    assert_refused(1, "processor 8 has two columns", "perfmine info bad");
+    write_file("bad", read_sample("likwid/counts-without-time"));
+    assert_refused(1, "bad:12: processor 0 has counts, but no time", "perfmine info bad");
     write_file("good", markers);
     assert_refused(1, "too few rows", "head -n 17 good | perfmine info -");
-    expect_damage_is_safe("likwid", markers, "TMP0,60,61\n");
+    mangle_everywhere("likwid", markers, length_through(markers, "TMP0,60,61\n"));
 }
 
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
+    markers = read_sample("likwid/sample");
     g_test_add_func("/likwid/tables", test_tables);
     g_test_add_func("/likwid/ranks", test_ranks);
     g_test_add_func("/likwid/other-output", test_other_output);

@@ -1,44 +1,8 @@
 /* Synthetic mpiP reports. Expected numbers are worked out by hand. */
+#include "tests/mangle.h"
 #include "tests/report_checks.h"
 
-static const char report[] = "@ mpiP\n"
-                             "@ Command : ./app -x a:b\n"
-                             "@ MPI Task Assignment : 0 north\n"
-                             "@ MPI Task Assignment : 1 south\n"
-                             "\n"
-                             "@--- Callsite Time statistics (all, milliseconds): 3 ---\n"
-                             "--------\n"
-                             "Name Site Rank Count Max Mean Min App% MPI%\n"
-                             "Send 1 0 10 200 100 50 10 25\n"
-                             "Send 1 * 10 200 100 50 5 20\n"
-                             "\n"
-                             "Send 2 0 2 2e+03 1.5e+03 1e+03 30 75\n"
-                             "Recv 3 1 4 300 250 200 12 100\n"
-                             "--------\n"
-                             "@--- MPI Time (seconds) ---\n"
-                             "--------\n"
-                             "Task AppTime MPITime MPI%\n"
-                             "   0 10 4 40\n"
-                             "   1 8 1 12.5\n"
-                             "   * 18 5 27.8\n"
-                             "--------\n"
-                             "@--- Callsite Message Sent statistics (all, sent bytes) ---\n"
-                             "Name Site Rank Count Max Mean Min Sum\n"
-                             "Send 1 0 10 8 8 8 80\n"
-                             "@--- End of Report ---\n";
-
-static const char concise[] = "@ mpiP\n"
-                              "@--- Task Time Statistics (seconds) ---\n"
-                              "          AppTime MPITime MPI% App Task MPI Task\n"
-                              "Max       4.0 1.0 3 2\n"
-                              "Mean      2.5 0.5\n"
-                              "Min       2.0 0.1 0 0\n"
-                              "Stddev    0.5 0.2\n"
-                              "Aggregate 20.0 4.0 20.00\n"
-                              "@--- Callsite Time statistics (all callsites, milliseconds): 1 ---\n"
-                              "Name Site Tasks Max Mean Min MaxRnk MinRnk\n"
-                              "Send 1 8 1000 500 100 2 0\n"
-                              "@--- End of Report ---\n";
+static const char *report, *concise;
 
 /* Rank 0 sends for 10 x 0.1 + 2 x 1.5 = 4 s of its 10, and rank 1 receives for 4 x 0.25 = 1 s of its 8. */
 static void test_sites_add_up(void)
@@ -96,16 +60,26 @@ static void test_damage(void)
     assert_refused(1, "bad:8: expected the columns", "perfmine info bad");
     write_file("one", report);
     assert_refused(1, "a second report", "cat one one | perfmine info -");
-    expect_damage_is_safe("mpip", report, "End of Report");
-    expect_damage_is_safe("mpip", concise, "End of Report");
+    mangle_everywhere("mpip", report, length_through(report, "End of Report"));
+    mangle_everywhere("mpip", concise, length_through(concise, "End of Report"));
+}
+
+static void test_limit_on_keys(void)
+{
+    write_file("one", report);
+    shell("(echo '@ mpiP'; seq 1001 | sed 's/.*/@ key & : 1/'; cat one) > keys");
+    assert_refused(1, "keys: has more than 1000 keys", "perfmine info keys");
 }
 
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
+    report = read_sample("mpip/sample");
+    concise = read_sample("mpip/sample-concise");
     g_test_add_func("/mpip/sites-add-up", test_sites_add_up);
     g_test_add_func("/mpip/rows-left-out", test_rows_left_out);
     g_test_add_func("/mpip/concise", test_concise);
     g_test_add_func("/mpip/damage", test_damage);
+    g_test_add_func("/mpip/limit-on-keys", test_limit_on_keys);
     return test_finish();
 }

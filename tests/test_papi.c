@@ -1,23 +1,8 @@
 /* Synthetic output of PAPI's high-level API. Expected numbers are worked out by hand. */
+#include "tests/mangle.h"
 #include "tests/report_checks.h"
 
-static const char current[] =
-    "{\"papi_version\":\"7.0.1.0\",\n"
-    "\"event_definitions\":{\"INS\":{\"type\":\"delta\"},\"POWER\":{\"type\":\"instant\"}},\n"
-    "\"threads\":{\"0\":{\"regions\":{\n"
-    "\"0\":{\"name\":\"solve\",\"parent_region_id\":\"-1\",\n"
-    "\"real_time_nsec\":\"9000000000\",\"INS\":\"700\",\"POWER\":\"5\"},\n"
-    "\"1\":{\"name\":\"halo\",\"parent_region_id\":\"0\",\n"
-    "\"real_time_nsec\":\"1000000000\",\"INS\":{\"region_value\":\"50\",\"read_1\":\"20\"}},\n"
-    "\"2\":{\"name\":\"solve\",\"parent_region_id\":\"0\",\"real_time_nsec\":\"4000000000\",\"INS\":\"300\"},"
-    "\n"
-    "\"3\":{\"name\":\"halo\",\"parent_region_id\":\"2\",\"real_time_nsec\":\"2000000000\",\"INS\":\"10\"}}}}"
-    "}\n";
-
-static const char old[] = "{\"cpu in mhz\":\"2000\",\"threads\":[{\"id\":\"14000\",\"regions\":[\n"
-                          "{\"solve\":{\"region_count\":\"3\",\"cycles\":\"8000000000\",\"INS\":{\"total\":"
-                          "\"9\",\"read_1\":\"4\"}}},\n"
-                          "{\"halo\":{\"region_count\":\"5\",\"cycles\":\"1000000000\",\"INS\":\"2\"}}]}]}\n";
+static const char *current, *old;
 
 /* solve keeps (9 - 1 - 4) + (4 - 2) s, and its inner call is no part of its inclusive time. */
 static void test_recursion(void)
@@ -77,13 +62,15 @@ static void test_damage(void)
     assert_refused(1, "region 3 lies in region 3", "perfmine info bad");
     write_edited("negative", current, "\"10\"", "\"-10\"");
     expect_remark("some counts are negative", "perfmine info negative");
-    expect_damage_is_safe("papi", current, "}}}}}");
-    expect_damage_is_safe("papi", old, "]}]}");
+    mangle_everywhere("papi", current, length_through(current, "}}}}}"));
+    mangle_everywhere("papi", old, length_through(old, "]}]}"));
 }
 
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
+    current = read_sample("papi/sample");
+    old = read_sample("papi/sample-6.0.0");
     g_test_add_func("/papi/recursion", test_recursion);
     g_test_add_func("/papi/old-layout", test_old_layout);
     g_test_add_func("/papi/ranks", test_ranks);

@@ -1,5 +1,6 @@
 /* perf script and folded stacks. All input but data/toy is synthetic, with numbers worked out by hand. */
-#include "tests/expect.h"
+#include "core/limits.h"
+#include "tests/report_checks.h"
 
 #define FRAME(name) "\t            1000 " name "+0x1 (/lib/libc.so.6)\n"
 
@@ -17,15 +18,7 @@ static void test_recording(void)
 
 static void test_events_and_threads(void)
 {
-    write_file("flat.txt",
-               "# hostname : n1\n"
-               "        worker 2    90/7     [001] 1.5:         30 cycles:uP:            401000 f(int "
-               "(*)(a))+0x1 (/a b)\n"
-               "  a.c:3\n"
-               "              dd    90/90    [001] 1.6:          5 cycles:uP:            401000 [unknown] "
-               "(/lib/z.so)\n"
-               "              dd    90/90    [001] 1.7: PERF_RECORD_EXIT(90:90):(1:1)\n"
-               "              dd    90/90    [001] 1.8: 2000000000 task-clock:            401000 g (/a b)\n");
+    write_file("flat.txt", read_sample("perf-script/sample-flat"));
     expect_output("rank,thread,f(int (*)(a)),[unknown] in z.so\n0,0,0,5\n0,1,30,0\n",
                   "perfmine matrix flat.txt -m cycles:u");
     expect_column("exclusive", "1", "perfmine profile flat.txt --where hostname=n1");
@@ -88,6 +81,28 @@ static void test_below_mpi(void)
     }
 }
 
+static void write_deep_stacks(int depth)
+{
+    g_autoptr(GString) perf = g_string_new("app 1 1.5: 7 cycles: \n");
+    g_autoptr(GString) folded = g_string_new(NULL);
+    for (int i = 0; i < depth; i++) {
+        g_string_append(perf, FRAME("f"));
+        g_string_append(folded, i ? ";f" : "f");
+    }
+    write_file("deep.txt", g_string_append(perf, "\n")->str);
+    write_file("deep.folded", g_string_append(folded, " 7\n")->str);
+}
+
+static void test_deepest_stack(void)
+{
+    write_deep_stacks(PM_DEEPEST_NESTING);
+    expect_column("inclusive", "7", "perfmine profile deep.txt");
+    expect_column("inclusive", "7", "perfmine profile deep.folded");
+    write_deep_stacks(PM_DEEPEST_NESTING + 1);
+    assert_refused(1, "deep.txt:10002: this stack has more than 10000 frames", "perfmine info deep.txt");
+    assert_refused(1, "deep.folded:1: this stack has more than 10000 frames", "perfmine info deep.folded");
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -97,5 +112,6 @@ int main(int argc, char **argv)
     g_test_add_func("/perf/refusals", test_refusals);
     g_test_add_func("/folded/recursion-and-cut-stacks", test_recursion_and_cut_stacks);
     g_test_add_func("/folded/below-mpi", test_below_mpi);
+    g_test_add_func("/perf/deepest-stack", test_deepest_stack);
     return test_finish();
 }

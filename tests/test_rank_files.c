@@ -55,6 +55,22 @@ static void test_damage(void)
     expect_remark("damaged threads: ranks [1-2]", "perfmine profile hurt --skip-damaged");
 }
 
+static void test_number_in_a_word(void)
+{
+    write_files("words", "perf0.txt perf1.txt");
+    expect_column("trial", "perf0.txt|perf1.txt", "perfmine info words");
+    expect_remark("perf*.txt: each file is read as a run; to make them the ranks of one, put '.' or 'rank'",
+                  "perfmine info words");
+    write_files("plain", "p1.txt p2.txt run0.txt run1.txt");
+    expect_remark("", "perfmine info plain -m samples");
+}
+
+static void test_parts_are_for_valgrind(void)
+{
+    write_files("parts", "a.out.2.0 a.out.2.1");
+    expect_output("rank,thread,f\n0,0,1\n1,0,2\n", "perfmine matrix parts --events f");
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -62,5 +78,7 @@ int main(int argc, char **argv)
     g_test_add_func("/rank-files/process-ids", test_process_ids);
     g_test_add_func("/rank-files/separate-runs", test_separate_runs);
     g_test_add_func("/rank-files/damage", test_damage);
+    g_test_add_func("/rank-files/number-in-a-word", test_number_in_a_word);
+    g_test_add_func("/rank-files/parts-are-for-valgrind", test_parts_are_for_valgrind);
     return test_finish();
 }

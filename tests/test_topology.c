@@ -6,14 +6,6 @@
 
 #define HEAT "perfmine cluster data/scaling/p64 "
 
-static void write_rank(const char *folder, int rank, const char *attributes, int seconds)
-{
-    g_autofree char *path = g_strdup_printf("%s/profile.%d.0.0", folder, rank);
-    g_autofree char *row =
-        g_strdup_printf("\"work\" 1 0 %d000000 %d000000 0 GROUP=\"A\"\n", seconds, seconds);
-    write_profile(path, "TIME", attributes, row);
-}
-
 /* data/README.md has the truth: rank 0, the edge, and a patch in rows and columns 2 to 4. */
 static void test_heat_has_its_edge_and_patch(void)
 {
