@@ -124,6 +124,16 @@ void pm_tally_add(PmTallyThread *thread, uint32_t metric, uint32_t node, PmCell 
         join_equal_sums(thread);
 }
 
+/* A thread that is whole needs no room for repeats. */
+static void compact(PmTallyThread *thread)
+{
+    if (!thread->sums)
+        return;
+    join_equal_sums(thread);
+    g_autoptr(GArray) roomy = thread->sums;
+    thread->sums = g_array_append_vals(g_array_new(false, false, sizeof(Sum)), roomy->data, roomy->len);
+}
+
 static bool read_stream(PmTally *tally, const PmSource *file, PmTallyReader read, GError **error)
 {
     g_auto(PmLineReader) lines = pm_line_reader(file);
@@ -161,6 +171,8 @@ static bool read_rank(PmTally *tally, const PmRankFile *files, size_t count, PmT
     for (size_t i = 0; ok && i < count; i++)
         ok = read_file(tally, files[i].path, i + 1 < count, read, error);
     g_hash_table_remove_all(tally->by_key);
+    for (size_t i = before; i < tally->threads->len; i++)
+        compact(tally->threads->pdata[i]);
     if (ok || !tally->request->skip_damaged || tally->source->rank_files->len == 1)
         return ok;
     g_clear_error(error);
