@@ -25,7 +25,8 @@ typedef struct {
 
 typedef struct {
     PmTally *tally;
-    GHashTable *functions, *objects; /* interned names, by the numbers that stand for them */
+    GHashTable *functions, *groups; /* by the numbers that stand for the names of functions and objects */
+    PmCellSet *callees;             /* with their calls in this part */
     GPtrArray *words;
     size_t n_positions, n_events;
     uint32_t metrics[MOST_EVENTS];
@@ -34,8 +35,8 @@ typedef struct {
     double child_calls;
     double calls; /* of the line before, or NAN */
     uint32_t pid, thread;
-    const char *group, *callee_group, *callee;
-    Function function;
+    const char *group, *callee_group;
+    Function function, callee;
     bool has_costs, owes_totals, has_calls, is_callgrind;
     bool names_command, names_creator, has_summary;
 } Reader;
@@ -72,21 +73,29 @@ static bool read_costs(const Reader *reader, const char *at, double *costs, GErr
     return true;
 }
 
-/* "(7) name" gives the name a number, and "(7)" is that name again. */
-static const char *expand(GHashTable *names, const char *text, GError **error)
+/* "(7) name" gives the name a number, and "(7)" is that name again. The key is NULL if there is no number. */
+static const char *pass_number(const char *text, void **key)
 {
-    if (*text != '(' || !g_ascii_isdigit(text[1]))
-        return pm_intern(text);
-    char *end;
-    void *number = GSIZE_TO_POINTER(g_ascii_strtoull(text + 1, &end, 10));
-    const char *name = end + (*end == ')');
-    name += strspn(name, BLANKS);
-    if (*name)
-        g_hash_table_insert(names, number, (void *)pm_intern(name));
-    name = *end == ')' ? g_hash_table_lookup(names, number) : NULL;
-    if (!name)
-        pm_fail(error, "no name was given to '%.40s'; the file is damaged", text);
-    return name;
+    char *end = NULL;
+    uint64_t number = *text == '(' && g_ascii_isdigit(text[1]) ? g_ascii_strtoull(text + 1, &end, 10) : 0;
+    *key = end && *end == ')' ? GSIZE_TO_POINTER(number + 1) : NULL;
+    return *key ? end + 1 + strspn(end + 1, BLANKS) : text;
+}
+
+static bool refuse_number(const char *text, GError **error)
+{
+    return pm_fail(error, "no name was given to '%.40s'; the file is damaged", text);
+}
+
+static bool read_object(Reader *reader, const char *text, const char **group, GError **error)
+{
+    void *key;
+    const char *name = pass_number(text, &key);
+    if (key && !*name)
+        return (*group = g_hash_table_lookup(reader->groups, key)) || refuse_number(text, error);
+    *group = g_str_equal(name, "???") ? "" : pm_module_group(name);
+    g_hash_table_insert(reader->groups, key, (void *)*group);
+    return true;
 }
 
 /* Callgrind appends '2 for the depth of recursion, and then 'caller for each caller that it tells apart. */
@@ -99,6 +108,22 @@ static Function find_function(const Reader *reader, const char *name, const char
     return (Function){pm_call_tree_child(reader->tally->tree, PM_NO_NODE, routine, group),
                       mark && g_ascii_isdigit(mark[1]) && !g_str_has_prefix(mark, "'0x"),
                       g_str_equal(routine, START_UP)};
+}
+
+static bool read_function(Reader *reader, const char *text, const char *group, Function *function,
+                          GError **error)
+{
+    void *key;
+    const char *name = pass_number(text, &key);
+    if (!key || *name) {
+        Function *named = g_new(Function, 1);
+        *named = find_function(reader, name, group);
+        g_hash_table_insert(reader->functions, key, named);
+    }
+    const Function *known = g_hash_table_lookup(reader->functions, key);
+    if (known)
+        *function = *known;
+    return known || refuse_number(text, error);
 }
 
 static PmTallyThread *current_thread(const Reader *reader)
@@ -125,16 +150,24 @@ static void hand_over_costs(Reader *reader)
     reader->has_costs = false;
 }
 
+/* Before the thread or the events change. */
+static void hand_over_all(Reader *reader)
+{
+    hand_over_costs(reader);
+    PmCellSet *callees = reader->callees;
+    for (uint32_t c = 0; c < callees->count; c++)
+        for (size_t i = 0; i < reader->n_events; i++)
+            pm_tally_add(current_thread(reader), reader->metrics[i], callees->events[c], callees->cells[c]);
+    callees->count = 0;
+}
+
 static void add_call(Reader *reader, const double *costs)
 {
-    Function callee =
-        find_function(reader, reader->callee, reader->callee_group ? reader->callee_group : reader->group);
+    Function callee = reader->callee;
     bool calls_itself = callee.node == reader->function.node && !callee.is_inner && !callee.is_start_up;
-    PmTallyThread *thread = current_thread(reader);
-    for (size_t i = 0; i < reader->n_events; i++) {
-        reader->in_callees[i] += calls_itself ? 0 : costs[i];
-        pm_tally_add(thread, reader->metrics[i], callee.node, (PmCell){.field[PM_CALLS] = reader->calls});
-    }
+    for (size_t i = 0; !calls_itself && i < reader->n_events; i++)
+        reader->in_callees[i] += costs[i];
+    pm_cell_set_put(reader->callees, callee.node, 0, 0, reader->calls, 0);
     reader->child_calls += reader->calls;
     reader->calls = NAN;
     reader->callee_group = NULL;
@@ -169,25 +202,20 @@ static bool read_specification(Reader *reader, const char *key, const char *valu
 {
     if (g_str_equal(key, "fn")) {
         hand_over_costs(reader);
-        const char *name = expand(reader->functions, value, error);
-        if (name)
-            reader->function = find_function(reader, name, reader->group);
-        return name != NULL;
+        return read_function(reader, value, reader->group, &reader->function, error);
     }
     if (g_str_equal(key, "cfn"))
-        return (reader->callee = expand(reader->functions, value, error)) != NULL;
+        return read_function(reader, value, reader->callee_group ? reader->callee_group : reader->group,
+                             &reader->callee, error);
     if (g_str_equal(key, "jfn")) /* the target of a jump may be the first to give a name its number */
-        return expand(reader->functions, value, error) != NULL;
+        return read_function(reader, value, reader->group, &(Function){0}, error);
     if (g_str_equal(key, "calls"))
-        return (reader->callee && read_count(&value, &reader->calls)) ||
+        return (reader->callee.node != PM_NO_NODE && read_count(&value, &reader->calls)) ||
                pm_fail(error, "'calls=' needs a count, and 'cfn=' before it; the file is damaged");
-    if (g_str_equal(key, "ob") || g_str_equal(key, "cob")) {
-        const char *object = expand(reader->objects, value, error);
-        if (object)
-            *(*key == 'c' ? &reader->callee_group : &reader->group) =
-                g_str_equal(object, "???") ? "" : pm_module_group(object);
-        return object != NULL;
-    }
+    if (g_str_equal(key, "ob"))
+        return read_object(reader, value, &reader->group, error);
+    if (g_str_equal(key, "cob"))
+        return read_object(reader, value, &reader->callee_group, error);
     return pm_word_index(key, "fl|fi|fe|cfi|cfl|jump|jcnd|jfi") >= 0 ||
            pm_fail(error, "'%.40s=' is not in the callgrind format", key);
 }
@@ -224,7 +252,7 @@ static bool check_totals(Reader *reader, const char *text, GError **error)
 
 static bool read_header(Reader *reader, const char *key, char *value, GError **error)
 {
-    hand_over_costs(reader);
+    hand_over_all(reader);
     if (g_str_equal(key, "events"))
         return start_part(reader, value, error);
     if (g_str_equal(key, "totals"))
@@ -266,25 +294,28 @@ static bool read_line(Reader *reader, char *line, GError **error)
 
 static bool read_profile(PmTally *tally, PmLineReader *lines, GError **error)
 {
-    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
+    g_auto(PmCellSet) callees = {0};
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     Reader reader = {.tally = tally,
                      .words = words,
                      .functions = functions,
-                     .objects = objects,
+                     .groups = groups,
+                     .callees = &callees,
                      .n_positions = 1,
                      .calls = NAN,
                      .thread = 1,
                      .group = "",
-                     .function.node = PM_NO_NODE};
+                     .function.node = PM_NO_NODE,
+                     .callee.node = PM_NO_NODE};
     bool is_whole = true;
     while (is_whole && pm_line_reader_next(lines))
         if ((is_whole = lines->is_whole) && !read_line(&reader, lines->line->str, error))
             return false;
     if (!is_whole || reader.owes_totals || !reader.n_events || !isnan(reader.calls))
         return pm_fail(error, "the file ends early; was the run killed while it was written?");
-    hand_over_costs(&reader);
+    hand_over_all(&reader);
     /* Cachegrind is known by what it leaves out. */
     if (reader.names_command && !reader.names_creator && !reader.has_summary)
         pm_warn("%s: lacks the 'summary:' that Cachegrind ends with; is the file cut off?",

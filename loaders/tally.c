@@ -1,6 +1,7 @@
 #include "loaders/tally.h"
 
 #include "core/limits.h"
+#include "core/notes.h"
 #include "core/text.h"
 
 enum {
@@ -49,7 +50,10 @@ void pm_tally_free(PmTally *tally)
 void pm_tally_describe(PmTally *tally, const char *key, const char *value)
 {
     PmMetadata *metadata = tally->trial->metadata;
-    if (value && *value && metadata->len <= MOST_METADATA_KEYS && !pm_metadata_get(metadata, key))
+    if (metadata->len >= MOST_METADATA_KEYS)
+        pm_warn("%s: only the first %d keys of its header are kept", tally->trial->origin,
+                MOST_METADATA_KEYS);
+    else if (value && *value && !pm_metadata_get(metadata, key))
         pm_metadata_set(metadata, key, value);
 }
 
@@ -256,9 +260,6 @@ bool pm_tally_finish(PmTally *tally, PmTallyCompleter complete, GError **error)
     if (trial->metrics->len > PM_MOST_METRICS)
         return pm_fail(error, "%s: has more than %d metrics, which is the limit; is it damaged?",
                        trial->origin, PM_MOST_METRICS);
-    if (trial->metadata->len > MOST_METADATA_KEYS)
-        return pm_fail(error, "%s: has more than %d keys in its header, which is the limit; is it damaged?",
-                       trial->origin, MOST_METADATA_KEYS);
     write_threads(tally, complete);
     return pm_trial_finish(trial, tally->request, error);
 }

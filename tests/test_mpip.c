@@ -68,7 +68,7 @@ static void test_limit_on_keys(void)
 {
     write_file("one", report);
     shell("(echo '@ mpiP'; seq 1001 | sed 's/.*/@ key & : 1/'; cat one) > keys");
-    assert_refused(1, "keys: has more than 1000 keys", "perfmine info keys");
+    expect_remark("keys: only the first 1000 keys", "perfmine info keys");
 }
 
 int main(int argc, char **argv)
