@@ -76,8 +76,11 @@ static bool profile_run(PmCall *call, GError **error)
         return pm_fail(error, PM_NO_EVENT_LEFT);
     if (call->selection->region && call->selection->value != PM_CALLS)
         pm_note("events are those of the whole run, but percent is of the region's time and can pass 100");
-    if (sources)
-        pm_call_add(call, pm_source_table(g_steal_pointer(&hottest), sources, lines));
+    const PmTable *quoted =
+        sources ? pm_call_add(call, pm_source_table(g_steal_pointer(&hottest), sources, lines)) : NULL;
+    for (size_t row = 0; quoted && row < pm_table_height(quoted); row++)
+        g_ptr_array_add(call->read_files,
+                        g_build_filename(directory, pm_table_text_at(quoted, row, "file"), NULL));
     return true;
 }
 

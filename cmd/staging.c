@@ -12,6 +12,7 @@
 
 #include "loaders/listing.h"
 #include "loaders/loader.h"
+#include "loaders/trace_parts.h"
 #include "store/schema.h"
 
 enum {
@@ -120,13 +121,24 @@ static bool is_same_file(const char *path, const struct stat *file)
     return other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
-static bool is_input(const PmStaging *staging, const char *target, const struct stat *file)
+static bool is_listed(const PmStaging *staging, const char *path)
 {
-    g_autofree char *name = g_path_get_basename(target);
-    bool found = pm_loader_for_entry(name) != NULL; /* one thread's file of some run */
-    for (size_t i = 0; !found && i < staging->inputs->len; i++)
-        found = is_same_file(staging->inputs->pdata[i], file);
-    return found;
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    for (size_t i = 0; i < staging->inputs->len; i++)
+        if (is_same_file(staging->inputs->pdata[i], &status))
+            return true;
+    return false;
+}
+
+/* Also one thread's file of some run, and the parts of a trace. */
+static bool is_input(const PmStaging *staging, const char *path, const char *target)
+{
+    g_autofree char *name = g_path_get_basename(target), *folder = g_path_get_dirname(target);
+    g_autofree char *anchor = pm_trace_anchor(target), *anchor_of_folder = pm_trace_anchor(folder);
+    return pm_loader_for_entry(name) || is_listed(staging, path) || is_listed(staging, anchor) ||
+           is_listed(staging, anchor_of_folder);
 }
 
 /* A link is written through, also one whose target is yet to be made. */
@@ -175,7 +187,7 @@ FILE *pm_staging_open(PmStaging *staging, const char *path, GError **error)
     bool exists = stat(path, &status) == 0;
     bool direct = exists && (!S_ISREG(status.st_mode) || g_str_has_prefix(path, "/dev/std") ||
                              g_str_has_prefix(path, "/dev/fd/"));
-    if (exists && S_ISREG(status.st_mode) && is_input(staging, file->target, &status)) {
+    if (exists && S_ISREG(status.st_mode) && is_input(staging, path, file->target)) {
         pm_fail_usage(error, "%s: is an input, and would be overwritten; choose another name", path);
         return NULL;
     }

@@ -19,7 +19,7 @@ typedef struct Node {
     const struct Node *outer; /* the nearest call of the same routine above it */
     uint32_t path;
     uint32_t part; /* the routine's event of kind PM_KIND_BELOW_MPI, if the node adds to one */
-    bool in_mpi, is_finished;
+    bool in_mpi;
 } Node;
 
 struct PmCallTree {
@@ -157,7 +157,6 @@ static void add_derived_events(const PmCallTree *tree, Node *node, bool is_calle
         /* A root's flat event stands for its path, but cannot if the routine is called too. */
         node->path = add_derived(events, PM_KIND_PATH, "<root>", ARROW, node);
     }
-    node->is_finished = true;
 }
 
 /* Walks depth first, keeping each routine's innermost call. */
@@ -174,23 +173,18 @@ static void find_outer_calls(const PmCallTree *tree)
     }
 }
 
-static void finish_nodes(const PmCallTree *tree)
-{
-    find_outer_calls(tree);
-    g_autofree bool *is_called = g_new0(bool, pm_events_count(tree->events) + 1);
-    for (uint32_t i = 0; i < tree->nodes->len; i++)
-        is_called[node_at(tree, i)->routine] |= node_at(tree, i)->parent != PM_NO_NODE;
-    for (uint32_t i = 0; i < tree->nodes->len; i++)
-        add_derived_events(tree, node_at(tree, i), is_called[node_at(tree, i)->routine]);
-}
-
 bool pm_call_tree_finish(const PmCallTree *tree, const char *origin, GError **error)
 {
     if (!pm_call_tree_check(tree, error)) {
         g_prefix_error(error, "%s: ", origin);
         return false;
     }
-    finish_nodes(tree);
+    find_outer_calls(tree);
+    g_autofree bool *is_called = g_new0(bool, pm_events_count(tree->events) + 1);
+    for (uint32_t i = 0; i < tree->nodes->len; i++)
+        is_called[node_at(tree, i)->routine] |= node_at(tree, i)->parent != PM_NO_NODE;
+    for (uint32_t i = 0; i < tree->nodes->len; i++)
+        add_derived_events(tree, node_at(tree, i), is_called[node_at(tree, i)->routine]);
     return true;
 }
 
@@ -271,8 +265,6 @@ bool pm_call_tree_subtract(const PmCallTree *tree, PmCellSet *nodes)
 
 void pm_call_tree_fold(const PmCallTree *tree, PmCellSet *nodes, PmCellSet *row)
 {
-    if (nodes->count && !node_at(tree, 0)->is_finished)
-        finish_nodes(tree);
     for (uint32_t i = 0; i < nodes->count; i++) {
         uint32_t parent = node_at(tree, nodes->events[i])->parent;
         if (pm_cell_set_has(nodes, parent))

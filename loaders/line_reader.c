@@ -22,6 +22,13 @@ static bool read_line(PmLineReader *reader)
     if (!end && (!available || !pm_stream_check(stream, NULL)))
         return false;
     size_t length = end ? (size_t)(end - text) : available;
+    /* A crash leaves blocks of zeros, which would hide the rest of the line. */
+    if (memchr(text, '\0', length)) {
+        g_autofree char *cause =
+            g_strdup_printf("line %zu holds NUL bytes; was the file damaged?", reader->number + 1);
+        pm_stream_refuse(stream, cause);
+        return false;
+    }
     g_string_append_len(line, text, (gssize)length);
     pm_stream_skip(stream, length + reader->is_whole);
     if (!reader->number++)

@@ -22,7 +22,7 @@ typedef struct {
     const char *path;   /* for messages; a directory's can be opened */
     PmStream *stream;   /* of a file */
     GPtrArray *entries; /* of a directory: the names in it, in no order */
-    GArray *rank_files; /* of PmRankFile, by rank; see rank_files.h */
+    GArray *rank_files; /* of PmRankFile, by rank; see tally.h */
 } PmSource;
 
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     bool owns_folders;
 
     /* A file holds one process, and those whose names differ only in a rank make one trial. `load` reads them
-     * with pm_read_rank_files. */
+     * with pm_tally_read. */
     bool file_is_rank;
 
     /* A file so named is taken for a damaged one of this format, not for a foreign one. */

@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/text.h"
+#include "loaders/archive.h"
 
 #define COPY_AGAIN "; copy the whole trace again, or check that the run ended normally"
 
@@ -44,7 +44,7 @@ static OTF2_ErrorCode keep_fault(UNUSED void *data, UNUSED const char *file, UNU
     if (code == OTF2_ABORT) {
         fprintf(stderr, "perfmine: %s.otf2: the trace is too damaged for libotf2" COPY_AGAIN "\n",
                 pm_printable(open_stem));
-        _exit(PM_ERROR_INPUT);
+        quick_exit(PM_ERROR_INPUT);
     }
     if (code > OTF2_SUCCESS && !first_fault)
         first_fault = code;
@@ -61,6 +61,8 @@ static bool refuse(const char *path, GError **error)
  * make it do so without end, so `most` gets a number of records that the file is too small for. */
 static bool check_file(const char *path, uint64_t *most, GError **error)
 {
+    if (!pm_path_check_plain(path, error))
+        return false;
     FILE *file = fopen(path, "rb");
     if (!file)
         return pm_fail(error, "%s: %s" COPY_AGAIN, path, g_strerror(errno));

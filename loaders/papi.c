@@ -34,17 +34,12 @@ static PmMatch papi_probe(PmStream *stream)
     return is_papi && threads && (!ranks || ranks > threads) ? PM_MATCH_CERTAIN : PM_MATCH_NO;
 }
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 /* A value that has readings is an object, with the region's own under `whole`. */
 static bool read_amount(Reader *reader, const json_t *entry, const char *key, const char *whole,
                         double *amount, GError **error)
 {
     const json_t *value = json_object_get(entry, key);
-    const char *text = json_is_object(value) ? text_at(value, whole) : json_string_value(value);
+    const char *text = json_is_object(value) ? pm_json_text(value, whole) : json_string_value(value);
     bool negative = text && *text == '-';
     if (!pm_word_to_amount(negative ? text + 1 : text, amount))
         return pm_fail(error, "a region has no number in quotes for '%s'; was the file edited?", key);
@@ -56,7 +51,7 @@ static bool read_amount(Reader *reader, const json_t *entry, const char *key, co
 /* Such as power or temperature. */
 static bool is_level(const json_t *definition)
 {
-    const char *type = text_at(definition, "type");
+    const char *type = pm_json_text(definition, "type");
     return type && !g_str_equal(type, "delta");
 }
 
@@ -79,7 +74,7 @@ static bool add_counters(Reader *reader, json_t *entry, uint32_t region, double 
 
 static bool add_entry(Reader *reader, const char *key, json_t *entry, GError **error)
 {
-    const char *name = text_at(entry, "name"), *outer = text_at(entry, "parent_region_id");
+    const char *name = pm_json_text(entry, "name"), *outer = pm_json_text(entry, "parent_region_id");
     int id, outer_id;
     if (!name || !outer || !pm_word_to_int(key, &id))
         return pm_fail(error,
@@ -143,7 +138,7 @@ static bool add_summed_region(Reader *reader, json_t *wrapper, double hertz, GEr
 static bool add_summed_threads(Reader *reader, const json_t *threads, GError **error)
 {
     double megahertz;
-    if (!pm_word_to_amount(text_at(reader->header, "cpu in mhz"), &megahertz) || megahertz < 1)
+    if (!pm_word_to_amount(pm_json_text(reader->header, "cpu in mhz"), &megahertz) || megahertz < 1)
         return pm_fail(error, "has no 'cpu in mhz' to turn cycles into time; record with PAPI 7");
     for (size_t t = 0; t < json_array_size(threads); t++) {
         const json_t *regions = json_object_get(json_array_get(threads, t), "regions");

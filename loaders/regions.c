@@ -54,17 +54,7 @@ void pm_regions_lack_nesting(PmTally *tally)
 
 void pm_regions_subtract_children(const PmCallTree *tree, PmCellSet *regions)
 {
-    bool has_root = pm_cell_set_has(regions, PM_REGION_ROOT);
-    if (!has_root)
-        pm_cell_set_put(regions, PM_REGION_ROOT, 0, 0, 1, 0);
-    for (uint32_t i = 0; i < regions->count; i++) {
-        uint32_t parent = pm_call_tree_parent(tree, regions->events[i]);
-        double value = regions->cells[i].field[PM_INCLUSIVE];
-        if (parent == PM_REGION_ROOT && !has_root)
-            pm_cell_set_put(regions, parent, 0, value, 0, 0);
-        else if (pm_cell_set_has(regions, parent))
-            pm_cell_set_put(regions, parent, -value, 0, 0, 0);
-    }
-    for (uint32_t i = 0; i < regions->count; i++)
-        regions->cells[i].field[PM_EXCLUSIVE] = fmax(0, regions->cells[i].field[PM_EXCLUSIVE]);
+    if (!pm_cell_set_has(regions, PM_REGION_ROOT))
+        pm_cell_set_put(regions, PM_REGION_ROOT, 0, NAN, 1, 0);
+    pm_call_tree_subtract(tree, regions);
 }

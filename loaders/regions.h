@@ -22,7 +22,7 @@ uint32_t pm_regions_child(PmTally *tally, uint32_t parent, const char *name);
 static inline void pm_regions_add(PmTallyThread *thread, uint32_t metric, uint32_t region, double value,
                                   double calls)
 {
-    pm_tally_add(thread, metric, region, (PmCell){{value, value, calls}});
+    pm_tally_add(thread, metric, region, (PmCell){{0, value, calls}});
 }
 
 /* For a file that does not tell which regions lie inside others: says so, if there are several. */

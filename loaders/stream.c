@@ -27,6 +27,14 @@ struct PmStream {
     bool ended;
 };
 
+void pm_stream_refuse(PmStream *stream, const char *cause)
+{
+    stream->ended = true;
+    stream->start = stream->end;
+    if (!stream->fault)
+        pm_fail(&stream->fault, "%s", cause);
+}
+
 static void refuse_long_line(PmStream *stream)
 {
     stream->ended = true;

@@ -44,6 +44,9 @@ bool pm_stream_is_gzipped(const PmStream *stream);
  * copied to a scratch file. */
 PmFile pm_stream_to_file(PmStream *stream, GError **error);
 
+/* Ends the data for a reason of the caller's, as a read that fails would. */
+void pm_stream_refuse(PmStream *stream, const char *cause);
+
 /* Fails if a read has failed, replacing any error that the missing data has caused since. */
 bool pm_stream_check(const PmStream *stream, GError **error);
 

@@ -260,6 +260,8 @@ bool pm_tally_finish(PmTally *tally, PmTallyCompleter complete, GError **error)
     if (trial->metrics->len > PM_MOST_METRICS)
         return pm_fail(error, "%s: has more than %d metrics, which is the limit; is it damaged?",
                        trial->origin, PM_MOST_METRICS);
+    if (!pm_call_tree_finish(tally->tree, trial->origin, error))
+        return false;
     write_threads(tally, complete);
     return pm_trial_finish(trial, tally->request, error);
 }

@@ -4,19 +4,12 @@
 
 #include "core/notes.h"
 
-/* `anchors` holds the directory's paths that end in .otf2. */
-static bool is_part(GHashTable *anchors, const char *path)
+char *pm_trace_anchor(const char *path)
 {
-    static const char *const suffixes[] = {"", ".def", ".marker"};
-    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
-        if (!g_str_has_suffix(path, suffixes[i]))
-            continue;
-        g_autofree char *anchor =
-            g_strdup_printf("%.*s.otf2", (int)(strlen(path) - strlen(suffixes[i])), path);
-        if (g_hash_table_contains(anchors, anchor))
-            return true;
-    }
-    return false;
+    size_t length = strlen(path);
+    if (g_str_has_suffix(path, ".def") || g_str_has_suffix(path, ".marker"))
+        length = (size_t)(strrchr(path, '.') - path);
+    return g_strdup_printf("%.*s.otf2", (int)length, path);
 }
 
 /* What Score-P and Scalasca write of one run, the most useful first. */
@@ -51,7 +44,8 @@ void pm_drop_trace_parts(GPtrArray *paths, bool keep_trace)
         if (is_repeat)
             pm_note("%s is passed over for %s; %s", path, best_path,
                     is_trace ? "--from otf2 reads the trace instead" : "name it to read it");
-        if (is_repeat || is_part(anchors, path))
+        g_autofree char *anchor = pm_trace_anchor(path);
+        if (is_repeat || g_hash_table_contains(anchors, anchor))
             g_ptr_array_remove_index(paths, i - 1);
     }
 }

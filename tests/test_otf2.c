@@ -361,6 +361,10 @@ static void test_damage(void)
     write_trace("unknown", &(Trace){.locations = {{0, .script = "0 enter main,1 enter nothing"}}});
     assert_refused(1, "0.evt: at event 2, a region is not defined", "perfmine profile unknown");
     write_trace("whole", &messages);
+    assert_refused(2, "is an input", "perfmine profile whole -o whole/traces.def");
+    assert_refused(2, "is an input", "perfmine profile whole -o whole/traces/0.evt");
+    assert_refused(1, "traces.def",
+                   "cp -r whole piped && rm piped/*.def && mkfifo piped/traces.def && perfmine info piped");
     static const char *const files[] = {"traces.def", "traces/0.def", "traces/0.evt", "traces.otf2"};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         shell("rm -rf cut && cp -r whole cut");

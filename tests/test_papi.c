@@ -1,4 +1,5 @@
 /* Synthetic output of PAPI's high-level API. Expected numbers are worked out by hand. */
+#include "core/limits.h"
 #include "tests/mangle.h"
 #include "tests/report_checks.h"
 
@@ -56,6 +57,17 @@ static void test_long_file(void)
     expect_column("calls", "4999", "perfmine profile long --events step");
 }
 
+static void test_limit_on_nesting(void)
+{
+    g_autoptr(GString) text = g_string_new("{\"papi_version\":\"7\",\"threads\":{\"0\":{\"regions\":{");
+    for (int i = 0; i < PM_DEEPEST_NESTING; i++)
+        g_string_append_printf(
+            text, "%s\"%d\":{\"name\":\"f\",\"parent_region_id\":\"%d\",\"real_time_nsec\":\"1\"}",
+            i ? "," : "", i, i - 1);
+    write_file("deep", g_string_append(text, "}}}}")->str);
+    assert_refused(1, "10000", "perfmine info deep");
+}
+
 static void test_damage(void)
 {
     write_edited("bad", current, "\"parent_region_id\":\"2\"", "\"parent_region_id\":\"3\"");
@@ -76,5 +88,6 @@ int main(int argc, char **argv)
     g_test_add_func("/papi/ranks", test_ranks);
     g_test_add_func("/papi/long-file", test_long_file);
     g_test_add_func("/papi/damage", test_damage);
+    g_test_add_func("/papi/limit-on-nesting", test_limit_on_nesting);
     return test_finish();
 }

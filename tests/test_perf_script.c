@@ -36,6 +36,8 @@ static void test_few_fields(void)
 
 static void test_refusals(void)
 {
+    assert_refused(1, "line 2 holds NUL bytes",
+                   "printf 'a;b 1\\na 2\\0\\0c 3\\n' | perfmine profile - --from folded");
     write_file("cut.txt", "app 1 1.5: 1 cycles: \n" FRAME("f"));
     assert_refused(1, "cut.txt:2: no blank line", "perfmine info cut.txt");
     write_file("mixed.txt", "app 1 1.5: 1 cycles: \n" FRAME("f") "\nSegmentation fault\n\n");

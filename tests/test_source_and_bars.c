@@ -24,6 +24,7 @@ static void test_recorded_locations(void)
                   line);
     expect_column("source", "one|\tthree\033||||other||two", "%s --lines 1 | sed \"s/'//\"", line);
     expect_remark("for 3 events", "%s", line);
+    assert_refused(2, "is an input", "%s -o src/new/a.c", line);
     g_autoptr(Run) text = run_ok("%s --format table", line);
     assert_contains(text->out, "1 | one\n           2 | two\n\n");
     assert_contains(text->out, "ambiguous: new/a.c, old/a.c");
