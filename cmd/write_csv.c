@@ -1,6 +1,9 @@
+#include <string.h>
+
 #include "cmd/writers.h"
 #include "core/cell_text.h"
 #include "core/parallel.h"
+#include "core/text.h"
 
 enum {
     CELLS_A_BLOCK = 1 << 14
@@ -11,18 +14,33 @@ typedef struct {
     bool decimal_comma;
 } Dialect;
 
+/* Metadata is text that may spell a number. Where the decimal mark is a comma, 2593.906 would be millions. */
+static void append_setting(GString *line, const char *text, Dialect dialect)
+{
+    double number;
+    g_autofree char *respelled =
+        pm_text_to_number(text, &number) ? g_strdelimit(g_strdup(text), ".", ',') : NULL;
+    if (respelled)
+        g_string_append(line, respelled);
+    else
+        pm_cell_append(line, text, dialect.separator);
+}
+
 static void append_row(GString *line, const PmTable *table, size_t row, Dialect dialect)
 {
     size_t width = pm_table_width(table);
+    bool respells_settings = dialect.decimal_comma && strcmp(table->name, "metadata") == 0;
     for (size_t column = 0; column < width; column++) {
         PmTableCell cell = pm_table_cell(table, row, column);
-        if (pm_table_column(table, column)->type != PM_NUMBER) {
-            pm_cell_append(line, cell.text ? cell.text : "", dialect.separator);
-        } else {
+        if (pm_table_column(table, column)->type == PM_NUMBER) {
             char text[PM_NUMBER_TEXT_SIZE];
             size_t length = pm_format_number(text, cell.number);
             g_string_append_len(line, dialect.decimal_comma ? g_strdelimit(text, ".", ',') : text,
                                 (gssize)length);
+        } else if (cell.text && column > 0 && respells_settings) {
+            append_setting(line, cell.text, dialect);
+        } else if (cell.text) {
+            pm_cell_append(line, cell.text, dialect.separator);
         }
         g_string_append_c(line, column + 1 < width ? dialect.separator : '\n');
     }

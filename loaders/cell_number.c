@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/cell_text.h"
 #include "core/text.h"
 #include "core/values.h"
 #include "loaders/number.h"
@@ -91,53 +92,36 @@ PmCellKind pm_cell_number(const char *cell, char mark, double *number)
     return kind != PM_CELL_TEXT && !*end ? kind : PM_CELL_TEXT;
 }
 
-double pm_seconds_in_unit(const char *unit)
+char *pm_cell_plain(const char *cell, char mark)
 {
-    static const struct {
-        const char *names;
-        double seconds;
-    } units[] = {
-        {"s|sec|secs|second|seconds|sek|sekunden|secondes|segundos", 1},
-        {"ms|msec|msecs|millis|millisec|millisecond|milliseconds", 1e-3},
-        {"us|\xc2\xb5s|\xce\xbcs|usec|usecs|micros|microsec|microsecond|microseconds", 1e-6},
-        {"ns|nsec|nanos|nanosecond|nanoseconds", 1e-9},
-        {"min|mins|minute|minutes|minuten", 60},
-        {"h|hr|hrs|hour|hours", 3600},
-        {"day|days", 86400},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (pm_word_index(unit, units[i].names) >= 0)
-            return units[i].seconds;
-    return 0;
+    double number, with_point;
+    if (pm_cell_number(cell, mark, &number) != PM_CELL_NUMBER ||
+        (mark != ',' && pm_cell_decimal_mark(cell) == ','))
+        return g_strdup(cell);
+    g_autofree char *plain = g_strdelimit(g_strdup(cell), ",", '.');
+    if (pm_text_to_number(plain, &with_point) && with_point == number)
+        return g_steal_pointer(&plain);
+    char digits[PM_NUMBER_TEXT_SIZE];
+    pm_format_exact(digits, number);
+    return g_strdup(digits);
 }
 
-double pm_seconds_in_bracketed_unit(const char *cell)
+/* Days lead a clock as Slurm, Python or pandas write them. */
+static const char *after_days(const char *cell)
 {
-    g_autofree char *unit = g_strdelimit(g_strdup(cell), "()[]", ' ');
-    return pm_seconds_in_unit(g_strstrip(unit));
-}
-
-double pm_cut_unit(char *header)
-{
-    size_t length = strlen(header);
-    char *opening = length && strchr(")]", header[length - 1])
-                        ? strrchr(header, header[length - 1] == ')' ? '(' : '[')
-                        : NULL;
-    if (!opening || opening == header || opening[-1] != ' ')
-        return 0;
-    double seconds = pm_seconds_in_bracketed_unit(opening);
-    if (seconds != 0) {
-        *opening = '\0';
-        g_strchomp(header);
-    }
-    return seconds;
+    static const char *const joints[] = {"-", " day, ", " days, ", " day ", " days "};
+    size_t digits = strspn(cell, DIGITS);
+    for (size_t i = 0; digits && i < G_N_ELEMENTS(joints); i++)
+        if (g_str_has_prefix(cell + digits, joints[i]))
+            return cell + digits + strlen(joints[i]);
+    return cell;
 }
 
 static bool read_clock(const char *cell, bool in_hours, double *seconds)
 {
-    size_t day_digits = strspn(cell, DIGITS);
-    bool has_days = day_digits && cell[day_digits] == '-';
-    g_auto(GStrv) parts = g_strsplit(has_days ? cell + day_digits + 1 : cell, ":", 4);
+    const char *clock = after_days(cell);
+    bool has_days = clock > cell;
+    g_auto(GStrv) parts = g_strsplit(clock, ":", 4);
     size_t count = g_strv_length(parts);
     if (count != 3 && (has_days || count != 2))
         return false;

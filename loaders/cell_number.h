@@ -2,7 +2,7 @@
  * of time, and clock times. */
 #pragma once
 
-#include <stdbool.h>
+#include "loaders/time_unit.h"
 
 typedef enum {
     PM_CELL_NUMBER,
@@ -19,12 +19,15 @@ enum {
 /* The decimal mark that this cell proves, as in 1,5 or 1,234.5, or else 0. */
 char pm_cell_decimal_mark(const char *cell);
 
-/* `mark` is the file's decimal mark. It only decides cells that can be read in
- * two ways. */
+/* `mark` is the file's decimal mark. It only decides cells that can be read in two ways. */
 PmCellKind pm_cell_number(const char *cell, char mark, double *number);
 
+/* A setting as metadata holds it: a number has a decimal point and no groups, so that it compares as one.
+ * All else stays as it is written, even 007, 1.10, and 0,1 unless the mark is a comma. */
+char *pm_cell_plain(const char *cell, char mark);
+
 /* A number in units of `seconds_a_unit`, a number with its own unit ("12 ms", "1m3.5s"), or
- * [D-]HH:MM:SS or MM:SS[.fff]. Where the unit is hours, two fields are HH:MM. */
+ * [D-]HH:MM:SS, "D days, HH:MM:SS" or MM:SS[.fff]. Where the unit is hours, two fields are HH:MM. */
 PmCellKind pm_cell_seconds(const char *cell, char mark, double seconds_a_unit, double *seconds);
 
 /* What follows the '=' in a cell such as threads=8, or else all of it. */
@@ -38,12 +41,3 @@ bool pm_cell_is_numeric(const char *cell);
 
 /* True for "nan", "inf" and numbers too large to work with. */
 bool pm_cell_is_not_finite(const char *cell);
-
-/* The seconds in a unit such as "ms", in any letter case, or 0 if it is none. */
-double pm_seconds_in_unit(const char *unit);
-
-/* The same, with or without brackets around it. */
-double pm_seconds_in_bracketed_unit(const char *cell);
-
-/* The seconds in the unit that closes "solve (ms)" or "solve [s]", or 0. Cuts that unit off. */
-double pm_cut_unit(char *header);

@@ -27,18 +27,19 @@ typedef struct {
     GPtrArray *trials;
     GPtrArray *measurements; /* an array for each trial */
     GHashTable *position_of; /* by the trial's name, from 1 */
-    bool saw_negative;
 } Reader;
 
-/* "Child Calls" gives child_calls, and "exclusive (ms)" or "exclusive_ms" gives exclusive and a unit. */
+/* "Child Calls" gives child_calls, and "Exclusive Time (ms)" or "exclusive_ms" gives exclusive and a unit. */
 static char *plain_name(const char *name, double *seconds_a_unit)
 {
     g_auto(GStrv) words = pm_split_words(name);
-    size_t count = g_strv_length(words);
-    bool is_timed = count == 2 && pm_word_index(words[0], "exclusive|inclusive") >= 0;
-    bool is_minimum = is_timed && strcmp(words[1], "min") == 0 && !strpbrk(name, "([");
-    *seconds_a_unit = is_timed && !is_minimum ? pm_seconds_in_unit(words[1]) : 0;
-    return *seconds_a_unit != 0 ? g_strdup(words[0]) : g_strjoinv("_", words);
+    bool is_time = words[0] && pm_word_index(words[0], "exclusive|inclusive") >= 0;
+    *seconds_a_unit = is_time ? pm_time_unit(name) : 0;
+    for (size_t i = 1; is_time && words[i]; i++) {
+        bool of_unit = pm_seconds_in_unit(words[i]) != 0 || pm_word_index(words[i], "in|hh|m|mm|ss") >= 0;
+        is_time = strcmp(words[i], "time") == 0 || (of_unit && *seconds_a_unit != 0);
+    }
+    return is_time ? g_strdup(words[0]) : g_strjoinv("_", words);
 }
 
 static bool is_long_header(const GPtrArray *names)
@@ -74,13 +75,12 @@ static bool name_column(Reader *reader, GPtrArray *names, GError **error)
     const char *written = sheet->header->pdata[names->len];
     double unit;
     char *name = plain_name(written, &unit);
-    bool is_taken = pm_header_column(names, name) >= 0;
     g_ptr_array_add(names, name);
     int field = pm_word_index(name, FIELD_NAMES);
     if (field < 0 && pm_word_index(name, "trial|rank|thread|event|metric|group|unit") < 0) {
         if (*name)
             pm_note("%s: the column '%s' is not used", sheet->path, written);
-    } else if (is_taken) {
+    } else if (pm_header_column(names, name) < (int)names->len - 1) {
         return pm_sheet_refuse_repeated_name(sheet, name, error);
     } else if (field >= 0) {
         reader->fields[field] = (int)names->len - 1;
@@ -113,7 +113,7 @@ static bool find_columns(Reader *reader, GError **error)
 
 static const char *text_in(const Reader *reader, int column)
 {
-    return column < 0 ? "" : pm_cell_unguard(pm_record_cell(reader->sheet->row, (size_t)column));
+    return pm_cell_unguard(pm_sheet_cell(reader->sheet, column));
 }
 
 static size_t find_trial(Reader *reader)
@@ -131,25 +131,31 @@ static size_t find_trial(Reader *reader)
     return reader->trials->len - 1;
 }
 
-static uint32_t find_metric(PmTrial *trial, const char *name)
+static bool find_metric(PmTrial *trial, const char *name, uint32_t *index, GError **error)
 {
-    uint32_t index = 0;
-    while (index < trial->metrics->len && g_ascii_strcasecmp(pm_trial_metric(trial, index)->name, name) != 0)
-        index++;
-    if (index == trial->metrics->len)
-        pm_trial_add_metric(trial, name, pm_metric_kind(name));
-    return index;
+    for (*index = 0; *index < trial->metrics->len; ++*index)
+        if (g_ascii_strcasecmp(pm_trial_metric(trial, *index)->name, name) == 0)
+            return true;
+    if (*index == PM_MOST_METRICS)
+        return pm_fail(error,
+                       "%s: has more than %d metrics, which is the limit; is 'metric' the right column?",
+                       trial->origin, PM_MOST_METRICS);
+    pm_trial_add_metric(trial, name, pm_metric_kind(name));
+    return true;
 }
 
-/* By the header, or else the row's `unit`; 0 for what is no time. */
-static double unit_of_field(const Reader *reader, PmField field, PmMetricKind kind)
+/* The unit of a time is the header's, or else the row's. */
+static bool read_field(Reader *reader, PmField field, PmMetricKind kind, double *value, GError **error)
 {
-    if (kind == PM_METRIC_COUNT || field > PM_INCLUSIVE)
-        return 0;
-    if (reader->seconds_a_unit[field] != 0)
-        return reader->seconds_a_unit[field];
-    double unit = reader->unit < 0 ? 0 : pm_seconds_in_unit(text_in(reader, reader->unit));
-    return unit == 0 ? 1 : unit;
+    bool is_time = kind != PM_METRIC_COUNT && field <= PM_INCLUSIVE;
+    double unit = is_time ? reader->seconds_a_unit[field] : 0;
+    if (is_time && unit == 0) {
+        const char *written = text_in(reader, reader->unit);
+        unit = *written ? pm_seconds_in_bracketed_unit(written) : 1;
+        if (unit == 0)
+            return pm_sheet_refuse_cell(reader->sheet, reader->unit, PM_CELL_TEXT, "a unit of time", error);
+    }
+    return pm_sheet_read_value(reader->sheet, reader->fields[field], unit, value, error);
 }
 
 static bool read_fields(Reader *reader, PmTrial *trial, Measurement *measurement, GError **error)
@@ -157,39 +163,31 @@ static bool read_fields(Reader *reader, PmTrial *trial, Measurement *measurement
     const PmSheet *sheet = reader->sheet;
     if (!pm_sheet_check_width(sheet, true, error))
         return false;
-    if (!*text_in(reader, reader->event))
-        return pm_sheet_refuse_cell(sheet, (size_t)reader->event, PM_CELL_TEXT, "the name of an event",
-                                    error);
-    const char *metric = text_in(reader, reader->metric);
-    measurement->metric = find_metric(trial, *metric ? metric : "time");
+    const char *event = text_in(reader, reader->event), *metric = text_in(reader, reader->metric);
+    if (!*event)
+        return pm_sheet_refuse_cell(sheet, reader->event, PM_CELL_TEXT, "the name of an event", error);
+    if (!find_metric(trial, *metric ? metric : "time", &measurement->metric, error))
+        return false;
     PmMetricKind kind = pm_trial_metric(trial, measurement->metric)->kind;
     for (PmField field = 0; field < PM_FIELD_COUNT; field++) {
         if (field != PM_EXCLUSIVE && !*text_in(reader, reader->fields[field]))
             continue;
-        double *value = &measurement->cell.field[field];
-        if (!pm_sheet_read_value(sheet, (size_t)reader->fields[field], unit_of_field(reader, field, kind),
-                                 value, error))
+        if (!read_field(reader, field, kind, &measurement->cell.field[field], error))
             return false;
-        reader->saw_negative |= *value < 0;
         measurement->given |= PM_FIELD(field);
     }
-    measurement->event =
-        pm_events_intern(trial->events, text_in(reader, reader->event), text_in(reader, reader->group));
+    measurement->event = pm_events_intern(trial->events, event, text_in(reader, reader->group));
     return true;
 }
 
-/* Reads whose row it is. The rank in a row that is cut off may be only the start of its number. */
 static bool read_owner(const Reader *reader, PmThread *thread, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
-    if (!sheet->row->terminated && !pm_sheet_check_width(sheet, true, error))
+    if (!pm_sheet_read_thread(reader->sheet, reader->rank, reader->thread, thread, error))
         return false;
     /* As under merged cells, where the rest of a trial would pass for another. */
     bool others_are_named = reader->trials->len && ((PmTrial *)reader->trials->pdata[0])->name;
-    if (others_are_named && !*text_in(reader, reader->trial))
-        return pm_sheet_refuse_cell(sheet, (size_t)reader->trial, PM_CELL_TEXT, "the name of a trial", error);
-    return pm_sheet_read_id(sheet, reader->rank, &thread->rank, error) &&
-           pm_sheet_read_id(sheet, reader->thread, &thread->thread, error);
+    return !others_are_named || *text_in(reader, reader->trial) ||
+           pm_sheet_refuse_cell(reader->sheet, reader->trial, PM_CELL_TEXT, "the name of a trial", error);
 }
 
 static bool read_measurement(Reader *reader, GError **error)
@@ -271,7 +269,7 @@ static void find_whole_fields(PmTrial *trial, const GArray *measurements)
 static bool build_trial(const Reader *reader, PmTrial *trial, GArray *measurements, GError **error)
 {
     if (!trial->metrics->len)
-        find_metric(trial, "time");
+        pm_trial_add_metric(trial, "time", PM_METRIC_WALL_TIME);
     find_whole_fields(trial, measurements);
     g_array_sort(measurements, pm_thread_compare);
     pm_trial_open_values(trial, reader->request);
@@ -290,7 +288,6 @@ static bool long_load(const PmSource *source, const PmRequest *request, GPtrArra
     if (!sheet)
         return pm_fail(error, "%s: has no header with rank, event and exclusive, as long CSV must",
                        source->path);
-    pm_sheet_settle_decimal_mark(sheet, request->decimal_mark);
     g_autoptr(GPtrArray) measurements = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) position_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reader reader = {.sheet = sheet,
@@ -298,13 +295,11 @@ static bool long_load(const PmSource *source, const PmRequest *request, GPtrArra
                      .trials = trials,
                      .measurements = measurements,
                      .position_of = position_of};
-    bool ok = find_columns(&reader, error) && pm_sheet_first(sheet, error);
+    bool ok = pm_sheet_first(sheet, request->decimal_mark, error) && find_columns(&reader, error);
     while (ok)
         ok = read_measurement(&reader, error) && pm_sheet_next(sheet, error);
     if (*error)
         return false;
-    if (reader.saw_negative)
-        pm_warn("%s: holds negative values, which are used as they are", source->path);
     for (size_t i = 0; i < trials->len; i++)
         if (!build_trial(&reader, trials->pdata[i], measurements->pdata[i], error))
             return false;

@@ -5,7 +5,7 @@
 #include "loaders/sheet.h"
 
 typedef struct {
-    size_t position;
+    int position;
     uint32_t event; /* PM_NO_EVENT under an empty header cell */
     double seconds_a_unit;
 } Column;
@@ -17,7 +17,6 @@ typedef struct {
     int rank_column, thread_column;
     GArray *columns;
     GHashTable *line_of_thread;
-    bool saw_negative;
 } Reader;
 
 /* A spreadsheet's margin, or row numbers from pandas or R. */
@@ -49,22 +48,48 @@ static PmMatch matrix_probe(PmStream *stream)
                                                                                    : PM_MATCH_NO;
 }
 
-static bool define_event(Reader *reader, size_t position, GError **error)
+static double loose_unit(const char *name)
+{
+    g_autofree char *copy = g_strdup(name);
+    return pm_cut_unit(copy, true);
+}
+
+/* A routine may be called sleep_ms, but hardly all of them. */
+static bool all_end_in_units(const Reader *reader)
+{
+    for (size_t i = 0; i < reader->columns->len; i++) {
+        const char *name = reader->sheet->header->pdata[g_array_index(reader->columns, Column, i).position];
+        if (*name && loose_unit(name) == 0)
+            return false;
+    }
+    return true;
+}
+
+static double cut_unit(const PmSheet *sheet, char *name, bool loosely)
+{
+    g_autofree char *written = g_strdup(name);
+    double unit = pm_cut_unit(name, loosely), unapplied = unit == 0 ? loose_unit(name) : 0;
+    if (unit != 0 && unit != 1)
+        pm_note("%s: '%s' is converted to seconds", sheet->path, written);
+    if (unapplied != 0 && unapplied != 1)
+        pm_note("%s: '%s' is read as seconds; write a unit as in 'solve (ms)'", sheet->path, written);
+    return unit == 0 ? 1 : unit;
+}
+
+static bool define_event(Reader *reader, Column *column, bool loose_units, GError **error)
 {
     const PmSheet *sheet = reader->sheet;
     PmEvents *events = reader->trial->events;
-    g_autofree char *name = g_strdup(sheet->header->pdata[position]);
-    double unit = pm_cut_unit(name);
-    if (unit != 0 && unit != 1)
-        pm_note("%s: '%s' is converted to seconds", sheet->path,
-                (const char *)sheet->header->pdata[position]);
+    g_autofree char *name = g_strdup(sheet->header->pdata[column->position]);
+    if (!*name)
+        return true;
+    column->seconds_a_unit = cut_unit(sheet, name, loose_units);
+    if ((size_t)column->position + 1 + sheet->unnamed_at_end == sheet->width && pm_is_summary_label(name))
+        pm_warn("%s: the last column, '%s', counts as an event; remove it if it sums up the others",
+                sheet->path, name);
     size_t known = pm_events_count(events);
-    Column column = {position, *name ? pm_events_intern(events, name, "") : PM_NO_EVENT,
-                     unit == 0 ? 1 : unit};
-    if (*name && pm_events_count(events) == known)
-        return pm_sheet_refuse_repeated_name(sheet, name, error);
-    g_array_append_val(reader->columns, column);
-    return true;
+    column->event = pm_events_intern(events, name, "");
+    return pm_events_count(events) > known || pm_sheet_refuse_repeated_name(sheet, name, error);
 }
 
 /* Goes by the first row, since an event may have such a name too. */
@@ -85,9 +110,14 @@ static bool define_events(Reader *reader, GError **error)
     for (int i = 0; i < (int)sheet->header->len; i++) {
         bool is_event = i != reader->rank_column && i != reader->thread_column &&
                         !(i < reader->rank_column && is_unnamed(sheet->header->pdata[i]));
-        if (is_event && !holds_remarks(sheet, i) && !define_event(reader, (size_t)i, error))
-            return false;
+        Column column = {.position = i, .event = PM_NO_EVENT};
+        if (is_event && !holds_remarks(sheet, i))
+            g_array_append_val(reader->columns, column);
     }
+    bool loose_units = all_end_in_units(reader);
+    for (size_t i = 0; i < reader->columns->len; i++)
+        if (!define_event(reader, &g_array_index(reader->columns, Column, i), loose_units, error))
+            return false;
     return pm_events_count(reader->trial->events) ||
            pm_fail(error, "%s:%zu: no event follows rank and thread; a matrix has a column for each",
                    sheet->path, sheet->layout.line);
@@ -96,21 +126,20 @@ static bool define_events(Reader *reader, GError **error)
 /* An empty cell is an event that did not run on that thread. */
 static bool read_cells(Reader *reader, PmCellSet *row, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
+    PmSheet *sheet = reader->sheet;
     if (!pm_sheet_check_width(sheet, true, error))
         return false;
-    for (size_t i = 0; i < reader->columns->len; i++) {
+    for (size_t i = 0; i < MIN(reader->columns->len, sheet->row->cells->len); i++) {
         Column column = g_array_index(reader->columns, Column, i);
-        if (!*pm_record_cell(sheet->row, column.position))
+        if (!*pm_sheet_cell(sheet, column.position))
             continue;
         if (column.event == PM_NO_EVENT)
-            return pm_fail(error, "%s:%zu: column %zu has a value but no name; name it in the header",
+            return pm_fail(error, "%s:%zu: column %d has a value but no name; name it in the header",
                            sheet->path, sheet->line, column.position + 1);
         PmCell cell = {0};
         if (!pm_sheet_read_value(sheet, column.position, column.seconds_a_unit, &cell.field[PM_EXCLUSIVE],
                                  error))
             return false;
-        reader->saw_negative |= cell.field[PM_EXCLUSIVE] < 0;
         pm_cell_set_add(row, column.event, &cell);
     }
     return true;
@@ -143,10 +172,7 @@ static bool read_thread(Reader *reader, PmRowWriter *writer, GError **error)
     PmThread thread = {0};
     if (pm_sheet_skips_summary(sheet, reader->rank_column, reader->rank_column))
         return true;
-    /* The rank of a row that is cut off may be only the start of its number. */
-    if ((!sheet->row->terminated && !pm_sheet_check_width(sheet, true, error)) ||
-        !pm_sheet_read_id(sheet, reader->rank_column, &thread.rank, error) ||
-        !pm_sheet_read_id(sheet, reader->thread_column, &thread.thread, error))
+    if (!pm_sheet_read_thread(sheet, reader->rank_column, reader->thread_column, &thread, error))
         return pm_sheet_forgive(reader->request->skip_damaged, error);
     if (!check_thread_is_new(reader, thread, error))
         return false;
@@ -166,8 +192,7 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
     g_autoptr(PmSheet) sheet = pm_sheet_find(source->path, source->stream, is_matrix_header);
     if (!sheet)
         return pm_fail(error, "%s: has no header that starts with rank, as a matrix must", source->path);
-    pm_sheet_settle_decimal_mark(sheet, request->decimal_mark);
-    if (!pm_sheet_first(sheet, error) || !check_is_not_long(sheet, error))
+    if (!pm_sheet_first(sheet, request->decimal_mark, error) || !check_is_not_long(sheet, error))
         return false;
     PmTrial *trial = pm_trial_new(source->path, request);
     g_ptr_array_add(trials, trial);
@@ -189,8 +214,6 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
     while (ok)
         ok = read_thread(&reader, writer, error) && pm_sheet_next(sheet, error);
     pm_row_writer_free(writer);
-    if (reader.saw_negative)
-        pm_warn("%s: holds negative values, which are used as they are", source->path);
     return !*error && pm_trial_finish(trial, request, error);
 }
 

@@ -4,22 +4,13 @@
 #include <string.h>
 
 #include "core/cell_text.h"
-#include "core/notes.h"
 #include "core/text.h"
 #include "loaders/loader.h"
 #include "loaders/timing_columns.h"
+#include "loaders/timing_context.h"
 #include "loaders/timing_names.h"
-#include "loaders/timing_skips.h"
 
 #define SERIAL_WORDS "serial|sequential|seq"
-
-/* What is known of a run beside its cells, and matters only once all rows are read. */
-typedef struct {
-    size_t line;
-    const char *section;       /* the title above it; may be NULL */
-    const char *summary_label; /* interned; NULL unless a cell says "Total" or the like */
-    bool serial;               /* that word stands in place of its count */
-} RunContext;
 
 typedef struct {
     PmSheet *sheet;
@@ -28,6 +19,7 @@ typedef struct {
     GPtrArray *names;
     PmTimingColumns columns;
     int unit_column;
+    bool is_history; /* its rows need no count */
     GPtrArray *trials;
     GArray *contexts;                /* one for each trial */
     size_t bare_line, suffixed_line; /* of a time without a unit, and of one such as "400 ms" */
@@ -90,22 +82,11 @@ static bool skip_row(Reader *reader, PmSkipReason reason)
     return true;
 }
 
-/* Numbers are spelled plainly, so that 1,5 and 1.50 are the same series and compare as numbers. */
 static void set_cell(const Reader *reader, PmTrial *trial, const char *key, int column)
 {
-    const char *cell = cell_in(reader, column);
-    char mark = reader->sheet->layout.decimal_mark;
-    double number;
-    bool respelled = strpbrk(cell, ", '\xc2\xe2") || mark == ',';
-    if (respelled && pm_cell_number(cell, mark, &number) == PM_CELL_NUMBER)
-        pm_metadata_set_number(trial->metadata, key, number);
-    else if (*cell)
-        pm_metadata_set(trial->metadata, key, pm_cell_unguard(cell));
-}
-
-static void set_unless_column(PmTrial *trial, const char *key, const char *value)
-{
-    if (value && !pm_metadata_get(trial->metadata, key))
+    g_autofree char *value =
+        pm_cell_plain(pm_cell_unguard(cell_in(reader, column)), pm_sheet_mark(reader->sheet, column));
+    if (*value)
         pm_metadata_set(trial->metadata, key, value);
 }
 
@@ -117,8 +98,8 @@ static void set_resources(const Reader *reader, PmTrial *trial)
         set_cell(reader, trial, "nodes", reader->columns.nodes);
     double ranks;
     const char *cell = cell_in(reader, reader->columns.ranks);
-    if (pm_cell_count(cell, reader->sheet->layout.decimal_mark, &ranks) != PM_CELL_NUMBER || ranks < 1 ||
-        ranks > G_MAXINT)
+    if (pm_cell_count(cell, pm_sheet_mark(reader->sheet, reader->columns.ranks), &ranks) != PM_CELL_NUMBER ||
+        ranks < 1 || ranks > G_MAXINT)
         return;
     trial->ranks = (size_t)ranks;
     if (!pm_metadata_get(trial->metadata, "ranks"))
@@ -142,7 +123,8 @@ static PmTrial *make_trial(const Reader *reader, double cores, double seconds)
         if (i != reader->unit_column || pm_seconds_in_unit(cell_in(reader, i)) == 0)
             set_cell(reader, trial, reader->names->pdata[i], i);
     set_resources(reader, trial);
-    set_unless_column(trial, "file", reader->sheet->path);
+    if (!pm_metadata_get(trial->metadata, "file"))
+        pm_metadata_set(trial->metadata, "file", reader->sheet->path);
     return trial;
 }
 
@@ -166,14 +148,14 @@ typedef struct {
 } Quantity;
 
 /* A serial run has one core, whether its count is written as the word, a dash, 0 or nothing. */
-static Quantity read_count(const Reader *reader, int column, RunContext *context)
+static Quantity read_count(const Reader *reader, int column, PmRunContext *context)
 {
     Quantity count = {column, PM_CELL_NUMBER, 1};
     const char *cell = cell_in(reader, column);
     bool left_out = !*cell || pm_word_index(cell, "0|-") >= 0;
     context->serial |= is_serial_label(cell);
     if (column >= 0 && !is_serial_label(cell) && !(left_out && find_cell(reader, is_serial_label)))
-        count.kind = pm_cell_count(cell, reader->sheet->layout.decimal_mark, &count.number);
+        count.kind = pm_cell_count(cell, pm_sheet_mark(reader->sheet, column), &count.number);
     return count;
 }
 
@@ -189,7 +171,7 @@ static Quantity read_time(Reader *reader)
 {
     Quantity time = {.column = reader->columns.time};
     const char *cell = pm_cell_after_label(cell_in(reader, time.column));
-    char mark = reader->sheet->layout.decimal_mark;
+    char mark = pm_sheet_mark(reader->sheet, time.column);
     double unit = reader->columns.seconds_a_unit, number;
     if (unit == 0)
         unit = pm_seconds_in_unit(cell_in(reader, reader->unit_column));
@@ -235,7 +217,7 @@ static bool check_quantity(const Reader *reader, Quantity quantity, GError **err
     bool may_be_fraction = is_time || reader->request->count_column;
     return (quantity.kind == PM_CELL_NUMBER && quantity.number > 0 &&
             (may_be_fraction || quantity.number == floor(quantity.number))) ||
-           pm_sheet_refuse_cell(reader->sheet, (size_t)quantity.column, quantity.kind,
+           pm_sheet_refuse_cell(reader->sheet, quantity.column, quantity.kind,
                                 is_time ? "a finite time above 0" : "a whole count above 0", error);
 }
 
@@ -253,9 +235,9 @@ static bool check_not_rounded(const Reader *reader, Quantity count, GError **err
 static bool read_run(Reader *reader, GError **error)
 {
     const PmSheet *sheet = reader->sheet;
-    RunContext context = {.line = sheet->line,
-                          .section = sheet->title,
-                          .summary_label = pm_intern(find_cell(reader, pm_is_summary_label))};
+    PmRunContext context = {.line = sheet->line,
+                            .section = sheet->title,
+                            .summary_label = pm_intern(find_cell(reader, pm_is_summary_label))};
     Quantity time = read_time(reader), count = read_count(reader, reader->columns.count, &context),
              factor = read_count(reader, reader->columns.factor, &context);
     const Quantity used[] = {time, count, factor};
@@ -291,87 +273,32 @@ static void make_names_distinct(GPtrArray *names)
     }
 }
 
+/* The rows above it may be runs, or a title such as "grid,512,512". */
+static bool check_is_not_late_header(const Reader *reader, GError **error)
+{
+    const PmSheet *sheet = reader->sheet;
+    return sheet->header || !reader->trials->len || sheet->row->cells->len != sheet->width ||
+           pm_count_numeric(sheet->row) || !pm_timing_header_is_evident(sheet->row->cells) ||
+           pm_fail(error,
+                   "%s:%zu: the header follows a row of numbers; move it up, or start such a title with #",
+                   sheet->path, sheet->line);
+}
+
 static bool read_row(Reader *reader, GError **error)
 {
+    if (!check_is_not_late_header(reader, error))
+        return false;
     if (pm_skips_take_row(reader->skips))
         return true;
     if (reader->columns.time < 0) {
-        size_t needed = reader->request->count_optional && reader->sheet->header &&
-                                !pm_timing_header_is_evident(reader->sheet->header)
-                            ? 1
-                            : 2;
-        if (pm_count_numeric(reader->sheet->row) + (find_cell(reader, is_serial_label) != NULL) < needed)
+        size_t numbers = pm_count_numeric(reader->sheet->row) + (find_cell(reader, is_serial_label) != NULL);
+        if (numbers < (reader->is_history ? 1 : 2))
             return skip_text(reader);
         if (!pm_timing_choose_columns(reader->sheet, reader->names, reader->request, &reader->columns, error))
             return false;
         make_names_distinct(reader->names);
     }
     return read_run(reader, error);
-}
-
-static RunContext context_of(const Reader *reader, size_t trial)
-{
-    return g_array_index(reader->contexts, RunContext, trial);
-}
-
-/* "Total" on one row sums up the others. On several it may be a phase or a kernel, and stays. */
-static void drop_lone_summaries(Reader *reader)
-{
-    g_autoptr(GHashTable) rows_with = g_hash_table_new(NULL, NULL);
-    for (size_t t = 0; t < reader->trials->len; t++) {
-        void *label = (void *)context_of(reader, t).summary_label;
-        size_t rows = GPOINTER_TO_SIZE(g_hash_table_lookup(rows_with, label));
-        g_hash_table_insert(rows_with, label, GSIZE_TO_POINTER(rows + 1));
-    }
-    for (unsigned t = reader->trials->len; g_hash_table_contains(rows_with, NULL) && t-- > 0;) {
-        RunContext context = context_of(reader, t);
-        if (!context.summary_label ||
-            GPOINTER_TO_SIZE(g_hash_table_lookup(rows_with, context.summary_label)) > 1)
-            continue;
-        pm_skips_add(reader->skips, PM_SKIP_SUMMARY, context.line);
-        g_ptr_array_remove_index(reader->trials, t);
-        g_array_remove_index(reader->contexts, t);
-    }
-}
-
-/* Gives keys to what tells runs apart outside the columns, so that they are not averaged unnoticed. */
-static void name_sections_and_serial_runs(const Reader *reader)
-{
-    bool any_section = false, any_serial = false;
-    for (size_t t = 0; t < reader->trials->len; t++) {
-        any_section |= context_of(reader, t).section != context_of(reader, 0).section;
-        any_serial |= context_of(reader, t).serial;
-    }
-    for (size_t t = 0; t < reader->trials->len; t++) {
-        RunContext context = context_of(reader, t);
-        if (any_section)
-            set_unless_column(reader->trials->pdata[t], "section",
-                              context.section ? context.section : "untitled");
-        if (any_serial)
-            set_unless_column(reader->trials->pdata[t], "variant", context.serial ? "serial" : "parallel");
-    }
-}
-
-/* hyperfine fills the parameters into `command`, which is then no series. It runs its commands in the same
- * order for each setting of the parameters, so the order tells them apart. */
-static void name_hyperfine_variants(const Reader *reader, const GPtrArray *trials)
-{
-    g_autoptr(GHashTable) runs_of_setting = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) variants = g_ptr_array_new();
-    for (size_t t = 0; t < trials->len; t++) {
-        PmMetadata *metadata = ((PmTrial *)trials->pdata[t])->metadata;
-        GString *setting = g_string_new(NULL);
-        for (size_t i = 0; i < reader->names->len; i++)
-            if (g_str_has_prefix(reader->names->pdata[i], "parameter"))
-                g_string_append_printf(setting, "%p,",
-                                       (void *)pm_metadata_get(metadata, reader->names->pdata[i]));
-        size_t earlier = GPOINTER_TO_SIZE(g_hash_table_lookup(runs_of_setting, setting->str));
-        g_hash_table_insert(runs_of_setting, g_string_free(setting, false), GSIZE_TO_POINTER(earlier + 1));
-        if (earlier == variants->len)
-            g_ptr_array_add(variants, (void *)pm_metadata_get(metadata, "command"));
-        if (variants->pdata[earlier])
-            pm_metadata_set(metadata, "variant", variants->pdata[earlier]);
-    }
 }
 
 static bool read_rows(Reader *reader, GError **error)
@@ -386,10 +313,10 @@ static bool read_rows(Reader *reader, GError **error)
         return pm_fail(error,
                        "%s:%zu: the time has no unit, but that on line %zu has; name one in the header",
                        reader->sheet->path, reader->bare_line, reader->suffixed_line);
-    drop_lone_summaries(reader);
-    name_sections_and_serial_runs(reader);
+    pm_drop_lone_summaries(reader->trials, reader->contexts, reader->skips);
+    pm_name_sections_and_serial_runs(reader->trials, reader->contexts);
     if (pm_timing_is_hyperfine(reader->sheet))
-        name_hyperfine_variants(reader, reader->trials);
+        pm_name_hyperfine_variants(reader->trials, reader->names);
     return pm_skips_report(reader->skips, reader->trials->len > 0, error);
 }
 
@@ -413,19 +340,20 @@ static bool timings_load(const PmSource *source, const PmRequest *request, GPtrA
                              "%s: a timing table has no threads for --ranks or --threads to keep; choose "
                              "rows with --where",
                              source->path);
-    pm_sheet_settle_decimal_mark(sheet, request->decimal_mark);
-    if (!pm_sheet_first(sheet, error))
+    if (!pm_sheet_first(sheet, request->decimal_mark, error) || !pm_sheet_check_key_count(sheet, error))
         return false;
     bool request_names_first = !g_strcmp0(request->count_column, "1") || !g_strcmp0(request->metric, "1");
     g_autoptr(PmSkips) skips = pm_skips_new(sheet, request_names_first);
     g_autoptr(GPtrArray) names = pm_timing_column_names(sheet);
-    g_autoptr(GArray) contexts = g_array_new(false, false, sizeof(RunContext));
+    g_autoptr(GArray) contexts = g_array_new(false, false, sizeof(PmRunContext));
     Reader reader = {.sheet = sheet,
                      .request = request,
                      .skips = skips,
                      .names = names,
                      .columns = {.count = -1, .time = -1},
                      .unit_column = pm_sheet_column(sheet, "unit|units|time_unit|time unit"),
+                     .is_history = request->count_optional && sheet->header &&
+                                   !pm_timing_header_is_evident(sheet->header),
                      .trials = trials,
                      .contexts = contexts};
     return read_rows(&reader, error);

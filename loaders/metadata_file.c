@@ -10,10 +10,16 @@
 
 #define KEY_NAMES "key|name|parameter|attribute|property|setting|field|variable"
 
-/* The groups are the key, and the value if it is in quotes or else if it is not. */
+/* The groups are the key, and the value if it is in quotes or else if it is not. In a line with '=', a colon
+ * ends the key only before a blank. Nothing is tried twice, so a long line takes linear time. */
 #define ASSIGNMENT \
-    "^(?:export\\s+|declare\\s+-x\\s+)?([^=]+?)\\s*(?:=|:(?=\\s|$|[^=]*$)(?!:))\\s*" \
-    "(?:(\"(?:[^\"\\\\]|\\\\.)*+\"|'[^']*')\\s*(?:#.*)?|(?![\"'])(.*?)(?:\\s+#\\s.*)?)$"
+    "^(?>(?:export\\s+|declare\\s+-x\\s+)?)" \
+    "(?>(?|(?=[^=]*+=)([^=]+?)(?:=|:\\s)|([^=]+?)(?<!:):(?!:)))\\s*+" \
+    "(?:(\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+')\\s*+(?:#.*)?|(?![\"'])(.*?)(?:\\s#\\s.*)?)$"
+
+enum {
+    LONGEST_KEY = 4096
+};
 
 struct PmMetadataFile {
     char *path;
@@ -56,7 +62,9 @@ static bool add_pair(PmMetadataFile *file, size_t line, const char *trial, const
                            known.value, value);
     }
     pm_metadata_put(pairs, pair);
-    return true;
+    return pairs->len <= PM_MOST_KEYS ||
+           pm_fail(error, "%s: a trial has more than %d keys, which is the limit; remove some", place,
+                   PM_MOST_KEYS);
 }
 
 /* The fewest digits that give the same number, so that 0.1 stays 0.1. */
@@ -80,6 +88,10 @@ static bool add_object(PmMetadataFile *file, const char *prefix, json_t *object,
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         json_t *value = json_object_iter_value(at);
         g_autofree char *key = g_strconcat(prefix, *prefix ? "." : "", json_object_iter_key(at), NULL);
+        if (strlen(key) > LONGEST_KEY)
+            return pm_fail(
+                error, "%s: the key '%.60s...' is over the limit of %d bytes; nest the objects less deeply",
+                file->path, key, LONGEST_KEY);
         g_autofree char *text = json_is_object(value) || json_is_null(value) ? NULL : json_text(value);
         if (json_is_object(value) ? !add_object(file, key, value, error)
                                   : !add_pair(file, 0, "", key, text ? text : "", error))
@@ -117,7 +129,7 @@ static bool read_assignments(PmMetadataFile *file, char **lines, GError **error)
         g_autofree char *key = g_match_info_fetch(match, 1);
         g_autofree char *quoted = g_match_info_fetch(match, 2);
         g_autofree char *value = *quoted ? g_shell_unquote(quoted, NULL) : g_match_info_fetch(match, 3);
-        if (!add_pair(file, i + 1, "", key, value, error))
+        if (!add_pair(file, i + 1, "", g_strchomp(key), *quoted ? value : g_strchomp(value), error))
             return false;
     }
     return true;
@@ -128,26 +140,32 @@ static const char *text_in(const PmSheet *sheet, int column)
     return pm_cell_unguard(pm_sheet_cell(sheet, column));
 }
 
-/* Numbers must compare as numbers, so a spreadsheet's decimal comma becomes a point. */
-static bool add_cell(PmMetadataFile *file, const PmSheet *sheet, const char *trial, const char *key,
+/* A `key_column` of -1 takes the key from the header. Only such a column of its own shows that "2,048" is a
+ * number; among other values it may be a list of CPUs. */
+static bool add_cell(PmMetadataFile *file, const PmSheet *sheet, const char *trial, int key_column,
                      int column, GError **error)
 {
-    g_autofree char *value = g_strdup(text_in(sheet, column));
-    if ((sheet->layout.separator == ';' || sheet->layout.decimal_mark == ',') &&
-        g_regex_match_simple("^[-+]?\\d+,\\d+([eE][-+]?\\d+)?$", value, G_REGEX_RAW, 0)) {
-        pm_note("%s: the comma in the values of '%s' is read as a decimal mark", file->path, key);
-        g_strdelimit(value, ",", '.');
-    }
+    bool has_own_column = key_column < 0;
+    const char *key = has_own_column ? sheet->header->pdata[column] : text_in(sheet, key_column);
+    const char *cell = text_in(sheet, column);
+    bool semicolons = sheet->layout.separator == ';';
+    bool has_decimal_comma = strchr(cell, ',') && (semicolons || sheet->layout.decimal_mark == ',');
+    char mark = has_decimal_comma ? ',' : pm_sheet_mark(sheet, column);
+    bool may_be_number = has_decimal_comma || (has_own_column && !strchr(cell, ' '));
+    g_autofree char *value = may_be_number ? pm_cell_plain(cell, mark) : g_strdup(cell);
+    double number;
+    if (strcmp(value, cell) != 0)
+        pm_note("%s: '%s' is read as the number %s", file->path, cell, value);
+    else if ((has_own_column || semicolons) &&
+             pm_cell_number(cell, may_be_number ? mark : PM_MARK_UNKNOWN, &number) == PM_CELL_AMBIGUOUS)
+        pm_warn("%s:%zu: '%s' may hold decimals or thousands, and is kept as it is written", file->path,
+                sheet->line, cell);
     return add_pair(file, sheet->line, trial, key, value, error);
 }
 
-/* Without its header, the sheet does not take a row of words for a second header. */
 static bool next_row(PmSheet *sheet, GError **error)
 {
-    GPtrArray *header = g_steal_pointer(&sheet->header);
-    bool found = pm_sheet_next(sheet, error);
-    sheet->header = header;
-    return found && pm_sheet_check_width(sheet, !sheet->row->terminated, error);
+    return pm_sheet_next(sheet, error) && pm_sheet_check_width(sheet, !sheet->row->terminated, error);
 }
 
 static bool read_table(PmMetadataFile *file, PmSheet *sheet, GError **error)
@@ -162,13 +180,12 @@ static bool read_table(PmMetadataFile *file, PmSheet *sheet, GError **error)
     while (next_row(sheet, error)) {
         const char *name = text_in(sheet, trial);
         if (file->by_trial && !*name)
-            return pm_sheet_refuse_cell(sheet, (size_t)trial, PM_CELL_TEXT, "the name of a trial", error);
+            return pm_sheet_refuse_cell(sheet, trial, PM_CELL_TEXT, "the name of a trial", error);
         pairs_of(file, name);
-        if (is_long && !add_cell(file, sheet, name, text_in(sheet, key), value, error))
+        if (is_long && !add_cell(file, sheet, name, key, value, error))
             return false;
-        for (int i = 0; !is_long && i < (int)sheet->width; i++)
-            if (i != trial && *text_in(sheet, i) &&
-                !add_cell(file, sheet, name, sheet->header->pdata[i], i, error))
+        for (int i = 0; !is_long && i < (int)MIN(sheet->width, sheet->row->cells->len); i++)
+            if (i != trial && *text_in(sheet, i) && !add_cell(file, sheet, name, -1, i, error))
                 return false;
     }
     return !*error;
@@ -184,7 +201,7 @@ static bool read_two_columns(PmMetadataFile *file, PmStream *stream, char separa
                            "%s:%zu: the row has %zu cell%s, not a key and a value; a table of trials needs a "
                            "column named trial",
                            file->path, sheet.line, row->filled, pm_plural(row->filled));
-        if (!add_cell(file, &sheet, "", text_in(&sheet, 0), 1, error))
+        if (!add_cell(file, &sheet, "", 0, 1, error))
             return false;
     }
     return !*error;
@@ -224,15 +241,19 @@ static bool read_content(PmMetadataFile *file, PmStream *stream, GError **error)
     size_t length;
     const char *start = pm_stream_peek(stream, 3, &length);
     pm_stream_skip(stream, pm_bom_length(start));
-    const char *text = pm_stream_peek(stream, SIZE_MAX, &length);
+    const char *text = pm_stream_peek(stream, PM_LONGEST_LINE + 1, &length);
+    if (length > PM_LONGEST_LINE)
+        return pm_fail(error, "%s: is over the limit of %d MB for metadata; is it the right file?",
+                       file->path, PM_LONGEST_LINE >> 20);
     if (strlen(text) < length)
         return pm_fail(error, "%s: is not plain text; save it as text or CSV in UTF-8", file->path);
     if (text[strspn(text, " \t\r\n")] == '{')
         return read_json(file, text, error);
-    g_auto(GStrv) lines = g_regex_split_simple("\r*\n|\r", text, G_REGEX_RAW, 0);
-    g_autoptr(PmSheet) sheet = pm_sheet_find(file->path, stream, is_header);
+    g_autoptr(PmSheet) sheet = pm_sheet_find_words(file->path, stream, is_header);
     if (sheet && is_table(sheet))
-        return read_table(file, sheet, error);
+        return pm_sheet_check_key_count(sheet, error) && read_table(file, sheet, error);
+    g_auto(GStrv) lines =
+        g_regex_split_simple("\r{0,2}\n|\r", pm_stream_peek(stream, 1, &length), G_REGEX_RAW, 0);
     char separator = separator_in(lines);
     return separator ? read_two_columns(file, stream, separator, error)
                      : read_assignments(file, lines, error);

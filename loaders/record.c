@@ -91,34 +91,45 @@ static void read_cell(Cursor *cursor, PmRecord *record)
     g_ptr_array_add(record->cells, cell);
 }
 
+/* Python's csv module writes CR CR LF on Windows. */
+static size_t line_end_length(const Cursor *cursor)
+{
+    static const char *const line_ends[] = {"\n", "\r\n", "\r\r\n", "\r"};
+    for (size_t i = 0; i < G_N_ELEMENTS(line_ends); i++) {
+        size_t length = strlen(line_ends[i]);
+        if (length <= (size_t)(cursor->end - cursor->at) && memcmp(cursor->at, line_ends[i], length) == 0)
+            return length;
+    }
+    return 0;
+}
+
+static bool at_line_end(const Cursor *cursor)
+{
+    return cursor->at == cursor->end || *cursor->at == '\n' || *cursor->at == '\r';
+}
+
 size_t pm_record_split(PmRecord *record, const char *text, size_t length, char separator)
 {
+    length = MIN(length, PM_LONGEST_LINE + 1);
     /* Room for the longest record, so that the cells never move. */
     g_string_set_size(record->storage, length + 1);
     g_ptr_array_set_size(record->cells, 0);
-    *record = (PmRecord){.cells = record->cells, .storage = record->storage, .text = text, .length = length};
+    *record = (PmRecord){.cells = record->cells, .storage = record->storage, .text = text};
     Cursor cursor = {text, text + length, separator, record->storage->str};
-    for (;;) {
+    for (;; cursor.at++) {
         while (cursor.at < cursor.end && is_padding(*cursor.at, separator))
             cursor.at++;
-        bool at_line_end = cursor.at == cursor.end || *cursor.at == '\n' || *cursor.at == '\r';
-        if (!(at_line_end && separator == ' '))
+        if (separator != ' ' || !at_line_end(&cursor))
             read_cell(&cursor, record);
-        if (cursor.at == cursor.end)
-            return length;
-        char closing = *cursor.at++;
-        if (closing == '\n' || closing == '\r') {
-            const char *after = cursor.at;
-            while (closing == '\r' && after < cursor.end && *after == '\r')
-                after++;
-            if (closing == '\r' && after < cursor.end && *after == '\n')
-                cursor.at = after + 1;
-            record->lines++;
-            record->terminated = true;
-            record->length = (size_t)(cursor.at - text);
-            return record->length;
-        }
+        if (at_line_end(&cursor) || record->cells->len > PM_MOST_CELLS)
+            break;
     }
+    size_t line_end = line_end_length(&cursor);
+    record->terminated = line_end > 0;
+    record->lines += record->terminated;
+    record->length = (size_t)(cursor.at - text) + line_end;
+    record->too_long = record->length > PM_LONGEST_LINE || record->cells->len > PM_MOST_CELLS;
+    return record->length;
 }
 
 bool pm_record_is_blank(const PmRecord *record)

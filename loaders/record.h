@@ -4,6 +4,11 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "core/limits.h"
+
+/* Room for a matrix with the most events. */
+#define PM_MOST_CELLS (PM_MOST_EVENTS + 2)
+
 typedef struct {
     GPtrArray *cells; /* trimmed and unquoted; they point into `storage` */
     GString *storage;
@@ -13,6 +18,7 @@ typedef struct {
     size_t lines;    /* the line ends that the record took */
     bool terminated; /* a line end closed it */
     bool open_quote; /* the text ended inside quotes */
+    bool too_long;   /* it passes PM_LONGEST_LINE or PM_MOST_CELLS, and only its start was read */
 } PmRecord;
 
 PmRecord *pm_record_new(void);

@@ -11,7 +11,8 @@
     "stddev|stdev|std|std dev|std. dev"
 
 enum {
-    SAMPLE_BYTES = 1 << 18
+    SAMPLE_BYTES = 1 << 18,
+    CELLS_TO_COMPARE = 100,
 };
 
 /* The header may be longer than the sample, so it is read from the stream. */
@@ -21,9 +22,9 @@ static size_t split_at(PmSheet *sheet, size_t offset)
         size_t available;
         const char *text = pm_stream_peek(sheet->stream, wanted, &available);
         size_t used = pm_record_split(sheet->row, text + offset, available - offset, sheet->layout.separator);
-        if (offset + used < available || available < wanted)
+        if (offset + used < available || available < wanted || sheet->row->too_long)
             return used;
-        wanted = 2 * available + 1;
+        wanted = MIN(2 * available, offset + PM_LONGEST_LINE) + 1;
     }
 }
 
@@ -50,17 +51,26 @@ static void read_units(PmSheet *sheet)
 static void read_header(PmSheet *sheet)
 {
     pass_record(sheet);
+    /* Its start tells the shape, and pm_sheet_next comes upon it again and refuses it. */
+    if (sheet->row->too_long) {
+        g_ptr_array_set_size(sheet->row->cells, (int)MIN(sheet->row->cells->len, CELLS_TO_COMPARE));
+        sheet->data_offset = sheet->layout.offset;
+        sheet->next_line = sheet->layout.line;
+    }
     sheet->header = pm_layout_names(sheet->row, sheet->layout.separator, sheet->layout.width);
     sheet->width = sheet->header->len;
+    sheet->unnamed_at_end = pm_unnamed_at_end(sheet->header);
     sheet->header_cells = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < sheet->row->cells->len; i++)
         g_ptr_array_add(sheet->header_cells, g_strdup(pm_record_cell(sheet->row, i)));
-    if (sheet->layout.has_units)
+    g_ptr_array_set_size(sheet->header_cells,
+                         (int)(sheet->header_cells->len - pm_unnamed_at_end(sheet->header_cells)));
+    if (sheet->layout.has_units && !sheet->of_words)
         read_units(sheet);
 }
 
 static PmSheet *open_sheet(const char *path, PmStream *stream, PmHeaderTest test,
-                           PmLayout (*find)(const char *, size_t, PmHeaderTest))
+                           PmLayout (*find)(const char *, size_t, PmHeaderTest), bool of_words)
 {
     size_t length;
     const char *text = pm_stream_peek(stream, SAMPLE_BYTES, &length);
@@ -76,7 +86,8 @@ static PmSheet *open_sheet(const char *path, PmStream *stream, PmHeaderTest test
                        .row = pm_record_new(),
                        .title = layout.title,
                        .next_line = layout.line,
-                       .data_offset = layout.offset};
+                       .data_offset = layout.offset,
+                       .of_words = of_words};
     if (layout.has_header)
         read_header(sheet);
     return sheet;
@@ -84,12 +95,17 @@ static PmSheet *open_sheet(const char *path, PmStream *stream, PmHeaderTest test
 
 PmSheet *pm_sheet_find(const char *path, PmStream *stream, PmHeaderTest is_header)
 {
-    return open_sheet(path, stream, is_header, pm_layout_by_header);
+    return open_sheet(path, stream, is_header, pm_layout_by_header, false);
 }
 
 PmSheet *pm_sheet_find_numbers(const char *path, PmStream *stream, PmHeaderTest is_evident)
 {
-    return open_sheet(path, stream, is_evident, pm_layout_by_numbers);
+    return open_sheet(path, stream, is_evident, pm_layout_by_numbers, false);
+}
+
+PmSheet *pm_sheet_find_words(const char *path, PmStream *stream, PmHeaderTest is_header)
+{
+    return open_sheet(path, stream, is_header, pm_layout_by_header, true);
 }
 
 void pm_sheet_free(PmSheet *sheet)
@@ -98,15 +114,6 @@ void pm_sheet_free(PmSheet *sheet)
     g_clear_pointer(&sheet->header_cells, g_ptr_array_unref);
     pm_record_free(sheet->row);
     g_free(sheet);
-}
-
-void pm_sheet_settle_decimal_mark(PmSheet *sheet, char given)
-{
-    if (given)
-        sheet->layout.decimal_mark = given;
-    else if (sheet->layout.mark_is_assumed)
-        pm_note("%s: a point is read as the decimal mark; if it groups thousands, add --decimal-mark comma",
-                sheet->path);
 }
 
 /* As in files that were joined with cat. */
@@ -125,13 +132,13 @@ static bool repeats_header(const PmSheet *sheet)
 static bool is_another_header(const PmSheet *sheet)
 {
     const PmRecord *row = sheet->row;
-    if (!sheet->header || row->filled < 2 ||
+    if (!sheet->header || sheet->of_words || row->filled < 2 ||
         (sheet->layout.separator == ' ' && row->filled != sheet->header_cells->len))
         return false;
     for (size_t i = 0; i < row->cells->len; i++)
         if (pm_cell_is_numeric(pm_record_cell(row, i)))
             return false;
-    for (size_t i = 0; i < sheet->header_cells->len; i++)
+    for (size_t i = 0; i < MIN(sheet->header_cells->len, CELLS_TO_COMPARE); i++)
         for (size_t k = 0; k < MIN(row->cells->len, 8); k++)
             if (*pm_record_cell(row, k) && strcmp(pm_record_cell(row, k), sheet->header_cells->pdata[i]) == 0)
                 return true;
@@ -165,6 +172,10 @@ static bool take_comment(PmSheet *sheet)
 
 static bool check_record(const PmSheet *sheet, GError **error)
 {
+    if (sheet->row->too_long)
+        return pm_fail(error,
+                       "%s:%zu: the row is over the limit of %d MB or %d cells; is a quote never closed?",
+                       sheet->path, sheet->line, PM_LONGEST_LINE >> 20, PM_MOST_CELLS);
     if (memchr(sheet->row->text, '\0', sheet->row->length))
         return pm_fail(error, "%s:%zu: holds NUL bytes; was the file damaged?", sheet->path, sheet->line);
     if (sheet->row->open_quote)
@@ -197,17 +208,53 @@ bool pm_sheet_next(PmSheet *sheet, GError **error)
     return false;
 }
 
-bool pm_sheet_first(PmSheet *sheet, GError **error)
+/* A title may speak of anything, such as a time step. */
+static void note_unit_in_title(const PmSheet *sheet)
 {
-    return pm_sheet_next(sheet, error) ||
-           (!*error && pm_fail(error, "%s: has a header but no rows; is the file cut off?", sheet->path));
+    double unit = sheet->title ? pm_time_unit(sheet->title) : 0;
+    if (unit == 0 || unit >= 1)
+        return;
+    for (size_t i = 0; sheet->header && i < sheet->header->len; i++)
+        if (pm_time_unit(sheet->header->pdata[i]) != 0)
+            return;
+    pm_note(
+        "%s: the unit in the title '%.60s' is not applied; if it is that of the times, put it in the header",
+        sheet->path, sheet->title);
+}
+
+bool pm_sheet_first(PmSheet *sheet, char given_mark, GError **error)
+{
+    PmLayout *layout = &sheet->layout;
+    if (given_mark) {
+        layout->decimal_mark = given_mark;
+        layout->point_columns = layout->comma_columns = 0;
+    } else if (layout->mark_is_assumed) {
+        bool comma = layout->decimal_mark == ',';
+        pm_note("%s: a %s is read as the decimal mark; if it is not, add --decimal-mark %s", sheet->path,
+                comma ? "comma" : "point", comma ? "point" : "comma");
+    }
+    if (!pm_sheet_next(sheet, error))
+        return !*error && pm_fail(error, "%s: has a header but no rows; is the file cut off?", sheet->path);
+    note_unit_in_title(sheet);
+    return true;
+}
+
+bool pm_sheet_check_key_count(const PmSheet *sheet, GError **error)
+{
+    return sheet->width <= PM_MOST_KEYS ||
+           pm_fail(error, "%s:%zu: has %zu columns, and the limit for such a table is %d; remove some",
+                   sheet->path, sheet->layout.line, sheet->width, PM_MOST_KEYS);
 }
 
 int pm_header_column(const GPtrArray *header, const char *names)
 {
     for (size_t i = 0; i < header->len; i++) {
         const char *name = header->pdata[i];
-        if (pm_word_index(name + strspn(name, "# "), names) >= 0)
+        name += strspn(name, "# ");
+        size_t length = strlen(name);
+        bool says_no_unit = length > 4 && pm_word_index(name + length - 4, " [-]| (-)| [#]| (#)") >= 0;
+        g_autofree char *bare = says_no_unit ? g_strndup(name, length - 4) : NULL;
+        if (pm_word_index(bare ? bare : name, names) >= 0)
             return (int)i;
     }
     return -1;
@@ -215,7 +262,7 @@ int pm_header_column(const GPtrArray *header, const char *names)
 
 bool pm_is_summary_label(const char *cell)
 {
-    if (!*cell || !g_ascii_isalpha(*cell))
+    if (!g_ascii_isalpha(*cell))
         return false;
     size_t length = strlen(cell);
     g_autofree char *word = g_strndup(cell, length - (strchr(".:", cell[length - 1]) != NULL));
@@ -236,8 +283,8 @@ bool pm_sheet_check_width(const PmSheet *sheet, bool exactly, GError **error)
     size_t cells = sheet->row->cells->len, named = sheet->width;
     while (cells > named && !*pm_record_cell(sheet->row, cells - 1))
         cells--;
-    while (named > cells && sheet->header && !*(const char *)sheet->header->pdata[named - 1])
-        named--;
+    if (named > cells)
+        named = MAX(cells, named - sheet->unnamed_at_end);
     if (cells == named || (cells < named && !exactly))
         return true;
     const char *advice =
@@ -248,17 +295,17 @@ bool pm_sheet_check_width(const PmSheet *sheet, bool exactly, GError **error)
                    pm_plural(cells), sheet->header ? "the header has" : "the others have", named, advice);
 }
 
-bool pm_sheet_refuse_cell(const PmSheet *sheet, size_t column, PmCellKind kind, const char *wanted,
+bool pm_sheet_refuse_cell(const PmSheet *sheet, int column, PmCellKind kind, const char *wanted,
                           GError **error)
 {
-    const char *cell = pm_record_cell(sheet->row, column);
+    const char *cell = pm_sheet_cell(sheet, column);
     if (kind == PM_CELL_AMBIGUOUS)
         return pm_fail_usage(error,
                              "%s:%zu: '%s' may hold decimals or thousands; add --decimal-mark point or "
                              "--decimal-mark comma",
                              sheet->path, sheet->line, cell);
-    const char *name = sheet->header && column < sheet->header->len ? sheet->header->pdata[column] : "";
-    g_autofree char *place = g_strdup_printf(*name ? "column %zu (%.60s)" : "column %zu%s", column + 1, name);
+    const char *name = sheet->header && column < (int)sheet->header->len ? sheet->header->pdata[column] : "";
+    g_autofree char *place = g_strdup_printf(*name ? "column %d (%.60s)" : "column %d%s", column + 1, name);
     if (!*cell)
         return pm_fail(error, "%s:%zu: %s is empty and must be %s; fill it in or remove the row", sheet->path,
                        sheet->line, place, wanted);
@@ -275,27 +322,38 @@ bool pm_sheet_forgive(bool skip_damaged, GError **error)
     return true;
 }
 
-bool pm_sheet_read_id(const PmSheet *sheet, int column, int *id, GError **error)
+static bool read_id(const PmSheet *sheet, int column, int *id, GError **error)
 {
     double number = 0;
     if (column >= 0) {
-        const char *cell = pm_record_cell(sheet->row, (size_t)column);
-        PmCellKind kind = pm_cell_number(cell, sheet->layout.decimal_mark, &number);
+        PmCellKind kind = pm_cell_number(pm_sheet_cell(sheet, column), pm_sheet_mark(sheet, column), &number);
         if (kind != PM_CELL_NUMBER || number < 0 || number > G_MAXINT || number != floor(number))
-            return pm_sheet_refuse_cell(sheet, (size_t)column, kind, "the number of a rank or thread", error);
+            return pm_sheet_refuse_cell(sheet, column, kind, "the number of a rank or thread", error);
     }
     *id = (int)number;
     return true;
 }
 
-bool pm_sheet_read_value(const PmSheet *sheet, size_t column, double seconds_a_unit, double *value,
-                         GError **error)
+bool pm_sheet_read_thread(const PmSheet *sheet, int rank, int thread, PmThread *owner, GError **error)
 {
-    const char *cell = pm_record_cell(sheet->row, column);
-    PmCellKind kind = seconds_a_unit == 0
-                          ? pm_cell_number(cell, sheet->layout.decimal_mark, value)
-                          : pm_cell_seconds(cell, sheet->layout.decimal_mark, seconds_a_unit, value);
-    return kind == PM_CELL_NUMBER || pm_sheet_refuse_cell(sheet, column, kind, "a finite number", error);
+    /* The rank in a row that is cut off may be only the start of its number. */
+    return (sheet->row->terminated || pm_sheet_check_width(sheet, true, error)) &&
+           read_id(sheet, rank, &owner->rank, error) && read_id(sheet, thread, &owner->thread, error);
+}
+
+bool pm_sheet_read_value(PmSheet *sheet, int column, double seconds_a_unit, double *value, GError **error)
+{
+    const char *cell = pm_sheet_cell(sheet, column);
+    char mark = pm_sheet_mark(sheet, column);
+    PmCellKind kind = seconds_a_unit == 0 ? pm_cell_number(cell, mark, value)
+                                          : pm_cell_seconds(cell, mark, seconds_a_unit, value);
+    if (kind != PM_CELL_NUMBER)
+        return pm_sheet_refuse_cell(sheet, column, kind, "a finite number", error);
+    if (*value < 0 && !sheet->saw_negative) {
+        pm_warn("%s: holds negative values, which are used as they are", sheet->path);
+        sheet->saw_negative = true;
+    }
+    return true;
 }
 
 bool pm_sheet_refuse_repeated_name(const PmSheet *sheet, const char *name, GError **error)

@@ -76,19 +76,22 @@ static bool is_data(const PmRecord *record)
     return !starts_with_hash(record) && pm_count_numeric(record) >= 2;
 }
 
-/* "# cores time (s)" has two columns. */
-static void join_units_to_names(GPtrArray *names)
+static bool opens_bracket(const char *cell)
 {
-    for (unsigned i = names->len; i-- > 0;) {
-        const char *name = names->pdata[i];
-        if (i > 0 && (*name == '(' || *name == '[')) {
-            g_autofree char *before = names->pdata[i - 1];
-            names->pdata[i - 1] = g_strconcat(before, " ", name, NULL);
-            g_ptr_array_remove_index(names, i);
-        } else if (i == 0 && strcmp(name, "#") == 0) {
-            g_ptr_array_remove_index(names, i);
-        }
+    return *cell == '(' || *cell == '[';
+}
+
+/* "# cores time (s)" has two columns. */
+static GPtrArray *split_at_blanks(const PmRecord *header)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = strcmp(pm_record_cell(header, 0), "#") == 0; i < header->cells->len;) {
+        GString *name = g_string_new(pm_cell_unguard(pm_record_cell(header, i++)));
+        while (opens_bracket(pm_record_cell(header, i)))
+            g_string_append(g_string_append_c(name, ' '), pm_record_cell(header, i++));
+        g_ptr_array_add(names, g_string_free(name, false));
     }
+    return names;
 }
 
 static GPtrArray *split_at_wide_gaps(const PmRecord *header)
@@ -103,14 +106,23 @@ static GPtrArray *split_at_wide_gaps(const PmRecord *header)
 
 GPtrArray *pm_layout_names(const PmRecord *header, char separator, size_t width)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (separator == ' ') {
+        g_autoptr(GPtrArray) words = split_at_blanks(header);
+        g_autoptr(GPtrArray) phrases = width && words->len > width ? split_at_wide_gaps(header) : NULL;
+        return phrases && phrases->len == width ? g_steal_pointer(&phrases) : g_steal_pointer(&words);
+    }
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < header->cells->len; i++)
         g_ptr_array_add(names, g_strdup(pm_cell_unguard(pm_record_cell(header, i))));
-    if (separator != ' ')
-        return g_steal_pointer(&names);
-    join_units_to_names(names);
-    g_autoptr(GPtrArray) phrases = width && names->len > width ? split_at_wide_gaps(header) : NULL;
-    return phrases && phrases->len == width ? g_steal_pointer(&phrases) : g_steal_pointer(&names);
+    return names;
+}
+
+size_t pm_unnamed_at_end(const GPtrArray *names)
+{
+    size_t count = 0;
+    while (count < names->len && !*(const char *)names->pdata[names->len - 1 - count])
+        count++;
+    return count;
 }
 
 /* Such as "-,ms" or "[count],[s]". */
@@ -120,7 +132,7 @@ static bool is_row_of_units(const PmRecord *record)
     for (size_t i = 0; i < record->cells->len; i++) {
         const char *cell = pm_record_cell(record, i);
         bool is_time = pm_seconds_in_bracketed_unit(cell) != 0;
-        if (!is_time && strlen(cell) > strlen("count") && !strchr("([", *cell))
+        if (!is_time && strlen(cell) > strlen("count") && !opens_bracket(cell))
             return false;
         any |= is_time;
     }
@@ -142,41 +154,53 @@ static size_t usual_width(Scan scan, PmRecord *record, size_t *numbers)
     return usual;
 }
 
-/* Sets of columns, in which column 64 shares a bit with column 0. */
+/* Sets of columns. */
 typedef struct {
     uint64_t prove_point, prove_comma;
     uint64_t have_point, have_comma, have_neither;
 } Marks;
 
-static Marks sample_marks(Scan scan, PmRecord *record)
+static void add_marks(Marks *marks, const char *cell, uint64_t column)
+{
+    if (strchr(cell, ':') || !pm_cell_is_numeric(cell))
+        return;
+    char proven = pm_cell_decimal_mark(cell);
+    marks->prove_point |= proven == '.' ? column : 0;
+    marks->prove_comma |= proven == ',' ? column : 0;
+    marks->have_point |= strchr(cell, '.') ? column : 0;
+    marks->have_comma |= strchr(cell, ',') ? column : 0;
+    marks->have_neither |= strpbrk(cell, ".,") ? 0 : column;
+}
+
+static Marks sample_marks(Scan scan, PmRecord *record, size_t width)
 {
     Marks marks = {0};
     for (size_t cells = 0; cells < CELLS_TO_SAMPLE && scan_next(&scan, record); cells += record->cells->len) {
-        for (size_t i = 0; i < record->cells->len; i++) {
-            const char *cell = pm_record_cell(record, i);
-            if (strchr(cell, ':') || !pm_cell_is_numeric(cell))
-                continue;
-            uint64_t column = (uint64_t)1 << i % 64;
-            char proven = pm_cell_decimal_mark(cell);
-            marks.prove_point |= proven == '.' ? column : 0;
-            marks.prove_comma |= proven == ',' ? column : 0;
-            marks.have_point |= strchr(cell, '.') ? column : 0;
-            marks.have_comma |= strchr(cell, ',') ? column : 0;
-            marks.have_neither |= strpbrk(cell, ".,") ? 0 : column;
-        }
+        bool is_prose = scan.separator == ' ' && (starts_with_hash(record) || width_of(record) != width);
+        for (size_t i = 0; !is_prose && i < record->cells->len; i++)
+            add_marks(&marks, pm_record_cell(record, i), pm_column_bit(i));
     }
     return marks;
 }
 
-/* Spreadsheets separate with semicolons where the comma is the decimal mark. There, a point in another
- * column (version 1.2) says little about 12,345, and 1.500 above 800 may well be thousands. */
+/* Spreadsheets separate with semicolons where the comma is the decimal mark. What one column proves may be a
+ * version (1.2) or a list (0,1), so it makes thousands in another only if it is the mark that goes with the
+ * separator. Between semicolons, 1.500 above 800 may well be thousands. */
 static void choose_decimal_mark(PmLayout *layout, Marks marks)
 {
     bool semicolons = layout->separator == ';';
-    if (marks.prove_comma) {
-        layout->decimal_mark = marks.prove_point ? PM_MARK_UNKNOWN : ',';
+    layout->point_columns = marks.prove_point & ~marks.prove_comma;
+    layout->comma_columns = layout->separator == ',' ? 0 : marks.prove_comma & ~marks.prove_point;
+    if (marks.prove_comma && marks.prove_point) {
+        layout->decimal_mark = PM_MARK_UNKNOWN;
+    } else if (marks.prove_comma) {
+        bool makes_thousands = marks.have_point & ~marks.prove_comma;
+        layout->decimal_mark = makes_thousands && !semicolons ? PM_MARK_UNKNOWN : ',';
+        layout->mark_is_assumed = makes_thousands && semicolons;
     } else if (marks.prove_point) {
-        layout->decimal_mark = semicolons && (marks.have_comma & ~marks.prove_point) ? PM_MARK_UNKNOWN : '.';
+        bool makes_thousands = marks.have_comma & ~marks.prove_point;
+        layout->decimal_mark = makes_thousands && semicolons ? PM_MARK_UNKNOWN : '.';
+        layout->mark_is_assumed = makes_thousands && !semicolons && layout->separator != ',';
     } else if (marks.have_comma) {
         layout->decimal_mark = semicolons && !marks.have_point ? ',' : PM_MARK_UNKNOWN;
     } else if (semicolons && (marks.have_point & marks.have_neither)) {
@@ -204,7 +228,7 @@ static PmLayout describe(Scan top, PmRecord *record)
     PmLayout layout = {.separator = top.separator, .offset = top.end, .line = 1, .has_header = top.records};
     size_t numbers;
     layout.width = usual_width(top, record, &numbers);
-    choose_decimal_mark(&layout, sample_marks(top, record));
+    choose_decimal_mark(&layout, sample_marks(top, record, layout.width));
     if (layout.has_header) {
         layout.offset = top.start;
         layout.line = top.line;
@@ -219,20 +243,45 @@ static bool may_separate(const char *text, size_t length, char separator)
     return separator == ' ' || memchr(text, separator, length);
 }
 
+static bool fits_next_row(Scan scan, const PmRecord *header)
+{
+    g_autoptr(PmRecord) row = pm_record_new();
+    if (!scan_next(&scan, row))
+        return false;
+    g_autoptr(GPtrArray) names = pm_layout_names(header, scan.separator, row->cells->len);
+    return row->filled <= names->len && row->cells->len + pm_unnamed_at_end(names) >= names->len;
+}
+
+/* Moves to a header that fits the row below it, and keeps the `first` of any that pass the test. Numbers
+ * below that end the search, or damaged rows would pass for the title of a header that recurs. */
+static bool seek_header(Scan *scan, PmRecord *record, PmHeaderTest is_header, size_t most_records,
+                        Scan *first)
+{
+    while (scan->records < most_records && scan_next(scan, record)) {
+        g_autoptr(GPtrArray) names = pm_layout_names(record, scan->separator, 0);
+        bool passes = is_header(names);
+        if (passes && fits_next_row(*scan, record))
+            return true;
+        if (passes && !first->records)
+            *first = *scan;
+        if (!passes && first->records && scan->start > first->start && pm_count_numeric(record))
+            break;
+    }
+    return false;
+}
+
 static PmLayout find_header(const char *text, size_t length, PmHeaderTest is_header, const char *separators,
                             size_t most_records)
 {
     g_autoptr(PmRecord) record = pm_record_new();
+    Scan first = {0};
     for (const char *separator = separators; *separator; separator++) {
         Scan scan = scan_start(text, length, *separator);
-        while (may_separate(text, length, *separator) && scan.records < most_records &&
-               scan_next(&scan, record)) {
-            g_autoptr(GPtrArray) names = pm_layout_names(record, *separator, 0);
-            if (is_header(names))
-                return describe(scan, record);
-        }
+        if (may_separate(text, length, *separator) &&
+            seek_header(&scan, record, is_header, most_records, &first))
+            return describe(scan, record);
     }
-    return (PmLayout){0};
+    return first.records ? describe(first, record) : (PmLayout){0};
 }
 
 PmLayout pm_layout_by_header(const char *text, size_t length, PmHeaderTest is_header)
@@ -255,10 +304,12 @@ static void consider_header(Reading *reading, Scan scan, const PmRecord *record,
 {
     size_t numbers = pm_count_numeric(record), words = record->filled - numbers;
     bool under_header = reading->header_score && scan.records == reading->top.records + 1;
-    if (words < 2 || (numbers && reading->header_score) || (under_header && is_row_of_units(record)))
+    if (words < 2 || (numbers && reading->header_score))
         return;
     g_autoptr(GPtrArray) names = pm_layout_names(record, scan.separator, reading->width);
     bool evident = is_evident(names), fits = MIN(names->len, COLUMNS_TO_SEARCH) == reading->width;
+    if (under_header && !evident && is_row_of_units(record))
+        return;
     /* Any sentence splits at blanks. */
     bool may_be_title = scan.separator == ' ' ? !fits : names->len + 1 < reading->width;
     if (may_be_title && (!evident || starts_with_hash(record)))

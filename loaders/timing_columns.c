@@ -68,7 +68,7 @@ static int find_named(const Header *header, const char *typed)
         if (strcmp(name_of(header, i), typed) == 0)
             return i;
         g_autofree char *bare = g_strdup(name_of(header, i) + strspn(name_of(header, i), "# "));
-        pm_cut_unit(bare);
+        pm_cut_unit(bare, false);
         if (other_case < 0 &&
             (g_ascii_strcasecmp(name_of(header, i), typed) == 0 || g_ascii_strcasecmp(bare, typed) == 0))
             other_case = i;
@@ -281,7 +281,7 @@ static double unit_of_time(const Header *header, int column)
 {
     g_autofree char *meaning = meaning_of(header, column);
     double unit = pm_time_unit(meaning);
-    if (unit == 0 && (strpbrk(meaning, "([") || pm_has_word(meaning, "min")))
+    if (unit == 0 && (strpbrk(meaning, "([") || pm_has_word(meaning, "min|in")))
         pm_note("%s: '%s' names no certain unit, so it is read as seconds; write one as in 'time (min)'",
                 header->sheet->path, meaning);
     return unit;

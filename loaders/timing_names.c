@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "loaders/cell_number.h"
+#include "loaders/time_unit.h"
 
 /* Words that say "the number of". */
 #define COUNT_FILLERS "n|num|no|nb|nr|number|of|total|count|mpi|omp|openmp|parameter|alloc|used|anzahl"
@@ -81,36 +81,6 @@ PmCountKind pm_count_kind(const char *name)
 bool pm_count_name_is_singular(const char *name)
 {
     return pm_word_index(name, "thread|node|core|cpu|proc|mpi|omp|openmp") >= 0;
-}
-
-static double unit_in_brackets(const char *name)
-{
-    const char *opening = strpbrk(name, "([");
-    if (!opening)
-        return 0;
-    g_autofree char *unit = g_strstrip(g_strndup(opening + 1, strcspn(opening + 1, ")]")));
-    if (pm_word_index(unit, "h:mm|hh:mm") >= 0)
-        return 3600;
-    if (pm_word_index(unit, "m:ss|mm:ss|h:mm:ss|hh:mm:ss") >= 0)
-        return 1;
-    return strcmp(unit, "m") == 0 ? 60 : pm_seconds_in_unit(unit);
-}
-
-/* "min" is a minimum unless it is set apart, and a single letter is a unit only at the end of a name. */
-double pm_time_unit(const char *name)
-{
-    double seconds = unit_in_brackets(name);
-    g_auto(GStrv) words = pm_split_words(name);
-    size_t count = g_strv_length(words);
-    for (size_t i = count; seconds == 0 && i-- > 0;) {
-        bool set_apart = strchr(name, '/') || (i > 0 && strcmp(words[i - 1], "in") == 0);
-        bool doubtful = strlen(words[i]) == 1 || pm_word_index(words[i], "second|day|days|hour") >= 0;
-        if ((strcmp(words[i], "min") == 0 && !set_apart) || (doubtful && (i == 0 || i + 1 < count)) ||
-            (count == 1 && pm_word_index(words[i], "us|ns") >= 0))
-            continue;
-        seconds = pm_seconds_in_unit(words[i]);
-    }
-    return seconds;
 }
 
 static bool is_rate_or_cost(const char *name)

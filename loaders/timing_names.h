@@ -28,8 +28,5 @@ typedef enum {
 
 PmTimeRank pm_time_rank(const char *name);
 
-/* The seconds in the unit that the name gives, or 0. */
-double pm_time_unit(const char *name);
-
 /* True if the header has names for a count and a time. */
 bool pm_timing_header_is_evident(const GPtrArray *names);

@@ -69,6 +69,7 @@ void pm_skips_free(PmSkips *skips)
 {
     for (PmSkipReason reason = 0; reason < PM_SKIP_REASONS; reason++)
         g_array_unref(skips->lines[reason]);
+    g_free(skips->first_unreadable);
     g_free(skips);
 }
 
@@ -76,6 +77,8 @@ void pm_skips_add(PmSkips *skips, PmSkipReason reason, size_t line)
 {
     int number = (int)MIN(line, G_MAXINT);
     g_array_append_val(skips->lines[reason], number);
+    if (reason == PM_SKIP_UNREADABLE && !skips->first_unreadable)
+        skips->first_unreadable = pm_record_text(skips->sheet->row);
 }
 
 /* PM_SKIP_REASONS if there is none. */
@@ -109,15 +112,19 @@ static int compare_ints(const void *a, const void *b)
     return *(const int *)a - *(const int *)b;
 }
 
-static char *describe(GArray *lines, PmSkipReason reason)
+static char *describe(const PmSkips *skips, PmSkipReason reason)
 {
+    GArray *lines = skips->lines[reason];
     g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(PmRange));
     g_array_sort(lines, compare_ints);
     for (size_t i = 0; i < lines->len; i++)
         pm_ranges_append(ranges, g_array_index(lines, int, i));
     g_autofree char *list = pm_ranges_format(ranges, 60);
     const char *plural = pm_plural(lines->len);
-    return g_strdup_printf("%u row%s %s (line%s %s)", lines->len, plural, reasons[reason], plural, list);
+    g_autofree char *example =
+        reason == PM_SKIP_UNREADABLE ? g_strdup_printf(", such as '%.60s'", skips->first_unreadable) : NULL;
+    return g_strdup_printf("%u row%s %s (line%s %s)%s", lines->len, plural, reasons[reason], plural, list,
+                           example ? example : "");
 }
 
 bool pm_skips_report(const PmSkips *skips, bool any_run, GError **error)
@@ -127,7 +134,7 @@ bool pm_skips_report(const PmSkips *skips, bool any_run, GError **error)
     for (PmSkipReason reason = 0; reason < PM_SKIP_REASONS; reason++) {
         if (!skips->lines[reason]->len)
             continue;
-        g_ptr_array_add(parts, describe(skips->lines[reason], reason));
+        g_ptr_array_add(parts, describe(skips, reason));
         run_is_lost |= reason <= PM_SKIP_NOT_COMPLETED;
     }
     g_autofree char *list = pm_join_some(parts, parts->len);

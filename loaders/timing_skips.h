@@ -18,6 +18,7 @@ typedef struct {
     const PmSheet *sheet;
     int job_id, job_name, job_state, status, run; /* columns; -1 if absent */
     GArray *lines[PM_SKIP_REASONS];
+    char *first_unreadable; /* the row as it is written */
 } PmSkips;
 
 /* The sheet is at its first row. `request_names_first` says that its first column is the count or the
