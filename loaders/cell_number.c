@@ -40,7 +40,7 @@ static const char *read_with_mark(const char *text, char mark, double *number)
         at += gap + 3;
     }
     const char *whole_end = at;
-    if (*at == mark)
+    if (*at == mark && (mark == '.' || g_ascii_isdigit(at[1]))) /* "1," is an item of a list */
         at += 1 + strspn(at + 1, DIGITS);
     size_t sign = *at && (at[1] == '-' || at[1] == '+');
     if ((*at == 'e' || *at == 'E') && g_ascii_isdigit(at[1 + sign]))

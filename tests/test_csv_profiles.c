@@ -1,6 +1,6 @@
 /* Matrix and long CSV through the commands. The tables are synthetic, and expected values are read off them.
  */
-#include "tests/support.h"
+#include "tests/expect.h"
 
 /* Every table given to this holds solve = 1.5, 3 and wait = 2, 0 for ranks 0 and 1. */
 static void assert_two_ranks(const char *table, const char *options, const char *remark)
@@ -33,6 +33,53 @@ static void test_matrix_layouts(void)
     assert_two_ranks("rank,solve,wait\n0,1.5,2\n1,3,0\nTotal,4.5,2\n", "",
                      "t.csv:4: skipped a row that sums");
     assert_two_ranks("rank,host,solve,wait\n0,n01,1.5,2\n1,n02,3,0\n", "", "'host' is not used");
+}
+
+static void test_title_is_no_header(void)
+{
+    assert_two_ranks("Rank and thread times\nrank solve wait\n0 1.5 2\n1 3 0\n", "", NULL);
+    assert_two_ranks("Rank; time\nrank,solve,wait\n0,1.5,2\n1,3,0\n", "", NULL);
+    assert_two_ranks("rank\t\tsolve\twait\n0\t1.5\t2\n1\t3\t0\n", "", NULL);
+    assert_two_ranks("Times in ms\nrank,solve,wait\n0,1.5,2\n1,3,0\n", "", "the unit in the title");
+    assert_table_refused("rank,event,exclusive\n0,a\nrank,event,exclusive\n1,a,2\n",
+                         "t.csv:2: the row has 2");
+}
+
+static void test_units_in_headers(void)
+{
+    assert_two_ranks("rank,solve(ms),wait[s]\n0,1500,2\n1,3000,0\n", "", "'solve(ms)' is converted");
+    assert_two_ranks("rank [-],solve_ms,wait in us\n0,1500,2e6\n1,3000,0\n", "", "'wait in us' is converted");
+    assert_two_ranks("rank,solve / ms,wait (mm:ss)\n0,1500,0:02\n1,3000,0:00\n", "", "is converted");
+    assert_two_ranks("rank,event,Exclusive Time in ms\n0,wait,2000\n1,solve,3000\n0,solve,1500\n", "", NULL);
+    assert_two_ranks("rank,event,exclusive (h:mm:ss)\n0,wait,0:00:02\n1,solve,0:00:03\n0,solve,0:00:01.5\n",
+                     "", NULL);
+    assert_table_refused("rank,event,exclusive,unit\n0,a,1,ticks\n",
+                         "'ticks' in column 4 (unit) is not a unit");
+    assert_table_refused("rank,event,exclusive_min\n0,a,1\n", "no column 'exclusive'");
+
+    write_file("t.csv", "rank,sleep_ms,update_h,f(s)\n0,3,2,1\n");
+    expect_output("rank,thread,sleep_ms,update_h,f(s)\n0,0,3,2,1\n", "perfmine matrix t.csv");
+    expect_remark("'sleep_ms' is read as seconds", "perfmine matrix t.csv");
+}
+
+static void test_column_of_totals_is_pointed_out(void)
+{
+    write_file("t.csv", "rank,solve,wait,Total\n0,1,2,3\n");
+    expect_remark("the last column, 'Total', counts as an event", "perfmine matrix t.csv -q");
+}
+
+static void test_limits(void)
+{
+    assert_refused(
+        1, ":3: the row is over the limit of 64 MB",
+        "(printf 'rank,a\\n0,1\\n1,\"'; head -c 70000000 /dev/zero | tr '\\0' x) | perfmine info -");
+    assert_refused(
+        1, ":1: the row is over the limit of 64 MB or 8388610 cells",
+        "(printf rank,thread; head -c 9000000 /dev/zero | tr '\\0' ,) | perfmine info - --from csv-matrix");
+    assert_refused(1, "more than 4096 metrics",
+                   "(echo rank,event,exclusive,metric; seq -f 0,a,1,m%%g 4097) | perfmine info -");
+    assert_refused(1, "has 10001 columns, and the limit for such a table is 10000",
+                   "(printf cores,time,; seq -s, -f k%%g 9999; seq -s, 10001) | perfmine info -");
 }
 
 static void test_damaged_matrix(void)
@@ -131,6 +178,10 @@ int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
     g_test_add_func("/matrix/layouts", test_matrix_layouts);
+    g_test_add_func("/csv/titles", test_title_is_no_header);
+    g_test_add_func("/csv/units", test_units_in_headers);
+    g_test_add_func("/csv/limits", test_limits);
+    g_test_add_func("/matrix/totals", test_column_of_totals_is_pointed_out);
     g_test_add_func("/matrix/damaged", test_damaged_matrix);
     g_test_add_func("/matrix/round-trip", test_matrix_round_trip);
     g_test_add_func("/matrix/piped", test_piped_matrix_clusters);

@@ -89,22 +89,30 @@ static void test_cut_at_every_byte(void)
 
 typedef struct {
     char separator;
-    bool decimal_comma, quoted, padded;
-    const char *line_end;
+    bool decimal_comma, quoted, padded, upper_case, clock, empty_column, empty_rows;
+    double units_a_second;
+    const char *unit, *line_end;
     GString *text;
 } Writer;
 
 static Writer random_writer(GRand *random)
 {
     static const char *const line_ends[] = {"\n", "\r\n", "\r", "\n\n"};
-    Writer writer = {.separator = ",;\t|"[g_rand_int_range(random, 0, 4)]};
+    static const char *const units[] = {"", " (s)", " [ms]", "(ms)", "_ms", " in ms"};
+    Writer writer = {.separator = ",;\t| "[g_rand_int_range(random, 0, 5)]};
     writer.quoted = g_rand_boolean(random);
     writer.decimal_comma = g_rand_boolean(random) && (writer.separator != ',' || writer.quoted);
     writer.padded = g_rand_boolean(random);
-    writer.line_end = line_ends[g_rand_int_range(random, 0, 4)];
+    writer.upper_case = g_rand_boolean(random);
+    writer.clock = g_rand_boolean(random);
+    writer.empty_column = g_rand_boolean(random) && writer.separator != ' ';
+    writer.empty_rows = g_rand_boolean(random) && writer.separator != ' ';
+    writer.unit = units[g_rand_int_range(random, 0, G_N_ELEMENTS(units))];
+    writer.units_a_second = strstr(writer.unit, "ms") ? 1000 : 1;
+    writer.line_end = line_ends[g_rand_int_range(random, 0, G_N_ELEMENTS(line_ends))];
     writer.text = g_string_new(g_rand_boolean(random) ? "\xef\xbb\xbf" : "");
     if (g_rand_boolean(random))
-        g_string_append_printf(writer.text, "Time on 4 nodes%s", writer.line_end);
+        g_string_append_printf(writer.text, "Dur\u00e9e on 4 nodes%s", writer.line_end);
     return writer;
 }
 
@@ -115,12 +123,34 @@ static void write_row(Writer *writer, const char *row, size_t shift)
     size_t count = g_strv_length(cells);
     for (size_t i = 0; i < count; i++) {
         char *text = cells[(i + shift) % count];
+        if (i == 1 && writer->empty_column)
+            g_string_append_c(writer->text, writer->separator);
         if (i)
             g_string_append_printf(writer->text, "%c%s", writer->separator, writer->padded ? " " : "");
-        g_string_append_printf(writer->text, writer->quoted ? "\"%s\"" : "%s",
+        bool quoted = writer->quoted || strchr(text, writer->separator);
+        g_string_append_printf(writer->text, quoted ? "\"%s\"" : "%s",
                                writer->decimal_comma ? g_strdelimit(text, ".", ',') : text);
     }
     g_string_append(writer->text, writer->line_end);
+    if (writer->empty_rows)
+        g_string_append_printf(writer->text, "%c%c%s", writer->separator, writer->separator,
+                               writer->line_end);
+}
+
+/* `keywords` may change their letter case; `events` keep theirs. The last name gets the unit. */
+static void write_header(Writer *writer, const char *keywords, const char *events, size_t shift)
+{
+    g_autofree char *cased = writer->upper_case ? g_ascii_strup(keywords, -1) : g_strdup(keywords);
+    g_autofree char *row = g_strconcat(cased, events, writer->unit, NULL);
+    write_row(writer, row, shift);
+}
+
+static char *spell_time(const Writer *writer, double seconds)
+{
+    int minutes = (int)(seconds / 60);
+    return writer->clock
+               ? g_strdup_printf("%d:%02d:%05.2f", minutes / 60, minutes % 60, seconds - 60 * minutes)
+               : g_strdup_printf("%.2f", seconds * writer->units_a_second);
 }
 
 static GPtrArray *load_written(Writer *writer)
@@ -137,8 +167,7 @@ enum {
     ROWS = 12
 };
 
-/* Quarters are exact in two decimals and in a double. They are few because cells are interned, and GLib
- * never frees its old table when it passes 2,048 strings, which LeakSanitizer reports. */
+/* Quarters are exact in two decimals and in a double. */
 static double random_seconds(GRand *random)
 {
     return g_rand_int_range(random, 1, 500) * 10.25;
@@ -149,18 +178,19 @@ static void test_timings_in_any_dialect(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (size_t round = 0; round < ROUNDS; round++) {
         Writer writer = random_writer(random);
-        write_row(&writer, "Num Threads/mode/wall time (s)", round);
+        write_header(&writer, "Num Threads/mode/wall time", "", round);
         double seconds[ROWS];
         for (size_t i = 0; i < ROWS; i++) {
             seconds[i] = random_seconds(random);
-            g_autofree char *row = g_strdup_printf("%d/fast path/%.2f", 1 << i, seconds[i]);
+            g_autofree char *time = spell_time(&writer, seconds[i]);
+            g_autofree char *row = g_strdup_printf("%d/fast path/%s", 1 << i, time);
             write_row(&writer, row, round);
         }
         g_autoptr(GPtrArray) trials = load_written(&writer);
         g_assert_cmpuint(trials->len, ==, ROWS);
         for (size_t i = 0; i < ROWS; i++) {
             g_assert_cmpfloat(((PmTrial *)trials->pdata[i])->cores, ==, 1 << i);
-            g_assert_cmpfloat(((PmTrial *)trials->pdata[i])->run_time, ==, seconds[i]);
+            assert_near(((PmTrial *)trials->pdata[i])->run_time, seconds[i], 1e-15);
         }
     }
 }
@@ -168,23 +198,46 @@ static void test_timings_in_any_dialect(void)
 /* Row i is of rank i / 3 and event i % 3. A stride prime to ROWS visits each once. */
 static void test_long_in_any_dialect_and_order(void)
 {
-    static const char *const events[] = {"solve", "MPI_Wait()", "read input"};
+    static const char *const events[] = {"solve", "MPI_Wait()", "lire donn\u00e9es"};
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (size_t round = 0; round < ROUNDS; round++) {
         Writer writer = random_writer(random);
-        write_row(&writer, "rank/event/exclusive", round);
+        write_header(&writer, "rank/event/exclusive", "", round);
         double seconds[ROWS];
         size_t stride = (size_t[]){1, 5, 7, 11}[g_rand_int_range(random, 0, 4)];
         for (size_t k = 0; k < ROWS; k++) {
             size_t i = (round + k * stride) % ROWS;
             seconds[i] = random_seconds(random);
-            g_autofree char *row = g_strdup_printf("%zu/%s/%.2f", i / 3, events[i % 3], seconds[i]);
+            g_autofree char *time = spell_time(&writer, seconds[i]);
+            g_autofree char *row = g_strdup_printf("%zu/%s/%s", i / 3, events[i % 3], time);
             write_row(&writer, row, round);
         }
         g_autoptr(GPtrArray) trials = load_written(&writer);
         g_assert_cmpuint(trials->len, ==, 1);
         for (size_t i = 0; i < ROWS; i++)
-            g_assert_cmpfloat(value_of(trials->pdata[0], i / 3, events[i % 3]), ==, seconds[i]);
+            assert_near(value_of(trials->pdata[0], i / 3, events[i % 3]), seconds[i], 1e-15);
+    }
+}
+
+static void test_matrix_in_any_dialect(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (size_t round = 0; round < ROUNDS; round++) {
+        Writer writer = random_writer(random);
+        g_autofree char *events = g_strdup_printf("/solve%s/lire donn\u00e9es", writer.unit);
+        write_header(&writer, "rank/thread", events, round);
+        double seconds[ROWS][2];
+        for (size_t i = 0; i < ROWS; i++) {
+            g_autofree char *solve = spell_time(&writer, seconds[i][0] = random_seconds(random));
+            g_autofree char *read = spell_time(&writer, seconds[i][1] = random_seconds(random));
+            g_autofree char *row = g_strdup_printf("%zu/0/%s/%s", i, solve, read);
+            write_row(&writer, row, round);
+        }
+        g_autoptr(GPtrArray) trials = load_written(&writer);
+        for (size_t i = 0; i < ROWS; i++) {
+            assert_near(value_of(trials->pdata[0], i, "solve"), seconds[i][0], 1e-15);
+            assert_near(value_of(trials->pdata[0], i, "lire donn\u00e9es"), seconds[i][1], 1e-15);
+        }
     }
 }
 
@@ -193,6 +246,7 @@ int main(int argc, char **argv)
     test_start(&argc, &argv);
     g_test_add_func("/csv/cut", test_cut_at_every_byte);
     g_test_add_func("/csv/timing-dialects", test_timings_in_any_dialect);
+    g_test_add_func("/csv/matrix-dialects", test_matrix_in_any_dialect);
     g_test_add_func("/csv/long-dialects", test_long_in_any_dialect_and_order);
     return test_finish();
 }

@@ -1,7 +1,7 @@
 /* The files and the pairs that they mean are written by hand. */
 #include "core/notes.h"
 #include "loaders/metadata_file.h"
-#include "tests/support.h"
+#include "tests/expect.h"
 
 static PmMetadataFile *read_text(const char *text, GError **error)
 {
@@ -70,6 +70,42 @@ static void test_tables_by_trial(void)
     assert_contains(warnings->pdata[1], "rows for b match no trial");
 }
 
+static void test_numbers_and_their_look_alikes(void)
+{
+    expect_pairs("trial;mesh;dt;v\na;2.048;1.250,5;007\n", "mesh<2048>dt<1250.5>v<007>");
+    expect_pairs("trial,mesh,dt,grid\na,\"2,048\",0.5,128 128 128\n", "mesh<2048>dt<0.5>grid<128 128 128>");
+    expect_pairs("trial;v;dt\na;1.10;1,125\n", "v<1.10>dt<1.125>");
+    expect_pairs("trial,key,value\na,cpus,\"100,101\"\na,dt,0.5\n", "cpus<100,101>dt<0.5>");
+    expect_pairs("trial,class\na,S\n", "class<S>");
+    g_ptr_array_unref(pm_notes_take(false));
+
+    expect_pairs("mesh;2.048\n", "mesh<2.048>");
+    g_autoptr(GPtrArray) warnings = pm_notes_take(true);
+    g_assert_cmpuint(warnings->len, ==, 1);
+    assert_contains(warnings->pdata[0], "m:1: '2.048' may hold decimals or thousands");
+}
+
+static void test_decimal_comma_round_trip(void)
+{
+    write_file("t.csv", "cores,time,MHz,v\n1,8,2593.906,1.2.3\n");
+    g_autoptr(Run) result = run_ok("perfmine info t.csv --show metadata --decimal-comma");
+    assert_contains(result->out, ";MHz;2593,906\n");
+    assert_contains(result->out, ";v;1.2.3\n");
+    expect_pairs("trial;key;value\na;MHz;2593,906\na;v;1.2.3\n", "MHz<2593.906>v<1.2.3>");
+}
+
+static void test_limits(void)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (int i = 0; i <= 10000; i++)
+        g_string_append_printf(lines, "k%d=1\n", i);
+    expect_refusal(lines->str, "m:10001: a trial has more than 10000 keys");
+    g_autofree char *json = g_strdup_printf("{\"%03000d\": {\"%03000d\": 1}}", 1, 2);
+    expect_refusal(json, "over the limit of 4096 bytes");
+    assert_refused(1, "over the limit of 64 MB",
+                   "yes a=1 | head -c 70000000 | perfmine import s.db data/scaling/p01 --metadata -");
+}
+
 static void test_refusals(void)
 {
     expect_refusal("a=1\nwords\n", "m:2: 'words' is not KEY=VALUE");
@@ -90,6 +126,9 @@ int main(int argc, char **argv)
     g_test_add_func("/metadata-file/two-columns", test_two_columns);
     g_test_add_func("/metadata-file/json", test_json);
     g_test_add_func("/metadata-file/tables-by-trial", test_tables_by_trial);
+    g_test_add_func("/metadata-file/numbers", test_numbers_and_their_look_alikes);
+    g_test_add_func("/metadata-file/decimal-comma", test_decimal_comma_round_trip);
+    g_test_add_func("/metadata-file/limits", test_limits);
     g_test_add_func("/metadata-file/refusals", test_refusals);
     return test_finish();
 }

@@ -1,5 +1,6 @@
 /* What the name of a column, and the text of a cell, are taken for. */
 #include "loaders/cell_number.h"
+#include "loaders/time_unit.h"
 #include "loaders/timing_names.h"
 #include "tests/support.h"
 
@@ -78,16 +79,21 @@ static void test_durations(void)
         const char *cell;
         double unit, seconds;
     } cases[] = {
-        {"1-02:03:04", 1, 93784}, {"02:03:04", 1, 7384}, {"03:04.5", 1, 184.5}, {"1:30", 60, 90},
-        {"1:30", 3600, 5400},     {"1m3.5s", 1, 63.5},   {"1h 2m", 1, 3720},    {"250 ms", 60, 0.25},
-        {"1,234.5", 1, 1234.5},   {"1 234", 1, 1234},    {"2.5e3", 1e-3, 2.5},
+        {"1-02:03:04", 1, 93784},     {"02:03:04", 1, 7384},
+        {"03:04.5", 1, 184.5},        {"1:30", 60, 90},
+        {"1:30", 3600, 5400},         {"1m3.5s", 1, 63.5},
+        {"1h 2m", 1, 3720},           {"250 ms", 60, 0.25},
+        {"1,234.5", 1, 1234.5},       {"1 234", 1, 1234},
+        {"2.5e3", 1e-3, 2.5},         {"1 day, 2:03:04", 1, 93784},
+        {"0 days 02:03:04", 1, 7384},
     };
     double seconds;
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_assert_cmpint(pm_cell_seconds(cases[i].cell, '.', cases[i].unit, &seconds), ==, PM_CELL_NUMBER);
         assert_near(seconds, cases[i].seconds, 1e-15);
     }
-    const char *texts[] = {"", "1:75", "1:2:3:4", "2024-01-05", "0x10", "12 GB", "1.2.3", "nan", "1e999"};
+    const char *texts[] = {"",      "1:75",  "1:2:3:4", "2024-01-05", "0x10",
+                           "12 GB", "1.2.3", "1,",      "nan",        "1e999"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_assert_cmpint(pm_cell_seconds(texts[i], '.', 1, &seconds), ==, PM_CELL_TEXT);
 }

@@ -62,6 +62,8 @@ static void test_layouts_give_one_result(void)
         "cores,time\n1,8\ncores,time\n2,4.5\n",
         "cores,Walltime,Elapsed\n1,10:00,00:08\n2,10:00,00:04.5\n",
         "threads,time\nserial,8\n2,4.5\n",
+        "Three short words\nmode cores time (ms)\na 1 8000\na 2 4500\n",
+        "Kerne;Zeit in Millisekunden\r\r\n1;8000\r\r\n2;4500\r\r\n",
         "mode,threads,time\nserial,0,8\nomp,2,4.5\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -110,7 +112,8 @@ static void test_skipped_rows_are_reported(void)
         {"name,cores,time\na,1,8\na,2,5\nTotal,3,13\n", "", "1:8 2:5", "summing up others (line [4])"},
         {"kernel,cores,time\nsum,1,8\nsum,2,5\ndot,1,6\ndot,2,4\n", "--series kernel",
          "dot/1:6 dot/2:4 sum/1:8 sum/2:5", NULL},
-        {"cores,time\n1,8\n2,5\n4,out of memory\n", "", "1:8 2:5", "warning: t.csv: skipped 1 row without"},
+        {"cores,time\n1,8\n2,5\n4,out of memory\n", "", "1:8 2:5",
+         "warning: t.csv: skipped 1 row without a count and a time (line [4]), such as '4,out of memory'"},
         {"cores,time,status\n1,8,ok\n2,5,ok\n4,0.1,failed\n", "", "1:8 2:5", "marked as failed (line [4])"},
         {"cores,time\n1,8\n2,5\n#4,9\n", "", "1:8 2:5", "commented out"},
         {"cores,time\n1,8\n2,5\n4,inf\n", "--skip-damaged", "1:8 2:5", "skipped t.csv:4"},
@@ -201,13 +204,21 @@ static void test_ambiguous_numbers_need_a_word(void)
         {"cores\ttime\n1\t1,500\n2\t800\n", 2, "t.csv:2: '1,500' may hold decimals or thousands"},
         {"cores;time\n1;1.500\n2;800\n", 2, "--decimal-mark"},
         {"version;cores;time\n1.2;1;12,345\n1.2;2;6,789\n", 2, "--decimal-mark"},
+        {"cores,gpus,time\n1,\"0,1\",12.345\n2,\"0,1\",6.789\n", 2, "t.csv:2: '12.345' may hold decimals"},
         {"cores,time\n1,1.5 s\n2,800\n4,400 ms\n", 1, "t.csv:3: the time has no unit"},
     };
     assert_refusals(refusals, G_N_ELEMENTS(refusals));
     const Reading readings[] = {
         {"cores;time\n1;1.500\n2;800\n", "--decimal-mark comma", "1:1500 2:800", NULL},
         {"cores;time\n1;1.500\n2;1.250\n", "", "1:1.5 2:1.25", "a point is read as the decimal mark"},
-        {"cores;time\n512;8,5\n1.024;4,5\n", "", "512:8.5 1024:4.5", NULL},
+        {"cores;time\n512;8,5\n1.024;4,5\n", "", "512:8.5 1024:4.5", "a comma is read as the decimal mark"},
+        {"v;cores;time\n1.2;1;12,5\n1.2;2;6,125\n", "", "1:12.5 2:6.125", NULL},
+        {"v\tcores\ttime\n1.2\t1\t12,345\n1.2\t2\t800\n", "", "1:12345 2:800", "a point is read as"},
+        {"# on the CPUs 0,1\n# and 2,3 too\nn cores time\n5 1 12.345\n5 2 6.789\n", "", "1:12.345 2:6.789",
+         NULL},
+        {"v;cores;time\n1.1;1;8,5\n1.1;2;5\n1.10;1;7\n1.10;2;4\n", "--series v",
+         "1.1/1:8.5 1.1/2:5 1.10/1:7 1.10/2:4", NULL},
+        {"n;cores;time\n2.048;1;8,5\n2048;2;5\n", "--series n", "2048/1:8.5 2048/2:5", NULL},
     };
     assert_readings(readings, G_N_ELEMENTS(readings));
     write_file("t.csv", refusals[0].table);
@@ -218,6 +229,7 @@ static void test_damaged_tables(void)
 {
     const Refusal refusals[] = {
         {"cores,time\n", 1, "no rows"},
+        {"grid,512,512\ncores,n,time\n1,5,8\n2,5,4\n", 1, "t.csv:2: the header follows a row of numbers"},
         {"cores,time\n1,nan\n2,5\n4,3\n", 1, "t.csv:2: 'nan' in column 2 (time)"},
         {"cores,time\n1,8\n2,-5\n", 1, "t.csv:3: '-5'"},
         {"cores,time\n1,8\n2.5,5\n", 1, "whole count"},
