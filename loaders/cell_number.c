@@ -101,6 +101,9 @@ char *pm_cell_plain(const char *cell, char mark)
     g_autofree char *plain = g_strdelimit(g_strdup(cell), ",", '.');
     if (pm_text_to_number(plain, &with_point) && with_point == number)
         return g_steal_pointer(&plain);
+    bool is_grid = strspn(cell, DIGITS) == 3 && cell[3] && strncmp(cell, cell + 4, 3) == 0;
+    if (is_grid)
+        return g_strdup(cell);
     char digits[PM_NUMBER_TEXT_SIZE];
     pm_format_exact(digits, number);
     return g_strdup(digits);

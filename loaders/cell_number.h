@@ -23,7 +23,8 @@ char pm_cell_decimal_mark(const char *cell);
 PmCellKind pm_cell_number(const char *cell, char mark, double *number);
 
 /* A setting as metadata holds it: a number has a decimal point and no groups, so that it compares as one.
- * All else stays as it is written, even 007, 1.10, and 0,1 unless the mark is a comma. */
+ * All else stays as it is written, even 007, 1.10, the grid 128,128,128, and 0,1 unless the mark is a comma.
+ */
 char *pm_cell_plain(const char *cell, char mark);
 
 /* A number in units of `seconds_a_unit`, a number with its own unit ("12 ms", "1m3.5s"), or

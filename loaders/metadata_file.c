@@ -13,7 +13,7 @@
 /* The groups are the key, and the value if it is in quotes or else if it is not. In a line with '=', a colon
  * ends the key only before a blank. Nothing is tried twice, so a long line takes linear time. */
 #define ASSIGNMENT \
-    "^(?>(?:export\\s+|declare\\s+-x\\s+)?)" \
+    "^(?>(?:export\\s++(?![=:])|declare\\s+-x\\s+)?)" \
     "(?>(?|(?=[^=]*+=)([^=]+?)(?:=|:\\s)|([^=]+?)(?<!:):(?!:)))\\s*+" \
     "(?:(\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+')\\s*+(?:#.*)?|(?![\"'])(.*?)(?:\\s#\\s.*)?)$"
 
@@ -89,9 +89,8 @@ static bool add_object(PmMetadataFile *file, const char *prefix, json_t *object,
         json_t *value = json_object_iter_value(at);
         g_autofree char *key = g_strconcat(prefix, *prefix ? "." : "", json_object_iter_key(at), NULL);
         if (strlen(key) > LONGEST_KEY)
-            return pm_fail(
-                error, "%s: the key '%.60s...' is over the limit of %d bytes; nest the objects less deeply",
-                file->path, key, LONGEST_KEY);
+            return pm_fail(error, "%s: the key '%.60s...' is over the limit of %d bytes; shorten it",
+                           file->path, key, LONGEST_KEY);
         g_autofree char *text = json_is_object(value) || json_is_null(value) ? NULL : json_text(value);
         if (json_is_object(value) ? !add_object(file, key, value, error)
                                   : !add_pair(file, 0, "", key, text ? text : "", error))
@@ -150,7 +149,7 @@ static bool add_cell(PmMetadataFile *file, const PmSheet *sheet, const char *tri
     const char *cell = text_in(sheet, column);
     bool semicolons = sheet->layout.separator == ';';
     bool has_decimal_comma = strchr(cell, ',') && (semicolons || sheet->layout.decimal_mark == ',');
-    char mark = has_decimal_comma ? ',' : pm_sheet_mark(sheet, column);
+    char mark = (char)(has_decimal_comma ? ',' : pm_sheet_mark(sheet, column));
     bool may_be_number = has_decimal_comma || (has_own_column && !strchr(cell, ' '));
     g_autofree char *value = may_be_number ? pm_cell_plain(cell, mark) : g_strdup(cell);
     double number;

@@ -49,8 +49,7 @@ bool pm_sheet_check_key_count(const PmSheet *sheet, GError **error);
 /* Makes the current row the `title` of those that follow. */
 void pm_sheet_take_title(PmSheet *sheet);
 
-/* The first of `header` that is one of `names` ("a|b") in any letter case, even between '#' and "[-]", or -1.
- */
+/* The first of `header` that is one of `names` ("a|b") in any letter case, even as "# a [-]", or -1. */
 int pm_header_column(const GPtrArray *header, const char *names);
 
 static inline int pm_sheet_column(const PmSheet *sheet, const char *names)

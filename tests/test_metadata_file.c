@@ -76,6 +76,7 @@ static void test_numbers_and_their_look_alikes(void)
     expect_pairs("trial,mesh,dt,grid\na,\"2,048\",0.5,128 128 128\n", "mesh<2048>dt<0.5>grid<128 128 128>");
     expect_pairs("trial;v;dt\na;1.10;1,125\n", "v<1.10>dt<1.125>");
     expect_pairs("trial,key,value\na,cpus,\"100,101\"\na,dt,0.5\n", "cpus<100,101>dt<0.5>");
+    expect_pairs("trial,grid,dt\na,\"128,128,128\",0.5\n", "grid<128,128,128>dt<0.5>");
     expect_pairs("trial,class\na,S\n", "class<S>");
     g_ptr_array_unref(pm_notes_take(false));
 
