@@ -9,6 +9,7 @@
 #include "loaders/sheet.h"
 
 #define FIELD_NAMES "exclusive|inclusive|calls|child_calls"
+#define LABEL_NAMES "trial|rank|thread|event|metric|group|unit"
 
 typedef struct {
     PmThread thread;
@@ -39,7 +40,12 @@ static char *plain_name(const char *name, double *seconds_a_unit)
         bool of_unit = pm_seconds_in_unit(words[i]) != 0 || pm_word_index(words[i], "in|hh|m|mm|ss") >= 0;
         is_time = strcmp(words[i], "time") == 0 || (of_unit && *seconds_a_unit != 0);
     }
-    return is_time ? g_strdup(words[0]) : g_strjoinv("_", words);
+    if (is_time)
+        return g_strdup(words[0]);
+    /* "eVENT" falls into two words. */
+    g_autofree char *fused = g_strjoinv("", words);
+    return pm_word_index(fused, FIELD_NAMES "|" LABEL_NAMES) >= 0 ? g_steal_pointer(&fused)
+                                                                  : g_strjoinv("_", words);
 }
 
 static bool is_long_header(const GPtrArray *names)
@@ -77,7 +83,7 @@ static bool name_column(Reader *reader, GPtrArray *names, GError **error)
     char *name = plain_name(written, &unit);
     g_ptr_array_add(names, name);
     int field = pm_word_index(name, FIELD_NAMES);
-    if (field < 0 && pm_word_index(name, "trial|rank|thread|event|metric|group|unit") < 0) {
+    if (field < 0 && pm_word_index(name, LABEL_NAMES) < 0) {
         if (*name)
             pm_note("%s: the column '%s' is not used", sheet->path, written);
     } else if (pm_header_column(names, name) < (int)names->len - 1) {

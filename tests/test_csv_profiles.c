@@ -123,6 +123,7 @@ static void test_piped_matrix_clusters(void)
 static void test_long_layouts(void)
 {
     assert_two_ranks("rank,event,exclusive\n0,wait,2\n1,solve,3\n0,solve,1.5\n", "", NULL);
+    assert_two_ranks("rANK,eVENT,eXCLUSIVE\n0,wait,2\n1,solve,3\n0,solve,1.5\n", "", NULL);
     assert_two_ranks("Event;Exclusive (ms);Rank\nwait;2000;0\nsolve;3000;1\nsolve;1500,0;0\n", "", NULL);
     assert_two_ranks(
         "rank,event,exclusive_ms\n0,wait,2000\nrank,event,exclusive_ms\n1,solve,3000\n0,solve,1500\n", "",
