@@ -95,7 +95,9 @@ static PmSheet *open_sheet(const char *path, PmStream *stream, PmHeaderTest test
 
 PmSheet *pm_sheet_find(const char *path, PmStream *stream, PmHeaderTest is_header)
 {
-    return open_sheet(path, stream, is_header, pm_layout_by_header, false);
+    g_autoptr(PmSheet) sheet = open_sheet(path, stream, is_header, pm_layout_by_header, false);
+    /* Names may since have been joined with their neighbours or with units, and loaders rely on the test. */
+    return sheet && is_header(sheet->header) ? g_steal_pointer(&sheet) : NULL;
 }
 
 PmSheet *pm_sheet_find_numbers(const char *path, PmStream *stream, PmHeaderTest is_evident)
