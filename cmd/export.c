@@ -78,6 +78,8 @@ static bool check_destination(const Job *job, GError **error)
     if (job->format <= TSV && names_folder(job->path))
         return pm_fail_usage(error, "%s: is a folder, but CSV holds all trials in one file; name a file",
                              job->path);
+    if (job->format > TSV && pm_option_given(job->call->arguments, "decimal-comma"))
+        return pm_fail_usage(error, "TAU's formats have no decimal comma; leave out --decimal-comma");
     if (job->format == TAU_TEXT && !job->path)
         return pm_fail_usage(error, "TAU text is a folder of files; add -o DIR/");
     if (job->format == TAU_PPK && !job->path && isatty(STDOUT_FILENO))
@@ -91,9 +93,12 @@ static bool open_file(Job *job, GError **error)
     if (job->output.file)
         return true;
     job->output.file = job->path ? pm_staging_open(job->staging, job->path, error) : stdout;
-    job->output.separator = job->format == TSV ? '\t' : ',';
-    job->output.to_terminal = job->output.file && isatty(fileno(job->output.file));
-    if (job->output.to_terminal)
+    bool decimal_comma = pm_option_given(job->call->arguments, "decimal-comma");
+    job->output.dialect = (PmDialect){decimal_comma ? ';' : ',', decimal_comma,
+                                      job->output.file && isatty(fileno(job->output.file))};
+    if (job->format == TSV)
+        job->output.dialect.separator = '\t';
+    if (job->output.dialect.to_terminal)
         pm_terminal_stop_progress();
     return job->output.file != NULL;
 }
@@ -254,6 +259,7 @@ const PmCommand pm_command_export = {
             {"format", .value = "FORMAT", .choices = FORMAT_NAMES,
              .help = "csv, tsv, tau-text or tau-ppk (default: by the name; tau-text for a folder)"},
             {"to", .value = "FORMAT", .choices = FORMAT_NAMES, .help = "the same as --format"},
+            {"decimal-comma", .help = "; between cells and , in numbers"},
             {"metric", 'm', "NAME",
              .help = "write only this metric, or take this time column of a timing table"},
             {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},

@@ -30,7 +30,8 @@ static void *tick(G_GNUC_UNUSED void *data)
     while (!stopping) {
         if (g_cond_wait_until(&wake, &lock, next))
             continue;
-        g_autofree char *stage = pm_progress_describe();
+        g_autofree char *described = pm_progress_describe();
+        g_autofree char *stage = pm_printable(described);
         shown = fprintf(stderr, "\rperfmine: %-*s", MAX(shown - (int)sizeof "perfmine: ", 0), stage);
         next = g_get_monotonic_time() + G_TIME_SPAN_SECOND / 5;
     }

@@ -46,7 +46,7 @@ size_t pm_format_number(char text[PM_NUMBER_TEXT_SIZE], double number)
         if (fabs(rest - 0.5) > 1e-4)
             return write_decimal(text, number < 0, digits + (rest > 0.5), decimals);
     }
-    bool whole = size >= 1e19 && size < 1e30;
+    bool whole = size >= 1e10 && size < 1e30; /* or a mean could come out below a minimum that is whole */
     return (size_t)snprintf(text, PM_NUMBER_TEXT_SIZE, whole ? "%.0f" : "%.10g", number);
 }
 
@@ -99,13 +99,24 @@ const char *pm_cell_unguard(const char *cell)
     return *cell == '\'' && pm_cell_needs_guard(cell + 1) ? cell + 1 : cell;
 }
 
-void pm_cell_append(GString *line, const char *text, char separator)
+void pm_cell_append(GString *line, const char *text, PmDialect dialect)
 {
+    g_autofree char *printable = dialect.to_terminal ? pm_printable(text) : NULL;
+    text = printable ? printable : text;
     /* Some spreadsheets split at any of the usual separators. */
-    bool quoted = strpbrk(text, "\"\r\n\t") || (separator != '\t' && strpbrk(text, ",;"));
+    bool quoted = strpbrk(text, "\"\r\n\t") || (dialect.separator != '\t' && strpbrk(text, ",;"));
     g_string_append(line, quoted ? "\"" : "");
     g_string_append(line, pm_cell_needs_guard(text) ? "'" : "");
     for (const char *c = text; *c; c++)
         g_string_append_c(*c == '"' ? g_string_append_c(line, '"') : line, *c);
     g_string_append(line, quoted ? "\"" : "");
+}
+
+void pm_cell_append_setting(GString *line, const char *text, PmDialect dialect)
+{
+    double number;
+    size_t start = line->len;
+    pm_cell_append(line, text, dialect);
+    if (dialect.decimal_comma && pm_text_to_number(text, &number))
+        g_strdelimit(line->str + start, ".", ',');
 }

@@ -10,7 +10,7 @@
 /* A spreadsheet holds 32,767 characters in a cell. */
 #define PM_MOST_CELL_BYTES 32000
 
-/* Ten significant digits as "%.10g" gives them, whole numbers in full, and nothing for NAN.
+/* Ten significant digits as "%.10g" gives them, but the whole part in full, and nothing for NAN.
  * Returns the length. */
 size_t pm_format_number(char text[PM_NUMBER_TEXT_SIZE], double number);
 
@@ -26,5 +26,14 @@ bool pm_cell_needs_guard(const char *text);
 
 const char *pm_cell_unguard(const char *cell);
 
+typedef struct {
+    char separator;
+    bool decimal_comma;
+    bool to_terminal; /* which would act on the escape codes in a name */
+} PmDialect;
+
 /* Appends a text cell, with quotes and the guard where it needs them. */
-void pm_cell_append(GString *line, const char *text, char separator);
+void pm_cell_append(GString *line, const char *text, PmDialect dialect);
+
+/* The same for metadata, which may spell a number. With a decimal comma, 2593.906 would be millions. */
+void pm_cell_append_setting(GString *line, const char *text, PmDialect dialect);

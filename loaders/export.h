@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "core/cell_text.h"
 #include "core/trial.h"
 
 /* Returns the text as a format can hold it. */
@@ -50,8 +51,7 @@ bool pm_export_is_derived(const PmTrial *trial, const char *key);
 
 typedef struct {
     FILE *file; /* the caller checks it for errors */
-    char separator;
-    bool to_terminal;
+    PmDialect dialect;
     bool has_header;
 } PmCsvOutput;
 

@@ -14,9 +14,8 @@ enum {
 
 static char *as_cell(const PmCsvOutput *output, const char *text)
 {
-    g_autofree char *printable = output->to_terminal ? pm_printable(text) : NULL;
     GString *cell = g_string_new(NULL);
-    pm_cell_append(cell, printable ? printable : text, output->separator);
+    pm_cell_append(cell, text, output->dialect);
     return g_string_free(cell, false);
 }
 
@@ -28,10 +27,13 @@ static GPtrArray *as_cells(const PmCsvOutput *output, const GPtrArray *texts)
     return cells;
 }
 
-static void append_number(GString *text, double number)
+/* `before` parts it from the previous cell. */
+static void append_number(GString *text, char before, double number, PmDialect dialect)
 {
     char digits[PM_NUMBER_TEXT_SIZE];
-    g_string_append_len(text, digits, (gssize)pm_format_exact(digits, number));
+    size_t length = pm_format_exact(digits, number);
+    g_string_append_len(g_string_append_c(text, before),
+                        dialect.decimal_comma ? g_strdelimit(digits, ".", ',') : digits, (gssize)length);
 }
 
 typedef struct {
@@ -44,7 +46,7 @@ typedef struct {
 static GString *format_thread(const Cells *cells, size_t index)
 {
     const PmThread *thread = pm_trial_thread(cells->export->trial, index);
-    char separator = cells->output->separator;
+    char separator = cells->output->dialect.separator;
     g_autofree char *lead = g_strdup_printf("%s%c%d%c%d%c", cells->trial, separator, thread->rank, separator,
                                             thread->thread, separator);
     GString *text = g_string_new(NULL);
@@ -58,9 +60,11 @@ static GString *format_thread(const Cells *cells, size_t index)
             g_string_append(g_string_append(text, lead), cells->names->pdata[row->events[i]]);
             g_string_append(g_string_append_c(text, separator), metric);
             for (PmField field = 0; field < PM_FIELD_COUNT; field++) {
-                g_string_append_c(text, separator);
                 if (values->by_thread & PM_FIELD(field))
-                    append_number(text, pm_row_field(values, row, field)[i]);
+                    append_number(text, separator, pm_row_field(values, row, field)[i],
+                                  cells->output->dialect);
+                else
+                    g_string_append_c(text, separator);
             }
             g_string_append(g_string_append_c(text, separator), cells->groups->pdata[row->events[i]]);
             g_string_append_c(text, '\n');
@@ -143,7 +147,7 @@ bool pm_export_csv_long(PmCsvOutput *output, const PmTrial *trial, const char *m
                 idle, pm_plural(idle));
     if (!output->has_header) {
         char header[] = HEADER;
-        fputs(g_strdelimit(header, ",", output->separator), output->file);
+        fputs(g_strdelimit(header, ",", output->dialect.separator), output->file);
         output->has_header = true;
     }
     g_autofree char *name = pm_export_text(export, trial->name, spell_trial);
@@ -181,8 +185,8 @@ static PmMetadata *other_columns(const PmTrial *trial)
 
 static void append_cell(GString *line, const PmCsvOutput *output, const char *text)
 {
-    g_autofree char *cell = as_cell(output, text ? text : "");
-    g_string_append(g_string_append_c(line, output->separator), cell);
+    pm_cell_append_setting(g_string_append_c(line, output->dialect.separator), text ? text : "",
+                           output->dialect);
 }
 
 void pm_export_csv_timings(PmCsvOutput *output, const GPtrArray *trials)
@@ -204,8 +208,8 @@ void pm_export_csv_timings(PmCsvOutput *output, const GPtrArray *trials)
     }
     for (size_t t = 0; t < trials->len; t++) {
         const PmTrial *trial = trials->pdata[t];
-        append_number(g_string_append_c(text, '\n'), trial->cores);
-        append_number(g_string_append_c(text, output->separator), trial->run_time);
+        append_number(text, '\n', trial->cores, output->dialect);
+        append_number(text, output->dialect.separator, trial->run_time, output->dialect);
         for (size_t k = 0; k < keys->len; k++)
             append_cell(text, output, pm_metadata_get(rows->pdata[t], keys->pdata[k]));
     }

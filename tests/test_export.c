@@ -46,6 +46,19 @@ static void test_csv_by_hand(void)
         "perfmine export run -o r.tsv && grep -q 'trial\trank' r.tsv && perfmine export r.tsv");
 }
 
+static void test_decimal_comma(void)
+{
+    write_file("half.csv", "rank,event,exclusive\n0,\"f(a,b)\",1.500\n");
+    expect_output("half.csv;0;0;\"f(a,b)\";TIME;1,5;;;;\n",
+                  "perfmine export half.csv --decimal-comma | tail -n 1");
+    expect_same_output("perfmine export data/scaling",
+                       "perfmine export data/scaling --decimal-comma | perfmine export -");
+    expect_output(
+        "cores;time;dt\n1;8,25;0,125\n",
+        "printf 'cores,time,dt\\n1,8.25,0.125\\n' | perfmine export - --decimal-comma | cut -d ';' -f 1-3");
+    assert_refused(2, "no decimal comma", "perfmine export half.csv --decimal-comma -o half.ppk");
+}
+
 static void test_text_comes_back_through_ppk(void)
 {
     write_run();
@@ -242,5 +255,6 @@ int main(int argc, char **argv)
     g_test_add_func("/export/timing-tables", test_timing_tables);
     g_test_add_func("/export/refusals", test_refusals);
     g_test_add_func("/export/whole-or-absent", test_whole_or_absent);
+    g_test_add_func("/export/decimal-comma", test_decimal_comma);
     return test_finish();
 }

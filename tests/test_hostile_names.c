@@ -2,6 +2,7 @@
  * lists, so a new one is covered, or fails here until CALLS says how to get it. */
 #include <expat.h>
 #include <jansson.h>
+#include <sqlite3.h>
 #include <string.h>
 
 #include "tests/expect.h"
@@ -76,7 +77,7 @@ static void expect_printable(const char *what, const char *text, const char *all
 static Run *run_on_terminal(const char *line)
 {
     g_setenv("LINE", line, true);
-    Run *result = run("SHELL=/bin/sh script -qec \"stty -onlcr; $LINE\" /dev/null");
+    Run *result = run("SHELL=/bin/sh script -qefc 'stty -onlcr; eval \"$LINE\"' typescript");
     g_autoptr(GRegex) progress = g_regex_new("\r(perfmine: | +\r)", G_REGEX_RAW, 0, NULL);
     g_autofree char *text = g_regex_replace_literal(progress, result->out, -1, 0, "", 0, NULL);
     expect_printable(line, text, "\n\t");
@@ -323,6 +324,30 @@ static void test_messages(void)
     assert_contains(warned->out, "warning: ");
 }
 
+static void test_delimited_on_a_terminal(void)
+{
+    if (skip_without("script"))
+        return;
+    g_autoptr(Run) result =
+        run_on_terminal("perfmine profile " TABLE " --format csv && perfmine matrix " TRIAL " --format tsv");
+    g_assert_cmpint(result->status, ==, 0);
+    assert_contains(result->out, "?[2J");
+}
+
+/* The wait for a locked store is a stage that has a name in it, and lasts until it is shown. */
+static void test_progress(void)
+{
+    if (skip_without("script"))
+        return;
+    sqlite3 *store;
+    g_assert_cmpint(sqlite3_open(HOSTILE ".db", &store), ==, SQLITE_OK);
+    g_assert_cmpint(sqlite3_exec(store, "BEGIN EXCLUSIVE", NULL, NULL, NULL), ==, SQLITE_OK);
+    g_autoptr(Run) result =
+        run_on_terminal("perfmine tag " TAG " & until grep -q lock typescript; do sleep 0.1; done; kill $!");
+    sqlite3_close(store);
+    assert_contains(result->out, "waiting for a lock on =`>ran`");
+}
+
 int main(int argc, char **argv)
 {
     test_start(&argc, &argv);
@@ -341,5 +366,7 @@ int main(int argc, char **argv)
     g_test_add_func("/hostile-names/output-names", test_output_names);
     g_test_add_func("/hostile-names/report", test_report);
     g_test_add_func("/hostile-names/messages", test_messages);
+    g_test_add_func("/hostile-names/delimited-on-a-terminal", test_delimited_on_a_terminal);
+    g_test_add_func("/hostile-names/progress", test_progress);
     return test_finish();
 }

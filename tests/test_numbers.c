@@ -88,7 +88,7 @@ static void test_parser_at_its_edges(void)
 static void compare_with_snprintf(double number)
 {
     char text[PM_NUMBER_TEXT_SIZE], expected[64];
-    snprintf(expected, sizeof expected, number == floor(number) ? "%.0f" : "%.10g", number);
+    snprintf(expected, sizeof expected, fabs(number) >= 1e10 ? "%.0f" : "%.10g", number);
     size_t length = pm_format_number(text, number);
     g_assert_cmpstr(text, ==, expected);
     g_assert_cmpuint(length, ==, strlen(expected));
