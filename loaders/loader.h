@@ -4,6 +4,8 @@
 #include "core/trial.h"
 #include "loaders/stream.h"
 
+#define PM_NEGATIVE_VALUES "%s: holds negative values, which are used as they are"
+
 typedef enum {
     PM_MATCH_NO,
     PM_MATCH_POSSIBLE, /* enough for a file that the user names, not for one met in a study */

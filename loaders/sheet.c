@@ -352,7 +352,7 @@ bool pm_sheet_read_value(PmSheet *sheet, int column, double seconds_a_unit, doub
     if (kind != PM_CELL_NUMBER)
         return pm_sheet_refuse_cell(sheet, column, kind, "a finite number", error);
     if (*value < 0 && !sheet->saw_negative) {
-        pm_warn("%s: holds negative values, which are used as they are", sheet->path);
+        pm_warn(PM_NEGATIVE_VALUES, sheet->path);
         sheet->saw_negative = true;
     }
     return true;

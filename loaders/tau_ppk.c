@@ -377,7 +377,7 @@ static bool ppk_load(const PmSource *source, const PmRequest *request, GPtrArray
         return false;
     }
     if (reader.saw_negative)
-        pm_warn("%s: holds negative values, which are used as they are", source->path);
+        pm_warn(PM_NEGATIVE_VALUES, source->path);
     if (!pm_trial_order_threads(trial, request, error) || !pm_tau_metadata_apply(metadata, trial, error))
         return false;
     if (request->thread_facts)

@@ -202,7 +202,7 @@ static bool xml_load(const PmSource *source, const PmRequest *request, GPtrArray
     if (!ok)
         return false;
     if (builder.saw_negative)
-        pm_warn("%s: holds negative values, which are used as they are", source->path);
+        pm_warn(PM_NEGATIVE_VALUES, source->path);
     if (builder.saw_early_end)
         pm_warn("%s: some thread's last snapshot is not its final one, so it covers only a part of the run",
                 source->path);

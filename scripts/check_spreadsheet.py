@@ -142,10 +142,10 @@ def comparisons(folder: Path, locale: Locale) -> Iterator[tuple[str, Grid, Grid]
     for name, command in commands.items():
         yield name, typed_result(command), sheets[name]
 
-    exports = {"export": perfmine("export", run), "names-export": perfmine("export", names),
-               "timings-export": perfmine("export", timings)}
-    for name, sheet in office.open(exports, ENGLISH).items():
-        yield name, parse(exports[name]), sheet
+    exports = {"export": run, "names-export": names, "timings-export": timings}
+    texts = {name: perfmine("export", source, *locale.options) for name, source in exports.items()}
+    for name, sheet in office.open(texts, locale).items():
+        yield name, parse(perfmine("export", exports[name])), sheet
 
     command = ["profile", write_synthetic(folder / "number-like", NUMBER_LIKE_NAMES)]
     as_text = office.open({"as-text": perfmine(*command, *locale.options)}, locale, column_types="1/2/2/2")

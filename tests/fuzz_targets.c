@@ -38,22 +38,23 @@ static bool check_trial(PmTrial **trial, void *selection, G_GNUC_UNUSED GError *
     return true;
 }
 
-bool fuzz_load(const char *path, const char *format, size_t way)
+enum {
+    EVERYTHING,
+    FLAT,
+    CALL_PATHS,
+    SOME_RANKS_OF_DAMAGED,
+    WAYS,
+    ALL_RANKS_OF_DAMAGED, /* for inputs that have no ranks to choose from */
+};
+
+static bool load_in_way(const char *path, const char *format, size_t way)
 {
-    enum {
-        EVERYTHING,
-        FLAT,
-        CALL_PATHS,
-        SOME_RANKS_OF_DAMAGED,
-        WAYS
-    };
-    way %= WAYS;
     g_autoptr(PmSelection) selection = pm_selection_new();
     selection->level = way == CALL_PATHS ? PM_LEVEL_CALLPATH : PM_LEVEL_FLAT;
     selection->ranks = way == SOME_RANKS_OF_DAMAGED ? pm_ranges_parse("0,2-9", NULL) : NULL;
     PmRequest request = pm_selection_request(selection, 0, 0);
     request.statistics_suffice = true;
-    request.skip_damaged = way == SOME_RANKS_OF_DAMAGED;
+    request.skip_damaged = way >= SOME_RANKS_OF_DAMAGED;
     if (way == EVERYTHING)
         pm_request_everything(&request);
 
@@ -64,6 +65,12 @@ bool fuzz_load(const char *path, const char *format, size_t way)
     g_autoptr(GPtrArray) places = pm_discover(inputs, forced, pm_store_list, &error);
     bool ok = places && pm_study_visit(&(PmStudy){places, &request, NULL}, check_trial, selection, &error);
     return check_outcome(ok, error);
+}
+
+bool fuzz_load(const char *path, const char *format, size_t way)
+{
+    return load_in_way(path, format, way % WAYS) ||
+           (way % WAYS == SOME_RANKS_OF_DAMAGED && load_in_way(path, format, ALL_RANKS_OF_DAMAGED));
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
