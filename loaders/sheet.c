@@ -5,6 +5,7 @@
 
 #include "core/notes.h"
 #include "core/text.h"
+#include "loaders/loader.h"
 
 #define SUMMARY_WORDS \
     "average|averages|avg|mean|median|total|totals|grand total|subtotal|sum|min|max|minimum|maximum|" \
