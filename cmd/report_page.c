@@ -4,6 +4,7 @@
 
 #include "cmd/report_sentences.h"
 #include "cmd/report_style.h"
+#include "core/memory.h"
 #include "core/text.h"
 
 enum {
@@ -23,7 +24,7 @@ static GString *csv_of(const Page *page, const PmTable *table)
     size_t length = 0;
     FILE *file = open_memstream(&bytes, &length);
     if (!file)
-        g_error("memory is short");
+        pm_out_of_memory();
     pm_write_csv(
         file, table,
         (PmWriteStyle){.decimal_comma = pm_option_given(page->report->call->arguments, "decimal-comma")});

@@ -19,10 +19,10 @@ static const PmOption SCALING_OPTIONS[] = {
     {0},
 };
 
-const PmOptionGroup pm_scaling_options = {"Scaling", SCALING_OPTIONS};
+static const PmOptionGroup scaling_options = {"Scaling", SCALING_OPTIONS};
 const PmOptionGroup pm_series_options = {"Series", SCALING_OPTIONS + 2};
 
-const PmOptionGroup *const pm_scaling_groups[] = {&pm_scaling_options, PM_ANALYSIS_OPTIONS, NULL};
+const PmOptionGroup *const pm_scaling_groups[] = {&scaling_options, PM_ANALYSIS_OPTIONS, NULL};
 
 typedef struct {
     GPtrArray *runs;

@@ -4,7 +4,6 @@
 #include "cmd/call.h"
 #include "stats/scaling.h"
 
-extern const PmOptionGroup pm_scaling_options;
 extern const PmOptionGroup pm_series_options; /* only --by and --series */
 
 /* For PmCommand.groups. */
@@ -22,7 +21,7 @@ typedef struct {
     GPtrArray *runs, *all_series, *baseline_runs, *baseline_series;
 } PmScalingStudy;
 
-/* Reads the inputs as pm_scaling_options say. The runs need only measure the same thing. */
+/* Reads the inputs as the scaling options say. The runs need only measure the same thing. */
 PmScalingStudy *pm_call_open_runs(PmCall *call, PmEventUse events, GError **error);
 
 /* The same, and warns of mixed settings. */

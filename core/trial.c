@@ -354,7 +354,7 @@ static void keep_even_share(PmTrial *trial, PmValues *values)
             pm_row_release(pm_values_row(values, i));
 }
 
-static bool check_limits(const PmTrial *trial, GError **error)
+bool pm_trial_check_limits(const PmTrial *trial, GError **error)
 {
     const struct {
         size_t count;
@@ -379,7 +379,8 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
     if (!trial->threads->len)
         return pm_fail(error, "%s: holds no threads; did the run end before it wrote its profile?",
                        trial->origin);
-    if (!check_limits(trial, error) || (!trial->ordered && !pm_trial_order_threads(trial, request, error)))
+    if (!pm_trial_check_limits(trial, error) ||
+        (!trial->ordered && !pm_trial_order_threads(trial, request, error)))
         return false;
     if (trial->detail == PM_DETAIL_THREADS)
         count_resources(trial);

@@ -121,6 +121,9 @@ void pm_trial_add_thread(PmTrial *trial, PmThread thread, const GPtrArray *write
  * A loader that knows its threads in advance calls this first, and reads only those that are kept. */
 bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **error);
 
+/* Fails past those of core/limits.h. pm_trial_finish checks them; a loader may do so earlier. */
+bool pm_trial_check_limits(const PmTrial *trial, GError **error);
+
 /* Drops the threads that are not kept, and counts cores, ranks and nodes. */
 bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error);
 

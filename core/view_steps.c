@@ -100,7 +100,8 @@ static void add_sums(double *merged, PmRole role, const double *sums, double sig
             merged[(size_t)role.entry * PM_FIELD_COUNT + field] += sign * sums[field];
 }
 
-void pm_view_merge_events(PmView *view, const PmAssignment *assignment)
+/* Writes the rows again with an entry in place of each event, and adds the loader's sums likewise. */
+static void merge_events(PmView *view, const PmAssignment *assignment)
 {
     const PmValues *values = view->values;
     PmValues *merged = pm_values_new(values->by_thread, 0, values->rows->len);
@@ -273,7 +274,7 @@ void pm_view_measure(PmView *view, const PmAssignment *assignment)
     PmField field = view->selection->region ? PM_INCLUSIVE : PM_EXCLUSIVE;
     pm_view_set_times(view, pm_view_sum_threads(view, assignment, field));
     if (assignment->merges)
-        pm_view_merge_events(view, assignment);
+        merge_events(view, assignment);
     pm_view_summarise_events(view, assignment);
     pm_view_rank_events(view);
 }

@@ -13,9 +13,6 @@ double *pm_view_sum_threads(const PmView *view, const PmAssignment *assignment, 
 /* Takes the threads' times, and works out the mean and the run's. */
 void pm_view_set_times(PmView *view, double *thread_times);
 
-/* Writes the rows again with an entry in place of each event, and adds the loader's sums likewise. */
-void pm_view_merge_events(PmView *view, const PmAssignment *assignment);
-
 /* Lists the events in no order. */
 void pm_view_summarise_events(PmView *view, const PmAssignment *assignment);
 

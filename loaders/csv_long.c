@@ -212,7 +212,7 @@ static bool read_measurement(Reader *reader, GError **error)
         measurement.thread.state = PM_THREAD_DAMAGED;
     }
     g_array_append_val((GArray *)reader->measurements->pdata[position], measurement);
-    return true;
+    return pm_trial_check_limits(reader->trials->pdata[position], error);
 }
 
 static void warn_of_missing_metrics(const PmTrial *trial, PmThread thread, const bool *has_metric)

@@ -212,7 +212,8 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
     bool ok = define_events(&reader, error);
     PmRowWriter *writer = pm_row_writer_new(pm_trial_metric(trial, 0)->values);
     while (ok)
-        ok = read_thread(&reader, writer, error) && pm_sheet_next(sheet, error);
+        ok = read_thread(&reader, writer, error) && pm_trial_check_limits(trial, error) &&
+             pm_sheet_next(sheet, error);
     pm_row_writer_free(writer);
     return !*error && pm_trial_finish(trial, request, error);
 }

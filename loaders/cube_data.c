@@ -4,6 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "core/memory.h"
 #include "core/text.h"
 
 #define INDEX_MARK "CUBEX.INDEX"
@@ -196,7 +197,10 @@ static bool inflate_rows(PmCubeData *data, const uint8_t *entries, PmCubeMember 
         if (!pm_read_at(members->file, packed.offset + start, bytes, size, members->path, error))
             return false;
         uLongf length = data->row_bytes;
-        if (uncompress(row, &length, bytes, size) != Z_OK || length != data->row_bytes)
+        int status = uncompress(row, &length, bytes, size);
+        if (status == Z_MEM_ERROR)
+            pm_out_of_memory();
+        if (status != Z_OK || length != data->row_bytes)
             return refuse(data, "data", "has a compressed row that is damaged", error);
         if (!pm_scratch_write(data->unpacked, row, length, members->path, error))
             return false;

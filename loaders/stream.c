@@ -57,12 +57,8 @@ static bool make_room(PmStream *stream, size_t step, size_t wanted)
                        PM_LARGEST_WHOLE_FILE >> 20);
     if (held + step <= stream->capacity)
         return true;
-    size_t capacity = MIN(held + held / 2, wanted) + step;
-    char *larger = g_try_realloc(stream->buffer, capacity + 1);
-    if (!larger)
-        return pm_fail(&stream->fault, "memory is short for a record of over %zu MB", held >> 20);
-    stream->buffer = larger;
-    stream->capacity = capacity;
+    stream->capacity = MIN(held + held / 2, wanted) + step;
+    stream->buffer = g_realloc(stream->buffer, stream->capacity + 1);
     return true;
 }
 

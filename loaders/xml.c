@@ -75,7 +75,10 @@ static void refuse_doctype(void *data, G_GNUC_UNUSED const char *name, G_GNUC_UN
 PmXml *pm_xml_new(const char *path, const PmXmlHandlers *handlers, void *data)
 {
     PmXml *xml = g_new(PmXml, 1);
-    *xml = (PmXml){XML_ParserCreate(NULL), path, handlers, data, .text = g_string_new(NULL)};
+    /* So that a lack of memory does not pass for damage. */
+    static const XML_Memory_Handling_Suite memory = {g_malloc, g_realloc, g_free};
+    *xml =
+        (PmXml){XML_ParserCreate_MM(NULL, &memory, NULL), path, handlers, data, .text = g_string_new(NULL)};
     XML_SetUserData(xml->parser, xml);
     XML_SetElementHandler(xml->parser, open_element, close_element);
     XML_SetCharacterDataHandler(xml->parser, add_text);
