@@ -31,7 +31,7 @@ static bool stage_table(Output *output, const PmTable *table, const char *path, 
     FILE *file = pm_staging_open(output->staging, path, error);
     if (!file)
         return false;
-    write_table(file, output->destination, table, 0);
+    write_table(file, output->destination, table, pm_terminal_width(fileno(file)));
     return pm_staging_close(output->staging, error);
 }
 

@@ -73,7 +73,9 @@ static const struct {
                            "has no call paths; record them, in TAU with TAU_CALLPATH=1"},
     [PM_LEVEL_PHASE] = {place_phase, true, PM_KIND_FLAT,
                         "has no phases; mark them with TAU_PHASE, in a TAU built with -PROFILEPHASE"},
-    [PM_LEVEL_SAMPLE] = {place_sample, false, PM_KIND_SAMPLE, "has no samples; record with TAU_SAMPLING=1"},
+    [PM_LEVEL_SAMPLE] =
+        {place_sample, false, PM_KIND_SAMPLE,
+         "has no sampled source lines, which only TAU_SAMPLING=1 gives; try --level callpath"},
     [PM_LEVEL_GROUP] = {place_group, true, PM_KIND_FLAT, "has no flat events to put in groups"},
 };
 

@@ -60,8 +60,9 @@ char *pm_notes_of_unread(void)
 {
     for (GList *link = remarks.head; link; link = link->next) {
         const Remark *remark = link->data;
-        if (g_str_has_prefix(remark->format, PM_UNREAD_NOTE))
-            return g_strconcat(" (", strstr(remark->line, PM_UNREAD_NOTE), ")", NULL);
+        if (g_str_has_prefix(remark->format, PM_UNREAD_NOTE) ||
+            (remark->warning && strstr(remark->format, "skipped ")))
+            return g_strconcat(" (", strchr(remark->line, ' ') + 1, ")", NULL);
     }
     return g_strdup("");
 }

@@ -16,8 +16,8 @@ void pm_notes_set_position(size_t position);
 
 #define PM_UNREAD_NOTE "not read as profiles: "
 
-/* For a failure that too few trials cause: the first note that starts so, in brackets after a space, or "".
- */
+/* For a failure that too few trials cause: the first note that starts so, or warning of something skipped, in
+ * brackets after a space; or "". */
 char *pm_notes_of_unread(void);
 
 /* Forgets the remarks filed under `position`. */

@@ -16,17 +16,26 @@ enum {
 
 static int workers;
 
-/* A worker takes 200 MiB of address space: OpenBLAS's buffer, a heap and a stack. Two thirds stay for data.
- */
-static const size_t SPACE_A_WORKER = (size_t)600 << 20;
+/* OpenMP's variable counts in KiB, unless a letter follows. */
+static double stack_bytes(void)
+{
+    struct rlimit stack;
+    getrlimit(RLIMIT_STACK, &stack);
+    char *unit = (char *)g_getenv("OMP_STACKSIZE");
+    if (!unit)
+        return stack.rlim_cur == RLIM_INFINITY ? 0 : (double)stack.rlim_cur;
+    double size = fmax(g_ascii_strtod(unit, &unit), 0);
+    return ldexp(size, strpbrk(unit, "gG") ? 30 : strpbrk(unit, "mM") ? 20 : 10);
+}
 
 void pm_set_workers(int count)
 {
+    /* A worker takes a stack, and 200 MiB for OpenBLAS's buffer and a heap. Two thirds stay for the data. */
+    double fit = (double)pm_memory_limit() / (3 * (stack_bytes() + (200 << 20)));
     /* Threads count as processes, of which the user has others too. */
     struct rlimit processes;
     getrlimit(RLIMIT_NPROC, &processes);
-    size_t most = MIN(pm_memory_limit() / SPACE_A_WORKER, processes.rlim_cur / 4);
-    workers = (int)CLAMP(most, 1, (size_t)count);
+    workers = (int)fmax(fmin(fmin(fit, (double)processes.rlim_cur / 4), count), 1);
 }
 
 int pm_workers(void)

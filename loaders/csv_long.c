@@ -95,6 +95,18 @@ static bool name_column(Reader *reader, GPtrArray *names, GError **error)
     return true;
 }
 
+/* Both are the same quantity, and a header often names the unit once. */
+static void share_unit(Reader *reader)
+{
+    double *units = reader->seconds_a_unit;
+    if (reader->fields[PM_INCLUSIVE] < 0 || reader->unit >= 0 ||
+        (units[PM_EXCLUSIVE] == 0) == (units[PM_INCLUSIVE] == 0))
+        return;
+    units[PM_EXCLUSIVE] = units[PM_INCLUSIVE] = MAX(units[PM_EXCLUSIVE], units[PM_INCLUSIVE]);
+    pm_note("%s: only one of exclusive and inclusive names a unit, which is taken for both",
+            reader->sheet->path);
+}
+
 static bool find_columns(Reader *reader, GError **error)
 {
     const PmSheet *sheet = reader->sheet;
@@ -111,6 +123,7 @@ static bool find_columns(Reader *reader, GError **error)
     reader->metric = pm_header_column(names, "metric");
     reader->group = pm_header_column(names, "group");
     reader->unit = pm_header_column(names, "unit");
+    share_unit(reader);
     return reader->rank >= 0 ||
            pm_fail(error,
                    "%s:%zu: has events but no column 'rank'; long CSV has a row for each rank and event",
@@ -272,11 +285,25 @@ static void find_whole_fields(PmTrial *trial, const GArray *measurements)
                 trial->origin);
 }
 
+/* export writes seconds under whatever name a metric has. */
+static void note_units_in_metrics(const Reader *reader, const PmTrial *trial)
+{
+    for (size_t m = 0;
+         reader->unit < 0 && reader->seconds_a_unit[PM_EXCLUSIVE] == 0 && m < trial->metrics->len; m++) {
+        const PmMetric *metric = pm_trial_metric(trial, m);
+        double unit = pm_time_unit(metric->name);
+        if (metric->kind != PM_METRIC_COUNT && unit != 0 && unit != 1)
+            pm_note("%s: the metric '%s' is read as seconds; a column 'unit' can say otherwise",
+                    reader->sheet->path, metric->name);
+    }
+}
+
 static bool build_trial(const Reader *reader, PmTrial *trial, GArray *measurements, GError **error)
 {
     if (!trial->metrics->len)
         pm_trial_add_metric(trial, "time", PM_METRIC_WALL_TIME);
     find_whole_fields(trial, measurements);
+    note_units_in_metrics(reader, trial);
     g_array_sort(measurements, pm_thread_compare);
     pm_trial_open_values(trial, reader->request);
     GPtrArray *writers = pm_trial_writers(trial);

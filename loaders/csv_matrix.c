@@ -38,6 +38,8 @@ static PmMatch matrix_probe(PmStream *stream)
     g_autoptr(PmSheet) sheet = pm_sheet_find("", stream, is_matrix_header);
     if (!sheet)
         return PM_MATCH_NO;
+    if (pm_sheet_is_result(sheet))
+        return PM_MATCH_POSSIBLE;
     /* Whatever the events are called, "rank,thread" starts no timing table. */
     if (pm_sheet_column(sheet, "rank") == 0 && pm_sheet_column(sheet, "thread") == 1 &&
         sheet->layout.line == 1)
@@ -67,6 +69,8 @@ static bool all_end_in_units(const Reader *reader)
 
 static double cut_unit(const PmSheet *sheet, char *name, bool loosely)
 {
+    if (loose_unit(name) == 60 && pm_sheet_has_statistics(sheet))
+        return 1;
     g_autofree char *written = g_strdup(name);
     double unit = pm_cut_unit(name, loosely), unapplied = unit == 0 ? loose_unit(name) : 0;
     if (unit != 0 && unit != 1)

@@ -68,7 +68,7 @@ static PmMatch timings_probe(PmStream *stream)
         return sheet ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
     }
     bool evident = sheet->layout.regular && sheet->header && pm_timing_header_is_evident(sheet->header);
-    return evident ? PM_MATCH_LIKELY : PM_MATCH_POSSIBLE;
+    return evident && !pm_sheet_is_result(sheet) ? PM_MATCH_LIKELY : PM_MATCH_POSSIBLE;
 }
 
 static const char *cell_in(const Reader *reader, int column)
@@ -218,7 +218,9 @@ static bool check_quantity(const Reader *reader, Quantity quantity, GError **err
     return (quantity.kind == PM_CELL_NUMBER && quantity.number > 0 &&
             (may_be_fraction || quantity.number == floor(quantity.number))) ||
            pm_sheet_refuse_cell(reader->sheet, quantity.column, quantity.kind,
-                                is_time ? "a finite time above 0" : "a whole count above 0", error);
+                                is_time ? "a finite time above 0"
+                                        : "a whole count above 0 (for thousands, see --decimal-mark)",
+                                error);
 }
 
 /* sacct writes 1,040 CPUs as 1.02K. */

@@ -125,7 +125,7 @@ static bool repeats_header(const PmSheet *sheet)
     const GPtrArray *names = sheet->header_cells;
     for (size_t i = 0; names && i < MAX(names->len, sheet->row->cells->len); i++) {
         const char *cell = pm_record_cell(sheet->row, i);
-        if (g_ascii_strcasecmp(cell + pm_bom_length(cell), i < names->len ? names->pdata[i] : "") != 0)
+        if (g_ascii_strcasecmp(cell, i < names->len ? names->pdata[i] : "") != 0)
             return false;
     }
     return names != NULL;
@@ -164,7 +164,7 @@ static bool take_comment(PmSheet *sheet)
     bool has_own_cell = sheet->layout.separator == ' ' && !first[1];
     bool is_row =
         sheet->row->cells->len - has_own_cell == sheet->width && pm_count_numeric(sheet->row) > has_own_cell;
-    if (is_row && !strchr("# ", first[1]))
+    if (is_row && !strchr("# ", first[1]) && pm_sheet_column(sheet, "rank") != 0)
         return false;
     if (is_row)
         pm_note("%s:%zu: skipped a row that is commented out", sheet->path, sheet->line);
@@ -187,11 +187,22 @@ static bool check_record(const PmSheet *sheet, GError **error)
     return true;
 }
 
+/* Files that were joined with cat may each have a byte-order mark. Empty lines are only quicker so. */
+static size_t split_next(PmSheet *sheet)
+{
+    size_t available;
+    const char *text = pm_stream_peek(sheet->stream, 3, &available);
+    size_t empty_lines = strspn(text, "\n");
+    pm_stream_skip(sheet->stream, empty_lines + pm_bom_length(text + empty_lines));
+    sheet->next_line += empty_lines;
+    return split_at(sheet, 0);
+}
+
 bool pm_sheet_next(PmSheet *sheet, GError **error)
 {
     pm_stream_skip(sheet->stream, sheet->data_offset);
     sheet->data_offset = 0;
-    for (size_t used; (used = split_at(sheet, 0));) {
+    for (size_t used; (used = split_next(sheet));) {
         pm_stream_skip(sheet->stream, used);
         sheet->line = sheet->next_line;
         sheet->next_line += sheet->row->lines;
@@ -261,6 +272,30 @@ int pm_header_column(const GPtrArray *header, const char *names)
             return (int)i;
     }
     return -1;
+}
+
+bool pm_sheet_is_result(const PmSheet *sheet)
+{
+    static const char *const starts[] = {"series,cores,runs,time,",       "series,cores,event,time,",
+                                         "series,event,cores,time,low,",  "trial,format,cores,ranks,",
+                                         "rank,thread,cluster,distance,", "rank,thread,pc1,"};
+    g_autoptr(GString) header = g_string_new(NULL);
+    for (size_t i = 0; sheet->header && i < MIN(sheet->header->len, 5); i++)
+        g_string_append_printf(header, "%s,", (char *)sheet->header->pdata[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(header->str, starts[i]))
+            return true;
+    return false;
+}
+
+bool pm_sheet_has_statistics(const PmSheet *sheet)
+{
+    for (size_t i = 0; sheet->header && i < MIN(sheet->header->len, CELLS_TO_COMPARE); i++) {
+        const char *bracket = strpbrk(sheet->header->pdata[i], "([");
+        if (bracket && pm_word_index(bracket + 1, "max)|max]|avg)|avg]|mean)|mean]") >= 0)
+            return true;
+    }
+    return false;
 }
 
 bool pm_is_summary_label(const char *cell)
@@ -351,7 +386,7 @@ bool pm_sheet_read_value(PmSheet *sheet, int column, double seconds_a_unit, doub
     PmCellKind kind = seconds_a_unit == 0 ? pm_cell_number(cell, mark, value)
                                           : pm_cell_seconds(cell, mark, seconds_a_unit, value);
     if (kind != PM_CELL_NUMBER)
-        return pm_sheet_refuse_cell(sheet, column, kind, "a finite number", error);
+        return pm_sheet_refuse_cell(sheet, column, kind, "a finite number up to 1e100", error);
     if (*value < 0 && !sheet->saw_negative) {
         pm_warn(PM_NEGATIVE_VALUES, sheet->path);
         sheet->saw_negative = true;

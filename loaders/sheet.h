@@ -73,6 +73,12 @@ static inline char pm_sheet_mark(const PmSheet *sheet, int column)
     return sheet->layout.decimal_mark;
 }
 
+/* True for a table that perfmine wrote and that looks like an input. In a study it would count runs again. */
+bool pm_sheet_is_result(const PmSheet *sheet);
+
+/* True if there is a column such as "time (max)", beside which "(min)" means no minutes. */
+bool pm_sheet_has_statistics(const PmSheet *sheet);
+
 /* True for "Total", "Average", "Avg." and the like. */
 bool pm_is_summary_label(const char *cell);
 

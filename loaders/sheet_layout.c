@@ -158,6 +158,8 @@ static size_t usual_width(Scan scan, PmRecord *record, size_t *numbers)
 typedef struct {
     uint64_t prove_point, prove_comma;
     uint64_t have_point, have_comma, have_neither;
+    uint64_t have_hundreds,
+        have_low_mark; /* as 640 and 2.400, between which the mark hardly parts decimals */
 } Marks;
 
 static void add_marks(Marks *marks, const char *cell, uint64_t column)
@@ -170,6 +172,9 @@ static void add_marks(Marks *marks, const char *cell, uint64_t column)
     marks->have_point |= strchr(cell, '.') ? column : 0;
     marks->have_comma |= strchr(cell, ',') ? column : 0;
     marks->have_neither |= strpbrk(cell, ".,") ? 0 : column;
+    size_t digits = strspn(cell, G_CSET_DIGITS);
+    marks->have_hundreds |= digits == 3 && !cell[3] ? column : 0;
+    marks->have_low_mark |= digits <= 2 && (cell[digits] == '.' || cell[digits] == ',') ? column : 0;
 }
 
 static Marks sample_marks(Scan scan, PmRecord *record, size_t width)
@@ -189,6 +194,7 @@ static Marks sample_marks(Scan scan, PmRecord *record, size_t width)
 static void choose_decimal_mark(PmLayout *layout, Marks marks)
 {
     bool semicolons = layout->separator == ';';
+    bool suggests_thousands = layout->separator != ',' && (marks.have_hundreds & marks.have_low_mark);
     layout->point_columns = marks.prove_point & ~marks.prove_comma;
     layout->comma_columns = layout->separator == ',' ? 0 : marks.prove_comma & ~marks.prove_point;
     if (marks.prove_comma && marks.prove_point) {
@@ -203,7 +209,8 @@ static void choose_decimal_mark(PmLayout *layout, Marks marks)
         layout->mark_is_assumed = makes_thousands && !semicolons && layout->separator != ',';
     } else if (marks.have_comma) {
         layout->decimal_mark = semicolons && !marks.have_point ? ',' : PM_MARK_UNKNOWN;
-    } else if (semicolons && (marks.have_point & marks.have_neither)) {
+        layout->mark_is_assumed = layout->decimal_mark == ',' && suggests_thousands;
+    } else if (suggests_thousands || (semicolons && (marks.have_point & marks.have_neither))) {
         layout->decimal_mark = PM_MARK_UNKNOWN;
     } else {
         layout->decimal_mark = PM_MARK_NO_COMMA_SEEN;

@@ -16,3 +16,6 @@ double pm_time_unit(const char *name);
 /* At the end of a name that may be anything, as in "solve (ms)"; `loosely` also as in "solve(ms)", "solve_ms"
  * and "solve in ms". Cuts that unit off. */
 double pm_cut_unit(char *name, bool loosely);
+
+/* True for a name such as "time (1e-6 s)", in which pm_time_unit finds none. */
+bool pm_has_scaled_unit(const char *name);

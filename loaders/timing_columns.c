@@ -242,6 +242,8 @@ static bool choose_time(const Header *header, const char *typed, PmTimingColumns
         return pm_fail(error, "%s: has no column Elapsed; add it to sacct's --format", header->sheet->path);
     g_autoptr(GPtrArray) numeric = numeric_columns(header, columns->count);
     const GPtrArray *candidates = best->len ? best : numeric;
+    if (candidates->len == 2 && strcmp(candidates->pdata[0], candidates->pdata[1]) == 0)
+        return pm_sheet_refuse_repeated_name(header->sheet, candidates->pdata[0], error);
     if (candidates->len != 1 || (!best->len && header->sheet->header))
         return ask(header, "the time", "--metric", candidates, error);
     columns->time = find_named(header, candidates->pdata[0]);
@@ -281,7 +283,12 @@ static double unit_of_time(const Header *header, int column)
 {
     g_autofree char *meaning = meaning_of(header, column);
     double unit = pm_time_unit(meaning);
-    if (unit == 0 && (strpbrk(meaning, "([") || pm_has_word(meaning, "min|in")))
+    if (unit == 60 && pm_has_word(meaning, "min") && pm_sheet_has_statistics(header->sheet))
+        return 0;
+    if (unit == 0 && pm_has_scaled_unit(meaning))
+        pm_warn("%s: the factor in '%s' is not applied; write a plain unit, such as ms or us",
+                header->sheet->path, meaning);
+    else if (unit == 0 && (strpbrk(meaning, "([") || pm_has_word(meaning, "min|in")))
         pm_note("%s: '%s' names no certain unit, so it is read as seconds; write one as in 'time (min)'",
                 header->sheet->path, meaning);
     return unit;

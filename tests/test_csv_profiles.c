@@ -62,6 +62,47 @@ static void test_units_in_headers(void)
     expect_remark("'sleep_ms' is read as seconds", "perfmine matrix t.csv");
 }
 
+static void test_units_that_mislead(void)
+{
+    write_file("m.csv", "rank,solve (min),solve (max)\n0,2,3\n#1,5,5\n");
+    expect_output("rank,thread,solve (max),solve (min)\n0,0,3,2\n", "perfmine matrix m.csv");
+    write_file("t.csv", "threads,time (min),time (max)\n1,80,90\n2,42,50\n");
+    expect_column("time", "80|42", "perfmine speedup t.csv -m 'time (min)'");
+    write_file("t.csv", "threads,time (1e-6 s)\n1,80\n2,42\n");
+    expect_remark("the factor in 'time (1e-6 s)' is not applied", "perfmine speedup t.csv -q");
+    write_file("l.csv", "rank,event,exclusive (ms),inclusive\n0,main,5,12\n");
+    expect_column("inclusive", "0.012", "perfmine profile l.csv");
+    write_file("l.csv", "rank,event,metric,exclusive\n0,main,time_ms,5000\n");
+    expect_remark("'time_ms' is read as seconds", "perfmine profile l.csv");
+}
+
+static void test_thousands_above_hundreds(void)
+{
+    write_file("t.tsv", "threads\ttime\n1\t2.400\n2\t1.250\n4\t640\n");
+    assert_refused(2, "'2.400' may hold decimals or thousands", "perfmine speedup t.tsv");
+    expect_column("time", "2400|1250|640", "perfmine speedup t.tsv --decimal-mark comma");
+    expect_remark("a comma is read as the decimal mark", "tr '\\t.' ';,' < t.tsv | perfmine speedup -");
+}
+
+static void test_results_in_a_study_are_no_runs(void)
+{
+    write_file("timed/a.csv", "cores,time\n1,80\n1,84\n2,42\n2,46\n");
+    shell("perfmine speedup timed -o timed/out.csv && perfmine speedup timed -o timed/out.csv");
+    expect_column("runs", "2|2", "perfmine speedup timed");
+    expect_column("time", "82|44", "perfmine speedup timed/out.csv");
+    write_file("grouped/a.csv", "rank,a\n0,1\n1,1\n2,9\n");
+    shell("perfmine cluster grouped -k 2 --show threads -o grouped/threads.csv");
+    expect_column("trial", "a.csv", "perfmine info grouped");
+}
+
+static void test_joined_and_unreadable_rows(void)
+{
+    write_file("t.csv", "\xef\xbb\xbf\"cores\",\"time\"\n1,8\n\n\xef\xbb\xbf\"cores\",\"time\"\n2,4\n");
+    expect_column("trial", "t.csv:2|t.csv:5", "perfmine info t.csv");
+    write_file("t.csv", "threads,time\n1,1h30\n2,45m\n");
+    assert_refused(1, "such as '1,1h30'", "perfmine efficiency t.csv");
+}
+
 static void test_column_of_totals_is_pointed_out(void)
 {
     write_file("t.csv", "rank,solve,wait,Total\n0,1,2,3\n");
@@ -71,7 +112,7 @@ static void test_column_of_totals_is_pointed_out(void)
 static void test_limits(void)
 {
     assert_refused(
-        1, ":3: the row is over the limit of 64 MB",
+        1, "over 64 MB, which is the limit",
         "(printf 'rank,a\\n0,1\\n1,\"'; head -c 70000000 /dev/zero | tr '\\0' x) | perfmine info -");
     assert_refused(
         1, ":1: the row is over the limit of 64 MB or 8388610 cells",
@@ -181,6 +222,10 @@ int main(int argc, char **argv)
     g_test_add_func("/matrix/layouts", test_matrix_layouts);
     g_test_add_func("/csv/titles", test_title_is_no_header);
     g_test_add_func("/csv/units", test_units_in_headers);
+    g_test_add_func("/csv/units-that-mislead", test_units_that_mislead);
+    g_test_add_func("/csv/thousands-above-hundreds", test_thousands_above_hundreds);
+    g_test_add_func("/csv/results-in-a-study-are-no-runs", test_results_in_a_study_are_no_runs);
+    g_test_add_func("/csv/joined-and-unreadable-rows", test_joined_and_unreadable_rows);
     g_test_add_func("/csv/limits", test_limits);
     g_test_add_func("/matrix/totals", test_column_of_totals_is_pointed_out);
     g_test_add_func("/matrix/damaged", test_damaged_matrix);

@@ -42,6 +42,8 @@ static void test_any_limit_gives_the_result_or_one_line(void)
         }
         g_assert_cmpuint(results, >, 4);
     }
+    expect_same_output("perfmine speedup data/scaling",
+                       "ulimit -v 4000000; OMP_STACKSIZE=1G perfmine speedup data/scaling -j 8");
 }
 
 /* Each line is a new event, so the input would fill any memory. The export has opened its folder by then. */

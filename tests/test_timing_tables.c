@@ -96,7 +96,7 @@ static void test_choice_of_columns(void)
         {"n,time\n1,8\n2,5\n", 1, "--by from n"},
         {"nodes,threads,time\n1,4,8\n2,4,5\n", 1, "--by from nodes, threads"},
         {"1 8 6\n2 5 4\n", 1, "positions 2, 3"},
-        {"cores,time,time\n1,8,7\n2,5,4\n", 1, "which column is the time"},
+        {"cores,time,time\n1,8,7\n2,5,4\n", 1, "two columns are named 'time'"},
         {"core1,core2,core4\n1,1.9,3.5\n", 1, "t.csv:1: the counts seem to run across"},
         {"1.0,2.0,4.0\n1,1.9,3.5\n", 1, "run across"},
         {"threads,1,2\ntime,8,5\n", 1, "run across"},
