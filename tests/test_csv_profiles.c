@@ -115,7 +115,7 @@ static void test_limits(void)
         1, "over 64 MB, which is the limit",
         "(printf 'rank,a\\n0,1\\n1,\"'; head -c 70000000 /dev/zero | tr '\\0' x) | perfmine info -");
     assert_refused(
-        1, ":1: the row is over the limit of 64 MB or 8388610 cells",
+        1, ":1: the row is over the limit of 64 MB or 4194306 cells",
         "(printf rank,thread; head -c 9000000 /dev/zero | tr '\\0' ,) | perfmine info - --from csv-matrix");
     assert_refused(1, "more than 4096 metrics",
                    "(echo rank,event,exclusive,metric; seq -f 0,a,1,m%%g 4097) | perfmine info -");
