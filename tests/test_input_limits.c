@@ -21,7 +21,7 @@ static void test_endless_lines(void)
 static void test_longest_line(void)
 {
     for (size_t extra = 0; extra < 2; extra++) {
-        shell("echo first > line && truncate -s +%zu line && printf '\\nlast' >> line",
+        shell("{ echo first; head -c %zu /dev/zero | tr '\\0' x; printf '\\nlast'; } > line",
               PM_LONGEST_LINE + extra);
         g_autoptr(PmStream) stream = pm_stream_open("line", NULL);
         PmSource source = {.path = "line", .stream = stream};
