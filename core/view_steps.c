@@ -237,7 +237,7 @@ void pm_view_summarise_events(PmView *view, const PmAssignment *assignment)
     pm_reduce(view->trial->share, (job.n_fields + 1) * job.width, 2 * job.width, fold_summaries, &job,
               folded);
 
-    view->events = g_new(PmEventSummary, assignment->entries->len + 1);
+    view->events = g_new0(PmEventSummary, assignment->entries->len + 1);
     view->column_of = g_new(uint32_t, job.width);
     for (uint32_t source = 0; source < job.width; source++) {
         view->column_of[source] = PM_NO_EVENT;

@@ -107,7 +107,8 @@ static bool add_member(PmArchive *archive, struct archive_entry *header, uint64_
         entry->member = (PmMember){archive, S_IFREG, offset, (uint64_t)archive_entry_size(header), NULL};
     else
         entry->member = (PmMember){.archive = archive, .type = S_IFLNK};
-    return MAX(++archive->headers, archive->entries->len - 1) <= PM_MOST_MEMBERS ||
+    archive->headers++;
+    return MAX(archive->headers, archive->entries->len - 1) <= PM_MOST_MEMBERS ||
            pm_fail(error, "%s: has over %d members, which is the limit; unpack it first", archive->path,
                    PM_MOST_MEMBERS);
 }
