@@ -166,7 +166,7 @@ static double *column_factors(const Scaling *scaling, const PmColumnRanges *rang
     bool mixes_units = scaling->n_spans > 1 && (scale == PM_SCALE_SQRT || scale == PM_SCALE_NONE);
     g_autofree double *variances =
         mixes_units || scale == PM_SCALE_ZSCORE ? column_variances(scaling->matrix, means) : NULL;
-    double *factors = g_new(double, scaling->matrix->columns);
+    double *factors = g_new0(double, scaling->matrix->columns);
     for (size_t m = 0; m < scaling->n_spans; m++) {
         size_t first = scaling->spans[m].first, end = first + scaling->spans[m].count;
         double squared_length = mixes_units ? 0 : 1;

@@ -245,7 +245,7 @@ void pm_plot_boxes(PmScript *script, const PmTable *boxes)
     size_t outliers = 0;
     pm_script_begin_data(script, "outliers", 0);
     for (; outliers < pm_table_height(boxes->plot_data) &&
-           pm_table_number_at(boxes->plot_data, outliers, "row") < shown;
+           pm_table_number_at(boxes->plot_data, outliers, "row") < (double)shown;
          outliers++)
         pm_script_row(script, pm_table_number_at(boxes->plot_data, outliers, "value"),
                       pm_table_number_at(boxes->plot_data, outliers, "row"));

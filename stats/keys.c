@@ -34,11 +34,11 @@ bool pm_key_is_label(const char *key)
 bool pm_key_hints(const char *key, PmKeyHint hint)
 {
     static const char *const words[] = {
-        [PM_HINT_RESULT] = "time|timestamp|date|elapsed|duration|mean|avg|median|stddev|std|min|max|user|"
-                           "system|speedup|efficiency|scaling|throughput|cost|residual|error|s|sec|seconds|"
-                           "ms|us|memory|rss|cputime|totalcpu|pid|run|repeat",
-        [PM_HINT_SIZE] = "size|sizes|problem|n|nx|ny|nz|nxg|nyg|nzg|resol|resolution|cells|elements|"
-                         "particles|atoms|mesh|dofs|unknowns",
+        [PM_HINT_RESULT] = ("time|timestamp|date|elapsed|duration|mean|avg|median|stddev|std|min|max|user|"
+                            "system|speedup|efficiency|scaling|throughput|cost|residual|error|s|sec|seconds|"
+                            "ms|us|memory|rss|cputime|totalcpu|pid|run|repeat"),
+        [PM_HINT_SIZE] = ("size|sizes|problem|n|nx|ny|nz|nxg|nyg|nzg|resol|resolution|cells|elements|"
+                          "particles|atoms|mesh|dofs|unknowns"),
         [PM_HINT_WORK] = "iter|iters|iterations|steps|timesteps",
     };
     return pm_has_word(key, words[hint]);

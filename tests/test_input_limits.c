@@ -90,6 +90,22 @@ static void test_tar_files(void)
                    "truncate -s 10G run/profile.1.0.0 && tar cS run | perfmine info -");
 }
 
+/* One folder's header again and again, then a trial of two members. */
+static void test_most_members(void)
+{
+    enum {
+        AT_ONCE = 4096
+    };
+    write_even_trial("last", "", 1, 3);
+    shell("mkdir a && tar c a | head -c 512 > header && cat $(yes header | head -%d) > headers", AT_ONCE);
+    shell("gzip -1 < headers > all && tail -c +1025 headers | gzip -1 > all-but-two && "
+          "cat $(yes all | head -%d) all-but-two > start",
+          PM_MOST_MEMBERS / AT_ONCE - 1);
+    expect_column("time", "3", "tar cz last | cat start - > most.tgz && perfmine info most.tgz");
+    assert_refused(1, "over 4194304 members",
+                   "tar cz a last | cat start - > more.tgz && perfmine info more.tgz");
+}
+
 static void test_counts_in_ppk(void)
 {
     const char *const lists[] = {"metrics", "groups", "timers", "user events", "threads"};
@@ -141,6 +157,7 @@ int main(int argc, char **argv)
     g_test_add_func("/input-limits/inflation", test_inflation);
     g_test_add_func("/input-limits/scratch-files", test_scratch_files);
     g_test_add_func("/input-limits/tar-files", test_tar_files);
+    g_test_add_func("/input-limits/most-members", test_most_members);
     g_test_add_func("/input-limits/counts-in-ppk", test_counts_in_ppk);
     g_test_add_func("/input-limits/metadata", test_metadata);
     g_test_add_func("/input-limits/metrics-in-xml", test_metrics_in_xml);

@@ -4,7 +4,7 @@
 /* localedef needs the sources of the locales, which a small system lacks. */
 static char *make_locale(const char *name)
 {
-    g_autoptr(Run) made = run("localedef -i %s -f UTF-8 ./%s.UTF-8", name, name);
+    shell("localedef -i %s -f UTF-8 ./%s.UTF-8 > /dev/null 2>&1 || true", name, name);
     g_autofree char *setting = g_strdup_printf("env LOCPATH=\"$PWD\" LC_ALL=%s.UTF-8", name);
     g_autoptr(Run) mark = run("%s locale decimal_point", setting);
     return g_str_equal(mark->out, ",\n") ? g_steal_pointer(&setting) : NULL;
