@@ -25,20 +25,25 @@ static size_t spacer_length(const char *at)
     return 0;
 }
 
+/* The end of the digits at `at`, which may stand in groups of three. */
+static const char *skip_whole_part(const char *at, char grouper)
+{
+    size_t lead = strspn(at, DIGITS);
+    if (lead < 1 || lead > 3 || *at == '0')
+        return at + lead;
+    for (at += lead;;) {
+        size_t gap = *at == grouper ? 1 : spacer_length(at);
+        if (!gap || strspn(at + gap, DIGITS) != 3)
+            return at;
+        at += gap + 3;
+    }
+}
+
 /* Reads the start of `text` with `mark` as the decimal mark and the other of ".," between thousands.
  * Returns the end, or NULL. */
 static const char *read_with_mark(const char *text, char mark, double *number)
 {
-    char plain[LONGEST_NUMBER + 1], grouper = mark == '.' ? ',' : '.';
-    const char *at = text + (*text == '-' || *text == '+');
-    size_t lead = strspn(at, DIGITS), length = 0;
-    bool may_group = lead >= 1 && lead <= 3 && *at != '0';
-    for (at += lead; may_group;) {
-        size_t gap = *at == grouper ? 1 : spacer_length(at);
-        if (!gap || strspn(at + gap, DIGITS) != 3)
-            break;
-        at += gap + 3;
-    }
+    const char *at = skip_whole_part(text + (*text == '-' || *text == '+'), mark == '.' ? ',' : '.');
     const char *whole_end = at;
     if (*at == mark && (mark == '.' || g_ascii_isdigit(at[1]))) /* "1," is an item of a list */
         at += 1 + strspn(at + 1, DIGITS);
@@ -47,6 +52,8 @@ static const char *read_with_mark(const char *text, char mark, double *number)
         at += 1 + sign + strspn(at + 1 + sign, DIGITS);
     if (at - text > LONGEST_NUMBER || *at == '.' || *at == ',')
         return NULL;
+    char plain[LONGEST_NUMBER + 1];
+    size_t length = 0;
     for (const char *c = text; c < at; c++)
         if (c >= whole_end || g_ascii_isdigit(*c) || *c == '-')
             plain[length++] = (char)(*c == mark ? '.' : *c);

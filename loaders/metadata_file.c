@@ -156,7 +156,8 @@ static bool add_cell(PmMetadataFile *file, const PmSheet *sheet, const char *tri
     if (strcmp(value, cell) != 0)
         pm_note("%s: '%s' is read as the number %s", file->path, cell, value);
     else if ((has_own_column || semicolons) &&
-             pm_cell_number(cell, may_be_number ? mark : PM_MARK_UNKNOWN, &number) == PM_CELL_AMBIGUOUS)
+             pm_cell_number(cell, (char)(may_be_number ? mark : PM_MARK_UNKNOWN), &number) ==
+                 PM_CELL_AMBIGUOUS)
         pm_warn("%s:%zu: '%s' may hold decimals or thousands, and is kept as it is written", file->path,
                 sheet->line, cell);
     return add_pair(file, sheet->line, trial, key, value, error);

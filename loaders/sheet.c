@@ -302,8 +302,8 @@ bool pm_is_summary_label(const char *cell)
 {
     if (!g_ascii_isalpha(*cell))
         return false;
-    size_t length = strlen(cell);
-    g_autofree char *word = g_strndup(cell, length - (strchr(".:", cell[length - 1]) != NULL));
+    bool is_punctuated = g_str_has_suffix(cell, ".") || g_str_has_suffix(cell, ":");
+    g_autofree char *word = g_strndup(cell, strlen(cell) - is_punctuated);
     return pm_word_index(word, SUMMARY_WORDS) >= 0;
 }
 

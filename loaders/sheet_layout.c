@@ -199,7 +199,9 @@ static void choose_decimal_mark(PmLayout *layout, Marks marks)
     layout->comma_columns = layout->separator == ',' ? 0 : marks.prove_comma & ~marks.prove_point;
     if (marks.prove_comma && marks.prove_point) {
         layout->decimal_mark = PM_MARK_UNKNOWN;
-    } else if (marks.prove_comma) {
+        return;
+    }
+    if (marks.prove_comma) {
         bool makes_thousands = marks.have_point & ~marks.prove_comma;
         layout->decimal_mark = makes_thousands && !semicolons ? PM_MARK_UNKNOWN : ',';
         layout->mark_is_assumed = makes_thousands && semicolons;

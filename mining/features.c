@@ -200,7 +200,7 @@ static PmFeatures *scale_into(PmMatrix *matrix, const PmMatrix *values, const GA
     g_autofree Span *spans = find_spans(values, ends, metrics, scale);
     Scaling scaling = {
         .values = values, .matrix = matrix, .scale = scale, .spans = spans, .n_spans = metrics};
-    g_autofree double *means = g_new(double, columns);
+    g_autofree double *means = g_new0(double, columns);
     g_autoptr(PmColumnRanges) ranges = transform(scaling, means);
     g_autofree double *factors = column_factors(&scaling, ranges, means);
     centre(matrix, means, factors);
