@@ -111,7 +111,7 @@ static GArray *find_differences(PmRunSpan before, PmRunSpan after, PmRunSpan sho
     GArray *differences = g_array_new(false, false, sizeof(PmDifference));
     for (size_t k = 0; k < keys->len; k++) {
         const char *key = keys->pdata[k];
-        if (!is_telling(key, GPOINTER_TO_INT(g_hash_table_lookup(kinds, key)), before, after))
+        if (!is_telling(key, (KeyKind)GPOINTER_TO_INT(g_hash_table_lookup(kinds, key)), before, after))
             continue;
         PmDifference difference = {key, list_values(shown_before, key), list_values(shown_after, key)};
         if (difference.before != difference.after)
