@@ -79,9 +79,9 @@ static bool dispatch(int argc, char **argv, int *status, GError **error)
 int main(int argc, char **argv)
 {
     pm_catch_shortage();
-    pm_confine_blas();
     signal(SIGPIPE, SIG_DFL); /* a closed pipe ends it quietly, even if the caller ignores that */
     signal(SIGXFSZ, SIG_IGN); /* a size limit fails the write, which is reported */
+    pm_confine_blas();
     gsl_set_error_handler_off();
     pm_peers_start();
     g_autoptr(GError) error = NULL;

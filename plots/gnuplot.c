@@ -1,6 +1,8 @@
 #include "plots/gnuplot.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -60,11 +62,25 @@ static FILE *open_scratch(GError **error)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
-static void redirect(void *data)
+/* Returns 0 or an error number. After a fork, as GLib does it, LLVM's OpenMP leaves a file in /dev/shm. */
+static int start_gnuplot(int input, int errors, pid_t *child, int *output)
 {
-    const int *input_and_errors = data;
-    dup2(input_and_errors[0], STDIN_FILENO);
-    dup2(input_and_errors[1], STDERR_FILENO);
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    const char *arguments[] = {"gnuplot", "--default-settings", NULL};
+    int failure = posix_spawnp(child, arguments[0], &actions, NULL, (char **)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    if (failure)
+        close(ends[0]);
+    *output = ends[0];
+    return failure;
 }
 
 static const char *last_line(char *text)
@@ -93,13 +109,12 @@ GString *pm_gnuplot_run(const char *script, GError **error)
         pm_fail(error, "the script for gnuplot cannot be written: %s", g_strerror(errno));
         return NULL;
     }
-    const char *arguments[] = {"gnuplot", "--default-settings", NULL};
-    int descriptors[] = {fileno(input), fileno(errors)}, output, status = 0;
-    GPid child;
-    if (!g_spawn_async_with_pipes(NULL, (char **)arguments, NULL,
-                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, redirect, descriptors,
-                                  &child, NULL, &output, NULL, error))
+    pid_t child = 0;
+    int output = -1, status = 0, failure = start_gnuplot(fileno(input), fileno(errors), &child, &output);
+    if (failure) {
+        pm_fail(error, "gnuplot cannot be started: %s", g_strerror(failure));
         return NULL;
+    }
     g_autoptr(GString) picture = read_all(output);
     close(output);
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));

@@ -78,7 +78,9 @@ G_GNUC_PRINTF(2, 0) static Run *run_line(int expected_status, const char *format
     const char *command[] = {"/bin/sh", "-c", line, NULL};
     Run *result = g_new0(Run, 1);
     int status;
-    if (!g_spawn_sync(NULL, (char **)command, NULL, 0, NULL, NULL, &result->out, &result->err, &status, NULL))
+    /* With this flag GLib does not fork, after which LLVM's OpenMP would leave a file in /dev/shm. */
+    if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, &result->out,
+                      &result->err, &status, NULL))
         g_error("%s cannot be started", line);
     result->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     result->rows = parse_csv(result->out);

@@ -342,8 +342,9 @@ static void test_progress(void)
     sqlite3 *store;
     g_assert_cmpint(sqlite3_open(HOSTILE ".db", &store), ==, SQLITE_OK);
     g_assert_cmpint(sqlite3_exec(store, "BEGIN EXCLUSIVE", NULL, NULL, NULL), ==, SQLITE_OK);
-    g_autoptr(Run) result =
-        run_on_terminal("perfmine tag " TAG " & until grep -q lock typescript; do sleep 0.1; done; kill $!");
+    shell("rm -f typescript"); /* script may start the command before it empties the last record */
+    g_autoptr(Run) result = run_on_terminal(
+        "perfmine tag " TAG " & until grep -qs 'a lock' typescript; do sleep 0.1; done; kill $!");
     sqlite3_close(store);
     assert_contains(result->out, "waiting for a lock on =`>ran`");
 }
