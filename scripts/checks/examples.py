@@ -29,16 +29,16 @@ def is_unfinished(command: str) -> bool:
 
 
 def block_examples(first_line: int, block: str) -> Iterator[Example]:
-    """A block that starts with a prompt is a session, whose other lines are output."""
-    is_session = block.startswith(PROMPT)
-    if not is_session and not any(OURS.search(line) or "<<" in line for line in block.splitlines()):
+    """A block that starts with a prompt is a transcript, whose other lines are output."""
+    is_transcript = block.startswith(PROMPT)
+    if not is_transcript and not any(OURS.search(line) or "<<" in line for line in block.splitlines()):
         return
     examples: list[Example] = []
     unfinished = False
     for number, line in enumerate(block.splitlines(), first_line):
         if unfinished:
             examples[-1].command += "\n" + line
-        elif is_session and not line.startswith(PROMPT):
+        elif is_transcript and not line.startswith(PROMPT):
             examples[-1].shown.append(line)
             continue
         elif line.strip() and not line.startswith("#"):
