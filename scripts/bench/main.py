@@ -14,6 +14,7 @@ import whole_runs
 PARTS = {
     "reading": whole_runs.reading,
     "kernels": numerics.kernels,
+    "optima": numerics.optima,
     "growth": whole_runs.growth,
     "groups": numerics.groups,
     "plots": whole_runs.plots,

@@ -15,6 +15,7 @@ from planted import Matrix
 
 K = 6
 COMPONENTS = 10
+DATA_SETS = 40
 
 
 def sklearn_kmeans(values: Matrix) -> float:
@@ -31,13 +32,22 @@ def numpy_correlation(values: Matrix) -> float:
     return float(np.corrcoef(values, rowvar=False).sum())
 
 
-def compare(name: str, data: str, values: Matrix, count: int, peer: Callable[[Matrix], float]) -> None:
-    """The best of three runs each, or of fewer for a peer that takes long."""
+def overlapping_groups(threads: int, seed: int = 1) -> Matrix:
+    return np.sqrt(planted.plant(threads, EVENTS, [1 / K] * K, seed, contrast=0.1, noise=0.15)[0])
+
+
+def run_kernel(name: str, values: Matrix, count: int, turns: int) -> tuple[float, float]:
+    """The least seconds, and the result."""
     with tempfile.NamedTemporaryFile() as file:
         values.tofile(file.name)
         command = [BUILD / "scripts/bench/kernels", name, file.name, values.shape[1], count]
-        runs = [output(command, {"OPENBLAS_NUM_THREADS": "1"}).split() for _ in range(3)]
-    ours, result = min(float(run[0]) for run in runs), float(runs[0][1])
+        runs = [output(command, {"OPENBLAS_NUM_THREADS": "1"}).split() for _ in range(turns)]
+    return min(float(run[0]) for run in runs), float(runs[0][1])
+
+
+def compare(name: str, data: str, values: Matrix, count: int, peer: Callable[[Matrix], float]) -> None:
+    """The best of three runs each, or of fewer for a peer that takes long."""
+    ours, result = run_kernel(name, values, count, turns=3)
     times: list[float] = []
     while len(times) < 3 and sum(times) < 5:
         start = time.perf_counter()
@@ -57,12 +67,23 @@ def kernels(sizes: list[int]) -> None:
     heading("Kernels", "kernel", "data", "perfmine", "peer", "peer over ours", "our result over the peer's")
     for threads in sizes:
         separated = planted.plant(threads, EVENTS, planted.LARGE_RUN)[0]
-        overlapping = planted.plant(threads, EVENTS, [1 / K] * K, contrast=0.1, noise=0.15)[0]
         compare("kmeans", ", separated", np.sqrt(separated), K, sklearn_kmeans)
-        compare("kmeans", ", overlapping", np.sqrt(overlapping), K, sklearn_kmeans)
+        compare("kmeans", ", overlapping", overlapping_groups(threads), K, sklearn_kmeans)
         compare("pca", "", separated, COMPONENTS, sklearn_pca)
         compare("correlation", "", separated, 0, numpy_correlation)
     compare("pca", "", planted.plant(16, 5000, [0.5, 0.5])[0], COMPONENTS, sklearn_pca)
+
+
+def optima(_sizes: list[int]) -> None:
+    """One data set cannot show how often k-means ends in a worse local optimum than the peer's."""
+    heading("Inertia over scikit-learn's, on overlapping groups", "threads", "at most +0.1%", "least", "most")
+    for threads in (2048, 4096, 16384):
+        excess = []
+        for seed in range(1, DATA_SETS + 1):
+            values = overlapping_groups(threads, seed)
+            excess.append(run_kernel("kmeans", values, K, turns=1)[1] / sklearn_kmeans(values) - 1)
+        close = sum(share <= 0.001 for share in excess)
+        row(f"{threads:,}", f"{close} of {DATA_SETS}", f"{min(excess):+.2%}", f"{max(excess):+.2%}")
 
 
 def shares_of(groups: int, shape: str, random: np.random.Generator) -> list[float]:
