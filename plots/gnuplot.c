@@ -62,7 +62,8 @@ static FILE *open_scratch(GError **error)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
-/* Returns 0 or an error number. After a fork, as GLib does it, LLVM's OpenMP leaves a file in /dev/shm. */
+/* Returns 0 or an error number. GLib before 2.58 can hand over descriptors only after a fork, which makes
+ * LLVM's OpenMP leave a file in /dev/shm. */
 static int start_gnuplot(int input, int errors, pid_t *child, int *output)
 {
     int ends[2];
