@@ -53,11 +53,13 @@ if(PERFMINE_FUZZ)
 endif()
 
 # Every file of these folders is built, so a new format or command needs no line here.
-file(GLOB library_sources CONFIGURE_DEPENDS core/*.c loaders/*.c store/*.c stats/*.c mining/*.c
-     mining/rules/*.c plots/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/core/peers_[a-z]+\\.c$")
-list(FILTER library_sources EXCLUDE REGEX "/loaders/otf2_[a-z]+\\.c$")
-file(GLOB command_sources CONFIGURE_DEPENDS cmd/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c loaders/*.c store/*.c stats/*.c mining/*.c plots/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/core/parallel/peers_[a-z]+\\.c$")
+# otf2.c says so if there is no libotf2; the other files of its folder need the library.
+file(GLOB otf2_sources CONFIGURE_DEPENDS loaders/formats/otf2/*.c)
+list(FILTER otf2_sources EXCLUDE REGEX "/otf2\\.c$")
+list(REMOVE_ITEM library_sources ${otf2_sources})
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cmd/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/cmd/(main|version)\\.c$")
 
 add_library(perfmine_library STATIC ${library_sources})
@@ -72,28 +74,27 @@ if(PERFMINE_OTF2)
     pkg_check_modules(OTF2 IMPORTED_TARGET otf2>=3.0)
 endif()
 if(PERFMINE_OTF2 AND OTF2_FOUND)
-    file(GLOB otf2_sources CONFIGURE_DEPENDS loaders/otf2_*.c)
     target_sources(perfmine_library PRIVATE ${otf2_sources})
     target_link_libraries(perfmine_library PUBLIC PkgConfig::OTF2)
-    set_property(SOURCE loaders/otf2.c cmd/version.c PROPERTY COMPILE_DEFINITIONS PM_HAVE_OTF2)
+    set_property(SOURCE loaders/formats/otf2/otf2.c cmd/version.c PROPERTY COMPILE_DEFINITIONS PM_HAVE_OTF2)
 endif()
 
 add_library(perfmine_commands OBJECT ${command_sources})
 target_compile_definitions(perfmine_commands PUBLIC PM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfmine_commands PUBLIC perfmine_library)
 
-add_library(perfmine_alone OBJECT core/peers_alone.c)
+add_library(perfmine_alone OBJECT core/parallel/peers_alone.c)
 target_link_libraries(perfmine_alone PUBLIC perfmine_library)
 
 add_executable(perfmine cmd/main.c cmd/version.c)
 target_link_libraries(perfmine PRIVATE perfmine_commands perfmine_alone)
 
-# The same objects, with MPI behind core/peers.h.
+# The same objects, with MPI behind core/parallel/peers.h.
 if(PERFMINE_MPI)
     find_package(MPI COMPONENTS C)
 endif()
 if(PERFMINE_MPI AND MPI_C_FOUND)
-    add_executable(perfmine-mpi cmd/main.c cmd/version.c core/peers_mpi.c)
+    add_executable(perfmine-mpi cmd/main.c cmd/version.c core/parallel/peers_mpi.c)
     target_compile_definitions(perfmine-mpi PRIVATE PM_HAVE_MPI)
     target_link_libraries(perfmine-mpi PRIVATE perfmine_commands MPI::MPI_C)
 endif()

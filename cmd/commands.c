@@ -1,9 +1,9 @@
-#include "cmd/command.h"
+#include "cmd/cli/command.h"
 
 #include <string.h>
 
-#include "cmd/call.h"
-#include "core/text.h"
+#include "cmd/cli/call.h"
+#include "core/base/text.h"
 
 #define COMMANDS(X) \
     X(pm_command_diagnose) \

@@ -1,7 +1,7 @@
 /* --version, and --help, which is made from the tables of commands, options and formats. */
 #pragma once
 
-#include "cmd/command.h"
+#include "cmd/cli/command.h"
 
 /* In version.c, which is compiled for each program. */
 void pm_print_version(void);

@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cmd/blas_threads.h"
+#include "cmd/cli/output.h"
+#include "cmd/cli/terminal.h"
 #include "cmd/help.h"
-#include "cmd/output.h"
-#include "cmd/shortage.h"
-#include "cmd/terminal.h"
-#include "core/peers.h"
-#include "core/text.h"
+#include "cmd/process/blas_threads.h"
+#include "cmd/process/shortage.h"
+#include "core/base/text.h"
+#include "core/parallel/peers.h"
 
 static bool run_command(const PmCommand *command, int argc, char **argv, int *status, GError **error)
 {

@@ -1,8 +1,8 @@
 /* What a format provides. Each is one file here and one line in registry.c. */
 #pragma once
 
-#include "core/trial.h"
-#include "loaders/stream.h"
+#include "core/trial/trial.h"
+#include "loaders/io/stream.h"
 
 #define PM_NEGATIVE_VALUES "%s: holds negative values, which are used as they are"
 

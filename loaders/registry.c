@@ -1,6 +1,6 @@
 #include "loaders/loader.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #define FORMATS(X) \
     X(pm_loader_cube) \

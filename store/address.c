@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 static PmAddress parse_parts(const char *text)
 {

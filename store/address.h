@@ -1,7 +1,7 @@
 /* runs.db:APP/EXPERIMENT/TRIAL */
 #pragma once
 
-#include "core/trial.h"
+#include "core/trial/trial.h"
 
 /* Returns the file, and the parts that are given; the others are NULL. A file of that very name wins. Else
  * the file ends at the first colon before which there is one, or a name that ends in .db. */

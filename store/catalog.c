@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "core/notes.h"
-#include "core/text.h"
+#include "core/base/notes.h"
+#include "core/base/text.h"
 #include "store/address.h"
 
 typedef struct {

@@ -5,8 +5,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "core/memory.h"
-#include "core/text.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
 
 enum {
     HEADER_BYTES = 8,

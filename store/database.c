@@ -4,7 +4,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "core/progress.h"
+#include "core/base/progress.h"
 
 enum {
     /* perfmine holds a lock for moments, but a writer may queue behind the imports of many jobs. */

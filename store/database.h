@@ -7,7 +7,7 @@
 
 #include <sqlite3.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 typedef enum {
     PM_ACCESS_READ,

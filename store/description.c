@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "store/address.h"
 #include "store/load.h"
 

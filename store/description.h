@@ -2,7 +2,7 @@
  * are for use within a transaction. */
 #pragma once
 
-#include "core/catalog.h"
+#include "core/trial/catalog.h"
 #include "store/schema.h"
 
 typedef struct {

@@ -3,10 +3,10 @@
 #include <omp.h>
 #include <string.h>
 
-#include "core/pool.h"
-#include "core/progress.h"
-#include "core/run_time.h"
-#include "core/text.h"
+#include "core/base/progress.h"
+#include "core/base/text.h"
+#include "core/trial/pool.h"
+#include "core/trial/run_time.h"
 #include "store/block_reader.h"
 #include "store/extremes.h"
 #include "store/thread_chunks.h"

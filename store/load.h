@@ -1,7 +1,7 @@
 /* From a listed trial to one in memory. */
 #pragma once
 
-#include "core/catalog.h"
+#include "core/trial/catalog.h"
 
 /* `listed` is a PmStoredTrial. Reads only the chunks that the request needs, each in a transaction of its
  * own. */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/progress.h"
-#include "core/text.h"
+#include "core/base/progress.h"
+#include "core/base/text.h"
 #include "store/extremes.h"
 #include "store/thread_chunks.h"
 

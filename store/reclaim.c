@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "core/notes.h"
+#include "core/base/notes.h"
 
 /* Past the bytes that SQLite locks. */
 #define FIRST_CLAIM_BYTE 0x50000000

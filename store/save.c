@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/names.h"
-#include "core/notes.h"
-#include "core/progress.h"
-#include "core/text.h"
+#include "core/base/names.h"
+#include "core/base/notes.h"
+#include "core/base/progress.h"
+#include "core/base/text.h"
 #include "store/address.h"
 #include "store/edit.h"
 #include "store/reclaim.h"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #define APPLICATION_ID 0x50664d6e /* "PfMn" */
 

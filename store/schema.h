@@ -2,7 +2,7 @@
  * describes them. */
 #pragma once
 
-#include "core/trial.h"
+#include "core/trial/trial.h"
 #include "store/database.h"
 
 /* True for a regular file that SQLite wrote, whoever it belongs to. */

@@ -1,7 +1,7 @@
 /* What a store keeps of a metric for SQL, and for commands that need no single thread. */
 #pragma once
 
-#include "core/trial.h"
+#include "core/trial/trial.h"
 
 /* Over all threads, with 0 where the event did not run. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The chunks that describe a block of threads: who they are, their metadata and their counters. */
 #pragma once
 
-#include "core/trial.h"
+#include "core/trial/trial.h"
 #include "store/chunk.h"
 
 #define PM_THREADS_KEY(block) ((PmChunkKey){"threads", block, -1, ""})

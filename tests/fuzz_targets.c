@@ -5,14 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/condition.h"
-#include "core/formula.h"
-#include "core/names.h"
-#include "core/notes.h"
-#include "core/view.h"
-#include "loaders/archive.h"
-#include "loaders/metadata_file.h"
-#include "loaders/study.h"
+#include "core/base/names.h"
+#include "core/base/notes.h"
+#include "core/formula/formula.h"
+#include "core/trial/condition.h"
+#include "core/view/view.h"
+#include "loaders/annotations/metadata_file.h"
+#include "loaders/discovery/study.h"
+#include "loaders/io/archive.h"
 #include "store/address.h"
 #include "store/catalog.h"
 #include "tests/fuzz_cube.h"

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/notes.h"
-#include "core/view.h"
+#include "core/base/notes.h"
+#include "core/view/view.h"
 #include "loaders/loader.h"
 #include "tests/support.h"
 

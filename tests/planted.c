@@ -3,7 +3,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "mining/seeding.h"
+#include "mining/kmeans/seeding.h"
 
 Planted *plant(const size_t *sizes, size_t events, double contrast, double noise, unsigned long seed)
 {

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "core/matrix.h"
+#include "core/parallel/matrix.h"
 
 typedef struct {
     PmMatrix *seconds;

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "core/notes.h"
-#include "loaders/study.h"
+#include "core/base/notes.h"
+#include "loaders/discovery/study.h"
 #include "store/catalog.h"
 #include "tests/support.h"
 

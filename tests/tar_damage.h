@@ -1,7 +1,7 @@
 /* Loads damaged copies of a file in this process, where the sanitizers watch. */
 #pragma once
 
-#include "core/trial.h"
+#include "core/trial/trial.h"
 
 PmTrial *load_whole_trial(const char *input, GError **error);
 

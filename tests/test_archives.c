@@ -1,7 +1,7 @@
 /* Tar files of synthetic and of recorded profiles. The reference is the same input unpacked. */
 #include <string.h>
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "tests/expect.h"
 #include "tests/synthetic.h"
 #include "tests/tar_damage.h"

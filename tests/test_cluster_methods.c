@@ -2,7 +2,7 @@
  */
 #include <math.h>
 
-#include "mining/clustering.h"
+#include "mining/cluster/clustering.h"
 #include "tests/expect.h"
 #include "tests/planted.h"
 

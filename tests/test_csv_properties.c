@@ -1,7 +1,7 @@
 /* The CSV loaders called directly, on synthetic tables in random dialects and cut at every byte. */
 #include <string.h>
 
-#include "core/notes.h"
+#include "core/base/notes.h"
 #include "loaders/loader.h"
 #include "tests/support.h"
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/cell_text.h"
-#include "loaders/export.h"
+#include "core/table/cell_text.h"
+#include "loaders/export/export.h"
 #include "tests/expect.h"
 #include "tests/packing.h"
 

@@ -1,7 +1,7 @@
 /* Replays tests/inputs, whole and cut at many lengths. All of them are synthetic, or cut from data/. */
 #include <string.h>
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "tests/fuzz_targets.h"
 #include "tests/support.h"
 

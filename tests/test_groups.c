@@ -1,7 +1,7 @@
 /* Choosing k, and outliers, on synthetic threads whose groups are known. */
 #include <math.h>
 
-#include "mining/clustering.h"
+#include "mining/cluster/clustering.h"
 #include "tests/expect.h"
 #include "tests/planted.h"
 #include "tests/synthetic.h"

@@ -1,8 +1,8 @@
-/* Synthetic inputs just past the limits of core/limits.h, and some just within them. */
+/* Synthetic inputs just past the limits of core/base/limits.h, and some just within them. */
 #include <string.h>
 
-#include "core/limits.h"
-#include "loaders/line_reader.h"
+#include "core/base/limits.h"
+#include "loaders/parse/line_reader.h"
 #include "tests/expect.h"
 #include "tests/packing.h"
 #include "tests/synthetic.h"

@@ -1,11 +1,11 @@
 /* The k-means kernels, against hand calculations and plain loops. */
 #include <string.h>
 
-#include "mining/hartigan.h"
-#include "mining/kmeans.h"
-#include "mining/relocation.h"
-#include "mining/silhouette.h"
-#include "plots/thinning.h"
+#include "mining/cluster/silhouette.h"
+#include "mining/kmeans/hartigan.h"
+#include "mining/kmeans/kmeans.h"
+#include "mining/kmeans/relocation.h"
+#include "plots/gnuplot/thinning.h"
 #include "tests/planted.h"
 #include "tests/support.h"
 

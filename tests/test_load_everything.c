@@ -1,7 +1,7 @@
 /* Counters, thread metadata and several metrics at once, from synthetic files written by hand. */
 #include <math.h>
 
-#include "loaders/study.h"
+#include "loaders/discovery/study.h"
 #include "store/catalog.h"
 #include "tests/expect.h"
 #include "tests/packing.h"

@@ -1,6 +1,6 @@
 /* The files and the pairs that they mean are written by hand. */
-#include "core/notes.h"
-#include "loaders/metadata_file.h"
+#include "core/base/notes.h"
+#include "loaders/annotations/metadata_file.h"
 #include "tests/expect.h"
 
 static PmMetadataFile *read_text(const char *text, GError **error)

@@ -2,7 +2,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "stats/model.h"
+#include "stats/numeric/model.h"
 #include "tests/support.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* Routine names and their short forms. */
 #include <string.h>
 
-#include "core/names.h"
-#include "core/text.h"
+#include "core/base/names.h"
+#include "core/base/text.h"
 #include "tests/support.h"
 
 static void test_routine_of_a_name(void)

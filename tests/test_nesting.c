@@ -1,9 +1,9 @@
 /* What call trees, XML and JSON may hold. The inputs are synthetic, and the numbers worked out by hand. */
-#include "core/limits.h"
-#include "loaders/call_tree.h"
-#include "loaders/json_cursor.h"
-#include "loaders/json_document.h"
-#include "loaders/xml.h"
+#include "core/base/limits.h"
+#include "loaders/build/call_tree.h"
+#include "loaders/parse/json_cursor.h"
+#include "loaders/parse/json_document.h"
+#include "loaders/parse/xml.h"
 #include "tests/expect.h"
 
 /* An Extra-P file with one second at the end of a routine's calls of itself. */

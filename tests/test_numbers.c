@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/cell_text.h"
-#include "loaders/number.h"
+#include "core/table/cell_text.h"
+#include "loaders/parse/number.h"
 #include "tests/support.h"
 
 enum {

@@ -21,7 +21,7 @@ static void test_anchor_must_be_a_file(void)
 #ifdef PM_HAVE_OTF2
 #include <otf2/otf2.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "tests/fuzz_targets.h"
 
 /* A tick is a second. Times start where a double can no longer tell ticks apart. */

@@ -1,5 +1,5 @@
 /* Synthetic output of PAPI's high-level API. Expected numbers are worked out by hand. */
-#include "core/limits.h"
+#include "core/base/limits.h"
 #include "tests/mangle.h"
 #include "tests/report_checks.h"
 

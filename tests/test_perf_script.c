@@ -1,5 +1,5 @@
 /* perf script and folded stacks. All input but data/toy is synthetic, with numbers worked out by hand. */
-#include "core/limits.h"
+#include "core/base/limits.h"
 #include "tests/report_checks.h"
 
 #define FRAME(name) "\t            1000 " name "+0x1 (/lib/libc.so.6)\n"

@@ -3,8 +3,8 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "mining/clustering.h"
-#include "mining/seeding.h"
+#include "mining/cluster/clustering.h"
+#include "mining/kmeans/seeding.h"
 #include "tests/expect.h"
 #include "tests/planted.h"
 

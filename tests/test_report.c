@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plots/inline_svg.h"
+#include "plots/gnuplot/inline_svg.h"
 #include "tests/expect.h"
 #include "tests/matches.h"
 #include "tests/synthetic.h"

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "tests/expect.h"
 #include "tests/packing.h"
 #include "tests/tar_damage.h"

@@ -3,8 +3,8 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "core/text.h"
-#include "stats/history.h"
+#include "core/base/text.h"
+#include "stats/compare/history.h"
 
 enum {
     RUNS = 20,

@@ -1,7 +1,7 @@
 /* The commands that findings carry can be pasted, and work, whatever the names hold. */
 #include <string.h>
 
-#include "core/shell.h"
+#include "core/base/shell.h"
 #include "tests/findings.h"
 
 static const char *const NAMES[] = {

@@ -1,7 +1,7 @@
 /* What the name of a column, and the text of a cell, are taken for. */
-#include "loaders/cell_number.h"
-#include "loaders/time_unit.h"
-#include "loaders/timing_names.h"
+#include "loaders/formats/csv/timing_names.h"
+#include "loaders/parse/cell_number.h"
+#include "loaders/parse/time_unit.h"
 #include "tests/support.h"
 
 static void assert_counts(const char *names, PmCountKind kind)

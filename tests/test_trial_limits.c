@@ -1,7 +1,7 @@
 /* The limits that hold for a trial of any format. Files of that size would make a slow test, so the trials
  * are made in memory. */
-#include "core/limits.h"
-#include "core/trial.h"
+#include "core/base/limits.h"
+#include "core/trial/trial.h"
 #include "tests/support.h"
 
 static const PmRequest request = {.kinds = PM_ALL_KINDS};

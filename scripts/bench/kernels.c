@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
-#include "mining/clustering.h"
-#include "stats/correlation.h"
+#include "core/base/text.h"
+#include "mining/cluster/clustering.h"
+#include "stats/numeric/correlation.h"
 
 static PmMatrix *read_matrix(const char *path, size_t columns)
 {

@@ -1,8 +1,8 @@
 /* Does what `cluster` does before it clusters: from an input to the dense matrix. */
 #include <stdio.h>
 
-#include "core/dense.h"
-#include "loaders/study.h"
+#include "core/view/dense.h"
+#include "loaders/discovery/study.h"
 #include "store/catalog.h"
 
 int main(int argc, char **argv)

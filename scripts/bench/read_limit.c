@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "loaders/listing.h"
+#include "loaders/io/listing.h"
 
 int main(int argc, char **argv)
 {

@@ -1,7 +1,7 @@
 /* The parts of the manual page and of shell completion that come from the tables of commands and formats. */
 #pragma once
 
-#include "cmd/command.h"
+#include "cmd/cli/command.h"
 
 void write_manual_commands(GString *out);
 void write_manual_options(GString *out);

@@ -1,7 +1,7 @@
 /* What can follow a command, and what can follow an option. */
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "loaders/loader.h"
 #include "scripts/generate/generate.h"
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "tests/fuzz_targets.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);

@@ -1,0 +1,239 @@
+#include "cmd/cli/call.h"
+
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/progress.h"
+#include "core/base/text.h"
+#include "core/parallel/peers.h"
+#include "core/trial/condition.h"
+#include "store/catalog.h"
+
+enum {
+    MOST_WORKERS = 1024
+};
+
+const PmOptionGroup pm_input_options = {
+    "Input",
+    (const PmOption[]){
+        PM_WHERE_OPTION,
+        {"from", .value = "FORMAT", .help = "read the input as this format, whatever it looks like"},
+        {"skip-damaged", .help = "go on without damaged threads and trials, and say which"},
+        {"decimal-mark", .value = "point|comma",
+         .help = "the decimal mark of CSV input, where 1,234 leaves it open"},
+        {"time-unit", .value = "s|ms|us|ns",
+         .help = "the unit of a Caliper or Extra-P file that states none"},
+        {0},
+    },
+};
+
+static const PmOption SELECTION_OPTIONS[] = {
+    {"metric", 'm', "NAME",
+     .help = "a metric, a formula such as time/calls or mflops, or a timing table's time column "
+             "(default: wall-clock time)"},
+    {"value", .value = "WHICH", .choices = PM_VALUE_NAMES, .help = "exclusive (default), inclusive or calls"},
+    {"level", .value = "LEVEL", .choices = PM_LEVEL_NAMES,
+     .help = "flat (default), callpath, phase, sample or group"},
+    {"events", .value = "RE", .repeats = true, .help = "keep events whose whole routine name matches"},
+    {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
+    {"group", .value = "GROUP", .repeats = true, .help = "keep the events of a group, such as MPI"},
+    {"region", .value = "RE", .help = "a thread's time is the inclusive time of this one event"},
+    {"top", .value = "N", .help = "keep the N largest events"},
+    {"min-percent", .value = "P", .help = "keep events that take at least P percent"},
+    {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
+    {"threads", .value = "LIST", .help = "keep these threads of each rank"},
+    {"stat", .value = "max|mean", .help = "a run's time is its slowest thread's (default) or the mean"},
+    {0},
+};
+
+const PmOptionGroup pm_selection_options = {"Selection", SELECTION_OPTIONS};
+const PmOptionGroup pm_selection_options_but_metric = {"Selection", SELECTION_OPTIONS + 1};
+
+const PmOptionGroup pm_general_options = {
+    "General",
+    (const PmOption[]){
+        {"jobs", 'j', "N", .help = "work on N threads (default: the usable cores)"},
+        {"quiet", 'q', .help = "no notes or progress; warnings stay"},
+        {"seed", .value = "N", .help = "the random seed (default: 1)"},
+        {"help", 'h', .help = "show this help"},
+        {0},
+    },
+};
+
+static void add_patterns(GPtrArray *patterns, const PmArguments *arguments, const char *option)
+{
+    const GPtrArray *texts = pm_option_all(arguments, option + strlen("--"));
+    for (size_t i = 0; texts && i < texts->len; i++)
+        g_ptr_array_add(patterns, pm_pattern_new(option, texts->pdata[i]));
+}
+
+static bool read_ranges(const PmArguments *arguments, const char *name, GArray **ranges, GError **error)
+{
+    const char *text = pm_option_text(arguments, name);
+    if (!text || (*ranges = pm_ranges_parse(text, error)))
+        return true;
+    g_prefix_error(error, "--%s: ", name);
+    return false;
+}
+
+static bool read_selection(PmSelection *selection, const PmArguments *arguments, GError **error)
+{
+    int value = PM_EXCLUSIVE, level = PM_LEVEL_FLAT, mean_time = false;
+    if (!pm_option_choice(arguments, "value", PM_VALUE_NAMES, &value, error) ||
+        !pm_option_choice(arguments, "level", PM_LEVEL_NAMES, &level, error) ||
+        !pm_option_choice(arguments, "stat", "max|mean", &mean_time, error) ||
+        !pm_option_whole(arguments, "top", 1, G_MAXINT, &selection->top, error) ||
+        !pm_option_number(arguments, "min-percent", 0, 100, &selection->min_percent, error) ||
+        !read_ranges(arguments, "ranks", &selection->ranks, error) ||
+        !read_ranges(arguments, "threads", &selection->threads, error))
+        return false;
+    if (value == PM_INCLUSIVE && level == PM_LEVEL_GROUP)
+        return pm_fail_usage(
+            error, "a group has no inclusive value, as its routines call one another; leave out --value");
+    selection->value = (PmField)value;
+    selection->level = (PmLevel)level;
+    selection->mean_time = mean_time;
+    selection->metric = pm_option_text(arguments, "metric");
+    add_patterns(selection->events, arguments, "--events");
+    add_patterns(selection->excluded, arguments, "--exclude");
+    add_patterns(selection->groups, arguments, "--group");
+    if (pm_option_given(arguments, "region"))
+        selection->region = pm_pattern_new("--region", pm_option_text(arguments, "region"));
+    return true;
+}
+
+static bool read_input_options(PmCall *call, GError **error)
+{
+    const PmArguments *arguments = call->arguments;
+    const GPtrArray *conditions = pm_option_all(arguments, "where");
+    for (size_t i = 0; conditions && i < conditions->len; i++) {
+        PmCondition *condition = pm_condition_parse(conditions->pdata[i], error);
+        if (!condition)
+            return false;
+        g_ptr_array_add(call->conditions, condition);
+    }
+    const char *format = pm_option_text(arguments, "from");
+    int mark = -1, unit = -1;
+    if ((format && !(call->forced = pm_loader_named(format, error))) ||
+        !pm_option_choice(arguments, "decimal-mark", "point|comma", &mark, error) ||
+        !pm_option_choice(arguments, "time-unit", "s|ms|us|ns", &unit, error))
+        return false;
+    if (unit >= 0)
+        call->time_unit = (const double[]){1, 1e-3, 1e-6, 1e-9}[unit];
+    if (mark >= 0)
+        call->decimal_mark = ".,"[mark];
+    return arguments->inputs->len || pm_fail_usage(error, "%s needs an input; see 'perfmine %s --help'",
+                                                   call->command->name, call->command->name);
+}
+
+PmCall *pm_call_new(const PmCommand *command, const PmArguments *arguments, GError **error)
+{
+    g_autoptr(PmCall) call = g_new(PmCall, 1);
+    *call = (PmCall){.command = command,
+                     .arguments = arguments,
+                     .selection = pm_selection_new(),
+                     .conditions = g_ptr_array_new_with_free_func((GDestroyNotify)pm_condition_free),
+                     .read_files = g_ptr_array_new_with_free_func(g_free),
+                     .tables = pm_tables_new()};
+    size_t workers = 0, seed = 1;
+    if (!pm_option_whole(arguments, "jobs", 1, MOST_WORKERS, &workers, error) ||
+        !pm_option_whole(arguments, "seed", 0, G_MAXUINT32, &seed, error) ||
+        !read_selection(call->selection, arguments, error) ||
+        (command->tables && !(call->destination = pm_destination_new(command, arguments, error))) ||
+        !read_input_options(call, error))
+        return NULL;
+    call->seed = seed;
+    if (workers)
+        pm_set_workers((int)workers);
+    return g_steal_pointer(&call);
+}
+
+void pm_call_free(PmCall *call)
+{
+    pm_selection_free(call->selection);
+    g_clear_pointer(&call->destination, pm_destination_free);
+    g_ptr_array_unref(call->conditions);
+    g_ptr_array_unref(call->read_files);
+    g_ptr_array_unref(call->tables);
+    g_free(call->extra_text);
+    g_free(call);
+}
+
+PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summed)
+{
+    PmRequest request = pm_selection_request(call->selection, by_thread, summed);
+    request.skip_damaged = pm_option_given(call->arguments, "skip-damaged");
+    request.decimal_mark = call->decimal_mark;
+    request.time_unit = call->time_unit;
+    return request;
+}
+
+GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **error)
+{
+    pm_progress_stage("looking for trials");
+    g_autoptr(GPtrArray) places = pm_discover(inputs, call->forced, pm_store_list, error);
+    if (!pm_peers_agree(places != NULL, error) || !places)
+        return NULL;
+    if (!places->len && !call->may_find_nothing) {
+        pm_fail(error, "%s: holds no trials; add some with 'perfmine import'", (char *)inputs->pdata[0]);
+        return NULL;
+    }
+    for (size_t i = 0; i < places->len; i++) {
+        const PmPlace *place = places->pdata[i];
+        g_ptr_array_add(call->read_files, g_strdup(place->listed ? place->listed->file : place->path));
+        for (size_t k = 0; place->rank_files && k < place->rank_files->len; k++)
+            g_ptr_array_add(call->read_files, g_strdup(g_array_index(place->rank_files, PmRankFile, k).path));
+    }
+    for (size_t i = 0; i < inputs->len; i++) /* an empty store has no place */
+        g_ptr_array_add(call->read_files, g_strdup(inputs->pdata[i]));
+    return g_steal_pointer(&places);
+}
+
+bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void *data, GError **error)
+{
+    PmTrial *lent = call->loan.trial;
+    if (lent)
+        return visit(&lent, data, error) && pm_selection_check_patterns(call->selection, error);
+    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
+    return places && pm_study_visit(&(PmStudy){places, request, call->conditions}, visit, data, error) &&
+           pm_selection_check_patterns(call->selection, error);
+}
+
+bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request, PmVisitor visit, void *data,
+                        GError **error)
+{
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    g_ptr_array_add(inputs, (void *)path);
+    g_autoptr(GPtrArray) places = pm_call_discover(call, inputs, error);
+    return places && pm_study_visit(&(PmStudy){places, request, NULL}, visit, data, error);
+}
+
+bool pm_call_shows(const PmCall *call, const char *table)
+{
+    if (call->loan.tables)
+        return pm_word_index(table, call->loan.tables) >= 0;
+    return strcmp(call->destination->shown->name, table) == 0;
+}
+
+void pm_call_ignore_region(const PmCall *call)
+{
+    if (call->selection->region)
+        pm_warn("--region sets a thread's time, and the events are still those of the whole run; choose them "
+                "with --events");
+}
+
+bool pm_call_wants(const PmCall *call, const char *table)
+{
+    return call->destination->directory || pm_call_shows(call, table);
+}
+
+bool pm_call_wants_plot(const PmCall *call, const char *table)
+{
+    return call->destination->directory || (call->destination->plot && pm_call_wants(call, table));
+}
+
+PmTable *pm_call_add(PmCall *call, PmTable *table)
+{
+    g_ptr_array_add(call->tables, table);
+    return table;
+}

@@ -1,0 +1,71 @@
+/* One invocation of a command: its arguments, its inputs, and the tables it has made. */
+#pragma once
+
+#include "cmd/cli/command.h"
+#include "cmd/cli/destination.h"
+#include "core/view/view.h"
+#include "loaders/discovery/study.h"
+
+/* What a call works on in place of its inputs, when another command has read them already. Borrowed. */
+typedef struct {
+    PmTrial *trial;        /* for a command that reads threads; it keeps its rows */
+    const GPtrArray *runs; /* of PmRun with their events, for one that compares runs */
+    const char *tables;    /* those that count as shown, as "a|b" */
+} PmLoan;
+
+struct PmCall {
+    const PmCommand *command;
+    const PmArguments *arguments;
+    PmSelection *selection;
+    PmDestination *destination; /* NULL for a command without tables */
+    unsigned long seed;
+
+    const PmLoader *forced;
+    GPtrArray *conditions;
+    char decimal_mark;
+    double time_unit;
+    bool may_find_nothing; /* an empty store is no error */
+    GPtrArray *read_files; /* the paths of the inputs found so far, which output must not overwrite */
+    GPtrArray *tables;
+    const char *extra_path; /* a file that is written together with the tables; may be NULL */
+    char *extra_text;       /* its content; owned */
+    int status;             /* the exit status, if the command is carried out */
+    PmLoan loan;
+};
+
+#define PM_WHERE_OPTION \
+    { \
+        "where", .value = "'KEY OP VALUE'", .repeats = true, \
+                 .help = "keep trials by metadata; OP is one of = != < <= > >= ~" \
+    }
+
+extern const PmOptionGroup pm_input_options, pm_selection_options, pm_general_options;
+extern const PmOptionGroup pm_selection_options_but_metric; /* for a command with a --metric of its own */
+#define PM_ANALYSIS_OPTIONS &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options
+
+PmCall *pm_call_new(const PmCommand *command, const PmArguments *arguments, GError **error);
+void pm_call_free(PmCall *call);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCall, pm_call_free)
+
+/* A request for the selected metric, with the input options filled in. */
+PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summed);
+
+/* The places that hold the trials of some inputs. */
+GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **error);
+
+/* Visits the trials of the command's inputs that --where keeps. */
+bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void *data, GError **error);
+
+/* Visits every trial of one further input. */
+bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request, PmVisitor visit, void *data,
+                        GError **error);
+
+bool pm_call_shows(const PmCall *call, const char *table);
+/* For a command that shows events alone: warns if --region is given. */
+void pm_call_ignore_region(const PmCall *call);
+
+bool pm_call_wants(const PmCall *call, const char *table);
+bool pm_call_wants_plot(const PmCall *call, const char *table);
+
+/* Takes the table over, and returns it. */
+PmTable *pm_call_add(PmCall *call, PmTable *table);

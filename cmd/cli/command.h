@@ -1,0 +1,43 @@
+/* A subcommand is one file that defines a PmCommand, and one line in commands.c. */
+#pragma once
+
+#include "cmd/cli/options.h"
+#include "cmd/output/writers.h"
+#include "plots/charts/plots.h"
+
+typedef struct PmCall PmCall;
+
+typedef struct {
+    const char *name, *summary;
+    PmPlotter plot; /* NULL if it has none */
+} PmTableKind;
+
+/* A format that only this table has, or the table's own way to write a general one. */
+typedef struct {
+    const char *table;
+    PmFormat format;
+} PmTableFormat;
+
+typedef struct {
+    const char *name, *summary;
+    const char *description, *examples;
+    const char *operands;               /* in its usage line; NULL for "INPUT..." */
+    const PmOption *options;            /* its own; may be NULL */
+    const PmOptionGroup *const *groups; /* those it shares, then NULL; if NULL, PM_ANALYSIS_OPTIONS */
+    const PmTableKind *tables;    /* the default first; ends with a NULL name. NULL if it writes no table */
+    const PmTableFormat *formats; /* ends with a NULL table; may be NULL */
+
+    /* Adds the tables that the call wants. It prints nothing. */
+    bool (*run)(PmCall *call, GError **error);
+} PmCommand;
+
+/* Ends with NULL. */
+extern const PmCommand *const pm_commands[];
+
+const PmCommand *pm_command_named(const char *name, GError **error);
+const PmTableKind *pm_command_table(const PmCommand *command, const char *name, GError **error);
+
+#define PM_MOST_OPTION_GROUPS 8
+
+/* `groups` receives the command's own options, those it shares, and NULL. */
+void pm_command_options(const PmCommand *command, PmOptionGroup *own, const PmOptionGroup **groups);

@@ -1,0 +1,171 @@
+#include "cmd/cli/output.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/cli/terminal.h"
+#include "cmd/output/staging.h"
+#include "core/base/progress.h"
+#include "plots/gnuplot/gnuplot.h"
+
+typedef struct {
+    const PmCall *call;
+    const PmDestination *destination;
+    PmStaging *staging;
+    GError *drawing_fault; /* reported only after all else is written */
+    GString *terminal_plot;
+} Output;
+
+static void write_table(FILE *file, const PmDestination *destination, const PmTable *table, size_t width)
+{
+    bool turns = destination->wide && table->pivot.keys;
+    g_autoptr(PmTable) wide = turns ? pm_table_pivot(table, table->pivot) : NULL;
+    pm_destination_format(destination, table->name)
+        ->write(file, turns ? wide : table, (PmWriteStyle){destination->decimal_comma, width});
+}
+
+static bool stage_table(Output *output, const PmTable *table, const char *path, GError **error)
+{
+    pm_progress_stage("writing");
+    FILE *file = pm_staging_open(output->staging, path, error);
+    if (!file)
+        return false;
+    write_table(file, output->destination, table, pm_terminal_width(fileno(file)));
+    return pm_staging_close(output->staging, error);
+}
+
+/* NULL if the table has no plot, or nothing to draw. */
+static PmScript *script_of(const Output *output, const PmTable *table, bool for_terminal)
+{
+    PmPlotter plot = pm_command_table(output->call->command, table->name, NULL)->plot;
+    if (!plot || !(pm_table_height(table) || table->plot_data))
+        return NULL;
+    pm_progress_stage("drawing");
+    PmScript *script = pm_script_new(for_terminal);
+    plot(script, table);
+    return script;
+}
+
+GString *pm_draw(const char *script, const char *written, GError **fault)
+{
+    if (*fault)
+        return NULL;
+    if (pm_gnuplot_is_installed())
+        return pm_gnuplot_run(script, fault);
+    g_autofree char *later =
+        written ? g_strdup_printf("the script is written, so run 'gnuplot %s' where it is, or ", written)
+                : g_strdup("");
+    pm_fail(fault,
+            "gnuplot is not installed, so no picture was drawn; %sinstall it (Debian: "
+            "gnuplot-nox; without root: conda-forge's gnuplot)",
+            later);
+    return NULL;
+}
+
+/* `path` names a picture, which gets its script beside it, or the script alone. */
+static bool stage_plot(Output *output, const PmTable *table, const char *path, GError **error)
+{
+    g_autoptr(PmScript) script = script_of(output, table, false);
+    if (!script)
+        return true;
+    const char *extension = pm_extension_of(path);
+    bool script_only = g_ascii_strcasecmp(extension, "gp") == 0;
+    const char *kind = script_only ? "svg" : extension;
+    int stem = (int)(extension - path);
+    g_autofree char *script_path = script_only ? g_strdup(path) : g_strdup_printf("%.*sgp", stem, path);
+    g_autofree char *picture_path = g_strdup_printf("%.*s%s", stem, path, kind);
+    g_autofree char *picture_name = g_path_get_basename(picture_path);
+    g_autofree char *saved = pm_script_for_picture(script, kind, picture_name);
+    if (!pm_staging_write(output->staging, script_path, saved, strlen(saved), error))
+        return false;
+    if (script_only)
+        return true;
+    g_autofree char *piped = pm_script_for_picture(script, kind, NULL);
+    g_autoptr(GString) picture = pm_draw(piped, script_path, &output->drawing_fault);
+    return !picture || pm_staging_write(output->staging, path, picture->str, picture->len, error);
+}
+
+static bool stage_directory(Output *output, GError **error)
+{
+    const char *directory = output->destination->directory;
+    if (g_mkdir_with_parents(directory, 0777) != 0)
+        return pm_fail(error, "%s: cannot be made: %s", directory, g_strerror(errno));
+    for (size_t i = 0; i < output->call->tables->len; i++) {
+        const PmTable *table = output->call->tables->pdata[i];
+        g_autofree char *stem = g_build_filename(directory, table->name, NULL);
+        g_autofree char *table_path =
+            g_strconcat(stem, ".", pm_destination_format(output->destination, table->name)->extension, NULL);
+        g_autofree char *picture_path = g_strconcat(stem, ".svg", NULL);
+        if (!stage_table(output, table, table_path, error) || !stage_plot(output, table, picture_path, error))
+            return false;
+    }
+    return true;
+}
+
+static bool stage_shown_plot(Output *output, const PmTable *shown, GError **error)
+{
+    if (!pm_table_height(shown) && !shown->plot_data)
+        return pm_fail(error, "the table %s is empty, so there is nothing to plot; loosen the selection",
+                       shown->name);
+    if (strcmp(output->destination->plot, "term") != 0)
+        return stage_plot(output, shown, output->destination->plot, error);
+    g_autoptr(PmScript) script = script_of(output, shown, true);
+    size_t width = MAX(pm_terminal_width(STDOUT_FILENO), pm_terminal_width(STDERR_FILENO));
+    g_autofree char *text = pm_script_for_terminal(script, width ? CLAMP(width, 60, 140) : 80);
+    output->terminal_plot = pm_draw(text, NULL, &output->drawing_fault);
+    return true;
+}
+
+static bool print(const Output *output, const PmTable *shown, GError **error)
+{
+    const PmDestination *destination = output->destination;
+    bool prints_table = !destination->file && !destination->directory;
+    if (prints_table)
+        write_table(stdout, destination, shown, pm_terminal_width(STDOUT_FILENO));
+    if (output->terminal_plot) {
+        /* A table that a program reads must stay alone on its stream. */
+        bool shares_stream = !prints_table || destination->format->write == pm_write_aligned;
+        g_auto(GStrv) lines = g_strsplit_set(output->terminal_plot->str, "\f\n", -1);
+        for (char **line = lines; *line; line++)
+            if (*g_strchomp(*line))
+                fprintf(shares_stream ? stdout : stderr, "%s\n", *line);
+    }
+    return pm_flush_output(error);
+}
+
+bool pm_flush_output(GError **error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           pm_fail(error, "standard output cannot be written: %s", g_strerror(errno));
+}
+
+bool pm_emit(const PmCall *call, GError **error)
+{
+    const PmDestination *destination = call->destination;
+    const PmTable *shown = NULL;
+    for (size_t i = 0; i < call->tables->len; i++)
+        if (strcmp(((PmTable *)call->tables->pdata[i])->name, destination->shown->name) == 0)
+            shown = call->tables->pdata[i];
+    g_assert(shown);
+
+    g_autoptr(PmStaging) staging = pm_staging_new(call->read_files);
+    Output output = {.call = call, .destination = destination, .staging = staging};
+    bool ok = (!destination->directory || stage_directory(&output, error)) &&
+              (!destination->file || stage_table(&output, shown, destination->file, error)) &&
+              (!destination->plot || stage_shown_plot(&output, shown, error)) &&
+              (!call->extra_path || pm_staging_write(staging, call->extra_path, call->extra_text,
+                                                     strlen(call->extra_text), error)) &&
+              pm_staging_commit(staging, error);
+    pm_terminal_stop_progress();
+    ok = ok && print(&output, shown, error);
+    if (output.terminal_plot)
+        g_string_free(output.terminal_plot, true);
+    if (ok && output.drawing_fault) {
+        pm_terminal_print_notes(pm_option_given(call->arguments, "quiet"));
+        g_propagate_error(error, g_steal_pointer(&output.drawing_fault));
+        return false;
+    }
+    g_clear_error(&output.drawing_fault);
+    return ok;
+}

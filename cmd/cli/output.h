@@ -1,0 +1,14 @@
+/* The one output layer: writes a call's tables and plots where its options say. */
+#pragma once
+
+#include "cmd/cli/call.h"
+
+/* If only a picture fails, the tables and scripts are still written, and the error says so. */
+bool pm_emit(const PmCall *call, GError **error);
+
+/* Runs gnuplot, unless `fault` is set already. `written` is the script that the user can run later, or NULL.
+ */
+GString *pm_draw(const char *script, const char *written, GError **fault);
+
+/* Fails if anything printed to standard output was lost. */
+bool pm_flush_output(GError **error);

@@ -1,0 +1,54 @@
+#include "cmd/inputs/diagnosis_input.h"
+#include "core/base/notes.h"
+
+static bool add_trial(PmTrial **trial, void *diagnosis, GError **error)
+{
+    return pm_diagnosis_add(diagnosis, *trial, error);
+}
+
+static bool diagnose_run(PmCall *call, GError **error)
+{
+    PmRequest request = pm_call_request(call, 0, 0);
+    g_autoptr(PmDiagnosis) diagnosis = pm_call_new_diagnosis(call, &request, error);
+    if (!diagnosis)
+        return false;
+    PmTable *findings = pm_call_visit(call, &request, add_trial, diagnosis, error)
+                            ? pm_diagnosis_finish(diagnosis, error)
+                            : NULL;
+    if (!findings)
+        return false;
+    pm_call_add(call, findings);
+    if (!pm_table_height(findings))
+        pm_note("no rule found anything to fix; %s", pm_diagnosis_study(diagnosis)->has_events
+                                                         ? "'perfmine profile' shows where the time goes"
+                                                         : "profiles would tell more than run times");
+    return true;
+}
+
+const PmCommand pm_command_diagnose = {
+    .name = "diagnose",
+    .summary = "say what to fix first, and how many seconds it could win",
+    .description =
+        "Runs the analyses that fit the input: one run, repeats, a scaling study or a history. Lists causes, "
+        "ranked by the seconds that could be won, each with its evidence, advice and the command that shows "
+        "it. No second is counted twice. A study is judged at its largest count, and a history at its latest "
+        "run.",
+    .examples = "  perfmine diagnose data/scaling --plot findings.svg\n"
+                "  perfmine diagnose data/scaling/p64 --exclude MPI_Finalize\n"
+                "  perfmine diagnose data/history\n",
+    .groups =
+        (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options, &pm_study_selection_options,
+                                       &pm_output_options, &pm_general_options, NULL},
+    .tables =
+        (const PmTableKind[]){
+            {"findings", "each cause with its severity, seconds, evidence, advice and command",
+             pm_plot_findings},
+            {0},
+        },
+    .formats =
+        (const PmTableFormat[]){
+            {"findings", {"table", "txt", pm_write_findings}},
+            {0},
+        },
+    .run = diagnose_run,
+};

@@ -1,0 +1,149 @@
+#include <math.h>
+
+#include "cmd/cli/call.h"
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "core/trial/condition.h"
+#include "stats/compare/diff.h"
+
+typedef struct {
+    PmSelection *selection;
+    GPtrArray *runs;
+    const GPtrArray *conditions[2]; /* of --where, and of this side's own option */
+    GPtrArray *keys;                /* of the trials on both sides */
+} Collection;
+
+static bool collect_run(PmTrial **trial, void *data, GError **error)
+{
+    const Collection *collection = data;
+    bool kept = true;
+    for (size_t list = 0; list < G_N_ELEMENTS(collection->conditions); list++)
+        for (size_t i = 0; i < collection->conditions[list]->len; i++)
+            kept &= pm_condition_holds(collection->conditions[list]->pdata[i], (*trial)->metadata);
+    pm_metadata_collect_keys((*trial)->metadata, collection->keys);
+    return !kept || pm_runs_add(collection->runs, *trial, collection->selection, true, error);
+}
+
+static bool read_conditions(const PmCall *call, const char *option, GPtrArray *conditions, GError **error)
+{
+    const GPtrArray *texts = pm_option_all(call->arguments, option);
+    for (size_t i = 0; texts && i < texts->len; i++) {
+        PmCondition *condition = pm_condition_parse(texts->pdata[i], error);
+        if (!condition)
+            return false;
+        g_ptr_array_add(conditions, condition);
+    }
+    return true;
+}
+
+static gboolean is_same_key(const void *a, const void *b)
+{
+    return g_ascii_strcasecmp(a, b) == 0;
+}
+
+/* A mistyped key would keep nothing or, with !=, everything. */
+static bool check_keys(const GPtrArray *conditions, const char *option, GPtrArray *keys, GError **error)
+{
+    for (size_t i = 0; i < conditions->len; i++) {
+        const char *key = ((PmCondition *)conditions->pdata[i])->key;
+        if (!g_ptr_array_find_with_equal_func(keys, key, is_same_key, NULL)) {
+            g_autofree char *hint = pm_suggest(key, keys);
+            return pm_fail(error, "--%s: no trial has the key '%s'; %s", option, key, hint);
+        }
+    }
+    return true;
+}
+
+/* Adds the runs of the side that `option` names: "before" or "after". */
+static bool load_side(PmCall *call, const char *option, const char *input, Collection collection,
+                      GError **error)
+{
+    g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)pm_condition_free);
+    collection.conditions[1] = own;
+    PmRequest request = pm_call_request(call, 0, 0);
+    request.count_optional = request.statistics_suffice = true;
+    request.count_column = pm_option_text(call->arguments, "by");
+    size_t had = collection.runs->len;
+    if (!read_conditions(call, option, own, error) ||
+        !pm_call_visit_path(call, input, &request, collect_run, &collection, error) ||
+        !check_keys(own, option, collection.keys, error))
+        return false;
+    return collection.runs->len > had ||
+           (check_keys(call->conditions, "where", collection.keys, error) &&
+            pm_fail(error, "%s: --%s keeps no trial; 'perfmine info --show metadata' lists the values", input,
+                    own->len ? option : "where"));
+}
+
+static bool check_operands(const PmArguments *arguments, GError **error)
+{
+    const GPtrArray *inputs = arguments->inputs;
+    bool parted = pm_option_given(arguments, "before") && pm_option_given(arguments, "after");
+    if (inputs->len > 2)
+        return pm_fail_usage(error,
+                             "diff compares two inputs, not %u; give a folder of repeats for each side, or "
+                             "use regress for a history",
+                             inputs->len);
+    if (inputs->len == 1 && !parted)
+        return pm_fail_usage(error, "diff needs two inputs, BEFORE and AFTER, or one with --before and "
+                                    "--after to pick its trials");
+    if (g_str_equal(inputs->pdata[0], "-") && g_str_equal(inputs->pdata[inputs->len - 1], "-"))
+        return pm_fail_usage(error, "standard input can serve only one side; give a file");
+    return true;
+}
+
+static bool diff_run(PmCall *call, GError **error)
+{
+    const GPtrArray *inputs = call->arguments->inputs;
+    g_autoptr(GPtrArray) runs = pm_runs_new(), keys = g_ptr_array_new();
+    Collection collection = {call->selection, runs, {call->conditions}, keys};
+    if (!check_operands(call->arguments, error) ||
+        !load_side(call, "before", inputs->pdata[0], collection, error))
+        return false;
+    PmDiff diff = {runs, runs->len, call->selection};
+    if (!load_side(call, "after", inputs->pdata[inputs->len - 1], collection, error) ||
+        !check_keys(call->conditions, "where", keys, error) ||
+        !pm_selection_check_patterns(call->selection, error) || !pm_diff_check(&diff, error))
+        return false;
+    const PmTable *events = pm_call_add(call, pm_diff_events_table(&diff));
+    const PmTable *total = pm_call_add(call, pm_diff_total_table(events));
+    double ratio = pm_table_number_at(total, 0, "ratio");
+    if (!pm_call_wants(call, "total") && pm_table_height(events->plot_data) > 1 && isfinite(ratio))
+        pm_note("the whole run goes from %.4g to %.4g, %+.1f%% (--show total)",
+                pm_table_number_at(total, 0, "before"), pm_table_number_at(total, 0, "after"),
+                100 * (ratio - 1));
+    if (call->selection->value != PM_EXCLUSIVE)
+        pm_note("--value applies to the events; total stays the run time");
+    if (pm_call_wants(call, "metadata"))
+        pm_call_add(call, pm_diff_metadata_table(&diff));
+    else
+        pm_diff_note_metadata(&diff);
+    return true;
+}
+
+const PmCommand pm_command_diff = {
+    .name = "diff",
+    .summary = "compare two runs, or two sets of repeats, event by event",
+    .description =
+        "Lists the events, the largest change first, and notes the change of the run time. An input "
+        "that holds several trials is a set of repeats: their mean is used, and Welch's test tells a change "
+        "from noise. --top keeps the largest changes.",
+    .examples = "  perfmine diff data/history/r5 data/history/r6 --top 5 --plot diff.svg\n"
+                "  perfmine diff data/history --before Version=1.0 --after Version=1.1\n",
+    .operands = "BEFORE AFTER",
+    .options =
+        (const PmOption[]){
+            {"before", .value = "'KEY OP VALUE'", .repeats = true, .help = "like --where, for BEFORE alone"},
+            {"after", .value = "'KEY OP VALUE'", .repeats = true,
+             .help = "the same for AFTER; with both, one input can serve both sides"},
+            {"by", .value = "COLUMN", .help = "a timing table's column of core counts, if it is not evident"},
+            {0},
+        },
+    .tables =
+        (const PmTableKind[]){
+            {"events", "before, after and change of each event", pm_plot_diff},
+            {"total", "the same for the run time", NULL},
+            {"metadata", "the settings that differ", NULL},
+            {0},
+        },
+    .run = diff_run,
+};

@@ -1,0 +1,69 @@
+#include <math.h>
+
+#include "cmd/inputs/scaling_study.h"
+#include "core/base/notes.h"
+#include "stats/scaling/floor.h"
+#include "stats/scaling/pop.h"
+
+/* In a directory of all tables, it is left out where it does not apply. */
+static bool add_pop(PmCall *call, const PmScaling *scaling, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    PmTable *pop = pm_pop_table(scaling, pm_call_shows(call, "pop") ? error : &fault);
+    if (pop)
+        pm_call_add(call, pop);
+    else if (fault)
+        pm_note("no table pop: %s", fault->message);
+    return pop || fault;
+}
+
+static bool efficiency_run(PmCall *call, GError **error)
+{
+    double least = NAN;
+    if (!pm_option_number(call->arguments, "floor", 0, 1, &least, error))
+        return false;
+    bool has_floor = !isnan(least);
+    if (!has_floor && pm_call_shows(call, "floor"))
+        return pm_fail_usage(error,
+                             "the table floor needs the least efficiency that will do, as in --floor 0.7");
+    g_autoptr(PmScalingStudy) study = pm_call_start_scaling(call, true, error);
+    if (!study)
+        return false;
+    const PmScaling *scaling = &study->scaling;
+    if (has_floor && !pm_runs_check_cost(study->runs, "--floor", error))
+        return false;
+    if (pm_call_wants(call, "total"))
+        pm_call_add(call, has_floor ? pm_floor_total_table(scaling, least) : pm_scaling_total_table(scaling));
+    if (has_floor)
+        pm_call_add(call, pm_floor_table(scaling, least));
+    return !study->has_events || !pm_call_wants(call, "pop") || add_pop(call, scaling, error);
+}
+
+const PmCommand pm_command_efficiency = {
+    .name = "efficiency",
+    .summary = "chart parallel efficiency across core counts",
+    .description =
+        "Gives the speedup at each count as a part of the ideal one. With --weak that is the baseline's "
+        "time divided by the run's. The inputs are profiles or a table of timings.",
+    .examples = "  perfmine efficiency data/scaling --plot efficiency.svg\n"
+                "  perfmine efficiency data/scaling --show events --wide\n"
+                "  perfmine efficiency data/scaling --show pop\n"
+                "  perfmine efficiency data/scaling --floor 0.7\n",
+    .options =
+        (const PmOption[]){
+            {"floor", .value = "E",
+             .help = "name the largest measured count with an efficiency of E or more"},
+            {0},
+        },
+    .groups = pm_scaling_groups,
+    .tables =
+        (const PmTableKind[]){
+            {"total", "time and efficiency at each count, with its 95% interval", pm_plot_scaling},
+            {"events", "each event over 1%, and the efficiency it loses", pm_plot_scaling_events},
+            {"pop", "load balance, communication efficiency and computation scaling; needs MPI events",
+             pm_plot_pop},
+            {"floor", "the count that --floor names, for each series", pm_plot_floor},
+            {0},
+        },
+    .run = efficiency_run,
+};

@@ -1,0 +1,173 @@
+#include <gsl/gsl_sort_double.h>
+
+#include "cmd/inputs/scaling_study.h"
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "loaders/formats/csv/timing_names.h"
+#include "stats/scaling/model_tables.h"
+
+static GArray *parse_counts(const GPtrArray *lists, GError **error)
+{
+    g_autoptr(GArray) counts = g_array_new(false, false, sizeof(double));
+    for (size_t i = 0; i < lists->len; i++) {
+        const char *list = lists->pdata[i];
+        g_auto(GStrv) words = g_strsplit(*list ? list : ",", ",", -1);
+        for (char **word = words; *word; word++) {
+            double count;
+            if (!pm_text_to_number(g_strstrip(*word), &count) || count < 1e-30 || count > 1e30) {
+                pm_fail_usage(error, "--predict: '%s' is no count above 0; write a list such as 128,256",
+                              *word);
+                return NULL;
+            }
+            g_array_append_val(counts, count);
+        }
+    }
+    gsl_sort(&g_array_index(counts, double, 0), 1, counts->len);
+    for (unsigned i = counts->len; i-- > 1;)
+        if (g_array_index(counts, double, i) == g_array_index(counts, double, i - 1))
+            g_array_remove_index(counts, i);
+    return g_steal_pointer(&counts);
+}
+
+/* Twice over, since a first run may be slow only because it was cold. */
+static bool keeps_getting_faster(const GPtrArray *all_series)
+{
+    for (size_t s = 0; s < all_series->len; s++) {
+        const GPtrArray *points = ((PmSeries *)all_series->pdata[s])->points;
+        double level = ((PmPoint *)points->pdata[0])->time.mean;
+        int falls = 0;
+        for (size_t p = 1; p < points->len; p++) {
+            double time = ((PmPoint *)points->pdata[p])->time.mean;
+            falls += time < 0.85 * level;
+            level = time < 0.85 * level ? time : level;
+        }
+        if (falls >= 2)
+            return true;
+    }
+    return false;
+}
+
+static bool same_cores(const GPtrArray *runs)
+{
+    for (size_t i = 1; i < runs->len; i++)
+        if (((PmRun *)runs->pdata[i])->cores != ((PmRun *)runs->pdata[0])->cores)
+            return false;
+    return true;
+}
+
+static bool is_law_of_workers(PmLawFamily family)
+{
+    return family == PM_LAW_AMDAHL || family == PM_LAW_AMDAHL_COMM || family == PM_LAW_USL;
+}
+
+/* A key counts workers if its name says so, or if more of it makes runs clearly faster. */
+static PmAxis choose_axis(PmScalingStudy *study, const PmArguments *arguments, PmLawFamily family)
+{
+    PmScaling *scaling = &study->scaling;
+    const char *by = pm_option_text(arguments, "by");
+    if (pm_option_given(arguments, "size"))
+        return PM_AXIS_SIZE;
+    if (scaling->weak)
+        return PM_AXIS_WEAK;
+    if (by && g_ascii_strcasecmp(by, "name") == 0 && same_cores(study->runs))
+        scaling->count_label = "the number in the name";
+    if (!by || pm_count_kind(scaling->count_label) != PM_NOT_A_COUNT)
+        return PM_AXIS_STRONG;
+    if (keeps_getting_faster(scaling->all_series) || is_law_of_workers(family)) {
+        pm_note("p is %s, taken as a number of workers; for a problem size add --size", scaling->count_label);
+        return PM_AXIS_STRONG;
+    }
+    pm_note("n is %s, taken as a size and not as a number of workers", scaling->count_label);
+    return PM_AXIS_SIZE;
+}
+
+static bool check_family(const PmModelPlan *plan, GError **error)
+{
+    PmLawFamily family = plan->family;
+    if (family == PM_LAW_GUSTAFSON && plan->axis != PM_AXIS_WEAK)
+        return pm_fail_usage(error, "--law gustafson is for a problem that grows with the count; add --weak");
+    if (is_law_of_workers(family) && plan->axis != PM_AXIS_STRONG)
+        return pm_fail_usage(error,
+                             "--law %s is for one problem on more and more workers; leave out --law or %s",
+                             pm_law_name(family), plan->axis == PM_AXIS_WEAK ? "--weak" : "--size");
+    return true;
+}
+
+static void add_with_curves(PmCall *call, PmTable *table, const PmModelPlan *plan, const GArray *all_modelled)
+{
+    if (pm_call_wants_plot(call, table->name))
+        table->plot_data = pm_model_curves(plan, all_modelled);
+    pm_call_add(call, table);
+}
+
+static bool model_run(PmCall *call, GError **error)
+{
+    if (pm_option_given(call->arguments, "size") && pm_option_given(call->arguments, "weak"))
+        return pm_fail_usage(error,
+                             "--size models a problem's size, and --weak a count of workers; give one");
+    const GPtrArray *lists = pm_option_all(call->arguments, "predict");
+    g_autoptr(GArray) counts = lists ? parse_counts(lists, error) : NULL;
+    int family = PM_LAW_FAMILIES;
+    if ((lists && !counts) || !pm_option_choice(call->arguments, "law", PM_LAW_NAMES, &family, error))
+        return false;
+    g_autoptr(PmScalingStudy) study = pm_call_open_counts(call, PM_EVENTS_IF_ANY, error);
+    if (!study || !pm_runs_check_cost(study->runs, "model", error))
+        return false;
+    PmModelPlan plan = {.scaling = &study->scaling,
+                        .axis = choose_axis(study, call->arguments, (PmLawFamily)family),
+                        .with_events = study->has_events,
+                        .family = (PmLawFamily)family,
+                        .counts = counts};
+    g_autoptr(GArray) all_modelled = check_family(&plan, error) ? pm_model_study(&plan, error) : NULL;
+    if (!all_modelled)
+        return false;
+    if (plan.with_events && call->selection->value != PM_EXCLUSIVE)
+        pm_note("--value applies to the events; total stays the run time");
+    if (counts || pm_call_wants(call, "predictions") || call->destination->plot)
+        pm_warn_of_hidden_growth(&plan, all_modelled);
+    if (pm_call_wants(call, "models"))
+        add_with_curves(call, pm_models_table(&plan, all_modelled), &plan, all_modelled);
+    if (pm_call_wants(call, "predictions"))
+        add_with_curves(call, pm_predictions_table(&plan, all_modelled), &plan, all_modelled);
+    else if (counts)
+        pm_note_predictions(&plan, all_modelled);
+    if (pm_call_wants(call, "candidates"))
+        pm_call_add(call, pm_candidates_table(&plan, all_modelled));
+    return true;
+}
+
+const PmCommand pm_command_model = {
+    .name = "model",
+    .summary = "fit scaling laws and predict other counts",
+    .description =
+        "Fits the laws of Amdahl, Gunther (USL), Gustafson and Extra-P to the run time and to each event "
+        "over 1%, and chooses by cross-validation. The inputs are profiles or a table of timings, at "
+        "three counts or more. low and high give the 95% interval for a run, with the doubt about the law.",
+    .examples = "  perfmine model data/scaling\n"
+                "  perfmine model data/scaling --predict 128,256 --show predictions --plot model.svg\n"
+                "  perfmine model data/scaling --law amdahl --top 3\n",
+    .options =
+        (const PmOption[]){
+            {"predict", .value = "COUNTS", .repeats = true,
+             .help = "the counts to predict, such as 128,256 (default: twice and four times the largest)"},
+            {"law", .value = "NAME", .choices = PM_LAW_NAMES,
+             .help = "use only constant, amdahl, amdahl+comm, usl, gustafson or extrap"},
+            {"weak", .help = "the problem grows with the count"},
+            {"size", .help = "--by names a problem size, whatever it looks like"},
+            {"by", .value = "COUNT",
+             .help = "what to model against: cores (default), ranks, nodes, name (the number in the trials' "
+                     "names), or a metadata key or column, such as the problem size"},
+            {"series", .value = "KEY", .repeats = true,
+             .help = "models for each value of this key or column"},
+            {0},
+        },
+    .tables =
+        (const PmTableKind[]){
+            {"models", "the chosen law, its error, the serial fraction and where speedup peaks",
+             pm_plot_models},
+            {"predictions", "the time at other counts, with its 95% interval", pm_plot_models},
+            {"candidates", "the best law of each kind, and any other that is likely", NULL},
+            {0},
+        },
+    .run = model_run,
+};

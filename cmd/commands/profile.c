@@ -1,0 +1,116 @@
+#include "cmd/cli/call.h"
+#include "cmd/inputs/source_table.h"
+#include "core/base/notes.h"
+#include "core/parallel/peers.h"
+#include "stats/threads/summary.h"
+
+enum {
+    EVENTS_WITH_SOURCE = 10,
+    LINES_AN_EVENT = 8,
+};
+
+typedef struct {
+    PmSelection *selection;
+    PmTable *table;
+    PmTable *hottest; /* the events to show with their source; NULL without --source */
+} Profile;
+
+static bool add_hottest_samples(const Profile *profile, PmTrial *trial, GError **error)
+{
+    if (profile->selection->level != PM_LEVEL_FLAT || !(trial->events->kinds_seen & PM_KIND_SAMPLE))
+        return true;
+    PmSelection selection = *profile->selection;
+    selection.level = PM_LEVEL_SAMPLE;
+    g_autoptr(PmView) view = pm_view_new(trial, &selection, error);
+    if (!view)
+        return false;
+    pm_view_limit(view, EVENTS_WITH_SOURCE);
+    pm_profile_table_add(profile->hottest, view);
+    return true;
+}
+
+static bool add_trial(PmTrial **trial, void *data, GError **error)
+{
+    const Profile *profile = data;
+    g_autoptr(PmView) view = pm_view_new(*trial, profile->selection, error);
+    if (!view)
+        return false;
+    pm_view_limit(view, 0);
+    pm_profile_table_add(profile->table, view);
+    if (!profile->hottest)
+        return true;
+    pm_view_limit(view, EVENTS_WITH_SOURCE);
+    pm_profile_table_add(profile->hottest, view);
+    return add_hottest_samples(profile, *trial, error);
+}
+
+static bool check_source_options(PmCall *call, GError **error)
+{
+    if (!pm_option_given(call->arguments, "source"))
+        return (!pm_call_shows(call, "source") && !pm_option_given(call->arguments, "lines")) ||
+               pm_fail_usage(error, "say where the source files are, with --source DIR");
+    return pm_destination_prefer(call->destination, "source", error) &&
+           (pm_call_wants(call, "source") ||
+            pm_fail_usage(error, "--source is for the table source; leave out --show"));
+}
+
+static bool profile_run(PmCall *call, GError **error)
+{
+    const char *directory = pm_option_text(call->arguments, "source");
+    size_t lines = LINES_AN_EVENT;
+    if (!check_source_options(call, error) ||
+        !pm_option_whole(call->arguments, "lines", 1, G_MAXINT, &lines, error))
+        return false;
+    g_autoptr(PmSourceFiles) sources = directory ? pm_source_files_open(directory, error) : NULL;
+    if (directory && !pm_peers_agree(sources != NULL, error))
+        return false;
+    g_autoptr(PmTable) hottest = sources ? pm_profile_table_new(call->selection->value) : NULL;
+    Profile profile = {call->selection, pm_call_add(call, pm_profile_table_new(call->selection->value)),
+                       hottest};
+    PmRequest request = pm_call_request(call, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
+    request.statistics_suffice = true;
+    request.kinds |= sources ? PM_KIND_SAMPLE : 0;
+    if (!pm_call_visit(call, &request, add_trial, &profile, error))
+        return false;
+    if (!pm_table_height(hottest ? hottest : profile.table))
+        return pm_fail(error, PM_NO_EVENT_LEFT);
+    if (call->selection->region && call->selection->value != PM_CALLS)
+        pm_note("events are those of the whole run, but percent is of the region's time and can pass 100");
+    const PmTable *quoted =
+        sources ? pm_call_add(call, pm_source_table(g_steal_pointer(&hottest), sources, lines)) : NULL;
+    for (size_t row = 0; quoted && row < pm_table_height(quoted); row++)
+        g_ptr_array_add(call->read_files,
+                        g_build_filename(directory, pm_table_text_at(quoted, row, "file"), NULL));
+    return true;
+}
+
+static void plot_source(PmScript *script, const PmTable *source)
+{
+    pm_plot_profile(script, source->plot_data);
+}
+
+const PmCommand pm_command_profile = {
+    .name = "profile",
+    .summary = "show where the time goes, and how evenly",
+    .description =
+        "Lists each trial's events, the largest first, with their means over all threads and the spread "
+        "of their exclusive value. An event that did not run on a thread counts as 0 there.",
+    .examples = "  perfmine profile data/scaling/p64 --top 10 --plot profile.svg\n"
+                "  perfmine profile data/callpath --level callpath --value inclusive\n"
+                "  perfmine profile data/scaling/p64 --source data --top 4\n",
+    .options =
+        (const PmOption[]){
+            {"source", .value = "DIR",
+             .help = "show the largest events (default: 10) beside their lines in the files under DIR"},
+            {"lines", .value = "N", .help = "at most N source lines for each (default: 8)"},
+            {0},
+        },
+    .tables =
+        (const PmTableKind[]){
+            {"events", "calls, exclusive and inclusive value, share and spread", pm_plot_profile},
+            {"source", "with --source: the largest events, and their source lines", plot_source},
+            {0},
+        },
+    .formats = (const PmTableFormat[]){{"source", {"table", "txt", pm_write_source}}, {0}},
+    .run = profile_run,
+};

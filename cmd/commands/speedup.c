@@ -1,0 +1,57 @@
+#include "cmd/inputs/scaling_study.h"
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "stats/scaling/rate.h"
+
+static bool speedup_run(PmCall *call, GError **error)
+{
+    const char *steps = pm_option_text(call->arguments, "steps");
+    double number;
+    if (!steps && pm_call_shows(call, "rate"))
+        return pm_fail_usage(error,
+                             "the table rate needs the number of timesteps; give --steps N, or --steps KEY "
+                             "for a metadata key or column");
+    if (steps && pm_text_to_number(steps, &number) && number <= 0)
+        return pm_fail_usage(error, "--steps takes a number above 0 or a metadata key, not '%s'", steps);
+    g_autoptr(PmScalingStudy) study = pm_call_start_scaling(call, false, error);
+    if (!study)
+        return false;
+    if (pm_call_wants(call, "total"))
+        pm_call_add(call, pm_scaling_total_table(&study->scaling));
+    if (steps && pm_call_wants(call, "rate")) {
+        PmTable *rate = pm_rate_table(&study->scaling, steps, error);
+        return rate && pm_call_add(call, rate);
+    }
+    if (steps)
+        pm_note("--steps applies to the table rate; add --show rate");
+    return true;
+}
+
+const PmCommand pm_command_speedup = {
+    .name = "speedup",
+    .summary = "chart speedup across core counts",
+    .description =
+        "Compares the run time at each count with the baseline's. The inputs are profiles or a table of "
+        "timings. Runs at one count are repeats: their mean is used, and low and high give the 95% "
+        "interval.",
+    .examples = "  perfmine speedup data/scaling --plot speedup.svg\n"
+                "  perfmine speedup data/scaling --region timestep --baseline 4\n"
+                "  perfmine speedup data/scaling --show events\n"
+                "  perfmine speedup data/scaling --show rate --steps Timesteps\n",
+    .options =
+        (const PmOption[]){
+            {"steps", .value = "N|KEY",
+             .help = "the timesteps of a run, or the key or column that holds them"},
+            {0},
+        },
+    .groups = pm_scaling_groups,
+    .tables =
+        (const PmTableKind[]){
+            {"total", "time, speedup, efficiency and serial fraction at each count", pm_plot_scaling},
+            {"events", "the same for each event over 1%, and the efficiency it loses",
+             pm_plot_speedup_and_losses},
+            {"rate", "timesteps per second; needs --steps", pm_plot_rate},
+            {0},
+        },
+    .run = speedup_run,
+};

@@ -1,0 +1,13 @@
+/* The options that `cluster` shares with commands that split their result by cluster. */
+#pragma once
+
+#include "cmd/inputs/mining_input.h"
+#include "mining/cluster/clustering.h"
+
+#define PM_CLUSTERS_OPTION \
+    { \
+        "clusters", 'k', "N", .help = "the number of clusters (default: chosen)" \
+    }
+
+/* Reads -k, --scale and --seed. */
+bool pm_call_cluster_options(const PmCall *call, PmClusterOptions *options, GError **error);

@@ -1,0 +1,14 @@
+/* From the arguments of a command to the diagnosis of its inputs. */
+#pragma once
+
+#include "cmd/cli/call.h"
+#include "mining/diagnose/diagnosis.h"
+
+/* --weak, --strong, --by and --series. */
+extern const PmOptionGroup pm_study_options;
+
+/* The selection that every rule and every chapter can follow. */
+extern const PmOptionGroup pm_study_selection_options;
+
+/* The command must offer pm_study_options. Widens the request, with which it then visits its inputs. */
+PmDiagnosis *pm_call_new_diagnosis(const PmCall *call, PmRequest *request, GError **error);

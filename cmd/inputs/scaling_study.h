@@ -1,0 +1,38 @@
+/* From the inputs of a scaling command to its series of runs. */
+#pragma once
+
+#include "cmd/cli/call.h"
+#include "stats/scaling/scaling.h"
+
+extern const PmOptionGroup pm_series_options; /* only --by and --series */
+
+/* For PmCommand.groups. */
+extern const PmOptionGroup *const pm_scaling_groups[];
+
+typedef enum {
+    PM_EVENTS_UNUSED,
+    PM_EVENTS_IF_ANY,
+    PM_EVENTS_NEEDED, /* a timing table is an error */
+} PmEventUse;
+
+typedef struct {
+    PmScaling scaling;
+    bool has_events; /* every run has them */
+    GPtrArray *runs, *all_series, *baseline_runs, *baseline_series;
+} PmScalingStudy;
+
+/* Reads the inputs as the scaling options say. The runs need only measure the same thing. */
+PmScalingStudy *pm_call_open_runs(PmCall *call, PmEventUse events, GError **error);
+
+/* The same, and warns of mixed settings. */
+PmScalingStudy *pm_call_open_counts(PmCall *call, PmEventUse events, GError **error);
+
+/* Fails, naming `what` was asked for, if the metric is a formula whose values do not add up. */
+bool pm_scaling_study_adds_up(const PmScalingStudy *study, const char *what, GError **error);
+
+void pm_scaling_study_free(PmScalingStudy *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmScalingStudy, pm_scaling_study_free)
+
+/* Opens the study for speedup or efficiency, as far as the wanted tables need it, and adds the table events.
+ */
+PmScalingStudy *pm_call_start_scaling(PmCall *call, bool of_efficiency, GError **error);

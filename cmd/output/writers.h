@@ -1,0 +1,43 @@
+/* Tables as text. A write that fails shows in the stream's error flag. */
+#pragma once
+
+#include <stdio.h>
+
+#include "core/table/table.h"
+
+typedef struct {
+    bool decimal_comma;
+    size_t width; /* of the terminal; 0 if there is none */
+} PmWriteStyle;
+
+typedef void (*PmWriter)(FILE *file, const PmTable *table, PmWriteStyle style);
+
+typedef struct {
+    const char *name, *extension;
+    PmWriter write;
+} PmFormat;
+
+void pm_write_csv(FILE *file, const PmTable *table, PmWriteStyle style);
+void pm_write_tsv(FILE *file, const PmTable *table, PmWriteStyle style);
+
+/* An array with an object for each row; undefined is null. */
+void pm_write_json(FILE *file, const PmTable *table, PmWriteStyle style);
+
+/* Aligned for reading, with short names and fewer digits. */
+void pm_write_aligned(FILE *file, const PmTable *table, PmWriteStyle style);
+
+/* How pm_write_aligned rounds a column of numbers. Undefined gives "". */
+int pm_column_decimals(const PmTable *table, size_t column);
+char *pm_rounded_text(double number, int decimals);
+
+/* Wraps a text, set in by PM_PARAGRAPH_INDENT columns. On its first line, `lead` stands in those. */
+#define PM_PARAGRAPH_INDENT 4
+void pm_write_paragraph(FILE *file, const char *lead, const char *text, size_t width);
+
+/* These read the columns of particular tables; see PmTableFormat. */
+void pm_write_indented(FILE *file, const PmTable *tree, PmWriteStyle style);
+void pm_write_findings(FILE *file, const PmTable *table, PmWriteStyle style);
+void pm_write_folded(FILE *file, const PmTable *tree, PmWriteStyle style);
+void pm_write_tree_dot(FILE *file, const PmTable *tree, PmWriteStyle style);
+void pm_write_graph_dot(FILE *file, const PmTable *graph, PmWriteStyle style);
+void pm_write_source(FILE *file, const PmTable *table, PmWriteStyle style);

@@ -1,0 +1,110 @@
+#include <errno.h>
+#include <string.h>
+
+#include "cmd/cli/output.h"
+#include "cmd/cli/terminal.h"
+#include "cmd/output/staging.h"
+#include "cmd/report/report.h"
+#include "core/base/notes.h"
+#include "core/base/progress.h"
+#include "plots/gnuplot/gnuplot.h"
+#include "plots/gnuplot/inline_svg.h"
+
+typedef struct {
+    const char *directory; /* NULL for the page alone */
+    PmWriteStyle style;
+    PmStaging *staging;
+    GError *drawing_fault; /* reported only after all else is written */
+} Files;
+
+static char *path_of(const Files *files, const PmReportPart *part, const char *extension)
+{
+    g_autofree char *name = g_strconcat(part->plan->id, ".", extension, NULL);
+    return g_build_filename(files->directory, name, NULL);
+}
+
+static bool stage_table(const Files *files, const PmReportPart *part, GError **error)
+{
+    g_autofree char *path = path_of(files, part, "csv");
+    FILE *file = pm_staging_open(files->staging, path, error);
+    if (!file)
+        return false;
+    pm_write_csv(file, part->table, files->style);
+    return pm_staging_close(files->staging, error);
+}
+
+static bool draw_chart(Files *files, PmReportPart *part, const char *title, GError **error)
+{
+    pm_progress_stage("drawing %s", part->plan->id);
+    g_autofree char *script_path = files->directory ? path_of(files, part, "gp") : NULL;
+    g_autofree char *piped = pm_script_for_picture(part->script, "svg", NULL);
+    g_autoptr(GString) picture = pm_draw(piped, script_path, &files->drawing_fault);
+    if (picture)
+        part->chart = pm_inline_svg(picture, part->plan->id, title, &files->drawing_fault);
+    if (!files->directory)
+        return true;
+    g_autofree char *picture_path = path_of(files, part, "svg");
+    g_autofree char *picture_name = g_path_get_basename(picture_path);
+    g_autofree char *saved = pm_script_for_picture(part->script, "svg", picture_name);
+    return pm_staging_write(files->staging, script_path, saved, strlen(saved), error) &&
+           (!picture || pm_staging_write(files->staging, picture_path, picture->str, picture->len, error));
+}
+
+static bool stage_parts(Files *files, const PmReport *report, GError **error)
+{
+    if (files->directory && g_mkdir_with_parents(files->directory, 0777) != 0)
+        return pm_fail(error, "%s: cannot be made: %s", files->directory, g_strerror(errno));
+    for (size_t c = 0; c < report->chapters->len; c++) {
+        const PmReportChapter *chapter = report->chapters->pdata[c];
+        for (size_t p = 0; p < chapter->parts->len; p++) {
+            PmReportPart *part = chapter->parts->pdata[p];
+            const char *title = part->plan->title ? part->plan->title : chapter->title;
+            if ((files->directory && !stage_table(files, part, error)) ||
+                (part->script && !draw_chart(files, part, title, error)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Whoever makes the page should hear the doubts about it before sending it on. */
+static void repeat_warnings(const PmReport *report)
+{
+    for (size_t c = 0; c < report->chapters->len; c++) {
+        const PmReportChapter *chapter = report->chapters->pdata[c];
+        for (size_t i = 0; i < chapter->remarks->len; i++)
+            if (g_str_has_prefix(chapter->remarks->pdata[i], "warning: "))
+                pm_warn("%s", (char *)chapter->remarks->pdata[i] + strlen("warning: "));
+        if (chapter->obstacle)
+            pm_note("left out '%s': %s", chapter->title, chapter->obstacle);
+    }
+}
+
+bool pm_report_write(const PmReport *report, const char *path, GError **error)
+{
+    const PmArguments *arguments = report->call->arguments;
+    g_autoptr(PmStaging) staging = pm_staging_new(report->call->read_files);
+    Files files = {.directory = pm_report_goes_to_directory(path) ? path : NULL,
+                   .style = {.decimal_comma = pm_option_given(arguments, "decimal-comma")},
+                   .staging = staging};
+    bool staged = stage_parts(&files, report, error);
+    g_autoptr(GError) drawing_fault = files.drawing_fault;
+    if (!staged)
+        return false;
+    g_autoptr(GString) page = pm_report_page(report, files.directory != NULL);
+    g_autofree char *page_path =
+        files.directory ? g_build_filename(path, "index.html", NULL) : g_strdup(path);
+    if ((path && !pm_staging_write(staging, page_path, page->str, page->len, error)) ||
+        !pm_staging_commit(staging, error))
+        return false;
+    pm_terminal_stop_progress();
+    if (!path)
+        fwrite(page->str, 1, page->len, stdout);
+    repeat_warnings(report);
+    if (!drawing_fault)
+        return true;
+    pm_terminal_print_notes(pm_option_given(arguments, "quiet"));
+    g_propagate_prefixed_error(error, g_steal_pointer(&drawing_fault),
+                               "the page is written, but lacks charts: ");
+    return false;
+}

@@ -1,0 +1,179 @@
+#include "core/base/names.h"
+
+#include <string.h>
+
+#include "core/base/text.h"
+
+/* The next "=>" that is not the end of C++'s operator<=>. */
+static const char *find_arrow(const char *text)
+{
+    const char *arrow = strstr(text, "=>");
+    while (arrow && arrow > text && arrow[-1] == '<')
+        arrow = strstr(arrow + 2, "=>");
+    return arrow;
+}
+
+const char *pm_name_leaf(const char *name)
+{
+    for (const char *arrow; (arrow = find_arrow(name));)
+        name = arrow + 2 + strspn(arrow + 2, " ");
+    return name;
+}
+
+char *pm_name_root(const char *name)
+{
+    const char *arrow = find_arrow(name);
+    return g_strchomp(arrow ? g_strndup(name, (size_t)(arrow - name)) : g_strdup(name));
+}
+
+static const char *find_location(const char *name)
+{
+    const char *location = strstr(name, "[{");
+    return location ? location : strstr(name, "[OpenMP location");
+}
+
+/* Where the arguments of an operator start, given the text after the word "operator". */
+static char *skip_operator(char *symbol)
+{
+    char *arguments = strchr(g_str_has_prefix(symbol, "()") ? symbol + 2 : symbol, '(');
+    return arguments ? arguments : symbol + strlen(symbol);
+}
+
+/* Cuts the arguments off a declaration and returns where its name starts. Text with no bracket
+ * directly after a word is no declaration, and stays whole. */
+static char *strip_declaration(char *text)
+{
+    static const char anonymous[] = "(anonymous namespace)", keyword[] = "operator";
+    char *start = text;
+    int depth = 0;
+    for (char *at = text; *at; at++) {
+        if (g_str_has_prefix(at, anonymous)) {
+            at += strlen(anonymous) - 1;
+        } else if (depth == 0 && (at == start || at[-1] == ':') && g_str_has_prefix(at, keyword) &&
+                   !g_ascii_isalnum(at[strlen(keyword)]) && at[strlen(keyword)] != '_') {
+            *skip_operator(at + strlen(keyword)) = '\0';
+            return start;
+        } else if (*at == '<') {
+            depth++;
+        } else if (*at == '>' && depth > 0) {
+            depth--;
+        } else if (depth == 0 && strchr(" *&", *at)) {
+            start = at + 1;
+        } else if (depth == 0 && *at == '(' && at > start) {
+            *at = '\0';
+            return start;
+        }
+    }
+    return text;
+}
+
+char *pm_name_routine(const char *name)
+{
+    const char *leaf = pm_name_leaf(name);
+    if (g_str_has_prefix(leaf, "[SAMPLE] "))
+        leaf += strlen("[SAMPLE] ");
+    const char *location = find_location(leaf);
+    g_autofree char *text =
+        g_strchomp(location && location > leaf ? g_strndup(leaf, (size_t)(location - leaf)) : g_strdup(leaf));
+
+    /* A label, as in "Loop: void f(int)", tells the loop from its routine. */
+    size_t first_word = strcspn(text, " (");
+    size_t label = first_word && text[first_word] == ' ' && text[first_word - 1] == ':' ? first_word + 1 : 0;
+    return g_strdup_printf("%.*s%s", (int)label, text, strip_declaration(text + label));
+}
+
+static void drop_template_arguments(char *name)
+{
+    char *out = name;
+    const char *last_close = strrchr(name, '>');
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (*at == '>' && depth > 0)
+            depth--;
+        if (depth == 0)
+            *out++ = *at;
+        if (*at == '<' && last_close && at < last_close)
+            depth++;
+    }
+    *out = '\0';
+}
+
+static char *shorten_routine(const char *name, size_t width)
+{
+    g_autofree char *routine = pm_name_routine(name);
+    g_autofree char *printable = pm_printable(routine);
+    if (pm_text_width(printable) > width)
+        drop_template_arguments(printable);
+    const char *start = printable;
+    for (const char *scope; pm_text_width(start) > width && (scope = strstr(start, "::"));)
+        start = scope + 2;
+    return pm_elide(start, width);
+}
+
+static char *shorten(const char *name, size_t width)
+{
+    const char *leaf = pm_name_leaf(name);
+    if (leaf == name)
+        return shorten_routine(name, width);
+    g_autofree char *callers = g_strndup(name, (size_t)(leaf - name));
+    *g_strrstr(callers, "=>") = '\0';
+    g_autofree char *callee = shorten_routine(leaf, width * 2 / 3);
+    g_autofree char *caller =
+        shorten_routine(g_strchomp(callers), MAX(width - pm_text_width(callee), 12) - 4);
+    return g_strconcat(caller, " => ", callee, NULL);
+}
+
+/* The first line number in a name's location, or 0. */
+static unsigned long line_of(const char *name)
+{
+    const char *location = find_location(pm_name_leaf(name));
+    const char *lines = location ? strpbrk(location + 2, "{<") : NULL;
+    return lines ? g_ascii_strtoull(lines + 1, NULL, 10) : 0;
+}
+
+static size_t count_use(GHashTable *uses, const char *text)
+{
+    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(uses, text)) + 1;
+    g_hash_table_insert(uses, g_strdup(text), GSIZE_TO_POINTER(count));
+    return count;
+}
+
+/* A form that is not yet `taken`: with its line if that helps, and else numbered. */
+static char *make_distinct(const char *name, const char *brief, bool shared, GHashTable *taken)
+{
+    unsigned long line = shared ? line_of(name) : 0;
+    g_autofree char *stem = line ? g_strdup_printf("%s:%lu", brief, line) : g_strdup(brief);
+    size_t use = count_use(taken, stem);
+    if (use == 1)
+        return g_steal_pointer(&stem);
+    for (;; use = count_use(taken, stem)) {
+        g_autofree char *numbered = g_strdup_printf("%s #%zu", stem, use);
+        if (count_use(taken, numbered) == 1)
+            return g_steal_pointer(&numbered);
+    }
+}
+
+GStrv pm_names_shorten(const char *const *names, size_t count, size_t width)
+{
+    g_autoptr(GHashTable) brief_of = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (g_hash_table_contains(brief_of, names[i]))
+            continue;
+        char *brief = shorten(names[i], width);
+        g_hash_table_insert(brief_of, (void *)names[i], brief);
+        count_use(uses, brief);
+    }
+
+    g_autoptr(GHashTable) result_of = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GStrv result = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const char *earlier = g_hash_table_lookup(result_of, names[i]);
+        const char *brief = g_hash_table_lookup(brief_of, names[i]);
+        bool shared = GPOINTER_TO_SIZE(g_hash_table_lookup(uses, brief)) > 1;
+        result[i] = earlier ? g_strdup(earlier) : make_distinct(names[i], brief, shared, taken);
+        g_hash_table_insert(result_of, (void *)names[i], result[i]);
+    }
+    return result;
+}

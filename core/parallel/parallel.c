@@ -1,0 +1,100 @@
+#include "core/parallel/parallel.h"
+
+#include <math.h>
+#include <omp.h>
+#include <sys/resource.h>
+
+#include "core/base/memory.h"
+#include "core/parallel/peers.h"
+
+enum {
+    FEWEST_ROWS_A_SLICE = 512,
+    MOST_SLICES = 64,
+    MOST_PARTIAL_VALUES = 1 << 20,
+    CACHE_LINE_VALUES = 8,
+};
+
+static int workers;
+
+/* OpenMP's variable counts in KiB, unless a letter follows. */
+static double stack_bytes(void)
+{
+    struct rlimit stack;
+    getrlimit(RLIMIT_STACK, &stack);
+    char *unit = (char *)g_getenv("OMP_STACKSIZE");
+    if (!unit)
+        return stack.rlim_cur == RLIM_INFINITY ? 0 : (double)stack.rlim_cur;
+    double size = fmax(g_ascii_strtod(unit, &unit), 0);
+    return ldexp(size, strpbrk(unit, "gG") ? 30 : strpbrk(unit, "mM") ? 20 : 10);
+}
+
+void pm_set_workers(int count)
+{
+    /* A worker takes a stack, and 200 MiB for OpenBLAS's buffer and a heap. Two thirds stay for the data. */
+    double fit = (double)pm_memory_limit() / (3 * (stack_bytes() + (200 << 20)));
+    /* Threads count as processes, of which the user has others too. */
+    struct rlimit processes;
+    getrlimit(RLIMIT_NPROC, &processes);
+    workers = (int)fmax(fmin(fmin(fit, (double)processes.rlim_cur / 4), count), 1);
+}
+
+int pm_workers(void)
+{
+    if (omp_in_parallel())
+        return 1;
+    return workers ? workers : omp_get_max_threads();
+}
+
+PmShare pm_share_whole(size_t total)
+{
+    return (PmShare){.count = total, .total = total};
+}
+
+PmShare pm_share_even(size_t total)
+{
+    size_t first = total * pm_peer_index() / pm_peer_count();
+    size_t end = total * (pm_peer_index() + 1) / pm_peer_count();
+    return (PmShare){.first = first, .count = end - first, .total = total, .spread = true};
+}
+
+void *pm_share_join(PmShare share, void *items, size_t item_size)
+{
+    return share.spread ? pm_peers_join(items, share.count, item_size, NULL) : items;
+}
+
+/* A power of two, so that common numbers of workers finish together. */
+static size_t count_slices(size_t rows, size_t width)
+{
+    size_t slices = 1;
+    while (slices < MOST_SLICES && 2 * slices * FEWEST_ROWS_A_SLICE <= rows &&
+           (slices == 1 || 2 * slices * width <= MOST_PARTIAL_VALUES))
+        slices *= 2;
+    return slices;
+}
+
+void pm_reduce(PmShare share, size_t n_sums, size_t n_maxima, PmFold fold, const void *job, double *result)
+{
+    size_t width = n_sums + n_maxima, stride = width + CACHE_LINE_VALUES;
+    size_t slices = count_slices(share.count, width);
+    g_autofree double *partials = g_new(double, (slices - 1) * stride);
+
+#pragma omp parallel for schedule(dynamic) num_threads(pm_workers()) if (slices > 1)
+    for (size_t slice = 0; slice < slices; slice++) {
+        double *partial = slice ? partials + (slice - 1) * stride : result;
+        for (size_t i = 0; i < width; i++)
+            partial[i] = i < n_sums ? 0 : -INFINITY;
+        fold(job, share.count * slice / slices, share.count * (slice + 1) / slices, partial);
+    }
+
+    for (size_t slice = 1; slice < slices; slice++) {
+        const double *partial = partials + (slice - 1) * stride;
+        for (size_t i = 0; i < n_sums; i++)
+            result[i] += partial[i];
+        for (size_t i = n_sums; i < width; i++)
+            result[i] = MAX(result[i], partial[i]);
+    }
+    if (share.spread) {
+        pm_peers_sum(result, n_sums);
+        pm_peers_max(result + n_sums, n_maxima);
+    }
+}

@@ -1,0 +1,134 @@
+#include "core/table/table.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/names.h"
+
+PmTable *pm_table_new(const char *name)
+{
+    PmTable *table = g_new0(PmTable, 1);
+    table->name = name;
+    table->columns = g_array_new(false, false, sizeof(PmColumn));
+    table->texts = g_string_chunk_new(4096);
+    return table;
+}
+
+void pm_table_free(PmTable *table)
+{
+    for (PmTable *next; table; table = next) {
+        next = table->plot_data;
+        g_array_unref(table->columns);
+        g_string_chunk_free(table->texts);
+        g_free(table->cells);
+        g_free(table);
+    }
+}
+
+GPtrArray *pm_tables_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)pm_table_free);
+}
+
+void pm_table_add_column(PmTable *table, PmColumn column)
+{
+    column.name = g_string_chunk_insert(table->texts, column.name);
+    g_array_append_val(table->columns, column);
+}
+
+void pm_table_columns(PmTable *table, PmColumnType type, const char *names)
+{
+    g_auto(GStrv) list = g_strsplit(names, ",", -1);
+    for (char **name = list; *name; name++)
+        pm_table_add_column(table, (PmColumn){.name = *name, .type = type});
+}
+
+static PmTableCell *append_cells(PmTable *table, size_t count)
+{
+    if (table->n_cells + count > table->capacity) {
+        table->capacity = 2 * table->n_cells + count;
+        table->cells = g_renew(PmTableCell, table->cells, table->capacity);
+    }
+    table->n_cells += count;
+    return table->cells + table->n_cells - count;
+}
+
+void pm_table_text(PmTable *table, const char *text)
+{
+    g_assert(pm_table_column(table, table->n_cells % pm_table_width(table))->type != PM_NUMBER);
+    append_cells(table, 1)->text = text ? g_string_chunk_insert_const(table->texts, text) : NULL;
+}
+
+void pm_table_numbers(PmTable *table, const double *numbers, size_t count)
+{
+    if (!count)
+        return;
+    g_assert(pm_table_column(table, table->n_cells % pm_table_width(table))->type == PM_NUMBER);
+    PmTableCell *cells = append_cells(table, count);
+    for (size_t i = 0; i < count; i++)
+        cells[i].number = isfinite(numbers[i]) ? numbers[i] : NAN;
+}
+
+size_t pm_table_find(const PmTable *table, const char *column)
+{
+    for (size_t i = 0; i < pm_table_width(table); i++)
+        if (strcmp(pm_table_column(table, i)->name, column) == 0)
+            return i;
+    g_error("the table %s has no column %s", table->name, column);
+}
+
+double pm_table_number_at(const PmTable *table, size_t row, const char *column)
+{
+    return pm_table_cell(table, row, pm_table_find(table, column)).number;
+}
+
+const char *pm_table_text_at(const PmTable *table, size_t row, const char *column)
+{
+    const char *text = pm_table_cell(table, row, pm_table_find(table, column)).text;
+    return text ? text : "";
+}
+
+void pm_table_copy_row(PmTable *to, const PmTable *from, size_t row)
+{
+    for (size_t column = 0; column < pm_table_width(from); column++) {
+        if (pm_table_column(from, column)->type == PM_NUMBER)
+            pm_table_put(to, pm_table_cell(from, row, column).number);
+        else
+            pm_table_text(to, pm_table_cell(from, row, column).text);
+    }
+}
+
+PmTable *pm_table_slice(const PmTable *table, const char *name, size_t first, size_t count)
+{
+    PmTable *slice = pm_table_new(name);
+    for (size_t column = 0; column < pm_table_width(table); column++)
+        pm_table_add_column(slice, *pm_table_column(table, column));
+    for (size_t row = first; row < first + count; row++)
+        pm_table_copy_row(slice, table, row);
+    return slice;
+}
+
+static int by_falling_cell(const void *a, const void *b, void *column)
+{
+    double left = ((const PmTableCell *)a)[*(size_t *)column].number;
+    double right = ((const PmTableCell *)b)[*(size_t *)column].number;
+    if (isnan(left) || isnan(right))
+        return !!isnan(left) - !!isnan(right);
+    return (left < right) - (left > right);
+}
+
+void pm_table_keep_largest(PmTable *table, const char *column, size_t most)
+{
+    size_t index = pm_table_find(table, column), rows = pm_table_height(table), width = pm_table_width(table);
+    if (rows)
+        g_qsort_with_data(table->cells, (int)rows, width * sizeof *table->cells, by_falling_cell, &index);
+    table->n_cells = MIN(rows, most) * width;
+}
+
+GStrv pm_short_cells(const PmTable *table, const char *column, size_t width)
+{
+    g_autofree const char **names = g_new(const char *, pm_table_height(table) + 1);
+    for (size_t row = 0; row < pm_table_height(table); row++)
+        names[row] = pm_table_text_at(table, row, column);
+    return pm_names_shorten(names, pm_table_height(table), width);
+}

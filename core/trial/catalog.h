@@ -1,0 +1,23 @@
+/* Trials that are known by name and metadata before they are read, as those of a store are. */
+#pragma once
+
+#include "core/trial/trial.h"
+
+typedef struct PmListed PmListed;
+struct PmListed {
+    PmAddress address;
+    const char *file;
+    char *origin;   /* as the user would type it */
+    char *identity; /* the same by whatever path it is reached */
+    PmMetadata *metadata;
+    bool is_damaged; /* the metadata cannot be trusted, and loading fails */
+    bool is_small;   /* enough to be read beside others */
+
+    /* The trial is finished, but has no name yet. Workers may call this at the same time. */
+    PmTrial *(*load)(const PmListed *listed, const PmRequest *request, GError **error);
+    void (*free)(PmListed *listed);
+};
+
+/* Returns the PmListed that an input names, which are then the caller's to free. NULL with no error means
+ * that the input is something else. */
+typedef GPtrArray *(*PmLister)(const char *input, GError **error);

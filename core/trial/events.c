@@ -1,0 +1,169 @@
+#include "core/trial/events.h"
+
+#include <string.h>
+
+#include "core/base/limits.h"
+#include "core/base/names.h"
+#include "core/base/text.h"
+
+PmEvents *pm_events_new(unsigned kinds_wanted)
+{
+    PmEvents *events = g_new0(PmEvents, 1);
+    events->list = g_array_new(false, false, sizeof(PmEvent));
+    events->kinds_wanted = kinds_wanted;
+    events->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    events->names = g_string_chunk_new(1024);
+    g_mutex_init(&events->lock);
+    return events;
+}
+
+void pm_events_free(PmEvents *events)
+{
+    g_array_unref(events->list);
+    g_hash_table_unref(events->by_name);
+    g_string_chunk_free(events->names);
+    g_mutex_clear(&events->lock);
+    g_free(events);
+}
+
+static char *clean_name(const char *name, bool *throttled)
+{
+    *throttled = strstr(name, PM_THROTTLED_MARK) != NULL;
+    g_auto(GStrv) parts = *throttled ? g_strsplit(name, PM_THROTTLED_MARK, -1) : NULL;
+    return pm_squeeze_spaces(parts ? g_strjoinv("", parts) : g_strdup(name));
+}
+
+static bool repeats_other_rows(const char *leaf)
+{
+    static const char *const marks[] = {"[SAMPLE] ", "[CONTEXT] ", "[INTERMEDIATE] ",
+                                        "[UNWIND] ", "[SUMMARY] ", "[CALLSITE] "};
+    for (size_t i = 0; *leaf == '[' && i < G_N_ELEMENTS(marks); i++)
+        if (g_str_has_prefix(leaf, marks[i]))
+            return true;
+    const char *parameter = strstr(leaf, " [ <");
+    return parameter && strstr(parameter, "> = <");
+}
+
+static PmEventKind classify(const char *name, const char *groups)
+{
+    const char *leaf = pm_name_leaf(name);
+    if (g_str_has_prefix(name, PM_BELOW_MPI_MARK))
+        return PM_KIND_BELOW_MPI;
+    if (leaf == name && g_str_has_prefix(name, "[SAMPLE] "))
+        return PM_KIND_SAMPLE;
+    if (repeats_other_rows(leaf) || strstr(groups, "TAU_CALLPATH_DERIVED"))
+        return PM_KIND_OTHER;
+    if (leaf != name)
+        return PM_KIND_PATH;
+    return strstr(groups, "TAU_PARAM") && strstr(name, " = ") ? PM_KIND_OTHER : PM_KIND_FLAT;
+}
+
+static const char *unite_groups(const char *known, const char *more)
+{
+    if (strcmp(known, more) == 0)
+        return known;
+    if (!*known && !strpbrk(more, "| \t"))
+        return pm_intern(more);
+    g_autofree char *both = g_strconcat(known, "|", more, NULL);
+    g_auto(GStrv) groups = g_strsplit(both, "|", -1);
+    size_t count = g_strv_length(groups);
+    for (size_t i = 0; i < count; i++)
+        g_strstrip(groups[i]);
+    qsort(groups, count, sizeof *groups, pm_compare_natural_items);
+    g_autoptr(GString) united = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        if (*groups[i] && (i == 0 || strcmp(groups[i], groups[i - 1]) != 0))
+            g_string_append(united->len ? g_string_append_c(united, '|') : united, groups[i]);
+    return pm_intern(united->str);
+}
+
+uint32_t pm_events_add(PmEvents *events, PmEvent event)
+{
+    events->name_bytes += strlen(event.name);
+    event.name = g_string_chunk_insert(events->names, event.name);
+    g_array_append_val(events->list, event);
+    g_hash_table_insert(events->by_name, (void *)event.name, GUINT_TO_POINTER(events->list->len));
+    return events->list->len - 1;
+}
+
+bool pm_events_exceed_limits(const PmEvents *events)
+{
+    return pm_events_count(events) > PM_MOST_EVENTS || events->name_bytes > PM_MOST_NAME_BYTES;
+}
+
+uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups)
+{
+    bool throttled;
+    g_autofree char *cleaned = clean_name(name, &throttled);
+    PmEventKind kind = events->all_flat ? PM_KIND_FLAT : classify(cleaned, groups);
+
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&events->lock);
+    events->kinds_seen |= kind;
+    if (!(events->kinds_wanted & kind))
+        return PM_NO_EVENT;
+    uint32_t number = pm_events_find(events, cleaned);
+    if (pm_events_exceed_limits(events))
+        return number;
+    if (number == PM_NO_EVENT)
+        number = pm_events_add(events, (PmEvent){.name = cleaned, .groups = "", .kind = kind});
+    PmEvent *event = pm_events_at(events, number);
+    const char *united = unite_groups(event->groups, groups);
+    events->name_bytes += united == event->groups ? 0 : strlen(united); /* each version is kept */
+    event->groups = united;
+    event->throttled |= throttled || strstr(groups, "TAU_DISABLE");
+    return number;
+}
+
+const char *pm_events_name(PmEvents *events, uint32_t number)
+{
+    g_mutex_lock(&events->lock);
+    const char *name = pm_events_at(events, number)->name;
+    g_mutex_unlock(&events->lock);
+    return name;
+}
+
+uint32_t pm_events_find(const PmEvents *events, const char *name)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(events->by_name, name)) - 1;
+}
+
+static int by_name(const void *a, const void *b, void *events)
+{
+    return strcmp(pm_events_at(events, *(const uint32_t *)a)->name,
+                  pm_events_at(events, *(const uint32_t *)b)->name);
+}
+
+uint32_t *pm_events_by_name(const PmEvents *events)
+{
+    uint32_t *order = g_new(uint32_t, pm_events_count(events) + 1);
+    for (uint32_t i = 0; i < pm_events_count(events); i++)
+        order[i] = i;
+    g_qsort_with_data(order, (int)pm_events_count(events), sizeof *order, by_name, (void *)events);
+    return order;
+}
+
+static bool is_mpi(const PmEvent *event)
+{
+    if (pm_word_index("MPI", event->groups) >= 0)
+        return true;
+    g_autofree char *routine = pm_name_routine(event->name);
+    return g_ascii_strncasecmp(routine, "MPI_", 4) == 0 || g_ascii_strncasecmp(routine, "PMPI_", 5) == 0;
+}
+
+bool pm_event_in_group(const PmEvent *event, const char *group)
+{
+    return g_ascii_strcasecmp(group, "MPI") == 0 ? is_mpi(event) : pm_word_index(group, event->groups) >= 0;
+}
+
+const char *pm_event_main_group(const PmEvent *event)
+{
+    if (is_mpi(event))
+        return pm_intern("MPI");
+    g_auto(GStrv) groups = g_strsplit(event->groups, "|", -1);
+    for (char **group = groups; *group; group++)
+        if (pm_word_index(*group, "TAU_DEFAULT|TAU_USER|TAU_DISABLE|TAU_PHASE|TAU_CALLPATH") < 0)
+            return pm_intern(*group);
+    /* Throttling replaces the group, so another thread's is the better one. */
+    bool prefers_next = *groups && groups[1] && strcmp(*groups, "TAU_DISABLE") == 0;
+    return pm_intern(*groups ? groups[prefers_next] : "ungrouped");
+}

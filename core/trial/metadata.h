@@ -1,0 +1,37 @@
+/* A trial's keys and values, in the order they were set. Both are interned, as studies repeat them. */
+#pragma once
+
+#include "core/base/error.h"
+
+typedef struct {
+    const char *key, *value;
+} PmPair;
+
+typedef GArray PmMetadata;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmMetadata, g_array_unref)
+
+PmMetadata *pm_metadata_new(void);
+
+/* Replaces the value of exactly this key, or adds the pair. */
+void pm_metadata_set(PmMetadata *metadata, const char *key, const char *value);
+void pm_metadata_set_number(PmMetadata *metadata, const char *key, double value);
+
+/* The same for a pair that is interned already. */
+void pm_metadata_put(PmMetadata *metadata, PmPair pair);
+
+/* The value of `key`, or else of the key in another letter case, or NULL. */
+const char *pm_metadata_get(const PmMetadata *metadata, const char *key);
+
+/* As a user means it: these find a key as pm_metadata_get does. Removing is false if there is none. */
+void pm_metadata_overlay(PmMetadata *metadata, const PmMetadata *pairs);
+bool pm_metadata_remove(PmMetadata *metadata, const char *key);
+
+PmMetadata *pm_metadata_copy(const PmMetadata *metadata);
+
+/* Adds to `keys` those it lacks. */
+void pm_metadata_collect_keys(const PmMetadata *metadata, GPtrArray *keys);
+
+static inline PmPair pm_metadata_at(const PmMetadata *metadata, size_t index)
+{
+    return g_array_index(metadata, PmPair, index);
+}

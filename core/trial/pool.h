@@ -1,0 +1,15 @@
+/* Makes one trial of the shares that several processes have read. */
+#pragma once
+
+#include "core/trial/trial.h"
+
+/* The texts of all processes, in process order. */
+GPtrArray *pm_pool_texts(const GPtrArray *texts);
+
+/* This process's part of the trial's ordered threads, such that all have as many to read. The threads' facts
+ * are not passed between processes, so each reads the whole trial if the request has them. */
+PmShare pm_pool_assign_share(const PmTrial *trial, const PmRequest *request);
+
+/* After each process has read the threads of trial->share: gives all the same list of events,
+ * the same sums, and what the others learnt about their threads. The rows stay where they are. */
+void pm_pool_trial(PmTrial *trial);

@@ -1,0 +1,45 @@
+/* What a command needs of a trial. A loader builds nothing else. */
+#pragma once
+
+#include "core/trial/threads.h"
+#include "core/trial/values.h"
+
+/* How much an input tells; each includes the ones before it. */
+typedef enum {
+    PM_DETAIL_RUN_TIME,
+    PM_DETAIL_STATISTICS, /* see core/trial/statistics.h */
+    PM_DETAIL_THREADS,
+} PmDetail;
+
+typedef struct {
+    const char *metric;               /* as typed; NULL for the default */
+    const GPtrArray *further_metrics; /* as typed; may be NULL */
+    bool totals_suffice;              /* an input that has PmTotals at hand may give those alone */
+    bool statistics_suffice;          /* otherwise a trial with PM_DETAIL_STATISTICS is refused */
+    bool all_metrics;
+    bool thread_facts; /* see PmThreadFacts */
+    PmFields by_thread, summed;
+    unsigned kinds;                /* of PmEventKind */
+    const GArray *ranks, *threads; /* of PmRange; NULL for all */
+    size_t sample;                 /* if not 0, about this many of those threads are enough */
+    GHashTable *storage; /* the PmStorage of events by name, where it is not PM_STORE_CELLS; may be NULL */
+    bool skip_damaged;
+    double time_unit;         /* in seconds, of an input that states none; 0 to guess */
+    char decimal_mark;        /* of CSV input; 0 to go by the file */
+    const char *count_column; /* of a timing table; NULL to go by the header */
+    bool count_optional;      /* a timing table that names no count has runs of one core */
+} PmRequest;
+
+/* Every value of every metric and kind of event, and all that is known of the threads. */
+static inline void pm_request_everything(PmRequest *request)
+{
+    request->all_metrics = request->thread_facts = true;
+    request->by_thread = request->summed = PM_ALL_FIELDS;
+    request->kinds = PM_ALL_KINDS;
+}
+
+static inline bool pm_request_selects(const PmRequest *request, const PmThread *thread)
+{
+    return pm_ranges_contain(request->ranks, thread->rank) &&
+           pm_ranges_contain(request->threads, thread->thread);
+}

@@ -1,0 +1,28 @@
+/* Trials with only statistics over their threads (PM_DETAIL_STATISTICS).
+ *
+ * Such a trial has one row, that of the mean thread, so a view of it gives the right means and formulas. The
+ * row is no rank, and a command gets such a trial only if its request has `statistics_suffice`. Its cores,
+ * ranks and all_threads are those of the run, or 0 if unknown.
+ */
+#pragma once
+
+#include "core/view/levels.h"
+#include "core/view/view.h"
+
+/* For a loader, before pm_trial_finish. */
+void pm_trial_mark_statistics(PmTrial *trial, size_t cores, size_t ranks);
+
+/* Fails for such a trial. `who` needs the threads: "--ranks", "this command". */
+bool pm_trial_require_threads(const PmTrial *trial, const char *who, GError **error);
+
+/* Gives the values extremes and a slowest thread, all NAN as yet. */
+void pm_values_open_extremes(PmValues *values, size_t n_events);
+
+/* All NAN if `values` is NULL or has none. */
+PmExtremes pm_extremes_of(const PmValues *values, uint32_t event);
+
+/* The last step of pm_view_new: puts what the input tells in place of the spread of one row. */
+void pm_view_apply_statistics(PmView *view, const PmAssignment *assignment);
+
+/* For whoever uses run_time: leaves a note if the mean stands in for the slowest thread. */
+void pm_view_explain_time(const PmView *view);

@@ -1,0 +1,47 @@
+/* The threads of a profiled run, and lists of them such as [0-15,32]. */
+#pragma once
+
+#include "core/trial/counters.h"
+#include "core/trial/metadata.h"
+
+typedef enum {
+    PM_THREAD_KEPT,
+    PM_THREAD_UNSELECTED,
+    PM_THREAD_DAMAGED,
+} PmThreadState;
+
+/* What a thread has besides its timers. */
+typedef struct {
+    PmMetadata *metadata; /* the pairs that its input gives it and that are not the whole trial's */
+    GArray *counters;     /* of PmCounter */
+} PmThreadFacts;
+
+typedef struct {
+    int rank, context, thread;
+    PmThreadState state : 8;
+    bool gpu;
+    const char *host;     /* interned; NULL if unknown */
+    PmThreadFacts *facts; /* the trial owns them; NULL unless they were asked for and the input has some */
+} PmThread;
+
+/* By rank, context and thread. */
+int pm_thread_compare(const void *a, const void *b);
+
+typedef struct {
+    int first, last;
+} PmRange;
+
+/* Reads "0-15,32", with or without brackets, into an array of PmRange. */
+GArray *pm_ranges_parse(const char *text, GError **error);
+
+/* NULL holds every number. */
+bool pm_ranges_contain(const GArray *ranges, int number);
+
+/* Adds a number that is no lower than those before it. */
+void pm_ranges_append(GArray *ranges, int number);
+
+/* "[0-15,32]", ending in ",...]" where it would pass about `most_bytes`. */
+char *pm_ranges_format(const GArray *ranges, size_t most_bytes);
+
+/* Names ascending threads: "[0-15,32]", or with `with_threads` "[0] threads [0]; [1-3] threads [0-2]". */
+char *pm_threads_format(const PmThread *threads, size_t count, bool with_threads, size_t most_bytes);

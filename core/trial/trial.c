@@ -1,0 +1,434 @@
+#include "core/trial/trial.h"
+
+#include <string.h>
+
+#include "core/base/limits.h"
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "core/formula/formula.h"
+
+enum {
+    LIST_BYTES_IN_MESSAGE = 200
+};
+
+static void free_facts(void *data)
+{
+    PmThreadFacts *facts = data;
+    g_array_unref(facts->metadata);
+    g_array_unref(facts->counters);
+    g_free(facts);
+}
+
+PmTrial *pm_trial_new(const char *origin, const PmRequest *request)
+{
+    PmTrial *trial = g_new0(PmTrial, 1);
+    trial->origin = g_strdup(origin);
+    trial->detail = PM_DETAIL_THREADS;
+    trial->metadata = pm_metadata_new();
+    trial->metrics = g_array_new(false, false, sizeof(PmMetric));
+    trial->fields = PM_ALL_FIELDS;
+    trial->events = pm_events_new(request->kinds);
+    trial->threads = g_array_new(false, false, sizeof(PmThread));
+    trial->damaged = g_array_new(false, false, sizeof(PmThread));
+    trial->facts = g_ptr_array_new_with_free_func(free_facts);
+    return trial;
+}
+
+void pm_trial_free(PmTrial *trial)
+{
+    if (!trial)
+        return;
+    for (size_t i = 0; i < trial->metrics->len; i++)
+        g_clear_pointer(&pm_trial_metric(trial, i)->values, pm_values_free);
+    g_array_unref(trial->metrics);
+    g_array_unref(trial->threads);
+    g_array_unref(trial->damaged);
+    g_ptr_array_unref(trial->facts);
+    g_array_unref(trial->metadata);
+    pm_events_free(trial->events);
+    g_free(trial->name);
+    g_free(trial->origin);
+    g_free(trial);
+}
+
+PmMetricKind pm_metric_kind(const char *name)
+{
+    g_autofree char *upper = g_ascii_strup(name, -1);
+    const char *time = strstr(upper, "TIME");
+    if (!time || memchr(upper, '/', (size_t)(time - upper)))
+        return PM_METRIC_COUNT;
+    if (strstr(upper, "CPU") || strstr(upper, "VIRTUAL"))
+        return PM_METRIC_CPU_TIME;
+    return strstr(upper, "GPU") || strpbrk(upper, "/*+(") ? PM_METRIC_OTHER_TIME : PM_METRIC_WALL_TIME;
+}
+
+void pm_trial_add_metric(PmTrial *trial, const char *name, PmMetricKind kind)
+{
+    PmMetric metric = {.name = pm_intern(name), .kind = kind};
+    g_array_append_val(trial->metrics, metric);
+}
+
+static PmMetric *find_by_name(const PmTrial *trial, const char *name)
+{
+    PmMetric *other_case = NULL;
+    for (size_t i = 0; i < trial->metrics->len; i++) {
+        PmMetric *metric = pm_trial_metric(trial, i);
+        if (strcmp(metric->name, name) == 0)
+            return metric;
+        if (!other_case && g_ascii_strcasecmp(metric->name, name) == 0)
+            other_case = metric;
+    }
+    return other_case;
+}
+
+static PmMetric *find_time(const PmTrial *trial)
+{
+    PmMetric *best = NULL;
+    for (size_t i = 0; i < trial->metrics->len; i++) {
+        PmMetric *metric = pm_trial_metric(trial, i);
+        if (metric->kind < (best ? best->kind : PM_METRIC_COUNT))
+            best = metric;
+    }
+    return best;
+}
+
+PmMetric *pm_trial_find_metric(const PmTrial *trial, const char *typed, GError **error)
+{
+    PmMetric *metric = find_by_name(trial, typed ? typed : "time");
+    if (!metric && (!typed || g_ascii_strcasecmp(typed, "time") == 0))
+        metric = find_time(trial);
+    if (!metric && !typed && trial->metrics->len == 1)
+        metric = pm_trial_metric(trial, 0);
+    if (metric || !error)
+        return metric;
+
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < trial->metrics->len; i++)
+        g_ptr_array_add(names, (void *)pm_trial_metric(trial, i)->name);
+    g_autofree char *choices = typed ? pm_suggest(typed, names) : pm_join_some(names, 16);
+    if (typed)
+        pm_fail(error, "%s: no metric '%s'; %s", trial->origin, typed, choices);
+    else
+        pm_fail(error, "%s: no time was measured; choose with --metric from %s", trial->origin, choices);
+    return NULL;
+}
+
+typedef struct {
+    bool wanted;
+    PmFields by_thread; /* beyond those of the request */
+} Need;
+
+/* Marks what one value of --metric needs and finds its main metric, if the trial can give it. */
+static void add_needs(const PmTrial *trial, const char *typed, Need *needs, size_t *main)
+{
+    const PmMetric *metric = pm_trial_find_metric(trial, typed, NULL);
+    g_autoptr(PmFormula) formula = !metric && typed ? pm_formula_new(trial, typed, NULL) : NULL;
+    if (!metric && !formula)
+        return;
+    *main = metric ? (size_t)(metric - pm_trial_metric(trial, 0)) : formula->main;
+    needs[*main].wanted = true;
+    for (size_t i = 0; formula && i < formula->n_operands; i++) {
+        if (formula->operands[i] == PM_CALLS_OPERAND)
+            needs[*main].by_thread |= PM_FIELD(PM_CALLS);
+        else
+            needs[formula->operands[i]].wanted = true;
+    }
+}
+
+static void open_metric(PmTrial *trial, PmMetric *metric, const PmRequest *request, Need need, bool several)
+{
+    /* Which threads count may be known only when all are read, and then their values cannot be summed yet. */
+    bool sums_later = request->ranks || request->threads || (several && request->skip_damaged);
+    PmFields by_thread = request->by_thread | need.by_thread | (sums_later ? request->summed : 0);
+    PmFields summed =
+        request->storage || request->all_metrics ? request->summed : request->summed & ~by_thread;
+    PmFields fields = need.wanted ? trial->fields : 0;
+    metric->values = pm_values_new(by_thread & fields, summed & fields, 0);
+    metric->values->storage = request->storage;
+    metric->values->events = trial->events;
+}
+
+size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request)
+{
+    g_autofree Need *needs = g_new0(Need, trial->metrics->len + 1);
+    size_t main = 0, wanted = 0;
+    add_needs(trial, request->metric, needs, &main);
+    for (size_t i = 0, its_main; request->further_metrics && i < request->further_metrics->len; i++)
+        add_needs(trial, request->further_metrics->pdata[i], needs, &its_main);
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        needs[m].wanted |= request->all_metrics;
+        wanted += needs[m].wanted;
+    }
+    for (size_t m = 0; m < trial->metrics->len; m++)
+        if (needs[m].wanted || m == main)
+            open_metric(trial, pm_trial_metric(trial, m), request, needs[m],
+                        wanted > 1 || request->all_metrics);
+    return main;
+}
+
+PmThreadFacts *pm_trial_facts(PmTrial *trial, PmThread *thread)
+{
+    if (!thread->facts) {
+        thread->facts = g_new(PmThreadFacts, 1);
+        *thread->facts = (PmThreadFacts){pm_metadata_new(), g_array_new(false, false, sizeof(PmCounter))};
+#pragma omp critical(thread_facts)
+        g_ptr_array_add(trial->facts, thread->facts);
+    }
+    return thread->facts;
+}
+
+static void free_writer(void *writer)
+{
+    if (writer)
+        pm_row_writer_free(writer);
+}
+
+GPtrArray *pm_trial_writers(const PmTrial *trial)
+{
+    GPtrArray *writers = g_ptr_array_new_with_free_func(free_writer);
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        PmValues *values = pm_trial_metric(trial, m)->values;
+        g_ptr_array_add(writers, values ? pm_row_writer_new(values) : NULL);
+    }
+    return writers;
+}
+
+void pm_trial_add_thread(PmTrial *trial, PmThread thread, const GPtrArray *writers, bool selected)
+{
+    for (size_t m = 0; m < writers->len; m++) {
+        PmRowWriter *writer = writers->pdata[m];
+        if (!writer)
+            continue;
+        if (!selected || thread.state != PM_THREAD_KEPT)
+            pm_row_writer_discard(writer);
+        pm_row_writer_commit(writer, trial->threads->len);
+    }
+    g_array_append_val(trial->threads, thread);
+}
+
+/* Keeps only the threads that `order` lists, in that order, and their rows. */
+static void rearrange(PmTrial *trial, const size_t *order, size_t count)
+{
+    size_t before = trial->threads->len;
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        PmValues *values = pm_trial_metric(trial, m)->values;
+        if (!values)
+            continue;
+        g_array_set_size(values->rows, (unsigned)before);
+        GArray *rows = g_array_sized_new(false, true, sizeof(PmRow), (unsigned)count);
+        for (size_t i = 0; i < count; i++) {
+            g_array_append_vals(rows, pm_values_row(values, order[i]), 1);
+            *pm_values_row(values, order[i]) = (PmRow){0};
+        }
+        for (size_t i = 0; i < before; i++)
+            pm_row_release(pm_values_row(values, i));
+        g_array_unref(values->rows);
+        values->rows = rows;
+    }
+    GArray *threads = g_array_sized_new(false, false, sizeof(PmThread), (unsigned)count);
+    for (size_t i = 0; i < count; i++)
+        g_array_append_vals(threads, pm_trial_thread(trial, order[i]), 1);
+    g_array_unref(trial->threads);
+    trial->threads = threads;
+}
+
+static int by_thread_at(const void *a, const void *b, void *trial)
+{
+    return pm_thread_compare(pm_trial_thread(trial, *(const size_t *)a),
+                             pm_trial_thread(trial, *(const size_t *)b));
+}
+
+static void sort_threads(PmTrial *trial)
+{
+    size_t count = trial->threads->len, sorted = 1;
+    while (sorted < count &&
+           pm_thread_compare(pm_trial_thread(trial, sorted - 1), pm_trial_thread(trial, sorted)) <= 0)
+        sorted++;
+    if (sorted >= count)
+        return;
+    g_autofree size_t *order = g_new(size_t, count);
+    for (size_t i = 0; i < count; i++)
+        order[i] = i;
+    g_qsort_with_data(order, (int)count, sizeof *order, by_thread_at, trial);
+    rearrange(trial, order, count);
+}
+
+static void number_across_contexts(PmTrial *trial)
+{
+    for (size_t first = 0, end = 0; first < trial->threads->len; first = end) {
+        while (end < trial->threads->len &&
+               pm_trial_thread(trial, end)->rank == pm_trial_thread(trial, first)->rank)
+            end++;
+        if (pm_trial_thread(trial, end - 1)->context == 0)
+            continue;
+        for (size_t i = first; i < end; i++) {
+            pm_trial_thread(trial, i)->context = 0;
+            pm_trial_thread(trial, i)->thread = (int)(i - first);
+        }
+    }
+}
+
+static void warn_of_missing_ranks(const PmTrial *trial)
+{
+    g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(PmRange));
+    int previous = -1;
+    for (size_t i = 0; i < trial->threads->len; i++) {
+        int rank = pm_trial_thread(trial, i)->rank;
+        if (rank - 1 > previous)
+            g_array_append_vals(gaps, &(PmRange){previous + 1, rank - 1}, 1);
+        previous = rank;
+    }
+    if (gaps->len) {
+        g_autofree char *list = pm_ranges_format(gaps, LIST_BYTES_IN_MESSAGE);
+        pm_warn("%s: ranks %s are missing; the results count only the ranks that are there", trial->origin,
+                list);
+    }
+}
+
+bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **error)
+{
+    sort_threads(trial);
+    for (size_t i = 1; i < trial->threads->len; i++) {
+        const PmThread *thread = pm_trial_thread(trial, i);
+        if (pm_thread_compare(thread - 1, thread) == 0)
+            return pm_fail(error, "%s: rank %d, thread %d occurs twice; keep each run in a place of its own",
+                           trial->origin, thread->rank, thread->thread);
+    }
+    for (size_t m = 0; m < trial->metrics->len; m++)
+        if (pm_trial_metric(trial, m)->values)
+            g_array_set_size(pm_trial_metric(trial, m)->values->rows, trial->threads->len);
+    number_across_contexts(trial);
+    warn_of_missing_ranks(trial);
+    /* An odd step, so that a sample does not keep to one position within nodes. */
+    size_t step = request->sample ? (trial->threads->len / request->sample) | 1 : 1;
+    for (size_t i = 0, selected = 0; i < trial->threads->len; i++) {
+        PmThread *thread = pm_trial_thread(trial, i);
+        if (!pm_request_selects(request, thread) || selected++ % step)
+            thread->state = PM_THREAD_UNSELECTED;
+    }
+    trial->ordered = true;
+    return true;
+}
+
+/* A damaged thread still ran, so it counts. */
+static void count_resources(PmTrial *trial)
+{
+    g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
+    int previous_rank = -1;
+    for (size_t i = 0; i < trial->threads->len; i++) {
+        const PmThread *thread = pm_trial_thread(trial, i);
+        trial->all_threads += thread->state != PM_THREAD_DAMAGED;
+        if (thread->state == PM_THREAD_UNSELECTED)
+            continue;
+        trial->cores += !thread->gpu;
+        trial->ranks += thread->rank != previous_rank;
+        previous_rank = thread->rank;
+        if (thread->host)
+            g_hash_table_add(hosts, (void *)thread->host);
+    }
+    pm_metadata_set_number(trial->metadata, "cores", trial->cores);
+    pm_metadata_set_number(trial->metadata, "ranks", (double)trial->ranks);
+    if (g_hash_table_size(hosts))
+        pm_metadata_set_number(trial->metadata, "nodes", g_hash_table_size(hosts));
+}
+
+static void list_damaged_threads(PmTrial *trial)
+{
+    GArray *damaged = trial->damaged;
+    for (size_t i = 0; i < trial->threads->len; i++)
+        if (pm_trial_thread(trial, i)->state == PM_THREAD_DAMAGED)
+            g_array_append_vals(damaged, pm_trial_thread(trial, i), 1);
+    if (!damaged->len)
+        return;
+    g_autofree char *list = pm_threads_format(&g_array_index(damaged, PmThread, 0), damaged->len,
+                                              pm_trial_is_threaded(trial), G_MAXINT);
+    pm_warn("%s: going on without %u damaged thread%s: ranks %s", trial->origin, damaged->len,
+            pm_plural(damaged->len), list);
+}
+
+/* The input was read whole by every process, which now keeps the rows of an even share. */
+static void keep_even_share(PmTrial *trial, PmValues *values)
+{
+    for (size_t i = 0; i < values->rows->len; i++)
+        if (i < trial->share.first || i >= trial->share.first + trial->share.count)
+            pm_row_release(pm_values_row(values, i));
+}
+
+bool pm_trial_check_limits(const PmTrial *trial, GError **error)
+{
+    const struct {
+        size_t count;
+        int most;
+        const char *what;
+    } limits[] = {
+        {trial->threads->len, PM_MOST_THREADS, "threads"},
+        {trial->metrics->len, PM_MOST_METRICS, "metrics"},
+        {pm_events_count(trial->events), PM_MOST_EVENTS, "events and call paths"},
+        {trial->events->name_bytes, PM_MOST_NAME_BYTES, "bytes in the names of its events and call paths"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+        if (limits[i].count > (size_t)limits[i].most)
+            return pm_fail(error,
+                           "%s: has more than %d %s, which is perfmine's limit; record less, or split it",
+                           trial->origin, limits[i].most, limits[i].what);
+    return true;
+}
+
+bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
+{
+    if (!trial->threads->len)
+        return pm_fail(error, "%s: holds no threads; did the run end before it wrote its profile?",
+                       trial->origin);
+    if (!pm_trial_check_limits(trial, error) ||
+        (!trial->ordered && !pm_trial_order_threads(trial, request, error)))
+        return false;
+    if (trial->detail == PM_DETAIL_THREADS)
+        count_resources(trial);
+    list_damaged_threads(trial);
+
+    g_autofree size_t *kept = g_new(size_t, trial->threads->len);
+    size_t count = 0;
+    PmShare read = trial->share, held = {.spread = true};
+    for (size_t i = 0; i < trial->threads->len; i++) {
+        if (pm_trial_thread(trial, i)->state != PM_THREAD_KEPT)
+            continue;
+        kept[count++] = i;
+        held.first += i < read.first;
+        held.count += i >= read.first && i < read.first + read.count;
+    }
+    if (!count && trial->damaged->len)
+        return pm_fail(error, "%s: every thread is damaged; leave out --skip-damaged to see why",
+                       trial->origin);
+    if (count < trial->threads->len)
+        rearrange(trial, kept, count);
+    held.total = count;
+    trial->share = read.spread ? held : pm_share_even(count);
+
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        PmValues *values = pm_trial_metric(trial, m)->values;
+        if (!values)
+            continue;
+        g_array_set_size(values->rows, (unsigned)count);
+        if (!values->sums)
+            pm_values_finish(values, pm_events_count(trial->events));
+        if (!read.spread)
+            keep_even_share(trial, values);
+    }
+    return true;
+}
+
+bool pm_trial_check_threads(const PmTrial *trial, GError **error)
+{
+    return trial->threads->len || trial->detail == PM_DETAIL_RUN_TIME ||
+           pm_fail(error,
+                   "%s: --ranks and --threads keep none of its %zu thread%s; 'perfmine matrix' lists them",
+                   trial->origin, trial->all_threads, pm_plural(trial->all_threads));
+}
+
+bool pm_trial_is_threaded(const PmTrial *trial)
+{
+    for (size_t i = 0; i < trial->threads->len; i++)
+        if (pm_trial_thread(trial, i)->thread != 0)
+            return true;
+    return false;
+}

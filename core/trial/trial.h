@@ -1,0 +1,134 @@
+/* One run of a program: metrics x events x threads, and its metadata.
+ *
+ * A loader adds the metrics, calls pm_trial_open_values, adds the threads and their rows in any order,
+ * and calls pm_trial_finish.
+ */
+#pragma once
+
+#include "core/parallel/parallel.h"
+#include "core/trial/events.h"
+#include "core/trial/metadata.h"
+#include "core/trial/request.h"
+#include "core/trial/threads.h"
+
+/* In order of preference as the default metric. All but the last are in seconds. */
+typedef enum {
+    PM_METRIC_WALL_TIME,
+    PM_METRIC_OTHER_TIME, /* on a device, or worked out from other times */
+    PM_METRIC_CPU_TIME,
+    PM_METRIC_COUNT,
+} PmMetricKind;
+
+typedef enum {
+    PM_NATURE_AMOUNT,    /* adds up over events and threads: what is measured, and weighted sums of it */
+    PM_NATURE_UNIT_COST, /* does not add up, but grows in step with what is spent: time/calls */
+    PM_NATURE_RATIO,     /* any other formula; more may be better or worse */
+} PmMetricNature;
+
+typedef struct {
+    const char *name; /* interned */
+    PmMetricKind kind;
+    PmMetricNature nature;
+    const char *definition; /* interned; of a formula, in the trial's own metrics, and otherwise NULL */
+    PmValues *values;       /* NULL unless it was asked for */
+} PmMetric;
+
+static inline bool pm_metric_adds_up(const PmMetric *metric)
+{
+    return metric->nature == PM_NATURE_AMOUNT;
+}
+
+/* True if less is better, so that a speedup or a slowdown has a meaning. */
+static inline bool pm_metric_is_cost(const PmMetric *metric)
+{
+    return metric->nature != PM_NATURE_RATIO;
+}
+
+/* Where a trial is in a store. The parts are interned. */
+typedef struct {
+    const char *app, *experiment, *name;
+} PmAddress;
+
+/* A metric's flat events, and its slowest and its mean thread. */
+typedef struct {
+    size_t events;
+    double max, mean;
+} PmTotals;
+
+typedef struct {
+    char *name;
+    PmAddress address;       /* all NULL unless it is stored */
+    const char *fingerprint; /* of a stored one, as it was first imported; interned */
+    char *origin;            /* the path, for messages */
+    const char *format;
+    PmDetail detail;
+    PmMetadata *metadata;
+    GArray *metrics;
+    PmFields fields; /* those that the input has */
+    PmEvents *events;
+    GArray *threads;    /* once finished: the selected, readable ones in ascending order */
+    PmShare share;      /* the threads whose rows this process holds */
+    size_t all_threads; /* selected or not */
+    double cores;
+    size_t ranks;
+    double run_time;           /* with PM_DETAIL_RUN_TIME */
+    const char *count_name;    /* what such an input calls its `cores`; may be NULL */
+    const char *remedy;        /* with PM_DETAIL_STATISTICS: how to record single threads */
+    const PmMetric *totals_of; /* if set, the trial has `totals` in place of events, threads and values */
+    PmTotals totals;
+    bool ordered;
+    GArray *damaged;  /* the selected threads that could not be read */
+    GPtrArray *facts; /* of the threads */
+} PmTrial;
+
+PmTrial *pm_trial_new(const char *origin, const PmRequest *request);
+void pm_trial_free(PmTrial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTrial, pm_trial_free)
+
+static inline PmMetric *pm_trial_metric(const PmTrial *trial, size_t index)
+{
+    return &g_array_index(trial->metrics, PmMetric, index);
+}
+
+static inline PmThread *pm_trial_thread(const PmTrial *trial, size_t index)
+{
+    return &g_array_index(trial->threads, PmThread, index);
+}
+
+/* Tells a metric's kind from its name, by TAU's conventions. */
+PmMetricKind pm_metric_kind(const char *name);
+
+void pm_trial_add_metric(PmTrial *trial, const char *name, PmMetricKind kind);
+
+/* The metric that `typed` names in any letter case, or the default for NULL. Formulas are for views. */
+PmMetric *pm_trial_find_metric(const PmTrial *trial, const char *typed, GError **error);
+
+/* Gives values to each metric that is requested or that a formula needs, and returns the index of the main
+ * one, whose files describe the trial. If the trial lacks the metric, the first gets values with no fields:
+ * the trial can still be listed, or left out by its metadata. */
+size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request);
+
+/* Returns the thread's facts, made empty on first use. Workers may call this at the same time. */
+PmThreadFacts *pm_trial_facts(PmTrial *trial, PmThread *thread);
+
+/* A PmRowWriter at the index of each metric that has values, and NULL at the others. */
+GPtrArray *pm_trial_writers(const PmTrial *trial);
+
+/* Adds a thread with the rows that those writers hold, or without them if it is damaged or not `selected`. */
+void pm_trial_add_thread(PmTrial *trial, PmThread thread, const GPtrArray *writers, bool selected);
+
+/* Sorts the threads with their rows, numbers them across contexts and marks the unselected ones.
+ * A loader that knows its threads in advance calls this first, and reads only those that are kept. */
+bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **error);
+
+/* Fails past those of core/base/limits.h. pm_trial_finish checks them; a loader may do so earlier. */
+bool pm_trial_check_limits(const PmTrial *trial, GError **error);
+
+/* Drops the threads that are not kept, and counts cores, ranks and nodes. */
+bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error);
+
+/* Fails if the request has kept none. */
+bool pm_trial_check_threads(const PmTrial *trial, GError **error);
+
+/* True if a thread cannot be named by its rank alone. */
+bool pm_trial_is_threaded(const PmTrial *trial);

@@ -1,0 +1,167 @@
+/* One metric's measurements, a sparse row for each thread, and the writer that loaders fill them with. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/trial/events.h"
+
+typedef enum {
+    PM_EXCLUSIVE,
+    PM_INCLUSIVE,
+    PM_CALLS,
+    PM_CHILD_CALLS,
+    PM_FIELD_COUNT,
+} PmField;
+
+/* A set of fields. */
+typedef unsigned PmFields;
+#define PM_FIELD(field) (1U << (field))
+#define PM_ALL_FIELDS (PM_FIELD(PM_FIELD_COUNT) - 1)
+
+/* Loaders refuse anything larger, so that no sum of squares can overflow. */
+#define PM_LARGEST_VALUE 1e100
+
+/* What is kept of an event. */
+typedef enum {
+    PM_STORE_CELLS,
+    PM_STORE_SUM,     /* only sums over the threads */
+    PM_STORE_IN_REST, /* those, and its part of each row's `rest` */
+} PmStorage;
+
+/* A block of memory that holds the rows of several threads. */
+typedef struct PmSlab PmSlab;
+
+/* The events that ran on one thread, each once. */
+typedef struct {
+    size_t count;
+    const uint32_t *events;
+    const double *cells; /* a run of `count` values for each field that is kept by thread */
+    double rest;         /* the exclusive value of the events that are stored in it */
+    PmSlab *slab;
+} PmRow;
+
+/* Of an event over threads that are not known singly. What the input does not tell is NAN. */
+typedef struct {
+    double min, max; /* of the exclusive value */
+    double inclusive_max;
+} PmExtremes;
+
+typedef struct {
+    PmFields by_thread;  /* kept for each thread */
+    PmFields summed;     /* kept as sums over the threads */
+    double divisor;      /* of the exclusive and inclusive values that writers are given; 1 at first */
+    GHashTable *storage; /* while rows are written: as in PmRequest, for the names in `events` */
+    PmEvents *events;
+    GArray *rows;
+    double *sums;         /* events x PM_FIELD_COUNT, from pm_values_finish */
+    PmExtremes *extremes; /* by event; NULL unless the input has such statistics */
+    double slowest;       /* with `extremes`: the slowest thread's time, or NAN */
+    GPtrArray *batches;
+    GMutex lock;
+} PmValues;
+
+/* Starts with `rows` empty rows. */
+PmValues *pm_values_new(PmFields by_thread, PmFields summed, size_t rows);
+void pm_values_free(PmValues *values);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmValues, pm_values_free)
+
+/* Adds up the writers' batches, in the order of their numbers. */
+void pm_values_finish(PmValues *values, size_t n_events);
+
+static inline PmRow *pm_values_row(const PmValues *values, size_t thread)
+{
+    return &g_array_index(values->rows, PmRow, thread);
+}
+
+/* One value for each of the row's events. The field must be kept by thread. */
+static inline const double *pm_row_field(const PmValues *values, const PmRow *row, PmField field)
+{
+    return row->cells + row->count * (size_t)__builtin_popcount(values->by_thread & (PM_FIELD(field) - 1));
+}
+
+/* Empties a row, and frees its slab if it was the last one there. */
+void pm_row_release(PmRow *row);
+
+typedef struct {
+    double field[PM_FIELD_COUNT];
+} PmCell;
+
+/* Cells by event, with constant-time lookup and clearing (Briggs and Torczon's sparse set). */
+typedef struct {
+    uint32_t count, capacity;
+    uint32_t *events;
+    PmCell *cells;
+    uint32_t *position; /* by event; stale unless events[] points back */
+    size_t n_positions;
+} PmCellSet;
+
+/* Frees what it holds. */
+void pm_cell_set_clear(PmCellSet *set);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmCellSet, pm_cell_set_clear)
+
+void pm_cell_set_grow(PmCellSet *set, uint32_t event);
+
+static inline bool pm_cell_set_has(const PmCellSet *set, uint32_t event)
+{
+    return event < set->n_positions && set->position[event] < set->count &&
+           set->events[set->position[event]] == event;
+}
+
+/* Cells of one event are added together. */
+static inline void pm_cell_set_put(PmCellSet *set, uint32_t event, double exclusive, double inclusive,
+                                   double calls, double child_calls)
+{
+    if (pm_cell_set_has(set, event)) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): deep in calls, it skips the test above */
+        double *sum = set->cells[set->position[event]].field;
+        sum[PM_EXCLUSIVE] += exclusive;
+        sum[PM_INCLUSIVE] += inclusive;
+        sum[PM_CALLS] += calls;
+        sum[PM_CHILD_CALLS] += child_calls;
+        return;
+    }
+    if (G_UNLIKELY(event >= set->n_positions || set->count == set->capacity))
+        pm_cell_set_grow(set, event);
+    uint32_t position = set->count++;
+    set->position[event] = position;
+    set->events[position] = event;
+    set->cells[position] = (PmCell){{exclusive, inclusive, calls, child_calls}};
+}
+
+static inline void pm_cell_set_add(PmCellSet *set, uint32_t event, const PmCell *cell)
+{
+    const double *field = cell->field;
+    pm_cell_set_put(set, event, field[PM_EXCLUSIVE], field[PM_INCLUSIVE], field[PM_CALLS],
+                    field[PM_CHILD_CALLS]);
+}
+
+/* Each worker has its own. Cells are added to `row`, which is then committed or discarded. */
+typedef struct {
+    PmCellSet row;
+    PmCellSet batch;
+    PmValues *values;
+    GArray *storage; /* by event, as far as it has been looked up */
+    PmRow latest;
+    size_t slab_size, slab_used, written;
+} PmRowWriter;
+
+PmRowWriter *pm_row_writer_new(PmValues *values);
+
+/* Ends an open batch as number 0, which suits a loader with one writer. */
+void pm_row_writer_free(PmRowWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmRowWriter, pm_row_writer_free)
+
+/* Stores the row as that of `thread`. Only a lone writer may go past the rows that exist. */
+void pm_row_writer_commit(PmRowWriter *writer, size_t thread);
+
+/* For a loader that has whole rows and their sums: gives an existing row these events, at least one, and
+ * returns its cells to fill. */
+double *pm_row_writer_place(PmRowWriter *writer, size_t thread, const uint32_t *events, size_t count);
+
+void pm_row_writer_discard(PmRowWriter *writer);
+
+/* Hands over the sums of the rows since the last batch. Which threads make up batch `number` must not
+ * depend on the number of workers. */
+void pm_row_writer_end_batch(PmRowWriter *writer, size_t number);

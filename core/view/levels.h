@@ -1,0 +1,27 @@
+/* Decides what each event of a trial counts towards, given the level and the patterns. */
+#pragma once
+
+#include "core/trial/trial.h"
+#include "core/view/selection.h"
+
+typedef struct {
+    uint32_t entry;      /* the entry that it adds to, or PM_NO_EVENT */
+    bool exclusive_only; /* its calls and inclusive value are no part of the entry's */
+    bool in_thread_time;
+    uint32_t part_of; /* the event whose values include this one's, or PM_NO_EVENT */
+} PmRole;
+
+/* An entry is what a table calls an event: a routine, a call path, a sample, a phase or a group. */
+typedef struct {
+    const char *name, *groups;
+} PmEntry;
+
+typedef struct {
+    PmRole *roles; /* by event */
+    GArray *entries;
+    bool merges; /* several events may add to one entry */
+} PmAssignment;
+
+PmAssignment *pm_assign_events(const PmTrial *trial, PmSelection *selection, GError **error);
+void pm_assignment_free(PmAssignment *assignment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmAssignment, pm_assignment_free)

@@ -1,0 +1,53 @@
+/* What the formats that record a call tree share: the tree of names, and its folding into a thread's row of
+ * flat events and call paths. */
+#pragma once
+
+#include "core/base/error.h"
+#include "core/trial/values.h"
+
+#define PM_NO_NODE UINT32_MAX
+
+typedef struct PmCallTree PmCallTree;
+
+/* Adds its events to `events`. Its names are routines, whatever they would mean in a TAU profile. */
+PmCallTree *pm_call_tree_new(PmEvents *events);
+void pm_call_tree_free(PmCallTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCallTree, pm_call_tree_free)
+
+/* For a tree of sampled stacks: what lies below an MPI event is then MPI time too. */
+void pm_call_tree_set_sampled(PmCallTree *tree);
+
+/* The node of a routine that `parent` calls, or for PM_NO_NODE of a root. Children of one name are one node.
+ * Nodes are numbered from 0, a parent before its children. A routine keeps its first `groups`. */
+uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name, const char *groups);
+
+size_t pm_call_tree_size(const PmCallTree *tree);
+uint32_t pm_call_tree_parent(const PmCallTree *tree, uint32_t node);
+
+/* A node's flat event. */
+uint32_t pm_call_tree_routine(const PmCallTree *tree, uint32_t node);
+
+/* Fails if the tree has passed a limit of core/base/limits.h. Takes constant time; the error does not say
+ * where.
+ */
+bool pm_call_tree_check(const PmCallTree *tree, GError **error);
+
+/* After the last node: checks the tree, and only then spends memory on the names of its call paths. */
+bool pm_call_tree_finish(const PmCallTree *tree, const char *origin, GError **error);
+
+/* In a finished tree, a node's call path: PM_NO_EVENT for most roots, and if paths are not wanted. */
+uint32_t pm_call_tree_path(const PmCallTree *tree, uint32_t node);
+
+/* The rest take one thread's cells of one metric, by node. Workers may call them on a finished tree. */
+
+/* For a format with exclusive values: makes each inclusive value the sum over its subtree, and adds the
+ * ancestors that are missing. */
+void pm_call_tree_add_up(const PmCallTree *tree, PmCellSet *nodes);
+
+/* For one with inclusive values, NAN where it has none: the reverse. Returns false if a node's children have
+ * more than it, beyond rounding; its exclusive value is then 0. */
+bool pm_call_tree_subtract(const PmCallTree *tree, PmCellSet *nodes);
+
+/* Adds the nodes to a row, and empties `nodes`. Child calls are counted here. Under recursion, a flat event's
+ * inclusive value is that of its outermost calls. */
+void pm_call_tree_fold(const PmCallTree *tree, PmCellSet *nodes, PmCellSet *row);

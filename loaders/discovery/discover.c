@@ -1,0 +1,467 @@
+#include "loaders/discovery/discover.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "core/parallel/peers.h"
+#include "loaders/discovery/rank_names.h"
+#include "loaders/discovery/trace_parts.h"
+#include "loaders/io/archive.h"
+#include "loaders/io/naming.h"
+
+typedef struct {
+    const PmLoader *forced;
+    PmLister lister;
+    GPtrArray *places;
+    GHashTable *visited; /* by device and inode, which also ends link loops */
+    GHashTable *partial; /* the places of directories whose files were named one by one */
+    GPtrArray *unread;   /* the files of a study that hold no trial */
+    GPtrArray *archives; /* those of them that are tar files */
+    GPtrArray *pipes;    /* and devices; kept apart, or one could be taken for a damaged rank's file */
+    unsigned revisits;
+} Search;
+
+static void free_place(void *data)
+{
+    PmPlace *place = data;
+    g_clear_pointer(&place->listing, pm_listing_free);
+    g_clear_pointer(&place->rank_files, g_array_unref);
+    g_clear_pointer(&place->stream, pm_stream_free);
+    if (place->listed)
+        place->listed->free(place->listed);
+    g_free(place->path);
+    g_free(place->name);
+    g_free(place->folder);
+    g_free(place);
+}
+
+static PmPlace *add_place(Search *search, const char *path, const PmLoader *loader, bool is_directory)
+{
+    PmPlace *place = g_new0(PmPlace, 1);
+    place->path = g_strdup(path);
+    place->loader = loader;
+    place->is_directory = is_directory;
+    g_ptr_array_add(search->places, place);
+    return place;
+}
+
+/* Takes the identity over. */
+static bool first_visit_of(Search *search, const char *path, char *identity)
+{
+    if (g_hash_table_add(search->visited, identity))
+        return true;
+    search->revisits++;
+    pm_note("%s is reached twice, and read once", path);
+    return false;
+}
+
+static bool first_visit(Search *search, const char *path, const struct stat *status)
+{
+    return first_visit_of(search, path,
+                          g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
+}
+
+static const PmLoader *owner_of(const Search *search, const char *name)
+{
+    const PmLoader *owner = pm_loader_for_entry(name);
+    return search->forced && owner != search->forced ? NULL : owner;
+}
+
+/* Of two formats in one directory, the earlier in the registry wins, whatever the order of the entries. */
+static const PmLoader *owner_of_any(const Search *search, const GPtrArray *names)
+{
+    for (const PmLoader *const *loader = pm_loaders; *loader; loader++) {
+        if (!(*loader)->owns_entry || (search->forced && *loader != search->forced))
+            continue;
+        for (size_t i = 0; i < names->len; i++)
+            if ((*loader)->owns_entry(names->pdata[i]))
+                return *loader;
+    }
+    return NULL;
+}
+
+/* A format of its own may be a tar file too. */
+static bool is_archive(const char *path, PmStream *stream)
+{
+    size_t length;
+    const char *start = pm_stream_peek(stream, 512, &length);
+    return pm_is_tar(start, length) && !pm_loader_for_file(path, stream, PM_MATCH_LIKELY);
+}
+
+static bool consider_file(Search *search, const char *path, GError **error)
+{
+    g_autoptr(PmStream) stream = pm_stream_open_start(path, error);
+    if (!stream)
+        return false;
+    if (is_archive(path, stream) && !pm_archive_find(path))
+        g_ptr_array_add(search->archives, g_strdup(path));
+    const PmLoader *loader = pm_loader_for_file(path, stream, PM_MATCH_LIKELY);
+    if (search->forced) {
+        PmMatch match = search->forced->probe(stream);
+        loader = match != PM_MATCH_NO && match != PM_MATCH_UNUSABLE ? search->forced : NULL;
+    }
+    /* A stray file of a directory format, such as profile.-1.0.0, is no run of its own. */
+    if (loader && !loader->owns_entry)
+        add_place(search, path, loader, false)->in_study = true;
+    else
+        g_ptr_array_add(search->unread, g_strdup(path));
+    return true;
+}
+
+/* Other profiles in a run's own directory are mostly copies of it, so they are only named. */
+static void note_passed_over(const char *path, const PmLoader *owner, const GPtrArray *names)
+{
+    enum {
+        MOST_PROBED = 256
+    };
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new();
+    for (size_t i = 0, probed = 0; i < names->len && probed < MOST_PROBED; i++) {
+        if (owner->owns_entry(names->pdata[i]))
+            continue;
+        probed++;
+        g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
+        g_autoptr(PmStream) stream =
+            pm_path_type(inner) == S_IFREG ? pm_stream_open_start(inner, NULL) : NULL;
+        const PmLoader *loader = stream ? pm_loader_for_file(inner, stream, PM_MATCH_LIKELY) : NULL;
+        if (loader && loader != owner && !loader->tabular)
+            g_ptr_array_add(profiles, names->pdata[i]);
+    }
+    g_ptr_array_sort(profiles, pm_compare_natural_items);
+    g_autofree char *list = pm_join_some(profiles, 3);
+    if (profiles->len)
+        pm_note(PM_UNREAD_NOTE "%s, as %s is a %s run; name them to read them", list, path, owner->name);
+}
+
+/* Adds the directory if it is a trial, and returns the paths in it that may hold further ones. */
+static GPtrArray *enter_directory(Search *search, const char *path, bool named, GError **error)
+{
+    g_autoptr(PmListing) listing = pm_listing_read(path, error);
+    if (!listing)
+        return NULL;
+    const PmLoader *owner = owner_of_any(search, listing->names);
+
+    if (owner && !owner->owns_folders)
+        note_passed_over(path, owner, listing->names);
+    const GPtrArray *names = owner ? listing->folders : listing->names;
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < names->len; i++) {
+        if (owner && (owner->owns_folders || owner->owns_entry(names->pdata[i])))
+            continue;
+        g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
+        if (!owner || pm_path_type(inner) == S_IFDIR)
+            g_ptr_array_add(paths, g_steal_pointer(&inner));
+    }
+    g_ptr_array_sort(paths, pm_compare_natural_items);
+    pm_drop_trace_parts(paths, search->forced != NULL);
+    /* The listings of a whole study would add up, so those are read again when their turn comes. */
+    if (owner)
+        add_place(search, path, owner, true)->listing = named ? g_steal_pointer(&listing) : NULL;
+    return paths;
+}
+
+static bool lies_within(const char *path, const char *folder)
+{
+    g_autofree char *inner = realpath(path, NULL), *outer = realpath(folder, NULL);
+    if (!inner || !outer || !g_str_has_prefix(inner, outer))
+        return false;
+    return strcmp(outer, "/") == 0 || inner[strlen(outer)] == '/' || !inner[strlen(outer)];
+}
+
+/* Such a link would bring in whatever lies beside the study, up to the whole file system. */
+static bool leads_upward(const char *path, const char *top)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    return g_file_test(path, G_FILE_TEST_IS_SYMLINK) && (lies_within(parent, path) || lies_within(top, path));
+}
+
+/* Adds what lies in the path to `pending`, the first last. */
+static bool consider_path(Search *search, const char *path, const char *top, GPtrArray *pending,
+                          GError **error)
+{
+    bool named = strcmp(path, top) == 0;
+    struct stat status;
+    if (!pm_path_status(path, &status) || S_ISLNK(status.st_mode)) {
+        g_ptr_array_add(search->unread, g_strdup(path));
+        return true;
+    }
+    if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) {
+        g_ptr_array_add(search->pipes, g_strdup(path));
+        return true;
+    }
+    if (!named && S_ISDIR(status.st_mode) && leads_upward(path, top)) {
+        pm_note("%s is a link to a folder above it, and is not followed", path);
+        return true;
+    }
+    if (!named && !first_visit(search, path, &status))
+        return true;
+    if (S_ISREG(status.st_mode))
+        return consider_file(search, path, error);
+    g_autoptr(GPtrArray) inner = enter_directory(search, path, named, error);
+    for (size_t i = inner ? inner->len : 0; i > 0; i--)
+        g_ptr_array_add(pending, g_steal_pointer(&inner->pdata[i - 1]));
+    return inner != NULL;
+}
+
+static bool walk_study(Search *search, const char *top, GError **error)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(pending, g_strdup(top));
+    while (pending->len) {
+        g_autofree char *path = g_steal_pointer(&pending->pdata[pending->len - 1]);
+        g_ptr_array_remove_index(pending, pending->len - 1);
+        if (!consider_path(search, path, top, pending, error))
+            return false;
+    }
+    return true;
+}
+
+static bool found_profiles(const Search *search, unsigned first)
+{
+    for (unsigned i = first; i < search->places->len; i++)
+        if (!((PmPlace *)search->places->pdata[i])->loader->tabular)
+            return true;
+    return false;
+}
+
+/* Archives beside profiles are mostly copies of them, so they count only where there are none. */
+static bool walk_archives(Search *search, unsigned first, GError **error)
+{
+    unsigned tables_end = search->places->len;
+    if (found_profiles(search, first))
+        return true;
+    for (size_t i = 0; i < search->archives->len; i++) {
+        const char *path = search->archives->pdata[i];
+        unsigned position;
+        if (g_ptr_array_find_with_equal_func(search->unread, path, g_str_equal, &position))
+            g_ptr_array_remove_index_fast(search->unread, position);
+        g_autoptr(PmStream) stream = pm_stream_open(path, error);
+        if (!stream || !pm_archive_mount(path, stream, true, error) || !walk_study(search, path, error))
+            return false;
+    }
+    /* The same goes for tables. */
+    while (tables_end > first && search->places->len > tables_end && !found_profiles(search, first)) {
+        g_ptr_array_add(search->unread, g_strdup(((PmPlace *)search->places->pdata[tables_end])->path));
+        g_ptr_array_remove_index(search->places, tables_end);
+    }
+    return true;
+}
+
+/* Tables beside profiles are mostly results, and would count the same runs again. */
+static void prefer_profiles(Search *search, unsigned first)
+{
+    bool has_profiles = found_profiles(search, first);
+    for (unsigned i = search->places->len; has_profiles && i > first; i--) {
+        PmPlace *place = search->places->pdata[i - 1];
+        if (place->loader->tabular) {
+            g_ptr_array_add(search->unread, g_strdup(place->path));
+            g_ptr_array_remove_index(search->places, i - 1);
+        }
+    }
+}
+
+/* Fails if one of the files is a tool's other output, as its loader knows what to give instead. */
+static bool check_none_unusable(const GPtrArray *paths, GError **error)
+{
+    for (size_t i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        g_autoptr(PmStream) stream = pm_path_type(path) == S_IFREG ? pm_stream_open_start(path, NULL) : NULL;
+        const PmLoader *loader = stream ? pm_loader_for_file(path, stream, PM_MATCH_POSSIBLE) : NULL;
+        g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
+        if (loader && loader->probe(stream) == PM_MATCH_UNUSABLE)
+            return loader->load(&(PmSource){.path = path, .stream = stream}, &(PmRequest){0}, trials, error);
+    }
+    return true;
+}
+
+static bool add_study(Search *search, const char *path, GError **error)
+{
+    unsigned first = search->places->len, revisits = search->revisits;
+    g_ptr_array_set_size(search->unread, 0);
+    g_ptr_array_set_size(search->archives, 0);
+    g_ptr_array_set_size(search->pipes, 0);
+    if (!walk_study(search, path, error) || !walk_archives(search, first, error))
+        return false;
+    pm_gather_ranks(search->places, first, search->unread);
+    prefer_profiles(search, first);
+    for (size_t i = 0; i < search->pipes->len; i++)
+        g_ptr_array_add(search->unread, g_steal_pointer(&search->pipes->pdata[i]));
+    g_ptr_array_sort(search->unread, pm_compare_natural_items);
+    g_autofree char *unread = pm_join_some(search->unread, 3);
+    if (search->places->len > first) {
+        if (search->unread->len)
+            pm_note(PM_UNREAD_NOTE "%s", unread);
+        return true;
+    }
+    if (!check_none_unusable(search->unread, error))
+        return false;
+    if (search->unread->len)
+        return pm_fail(error,
+                       "%s: holds no profiles, only %s; name a file to have it read as a table or a store",
+                       path, unread);
+    return search->revisits > revisits ||
+           pm_fail(error, "%s: holds no profiles; did the run write them somewhere else?", path);
+}
+
+/* A path may end in slashes, as completion leaves it. */
+static char *parent_of(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    g_autofree char *trimmed = g_strndup(path, length);
+    return g_path_get_dirname(trimmed);
+}
+
+/* Tells a metric's folder from a study that only has a name like one. */
+static bool holds_entries_of(const PmLoader *owner, const char *path)
+{
+    g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+    for (const char *name; directory && (name = g_dir_read_name(directory));) {
+        if (!owner->owns_entry(name))
+            continue;
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        if (g_file_test(inner, G_FILE_TEST_IS_REGULAR))
+            return true;
+    }
+    return false;
+}
+
+/* run/profile.* or run/MULTI__* as the shell expands it is one trial. */
+static void add_part(Search *search, const char *path, const char *name, const PmLoader *owner,
+                     bool is_folder)
+{
+    g_autofree char *directory = parent_of(path);
+    PmPlace *place = g_hash_table_lookup(search->partial, directory);
+    if (!place) {
+        place = add_place(search, directory, owner, true);
+        place->listing = pm_listing_new();
+        g_hash_table_insert(search->partial, place->path, place);
+    }
+    pm_listing_add(place->listing, name, is_folder);
+}
+
+static void add_listed(Search *search, const char *input, const GPtrArray *trials)
+{
+    if (!trials->len)
+        pm_note("%s holds no trials", input);
+    for (size_t i = 0; i < trials->len; i++) {
+        PmListed *listed = trials->pdata[i];
+        if (first_visit_of(search, listed->origin, g_strdup(listed->identity)))
+            add_place(search, listed->origin, NULL, false)->listed = listed;
+        else
+            listed->free(listed);
+    }
+}
+
+static bool add_file(Search *search, const char *path, bool is_regular, GError **error)
+{
+    /* A named pipe is opened only in its turn, since its writer may wait for that. */
+    bool is_open =
+        strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 || g_str_has_prefix(path, "/dev/fd/");
+    /* A failure is met again in loading, where --skip-damaged applies. */
+    g_autoptr(PmStream) stream =
+        is_regular || (is_open && pm_peer_count() == 1) ? pm_stream_open(path, NULL) : NULL;
+    if (stream && is_archive(path, stream)) {
+        const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+        return pm_archive_mount(name, stream, is_regular, error) && add_study(search, name, error);
+    }
+    add_place(search, path, search->forced, false)->stream = is_regular ? NULL : g_steal_pointer(&stream);
+    return true;
+}
+
+static bool add_input(Search *search, const char *path, GError **error)
+{
+    if (strcmp(path, "-") == 0) {
+        if (!g_hash_table_add(search->visited, g_strdup(path)))
+            return pm_fail_usage(error, "standard input can be read only once; give - once");
+        return add_file(search, path, false, error);
+    }
+    GError *fault = NULL;
+    g_autoptr(GPtrArray) listed = search->lister(path, &fault);
+    if (listed)
+        add_listed(search, path, listed);
+    if (fault)
+        g_propagate_error(error, fault);
+    if (listed || fault)
+        return !fault;
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return pm_fail(error, "%s: %s", path, g_strerror(errno));
+    if (!first_visit(search, path, &status))
+        return true;
+    g_autofree char *name = g_path_get_basename(path);
+    const PmLoader *owner = owner_of(search, name);
+    bool is_folder = S_ISDIR(status.st_mode);
+    if (is_folder && !(owner && holds_entries_of(owner, path)))
+        return add_study(search, path, error);
+    if (!owner)
+        return add_file(search, path, S_ISREG(status.st_mode), error);
+    add_part(search, path, name, owner, is_folder);
+    return true;
+}
+
+static void name_files(const GPtrArray *places)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (size_t i = 0; i < places->len; i++) {
+        PmPlace *place = places->pdata[i];
+        if (!place->listed) {
+            g_ptr_array_add(files, place);
+            g_ptr_array_add(paths, place->path);
+        }
+    }
+    if (!files->len)
+        return;
+    g_autofree char **names = pm_distinct_names(paths);
+    g_autofree char **folders = pm_distinct_folders(paths);
+    for (size_t i = 0; i < files->len; i++) {
+        PmPlace *place = files->pdata[i];
+        place->name = names[i];
+        place->folder = folders[i];
+    }
+}
+
+/* Gives each stored trial its own name, and before it this many of its experiment, app and file. Returns true
+ * if that tells all places apart. */
+static bool name_listed(const GPtrArray *places, int levels)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < places->len; i++) {
+        PmPlace *place = places->pdata[i];
+        if (place->listed) {
+            PmAddress address = place->listed->address;
+            g_free(place->name);
+            place->name = levels > 2 ? g_strdup(place->path)
+                                     : g_strconcat(levels > 1 ? address.app : "", levels > 1 ? "/" : "",
+                                                   levels > 0 ? address.experiment : "",
+                                                   levels > 0 ? "/" : "", address.name, NULL);
+        }
+        g_hash_table_add(names, place->name);
+    }
+    return levels > 2 || g_hash_table_size(names) == places->len;
+}
+
+GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister lister, GError **error)
+{
+    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(free_place);
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) archives = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) pipes = g_ptr_array_new_with_free_func(g_free);
+    Search search = {forced, lister, places, visited, partial, unread, archives, pipes, 0};
+    for (size_t i = 0; i < inputs->len; i++)
+        if (!add_input(&search, inputs->pdata[i], error))
+            return NULL;
+    pm_gather_ranks(places, 0, NULL);
+    pm_settle_rank_places(places);
+    name_files(places);
+    for (int levels = 0; !name_listed(places, levels);)
+        levels++;
+    return g_steal_pointer(&places);
+}

@@ -1,0 +1,333 @@
+#include "loaders/discovery/rank_names.h"
+
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/text.h"
+
+/* What a name says of its number. */
+typedef enum {
+    BARE_NUMBER,  /* perf.3.txt */
+    RANK,         /* rank3.txt */
+    PROCESS_ID,   /* pid-4711.txt, gmon.out.4711 */
+    PART_OF_WORD, /* perf3.txt, which may as well mean three cores */
+} Meaning;
+
+/* The files whose paths are the same but for one number. */
+typedef struct {
+    char *pattern; /* with * for the number */
+    const PmLoader *loader;
+    GArray *files;
+    Meaning meaning;
+    bool is_run;
+} Family;
+
+typedef struct {
+    GRegex *valgrind_part, *named_number, *last_number, *number_in_word, *run_word;
+    GHashTable *by_pattern, *by_path;
+    GPtrArray *families;
+} Gathering;
+
+static void clear_file(void *file)
+{
+    g_free(((PmRankFile *)file)->path);
+}
+
+static void free_family(void *data)
+{
+    Family *family = data;
+    g_free(family->pattern);
+    g_array_unref(family->files);
+    g_free(family);
+}
+
+static PmRankFile *file_at(const GArray *files, size_t index)
+{
+    return &g_array_index(files, PmRankFile, index);
+}
+
+static const char *name_in(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static GRegex *compile(const char *pattern)
+{
+    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+}
+
+static bool find_number(const GRegex *regex, const char *name, int *start, int *end)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, name, 0, &match) && g_match_info_fetch_pos(match, 1, start, end);
+}
+
+/* False if the name has no number that could be a rank. */
+static bool read_name(const Gathering *gathering, const char *name, int *start, int *end, Meaning *meaning)
+{
+    bool named = find_number(gathering->named_number, name, start, end);
+    bool apart = named || find_number(gathering->last_number, name, start, end);
+    if (!apart && !find_number(gathering->number_in_word, name, start, end))
+        return false;
+    g_autofree char *before = g_ascii_strdown(name, *start);
+    if (named)
+        *meaning = strstr(before, "rank") ? RANK : PROCESS_ID;
+    else if (apart)
+        *meaning = strstr(before, ".out.") ? PROCESS_ID : BARE_NUMBER;
+    else
+        *meaning = PART_OF_WORD;
+    return !g_regex_match(gathering->run_word, before, 0, NULL);
+}
+
+/* A file of no known format can join a family, but not start one. */
+static bool join_family(Gathering *gathering, const char *path, const char *name, const PmLoader *loader)
+{
+    int start, end;
+    Meaning meaning;
+    if (!read_name(gathering, name, &start, &end, &meaning))
+        return false;
+    g_autofree char *pattern =
+        g_strdup_printf("%.*s%.*s*%s", (int)(name_in(path) - path), path, start, name, name + end);
+    Family *family = g_hash_table_lookup(gathering->by_pattern, pattern);
+    if (family ? loader && loader != family->loader : !loader)
+        return false;
+    if (!family) {
+        family = g_new(Family, 1);
+        *family = (Family){.pattern = g_steal_pointer(&pattern),
+                           .loader = loader,
+                           .files = g_array_new(false, false, sizeof(PmRankFile)),
+                           .meaning = meaning};
+        g_array_set_clear_func(family->files, clear_file);
+        g_ptr_array_add(gathering->families, family);
+        g_hash_table_insert(gathering->by_pattern, family->pattern, family);
+    }
+    PmRankFile file = {g_strdup(path), (int)g_ascii_strtoll(name + start, NULL, 10)};
+    g_array_append_val(family->files, file);
+    g_hash_table_insert(gathering->by_path, file.path, family);
+    return true;
+}
+
+/* Valgrind adds .PART and -THREAD to the name of a process's file. In another tool's names, these are ranks.
+ */
+static void add_file(Gathering *gathering, const char *path, const PmLoader *loader)
+{
+    const PmLoader *valgrind = pm_loader_named("callgrind", NULL);
+    if (loader != valgrind && (join_family(gathering, path, name_in(path), loader) || loader))
+        return;
+    g_autofree char *name =
+        g_regex_replace_literal(gathering->valgrind_part, name_in(path), -1, 0, "", 0, NULL);
+    join_family(gathering, path, name, loader);
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    const PmRankFile *left = a, *right = b;
+    return left->rank != right->rank ? left->rank - right->rank : pm_compare_natural(left->path, right->path);
+}
+
+static void rank_in_order(const GArray *files)
+{
+    for (int i = 0, rank = -1, previous = -1; i < (int)files->len; i++) {
+        rank += file_at(files, (size_t)i)->rank != previous;
+        previous = file_at(files, (size_t)i)->rank;
+        file_at(files, (size_t)i)->rank = rank;
+    }
+}
+
+/* The pattern with * for the other digits of its name, which may be those of a host. Process ids differ
+ * between runs too, so with them only what follows ".out." is taken for a host. */
+static char *loosen(const Family *family)
+{
+    const char *start = name_in(family->pattern);
+    if (family->meaning == PROCESS_ID && !(start = strstr(start, ".out.")))
+        return g_strdup(family->pattern);
+    GString *loose = g_string_new_len(family->pattern, start - family->pattern);
+    for (const char *at = start; *at; at++)
+        if (!g_ascii_isdigit(*at))
+            g_string_append_c(loose, *at);
+        else if (!g_str_has_suffix(loose->str, "*"))
+            g_string_append_c(loose, '*');
+    return g_string_free(loose, false);
+}
+
+/* Separate runs would each have a rank 0. */
+static bool are_one_run(const GPtrArray *kin)
+{
+    g_autoptr(GHashTable) holder_of = g_hash_table_new(NULL, NULL);
+    const Family *first = kin->pdata[0];
+    for (size_t k = 0; k < kin->len; k++) {
+        Family *family = kin->pdata[k];
+        for (size_t i = 0; i < family->files->len; i++) {
+            void *rank = GINT_TO_POINTER(file_at(family->files, i)->rank),
+                 *holder = g_hash_table_lookup(holder_of, rank);
+            if (family->loader != first->loader || (holder && holder != family))
+                return false;
+            g_hash_table_insert(holder_of, rank, family);
+        }
+    }
+    return first->meaning == PROCESS_ID || g_hash_table_contains(holder_of, GINT_TO_POINTER(0));
+}
+
+/* perf.node1.0.txt and perf.node2.1.txt are the ranks of one run too. */
+static void join_across_hosts(Gathering *gathering)
+{
+    g_autoptr(GHashTable) kin_of =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (size_t i = 0; i < gathering->families->len; i++) {
+        g_autofree char *loose = loosen(gathering->families->pdata[i]);
+        if (!g_hash_table_contains(kin_of, loose))
+            g_hash_table_insert(kin_of, g_strdup(loose), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(kin_of, loose), gathering->families->pdata[i]);
+    }
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, kin_of);
+    for (void *loose, *value; g_hash_table_iter_next(&all, &loose, &value);) {
+        const GPtrArray *kin = value;
+        if (kin->len < 2 || !are_one_run(kin))
+            continue;
+        Family *whole = kin->pdata[0];
+        g_free(whole->pattern);
+        whole->pattern = g_strdup(loose);
+        for (size_t k = 1; k < kin->len; k++) {
+            GArray *files = ((Family *)kin->pdata[k])->files;
+            for (size_t i = 0; i < files->len; i++) {
+                PmRankFile file = {g_steal_pointer(&file_at(files, i)->path), file_at(files, i)->rank};
+                g_array_append_val(whole->files, file);
+                g_hash_table_insert(gathering->by_path, file.path, whole);
+            }
+            g_array_set_size(files, 0);
+        }
+    }
+}
+
+/* Ranks start at 0, which counts of cores and most repeats do not. */
+static void judge(Family *family)
+{
+    GArray *files = family->files;
+    g_array_sort(files, by_rank);
+    int first = file_at(files, 0)->rank;
+    bool several = file_at(files, files->len - 1)->rank != first;
+    if (family->meaning == PART_OF_WORD) {
+        if (several && first == 0)
+            pm_note("%s: each file is read as a run; to make them the ranks of one, put '.' or 'rank' before "
+                    "the number",
+                    family->pattern);
+        return;
+    }
+    bool in_order = first != 0 && (family->meaning == PROCESS_ID || (!several && files->len > 1));
+    family->is_run = first == 0 || in_order || (family->meaning == RANK && several);
+    if (in_order)
+        rank_in_order(files);
+    if (several && !family->is_run)
+        pm_note("%s: each file is read as a run; to make them the ranks of one, number them from 0",
+                family->pattern);
+    else if (several && family->meaning != RANK)
+        pm_note("%s: read as the ranks of one run%s; if they are separate runs, give each a folder",
+                family->pattern, in_order ? ", in the order of their process ids" : "");
+}
+
+/* The place of a run's first file becomes the run's, and the others go. */
+static void merge_places(const Gathering *gathering, GPtrArray *places, unsigned first)
+{
+    unsigned kept = first;
+    for (unsigned i = first; i < places->len; i++) {
+        PmPlace *place = places->pdata[i];
+        Family *family = place->rank_files ? NULL : g_hash_table_lookup(gathering->by_path, place->path);
+        if (family && family->is_run) {
+            if (!family->pattern)
+                continue;
+            g_free(place->path);
+            place->path = g_steal_pointer(&family->pattern);
+            place->loader = family->loader;
+            place->rank_files = g_array_ref(family->files);
+        }
+        places->pdata[i] = places->pdata[kept];
+        places->pdata[kept++] = place;
+    }
+    g_ptr_array_set_size(places, (int)kept);
+}
+
+static bool is_plain_file(const PmPlace *place)
+{
+    return !place->is_directory && !place->listed && !place->rank_files;
+}
+
+/* A pipe cannot be read twice, and is left alone. */
+static const PmLoader *loader_of(const PmPlace *place)
+{
+    if (place->loader || !g_file_test(place->path, G_FILE_TEST_IS_REGULAR) || g_str_equal(place->path, "-"))
+        return place->loader;
+    g_autoptr(PmStream) stream = pm_stream_open(place->path, NULL);
+    return stream ? pm_loader_for_file(place->path, stream, PM_MATCH_POSSIBLE) : NULL;
+}
+
+static void add_files(Gathering *gathering, const GPtrArray *places, unsigned first, const GPtrArray *unread)
+{
+    g_autoptr(GPtrArray) unknown = g_ptr_array_new();
+    for (unsigned i = first; i < places->len; i++) {
+        const PmPlace *place = places->pdata[i];
+        if (!is_plain_file(place) || place->in_study != (unread != NULL))
+            continue;
+        const PmLoader *loader = loader_of(place);
+        if (!loader)
+            g_ptr_array_add(unknown, place->path);
+        else if (loader->file_is_rank)
+            add_file(gathering, place->path, loader);
+    }
+    for (size_t i = 0; unread && i < unread->len; i++)
+        g_ptr_array_add(unknown, unread->pdata[i]);
+    for (size_t i = 0; gathering->families->len && i < unknown->len; i++)
+        add_file(gathering, unknown->pdata[i], NULL);
+}
+
+void pm_gather_ranks(GPtrArray *places, unsigned first, GPtrArray *unread)
+{
+    g_autoptr(GRegex) part = compile("(?:grind|\\.out).*?[._-]\\d+\\K(\\.\\d+)?(-\\d\\d+)?(?=(\\.gz)?$)");
+    g_autoptr(GRegex) named_number = compile("(?:rank|pid)[._-]?(\\d{1,9})(?![[:alnum:]])");
+    g_autoptr(GRegex) last_number = compile(".*(?<![[:alnum:]])(\\d{1,9})(?![[:alnum:]])");
+    g_autoptr(GRegex) in_word = compile(".*[a-z](\\d{1,9})(?![[:alnum:]])");
+    g_autoptr(GRegex) run_word = compile("(?<![a-z])(run|rep|repeat|trial|try|step|v|version)[._-]?$");
+    g_autoptr(GHashTable) by_pattern = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func(free_family);
+    Gathering gathering = {part, named_number, last_number, in_word, run_word, by_pattern, by_path, families};
+    add_files(&gathering, places, first, unread);
+    join_across_hosts(&gathering);
+    for (size_t i = 0; i < families->len; i++)
+        if (((Family *)families->pdata[i])->files->len)
+            judge(families->pdata[i]);
+    for (unsigned i = unread ? unread->len : 0; i > 0; i--) {
+        const Family *family = g_hash_table_lookup(by_path, unread->pdata[i - 1]);
+        if (family && family->is_run)
+            g_ptr_array_remove_index_fast(unread, i - 1);
+    }
+    merge_places(&gathering, places, first);
+}
+
+static char *folder_of(const PmPlace *place)
+{
+    return place->is_directory ? g_strdup(place->path) : g_path_get_dirname(place->path);
+}
+
+void pm_settle_rank_places(const GPtrArray *places)
+{
+    g_autoptr(GHashTable) is_shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < places->len; i++) {
+        char *folder = folder_of(places->pdata[i]);
+        g_hash_table_insert(is_shared, folder, GINT_TO_POINTER(g_hash_table_contains(is_shared, folder)));
+    }
+    for (size_t i = 0; i < places->len; i++) {
+        PmPlace *place = places->pdata[i];
+        if (!place->rank_files)
+            continue;
+        g_autofree char *folder = folder_of(place);
+        bool shares = g_hash_table_lookup(is_shared, folder), lone = place->rank_files->len == 1;
+        if (shares && !lone)
+            continue;
+        g_free(place->path);
+        place->path = lone && (shares || (places->len == 1 && !place->in_study))
+                          ? g_strdup(file_at(place->rank_files, 0)->path)
+                          : g_steal_pointer(&folder);
+    }
+}

@@ -1,0 +1,360 @@
+#include "loaders/discovery/study.h"
+
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/progress.h"
+#include "core/base/text.h"
+#include "core/parallel/peers.h"
+#include "core/trial/condition.h"
+#include "core/trial/statistics.h"
+#include "loaders/io/archive.h"
+
+enum {
+    /* Places up to this size are read side by side; a larger one has all the workers to itself. */
+    SMALL_FILE_BYTES = 4 << 20,
+    SMALL_DIRECTORY_ENTRIES = 128,
+    MOST_SIDE_BY_SIDE = 16,
+};
+
+typedef struct {
+    bool done;
+    GPtrArray *trials;
+    GError *error;
+} Loaded;
+
+typedef struct {
+    const PmStudy *study;
+    PmVisitor visit;
+    void *data;
+    size_t kept;
+    GPtrArray *keys; /* of all trials, if there are conditions */
+} Walk;
+
+static bool meets_conditions(const PmStudy *study, const PmMetadata *metadata, bool only_known_keys)
+{
+    for (size_t i = 0; study->conditions && i < study->conditions->len; i++) {
+        const PmCondition *condition = study->conditions->pdata[i];
+        if (only_known_keys && !pm_metadata_get(metadata, condition->key))
+            continue;
+        if (!pm_condition_holds(condition, metadata))
+            return false;
+    }
+    return true;
+}
+
+static bool has_conditions(const PmStudy *study)
+{
+    return study->conditions && study->conditions->len;
+}
+
+/* Under a choice of threads, cores, ranks and nodes are counted again. */
+static bool has_final_metadata(const PmStudy *study, const PmPlace *place)
+{
+    return place->listed && !place->listed->is_damaged && !study->request->ranks && !study->request->threads;
+}
+
+/* Conditions on a stored trial, or on `trial` and `folder`, can spare the reading. */
+static bool is_ruled_out(const PmStudy *study, const PmPlace *place)
+{
+    if (has_final_metadata(study, place))
+        return !meets_conditions(study, place->listed->metadata, false);
+    if (!has_conditions(study) || !place->loader || place->loader->tabular)
+        return false;
+    g_autoptr(PmMetadata) known = pm_metadata_new();
+    pm_metadata_set(known, "trial", place->name);
+    pm_metadata_set(known, "folder", place->folder);
+    return !meets_conditions(study, known, true);
+}
+
+#define NOT_GZIP "is compressed, but not by gzip; pipe it in through "
+
+static const struct {
+    const char *start, *advice;
+} foreign_files[] = {
+    {"\xff\xfe", "is UTF-16 text; save it as CSV in UTF-8"},
+    {"\xfe\xff", "is UTF-16 text; save it as CSV in UTF-8"},
+    {"SQLite format 3", "a store cannot be piped or gzipped; give its unpacked file"},
+    {"gmon\1", "is gprof's raw data; give the report that 'gprof PROGRAM gmon.out' prints"},
+    {"PK\3\4", "is a zip file or a workbook; unpack it, or save its sheet as CSV"},
+    {"\3757zXZ", NOT_GZIP "xzcat"},
+    {"\x28\xb5\x2f\xfd", NOT_GZIP "zstdcat"},
+    {"BZh9", NOT_GZIP "bzcat"},
+};
+
+static bool refuse_foreign(const PmSource *source, GError **error)
+{
+    size_t length;
+    const char *start = pm_stream_peek(source->stream, 1, &length);
+    if (!length)
+        return pm_fail(error, "%s: is empty; did the run end before it was written?", source->path);
+    for (size_t i = 0; i < G_N_ELEMENTS(foreign_files); i++)
+        if (strncmp(start, foreign_files[i].start, strlen(foreign_files[i].start)) == 0)
+            return pm_fail(error, "%s: %s", source->path, foreign_files[i].advice);
+    if (pm_is_tar(start, length))
+        return pm_fail(error, "%s: a tar file cannot come through this pipe; give its file, or -",
+                       source->path);
+    g_autofree char *formats = pm_loader_names();
+    return pm_fail(error, "%s: is neither a profile nor a table with a count and a time; perfmine reads %s",
+                   source->path, formats);
+}
+
+static const PmLoader *load_file(const PmPlace *place, const PmRequest *request, GPtrArray *trials,
+                                 GError **error)
+{
+    if (place->rank_files) {
+        PmSource files = {.path = place->path, .rank_files = place->rank_files};
+        return place->loader->load(&files, request, trials, error) ? place->loader : NULL;
+    }
+    bool piped = strcmp(place->path, "-") == 0;
+    if (piped && pm_peer_count() > 1) {
+        pm_fail_usage(error, "standard input reaches only one MPI rank; give a file");
+        return NULL;
+    }
+    g_autoptr(PmStream) opened = place->stream ? NULL : pm_stream_open(place->path, error);
+    PmStream *stream = place->stream ? place->stream : opened;
+    if (!stream)
+        return NULL;
+    PmSource source = {.path = piped ? "standard input" : place->path, .stream = stream};
+    const PmLoader *loader =
+        place->loader ? place->loader : pm_loader_for_file(place->path, stream, PM_MATCH_POSSIBLE);
+    bool ok = loader ? loader->load(&source, request, trials, error) : refuse_foreign(&source, error);
+    return pm_stream_check(stream, error) && ok ? loader : NULL;
+}
+
+static void label_trial(PmTrial *trial, const PmPlace *place, const PmLoader *loader, bool only_place)
+{
+    g_autofree char *within = g_steal_pointer(&trial->name);
+    if (!within)
+        trial->name = g_strdup(place->name);
+    else if (only_place && trial->detail > PM_DETAIL_RUN_TIME)
+        trial->name = g_strdup(within);
+    else
+        trial->name = g_strdup_printf("%s:%s", place->name, within);
+    trial->format = loader->name;
+    /* A table's own column of that name comes first. */
+    if (!loader->tabular || !pm_metadata_get(trial->metadata, "trial"))
+        pm_metadata_set(trial->metadata, "trial", trial->name);
+    if (!loader->tabular || !pm_metadata_get(trial->metadata, "folder"))
+        pm_metadata_set(trial->metadata, "folder", place->folder);
+}
+
+static Loaded load_listed(const PmStudy *study, const PmPlace *place)
+{
+    Loaded loaded = {.done = true};
+    g_autoptr(PmTrial) trial = place->listed->load(place->listed, study->request, &loaded.error);
+    if (pm_peers_agree(trial != NULL, &loaded.error) && trial) {
+        trial->name = g_strdup(place->name);
+        loaded.trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
+        g_ptr_array_add(loaded.trials, g_steal_pointer(&trial));
+    }
+    return loaded;
+}
+
+static bool load_directory(const PmPlace *place, const PmListing *listing, const PmRequest *request,
+                           GPtrArray *trials, GError **error)
+{
+    for (size_t i = 0; place->loader->owns_folders && i < listing->folders->len; i++) {
+        g_autofree char *path = g_build_filename(place->path, listing->folders->pdata[i], NULL);
+        if (pm_path_type(path) != S_IFLNK && !pm_path_check_plain(path, error))
+            return false;
+    }
+    return place->loader->load(&(PmSource){.path = place->path, .entries = listing->names}, request, trials,
+                               error);
+}
+
+/* With `only_if_small`, a large place is left undone. */
+static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
+{
+    const PmPlace *place = study->places->pdata[index];
+    Loaded loaded = {.done = true};
+    if (is_ruled_out(study, place))
+        return loaded;
+    pm_notes_set_position(index + 1);
+    if (place->listed)
+        return only_if_small && !place->listed->is_small ? (Loaded){0} : load_listed(study, place);
+    g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
+    const PmLoader *loader = place->loader;
+    if (place->is_directory) {
+        g_autoptr(PmListing) fresh = place->listing ? NULL : pm_listing_read(place->path, &loaded.error);
+        const PmListing *listing = place->listing ? place->listing : fresh;
+        if (listing && only_if_small &&
+            (listing->names->len > SMALL_DIRECTORY_ENTRIES || listing->folders->len))
+            return (Loaded){0};
+        if (pm_peers_agree(listing != NULL, &loaded.error) && listing)
+            load_directory(place, listing, study->request, trials, &loaded.error);
+    } else {
+        struct stat status;
+        if (only_if_small &&
+            (place->rank_files || !pm_path_status(place->path, &status) || status.st_size > SMALL_FILE_BYTES))
+            return (Loaded){0};
+        loader = load_file(place, study->request, trials, &loaded.error);
+    }
+    if (!pm_peers_agree(!loaded.error, &loaded.error) || !loader)
+        return loaded;
+    for (size_t i = 0; i < trials->len; i++)
+        label_trial(trials->pdata[i], place, loader, study->places->len == 1);
+    loaded.trials = g_steal_pointer(&trials);
+    return loaded;
+}
+
+static bool check_detail(PmTrial *trial, const PmRequest *request, GError **error)
+{
+    if (trial->detail != PM_DETAIL_STATISTICS)
+        return true;
+    const PmLoader *loader = trial->format ? pm_loader_named(trial->format, NULL) : NULL;
+    trial->remedy = loader && loader->remedy ? loader->remedy : "record a profile of each rank";
+    if (!request->statistics_suffice)
+        return pm_trial_require_threads(trial, "this command", error);
+    return !(request->ranks || request->threads) ||
+           pm_trial_require_threads(trial, request->ranks ? "--ranks" : "--threads", error);
+}
+
+static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
+{
+    const PmStudy *study = walk->study;
+    pm_notes_set_position(index + 1);
+    if (loaded->error) {
+        if (!study->request->skip_damaged || study->places->len == 1 ||
+            loaded->error->code != PM_ERROR_INPUT) {
+            g_propagate_error(error, g_steal_pointer(&loaded->error));
+            return false;
+        }
+        pm_warn("skipped a trial: %s", loaded->error->message);
+        return true;
+    }
+    size_t kept_before = walk->kept;
+    const PmPlace *place = study->places->pdata[index];
+    if (place->listed && has_conditions(study))
+        pm_metadata_collect_keys(place->listed->metadata, walk->keys);
+    for (size_t i = 0; loaded->trials && i < loaded->trials->len; i++) {
+        PmTrial *trial = loaded->trials->pdata[i];
+        if (has_conditions(study))
+            pm_metadata_collect_keys(trial->metadata, walk->keys);
+        if (!meets_conditions(study, trial->metadata, false))
+            continue;
+        walk->kept++;
+        bool ok = check_detail(trial, study->request, error) && walk->visit(&trial, walk->data, error);
+        loaded->trials->pdata[i] = trial;
+        if (!ok)
+            return false;
+    }
+    if (walk->kept == kept_before)
+        pm_notes_withdraw(index + 1);
+    return true;
+}
+
+static void clear_loaded(Loaded *loaded)
+{
+    g_clear_pointer(&loaded->trials, g_ptr_array_unref);
+    g_clear_error(&loaded->error);
+}
+
+/* A mistyped key would keep nothing or, with !=, everything. */
+static bool check_outcome(const Walk *walk, GError **error)
+{
+    const GPtrArray *conditions = walk->study->conditions;
+    if (!walk->study->places->len)
+        return true;
+    if (!has_conditions(walk->study))
+        return walk->kept || pm_fail(error, "every trial is damaged; leave out --skip-damaged to see why");
+    for (size_t i = 0; walk->keys->len && i < conditions->len; i++) {
+        const PmCondition *condition = conditions->pdata[i];
+        bool known = false;
+        for (size_t k = 0; k < walk->keys->len; k++)
+            known |= g_ascii_strcasecmp(walk->keys->pdata[k], condition->key) == 0;
+        if (!known) {
+            g_autofree char *hint = pm_suggest(condition->key, walk->keys);
+            return pm_fail(error, "--where: no trial has the key '%s'; %s", condition->key, hint);
+        }
+    }
+    return walk->kept ||
+           pm_fail(error, "--where keeps no trial; 'perfmine info --show metadata' lists the values");
+}
+
+bool pm_study_visit(const PmStudy *study, PmVisitor visit, void *data, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    Walk walk = {.study = study, .visit = visit, .data = data, .keys = keys};
+    size_t total = study->places->len;
+    bool ok = true;
+    for (size_t first = 0; ok && first < total; first += MOST_SIDE_BY_SIDE) {
+        size_t count = MIN(MOST_SIDE_BY_SIDE, total - first);
+        Loaded loaded[MOST_SIDE_BY_SIDE] = {0};
+        /* Waking the workers takes longer than that, above all on a busy login node. */
+        bool is_at_hand = study->request->totals_suffice && ((PmPlace *)study->places->pdata[first])->listed;
+        if (count > 1 && !is_at_hand && pm_workers() > 1 && pm_peer_count() == 1) {
+            pm_progress_stage("reading trial %zu of %zu", first + 1, total);
+#pragma omp parallel for schedule(dynamic) num_threads(pm_workers())
+            for (size_t i = 0; i < count; i++)
+                loaded[i] = load_place(study, first + i, true);
+        }
+        for (size_t i = 0; i < count; i++) {
+            if (ok && !loaded[i].done) {
+                pm_progress_stage("reading trial %zu of %zu", first + i + 1, total);
+                loaded[i] = load_place(study, first + i, false);
+            }
+            ok = ok && deliver(&walk, first + i, &loaded[i], error);
+            clear_loaded(&loaded[i]);
+        }
+    }
+    pm_notes_set_position(total + 1);
+    return ok && check_outcome(&walk, error);
+}
+
+GPtrArray *pm_study_listed(const PmStudy *study, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (size_t i = 0; i < study->places->len; i++) {
+        PmListed *listed = ((PmPlace *)study->places->pdata[i])->listed;
+        pm_metadata_collect_keys(listed->metadata, keys);
+        if (meets_conditions(study, listed->metadata, false))
+            g_ptr_array_add(kept, listed);
+    }
+    return check_outcome(&(Walk){.study = study, .kept = kept->len, .keys = keys}, error)
+               ? g_steal_pointer(&kept)
+               : NULL;
+}
+
+typedef struct {
+    PmTrial *first;
+    GPtrArray *names;
+    const char *last_address; /* of the last, if it is stored; interned */
+} Candidates;
+
+static bool keep_first(PmTrial **trial, void *data, G_GNUC_UNUSED GError **error)
+{
+    Candidates *candidates = data;
+    g_ptr_array_add(candidates->names, g_strdup((*trial)->name));
+    candidates->last_address = (*trial)->address.name ? pm_intern((*trial)->origin) : NULL;
+    if (!candidates->first)
+        candidates->first = g_steal_pointer(trial);
+    return true;
+}
+
+PmTrial *pm_study_only_trial(const PmStudy *study, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    Candidates candidates = {.names = names};
+    bool ok = true;
+    if (study->places->len > 1 && !has_conditions(study)) {
+        for (size_t i = 0; i < study->places->len; i++) {
+            const PmPlace *place = study->places->pdata[i];
+            g_ptr_array_add(names, g_strdup(place->name));
+            candidates.last_address = place->listed ? place->path : NULL;
+        }
+    } else {
+        ok = pm_study_visit(study, keep_first, &candidates, error);
+    }
+    g_autoptr(PmTrial) trial = candidates.first;
+    /* Choosing a row of a timing table would not help; the caller says what it lacks. */
+    if (ok && names->len > 1 && !(trial && trial->detail == PM_DETAIL_RUN_TIME)) {
+        g_autofree char *list = pm_join_some(names, 12);
+        const char *address = candidates.last_address;
+        ok = pm_fail_usage(error, "this command needs one trial, but the input holds %u: %s; name one, %s%s'",
+                           names->len, list, address ? "such as '" : "or add --where 'trial=",
+                           address ? address : (char *)names->pdata[names->len - 1]);
+    }
+    return ok ? g_steal_pointer(&trial) : NULL;
+}

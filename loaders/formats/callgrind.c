@@ -1,0 +1,351 @@
+/* Valgrind's callgrind and cachegrind files, by its "Callgrind Format Specification". */
+#include <math.h>
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "loaders/build/module_group.h"
+#include "loaders/build/tally.h"
+#include "loaders/parse/words.h"
+
+#define BLANKS " \t"
+
+/* Valgrind gives this one name to several start-up routines, each of which runs inside the one before. */
+#define START_UP "(below main)"
+
+enum {
+    MOST_EVENTS = 64
+};
+
+typedef struct {
+    uint32_t node;
+    bool is_inner; /* a recursive call, whose cost the outermost one includes */
+    bool is_start_up;
+} Function;
+
+typedef struct {
+    PmTally *tally;
+    GHashTable *functions, *groups; /* by the numbers that stand for the names of functions and objects */
+    PmCellSet *callees;             /* with their calls in this part */
+    GPtrArray *words;
+    size_t n_positions, n_events;
+    uint32_t metrics[MOST_EVENTS];
+    double totals[MOST_EVENTS], own[MOST_EVENTS], in_callees[MOST_EVENTS];
+    double in_start_up[MOST_EVENTS]; /* the largest inclusive cost of START_UP in this part */
+    double child_calls;
+    double calls; /* of the line before, or NAN */
+    uint32_t pid, thread;
+    const char *group, *callee_group;
+    Function function, callee;
+    bool has_costs, owes_totals, has_calls, is_callgrind;
+    bool names_command, names_creator, has_summary;
+} Reader;
+
+static PmMatch callgrind_probe(PmStream *stream)
+{
+    const char *text = pm_peek_text(stream, 4096);
+    if (g_str_has_prefix(text, "# callgrind format"))
+        return PM_MATCH_CERTAIN;
+    bool has_events = g_str_has_prefix(text, "events:") || strstr(text, "\nevents:");
+    return has_events && strstr(text, "\nfn=") ? PM_MATCH_CERTAIN : PM_MATCH_NO;
+}
+
+static bool read_count(const char **at, double *count)
+{
+    const char *word = *at + strspn(*at, BLANKS);
+    char *end;
+    if (!g_ascii_isdigit(*word))
+        return false;
+    uint64_t whole = g_ascii_strtoull(word, &end, g_str_has_prefix(word, "0x") ? 16 : 10);
+    *count = (double)whole;
+    *at = end;
+    return whole < UINT64_MAX && strchr(BLANKS, *end);
+}
+
+/* Those that the line leaves out are 0. */
+static bool read_costs(const Reader *reader, const char *at, double *costs, GError **error)
+{
+    memset(costs, 0, reader->n_events * sizeof *costs);
+    for (size_t i = 0; at[strspn(at, BLANKS)]; i++)
+        if (i == reader->n_events || !read_count(&at, &costs[i]))
+            return pm_fail(error, "expected at most %zu whole number%s, one for each name after 'events:'",
+                           reader->n_events, pm_plural(reader->n_events));
+    return true;
+}
+
+/* "(7) name" gives the name a number, and "(7)" is that name again. The key is NULL if there is no number. */
+static const char *pass_number(const char *text, void **key)
+{
+    char *end = NULL;
+    uint64_t number = *text == '(' && g_ascii_isdigit(text[1]) ? g_ascii_strtoull(text + 1, &end, 10) : 0;
+    *key = end && *end == ')' ? GSIZE_TO_POINTER(number + 1) : NULL;
+    return *key ? end + 1 + strspn(end + 1, BLANKS) : text;
+}
+
+static bool refuse_number(const char *text, GError **error)
+{
+    return pm_fail(error, "no name was given to '%.40s'; the file is damaged", text);
+}
+
+static bool read_object(Reader *reader, const char *text, const char **group, GError **error)
+{
+    void *key;
+    const char *name = pass_number(text, &key);
+    if (key && !*name)
+        return (*group = g_hash_table_lookup(reader->groups, key)) || refuse_number(text, error);
+    *group = g_str_equal(name, "???") ? "" : pm_module_group(name);
+    g_hash_table_insert(reader->groups, key, (void *)*group);
+    return true;
+}
+
+/* Callgrind appends '2 for the depth of recursion, and then 'caller for each caller that it tells apart. */
+static Function find_function(const Reader *reader, const char *name, const char *group)
+{
+    const char *mark = strchr(name, '\'');
+    while (mark && (mark == name || strchr("<& ", mark[-1]))) /* a lifetime in Rust */
+        mark = strchr(mark + 1, '\'');
+    g_autofree char *routine = g_strndup(name, mark ? (size_t)(mark - name) : strlen(name));
+    return (Function){pm_call_tree_child(reader->tally->tree, PM_NO_NODE, routine, group),
+                      mark && g_ascii_isdigit(mark[1]) && !g_str_has_prefix(mark, "'0x"),
+                      g_str_equal(routine, START_UP)};
+}
+
+static bool read_function(Reader *reader, const char *text, const char *group, Function *function,
+                          GError **error)
+{
+    void *key;
+    const char *name = pass_number(text, &key);
+    if (!key || *name) {
+        Function *named = g_new(Function, 1);
+        *named = find_function(reader, name, group);
+        g_hash_table_insert(reader->functions, key, named);
+    }
+    const Function *known = g_hash_table_lookup(reader->functions, key);
+    if (known)
+        *function = *known;
+    return known || refuse_number(text, error);
+}
+
+static PmTallyThread *current_thread(const Reader *reader)
+{
+    return pm_tally_thread_by_key(reader->tally, (int64_t)(reader->pid & INT32_MAX) << 32 | reader->thread);
+}
+
+static void hand_over_costs(Reader *reader)
+{
+    if (!reader->has_costs)
+        return;
+    PmTallyThread *thread = current_thread(reader);
+    for (size_t i = 0; i < reader->n_events; i++) {
+        double inclusive = reader->function.is_inner ? 0 : reader->own[i] + reader->in_callees[i];
+        if (reader->function.is_start_up) {
+            inclusive = fmax(0, inclusive - reader->in_start_up[i]);
+            reader->in_start_up[i] += inclusive;
+        }
+        pm_tally_add(thread, reader->metrics[i], reader->function.node,
+                     (PmCell){{reader->own[i], inclusive, 0, reader->child_calls}});
+        reader->own[i] = reader->in_callees[i] = 0;
+    }
+    reader->child_calls = 0;
+    reader->has_costs = false;
+}
+
+/* Before the thread or the events change. */
+static void hand_over_all(Reader *reader)
+{
+    hand_over_costs(reader);
+    PmCellSet *callees = reader->callees;
+    for (uint32_t c = 0; c < callees->count; c++)
+        for (size_t i = 0; i < reader->n_events; i++)
+            pm_tally_add(current_thread(reader), reader->metrics[i], callees->events[c], callees->cells[c]);
+    callees->count = 0;
+}
+
+static void add_call(Reader *reader, const double *costs)
+{
+    Function callee = reader->callee;
+    bool calls_itself = callee.node == reader->function.node && !callee.is_inner && !callee.is_start_up;
+    for (size_t i = 0; !calls_itself && i < reader->n_events; i++)
+        reader->in_callees[i] += costs[i];
+    pm_cell_set_put(reader->callees, callee.node, 0, 0, reader->calls, 0);
+    reader->child_calls += reader->calls;
+    reader->calls = NAN;
+    reader->callee_group = NULL;
+    reader->has_calls = true;
+}
+
+/* Costs go to functions, so positions are passed over, relative or not. */
+static bool read_cost_line(Reader *reader, const char *at, GError **error)
+{
+    if (!reader->n_events || reader->function.node == PM_NO_NODE)
+        return pm_fail(error, "costs come before 'events:' or 'fn='; the file is damaged");
+    for (size_t i = 0; i < reader->n_positions && *at; i++) {
+        at += strspn(at, BLANKS);
+        at += strcspn(at, BLANKS);
+    }
+    double costs[MOST_EVENTS];
+    if (!read_costs(reader, at, costs, error))
+        return false;
+    reader->has_costs = true;
+    if (!isnan(reader->calls)) {
+        add_call(reader, costs);
+        return true;
+    }
+    for (size_t i = 0; i < reader->n_events; i++) {
+        reader->own[i] += costs[i];
+        reader->totals[i] += costs[i];
+    }
+    return true;
+}
+
+static bool read_specification(Reader *reader, const char *key, const char *value, GError **error)
+{
+    if (g_str_equal(key, "fn")) {
+        hand_over_costs(reader);
+        return read_function(reader, value, reader->group, &reader->function, error);
+    }
+    if (g_str_equal(key, "cfn"))
+        return read_function(reader, value, reader->callee_group ? reader->callee_group : reader->group,
+                             &reader->callee, error);
+    if (g_str_equal(key, "jfn")) /* the target of a jump may be the first to give a name its number */
+        return read_function(reader, value, reader->group, &(Function){0}, error);
+    if (g_str_equal(key, "calls"))
+        return (reader->callee.node != PM_NO_NODE && read_count(&value, &reader->calls)) ||
+               pm_fail(error, "'calls=' needs a count, and 'cfn=' before it; the file is damaged");
+    if (g_str_equal(key, "ob"))
+        return read_object(reader, value, &reader->group, error);
+    if (g_str_equal(key, "cob"))
+        return read_object(reader, value, &reader->callee_group, error);
+    return pm_word_index(key, "fl|fi|fe|cfi|cfl|jump|jcnd|jfi") >= 0 ||
+           pm_fail(error, "'%.40s=' is not in the callgrind format", key);
+}
+
+static bool start_part(Reader *reader, char *names, GError **error)
+{
+    if (reader->owes_totals)
+        return pm_fail(error, "a part starts before the last one has its 'totals:'; the file is damaged");
+    pm_cut_into_words(names, reader->words);
+    if (reader->words->len > MOST_EVENTS)
+        return pm_fail(error, "has more than %d events, which is the limit", MOST_EVENTS);
+    reader->n_events = reader->words->len;
+    for (size_t i = 0; i < reader->n_events; i++) {
+        reader->metrics[i] = pm_tally_metric(reader->tally, reader->words->pdata[i], PM_METRIC_COUNT, 1);
+        reader->totals[i] = reader->in_start_up[i] = 0;
+    }
+    reader->owes_totals = reader->is_callgrind;
+    return true;
+}
+
+static bool check_totals(Reader *reader, const char *text, GError **error)
+{
+    double stated[MOST_EVENTS];
+    if (!read_costs(reader, text, stated, error))
+        return false;
+    for (size_t i = 0; i < reader->n_events; i++)
+        if (fabs(stated[i] - reader->totals[i]) > 1e-12 * stated[i])
+            return pm_fail(error, "the costs add up to %.0f, not to the total of %.0f; the file is damaged",
+                           reader->totals[i], stated[i]);
+    reader->owes_totals = false;
+    current_thread(reader); /* a part with no costs has one too */
+    return true;
+}
+
+static bool read_header(Reader *reader, const char *key, char *value, GError **error)
+{
+    hand_over_all(reader);
+    if (g_str_equal(key, "events"))
+        return start_part(reader, value, error);
+    if (g_str_equal(key, "totals"))
+        return check_totals(reader, value, error);
+    if (g_str_equal(key, "version") && g_ascii_strtoull(value, NULL, 10) > 1)
+        return pm_fail(error, "is of format version %.20s, and only version 1 is read", value);
+    if (g_str_equal(key, "positions")) {
+        pm_cut_into_words(value, reader->words);
+        reader->n_positions = reader->words->len;
+    } else if (g_str_equal(key, "pid") || g_str_equal(key, "thread")) {
+        *(*key == 'p' ? &reader->pid : &reader->thread) = (uint32_t)g_ascii_strtoull(value, NULL, 10);
+    } else if (g_str_equal(key, "cmd")) {
+        pm_tally_describe(reader->tally, key, value);
+        reader->names_command = true;
+    } else if (g_str_equal(key, "creator")) {
+        pm_tally_describe(reader->tally, key, value);
+        reader->names_creator = true;
+        reader->is_callgrind = g_str_has_prefix(value, "callgrind");
+    }
+    reader->has_summary |= g_str_equal(key, "summary");
+    return true;
+}
+
+static bool read_line(Reader *reader, char *line, GError **error)
+{
+    if (*line == '#')
+        return true;
+    if (*line && strchr("0123456789+-*", *line))
+        return read_cost_line(reader, line, error);
+    char *mark = line + strspn(line, "abcdefghijklmnopqrstuvwxyz"), kind = *mark;
+    if (!isnan(reader->calls) || mark == line || (kind != '=' && kind != ':'))
+        return pm_fail(error, "expected %s; the file is damaged",
+                       isnan(reader->calls) ? "costs, 'key=' or 'key:'" : "the costs of the call");
+    *mark = '\0';
+    char *value = g_strstrip(mark + 1);
+    return kind == '=' ? read_specification(reader, line, value, error)
+                       : read_header(reader, line, value, error);
+}
+
+static bool read_profile(PmTally *tally, PmLineReader *lines, GError **error)
+{
+    g_autoptr(GHashTable) functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
+    g_auto(PmCellSet) callees = {0};
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    Reader reader = {.tally = tally,
+                     .words = words,
+                     .functions = functions,
+                     .groups = groups,
+                     .callees = &callees,
+                     .n_positions = 1,
+                     .calls = NAN,
+                     .thread = 1,
+                     .group = "",
+                     .function.node = PM_NO_NODE,
+                     .callee.node = PM_NO_NODE};
+    bool is_whole = true;
+    while (is_whole && pm_line_reader_next(lines))
+        if ((is_whole = lines->is_whole) && !read_line(&reader, lines->line->str, error))
+            return false;
+    if (!is_whole || reader.owes_totals || !reader.n_events || !isnan(reader.calls))
+        return pm_fail(error, "the file ends early; was the run killed while it was written?");
+    hand_over_all(&reader);
+    /* Cachegrind is known by what it leaves out. */
+    if (reader.names_command && !reader.names_creator && !reader.has_summary)
+        pm_warn("%s: lacks the 'summary:' that Cachegrind ends with; is the file cut off?",
+                lines->source->path);
+    if (!reader.has_calls && !reader.is_callgrind)
+        tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE);
+    return true;
+}
+
+/* Recursion that Callgrind did not tell apart counts several times. */
+static void cap_inclusive(G_GNUC_UNUSED const PmCallTree *tree, PmCellSet *nodes)
+{
+    double total = 0;
+    for (uint32_t i = 0; i < nodes->count; i++)
+        total += nodes->cells[i].field[PM_EXCLUSIVE];
+    for (uint32_t i = 0; i < nodes->count; i++)
+        nodes->cells[i].field[PM_INCLUSIVE] = fmin(nodes->cells[i].field[PM_INCLUSIVE], total);
+}
+
+static bool callgrind_load(const PmSource *source, const PmRequest *request, GPtrArray *trials,
+                           GError **error)
+{
+    g_autoptr(PmTally) tally = pm_tally_new(source, request, trials);
+    return pm_tally_read(tally, read_profile, error) && pm_tally_finish(tally, cap_inclusive, error);
+}
+
+const PmLoader pm_loader_callgrind = {
+    .name = "callgrind",
+    .summary = "Valgrind's callgrind.out and cachegrind.out files",
+    .probe = callgrind_probe,
+    .file_is_rank = true,
+    .load = callgrind_load,
+};

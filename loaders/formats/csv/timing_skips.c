@@ -1,0 +1,149 @@
+#include "loaders/formats/csv/timing_skips.h"
+
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "core/trial/threads.h"
+#include "loaders/formats/csv/timing_columns.h"
+
+#define JOB_STATES \
+    "COMPLETED|CANCELLED|FAILED|TIMEOUT|RUNNING|PENDING|OUT_OF_MEMORY|NODE_FAIL|PREEMPTED|REQUEUED|" \
+    "SUSPENDED|DEADLINE|BOOT_FAIL"
+#define FAILURE_WORDS "fail|failed|failure|error|timeout|crash|crashed|killed|oom|cancelled|canceled|aborted"
+
+static const char *const reasons[] = {
+    [PM_SKIP_UNREADABLE] = "without a count and a time",
+    [PM_SKIP_FAILED] = "marked as failed",
+    [PM_SKIP_NOT_COMPLETED] = "for jobs whose State is not COMPLETED",
+    [PM_SKIP_SUMMARY] = "summing up others",
+    [PM_SKIP_JOB_STEP] = "for the steps of jobs",
+    [PM_SKIP_COMMENTED] = "commented out",
+    [PM_SKIP_TITLE] = "with only a title",
+};
+
+static int column_with_job_state(const PmSheet *sheet)
+{
+    for (int i = 0; i < (int)sheet->row->cells->len; i++) {
+        g_autofree char *word = g_strndup(pm_sheet_cell(sheet, i), strcspn(pm_sheet_cell(sheet, i), " +"));
+        if (pm_word_index(word, JOB_STATES) >= 0)
+            return i;
+    }
+    return -1;
+}
+
+static void find_job_columns(PmSkips *skips, bool request_names_first)
+{
+    const PmSheet *sheet = skips->sheet;
+    if (sheet->header) {
+        skips->job_id = pm_sheet_column(sheet, "JobID|JobIDRaw|Job ID|Job_ID");
+        skips->job_name = pm_sheet_column(sheet, "JobName");
+        skips->job_state = pm_sheet_column(sheet, "State");
+    } else {
+        skips->job_id = !request_names_first && g_ascii_isdigit(*pm_sheet_cell(sheet, 0)) ? 0 : -1;
+        skips->job_state = column_with_job_state(sheet);
+    }
+    if (skips->job_state < 0)
+        pm_warn("%s: has no column State, so failed jobs count too; add it to sacct's --format", sheet->path);
+    if (skips->job_id < 0)
+        pm_warn("%s: has no column JobID, so steps may count as jobs; add it, or sacct's -X", sheet->path);
+}
+
+PmSkips *pm_skips_new(const PmSheet *sheet, bool request_names_first)
+{
+    PmSkips *skips = g_new(PmSkips, 1);
+    *skips = (PmSkips){.sheet = sheet,
+                       .job_id = -1,
+                       .job_name = -1,
+                       .job_state = -1,
+                       .status = pm_sheet_column(sheet, "status|state|result|outcome"),
+                       .run = pm_sheet_column(sheet, "run|try|repeat|rep|repetition|trial|epoch|iteration")};
+    for (PmSkipReason reason = 0; reason < PM_SKIP_REASONS; reason++)
+        skips->lines[reason] = g_array_new(false, false, sizeof(int));
+    if (pm_timing_is_sacct(sheet))
+        find_job_columns(skips, request_names_first);
+    return skips;
+}
+
+void pm_skips_free(PmSkips *skips)
+{
+    for (PmSkipReason reason = 0; reason < PM_SKIP_REASONS; reason++)
+        g_array_unref(skips->lines[reason]);
+    g_free(skips->first_unreadable);
+    g_free(skips);
+}
+
+void pm_skips_add(PmSkips *skips, PmSkipReason reason, size_t line)
+{
+    int number = (int)MIN(line, G_MAXINT);
+    g_array_append_val(skips->lines[reason], number);
+    if (reason == PM_SKIP_UNREADABLE && !skips->first_unreadable)
+        skips->first_unreadable = pm_record_text(skips->sheet->row);
+}
+
+/* PM_SKIP_REASONS if there is none. */
+static PmSkipReason reason_in_row(const PmSkips *skips)
+{
+    const PmSheet *sheet = skips->sheet;
+    const char *first = pm_sheet_cell(sheet, 0);
+    bool is_spreadsheet_error = g_str_has_suffix(first, "!") || strcmp(first, "#N/A") == 0;
+    if (*first == '#' && !is_spreadsheet_error && !(skips->run == 0 && g_ascii_isdigit(first[1])))
+        return PM_SKIP_COMMENTED;
+    if (strchr(pm_sheet_cell(sheet, skips->job_id), '.') ||
+        (skips->job_id < 0 && pm_word_index(pm_sheet_cell(sheet, skips->job_name), "batch|extern") >= 0))
+        return PM_SKIP_JOB_STEP;
+    if (skips->job_state >= 0 && g_ascii_strcasecmp(pm_sheet_cell(sheet, skips->job_state), "COMPLETED") != 0)
+        return PM_SKIP_NOT_COMPLETED;
+    if (pm_word_index(pm_sheet_cell(sheet, skips->status), FAILURE_WORDS) >= 0)
+        return PM_SKIP_FAILED;
+    return pm_is_summary_label(pm_sheet_cell(sheet, skips->run)) ? PM_SKIP_SUMMARY : PM_SKIP_REASONS;
+}
+
+bool pm_skips_take_row(PmSkips *skips)
+{
+    PmSkipReason reason = reason_in_row(skips);
+    if (reason != PM_SKIP_REASONS)
+        pm_skips_add(skips, reason, skips->sheet->line);
+    return reason != PM_SKIP_REASONS;
+}
+
+static int compare_ints(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+static char *describe(const PmSkips *skips, PmSkipReason reason)
+{
+    GArray *lines = skips->lines[reason];
+    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(PmRange));
+    g_array_sort(lines, compare_ints);
+    for (size_t i = 0; i < lines->len; i++)
+        pm_ranges_append(ranges, g_array_index(lines, int, i));
+    g_autofree char *list = pm_ranges_format(ranges, 60);
+    const char *plural = pm_plural(lines->len);
+    g_autofree char *example =
+        reason == PM_SKIP_UNREADABLE ? g_strdup_printf(", such as '%.60s'", skips->first_unreadable) : NULL;
+    return g_strdup_printf("%u row%s %s (line%s %s)%s", lines->len, plural, reasons[reason], plural, list,
+                           example ? example : "");
+}
+
+bool pm_skips_report(const PmSkips *skips, bool any_run, GError **error)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    bool run_is_lost = false;
+    for (PmSkipReason reason = 0; reason < PM_SKIP_REASONS; reason++) {
+        if (!skips->lines[reason]->len)
+            continue;
+        g_ptr_array_add(parts, describe(skips, reason));
+        run_is_lost |= reason <= PM_SKIP_NOT_COMPLETED;
+    }
+    g_autofree char *list = pm_join_some(parts, parts->len);
+    if (!any_run)
+        return pm_fail(error, "%s: no run is left after skipping %s; scaling needs finished runs with a time",
+                       skips->sheet->path, list);
+    if (run_is_lost)
+        pm_warn("%s: skipped %s", skips->sheet->path, list);
+    else if (parts->len)
+        pm_note("%s: skipped %s", skips->sheet->path, list);
+    return true;
+}

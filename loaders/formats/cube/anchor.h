@@ -1,0 +1,54 @@
+/* What the anchor.xml of a .cubex file defines. All texts are interned, and "" where the file has none. */
+#pragma once
+
+#include "core/trial/threads.h"
+#include "loaders/build/call_tree.h"
+#include "loaders/formats/cube/members.h"
+
+typedef struct {
+    int id;
+    const char *name, *type, *value_type, *unit;
+    bool hidden;
+} PmCubeMetric;
+
+typedef struct {
+    int id;
+    uint32_t parent; /* PM_NO_NODE for a root */
+    uint32_t node;   /* in the call tree */
+} PmCubeCall;
+
+typedef struct {
+    PmThread thread;
+    int id, group, machine_part; /* the last two are ids that a topology may place instead */
+} PmCubeLocation;
+
+/* A pair of metadata for the locations that have this id. */
+typedef struct {
+    enum {
+        PM_CUBE_LOCATION,
+        PM_CUBE_GROUP,
+        PM_CUBE_MACHINE_PART,
+        PM_CUBE_OWNERS,
+    } owner;
+    int id;
+    PmPair pair;
+} PmCubeFact;
+
+typedef struct {
+    GArray *metrics;
+    GArray *calls;     /* in the order of the document, so a parent comes before its children */
+    GArray *locations; /* in the order of their threads; the ids are 0, 1, ... in some order */
+    GArray *facts;     /* empty unless they were asked for */
+    PmCallTree *tree;
+} PmCubeAnchor;
+
+/* Adds the trial's pairs to `metadata`, and the routines and call paths to `events`. */
+PmCubeAnchor *pm_cube_anchor_read(const PmCubeMembers *members, PmMetadata *metadata, PmEvents *events,
+                                  bool with_facts, GError **error);
+void pm_cube_anchor_free(PmCubeAnchor *anchor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCubeAnchor, pm_cube_anchor_free)
+
+static inline const PmCubeCall *pm_cube_call(const PmCubeAnchor *anchor, size_t index)
+{
+    return &g_array_index(anchor->calls, PmCubeCall, index);
+}

@@ -1,0 +1,7 @@
+/* An OTF2 trace as a trial. This and the other otf2_*.c files are built only where there is libotf2. */
+#pragma once
+
+#include "core/trial/trial.h"
+
+/* Fills and finishes a new trial, whose origin is the anchor file. */
+bool pm_otf2_fill_trial(PmTrial *trial, const PmRequest *request, GError **error);

@@ -1,0 +1,91 @@
+/* Folded stacks, as flame graphs are drawn from: "main;solve;dot 42". */
+#include "core/base/limits.h"
+#include "core/base/notes.h"
+#include "loaders/build/tally.h"
+#include "loaders/parse/words.h"
+
+enum {
+    PROBED_BYTES = 1 << 16
+};
+
+/* Takes the count off the end of a line. */
+static bool cut_count(char *line, double *count)
+{
+    char *at = line + strlen(g_strchomp(line));
+    while (at > line && !g_ascii_isspace(at[-1]))
+        at--;
+    if (at == line || !pm_word_to_amount(at, count))
+        return false;
+    *at = '\0';
+    return true;
+}
+
+static PmMatch folded_probe(PmStream *stream)
+{
+    g_autofree char *start = g_strndup(pm_peek_text(stream, PROBED_BYTES), PROBED_BYTES);
+    g_auto(GStrv) lines = g_strsplit(start, "\n", -1);
+    if (g_str_has_prefix(start, "#!"))
+        return PM_MATCH_NO;
+    bool has_stack = false;
+    for (char **line = lines; *line && line[1]; line++) {
+        double count;
+        if (**line == '#' || !*g_strchomp(*line))
+            continue;
+        if (!cut_count(*line, &count))
+            return PM_MATCH_NO;
+        /* In a table, a number or a blank follows the semicolon. */
+        const char *joint = strchr(*line, ';');
+        has_stack |= joint && !g_ascii_isdigit(joint[1]) && joint[1] != ' ';
+    }
+    return has_stack ? PM_MATCH_LIKELY : PM_MATCH_NO;
+}
+
+static bool read_stacks(PmTally *tally, PmLineReader *lines, GError **error)
+{
+    uint32_t metric = pm_tally_metric(tally, "samples", PM_METRIC_COUNT, 1);
+    tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
+    size_t stacks = 0, with_two_counts = 0;
+    while (pm_line_reader_next(lines)) {
+        char *line = lines->line->str;
+        double count, other;
+        if (*line == '#')
+            continue;
+        if (!cut_count(line, &count))
+            return pm_fail(error, "a folded stack ends in a blank and a count; is the file cut off?");
+        if (!lines->is_whole)
+            pm_warn("%s: the last line has no end; is the file cut off?", lines->source->path);
+        uint32_t node = PM_NO_NODE;
+        char *rest = line, *frame = line;
+        for (int depth = 0; rest; depth++) {
+            if (depth == PM_DEEPEST_NESTING)
+                return pm_fail(
+                    error, "this stack has more than %d frames, which is the limit; collapse its recursion",
+                    PM_DEEPEST_NESTING);
+            frame = strsep(&rest, ";");
+            node = pm_call_tree_child(tally->tree, node, frame, "");
+        }
+        pm_tally_add(pm_tally_thread_by_key(tally, 0), metric, node, (PmCell){{count}});
+        stacks++;
+        with_two_counts += cut_count(frame, &other);
+    }
+    return stacks < 2 || with_two_counts < stacks ||
+           pm_fail(
+               error,
+               "every stack has two counts, as from difffolded.pl; give the two files to 'perfmine diff'");
+}
+
+static bool folded_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
+{
+    g_autoptr(PmTally) tally = pm_tally_new(source, request, trials);
+    pm_call_tree_set_sampled(tally->tree);
+    return pm_tally_read(tally, read_stacks, error) && pm_tally_finish(tally, pm_call_tree_add_up, error);
+}
+
+const PmLoader pm_loader_folded = {
+    .name = "folded",
+    .summary = "folded stacks, as for a flame graph",
+    .probe = folded_probe,
+    .file_is_rank = true,
+    .suffix = ".folded",
+    .load = folded_load,
+};

@@ -1,0 +1,217 @@
+#include "loaders/io/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/limits.h"
+#include "loaders/io/archive.h"
+#include "loaders/io/gunzip.h"
+
+enum {
+    SMALLEST_READ = 1 << 12,
+    LARGEST_READ = 1 << 18,
+    LARGEST_PROBE = 1 << 20,
+};
+
+struct PmStream {
+    PmFile file;
+    bool is_whole;    /* the file can seek, and is read from its start */
+    PmGunzip *gunzip; /* NULL unless it is gzipped */
+    char *name;
+    GError *fault;
+    char *buffer;
+    size_t capacity, start, end, offset;
+    size_t unbroken; /* the bytes read since the last newline */
+    bool ended;
+};
+
+void pm_stream_refuse(PmStream *stream, const char *cause)
+{
+    stream->ended = true;
+    stream->start = stream->end;
+    if (!stream->fault)
+        pm_fail(&stream->fault, "%s", cause);
+}
+
+static void refuse_long_line(PmStream *stream)
+{
+    stream->ended = true;
+    if (!stream->fault)
+        pm_fail(&stream->fault, "has a line or record of over %d MB, which is the limit; is it a profile?",
+                PM_LONGEST_LINE >> 20);
+}
+
+/* The buffer grows with the data that arrives, never with a size that a file claims. */
+static bool make_room(PmStream *stream, size_t step, size_t wanted)
+{
+    size_t held = stream->end - stream->start;
+    if (stream->start)
+        memmove(stream->buffer, stream->buffer + stream->start, held);
+    stream->start = 0;
+    stream->end = held;
+    if (held > PM_LARGEST_WHOLE_FILE)
+        return pm_fail(&stream->fault,
+                       "has over %d MB, the limit for a file that is held whole; is it a profile?",
+                       PM_LARGEST_WHOLE_FILE >> 20);
+    if (held + step <= stream->capacity)
+        return true;
+    stream->capacity = MIN(held + held / 2, wanted) + step;
+    stream->buffer = g_realloc(stream->buffer, stream->capacity + 1);
+    return true;
+}
+
+/* Adds a whole step unless the data ends, so that a pipe shows a probe what a file would. */
+static void read_step(PmStream *stream, size_t step)
+{
+    for (size_t full = stream->end + step; stream->end < full && !stream->ended;) {
+        char *space = stream->buffer + stream->end;
+        size_t room = full - stream->end;
+        ssize_t got = stream->gunzip
+                          ? pm_gunzip_read(stream->gunzip, stream->file, space, room, &stream->fault)
+                          : read(stream->file, space, room);
+        if (got < 0 && !stream->fault)
+            pm_fail(&stream->fault, "cannot be read: %s", g_strerror(errno));
+        stream->ended = got <= 0;
+        stream->end += (size_t)MAX(got, 0);
+    }
+}
+
+static void read_more(PmStream *stream, size_t wanted)
+{
+    size_t held = stream->end - stream->start;
+    size_t step = CLAMP(stream->offset + held, SMALLEST_READ, LARGEST_READ);
+    stream->ended = !make_room(stream, step, wanted);
+    read_step(stream, step);
+
+    /* A line of any length may pass through in pieces; only one that is held counts. */
+    const char *fresh = stream->buffer + held, *end = stream->buffer + stream->end;
+    const char *first = memchr(fresh, '\n', (size_t)(end - fresh));
+    size_t line = MIN(stream->unbroken, held) + (size_t)((first ? first : end) - fresh);
+    stream->unbroken = first ? (size_t)(end - (char *)memrchr(fresh, '\n', (size_t)(end - fresh))) - 1 : line;
+    if (line > PM_LONGEST_LINE)
+        refuse_long_line(stream);
+}
+
+PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error)
+{
+    if (file < 0) {
+        pm_fail(error, "%s: cannot be read: %s", name, g_strerror(errno));
+        return NULL;
+    }
+    PmStream *stream = g_new(PmStream, 1);
+    *stream = (PmStream){.file = file,
+                         .is_whole = lseek(file, 0, SEEK_CUR) == 0,
+                         .name = g_strdup(name),
+                         .buffer = g_malloc(1)};
+    size_t length;
+    const char *start = pm_stream_peek(stream, 2, &length);
+    if (pm_is_gzip(start) && !stream->fault) {
+        stream->gunzip = pm_gunzip_new(start, length);
+        stream->end = stream->unbroken = 0;
+        stream->ended = false;
+    }
+    return stream;
+}
+
+static PmStream *open_path(const char *path, uint64_t most, GError **error)
+{
+    if (strcmp(path, "-") == 0)
+        return pm_stream_adopt(dup(STDIN_FILENO), "standard input", error);
+    const PmMember *member = pm_archive_find(path);
+    if (!member || member->type == S_IFDIR)
+        return pm_stream_adopt(open(path, O_RDONLY | O_CLOEXEC), path, error);
+    PmFile copy = pm_path_check_plain(path, error) ? pm_member_copy(member, most, error) : -1;
+    return copy < 0 ? NULL : pm_stream_adopt(copy, path, error);
+}
+
+PmStream *pm_stream_open(const char *path, GError **error)
+{
+    return open_path(path, UINT64_MAX, error);
+}
+
+PmStream *pm_stream_open_start(const char *path, GError **error)
+{
+    return open_path(path, LARGEST_PROBE, error);
+}
+
+void pm_stream_free(PmStream *stream)
+{
+    close(stream->file);
+    g_clear_pointer(&stream->gunzip, pm_gunzip_free);
+    g_clear_error(&stream->fault);
+    g_free(stream->name);
+    g_free(stream->buffer);
+    g_free(stream);
+}
+
+const char *pm_stream_peek(PmStream *stream, size_t wanted, size_t *available)
+{
+    size_t held = stream->end - stream->start;
+    if (held < wanted && held > PM_LONGEST_LINE && wanted != SIZE_MAX && !stream->ended)
+        refuse_long_line(stream);
+    while (stream->end - stream->start < wanted && !stream->ended)
+        read_more(stream, wanted);
+    stream->buffer[stream->end] = '\0';
+    *available = stream->end - stream->start;
+    return stream->buffer + stream->start;
+}
+
+void pm_stream_skip(PmStream *stream, size_t count)
+{
+    stream->start += count;
+    stream->offset += count;
+}
+
+const void *pm_stream_take(PmStream *stream, size_t count)
+{
+    size_t available;
+    const char *bytes = pm_stream_peek(stream, count, &available);
+    if (available < count)
+        return NULL;
+    pm_stream_skip(stream, count);
+    return bytes;
+}
+
+size_t pm_stream_offset(const PmStream *stream)
+{
+    return stream->offset;
+}
+
+bool pm_stream_is_gzipped(const PmStream *stream)
+{
+    return stream->gunzip != NULL;
+}
+
+PmFile pm_stream_to_file(PmStream *stream, GError **error)
+{
+    enum {
+        SMALL_BYTES = 4 << 20
+    };
+    if (stream->is_whole && !stream->gunzip) {
+        PmFile same = dup(stream->file);
+        if (same < 0)
+            pm_fail(error, "%s: cannot be read: %s", stream->name, g_strerror(errno));
+        return same;
+    }
+    size_t length;
+    const char *bytes = pm_stream_peek(stream, SMALL_BYTES, &length);
+    PmFile copy = pm_scratch_open(stream->ended ? length : UINT64_MAX, stream->name, error);
+    while (copy >= 0 && length && pm_scratch_write(copy, bytes, length, stream->name, error)) {
+        pm_stream_skip(stream, length);
+        bytes = pm_stream_peek(stream, 1, &length);
+    }
+    if (copy < 0 || (!length && pm_stream_check(stream, error)))
+        return copy;
+    close(copy);
+    return -1;
+}
+
+bool pm_stream_check(const PmStream *stream, GError **error)
+{
+    if (!stream->fault)
+        return true;
+    g_clear_error(error);
+    return pm_fail(error, "%s: %s", stream->name, stream->fault->message);
+}

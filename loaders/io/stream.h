@@ -1,0 +1,63 @@
+/* Buffered reading of a file or of standard input, gzipped or not.
+ *
+ * A read that fails looks like the end of the data, and pm_stream_check then says why. So a loader
+ * checks once, whatever its own verdict.
+ */
+#pragma once
+
+#include <string.h>
+
+#include "loaders/io/scratch.h"
+
+typedef struct PmStream PmStream;
+
+/* "-" is standard input. The path may lead into a mounted archive. */
+PmStream *pm_stream_open(const char *path, GError **error);
+
+/* The same for a probe: a large member of an archive ends after its start. */
+PmStream *pm_stream_open_start(const char *path, GError **error);
+
+/* Takes the file over, and reads from where it stands. Fails with errno's text if it is -1. */
+PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error);
+void pm_stream_free(PmStream *stream);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmStream, pm_stream_free)
+
+/* The unread bytes: at least `wanted` unless the data ends first, and then a NUL. They stay valid until
+ * the next peek. SIZE_MAX asks for the whole file.
+ *
+ * The read fails if it would hold a line over PM_LONGEST_LINE, or if more than that is held already and more
+ * still is wanted. So a parser may widen its peek until it sees the end of a record. */
+const char *pm_stream_peek(PmStream *stream, size_t wanted, size_t *available);
+
+/* Passes bytes that a peek has shown. */
+void pm_stream_skip(PmStream *stream, size_t count);
+
+/* The next `count` bytes, or NULL if fewer are left. They stay valid until the next peek or take. */
+const void *pm_stream_take(PmStream *stream, size_t count);
+
+/* The bytes passed so far, after unpacking. */
+size_t pm_stream_offset(const PmStream *stream);
+
+bool pm_stream_is_gzipped(const PmStream *stream);
+
+/* In place of reading the stream: a file of its content for pm_read_at, or -1. What is piped or gzipped is
+ * copied to a scratch file. */
+PmFile pm_stream_to_file(PmStream *stream, GError **error);
+
+/* Ends the data for a reason of the caller's, as a read that fails would. */
+void pm_stream_refuse(PmStream *stream, const char *cause);
+
+/* Fails if a read has failed, replacing any error that the missing data has caused since. */
+bool pm_stream_check(const PmStream *stream, GError **error);
+
+/* True if the bytes start with the header of a tar file. */
+static inline bool pm_is_tar(const char *bytes, size_t length)
+{
+    return length >= 262 && memcmp(bytes + 257, "ustar", 5) == 0 && memchr(bytes, '\0', 257);
+}
+
+/* The length of a UTF-8 byte-order mark at the start of `text`, or 0. */
+static inline size_t pm_bom_length(const char *text)
+{
+    return g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+}

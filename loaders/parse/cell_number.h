@@ -1,0 +1,44 @@
+/* Numbers as people type them and spreadsheets save them: either decimal mark, thousands in groups, units
+ * of time, and clock times. */
+#pragma once
+
+#include "loaders/parse/time_unit.h"
+
+typedef enum {
+    PM_CELL_NUMBER,
+    PM_CELL_TEXT,
+    PM_CELL_AMBIGUOUS, /* 1,234 in a file that does not show its decimal mark */
+} PmCellKind;
+
+/* What stands for a file's decimal mark where it is neither '.' nor ','. */
+enum {
+    PM_MARK_UNKNOWN,       /* 1.234 and 1,234 are both ambiguous */
+    PM_MARK_NO_COMMA_SEEN, /* only 1,234 is */
+};
+
+/* The decimal mark that this cell proves, as in 1,5 or 1,234.5, or else 0. */
+char pm_cell_decimal_mark(const char *cell);
+
+/* `mark` is the file's decimal mark. It only decides cells that can be read in two ways. */
+PmCellKind pm_cell_number(const char *cell, char mark, double *number);
+
+/* A setting as metadata holds it: a number has a decimal point and no groups, so that it compares as one.
+ * All else stays as it is written, even 007, 1.10, the grid 128,128,128, and 0,1 unless the mark is a comma.
+ */
+char *pm_cell_plain(const char *cell, char mark);
+
+/* A number in units of `seconds_a_unit`, a number with its own unit ("12 ms", "1m3.5s"), or
+ * [D-]HH:MM:SS, "D days, HH:MM:SS" or MM:SS[.fff]. Where the unit is hours, two fields are HH:MM. */
+PmCellKind pm_cell_seconds(const char *cell, char mark, double seconds_a_unit, double *seconds);
+
+/* What follows the '=' in a cell such as threads=8, or else all of it. */
+const char *pm_cell_after_label(const char *cell);
+
+/* A number, or the one in "threads=8" or "8 threads". */
+PmCellKind pm_cell_count(const char *cell, char mark, double *count);
+
+/* True if the cell is a count or a time. */
+bool pm_cell_is_numeric(const char *cell);
+
+/* True for "nan", "inf" and numbers too large to work with. */
+bool pm_cell_is_not_finite(const char *cell);

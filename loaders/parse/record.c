@@ -1,0 +1,153 @@
+#include "loaders/parse/record.h"
+
+#include <string.h>
+
+PmRecord *pm_record_new(void)
+{
+    PmRecord *record = g_new0(PmRecord, 1);
+    record->cells = g_ptr_array_new();
+    record->storage = g_string_new(NULL);
+    return record;
+}
+
+void pm_record_free(PmRecord *record)
+{
+    g_ptr_array_unref(record->cells);
+    g_string_free(record->storage, true);
+    g_free(record);
+}
+
+typedef struct {
+    const char *at, *end;
+    char separator;
+    char *out;
+} Cursor;
+
+static bool is_padding(char c, char separator)
+{
+    return c == ' ' || (c == '\t' && separator != '\t');
+}
+
+static bool ends_cell(char c, char separator)
+{
+    return c == separator || c == '\n' || c == '\r' || (c == '\t' && separator == ' ');
+}
+
+static void copy_quoted(Cursor *cursor, PmRecord *record)
+{
+    for (cursor->at++; cursor->at < cursor->end; cursor->at++) {
+        if (*cursor->at == '"' && (++cursor->at == cursor->end || *cursor->at != '"'))
+            return;
+        record->lines += *cursor->at == '\n';
+        *cursor->out++ = *cursor->at;
+    }
+    record->open_quote = true;
+}
+
+/* Spreadsheets pad with no-break spaces too. */
+static char *trim(char *start, char *end)
+{
+    static const char no_break[] = "\xc2\xa0";
+    for (;;) {
+        if (end > start && g_ascii_isspace(end[-1]))
+            end--;
+        else if (end - start >= 2 && memcmp(end - 2, no_break, 2) == 0)
+            end -= 2;
+        else
+            break;
+    }
+    *end = '\0';
+    while (g_ascii_isspace(*start) || (start[0] == no_break[0] && start[1] == no_break[1]))
+        start += *start == no_break[0] ? 2 : 1;
+    return start;
+}
+
+static bool starts_quoted_cell(const Cursor *cursor)
+{
+    const char *at = cursor->at;
+    if (at == cursor->end || *at != '"')
+        return false;
+    if (cursor->separator != '|')
+        return true;
+    size_t quotes = 0;
+    for (; at < cursor->end && !ends_cell(*at, '|'); at++)
+        quotes += *at == '"';
+    return quotes % 2 == 0 && at[-1] == '"';
+}
+
+static void read_cell(Cursor *cursor, PmRecord *record)
+{
+    char *start = cursor->out, separator = cursor->separator;
+    if (starts_quoted_cell(cursor))
+        copy_quoted(cursor, record);
+    const char *at = cursor->at;
+    char *out = cursor->out;
+    while (at < cursor->end && !ends_cell(*at, separator))
+        *out++ = *at++;
+    cursor->at = at;
+    cursor->out = out + 1;
+    char *cell = trim(start, out);
+    record->filled += *cell != '\0';
+    g_ptr_array_add(record->cells, cell);
+}
+
+/* Python's csv module writes CR CR LF on Windows. */
+static size_t line_end_length(const Cursor *cursor)
+{
+    static const char *const line_ends[] = {"\n", "\r\n", "\r\r\n", "\r"};
+    for (size_t i = 0; i < G_N_ELEMENTS(line_ends); i++) {
+        size_t length = strlen(line_ends[i]);
+        if (length <= (size_t)(cursor->end - cursor->at) && memcmp(cursor->at, line_ends[i], length) == 0)
+            return length;
+    }
+    return 0;
+}
+
+static bool at_line_end(const Cursor *cursor)
+{
+    return cursor->at == cursor->end || *cursor->at == '\n' || *cursor->at == '\r';
+}
+
+size_t pm_record_split(PmRecord *record, const char *text, size_t length, char separator)
+{
+    length = MIN(length, PM_LONGEST_LINE + 1);
+    /* Room for the longest record, so that the cells never move. */
+    g_string_set_size(record->storage, length + 1);
+    g_ptr_array_set_size(record->cells, 0);
+    *record = (PmRecord){.cells = record->cells, .storage = record->storage, .text = text};
+    Cursor cursor = {text, text + length, separator, record->storage->str};
+    for (;; cursor.at++) {
+        while (cursor.at < cursor.end && is_padding(*cursor.at, separator))
+            cursor.at++;
+        if (separator != ' ' || !at_line_end(&cursor))
+            read_cell(&cursor, record);
+        if (at_line_end(&cursor) || record->cells->len > PM_MOST_CELLS)
+            break;
+    }
+    size_t line_end = line_end_length(&cursor);
+    record->terminated = line_end > 0;
+    record->lines += record->terminated;
+    record->length = (size_t)(cursor.at - text) + line_end;
+    record->too_long = record->length > PM_LONGEST_LINE || record->cells->len > PM_MOST_CELLS;
+    return record->length;
+}
+
+bool pm_record_is_blank(const PmRecord *record)
+{
+    for (size_t i = 0; i < record->cells->len; i++) {
+        const char *cell = pm_record_cell(record, i);
+        if (cell[strspn(cell, "-=:+_ ")] && !g_str_has_prefix(cell, "```"))
+            return false;
+    }
+    return true;
+}
+
+char *pm_record_text(const PmRecord *record)
+{
+    size_t start = 0, end = record->length;
+    while (start < end && strchr("# \t", record->text[start]))
+        start++;
+    while (end > start && strchr(",;| \t\r\n", record->text[end - 1]))
+        end--;
+    return g_strndup(record->text + start, end - start);
+}

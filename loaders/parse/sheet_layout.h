@@ -1,0 +1,44 @@
+/* Where a table lies in the start of a text, and how it is written. */
+#pragma once
+
+#include <stdint.h>
+
+#include "loaders/parse/record.h"
+
+/* Tells whether these names are the header of one shape of table. */
+typedef bool (*PmHeaderTest)(const GPtrArray *names);
+
+typedef struct {
+    char separator; /* 0 if there is no table */
+    char decimal_mark;
+    bool mark_is_assumed;                  /* a reader from another country might take the other */
+    uint64_t point_columns, comma_columns; /* those whose own cells prove their mark; see pm_column_bit */
+    bool has_header, has_units;
+    bool regular;        /* the text is mostly this table */
+    size_t offset, line; /* of the header, or else of the text */
+    size_t width;        /* of most rows of numbers */
+    const char *title;   /* the line above the header, interned; may be NULL */
+} PmLayout;
+
+/* A column in a set of columns, in which column 64 shares a bit with column 0. */
+static inline uint64_t pm_column_bit(size_t column)
+{
+    return (uint64_t)1 << column % 64;
+}
+
+/* The table under the first row that passes the test, unless that is a title above one that fits better. */
+PmLayout pm_layout_by_header(const char *text, size_t length, PmHeaderTest is_header);
+
+/* The rows of numbers, under any header or none. A header that `is_evident` is preferred, and only under
+ * such a one may the table be a small part of the text. */
+PmLayout pm_layout_by_numbers(const char *text, size_t length, PmHeaderTest is_evident);
+
+/* The columns' names in a header row. In aligned text a name may hold single blanks, so the names are
+ * fitted to the `width` of the rows below. */
+GPtrArray *pm_layout_names(const PmRecord *header, char separator, size_t width);
+
+/* The columns that trailing separators make. */
+size_t pm_unnamed_at_end(const GPtrArray *names);
+
+/* The cells that hold a number, even one that is not finite. Looks only at the first hundred. */
+size_t pm_count_numeric(const PmRecord *record);

@@ -1,0 +1,105 @@
+#include "mining/cluster/groups.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "mining/cluster/merging.h"
+#include "mining/kmeans/kmeans.h"
+#include "mining/kmeans/seeding.h"
+
+enum {
+    CROWD_PIECES = 24,
+    USUAL_PIECES = 48,
+    MOST_PIECES = 256,
+    ROUGH_STEPS = 4,
+    RANDOM_STREAM = 1 << 21,
+};
+
+/* Past the usual pieces, a point gets its own if its squared distance is this many times the median. */
+#define FAR_FACTOR 25.0
+
+/* k-means may finish the groups if it moves no more than this part of any of them. */
+#define MOST_MOVED 0.05
+
+/* Cuts the sample into more pieces than it has groups: k-means covers the crowds, and farthest-first
+ * (Gonzalez 1985) whatever lies alone. The weights are left out, so that rare points count in full. */
+static PmPartition *cut_into_pieces(const PmPoints *sample, unsigned long seed)
+{
+    const PmMatrix *matrix = sample->matrix;
+    size_t most = pm_count_distinct_rows(matrix, MOST_PIECES), count = MIN(CROWD_PIECES, (most + 1) / 2);
+    PmPoints unweighted = {.matrix = matrix, .norms = sample->norms};
+    g_autoptr(gsl_rng) random = pm_random_new(seed, RANDOM_STREAM);
+    g_autofree double *centres =
+        g_renew(double, pm_seed_centres(&unweighted, count, random), most * matrix->columns);
+    g_autoptr(PmPartition) crowds = pm_partition_new(&unweighted, centres, count);
+    pm_partition_improve(crowds, &unweighted, ROUGH_STEPS, 0);
+    pm_partition_settle(crowds, &unweighted);
+    memcpy(centres, crowds->centres, count * matrix->columns * sizeof *centres);
+
+    double *left = crowds->distances;
+    g_autofree double *sorted =
+        memcpy(g_new(double, matrix->rows.count), left, matrix->rows.count * sizeof *left);
+    double far = FAR_FACTOR * gsl_stats_median(sorted, 1, matrix->rows.count);
+    for (; count < most; count++) {
+        size_t farthest = pm_farthest_row(left, matrix->rows.count);
+        if (count >= USUAL_PIECES && left[farthest] <= far)
+            break;
+        const double *centre = memcpy(centres + count * matrix->columns, pm_matrix_row(matrix, farthest),
+                                      matrix->columns * sizeof *centres);
+        for (size_t row = 0; row < matrix->rows.count; row++)
+            left[row] =
+                fmin(left[row], pm_squared_distance(pm_matrix_row(matrix, row), centre, matrix->columns));
+    }
+    PmPartition *pieces = pm_partition_new(sample, centres, count);
+    pm_partition_improve(pieces, &unweighted, ROUGH_STEPS, 0);
+    pm_partition_settle(pieces, sample);
+    return pieces;
+}
+
+/* The groups of the points, each point going with its nearest piece. */
+static PmPartition *group_by_pieces(const PmPoints *points, const PmPartition *pieces,
+                                    const uint32_t *group_of, size_t groups)
+{
+    g_autoptr(PmPartition) nearest = pm_partition_new(points, pieces->centres, pieces->k);
+    pm_partition_assign(nearest, points);
+    PmPartition *result = pm_partition_new(points, pieces->centres, groups);
+    for (size_t row = 0; row < points->matrix->rows.count; row++)
+        result->labels[row] = group_of[nearest->labels[row]];
+    pm_partition_settle(result, points);
+    return result;
+}
+
+/* Not so where a small group lies beside a long or wide one, whose edge its centre would take. */
+static bool suits_kmeans(const PmPoints *sample, const PmPartition *groups)
+{
+    g_autoptr(PmPartition) by_centre = pm_partition_new(sample, groups->centres, groups->k);
+    pm_partition_assign(by_centre, sample);
+    double moved[MOST_PIECES] = {0};
+    for (size_t row = 0; row < sample->matrix->rows.count; row++) {
+        if (by_centre->labels[row] != groups->labels[row]) {
+            moved[by_centre->labels[row]] += pm_point_weight(sample, row);
+            moved[groups->labels[row]] += pm_point_weight(sample, row);
+        }
+    }
+    for (size_t g = 0; g < groups->k; g++)
+        if (moved[g] > MOST_MOVED * groups->sizes[g])
+            return false;
+    return true;
+}
+
+PmPartition *pm_find_groups(const PmPoints *all, const PmCoreset *coreset, double magnitude,
+                            unsigned long seed)
+{
+    const PmPoints *sample = coreset->points;
+    g_autoptr(PmPartition) pieces = cut_into_pieces(sample, seed);
+    uint32_t group_of[MOST_PIECES] = {0};
+    size_t count = pm_merge_pieces(sample, pieces, magnitude, group_of);
+    if (pieces->k == MOST_PIECES && (count == 1 || count > USUAL_PIECES))
+        pm_note("too many threads lie alone to give each a cluster; try -k with --show outliers");
+    g_autoptr(PmPartition) groups = group_by_pieces(sample, pieces, group_of, count);
+    if (suits_kmeans(sample, groups))
+        return pm_kmeans_finish(all, coreset, groups);
+    return group_by_pieces(all, pieces, group_of, count);
+}

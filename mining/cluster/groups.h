@@ -1,0 +1,9 @@
+/* Finds how many groups the points form: each that stands clearly apart, and no more. */
+#pragma once
+
+#include "mining/kmeans/coreset.h"
+#include "mining/kmeans/partition.h"
+
+/* `magnitude` is what a difference is small against, or 0. docs/methods.md describes the method. */
+PmPartition *pm_find_groups(const PmPoints *all, const PmCoreset *coreset, double magnitude,
+                            unsigned long seed);

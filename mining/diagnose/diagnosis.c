@@ -1,0 +1,135 @@
+#include "mining/diagnose/diagnosis.h"
+
+#include <math.h>
+
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "mining/diagnose/findings.h"
+#include "mining/diagnose/rules/rules.h"
+
+/* It stands in for time where none was measured. */
+#define CYCLES "PAPI_TOT_CYC"
+
+struct PmDiagnosis {
+    PmDiagnosisOptions options;
+    GPtrArray *words; /* options.options, which the caller need not keep */
+    PmDiagnosedStudy study;
+    GHashTable *ledgers; /* by run */
+    PmCases *cases;
+};
+
+static void want_metric(GPtrArray *metrics, const char *name)
+{
+    if (!g_ptr_array_find(metrics, pm_intern(name), NULL))
+        g_ptr_array_add(metrics, (void *)pm_intern(name));
+}
+
+void pm_diagnosis_widen(PmRequest *request)
+{
+    static GPtrArray *metrics; /* a request owns nothing */
+    metrics = metrics ? metrics : g_ptr_array_new();
+    for (size_t i = 0; request->further_metrics && i < request->further_metrics->len; i++)
+        want_metric(metrics, request->further_metrics->pdata[i]);
+    for (const char *const *name = pm_rule_metrics; *name; name++)
+        want_metric(metrics, *name);
+    want_metric(metrics, CYCLES);
+    request->further_metrics = metrics;
+    request->by_thread |= PM_FIELD(PM_EXCLUSIVE);
+    request->summed |= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS);
+    request->statistics_suffice = request->count_optional = request->thread_facts = true;
+    request->totals_suffice = false;
+}
+
+PmDiagnosis *pm_diagnosis_new(const PmDiagnosisOptions *options)
+{
+    PmDiagnosis *diagnosis = g_new(PmDiagnosis, 1);
+    *diagnosis =
+        (PmDiagnosis){.options = *options,
+                      .words = g_ptr_array_new(),
+                      .study = {.runs = pm_runs_new(), .has_events = true},
+                      .ledgers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pm_ledger_free)};
+    for (size_t i = 0; options->options && i < options->options->len; i++)
+        g_ptr_array_add(diagnosis->words, (void *)pm_intern(options->options->pdata[i]));
+    diagnosis->options.options = diagnosis->words;
+    return diagnosis;
+}
+
+void pm_diagnosis_free(PmDiagnosis *diagnosis)
+{
+    g_clear_pointer(&diagnosis->cases, pm_cases_free);
+    g_hash_table_unref(diagnosis->ledgers);
+    g_ptr_array_unref(diagnosis->study.runs);
+    g_ptr_array_unref(diagnosis->words);
+    g_free(diagnosis);
+}
+
+/* The rules need all of a run's time, whichever events the user looks at. */
+static bool examine(PmDiagnosis *diagnosis, const PmRun *run, PmTrial *trial, GError **error)
+{
+    const PmSelection *chosen = diagnosis->options.selection;
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    PmSelection whole = {.metric = chosen->metric,
+                         .events = none,
+                         .groups = none,
+                         .excluded = chosen->excluded,
+                         .min_percent = NAN,
+                         .ranks = chosen->ranks,
+                         .threads = chosen->threads};
+    g_autoptr(PmView) view = pm_view_new(trial, &whole, error);
+    if (!view)
+        return false;
+    PmLedger *ledger = pm_ledger_new(run, view);
+    g_hash_table_insert(diagnosis->ledgers, (void *)run, ledger);
+    g_autoptr(PmScene) scene = pm_scene_new(ledger, view, error);
+    for (const PmRule *rule = pm_rules; scene && rule->name; rule++) {
+        ledger->rule = rule->name;
+        if (rule->examine)
+            rule->examine(scene);
+    }
+    return scene != NULL;
+}
+
+bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)
+{
+    PmSelection *selection = diagnosis->options.selection;
+    GPtrArray *runs = diagnosis->study.runs;
+    if (!runs->len && !selection->metric && !pm_trial_find_metric(trial, NULL, NULL) &&
+        pm_trial_find_metric(trial, CYCLES, NULL)) {
+        pm_note("no time was measured; using " CYCLES);
+        selection->metric = CYCLES;
+    }
+    if (!pm_runs_add(runs, trial, selection, true, error))
+        return false;
+    const PmRun *run = runs->pdata[runs->len - 1];
+    if (!pm_metric_adds_up(&run->metric))
+        return pm_fail_usage(error,
+                             "a diagnosis needs values that add up, and %s does not; leave out --metric",
+                             run->metric.name);
+    if (!run->from_table)
+        return examine(diagnosis, run, trial, error);
+    diagnosis->study.has_events = false;
+    g_hash_table_insert(diagnosis->ledgers, (void *)run, pm_ledger_new(run, NULL));
+    return true;
+}
+
+PmTable *pm_diagnosis_finish(PmDiagnosis *diagnosis, GError **error)
+{
+    PmCases *cases = diagnosis->cases =
+        pm_cases_new(&diagnosis->study, &diagnosis->options, diagnosis->ledgers, error);
+    if (!cases)
+        return NULL;
+    for (size_t i = 0; i < cases->list->len; i++) {
+        const PmCase *subject = &g_array_index(cases->list, PmCase, i);
+        for (const PmRule *rule = pm_rules; rule->name; rule++) {
+            subject->ledger->rule = rule->name;
+            if (rule->judge)
+                rule->judge(subject);
+        }
+    }
+    return pm_findings_table(cases, &diagnosis->options);
+}
+
+const PmDiagnosedStudy *pm_diagnosis_study(const PmDiagnosis *diagnosis)
+{
+    return &diagnosis->study;
+}

@@ -1,0 +1,187 @@
+#include "mining/diagnose/findings.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/rounding.h"
+#include "core/base/text.h"
+#include "mining/diagnose/rules/rules.h"
+
+enum {
+    MOST_SERIES_APART = 4 /* with more, a finding that several share is listed once */
+};
+
+typedef struct {
+    const PmFinding *finding;
+    const PmLedger *ledger;
+    const PmCase *subject; /* NULL if the run does not stand for one */
+    bool of_every_run;
+    PmSeverity severity;
+    GPtrArray *others; /* the names of further runs with this finding; may be NULL */
+} Entry;
+
+static bool is_of_every_run(const PmFinding *finding)
+{
+    const PmRule *rule = pm_rules;
+    while (rule->name != finding->rule)
+        rule++;
+    return rule->of_every_run;
+}
+
+static PmSeverity severity_of(const PmFinding *finding, const PmLedger *ledger)
+{
+    if (!(finding->won > 0))
+        return finding->severity;
+    double share = finding->won / ledger->time * (1 + 1e-9);
+    if (share < PM_WARNING_SHARE || pm_is_short_run(ledger))
+        return PM_NOTE;
+    PmSeverity severity = share < PM_CRITICAL_SHARE ? PM_WARNING : PM_CRITICAL;
+    return MIN(severity, finding->ceiling);
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    const Entry *left = a, *right = b;
+    double one = left->finding->won, other = right->finding->won;
+    int order = pm_exceeds(other, one) - pm_exceeds(one, other);
+    return order ? order : (int)right->severity - (int)left->severity;
+}
+
+static void clear_entry(void *entry)
+{
+    g_clear_pointer(&((Entry *)entry)->others, g_ptr_array_unref);
+}
+
+static GArray *rank_findings(const PmCases *cases)
+{
+    g_autoptr(GHashTable) case_of = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < cases->list->len; i++)
+        g_hash_table_insert(case_of, g_array_index(cases->list, PmCase, i).ledger,
+                            &g_array_index(cases->list, PmCase, i));
+    GArray *entries = g_array_new(false, false, sizeof(Entry));
+    g_array_set_clear_func(entries, clear_entry);
+    for (size_t r = 0; r < cases->runs->len; r++) {
+        const PmLedger *ledger = g_hash_table_lookup(cases->ledgers, cases->runs->pdata[r]);
+        for (size_t i = 0; i < ledger->findings->len; i++) {
+            const PmFinding *finding = ledger->findings->pdata[i];
+            Entry entry = {finding,
+                           ledger,
+                           g_hash_table_lookup(case_of, ledger),
+                           is_of_every_run(finding),
+                           severity_of(finding, ledger),
+                           NULL};
+            if (entry.subject || entry.of_every_run)
+                g_array_append_val(entries, entry);
+        }
+    }
+    g_array_sort(entries, by_rank);
+    return entries;
+}
+
+static const char *label_of(const PmCases *cases, const Entry *entry)
+{
+    bool by_series =
+        entry->subject && entry->subject->baseline && cases->list->len > 1 && !entry->of_every_run;
+    return by_series ? entry->subject->series->name : entry->ledger->run->name;
+}
+
+static void fold_repeated(const PmCases *cases, GArray *entries)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        Entry *entry = &g_array_index(entries, Entry, i);
+        for (guint k = i + 1;
+             k < entries->len && (entry->of_every_run || cases->list->len > MOST_SERIES_APART);) {
+            const Entry *other = &g_array_index(entries, Entry, k);
+            if (other->finding->rule != entry->finding->rule ||
+                other->finding->event != entry->finding->event || other->ledger == entry->ledger) {
+                k++;
+                continue;
+            }
+            entry->others = entry->others ? entry->others : g_ptr_array_new();
+            g_ptr_array_add(entry->others, (void *)label_of(cases, other));
+            g_array_remove_index(entries, k);
+        }
+    }
+}
+
+static void add_option(GString *line, const char *option, const char *value)
+{
+    if (value)
+        g_string_append_printf(line, " %s %s", option, pm_quoted(value));
+}
+
+static void add_ranges(GString *line, const char *option, const GArray *ranges)
+{
+    g_autofree char *list = ranges ? pm_ranges_format(ranges, G_MAXINT) : NULL;
+    add_option(line, option, list);
+}
+
+/* Each command gets those of the user's options that it takes. */
+static char *command_line(const PmCases *cases, const Entry *entry, const PmDiagnosisOptions *options)
+{
+    const char *command = entry->finding->command, *own = command + strcspn(command, " ");
+    g_autofree char *name = g_strndup(command, (size_t)(own - command));
+    bool scales = pm_word_index(name, "speedup|efficiency|breakdown|diagnose") >= 0;
+    bool compares = scales || pm_word_index(name, "regress|diff") >= 0;
+    const PmSelection *selection = options->selection;
+    GString *line = g_string_new("perfmine ");
+    g_string_append(line, name);
+    for (size_t i = 0; i < options->inputs->len; i++) {
+        const char *input = options->inputs->pdata[i];
+        g_string_append_printf(line, " %s%s", *input == '-' && input[1] ? "./" : "", pm_quoted(input));
+    }
+    for (size_t i = 0; options->options && i < options->options->len; i++)
+        g_string_append_printf(line, " %s", pm_quoted(options->options->pdata[i]));
+    if (cases->runs->len > 1 && !compares && (strcmp(name, "info") != 0 || entry->of_every_run))
+        g_string_append_printf(line, " --where %s", pm_run_condition(cases->runs, entry->ledger->run));
+    if (pm_word_index(name, "counters|overhead") < 0 && !g_str_has_prefix(own, " --metric "))
+        add_option(line, "--metric", selection->metric);
+    for (size_t i = 0; pm_word_index(name, "counters|info") < 0 && i < selection->excluded->len; i++)
+        add_option(line, "--exclude", ((PmPattern *)selection->excluded->pdata[i])->text);
+    add_ranges(line, "--ranks", selection->ranks);
+    add_ranges(line, "--threads", selection->threads);
+    if (scales || (compares && entry->ledger->run->from_table))
+        add_option(line, "--by", options->by);
+    for (size_t k = 0; (scales || strcmp(name, "regress") == 0) && cases->keys && k < cases->keys->len; k++)
+        add_option(line, "--series", cases->keys->pdata[k]);
+    if (scales && entry->subject && entry->subject->weak)
+        g_string_append(line, " --weak");
+    if (options->strong && strcmp(name, "diagnose") == 0)
+        g_string_append(line, " --strong");
+    return g_string_free(g_string_append(line, own), false);
+}
+
+PmTable *pm_findings_table(const PmCases *cases, const PmDiagnosisOptions *options)
+{
+    static const char *const severities[] = {"note", "warning", "critical"};
+    PmTable *table = pm_table_new("findings");
+    pm_table_columns(table, PM_TEXT, "trial,rule,severity");
+    pm_table_columns(table, PM_EVENT, "event");
+    pm_table_columns(table, PM_NUMBER, "seconds");
+    pm_table_columns(table, PM_PROSE, "evidence,advice");
+    pm_table_columns(table, PM_TEXT, "command");
+    pm_table_columns(table, PM_NUMBER, "percent");
+    pm_table_columns(table, PM_TEXT, "series");
+    g_autoptr(GArray) entries = rank_findings(cases);
+    fold_repeated(cases, entries);
+    for (size_t i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        const PmFinding *finding = entry->finding;
+        double won = finding->won > 0 ? finding->won : NAN;
+        g_autofree char *command = command_line(cases, entry, options);
+        pm_table_text(table, entry->ledger->run->name);
+        pm_table_text(table, finding->rule);
+        pm_table_text(table, severities[entry->severity]);
+        pm_table_text(table, finding->event);
+        pm_table_put(table, pm_ledger_in_seconds(entry->ledger) ? won : NAN);
+        pm_table_text(table, entry->others ? pm_phrase("%s Also found in %s.", finding->evidence->str,
+                                                       pm_listed(entry->others))
+                                           : finding->evidence->str);
+        pm_table_text(table, finding->advice);
+        pm_table_text(table, command);
+        pm_table_put(table, 100 * won / entry->ledger->time);
+        pm_table_text(table,
+                      entry->subject && *entry->subject->series->name ? entry->subject->series->name : NULL);
+    }
+    return table;
+}

@@ -1,0 +1,76 @@
+/* Runs that are compared although they did not do the same thing. */
+#include "core/base/text.h"
+#include "mining/diagnose/rules/rules.h"
+
+/* Words of keys that should hold at every count of a series. */
+#define FIXED_WORDS \
+    "executable|executablepath|compiler|compilerversion|cflags|flags|version|commit|revision|build|cluster|" \
+    "machine|timesteps|steps|precision|solver"
+
+static const char *show_metadata(const PmCase *subject)
+{
+    return subject->baseline && subject->ledger->run->from_table ? "speedup" : "info --show metadata";
+}
+
+static void compare_counts(const PmCase *subject)
+{
+    const PmPoint *first = subject->series->baseline;
+    for (size_t p = 1; p < subject->series->points->len; p++) {
+        const PmPoint *point = pm_case_point(subject, p);
+        g_autoptr(GArray) differences =
+            pm_differences_of_sets((PmRunSpan){(PmRun *const *)first->runs->pdata, first->runs->len},
+                                   (PmRunSpan){(PmRun *const *)point->runs->pdata, point->runs->len});
+        for (guint i = differences->len; i-- > 0;) {
+            const PmDifference *difference = &g_array_index(differences, PmDifference, i);
+            bool fixed = pm_has_word(difference->key, FIXED_WORDS) ||
+                         pm_word_index(difference->key, "CPU Type|iterations") >= 0;
+            if (!fixed || !difference->before || !difference->after || pm_key_names_result(difference->key) ||
+                pm_has_word(difference->key, "os|per"))
+                g_array_remove_index(differences, i);
+        }
+        g_autofree char *text = pm_differences_text(differences);
+        if (!text)
+            continue;
+        PmFinding *finding =
+            pm_find(subject->ledger, NULL,
+                    "Repeat the study with one build and one input, or leave runs out with --where. "
+                    "Otherwise the speedup measures this difference too.",
+                    "%s", show_metadata(subject));
+        finding->severity = PM_WARNING;
+        pm_say(finding, "The runs at %s and at %s differ in more than the count: %s.",
+               pm_case_count(subject, first->count), pm_case_count(subject, point->count), text);
+        return;
+    }
+}
+
+void pm_rule_mixed_settings(const PmCase *subject)
+{
+    const PmCases *all = subject->all;
+    if (!all->mixed.differences) {
+        compare_counts(subject);
+        return;
+    }
+    if (subject != &g_array_index(all->list, PmCase, 0) || subject->history)
+        return;
+    if (!all->counted) {
+        pm_say(pm_find(subject->ledger, NULL,
+                       pm_phrase("Name the parameter that counts the cores, as in --by %s.",
+                                 pm_quoted(all->mixed.keys->pdata[0])),
+                       "info --show metadata"),
+               "The runs differ in %s, and no parameter is plainly a number of cores, so scaling was not "
+               "judged.",
+               pm_listed(all->mixed.keys));
+        return;
+    }
+    bool parted = all->keys == all->mixed.keys;
+    PmFinding *finding =
+        pm_find(subject->ledger, NULL,
+                parted ? pm_phrase("If that is intended, say so with%s, which other commands need too.",
+                                   all->mixed.options)
+                       : pm_phrase("Part them with%s, or keep one kind with --where.", all->mixed.options),
+                "%s", show_metadata(subject));
+    finding->severity = PM_WARNING;
+    pm_say(finding, "Runs at the same count differ in %s. They were %s.", all->mixed.differences,
+           parted ? pm_phrase("judged apart, as %u series", all->list->len)
+                  : "averaged as if they were repeats");
+}

@@ -1,0 +1,217 @@
+/* Threads that are slow at everything, which points to the machine and not to the program. */
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+#include "mining/diagnose/rules/rules.h"
+
+enum {
+    FEWEST_HOSTS = 3,
+    FEWEST_THREADS = 8,
+};
+
+#define SLOW_HOST 1.1    /* times the work of the median host */
+#define SLOW_RANK 1.2    /* times that of the median thread */
+#define SLOW_STARTUP 2.0 /* times the start-up of the median host */
+#define FAR_OUT 5.0      /* robust standard deviations */
+#define BROAD 0.75       /* the part of the work that must be slower */
+#define MAD_TO_DEVIATION 1.4826
+
+typedef struct {
+    const char *name;
+    double mean, min, threads;
+} Host;
+
+/* Of the values that are not NAN, of which there is one at least. */
+static double median_of(const double *values, size_t count)
+{
+    g_autofree double *copy = g_new(double, count + 1);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            copy[kept++] = values[i];
+    return gsl_stats_median(copy, 1, kept);
+}
+
+/* By thread: its work against the median of its role; NAN where that says nothing. */
+static double *relative_work(const PmScene *scene)
+{
+    size_t count = scene->trial->threads->len;
+    double *relative = g_new0(double, count);
+    g_autofree double *own = g_new(double, count);
+    for (uint32_t role = 0; role < scene->roles->count; role++) {
+        for (size_t t = 0; t < count; t++)
+            own[t] = scene->roles->labels[t] == role ? scene->work[t] : NAN;
+        double median = median_of(own, count);
+        for (size_t t = 0; t < count; t++)
+            if (scene->roles->labels[t] == role)
+                relative[t] = scene->weights[role] > 0 && median > 0 ? own[t] / median : NAN;
+    }
+    return relative;
+}
+
+static GArray *group_by_host(const PmScene *scene, const double *values)
+{
+    GArray *hosts = g_array_new(false, false, sizeof(Host));
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    for (size_t t = 0; t < scene->trial->threads->len; t++) {
+        const char *name = pm_trial_thread(scene->trial, t)->host;
+        if (!name || isnan(values[t]))
+            continue;
+        size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(places, name));
+        if (!place) {
+            place = g_array_append_vals(hosts, &(Host){name, 0, INFINITY, 0}, 1)->len;
+            g_hash_table_insert(places, (void *)name, GSIZE_TO_POINTER(place));
+        }
+        Host *host = &g_array_index(hosts, Host, place - 1);
+        host->mean += (values[t] - host->mean) / ++host->threads;
+        host->min = fmin(host->min, values[t]);
+    }
+    return hosts;
+}
+
+typedef struct {
+    bool *threads; /* NULL if none stand out */
+    const char *hosts;
+    double value, usual;
+} Suspects;
+
+/* The slowest host and those near it, if all their threads are slow and they are few. */
+static Suspects find_slow_hosts(const PmScene *scene, const double *values, double factor)
+{
+    g_autoptr(GArray) hosts = group_by_host(scene, values);
+    Suspects suspects = {0};
+    if (hosts->len < FEWEST_HOSTS)
+        return suspects;
+    g_autofree double *means = g_new(double, 2 * hosts->len);
+    for (size_t h = 0; h < hosts->len; h++)
+        means[h] = g_array_index(hosts, Host, h).mean;
+    suspects.usual = median_of(means, hosts->len);
+    suspects.value = gsl_stats_max(means, 1, hosts->len);
+    double excess = suspects.value - suspects.usual,
+           deviation = gsl_stats_mad(means, 1, hosts->len, means + hosts->len);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) slow = g_hash_table_new(NULL, NULL);
+    for (size_t h = 0; h < hosts->len; h++) {
+        const Host *host = &g_array_index(hosts, Host, h);
+        if (host->mean >= suspects.usual + 0.7 * excess && host->min >= suspects.usual + 0.5 * excess &&
+            host->threads > 1) {
+            g_ptr_array_add(names, (void *)host->name);
+            g_hash_table_add(slow, (void *)host->name);
+        }
+    }
+    if (!names->len || names->len > MAX(hosts->len / 4, 1) || !(suspects.value > factor * suspects.usual) ||
+        excess < FAR_OUT * deviation)
+        return suspects;
+    suspects.hosts = pm_phrase("host%s %s", names->len > 1 ? "s" : "", pm_listed(names));
+    suspects.threads = g_new0(bool, scene->trial->threads->len);
+    for (size_t t = 0; t < scene->trial->threads->len; t++)
+        suspects.threads[t] =
+            !isnan(values[t]) && g_hash_table_contains(slow, pm_trial_thread(scene->trial, t)->host);
+    return suspects;
+}
+
+/* Marks the work in which the suspects are slower by half their overall factor or more. NULL unless that is
+ * most of their work, in `fewest` large routines or more, and delays the run. */
+static bool *slowed_work(const PmScene *scene, const Suspects *suspects, size_t fewest, size_t *lead)
+{
+    const PmLedger *ledger = scene->ledger;
+    g_autofree bool *rest = g_new(bool, scene->trial->threads->len),
+                    *slowed = g_new0(bool, ledger->n_accounts + 1);
+    for (size_t t = 0; t < scene->trial->threads->len; t++)
+        rest[t] = !suspects->threads[t] && pm_scene_counts(scene, t);
+    g_autofree double *own = pm_scene_means(scene, suspects->threads), *usual = pm_scene_means(scene, rest);
+    g_autofree double *delays = pm_scene_delays(scene);
+    double factor = (1 + suspects->value / suspects->usual) / 2, work = pm_ledger_total(ledger, PM_USE_WORK),
+           covered = 0;
+    size_t large = 0;
+    for (size_t e = 0; e < ledger->n_accounts; e++) {
+        slowed[e] = ledger->accounts[e].use == PM_USE_WORK && own[e] >= factor * usual[e] && usual[e] > 0;
+        covered += slowed[e] ? ledger->accounts[e].mean : 0;
+        large += slowed[e] && usual[e] >= 0.05 * work;
+        delays[e] = slowed[e] ? delays[e] : 0;
+    }
+    *lead = pm_ledger_largest(ledger, delays);
+    bool holds = covered >= BROAD * work && large >= fewest &&
+                 pm_ledger_sum(ledger, delays) >= PM_NOTE_SHARE * ledger->time;
+    return holds ? g_steal_pointer(&slowed) : NULL;
+}
+
+static void examine_startup(PmScene *scene)
+{
+    PmLedger *ledger = scene->ledger;
+    for (size_t e = 0; e < ledger->n_accounts; e++) {
+        PmAccount *account = &ledger->accounts[e];
+        if (account->use != PM_USE_STARTUP || account->left < PM_NOTE_SHARE * ledger->time)
+            continue;
+        g_autofree double *values = pm_scene_column(scene, e);
+        for (size_t t = 0; t < scene->trial->threads->len; t++)
+            values[t] = values[t] > 0 ? values[t] : NAN;
+        Suspects suspects = find_slow_hosts(scene, values, SLOW_STARTUP);
+        g_autofree bool *threads = suspects.threads;
+        if (!threads || account->left - suspects.usual < PM_NOTE_SHARE * ledger->time)
+            continue;
+        PmFinding *finding =
+            pm_find(ledger, account->name,
+                    "This is the launch, not your code: either that host is slow to join, or its ranks start "
+                    "first and wait for the rest. Ask the site about the launcher, and leave start-up out of "
+                    "comparisons with --exclude.",
+                    "imbalance %s", pm_events_option(ledger, account->name));
+        pm_say(finding, "%s takes %s on %s (%s), and %s on the median host.", pm_short(account->name),
+               pm_amount(ledger, suspects.value), suspects.hosts, pm_scene_name_threads(scene, threads),
+               pm_amount(ledger, suspects.usual));
+        pm_claim(ledger, finding, account, account->left - suspects.usual);
+    }
+}
+
+static void report(PmScene *scene, const Suspects *suspects, size_t fewest, const char *advice)
+{
+    size_t lead;
+    g_autofree bool *slowed = suspects->threads ? slowed_work(scene, suspects, fewest, &lead) : NULL;
+    if (!slowed)
+        return;
+    const char *event = scene->ledger->accounts[lead].name,
+               *threads = pm_scene_name_threads(scene, suspects->threads);
+    PmFinding *finding =
+        pm_find(scene->ledger, event, advice, "imbalance %s", pm_events_option(scene->ledger, event));
+    pm_say(finding, "Work takes up to %s longer on %s than on the median %s, across its main routines.",
+           pm_percent(suspects->value / suspects->usual - 1),
+           suspects->hosts ? pm_phrase("%s (%s)", suspects->hosts, threads) : threads,
+           suspects->hosts ? "host" : "one");
+    pm_claim_delays(scene, finding, slowed);
+}
+
+void pm_rule_slow_host(PmScene *scene)
+{
+    if (!scene->roles)
+        return;
+    examine_startup(scene);
+    g_autofree double *relative = relative_work(scene);
+    Suspects suspects = find_slow_hosts(scene, relative, SLOW_HOST);
+    report(scene, &suspects, 1,
+           "Run again on other hosts. If the slowness stays with the host, report it: its clock, memory or "
+           "another job is at fault. If it stays with the ranks, they were given more work.");
+    g_free(suspects.threads);
+}
+
+void pm_rule_outlier_ranks(PmScene *scene)
+{
+    if (scene->threads < FEWEST_THREADS)
+        return;
+    size_t count = scene->trial->threads->len, found = 0, known = 0;
+    g_autofree double *relative = relative_work(scene), *off = g_new(double, count);
+    for (size_t t = 0; t < count; t++) {
+        off[t] = fabs(relative[t] - 1);
+        known += isnan(off[t]) ? 0 : 1;
+    }
+    double limit = known ? fmax(SLOW_RANK, 1 + FAR_OUT * MAD_TO_DEVIATION * median_of(off, count)) : INFINITY;
+    g_autofree bool *threads = g_new0(bool, count);
+    Suspects suspects = {.threads = threads, .usual = 1};
+    for (size_t t = 0; t < count; t++) {
+        found += threads[t] = relative[t] >= limit;
+        suspects.value = fmax(suspects.value, relative[t]);
+    }
+    if (found && found <= MAX(scene->threads / 20, 1))
+        report(scene, &suspects, 2,
+               "Check how ranks are pinned: these may share a core with something else. If they are slow in "
+               "every run, they were given a larger part of the problem.");
+}

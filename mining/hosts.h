@@ -1,8 +1,0 @@
-/* Whether a cluster follows the hosts, which points to the machine and not to the program. */
-#pragma once
-
-#include "core/trial.h"
-#include "mining/clustering.h"
-
-/* For each cluster a phrase such as "all threads of host n7", or "" if it does not follow them. */
-GStrv pm_describe_hosts(const PmTrial *trial, const PmClustering *clustering);

@@ -1,0 +1,163 @@
+#include "mining/kmeans/coreset.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/parallel/peers.h"
+#include "mining/kmeans/partition.h"
+#include "mining/kmeans/seeding.h"
+
+enum {
+    USUAL_SIZE = 2048,
+    ROWS_A_CLUSTER = 32,
+    PILOT_ROWS = 512,
+    FIRST_ANCHORS = 12,
+    FAR_ROWS = 256,
+    ANCHORS_A_ROUND = 16,
+    MOST_ROUNDS = 4,
+    RANDOM_STREAM = 1 << 20,
+};
+
+/* A row whose squared distance is this many times the mean is given a rough centre of its own. The first
+ * round also takes in the tails of the crowds; later ones, only what is plainly apart. */
+#define FIRST_FAR_FACTOR 4.0
+#define LATER_FAR_FACTOR 12.0
+
+/* Each row's nearest rough centre, for all rows of the whole matrix. */
+typedef struct {
+    size_t rows, anchors;
+    uint32_t *anchor_of;
+    double *distances;
+} Survey;
+
+static void clear_survey(Survey *survey)
+{
+    g_free(survey->anchor_of);
+    g_free(survey->distances);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, clear_survey)
+
+static PmMatrix *fetch_matrix(const PmMatrix *matrix, const size_t *rows, size_t count)
+{
+    PmMatrix *fetched = g_new(PmMatrix, 1);
+    *fetched = (PmMatrix){pm_matrix_fetch_rows(matrix, rows, count), pm_share_whole(count), matrix->columns};
+    return fetched;
+}
+
+static void add_anchors(Survey *survey, const PmPoints *all, const double *anchors, size_t count)
+{
+    PmShare share = all->matrix->rows;
+    g_autoptr(PmPartition) partition = pm_partition_new(all, anchors, count);
+    pm_partition_assign(partition, all);
+    g_autofree uint32_t *labels = pm_share_join(share, g_steal_pointer(&partition->labels), sizeof *labels);
+    g_autofree double *distances =
+        pm_share_join(share, g_steal_pointer(&partition->distances), sizeof *distances);
+    for (size_t row = 0; row < survey->rows; row++) {
+        if (survey->anchors && distances[row] >= survey->distances[row])
+            continue;
+        survey->distances[row] = distances[row];
+        survey->anchor_of[row] = (uint32_t)survey->anchors + labels[row];
+    }
+    survey->anchors += count;
+}
+
+static void anchor_crowds(Survey *survey, const PmPoints *all, gsl_rng *random)
+{
+    size_t rows[PILOT_ROWS];
+    for (size_t i = 0; i < PILOT_ROWS; i++)
+        rows[i] = (size_t)(((double)i + gsl_rng_uniform(random)) * (double)survey->rows / PILOT_ROWS);
+    g_autoptr(PmMatrix) matrix = fetch_matrix(all->matrix, rows, PILOT_ROWS);
+    g_autoptr(PmPoints) pilot = pm_points_new(matrix, NULL);
+    g_autofree double *seeds = pm_seed_centres(pilot, FIRST_ANCHORS, random);
+    g_autoptr(PmPartition) rough = pm_partition_new(pilot, seeds, FIRST_ANCHORS);
+    pm_partition_improve(rough, pilot, 2, 0);
+    add_anchors(survey, all, rough->centres, FIRST_ANCHORS);
+}
+
+static double mean_distance(const Survey *survey)
+{
+    double sum = 0;
+    for (size_t row = 0; row < survey->rows; row++)
+        sum += survey->distances[row];
+    return sum / (double)survey->rows;
+}
+
+/* Farthest first, among the rows that the anchors serve worst. Returns false if none is far. */
+static bool anchor_far_rows(Survey *survey, const PmPoints *all, double factor)
+{
+    size_t rows[FAR_ROWS], dimensions = all->matrix->columns, count = 0;
+    double left[FAR_ROWS], far = factor * mean_distance(survey);
+    gsl_sort_largest_index(rows, FAR_ROWS, survey->distances, 1, survey->rows);
+    for (size_t i = 0; i < FAR_ROWS; i++)
+        left[i] = survey->distances[rows[i]];
+    g_autoptr(PmMatrix) candidates = fetch_matrix(all->matrix, rows, FAR_ROWS);
+    g_autofree double *anchors = g_new(double, ANCHORS_A_ROUND *dimensions);
+    for (size_t farthest = 0; count < ANCHORS_A_ROUND && left[farthest] > far; count++) {
+        const double *anchor = memcpy(anchors + count * dimensions, pm_matrix_row(candidates, farthest),
+                                      dimensions * sizeof *anchors);
+        for (size_t i = 0; i < FAR_ROWS; i++)
+            left[i] = fmin(left[i], pm_squared_distance(pm_matrix_row(candidates, i), anchor, dimensions));
+        for (size_t i = 0; i < FAR_ROWS; i++)
+            farthest = left[i] > left[farthest] ? i : farthest;
+    }
+    if (count)
+        add_anchors(survey, all, anchors, count);
+    return count > 0;
+}
+
+static void draw_rows(const Survey *survey, size_t size, gsl_rng *random, GArray *rows, GArray *weights)
+{
+    g_autofree double *crowds = g_new0(double, survey->anchors);
+    for (size_t row = 0; row < survey->rows; row++)
+        crowds[survey->anchor_of[row]]++;
+    double mean = mean_distance(survey), total = (double)survey->rows;
+    for (size_t row = 0; row < survey->rows; row++) {
+        double by_distance = (mean > 0 ? survey->distances[row] / mean : 1) / total;
+        double by_crowd = 1 / ((double)survey->anchors * crowds[survey->anchor_of[row]]);
+        double chance = fmin(1, (double)size * (0.4 / total + 0.4 * by_distance + 0.2 * by_crowd));
+        if (gsl_rng_uniform(random) < chance) {
+            g_array_append_val(rows, row);
+            g_array_append_vals(weights, &(double){1 / chance}, 1);
+        }
+    }
+}
+
+PmCoreset *pm_coreset_new(const PmPoints *all, size_t k, unsigned long seed)
+{
+    size_t total = all->matrix->rows.total, size = MAX(USUAL_SIZE, ROWS_A_CLUSTER * k);
+    GArray *rows = g_array_new(false, false, sizeof(size_t));
+    PmCoreset *coreset = g_new0(PmCoreset, 1);
+    coreset->complete = total <= size;
+    if (coreset->complete) {
+        for (size_t row = 0; row < total; row++)
+            g_array_append_val(rows, row);
+    } else {
+        g_autoptr(gsl_rng) random = pm_random_new(seed, RANDOM_STREAM);
+        g_auto(Survey) survey = {total, 0, g_new0(uint32_t, total), g_new0(double, total)};
+        anchor_crowds(&survey, all, random);
+        for (int round = 0; round < MOST_ROUNDS; round++)
+            if (!anchor_far_rows(&survey, all, round ? LATER_FAR_FACTOR : FIRST_FAR_FACTOR))
+                break;
+        GArray *weights = g_array_new(false, false, sizeof(double));
+        draw_rows(&survey, size, random, rows, weights);
+        coreset->weights = (void *)g_array_free(weights, false);
+    }
+    size_t count = rows->len;
+    coreset->rows = (void *)g_array_free(rows, false);
+    /* A lone process that needs every row has them already. */
+    if (!coreset->complete || pm_peer_count() > 1)
+        coreset->matrix = fetch_matrix(all->matrix, coreset->rows, count);
+    coreset->borrowed = (PmMatrix){all->matrix->values, pm_share_whole(total), all->matrix->columns};
+    coreset->points = pm_points_new(coreset->matrix ? coreset->matrix : &coreset->borrowed, coreset->weights);
+    return coreset;
+}
+
+void pm_coreset_free(PmCoreset *coreset)
+{
+    pm_points_free(coreset->points);
+    g_clear_pointer(&coreset->matrix, pm_matrix_free);
+    g_free(coreset->weights);
+    g_free(coreset->rows);
+    g_free(coreset);
+}

@@ -1,0 +1,93 @@
+#include "plots/gnuplot/axes.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    DIGITS_ACROSS = 60, /* that fit along an x axis */
+};
+
+PmExtent pm_column_extent(const PmTable *table, size_t column)
+{
+    PmExtent extent = {INFINITY, -INFINITY};
+    for (size_t row = 0; row < pm_table_height(table); row++) {
+        extent.low = fmin(extent.low, pm_table_cell(table, row, column).number);
+        extent.high = fmax(extent.high, pm_table_cell(table, row, column).number);
+    }
+    return extent.low <= extent.high ? extent : (PmExtent){0, 0};
+}
+
+double pm_round_step(double widest)
+{
+    double power = pow(10, floor(log10(widest))), steps = widest / power;
+    return power * (steps < 5 ? CLAMP(floor(steps), 1, 2) : 5);
+}
+
+void pm_axis_around(PmScript *script, char axis, PmExtent extent, double tics)
+{
+    double size = fmax(fabs(extent.low), fabs(extent.high)), width = extent.high - extent.low;
+    double margin = width > 1e-9 * size ? 0.06 * width : 0.1 * (size > 0 ? size : 1);
+    double step = pm_round_step((width + 2 * margin) / tics);
+    pm_script_line(script, "set %crange [%.17g:%.17g]\nset %ctics %g", axis, extent.low - margin,
+                   extent.high + margin, axis, step);
+    double unit = pow(1000, floor(log10(fmax(size, 1)) / 3));
+    if (size >= 1e5)
+        pm_script_line(script, "set format %c '%%.%ds%%c'", axis,
+                       (int)fmax(ceil(log10(unit / step) - 1e-9), 0));
+    else
+        pm_script_line(script, "set format %c '%%.9g'", axis);
+}
+
+void pm_axis_of_decades(PmScript *script, PmExtent extent)
+{
+    static const double steps[] = {1, 2, 5};
+    pm_script_line(script, "set logscale y\nset yrange [%.10g:%.10g]", extent.low, extent.high);
+    if (extent.high > 2000 * extent.low)
+        return;
+    for (int power = (int)floor(log10(extent.low)); power <= (int)floor(log10(extent.high)); power++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+            double position = steps[i] * pow(10, power);
+            pm_script_tic(script, position, "%g", position);
+        }
+    }
+    pm_script_tics(script, "y");
+}
+
+void pm_sort_counts(GArray *counts)
+{
+    double *all = &g_array_index(counts, double, 0);
+    gsl_sort(all, 1, counts->len);
+    unsigned distinct = 0;
+    for (size_t i = 0; i < counts->len; i++)
+        if (!distinct || all[i] != all[distinct - 1])
+            all[distinct++] = all[i];
+    g_array_set_size(counts, distinct);
+}
+
+static double place_of(const GArray *counts, size_t index, bool logarithmic)
+{
+    double count = g_array_index(counts, double, index);
+    return logarithmic ? log2(count) : count;
+}
+
+void pm_axis_of_counts(PmScript *script, const GArray *counts, bool logarithmic)
+{
+    double low = place_of(counts, 0, logarithmic), high = place_of(counts, counts->len - 1, logarithmic);
+    double span = high > low ? high - low : 1, free_from = -INFINITY;
+    for (size_t i = 0; i < counts->len; i++) {
+        const char *label = pm_script_text(script, "%.10g", g_array_index(counts, double, i));
+        double at = place_of(counts, i, logarithmic);
+        double half = span / DIGITS_ACROSS * ((double)strlen(label) + 0.6) / 2;
+        bool has_room = at - half >= free_from;
+        free_from = has_room ? at + half : free_from;
+        pm_script_tic(script, g_array_index(counts, double, i), "%s", has_room ? label : "");
+    }
+    low -= 0.03 * span;
+    high += 0.03 * span;
+    if (logarithmic)
+        pm_script_line(script, "set logscale x 2\nset xrange [%.10g:%.10g]", exp2(low), exp2(high));
+    else
+        pm_script_line(script, "set xrange [%.10g:%.10g]", low, high);
+    pm_script_tics(script, "x");
+}

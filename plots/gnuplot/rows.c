@@ -1,0 +1,61 @@
+#include "plots/gnuplot/rows.h"
+
+#include "plots/gnuplot/axes.h"
+
+/* The part of a row's height that its bars fill. */
+#define FILLED 0.76
+
+void pm_rows_axis(PmScript *script, size_t lines_each)
+{
+    size_t count = script->tics.count;
+    double margin = script->for_terminal ? 0.5 + 0.5 / (double)lines_each : 0.5;
+    if (script->for_terminal) {
+        script->lines = count * lines_each + 9;
+        pm_script_line(script, "set tmargin 3\nset bmargin 4");
+    }
+    pm_script_line(script, "set yrange [%g:%g]\nset ytics scale 0", (double)count - 1 + margin, -margin);
+    pm_script_tics(script, "y");
+}
+
+void pm_rows_set_up(PmScript *script, size_t bars_each)
+{
+    script->width = (int)MAX(880, 700 + 10 * script->tics.widest);
+    script->height = (int)CLAMP(130 + script->tics.count * MAX(26, 9 * bars_each), 220, 1400);
+    pm_script_line(script, "set style fill %s\nset grid noytics",
+                   script->for_terminal ? "empty" : "solid noborder");
+    pm_rows_axis(script, bars_each > 1 ? bars_each + 1 : 1);
+}
+
+void pm_rows_value_tics(PmScript *script, double span)
+{
+    bool has_prefix = span >= 1e5;
+    pm_script_line(script, "set xtics %g",
+                   pm_round_step(span / (has_prefix || script->for_terminal ? 2 : 3)));
+    if (has_prefix)
+        pm_script_line(script, "set format x '%%.1s%%c'");
+}
+
+void pm_rows_values(PmScript *script, double largest, const char *label)
+{
+    largest = largest > 0 ? largest : 1;
+    pm_script_labels(script, label, NULL);
+    pm_script_line(script, "set xrange [*<0:%.10g]", 1.04 * largest);
+    pm_rows_value_tics(script, largest);
+}
+
+void pm_rows_cut(PmScript *script, size_t shown, size_t total, const char *things)
+{
+    if (shown < total)
+        pm_script_set(script, "title", "the first %zu of %zu %s", shown, total, things);
+}
+
+double pm_bar_position(size_t row, size_t index, size_t bars_each)
+{
+    return (double)row + FILLED * (((double)index + 0.5) / (double)bars_each - 0.5);
+}
+
+void pm_put_bar(PmScript *script, double position, size_t bars_each, double from, double to)
+{
+    double half = script->for_terminal ? 0 : FILLED / 2 / (double)bars_each;
+    pm_script_row(script, to, position, from, to, position - half, position + half);
+}

@@ -1,8 +1,0 @@
-/* gnuplot's SVG, made fit to stand beside others in an HTML page. */
-#pragma once
-
-#include "core/error.h"
-
-/* One svg element that has only shapes and text, and refers to nothing outside itself. Its ids start with
- * `prefix`, and `label` names it for a screen reader. */
-char *pm_inline_svg(const GString *picture, const char *prefix, const char *label, GError **error);

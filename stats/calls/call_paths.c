@@ -1,0 +1,283 @@
+#include "stats/calls/call_paths.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/names.h"
+#include "core/base/notes.h"
+#include "core/base/text.h"
+
+#define ARROW " => "
+
+/* Parts of a value: one that an input's rounding explains, and one that is worth a warning. */
+#define ROUNDING 1e-6
+#define NOTICEABLE 1e-3
+
+static GPtrArray *split(const char *name)
+{
+    GPtrArray *frames = g_ptr_array_new();
+    for (const char *leaf = pm_name_leaf(name); name != leaf;) {
+        g_autofree char *frame = pm_name_root(name);
+        g_ptr_array_add(frames, (void *)pm_intern(frame));
+        name = strstr(name + strlen(frame), "=>") + 2;
+        name += strspn(name, " ");
+    }
+    g_ptr_array_add(frames, (void *)pm_intern(name));
+    return frames;
+}
+
+static char *join(const char *const *frames, size_t length)
+{
+    GString *name = g_string_new(NULL);
+    for (size_t i = 0; i < length; i++)
+        g_string_append(g_string_append(name, i ? ARROW : ""), frames[i]);
+    return g_string_free(name, false);
+}
+
+char *pm_call_path_head(const PmCallPath *path)
+{
+    return join(path->frames, path->length - 1);
+}
+
+const char *pm_call_path_tail(const PmCallPaths *paths, const PmCallPath *path)
+{
+    bool may_be_cut =
+        paths->kind != PM_PATHS_OF_SAMPLES && path->length == paths->longest && path->length > 1;
+    return may_be_cut ? path->name + strlen(path->frames[0]) + strlen(ARROW) : NULL;
+}
+
+static void free_path(void *data)
+{
+    PmCallPath *path = data;
+    g_free(path->name);
+    g_free(path->frames);
+    g_free(path);
+}
+
+/* Adds the values to those that the path has. */
+static PmCallPath *add_path(PmCallPaths *paths, const char *const *frames, size_t length,
+                            const double *values)
+{
+    g_autofree char *name = join(frames, length);
+    PmCallPath *path = g_hash_table_lookup(paths->by_name, name);
+    if (!path) {
+        path = g_new(PmCallPath, 1);
+        *path = (PmCallPath){
+            .name = g_steal_pointer(&name), .frames = g_new(const char *, length), .length = length};
+        memcpy(path->frames, frames, length * sizeof *frames);
+        g_ptr_array_add(paths->list, path);
+        g_hash_table_insert(paths->by_name, path->name, path);
+        paths->longest = MAX(paths->longest, length);
+    }
+    path->calls += values[PM_CALLS];
+    path->exclusive += values[PM_EXCLUSIVE];
+    path->inclusive += values[PM_INCLUSIVE];
+    paths->total += values[PM_EXCLUSIVE];
+    return path;
+}
+
+static PmCell known_means(const PmTrial *trial, const double *means)
+{
+    PmCell cell;
+    for (PmField field = 0; field < PM_FIELD_COUNT; field++)
+        cell.field[field] = trial->fields & PM_FIELD(field) ? means[field] : NAN;
+    return cell;
+}
+
+/* What no path holds of a routine's flat values, it spent as a root. */
+static void add_root(PmCallPaths *paths, const char *name, PmCell flat, const PmCell *in_paths)
+{
+    bool is_root = !in_paths;
+    for (PmField field = 0; in_paths && field <= PM_CALLS; field++) {
+        double whole = flat.field[field], rest = whole - in_paths->field[field];
+        bool remains = rest > ROUNDING * fabs(whole);
+        is_root |= remains;
+        flat.field[field] = remains || isnan(rest) ? rest : 0;
+    }
+    /* Under recursion the paths' inclusive values overlap, and the difference says nothing. */
+    if (in_paths && flat.field[PM_INCLUSIVE] <= flat.field[PM_EXCLUSIVE] * (1 - ROUNDING))
+        flat.field[PM_INCLUSIVE] = NAN;
+    if (is_root)
+        add_path(paths, &name, 1, flat.field);
+}
+
+static void add_timers(PmCallPaths *paths, const PmView *flat, const PmView *called)
+{
+    g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (size_t i = 0; i < called->n_events; i++) {
+        g_autoptr(GPtrArray) frames = split(called->events[i].name);
+        if (frames->len == 1)
+            continue;
+        PmCell means = known_means(flat->trial, called->events[i].mean);
+        void *leaf = frames->pdata[frames->len - 1];
+        add_path(paths, (const char *const *)frames->pdata, frames->len, means.field);
+        if (!g_hash_table_contains(sums, leaf))
+            g_hash_table_insert(sums, leaf, g_new0(PmCell, 1));
+        PmCell *sum = g_hash_table_lookup(sums, leaf);
+        for (PmField field = 0; field < PM_FIELD_COUNT; field++)
+            sum->field[field] += means.field[field];
+    }
+    for (size_t i = 0; i < flat->n_events; i++) {
+        const char *name = pm_intern(flat->events[i].name);
+        PmCell means = known_means(flat->trial, flat->events[i].mean);
+        add_root(paths, name, means, g_hash_table_lookup(sums, name));
+        double *inclusive = g_new(double, 1);
+        *inclusive = means.field[PM_INCLUSIVE];
+        g_hash_table_insert(paths->flat_inclusive, (void *)name, inclusive);
+    }
+}
+
+static bool is_phase(const PmEvents *events, const char *name)
+{
+    uint32_t number = pm_events_find(events, name);
+    return number != PM_NO_EVENT && pm_event_in_group(pm_events_at(events, number), "TAU_PHASE");
+}
+
+static void recognise_phases(PmCallPaths *paths, const PmEvents *events)
+{
+    if (paths->longest != 2)
+        return;
+    for (size_t i = 0; i < paths->list->len; i++) {
+        const PmCallPath *path = paths->list->pdata[i];
+        if (path->length == 2 && !is_phase(events, path->frames[0]))
+            return;
+    }
+    paths->kind = PM_PATHS_OF_PHASES;
+    for (size_t i = 0; i < paths->list->len; i++) {
+        PmCallPath *path = paths->list->pdata[i];
+        path->encloses_nothing = !is_phase(events, pm_call_path_leaf(path));
+    }
+    pm_note("this is a phase profile: under a phase are the routines that ran in it at any depth, each with "
+            "its exclusive value alone");
+}
+
+/* A context repeats its timer's name, and a summary its samples' function. */
+static void drop_sampling_frames(GPtrArray *frames)
+{
+    unsigned kept = 0;
+    for (size_t i = 0; i < frames->len; i++) {
+        const char *frame = frames->pdata[i];
+        bool is_context = g_str_has_prefix(frame, "[CONTEXT] ") || g_str_has_prefix(frame, "[INTERMEDIATE] ");
+        if (is_context && !kept)
+            frames->pdata[kept++] = (void *)pm_intern(strchr(frame, ' ') + 1);
+        else if (!is_context && !g_str_has_prefix(frame, "[SUMMARY] "))
+            frames->pdata[kept++] = (void *)frame;
+    }
+    g_ptr_array_set_size(frames, (int)kept);
+}
+
+/* Returns the sum of the flat samples. */
+static double add_samples(PmCallPaths *paths, const PmView *view)
+{
+    const PmEvents *events = view->trial->events;
+    g_autofree uint32_t *order = pm_events_by_name(events);
+    double sampled = 0;
+    paths->kind = PM_PATHS_OF_SAMPLES;
+    for (size_t i = 0; i < pm_events_count(events); i++) {
+        const PmEvent *event = pm_events_at(events, order[i]);
+        /* No view holds these paths. A sample calls nothing, so its inclusive sum is its own. */
+        double mean = view->metric->values->sums[(size_t)order[i] * PM_FIELD_COUNT + PM_INCLUSIVE] /
+                      (double)view->trial->share.total;
+        if (event->kind == PM_KIND_SAMPLE) {
+            sampled += mean;
+        } else if (mean != 0 && g_str_has_prefix(pm_name_leaf(event->name), "[SAMPLE] ") &&
+                   !pm_event_in_group(event, "TAU_CALLPATH_DERIVED")) {
+            g_autoptr(GPtrArray) frames = split(event->name);
+            drop_sampling_frames(frames);
+            add_path(paths, (const char *const *)frames->pdata, frames->len,
+                     (double[]){[PM_EXCLUSIVE] = mean, [PM_INCLUSIVE] = mean, [PM_CALLS] = NAN});
+        }
+    }
+    return sampled;
+}
+
+/* An input need not have a row for each caller. */
+static void add_missing_callers(PmCallPaths *paths)
+{
+    g_autoptr(GHashTable) tails = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < paths->list->len; i++) {
+        const char *tail = pm_call_path_tail(paths, paths->list->pdata[i]);
+        if (tail)
+            g_hash_table_add(tails, (void *)tail);
+    }
+    for (size_t i = 0; i < paths->list->len; i++) {
+        const PmCallPath *path = paths->list->pdata[i];
+        g_autofree char *head = pm_call_path_head(path);
+        if (path->length > 1 && !g_hash_table_contains(paths->by_name, head) &&
+            !g_hash_table_contains(tails, head))
+            add_path(paths, path->frames, path->length - 1,
+                     (double[]){[PM_INCLUSIVE] = NAN, [PM_CALLS] = NAN});
+    }
+}
+
+PmRequest pm_call_paths_request(PmRequest request, const PmSelection *selection)
+{
+    request.summed |= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS);
+    request.kinds |= selection->level == PM_LEVEL_SAMPLE ? PM_KIND_SAMPLE | PM_KIND_OTHER : PM_KIND_PATH;
+    return request;
+}
+
+static PmView *view_at(PmTrial *trial, PmSelection *selection, PmLevel level, GError **error)
+{
+    selection->level = level;
+    return pm_view_new(trial, selection, error);
+}
+
+static bool check_metric(const PmView *view, bool of_samples, GError **error)
+{
+    if (!pm_metric_adds_up(view->metric))
+        return pm_fail_usage(error, "%s does not add up, so it makes no tree; try 'profile --level callpath'",
+                             view->metric->name);
+    return !of_samples || !view->derivation ||
+           pm_fail_usage(error, "a tree of samples takes no formula; give --metric a measured one");
+}
+
+PmCallPaths *pm_call_paths_new(PmTrial *trial, const PmSelection *selection, GError **error)
+{
+    bool of_samples = selection->level == PM_LEVEL_SAMPLE;
+    PmSelection of_view = *selection, of_flat = *selection;
+    if (!of_samples && (trial->events->kinds_seen & (PM_KIND_SAMPLE | PM_KIND_PATH)) == PM_KIND_SAMPLE) {
+        pm_fail(error, "%s: its timers have no call paths; try --level sample, or record with TAU_CALLPATH=1",
+                trial->origin);
+        return NULL;
+    }
+    g_autoptr(PmView) view =
+        view_at(trial, &of_view, of_samples ? PM_LEVEL_SAMPLE : PM_LEVEL_CALLPATH, error);
+    if (!of_samples && trial->events->kinds_seen & PM_KIND_SAMPLE)
+        pm_note("the samples repeat the timers' time and are left out; --level sample has their tree");
+    if (!view || !check_metric(view, of_samples, error))
+        return NULL;
+    g_autoptr(PmView) flat = of_samples ? NULL : view_at(trial, &of_flat, PM_LEVEL_FLAT, error);
+    if (!of_samples && !flat)
+        return NULL;
+
+    g_autoptr(PmCallPaths) paths = g_new(PmCallPaths, 1);
+    *paths = (PmCallPaths){.list = g_ptr_array_new_with_free_func(free_path),
+                           .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                           .flat_inclusive = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                           .label = pm_quantity_label(view->metric, PM_INCLUSIVE),
+                           .unit = pm_quantity_unit(view->metric, PM_INCLUSIVE)};
+    double expected = of_samples ? add_samples(paths, view) : flat->mean_time;
+    if (!of_samples) {
+        add_timers(paths, flat, view);
+        recognise_phases(paths, trial->events);
+    }
+    if (!paths->list->len) {
+        pm_fail(error, "%s: the threads have no call paths; record with TAU_CALLPATH=1, or see 'profile%s'",
+                trial->origin, of_samples ? " --level sample" : "");
+        return NULL;
+    }
+    if (fabs(paths->total - expected) > NOTICEABLE * fabs(expected))
+        pm_warn("%s: its call paths add up to %.6g %s but its flat rows to %.6g; percent is of the former",
+                trial->origin, paths->total, paths->unit, expected);
+    add_missing_callers(paths);
+    return g_steal_pointer(&paths);
+}
+
+void pm_call_paths_free(PmCallPaths *paths)
+{
+    g_hash_table_unref(paths->by_name);
+    g_hash_table_unref(paths->flat_inclusive);
+    g_ptr_array_unref(paths->list);
+    g_free(paths);
+}

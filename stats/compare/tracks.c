@@ -1,0 +1,130 @@
+#include "stats/compare/tracks.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/names.h"
+#include "core/base/notes.h"
+#include "core/base/text.h"
+
+static PmTrack *add_track(GPtrArray *tracks, const GPtrArray *runs, size_t first_run)
+{
+    PmTrack *track = g_new(PmTrack, 1);
+    *track = (PmTrack){.values = g_new(double, runs->len), .first_run = first_run};
+    for (size_t r = 0; r < runs->len; r++)
+        track->values[r] = pm_metric_adds_up(&((PmRun *)runs->pdata[r])->metric) ? 0 : NAN;
+    g_ptr_array_add(tracks, track);
+    return track;
+}
+
+static void free_track(void *data)
+{
+    g_free(((PmTrack *)data)->values);
+    g_free(data);
+}
+
+static char *without_location(const char *name)
+{
+    const char *location = strstr(name, " [{");
+    return location ? g_strndup(name, (size_t)(location - name)) : g_strdup(name);
+}
+
+typedef char *(*Simplifier)(const char *name);
+
+static const char *simplify_path(const char *name, Simplifier simplify)
+{
+    g_auto(GStrv) parts = g_strsplit(name, " => ", -1);
+    for (char **part = parts; *part; part++) {
+        g_autofree char *whole = *part;
+        *part = simplify(whole);
+    }
+    g_autofree char *joined = g_strjoinv(" => ", parts);
+    return pm_intern(joined);
+}
+
+/* Gives each name that has no key yet its simple form as one, unless a run has two names of that form. */
+static void assign_keys(const GPtrArray *runs, Simplifier simplify, GHashTable *key_of)
+{
+    g_autoptr(GHashTable) form_of = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) last_met_in = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) ambiguous = g_hash_table_new(NULL, NULL);
+    for (size_t r = 0; r < runs->len; r++) {
+        PmRun *run = runs->pdata[r];
+        for (size_t e = 0; e < run->events->len; e++) {
+            void *name = (void *)g_array_index(run->events, PmRunEvent, e).name;
+            void *form = g_hash_table_lookup(form_of, name);
+            if (!form) {
+                form = (void *)simplify_path(name, simplify);
+                g_hash_table_insert(form_of, name, form);
+            }
+            if (g_hash_table_lookup(last_met_in, form) == run)
+                g_hash_table_add(ambiguous, form);
+            g_hash_table_insert(last_met_in, form, run);
+        }
+    }
+    GHashTableIter names;
+    g_hash_table_iter_init(&names, form_of);
+    for (void *name, *form; g_hash_table_iter_next(&names, &name, &form);)
+        if (!g_hash_table_contains(ambiguous, form) && !g_hash_table_contains(key_of, name))
+            g_hash_table_insert(key_of, name, form);
+}
+
+static void add_events(GPtrArray *tracks, const GPtrArray *runs)
+{
+    g_autoptr(GHashTable) key_of = g_hash_table_new(NULL, NULL);
+    assign_keys(runs, pm_name_routine, key_of);
+    assign_keys(runs, without_location, key_of);
+    g_autoptr(GHashTable) track_of = g_hash_table_new(NULL, NULL);
+    bool noted = false;
+    for (size_t r = 0; r < runs->len; r++) {
+        const GArray *events = ((PmRun *)runs->pdata[r])->events;
+        for (size_t e = 0; e < events->len; e++) {
+            const PmRunEvent *event = &g_array_index(events, PmRunEvent, e);
+            void *key = g_hash_table_lookup(key_of, event->name);
+            key = key ? key : (void *)event->name;
+            PmTrack *track = g_hash_table_lookup(track_of, key);
+            if (!track) {
+                track = add_track(tracks, runs, r);
+                g_hash_table_insert(track_of, key, track);
+            } else if (track->name != event->name && !noted) {
+                pm_note("events are matched by routine where their names differ, as '%s' and '%s' do",
+                        track->name, event->name);
+                noted = true;
+            }
+            track->name = event->name;
+            track->values[r] = event->size;
+            track->last_run = r;
+            track->percent = fmax(track->percent, event->percent);
+        }
+    }
+    for (size_t t = 1; t < tracks->len; t++)
+        if (strcmp(((PmTrack *)tracks->pdata[t])->name, PM_TOTAL) == 0)
+            ((PmTrack *)tracks->pdata[t])->name = pm_intern(PM_TOTAL " (event)");
+}
+
+GPtrArray *pm_tracks_new(const GPtrArray *runs)
+{
+    GPtrArray *tracks = g_ptr_array_new_with_free_func(free_track);
+    PmTrack *total = add_track(tracks, runs, 0);
+    *total = (PmTrack){pm_intern(PM_TOTAL), total->values, 0, runs->len - 1, 100};
+    size_t from_tables = 0;
+    for (size_t r = 0; r < runs->len; r++) {
+        total->values[r] = ((PmRun *)runs->pdata[r])->time;
+        from_tables += ((PmRun *)runs->pdata[r])->from_table;
+    }
+    if (!from_tables)
+        add_events(tracks, runs);
+    else if (from_tables < runs->len)
+        pm_note("a timing table or a concise report has no events, so only run times are compared");
+    return tracks;
+}
+
+const char *pm_track_label(const PmRun *run, const PmSelection *selection, bool of_total)
+{
+    if (!of_total && !run->from_table)
+        return pm_quantity_label(&run->metric, selection->value);
+    g_autofree char *label =
+        g_strconcat(run->metric.kind == PM_METRIC_WALL_TIME ? "run time" : run->metric.name,
+                    run->metric.kind == PM_METRIC_COUNT ? "" : " (s)", NULL);
+    return pm_intern(label);
+}

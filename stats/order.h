@@ -1,8 +1,0 @@
-/* Puts the runs of a history in order, the oldest first. */
-#pragma once
-
-#include "stats/runs.h"
-
-/* By the values of `key`, which are numbers, ISO dates or versions; for NULL, and among equal values, by
- * name. Fails if the values are of no such kind. */
-bool pm_runs_order(GPtrArray *runs, const char *key, GError **error);

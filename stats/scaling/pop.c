@@ -1,0 +1,106 @@
+#include "stats/scaling/pop.h"
+
+#include "core/base/notes.h"
+
+/* A run of one rank may be a serial build, and needs no MPI events. */
+static bool check_point(const PmPoint *point, bool *any_mpi, GError **error)
+{
+    for (size_t r = 0; r < point->runs->len; r++) {
+        const PmRun *run = point->runs->pdata[r];
+        if (run->remedy)
+            return pm_fail(error,
+                           "%s: has only statistics over ranks, and the POP efficiencies need each rank; %s",
+                           run->origin, run->remedy);
+        /* Folded stacks count samples, which are taken at even steps of time. */
+        if (run->metric.kind == PM_METRIC_COUNT && !g_str_equal(run->metric.name, "samples"))
+            return pm_fail(error,
+                           "%s: the POP efficiencies need a time, and %s is none; choose one with --metric",
+                           run->origin, run->metric.name);
+        if (run->useful.max <= 0)
+            return pm_fail(error,
+                           "%s: the POP efficiencies need the time outside MPI on each rank's thread 0, and "
+                           "there is none; check --threads and --exclude, or profile the computation too",
+                           run->origin);
+        if (!run->useful.has_mpi && run->ranks > 1)
+            return pm_fail(error,
+                           "%s: has no MPI events, which the POP efficiencies need; record MPI calls, and do "
+                           "not --exclude them all",
+                           run->origin);
+        *any_mpi |= run->useful.has_mpi;
+    }
+    return true;
+}
+
+static bool check_runs(const PmScaling *scaling, GError **error)
+{
+    if (scaling->selection->region)
+        return pm_fail_usage(error,
+                             "the POP efficiencies cannot tell which MPI time lies in a --region; leave "
+                             "it out, and drop start-up with --exclude 'MPI_Init.*|MPI_Finalize'");
+    if (scaling->selection->ranks)
+        return pm_fail_usage(error, "the POP efficiencies add up the work of all ranks; leave out --ranks");
+    bool any_mpi = false;
+    for (size_t s = 0; s < scaling->all_series->len; s++) {
+        const PmSeries *series = scaling->all_series->pdata[s];
+        for (size_t p = 0; p < series->points->len; p++)
+            if (!check_point(series->points->pdata[p], &any_mpi, error))
+                return false;
+        if (!check_point(series->baseline, &any_mpi, error))
+            return false;
+    }
+    return any_mpi ||
+           pm_fail(error, "no run has MPI events, which the POP efficiencies need; for threads alone, "
+                          "see 'perfmine efficiency --show events'");
+}
+
+/* Means over the repeats are taken before the ratios, so that the factors still multiply. */
+typedef struct {
+    double mean, max, sum;
+    double threads_per_rank;
+} Useful;
+
+static Useful useful_at(const PmPoint *point)
+{
+    Useful useful = {0};
+    double repeats = point->runs->len;
+    for (size_t r = 0; r < point->runs->len; r++) {
+        const PmRun *run = point->runs->pdata[r];
+        useful.mean += run->useful.mean / repeats;
+        useful.max += run->useful.max / repeats;
+        useful.sum += run->useful.mean * run->ranks / repeats; /* a damaged rank counts as a mean one */
+        useful.threads_per_rank = MAX(useful.threads_per_rank, run->cores / run->ranks);
+    }
+    return useful;
+}
+
+PmTable *pm_pop_table(const PmScaling *scaling, GError **error)
+{
+    if (!check_runs(scaling, error))
+        return NULL;
+    PmTable *table = pm_scaling_table_new(scaling, "pop");
+    pm_table_columns(table, PM_NUMBER,
+                     "load_balance,communication_efficiency,parallel_efficiency,computation_scaling,"
+                     "global_efficiency");
+    table->value_label = "efficiency";
+    for (size_t s = 0; s < scaling->all_series->len; s++) {
+        const PmSeries *series = scaling->all_series->pdata[s];
+        Useful base = useful_at(series->baseline);
+        for (size_t p = 0; p < series->points->len; p++) {
+            const PmPoint *point = series->points->pdata[p];
+            Useful useful = useful_at(point);
+            double parallel = useful.mean / point->time.mean;
+            double computation =
+                base.sum / useful.sum * (scaling->weak ? point->count / series->baseline->count : 1);
+            pm_table_text(table, series->name);
+            pm_table_put(table, point->count, useful.mean / useful.max, useful.max / point->time.mean,
+                         parallel, computation, parallel * computation);
+            if (useful.threads_per_rank != base.threads_per_rank)
+                pm_warn("the runs differ in threads per rank, and the POP efficiencies see only thread 0, so "
+                        "computation_scaling misses the work of the others");
+            if (scaling->selection->mean_time && useful.max > (1 + 1e-9) * point->time.mean)
+                pm_warn("under --stat mean a rank can work for longer than the run lasts, so "
+                        "communication_efficiency passes 1; leave out --stat");
+        }
+    }
+    return table;
+}

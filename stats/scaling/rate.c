@@ -1,0 +1,60 @@
+#include "stats/scaling/rate.h"
+
+#include <math.h>
+
+#include "core/base/text.h"
+
+/* The mean over the repeats, or NAN. */
+static double steps_at(const PmPoint *point, const char *steps, GError **error)
+{
+    double number, sum = 0;
+    if (pm_text_to_number(steps, &number))
+        return number;
+    for (size_t r = 0; r < point->runs->len; r++) {
+        const PmRun *run = point->runs->pdata[r];
+        const char *value = pm_run_lookup(run, steps, "--steps", error);
+        if (!value)
+            return NAN;
+        if (!pm_text_to_number(value, &number) || number <= 0) {
+            pm_fail(error,
+                    "%s: --steps '%s' is '%s', which is no number above 0; give another key, or the number",
+                    run->origin, steps, value);
+            return NAN;
+        }
+        sum += number;
+    }
+    return sum / point->runs->len;
+}
+
+PmTable *pm_rate_table(const PmScaling *scaling, const char *steps, GError **error)
+{
+    const PmRun *first = pm_scaling_first_run(scaling);
+    if (first->metric.kind == PM_METRIC_COUNT) {
+        pm_fail(error, "%s: steps per second need a time, and %s is none; choose one with --metric",
+                first->origin, first->metric.name);
+        return NULL;
+    }
+    g_autoptr(PmTable) table = pm_scaling_table_new(scaling, "rate");
+    pm_table_columns(table, PM_NUMBER, "runs,time,steps,steps_per_second");
+    table->pivot = (PmPivot){"cores", "series", "steps_per_second"};
+    table->value_label = "steps per second";
+    table->plot_data = pm_table_new("ideal");
+    pm_table_columns(table->plot_data, PM_NUMBER, "ideal");
+    for (size_t s = 0; s < scaling->all_series->len; s++) {
+        const PmSeries *series = scaling->all_series->pdata[s];
+        /* A baseline from another input may lack the key, which costs only the ideal line. */
+        double base_rate = steps_at(series->baseline, steps, NULL) / series->baseline->time.mean;
+        for (size_t p = 0; p < series->points->len; p++) {
+            const PmPoint *point = series->points->pdata[p];
+            double count = steps_at(point, steps, error);
+            if (isnan(count))
+                return NULL;
+            pm_table_text(table, series->name);
+            pm_table_put(table, point->count, (double)point->time.size, point->time.mean, count,
+                         count / point->time.mean);
+            pm_table_put(table->plot_data,
+                         base_rate * (scaling->weak ? 1 : point->count / series->baseline->count));
+        }
+    }
+    return g_steal_pointer(&table);
+}

@@ -1,0 +1,130 @@
+#include "stats/study/factors.h"
+
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "core/parallel/peers.h"
+#include "stats/study/keys.h"
+#include "stats/study/runs.h"
+
+#define HOST_KEYS "Hostname|Node Name|MPI Processor Name"
+
+static void free_factor(void *data)
+{
+    PmFactor *factor = data;
+    g_free((void *)factor->values);
+    g_free(factor);
+}
+
+typedef struct {
+    GPtrArray *factors;
+    GHashTable *by_key;
+    size_t rows;
+} Collection;
+
+static Collection start_collection(size_t rows)
+{
+    return (Collection){g_ptr_array_new_with_free_func(free_factor),
+                        g_hash_table_new(g_str_hash, g_str_equal), rows};
+}
+
+static void collect(const Collection *collection, size_t row, const char *key, const char *value)
+{
+    PmFactor *factor = g_hash_table_lookup(collection->by_key, key);
+    if (!factor) {
+        factor = g_new(PmFactor, 1);
+        *factor = (PmFactor){pm_intern(key), g_new0(const char *, collection->rows)};
+        g_hash_table_insert(collection->by_key, (void *)factor->key, factor);
+        g_ptr_array_add(collection->factors, factor);
+    }
+    factor->values[row] = *value ? pm_intern(value) : NULL;
+}
+
+static void pack_pair(GString *packed, const char *key, const char *value)
+{
+    g_string_append_len(packed, key, (gssize)strlen(key) + 1);
+    g_string_append_len(packed, value, (gssize)strlen(value) + 1);
+}
+
+/* A process knows the facts of its own threads alone. Each thread's keys and values end with an empty key. */
+static char *pack_all_threads(const PmTrial *trial)
+{
+    GString *packed = g_string_new(NULL);
+    for (size_t t = 0; t < trial->share.count; t++) {
+        const PmThread *thread = pm_trial_thread(trial, trial->share.first + t);
+        if (thread->host)
+            pack_pair(packed, "host", thread->host);
+        for (size_t i = 0; thread->facts && i < thread->facts->metadata->len; i++) {
+            PmPair pair = pm_metadata_at(thread->facts->metadata, i);
+            if (*pair.key && !(thread->host && pm_word_index(pair.key, HOST_KEYS) >= 0))
+                pack_pair(packed, pair.key, pair.value);
+        }
+        g_string_append_c(packed, '\0');
+    }
+    size_t length = packed->len;
+    char *bytes = g_string_free(packed, false);
+    return trial->share.spread ? pm_peers_join(bytes, length, 1, NULL) : bytes;
+}
+
+/* A thread has what its rank's first thread states. TAU also leaves out what equals rank 0's value, which can
+ * be the case here only if no other rank repeats that value. Returns whether a rank got its value so. */
+static bool fill_gaps(const PmTrial *trial, const char **values)
+{
+    const PmThread *threads = pm_trial_thread(trial, 0);
+    const char *implied = threads[0].rank == 0 && threads[0].thread == 0 ? values[0] : NULL;
+    for (size_t t = 1; t < trial->share.total; t++)
+        if (threads[t].rank != 0 && values[t] == implied)
+            implied = NULL;
+    bool used = false;
+    for (size_t t = 1, first = 0; t < trial->share.total; t++) {
+        first = threads[t].rank == threads[first].rank ? first : t;
+        used |= !values[t] && t == first && implied;
+        if (!values[t])
+            values[t] = t == first ? implied : values[first];
+    }
+    return used;
+}
+
+GPtrArray *pm_thread_factors(const PmTrial *trial)
+{
+    Collection collection = start_collection(trial->share.total);
+    g_autofree char *packed = pack_all_threads(trial);
+    const char *key = packed;
+    for (size_t t = 0; t < trial->share.total; t++, key++) {
+        while (*key) {
+            const char *value = key + strlen(key) + 1;
+            collect(&collection, t, key, value);
+            key = value + strlen(value) + 1;
+        }
+    }
+    g_autoptr(GPtrArray) filled = g_ptr_array_new();
+    for (size_t i = 0; i < collection.factors->len; i++) {
+        const PmFactor *factor = collection.factors->pdata[i];
+        if (fill_gaps(trial, factor->values) && !pm_key_is_noise(factor->key))
+            g_ptr_array_add(filled, (void *)factor->key);
+    }
+    g_autofree char *list = pm_join_some(filled, 4);
+    if (filled->len)
+        pm_note("ranks that state no value have that of rank 0, as TAU means it: %s", list);
+    g_hash_table_unref(collection.by_key);
+    return collection.factors;
+}
+
+GPtrArray *pm_run_factors(const GPtrArray *runs)
+{
+    Collection collection = start_collection(runs->len);
+    for (size_t r = 0; r < runs->len; r++) {
+        const PmRun *run = runs->pdata[r];
+        const PmMetadata *metadata = run->metadata;
+        bool has_hostname = pm_metadata_get(metadata, "Hostname") != NULL;
+        for (size_t i = 0; i < metadata->len; i++) {
+            PmPair pair = pm_metadata_at(metadata, i);
+            bool is_result = run->from_table && pair.key == run->metric.name;
+            if (!is_result && (!has_hostname || pm_word_index(pair.key, HOST_KEYS) <= 0))
+                collect(&collection, r, pair.key, pair.value);
+        }
+    }
+    g_hash_table_unref(collection.by_key);
+    return collection.factors;
+}

@@ -1,0 +1,166 @@
+#include "stats/study/order.h"
+
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/text.h"
+
+#define DIGITS "0123456789"
+#define VERSION_WORDS "version|ver|release|tag"
+#define PRERELEASE "^[-._~]?(rc|alpha|beta|pre|dev|[ab][0-9])"
+
+/* A commit's hash, or a date that does not start with its year. */
+#define NO_ORDER \
+    "^([0-9a-f]{7,}$|\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}|\\d\\d?/\\d\\d?/|\\d\\d?[- ][a-z]{3,}[- ]\\d{2})"
+#define NAMED_DAY "^(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ ,]"
+
+typedef struct {
+    PmRun *run;
+    const char *text; /* NULL where `number` decides */
+    double number;
+} Place;
+
+static bool matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* Seconds since 1970. The time of day may be left out; without a zone it is taken as UTC. */
+static bool read_date(const char *text, double *seconds)
+{
+    if (!g_str_is_ascii(text) || strspn(text, DIGITS) < 4)
+        return false;
+    g_autoptr(GString) full = g_string_new(text);
+    if (full->len == strlen("2000-01-01"))
+        g_string_append(full, "T00:00:00");
+    if (full->len == strlen("2000-01-01T00:00"))
+        g_string_append(full, ":00");
+    char *last_blank = strrchr(full->str, ' '); /* git writes one before the zone */
+    if (last_blank && !g_ascii_isdigit(last_blank[1]))
+        g_string_erase(full, last_blank - full->str, 1);
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(full->str, utc);
+    if (date)
+        *seconds = (double)g_date_time_to_unix(date) + 1e-6 * g_date_time_get_microsecond(date);
+    return date != NULL;
+}
+
+/* Natural order, except that 2.0-rc1 comes before 2.0. */
+static int compare_versions(const char *a, const char *b)
+{
+    if (g_str_has_prefix(a, b) && matches(PRERELEASE, a + strlen(b)))
+        return -1;
+    if (g_str_has_prefix(b, a) && matches(PRERELEASE, b + strlen(a)))
+        return 1;
+    return pm_compare_natural(a, b);
+}
+
+static int compare_values(const Place *a, const Place *b)
+{
+    return a->text ? compare_versions(a->text, b->text) : (a->number > b->number) - (a->number < b->number);
+}
+
+static int compare_places(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+    return compare_values(a, b);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return pm_compare_natural((*(PmRun *const *)a)->name, (*(PmRun *const *)b)->name);
+}
+
+static bool read_all(Place *places, size_t count, bool (*read)(const char *text, double *number))
+{
+    for (size_t i = 0; i < count; i++)
+        if (!read(places[i].text, &places[i].number))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        places[i].text = NULL;
+    return true;
+}
+
+/* Versions and labels such as build-12 have the same text before their first number. */
+static bool read_versions(Place *places, size_t count, const char *key, GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *text = places[i].text;
+        double number;
+        places[i].text += g_ascii_tolower(text[0]) == 'v' && g_ascii_isdigit(text[1]);
+        size_t stem = strcspn(places[i].text, DIGITS);
+        if (!places[i].text[stem] || stem != strcspn(places[0].text, DIGITS) ||
+            strncmp(places[i].text, places[0].text, stem) != 0 ||
+            (!pm_text_to_number(text, &number) && matches(NO_ORDER "|" NAMED_DAY, text)))
+            return pm_fail(error,
+                           "%s: --order '%s' is '%s', which tells no place in a history; use a key whose "
+                           "values are all numbers, all versions or all dates such as 2025-01-31",
+                           places[i].run->origin, key, text);
+    }
+    return true;
+}
+
+/* Names such as commit hashes say nothing about time. */
+static void check_against_dates(const GPtrArray *runs)
+{
+    static const char *const keys[] = {"UTC Time", "date", "timestamp"};
+    const PmRun *last = runs->pdata[runs->len - 1];
+    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
+        const char *text = pm_metadata_get(last->metadata, keys[k]);
+        double of_last, of_other;
+        if (!text || !read_date(text, &of_last))
+            continue;
+        for (size_t r = 0; r + 1 < runs->len; r++) {
+            const PmRun *run = runs->pdata[r];
+            text = pm_metadata_get(run->metadata, keys[k]);
+            if (text && run->cores == last->cores && read_date(text, &of_other) && of_other > of_last) {
+                pm_warn("%s comes last by name, but %s is newer; to go by date, add --order '%s'", last->name,
+                        run->name, keys[k]);
+                return;
+            }
+        }
+    }
+}
+
+static void note_decimals(const GPtrArray *runs, const char *key)
+{
+    for (size_t i = 1; i < runs->len; i++) {
+        const char *earlier = pm_metadata_get(((PmRun *)runs->pdata[i - 1])->metadata, key);
+        const char *later = pm_metadata_get(((PmRun *)runs->pdata[i])->metadata, key);
+        if (strchr(earlier, '.') && strchr(later, '.') && pm_compare_natural(earlier, later) > 0) {
+            pm_note("%s is read as a number, so %s comes before %s; a key named 'version' is not", key,
+                    earlier, later);
+            return;
+        }
+    }
+}
+
+bool pm_runs_order(GPtrArray *runs, const char *key, GError **error)
+{
+    size_t count = runs->len, ties = 0;
+    g_ptr_array_sort(runs, by_name);
+    if (!key) {
+        check_against_dates(runs);
+        return true;
+    }
+    g_autofree Place *places = g_new0(Place, count);
+    for (size_t i = 0; i < count; i++) {
+        places[i] = (Place){runs->pdata[i], pm_run_lookup(runs->pdata[i], key, "--order", error), 0};
+        if (!places[i].text)
+            return false;
+    }
+    /* As a version, 1.10 follows 1.9. */
+    bool numeric = !pm_has_word(key, VERSION_WORDS) && read_all(places, count, pm_text_to_number);
+    if (!numeric && !read_all(places, count, read_date) && !read_versions(places, count, key, error))
+        return false;
+    g_qsort_with_data(places, (int)count, sizeof *places, compare_places, NULL); /* stable */
+    for (size_t i = 0; i < count; i++) {
+        runs->pdata[i] = places[i].run;
+        ties += i && places[i].run->cores == places[i - 1].run->cores &&
+                compare_values(&places[i - 1], &places[i]) == 0;
+    }
+    if (numeric)
+        note_decimals(runs, key);
+    if (ties)
+        pm_note("runs with the same %s are taken in the order of their names", key);
+    return true;
+}

@@ -1,0 +1,40 @@
+/* Tells waiting from work, and finds the threads that the program gives different jobs. */
+#pragma once
+
+#include "core/view/view.h"
+
+typedef enum {
+    PM_ACTIVITY_WORK,
+    PM_ACTIVITY_WAIT,    /* MPI, and the barriers, locks and joins of threads and devices */
+    PM_ACTIVITY_STARTUP, /* MPI_Init, whose length no work in the program decides */
+} PmActivity;
+
+PmActivity pm_activity_of(const PmEventSummary *event);
+
+/* Roles count from 0 in the order of their first threads. */
+typedef struct {
+    size_t count;
+    uint32_t *labels; /* for all threads, on every process */
+    size_t *sizes;
+} PmRoles;
+
+/* Two threads differ in role if only one is a GPU stream or calls MPI, or if each does most of its work in
+ * events that the other hardly runs. The view must hold all events. */
+PmRoles *pm_roles_new(const PmView *view);
+void pm_roles_free(PmRoles *roles);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmRoles, pm_roles_free)
+
+typedef struct {
+    double mean, max;
+} PmRoleValue;
+
+/* The selected value by role and event: roles->count x view->n_events. */
+PmRoleValue *pm_role_values(const PmRoles *roles, const PmView *view);
+
+/* For each of those `values`, its max less its mean, which holds its digits where the two share theirs. */
+double *pm_role_losses(const PmRoles *roles, const PmView *view, const PmRoleValue *values);
+
+/* The same two for each thread's sum of the events of one activity; one for each role. */
+PmRoleValue *pm_role_totals(const PmRoles *roles, const PmView *view, PmActivity activity);
+double *pm_role_total_losses(const PmRoles *roles, const PmView *view, PmActivity activity,
+                             const PmRoleValue *totals);

@@ -1,0 +1,136 @@
+#include "stats/threads/summary.h"
+
+#include <math.h>
+
+#include "core/parallel/peers.h"
+#include "core/trial/run_time.h"
+#include "core/trial/statistics.h"
+
+PmTable *pm_trials_table_new(bool with_addresses)
+{
+    PmTable *table = pm_table_new("trials");
+    pm_table_columns(table, PM_TEXT, "trial,format");
+    pm_table_columns(table, PM_NUMBER, "cores,ranks,threads,events");
+    pm_table_columns(table, PM_TEXT, "metrics");
+    pm_table_columns(table, PM_NUMBER, "time");
+    if (with_addresses)
+        pm_table_columns(table, PM_TEXT, "app,experiment");
+    return table;
+}
+
+static size_t count_flat_events(const PmTrial *trial)
+{
+    size_t count = trial->totals.events;
+    for (size_t i = 0; i < pm_events_count(trial->events); i++)
+        count += pm_events_at(trial->events, i)->kind == PM_KIND_FLAT;
+    return count;
+}
+
+/* An input without threads may not say how many there were. */
+static double if_known(const PmTrial *trial, double count)
+{
+    return count == 0 && trial->detail < PM_DETAIL_THREADS ? NAN : count;
+}
+
+void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *view,
+                         const PmSelection *selection)
+{
+    g_autoptr(GString) metrics = g_string_new(NULL);
+    for (size_t i = 0; i < trial->metrics->len; i++)
+        g_string_append_printf(metrics, "%s%s", i ? ";" : "", pm_trial_metric(trial, i)->name);
+    bool only_time = trial->detail == PM_DETAIL_RUN_TIME;
+    pm_table_text(table, trial->name);
+    pm_table_text(table, trial->format);
+    pm_table_put(table, if_known(trial, trial->cores), if_known(trial, (double)trial->ranks));
+    if (only_time)
+        pm_table_put(table, NAN, NAN);
+    else
+        pm_table_put(table, if_known(trial, (double)trial->all_threads),
+                     (double)(view ? view->n_events : count_flat_events(trial)));
+    pm_table_text(table, metrics->str);
+    double time = only_time ? trial->run_time : NAN;
+    if (only_time && selection->mean_time)
+        time = pm_run_time_mean(trial->metadata, time);
+    if (trial->totals_of)
+        time = selection->mean_time ? trial->totals.mean : trial->totals.max;
+    pm_table_put(table, view ? view->run_time : time);
+    if (view)
+        pm_view_explain_time(view);
+    if (table->n_cells % pm_table_width(table)) {
+        pm_table_text(table, trial->address.app);
+        pm_table_text(table, trial->address.experiment);
+    }
+}
+
+PmTable *pm_metadata_table_new(void)
+{
+    PmTable *table = pm_table_new("metadata");
+    pm_table_columns(table, PM_TEXT, "trial,key,value");
+    table->pivot = (PmPivot){.keys = "trial", .across = "key", .value = "value"};
+    return table;
+}
+
+void pm_metadata_table_add(PmTable *table, const PmTrial *trial)
+{
+    for (size_t i = 0; i < trial->metadata->len; i++) {
+        pm_table_text(table, trial->name);
+        pm_table_text(table, pm_metadata_at(trial->metadata, i).key);
+        pm_table_text(table, pm_metadata_at(trial->metadata, i).value);
+    }
+}
+
+PmTable *pm_profile_table_new(PmField value)
+{
+    static const char *const columns[] = {
+        [PM_EXCLUSIVE] = "exclusive", [PM_INCLUSIVE] = "inclusive", [PM_CALLS] = "calls"};
+    PmTable *table = pm_table_new("events");
+    pm_table_columns(table, PM_TEXT, "trial");
+    pm_table_columns(table, PM_EVENT, "event");
+    pm_table_columns(table, PM_TEXT, "group");
+    pm_table_columns(table, PM_NUMBER, "calls,exclusive,inclusive,percent,min,max,stddev,present");
+    table->pivot = (PmPivot){.keys = "trial", .across = "event", .value = columns[value]};
+    return table;
+}
+
+void pm_profile_table_add(PmTable *table, const PmView *view)
+{
+    g_autofree double *deviations = pm_view_deviations(view);
+    table->value_label = pm_quantity_label(view->metric, view->selection->value);
+    table->of_ratios = !pm_metric_adds_up(view->metric);
+    pm_view_explain_order(view);
+    for (size_t i = 0; i < view->n_events; i++) {
+        const PmEventSummary *event = &view->events[i];
+        pm_table_text(table, view->trial->name);
+        pm_table_text(table, event->name);
+        pm_table_text(table, event->groups);
+        pm_table_put(table, event->mean[PM_CALLS], event->mean[PM_EXCLUSIVE], event->mean[PM_INCLUSIVE],
+                     event->percent, event->min, event->max, deviations[i],
+                     view->trial->detail == PM_DETAIL_THREADS ? (double)event->present : NAN);
+    }
+}
+
+void pm_table_put_thread(PmTable *table, const PmTrial *trial, size_t thread)
+{
+    pm_table_put(table, pm_trial_thread(trial, thread)->rank, pm_trial_thread(trial, thread)->thread);
+}
+
+void pm_table_put_matrix(PmTable *table, const PmTrial *trial, const PmMatrix *matrix)
+{
+    g_autoptr(PmMatrix) gathered = pm_peer_count() > 1 ? pm_matrix_gather(matrix, matrix->columns) : NULL;
+    const PmMatrix *whole = gathered ? gathered : matrix;
+    for (size_t row = 0; row < whole->rows.count; row++) {
+        pm_table_put_thread(table, trial, row);
+        pm_table_numbers(table, pm_matrix_row(whole, row), whole->columns);
+    }
+}
+
+PmTable *pm_matrix_table(const PmView *view, const PmMatrix *matrix)
+{
+    PmTable *table = pm_table_new("matrix");
+    table->value_label = pm_quantity_label(view->metric, view->selection->value);
+    pm_table_columns(table, PM_NUMBER, "rank,thread");
+    for (size_t i = 0; i < view->n_events; i++)
+        pm_table_add_column(table, (PmColumn){view->events[i].name, PM_NUMBER, true});
+    pm_table_put_matrix(table, view->trial, matrix);
+    return table;
+}
