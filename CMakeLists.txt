@@ -54,7 +54,7 @@ endif()
 
 # Every file of these folders is built, so a new format or command needs no line here.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c loaders/*.c store/*.c stats/*.c mining/*.c plots/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/core/parallel/peers_[a-z]+\\.c$")
+list(FILTER library_sources EXCLUDE REGEX "/core/parallel/processes_[a-z]+\\.c$")
 # otf2.c says so if there is no libotf2; the other files of its folder need the library.
 file(GLOB otf2_sources CONFIGURE_DEPENDS loaders/formats/otf2/*.c)
 list(FILTER otf2_sources EXCLUDE REGEX "/otf2\\.c$")
@@ -83,18 +83,18 @@ add_library(perfmine_commands OBJECT ${command_sources})
 target_compile_definitions(perfmine_commands PUBLIC PM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfmine_commands PUBLIC perfmine_library)
 
-add_library(perfmine_alone OBJECT core/parallel/peers_alone.c)
+add_library(perfmine_alone OBJECT core/parallel/processes_alone.c)
 target_link_libraries(perfmine_alone PUBLIC perfmine_library)
 
 add_executable(perfmine cmd/main.c cmd/version.c)
 target_link_libraries(perfmine PRIVATE perfmine_commands perfmine_alone)
 
-# The same objects, with MPI behind core/parallel/peers.h.
+# The same objects, with MPI behind core/parallel/processes.h.
 if(PERFMINE_MPI)
     find_package(MPI COMPONENTS C)
 endif()
 if(PERFMINE_MPI AND MPI_C_FOUND)
-    add_executable(perfmine-mpi cmd/main.c cmd/version.c core/parallel/peers_mpi.c)
+    add_executable(perfmine-mpi cmd/main.c cmd/version.c core/parallel/processes_mpi.c)
     target_compile_definitions(perfmine-mpi PRIVATE PM_HAVE_MPI)
     target_link_libraries(perfmine-mpi PRIVATE perfmine_commands MPI::MPI_C)
 endif()

@@ -9,7 +9,7 @@
 #include "cmd/process/blas_threads.h"
 #include "cmd/process/shortage.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
 static bool run_command(const PmCommand *command, int argc, char **argv, int *status, GError **error)
 {
@@ -19,7 +19,7 @@ static bool run_command(const PmCommand *command, int argc, char **argv, int *st
     g_autoptr(PmArguments) arguments = pm_arguments_parse(argc, argv, groups, error);
     if (!arguments)
         return false;
-    bool writes = pm_peer_index() == 0, quiet = pm_option_given(arguments, "quiet");
+    bool writes = pm_process_index() == 0, quiet = pm_option_given(arguments, "quiet");
     if (pm_option_given(arguments, "help")) {
         if (writes)
             pm_print_command_help(command, groups);
@@ -31,7 +31,7 @@ static bool run_command(const PmCommand *command, int argc, char **argv, int *st
     if (writes && !quiet)
         pm_terminal_start_progress();
     bool ok = command->run(call, error) &&
-              pm_peers_agree(!writes || !command->tables || pm_emit(call, error), error);
+              pm_processes_agree(!writes || !command->tables || pm_emit(call, error), error);
     *status = call->status;
     pm_terminal_stop_progress();
     if (ok && writes)
@@ -58,9 +58,9 @@ static bool dispatch(int argc, char **argv, int *status, GError **error)
     bool wants_help = pm_word_index(argv[1], "help|--help|-h") >= 0,
          wants_version = strcmp(argv[1], "--version") == 0;
     if (wants_version || (wants_help && argc == 2)) {
-        if (pm_peer_index() == 0 && wants_version)
+        if (pm_process_index() == 0 && wants_version)
             pm_print_version();
-        else if (pm_peer_index() == 0)
+        else if (pm_process_index() == 0)
             pm_print_overview();
         return true;
     }
@@ -83,14 +83,14 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN); /* a size limit fails the write, which is reported */
     pm_confine_blas();
     gsl_set_error_handler_off();
-    pm_peers_start();
+    pm_processes_start();
     g_autoptr(GError) error = NULL;
     int status = 0;
     if (!dispatch(argc, argv, &status, &error) || !pm_flush_output(&error)) {
-        if (pm_peer_index() == 0)
+        if (pm_process_index() == 0)
             pm_terminal_say(error->message);
         status = error->domain == PM_ERROR ? error->code : PM_ERROR_INPUT;
     }
-    pm_peers_stop();
+    pm_processes_stop();
     return status;
 }

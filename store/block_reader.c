@@ -205,10 +205,10 @@ bool pm_read_block(PmBlockReader *reader, size_t block, GError **error)
         if (writer && writer->values->by_thread && !read_metric(reader, m, error))
             return false;
     }
-    if (!loading->with_facts)
+    if (!loading->with_extras)
         return true;
-    if (!pm_fetch_chunk(loading->stored, PM_FACTS_KEY(block), reader->chunk, error))
+    if (!pm_fetch_chunk(loading->stored, PM_EXTRAS_KEY(block), reader->chunk, error))
         return false;
-    pm_unpack_facts(reader->chunk, loading->trial, reader->first, reader->threads);
-    return pm_check_chunk(loading->stored, PM_FACTS_KEY(block), reader->chunk, error);
+    pm_unpack_extras(reader->chunk, loading->trial, reader->first, reader->threads);
+    return pm_check_chunk(loading->stored, PM_EXTRAS_KEY(block), reader->chunk, error);
 }

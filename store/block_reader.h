@@ -18,7 +18,7 @@ typedef struct {
     const PmStoredTrial *stored;
     PmTrial *trial; /* with its events, its ordered threads and its share */
     unsigned kinds;
-    bool with_facts;
+    bool with_extras;
     size_t starts[PM_KIND_COUNT + 1]; /* the trial's number for the first event of each kind */
     GArray *block_starts;             /* the first thread of each block, and the end of the last */
 } PmLoading;

@@ -128,7 +128,7 @@ static void read_columns(sqlite3_stmt *query, PmStoredTrial *trial)
         !is_sound || detail < 0 || !trial->metrics->len || !(trial->fields & PM_FIELD(PM_EXCLUSIVE));
 }
 
-static void free_listed(PmListed *listed)
+static void free_listed(PmCatalogEntry *listed)
 {
     pm_stored_trial_free((PmStoredTrial *)listed);
 }
@@ -146,7 +146,7 @@ PmStoredTrial *pm_store_describe(PmStore *store, gint64 trial_id, const PmStored
                              .store = pm_store_ref(store),
                              .id = trial_id,
                              .metrics = g_array_new(false, false, sizeof(PmStoredMetric))};
-    PmListed *listed = &trial->listed;
+    PmCatalogEntry *listed = &trial->listed;
     sqlite3_stmt *query = select_trial(store, trial_id);
     if (query) {
         read_columns(query, trial);

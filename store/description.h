@@ -12,7 +12,7 @@ typedef struct {
 } PmStoredMetric;
 
 typedef struct {
-    PmListed listed;
+    PmCatalogEntry listed;
     PmStore *store;
     gint64 id;
     const char *format, *count_name, *fingerprint;

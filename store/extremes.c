@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/trial/statistics.h"
+#include "core/trial/rank_summary.h"
 
 #define EXTREMES_KEY(metric, kind) ((PmChunkKey){"extremes", 0, (int)(metric), pm_stored_event_kinds[kind]})
 

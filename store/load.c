@@ -5,8 +5,8 @@
 
 #include "core/base/progress.h"
 #include "core/base/text.h"
-#include "core/trial/pool.h"
-#include "core/trial/run_time.h"
+#include "core/trial/timing_only.h"
+#include "core/trial/trial_gather.h"
 #include "store/block_reader.h"
 #include "store/extremes.h"
 #include "store/thread_chunks.h"
@@ -20,8 +20,8 @@ static bool load_run_time(const PmStoredTrial *stored, PmTrial *trial, const PmR
     if (request->ranks || request->threads)
         return pm_fail_usage(
             error, "%s: %s has no threads for --ranks or --threads to keep; choose runs with --where",
-            trial->origin, pm_run_time_source(trial->metadata));
-    bool is_row = pm_run_time_is_row(trial->metadata);
+            trial->origin, pm_timing_only_source(trial->metadata));
+    bool is_row = pm_timing_only_is_row(trial->metadata);
     if (!pm_trial_find_metric(trial, request->metric, is_row ? NULL : error))
         return is_row && pm_fail(error,
                                  "%s: its time was taken from the column '%s'; for '%s', import the table "
@@ -160,13 +160,13 @@ static bool load_values(const PmStoredTrial *stored, PmTrial *trial, const PmReq
     PmLoading loading = {.stored = stored,
                          .trial = trial,
                          .kinds = stored->kinds & request->kinds,
-                         .with_facts = request->thread_facts,
+                         .with_extras = request->thread_extras,
                          .block_starts = block_starts};
     pm_trial_open_values(trial, request);
     if (!load_events(&loading, error) || !load_threads(&loading, reader, error) ||
         !pm_trial_order_threads(trial, request, error))
         return false;
-    trial->share = pm_pool_assign_share(trial, request);
+    trial->share = pm_gather_assign_rows(trial, request);
     for (size_t m = 0; m < trial->metrics->len; m++) {
         PmValues *values = pm_trial_metric(trial, m)->values;
         if (values && (request->ranks || request->threads))
@@ -185,7 +185,7 @@ static bool load_values(const PmStoredTrial *stored, PmTrial *trial, const PmReq
     return load_blocks(&loading, error) && pm_trial_finish(trial, request, error);
 }
 
-PmTrial *pm_store_load(const PmListed *listed, const PmRequest *request, GError **error)
+PmTrial *pm_store_load(const PmCatalogEntry *listed, const PmRequest *request, GError **error)
 {
     const PmStoredTrial *stored = (const PmStoredTrial *)listed;
     if (listed->is_damaged) {

@@ -5,4 +5,4 @@
 
 /* `listed` is a PmStoredTrial. Reads only the chunks that the request needs, each in a transaction of its
  * own. */
-PmTrial *pm_store_load(const PmListed *listed, const PmRequest *request, GError **error);
+PmTrial *pm_store_load(const PmCatalogEntry *listed, const PmRequest *request, GError **error);

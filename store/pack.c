@@ -59,7 +59,7 @@ static void order_threads(Plan *plan)
     for (size_t i = 0, row = 0; i < plan->threads->len; i++) {
         PmThread *thread = &g_array_index(plan->threads, PmThread, i);
         plan->row_of[i] = thread->state == PM_THREAD_DAMAGED ? NO_ROW : row++;
-        thread->facts = thread->state == PM_THREAD_DAMAGED ? NULL : thread->facts;
+        thread->extras = thread->state == PM_THREAD_DAMAGED ? NULL : thread->extras;
     }
     size_t last_rank = (size_t)g_array_index(plan->threads, PmThread, plan->threads->len - 1).rank;
     plan->packed->has_gaps =
@@ -67,12 +67,12 @@ static void order_threads(Plan *plan)
 }
 
 /* In cells. A long text counts as several, or a chunk could grow past what its reader accepts. */
-static size_t weigh_facts(const PmThreadFacts *facts)
+static size_t weigh_extras(const PmThreadExtras *extras)
 {
     size_t bytes = 0;
-    for (size_t i = 0; i < facts->metadata->len; i++)
-        bytes += strlen(pm_metadata_at(facts->metadata, i).value);
-    return facts->metadata->len + facts->counters->len + bytes / 256;
+    for (size_t i = 0; i < extras->metadata->len; i++)
+        bytes += strlen(pm_metadata_at(extras->metadata, i).value);
+    return extras->metadata->len + extras->counters->len + bytes / 256;
 }
 
 static void divide_into_blocks(Plan *plan)
@@ -80,8 +80,8 @@ static void divide_into_blocks(Plan *plan)
     const PmTrial *trial = plan->packed->trial;
     plan->block_starts = g_array_set_size(g_array_new(false, true, sizeof(size_t)), 1);
     for (size_t end = 1, cells = 0, threads = 0; end <= plan->threads->len; end++) {
-        const PmThreadFacts *facts = g_array_index(plan->threads, PmThread, end - 1).facts;
-        size_t longest = facts ? weigh_facts(facts) : 0;
+        const PmThreadExtras *extras = g_array_index(plan->threads, PmThread, end - 1).extras;
+        size_t longest = extras ? weigh_extras(extras) : 0;
         for (size_t m = 0; m < trial->metrics->len; m++)
             longest = MAX(longest, row_at(plan, pm_trial_metric(trial, m)->values, end - 1)->count);
         cells += longest;

@@ -188,7 +188,7 @@ const char *const pm_stored_details[] = {[PM_DETAIL_RUN_TIME] = "run_time",
 const char *const pm_stored_metric_kinds[] = {[PM_METRIC_WALL_TIME] = "wall_time",
                                               [PM_METRIC_OTHER_TIME] = "other_time",
                                               [PM_METRIC_CPU_TIME] = "cpu_time",
-                                              [PM_METRIC_COUNT] = "count",
+                                              [PM_METRIC_COUNTER] = "count",
                                               NULL};
 const char *const pm_stored_fields[] = {[PM_EXCLUSIVE] = "exclusive",
                                         [PM_INCLUSIVE] = "inclusive",

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/trial/statistics.h"
+#include "core/trial/rank_summary.h"
 
 static void add_row(const PmValues *values, const PmRow *row, bool with_sums, PmPackedSummary *summaries)
 {

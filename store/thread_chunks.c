@@ -103,11 +103,11 @@ static void put_metadata(PmChunk *chunk, const PmThread *threads, size_t count)
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     g_autoptr(GPtrArray) values = g_ptr_array_new();
     for (const PmThread *thread = threads; thread < threads + count; thread++) {
-        unsigned length = thread->facts ? thread->facts->metadata->len : 0;
+        unsigned length = thread->extras ? thread->extras->metadata->len : 0;
         add(lengths, length);
         for (size_t i = 0; i < length; i++) {
-            g_ptr_array_add(keys, (void *)pm_metadata_at(thread->facts->metadata, i).key);
-            g_ptr_array_add(values, (void *)pm_metadata_at(thread->facts->metadata, i).value);
+            g_ptr_array_add(keys, (void *)pm_metadata_at(thread->extras->metadata, i).key);
+            g_ptr_array_add(values, (void *)pm_metadata_at(thread->extras->metadata, i).value);
         }
     }
     pm_chunk_put_array(chunk, lengths);
@@ -122,7 +122,7 @@ static void take_metadata(PmChunkReader *reader, PmTrial *trial, size_t first, s
     g_autoptr(GPtrArray) keys = take_words(reader, total);
     g_autoptr(GPtrArray) values = take_words(reader, total);
     for (size_t t = 0, next = 0; !reader->damaged && t < count; t++) {
-        PmMetadata *metadata = pm_trial_facts(trial, pm_trial_thread(trial, first + t))->metadata;
+        PmMetadata *metadata = pm_trial_extras(trial, pm_trial_thread(trial, first + t))->metadata;
         for (size_t end = next + g_array_index(lengths, uint32_t, t); next < end; next++)
             g_array_append_vals(metadata, &(PmPair){keys->pdata[next], values->pdata[next]}, 1);
     }
@@ -133,9 +133,9 @@ static void put_counters(PmChunk *chunk, const PmThread *threads, size_t count)
     g_autoptr(GArray) lengths = new_numbers();
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(PmCounter));
     for (const PmThread *thread = threads; thread < threads + count; thread++) {
-        add(lengths, thread->facts ? thread->facts->counters->len : 0);
-        if (thread->facts)
-            g_array_append_vals(all, thread->facts->counters->data, thread->facts->counters->len);
+        add(lengths, thread->extras ? thread->extras->counters->len : 0);
+        if (thread->extras)
+            g_array_append_vals(all, thread->extras->counters->data, thread->extras->counters->len);
     }
     pm_chunk_put_array(chunk, lengths);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -164,7 +164,7 @@ static void take_counters(PmChunkReader *reader, PmTrial *trial, size_t first, s
         for (size_t i = 0; i < total; i++)
             G_STRUCT_MEMBER(double, &all[i], counter_numbers[n]) = g_array_index(numbers, double, i);
     for (size_t t = 0, next = 0; !reader->damaged && t < count; next += g_array_index(lengths, uint32_t, t++))
-        g_array_append_vals(pm_trial_facts(trial, pm_trial_thread(trial, first + t))->counters, all + next,
+        g_array_append_vals(pm_trial_extras(trial, pm_trial_thread(trial, first + t))->counters, all + next,
                             g_array_index(lengths, uint32_t, t));
 }
 
@@ -173,13 +173,13 @@ void pm_pack_threads(GPtrArray *chunks, size_t block, const PmThread *threads, s
     PmChunk *chunk = pm_chunk_start(chunks, PM_THREADS_KEY(block));
     put_identities(chunk, threads, count);
     pm_chunk_seal(chunk);
-    chunk = pm_chunk_start(chunks, PM_FACTS_KEY(block));
+    chunk = pm_chunk_start(chunks, PM_EXTRAS_KEY(block));
     put_metadata(chunk, threads, count);
     put_counters(chunk, threads, count);
     pm_chunk_seal(chunk);
 }
 
-void pm_unpack_facts(PmChunkReader *reader, PmTrial *trial, size_t first, size_t count)
+void pm_unpack_extras(PmChunkReader *reader, PmTrial *trial, size_t first, size_t count)
 {
     take_metadata(reader, trial, first, count);
     take_counters(reader, trial, first, count);

@@ -5,7 +5,7 @@
 #include "store/chunk.h"
 
 #define PM_THREADS_KEY(block) ((PmChunkKey){"threads", block, -1, ""})
-#define PM_FACTS_KEY(block) ((PmChunkKey){"facts", block, -1, ""})
+#define PM_EXTRAS_KEY(block) ((PmChunkKey){"facts", block, -1, ""})
 
 /* Adds both chunks. */
 void pm_pack_threads(GPtrArray *chunks, size_t block, const PmThread *threads, size_t count);
@@ -14,4 +14,4 @@ void pm_pack_threads(GPtrArray *chunks, size_t block, const PmThread *threads, s
 void pm_unpack_threads(PmChunkReader *reader, GArray *threads);
 
 /* For `count` of the trial's threads from `first`. */
-void pm_unpack_facts(PmChunkReader *reader, PmTrial *trial, size_t first, size_t count);
+void pm_unpack_extras(PmChunkReader *reader, PmTrial *trial, size_t first, size_t count);

@@ -19,8 +19,8 @@ Planted *plant(const size_t *sizes, size_t events, double contrast, double noise
     }
     size_t threads = groups->len;
     Planted *planted = g_new(Planted, 1);
-    *planted =
-        (Planted){pm_matrix_new(pm_share_whole(threads), events, NULL), (void *)g_array_free(groups, false)};
+    *planted = (Planted){pm_matrix_new(pm_row_range_whole(threads), events, NULL),
+                         (void *)g_array_free(groups, false)};
     gsl_ran_shuffle(random, planted->groups, threads, sizeof *planted->groups);
     for (size_t t = 0; t < threads; t++)
         for (size_t e = 0; e < events; e++)

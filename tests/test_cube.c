@@ -241,10 +241,10 @@ static void test_topologies(void)
     g_assert_cmpstr(pm_metadata_get(trial->metadata, "Torus Size"), ==, "(4,3)");
     g_assert_cmpstr(pm_metadata_get(trial->metadata, "Topology 2 Size"), ==, "(9)");
     const PmThread *threads = pm_trial_thread(trial, 0);
-    g_assert_cmpstr(pm_metadata_get(threads[0].facts->metadata, "Torus Coords"), ==, "(3,2)");
-    g_assert_cmpstr(pm_metadata_get(threads[0].facts->metadata, "Topology 2 Coords"), ==, "(8)");
-    g_assert_cmpstr(pm_metadata_get(threads[1].facts->metadata, "Torus Coords"), ==, "(0,1)");
-    g_assert_null(pm_metadata_get(threads[1].facts->metadata, "Topology 2 Coords"));
+    g_assert_cmpstr(pm_metadata_get(threads[0].extras->metadata, "Torus Coords"), ==, "(3,2)");
+    g_assert_cmpstr(pm_metadata_get(threads[0].extras->metadata, "Topology 2 Coords"), ==, "(8)");
+    g_assert_cmpstr(pm_metadata_get(threads[1].extras->metadata, "Torus Coords"), ==, "(0,1)");
+    g_assert_null(pm_metadata_get(threads[1].extras->metadata, "Topology 2 Coords"));
     g_assert_cmpstr(threads[1].host, ==, "n1");
 }
 

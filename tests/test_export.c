@@ -185,7 +185,7 @@ static void test_metric_keeps_its_kind(void)
 {
     static const char *const names[] = {"elapsed", "timesteps", "cpu time", "a/b", ""};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        for (PmMetricKind kind = 0; kind <= PM_METRIC_COUNT; kind++) {
+        for (PmMetricKind kind = 0; kind <= PM_METRIC_COUNTER; kind++) {
             g_autoptr(PmTrial) trial = pm_trial_new("synthetic", &(PmRequest){0});
             pm_trial_add_metric(trial, names[i], kind);
             g_autoptr(PmExport) export = pm_export_new(trial, NULL, "CSV", g_strdup, NULL);

@@ -16,7 +16,7 @@ static void assert_same_bytes(const void *got, const void *wanted, size_t size)
 
 static PmMatrix line_of(double *values, size_t count)
 {
-    return (PmMatrix){values, pm_share_whole(count), 1};
+    return (PmMatrix){values, pm_row_range_whole(count), 1};
 }
 
 /* By hand: 5 is equally far from both centres, and the squares add up to 1 + 25 + 4. */

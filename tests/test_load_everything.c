@@ -36,12 +36,12 @@ static double first_value(const PmTrial *trial, const char *metric, size_t threa
 
 static const char *own(const PmTrial *trial, size_t thread, const char *key)
 {
-    return pm_metadata_get(pm_trial_thread(trial, thread)->facts->metadata, key);
+    return pm_metadata_get(pm_trial_thread(trial, thread)->extras->metadata, key);
 }
 
 static void expect_counter(const PmThread *thread, const char *expected)
 {
-    PmCounter c = g_array_index(thread->facts->counters, PmCounter, 0);
+    PmCounter c = g_array_index(thread->extras->counters, PmCounter, 0);
     g_autofree char *text = g_strdup_printf("%s: %g from %g to %g, %g, %g", c.name, c.count, c.min, c.max,
                                             c.mean, c.sum_of_squares);
     g_assert_cmpstr(text, ==, expected);
@@ -67,7 +67,7 @@ static void test_text(void)
     g_assert_cmpfloat(first_value(trial, "TIME", 1, PM_EXCLUSIVE), ==, 3);
     g_assert_cmpfloat(first_value(trial, "OPS", 1, PM_INCLUSIVE), ==, 60);
     g_assert_cmpfloat(first_value(trial, "OPS", 0, PM_CHILD_CALLS), ==, 3);
-    const GArray *counters = pm_trial_thread(trial, 0)->facts->counters;
+    const GArray *counters = pm_trial_thread(trial, 0)->extras->counters;
     g_assert_cmpuint(counters->len, ==, 2);
     expect_counter(pm_trial_thread(trial, 0), "Bytes sent: 3 from 2 to 9, 5, 101");
     g_assert_true(isnan(g_array_index(counters, PmCounter, 1).mean));

@@ -89,11 +89,11 @@ static void test_events_and_hosts(void)
 {
     for (int r = 1; r <= 12; r++) {
         g_autofree char *folder = g_strdup_printf("e/r%d", r);
-        g_autofree char *facts =
+        g_autofree char *extras =
             g_strdup_printf(ATTRIBUTE("pid", "%d") ATTRIBUTE("Job Token", "x%d") ATTRIBUTE("Hostname", "%s"),
                             r, r, r < 10 ? "old" : "new");
         double noise = 0.001 * (r % 3);
-        write_trial(folder, facts, "work|came|went|tiny|once", 1,
+        write_trial(folder, extras, "work|came|went|tiny|once", 1,
                     (const double[]){10 + noise, r >= 10 ? 1 + noise : 0, r < 10 ? 1 - noise : 0,
                                      r < 5 ? 1e-4 : 1e-3, r == 5 ? 0.05 : 0});
     }

@@ -111,11 +111,11 @@ static void describe_pairs(GPtrArray *lines, const char *owner, const PmMetadata
                                              pm_metadata_at(pairs, i).value, NULL));
 }
 
-static void describe_facts(GPtrArray *lines, const char *owner, const PmThreadFacts *facts)
+static void describe_extras(GPtrArray *lines, const char *owner, const PmThreadExtras *extras)
 {
-    describe_pairs(lines, owner, facts->metadata);
-    for (size_t i = 0; i < facts->counters->len; i++) {
-        PmCounter c = g_array_index(facts->counters, PmCounter, i);
+    describe_pairs(lines, owner, extras->metadata);
+    for (size_t i = 0; i < extras->counters->len; i++) {
+        PmCounter c = g_array_index(extras->counters, PmCounter, i);
         g_ptr_array_add(lines, g_strdup_printf("%s|%s|%a %a %a %a %a", owner, c.name, c.count, c.min, c.max,
                                                c.mean, c.sum_of_squares));
     }
@@ -135,31 +135,31 @@ static void describe_row(GPtrArray *lines, const char *owner, const PmMetric *me
 }
 
 /* A sorted line for each thing that the trial holds. */
-static GPtrArray *describe(const char *input, bool with_facts)
+static GPtrArray *describe(const char *input, bool with_extras)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(PmTrial) trial = load_whole_trial(input, &error);
     g_assert_no_error(error);
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    if (with_facts)
+    if (with_extras)
         describe_pairs(lines, "trial", trial->metadata);
     for (size_t t = 0; t < trial->threads->len; t++) {
         const PmThread *thread = pm_trial_thread(trial, t);
         g_autofree char *owner = g_strdup_printf("%d.%d", thread->rank, thread->thread);
         for (size_t m = 0; m < trial->metrics->len; m++)
             describe_row(lines, owner, pm_trial_metric(trial, m), t);
-        if (with_facts)
-            describe_facts(lines, owner, thread->facts);
+        if (with_extras)
+            describe_extras(lines, owner, thread->extras);
     }
     g_ptr_array_sort(lines, pm_compare_natural_items);
     return lines;
 }
 
-static void expect_same_trial(const char *original, const char *copy, bool with_facts)
+static void expect_same_trial(const char *original, const char *copy, bool with_extras)
 {
     g_test_message("%s", copy);
-    g_autoptr(GPtrArray) before = describe(original, with_facts);
-    g_autoptr(GPtrArray) after = describe(copy, with_facts);
+    g_autoptr(GPtrArray) before = describe(original, with_extras);
+    g_autoptr(GPtrArray) after = describe(copy, with_extras);
     g_assert_cmpuint(before->len, >=, 2 * EVENTS * PM_FIELD_COUNT);
     for (size_t i = 0; i < MIN(before->len, after->len); i++)
         g_assert_cmpstr(after->pdata[i], ==, before->pdata[i]);

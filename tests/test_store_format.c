@@ -35,7 +35,7 @@ static void check_version_1_details(void)
     PmRequest request = {0};
     pm_request_everything(&request);
     g_autoptr(GPtrArray) listed = pm_store_list("v1.db://full", NULL);
-    PmListed *full = listed->pdata[0];
+    PmCatalogEntry *full = listed->pdata[0];
     g_autoptr(PmTrial) trial = full->load(full, &request, NULL);
     full->free(full);
     g_assert_true(pm_events_at(trial->events, pm_events_find(trial->events, "solve"))->throttled);
@@ -49,9 +49,9 @@ static void check_version_1_details(void)
     const PmThread *stream = pm_trial_thread(trial, 2);
     g_assert_true(stream->gpu);
     g_assert_cmpstr(stream->host, ==, "host1");
-    g_assert_cmpstr(pm_metadata_get(stream->facts->metadata, "Cells"), ==, "200");
-    g_assert_cmpuint(stream->facts->counters->len, ==, 1);
-    PmCounter counter = g_array_index(stream->facts->counters, PmCounter, 0);
+    g_assert_cmpstr(pm_metadata_get(stream->extras->metadata, "Cells"), ==, "200");
+    g_assert_cmpuint(stream->extras->counters->len, ==, 1);
+    PmCounter counter = g_array_index(stream->extras->counters, PmCounter, 0);
     g_assert_cmpstr(counter.name, ==, "Bytes Written");
     g_assert_true(counter.count == 2 && counter.min == 10 && counter.max == 31 && counter.mean == 20 &&
                   counter.sum_of_squares == 1000);

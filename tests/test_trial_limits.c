@@ -51,7 +51,7 @@ static void test_metrics(void)
 {
     g_autoptr(PmTrial) trial = trial_of_one_thread();
     for (size_t i = 0; i <= PM_MOST_METRICS; i++)
-        pm_trial_add_metric(trial, "count", PM_METRIC_COUNT);
+        pm_trial_add_metric(trial, "count", PM_METRIC_COUNTER);
     expect_refusal(trial, "more than 4096 metrics");
 }
 

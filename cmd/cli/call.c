@@ -5,7 +5,7 @@
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 #include "core/trial/condition.h"
 #include "store/catalog.h"
 
@@ -172,7 +172,7 @@ GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **erro
 {
     pm_progress_stage("looking for trials");
     g_autoptr(GPtrArray) places = pm_discover(inputs, call->forced, pm_store_list, error);
-    if (!pm_peers_agree(places != NULL, error) || !places)
+    if (!pm_processes_agree(places != NULL, error) || !places)
         return NULL;
     if (!places->len && !call->may_find_nothing) {
         pm_fail(error, "%s: holds no trials; add some with 'perfmine import'", (char *)inputs->pdata[0]);

@@ -7,7 +7,7 @@
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
 static GThread *ticker;
 static GMutex lock;
@@ -17,7 +17,7 @@ static bool stopping;
 size_t pm_terminal_width(int descriptor)
 {
     struct winsize size;
-    if (pm_peers_relay_output() || ioctl(descriptor, TIOCGWINSZ, &size) != 0)
+    if (pm_processes_relay_output() || ioctl(descriptor, TIOCGWINSZ, &size) != 0)
         return 0;
     return size.ws_col ? size.ws_col : 80;
 }

@@ -76,7 +76,7 @@ static bool correlate_metadata(PmCall *call, bool spearman, GError **error)
                              "and --key");
     PmMetadataOptions options = {pm_option_all(call->arguments, "key"), spearman};
     PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
-    request.thread_facts = request.statistics_suffice = request.count_optional = true;
+    request.thread_extras = request.statistics_suffice = request.count_optional = true;
     g_autoptr(GPtrArray) runs = pm_runs_new();
     Trials trials = {call->selection, NULL, runs};
     g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);

@@ -124,7 +124,7 @@ static PmTrial *load_counters(PmCall *call, GError **error)
     if (!places)
         return NULL;
     PmRequest request = pm_call_request(call, 0, 0);
-    request.thread_facts = true;
+    request.thread_extras = true;
     request.by_thread = request.summed = 0;
     g_autoptr(PmTrial) trial = pm_study_only_trial(&(PmStudy){places, &request, call->conditions}, error);
     return trial && pm_trial_check_threads(trial, error) ? g_steal_pointer(&trial) : NULL;

@@ -9,7 +9,7 @@
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
 typedef enum {
     CSV,
@@ -217,7 +217,7 @@ static bool write_held(Job *job, GError **error)
 
 static bool export_run(PmCall *call, GError **error)
 {
-    if (pm_peer_count() > 1)
+    if (pm_process_count() > 1)
         return pm_fail_usage(error, "export runs in one process; use perfmine, without mpirun");
     const char *path = pm_option_text(call->arguments, "output");
     g_autoptr(PmStaging) staging = pm_staging_new(call->read_files);

@@ -1,7 +1,7 @@
 #include "cmd/cli/call.h"
 #include "cmd/inputs/source_table.h"
 #include "core/base/notes.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 #include "stats/threads/summary.h"
 
 enum {
@@ -62,7 +62,7 @@ static bool profile_run(PmCall *call, GError **error)
         !pm_option_whole(call->arguments, "lines", 1, G_MAXINT, &lines, error))
         return false;
     g_autoptr(PmSourceFiles) sources = directory ? pm_source_files_open(directory, error) : NULL;
-    if (directory && !pm_peers_agree(sources != NULL, error))
+    if (directory && !pm_processes_agree(sources != NULL, error))
         return false;
     g_autoptr(PmTable) hottest = sources ? pm_profile_table_new(call->selection->value) : NULL;
     Profile profile = {call->selection, pm_call_add(call, pm_profile_table_new(call->selection->value)),

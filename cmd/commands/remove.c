@@ -18,7 +18,7 @@ static bool remove_run(PmCall *call, GError **error)
     }
     PmTable *changes = pm_call_add_changes(call);
     for (size_t i = 0; i < trials->len; i++)
-        pm_changes_add(changes, ((PmListed *)trials->pdata[i])->address,
+        pm_changes_add(changes, ((PmCatalogEntry *)trials->pdata[i])->address,
                        only_lists ? "would be removed" : "removed");
     if (only_lists)
         return true;

@@ -6,7 +6,7 @@
 #include "cmd/inputs/diagnosis_input.h"
 #include "cmd/inputs/trial_listing.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
 typedef struct {
     const PmArguments *arguments;
@@ -56,7 +56,7 @@ static bool read_trial(PmTrial **trial, void *data, GError **error)
 static bool check_output(const char *path, GError **error)
 {
     if (!path)
-        return !isatty(STDOUT_FILENO) || pm_peer_index() > 0 ||
+        return !isatty(STDOUT_FILENO) || pm_process_index() > 0 ||
                pm_fail_usage(error, "a report is a web page; say where it goes, as in -o report.html");
     return strcmp(path, "-") == 0 || pm_report_goes_to_directory(path) ||
            pm_word_index(pm_extension_of(path), "html|htm") >= 0 ||
@@ -87,10 +87,10 @@ static bool check_choices(const PmReport *report, GError **error)
 static bool report_run(PmCall *call, GError **error)
 {
     const char *path = pm_option_text(call->arguments, "output");
-    if (!pm_peers_agree(check_output(path, error), error))
+    if (!pm_processes_agree(check_output(path, error), error))
         return false;
     PmRequest request = pm_call_request(call, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
-    request.thread_facts = true;
+    request.thread_extras = true;
     g_autoptr(PmDiagnosis) diagnosis = pm_call_new_diagnosis(call, &request, error);
     if (!diagnosis)
         return false;
@@ -107,7 +107,7 @@ static bool report_run(PmCall *call, GError **error)
     g_autoptr(GPtrArray) chapters = pm_report_chapters(&report);
     report.chapters = chapters;
     path = g_strcmp0(path, "-") == 0 ? NULL : path;
-    return pm_peers_agree(pm_peer_index() > 0 || pm_report_write(&report, path, error), error);
+    return pm_processes_agree(pm_process_index() > 0 || pm_report_write(&report, path, error), error);
 }
 
 const PmCommand pm_command_report = {

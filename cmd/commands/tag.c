@@ -12,7 +12,7 @@ static bool check_unset(const char *key, const PmLabels *labels, const GPtrArray
         return pm_fail_usage(error, "'%s' is both set and unset; keep one", key);
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (size_t i = 0; i < trials->len; i++) {
-        const PmMetadata *metadata = ((PmListed *)trials->pdata[i])->metadata;
+        const PmMetadata *metadata = ((PmCatalogEntry *)trials->pdata[i])->metadata;
         if (pm_metadata_get(metadata, key))
             return true;
         pm_metadata_collect_keys(metadata, keys);
@@ -58,7 +58,7 @@ static bool tag_run(PmCall *call, GError **error)
     if (address.name && targets->trials->len > 1)
         return pm_fail_usage(
             error, "--name renames one trial, but %u are chosen; give a whole address, such as '%s'",
-            targets->trials->len, ((PmListed *)targets->trials->pdata[0])->origin);
+            targets->trials->len, ((PmCatalogEntry *)targets->trials->pdata[0])->origin);
 
     PmTable *changes = pm_call_add_changes(call);
     pm_store_begin_writing(targets->store);

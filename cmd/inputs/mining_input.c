@@ -5,7 +5,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 #include "core/view/dense.h"
 
 enum {
@@ -59,7 +59,7 @@ static PmMatrix *take_one_metric(PmView *view, size_t metrics, GError **error)
 {
     if (!pm_metric_adds_up(view->metric) && !pm_selection_limits_events(view->selection))
         drop_small_events(view);
-    size_t fitting = MAX(MOST_CELLS * pm_peer_count() / view->trial->share.total / metrics, 1);
+    size_t fitting = MAX(MOST_CELLS * pm_process_count() / view->trial->share.total / metrics, 1);
     if (!view->selection->top && view->n_events > fitting) {
         pm_note("keeping the %zu largest of %zu events, so that the matrix fits in memory; --top sets "
                 "another number",
@@ -69,7 +69,7 @@ static PmMatrix *take_one_metric(PmView *view, size_t metrics, GError **error)
     return pm_view_take_matrix(view, error);
 }
 
-static PmMatrix *side_by_side(const GPtrArray *parts, PmShare rows, size_t columns, GError **error)
+static PmMatrix *side_by_side(const GPtrArray *parts, PmRowRange rows, size_t columns, GError **error)
 {
     PmMatrix *whole = pm_matrix_new(rows, columns, error);
     for (size_t i = 0, first = 0; whole && i < parts->len; i++) {

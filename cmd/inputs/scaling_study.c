@@ -4,7 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/trial/run_time.h"
+#include "core/trial/timing_only.h"
 #include "stats/study/settings.h"
 #include "store/catalog.h"
 
@@ -36,7 +36,7 @@ static bool collect_run(PmTrial **trial, void *data, GError **error)
     if (collection->events == PM_EVENTS_NEEDED && (*trial)->detail == PM_DETAIL_RUN_TIME)
         return pm_fail(error,
                        "%s: %s has no events; use profiles, or the table total of speedup or efficiency",
-                       (*trial)->origin, pm_run_time_source((*trial)->metadata));
+                       (*trial)->origin, pm_timing_only_source((*trial)->metadata));
     return pm_runs_add(collection->runs, *trial, collection->selection,
                        collection->events != PM_EVENTS_UNUSED, error);
 }

@@ -4,7 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 #include "store/address.h"
 
 const PmOptionGroup pm_tag_options = {
@@ -25,7 +25,7 @@ const PmTableKind pm_change_tables[] = {
 
 bool pm_check_lone_writer(const PmCall *call, GError **error)
 {
-    return pm_peer_count() == 1 ||
+    return pm_process_count() == 1 ||
            pm_fail_usage(error, "%s runs on one process; use perfmine, without mpirun", call->command->name);
 }
 

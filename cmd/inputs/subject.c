@@ -8,7 +8,7 @@
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/view/derived.h"
-#include "core/view/levels.h"
+#include "core/view/event_map.h"
 
 enum {
     PILOT_THREADS = 256,
@@ -114,13 +114,13 @@ static GHashTable *run_pilot(PmCall *call, const GPtrArray *places, PmRequest re
     pm_view_limit(view, default_top);
     size_t likely = MIN(view->n_events + view->n_events / 8 + SPARE_EVENTS, available);
 
-    g_autoptr(PmAssignment) assignment = pm_assign_events(pilot->trial, call->selection, NULL);
+    g_autoptr(PmEventMap) map = pm_event_map_new(pilot->trial, call->selection, NULL);
     GHashTable *storage = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < pm_events_count(pilot->trial->events); i++)
         if (view->column_of[i] >= likely)
             g_hash_table_insert(
                 storage, g_strdup(pm_events_at(pilot->trial->events, i)->name),
-                GINT_TO_POINTER(assignment->roles[i].in_thread_time ? PM_STORE_IN_REST : PM_STORE_SUM));
+                GINT_TO_POINTER(map->targets[i].in_thread_time ? PM_STORE_IN_REST : PM_STORE_SUM));
     return storage;
 }
 
@@ -164,10 +164,10 @@ PmSubject *pm_call_open_subject(PmCall *call, size_t default_top, GError **error
     return open_subject(call, pm_call_request(call, PM_FIELD(call->selection->value), 0), default_top, error);
 }
 
-PmSubject *pm_call_open_metrics(PmCall *call, bool with_thread_facts, GError **error)
+PmSubject *pm_call_open_metrics(PmCall *call, bool with_thread_extras, GError **error)
 {
     PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
-    request.thread_facts = with_thread_facts;
+    request.thread_extras = with_thread_extras;
     const GPtrArray *typed = pm_option_all(call->arguments, "metric");
     g_autoptr(GPtrArray) further = g_ptr_array_new();
     for (size_t i = 0; typed && i < typed->len; i++) {

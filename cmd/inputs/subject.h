@@ -13,7 +13,7 @@ typedef struct {
 PmSubject *pm_call_open_subject(PmCall *call, size_t default_top, GError **error);
 
 /* The same with a view for each --metric, or for every metric under "--metric all". */
-PmSubject *pm_call_open_metrics(PmCall *call, bool with_thread_facts, GError **error);
+PmSubject *pm_call_open_metrics(PmCall *call, bool with_thread_extras, GError **error);
 
 void pm_subject_free(PmSubject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmSubject, pm_subject_free)

@@ -154,7 +154,7 @@ static PmMetricNature find_nature(PmFormula *formula, const PmTrial *trial)
     if (is_linear(formula, random))
         return PM_NATURE_AMOUNT;
     return grows_with(formula, trial, PM_METRIC_CPU_TIME, random) ||
-                   grows_with(formula, trial, PM_METRIC_COUNT, random)
+                   grows_with(formula, trial, PM_METRIC_COUNTER, random)
                ? PM_NATURE_UNIT_COST
                : PM_NATURE_RATIO;
 }
@@ -182,7 +182,7 @@ PmFormula *pm_formula_new(const PmTrial *trial, const char *typed, GError **erro
         return NULL;
     g_autoptr(PmFormula) formula = g_new(PmFormula, 1);
     *formula = (PmFormula){.metric = {.name = pm_intern(typed),
-                                      .kind = PM_METRIC_COUNT,
+                                      .kind = PM_METRIC_COUNTER,
                                       .nature = PM_NATURE_RATIO,
                                       .definition = pm_intern(text->definition->str)},
                            .text = text,

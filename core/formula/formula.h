@@ -14,7 +14,8 @@ typedef struct {
     void *parser;
 } PmFormula;
 
-/* Borrows `typed`, which may also be the name of a ready formula. Workers may call this at the same time. */
+/* Borrows `typed`, which may also be the name of a built-in formula. Workers may call this at the same time.
+ */
 PmFormula *pm_formula_new(const PmTrial *trial, const char *typed, GError **error);
 void pm_formula_free(PmFormula *formula);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmFormula, pm_formula_free)

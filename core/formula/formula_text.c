@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "core/formula/ready_formulas.h"
+#include "core/formula/builtin_formulas.h"
 
 #define FUNCTIONS "abs|sqrt|exp|ln|log2|log10|min|max|rint"
 
@@ -68,7 +68,7 @@ static bool refuse_name(const Reader *reader, const char *name, GError **error)
         g_ptr_array_add(names, (void *)pm_trial_metric(reader->trial, m)->name);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     g_ptr_array_add(others, (void *)"calls");
-    pm_ready_formula_names(others);
+    pm_builtin_formula_names(others);
     g_autofree char *hint = suggest_near(name, names);
     if (!hint)
         hint = suggest_near(name, others);
@@ -111,8 +111,8 @@ static bool emit_metric(const Reader *reader, const char *name)
     return true;
 }
 
-/* A ready formula is only words and single signs, and the trial has its metrics. */
-static void emit_ready(const Reader *reader, const char *definition)
+/* A built-in formula is only words and single signs, and the trial has its metrics. */
+static void emit_builtin(const Reader *reader, const char *definition)
 {
     emit(reader, "(", "(");
     for (const char *at = definition; *at;) {
@@ -132,13 +132,13 @@ static bool read_name(const Reader *reader, const char *name, GError **error)
         emit_operand(reader, PM_CALLS_OPERAND, "calls");
         return true;
     }
-    if (!pm_is_ready_formula(name))
+    if (!pm_is_builtin_formula(name))
         return refuse_name(reader, name, error);
-    const char *definition = pm_ready_formula(reader->trial, name, error);
+    const char *definition = pm_builtin_formula(reader->trial, name, error);
     if (!definition)
         return false;
     g_ptr_array_add(reader->text->remarks, g_strdup_printf("%s is %s", name, definition));
-    emit_ready(reader, definition);
+    emit_builtin(reader, definition);
     return true;
 }
 
@@ -222,7 +222,7 @@ PmFormulaText *pm_formula_text_new(const PmTrial *trial, const char *typed, GErr
     g_autoptr(GError) fault = NULL;
     if (read_tokens(&reader, &fault))
         return g_steal_pointer(&text);
-    if (pm_is_ready_formula(typed) || !explain_odd_name(&reader, error))
+    if (pm_is_builtin_formula(typed) || !explain_odd_name(&reader, error))
         g_propagate_error(error, g_steal_pointer(&fault));
     return NULL;
 }

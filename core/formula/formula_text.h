@@ -14,7 +14,7 @@ typedef struct {
     GString *expression; /* for muparser */
     GArray *places;      /* of size_t: for each byte of the expression, where in `typed` it comes from */
     GArray *operands;    /* of size_t: the metrics' indexes, each once */
-    GString *definition; /* with ready formulas and the default time spelled out */
+    GString *definition; /* with built-in formulas and the default time spelled out */
     GPtrArray *remarks;  /* the choices that were made for the user */
     bool has_steps;      /* it compares or rounds */
 } PmFormulaText;

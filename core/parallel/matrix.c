@@ -6,9 +6,9 @@
 
 #include "core/base/memory.h"
 #include "core/base/rounding.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
-PmMatrix *pm_matrix_new(PmShare rows, size_t columns, GError **error)
+PmMatrix *pm_matrix_new(PmRowRange rows, size_t columns, GError **error)
 {
     g_autoptr(PmMatrix) matrix = g_new(PmMatrix, 1);
     *matrix = (PmMatrix){g_try_new0(double, rows.count *columns + 1), rows, columns};
@@ -16,7 +16,7 @@ PmMatrix *pm_matrix_new(PmShare rows, size_t columns, GError **error)
                                         "memory is short for %zu threads by %zu events; keep fewer with "
                                         "--top or --ranks",
                                         rows.count, columns);
-    if (!(rows.spread ? pm_peers_agree(ok, error) : ok))
+    if (!(rows.spread ? pm_processes_agree(ok, error) : ok))
         return NULL;
     pm_prefer_large_pages(matrix->values, rows.count * columns * sizeof(double));
     return g_steal_pointer(&matrix);
@@ -36,7 +36,7 @@ double *pm_matrix_fetch_rows(const PmMatrix *matrix, const size_t *rows, size_t 
             memcpy(copies + i * matrix->columns, pm_matrix_row(matrix, rows[i] - matrix->rows.first),
                    matrix->columns * sizeof(double));
     if (matrix->rows.spread)
-        pm_peers_sum(copies, count * matrix->columns);
+        pm_processes_sum(copies, count * matrix->columns);
     return copies;
 }
 
@@ -46,8 +46,8 @@ PmMatrix *pm_matrix_gather(const PmMatrix *matrix, size_t columns)
     for (size_t row = 0; row < matrix->rows.count; row++)
         memcpy(held + row * columns, pm_matrix_row(matrix, row), columns * sizeof *held);
     PmMatrix *whole = g_new(PmMatrix, 1);
-    *whole = (PmMatrix){pm_share_join(matrix->rows, held, columns * sizeof *held),
-                        pm_share_whole(matrix->rows.total), columns};
+    *whole = (PmMatrix){pm_row_range_join(matrix->rows, held, columns * sizeof *held),
+                        pm_row_range_whole(matrix->rows.total), columns};
     return whole;
 }
 

@@ -6,12 +6,12 @@
 
 typedef struct {
     double *values; /* rows.count x columns */
-    PmShare rows;
+    PmRowRange rows;
     size_t columns;
 } PmMatrix;
 
 /* Filled with zeros. Fails, on every process, if memory is short. */
-PmMatrix *pm_matrix_new(PmShare rows, size_t columns, GError **error);
+PmMatrix *pm_matrix_new(PmRowRange rows, size_t columns, GError **error);
 void pm_matrix_free(PmMatrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmMatrix, pm_matrix_free)
 

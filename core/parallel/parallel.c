@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 
 #include "core/base/memory.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
 enum {
     FEWEST_ROWS_A_SLICE = 512,
@@ -45,21 +45,21 @@ int pm_workers(void)
     return workers ? workers : omp_get_max_threads();
 }
 
-PmShare pm_share_whole(size_t total)
+PmRowRange pm_row_range_whole(size_t total)
 {
-    return (PmShare){.count = total, .total = total};
+    return (PmRowRange){.count = total, .total = total};
 }
 
-PmShare pm_share_even(size_t total)
+PmRowRange pm_row_range_even(size_t total)
 {
-    size_t first = total * pm_peer_index() / pm_peer_count();
-    size_t end = total * (pm_peer_index() + 1) / pm_peer_count();
-    return (PmShare){.first = first, .count = end - first, .total = total, .spread = true};
+    size_t first = total * pm_process_index() / pm_process_count();
+    size_t end = total * (pm_process_index() + 1) / pm_process_count();
+    return (PmRowRange){.first = first, .count = end - first, .total = total, .spread = true};
 }
 
-void *pm_share_join(PmShare share, void *items, size_t item_size)
+void *pm_row_range_join(PmRowRange share, void *items, size_t item_size)
 {
-    return share.spread ? pm_peers_join(items, share.count, item_size, NULL) : items;
+    return share.spread ? pm_processes_join(items, share.count, item_size, NULL) : items;
 }
 
 /* A power of two, so that common numbers of workers finish together. */
@@ -72,7 +72,7 @@ static size_t count_slices(size_t rows, size_t width)
     return slices;
 }
 
-void pm_reduce(PmShare share, size_t n_sums, size_t n_maxima, PmFold fold, const void *job, double *result)
+void pm_reduce(PmRowRange share, size_t n_sums, size_t n_maxima, PmFold fold, const void *job, double *result)
 {
     size_t width = n_sums + n_maxima, stride = width + CACHE_LINE_VALUES;
     size_t slices = count_slices(share.count, width);
@@ -94,7 +94,7 @@ void pm_reduce(PmShare share, size_t n_sums, size_t n_maxima, PmFold fold, const
             result[i] = MAX(result[i], partial[i]);
     }
     if (share.spread) {
-        pm_peers_sum(result, n_sums);
-        pm_peers_max(result + n_sums, n_maxima);
+        pm_processes_sum(result, n_sums);
+        pm_processes_max(result + n_sums, n_maxima);
     }
 }

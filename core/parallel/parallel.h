@@ -13,16 +13,16 @@ int pm_workers(void);
 typedef struct {
     size_t first, count, total;
     bool spread; /* other processes hold the rest, and take part in every sum */
-} PmShare;
+} PmRowRange;
 
 /* All rows, held here and summed without the other processes. */
-PmShare pm_share_whole(size_t total);
+PmRowRange pm_row_range_whole(size_t total);
 
 /* This process's part of an even split. */
-PmShare pm_share_even(size_t total);
+PmRowRange pm_row_range_even(size_t total);
 
 /* Takes one item for each row held and returns one for each row of the whole. */
-void *pm_share_join(PmShare share, void *items, size_t item_size);
+void *pm_row_range_join(PmRowRange share, void *items, size_t item_size);
 
 /* Folds rows [begin, end), counted from the start of the share, into `partial`. */
 typedef void (*PmFold)(const void *job, size_t begin, size_t end, double *partial);
@@ -32,4 +32,5 @@ typedef void (*PmFold)(const void *job, size_t begin, size_t end, double *partia
  * The rows are cut into slices by their number and the result's size alone, and the slices are combined
  * in order, so the result is bit for bit the same on any number of workers.
  */
-void pm_reduce(PmShare share, size_t n_sums, size_t n_maxima, PmFold fold, const void *job, double *result);
+void pm_reduce(PmRowRange share, size_t n_sums, size_t n_maxima, PmFold fold, const void *job,
+               double *result);

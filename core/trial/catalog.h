@@ -3,8 +3,8 @@
 
 #include "core/trial/trial.h"
 
-typedef struct PmListed PmListed;
-struct PmListed {
+typedef struct PmCatalogEntry PmCatalogEntry;
+struct PmCatalogEntry {
     PmAddress address;
     const char *file;
     char *origin;   /* as the user would type it */
@@ -14,10 +14,10 @@ struct PmListed {
     bool is_small;   /* enough to be read beside others */
 
     /* The trial is finished, but has no name yet. Workers may call this at the same time. */
-    PmTrial *(*load)(const PmListed *listed, const PmRequest *request, GError **error);
-    void (*free)(PmListed *listed);
+    PmTrial *(*load)(const PmCatalogEntry *listed, const PmRequest *request, GError **error);
+    void (*free)(PmCatalogEntry *listed);
 };
 
-/* Returns the PmListed that an input names, which are then the caller's to free. NULL with no error means
- * that the input is something else. */
+/* Returns the PmCatalogEntry that an input names, which are then the caller's to free. NULL with no error
+ * means that the input is something else. */
 typedef GPtrArray *(*PmLister)(const char *input, GError **error);

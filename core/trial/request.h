@@ -7,7 +7,7 @@
 /* How much an input tells; each includes the ones before it. */
 typedef enum {
     PM_DETAIL_RUN_TIME,
-    PM_DETAIL_STATISTICS, /* see core/trial/statistics.h */
+    PM_DETAIL_STATISTICS, /* see core/trial/rank_summary.h */
     PM_DETAIL_THREADS,
 } PmDetail;
 
@@ -17,7 +17,7 @@ typedef struct {
     bool totals_suffice;              /* an input that has PmTotals at hand may give those alone */
     bool statistics_suffice;          /* otherwise a trial with PM_DETAIL_STATISTICS is refused */
     bool all_metrics;
-    bool thread_facts; /* see PmThreadFacts */
+    bool thread_extras; /* see PmThreadExtras */
     PmFields by_thread, summed;
     unsigned kinds;                /* of PmEventKind */
     const GArray *ranks, *threads; /* of PmRange; NULL for all */
@@ -33,7 +33,7 @@ typedef struct {
 /* Every value of every metric and kind of event, and all that is known of the threads. */
 static inline void pm_request_everything(PmRequest *request)
 {
-    request->all_metrics = request->thread_facts = true;
+    request->all_metrics = request->thread_extras = true;
     request->by_thread = request->summed = PM_ALL_FIELDS;
     request->kinds = PM_ALL_KINDS;
 }

@@ -14,14 +14,14 @@ typedef enum {
 typedef struct {
     PmMetadata *metadata; /* the pairs that its input gives it and that are not the whole trial's */
     GArray *counters;     /* of PmCounter */
-} PmThreadFacts;
+} PmThreadExtras;
 
 typedef struct {
     int rank, context, thread;
     PmThreadState state : 8;
     bool gpu;
-    const char *host;     /* interned; NULL if unknown */
-    PmThreadFacts *facts; /* the trial owns them; NULL unless they were asked for and the input has some */
+    const char *host;       /* interned; NULL if unknown */
+    PmThreadExtras *extras; /* the trial owns them; NULL unless they were asked for and the input has some */
 } PmThread;
 
 /* By rank, context and thread. */

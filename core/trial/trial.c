@@ -11,12 +11,12 @@ enum {
     LIST_BYTES_IN_MESSAGE = 200
 };
 
-static void free_facts(void *data)
+static void free_extras(void *data)
 {
-    PmThreadFacts *facts = data;
-    g_array_unref(facts->metadata);
-    g_array_unref(facts->counters);
-    g_free(facts);
+    PmThreadExtras *extras = data;
+    g_array_unref(extras->metadata);
+    g_array_unref(extras->counters);
+    g_free(extras);
 }
 
 PmTrial *pm_trial_new(const char *origin, const PmRequest *request)
@@ -30,7 +30,7 @@ PmTrial *pm_trial_new(const char *origin, const PmRequest *request)
     trial->events = pm_events_new(request->kinds);
     trial->threads = g_array_new(false, false, sizeof(PmThread));
     trial->damaged = g_array_new(false, false, sizeof(PmThread));
-    trial->facts = g_ptr_array_new_with_free_func(free_facts);
+    trial->extras = g_ptr_array_new_with_free_func(free_extras);
     return trial;
 }
 
@@ -43,7 +43,7 @@ void pm_trial_free(PmTrial *trial)
     g_array_unref(trial->metrics);
     g_array_unref(trial->threads);
     g_array_unref(trial->damaged);
-    g_ptr_array_unref(trial->facts);
+    g_ptr_array_unref(trial->extras);
     g_array_unref(trial->metadata);
     pm_events_free(trial->events);
     g_free(trial->name);
@@ -56,7 +56,7 @@ PmMetricKind pm_metric_kind(const char *name)
     g_autofree char *upper = g_ascii_strup(name, -1);
     const char *time = strstr(upper, "TIME");
     if (!time || memchr(upper, '/', (size_t)(time - upper)))
-        return PM_METRIC_COUNT;
+        return PM_METRIC_COUNTER;
     if (strstr(upper, "CPU") || strstr(upper, "VIRTUAL"))
         return PM_METRIC_CPU_TIME;
     return strstr(upper, "GPU") || strpbrk(upper, "/*+(") ? PM_METRIC_OTHER_TIME : PM_METRIC_WALL_TIME;
@@ -86,7 +86,7 @@ static PmMetric *find_time(const PmTrial *trial)
     PmMetric *best = NULL;
     for (size_t i = 0; i < trial->metrics->len; i++) {
         PmMetric *metric = pm_trial_metric(trial, i);
-        if (metric->kind < (best ? best->kind : PM_METRIC_COUNT))
+        if (metric->kind < (best ? best->kind : PM_METRIC_COUNTER))
             best = metric;
     }
     return best;
@@ -166,15 +166,15 @@ size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request)
     return main;
 }
 
-PmThreadFacts *pm_trial_facts(PmTrial *trial, PmThread *thread)
+PmThreadExtras *pm_trial_extras(PmTrial *trial, PmThread *thread)
 {
-    if (!thread->facts) {
-        thread->facts = g_new(PmThreadFacts, 1);
-        *thread->facts = (PmThreadFacts){pm_metadata_new(), g_array_new(false, false, sizeof(PmCounter))};
-#pragma omp critical(thread_facts)
-        g_ptr_array_add(trial->facts, thread->facts);
+    if (!thread->extras) {
+        thread->extras = g_new(PmThreadExtras, 1);
+        *thread->extras = (PmThreadExtras){pm_metadata_new(), g_array_new(false, false, sizeof(PmCounter))};
+#pragma omp critical(thread_extras)
+        g_ptr_array_add(trial->extras, thread->extras);
     }
-    return thread->facts;
+    return thread->extras;
 }
 
 static void free_writer(void *writer)
@@ -388,7 +388,7 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
 
     g_autofree size_t *kept = g_new(size_t, trial->threads->len);
     size_t count = 0;
-    PmShare read = trial->share, held = {.spread = true};
+    PmRowRange read = trial->share, held = {.spread = true};
     for (size_t i = 0; i < trial->threads->len; i++) {
         if (pm_trial_thread(trial, i)->state != PM_THREAD_KEPT)
             continue;
@@ -402,7 +402,7 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
     if (count < trial->threads->len)
         rearrange(trial, kept, count);
     held.total = count;
-    trial->share = read.spread ? held : pm_share_even(count);
+    trial->share = read.spread ? held : pm_row_range_even(count);
 
     for (size_t m = 0; m < trial->metrics->len; m++) {
         PmValues *values = pm_trial_metric(trial, m)->values;

@@ -16,7 +16,7 @@ typedef enum {
     PM_METRIC_WALL_TIME,
     PM_METRIC_OTHER_TIME, /* on a device, or worked out from other times */
     PM_METRIC_CPU_TIME,
-    PM_METRIC_COUNT,
+    PM_METRIC_COUNTER,
 } PmMetricKind;
 
 typedef enum {
@@ -67,7 +67,7 @@ typedef struct {
     PmFields fields; /* those that the input has */
     PmEvents *events;
     GArray *threads;    /* once finished: the selected, readable ones in ascending order */
-    PmShare share;      /* the threads whose rows this process holds */
+    PmRowRange share;   /* the threads whose rows this process holds */
     size_t all_threads; /* selected or not */
     double cores;
     size_t ranks;
@@ -77,8 +77,8 @@ typedef struct {
     const PmMetric *totals_of; /* if set, the trial has `totals` in place of events, threads and values */
     PmTotals totals;
     bool ordered;
-    GArray *damaged;  /* the selected threads that could not be read */
-    GPtrArray *facts; /* of the threads */
+    GArray *damaged;   /* the selected threads that could not be read */
+    GPtrArray *extras; /* of the threads */
 } PmTrial;
 
 PmTrial *pm_trial_new(const char *origin, const PmRequest *request);
@@ -108,8 +108,8 @@ PmMetric *pm_trial_find_metric(const PmTrial *trial, const char *typed, GError *
  * the trial can still be listed, or left out by its metadata. */
 size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request);
 
-/* Returns the thread's facts, made empty on first use. Workers may call this at the same time. */
-PmThreadFacts *pm_trial_facts(PmTrial *trial, PmThread *thread);
+/* Returns the thread's extras, made empty on first use. Workers may call this at the same time. */
+PmThreadExtras *pm_trial_extras(PmTrial *trial, PmThread *thread);
 
 /* A PmRowWriter at the index of each metric that has values, and NULL at the others. */
 GPtrArray *pm_trial_writers(const PmTrial *trial);

@@ -67,7 +67,7 @@ double *pm_matrix_whole_column(const PmMatrix *matrix, size_t column)
     double *held = g_new(double, matrix->rows.count + 1);
     for (size_t row = 0; row < matrix->rows.count; row++)
         held[row] = pm_matrix_row(matrix, row)[column];
-    return pm_share_join(matrix->rows, held, sizeof *held);
+    return pm_row_range_join(matrix->rows, held, sizeof *held);
 }
 
 PmMatrix *pm_matrix_copy_columns(const PmMatrix *matrix, const size_t *columns, size_t count, GError **error)
@@ -81,7 +81,7 @@ PmMatrix *pm_matrix_copy_columns(const PmMatrix *matrix, const size_t *columns, 
 
 PmMatrix *pm_matrix_copy_group(const PmMatrix *matrix, const uint32_t *labels, uint32_t label, GError **error)
 {
-    PmShare all = matrix->rows, group = {.spread = all.spread};
+    PmRowRange all = matrix->rows, group = {.spread = all.spread};
     for (size_t t = 0; t < all.total; t++) {
         group.total += labels[t] == label;
         group.first += labels[t] == label && t < all.first;

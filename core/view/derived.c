@@ -50,7 +50,7 @@ static double operand_of_thread(const PmDerivation *derivation, size_t operand, 
                : operand_part(derivation, operand)->thread_times[thread];
 }
 
-static size_t add_part(const PmView *view, const PmAssignment *assignment, size_t metric)
+static size_t add_part(const PmView *view, const PmEventMap *map, size_t metric)
 {
     PmDerivation *derivation = view->derivation;
     PmView *part = g_new(PmView, 1);
@@ -60,19 +60,19 @@ static size_t add_part(const PmView *view, const PmAssignment *assignment, size_
                      .values = pm_trial_metric(view->trial, metric)->values,
                      .largest_unstored = NAN};
     if (!derivation->parts->len && derivation->formula->uses_calls)
-        derivation->thread_calls = pm_view_sum_threads(part, assignment, PM_CALLS);
-    pm_view_measure(part, assignment);
+        derivation->thread_calls = pm_view_sum_threads(part, map, PM_CALLS);
+    pm_view_measure(part, map);
     g_ptr_array_add(derivation->parts, part);
     return derivation->parts->len - 1;
 }
 
-static void add_parts(const PmView *view, const PmAssignment *assignment)
+static void add_parts(const PmView *view, const PmEventMap *map)
 {
     const PmFormula *formula = view->derivation->formula;
-    add_part(view, assignment, formula->main);
+    add_part(view, map, formula->main);
     for (size_t i = 0; i < formula->n_operands; i++)
         if (formula->operands[i] != PM_CALLS_OPERAND && formula->operands[i] != formula->main)
-            view->derivation->part_of[i] = add_part(view, assignment, formula->operands[i]);
+            view->derivation->part_of[i] = add_part(view, map, formula->operands[i]);
 }
 
 /* Adds the events of each part's row to `row`, and copies their cells to `cells`: sources x parts. */
@@ -194,18 +194,18 @@ static void derive_means(PmView *view)
     }
 }
 
-void pm_derive_view(PmView *view, const PmAssignment *assignment)
+void pm_derive_view(PmView *view, const PmEventMap *map)
 {
     PmDerivation *derivation = view->derivation;
-    add_parts(view, assignment);
+    add_parts(view, map);
     const PmView *main = main_part(derivation);
-    size_t n_sources = pm_count_sources(view->trial, assignment);
+    size_t n_sources = pm_count_sources(view->trial, map);
     view->values = derivation->values = pm_values_new(main->values->by_thread, 0, main->values->rows->len);
     derive_rows(view, n_sources);
     if (main->values->storage)
         derive_unstored_costs(view, n_sources);
     derive_times(view);
-    pm_view_summarise_events(view, assignment);
+    pm_view_summarise_events(view, map);
     derive_means(view);
     pm_view_rank_events(view);
     if (pm_metric_adds_up(view->metric))

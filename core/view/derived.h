@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/formula/formula.h"
-#include "core/view/levels.h"
+#include "core/view/event_map.h"
 #include "core/view/view.h"
 
 struct PmDerivation {
@@ -20,7 +20,7 @@ PmDerivation *pm_derivation_new(PmFormula *formula);
 void pm_derivation_free(PmDerivation *derivation);
 
 /* Fills a view that has a derivation. */
-void pm_derive_view(PmView *view, const PmAssignment *assignment);
+void pm_derive_view(PmView *view, const PmEventMap *map);
 
 /* The formula over groups of threads, or with `of_others` over all threads outside each group.
  * `labels` gives every thread of the trial a group below n_groups. Returns a row for each group: the selected

@@ -5,8 +5,8 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/trial/run_time.h"
-#include "core/trial/statistics.h"
+#include "core/trial/rank_summary.h"
+#include "core/trial/timing_only.h"
 #include "core/view/derived.h"
 #include "core/view/view_steps.h"
 
@@ -35,7 +35,7 @@ static bool choose_metric(PmView *view, GError **error)
         return pm_fail(error,
                        "%s: %s has only run times, no events or threads; it serves "
                        "speedup, efficiency, model, diff and regress, without options that choose events",
-                       trial->origin, pm_run_time_source(trial->metadata));
+                       trial->origin, pm_timing_only_source(trial->metadata));
     view->metric = pm_trial_find_metric(trial, selection->metric, selection->metric ? NULL : error);
     if (!view->metric && (!selection->metric || !choose_formula(view, error)))
         return false;
@@ -53,7 +53,7 @@ static bool choose_metric(PmView *view, GError **error)
 }
 
 /* Makes the region the only event in a thread's time. */
-static bool narrow_to_region(const PmView *view, PmPattern *region, PmRole *roles, GError **error)
+static bool narrow_to_region(const PmView *view, PmPattern *region, PmEventTarget *targets, GError **error)
 {
     const PmEvents *events = view->trial->events;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -64,7 +64,7 @@ static bool narrow_to_region(const PmView *view, PmPattern *region, PmRole *role
     if (!pm_pattern_pick(region, names, view->trial->origin, &picked, error))
         return false;
     for (size_t i = 0; i < pm_events_count(events); i++)
-        roles[i].in_thread_time = pm_events_at(events, i)->name == names->pdata[picked];
+        targets[i].in_thread_time = pm_events_at(events, i)->name == names->pdata[picked];
     if (view->selection->excluded->len)
         pm_warn("--exclude drops events from tables, but cannot take them out of a region's inclusive time");
     return true;
@@ -78,16 +78,15 @@ PmView *pm_view_new(PmTrial *trial, PmSelection *selection, GError **error)
     view->selection = selection;
     if (!choose_metric(view, error))
         return NULL;
-    g_autoptr(PmAssignment) assignment = pm_assign_events(trial, selection, error);
-    if (!assignment ||
-        (selection->region && !narrow_to_region(view, selection->region, assignment->roles, error)))
+    g_autoptr(PmEventMap) map = pm_event_map_new(trial, selection, error);
+    if (!map || (selection->region && !narrow_to_region(view, selection->region, map->targets, error)))
         return NULL;
     if (view->derivation)
-        pm_derive_view(view, assignment);
+        pm_derive_view(view, map);
     else
-        pm_view_measure(view, assignment);
+        pm_view_measure(view, map);
     if (trial->detail == PM_DETAIL_STATISTICS)
-        pm_view_apply_statistics(view, assignment);
+        pm_view_apply_statistics(view, map);
     return g_steal_pointer(&view);
 }
 
@@ -148,7 +147,7 @@ const char *pm_quantity_label(const PmMetric *metric, PmField field)
         return "calls";
     g_autofree char *label = g_strdup_printf("%s %s%s", field == PM_INCLUSIVE ? "inclusive" : "exclusive",
                                              metric->kind == PM_METRIC_WALL_TIME ? "time" : metric->name,
-                                             metric->kind == PM_METRIC_COUNT ? "" : " (s)");
+                                             metric->kind == PM_METRIC_COUNTER ? "" : " (s)");
     return pm_intern(label);
 }
 
@@ -156,5 +155,5 @@ const char *pm_quantity_unit(const PmMetric *metric, PmField field)
 {
     if (field == PM_CALLS)
         return "calls";
-    return metric->kind == PM_METRIC_COUNT ? metric->name : "s";
+    return metric->kind == PM_METRIC_COUNTER ? metric->name : "s";
 }

@@ -32,7 +32,7 @@ typedef struct PmView {
     size_t n_events;
     double *thread_times; /* of this process's share */
     double mean_time, run_time, mean_cost;
-    bool lacks_slowest;      /* so run_time is the mean, unasked; see core/trial/statistics.h */
+    bool lacks_slowest;      /* so run_time is the mean, unasked; see core/trial/rank_summary.h */
     double largest_unstored; /* the cost of the largest chosen event that has only sums, or NAN */
 
     PmValues *values;         /* the metric's, `merged`, or the derivation's */

@@ -5,12 +5,12 @@
 #include "core/base/rounding.h"
 #include "core/base/text.h"
 
-size_t pm_count_sources(const PmTrial *trial, const PmAssignment *assignment)
+size_t pm_count_sources(const PmTrial *trial, const PmEventMap *map)
 {
-    return assignment->merges ? assignment->entries->len : pm_events_count(trial->events);
+    return map->merges ? map->entries->len : pm_events_count(trial->events);
 }
 
-double *pm_view_sum_threads(const PmView *view, const PmAssignment *assignment, PmField field)
+double *pm_view_sum_threads(const PmView *view, const PmEventMap *map, PmField field)
 {
     size_t count = view->trial->share.count;
     double *sums = g_new(double, count);
@@ -21,7 +21,7 @@ double *pm_view_sum_threads(const PmView *view, const PmAssignment *assignment, 
         if (row->count) {
             const double *cells = pm_row_field(view->values, row, field);
             for (size_t i = 0; i < row->count; i++)
-                sum += assignment->roles[row->events[i]].in_thread_time ? cells[i] : 0;
+                sum += map->targets[row->events[i]].in_thread_time ? cells[i] : 0;
         }
         sums[t] = sum;
     }
@@ -56,59 +56,59 @@ void pm_view_set_times(PmView *view, double *thread_times)
     view->run_time = view->selection->mean_time ? mean : max;
 }
 
-static bool counts_towards_entry(PmRole role, PmField field)
+static bool counts_towards_entry(PmEventTarget target, PmField field)
 {
-    return role.entry != PM_NO_EVENT && (field == PM_EXCLUSIVE || !role.exclusive_only);
+    return target.entry != PM_NO_EVENT && (field == PM_EXCLUSIVE || !target.exclusive_only);
 }
 
-static PmCell cell_for_entry(const PmValues *values, const PmRow *row, size_t index, PmRole role)
+static PmCell cell_for_entry(const PmValues *values, const PmRow *row, size_t index, PmEventTarget target)
 {
     PmCell cell = {0};
     for (PmField field = 0; field < PM_FIELD_COUNT; field++)
-        if ((values->by_thread & PM_FIELD(field)) && (field == PM_EXCLUSIVE || !role.exclusive_only))
+        if ((values->by_thread & PM_FIELD(field)) && (field == PM_EXCLUSIVE || !target.exclusive_only))
             cell.field[field] = pm_row_field(values, row, field)[index];
     return cell;
 }
 
 /* `parts` is scratch. A part leaves its whole before that joins others, so that nothing left is exactly 0. */
-static void merge_row(const PmValues *values, const PmRow *row, const PmRole *roles, PmCellSet *parts,
-                      PmCellSet *merged)
+static void merge_row(const PmValues *values, const PmRow *row, const PmEventTarget *targets,
+                      PmCellSet *parts, PmCellSet *merged)
 {
     parts->count = 0;
     for (size_t i = 0; i < row->count; i++) {
-        PmRole role = roles[row->events[i]];
-        if (role.part_of == PM_NO_EVENT)
+        PmEventTarget target = targets[row->events[i]];
+        if (target.part_of == PM_NO_EVENT)
             continue;
-        PmCell cell = cell_for_entry(values, row, i, role);
-        pm_cell_set_add(parts, role.part_of, &cell);
+        PmCell cell = cell_for_entry(values, row, i, target);
+        pm_cell_set_add(parts, target.part_of, &cell);
     }
     for (size_t i = 0; i < row->count; i++) {
         uint32_t event = row->events[i];
-        PmCell cell = cell_for_entry(values, row, i, roles[event]);
+        PmCell cell = cell_for_entry(values, row, i, targets[event]);
         bool has_part = pm_cell_set_has(parts, event);
         for (PmField field = 0; has_part && field < PM_FIELD_COUNT; field++)
             cell.field[field] -= parts->cells[parts->position[event]].field[field];
-        if (roles[event].entry != PM_NO_EVENT && !(has_part && cell.field[PM_EXCLUSIVE] == 0))
-            pm_cell_set_add(merged, roles[event].entry, &cell);
+        if (targets[event].entry != PM_NO_EVENT && !(has_part && cell.field[PM_EXCLUSIVE] == 0))
+            pm_cell_set_add(merged, targets[event].entry, &cell);
     }
 }
 
-static void add_sums(double *merged, PmRole role, const double *sums, double sign)
+static void add_sums(double *merged, PmEventTarget target, const double *sums, double sign)
 {
     for (PmField field = 0; field < PM_FIELD_COUNT; field++)
-        if (counts_towards_entry(role, field))
-            merged[(size_t)role.entry * PM_FIELD_COUNT + field] += sign * sums[field];
+        if (counts_towards_entry(target, field))
+            merged[(size_t)target.entry * PM_FIELD_COUNT + field] += sign * sums[field];
 }
 
 /* Writes the rows again with an entry in place of each event, and adds the loader's sums likewise. */
-static void merge_events(PmView *view, const PmAssignment *assignment)
+static void merge_events(PmView *view, const PmEventMap *map)
 {
     const PmValues *values = view->values;
     PmValues *merged = pm_values_new(values->by_thread, 0, values->rows->len);
     g_autoptr(PmRowWriter) writer = pm_row_writer_new(merged);
     g_auto(PmCellSet) parts = {0};
     for (size_t t = 0; t < view->trial->share.count; t++) {
-        merge_row(values, pm_view_row(view, t), assignment->roles, &parts, &writer->row);
+        merge_row(values, pm_view_row(view, t), map->targets, &parts, &writer->row);
         pm_row_writer_commit(writer, view->trial->share.first + t);
     }
 
@@ -116,13 +116,13 @@ static void merge_events(PmView *view, const PmAssignment *assignment)
     size_t n_events = pm_events_count(view->trial->events);
     g_autofree uint32_t *order = pm_events_by_name(view->trial->events);
     merged->summed = values->summed;
-    merged->sums = g_new0(double, (size_t)PM_FIELD_COUNT * assignment->entries->len);
+    merged->sums = g_new0(double, (size_t)PM_FIELD_COUNT * map->entries->len);
     for (size_t i = 0; values->summed && i < n_events; i++) {
-        PmRole role = assignment->roles[order[i]];
+        PmEventTarget target = map->targets[order[i]];
         const double *sums = values->sums + (size_t)order[i] * PM_FIELD_COUNT;
-        add_sums(merged->sums, role, sums, 1);
-        if (role.part_of != PM_NO_EVENT)
-            add_sums(merged->sums, assignment->roles[role.part_of], sums, -1);
+        add_sums(merged->sums, target, sums, 1);
+        if (target.part_of != PM_NO_EVENT)
+            add_sums(merged->sums, map->targets[target.part_of], sums, -1);
     }
     view->values = view->merged = merged;
 }
@@ -229,28 +229,28 @@ static void note_unstored(PmView *view, uint32_t event, const char *name)
             fmax(view->largest_unstored, (sum + 1e-9 * fabs(sum)) / (double)view->trial->share.total);
 }
 
-void pm_view_summarise_events(PmView *view, const PmAssignment *assignment)
+void pm_view_summarise_events(PmView *view, const PmEventMap *map)
 {
-    SummaryJob job = {view, pm_count_sources(view->trial, assignment),
+    SummaryJob job = {view, pm_count_sources(view->trial, map),
                       (size_t)__builtin_popcount(view->values->by_thread)};
     g_autofree double *folded = g_new(double, (job.n_fields + 3) * job.width + 1);
     pm_reduce(view->trial->share, (job.n_fields + 1) * job.width, 2 * job.width, fold_summaries, &job,
               folded);
 
-    view->events = g_new0(PmEventSummary, assignment->entries->len + 1);
+    view->events = g_new0(PmEventSummary, map->entries->len + 1);
     view->column_of = g_new(uint32_t, job.width);
     for (uint32_t source = 0; source < job.width; source++) {
         view->column_of[source] = PM_NO_EVENT;
-        uint32_t number = assignment->merges ? source : assignment->roles[source].entry;
+        uint32_t number = map->merges ? source : map->targets[source].entry;
         if (number != PM_NO_EVENT && folded[source] == 0 && view->values->storage)
-            note_unstored(view, source, g_array_index(assignment->entries, PmEntry, number).name);
+            note_unstored(view, source, g_array_index(map->entries, PmEntry, number).name);
         if (number == PM_NO_EVENT || folded[source] == 0)
             continue;
         view->column_of[source] = (uint32_t)view->n_events;
         PmEventSummary *summary = &view->events[view->n_events++];
         *summary = summarise(&job, folded, source);
-        summary->name = g_array_index(assignment->entries, PmEntry, number).name;
-        summary->groups = g_array_index(assignment->entries, PmEntry, number).groups;
+        summary->name = g_array_index(map->entries, PmEntry, number).name;
+        summary->groups = g_array_index(map->entries, PmEntry, number).groups;
     }
     refine_narrow_means(view);
 }
@@ -269,12 +269,12 @@ void pm_view_rank_events(PmView *view)
     }
 }
 
-void pm_view_measure(PmView *view, const PmAssignment *assignment)
+void pm_view_measure(PmView *view, const PmEventMap *map)
 {
     PmField field = view->selection->region ? PM_INCLUSIVE : PM_EXCLUSIVE;
-    pm_view_set_times(view, pm_view_sum_threads(view, assignment, field));
-    if (assignment->merges)
-        merge_events(view, assignment);
-    pm_view_summarise_events(view, assignment);
+    pm_view_set_times(view, pm_view_sum_threads(view, map, field));
+    if (map->merges)
+        merge_events(view, map);
+    pm_view_summarise_events(view, map);
     pm_view_rank_events(view);
 }

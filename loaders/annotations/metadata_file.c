@@ -117,12 +117,12 @@ static bool is_comment(const char *line)
 
 static bool read_assignments(PmMetadataFile *file, char **lines, GError **error)
 {
-    g_autoptr(GRegex) assignment = g_regex_new(ASSIGNMENT, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) map = g_regex_new(ASSIGNMENT, G_REGEX_RAW, 0, NULL);
     for (size_t i = 0; lines[i]; i++) {
         if (is_comment(g_strstrip(lines[i])))
             continue;
         g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match(assignment, lines[i], 0, &match))
+        if (!g_regex_match(map, lines[i], 0, &match))
             return pm_fail(error, "%s:%zu: '%.60s' is not KEY=VALUE; correct it, or start it with #",
                            file->path, i + 1, lines[i]);
         g_autofree char *key = g_match_info_fetch(match, 1);

@@ -34,7 +34,7 @@ uint32_t pm_regions_counter(PmTally *tally, const char *name)
 {
     if (!*name || g_ascii_strcasecmp(name, "time") == 0)
         name = *name ? "time counter" : "unnamed counter";
-    return pm_tally_metric(tally, name, PM_METRIC_COUNT, 1);
+    return pm_tally_metric(tally, name, PM_METRIC_COUNTER, 1);
 }
 
 uint32_t pm_regions_child(PmTally *tally, uint32_t parent, const char *name)

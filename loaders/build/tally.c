@@ -89,9 +89,9 @@ PmTallyThread *pm_tally_thread_by_key(PmTally *tally, int64_t key)
     return thread;
 }
 
-PmThreadFacts *pm_tally_facts(PmTally *tally, PmTallyThread *thread)
+PmThreadExtras *pm_tally_extras(PmTally *tally, PmTallyThread *thread)
 {
-    return tally->request->thread_facts ? pm_trial_facts(tally->trial, &thread->id) : NULL;
+    return tally->request->thread_extras ? pm_trial_extras(tally->trial, &thread->id) : NULL;
 }
 
 static int by_metric_and_node(const void *a, const void *b)
@@ -246,8 +246,8 @@ static void write_threads(PmTally *tally, PmTallyCompleter complete)
             id->thread = previous && previous->rank == id->rank ? previous->thread + 1 : 0;
         if (thread->sums)
             write_rows(tally, thread, complete, &nodes, writers);
-        if (id->facts)
-            pm_counters_merge(id->facts->counters);
+        if (id->extras)
+            pm_counters_merge(id->extras->counters);
         pm_trial_add_thread(trial, *id, writers, pm_request_selects(tally->request, id));
         previous = id;
     }

@@ -56,7 +56,7 @@ PmTallyThread *pm_tally_add_thread(PmTally *tally, int rank, int number);
 PmTallyThread *pm_tally_thread_by_key(PmTally *tally, int64_t key);
 
 /* NULL unless the command wants them. */
-PmThreadFacts *pm_tally_facts(PmTally *tally, PmTallyThread *thread);
+PmThreadExtras *pm_tally_extras(PmTally *tally, PmTallyThread *thread);
 
 void pm_tally_add(PmTallyThread *thread, uint32_t metric, uint32_t node, PmCell cell);
 

@@ -7,7 +7,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 #include "loaders/discovery/rank_names.h"
 #include "loaders/discovery/trace_parts.h"
 #include "loaders/io/archive.h"
@@ -349,7 +349,7 @@ static void add_listed(Search *search, const char *input, const GPtrArray *trial
     if (!trials->len)
         pm_note("%s holds no trials", input);
     for (size_t i = 0; i < trials->len; i++) {
-        PmListed *listed = trials->pdata[i];
+        PmCatalogEntry *listed = trials->pdata[i];
         if (first_visit_of(search, listed->origin, g_strdup(listed->identity)))
             add_place(search, listed->origin, NULL, false)->listed = listed;
         else
@@ -364,7 +364,7 @@ static bool add_file(Search *search, const char *path, bool is_regular, GError *
         strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 || g_str_has_prefix(path, "/dev/fd/");
     /* A failure is met again in loading, where --skip-damaged applies. */
     g_autoptr(PmStream) stream =
-        is_regular || (is_open && pm_peer_count() == 1) ? pm_stream_open(path, NULL) : NULL;
+        is_regular || (is_open && pm_process_count() == 1) ? pm_stream_open(path, NULL) : NULL;
     if (stream && is_archive(path, stream)) {
         const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
         return pm_archive_mount(name, stream, is_regular, error) && add_study(search, name, error);

@@ -14,7 +14,7 @@ typedef struct {
     PmListing *listing;     /* a directory's, if it is at hand or only some of its files were named */
     GArray *rank_files;     /* of PmRankFile; the path is then their folder, or a pattern with a star */
     PmStream *stream;       /* of a pipe, which cannot be opened again after a look at its start */
-    PmListed *listed;       /* for a trial of a store; it then has no folder or loader */
+    PmCatalogEntry *listed; /* for a trial of a store; it then has no folder or loader */
 } PmPlace;
 
 /* Returns PmPlace pointers in the order of `inputs`, and within a study in natural order.

@@ -5,9 +5,9 @@
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 #include "core/trial/condition.h"
-#include "core/trial/statistics.h"
+#include "core/trial/rank_summary.h"
 #include "loaders/io/archive.h"
 
 enum {
@@ -107,7 +107,7 @@ static const PmLoader *load_file(const PmPlace *place, const PmRequest *request,
         return place->loader->load(&files, request, trials, error) ? place->loader : NULL;
     }
     bool piped = strcmp(place->path, "-") == 0;
-    if (piped && pm_peer_count() > 1) {
+    if (piped && pm_process_count() > 1) {
         pm_fail_usage(error, "standard input reaches only one MPI rank; give a file");
         return NULL;
     }
@@ -143,7 +143,7 @@ static Loaded load_listed(const PmStudy *study, const PmPlace *place)
 {
     Loaded loaded = {.done = true};
     g_autoptr(PmTrial) trial = place->listed->load(place->listed, study->request, &loaded.error);
-    if (pm_peers_agree(trial != NULL, &loaded.error) && trial) {
+    if (pm_processes_agree(trial != NULL, &loaded.error) && trial) {
         trial->name = g_strdup(place->name);
         loaded.trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
         g_ptr_array_add(loaded.trials, g_steal_pointer(&trial));
@@ -181,7 +181,7 @@ static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
         if (listing && only_if_small &&
             (listing->names->len > SMALL_DIRECTORY_ENTRIES || listing->folders->len))
             return (Loaded){0};
-        if (pm_peers_agree(listing != NULL, &loaded.error) && listing)
+        if (pm_processes_agree(listing != NULL, &loaded.error) && listing)
             load_directory(place, listing, study->request, trials, &loaded.error);
     } else {
         struct stat status;
@@ -190,7 +190,7 @@ static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
             return (Loaded){0};
         loader = load_file(place, study->request, trials, &loaded.error);
     }
-    if (!pm_peers_agree(!loaded.error, &loaded.error) || !loader)
+    if (!pm_processes_agree(!loaded.error, &loaded.error) || !loader)
         return loaded;
     for (size_t i = 0; i < trials->len; i++)
         label_trial(trials->pdata[i], place, loader, study->places->len == 1);
@@ -283,7 +283,7 @@ bool pm_study_visit(const PmStudy *study, PmVisitor visit, void *data, GError **
         Loaded loaded[MOST_SIDE_BY_SIDE] = {0};
         /* Waking the workers takes longer than that, above all on a busy login node. */
         bool is_at_hand = study->request->totals_suffice && ((PmPlace *)study->places->pdata[first])->listed;
-        if (count > 1 && !is_at_hand && pm_workers() > 1 && pm_peer_count() == 1) {
+        if (count > 1 && !is_at_hand && pm_workers() > 1 && pm_process_count() == 1) {
             pm_progress_stage("reading trial %zu of %zu", first + 1, total);
 #pragma omp parallel for schedule(dynamic) num_threads(pm_workers())
             for (size_t i = 0; i < count; i++)
@@ -307,7 +307,7 @@ GPtrArray *pm_study_listed(const PmStudy *study, GError **error)
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (size_t i = 0; i < study->places->len; i++) {
-        PmListed *listed = ((PmPlace *)study->places->pdata[i])->listed;
+        PmCatalogEntry *listed = ((PmPlace *)study->places->pdata[i])->listed;
         pm_metadata_collect_keys(listed->metadata, keys);
         if (meets_conditions(study, listed->metadata, false))
             g_ptr_array_add(kept, listed);

@@ -15,7 +15,7 @@ typedef bool (*PmVisitor)(PmTrial **trial, void *data, GError **error);
 /* Visits, in order and on the calling thread, each trial that meets the conditions. Fails if none does. */
 bool pm_study_visit(const PmStudy *study, PmVisitor visit, void *data, GError **error);
 
-/* The PmListed of the places that meet the conditions, none of which is read. All must be stored. */
+/* The PmCatalogEntry of the places that meet the conditions, none of which is read. All must be stored. */
 GPtrArray *pm_study_listed(const PmStudy *study, GError **error);
 
 /* The one trial that meets the conditions. If there are several, the error lists them. */

@@ -102,7 +102,7 @@ static size_t count_idle_threads(const PmExport *export)
     return idle;
 }
 
-static void tell_of_lost_facts(const PmTrial *trial)
+static void tell_of_lost_extras(const PmTrial *trial)
 {
     bool has_metadata = false, has_counters = false;
     size_t streams = 0;
@@ -110,8 +110,8 @@ static void tell_of_lost_facts(const PmTrial *trial)
         has_metadata |= !pm_export_is_derived(trial, pm_metadata_at(trial->metadata, i).key);
     for (size_t t = 0; t < trial->threads->len; t++) {
         const PmThread *thread = pm_trial_thread(trial, t);
-        has_metadata |= thread->host || (thread->facts && thread->facts->metadata->len);
-        has_counters |= thread->facts && thread->facts->counters->len;
+        has_metadata |= thread->host || (thread->extras && thread->extras->metadata->len);
+        has_counters |= thread->extras && thread->extras->counters->len;
         streams += thread->gpu;
     }
     if (has_metadata || has_counters)
@@ -154,7 +154,7 @@ bool pm_export_csv_long(PmCsvOutput *output, const PmTrial *trial, const char *m
     g_autofree char *name_cell = as_cell(output, name);
     g_autoptr(GPtrArray) names = as_cells(output, export->names);
     g_autoptr(GPtrArray) groups = as_cells(output, export->groups);
-    tell_of_lost_facts(trial);
+    tell_of_lost_extras(trial);
     pm_export_note_idle_events(export);
     pm_export_report(export);
     write_threads(&(Cells){output, export, name_cell, names, groups});

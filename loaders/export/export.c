@@ -30,7 +30,7 @@ static char *name_with_kind(const char *name, PmMetricKind kind)
         [PM_METRIC_WALL_TIME] = "TIME", [PM_METRIC_OTHER_TIME] = "(TIME)", [PM_METRIC_CPU_TIME] = "CPU_TIME"};
     if (*name && pm_metric_kind(name) == kind)
         return g_strdup(name);
-    if (kind == PM_METRIC_COUNT)
+    if (kind == PM_METRIC_COUNTER)
         return g_strconcat("count/", name, NULL);
     g_autofree char *longer = g_strconcat(name, "_", times[kind], NULL);
     return g_strdup(pm_metric_kind(longer) == kind ? longer : times[kind]);

@@ -82,8 +82,8 @@ static const char *value_of(const PmMetadata *pairs, const char *key)
 
 static const PmMetadata *own_pairs(const PmTrial *trial, size_t index)
 {
-    const PmThreadFacts *facts = pm_trial_thread(trial, index)->facts;
-    return facts ? facts->metadata : NULL;
+    const PmThreadExtras *extras = pm_trial_thread(trial, index)->extras;
+    return extras ? extras->metadata : NULL;
 }
 
 PmMetadata *pm_tau_export_trial_pairs(const PmTrial *trial)

@@ -171,9 +171,9 @@ static void put_definitions(Writer *writer)
         put_string(writer, pm_export_metric(export, m)->name);
     put_timers(writer);
     for (size_t t = 0; t < export->trial->threads->len; t++) {
-        const PmThreadFacts *facts = pm_trial_thread(export->trial, t)->facts;
-        for (size_t i = 0; facts && i < facts->counters->len; i++)
-            number_in(&writer->counters, g_array_index(facts->counters, PmCounter, i).name);
+        const PmThreadExtras *extras = pm_trial_thread(export->trial, t)->extras;
+        for (size_t i = 0; extras && i < extras->counters->len; i++)
+            number_in(&writer->counters, g_array_index(extras->counters, PmCounter, i).name);
     }
     put_table(writer, &writer->counters);
 }
@@ -218,11 +218,11 @@ static void put_records(Writer *writer, size_t thread)
     }
 }
 
-static void put_counters(Writer *writer, const PmThreadFacts *facts)
+static void put_counters(Writer *writer, const PmThreadExtras *extras)
 {
-    put_integer(writer->bytes, facts ? facts->counters->len : 0);
-    for (size_t i = 0; facts && i < facts->counters->len; i++) {
-        PmCounter counter = g_array_index(facts->counters, PmCounter, i);
+    put_integer(writer->bytes, extras ? extras->counters->len : 0);
+    for (size_t i = 0; extras && i < extras->counters->len; i++) {
+        PmCounter counter = g_array_index(extras->counters, PmCounter, i);
         double count = round(fmin(fmax(counter.count, 0), G_MAXINT32));
         writer->count_changed |= count != counter.count;
         put_integer(writer->bytes, number_in(&writer->counters, counter.name));
@@ -253,7 +253,7 @@ static bool pack(Writer *writer, FILE *file, const char *shown, GError **error)
     for (size_t t = 0; ok && t < trial->threads->len; t++) {
         put_thread_id(writer->bytes, pm_trial_thread(trial, t));
         put_records(writer, t);
-        put_counters(writer, pm_trial_thread(trial, t)->facts);
+        put_counters(writer, pm_trial_thread(trial, t)->extras);
         ok = flush(writer->bytes, packed);
     }
     if (!ok)

@@ -99,14 +99,14 @@ static bool append_timers(GString *text, PmExport *export, const PmMetric *metri
     return true;
 }
 
-static void append_counters(GString *text, PmExport *export, const PmThreadFacts *facts)
+static void append_counters(GString *text, PmExport *export, const PmThreadExtras *extras)
 {
-    if (!facts || !facts->counters->len)
+    if (!extras || !extras->counters->len)
         return;
     g_string_append_printf(text, "%u userevents\n# eventname numevents max min mean sumsqr\n",
-                           facts->counters->len);
-    for (size_t i = 0; i < facts->counters->len; i++) {
-        PmCounter counter = g_array_index(facts->counters, PmCounter, i);
+                           extras->counters->len);
+    for (size_t i = 0; i < extras->counters->len; i++) {
+        PmCounter counter = g_array_index(extras->counters, PmCounter, i);
         g_autofree char *name = pm_export_text(export, counter.name, spell_in_line);
         const double numbers[] = {counter.count, counter.max, counter.min, counter.mean,
                                   counter.sum_of_squares};
@@ -139,7 +139,7 @@ static bool write_metric(const char *folder, const char *shown, PmExport *export
         append_metadata(text, export, metric, t);
         if (!append_timers(text, export, metric, row, error))
             return false;
-        append_counters(g_string_append(text, "0 aggregates\n"), export, thread->facts);
+        append_counters(g_string_append(text, "0 aggregates\n"), export, thread->extras);
         g_autofree char *path =
             g_strdup_printf("%s/profile.%d.%d.%d", folder, thread->rank, thread->context, thread->thread);
         if (!write_new_file(path, text))

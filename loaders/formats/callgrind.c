@@ -229,7 +229,7 @@ static bool start_part(Reader *reader, char *names, GError **error)
         return pm_fail(error, "has more than %d events, which is the limit", MOST_EVENTS);
     reader->n_events = reader->words->len;
     for (size_t i = 0; i < reader->n_events; i++) {
-        reader->metrics[i] = pm_tally_metric(reader->tally, reader->words->pdata[i], PM_METRIC_COUNT, 1);
+        reader->metrics[i] = pm_tally_metric(reader->tally, reader->words->pdata[i], PM_METRIC_COUNTER, 1);
         reader->totals[i] = reader->in_start_up[i] = 0;
     }
     reader->owes_totals = reader->is_callgrind;

@@ -103,11 +103,11 @@ static void open_perf(PmXml *xml, Reader *reader, const char **attributes)
     reader->is_timed = true;
     pm_regions_add(reader->thread, PM_REGION_TIME, PM_REGION_ROOT,
                    amount_in(xml, reader, pm_xml_attribute(attributes, "wtime"), "wtime"), 1);
-    PmThreadFacts *facts = pm_tally_facts(reader->tally, reader->thread);
+    PmThreadExtras *extras = pm_tally_extras(reader->tally, reader->thread);
     static const char *const keys[] = {"utime", "stime", "gbyte"};
-    for (size_t i = 0; facts && i < G_N_ELEMENTS(keys); i++)
+    for (size_t i = 0; extras && i < G_N_ELEMENTS(keys); i++)
         if (pm_xml_attribute(attributes, keys[i]))
-            pm_metadata_set(facts->metadata, keys[i], pm_xml_attribute(attributes, keys[i]));
+            pm_metadata_set(extras->metadata, keys[i], pm_xml_attribute(attributes, keys[i]));
 }
 
 static void open_region(PmXml *xml, Reader *reader, const char **attributes)

@@ -96,9 +96,9 @@ static Processor *find_processor(Reader *reader, int id)
     processor = g_new(Processor, 1);
     *processor = (Processor){.id = id, .thread = pm_tally_thread_by_key(reader->tally, id)};
     g_hash_table_insert(reader->processors, GINT_TO_POINTER(id), processor);
-    PmThreadFacts *facts = pm_tally_facts(reader->tally, processor->thread);
-    if (facts)
-        pm_metadata_set_number(facts->metadata, "processor", id);
+    PmThreadExtras *extras = pm_tally_extras(reader->tally, processor->thread);
+    if (extras)
+        pm_metadata_set_number(extras->metadata, "processor", id);
     return processor;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/notes.h"
-#include "core/trial/run_time.h"
+#include "core/trial/timing_only.h"
 #include "loaders/build/regions.h"
 #include "loaders/parse/words.h"
 
@@ -93,8 +93,8 @@ static bool read_site_bytes(Reader *reader, char **words)
     PmCounter sizes = {.sum_of_squares = NAN};
     if (!rank)
         return false;
-    PmThreadFacts *facts = pm_tally_facts(reader->tally, rank->thread);
-    if (!facts)
+    PmThreadExtras *extras = pm_tally_extras(reader->tally, rank->thread);
+    if (!extras)
         return true;
     /* Sizes that overflowed in mpiP are negative, which is no reason to refuse the times. */
     if (!pm_word_to_amount(words[3], &sizes.count) || !pm_word_to_amount(words[4], &sizes.max) ||
@@ -105,7 +105,7 @@ static bool read_site_bytes(Reader *reader, char **words)
     }
     g_autofree char *name = g_strconcat("Message size for MPI_", words[0], NULL);
     sizes.name = pm_counter_name(name);
-    g_array_append_val(facts->counters, sizes);
+    g_array_append_val(extras->counters, sizes);
     return true;
 }
 
@@ -196,7 +196,7 @@ static bool finish_concise(const Reader *reader, GError **error)
     pm_metadata_set(trial->metadata, PM_RUN_TIME_SOURCE, "a concise mpiP report (-c in MPIP)");
     if (request->ranks || request->threads)
         return pm_fail_usage(error, "%s: %s has no threads for --ranks or --threads to keep", trial->origin,
-                             pm_run_time_source(trial->metadata));
+                             pm_timing_only_source(trial->metadata));
     return pm_trial_find_metric(trial, request->metric, error) != NULL;
 }
 

@@ -51,11 +51,11 @@ static void number_clusters(PmClustering *clustering, size_t threads)
     }
 }
 
-static void adopt_partition(PmClustering *clustering, PmPartition *partition, PmShare share)
+static void adopt_partition(PmClustering *clustering, PmPartition *partition, PmRowRange share)
 {
     clustering->k = partition->k;
-    clustering->labels = pm_share_join(share, g_steal_pointer(&partition->labels), sizeof(uint32_t));
-    clustering->distances = pm_share_join(share, g_steal_pointer(&partition->distances), sizeof(double));
+    clustering->labels = pm_row_range_join(share, g_steal_pointer(&partition->labels), sizeof(uint32_t));
+    clustering->distances = pm_row_range_join(share, g_steal_pointer(&partition->distances), sizeof(double));
     for (size_t t = 0; t < share.total; t++)
         clustering->distances[t] = sqrt(clustering->distances[t]);
     number_clusters(clustering, share.total);

@@ -40,9 +40,9 @@ static PmPartition *partition_by(const Job *job, uint32_t *labels, size_t k)
 
 static void *join_copy(const Job *job, const void *held, size_t item_size)
 {
-    PmShare share = job->points->matrix->rows;
+    PmRowRange share = job->points->matrix->rows;
     size_t bytes = share.count * item_size;
-    return pm_share_join(share, memcpy(g_malloc(bytes + 1), held, bytes), item_size);
+    return pm_row_range_join(share, memcpy(g_malloc(bytes + 1), held, bytes), item_size);
 }
 
 /* A cluster beyond the first k is noise, which counts in neither score. */
@@ -196,7 +196,7 @@ static void measure_noise(const Job *job, PmPartition *partition, size_t cluster
         }
     }
     job->clustering->has_noise = true;
-    job->clustering->nearest = pm_share_join(matrix->rows, nearest, sizeof *nearest);
+    job->clustering->nearest = pm_row_range_join(matrix->rows, nearest, sizeof *nearest);
 }
 
 static PmPartition *by_density(const Job *job, GError **error)

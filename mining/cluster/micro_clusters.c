@@ -36,10 +36,10 @@ static PmPartition *cut_finely(const PmPoints *all, unsigned long seed)
 /* Returns the centres of those that are not empty. */
 static double *condense(PmMicroClusters *micro, const PmPoints *all, unsigned long seed)
 {
-    PmShare share = all->matrix->rows;
+    PmRowRange share = all->matrix->rows;
     g_autoptr(PmPartition) fine = cut_finely(all, seed);
-    micro->of_thread = pm_share_join(share, g_steal_pointer(&fine->labels), sizeof(uint32_t));
-    micro->offsets = pm_share_join(share, g_steal_pointer(&fine->distances), sizeof(double));
+    micro->of_thread = pm_row_range_join(share, g_steal_pointer(&fine->labels), sizeof(uint32_t));
+    micro->offsets = pm_row_range_join(share, g_steal_pointer(&fine->distances), sizeof(double));
     double *centres = g_new(double, fine->k * fine->dimensions);
     uint32_t number_from_1[MICRO_CLUSTERS] = {0};
     for (size_t t = 0; t < micro->threads; t++) {

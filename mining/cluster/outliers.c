@@ -4,7 +4,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 #include "mining/cluster/centroids.h"
 #include "mining/kmeans/points.h"
 
@@ -96,7 +96,7 @@ static bool is_beyond(const Fence *fence, double distance, const double *point, 
 
 GArray *pm_find_outliers(const PmClustering *clustering, const PmMatrix *features, double magnitude)
 {
-    PmShare share = features->rows;
+    PmRowRange share = features->rows;
     g_autoptr(GArray) fences = find_fences(clustering, features, LEAST_DISTANCE * magnitude);
     g_autoptr(PmCentroids) centroids = pm_centroids_new(clustering, features);
     GArray *held = g_array_new(false, false, sizeof(PmOutlier));
@@ -118,6 +118,6 @@ GArray *pm_find_outliers(const PmClustering *clustering, const PmMatrix *feature
     if (!share.spread)
         return held;
     size_t count = held->len;
-    g_autofree PmOutlier *all = pm_peers_join(g_array_free(held, false), count, sizeof *all, &count);
+    g_autofree PmOutlier *all = pm_processes_join(g_array_free(held, false), count, sizeof *all, &count);
     return g_array_append_vals(g_array_new(false, false, sizeof *all), all, (unsigned)count);
 }

@@ -18,7 +18,7 @@ typedef struct {
 
 static const char *own_value(const PmThread *thread, const char *key)
 {
-    return thread->facts ? pm_metadata_get(thread->facts->metadata, key) : NULL;
+    return thread->extras ? pm_metadata_get(thread->extras->metadata, key) : NULL;
 }
 
 /* TAU leaves out what a thread shares with its rank's first thread, or a rank with rank 0. */
@@ -96,8 +96,8 @@ static GPtrArray *list_names(const PmTrial *trial, const char *suffix)
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t t = 0; t < trial->threads->len; t++)
-        if (pm_trial_thread(trial, t)->facts)
-            add_names(pm_trial_thread(trial, t)->facts->metadata, suffix, seen, names);
+        if (pm_trial_thread(trial, t)->extras)
+            add_names(pm_trial_thread(trial, t)->extras->metadata, suffix, seen, names);
     add_names(trial->metadata, suffix, seen, names);
     return names;
 }

@@ -23,7 +23,7 @@ PmAxis pm_axis_of_threads(const PmView *view)
 {
     const PmMetric *metric = view->metric;
     g_autofree char *quantity =
-        g_strconcat(metric->name, metric->kind == PM_METRIC_COUNT ? "" : " (s)", NULL);
+        g_strconcat(metric->name, metric->kind == PM_METRIC_COUNTER ? "" : " (s)", NULL);
     PmMatrix times = {view->thread_times, view->trial->share, 1};
     return (PmAxis){NULL, metric->name, pm_intern(quantity), pm_matrix_whole_column(&times, 0)};
 }

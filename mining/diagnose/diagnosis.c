@@ -36,7 +36,7 @@ void pm_diagnosis_widen(PmRequest *request)
     request->further_metrics = metrics;
     request->by_thread |= PM_FIELD(PM_EXCLUSIVE);
     request->summed |= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS);
-    request->statistics_suffice = request->count_optional = request->thread_facts = true;
+    request->statistics_suffice = request->count_optional = request->thread_extras = true;
     request->totals_suffice = false;
 }
 

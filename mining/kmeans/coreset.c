@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 #include "mining/kmeans/partition.h"
 #include "mining/kmeans/seeding.h"
 
@@ -41,18 +41,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, clear_survey)
 static PmMatrix *fetch_matrix(const PmMatrix *matrix, const size_t *rows, size_t count)
 {
     PmMatrix *fetched = g_new(PmMatrix, 1);
-    *fetched = (PmMatrix){pm_matrix_fetch_rows(matrix, rows, count), pm_share_whole(count), matrix->columns};
+    *fetched =
+        (PmMatrix){pm_matrix_fetch_rows(matrix, rows, count), pm_row_range_whole(count), matrix->columns};
     return fetched;
 }
 
 static void add_anchors(Survey *survey, const PmPoints *all, const double *anchors, size_t count)
 {
-    PmShare share = all->matrix->rows;
+    PmRowRange share = all->matrix->rows;
     g_autoptr(PmPartition) partition = pm_partition_new(all, anchors, count);
     pm_partition_assign(partition, all);
-    g_autofree uint32_t *labels = pm_share_join(share, g_steal_pointer(&partition->labels), sizeof *labels);
+    g_autofree uint32_t *labels =
+        pm_row_range_join(share, g_steal_pointer(&partition->labels), sizeof *labels);
     g_autofree double *distances =
-        pm_share_join(share, g_steal_pointer(&partition->distances), sizeof *distances);
+        pm_row_range_join(share, g_steal_pointer(&partition->distances), sizeof *distances);
     for (size_t row = 0; row < survey->rows; row++) {
         if (survey->anchors && distances[row] >= survey->distances[row])
             continue;
@@ -146,9 +148,9 @@ PmCoreset *pm_coreset_new(const PmPoints *all, size_t k, unsigned long seed)
     size_t count = rows->len;
     coreset->rows = (void *)g_array_free(rows, false);
     /* A lone process that needs every row has them already. */
-    if (!coreset->complete || pm_peer_count() > 1)
+    if (!coreset->complete || pm_process_count() > 1)
         coreset->matrix = fetch_matrix(all->matrix, coreset->rows, count);
-    coreset->borrowed = (PmMatrix){all->matrix->values, pm_share_whole(total), all->matrix->columns};
+    coreset->borrowed = (PmMatrix){all->matrix->values, pm_row_range_whole(total), all->matrix->columns};
     coreset->points = pm_points_new(coreset->matrix ? coreset->matrix : &coreset->borrowed, coreset->weights);
     return coreset;
 }

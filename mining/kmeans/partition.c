@@ -32,19 +32,19 @@ void pm_partition_free(PmPartition *partition)
     g_free(partition);
 }
 
-/* A tally has, for each cluster, the weighted sum of its points, their weight and their number. */
-static size_t tally_width(const PmPartition *partition)
+/* The totals have, for each cluster, the weighted sum of its points, their weight and their number. */
+static size_t totals_width(const PmPartition *partition)
 {
     return partition->dimensions + 2;
 }
 
-static void tally_point(double *tally, const double *point, size_t dimensions, double weight)
+static void totals_point(double *totals, const double *point, size_t dimensions, double weight)
 {
 #pragma omp simd
     for (size_t i = 0; i < dimensions; i++)
-        tally[i] += weight * point[i];
-    tally[dimensions] += weight;
-    tally[dimensions + 1] += weight > 0 ? 1 : -1;
+        totals[i] += weight * point[i];
+    totals[dimensions] += weight;
+    totals[dimensions + 1] += weight > 0 ? 1 : -1;
 }
 
 typedef struct {
@@ -57,7 +57,7 @@ typedef struct {
 enum {
     INERTIA,
     MOVED,
-    TALLY_CHANGES
+    TOTALS_CHANGES
 };
 
 /* The lowest of those within `slack` of the least. */
@@ -81,11 +81,11 @@ static double measure_close_centres(const Job *job, size_t row, double *distance
     return 1e-28 * norm;
 }
 
-static void fold_assignment(const void *data, size_t begin, size_t end, double *partial)
+static void fold_map(const void *data, size_t begin, size_t end, double *partial)
 {
     const Job *job = data;
     PmPartition *partition = job->partition;
-    size_t k = partition->k, width = tally_width(partition);
+    size_t k = partition->k, width = totals_width(partition);
     g_autofree double *block = g_new(double, PM_BLOCK_ROWS *k);
     for (size_t row = begin; row < end; row++) {
         size_t place = (row - begin) % PM_BLOCK_ROWS;
@@ -111,22 +111,22 @@ static void fold_assignment(const void *data, size_t begin, size_t end, double *
             continue;
         const double *point = pm_matrix_row(job->points->matrix, row);
         partial[MOVED]++;
-        tally_point(partial + TALLY_CHANGES + nearest * width, point, partition->dimensions, weight);
+        totals_point(partial + TOTALS_CHANGES + nearest * width, point, partition->dimensions, weight);
         if (former != NO_LABEL)
-            tally_point(partial + TALLY_CHANGES + former * width, point, partition->dimensions, -weight);
+            totals_point(partial + TOTALS_CHANGES + former * width, point, partition->dimensions, -weight);
     }
 }
 
-/* Returns whether any point moved, and brings `tally`, if there is one, up to date. */
-static bool assign(PmPartition *partition, const PmPoints *points, double *tally)
+/* Returns whether any point moved, and brings `totals`, if there is one, up to date. */
+static bool assign(PmPartition *partition, const PmPoints *points, double *totals)
 {
-    size_t changes = tally ? partition->k * tally_width(partition) : 0;
+    size_t changes = totals ? partition->k * totals_width(partition) : 0;
     g_autofree double *norms = pm_centre_norms(partition->centres, partition->k, partition->dimensions);
-    g_autofree double *folded = g_new(double, TALLY_CHANGES + changes);
-    pm_reduce(points->matrix->rows, TALLY_CHANGES + changes, 0, fold_assignment,
-              &(Job){partition, points, norms, tally != NULL}, folded);
+    g_autofree double *folded = g_new(double, TOTALS_CHANGES + changes);
+    pm_reduce(points->matrix->rows, TOTALS_CHANGES + changes, 0, fold_map,
+              &(Job){partition, points, norms, totals != NULL}, folded);
     for (size_t i = 0; i < changes; i++)
-        tally[i] += folded[TALLY_CHANGES + i];
+        totals[i] += folded[TOTALS_CHANGES + i];
     partition->inertia = folded[INERTIA];
     return folded[MOVED] > 0;
 }
@@ -137,12 +137,12 @@ void pm_partition_assign(PmPartition *partition, const PmPoints *points)
 }
 
 /* Returns by how much that lowers the inertia. */
-static double move_centres(PmPartition *partition, const double *tally)
+static double move_centres(PmPartition *partition, const double *totals)
 {
     size_t dimensions = partition->dimensions;
     double gain = 0;
     for (size_t c = 0; c < partition->k; c++) {
-        const double *sums = tally + c * tally_width(partition);
+        const double *sums = totals + c * totals_width(partition);
         double *centre = pm_partition_centre(partition, c);
         partition->sizes[c] = sums[dimensions + 1] > 0 ? sums[dimensions] : 0;
         for (size_t i = 0; partition->sizes[c] > 0 && i < dimensions; i++) {
@@ -154,20 +154,20 @@ static double move_centres(PmPartition *partition, const double *tally)
     return gain;
 }
 
-static void fold_tally(const void *data, size_t begin, size_t end, double *tally)
+static void fold_totals(const void *data, size_t begin, size_t end, double *totals)
 {
     const Job *job = data;
     for (size_t row = begin; row < end; row++)
-        tally_point(tally + job->partition->labels[row] * tally_width(job->partition),
-                    pm_matrix_row(job->points->matrix, row), job->partition->dimensions,
-                    pm_point_weight(job->points, row));
+        totals_point(totals + job->partition->labels[row] * totals_width(job->partition),
+                     pm_matrix_row(job->points->matrix, row), job->partition->dimensions,
+                     pm_point_weight(job->points, row));
 }
 
-static void recount(PmPartition *partition, const PmPoints *points, double *tally)
+static void recount(PmPartition *partition, const PmPoints *points, double *totals)
 {
-    pm_reduce(points->matrix->rows, partition->k * tally_width(partition), 0, fold_tally,
-              &(Job){.partition = partition, .points = points}, tally);
-    move_centres(partition, tally);
+    pm_reduce(points->matrix->rows, partition->k * totals_width(partition), 0, fold_totals,
+              &(Job){.partition = partition, .points = points}, totals);
+    move_centres(partition, totals);
 }
 
 static void fold_distances(const void *data, size_t begin, size_t end, double *inertia_and_largest)
@@ -196,8 +196,8 @@ static double measure(PmPartition *partition, const PmPoints *points)
 
 void pm_partition_settle(PmPartition *partition, const PmPoints *points)
 {
-    g_autofree double *tally = g_new(double, partition->k *tally_width(partition));
-    recount(partition, points, tally);
+    g_autofree double *totals = g_new(double, partition->k *totals_width(partition));
+    recount(partition, points, totals);
     measure(partition, points);
 }
 
@@ -216,9 +216,9 @@ static void fold_first_at_distance(const void *data, size_t begin, size_t end, d
 }
 
 /* Returns whether there was an empty cluster that could be filled. */
-static bool repair_empty_clusters(PmPartition *partition, const PmPoints *points, double *tally)
+static bool repair_empty_clusters(PmPartition *partition, const PmPoints *points, double *totals)
 {
-    PmShare share = points->matrix->rows;
+    PmRowRange share = points->matrix->rows;
     bool repaired = false;
     for (uint32_t c = 0; c < partition->k; c++) {
         if (partition->sizes[c] > 0)
@@ -231,7 +231,7 @@ static bool repair_empty_clusters(PmPartition *partition, const PmPoints *points
         size_t row = (size_t)-minus_row;
         if (row >= share.first && row - share.first < share.count)
             partition->labels[row - share.first] = c;
-        recount(partition, points, tally);
+        recount(partition, points, totals);
         repaired = true;
     }
     return repaired;
@@ -239,12 +239,12 @@ static bool repair_empty_clusters(PmPartition *partition, const PmPoints *points
 
 void pm_partition_improve(PmPartition *partition, const PmPoints *points, size_t most_steps, double tolerance)
 {
-    g_autofree double *tally = g_new0(double, partition->k *tally_width(partition));
+    g_autofree double *totals = g_new0(double, partition->k *totals_width(partition));
     memset(partition->labels, 0xff, points->matrix->rows.count * sizeof *partition->labels);
-    for (size_t step = 0; step < most_steps && assign(partition, points, tally); step++) {
-        double gain = move_centres(partition, tally);
+    for (size_t step = 0; step < most_steps && assign(partition, points, totals); step++) {
+        double gain = move_centres(partition, totals);
         partition->inertia = MAX(partition->inertia - gain, 0);
-        if (!repair_empty_clusters(partition, points, tally) && gain < tolerance * partition->inertia)
+        if (!repair_empty_clusters(partition, points, totals) && gain < tolerance * partition->inertia)
             break;
     }
 }

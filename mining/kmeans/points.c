@@ -3,7 +3,7 @@
 #include <cblas.h>
 #include <string.h>
 
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
 double *pm_centre_norms(const double *centres, size_t k, size_t dimensions)
 {
@@ -72,11 +72,11 @@ static size_t collect_distinct(const double *rows, size_t count, size_t columns,
 
 size_t pm_count_distinct_rows(const PmMatrix *matrix, size_t enough)
 {
-    if (!matrix->rows.spread || pm_peer_count() == 1)
+    if (!matrix->rows.spread || pm_process_count() == 1)
         return collect_distinct(matrix->values, matrix->rows.count, matrix->columns, enough, NULL);
     GArray *held = g_array_new(false, false, sizeof(double));
     size_t count = collect_distinct(matrix->values, matrix->rows.count, matrix->columns, enough, held);
     g_autofree double *all =
-        pm_peers_join(g_array_free(held, false), count, matrix->columns * sizeof(double), &count);
+        pm_processes_join(g_array_free(held, false), count, matrix->columns * sizeof(double), &count);
     return collect_distinct(all, count, matrix->columns, enough, NULL);
 }

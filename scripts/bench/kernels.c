@@ -14,7 +14,7 @@ static PmMatrix *read_matrix(const char *path, size_t columns)
     if (!file || !columns)
         return NULL;
     size_t rows = g_mapped_file_get_length(file) / sizeof(double) / columns;
-    PmMatrix *matrix = pm_matrix_new(pm_share_whole(rows), columns, NULL);
+    PmMatrix *matrix = pm_matrix_new(pm_row_range_whole(rows), columns, NULL);
     if (matrix)
         memcpy(matrix->values, g_mapped_file_get_contents(file), rows * columns * sizeof(double));
     return matrix;

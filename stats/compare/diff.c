@@ -52,7 +52,7 @@ static bool check_metrics(PmRunSpan before, PmRunSpan after, GError **error)
 {
     const PmMetric *first = &before.runs[0]->metric, *second = &after.runs[0]->metric;
     bool of_two_clocks =
-        first->kind != second->kind && first->kind != PM_METRIC_COUNT && second->kind != PM_METRIC_COUNT;
+        first->kind != second->kind && first->kind != PM_METRIC_COUNTER && second->kind != PM_METRIC_COUNTER;
     if (of_two_clocks)
         pm_warn("BEFORE measures %s and AFTER %s, which are different clocks", first->name, second->name);
     return check_side_metric(before, before.runs[0], error) &&

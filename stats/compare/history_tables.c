@@ -110,7 +110,7 @@ static char *subject_of(const PmCourse *course)
 {
     const char *series = course->timeline->name;
     const PmMetric *metric = &pm_course_run(course, 0)->metric;
-    const char *total = metric->kind == PM_METRIC_COUNT ? metric->name : "the run time";
+    const char *total = metric->kind == PM_METRIC_COUNTER ? metric->name : "the run time";
     return g_strdup_printf("%s%s%s%s", course->is_total ? total : course->track->name, *series ? " (" : "",
                            series, *series ? ")" : "");
 }

@@ -125,6 +125,6 @@ const char *pm_track_label(const PmRun *run, const PmSelection *selection, bool 
         return pm_quantity_label(&run->metric, selection->value);
     g_autofree char *label =
         g_strconcat(run->metric.kind == PM_METRIC_WALL_TIME ? "run time" : run->metric.name,
-                    run->metric.kind == PM_METRIC_COUNT ? "" : " (s)", NULL);
+                    run->metric.kind == PM_METRIC_COUNTER ? "" : " (s)", NULL);
     return pm_intern(label);
 }

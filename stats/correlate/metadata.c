@@ -298,7 +298,7 @@ PmTable *pm_correlate_run_metadata(const GPtrArray *runs, const PmSelection *sel
     bool with_total = !selection->events->len && !selection->groups->len;
     if (with_total)
         g_ptr_array_insert(events, 0, (void *)"(whole run)");
-    g_autoptr(PmMatrix) values = pm_matrix_new(pm_share_whole(runs->len), events->len, error);
+    g_autoptr(PmMatrix) values = pm_matrix_new(pm_row_range_whole(runs->len), events->len, error);
     if (!values)
         return NULL;
     g_autofree double *by_event = pm_event_values(runs, events, false);

@@ -10,7 +10,7 @@ typedef struct {
     bool spearman;
 } PmMetadataOptions;
 
-/* The matrix holds the view's events and may have gaps. The trial must have its threads' facts. */
+/* The matrix holds the view's events and may have gaps. The trial must have its threads' extras. */
 PmTable *pm_correlate_thread_metadata(const PmView *view, const PmMatrix *matrix, PmMetadataOptions options,
                                       GError **error);
 

@@ -4,7 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/view/levels.h"
+#include "core/view/event_map.h"
 #include "stats/counters/tables.h"
 
 /* What is folded for each event: sums, and then one maximum. */
@@ -56,7 +56,7 @@ static const PmMetric *choose_metric(const PmTrial *trial, GError **error)
     metric = metric ? metric : pm_trial_metric(trial, 0);
     if (!pm_trial_check_threads(trial, error))
         return NULL;
-    if (metric->kind == PM_METRIC_COUNT)
+    if (metric->kind == PM_METRIC_COUNTER)
         pm_warn("%s: no time was measured, so only throttled routines are found; add TIME to TAU_METRICS",
                 trial->origin);
     else if (metric->kind != PM_METRIC_WALL_TIME)
@@ -70,7 +70,8 @@ static bool belongs_to_mpi(const PmEvent *event)
     return pm_event_in_group(event, "MPI") || g_str_has_prefix(event->name, "MPI ");
 }
 
-static void put_routines(PmTable *table, const PmTrial *trial, const PmRole *roles, const double *folded)
+static void put_routines(PmTable *table, const PmTrial *trial, const PmEventTarget *targets,
+                         const double *folded)
 {
     size_t events = pm_events_count(trial->events);
     g_autofree uint32_t *order = pm_events_by_name(trial->events);
@@ -83,7 +84,7 @@ static void put_routines(PmTable *table, const PmTrial *trial, const PmRole *rol
         const PmEvent *event = pm_events_at(trial->events, order[i]);
         const double *of = folded + order[i];
         double calls = of[CALLS * events], over = of[THREADS_OVER * events];
-        if (roles[order[i]].entry == PM_NO_EVENT || calls == 0 || (!event->throttled && over == 0))
+        if (targets[order[i]].entry == PM_NO_EVENT || calls == 0 || (!event->throttled && over == 0))
             continue;
         if (belongs_to_mpi(event)) {
             g_ptr_array_add(mpi, (void *)event->name);
@@ -104,20 +105,20 @@ PmTable *pm_overhead_table(const PmTrial *trial, PmSelection *selection, PmOverh
                            GError **error)
 {
     const PmMetric *metric = choose_metric(trial, error);
-    g_autoptr(PmAssignment) assignment = metric ? pm_assign_events(trial, selection, error) : NULL;
-    if (!assignment)
+    g_autoptr(PmEventMap) map = metric ? pm_event_map_new(trial, selection, error) : NULL;
+    if (!map)
         return NULL;
     size_t events = pm_events_count(trial->events);
     g_autofree double *folded = g_new(double, (SUMS + 1) * events + 1);
     pm_reduce(trial->share, SUMS * events, events, fold_threads,
-              &(Job){metric->values, trial->share.first, events, limits, metric->kind != PM_METRIC_COUNT},
+              &(Job){metric->values, trial->share.first, events, limits, metric->kind != PM_METRIC_COUNTER},
               folded);
 
     PmTable *table = pm_table_new("routines");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_TEXT, "reason");
     pm_table_columns(table, PM_NUMBER, "calls,max_calls,time_per_call,percent_of_calls,threads");
-    put_routines(table, trial, assignment->roles, folded);
+    put_routines(table, trial, map->targets, folded);
     pm_table_keep_largest(table, "calls", SIZE_MAX);
     return table;
 }

@@ -1,4 +1,4 @@
-/* A trial's counters, each pooled over its threads. The trial must be loaded with its thread facts; every
+/* A trial's counters, each pooled over its threads. The trial must be loaded with its thread extras; every
  * process then holds them all, and one pass in the order of the threads gives all the same sums. */
 #pragma once
 
@@ -54,7 +54,7 @@ size_t pm_rank_end(const PmTrial *trial, size_t first);
 
 static inline size_t pm_thread_counters(const PmTrial *trial, size_t thread, const PmCounter **counters)
 {
-    const PmThreadFacts *facts = pm_trial_thread(trial, thread)->facts;
-    *counters = facts ? (const void *)facts->counters->data : NULL;
-    return facts ? facts->counters->len : 0;
+    const PmThreadExtras *extras = pm_trial_thread(trial, thread)->extras;
+    *counters = extras ? (const void *)extras->counters->data : NULL;
+    return extras ? extras->counters->len : 0;
 }

@@ -168,7 +168,7 @@ double pm_correlate_values(const double *x, const double *y, size_t count, bool 
 
 static void rank_column(const double *column, PmMatrix *ranks, size_t c)
 {
-    PmShare share = ranks->rows;
+    PmRowRange share = ranks->rows;
     g_autofree size_t *order = g_new(size_t, share.total);
     gsl_sort_index(order, column, 1, share.total);
     for (size_t first = 0, end = 0; first < share.total; first = end) {

@@ -237,7 +237,7 @@ PmTable *pm_model_curves(const PmModelPlan *plan, const GArray *all_modelled)
     PmTable *table = start_table(plan, "curves");
     pm_table_columns(table, PM_TEXT, "formula,part");
     pm_table_columns(table, PM_NUMBER, "poor,cores,time,low,high");
-    table->value_label = metric_of(plan)->kind == PM_METRIC_COUNT ? metric_of(plan)->name : "seconds";
+    table->value_label = metric_of(plan)->kind == PM_METRIC_COUNTER ? metric_of(plan)->name : "seconds";
     for (size_t i = 0; i < MIN(drawn->len, with_events ? 1 + MOST_EVENT_CURVES : MOST_CURVES); i++)
         add_curve(table, plan, drawn->pdata[i]);
     if (!with_events && drawn->len > MOST_CURVES)

@@ -12,7 +12,7 @@ static bool check_point(const PmPoint *point, bool *any_mpi, GError **error)
                            "%s: has only statistics over ranks, and the POP efficiencies need each rank; %s",
                            run->origin, run->remedy);
         /* Folded stacks count samples, which are taken at even steps of time. */
-        if (run->metric.kind == PM_METRIC_COUNT && !g_str_equal(run->metric.name, "samples"))
+        if (run->metric.kind == PM_METRIC_COUNTER && !g_str_equal(run->metric.name, "samples"))
             return pm_fail(error,
                            "%s: the POP efficiencies need a time, and %s is none; choose one with --metric",
                            run->origin, run->metric.name);

@@ -29,7 +29,7 @@ static double steps_at(const PmPoint *point, const char *steps, GError **error)
 PmTable *pm_rate_table(const PmScaling *scaling, const char *steps, GError **error)
 {
     const PmRun *first = pm_scaling_first_run(scaling);
-    if (first->metric.kind == PM_METRIC_COUNT) {
+    if (first->metric.kind == PM_METRIC_COUNTER) {
         pm_fail(error, "%s: steps per second need a time, and %s is none; choose one with --metric",
                 first->origin, first->metric.name);
         return NULL;

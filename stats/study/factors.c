@@ -4,7 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 #include "stats/study/keys.h"
 #include "stats/study/runs.h"
 
@@ -47,7 +47,8 @@ static void pack_pair(GString *packed, const char *key, const char *value)
     g_string_append_len(packed, value, (gssize)strlen(value) + 1);
 }
 
-/* A process knows the facts of its own threads alone. Each thread's keys and values end with an empty key. */
+/* A process knows the extras of its own threads alone. Each thread's keys and values end with an empty key.
+ */
 static char *pack_all_threads(const PmTrial *trial)
 {
     GString *packed = g_string_new(NULL);
@@ -55,8 +56,8 @@ static char *pack_all_threads(const PmTrial *trial)
         const PmThread *thread = pm_trial_thread(trial, trial->share.first + t);
         if (thread->host)
             pack_pair(packed, "host", thread->host);
-        for (size_t i = 0; thread->facts && i < thread->facts->metadata->len; i++) {
-            PmPair pair = pm_metadata_at(thread->facts->metadata, i);
+        for (size_t i = 0; thread->extras && i < thread->extras->metadata->len; i++) {
+            PmPair pair = pm_metadata_at(thread->extras->metadata, i);
             if (*pair.key && !(thread->host && pm_word_index(pair.key, HOST_KEYS) >= 0))
                 pack_pair(packed, pair.key, pair.value);
         }
@@ -64,7 +65,7 @@ static char *pack_all_threads(const PmTrial *trial)
     }
     size_t length = packed->len;
     char *bytes = g_string_free(packed, false);
-    return trial->share.spread ? pm_peers_join(bytes, length, 1, NULL) : bytes;
+    return trial->share.spread ? pm_processes_join(bytes, length, 1, NULL) : bytes;
 }
 
 /* A thread has what its rank's first thread states. TAU also leaves out what equals rank 0's value, which can

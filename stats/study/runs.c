@@ -5,8 +5,8 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/trial/run_time.h"
-#include "core/trial/statistics.h"
+#include "core/trial/rank_summary.h"
+#include "core/trial/timing_only.h"
 
 static void free_run(void *data)
 {
@@ -50,7 +50,7 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
                    .events = g_array_new(false, false, sizeof(PmRunEvent))};
     g_ptr_array_add(runs, run);
     if (run->from_table && !pm_selection_needs_events(selection)) {
-        run->mean_time = pm_run_time_mean(trial->metadata, trial->run_time);
+        run->mean_time = pm_timing_only_mean(trial->metadata, trial->run_time);
         run->time = selection->mean_time ? run->mean_time : run->time;
         return true;
     }
@@ -83,7 +83,7 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
 
 bool pm_run_is_row(const PmRun *run)
 {
-    return run->from_table && pm_run_time_is_row(run->metadata);
+    return run->from_table && pm_timing_only_is_row(run->metadata);
 }
 
 const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error)
@@ -209,7 +209,7 @@ bool pm_runs_check_metric(const GPtrArray *runs, const PmRun *model, GError **er
     for (size_t i = 0; i < runs->len; i++) {
         const PmRun *run = runs->pdata[i];
         if (run->metric.kind != model->metric.kind ||
-            (run->metric.kind == PM_METRIC_COUNT &&
+            (run->metric.kind == PM_METRIC_COUNTER &&
              g_ascii_strcasecmp(what_is_measured(run), what_is_measured(model)) != 0))
             return pm_fail(error,
                            "%s measures %s but %s measures %s; choose one with --metric, or leave trials out "

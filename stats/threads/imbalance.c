@@ -5,7 +5,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/rounding.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 #include "core/view/columns.h"
 #include "stats/threads/wait_causes.h"
 
@@ -140,7 +140,7 @@ static char *format_slowest(const PmTrial *trial, GArray *slowest, bool threaded
     size_t count = slowest->len;
     g_autofree uint32_t *numbers = (uint32_t *)(void *)g_array_free(slowest, false);
     if (trial->share.spread)
-        numbers = pm_peers_join(numbers, count, sizeof *numbers, &count);
+        numbers = pm_processes_join(numbers, count, sizeof *numbers, &count);
     g_autofree PmThread *threads = g_new(PmThread, count + 1);
     for (size_t i = 0; i < count; i++)
         threads[i] = *pm_trial_thread(trial, numbers[i]);
@@ -247,7 +247,7 @@ bool pm_imbalance_add(const PmImbalanceTables *tables, const PmView *view, GErro
     if (!wide)
         return false;
     g_autoptr(PmRoles) roles = pm_roles_new(wide->view);
-    bool is_time = view->metric->kind != PM_METRIC_COUNT;
+    bool is_time = view->metric->kind != PM_METRIC_COUNTER;
     g_autoptr(GArray) causes =
         is_time ? pm_wait_causes(wide->view, roles, error) : g_array_new(false, false, sizeof(PmWaitCause));
     if (!causes)

@@ -6,7 +6,7 @@
 #include "core/base/names.h"
 #include "core/base/notes.h"
 #include "core/base/rounding.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
 enum {
     MOST_ROLES = 16
@@ -88,7 +88,7 @@ static int kind_of_thread(const Search *search, size_t t)
 static double *fetch_leader(const Search *search, size_t thread)
 {
     const PmView *view = search->view;
-    PmShare share = view->trial->share;
+    PmRowRange share = view->trial->share;
     double *leader = g_new0(double, view->n_events + 2);
     if (thread >= share.first && thread - share.first < share.count) {
         const PmRow *row = pm_view_row(view, thread - share.first);
@@ -100,7 +100,7 @@ static double *fetch_leader(const Search *search, size_t thread)
         leader[view->n_events + 1] = kind_of_thread(search, thread - share.first);
     }
     if (share.spread)
-        pm_peers_sum(leader, view->n_events + 2);
+        pm_processes_sum(leader, view->n_events + 2);
     return leader;
 }
 
@@ -138,25 +138,25 @@ static double *work_by_thread(const Search *search)
 }
 
 /* The thread without a role that has most work, or SIZE_MAX. Its number decides only a tie. */
-static size_t choose_leader(PmShare share, const uint32_t *labels, const double *work)
+static size_t choose_leader(PmRowRange share, const uint32_t *labels, const double *work)
 {
     double most = -INFINITY, minus_thread = -INFINITY;
     for (size_t t = 0; t < share.count; t++)
         most = labels[t] == NO_ROLE ? fmax(most, work[t]) : most;
     if (share.spread)
-        pm_peers_max(&most, 1);
+        pm_processes_max(&most, 1);
     for (size_t t = 0; t < share.count && isinf(minus_thread); t++)
         if (labels[t] == NO_ROLE && !pm_exceeds(most, work[t]))
             minus_thread = -(double)(share.first + t);
     if (share.spread)
-        pm_peers_max(&minus_thread, 1);
+        pm_processes_max(&minus_thread, 1);
     return isinf(minus_thread) ? SIZE_MAX : (size_t)-minus_thread;
 }
 
 /* False if there are too many. */
 static bool assign_roles(const Search *search, uint32_t *labels, size_t *count)
 {
-    PmShare share = search->view->trial->share;
+    PmRowRange share = search->view->trial->share;
     g_autofree double *work = work_by_thread(search);
     for (*count = 0;; ++*count) {
         size_t thread = choose_leader(share, labels, work);
@@ -182,7 +182,7 @@ static void number_by_first_thread(uint32_t *labels, size_t count)
 
 PmRoles *pm_roles_new(const PmView *view)
 {
-    PmShare share = view->trial->share;
+    PmRowRange share = view->trial->share;
     g_autofree bool *is_work = mark_activity(view, PM_ACTIVITY_WORK);
     g_autofree bool *mpi = g_new(bool, view->n_events + 1);
     bool has_mpi = false;
@@ -198,7 +198,7 @@ PmRoles *pm_roles_new(const PmView *view)
         memset(labels, 0, share.count * sizeof *labels);
         roles->count = 1;
     }
-    roles->labels = pm_share_join(share, labels, sizeof *labels);
+    roles->labels = pm_row_range_join(share, labels, sizeof *labels);
     number_by_first_thread(roles->labels, share.total);
     roles->sizes = g_new0(size_t, roles->count);
     for (size_t t = 0; t < share.total; t++)

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "core/parallel/peers.h"
-#include "core/trial/run_time.h"
-#include "core/trial/statistics.h"
+#include "core/parallel/processes.h"
+#include "core/trial/rank_summary.h"
+#include "core/trial/timing_only.h"
 
 PmTable *pm_trials_table_new(bool with_addresses)
 {
@@ -50,7 +50,7 @@ void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *vie
     pm_table_text(table, metrics->str);
     double time = only_time ? trial->run_time : NAN;
     if (only_time && selection->mean_time)
-        time = pm_run_time_mean(trial->metadata, time);
+        time = pm_timing_only_mean(trial->metadata, time);
     if (trial->totals_of)
         time = selection->mean_time ? trial->totals.mean : trial->totals.max;
     pm_table_put(table, view ? view->run_time : time);
@@ -116,7 +116,7 @@ void pm_table_put_thread(PmTable *table, const PmTrial *trial, size_t thread)
 
 void pm_table_put_matrix(PmTable *table, const PmTrial *trial, const PmMatrix *matrix)
 {
-    g_autoptr(PmMatrix) gathered = pm_peer_count() > 1 ? pm_matrix_gather(matrix, matrix->columns) : NULL;
+    g_autoptr(PmMatrix) gathered = pm_process_count() > 1 ? pm_matrix_gather(matrix, matrix->columns) : NULL;
     const PmMatrix *whole = gathered ? gathered : matrix;
     for (size_t row = 0; row < whole->rows.count; row++) {
         pm_table_put_thread(table, trial, row);

@@ -4,7 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/trial/statistics.h"
+#include "core/trial/rank_summary.h"
 #include "loaders/formats/caliper/spot.h"
 #include "loaders/parse/json_document.h"
 
@@ -54,7 +54,7 @@ static void fill_row(Filling *filling, const PmCaliperThread *thread, const PmCa
         const PmCaliperSlot *slot = &g_array_index(thread->slots, PmCaliperSlot, i);
         double value = pm_caliper_sum(metric->stated, slot) / (metric->is_mean ? 1 : filling->ranks);
         double calls = fmax(pm_caliper_sum(filling->calls, slot) / filling->ranks, 0);
-        if (value < 0 && metric->kind != PM_METRIC_COUNT) {
+        if (value < 0 && metric->kind != PM_METRIC_COUNTER) {
             sound = false;
             value = 0;
         }

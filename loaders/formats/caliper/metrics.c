@@ -77,7 +77,7 @@ static PmCaliperQuantity find_quantity(const PmCaliper *caliper, const char *nam
 static PmCaliperMetric describe(const PmCaliper *caliper, const char *base, bool of_statistics)
 {
     g_autofree char *inclusive = g_strconcat(INCLUSIVE, base, NULL);
-    PmCaliperMetric metric = {.kind = PM_METRIC_COUNT,
+    PmCaliperMetric metric = {.kind = PM_METRIC_COUNTER,
                               .exclusive = find_quantity(caliper, base, of_statistics),
                               .inclusive = find_quantity(caliper, inclusive, of_statistics)};
     metric.is_inclusive = !metric.exclusive.sum && (metric.inclusive.sum || !metric.exclusive.avg);
@@ -136,7 +136,7 @@ GArray *pm_caliper_metrics(const PmCaliper *caliper, const PmRequest *request)
             best = rank;
             time = metric;
         } else if (rank == G_MAXINT) {
-            metric.kind = metric.per_second > 0 ? PM_METRIC_OTHER_TIME : PM_METRIC_COUNT;
+            metric.kind = metric.per_second > 0 ? PM_METRIC_OTHER_TIME : PM_METRIC_COUNTER;
             metric.per_second = MAX(metric.per_second, 1);
             metric.name = g_hash_table_add(names, (void *)metric.name) ? metric.name : measure->name;
             g_array_append_val(metrics, metric);
@@ -153,7 +153,7 @@ GArray *pm_caliper_metrics(const PmCaliper *caliper, const PmRequest *request)
     if (!metrics->len && count)
         g_array_append_vals(
             metrics,
-            &(PmCaliperMetric){.name = "count", .kind = PM_METRIC_COUNT, .per_second = 1, .stated = count},
+            &(PmCaliperMetric){.name = "count", .kind = PM_METRIC_COUNTER, .per_second = 1, .stated = count},
             1);
     return metrics;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/base/text.h"
-#include "core/trial/statistics.h"
+#include "core/trial/rank_summary.h"
 
 /* With several roots the slowest rank has only bounds. The lower one serves if they are this close. */
 #define SLOWEST_TOLERANCE 0.01

@@ -166,7 +166,7 @@ static bool find_metric(PmTrial *trial, const char *name, uint32_t *index, GErro
 /* The unit of a time is the header's, or else the row's. */
 static bool read_field(Reader *reader, PmField field, PmMetricKind kind, double *value, GError **error)
 {
-    bool is_time = kind != PM_METRIC_COUNT && field <= PM_INCLUSIVE;
+    bool is_time = kind != PM_METRIC_COUNTER && field <= PM_INCLUSIVE;
     double unit = is_time ? reader->seconds_a_unit[field] : 0;
     if (is_time && unit == 0) {
         const char *written = text_in(reader, reader->unit);
@@ -292,7 +292,7 @@ static void note_units_in_metrics(const Reader *reader, const PmTrial *trial)
          reader->unit < 0 && reader->seconds_a_unit[PM_EXCLUSIVE] == 0 && m < trial->metrics->len; m++) {
         const PmMetric *metric = pm_trial_metric(trial, m);
         double unit = pm_time_unit(metric->name);
-        if (metric->kind != PM_METRIC_COUNT && unit != 0 && unit != 1)
+        if (metric->kind != PM_METRIC_COUNTER && unit != 0 && unit != 1)
             pm_note("%s: the metric '%s' is read as seconds; a column 'unit' can say otherwise",
                     reader->sheet->path, metric->name);
     }

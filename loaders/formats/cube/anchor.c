@@ -64,7 +64,7 @@ typedef struct {
 typedef struct {
     PmCubeAnchor *anchor;
     PmMetadata *metadata;
-    bool with_facts;
+    bool with_extras;
     GArray *open;
     GHashTable *regions;    /* by id */
     GHashTable *ranks;      /* of the processes, by name */
@@ -205,10 +205,10 @@ static void close_group(PmXml *xml, Reader *reader, const Element *group)
     g_hash_table_insert(reader->full_hosts, GINT_TO_POINTER(group->id), (void *)host->full_name);
 }
 
-static void add_fact(Reader *reader, unsigned owner, int id, const char *key, const char *value)
+static void add_extra(Reader *reader, unsigned owner, int id, const char *key, const char *value)
 {
-    PmCubeFact fact = {owner, id, {pm_intern(key), pm_intern(value)}};
-    g_array_append_val(reader->anchor->facts, fact);
+    PmCubeExtra extra = {owner, id, {pm_intern(key), pm_intern(value)}};
+    g_array_append_val(reader->anchor->extras, extra);
 }
 
 static void open_topology(Reader *reader, Element *element, const char **attributes)
@@ -244,7 +244,7 @@ static void close_coordinates(Reader *reader, const Element *element, char *text
     g_autofree char *key = g_strconcat(field(element_at(reader, 1), NAME), " Coords", NULL);
     pm_squeeze_spaces(g_strdelimit(text, "\t\n", ' '));
     g_autofree char *value = g_strconcat("(", g_strdelimit(text, " ", ','), ")", NULL);
-    add_fact(reader, element->index, element->id, key, value);
+    add_extra(reader, element->index, element->id, key, value);
 }
 
 static void read_pair(Reader *reader, Element *owner, const char *key, const char *value)
@@ -256,8 +256,8 @@ static void read_pair(Reader *reader, Element *owner, const char *key, const cha
         pm_metadata_set(reader->metadata, "Executable", field(owner, NAME));
     else if (owner->kind == GROUP && strcmp(key, "Creating location group") == 0)
         owner->fields[CREATOR] = pm_intern(value);
-    else if (owner->kind == LOCATION && *key && reader->with_facts)
-        add_fact(reader, PM_CUBE_LOCATION, owner->id, key, value);
+    else if (owner->kind == LOCATION && *key && reader->with_extras)
+        add_extra(reader, PM_CUBE_LOCATION, owner->id, key, value);
 }
 
 static void open_element(PmXml *xml, const char *name, const char **attributes, void *data)
@@ -320,7 +320,7 @@ static void close_element(PmXml *xml, const char *name, char *text, void *data)
         close_group(xml, reader, element);
     else if (element->kind == TOPOLOGY)
         close_topology(reader, element);
-    else if (element->kind == COORDINATES && reader->with_facts)
+    else if (element->kind == COORDINATES && reader->with_extras)
         close_coordinates(reader, element, text);
     g_array_set_size(reader->open, reader->open->len - 1);
 }
@@ -388,21 +388,21 @@ static bool finish_locations(const Reader *reader, const char *path, GError **er
 }
 
 PmCubeAnchor *pm_cube_anchor_read(const PmCubeMembers *members, PmMetadata *metadata, PmEvents *events,
-                                  bool with_facts, GError **error)
+                                  bool with_extras, GError **error)
 {
     g_autoptr(PmCubeAnchor) anchor = g_new(PmCubeAnchor, 1);
     *anchor = (PmCubeAnchor){g_array_new(false, false, sizeof(PmCubeMetric)),
                              g_array_new(false, false, sizeof(PmCubeCall)),
                              g_array_new(false, false, sizeof(PmCubeLocation)),
-                             g_array_new(false, false, sizeof(PmCubeFact)), pm_call_tree_new(events)};
+                             g_array_new(false, false, sizeof(PmCubeExtra)), pm_call_tree_new(events)};
     g_autoptr(GArray) open = g_array_set_size(g_array_new(false, true, sizeof(Element)), 1);
     g_autoptr(GHashTable) regions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) full_names = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) full_hosts = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) sizes = g_string_new(NULL);
-    Reader reader = {anchor, metadata,   with_facts, open,          regions,
-                     ranks,  full_names, full_hosts, .sizes = sizes};
+    Reader reader = {anchor, metadata,   with_extras, open,          regions,
+                     ranks,  full_names, full_hosts,  .sizes = sizes};
     return parse(members, &reader, error) && finish_locations(&reader, members->path, error)
                ? g_steal_pointer(&anchor)
                : NULL;
@@ -413,7 +413,7 @@ void pm_cube_anchor_free(PmCubeAnchor *anchor)
     g_array_unref(anchor->metrics);
     g_array_unref(anchor->calls);
     g_array_unref(anchor->locations);
-    g_array_unref(anchor->facts);
+    g_array_unref(anchor->extras);
     pm_call_tree_free(anchor->tree);
     g_free(anchor);
 }

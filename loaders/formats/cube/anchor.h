@@ -32,19 +32,19 @@ typedef struct {
     } owner;
     int id;
     PmPair pair;
-} PmCubeFact;
+} PmCubeExtra;
 
 typedef struct {
     GArray *metrics;
     GArray *calls;     /* in the order of the document, so a parent comes before its children */
     GArray *locations; /* in the order of their threads; the ids are 0, 1, ... in some order */
-    GArray *facts;     /* empty unless they were asked for */
+    GArray *extras;    /* empty unless they were asked for */
     PmCallTree *tree;
 } PmCubeAnchor;
 
 /* Adds the trial's pairs to `metadata`, and the routines and call paths to `events`. */
 PmCubeAnchor *pm_cube_anchor_read(const PmCubeMembers *members, PmMetadata *metadata, PmEvents *events,
-                                  bool with_facts, GError **error);
+                                  bool with_extras, GError **error);
 void pm_cube_anchor_free(PmCubeAnchor *anchor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCubeAnchor, pm_cube_anchor_free)
 

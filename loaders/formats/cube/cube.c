@@ -65,7 +65,7 @@ static GPtrArray *add_metrics(PmTrial *trial, const PmCubeMembers *members, cons
     for (size_t i = 0; i < added->len; i++) {
         const PmCubeMetric *metric = added->pdata[i];
         PmMetricKind kind =
-            has_time && strcmp(metric->unit, "sec") == 0 ? PM_METRIC_OTHER_TIME : PM_METRIC_COUNT;
+            has_time && strcmp(metric->unit, "sec") == 0 ? PM_METRIC_OTHER_TIME : PM_METRIC_COUNTER;
         pm_trial_add_metric(trial, metric->name,
                             strcmp(metric->name, "time") == 0 ? PM_METRIC_WALL_TIME : kind);
     }
@@ -204,24 +204,24 @@ static bool read_values(Reading *reading, const PmRequest *request, GError **err
 }
 
 /* A fact of a process or a node goes to each of its threads, unless the thread has its own. */
-static void add_facts(PmTrial *trial, const PmCubeAnchor *anchor)
+static void add_extras(PmTrial *trial, const PmCubeAnchor *anchor)
 {
-    for (unsigned owner = PM_CUBE_OWNERS; anchor->facts->len && owner-- > 0;) {
+    for (unsigned owner = PM_CUBE_OWNERS; anchor->extras->len && owner-- > 0;) {
         g_autoptr(GHashTable) by_id = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-        for (size_t i = 0; i < anchor->facts->len; i++) {
-            const PmCubeFact *fact = &g_array_index(anchor->facts, PmCubeFact, i);
-            if (fact->owner != owner)
+        for (size_t i = 0; i < anchor->extras->len; i++) {
+            const PmCubeExtra *extra = &g_array_index(anchor->extras, PmCubeExtra, i);
+            if (extra->owner != owner)
                 continue;
-            if (!g_hash_table_contains(by_id, GINT_TO_POINTER(fact->id)))
-                g_hash_table_insert(by_id, GINT_TO_POINTER(fact->id), pm_metadata_new());
-            pm_metadata_put(g_hash_table_lookup(by_id, GINT_TO_POINTER(fact->id)), fact->pair);
+            if (!g_hash_table_contains(by_id, GINT_TO_POINTER(extra->id)))
+                g_hash_table_insert(by_id, GINT_TO_POINTER(extra->id), pm_metadata_new());
+            pm_metadata_put(g_hash_table_lookup(by_id, GINT_TO_POINTER(extra->id)), extra->pair);
         }
         for (size_t t = 0; t < trial->threads->len; t++) {
             const PmCubeLocation *location = location_at(anchor, t);
             const int ids[PM_CUBE_OWNERS] = {location->id, location->group, location->machine_part};
             const PmMetadata *pairs = g_hash_table_lookup(by_id, GINT_TO_POINTER(ids[owner]));
             for (size_t i = 0; pairs && i < pairs->len; i++)
-                pm_metadata_put(pm_trial_facts(trial, pm_trial_thread(trial, t))->metadata,
+                pm_metadata_put(pm_trial_extras(trial, pm_trial_thread(trial, t))->metadata,
                                 pm_metadata_at(pairs, i));
         }
     }
@@ -243,7 +243,7 @@ static bool cube_load(const PmSource *source, const PmRequest *request, GPtrArra
     g_ptr_array_add(trials, trial);
     g_autoptr(PmCubeMembers) members = pm_cube_members_list(source->stream, source->path, error);
     g_autoptr(PmCubeAnchor) anchor =
-        members ? pm_cube_anchor_read(members, trial->metadata, trial->events, request->thread_facts, error)
+        members ? pm_cube_anchor_read(members, trial->metadata, trial->events, request->thread_extras, error)
                 : NULL;
     g_autoptr(GPtrArray) data = g_ptr_array_new_with_free_func((GDestroyNotify)pm_cube_data_free);
     Reading reading = {.trial = trial, .anchor = anchor, .data = data};
@@ -255,7 +255,7 @@ static bool cube_load(const PmSource *source, const PmRequest *request, GPtrArra
     if (!pm_trial_order_threads(trial, request, error) ||
         (trial->threads->len && !read_values(&reading, request, error)))
         return false;
-    add_facts(trial, anchor);
+    add_extras(trial, anchor);
     if (strcmp(source->path, "standard input") != 0)
         pm_add_folder_parameters(trial->metadata, source->path);
     if (g_strcmp0(pm_metadata_get(trial->metadata, "CLUSTERING"), "ON") == 0)

@@ -5,7 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/trial/statistics.h"
+#include "core/trial/rank_summary.h"
 #include "loaders/build/call_tree.h"
 #include "loaders/formats/csv/timing_names.h"
 #include "loaders/formats/extrap/experiment.h"
@@ -124,7 +124,7 @@ static bool open_metrics(PmTrial *trial, const PmExtrapPoint *point, const PmReq
     pm_trial_open_values(trial, request);
     for (size_t m = 0; m < trial->metrics->len; m++) {
         const PmMetric *metric = pm_trial_metric(trial, m);
-        if (!metric->values || metric->kind == PM_METRIC_COUNT)
+        if (!metric->values || metric->kind == PM_METRIC_COUNTER)
             continue;
         if (request->time_unit > 0)
             metric->values->divisor = round(1 / request->time_unit);

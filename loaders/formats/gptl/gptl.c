@@ -247,9 +247,9 @@ static void check_total_calls(const Reader *reader, const char *total)
 
 static void read_prose(Reader *reader, char *line)
 {
-    static const char *const facts[][2] = {{"GPTL version info:", "GPTL version"},
-                                           {"Underlying timing routine was", "Timing routine"},
-                                           {"Print method was", "Print method"}};
+    static const char *const extras[][2] = {{"GPTL version info:", "GPTL version"},
+                                            {"Underlying timing routine was", "Timing routine"},
+                                            {"Print method was", "Print method"}};
     int rank;
     if (g_str_has_prefix(line, "***") && number_after(line, "* PROCESS", &rank)) {
         finish_process(reader);
@@ -260,12 +260,12 @@ static void read_prose(Reader *reader, char *line)
         check_total_calls(reader, line + strlen("Total calls"));
     if (strstr(line, "IMPERFECT NESTING"))
         reader->nested = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
-        if (!g_str_has_prefix(line, facts[i][0]))
+    for (size_t i = 0; i < G_N_ELEMENTS(extras); i++) {
+        if (!g_str_has_prefix(line, extras[i][0]))
             continue;
         if (g_str_has_suffix(line, "."))
             line[strlen(line) - 1] = '\0';
-        pm_tally_describe(reader->tally, facts[i][1], g_strchug(line + strlen(facts[i][0])));
+        pm_tally_describe(reader->tally, extras[i][1], g_strchug(line + strlen(extras[i][0])));
     }
 }
 

@@ -70,7 +70,7 @@ GArray *pm_hpc_read_metrics(PmHpcFile *meta, PmTrial *trial, GError **error)
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
     /* The first of the best kind is the default, so a GPU's time ranks as CPU time where there is some. */
     PmMetricKind kinds[] = {PM_METRIC_WALL_TIME,  PM_METRIC_CPU_TIME,   PM_METRIC_CPU_TIME,
-                            PM_METRIC_OTHER_TIME, PM_METRIC_OTHER_TIME, PM_METRIC_COUNT};
+                            PM_METRIC_OTHER_TIME, PM_METRIC_OTHER_TIME, PM_METRIC_COUNTER};
     for (Clock clock = REAL_TIME; clock <= NO_TIME; clock++) {
         for (uint64_t i = 0; i < list.count && !meta->is_damaged; i++) {
             const char *name = pm_hpc_text(meta, pm_hpc_element(list, i));

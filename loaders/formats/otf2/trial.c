@@ -44,7 +44,7 @@ static void add_metrics(Loader *loader)
         }
         bool is_time = pm_word_index(pm_otf2_string(definitions, member->unit), "s|sec|seconds") >= 0;
         member->metric = trial->metrics->len;
-        pm_trial_add_metric(trial, name, is_time ? PM_METRIC_OTHER_TIME : PM_METRIC_COUNT);
+        pm_trial_add_metric(trial, name, is_time ? PM_METRIC_OTHER_TIME : PM_METRIC_COUNTER);
     }
     if (left_out->len && loader->request->all_metrics) {
         g_autofree char *list = pm_join_some(left_out, 3);
@@ -72,8 +72,8 @@ static void add_threads(Loader *loader)
     for (size_t i = 0; i < definitions->locations->len; i++) {
         PmOtf2Location *location = definitions->locations->pdata[i];
         const char *name = pm_otf2_string(definitions, location->name);
-        if (loader->request->thread_facts && *name)
-            pm_metadata_set(pm_trial_facts(loader->trial, &location->thread)->metadata, "Location", name);
+        if (loader->request->thread_extras && *name)
+            pm_metadata_set(pm_trial_extras(loader->trial, &location->thread)->metadata, "Location", name);
         g_array_append_val(loader->trial->threads, location->thread);
         g_ptr_array_add(loader->amounts, g_array_new(false, false, sizeof(Amount)));
         pm_otf2_select(loader->folding.archive, location->id);

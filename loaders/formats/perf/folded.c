@@ -42,7 +42,7 @@ static PmMatch folded_probe(PmStream *stream)
 
 static bool read_stacks(PmTally *tally, PmLineReader *lines, GError **error)
 {
-    uint32_t metric = pm_tally_metric(tally, "samples", PM_METRIC_COUNT, 1);
+    uint32_t metric = pm_tally_metric(tally, "samples", PM_METRIC_COUNTER, 1);
     tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
     size_t stacks = 0, with_two_counts = 0;
     while (pm_line_reader_next(lines)) {

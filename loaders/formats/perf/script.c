@@ -80,12 +80,13 @@ static uint32_t metric_of(const Reader *reader)
 {
     const PmPerfSample *sample = &reader->sample;
     if (!sample->event)
-        return pm_tally_metric(reader->tally, sample->has_period ? "period" : "samples", PM_METRIC_COUNT, 1);
+        return pm_tally_metric(reader->tally, sample->has_period ? "period" : "samples", PM_METRIC_COUNTER,
+                               1);
     g_autofree char *event = name_event(sample->event);
     g_autofree char *name = g_strconcat(event, sample->has_period ? "" : "_samples", NULL);
     if (sample->has_period && (g_str_has_prefix(name, "cpu-clock") || g_str_has_prefix(name, "task-clock")))
         return pm_tally_metric(reader->tally, name, PM_METRIC_CPU_TIME, 1e9);
-    return pm_tally_metric(reader->tally, name, PM_METRIC_COUNT, 1);
+    return pm_tally_metric(reader->tally, name, PM_METRIC_COUNTER, 1);
 }
 
 static uint32_t enter_frame(const Reader *reader, uint32_t caller, const PmPerfFrame *frame,

@@ -4,7 +4,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
 enum {
     LONGEST_PLAIN_TEXT = 256,
@@ -73,8 +73,8 @@ const char *pm_tau_metadata_get(const PmTauMetadata *metadata, const char *key)
     return attribute ? attribute->value : NULL;
 }
 
-/* Which pairs vary is known only at the end. Until then, a thread's facts hold each run of attributes that it
- * shares with the first thread as one pair with no key. */
+/* Which pairs vary is known only at the end. Until then, a thread's extras hold each run of attributes that
+ * it shares with the first thread as one pair with no key. */
 typedef union {
     PmPair pair;
     struct {
@@ -103,12 +103,12 @@ static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *
         thread->host = pm_intern(value);
     if (thread->thread != 0 && *key == 'C' && pm_word_index(key, PM_TAU_GPU_KEYS) >= 0)
         thread->gpu = true;
-    if (!thread->facts || thread->facts->metadata->len > PM_MOST_PAIRS)
+    if (!thread->extras || thread->extras->metadata->len > PM_MOST_PAIRS)
         return known;
     if (known && strcmp(known->value, value) == 0)
-        add_shared(thread->facts->metadata, (uint32_t)(known - attribute_at(metadata, 0)));
+        add_shared(thread->extras->metadata, (uint32_t)(known - attribute_at(metadata, 0)));
     else
-        g_array_append_vals(thread->facts->metadata,
+        g_array_append_vals(thread->extras->metadata,
                             &(PmPair){known ? known->key : pm_intern(key), pm_intern(value)}, 1);
     return known;
 }
@@ -252,8 +252,8 @@ bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const
         const Attribute *same =
             expected < metadata->attributes->len ? attribute_at(metadata, expected) : NULL;
         if (same && same->xml_length <= (size_t)(end - at) && memcmp(at, same->xml, same->xml_length) == 0) {
-            if (thread->facts)
-                add_shared(thread->facts->metadata, (uint32_t)expected);
+            if (thread->extras)
+                add_shared(thread->extras->metadata, (uint32_t)expected);
             at += same->xml_length;
             expected++;
             continue;
@@ -274,22 +274,22 @@ bool pm_tau_is_worth_keeping(const char *key)
 }
 
 /* `own` tells for each of the first thread's attributes whether threads keep it. */
-static void keep_own_pairs(const PmTauMetadata *metadata, const bool *own, PmThreadFacts *facts)
+static void keep_own_pairs(const PmTauMetadata *metadata, const bool *own, PmThreadExtras *extras)
 {
-    g_autoptr(PmMetadata) all = facts->metadata;
-    facts->metadata = pm_metadata_new();
+    g_autoptr(PmMetadata) all = extras->metadata;
+    extras->metadata = pm_metadata_new();
     for (size_t i = 0; i < all->len; i++) {
         SharedRun run = g_array_index(all, SharedRun, i);
         if (run.pair.key) {
             const Attribute *first = find(metadata, run.pair.key);
             if ((!first || first->varies) && pm_tau_is_worth_keeping(run.pair.key))
-                pm_metadata_put(facts->metadata, run.pair);
+                pm_metadata_put(extras->metadata, run.pair);
             continue;
         }
         for (size_t position = run.first; position < run.end; position++) {
             const Attribute *shared = attribute_at(metadata, position);
             if (own[position])
-                pm_metadata_put(facts->metadata, (PmPair){shared->key, shared->value});
+                pm_metadata_put(extras->metadata, (PmPair){shared->key, shared->value});
         }
     }
 }
@@ -309,8 +309,8 @@ static void fill_in_hosts(const PmTauMetadata *metadata, PmTrial *trial)
 bool pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial, GError **error)
 {
     size_t count = metadata->attributes->len, most = count;
-    for (size_t i = 0; i < trial->facts->len; i++)
-        most = MAX(most, ((PmThreadFacts *)trial->facts->pdata[i])->metadata->len);
+    for (size_t i = 0; i < trial->extras->len; i++)
+        most = MAX(most, ((PmThreadExtras *)trial->extras->pdata[i])->metadata->len);
     if (most > PM_MOST_PAIRS)
         return pm_fail(error, "%s: " PM_TAU_TOO_MANY_PAIRS, trial->origin, PM_MOST_PAIRS);
 
@@ -318,7 +318,7 @@ bool pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial, GError
     for (size_t i = 0; i < count; i++)
         varies[i] = attribute_at(metadata, i)->varies;
     if (trial->share.spread)
-        pm_peers_max(varies, count);
+        pm_processes_max(varies, count);
     g_autofree bool *own = g_new(bool, count + 1);
     for (size_t i = 0; i < count; i++) {
         const Attribute *attribute = attribute_at(metadata, i);
@@ -327,8 +327,8 @@ bool pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial, GError
             pm_tau_is_worth_keeping(attribute->key))
             pm_metadata_put(trial->metadata, (PmPair){attribute->key, attribute->value});
     }
-    for (size_t i = 0; i < trial->facts->len; i++)
-        keep_own_pairs(metadata, own, trial->facts->pdata[i]);
+    for (size_t i = 0; i < trial->extras->len; i++)
+        keep_own_pairs(metadata, own, trial->extras->pdata[i]);
     fill_in_hosts(metadata, trial);
     return true;
 }

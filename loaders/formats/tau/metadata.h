@@ -21,7 +21,7 @@ void pm_tau_metadata_add(PmTauMetadata *metadata, const char *key, const char *v
 const char *pm_tau_metadata_get(const PmTauMetadata *metadata, const char *key);
 
 /* Sets a pair of `thread` against the first thread's, and notes the thread's host and whether it is a GPU
- * stream. If the thread has facts, the pair is added to them, in a form that only
+ * stream. If the thread has extras, the pair is added to them, in a form that only
  * pm_tau_metadata_apply can read. Workers may call this at the same time. */
 void pm_tau_metadata_compare(PmTauMetadata *metadata, const char *key, const char *value, PmThread *thread);
 
@@ -32,7 +32,7 @@ bool pm_tau_metadata_compare_xml(PmTauMetadata *metadata, const char *xml, const
 /* False for a key that is no metadata of a trial or a thread. */
 bool pm_tau_is_worth_keeping(const char *key);
 
-/* Gives the trial its pairs and takes them from the threads' facts. Gives each of its ordered threads a host
+/* Gives the trial its pairs and takes them from the threads' extras. Gives each of its ordered threads a host
  * if it has none of its own. Fails if there were too many pairs. */
 bool pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial, GError **error);
 
@@ -42,5 +42,5 @@ void pm_tau_append_utf8(GString *text, const char *bytes, size_t count);
 /* What to divide a metric's stored values by: TAU counts time in microseconds. */
 static inline double pm_tau_divisor(const PmMetric *metric)
 {
-    return metric->kind == PM_METRIC_COUNT ? 1 : 1e6;
+    return metric->kind == PM_METRIC_COUNTER ? 1 : 1e6;
 }

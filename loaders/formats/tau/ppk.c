@@ -177,8 +177,8 @@ static void read_header(Reader *reader)
             *thread = read_thread_id(reader);
             if (g_tree_lookup(reader->listed, thread))
                 fail(reader, "a thread occurs twice");
-            if (reader->request->thread_facts)
-                pm_trial_facts(reader->trial, thread);
+            if (reader->request->thread_extras)
+                pm_trial_extras(reader->trial, thread);
             read_pairs(reader, thread, i == 0);
             g_tree_replace(reader->listed, thread, thread);
         }
@@ -216,7 +216,7 @@ static void read_definitions(Reader *reader)
     for (size_t left = read_length(reader, PM_MOST_EVENTS, "timers"); left && !reader->fault; left--)
         read_timer_definition(reader, groups);
     g_autoptr(GPtrArray) counters = read_strings(reader, PM_MOST_EVENTS, "user events");
-    for (size_t i = 0; reader->request->thread_facts && i < counters->len; i++)
+    for (size_t i = 0; reader->request->thread_extras && i < counters->len; i++)
         g_ptr_array_add(reader->counter_names, (void *)pm_counter_name(counters->pdata[i]));
 }
 
@@ -261,11 +261,11 @@ static uint32_t read_timers(Reader *reader, const GPtrArray *writers)
 static void read_counters(Reader *reader, PmThread *thread)
 {
     size_t count = read_length(reader, PM_MOST_EVENTS, "user events");
-    if (!reader->request->thread_facts) {
+    if (!reader->request->thread_extras) {
         skip(reader, count * USER_EVENT_BYTES);
         return;
     }
-    GArray *counters = pm_trial_facts(reader->trial, thread)->counters;
+    GArray *counters = pm_trial_extras(reader->trial, thread)->counters;
     for (; count; count--) {
         const char *record = take(reader, USER_EVENT_BYTES);
         size_t name = record ? big_endian(record, 4) : SIZE_MAX;
@@ -339,7 +339,7 @@ static void hand_down_overridden_pairs(const PmMetadata *common, PmTrial *trial)
         if (pm_metadata_get(trial->metadata, pair.key) || !pm_tau_is_worth_keeping(pair.key))
             continue;
         for (size_t t = 0; t < trial->threads->len; t++) {
-            PmMetadata *own = pm_trial_facts(trial, pm_trial_thread(trial, t))->metadata;
+            PmMetadata *own = pm_trial_extras(trial, pm_trial_thread(trial, t))->metadata;
             if (!pm_metadata_get(own, pair.key))
                 pm_metadata_put(own, pair);
         }
@@ -380,7 +380,7 @@ static bool ppk_load(const PmSource *source, const PmRequest *request, GPtrArray
         pm_warn(PM_NEGATIVE_VALUES, source->path);
     if (!pm_trial_order_threads(trial, request, error) || !pm_tau_metadata_apply(metadata, trial, error))
         return false;
-    if (request->thread_facts)
+    if (request->thread_extras)
         hand_down_overridden_pairs(common, trial);
     return pm_trial_finish(trial, request, error);
 }

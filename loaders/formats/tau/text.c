@@ -3,8 +3,8 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
-#include "core/trial/pool.h"
+#include "core/parallel/processes.h"
+#include "core/trial/trial_gather.h"
 #include "loaders/formats/tau/threads.h"
 #include "loaders/io/listing.h"
 #include "loaders/loader.h"
@@ -163,7 +163,7 @@ static void add_threads(PmTrial *trial, const PmTauMetric *chosen, const GPtrArr
 static bool tau_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
     g_autoptr(GPtrArray) metrics = g_ptr_array_new_with_free_func(free_metric);
-    if (!pm_peers_agree(open_metrics(source, request->skip_damaged, metrics, error), error))
+    if (!pm_processes_agree(open_metrics(source, request->skip_damaged, metrics, error), error))
         return false;
     PmTrial *trial = pm_trial_new(source->path, request);
     g_ptr_array_add(trials, trial);
@@ -176,13 +176,13 @@ static bool tau_load(const PmSource *source, const PmRequest *request, GPtrArray
     add_threads(trial, metric, metrics);
     if (!pm_trial_order_threads(trial, request, error))
         return false;
-    trial->share = pm_pool_assign_share(trial, request);
+    trial->share = pm_gather_assign_rows(trial, request);
     for (size_t i = 0; i < metrics->len; i++)
         if (pm_trial_metric(trial, i)->values &&
             !pm_tau_read_threads(metrics->pdata[i], trial, pm_trial_metric(trial, i), i == chosen, request,
                                  error))
             return false;
-    pm_pool_trial(trial);
+    pm_gather_trial(trial);
     return pm_tau_metadata_apply(metric->metadata, trial, error) && pm_trial_finish(trial, request, error);
 }
 

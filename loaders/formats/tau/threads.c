@@ -6,7 +6,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/progress.h"
-#include "core/trial/pool.h"
+#include "core/trial/trial_gather.h"
 
 typedef enum {
     DAMAGE = 'D',
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const PmTauMetric *source;
     PmTrial *trial;
-    bool skip_damaged, is_main, reads_facts;
+    bool skip_damaged, is_main, reads_extras;
     const size_t *order;       /* in which to read the share's threads; NULL for their own */
     atomic_size_t first_fatal; /* threads after it need not be read */
     GArray *findings;
@@ -78,7 +78,7 @@ static bool read_thread(Reading *reading, Worker *worker, size_t thread, GError 
         return false;
     GString *text = source->folder ? worker->text : source->text;
     PmThread *owner = pm_trial_thread(reading->trial, thread);
-    GArray *counters = reading->reads_facts ? pm_trial_facts(reading->trial, owner)->counters : NULL;
+    GArray *counters = reading->reads_extras ? pm_trial_extras(reading->trial, owner)->counters : NULL;
     PmTauFile file;
     size_t negative_line = 0;
     if (!pm_tau_file_open(&file, text, error) ||
@@ -139,7 +139,7 @@ static void read_share(Reading *reading, PmValues *values, size_t batch)
 }
 
 /* Rows that were read out of order are summed in the batches of their threads, and so to the same bits. */
-static void commit_in_order(PmValues *held, PmValues *values, PmShare share, size_t batch)
+static void commit_in_order(PmValues *held, PmValues *values, PmRowRange share, size_t batch)
 {
     g_autoptr(PmRowWriter) writer = pm_row_writer_new(values);
     for (size_t i = 0; i < share.count; i++) {
@@ -173,7 +173,7 @@ static bool report_findings(Reading *reading, GError **error)
         Finding finding = g_array_index(reading->findings, Finding, i);
         g_ptr_array_add(own, g_strdup_printf("%c%s", finding.kind, finding.message));
     }
-    g_autoptr(GPtrArray) all = pm_pool_texts(own);
+    g_autoptr(GPtrArray) all = pm_gather_texts(own);
     for (size_t i = 0; i < all->len; i++) {
         const char *kind = all->pdata[i], *message = kind + 1;
         if (*kind == NEGATIVE_VALUE)
@@ -205,13 +205,13 @@ bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetr
                        .trial = trial,
                        .skip_damaged = request->skip_damaged,
                        .is_main = is_main,
-                       .reads_facts = is_main && request->thread_facts,
+                       .reads_extras = is_main && request->thread_extras,
                        .first_fatal = SIZE_MAX,
                        .findings = findings};
     g_mutex_init(&reading.lock);
     PmValues *values = metric->values;
     values->divisor = pm_tau_divisor(metric);
-    PmShare share = trial->share;
+    PmRowRange share = trial->share;
     size_t batch = CLAMP(share.count / 256, 4, 256);
     g_autofree size_t *order =
         source->folder ? pm_tau_folder_order(source->folder, share.first, share.count) : NULL;

@@ -15,6 +15,6 @@ typedef struct {
 } PmTauMetric;
 
 /* The trial's threads are those of the folder, already ordered, and trial->share says which to read. Only the
- * main metric gives them their facts. */
+ * main metric gives them their extras. */
 bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetric *metric, bool is_main,
                          const PmRequest *request, GError **error);

@@ -124,8 +124,8 @@ static bool take_profile(const PmTauXmlProfile *profile, void *data, GError **er
     }
     builder->saw_early_end |= profile->is_early;
     const char *fault = read_timers(builder, profile);
-    if (!fault && builder->request->thread_facts)
-        fault = read_counters(profile, pm_trial_facts(trial, &profile->owner->thread)->counters);
+    if (!fault && builder->request->thread_extras)
+        fault = read_counters(profile, pm_trial_extras(trial, &profile->owner->thread)->counters);
     return add_thread(builder, profile->owner, fault, error);
 }
 

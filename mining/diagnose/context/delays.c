@@ -67,11 +67,11 @@ static void trace_slowest_thread(const Tracing *tracing)
 {
     const PmScene *scene = tracing->scene;
     PmLedger *ledger = scene->ledger;
-    PmShare share = scene->trial->share;
+    PmRowRange share = scene->trial->share;
     double *own = g_new(double, share.count + 1);
     for (size_t t = 0; t < share.count; t++)
         own[t] = scene->view->thread_times[t];
-    g_autofree double *times = pm_share_join(share, own, sizeof *own);
+    g_autofree double *times = pm_row_range_join(share, own, sizeof *own);
     size_t slowest = SIZE_MAX;
     for (size_t t = 0; t < share.total; t++)
         if (pm_scene_counts(scene, t) && (slowest == SIZE_MAX || times[t] > times[slowest]))

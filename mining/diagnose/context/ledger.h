@@ -64,7 +64,7 @@ void pm_ledger_free(PmLedger *ledger);
 
 static inline bool pm_ledger_in_seconds(const PmLedger *ledger)
 {
-    return ledger->run->metric.kind != PM_METRIC_COUNT;
+    return ledger->run->metric.kind != PM_METRIC_COUNTER;
 }
 
 /* By interned name; NULL if the event did not run. */

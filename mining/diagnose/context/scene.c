@@ -16,7 +16,7 @@ enum {
 static double *sum_by_thread(const PmScene *scene, const bool *marked)
 {
     const PmView *view = scene->view;
-    PmShare share = scene->trial->share;
+    PmRowRange share = scene->trial->share;
     double *sums = g_new0(double, share.count + 1);
 #pragma omp parallel for num_threads(pm_workers()) if (share.count > 1024)
     for (size_t t = 0; t < share.count; t++) {
@@ -27,7 +27,7 @@ static double *sum_by_thread(const PmScene *scene, const bool *marked)
                 sums[t] += row->cells[i];
         }
     }
-    return pm_share_join(share, sums, sizeof *sums);
+    return pm_row_range_join(share, sums, sizeof *sums);
 }
 
 double *pm_scene_column(const PmScene *scene, size_t account)

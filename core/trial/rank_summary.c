@@ -1,4 +1,4 @@
-#include "core/trial/statistics.h"
+#include "core/trial/rank_summary.h"
 
 #include <math.h>
 
@@ -36,26 +36,26 @@ PmExtremes pm_extremes_of(const PmValues *values, uint32_t event)
     return values && values->extremes ? values->extremes[event] : (PmExtremes){NAN, NAN, NAN};
 }
 
-static double slowest_time(const PmView *view, const PmValues *measured, const PmAssignment *assignment)
+static double slowest_time(const PmView *view, const PmValues *measured, const PmEventMap *map)
 {
     for (uint32_t i = 0; view->selection->region && i < pm_events_count(view->trial->events); i++)
-        if (assignment->roles[i].in_thread_time)
+        if (map->targets[i].in_thread_time)
             return pm_extremes_of(measured, i).inclusive_max;
     return measured && measured->extremes && !view->selection->excluded->len ? measured->slowest : NAN;
 }
 
-void pm_view_apply_statistics(PmView *view, const PmAssignment *assignment)
+void pm_view_apply_statistics(PmView *view, const PmEventMap *map)
 {
     /* The extremes of a sum or a formula do not follow from those of its parts. */
     const PmValues *measured = view->derivation ? NULL : view->metric->values;
     for (PmEventSummary *event = view->events; event < view->events + view->n_events; event++) {
-        PmExtremes extremes = pm_extremes_of(assignment->merges ? NULL : measured, event->source);
+        PmExtremes extremes = pm_extremes_of(map->merges ? NULL : measured, event->source);
         event->min = extremes.min;
         event->max = extremes.max;
     }
     if (view->selection->mean_time || !pm_metric_adds_up(view->metric))
         return;
-    double slowest = slowest_time(view, measured, assignment);
+    double slowest = slowest_time(view, measured, map);
     view->lacks_slowest = isnan(slowest);
     view->run_time = view->lacks_slowest ? view->mean_time : MAX(slowest, view->mean_time);
 }

@@ -1,4 +1,4 @@
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
 #include <mpi.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static void divide_cores(void)
         pm_set_workers(CLAMP(each, 1, usable));
 }
 
-void pm_peers_start(void)
+void pm_processes_start(void)
 {
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
@@ -30,22 +30,22 @@ void pm_peers_start(void)
     divide_cores();
 }
 
-void pm_peers_stop(void)
+void pm_processes_stop(void)
 {
     MPI_Finalize();
 }
 
-size_t pm_peer_count(void)
+size_t pm_process_count(void)
 {
     return (size_t)n_ranks;
 }
 
-size_t pm_peer_index(void)
+size_t pm_process_index(void)
 {
     return (size_t)own_rank;
 }
 
-bool pm_peers_relay_output(void)
+bool pm_processes_relay_output(void)
 {
     return true;
 }
@@ -61,17 +61,17 @@ static void combine(double *values, size_t count, MPI_Op operation)
     }
 }
 
-void pm_peers_sum(double *values, size_t count)
+void pm_processes_sum(double *values, size_t count)
 {
     combine(values, count, MPI_SUM);
 }
 
-void pm_peers_max(double *values, size_t count)
+void pm_processes_max(double *values, size_t count)
 {
     combine(values, count, MPI_MAX);
 }
 
-void *pm_peers_join(void *items, size_t count, size_t item_size, size_t *total)
+void *pm_processes_join(void *items, size_t count, size_t item_size, size_t *total)
 {
     g_autofree int *counts = g_new(int, (size_t)n_ranks);
     g_autofree int *offsets = g_new(int, (size_t)n_ranks);
@@ -97,7 +97,7 @@ void *pm_peers_join(void *items, size_t count, size_t item_size, size_t *total)
     return joined;
 }
 
-bool pm_peers_agree(bool ok, GError **error)
+bool pm_processes_agree(bool ok, GError **error)
 {
     int first_failed = ok ? n_ranks : own_rank;
     MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
@@ -107,7 +107,7 @@ bool pm_peers_agree(bool ok, GError **error)
     int status = own && own->domain == PM_ERROR ? own->code : PM_ERROR_INPUT;
     MPI_Bcast(&status, 1, MPI_INT, first_failed, MPI_COMM_WORLD);
     g_autofree char *message =
-        pm_peers_join(g_strdup(own ? own->message : ""), own ? strlen(own->message) + 1 : 0, 1, NULL);
+        pm_processes_join(g_strdup(own ? own->message : ""), own ? strlen(own->message) + 1 : 0, 1, NULL);
     g_clear_error(error);
     g_set_error_literal(error, PM_ERROR, status, message);
     return false;

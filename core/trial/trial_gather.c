@@ -1,17 +1,17 @@
-#include "core/trial/pool.h"
+#include "core/trial/trial_gather.h"
 
 #include <string.h>
 
 #include "core/base/text.h"
-#include "core/parallel/peers.h"
+#include "core/parallel/processes.h"
 
-GPtrArray *pm_pool_texts(const GPtrArray *texts)
+GPtrArray *pm_gather_texts(const GPtrArray *texts)
 {
     GString *packed = g_string_new(NULL);
     for (size_t i = 0; i < texts->len; i++)
         g_string_append_len(packed, texts->pdata[i], (gssize)strlen(texts->pdata[i]) + 1);
     size_t length = packed->len;
-    g_autofree char *joined = pm_peers_join(g_string_free(packed, false), length, 1, &length);
+    g_autofree char *joined = pm_processes_join(g_string_free(packed, false), length, 1, &length);
     GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
     for (size_t at = 0; at < length; at += strlen(joined + at) + 1)
         g_ptr_array_add(all, g_strdup(joined + at));
@@ -27,18 +27,18 @@ static size_t position_after(const PmTrial *trial, size_t kept)
     return position;
 }
 
-PmShare pm_pool_assign_share(const PmTrial *trial, const PmRequest *request)
+PmRowRange pm_gather_assign_rows(const PmTrial *trial, const PmRequest *request)
 {
-    if (request->thread_facts)
-        return pm_share_whole(trial->threads->len);
+    if (request->thread_extras)
+        return pm_row_range_whole(trial->threads->len);
     size_t kept = 0, total = trial->threads->len;
     for (size_t i = 0; i < total; i++)
         kept += pm_trial_thread(trial, i)->state == PM_THREAD_KEPT;
-    PmShare even = pm_share_even(kept);
+    PmRowRange even = pm_row_range_even(kept);
     size_t first = position_after(trial, even.first);
     size_t end =
-        pm_peer_index() + 1 == pm_peer_count() ? total : position_after(trial, even.first + even.count);
-    return (PmShare){.first = first, .count = end - first, .total = total, .spread = true};
+        pm_process_index() + 1 == pm_process_count() ? total : position_after(trial, even.first + even.count);
+    return (PmRowRange){.first = first, .count = end - first, .total = total, .spread = true};
 }
 
 static void pool_threads(PmTrial *trial)
@@ -48,8 +48,8 @@ static void pool_threads(PmTrial *trial)
     g_autoptr(GPtrArray) own_hosts = g_ptr_array_new();
     for (size_t i = 0; i < trial->share.count; i++)
         g_ptr_array_add(own_hosts, (void *)(own[i].host ? own[i].host : ""));
-    g_autofree PmThread *all = pm_share_join(trial->share, own, sizeof *own);
-    g_autoptr(GPtrArray) hosts = pm_pool_texts(own_hosts);
+    g_autofree PmThread *all = pm_row_range_join(trial->share, own, sizeof *own);
+    g_autoptr(GPtrArray) hosts = pm_gather_texts(own_hosts);
     for (size_t i = 0; i < trial->share.total; i++) {
         threads[i] = all[i];
         threads[i].host = *(char *)hosts->pdata[i] ? pm_intern(hosts->pdata[i]) : NULL;
@@ -65,7 +65,7 @@ static PmEvents *pool_events(const PmEvents *own)
         g_ptr_array_add(texts, g_strconcat(event->name, event->throttled ? PM_THROTTLED_MARK : "", NULL));
         g_ptr_array_add(texts, g_strdup(event->groups));
     }
-    g_autoptr(GPtrArray) all = pm_pool_texts(texts);
+    g_autoptr(GPtrArray) all = pm_gather_texts(texts);
     PmEvents *events = pm_events_new(own->kinds_wanted);
     events->all_flat = own->all_flat;
     for (size_t i = 0; i < all->len; i += 2)
@@ -73,9 +73,9 @@ static PmEvents *pool_events(const PmEvents *own)
 
     unsigned *own_kinds = g_new(unsigned, 1);
     *own_kinds = own->kinds_seen;
-    g_autofree unsigned *kinds = pm_peers_join(own_kinds, 1, sizeof *kinds, NULL);
-    for (size_t peer = 0; peer < pm_peer_count(); peer++)
-        events->kinds_seen |= kinds[peer];
+    g_autofree unsigned *kinds = pm_processes_join(own_kinds, 1, sizeof *kinds, NULL);
+    for (size_t process = 0; process < pm_process_count(); process++)
+        events->kinds_seen |= kinds[process];
     return events;
 }
 
@@ -100,12 +100,12 @@ static void pool_sums(PmValues *values, const uint32_t *number_of, size_t n_own,
     for (size_t event = 0; event < n_own; event++)
         memcpy(values->sums + (size_t)number_of[event] * PM_FIELD_COUNT, own + event * PM_FIELD_COUNT,
                PM_FIELD_COUNT * sizeof *own);
-    pm_peers_sum(values->sums, n_all * PM_FIELD_COUNT);
+    pm_processes_sum(values->sums, n_all * PM_FIELD_COUNT);
 }
 
-void pm_pool_trial(PmTrial *trial)
+void pm_gather_trial(PmTrial *trial)
 {
-    if (pm_peer_count() == 1 || !trial->share.spread)
+    if (pm_process_count() == 1 || !trial->share.spread)
         return;
     pool_threads(trial);
     g_autoptr(PmEvents) own = trial->events;

@@ -4,10 +4,10 @@
 #include "core/trial/trial.h"
 
 /* Adds their names to the list. */
-void pm_ready_formula_names(GPtrArray *names);
+void pm_builtin_formula_names(GPtrArray *names);
 
 /* In any letter case. */
-bool pm_is_ready_formula(const char *name);
+bool pm_is_builtin_formula(const char *name);
 
 /* The first of its definitions whose counters the trial has; or else the error says which to record. */
-const char *pm_ready_formula(const PmTrial *trial, const char *name, GError **error);
+const char *pm_builtin_formula(const PmTrial *trial, const char *name, GError **error);

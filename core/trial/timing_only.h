@@ -9,21 +9,21 @@
 #define PM_MEAN_RUN_TIME "mean run time"
 
 /* A row's count is the column that --by named when it was read. */
-static inline bool pm_run_time_is_row(const PmMetadata *metadata)
+static inline bool pm_timing_only_is_row(const PmMetadata *metadata)
 {
     return !pm_metadata_get(metadata, PM_RUN_TIME_SOURCE);
 }
 
 /* What messages call the input. */
-static inline const char *pm_run_time_source(const PmMetadata *metadata)
+static inline const char *pm_timing_only_source(const PmMetadata *metadata)
 {
-    return pm_run_time_is_row(metadata) ? "a timing table" : pm_metadata_get(metadata, PM_RUN_TIME_SOURCE);
+    return pm_timing_only_is_row(metadata) ? "a timing table" : pm_metadata_get(metadata, PM_RUN_TIME_SOURCE);
 }
 
 /* The mean thread's time if a report tells it, and otherwise `run_time`. */
-static inline double pm_run_time_mean(const PmMetadata *metadata, double run_time)
+static inline double pm_timing_only_mean(const PmMetadata *metadata, double run_time)
 {
-    const char *text = pm_run_time_is_row(metadata) ? NULL : pm_metadata_get(metadata, PM_MEAN_RUN_TIME);
+    const char *text = pm_timing_only_is_row(metadata) ? NULL : pm_metadata_get(metadata, PM_MEAN_RUN_TIME);
     double mean;
     return text && pm_text_to_number(text, &mean) && mean > 0 ? mean : run_time;
 }

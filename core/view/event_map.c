@@ -1,4 +1,4 @@
-#include "core/view/levels.h"
+#include "core/view/event_map.h"
 
 #include <string.h>
 
@@ -117,15 +117,15 @@ static void offer_groups(const GPtrArray *patterns, const PmEvents *events)
     offer_to_all(patterns, groups);
 }
 
-static uint32_t entry_number(PmAssignment *assignment, GHashTable *numbers, PmEntry entry)
+static uint32_t entry_number(PmEventMap *map, GHashTable *numbers, PmEntry entry)
 {
     uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, entry.name)) - 1;
     if (number != PM_NO_EVENT)
         return number;
-    g_array_append_val(assignment->entries, entry);
-    if (assignment->merges)
-        g_hash_table_insert(numbers, (void *)entry.name, GUINT_TO_POINTER(assignment->entries->len));
-    return assignment->entries->len - 1;
+    g_array_append_val(map->entries, entry);
+    if (map->merges)
+        g_hash_table_insert(numbers, (void *)entry.name, GUINT_TO_POINTER(map->entries->len));
+    return map->entries->len - 1;
 }
 
 static uint32_t whole_of(const PmEvents *events, const PmEvent *event)
@@ -146,7 +146,7 @@ static PmEntry place_part(const PmSelection *selection, const PmEvent *part, con
     return stands_in ? (PmEntry){whole->name, part->groups} : (PmEntry){0};
 }
 
-PmAssignment *pm_assign_events(const PmTrial *trial, PmSelection *selection, GError **error)
+PmEventMap *pm_event_map_new(const PmTrial *trial, PmSelection *selection, GError **error)
 {
     size_t count = pm_events_count(trial->events), placed = 0;
     g_autoptr(GHashTable) callees = g_hash_table_new(g_str_hash, g_str_equal);
@@ -158,8 +158,8 @@ PmAssignment *pm_assign_events(const PmTrial *trial, PmSelection *selection, GEr
     bool merges =
         levels[selection->level].merges || (selection->level == PM_LEVEL_FLAT && selection->splits_mpi &&
                                             trial->events->kinds_seen & PM_KIND_BELOW_MPI);
-    g_autoptr(PmAssignment) assignment = g_new(PmAssignment, 1);
-    *assignment = (PmAssignment){g_new(PmRole, count), g_array_new(false, false, sizeof(PmEntry)), merges};
+    g_autoptr(PmEventMap) map = g_new(PmEventMap, 1);
+    *map = (PmEventMap){g_new(PmEventTarget, count), g_array_new(false, false, sizeof(PmEntry)), merges};
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) routines = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++) {
@@ -178,9 +178,9 @@ PmAssignment *pm_assign_events(const PmTrial *trial, PmSelection *selection, GEr
             entry.name && (!selection->events->len || any_matches(selection->events, whole, routine, entry));
         bool grouped = entry.name && (!selection->groups->len || in_any_group(selection->groups, event));
         placed += entry.name != NULL;
-        assignment->roles[i] = (PmRole){
-            .entry = named && grouped && !excluded ? entry_number(assignment, numbers, entry) : PM_NO_EVENT,
-            .exclusive_only = assignment->merges && event->kind == PM_KIND_PATH,
+        map->targets[i] = (PmEventTarget){
+            .entry = named && grouped && !excluded ? entry_number(map, numbers, entry) : PM_NO_EVENT,
+            .exclusive_only = map->merges && event->kind == PM_KIND_PATH,
             .in_thread_time = event->kind == PM_KIND_FLAT && !excluded,
             .part_of = part_of,
         };
@@ -193,12 +193,12 @@ PmAssignment *pm_assign_events(const PmTrial *trial, PmSelection *selection, GEr
     offer_to_all(selection->events, routines);
     offer_to_all(selection->excluded, routines);
     offer_groups(selection->groups, trial->events);
-    return g_steal_pointer(&assignment);
+    return g_steal_pointer(&map);
 }
 
-void pm_assignment_free(PmAssignment *assignment)
+void pm_event_map_free(PmEventMap *map)
 {
-    g_free(assignment->roles);
-    g_array_unref(assignment->entries);
-    g_free(assignment);
+    g_free(map->targets);
+    g_array_unref(map->entries);
+    g_free(map);
 }

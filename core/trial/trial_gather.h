@@ -4,12 +4,12 @@
 #include "core/trial/trial.h"
 
 /* The texts of all processes, in process order. */
-GPtrArray *pm_pool_texts(const GPtrArray *texts);
+GPtrArray *pm_gather_texts(const GPtrArray *texts);
 
-/* This process's part of the trial's ordered threads, such that all have as many to read. The threads' facts
+/* This process's part of the trial's ordered threads, such that all have as many to read. The threads' extras
  * are not passed between processes, so each reads the whole trial if the request has them. */
-PmShare pm_pool_assign_share(const PmTrial *trial, const PmRequest *request);
+PmRowRange pm_gather_assign_rows(const PmTrial *trial, const PmRequest *request);
 
 /* After each process has read the threads of trial->share: gives all the same list of events,
  * the same sums, and what the others learnt about their threads. The rows stay where they are. */
-void pm_pool_trial(PmTrial *trial);
+void pm_gather_trial(PmTrial *trial);

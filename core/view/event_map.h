@@ -9,7 +9,7 @@ typedef struct {
     bool exclusive_only; /* its calls and inclusive value are no part of the entry's */
     bool in_thread_time;
     uint32_t part_of; /* the event whose values include this one's, or PM_NO_EVENT */
-} PmRole;
+} PmEventTarget;
 
 /* An entry is what a table calls an event: a routine, a call path, a sample, a phase or a group. */
 typedef struct {
@@ -17,11 +17,11 @@ typedef struct {
 } PmEntry;
 
 typedef struct {
-    PmRole *roles; /* by event */
+    PmEventTarget *targets; /* by event */
     GArray *entries;
     bool merges; /* several events may add to one entry */
-} PmAssignment;
+} PmEventMap;
 
-PmAssignment *pm_assign_events(const PmTrial *trial, PmSelection *selection, GError **error);
-void pm_assignment_free(PmAssignment *assignment);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmAssignment, pm_assignment_free)
+PmEventMap *pm_event_map_new(const PmTrial *trial, PmSelection *selection, GError **error);
+void pm_event_map_free(PmEventMap *map);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmEventMap, pm_event_map_free)

@@ -1,11 +1,11 @@
-#include "core/formula/ready_formulas.h"
+#include "core/formula/builtin_formulas.h"
 
 #include "core/base/text.h"
 
 /* Processors offer different counters, so a name has several definitions, the best first. */
 static const struct {
     const char *name, *definition;
-} ready[] = {
+} builtin[] = {
     {"mflops", "PAPI_FP_OPS/time/1e6"},
     {"mflops", "(PAPI_DP_OPS+PAPI_SP_OPS)/time/1e6"},
     {"mflops", "PAPI_DP_OPS/time/1e6"},
@@ -26,17 +26,17 @@ static const struct {
     {"l1_mpki", "1000*PAPI_L1_DCM/PAPI_TOT_INS"},
 };
 
-void pm_ready_formula_names(GPtrArray *names)
+void pm_builtin_formula_names(GPtrArray *names)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(ready); i++)
-        if (!i || !g_str_equal(ready[i].name, ready[i - 1].name))
-            g_ptr_array_add(names, (void *)ready[i].name);
+    for (size_t i = 0; i < G_N_ELEMENTS(builtin); i++)
+        if (!i || !g_str_equal(builtin[i].name, builtin[i - 1].name))
+            g_ptr_array_add(names, (void *)builtin[i].name);
 }
 
-bool pm_is_ready_formula(const char *name)
+bool pm_is_builtin_formula(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(ready); i++)
-        if (g_ascii_strcasecmp(ready[i].name, name) == 0)
+    for (size_t i = 0; i < G_N_ELEMENTS(builtin); i++)
+        if (g_ascii_strcasecmp(builtin[i].name, name) == 0)
             return true;
     return false;
 }
@@ -56,25 +56,25 @@ static GPtrArray *find_missing(const PmTrial *trial, const char *definition, GSt
     return missing;
 }
 
-const char *pm_ready_formula(const PmTrial *trial, const char *name, GError **error)
+const char *pm_builtin_formula(const PmTrial *trial, const char *name, GError **error)
 {
     g_autoptr(GString) setting = g_string_new(NULL);
     size_t nearest = 0, fewest = SIZE_MAX;
-    for (size_t i = 0; i < G_N_ELEMENTS(ready); i++) {
-        if (g_ascii_strcasecmp(ready[i].name, name) != 0)
+    for (size_t i = 0; i < G_N_ELEMENTS(builtin); i++) {
+        if (g_ascii_strcasecmp(builtin[i].name, name) != 0)
             continue;
-        g_autoptr(GPtrArray) missing = find_missing(trial, ready[i].definition, setting);
+        g_autoptr(GPtrArray) missing = find_missing(trial, builtin[i].definition, setting);
         if (missing->len < fewest) {
             fewest = missing->len;
             nearest = i;
         }
     }
     if (!fewest)
-        return ready[nearest].definition;
-    g_autoptr(GPtrArray) missing = find_missing(trial, ready[nearest].definition, setting);
+        return builtin[nearest].definition;
+    g_autoptr(GPtrArray) missing = find_missing(trial, builtin[nearest].definition, setting);
     g_autofree char *list = pm_join_some(missing, missing->len);
     pm_fail(error,
             "%s: has no %s for %s, which is %s; record with TAU_METRICS=%s, or Score-P's SCOREP_METRIC_PAPI",
-            trial->origin, list, ready[nearest].name, ready[nearest].definition, setting->str);
+            trial->origin, list, builtin[nearest].name, builtin[nearest].definition, setting->str);
     return NULL;
 }

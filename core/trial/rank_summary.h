@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "core/view/levels.h"
+#include "core/view/event_map.h"
 #include "core/view/view.h"
 
 /* For a loader, before pm_trial_finish. */
@@ -22,7 +22,7 @@ void pm_values_open_extremes(PmValues *values, size_t n_events);
 PmExtremes pm_extremes_of(const PmValues *values, uint32_t event);
 
 /* The last step of pm_view_new: puts what the input tells in place of the spread of one row. */
-void pm_view_apply_statistics(PmView *view, const PmAssignment *assignment);
+void pm_view_apply_statistics(PmView *view, const PmEventMap *map);
 
 /* For whoever uses run_time: leaves a note if the mean stands in for the slowest thread. */
 void pm_view_explain_time(const PmView *view);
