@@ -24,7 +24,7 @@ typedef struct {
     const char *path;   /* for messages; a directory's can be opened */
     PmStream *stream;   /* of a file */
     GPtrArray *entries; /* of a directory: the names in it, in no order */
-    GArray *rank_files; /* of PmRankFile, by rank; see tally.h */
+    GArray *rank_files; /* of PmRankFile, by rank; see trial_builder.h */
 } PmSource;
 
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
     bool owns_folders;
 
     /* A file holds one process, and those whose names differ only in a rank make one trial. `load` reads them
-     * with pm_tally_read. */
+     * with pm_builder_read. */
     bool file_is_rank;
 
     /* A file so named is taken for a damaged one of this format, not for a foreign one. */

@@ -11,7 +11,7 @@
 #include "core/trial/condition.h"
 #include "core/view/view.h"
 #include "loaders/annotations/metadata_file.h"
-#include "loaders/discovery/study.h"
+#include "loaders/discovery/trial_reader.h"
 #include "loaders/io/archive.h"
 #include "store/address.h"
 #include "store/catalog.h"
@@ -63,7 +63,8 @@ static bool load_in_way(const char *path, const char *format, size_t way)
     g_autoptr(GError) error = NULL;
     const PmLoader *forced = format ? pm_loader_named(format, NULL) : NULL;
     g_autoptr(GPtrArray) places = pm_discover(inputs, forced, pm_store_list, &error);
-    bool ok = places && pm_study_visit(&(PmStudy){places, &request, NULL}, check_trial, selection, &error);
+    bool ok = places &&
+              pm_trial_reader_visit(&(PmTrialReader){places, &request, NULL}, check_trial, selection, &error);
     return check_outcome(ok, error);
 }
 

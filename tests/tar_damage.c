@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/notes.h"
-#include "loaders/discovery/study.h"
+#include "loaders/discovery/trial_reader.h"
 #include "store/catalog.h"
 #include "tests/support.h"
 
@@ -15,7 +15,8 @@ PmTrial *load_whole_trial(const char *input, GError **error)
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)input);
     g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, pm_store_list, error);
-    PmTrial *trial = places ? pm_study_only_trial(&(PmStudy){places, &request, NULL}, error) : NULL;
+    PmTrial *trial =
+        places ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, NULL}, error) : NULL;
     g_ptr_array_unref(pm_notes_take(false));
     return trial;
 }

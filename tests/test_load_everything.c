@@ -1,7 +1,7 @@
 /* Counters, thread metadata and several metrics at once, from synthetic files written by hand. */
 #include <math.h>
 
-#include "loaders/discovery/study.h"
+#include "loaders/discovery/trial_reader.h"
 #include "store/catalog.h"
 #include "tests/expect.h"
 #include "tests/packing.h"
@@ -15,7 +15,7 @@ static PmTrial *load(const char *path, PmRequest request, GError **error)
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)path);
     g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, pm_store_list, NULL);
-    return pm_study_only_trial(&(PmStudy){places, &request, NULL}, error);
+    return pm_trial_reader_only_trial(&(PmTrialReader){places, &request, NULL}, error);
 }
 
 static void write_thread(const char *path, const char *metric, const char *pairs, int value,

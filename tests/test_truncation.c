@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/notes.h"
-#include "loaders/discovery/study.h"
+#include "loaders/discovery/trial_reader.h"
 #include "store/catalog.h"
 #include "tests/expect.h"
 #include "tests/packing.h"
@@ -55,7 +55,8 @@ static Outcome load(const char *input)
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, pm_store_list, &error);
     Outcome outcome = {0};
-    outcome.loads = places && pm_study_visit(&(PmStudy){places, &request, NULL}, add_up, &outcome, &error);
+    outcome.loads =
+        places && pm_trial_reader_visit(&(PmTrialReader){places, &request, NULL}, add_up, &outcome, &error);
     g_autoptr(GPtrArray) warnings = pm_notes_take(true);
     outcome.warns = warnings->len > 0;
     if (!outcome.loads) {

@@ -171,22 +171,24 @@ PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summe
 GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **error)
 {
     pm_progress_stage("looking for trials");
-    g_autoptr(GPtrArray) places = pm_discover(inputs, call->forced, pm_store_list, error);
-    if (!pm_processes_agree(places != NULL, error) || !places)
+    g_autoptr(GPtrArray) locations = pm_discover(inputs, call->forced, pm_store_list, error);
+    if (!pm_processes_agree(locations != NULL, error) || !locations)
         return NULL;
-    if (!places->len && !call->may_find_nothing) {
+    if (!locations->len && !call->may_find_nothing) {
         pm_fail(error, "%s: holds no trials; add some with 'perfmine import'", (char *)inputs->pdata[0]);
         return NULL;
     }
-    for (size_t i = 0; i < places->len; i++) {
-        const PmPlace *place = places->pdata[i];
-        g_ptr_array_add(call->read_files, g_strdup(place->listed ? place->listed->file : place->path));
-        for (size_t k = 0; place->rank_files && k < place->rank_files->len; k++)
-            g_ptr_array_add(call->read_files, g_strdup(g_array_index(place->rank_files, PmRankFile, k).path));
+    for (size_t i = 0; i < locations->len; i++) {
+        const PmTrialLocation *location = locations->pdata[i];
+        g_ptr_array_add(call->read_files,
+                        g_strdup(location->listed ? location->listed->file : location->path));
+        for (size_t k = 0; location->rank_files && k < location->rank_files->len; k++)
+            g_ptr_array_add(call->read_files,
+                            g_strdup(g_array_index(location->rank_files, PmRankFile, k).path));
     }
     for (size_t i = 0; i < inputs->len; i++) /* an empty store has no place */
         g_ptr_array_add(call->read_files, g_strdup(inputs->pdata[i]));
-    return g_steal_pointer(&places);
+    return g_steal_pointer(&locations);
 }
 
 bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void *data, GError **error)
@@ -194,8 +196,10 @@ bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void
     PmTrial *lent = call->loan.trial;
     if (lent)
         return visit(&lent, data, error) && pm_selection_check_patterns(call->selection, error);
-    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
-    return places && pm_study_visit(&(PmStudy){places, request, call->conditions}, visit, data, error) &&
+    g_autoptr(GPtrArray) locations = pm_call_discover(call, call->arguments->inputs, error);
+    return locations &&
+           pm_trial_reader_visit(&(PmTrialReader){locations, request, call->conditions}, visit, data,
+                                 error) &&
            pm_selection_check_patterns(call->selection, error);
 }
 
@@ -204,8 +208,8 @@ bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request
 {
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)path);
-    g_autoptr(GPtrArray) places = pm_call_discover(call, inputs, error);
-    return places && pm_study_visit(&(PmStudy){places, request, NULL}, visit, data, error);
+    g_autoptr(GPtrArray) locations = pm_call_discover(call, inputs, error);
+    return locations && pm_trial_reader_visit(&(PmTrialReader){locations, request, NULL}, visit, data, error);
 }
 
 bool pm_call_shows(const PmCall *call, const char *table)

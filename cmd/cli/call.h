@@ -4,7 +4,7 @@
 #include "cmd/cli/command.h"
 #include "cmd/cli/destination.h"
 #include "core/view/view.h"
-#include "loaders/discovery/study.h"
+#include "loaders/discovery/trial_reader.h"
 
 /* What a call works on in place of its inputs, when another command has read them already. Borrowed. */
 typedef struct {
@@ -50,7 +50,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCall, pm_call_free)
 /* A request for the selected metric, with the input options filled in. */
 PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summed);
 
-/* The places that hold the trials of some inputs. */
+/* The locations that hold the trials of some inputs. */
 GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **error);
 
 /* Visits the trials of the command's inputs that --where keeps. */

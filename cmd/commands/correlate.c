@@ -80,8 +80,8 @@ static bool correlate_metadata(PmCall *call, bool spearman, GError **error)
     g_autoptr(GPtrArray) runs = pm_runs_new();
     Trials trials = {call->selection, NULL, runs};
     g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
-    bool ok = places &&
-              pm_study_visit(&(PmStudy){places, &request, call->conditions}, collect_trial, &trials, error);
+    bool ok = places && pm_trial_reader_visit(&(PmTrialReader){places, &request, call->conditions},
+                                              collect_trial, &trials, error);
     g_autoptr(PmTrial) only = trials.only;
     if (!ok || (!only && !pm_selection_check_patterns(call->selection, error)))
         return false;

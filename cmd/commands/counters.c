@@ -126,7 +126,8 @@ static PmTrial *load_counters(PmCall *call, GError **error)
     PmRequest request = pm_call_request(call, 0, 0);
     request.thread_extras = true;
     request.by_thread = request.summed = 0;
-    g_autoptr(PmTrial) trial = pm_study_only_trial(&(PmStudy){places, &request, call->conditions}, error);
+    g_autoptr(PmTrial) trial =
+        pm_trial_reader_only_trial(&(PmTrialReader){places, &request, call->conditions}, error);
     return trial && pm_trial_check_threads(trial, error) ? g_steal_pointer(&trial) : NULL;
 }
 

@@ -115,7 +115,7 @@ static char *safe_path(const char *name)
     return g_strjoinv("/", parts);
 }
 
-static char *place_for(const Job *job, const PmTrial *trial)
+static char *location_for(const Job *job, const PmTrial *trial)
 {
     const char *suffix = job->format == TAU_PPK ? ".ppk" : "";
     g_autofree char *stem = safe_path(trial->name);
@@ -138,7 +138,8 @@ static const char *destination(const Job *job)
 static bool write_in_folder(const Job *job, const PmTrial *trial, bool alone, GError **error)
 {
     const char *metric = job->call->selection->metric;
-    g_autofree char *path = alone && job->format == TAU_TEXT ? g_strdup(job->folder) : place_for(job, trial);
+    g_autofree char *path =
+        alone && job->format == TAU_TEXT ? g_strdup(job->folder) : location_for(job, trial);
     g_autofree char *folder = job->format == TAU_TEXT ? g_strdup(path) : g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return pm_export_refuse_write(destination(job), error);

@@ -120,13 +120,13 @@ static bool visit_trial(PmTrial **trial, void *data, GError **error)
 }
 
 /* The study that was named, or else the folder that all the trials lie in. */
-static const char *default_experiment(const GPtrArray *inputs, const GPtrArray *places)
+static const char *default_experiment(const GPtrArray *inputs, const GPtrArray *locations)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    for (size_t i = 0; i < places->len; i++) {
-        const PmPlace *place = places->pdata[i];
-        if (!place->listed && strcmp(place->path, "-") != 0)
-            g_ptr_array_add(paths, place->path);
+    for (size_t i = 0; i < locations->len; i++) {
+        const PmTrialLocation *location = locations->pdata[i];
+        if (!location->listed && strcmp(location->path, "-") != 0)
+            g_ptr_array_add(paths, location->path);
     }
     /* As if a trial lay directly in it. */
     g_autofree char *inside = g_build_filename(inputs->pdata[0], "trial", NULL);
@@ -141,15 +141,16 @@ static bool import_inputs(PmCall *call, Import *import, GError **error)
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     for (size_t i = 1; i < call->arguments->inputs->len; i++)
         g_ptr_array_add(inputs, call->arguments->inputs->pdata[i]);
-    g_autoptr(GPtrArray) places = pm_call_discover(call, inputs, error);
-    if (!places)
+    g_autoptr(GPtrArray) locations = pm_call_discover(call, inputs, error);
+    if (!locations)
         return false;
-    import->defaults = (PmAddress){pm_intern("default"), default_experiment(inputs, places), NULL};
+    import->defaults = (PmAddress){pm_intern("default"), default_experiment(inputs, locations), NULL};
     PmRequest request = pm_call_request(call, 0, 0);
     request.count_column = pm_option_text(call->arguments, "by");
     pm_request_everything(&request);
     request.statistics_suffice = true;
-    if (!pm_study_visit(&(PmStudy){places, &request, call->conditions}, visit_trial, import, error) ||
+    if (!pm_trial_reader_visit(&(PmTrialReader){locations, &request, call->conditions}, visit_trial, import,
+                               error) ||
         (import->named && !store_trial(import, import->named, error)))
         return false;
     GHashTableIter tables;

@@ -25,14 +25,14 @@ static PmTrial *load_calls(PmCall *call, GError **error)
     PmRequest request = pm_call_request(call, 0, 0);
     request.by_thread = PM_OVERHEAD_FIELDS;
     request.summed = 0;
-    PmStudy study = {places, &request, call->conditions};
-    PmTrial *trial = pm_study_only_trial(&study, error);
+    PmTrialReader study = {places, &request, call->conditions};
+    PmTrial *trial = pm_trial_reader_only_trial(&study, error);
     if (!trial || !trial->metrics->len || pm_trial_find_metric(trial, NULL, NULL))
         return trial;
     /* With no time among several metrics nothing was loaded, but any of them has the calls. */
     request.metric = pm_trial_metric(trial, 0)->name;
     pm_trial_free(trial);
-    return pm_study_only_trial(&study, error);
+    return pm_trial_reader_only_trial(&study, error);
 }
 
 static bool overhead_run(PmCall *call, GError **error)

@@ -87,7 +87,8 @@ static PmTrial *read_trial(PmCall *call, bool all_metrics, GError **error)
     PmRequest request =
         pm_call_request(call, PM_FIELD(call->selection->value) | (all_metrics ? PM_FIELD(PM_CALLS) : 0), 0);
     request.all_metrics = all_metrics;
-    return places ? pm_study_only_trial(&(PmStudy){places, &request, call->conditions}, error) : NULL;
+    return places ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, call->conditions}, error)
+                  : NULL;
 }
 
 static bool scatter_run(PmCall *call, GError **error)

@@ -70,7 +70,8 @@ static bool tree_run(PmCall *call, GError **error)
     PmRequest request = pm_call_paths_request(pm_call_request(call, 0, 0), call->selection);
     request.statistics_suffice = true;
     g_autoptr(PmTrial) trial =
-        places ? pm_study_only_trial(&(PmStudy){places, &request, call->conditions}, error) : NULL;
+        places ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, call->conditions}, error)
+               : NULL;
     if (!trial)
         return false;
     pm_progress_stage("analysing");

@@ -5,12 +5,12 @@
 static bool parse_sizes(const char *text, size_t *sizes)
 {
     g_auto(GStrv) parts = g_strsplit_set(text, "xX", -1);
-    size_t axes = g_strv_length(parts), places = 1;
+    size_t axes = g_strv_length(parts), locations = 1;
     for (size_t axis = 0; axis < PM_AXES; axis++) {
         guint64 size = 1;
-        if (axis < axes && !g_ascii_string_to_unsigned(parts[axis], 10, 1, G_MAXINT / places, &size, NULL))
+        if (axis < axes && !g_ascii_string_to_unsigned(parts[axis], 10, 1, G_MAXINT / locations, &size, NULL))
             return false;
-        places *= sizes[axis] = size;
+        locations *= sizes[axis] = size;
     }
     return axes >= 2 && axes <= PM_AXES;
 }
@@ -41,8 +41,8 @@ static bool pick_event(const char *text, const PmView *view, size_t *event, GErr
     return pm_pattern_pick(pattern, names, view->trial->origin, event, error);
 }
 
-static PmTopology *place_threads(const PmCall *call, const PmGridOptions *grid, const PmView *view,
-                                 GError **error)
+static PmTopology *location_threads(const PmCall *call, const PmGridOptions *grid, const PmView *view,
+                                    GError **error)
 {
     const char *coords = pm_option_text(call->arguments, "coords");
     if (grid->sizes[0])
@@ -60,6 +60,6 @@ bool pm_call_add_topology(PmCall *call, const PmGridOptions *grid, const PmView 
     size_t event = SIZE_MAX;
     if (pattern && !pick_event(pattern, view, &event, error))
         return false;
-    g_autoptr(PmTopology) topology = place_threads(call, grid, view, error);
+    g_autoptr(PmTopology) topology = location_threads(call, grid, view, error);
     return topology && pm_call_add(call, pm_topology_table(topology, view, clustering, values, event));
 }

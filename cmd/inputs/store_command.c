@@ -142,10 +142,11 @@ PmTargets *pm_call_targets(PmCall *call, GError **error)
 {
     g_autoptr(PmTargets) targets = g_new0(PmTargets, 1);
     g_autofree char *file = pm_check_lone_writer(call, error) ? find_common_store(call, error) : NULL;
-    bool ok = file && (targets->places = pm_call_discover(call, call->arguments->inputs, error)) &&
-              (targets->trials = pm_study_listed(
-                   &(PmStudy){.places = targets->places, .conditions = call->conditions}, error)) &&
-              (targets->store = pm_store_open(file, PM_ACCESS_WRITE, error));
+    bool ok =
+        file && (targets->locations = pm_call_discover(call, call->arguments->inputs, error)) &&
+        (targets->trials = pm_trial_reader_entries(
+             &(PmTrialReader){.locations = targets->locations, .conditions = call->conditions}, error)) &&
+        (targets->store = pm_store_open(file, PM_ACCESS_WRITE, error));
     return ok ? g_steal_pointer(&targets) : NULL;
 }
 
@@ -153,7 +154,7 @@ void pm_targets_free(PmTargets *targets)
 {
     g_clear_pointer(&targets->store, pm_store_unref);
     g_clear_pointer(&targets->trials, g_ptr_array_unref);
-    g_clear_pointer(&targets->places, g_ptr_array_unref);
+    g_clear_pointer(&targets->locations, g_ptr_array_unref);
     g_free(targets);
 }
 

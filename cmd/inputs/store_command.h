@@ -35,7 +35,7 @@ bool pm_is_derived_key(const char *key);
 /* The trials that the inputs and --where name, all in one store. */
 typedef struct {
     PmStore *store; /* open for writing */
-    GPtrArray *places, *trials;
+    GPtrArray *locations, *trials;
 } PmTargets;
 
 PmTargets *pm_call_targets(PmCall *call, GError **error);

@@ -71,11 +71,12 @@ static bool add_view(PmSubject *subject, const PmSelection *selection, const cha
     return true;
 }
 
-static PmSubject *read_subject(PmCall *call, const GPtrArray *places, const PmRequest *request,
+static PmSubject *read_subject(PmCall *call, const GPtrArray *locations, const PmRequest *request,
                                GError **error)
 {
     g_autoptr(PmSubject) subject = new_subject();
-    subject->trial = pm_study_only_trial(&(PmStudy){places, request, call->conditions}, error);
+    subject->trial =
+        pm_trial_reader_only_trial(&(PmTrialReader){locations, request, call->conditions}, error);
     if (!subject->trial)
         return NULL;
     g_autoptr(GPtrArray) metrics = list_metrics(subject->trial, request);
@@ -87,22 +88,22 @@ static PmSubject *read_subject(PmCall *call, const GPtrArray *places, const PmRe
     return subject->view ? g_steal_pointer(&subject) : NULL;
 }
 
-static bool is_worth_a_pilot(const GPtrArray *places, const PmSelection *selection, size_t default_top)
+static bool is_worth_a_pilot(const GPtrArray *locations, const PmSelection *selection, size_t default_top)
 {
-    const PmPlace *place = places->pdata[0];
+    const PmTrialLocation *location = locations->pdata[0];
     bool narrows = default_top || pm_selection_limits_events(selection) || selection->groups->len;
     bool plain = selection->level == PM_LEVEL_FLAT && selection->value != PM_CALLS && !selection->region;
     /* A directory with few entries may be a large run in MULTI__ folders. */
-    return narrows && plain && places->len == 1 && place->listing &&
-           (place->listing->names->len >= FEWEST_FILES_FOR_PILOT || place->listing->folders->len);
+    return narrows && plain && locations->len == 1 && location->listing &&
+           (location->listing->names->len >= FEWEST_FILES_FOR_PILOT || location->listing->folders->len);
 }
 
 /* For PmRequest.storage; NULL if there is nothing to gain. */
-static GHashTable *run_pilot(PmCall *call, const GPtrArray *places, PmRequest request, size_t default_top)
+static GHashTable *run_pilot(PmCall *call, const GPtrArray *locations, PmRequest request, size_t default_top)
 {
     request.sample = PILOT_THREADS;
     g_autoptr(GError) ignored = NULL; /* the full reading meets it again */
-    g_autoptr(PmSubject) pilot = read_subject(call, places, &request, &ignored);
+    g_autoptr(PmSubject) pilot = read_subject(call, locations, &request, &ignored);
     pm_notes_withdraw(1);
     if (!pilot || pilot->trial->all_threads < FEWEST_FILES_FOR_PILOT)
         return NULL;
@@ -139,16 +140,16 @@ static PmSubject *open_subject(PmCall *call, PmRequest request, size_t default_t
 {
     if (call->loan.trial)
         return borrow_subject(call, default_top, error);
-    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
-    if (!places)
+    g_autoptr(GPtrArray) locations = pm_call_discover(call, call->arguments->inputs, error);
+    if (!locations)
         return NULL;
     /* Each metric has largest events of its own. */
     bool one_metric = !request.further_metrics && !request.all_metrics;
-    g_autoptr(GHashTable) storage = one_metric && is_worth_a_pilot(places, call->selection, default_top)
-                                        ? run_pilot(call, places, request, default_top)
+    g_autoptr(GHashTable) storage = one_metric && is_worth_a_pilot(locations, call->selection, default_top)
+                                        ? run_pilot(call, locations, request, default_top)
                                         : NULL;
     for (request.storage = storage;; request.storage = NULL) {
-        g_autoptr(PmSubject) subject = read_subject(call, places, &request, error);
+        g_autoptr(PmSubject) subject = read_subject(call, locations, &request, error);
         if (!subject || !pm_selection_check_patterns(call->selection, error))
             return NULL;
         pm_progress_stage("analysing");

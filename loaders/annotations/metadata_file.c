@@ -6,7 +6,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/table/cell_text.h"
-#include "loaders/parse/sheet.h"
+#include "loaders/parse/csv_reader.h"
 
 #define KEY_NAMES "key|name|parameter|attribute|property|setting|field|variable"
 
@@ -134,22 +134,22 @@ static bool read_assignments(PmMetadataFile *file, char **lines, GError **error)
     return true;
 }
 
-static const char *text_in(const PmSheet *sheet, int column)
+static const char *text_in(const PmCsvReader *csv, int column)
 {
-    return pm_cell_unguard(pm_sheet_cell(sheet, column));
+    return pm_cell_unguard(pm_csv_cell(csv, column));
 }
 
 /* A `key_column` of -1 takes the key from the header. Only such a column of its own shows that "2,048" is a
  * number; among other values it may be a list of CPUs. */
-static bool add_cell(PmMetadataFile *file, const PmSheet *sheet, const char *trial, int key_column,
+static bool add_cell(PmMetadataFile *file, const PmCsvReader *csv, const char *trial, int key_column,
                      int column, GError **error)
 {
     bool has_own_column = key_column < 0;
-    const char *key = has_own_column ? sheet->header->pdata[column] : text_in(sheet, key_column);
-    const char *cell = text_in(sheet, column);
-    bool semicolons = sheet->layout.separator == ';';
-    bool has_decimal_comma = strchr(cell, ',') && (semicolons || sheet->layout.decimal_mark == ',');
-    char mark = (char)(has_decimal_comma ? ',' : pm_sheet_mark(sheet, column));
+    const char *key = has_own_column ? csv->header->pdata[column] : text_in(csv, key_column);
+    const char *cell = text_in(csv, column);
+    bool semicolons = csv->layout.separator == ';';
+    bool has_decimal_comma = strchr(cell, ',') && (semicolons || csv->layout.decimal_mark == ',');
+    char mark = (char)(has_decimal_comma ? ',' : pm_csv_mark(csv, column));
     bool may_be_number = has_decimal_comma || (has_own_column && !strchr(cell, ' '));
     g_autofree char *value = may_be_number ? pm_cell_plain(cell, mark) : g_strdup(cell);
     double number;
@@ -159,33 +159,33 @@ static bool add_cell(PmMetadataFile *file, const PmSheet *sheet, const char *tri
              pm_cell_number(cell, (char)(may_be_number ? mark : PM_MARK_UNKNOWN), &number) ==
                  PM_CELL_AMBIGUOUS)
         pm_warn("%s:%zu: '%s' may hold decimals or thousands, and is kept as it is written", file->path,
-                sheet->line, cell);
-    return add_pair(file, sheet->line, trial, key, value, error);
+                csv->line, cell);
+    return add_pair(file, csv->line, trial, key, value, error);
 }
 
-static bool next_row(PmSheet *sheet, GError **error)
+static bool next_row(PmCsvReader *csv, GError **error)
 {
-    return pm_sheet_next(sheet, error) && pm_sheet_check_width(sheet, !sheet->row->terminated, error);
+    return pm_csv_next(csv, error) && pm_csv_check_width(csv, !csv->row->terminated, error);
 }
 
-static bool read_table(PmMetadataFile *file, PmSheet *sheet, GError **error)
+static bool read_table(PmMetadataFile *file, PmCsvReader *csv, GError **error)
 {
-    int trial = pm_sheet_column(sheet, "trial"), key = pm_sheet_column(sheet, KEY_NAMES);
-    int value = pm_sheet_column(sheet, "value");
+    int trial = pm_csv_column(csv, "trial"), key = pm_csv_column(csv, KEY_NAMES);
+    int value = pm_csv_column(csv, "value");
     bool is_long = key >= 0 && value >= 0;
     file->by_trial = trial >= 0;
-    for (int i = 0; is_long && i < (int)sheet->width; i++)
-        if (i != trial && i != key && i != value && *(char *)sheet->header->pdata[i])
-            pm_note("%s: the column '%s' is not used", file->path, (char *)sheet->header->pdata[i]);
-    while (next_row(sheet, error)) {
-        const char *name = text_in(sheet, trial);
+    for (int i = 0; is_long && i < (int)csv->width; i++)
+        if (i != trial && i != key && i != value && *(char *)csv->header->pdata[i])
+            pm_note("%s: the column '%s' is not used", file->path, (char *)csv->header->pdata[i]);
+    while (next_row(csv, error)) {
+        const char *name = text_in(csv, trial);
         if (file->by_trial && !*name)
-            return pm_sheet_refuse_cell(sheet, trial, PM_CELL_TEXT, "the name of a trial", error);
+            return pm_csv_refuse_cell(csv, trial, PM_CELL_TEXT, "the name of a trial", error);
         pairs_of(file, name);
-        if (is_long && !add_cell(file, sheet, name, key, value, error))
+        if (is_long && !add_cell(file, csv, name, key, value, error))
             return false;
-        for (int i = 0; !is_long && i < (int)MIN(sheet->width, sheet->row->cells->len); i++)
-            if (i != trial && *text_in(sheet, i) && !add_cell(file, sheet, name, -1, i, error))
+        for (int i = 0; !is_long && i < (int)MIN(csv->width, csv->row->cells->len); i++)
+            if (i != trial && *text_in(csv, i) && !add_cell(file, csv, name, -1, i, error))
                 return false;
     }
     return !*error;
@@ -193,15 +193,15 @@ static bool read_table(PmMetadataFile *file, PmSheet *sheet, GError **error)
 
 static bool read_two_columns(PmMetadataFile *file, PmStream *stream, char separator, GError **error)
 {
-    g_autoptr(PmRecord) row = pm_record_new();
-    PmSheet sheet = {file->path, stream, {.separator = separator}, .width = 2, .row = row, .next_line = 1};
-    while (pm_sheet_next(&sheet, error)) {
-        if (row->cells->len < 2 || row->filled > 1U + (*text_in(&sheet, 1) != '\0'))
+    g_autoptr(PmCsvRecord) row = pm_csv_record_new();
+    PmCsvReader csv = {file->path, stream, {.separator = separator}, .width = 2, .row = row, .next_line = 1};
+    while (pm_csv_next(&csv, error)) {
+        if (row->cells->len < 2 || row->filled > 1U + (*text_in(&csv, 1) != '\0'))
             return pm_fail(error,
                            "%s:%zu: the row has %zu cell%s, not a key and a value; a table of trials needs a "
                            "column named trial",
-                           file->path, sheet.line, row->filled, pm_plural(row->filled));
-        if (!add_cell(file, &sheet, "", 0, 1, error))
+                           file->path, csv.line, row->filled, pm_plural(row->filled));
+        if (!add_cell(file, &csv, "", 0, 1, error))
             return false;
     }
     return !*error;
@@ -229,11 +229,11 @@ static char separator_in(char **lines)
 }
 
 /* A row "trial,3" among other pairs is no header. */
-static bool is_table(const PmSheet *sheet)
+static bool is_table(const PmCsvReader *csv)
 {
-    char separator = sheet->layout.separator;
-    return separator != ' ' && !(sheet->width == 2 && pm_sheet_column(sheet, "trial") == 0 &&
-                                 sheet->layout.title && strchr(sheet->layout.title, separator));
+    char separator = csv->layout.separator;
+    return separator != ' ' && !(csv->width == 2 && pm_csv_column(csv, "trial") == 0 && csv->layout.title &&
+                                 strchr(csv->layout.title, separator));
 }
 
 static bool read_content(PmMetadataFile *file, PmStream *stream, GError **error)
@@ -249,9 +249,9 @@ static bool read_content(PmMetadataFile *file, PmStream *stream, GError **error)
         return pm_fail(error, "%s: is not plain text; save it as text or CSV in UTF-8", file->path);
     if (text[strspn(text, " \t\r\n")] == '{')
         return read_json(file, text, error);
-    g_autoptr(PmSheet) sheet = pm_sheet_find_words(file->path, stream, is_header);
-    if (sheet && is_table(sheet))
-        return pm_sheet_check_key_count(sheet, error) && read_table(file, sheet, error);
+    g_autoptr(PmCsvReader) csv = pm_csv_find_words(file->path, stream, is_header);
+    if (csv && is_table(csv))
+        return pm_csv_check_key_count(csv, error) && read_table(file, csv, error);
     g_auto(GStrv) lines =
         g_regex_split_simple("\r{0,2}\n|\r", pm_stream_peek(stream, 1, &length), G_REGEX_RAW, 0);
     char separator = separator_in(lines);

@@ -1,32 +1,33 @@
-/* What the summaries of mpiP, IPM, GPTL, PAPI and LIKWID share: a tally of timed regions under an added root.
+/* What the summaries of mpiP, IPM, GPTL, PAPI and LIKWID share: a builder of timed regions under an added
+ * root.
  */
 #pragma once
 
-#include "loaders/build/tally.h"
+#include "loaders/build/trial_builder.h"
 
 enum {
     PM_REGION_TIME = 0, /* the metric that all have, in seconds */
     PM_REGION_ROOT = 0, /* the region .application */
 };
 
-/* A tally with that metric and that root, which warns of regions that overlap. */
-PmTally *pm_regions_new(const PmSource *source, const PmRequest *request, GPtrArray *trials);
+/* A builder with that metric and that root, which warns of regions that overlap. */
+PmTrialBuilder *pm_regions_new(const PmSource *source, const PmRequest *request, GPtrArray *trials);
 
 /* The number of a metric that counts something, added on first use. */
-uint32_t pm_regions_counter(PmTally *tally, const char *name);
+uint32_t pm_regions_counter(PmTrialBuilder *builder, const char *name);
 
 /* The node of the region of this name inside another, added on first use. */
-uint32_t pm_regions_child(PmTally *tally, uint32_t parent, const char *name);
+uint32_t pm_regions_child(PmTrialBuilder *builder, uint32_t parent, const char *name);
 
 /* Adds an inclusive value. */
-static inline void pm_regions_add(PmTallyThread *thread, uint32_t metric, uint32_t region, double value,
+static inline void pm_regions_add(PmBuilderThread *thread, uint32_t metric, uint32_t region, double value,
                                   double calls)
 {
-    pm_tally_add(thread, metric, region, (PmCell){{0, value, calls}});
+    pm_builder_add(thread, metric, region, (PmCell){{0, value, calls}});
 }
 
 /* For a file that does not tell which regions lie inside others: says so, if there are several. */
-void pm_regions_lack_nesting(PmTally *tally);
+void pm_regions_lack_nesting(PmTrialBuilder *builder);
 
-/* The PmTallyCompleter of inclusive values. A root that was given none has the sum of its regions. */
+/* The PmBuilderCompleter of inclusive values. A root that was given none has the sum of its regions. */
 void pm_regions_subtract_children(const PmCallTree *tree, PmCellSet *regions);

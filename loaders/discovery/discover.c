@@ -16,37 +16,38 @@
 typedef struct {
     const PmLoader *forced;
     PmLister lister;
-    GPtrArray *places;
+    GPtrArray *locations;
     GHashTable *visited; /* by device and inode, which also ends link loops */
-    GHashTable *partial; /* the places of directories whose files were named one by one */
+    GHashTable *partial; /* the locations of directories whose files were named one by one */
     GPtrArray *unread;   /* the files of a study that hold no trial */
     GPtrArray *archives; /* those of them that are tar files */
     GPtrArray *pipes;    /* and devices; kept apart, or one could be taken for a damaged rank's file */
     unsigned revisits;
 } Search;
 
-static void free_place(void *data)
+static void free_location(void *data)
 {
-    PmPlace *place = data;
-    g_clear_pointer(&place->listing, pm_listing_free);
-    g_clear_pointer(&place->rank_files, g_array_unref);
-    g_clear_pointer(&place->stream, pm_stream_free);
-    if (place->listed)
-        place->listed->free(place->listed);
-    g_free(place->path);
-    g_free(place->name);
-    g_free(place->folder);
-    g_free(place);
+    PmTrialLocation *location = data;
+    g_clear_pointer(&location->listing, pm_listing_free);
+    g_clear_pointer(&location->rank_files, g_array_unref);
+    g_clear_pointer(&location->stream, pm_stream_free);
+    if (location->listed)
+        location->listed->free(location->listed);
+    g_free(location->path);
+    g_free(location->name);
+    g_free(location->folder);
+    g_free(location);
 }
 
-static PmPlace *add_place(Search *search, const char *path, const PmLoader *loader, bool is_directory)
+static PmTrialLocation *add_location(Search *search, const char *path, const PmLoader *loader,
+                                     bool is_directory)
 {
-    PmPlace *place = g_new0(PmPlace, 1);
-    place->path = g_strdup(path);
-    place->loader = loader;
-    place->is_directory = is_directory;
-    g_ptr_array_add(search->places, place);
-    return place;
+    PmTrialLocation *location = g_new0(PmTrialLocation, 1);
+    location->path = g_strdup(path);
+    location->loader = loader;
+    location->is_directory = is_directory;
+    g_ptr_array_add(search->locations, location);
+    return location;
 }
 
 /* Takes the identity over. */
@@ -106,7 +107,7 @@ static bool consider_file(Search *search, const char *path, GError **error)
     }
     /* A stray file of a directory format, such as profile.-1.0.0, is no run of its own. */
     if (loader && !loader->owns_entry)
-        add_place(search, path, loader, false)->in_study = true;
+        add_location(search, path, loader, false)->in_study = true;
     else
         g_ptr_array_add(search->unread, g_strdup(path));
     return true;
@@ -159,7 +160,7 @@ static GPtrArray *enter_directory(Search *search, const char *path, bool named, 
     pm_drop_trace_parts(paths, search->forced != NULL);
     /* The listings of a whole study would add up, so those are read again when their turn comes. */
     if (owner)
-        add_place(search, path, owner, true)->listing = named ? g_steal_pointer(&listing) : NULL;
+        add_location(search, path, owner, true)->listing = named ? g_steal_pointer(&listing) : NULL;
     return paths;
 }
 
@@ -221,8 +222,8 @@ static bool walk_study(Search *search, const char *top, GError **error)
 
 static bool found_profiles(const Search *search, unsigned first)
 {
-    for (unsigned i = first; i < search->places->len; i++)
-        if (!((PmPlace *)search->places->pdata[i])->loader->tabular)
+    for (unsigned i = first; i < search->locations->len; i++)
+        if (!((PmTrialLocation *)search->locations->pdata[i])->loader->tabular)
             return true;
     return false;
 }
@@ -230,7 +231,7 @@ static bool found_profiles(const Search *search, unsigned first)
 /* Archives beside profiles are mostly copies of them, so they count only where there are none. */
 static bool walk_archives(Search *search, unsigned first, GError **error)
 {
-    unsigned tables_end = search->places->len;
+    unsigned tables_end = search->locations->len;
     if (found_profiles(search, first))
         return true;
     for (size_t i = 0; i < search->archives->len; i++) {
@@ -243,9 +244,10 @@ static bool walk_archives(Search *search, unsigned first, GError **error)
             return false;
     }
     /* The same goes for tables. */
-    while (tables_end > first && search->places->len > tables_end && !found_profiles(search, first)) {
-        g_ptr_array_add(search->unread, g_strdup(((PmPlace *)search->places->pdata[tables_end])->path));
-        g_ptr_array_remove_index(search->places, tables_end);
+    while (tables_end > first && search->locations->len > tables_end && !found_profiles(search, first)) {
+        g_ptr_array_add(search->unread,
+                        g_strdup(((PmTrialLocation *)search->locations->pdata[tables_end])->path));
+        g_ptr_array_remove_index(search->locations, tables_end);
     }
     return true;
 }
@@ -254,11 +256,11 @@ static bool walk_archives(Search *search, unsigned first, GError **error)
 static void prefer_profiles(Search *search, unsigned first)
 {
     bool has_profiles = found_profiles(search, first);
-    for (unsigned i = search->places->len; has_profiles && i > first; i--) {
-        PmPlace *place = search->places->pdata[i - 1];
-        if (place->loader->tabular) {
-            g_ptr_array_add(search->unread, g_strdup(place->path));
-            g_ptr_array_remove_index(search->places, i - 1);
+    for (unsigned i = search->locations->len; has_profiles && i > first; i--) {
+        PmTrialLocation *location = search->locations->pdata[i - 1];
+        if (location->loader->tabular) {
+            g_ptr_array_add(search->unread, g_strdup(location->path));
+            g_ptr_array_remove_index(search->locations, i - 1);
         }
     }
 }
@@ -279,19 +281,19 @@ static bool check_none_unusable(const GPtrArray *paths, GError **error)
 
 static bool add_study(Search *search, const char *path, GError **error)
 {
-    unsigned first = search->places->len, revisits = search->revisits;
+    unsigned first = search->locations->len, revisits = search->revisits;
     g_ptr_array_set_size(search->unread, 0);
     g_ptr_array_set_size(search->archives, 0);
     g_ptr_array_set_size(search->pipes, 0);
     if (!walk_study(search, path, error) || !walk_archives(search, first, error))
         return false;
-    pm_gather_ranks(search->places, first, search->unread);
+    pm_gather_ranks(search->locations, first, search->unread);
     prefer_profiles(search, first);
     for (size_t i = 0; i < search->pipes->len; i++)
         g_ptr_array_add(search->unread, g_steal_pointer(&search->pipes->pdata[i]));
     g_ptr_array_sort(search->unread, pm_compare_natural_items);
     g_autofree char *unread = pm_join_some(search->unread, 3);
-    if (search->places->len > first) {
+    if (search->locations->len > first) {
         if (search->unread->len)
             pm_note(PM_UNREAD_NOTE "%s", unread);
         return true;
@@ -335,13 +337,13 @@ static void add_part(Search *search, const char *path, const char *name, const P
                      bool is_folder)
 {
     g_autofree char *directory = parent_of(path);
-    PmPlace *place = g_hash_table_lookup(search->partial, directory);
-    if (!place) {
-        place = add_place(search, directory, owner, true);
-        place->listing = pm_listing_new();
-        g_hash_table_insert(search->partial, place->path, place);
+    PmTrialLocation *location = g_hash_table_lookup(search->partial, directory);
+    if (!location) {
+        location = add_location(search, directory, owner, true);
+        location->listing = pm_listing_new();
+        g_hash_table_insert(search->partial, location->path, location);
     }
-    pm_listing_add(place->listing, name, is_folder);
+    pm_listing_add(location->listing, name, is_folder);
 }
 
 static void add_listed(Search *search, const char *input, const GPtrArray *trials)
@@ -351,7 +353,7 @@ static void add_listed(Search *search, const char *input, const GPtrArray *trial
     for (size_t i = 0; i < trials->len; i++) {
         PmCatalogEntry *listed = trials->pdata[i];
         if (first_visit_of(search, listed->origin, g_strdup(listed->identity)))
-            add_place(search, listed->origin, NULL, false)->listed = listed;
+            add_location(search, listed->origin, NULL, false)->listed = listed;
         else
             listed->free(listed);
     }
@@ -369,7 +371,7 @@ static bool add_file(Search *search, const char *path, bool is_regular, GError *
         const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
         return pm_archive_mount(name, stream, is_regular, error) && add_study(search, name, error);
     }
-    add_place(search, path, search->forced, false)->stream = is_regular ? NULL : g_steal_pointer(&stream);
+    add_location(search, path, search->forced, false)->stream = is_regular ? NULL : g_steal_pointer(&stream);
     return true;
 }
 
@@ -404,15 +406,15 @@ static bool add_input(Search *search, const char *path, GError **error)
     return true;
 }
 
-static void name_files(const GPtrArray *places)
+static void name_files(const GPtrArray *locations)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    for (size_t i = 0; i < places->len; i++) {
-        PmPlace *place = places->pdata[i];
-        if (!place->listed) {
-            g_ptr_array_add(files, place);
-            g_ptr_array_add(paths, place->path);
+    for (size_t i = 0; i < locations->len; i++) {
+        PmTrialLocation *location = locations->pdata[i];
+        if (!location->listed) {
+            g_ptr_array_add(files, location);
+            g_ptr_array_add(paths, location->path);
         }
     }
     if (!files->len)
@@ -420,48 +422,48 @@ static void name_files(const GPtrArray *places)
     g_autofree char **names = pm_distinct_names(paths);
     g_autofree char **folders = pm_distinct_folders(paths);
     for (size_t i = 0; i < files->len; i++) {
-        PmPlace *place = files->pdata[i];
-        place->name = names[i];
-        place->folder = folders[i];
+        PmTrialLocation *location = files->pdata[i];
+        location->name = names[i];
+        location->folder = folders[i];
     }
 }
 
 /* Gives each stored trial its own name, and before it this many of its experiment, app and file. Returns true
- * if that tells all places apart. */
-static bool name_listed(const GPtrArray *places, int levels)
+ * if that tells all locations apart. */
+static bool name_listed(const GPtrArray *locations, int levels)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < places->len; i++) {
-        PmPlace *place = places->pdata[i];
-        if (place->listed) {
-            PmAddress address = place->listed->address;
-            g_free(place->name);
-            place->name = levels > 2 ? g_strdup(place->path)
-                                     : g_strconcat(levels > 1 ? address.app : "", levels > 1 ? "/" : "",
-                                                   levels > 0 ? address.experiment : "",
-                                                   levels > 0 ? "/" : "", address.name, NULL);
+    for (size_t i = 0; i < locations->len; i++) {
+        PmTrialLocation *location = locations->pdata[i];
+        if (location->listed) {
+            PmAddress address = location->listed->address;
+            g_free(location->name);
+            location->name = levels > 2 ? g_strdup(location->path)
+                                        : g_strconcat(levels > 1 ? address.app : "", levels > 1 ? "/" : "",
+                                                      levels > 0 ? address.experiment : "",
+                                                      levels > 0 ? "/" : "", address.name, NULL);
         }
-        g_hash_table_add(names, place->name);
+        g_hash_table_add(names, location->name);
     }
-    return levels > 2 || g_hash_table_size(names) == places->len;
+    return levels > 2 || g_hash_table_size(names) == locations->len;
 }
 
 GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister lister, GError **error)
 {
-    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(free_place);
+    g_autoptr(GPtrArray) locations = g_ptr_array_new_with_free_func(free_location);
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) archives = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) pipes = g_ptr_array_new_with_free_func(g_free);
-    Search search = {forced, lister, places, visited, partial, unread, archives, pipes, 0};
+    Search search = {forced, lister, locations, visited, partial, unread, archives, pipes, 0};
     for (size_t i = 0; i < inputs->len; i++)
         if (!add_input(&search, inputs->pdata[i], error))
             return NULL;
-    pm_gather_ranks(places, 0, NULL);
-    pm_settle_rank_places(places);
-    name_files(places);
-    for (int levels = 0; !name_listed(places, levels);)
+    pm_gather_ranks(locations, 0, NULL);
+    pm_settle_rank_locations(locations);
+    name_files(locations);
+    for (int levels = 0; !name_listed(locations, levels);)
         levels++;
-    return g_steal_pointer(&places);
+    return g_steal_pointer(&locations);
 }

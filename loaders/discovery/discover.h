@@ -1,4 +1,4 @@
-/* From the paths on a command line to the places that hold trials. */
+/* From the paths on a command line to the locations that hold trials. */
 #pragma once
 
 #include "core/trial/catalog.h"
@@ -15,9 +15,9 @@ typedef struct {
     GArray *rank_files;     /* of PmRankFile; the path is then their folder, or a pattern with a star */
     PmStream *stream;       /* of a pipe, which cannot be opened again after a look at its start */
     PmCatalogEntry *listed; /* for a trial of a store; it then has no folder or loader */
-} PmPlace;
+} PmTrialLocation;
 
-/* Returns PmPlace pointers in the order of `inputs`, and within a study in natural order.
- * `forced` is the format of --from, or NULL. `lister` is asked first about each input. There are no places
+/* Returns PmTrialLocation pointers in the order of `inputs`, and within a study in natural order.
+ * `forced` is the format of --from, or NULL. `lister` is asked first about each input. There are no locations
  * only if the inputs are empty stores. */
 GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister lister, GError **error);

@@ -228,52 +228,55 @@ static void judge(Family *family)
 }
 
 /* The place of a run's first file becomes the run's, and the others go. */
-static void merge_places(const Gathering *gathering, GPtrArray *places, unsigned first)
+static void merge_locations(const Gathering *gathering, GPtrArray *locations, unsigned first)
 {
     unsigned kept = first;
-    for (unsigned i = first; i < places->len; i++) {
-        PmPlace *place = places->pdata[i];
-        Family *family = place->rank_files ? NULL : g_hash_table_lookup(gathering->by_path, place->path);
+    for (unsigned i = first; i < locations->len; i++) {
+        PmTrialLocation *location = locations->pdata[i];
+        Family *family =
+            location->rank_files ? NULL : g_hash_table_lookup(gathering->by_path, location->path);
         if (family && family->is_run) {
             if (!family->pattern)
                 continue;
-            g_free(place->path);
-            place->path = g_steal_pointer(&family->pattern);
-            place->loader = family->loader;
-            place->rank_files = g_array_ref(family->files);
+            g_free(location->path);
+            location->path = g_steal_pointer(&family->pattern);
+            location->loader = family->loader;
+            location->rank_files = g_array_ref(family->files);
         }
-        places->pdata[i] = places->pdata[kept];
-        places->pdata[kept++] = place;
+        locations->pdata[i] = locations->pdata[kept];
+        locations->pdata[kept++] = location;
     }
-    g_ptr_array_set_size(places, (int)kept);
+    g_ptr_array_set_size(locations, (int)kept);
 }
 
-static bool is_plain_file(const PmPlace *place)
+static bool is_plain_file(const PmTrialLocation *location)
 {
-    return !place->is_directory && !place->listed && !place->rank_files;
+    return !location->is_directory && !location->listed && !location->rank_files;
 }
 
 /* A pipe cannot be read twice, and is left alone. */
-static const PmLoader *loader_of(const PmPlace *place)
+static const PmLoader *loader_of(const PmTrialLocation *location)
 {
-    if (place->loader || !g_file_test(place->path, G_FILE_TEST_IS_REGULAR) || g_str_equal(place->path, "-"))
-        return place->loader;
-    g_autoptr(PmStream) stream = pm_stream_open(place->path, NULL);
-    return stream ? pm_loader_for_file(place->path, stream, PM_MATCH_POSSIBLE) : NULL;
+    if (location->loader || !g_file_test(location->path, G_FILE_TEST_IS_REGULAR) ||
+        g_str_equal(location->path, "-"))
+        return location->loader;
+    g_autoptr(PmStream) stream = pm_stream_open(location->path, NULL);
+    return stream ? pm_loader_for_file(location->path, stream, PM_MATCH_POSSIBLE) : NULL;
 }
 
-static void add_files(Gathering *gathering, const GPtrArray *places, unsigned first, const GPtrArray *unread)
+static void add_files(Gathering *gathering, const GPtrArray *locations, unsigned first,
+                      const GPtrArray *unread)
 {
     g_autoptr(GPtrArray) unknown = g_ptr_array_new();
-    for (unsigned i = first; i < places->len; i++) {
-        const PmPlace *place = places->pdata[i];
-        if (!is_plain_file(place) || place->in_study != (unread != NULL))
+    for (unsigned i = first; i < locations->len; i++) {
+        const PmTrialLocation *location = locations->pdata[i];
+        if (!is_plain_file(location) || location->in_study != (unread != NULL))
             continue;
-        const PmLoader *loader = loader_of(place);
+        const PmLoader *loader = loader_of(location);
         if (!loader)
-            g_ptr_array_add(unknown, place->path);
+            g_ptr_array_add(unknown, location->path);
         else if (loader->file_is_rank)
-            add_file(gathering, place->path, loader);
+            add_file(gathering, location->path, loader);
     }
     for (size_t i = 0; unread && i < unread->len; i++)
         g_ptr_array_add(unknown, unread->pdata[i]);
@@ -281,7 +284,7 @@ static void add_files(Gathering *gathering, const GPtrArray *places, unsigned fi
         add_file(gathering, unknown->pdata[i], NULL);
 }
 
-void pm_gather_ranks(GPtrArray *places, unsigned first, GPtrArray *unread)
+void pm_gather_ranks(GPtrArray *locations, unsigned first, GPtrArray *unread)
 {
     g_autoptr(GRegex) part = compile("(?:grind|\\.out).*?[._-]\\d+\\K(\\.\\d+)?(-\\d\\d+)?(?=(\\.gz)?$)");
     g_autoptr(GRegex) named_number = compile("(?:rank|pid)[._-]?(\\d{1,9})(?![[:alnum:]])");
@@ -292,7 +295,7 @@ void pm_gather_ranks(GPtrArray *places, unsigned first, GPtrArray *unread)
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func(free_family);
     Gathering gathering = {part, named_number, last_number, in_word, run_word, by_pattern, by_path, families};
-    add_files(&gathering, places, first, unread);
+    add_files(&gathering, locations, first, unread);
     join_across_hosts(&gathering);
     for (size_t i = 0; i < families->len; i++)
         if (((Family *)families->pdata[i])->files->len)
@@ -302,32 +305,32 @@ void pm_gather_ranks(GPtrArray *places, unsigned first, GPtrArray *unread)
         if (family && family->is_run)
             g_ptr_array_remove_index_fast(unread, i - 1);
     }
-    merge_places(&gathering, places, first);
+    merge_locations(&gathering, locations, first);
 }
 
-static char *folder_of(const PmPlace *place)
+static char *folder_of(const PmTrialLocation *location)
 {
-    return place->is_directory ? g_strdup(place->path) : g_path_get_dirname(place->path);
+    return location->is_directory ? g_strdup(location->path) : g_path_get_dirname(location->path);
 }
 
-void pm_settle_rank_places(const GPtrArray *places)
+void pm_settle_rank_locations(const GPtrArray *locations)
 {
     g_autoptr(GHashTable) is_shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < places->len; i++) {
-        char *folder = folder_of(places->pdata[i]);
+    for (size_t i = 0; i < locations->len; i++) {
+        char *folder = folder_of(locations->pdata[i]);
         g_hash_table_insert(is_shared, folder, GINT_TO_POINTER(g_hash_table_contains(is_shared, folder)));
     }
-    for (size_t i = 0; i < places->len; i++) {
-        PmPlace *place = places->pdata[i];
-        if (!place->rank_files)
+    for (size_t i = 0; i < locations->len; i++) {
+        PmTrialLocation *location = locations->pdata[i];
+        if (!location->rank_files)
             continue;
-        g_autofree char *folder = folder_of(place);
-        bool shares = g_hash_table_lookup(is_shared, folder), lone = place->rank_files->len == 1;
+        g_autofree char *folder = folder_of(location);
+        bool shares = g_hash_table_lookup(is_shared, folder), lone = location->rank_files->len == 1;
         if (shares && !lone)
             continue;
-        g_free(place->path);
-        place->path = lone && (shares || (places->len == 1 && !place->in_study))
-                          ? g_strdup(file_at(place->rank_files, 0)->path)
-                          : g_steal_pointer(&folder);
+        g_free(location->path);
+        location->path = lone && (shares || (locations->len == 1 && !location->in_study))
+                             ? g_strdup(file_at(location->rank_files, 0)->path)
+                             : g_steal_pointer(&folder);
     }
 }

@@ -5,7 +5,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "loaders/build/module_group.h"
-#include "loaders/build/tally.h"
+#include "loaders/build/trial_builder.h"
 #include "loaders/parse/words.h"
 
 #define BLANKS " \t"
@@ -24,7 +24,7 @@ typedef struct {
 } Function;
 
 typedef struct {
-    PmTally *tally;
+    PmTrialBuilder *builder;
     GHashTable *functions, *groups; /* by the numbers that stand for the names of functions and objects */
     PmCellSet *callees;             /* with their calls in this part */
     GPtrArray *words;
@@ -105,7 +105,7 @@ static Function find_function(const Reader *reader, const char *name, const char
     while (mark && (mark == name || strchr("<& ", mark[-1]))) /* a lifetime in Rust */
         mark = strchr(mark + 1, '\'');
     g_autofree char *routine = g_strndup(name, mark ? (size_t)(mark - name) : strlen(name));
-    return (Function){pm_call_tree_child(reader->tally->tree, PM_NO_NODE, routine, group),
+    return (Function){pm_call_tree_child(reader->builder->tree, PM_NO_NODE, routine, group),
                       mark && g_ascii_isdigit(mark[1]) && !g_str_has_prefix(mark, "'0x"),
                       g_str_equal(routine, START_UP)};
 }
@@ -126,24 +126,25 @@ static bool read_function(Reader *reader, const char *text, const char *group, F
     return known || refuse_number(text, error);
 }
 
-static PmTallyThread *current_thread(const Reader *reader)
+static PmBuilderThread *current_thread(const Reader *reader)
 {
-    return pm_tally_thread_by_key(reader->tally, (int64_t)(reader->pid & INT32_MAX) << 32 | reader->thread);
+    return pm_builder_thread_by_key(reader->builder,
+                                    (int64_t)(reader->pid & INT32_MAX) << 32 | reader->thread);
 }
 
 static void hand_over_costs(Reader *reader)
 {
     if (!reader->has_costs)
         return;
-    PmTallyThread *thread = current_thread(reader);
+    PmBuilderThread *thread = current_thread(reader);
     for (size_t i = 0; i < reader->n_events; i++) {
         double inclusive = reader->function.is_inner ? 0 : reader->own[i] + reader->in_callees[i];
         if (reader->function.is_start_up) {
             inclusive = fmax(0, inclusive - reader->in_start_up[i]);
             reader->in_start_up[i] += inclusive;
         }
-        pm_tally_add(thread, reader->metrics[i], reader->function.node,
-                     (PmCell){{reader->own[i], inclusive, 0, reader->child_calls}});
+        pm_builder_add(thread, reader->metrics[i], reader->function.node,
+                       (PmCell){{reader->own[i], inclusive, 0, reader->child_calls}});
         reader->own[i] = reader->in_callees[i] = 0;
     }
     reader->child_calls = 0;
@@ -157,7 +158,7 @@ static void hand_over_all(Reader *reader)
     PmCellSet *callees = reader->callees;
     for (uint32_t c = 0; c < callees->count; c++)
         for (size_t i = 0; i < reader->n_events; i++)
-            pm_tally_add(current_thread(reader), reader->metrics[i], callees->events[c], callees->cells[c]);
+            pm_builder_add(current_thread(reader), reader->metrics[i], callees->events[c], callees->cells[c]);
     callees->count = 0;
 }
 
@@ -229,7 +230,8 @@ static bool start_part(Reader *reader, char *names, GError **error)
         return pm_fail(error, "has more than %d events, which is the limit", MOST_EVENTS);
     reader->n_events = reader->words->len;
     for (size_t i = 0; i < reader->n_events; i++) {
-        reader->metrics[i] = pm_tally_metric(reader->tally, reader->words->pdata[i], PM_METRIC_COUNTER, 1);
+        reader->metrics[i] =
+            pm_builder_metric(reader->builder, reader->words->pdata[i], PM_METRIC_COUNTER, 1);
         reader->totals[i] = reader->in_start_up[i] = 0;
     }
     reader->owes_totals = reader->is_callgrind;
@@ -265,10 +267,10 @@ static bool read_header(Reader *reader, const char *key, char *value, GError **e
     } else if (g_str_equal(key, "pid") || g_str_equal(key, "thread")) {
         *(*key == 'p' ? &reader->pid : &reader->thread) = (uint32_t)g_ascii_strtoull(value, NULL, 10);
     } else if (g_str_equal(key, "cmd")) {
-        pm_tally_describe(reader->tally, key, value);
+        pm_builder_describe(reader->builder, key, value);
         reader->names_command = true;
     } else if (g_str_equal(key, "creator")) {
-        pm_tally_describe(reader->tally, key, value);
+        pm_builder_describe(reader->builder, key, value);
         reader->names_creator = true;
         reader->is_callgrind = g_str_has_prefix(value, "callgrind");
     }
@@ -292,13 +294,13 @@ static bool read_line(Reader *reader, char *line, GError **error)
                        : read_header(reader, line, value, error);
 }
 
-static bool read_profile(PmTally *tally, PmLineReader *lines, GError **error)
+static bool read_profile(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
 {
     g_autoptr(GHashTable) functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
     g_auto(PmCellSet) callees = {0};
     g_autoptr(GPtrArray) words = g_ptr_array_new();
-    Reader reader = {.tally = tally,
+    Reader reader = {.builder = builder,
                      .words = words,
                      .functions = functions,
                      .groups = groups,
@@ -321,7 +323,7 @@ static bool read_profile(PmTally *tally, PmLineReader *lines, GError **error)
         pm_warn("%s: lacks the 'summary:' that Cachegrind ends with; is the file cut off?",
                 lines->source->path);
     if (!reader.has_calls && !reader.is_callgrind)
-        tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE);
+        builder->trial->fields &= PM_FIELD(PM_EXCLUSIVE);
     return true;
 }
 
@@ -338,8 +340,8 @@ static void cap_inclusive(G_GNUC_UNUSED const PmCallTree *tree, PmCellSet *nodes
 static bool callgrind_load(const PmSource *source, const PmRequest *request, GPtrArray *trials,
                            GError **error)
 {
-    g_autoptr(PmTally) tally = pm_tally_new(source, request, trials);
-    return pm_tally_read(tally, read_profile, error) && pm_tally_finish(tally, cap_inclusive, error);
+    g_autoptr(PmTrialBuilder) builder = pm_builder_new(source, request, trials);
+    return pm_builder_read(builder, read_profile, error) && pm_builder_finish(builder, cap_inclusive, error);
 }
 
 const PmLoader pm_loader_callgrind = {

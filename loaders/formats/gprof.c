@@ -1,6 +1,6 @@
 /* GNU gprof's report: the flat profile, the call graph or both, with or without the explanations. */
 #include "core/base/notes.h"
-#include "loaders/build/tally.h"
+#include "loaders/build/trial_builder.h"
 #include "loaders/parse/number.h"
 #include "loaders/parse/words.h"
 
@@ -11,7 +11,7 @@ typedef enum {
 } Section;
 
 typedef struct {
-    PmTally *tally;
+    PmTrialBuilder *builder;
     Section section;
     PmCellSet *flat;  /* by node */
     PmCellSet *graph; /* the same, with the time of the callees for inclusive */
@@ -56,7 +56,7 @@ static bool read_flat_row(Report *report, char *line, GError **error)
     if ((count != 3 && count != 6) || !*g_strstrip(line))
         return pm_fail(error,
                        "a row of the flat profile has three or six numbers and a name; run gprof again");
-    uint32_t node = pm_call_tree_child(report->tally->tree, PM_NO_NODE, line, "");
+    uint32_t node = pm_call_tree_child(report->builder->tree, PM_NO_NODE, line, "");
     pm_cell_set_put(report->flat, node, numbers[2], numbers[2], numbers[3], 0);
     report->has_calls |= count == 6;
     report->percent += numbers[0];
@@ -81,7 +81,7 @@ static bool read_graph_row(Report *report, char *line, GError **error)
     report->has_cycles |= cycle != NULL;
     report->has_calls |= count == 4;
     if (*g_strstrip(line)) /* or it is a cycle as a whole */
-        pm_cell_set_put(report->graph, pm_call_tree_child(report->tally->tree, PM_NO_NODE, line, ""),
+        pm_cell_set_put(report->graph, pm_call_tree_child(report->builder->tree, PM_NO_NODE, line, ""),
                         numbers[1], numbers[2], numbers[3], 0);
     return true;
 }
@@ -135,20 +135,20 @@ static void add_routines(Report *report)
         field[PM_INCLUSIVE] += graph[PM_INCLUSIVE];
         field[PM_CALLS] = MAX(field[PM_CALLS], graph[PM_CALLS]);
     }
-    uint32_t metric = pm_tally_metric(report->tally, "CPU_TIME", PM_METRIC_CPU_TIME, 1);
+    uint32_t metric = pm_builder_metric(report->builder, "CPU_TIME", PM_METRIC_CPU_TIME, 1);
     for (uint32_t i = 0; i < report->flat->count; i++)
-        pm_tally_add(pm_tally_thread_by_key(report->tally, 0), metric, report->flat->events[i],
-                     report->flat->cells[i]);
-    report->tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE) |
-                                    (report->has_graph ? PM_FIELD(PM_INCLUSIVE) : 0) |
-                                    (report->has_calls ? PM_FIELD(PM_CALLS) : 0);
+        pm_builder_add(pm_builder_thread_by_key(report->builder, 0), metric, report->flat->events[i],
+                       report->flat->cells[i]);
+    report->builder->trial->fields &= PM_FIELD(PM_EXCLUSIVE) |
+                                      (report->has_graph ? PM_FIELD(PM_INCLUSIVE) : 0) |
+                                      (report->has_calls ? PM_FIELD(PM_CALLS) : 0);
 }
 
-static bool read_report(PmTally *tally, PmLineReader *lines, GError **error)
+static bool read_report(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
 {
     g_auto(PmCellSet) flat = {0};
     g_auto(PmCellSet) graph = {0};
-    Report report = {.tally = tally, .flat = &flat, .graph = &graph};
+    Report report = {.builder = builder, .flat = &flat, .graph = &graph};
     if (!read_lines(&report, lines, error))
         return false;
     add_routines(&report);
@@ -163,8 +163,8 @@ static bool read_report(PmTally *tally, PmLineReader *lines, GError **error)
 
 static bool gprof_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmTally) tally = pm_tally_new(source, request, trials);
-    return pm_tally_read(tally, read_report, error) && pm_tally_finish(tally, NULL, error);
+    g_autoptr(PmTrialBuilder) builder = pm_builder_new(source, request, trials);
+    return pm_builder_read(builder, read_report, error) && pm_builder_finish(builder, NULL, error);
 }
 
 const PmLoader pm_loader_gprof = {

@@ -43,10 +43,10 @@ static const struct {
 };
 
 typedef struct {
-    PmTally *tally;
+    PmTrialBuilder *builder;
     Element element;
     size_t foreign_depth;
-    PmTallyThread *thread;
+    PmBuilderThread *thread;
     bool is_timed;
     int tasks, declared_tasks;
     uint32_t region, func, counter; /* `counter` is PM_REGION_TIME for one that is dropped */
@@ -88,12 +88,12 @@ static void open_task(PmXml *xml, Reader *reader, const char **attributes)
         pm_xml_refuse(xml, "a <task> has no valid mpi_rank; was the file edited?");
     if (pm_word_to_int(pm_xml_attribute(attributes, "mpi_size"), &size))
         reader->declared_tasks = MAX(reader->declared_tasks, size);
-    reader->thread = pm_tally_add_thread(reader->tally, rank, 0);
+    reader->thread = pm_builder_add_thread(reader->builder, rank, 0);
     reader->is_timed = false;
     reader->tasks++;
     static const char *const keys[] = {"ipm_version", "mpi_size", "username"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        pm_tally_describe(reader->tally, keys[i], pm_xml_attribute(attributes, keys[i]));
+        pm_builder_describe(reader->builder, keys[i], pm_xml_attribute(attributes, keys[i]));
 }
 
 static void open_perf(PmXml *xml, Reader *reader, const char **attributes)
@@ -103,7 +103,7 @@ static void open_perf(PmXml *xml, Reader *reader, const char **attributes)
     reader->is_timed = true;
     pm_regions_add(reader->thread, PM_REGION_TIME, PM_REGION_ROOT,
                    amount_in(xml, reader, pm_xml_attribute(attributes, "wtime"), "wtime"), 1);
-    PmThreadExtras *extras = pm_tally_extras(reader->tally, reader->thread);
+    PmThreadExtras *extras = pm_builder_extras(reader->builder, reader->thread);
     static const char *const keys[] = {"utime", "stime", "gbyte"};
     for (size_t i = 0; extras && i < G_N_ELEMENTS(keys); i++)
         if (pm_xml_attribute(attributes, keys[i]))
@@ -118,7 +118,7 @@ static void open_region(PmXml *xml, Reader *reader, const char **attributes)
     /* The times of this one can be anything, even negative. */
     if (g_str_equal(label, "ipm_noregion"))
         return;
-    reader->region = pm_regions_child(reader->tally, PM_REGION_ROOT, label);
+    reader->region = pm_regions_child(reader->builder, PM_REGION_ROOT, label);
     reader->region_calls = amount_in(xml, reader, pm_xml_attribute(attributes, "nexits"), "nexits");
     pm_regions_add(reader->thread, PM_REGION_TIME, reader->region,
                    amount_in(xml, reader, pm_xml_attribute(attributes, "wtime"), "wtime"),
@@ -142,20 +142,20 @@ static void open_element(PmXml *xml, const char *name, const char **attributes, 
     if (found == TASK) {
         open_task(xml, reader, attributes);
     } else if (found == JOB) {
-        pm_tally_describe(reader->tally, "nhosts", pm_xml_attribute(attributes, "nhosts"));
-        pm_tally_describe(reader->tally, "start", pm_xml_attribute(attributes, "start"));
+        pm_builder_describe(reader->builder, "nhosts", pm_xml_attribute(attributes, "nhosts"));
+        pm_builder_describe(reader->builder, "start", pm_xml_attribute(attributes, "start"));
     } else if (found == PERF) {
         open_perf(xml, reader, attributes);
     } else if (found == REGION) {
         open_region(xml, reader, attributes);
     } else if (found == FUNC) {
         reader->func =
-            pm_regions_child(reader->tally, reader->region, name_in(xml, reader, attributes, "name"));
+            pm_regions_child(reader->builder, reader->region, name_in(xml, reader, attributes, "name"));
         reader->func_calls = amount_in(xml, reader, pm_xml_attribute(attributes, "count"), "count");
     } else if (found == COUNTER) {
         const char *counter = name_in(xml, reader, attributes, "name");
         reader->counter =
-            g_str_equal(counter, "(null)") ? PM_REGION_TIME : pm_regions_counter(reader->tally, counter);
+            g_str_equal(counter, "(null)") ? PM_REGION_TIME : pm_regions_counter(reader->builder, counter);
     }
 }
 
@@ -170,7 +170,7 @@ static void close_element(PmXml *xml, G_GNUC_UNUSED const char *name, char *text
     if (element == TASK && !reader->is_timed)
         pm_xml_refuse(xml, "a <task> has no <perf> with its run time; was the file edited?");
     else if (element == JOB || element == CMDLINE)
-        pm_tally_describe(reader->tally, element == JOB ? "jobid" : "Command Line", text);
+        pm_builder_describe(reader->builder, element == JOB ? "jobid" : "Command Line", text);
     else if (element == HOST && *text)
         reader->thread->id.host = pm_intern(text);
     else if (element == FUNC)
@@ -185,15 +185,15 @@ static void close_element(PmXml *xml, G_GNUC_UNUSED const char *name, char *text
 static bool ipm_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
     static const PmXmlHandlers handlers = {open_element, close_element};
-    g_autoptr(PmTally) tally = pm_regions_new(source, request, trials);
-    Reader reader = {.tally = tally};
+    g_autoptr(PmTrialBuilder) builder = pm_regions_new(source, request, trials);
+    Reader reader = {.builder = builder};
     g_autoptr(PmXml) xml = pm_xml_new(source->path, &handlers, &reader);
     if (!pm_xml_read(xml, source->stream, error))
         return false;
     if (reader.tasks < reader.declared_tasks)
         pm_warn("%s: holds %d of the run's %d ranks; the results count only those", source->path,
                 reader.tasks, reader.declared_tasks);
-    return pm_tally_finish(tally, pm_regions_subtract_children, error);
+    return pm_builder_finish(builder, pm_regions_subtract_children, error);
 }
 
 const PmLoader pm_loader_ipm = {

@@ -11,13 +11,13 @@
 
 typedef struct {
     int id;
-    PmTallyThread *thread;
+    PmBuilderThread *thread;
     unsigned table; /* the latest that timed it, with these values */
     double seconds, calls;
 } Processor;
 
 typedef struct {
-    PmTally *tally;
+    PmTrialBuilder *builder;
     PmLineReader *lines;
     GPtrArray *fields;
     GHashTable *processors; /* by id */
@@ -94,9 +94,9 @@ static Processor *find_processor(Reader *reader, int id)
     if (processor)
         return processor;
     processor = g_new(Processor, 1);
-    *processor = (Processor){.id = id, .thread = pm_tally_thread_by_key(reader->tally, id)};
+    *processor = (Processor){.id = id, .thread = pm_builder_thread_by_key(reader->builder, id)};
     g_hash_table_insert(reader->processors, GINT_TO_POINTER(id), processor);
-    PmThreadExtras *extras = pm_tally_extras(reader->tally, processor->thread);
+    PmThreadExtras *extras = pm_builder_extras(reader->builder, processor->thread);
     if (extras)
         pm_metadata_set_number(extras->metadata, "processor", id);
     return processor;
@@ -175,11 +175,11 @@ static bool read_event(Reader *reader, GError **error)
     if (!check_width(reader, 2, error))
         return false;
     if (g_str_has_prefix(name, "TEMP_") || g_str_has_prefix(name, "VOLTAGE_")) {
-        pm_note("%s: %s is a level, which does not add up, and is left out", reader->tally->trial->origin,
+        pm_note("%s: %s is a level, which does not add up, and is left out", reader->builder->trial->origin,
                 name);
         return true;
     }
-    uint32_t metric = pm_regions_counter(reader->tally, name);
+    uint32_t metric = pm_regions_counter(reader->builder, name);
     for (size_t i = 0; i < reader->columns->len; i++) {
         const Processor *processor = reader->columns->pdata[i];
         if (processor->table != reader->table)
@@ -238,14 +238,14 @@ static bool read_table(Reader *reader, GError **error)
         return !g_str_has_suffix(fields[last - 2], " Metric") || pass_rates(reader, count, error);
     *name_end = '\0';
     reader->table++;
-    reader->region = pm_regions_child(reader->tally, PM_REGION_ROOT, line + strlen(REGION_TABLE));
-    pm_tally_describe(reader->tally, "group", fields[last - 1]);
+    reader->region = pm_regions_child(reader->builder, PM_REGION_ROOT, line + strlen(REGION_TABLE));
+    pm_builder_describe(reader->builder, "group", fields[last - 1]);
     return read_times(reader, error) && read_events(reader, count, error);
 }
 
 static void remark(const Reader *reader)
 {
-    const char *origin = reader->tally->trial->origin;
+    const char *origin = reader->builder->trial->origin;
     if (reader->has_gaps)
         pm_warn("%s: some values were not measured, and count as 0", origin);
     if (reader->has_repeats)
@@ -253,7 +253,7 @@ static void remark(const Reader *reader)
                 origin);
 }
 
-static bool read_process(PmTally *tally, PmLineReader *lines, GError **error)
+static bool read_process(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
 {
     if (likwid_probe(lines->source->stream) == PM_MATCH_UNUSABLE)
         return pm_fail(error, "%s; record each process with likwid-perfctr -m -O",
@@ -262,7 +262,7 @@ static bool read_process(PmTally *tally, PmLineReader *lines, GError **error)
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     g_autoptr(GHashTable) processors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {tally, lines, fields, processors, columns, .sources = sources};
+    Reader reader = {builder, lines, fields, processors, columns, .sources = sources};
     bool awaits_table = false;
     while (pm_line_reader_next(lines)) {
         if (g_str_has_prefix(lines->line->str, REGION_TABLE)) {
@@ -274,20 +274,20 @@ static bool read_process(PmTally *tally, PmLineReader *lines, GError **error)
         char **row = split(&reader);
         awaits_table |= g_str_equal(row[0], "STRUCT");
         if (fields->len > 1 && pm_word_index(row[0], "CPU name:|CPU type:|CPU clock:") >= 0)
-            pm_tally_describe(tally, g_strchomp(g_strdelimit(row[0], ":", ' ')), row[1]);
+            pm_builder_describe(builder, g_strchomp(g_strdelimit(row[0], ":", ' ')), row[1]);
     }
     if (awaits_table)
         return pm_fail(error, "ends before a region's table; is it cut off, or recorded without -m?");
-    pm_regions_lack_nesting(tally);
+    pm_regions_lack_nesting(builder);
     remark(&reader);
     return true;
 }
 
 static bool likwid_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmTally) tally = pm_regions_new(source, request, trials);
-    return pm_tally_read(tally, read_process, error) &&
-           pm_tally_finish(tally, pm_regions_subtract_children, error);
+    g_autoptr(PmTrialBuilder) builder = pm_regions_new(source, request, trials);
+    return pm_builder_read(builder, read_process, error) &&
+           pm_builder_finish(builder, pm_regions_subtract_children, error);
 }
 
 const PmLoader pm_loader_likwid = {

@@ -12,13 +12,13 @@
 #define ROUNDING_SHARE 0.02
 
 typedef struct {
-    PmTallyThread *thread;
+    PmBuilderThread *thread;
     bool is_timed;
     double mpi_time, in_sites;
 } Rank;
 
 typedef struct {
-    PmTally *tally;
+    PmTrialBuilder *builder;
     GPtrArray *ranks, *words;
     GHashTable *by_number;
     const struct Section *section; /* NULL in one that is passed over */
@@ -47,7 +47,7 @@ static Rank *rank_named(Reader *reader, const char *word)
     Rank *rank = g_hash_table_lookup(reader->by_number, GINT_TO_POINTER(number));
     if (!rank) {
         rank = g_new0(Rank, 1);
-        rank->thread = pm_tally_add_thread(reader->tally, number, 0);
+        rank->thread = pm_builder_add_thread(reader->builder, number, 0);
         g_ptr_array_add(reader->ranks, rank);
         g_hash_table_insert(reader->by_number, GINT_TO_POINTER(number), rank);
     }
@@ -78,7 +78,7 @@ static bool read_site_time(Reader *reader, char **words)
         return false;
     g_autofree char *name = g_strconcat("MPI_", words[0], NULL);
     double seconds = calls * mean / 1000;
-    pm_regions_add(rank->thread, PM_REGION_TIME, pm_regions_child(reader->tally, PM_REGION_ROOT, name),
+    pm_regions_add(rank->thread, PM_REGION_TIME, pm_regions_child(reader->builder, PM_REGION_ROOT, name),
                    seconds, calls);
     rank->in_sites += seconds;
     reader->has_sites = true;
@@ -93,14 +93,14 @@ static bool read_site_bytes(Reader *reader, char **words)
     PmCounter sizes = {.sum_of_squares = NAN};
     if (!rank)
         return false;
-    PmThreadExtras *extras = pm_tally_extras(reader->tally, rank->thread);
+    PmThreadExtras *extras = pm_builder_extras(reader->builder, rank->thread);
     if (!extras)
         return true;
     /* Sizes that overflowed in mpiP are negative, which is no reason to refuse the times. */
     if (!pm_word_to_amount(words[3], &sizes.count) || !pm_word_to_amount(words[4], &sizes.max) ||
         !pm_word_to_amount(words[5], &sizes.mean) || !pm_word_to_amount(words[6], &sizes.min)) {
         pm_warn("%s: message sizes of MPI_%s are negative or no numbers, and are left out",
-                reader->tally->trial->origin, words[0]);
+                reader->builder->trial->origin, words[0]);
         return true;
     }
     g_autofree char *name = g_strconcat("Message size for MPI_", words[0], NULL);
@@ -142,7 +142,7 @@ static bool read_header(Reader *reader, char *line, GError **error)
         return true;
     *value++ = '\0';
     if (!g_str_equal(g_strstrip(line), "MPI Task Assignment")) {
-        pm_tally_describe(reader->tally, line, g_strstrip(value));
+        pm_builder_describe(reader->builder, line, g_strstrip(value));
         return true;
     }
     pm_cut_into_words(value, reader->words);
@@ -180,8 +180,8 @@ static bool read_line(Reader *reader, char *line, GError **error)
 
 static bool finish_concise(const Reader *reader, GError **error)
 {
-    PmTrial *trial = reader->tally->trial;
-    const PmRequest *request = reader->tally->request;
+    PmTrial *trial = reader->builder->trial;
+    const PmRequest *request = reader->builder->request;
     double ranks = reader->ranks->len ? reader->ranks->len : round(reader->sum / reader->mean);
     if (!(reader->mean > 0 && reader->mean <= reader->max && ranks >= 1 && ranks < G_MAXINT))
         return pm_fail(error, "%s: its Task Time Statistics are incomplete; record it again, without -c",
@@ -202,7 +202,7 @@ static bool finish_concise(const Reader *reader, GError **error)
 
 static bool finish_ranks(const Reader *reader, GError **error)
 {
-    const char *path = reader->tally->trial->origin;
+    const char *path = reader->builder->trial->origin;
     bool warned = false;
     for (size_t i = 0; i < reader->ranks->len; i++) {
         const Rank *rank = reader->ranks->pdata[i];
@@ -211,7 +211,7 @@ static bool finish_ranks(const Reader *reader, GError **error)
                            rank->thread->id.rank);
         if (!reader->has_sites) {
             pm_regions_add(rank->thread, PM_REGION_TIME,
-                           pm_regions_child(reader->tally, PM_REGION_ROOT, "MPI"), rank->mpi_time, 0);
+                           pm_regions_child(reader->builder, PM_REGION_ROOT, "MPI"), rank->mpi_time, 0);
         } else if (!warned && fabs(rank->in_sites - rank->mpi_time) > ROUNDING_SHARE * rank->mpi_time) {
             warned = true;
             pm_warn("%s: rank %d's call sites add up to %.3g s of its %.3g s in MPI, and .application gets "
@@ -220,21 +220,21 @@ static bool finish_ranks(const Reader *reader, GError **error)
         }
     }
     if (!reader->has_sites) {
-        reader->tally->trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
+        reader->builder->trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
         pm_note("%s: lists no call sites, so all MPI time is the one event MPI", path);
     }
-    return pm_tally_finish(reader->tally, pm_regions_subtract_children, error);
+    return pm_builder_finish(reader->builder, pm_regions_subtract_children, error);
 }
 
 static bool mpip_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
     if (mpip_probe(source->stream) == PM_MATCH_NO)
         return pm_fail(error, "%s: does not start with '@ mpiP', as an mpiP report does", source->path);
-    g_autoptr(PmTally) tally = pm_regions_new(source, request, trials);
+    g_autoptr(PmTrialBuilder) builder = pm_regions_new(source, request, trials);
     g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_autoptr(GHashTable) by_number = g_hash_table_new(NULL, NULL);
-    Reader reader = {.tally = tally, .ranks = ranks, .words = words, .by_number = by_number};
+    Reader reader = {.builder = builder, .ranks = ranks, .words = words, .by_number = by_number};
     g_auto(PmLineReader) lines = pm_line_reader(source);
     /* What is wrong with a last line that has no end is that the file is cut off. */
     while (pm_line_reader_next(&lines))

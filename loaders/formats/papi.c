@@ -15,10 +15,10 @@ enum {
 };
 
 typedef struct {
-    PmTally *tally;
+    PmTrialBuilder *builder;
     PmJsonCursor cursor;
     json_t *header; /* the members that come before the threads */
-    PmTallyThread *thread;
+    PmBuilderThread *thread;
     GHashTable *region_of; /* by the ids of this thread's entries */
     bool has_negatives;
 } Reader;
@@ -67,7 +67,7 @@ static bool add_counters(Reader *reader, json_t *entry, uint32_t region, double 
         double amount;
         if (!read_amount(reader, entry, key, whole, &amount, error))
             return false;
-        pm_regions_add(reader->thread, pm_regions_counter(reader->tally, key), region, amount, calls);
+        pm_regions_add(reader->thread, pm_regions_counter(reader->builder, key), region, amount, calls);
     }
     return true;
 }
@@ -85,7 +85,7 @@ static bool add_entry(Reader *reader, const char *key, json_t *entry, GError **e
           g_hash_table_lookup_extended(reader->region_of, GINT_TO_POINTER(outer_id), NULL, &parent)))
         return pm_fail(error, "region %d lies in region %s, which does not precede it; was the file edited?",
                        id, outer);
-    uint32_t region = pm_regions_child(reader->tally, GPOINTER_TO_UINT(parent), name);
+    uint32_t region = pm_regions_child(reader->builder, GPOINTER_TO_UINT(parent), name);
     if (!g_hash_table_insert(reader->region_of, GINT_TO_POINTER(id), GUINT_TO_POINTER(region)))
         return pm_fail(error, "region %d occurs twice; was the file edited?", id);
     double nanoseconds;
@@ -117,7 +117,7 @@ static bool read_thread(const char *key, void *data, GError **error)
     int number;
     if (!pm_word_to_int(key, &number))
         return pm_fail(error, "'%s' is no number of a thread; was the file edited?", key);
-    reader->thread = pm_tally_add_thread(reader->tally, reader->tally->rank, number);
+    reader->thread = pm_builder_add_thread(reader->builder, reader->builder->rank, number);
     g_hash_table_remove_all(reader->region_of);
     return pm_json_cursor_object(&reader->cursor, read_thread_member, reader, error);
 }
@@ -130,7 +130,7 @@ static bool add_summed_region(Reader *reader, json_t *wrapper, double hertz, GEr
     if (!read_amount(reader, entry, "region_count", "total", &calls, error) ||
         !read_amount(reader, entry, "cycles", "total", &cycles, error))
         return false;
-    uint32_t region = pm_regions_child(reader->tally, PM_REGION_ROOT, json_object_iter_key(only));
+    uint32_t region = pm_regions_child(reader->builder, PM_REGION_ROOT, json_object_iter_key(only));
     pm_regions_add(reader->thread, PM_REGION_TIME, region, cycles / hertz, calls);
     return add_counters(reader, entry, region, calls, "total", error);
 }
@@ -144,12 +144,12 @@ static bool add_summed_threads(Reader *reader, const json_t *threads, GError **e
         const json_t *regions = json_object_get(json_array_get(threads, t), "regions");
         if (!json_is_array(regions))
             return pm_fail(error, "a thread has no list of regions; was the file edited?");
-        reader->thread = pm_tally_add_thread(reader->tally, reader->tally->rank, (int)t);
+        reader->thread = pm_builder_add_thread(reader->builder, reader->builder->rank, (int)t);
         for (size_t i = 0; i < json_array_size(regions); i++)
             if (!add_summed_region(reader, json_array_get(regions, i), megahertz * 1e6, error))
                 return false;
     }
-    pm_regions_lack_nesting(reader->tally);
+    pm_regions_lack_nesting(reader->builder);
     return true;
 }
 
@@ -161,13 +161,13 @@ static bool read_member(const char *key, void *data, GError **error)
     if (g_str_equal(key, "event_definitions") && reader->thread)
         return pm_fail(error, "defines its events after using them; give the file as PAPI wrote it");
     json_t *value = pm_json_cursor_value(&reader->cursor, error);
-    pm_tally_describe(reader->tally, key, json_string_value(value));
+    pm_builder_describe(reader->builder, key, json_string_value(value));
     return value && json_object_set_new(reader->header, key, value) == 0;
 }
 
 static void remark(const Reader *reader)
 {
-    const char *origin = reader->tally->trial->origin;
+    const char *origin = reader->builder->trial->origin;
     json_t *definitions = json_object_get(reader->header, "event_definitions");
     for (void *at = json_object_iter(definitions); at; at = json_object_iter_next(definitions, at))
         if (is_level(json_object_iter_value(at)))
@@ -177,14 +177,14 @@ static void remark(const Reader *reader)
         pm_warn("%s: some counts are negative, and are taken as 0; were they multiplexed?", origin);
 }
 
-static bool read_process(PmTally *tally, PmLineReader *lines, GError **error)
+static bool read_process(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
 {
     PmStream *stream = lines->source->stream;
     size_t available;
     pm_stream_skip(stream, pm_bom_length(pm_stream_peek(stream, 3, &available)));
     g_autoptr(GHashTable) region_of = g_hash_table_new(NULL, NULL);
     g_autoptr(json_t) header = json_object();
-    Reader reader = {.tally = tally, .cursor = {stream, 1}, .header = header, .region_of = region_of};
+    Reader reader = {.builder = builder, .cursor = {stream, 1}, .header = header, .region_of = region_of};
     bool ok = pm_json_cursor_object(&reader.cursor, read_member, &reader, error);
     if (ok && pm_json_cursor_peek(&reader.cursor))
         ok = pm_fail(error, "goes on after its end; give each process a file of its own");
@@ -215,9 +215,9 @@ static bool papi_load(const PmSource *source, const PmRequest *request, GPtrArra
             g_array_append_vals(in_order, &(PmRankFile){g_array_index(files, PmRankFile, i).path, i}, 1);
         source = &renumbered;
     }
-    g_autoptr(PmTally) tally = pm_regions_new(source, request, trials);
-    return pm_tally_read(tally, read_process, error) &&
-           pm_tally_finish(tally, pm_regions_subtract_children, error);
+    g_autoptr(PmTrialBuilder) builder = pm_regions_new(source, request, trials);
+    return pm_builder_read(builder, read_process, error) &&
+           pm_builder_finish(builder, pm_regions_subtract_children, error);
 }
 
 const PmLoader pm_loader_papi = {

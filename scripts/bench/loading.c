@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "core/view/dense.h"
-#include "loaders/discovery/study.h"
+#include "loaders/discovery/trial_reader.h"
 #include "store/catalog.h"
 
 int main(int argc, char **argv)
@@ -18,7 +18,7 @@ int main(int argc, char **argv)
     PmRequest request = pm_selection_request(selection, PM_FIELD(PM_EXCLUSIVE), 0);
     g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, pm_store_list, &error);
     g_autoptr(PmTrial) trial =
-        places ? pm_study_only_trial(&(PmStudy){places, &request, NULL}, &error) : NULL;
+        places ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, NULL}, &error) : NULL;
     g_autoptr(PmView) view = trial ? pm_view_new(trial, selection, &error) : NULL;
     g_autoptr(PmMatrix) matrix = view ? pm_view_take_matrix(view, &error) : NULL;
     if (!matrix)

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/table/cell_text.h"
 #include "loaders/loader.h"
-#include "loaders/parse/sheet.h"
+#include "loaders/parse/csv_reader.h"
 
 #define FIELD_NAMES "exclusive|inclusive|calls|child_calls"
 #define LABEL_NAMES "trial|rank|thread|event|metric|group|unit"
@@ -20,7 +20,7 @@ typedef struct {
 } Measurement;
 
 typedef struct {
-    PmSheet *sheet;
+    PmCsvReader *csv;
     const PmRequest *request;
     int trial, rank, thread, event, metric, group, unit; /* columns; -1 if absent */
     int fields[PM_FIELD_COUNT];
@@ -63,13 +63,13 @@ static bool is_long_header(const GPtrArray *names)
 
 static PmMatch long_probe(PmStream *stream)
 {
-    g_autoptr(PmSheet) sheet = pm_sheet_find("", stream, is_long_header);
-    if (!sheet)
+    g_autoptr(PmCsvReader) csv = pm_csv_find("", stream, is_long_header);
+    if (!csv)
         return PM_MATCH_NO;
-    bool has_rank = pm_sheet_column(sheet, "rank") >= 0;
+    bool has_rank = pm_csv_column(csv, "rank") >= 0;
     /* Any line of prose or code may hold the words. */
-    bool leads = sheet->layout.line == 1 && sheet->layout.separator != ' ';
-    bool has_rows = sheet->layout.width && sheet->layout.width + 1 >= sheet->width;
+    bool leads = csv->layout.line == 1 && csv->layout.separator != ' ';
+    bool has_rows = csv->layout.width && csv->layout.width + 1 >= csv->width;
     if (has_rank)
         return leads || has_rows ? PM_MATCH_CERTAIN : PM_MATCH_NO;
     return leads ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
@@ -77,17 +77,17 @@ static PmMatch long_probe(PmStream *stream)
 
 static bool name_column(Reader *reader, GPtrArray *names, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
-    const char *written = sheet->header->pdata[names->len];
+    const PmCsvReader *csv = reader->csv;
+    const char *written = csv->header->pdata[names->len];
     double unit;
     char *name = plain_name(written, &unit);
     g_ptr_array_add(names, name);
     int field = pm_word_index(name, FIELD_NAMES);
     if (field < 0 && pm_word_index(name, LABEL_NAMES) < 0) {
         if (*name)
-            pm_note("%s: the column '%s' is not used", sheet->path, written);
+            pm_note("%s: the column '%s' is not used", csv->path, written);
     } else if (pm_header_column(names, name) < (int)names->len - 1) {
-        return pm_sheet_refuse_repeated_name(sheet, name, error);
+        return pm_csv_refuse_repeated_name(csv, name, error);
     } else if (field >= 0) {
         reader->fields[field] = (int)names->len - 1;
         reader->seconds_a_unit[field] = unit;
@@ -104,16 +104,16 @@ static void share_unit(Reader *reader)
         return;
     units[PM_EXCLUSIVE] = units[PM_INCLUSIVE] = MAX(units[PM_EXCLUSIVE], units[PM_INCLUSIVE]);
     pm_note("%s: only one of exclusive and inclusive names a unit, which is taken for both",
-            reader->sheet->path);
+            reader->csv->path);
 }
 
 static bool find_columns(Reader *reader, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
+    const PmCsvReader *csv = reader->csv;
     for (size_t field = 0; field < PM_FIELD_COUNT; field++)
         reader->fields[field] = -1;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    while (names->len < sheet->header->len)
+    while (names->len < csv->header->len)
         if (!name_column(reader, names, error))
             return false;
     reader->trial = pm_header_column(names, "trial");
@@ -127,12 +127,12 @@ static bool find_columns(Reader *reader, GError **error)
     return reader->rank >= 0 ||
            pm_fail(error,
                    "%s:%zu: has events but no column 'rank'; long CSV has a row for each rank and event",
-                   sheet->path, sheet->layout.line);
+                   csv->path, csv->layout.line);
 }
 
 static const char *text_in(const Reader *reader, int column)
 {
-    return pm_cell_unguard(pm_sheet_cell(reader->sheet, column));
+    return pm_cell_unguard(pm_csv_cell(reader->csv, column));
 }
 
 static size_t find_trial(Reader *reader)
@@ -141,7 +141,7 @@ static size_t find_trial(Reader *reader)
     size_t position = GPOINTER_TO_SIZE(g_hash_table_lookup(reader->position_of, name));
     if (position)
         return position - 1;
-    g_autofree char *origin = g_strdup_printf(*name ? "%s, trial %s" : "%s%s", reader->sheet->path, name);
+    g_autofree char *origin = g_strdup_printf(*name ? "%s, trial %s" : "%s%s", reader->csv->path, name);
     PmTrial *trial = pm_trial_new(origin, reader->request);
     trial->name = *name ? g_strdup(name) : NULL;
     g_ptr_array_add(reader->trials, trial);
@@ -172,19 +172,19 @@ static bool read_field(Reader *reader, PmField field, PmMetricKind kind, double 
         const char *written = text_in(reader, reader->unit);
         unit = *written ? pm_seconds_in_bracketed_unit(written) : 1;
         if (unit == 0)
-            return pm_sheet_refuse_cell(reader->sheet, reader->unit, PM_CELL_TEXT, "a unit of time", error);
+            return pm_csv_refuse_cell(reader->csv, reader->unit, PM_CELL_TEXT, "a unit of time", error);
     }
-    return pm_sheet_read_value(reader->sheet, reader->fields[field], unit, value, error);
+    return pm_csv_read_value(reader->csv, reader->fields[field], unit, value, error);
 }
 
 static bool read_fields(Reader *reader, PmTrial *trial, Measurement *measurement, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
-    if (!pm_sheet_check_width(sheet, true, error))
+    const PmCsvReader *csv = reader->csv;
+    if (!pm_csv_check_width(csv, true, error))
         return false;
     const char *event = text_in(reader, reader->event), *metric = text_in(reader, reader->metric);
     if (!*event)
-        return pm_sheet_refuse_cell(sheet, reader->event, PM_CELL_TEXT, "the name of an event", error);
+        return pm_csv_refuse_cell(csv, reader->event, PM_CELL_TEXT, "the name of an event", error);
     if (!find_metric(trial, *metric ? metric : "time", &measurement->metric, error))
         return false;
     PmMetricKind kind = pm_trial_metric(trial, measurement->metric)->kind;
@@ -201,26 +201,26 @@ static bool read_fields(Reader *reader, PmTrial *trial, Measurement *measurement
 
 static bool read_owner(const Reader *reader, PmThread *thread, GError **error)
 {
-    if (!pm_sheet_read_thread(reader->sheet, reader->rank, reader->thread, thread, error))
+    if (!pm_csv_read_thread(reader->csv, reader->rank, reader->thread, thread, error))
         return false;
     /* As under merged cells, where the rest of a trial would pass for another. */
     bool others_are_named = reader->trials->len && ((PmTrial *)reader->trials->pdata[0])->name;
     return !others_are_named || *text_in(reader, reader->trial) ||
-           pm_sheet_refuse_cell(reader->sheet, reader->trial, PM_CELL_TEXT, "the name of a trial", error);
+           pm_csv_refuse_cell(reader->csv, reader->trial, PM_CELL_TEXT, "the name of a trial", error);
 }
 
 static bool read_measurement(Reader *reader, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
-    if (pm_sheet_skips_summary(sheet, reader->rank, reader->event) ||
-        pm_sheet_skips_summary(sheet, reader->rank, reader->rank))
+    const PmCsvReader *csv = reader->csv;
+    if (pm_csv_skips_summary(csv, reader->rank, reader->event) ||
+        pm_csv_skips_summary(csv, reader->rank, reader->rank))
         return true;
-    Measurement measurement = {.line = sheet->line, .event = PM_NO_EVENT};
+    Measurement measurement = {.line = csv->line, .event = PM_NO_EVENT};
     if (!read_owner(reader, &measurement.thread, error))
-        return pm_sheet_forgive(reader->request->skip_damaged, error);
+        return pm_csv_forgive(reader->request->skip_damaged, error);
     size_t position = find_trial(reader);
     if (!read_fields(reader, reader->trials->pdata[position], &measurement, error)) {
-        if (!pm_sheet_forgive(reader->request->skip_damaged, error))
+        if (!pm_csv_forgive(reader->request->skip_damaged, error))
             return false;
         measurement.thread.state = PM_THREAD_DAMAGED;
     }
@@ -255,7 +255,7 @@ static size_t add_thread(const Reader *reader, PmTrial *trial, const Measurement
         if (pm_cell_set_has(&writer->row, next->event)) {
             pm_fail(error,
                     "%s:%zu: %s occurs again for rank %d, thread %d; tell runs apart in a column named trial",
-                    reader->sheet->path, next->line, pm_events_at(trial->events, next->event)->name,
+                    reader->csv->path, next->line, pm_events_at(trial->events, next->event)->name,
                     thread.rank, thread.thread);
             return 0;
         }
@@ -294,7 +294,7 @@ static void note_units_in_metrics(const Reader *reader, const PmTrial *trial)
         double unit = pm_time_unit(metric->name);
         if (metric->kind != PM_METRIC_COUNTER && unit != 0 && unit != 1)
             pm_note("%s: the metric '%s' is read as seconds; a column 'unit' can say otherwise",
-                    reader->sheet->path, metric->name);
+                    reader->csv->path, metric->name);
     }
 }
 
@@ -317,20 +317,20 @@ static bool build_trial(const Reader *reader, PmTrial *trial, GArray *measuremen
 
 static bool long_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmSheet) sheet = pm_sheet_find(source->path, source->stream, is_long_header);
-    if (!sheet)
+    g_autoptr(PmCsvReader) csv = pm_csv_find(source->path, source->stream, is_long_header);
+    if (!csv)
         return pm_fail(error, "%s: has no header with rank, event and exclusive, as long CSV must",
                        source->path);
     g_autoptr(GPtrArray) measurements = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) position_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {.sheet = sheet,
+    Reader reader = {.csv = csv,
                      .request = request,
                      .trials = trials,
                      .measurements = measurements,
                      .position_of = position_of};
-    bool ok = pm_sheet_first(sheet, request->decimal_mark, error) && find_columns(&reader, error);
+    bool ok = pm_csv_first(csv, request->decimal_mark, error) && find_columns(&reader, error);
     while (ok)
-        ok = read_measurement(&reader, error) && pm_sheet_next(sheet, error);
+        ok = read_measurement(&reader, error) && pm_csv_next(csv, error);
     if (*error)
         return false;
     for (size_t i = 0; i < trials->len; i++)

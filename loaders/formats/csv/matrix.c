@@ -2,7 +2,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "loaders/loader.h"
-#include "loaders/parse/sheet.h"
+#include "loaders/parse/csv_reader.h"
 
 typedef struct {
     int position;
@@ -11,7 +11,7 @@ typedef struct {
 } Column;
 
 typedef struct {
-    PmSheet *sheet;
+    PmCsvReader *csv;
     const PmRequest *request;
     PmTrial *trial;
     int rank_column, thread_column;
@@ -35,19 +35,18 @@ static bool is_matrix_header(const GPtrArray *names)
 
 static PmMatch matrix_probe(PmStream *stream)
 {
-    g_autoptr(PmSheet) sheet = pm_sheet_find("", stream, is_matrix_header);
-    if (!sheet)
+    g_autoptr(PmCsvReader) csv = pm_csv_find("", stream, is_matrix_header);
+    if (!csv)
         return PM_MATCH_NO;
-    if (pm_sheet_is_result(sheet))
+    if (pm_csv_is_result(csv))
         return PM_MATCH_POSSIBLE;
     /* Whatever the events are called, "rank,thread" starts no timing table. */
-    if (pm_sheet_column(sheet, "rank") == 0 && pm_sheet_column(sheet, "thread") == 1 &&
-        sheet->layout.line == 1)
+    if (pm_csv_column(csv, "rank") == 0 && pm_csv_column(csv, "thread") == 1 && csv->layout.line == 1)
         return PM_MATCH_CERTAIN;
     /* Any line of prose or code may hold the word. */
-    bool has_rows = sheet->layout.width && (sheet->layout.width + 1 >= MIN(sheet->width, 100));
-    return has_rows || (sheet->layout.line == 1 && sheet->layout.separator != ' ') ? PM_MATCH_LIKELY
-                                                                                   : PM_MATCH_NO;
+    bool has_rows = csv->layout.width && (csv->layout.width + 1 >= MIN(csv->width, 100));
+    return has_rows || (csv->layout.line == 1 && csv->layout.separator != ' ') ? PM_MATCH_LIKELY
+                                                                               : PM_MATCH_NO;
 }
 
 static double loose_unit(const char *name)
@@ -60,62 +59,62 @@ static double loose_unit(const char *name)
 static bool all_end_in_units(const Reader *reader)
 {
     for (size_t i = 0; i < reader->columns->len; i++) {
-        const char *name = reader->sheet->header->pdata[g_array_index(reader->columns, Column, i).position];
+        const char *name = reader->csv->header->pdata[g_array_index(reader->columns, Column, i).position];
         if (*name && loose_unit(name) == 0)
             return false;
     }
     return true;
 }
 
-static double cut_unit(const PmSheet *sheet, char *name, bool loosely)
+static double cut_unit(const PmCsvReader *csv, char *name, bool loosely)
 {
-    if (loose_unit(name) == 60 && pm_sheet_has_statistics(sheet))
+    if (loose_unit(name) == 60 && pm_csv_has_statistics(csv))
         return 1;
     g_autofree char *written = g_strdup(name);
     double unit = pm_cut_unit(name, loosely), unapplied = unit == 0 ? loose_unit(name) : 0;
     if (unit != 0 && unit != 1)
-        pm_note("%s: '%s' is converted to seconds", sheet->path, written);
+        pm_note("%s: '%s' is converted to seconds", csv->path, written);
     if (unapplied != 0 && unapplied != 1)
-        pm_note("%s: '%s' is read as seconds; write a unit as in 'solve (ms)'", sheet->path, written);
+        pm_note("%s: '%s' is read as seconds; write a unit as in 'solve (ms)'", csv->path, written);
     return unit == 0 ? 1 : unit;
 }
 
 static bool define_event(Reader *reader, Column *column, bool loose_units, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
+    const PmCsvReader *csv = reader->csv;
     PmEvents *events = reader->trial->events;
-    g_autofree char *name = g_strdup(sheet->header->pdata[column->position]);
+    g_autofree char *name = g_strdup(csv->header->pdata[column->position]);
     if (!*name)
         return true;
-    column->seconds_a_unit = cut_unit(sheet, name, loose_units);
-    if ((size_t)column->position + 1 + sheet->unnamed_at_end == sheet->width && pm_is_summary_label(name))
+    column->seconds_a_unit = cut_unit(csv, name, loose_units);
+    if ((size_t)column->position + 1 + csv->unnamed_at_end == csv->width && pm_is_summary_label(name))
         pm_warn("%s: the last column, '%s', counts as an event; remove it if it sums up the others",
-                sheet->path, name);
+                csv->path, name);
     size_t known = pm_events_count(events);
     column->event = pm_events_intern(events, name, "");
-    return pm_events_count(events) > known || pm_sheet_refuse_repeated_name(sheet, name, error);
+    return pm_events_count(events) > known || pm_csv_refuse_repeated_name(csv, name, error);
 }
 
 /* Goes by the first row, since an event may have such a name too. */
-static bool holds_remarks(const PmSheet *sheet, int column)
+static bool holds_remarks(const PmCsvReader *csv, int column)
 {
-    const char *name = sheet->header->pdata[column];
+    const char *name = csv->header->pdata[column];
     if (pm_word_index(name, "host|hostname|node|remark|remarks|note|notes|comment|comments") < 0 ||
-        pm_cell_is_numeric(pm_sheet_cell(sheet, column)))
+        pm_cell_is_numeric(pm_csv_cell(csv, column)))
         return false;
-    pm_note("%s: the column '%s' is not used", sheet->path, name);
+    pm_note("%s: the column '%s' is not used", csv->path, name);
     return true;
 }
 
 static bool define_events(Reader *reader, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
+    const PmCsvReader *csv = reader->csv;
     reader->trial->events->all_flat = true;
-    for (int i = 0; i < (int)sheet->header->len; i++) {
+    for (int i = 0; i < (int)csv->header->len; i++) {
         bool is_event = i != reader->rank_column && i != reader->thread_column &&
-                        !(i < reader->rank_column && is_unnamed(sheet->header->pdata[i]));
+                        !(i < reader->rank_column && is_unnamed(csv->header->pdata[i]));
         Column column = {.position = i, .event = PM_NO_EVENT};
-        if (is_event && !holds_remarks(sheet, i))
+        if (is_event && !holds_remarks(csv, i))
             g_array_append_val(reader->columns, column);
     }
     bool loose_units = all_end_in_units(reader);
@@ -124,25 +123,24 @@ static bool define_events(Reader *reader, GError **error)
             return false;
     return pm_events_count(reader->trial->events) ||
            pm_fail(error, "%s:%zu: no event follows rank and thread; a matrix has a column for each",
-                   sheet->path, sheet->layout.line);
+                   csv->path, csv->layout.line);
 }
 
 /* An empty cell is an event that did not run on that thread. */
 static bool read_cells(Reader *reader, PmCellSet *row, GError **error)
 {
-    PmSheet *sheet = reader->sheet;
-    if (!pm_sheet_check_width(sheet, true, error))
+    PmCsvReader *csv = reader->csv;
+    if (!pm_csv_check_width(csv, true, error))
         return false;
-    for (size_t i = 0; i < MIN(reader->columns->len, sheet->row->cells->len); i++) {
+    for (size_t i = 0; i < MIN(reader->columns->len, csv->row->cells->len); i++) {
         Column column = g_array_index(reader->columns, Column, i);
-        if (!*pm_sheet_cell(sheet, column.position))
+        if (!*pm_csv_cell(csv, column.position))
             continue;
         if (column.event == PM_NO_EVENT)
             return pm_fail(error, "%s:%zu: column %d has a value but no name; name it in the header",
-                           sheet->path, sheet->line, column.position + 1);
+                           csv->path, csv->line, column.position + 1);
         PmCell cell = {0};
-        if (!pm_sheet_read_value(sheet, column.position, column.seconds_a_unit, &cell.field[PM_EXCLUSIVE],
-                                 error))
+        if (!pm_csv_read_value(csv, column.position, column.seconds_a_unit, &cell.field[PM_EXCLUSIVE], error))
             return false;
         pm_cell_set_add(row, column.event, &cell);
     }
@@ -151,37 +149,37 @@ static bool read_cells(Reader *reader, PmCellSet *row, GError **error)
 
 static bool check_thread_is_new(Reader *reader, PmThread thread, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
+    const PmCsvReader *csv = reader->csv;
     char *key = g_strdup_printf("%d,%d", thread.rank, thread.thread);
     size_t earlier = GPOINTER_TO_SIZE(g_hash_table_lookup(reader->line_of_thread, key));
-    g_hash_table_insert(reader->line_of_thread, key, GSIZE_TO_POINTER(sheet->line));
+    g_hash_table_insert(reader->line_of_thread, key, GSIZE_TO_POINTER(csv->line));
     return !earlier ||
            pm_fail(error,
                    "%s:%zu: rank %d, thread %d is on line %zu too; a matrix holds one run, a thread a row",
-                   sheet->path, sheet->line, thread.rank, thread.thread, earlier);
+                   csv->path, csv->line, thread.rank, thread.thread, earlier);
 }
 
 /* Long CSV whose values are under another name passes for a matrix until its first row. */
-static bool check_is_not_long(const PmSheet *sheet, GError **error)
+static bool check_is_not_long(const PmCsvReader *csv, GError **error)
 {
-    const char *event = pm_sheet_cell(sheet, pm_sheet_column(sheet, "event"));
+    const char *event = pm_csv_cell(csv, pm_csv_column(csv, "event"));
     return !*event || pm_cell_is_numeric(event) ||
            pm_fail(error, "%s:%zu: has an event a row, but no column 'exclusive'; give the values that name",
-                   sheet->path, sheet->layout.line);
+                   csv->path, csv->layout.line);
 }
 
 static bool read_thread(Reader *reader, PmRowWriter *writer, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
+    const PmCsvReader *csv = reader->csv;
     PmThread thread = {0};
-    if (pm_sheet_skips_summary(sheet, reader->rank_column, reader->rank_column))
+    if (pm_csv_skips_summary(csv, reader->rank_column, reader->rank_column))
         return true;
-    if (!pm_sheet_read_thread(sheet, reader->rank_column, reader->thread_column, &thread, error))
-        return pm_sheet_forgive(reader->request->skip_damaged, error);
+    if (!pm_csv_read_thread(csv, reader->rank_column, reader->thread_column, &thread, error))
+        return pm_csv_forgive(reader->request->skip_damaged, error);
     if (!check_thread_is_new(reader, thread, error))
         return false;
     if (pm_request_selects(reader->request, &thread) && !read_cells(reader, &writer->row, error)) {
-        if (!pm_sheet_forgive(reader->request->skip_damaged, error))
+        if (!pm_csv_forgive(reader->request->skip_damaged, error))
             return false;
         pm_row_writer_discard(writer);
         thread.state = PM_THREAD_DAMAGED;
@@ -193,10 +191,10 @@ static bool read_thread(Reader *reader, PmRowWriter *writer, GError **error)
 
 static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmSheet) sheet = pm_sheet_find(source->path, source->stream, is_matrix_header);
-    if (!sheet)
+    g_autoptr(PmCsvReader) csv = pm_csv_find(source->path, source->stream, is_matrix_header);
+    if (!csv)
         return pm_fail(error, "%s: has no header that starts with rank, as a matrix must", source->path);
-    if (!pm_sheet_first(sheet, request->decimal_mark, error) || !check_is_not_long(sheet, error))
+    if (!pm_csv_first(csv, request->decimal_mark, error) || !check_is_not_long(csv, error))
         return false;
     PmTrial *trial = pm_trial_new(source->path, request);
     g_ptr_array_add(trials, trial);
@@ -206,18 +204,18 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
 
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(Column));
     g_autoptr(GHashTable) line_of_thread = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {.sheet = sheet,
+    Reader reader = {.csv = csv,
                      .request = request,
                      .trial = trial,
-                     .rank_column = pm_sheet_column(sheet, "rank"),
-                     .thread_column = pm_sheet_column(sheet, "thread"),
+                     .rank_column = pm_csv_column(csv, "rank"),
+                     .thread_column = pm_csv_column(csv, "thread"),
                      .columns = columns,
                      .line_of_thread = line_of_thread};
     bool ok = define_events(&reader, error);
     PmRowWriter *writer = pm_row_writer_new(pm_trial_metric(trial, 0)->values);
     while (ok)
         ok = read_thread(&reader, writer, error) && pm_trial_check_limits(trial, error) &&
-             pm_sheet_next(sheet, error);
+             pm_csv_next(csv, error);
     pm_row_writer_free(writer);
     return !*error && pm_trial_finish(trial, request, error);
 }

@@ -22,10 +22,10 @@ static const char *const reasons[] = {
     [PM_SKIP_TITLE] = "with only a title",
 };
 
-static int column_with_job_state(const PmSheet *sheet)
+static int column_with_job_state(const PmCsvReader *csv)
 {
-    for (int i = 0; i < (int)sheet->row->cells->len; i++) {
-        g_autofree char *word = g_strndup(pm_sheet_cell(sheet, i), strcspn(pm_sheet_cell(sheet, i), " +"));
+    for (int i = 0; i < (int)csv->row->cells->len; i++) {
+        g_autofree char *word = g_strndup(pm_csv_cell(csv, i), strcspn(pm_csv_cell(csv, i), " +"));
         if (pm_word_index(word, JOB_STATES) >= 0)
             return i;
     }
@@ -34,33 +34,33 @@ static int column_with_job_state(const PmSheet *sheet)
 
 static void find_job_columns(PmSkips *skips, bool request_names_first)
 {
-    const PmSheet *sheet = skips->sheet;
-    if (sheet->header) {
-        skips->job_id = pm_sheet_column(sheet, "JobID|JobIDRaw|Job ID|Job_ID");
-        skips->job_name = pm_sheet_column(sheet, "JobName");
-        skips->job_state = pm_sheet_column(sheet, "State");
+    const PmCsvReader *csv = skips->csv;
+    if (csv->header) {
+        skips->job_id = pm_csv_column(csv, "JobID|JobIDRaw|Job ID|Job_ID");
+        skips->job_name = pm_csv_column(csv, "JobName");
+        skips->job_state = pm_csv_column(csv, "State");
     } else {
-        skips->job_id = !request_names_first && g_ascii_isdigit(*pm_sheet_cell(sheet, 0)) ? 0 : -1;
-        skips->job_state = column_with_job_state(sheet);
+        skips->job_id = !request_names_first && g_ascii_isdigit(*pm_csv_cell(csv, 0)) ? 0 : -1;
+        skips->job_state = column_with_job_state(csv);
     }
     if (skips->job_state < 0)
-        pm_warn("%s: has no column State, so failed jobs count too; add it to sacct's --format", sheet->path);
+        pm_warn("%s: has no column State, so failed jobs count too; add it to sacct's --format", csv->path);
     if (skips->job_id < 0)
-        pm_warn("%s: has no column JobID, so steps may count as jobs; add it, or sacct's -X", sheet->path);
+        pm_warn("%s: has no column JobID, so steps may count as jobs; add it, or sacct's -X", csv->path);
 }
 
-PmSkips *pm_skips_new(const PmSheet *sheet, bool request_names_first)
+PmSkips *pm_skips_new(const PmCsvReader *csv, bool request_names_first)
 {
     PmSkips *skips = g_new(PmSkips, 1);
-    *skips = (PmSkips){.sheet = sheet,
+    *skips = (PmSkips){.csv = csv,
                        .job_id = -1,
                        .job_name = -1,
                        .job_state = -1,
-                       .status = pm_sheet_column(sheet, "status|state|result|outcome"),
-                       .run = pm_sheet_column(sheet, "run|try|repeat|rep|repetition|trial|epoch|iteration")};
+                       .status = pm_csv_column(csv, "status|state|result|outcome"),
+                       .run = pm_csv_column(csv, "run|try|repeat|rep|repetition|trial|epoch|iteration")};
     for (PmSkipReason reason = 0; reason < PM_SKIP_REASONS; reason++)
         skips->lines[reason] = g_array_new(false, false, sizeof(int));
-    if (pm_timing_is_sacct(sheet))
+    if (pm_timing_is_sacct(csv))
         find_job_columns(skips, request_names_first);
     return skips;
 }
@@ -78,32 +78,32 @@ void pm_skips_add(PmSkips *skips, PmSkipReason reason, size_t line)
     int number = (int)MIN(line, G_MAXINT);
     g_array_append_val(skips->lines[reason], number);
     if (reason == PM_SKIP_UNREADABLE && !skips->first_unreadable)
-        skips->first_unreadable = pm_record_text(skips->sheet->row);
+        skips->first_unreadable = pm_csv_record_text(skips->csv->row);
 }
 
 /* PM_SKIP_REASONS if there is none. */
 static PmSkipReason reason_in_row(const PmSkips *skips)
 {
-    const PmSheet *sheet = skips->sheet;
-    const char *first = pm_sheet_cell(sheet, 0);
+    const PmCsvReader *csv = skips->csv;
+    const char *first = pm_csv_cell(csv, 0);
     bool is_spreadsheet_error = g_str_has_suffix(first, "!") || strcmp(first, "#N/A") == 0;
     if (*first == '#' && !is_spreadsheet_error && !(skips->run == 0 && g_ascii_isdigit(first[1])))
         return PM_SKIP_COMMENTED;
-    if (strchr(pm_sheet_cell(sheet, skips->job_id), '.') ||
-        (skips->job_id < 0 && pm_word_index(pm_sheet_cell(sheet, skips->job_name), "batch|extern") >= 0))
+    if (strchr(pm_csv_cell(csv, skips->job_id), '.') ||
+        (skips->job_id < 0 && pm_word_index(pm_csv_cell(csv, skips->job_name), "batch|extern") >= 0))
         return PM_SKIP_JOB_STEP;
-    if (skips->job_state >= 0 && g_ascii_strcasecmp(pm_sheet_cell(sheet, skips->job_state), "COMPLETED") != 0)
+    if (skips->job_state >= 0 && g_ascii_strcasecmp(pm_csv_cell(csv, skips->job_state), "COMPLETED") != 0)
         return PM_SKIP_NOT_COMPLETED;
-    if (pm_word_index(pm_sheet_cell(sheet, skips->status), FAILURE_WORDS) >= 0)
+    if (pm_word_index(pm_csv_cell(csv, skips->status), FAILURE_WORDS) >= 0)
         return PM_SKIP_FAILED;
-    return pm_is_summary_label(pm_sheet_cell(sheet, skips->run)) ? PM_SKIP_SUMMARY : PM_SKIP_REASONS;
+    return pm_is_summary_label(pm_csv_cell(csv, skips->run)) ? PM_SKIP_SUMMARY : PM_SKIP_REASONS;
 }
 
 bool pm_skips_take_row(PmSkips *skips)
 {
     PmSkipReason reason = reason_in_row(skips);
     if (reason != PM_SKIP_REASONS)
-        pm_skips_add(skips, reason, skips->sheet->line);
+        pm_skips_add(skips, reason, skips->csv->line);
     return reason != PM_SKIP_REASONS;
 }
 
@@ -140,10 +140,10 @@ bool pm_skips_report(const PmSkips *skips, bool any_run, GError **error)
     g_autofree char *list = pm_join_some(parts, parts->len);
     if (!any_run)
         return pm_fail(error, "%s: no run is left after skipping %s; scaling needs finished runs with a time",
-                       skips->sheet->path, list);
+                       skips->csv->path, list);
     if (run_is_lost)
-        pm_warn("%s: skipped %s", skips->sheet->path, list);
+        pm_warn("%s: skipped %s", skips->csv->path, list);
     else if (parts->len)
-        pm_note("%s: skipped %s", skips->sheet->path, list);
+        pm_note("%s: skipped %s", skips->csv->path, list);
     return true;
 }

@@ -1,7 +1,7 @@
 /* The rows of a timing table that are no runs: which they are, and the report on them. */
 #pragma once
 
-#include "loaders/parse/sheet.h"
+#include "loaders/parse/csv_reader.h"
 
 typedef enum {
     PM_SKIP_UNREADABLE,
@@ -15,15 +15,15 @@ typedef enum {
 } PmSkipReason;
 
 typedef struct {
-    const PmSheet *sheet;
+    const PmCsvReader *csv;
     int job_id, job_name, job_state, status, run; /* columns; -1 if absent */
     GArray *lines[PM_SKIP_REASONS];
     char *first_unreadable; /* the row as it is written */
 } PmSkips;
 
-/* The sheet is at its first row. `request_names_first` says that its first column is the count or the
+/* The table is at its first row. `request_names_first` says that its first column is the count or the
  * time, and so no job's id. */
-PmSkips *pm_skips_new(const PmSheet *sheet, bool request_names_first);
+PmSkips *pm_skips_new(const PmCsvReader *csv, bool request_names_first);
 void pm_skips_free(PmSkips *skips);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmSkips, pm_skips_free)
 

@@ -13,7 +13,7 @@
 #define SERIAL_WORDS "serial|sequential|seq"
 
 typedef struct {
-    PmSheet *sheet;
+    PmCsvReader *csv;
     const PmRequest *request;
     PmSkips *skips;
     GPtrArray *names;
@@ -46,46 +46,45 @@ static bool is_plain_history_header(const GPtrArray *names)
 }
 
 /* With one number in a row, only the header shows where it starts. Any sentence splits at blanks. */
-static PmSheet *find_history(const char *path, PmStream *stream)
+static PmCsvReader *find_history(const char *path, PmStream *stream)
 {
     enum {
         LAST_HEADER_LINE = 10
     };
-    g_autoptr(PmSheet) sheet = pm_sheet_find_numbers(path, stream, names_a_time);
-    if (sheet)
-        return g_steal_pointer(&sheet);
-    sheet = pm_sheet_find(path, stream, is_plain_history_header);
-    return sheet && sheet->layout.separator != ' ' && sheet->layout.line <= LAST_HEADER_LINE
-               ? g_steal_pointer(&sheet)
-               : NULL;
+    g_autoptr(PmCsvReader) csv = pm_csv_find_numbers(path, stream, names_a_time);
+    if (csv)
+        return g_steal_pointer(&csv);
+    csv = pm_csv_find(path, stream, is_plain_history_header);
+    return csv && csv->layout.separator != ' ' && csv->layout.line <= LAST_HEADER_LINE ? g_steal_pointer(&csv)
+                                                                                       : NULL;
 }
 
 static PmMatch timings_probe(PmStream *stream)
 {
-    g_autoptr(PmSheet) sheet = pm_sheet_find_numbers("", stream, pm_timing_header_is_evident);
-    if (!sheet) {
-        sheet = find_history("", stream);
-        return sheet ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
+    g_autoptr(PmCsvReader) csv = pm_csv_find_numbers("", stream, pm_timing_header_is_evident);
+    if (!csv) {
+        csv = find_history("", stream);
+        return csv ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
     }
-    bool evident = sheet->layout.regular && sheet->header && pm_timing_header_is_evident(sheet->header);
-    return evident && !pm_sheet_is_result(sheet) ? PM_MATCH_LIKELY : PM_MATCH_POSSIBLE;
+    bool evident = csv->layout.regular && csv->header && pm_timing_header_is_evident(csv->header);
+    return evident && !pm_csv_is_result(csv) ? PM_MATCH_LIKELY : PM_MATCH_POSSIBLE;
 }
 
 static const char *cell_in(const Reader *reader, int column)
 {
-    return pm_sheet_cell(reader->sheet, column);
+    return pm_csv_cell(reader->csv, column);
 }
 
 static bool skip_row(Reader *reader, PmSkipReason reason)
 {
-    pm_skips_add(reader->skips, reason, reader->sheet->line);
+    pm_skips_add(reader->skips, reason, reader->csv->line);
     return true;
 }
 
 static void set_cell(const Reader *reader, PmTrial *trial, const char *key, int column)
 {
     g_autofree char *value =
-        pm_cell_plain(pm_cell_unguard(cell_in(reader, column)), pm_sheet_mark(reader->sheet, column));
+        pm_cell_plain(pm_cell_unguard(cell_in(reader, column)), pm_csv_mark(reader->csv, column));
     if (*value)
         pm_metadata_set(trial->metadata, key, value);
 }
@@ -98,7 +97,7 @@ static void set_resources(const Reader *reader, PmTrial *trial)
         set_cell(reader, trial, "nodes", reader->columns.nodes);
     double ranks;
     const char *cell = cell_in(reader, reader->columns.ranks);
-    if (pm_cell_count(cell, pm_sheet_mark(reader->sheet, reader->columns.ranks), &ranks) != PM_CELL_NUMBER ||
+    if (pm_cell_count(cell, pm_csv_mark(reader->csv, reader->columns.ranks), &ranks) != PM_CELL_NUMBER ||
         ranks < 1 || ranks > G_MAXINT)
         return;
     trial->ranks = (size_t)ranks;
@@ -109,13 +108,13 @@ static void set_resources(const Reader *reader, PmTrial *trial)
 static PmTrial *make_trial(const Reader *reader, double cores, double seconds)
 {
     const PmTimingColumns *columns = &reader->columns;
-    g_autofree char *origin = g_strdup_printf("%s:%zu", reader->sheet->path, reader->sheet->line);
+    g_autofree char *origin = g_strdup_printf("%s:%zu", reader->csv->path, reader->csv->line);
     PmTrial *trial = pm_trial_new(origin, reader->request);
-    trial->name = g_strdup_printf("%zu", reader->sheet->line);
+    trial->name = g_strdup_printf("%zu", reader->csv->line);
     trial->detail = PM_DETAIL_RUN_TIME;
     trial->cores = cores;
     trial->run_time = seconds;
-    trial->count_name = columns->count >= 0 && columns->factor < 0 && reader->sheet->header
+    trial->count_name = columns->count >= 0 && columns->factor < 0 && reader->csv->header
                             ? pm_intern(reader->names->pdata[columns->count])
                             : NULL;
     pm_trial_add_metric(trial, reader->names->pdata[columns->time], PM_METRIC_WALL_TIME);
@@ -124,7 +123,7 @@ static PmTrial *make_trial(const Reader *reader, double cores, double seconds)
             set_cell(reader, trial, reader->names->pdata[i], i);
     set_resources(reader, trial);
     if (!pm_metadata_get(trial->metadata, "file"))
-        pm_metadata_set(trial->metadata, "file", reader->sheet->path);
+        pm_metadata_set(trial->metadata, "file", reader->csv->path);
     return trial;
 }
 
@@ -135,7 +134,7 @@ static bool is_serial_label(const char *cell)
 
 static const char *find_cell(const Reader *reader, bool (*matches)(const char *cell))
 {
-    for (int i = 0; i < (int)reader->sheet->row->cells->len; i++)
+    for (int i = 0; i < (int)reader->csv->row->cells->len; i++)
         if (matches(cell_in(reader, i)))
             return cell_in(reader, i);
     return NULL;
@@ -155,7 +154,7 @@ static Quantity read_count(const Reader *reader, int column, PmRunContext *conte
     bool left_out = !*cell || pm_word_index(cell, "0|-") >= 0;
     context->serial |= is_serial_label(cell);
     if (column >= 0 && !is_serial_label(cell) && !(left_out && find_cell(reader, is_serial_label)))
-        count.kind = pm_cell_count(cell, pm_sheet_mark(reader->sheet, column), &count.number);
+        count.kind = pm_cell_count(cell, pm_csv_mark(reader->csv, column), &count.number);
     return count;
 }
 
@@ -171,7 +170,7 @@ static Quantity read_time(Reader *reader)
 {
     Quantity time = {.column = reader->columns.time};
     const char *cell = pm_cell_after_label(cell_in(reader, time.column));
-    char mark = pm_sheet_mark(reader->sheet, time.column);
+    char mark = pm_csv_mark(reader->csv, time.column);
     double unit = reader->columns.seconds_a_unit, number;
     if (unit == 0)
         unit = pm_seconds_in_unit(cell_in(reader, reader->unit_column));
@@ -179,25 +178,25 @@ static Quantity read_time(Reader *reader)
     if (unit != 0 || time.kind != PM_CELL_NUMBER)
         return time;
     if (pm_cell_number(cell, mark, &number) == PM_CELL_NUMBER)
-        reader->bare_line = reader->sheet->line;
+        reader->bare_line = reader->csv->line;
     else if (!strchr(cell, ':') && pm_seconds_in_unit(closing_word(cell)) != 1)
-        reader->suffixed_line = reader->sheet->line;
+        reader->suffixed_line = reader->csv->line;
     return time;
 }
 
 /* A line of text among the rows, such as "large mesh", may start a table of other runs. */
 static bool is_title(const Reader *reader)
 {
-    const PmSheet *sheet = reader->sheet;
+    const PmCsvReader *csv = reader->csv;
     const char *first = cell_in(reader, 0);
-    if (!*first || g_ascii_isdigit(*first) || !sheet->row->terminated)
+    if (!*first || g_ascii_isdigit(*first) || !csv->row->terminated)
         return false;
     /* In a table without counts, it is a run whose time is missing. */
     if (reader->columns.time >= 0 && reader->columns.count < 0)
         return false;
     bool has_count = pm_cell_is_numeric(cell_in(reader, reader->columns.count));
-    return sheet->row->filled == 1 ||
-           (sheet->layout.separator == ' ' && !has_count && reader->columns.count >= 0);
+    return csv->row->filled == 1 ||
+           (csv->layout.separator == ' ' && !has_count && reader->columns.count >= 0);
 }
 
 static bool skip_text(Reader *reader)
@@ -206,7 +205,7 @@ static bool skip_text(Reader *reader)
         return skip_row(reader, PM_SKIP_SUMMARY);
     if (!is_title(reader))
         return skip_row(reader, PM_SKIP_UNREADABLE);
-    pm_sheet_take_title(reader->sheet);
+    pm_csv_take_title(reader->csv);
     return skip_row(reader, PM_SKIP_TITLE);
 }
 
@@ -217,10 +216,10 @@ static bool check_quantity(const Reader *reader, Quantity quantity, GError **err
     bool may_be_fraction = is_time || reader->request->count_column;
     return (quantity.kind == PM_CELL_NUMBER && quantity.number > 0 &&
             (may_be_fraction || quantity.number == floor(quantity.number))) ||
-           pm_sheet_refuse_cell(reader->sheet, quantity.column, quantity.kind,
-                                is_time ? "a finite time above 0"
-                                        : "a whole count above 0 (for thousands, see --decimal-mark)",
-                                error);
+           pm_csv_refuse_cell(reader->csv, quantity.column, quantity.kind,
+                              is_time ? "a finite time above 0"
+                                      : "a whole count above 0 (for thousands, see --decimal-mark)",
+                              error);
 }
 
 /* sacct writes 1,040 CPUs as 1.02K. */
@@ -231,14 +230,14 @@ static bool check_not_rounded(const Reader *reader, Quantity count, GError **err
            g_ascii_strcasecmp(closing_word(cell), "K") != 0 ||
            pm_fail(error,
                    "%s:%zu: the count '%s' may be rounded; write it in full, as sacct --noconvert does",
-                   reader->sheet->path, reader->sheet->line, cell);
+                   reader->csv->path, reader->csv->line, cell);
 }
 
 static bool read_run(Reader *reader, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
-    PmRunContext context = {.line = sheet->line,
-                            .section = sheet->title,
+    const PmCsvReader *csv = reader->csv;
+    PmRunContext context = {.line = csv->line,
+                            .section = csv->title,
                             .summary_label = pm_intern(find_cell(reader, pm_is_summary_label))};
     Quantity time = read_time(reader), count = read_count(reader, reader->columns.count, &context),
              factor = read_count(reader, reader->columns.factor, &context);
@@ -249,11 +248,11 @@ static bool read_run(Reader *reader, GError **error)
         if (used[i].kind == PM_CELL_TEXT && !pm_cell_is_not_finite(cell_in(reader, used[i].column)))
             return skip_text(reader);
     /* In aligned text a missing cell moves the others. */
-    if (!pm_sheet_check_width(sheet, sheet->layout.separator == ' ', error) ||
+    if (!pm_csv_check_width(csv, csv->layout.separator == ' ', error) ||
         !check_quantity(reader, time, error) || !check_quantity(reader, count, error) ||
         !check_quantity(reader, factor, error)) {
         if (!context.summary_label)
-            return pm_sheet_forgive(reader->request->skip_damaged, error);
+            return pm_csv_forgive(reader->request->skip_damaged, error);
         g_clear_error(error);
         return skip_row(reader, PM_SKIP_SUMMARY);
     }
@@ -278,12 +277,12 @@ static void make_names_distinct(GPtrArray *names)
 /* The rows above it may be runs, or a title such as "grid,512,512". */
 static bool check_is_not_late_header(const Reader *reader, GError **error)
 {
-    const PmSheet *sheet = reader->sheet;
-    return sheet->header || !reader->trials->len || sheet->row->cells->len != sheet->width ||
-           pm_count_numeric(sheet->row) || !pm_timing_header_is_evident(sheet->row->cells) ||
+    const PmCsvReader *csv = reader->csv;
+    return csv->header || !reader->trials->len || csv->row->cells->len != csv->width ||
+           pm_count_numeric(csv->row) || !pm_timing_header_is_evident(csv->row->cells) ||
            pm_fail(error,
                    "%s:%zu: the header follows a row of numbers; move it up, or start such a title with #",
-                   sheet->path, sheet->line);
+                   csv->path, csv->line);
 }
 
 static bool read_row(Reader *reader, GError **error)
@@ -293,10 +292,10 @@ static bool read_row(Reader *reader, GError **error)
     if (pm_skips_take_row(reader->skips))
         return true;
     if (reader->columns.time < 0) {
-        size_t numbers = pm_count_numeric(reader->sheet->row) + (find_cell(reader, is_serial_label) != NULL);
+        size_t numbers = pm_count_numeric(reader->csv->row) + (find_cell(reader, is_serial_label) != NULL);
         if (numbers < (reader->is_history ? 1 : 2))
             return skip_text(reader);
-        if (!pm_timing_choose_columns(reader->sheet, reader->names, reader->request, &reader->columns, error))
+        if (!pm_timing_choose_columns(reader->csv, reader->names, reader->request, &reader->columns, error))
             return false;
         make_names_distinct(reader->names);
     }
@@ -308,33 +307,33 @@ static bool read_rows(Reader *reader, GError **error)
     do {
         if (!read_row(reader, error))
             return false;
-    } while (pm_sheet_next(reader->sheet, error));
+    } while (pm_csv_next(reader->csv, error));
     if (*error)
         return false;
     if (reader->bare_line && reader->suffixed_line)
         return pm_fail(error,
                        "%s:%zu: the time has no unit, but that on line %zu has; name one in the header",
-                       reader->sheet->path, reader->bare_line, reader->suffixed_line);
+                       reader->csv->path, reader->bare_line, reader->suffixed_line);
     pm_drop_lone_summaries(reader->trials, reader->contexts, reader->skips);
     pm_name_sections_and_serial_runs(reader->trials, reader->contexts);
-    if (pm_timing_is_hyperfine(reader->sheet))
+    if (pm_timing_is_hyperfine(reader->csv))
         pm_name_hyperfine_variants(reader->trials, reader->names);
     return pm_skips_report(reader->skips, reader->trials->len > 0, error);
 }
 
 static bool timings_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmSheet) sheet =
-        pm_sheet_find_numbers(source->path, source->stream, pm_timing_header_is_evident);
+    g_autoptr(PmCsvReader) csv =
+        pm_csv_find_numbers(source->path, source->stream, pm_timing_header_is_evident);
     /* What is stored or exported may be a history, with no column that could be a count. */
     PmRequest adjusted = *request;
-    adjusted.count_optional |= request->all_metrics && !sheet;
+    adjusted.count_optional |= request->all_metrics && !csv;
     request = &adjusted;
-    if (request->count_optional && !(sheet && sheet->header)) {
-        g_clear_pointer(&sheet, pm_sheet_free);
-        sheet = find_history(source->path, source->stream);
+    if (request->count_optional && !(csv && csv->header)) {
+        g_clear_pointer(&csv, pm_csv_free);
+        csv = find_history(source->path, source->stream);
     }
-    if (!sheet)
+    if (!csv)
         return pm_fail(error, "%s: has no rows with a count and a time, as a timing table must",
                        source->path);
     if (request->ranks || request->threads)
@@ -342,20 +341,20 @@ static bool timings_load(const PmSource *source, const PmRequest *request, GPtrA
                              "%s: a timing table has no threads for --ranks or --threads to keep; choose "
                              "rows with --where",
                              source->path);
-    if (!pm_sheet_first(sheet, request->decimal_mark, error) || !pm_sheet_check_key_count(sheet, error))
+    if (!pm_csv_first(csv, request->decimal_mark, error) || !pm_csv_check_key_count(csv, error))
         return false;
     bool request_names_first = !g_strcmp0(request->count_column, "1") || !g_strcmp0(request->metric, "1");
-    g_autoptr(PmSkips) skips = pm_skips_new(sheet, request_names_first);
-    g_autoptr(GPtrArray) names = pm_timing_column_names(sheet);
+    g_autoptr(PmSkips) skips = pm_skips_new(csv, request_names_first);
+    g_autoptr(GPtrArray) names = pm_timing_column_names(csv);
     g_autoptr(GArray) contexts = g_array_new(false, false, sizeof(PmRunContext));
-    Reader reader = {.sheet = sheet,
+    Reader reader = {.csv = csv,
                      .request = request,
                      .skips = skips,
                      .names = names,
                      .columns = {.count = -1, .time = -1},
-                     .unit_column = pm_sheet_column(sheet, "unit|units|time_unit|time unit"),
-                     .is_history = request->count_optional && sheet->header &&
-                                   !pm_timing_header_is_evident(sheet->header),
+                     .unit_column = pm_csv_column(csv, "unit|units|time_unit|time unit"),
+                     .is_history =
+                         request->count_optional && csv->header && !pm_timing_header_is_evident(csv->header),
                      .trials = trials,
                      .contexts = contexts};
     return read_rows(&reader, error);

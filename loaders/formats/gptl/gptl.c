@@ -21,7 +21,7 @@ typedef struct {
 } Columns;
 
 typedef struct {
-    PmTally *tally;
+    PmTrialBuilder *builder;
     PmLineReader *lines;
     bool has_line, follows_blank;
     GPtrArray *words;
@@ -120,14 +120,14 @@ static bool read_row(Reader *reader, PmGptlTimers *timers, Columns columns, GArr
                        columns.count);
     if (is_running)
         pm_warn("%s: the timer '%s' was still running, so its last call is missing",
-                reader->tally->trial->origin, name);
+                reader->builder->trial->origin, name);
     while (g_array_index(levels, Level, levels->len - 1).indent >= level.indent)
         g_array_set_size(levels, levels->len - 1);
     Level parent = g_array_index(levels, Level, levels->len - 1);
     level.timer = g_hash_table_lookup(timers->by_name, name);
     level.is_repeat = level.timer != NULL;
     if (!level.timer) {
-        row.region = pm_regions_child(reader->tally, parent.timer->region, name);
+        row.region = pm_regions_child(reader->builder, parent.timer->region, name);
         level.timer = pm_gptl_timers_add(timers, name, row);
         reader->listed_calls += row.calls;
     }
@@ -142,7 +142,7 @@ static bool read_table(Reader *reader, int thread, GError **error)
     Columns columns;
     if (!read_columns(reader, &columns, error))
         return false;
-    PmGptlTimers *timers = pm_gptl_timers_new(pm_tally_add_thread(reader->tally, reader->rank, thread));
+    PmGptlTimers *timers = pm_gptl_timers_new(pm_builder_add_thread(reader->builder, reader->rank, thread));
     g_hash_table_insert(reader->threads, GINT_TO_POINTER(thread), timers);
     reader->listed_calls = 0;
     g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));
@@ -206,7 +206,7 @@ static bool read_callers(Reader *reader, int thread, GError **error)
 
 static void finish_process(Reader *reader)
 {
-    PmTrial *trial = reader->tally->trial;
+    PmTrial *trial = reader->builder->trial;
     bool shared = false, uncounted = false;
     GHashTableIter all;
     g_hash_table_iter_init(&all, reader->threads);
@@ -242,7 +242,7 @@ static void check_total_calls(const Reader *reader, const char *total)
     if (pm_word_to_amount(total + strspn(total, " ="), &stated) &&
         fabs(listed - stated) > (stated < SMALLEST_ROUNDED_COUNT ? 0 : 0.05 * stated))
         pm_warn("%s: rank %d's timers have %.0f calls, but its total is %.0f; are rows missing?",
-                reader->tally->trial->origin, reader->rank, listed, stated);
+                reader->builder->trial->origin, reader->rank, listed, stated);
 }
 
 static void read_prose(Reader *reader, char *line)
@@ -265,7 +265,7 @@ static void read_prose(Reader *reader, char *line)
             continue;
         if (g_str_has_suffix(line, "."))
             line[strlen(line) - 1] = '\0';
-        pm_tally_describe(reader->tally, extras[i][1], g_strchug(line + strlen(extras[i][0])));
+        pm_builder_describe(reader->builder, extras[i][1], g_strchug(line + strlen(extras[i][0])));
     }
 }
 
@@ -276,15 +276,15 @@ static int rank_in_name(const char *path)
     return dot && pm_word_to_int(dot + 1, &rank) ? rank : 0;
 }
 
-static bool read_timings(PmTally *tally, PmLineReader *lines, GError **error)
+static bool read_timings(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
 {
     if (gptl_probe(lines->source->stream) == PM_MATCH_UNUSABLE)
         return pm_fail(error, "is GPTL's summary over ranks, which lacks their timers; give the ranks' own "
                               "files, such as timing.0, or their folder");
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, pm_gptl_timers_free);
-    Reader reader = {.tally = tally, .lines = lines, .words = words, .nested = true, .threads = threads};
-    reader.rank = tally->source->rank_files ? tally->rank : rank_in_name(lines->source->path);
+    Reader reader = {.builder = builder, .lines = lines, .words = words, .nested = true, .threads = threads};
+    reader.rank = builder->source->rank_files ? builder->rank : rank_in_name(lines->source->path);
     for (advance(&reader); reader.has_line;) {
         char *line = lines->line->str;
         int thread;
@@ -306,8 +306,8 @@ static bool read_timings(PmTally *tally, PmLineReader *lines, GError **error)
 
 static bool gptl_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmTally) tally = pm_regions_new(source, request, trials);
-    return pm_tally_read(tally, read_timings, error) && pm_tally_finish(tally, NULL, error);
+    g_autoptr(PmTrialBuilder) builder = pm_regions_new(source, request, trials);
+    return pm_builder_read(builder, read_timings, error) && pm_builder_finish(builder, NULL, error);
 }
 
 const PmLoader pm_loader_gptl = {

@@ -13,7 +13,7 @@ static void free_timer(void *timer)
     g_free(timer);
 }
 
-PmGptlTimers *pm_gptl_timers_new(PmTallyThread *thread)
+PmGptlTimers *pm_gptl_timers_new(PmBuilderThread *thread)
 {
     PmGptlTimers *timers = g_new(PmGptlTimers, 1);
     *timers = (PmGptlTimers){thread, g_ptr_array_new_with_free_func(free_timer),
@@ -88,6 +88,6 @@ void pm_gptl_timers_settle(const PmGptlTimers *timers, bool nested)
             charge_callers(list[i], root);
     root->exclusive = 0;
     for (size_t i = 0; i < count; i++)
-        pm_tally_add(timers->thread, PM_REGION_TIME, list[i]->region,
-                     (PmCell){{list[i]->exclusive, list[i]->inclusive, list[i]->calls}});
+        pm_builder_add(timers->thread, PM_REGION_TIME, list[i]->region,
+                       (PmCell){{list[i]->exclusive, list[i]->inclusive, list[i]->calls}});
 }

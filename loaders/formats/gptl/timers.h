@@ -12,12 +12,12 @@ typedef struct {
 } PmGptlTimer;
 
 typedef struct {
-    PmTallyThread *thread;
+    PmBuilderThread *thread;
     GPtrArray *list; /* the root first */
     GHashTable *by_name;
 } PmGptlTimers;
 
-PmGptlTimers *pm_gptl_timers_new(PmTallyThread *thread);
+PmGptlTimers *pm_gptl_timers_new(PmBuilderThread *thread);
 void pm_gptl_timers_free(void *timers);
 
 PmGptlTimer *pm_gptl_timers_add(PmGptlTimers *timers, const char *name, PmGptlTimer timer);

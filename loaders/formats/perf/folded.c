@@ -1,7 +1,7 @@
 /* Folded stacks, as flame graphs are drawn from: "main;solve;dot 42". */
 #include "core/base/limits.h"
 #include "core/base/notes.h"
-#include "loaders/build/tally.h"
+#include "loaders/build/trial_builder.h"
 #include "loaders/parse/words.h"
 
 enum {
@@ -40,10 +40,10 @@ static PmMatch folded_probe(PmStream *stream)
     return has_stack ? PM_MATCH_LIKELY : PM_MATCH_NO;
 }
 
-static bool read_stacks(PmTally *tally, PmLineReader *lines, GError **error)
+static bool read_stacks(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
 {
-    uint32_t metric = pm_tally_metric(tally, "samples", PM_METRIC_COUNTER, 1);
-    tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
+    uint32_t metric = pm_builder_metric(builder, "samples", PM_METRIC_COUNTER, 1);
+    builder->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
     size_t stacks = 0, with_two_counts = 0;
     while (pm_line_reader_next(lines)) {
         char *line = lines->line->str;
@@ -62,9 +62,9 @@ static bool read_stacks(PmTally *tally, PmLineReader *lines, GError **error)
                     error, "this stack has more than %d frames, which is the limit; collapse its recursion",
                     PM_DEEPEST_NESTING);
             frame = strsep(&rest, ";");
-            node = pm_call_tree_child(tally->tree, node, frame, "");
+            node = pm_call_tree_child(builder->tree, node, frame, "");
         }
-        pm_tally_add(pm_tally_thread_by_key(tally, 0), metric, node, (PmCell){{count}});
+        pm_builder_add(pm_builder_thread_by_key(builder, 0), metric, node, (PmCell){{count}});
         stacks++;
         with_two_counts += cut_count(frame, &other);
     }
@@ -76,9 +76,10 @@ static bool read_stacks(PmTally *tally, PmLineReader *lines, GError **error)
 
 static bool folded_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmTally) tally = pm_tally_new(source, request, trials);
-    pm_call_tree_set_sampled(tally->tree);
-    return pm_tally_read(tally, read_stacks, error) && pm_tally_finish(tally, pm_call_tree_add_up, error);
+    g_autoptr(PmTrialBuilder) builder = pm_builder_new(source, request, trials);
+    pm_call_tree_set_sampled(builder->tree);
+    return pm_builder_read(builder, read_stacks, error) &&
+           pm_builder_finish(builder, pm_call_tree_add_up, error);
 }
 
 const PmLoader pm_loader_folded = {

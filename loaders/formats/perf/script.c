@@ -5,7 +5,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "loaders/build/module_group.h"
-#include "loaders/build/tally.h"
+#include "loaders/build/trial_builder.h"
 #include "loaders/formats/perf/line.h"
 
 #define RAW_MAGIC "PERFILE2"
@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    PmTally *tally;
+    PmTrialBuilder *builder;
     const char *path, *host;
     GStringChunk *texts; /* of the open sample */
     GArray *stack;       /* of PmPerfFrame, the innermost first */
@@ -80,13 +80,13 @@ static uint32_t metric_of(const Reader *reader)
 {
     const PmPerfSample *sample = &reader->sample;
     if (!sample->event)
-        return pm_tally_metric(reader->tally, sample->has_period ? "period" : "samples", PM_METRIC_COUNTER,
-                               1);
+        return pm_builder_metric(reader->builder, sample->has_period ? "period" : "samples",
+                                 PM_METRIC_COUNTER, 1);
     g_autofree char *event = name_event(sample->event);
     g_autofree char *name = g_strconcat(event, sample->has_period ? "" : "_samples", NULL);
     if (sample->has_period && (g_str_has_prefix(name, "cpu-clock") || g_str_has_prefix(name, "task-clock")))
-        return pm_tally_metric(reader->tally, name, PM_METRIC_CPU_TIME, 1e9);
-    return pm_tally_metric(reader->tally, name, PM_METRIC_COUNTER, 1);
+        return pm_builder_metric(reader->builder, name, PM_METRIC_CPU_TIME, 1e9);
+    return pm_builder_metric(reader->builder, name, PM_METRIC_COUNTER, 1);
 }
 
 static uint32_t enter_frame(const Reader *reader, uint32_t caller, const PmPerfFrame *frame,
@@ -100,7 +100,7 @@ static uint32_t enter_frame(const Reader *reader, uint32_t caller, const PmPerfF
     } else if (!name) {
         name = made = frame->address ? g_strconcat("0x", frame->address, NULL) : g_strdup("[unknown]");
     }
-    return pm_call_tree_child(reader->tally->tree, caller, name, module ? pm_module_group(module) : "");
+    return pm_call_tree_child(reader->builder->tree, caller, name, module ? pm_module_group(module) : "");
 }
 
 static bool close_sample(Reader *reader, GError **error)
@@ -124,9 +124,9 @@ static bool close_sample(Reader *reader, GError **error)
     }
     /* A main thread comes first even if the ids have wrapped round. */
     int64_t key = (sample->tid == sample->pid ? 0 : (int64_t)1 << 32) + (uint32_t)sample->tid;
-    PmTallyThread *thread = pm_tally_thread_by_key(reader->tally, key);
+    PmBuilderThread *thread = pm_builder_thread_by_key(reader->builder, key);
     thread->id.host = reader->host;
-    pm_tally_add(thread, metric_of(reader), node, (PmCell){{sample->has_period ? sample->period : 1}});
+    pm_builder_add(thread, metric_of(reader), node, (PmCell){{sample->has_period ? sample->period : 1}});
     reader->has_stacks |= has_stack;
     reader->lacks_periods |= !sample->has_period;
     reader->lacks_events |= !sample->event;
@@ -147,7 +147,7 @@ static void read_comment(Reader *reader, char *line)
     if (g_str_equal(key, "hostname") && *value)
         reader->host = pm_intern(value);
     if (pm_word_index(key, "hostname|captured on|os release|perf version|arch|cpudesc|cmdline") >= 0)
-        pm_tally_describe(reader->tally, key, value);
+        pm_builder_describe(reader->builder, key, value);
 }
 
 static bool read_frame(Reader *reader, const char *line, GError **error)
@@ -213,14 +213,14 @@ static bool read_lines(Reader *reader, PmLineReader *lines, GError **error)
     return close_sample(reader, error);
 }
 
-static bool read_samples(PmTally *tally, PmLineReader *lines, GError **error)
+static bool read_samples(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(PROBED_BYTES);
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(PmPerfFrame));
-    Reader reader = {.tally = tally, .path = lines->source->path, .texts = texts, .stack = stack};
+    Reader reader = {.builder = builder, .path = lines->source->path, .texts = texts, .stack = stack};
     if (!read_lines(&reader, lines, error))
         return false;
-    tally->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | (reader.has_stacks ? PM_FIELD(PM_INCLUSIVE) : 0);
+    builder->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | (reader.has_stacks ? PM_FIELD(PM_INCLUSIVE) : 0);
     if (reader.lacks_events)
         pm_note("%s: names no events, so all samples count as one kind; 'perf script -F +event' parts them",
                 reader.path);
@@ -232,9 +232,10 @@ static bool read_samples(PmTally *tally, PmLineReader *lines, GError **error)
 
 static bool perf_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmTally) tally = pm_tally_new(source, request, trials);
-    pm_call_tree_set_sampled(tally->tree);
-    return pm_tally_read(tally, read_samples, error) && pm_tally_finish(tally, pm_call_tree_add_up, error);
+    g_autoptr(PmTrialBuilder) builder = pm_builder_new(source, request, trials);
+    pm_call_tree_set_sampled(builder->tree);
+    return pm_builder_read(builder, read_samples, error) &&
+           pm_builder_finish(builder, pm_call_tree_add_up, error);
 }
 
 const PmLoader pm_loader_perf_script = {

@@ -5,7 +5,7 @@
 #include "core/trial/threads.h"
 #include "loaders/io/stream.h"
 #include "loaders/parse/cell_number.h"
-#include "loaders/parse/sheet_layout.h"
+#include "loaders/parse/csv_dialect.h"
 
 /* Of a table whose columns become metadata, and of a trial in a metadata file. */
 #define PM_MOST_KEYS 10000
@@ -13,94 +13,94 @@
 typedef struct {
     const char *path;
     PmStream *stream;
-    PmLayout layout;
+    PmCsvLayout layout;
     GPtrArray *header; /* the columns' names, with any units from the row below; NULL if there is none */
     GPtrArray *header_cells; /* as they are written */
     size_t width;            /* of the header, or else of most rows */
     size_t unnamed_at_end;
-    PmRecord *row;     /* the current one */
+    PmCsvRecord *row;  /* the current one */
     size_t line;       /* where it starts */
     const char *title; /* the latest comment, or else the line above the header; interned, or NULL */
     size_t next_line, data_offset;
     bool of_words; /* a row without numbers is data */
     bool saw_negative;
-} PmSheet;
+} PmCsvReader;
 
-/* These find the table at the start of the stream as sheet_layout.h says, or return NULL. They consume
- * nothing until pm_sheet_next is called. */
-PmSheet *pm_sheet_find(const char *path, PmStream *stream, PmHeaderTest is_header);
-PmSheet *pm_sheet_find_numbers(const char *path, PmStream *stream, PmHeaderTest is_evident);
-PmSheet *pm_sheet_find_words(const char *path, PmStream *stream, PmHeaderTest is_header);
+/* These find the table at the start of the stream as csv_dialect.h says, or return NULL. They consume
+ * nothing until pm_csv_next is called. */
+PmCsvReader *pm_csv_find(const char *path, PmStream *stream, PmHeaderTest is_header);
+PmCsvReader *pm_csv_find_numbers(const char *path, PmStream *stream, PmHeaderTest is_evident);
+PmCsvReader *pm_csv_find_words(const char *path, PmStream *stream, PmHeaderTest is_header);
 
-void pm_sheet_free(PmSheet *sheet);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmSheet, pm_sheet_free)
+void pm_csv_free(PmCsvReader *csv);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCsvReader, pm_csv_free)
 
 /* Moves to the next row that is not empty, a comment or the header again. False at the end, and on an
  * error. */
-bool pm_sheet_next(PmSheet *sheet, GError **error);
+bool pm_csv_next(PmCsvReader *csv, GError **error);
 
 /* The same for the first row, which must exist. Takes the decimal mark that the user gave or, for 0, notes
  * one that is only assumed. */
-bool pm_sheet_first(PmSheet *sheet, char given_mark, GError **error);
+bool pm_csv_first(PmCsvReader *csv, char given_mark, GError **error);
 
 /* Fails if there are more than PM_MOST_KEYS columns. */
-bool pm_sheet_check_key_count(const PmSheet *sheet, GError **error);
+bool pm_csv_check_key_count(const PmCsvReader *csv, GError **error);
 
 /* Makes the current row the `title` of those that follow. */
-void pm_sheet_take_title(PmSheet *sheet);
+void pm_csv_take_title(PmCsvReader *csv);
 
 /* The first of `header` that is one of `names` ("a|b") in any letter case, even as "# a [-]", or -1. */
 int pm_header_column(const GPtrArray *header, const char *names);
 
-static inline int pm_sheet_column(const PmSheet *sheet, const char *names)
+static inline int pm_csv_column(const PmCsvReader *csv, const char *names)
 {
-    return sheet->header ? pm_header_column(sheet->header, names) : -1;
+    return csv->header ? pm_header_column(csv->header, names) : -1;
 }
 
 /* A cell of the current row; "" for the column -1. */
-static inline const char *pm_sheet_cell(const PmSheet *sheet, int column)
+static inline const char *pm_csv_cell(const PmCsvReader *csv, int column)
 {
-    return column < 0 ? "" : pm_record_cell(sheet->row, (size_t)column);
+    return column < 0 ? "" : pm_csv_record_cell(csv->row, (size_t)column);
 }
 
 /* The decimal mark for the cells of a column. */
-static inline char pm_sheet_mark(const PmSheet *sheet, int column)
+static inline char pm_csv_mark(const PmCsvReader *csv, int column)
 {
-    if (sheet->layout.point_columns & pm_column_bit((size_t)column))
+    if (csv->layout.point_columns & pm_column_bit((size_t)column))
         return '.';
-    if (sheet->layout.comma_columns & pm_column_bit((size_t)column))
+    if (csv->layout.comma_columns & pm_column_bit((size_t)column))
         return ',';
-    return sheet->layout.decimal_mark;
+    return csv->layout.decimal_mark;
 }
 
 /* True for a table that perfmine wrote and that looks like an input. In a study it would count runs again. */
-bool pm_sheet_is_result(const PmSheet *sheet);
+bool pm_csv_is_result(const PmCsvReader *csv);
 
 /* True if there is a column such as "time (max)", beside which "(min)" means no minutes. */
-bool pm_sheet_has_statistics(const PmSheet *sheet);
+bool pm_csv_has_statistics(const PmCsvReader *csv);
 
 /* True for "Total", "Average", "Avg." and the like. */
 bool pm_is_summary_label(const char *cell);
 
 /* True, with a note, if the row has such a label in place of a rank, or leads with one and leaves the
  * `required` column empty. */
-bool pm_sheet_skips_summary(const PmSheet *sheet, int rank, int required);
+bool pm_csv_skips_summary(const PmCsvReader *csv, int rank, int required);
 
 /* Fails if the row has cells beyond the header's or, with `exactly`, fewer than the header names. */
-bool pm_sheet_check_width(const PmSheet *sheet, bool exactly, GError **error);
+bool pm_csv_check_width(const PmCsvReader *csv, bool exactly, GError **error);
 
 /* Fails with the reason why a cell of the current row, of this kind, is not `wanted` ("a time"). */
-bool pm_sheet_refuse_cell(const PmSheet *sheet, int column, PmCellKind kind, const char *wanted,
-                          GError **error);
+bool pm_csv_refuse_cell(const PmCsvReader *csv, int column, PmCellKind kind, const char *wanted,
+                        GError **error);
 
 /* With `skip_damaged`, turns the error about a damaged row into a warning and returns true. */
-bool pm_sheet_forgive(bool skip_damaged, GError **error);
+bool pm_csv_forgive(bool skip_damaged, GError **error);
 
 /* Whose row it is, by the columns of its `rank` and `thread`; a column of -1 gives 0. */
-bool pm_sheet_read_thread(const PmSheet *sheet, int rank, int thread, PmThread *owner, GError **error);
+bool pm_csv_read_thread(const PmCsvReader *csv, int rank, int thread, PmThread *owner, GError **error);
 
 /* A measurement in the row. `seconds_a_unit` is 0 for one that is no time. */
-bool pm_sheet_read_value(PmSheet *sheet, int column, double seconds_a_unit, double *value, GError **error);
+bool pm_csv_read_value(PmCsvReader *csv, int column, double seconds_a_unit, double *value, GError **error);
 
 /* Fails because two columns have this name. */
-bool pm_sheet_refuse_repeated_name(const PmSheet *sheet, const char *name, GError **error);
+bool pm_csv_refuse_repeated_name(const PmCsvReader *csv, const char *name, GError **error);

@@ -1,4 +1,4 @@
-#include "loaders/discovery/study.h"
+#include "loaders/discovery/trial_reader.h"
 
 #include <string.h>
 
@@ -24,17 +24,17 @@ typedef struct {
 } Loaded;
 
 typedef struct {
-    const PmStudy *study;
+    const PmTrialReader *reader;
     PmVisitor visit;
     void *data;
     size_t kept;
     GPtrArray *keys; /* of all trials, if there are conditions */
 } Walk;
 
-static bool meets_conditions(const PmStudy *study, const PmMetadata *metadata, bool only_known_keys)
+static bool meets_conditions(const PmTrialReader *reader, const PmMetadata *metadata, bool only_known_keys)
 {
-    for (size_t i = 0; study->conditions && i < study->conditions->len; i++) {
-        const PmCondition *condition = study->conditions->pdata[i];
+    for (size_t i = 0; reader->conditions && i < reader->conditions->len; i++) {
+        const PmCondition *condition = reader->conditions->pdata[i];
         if (only_known_keys && !pm_metadata_get(metadata, condition->key))
             continue;
         if (!pm_condition_holds(condition, metadata))
@@ -43,28 +43,29 @@ static bool meets_conditions(const PmStudy *study, const PmMetadata *metadata, b
     return true;
 }
 
-static bool has_conditions(const PmStudy *study)
+static bool has_conditions(const PmTrialReader *reader)
 {
-    return study->conditions && study->conditions->len;
+    return reader->conditions && reader->conditions->len;
 }
 
 /* Under a choice of threads, cores, ranks and nodes are counted again. */
-static bool has_final_metadata(const PmStudy *study, const PmPlace *place)
+static bool has_final_metadata(const PmTrialReader *reader, const PmTrialLocation *location)
 {
-    return place->listed && !place->listed->is_damaged && !study->request->ranks && !study->request->threads;
+    return location->listed && !location->listed->is_damaged && !reader->request->ranks &&
+           !reader->request->threads;
 }
 
 /* Conditions on a stored trial, or on `trial` and `folder`, can spare the reading. */
-static bool is_ruled_out(const PmStudy *study, const PmPlace *place)
+static bool is_ruled_out(const PmTrialReader *reader, const PmTrialLocation *location)
 {
-    if (has_final_metadata(study, place))
-        return !meets_conditions(study, place->listed->metadata, false);
-    if (!has_conditions(study) || !place->loader || place->loader->tabular)
+    if (has_final_metadata(reader, location))
+        return !meets_conditions(reader, location->listed->metadata, false);
+    if (!has_conditions(reader) || !location->loader || location->loader->tabular)
         return false;
     g_autoptr(PmMetadata) known = pm_metadata_new();
-    pm_metadata_set(known, "trial", place->name);
-    pm_metadata_set(known, "folder", place->folder);
-    return !meets_conditions(study, known, true);
+    pm_metadata_set(known, "trial", location->name);
+    pm_metadata_set(known, "folder", location->folder);
+    return !meets_conditions(reader, known, true);
 }
 
 #define NOT_GZIP "is compressed, but not by gzip; pipe it in through "
@@ -99,101 +100,103 @@ static bool refuse_foreign(const PmSource *source, GError **error)
                    source->path, formats);
 }
 
-static const PmLoader *load_file(const PmPlace *place, const PmRequest *request, GPtrArray *trials,
+static const PmLoader *load_file(const PmTrialLocation *location, const PmRequest *request, GPtrArray *trials,
                                  GError **error)
 {
-    if (place->rank_files) {
-        PmSource files = {.path = place->path, .rank_files = place->rank_files};
-        return place->loader->load(&files, request, trials, error) ? place->loader : NULL;
+    if (location->rank_files) {
+        PmSource files = {.path = location->path, .rank_files = location->rank_files};
+        return location->loader->load(&files, request, trials, error) ? location->loader : NULL;
     }
-    bool piped = strcmp(place->path, "-") == 0;
+    bool piped = strcmp(location->path, "-") == 0;
     if (piped && pm_process_count() > 1) {
         pm_fail_usage(error, "standard input reaches only one MPI rank; give a file");
         return NULL;
     }
-    g_autoptr(PmStream) opened = place->stream ? NULL : pm_stream_open(place->path, error);
-    PmStream *stream = place->stream ? place->stream : opened;
+    g_autoptr(PmStream) opened = location->stream ? NULL : pm_stream_open(location->path, error);
+    PmStream *stream = location->stream ? location->stream : opened;
     if (!stream)
         return NULL;
-    PmSource source = {.path = piped ? "standard input" : place->path, .stream = stream};
+    PmSource source = {.path = piped ? "standard input" : location->path, .stream = stream};
     const PmLoader *loader =
-        place->loader ? place->loader : pm_loader_for_file(place->path, stream, PM_MATCH_POSSIBLE);
+        location->loader ? location->loader : pm_loader_for_file(location->path, stream, PM_MATCH_POSSIBLE);
     bool ok = loader ? loader->load(&source, request, trials, error) : refuse_foreign(&source, error);
     return pm_stream_check(stream, error) && ok ? loader : NULL;
 }
 
-static void label_trial(PmTrial *trial, const PmPlace *place, const PmLoader *loader, bool only_place)
+static void label_trial(PmTrial *trial, const PmTrialLocation *location, const PmLoader *loader,
+                        bool only_location)
 {
     g_autofree char *within = g_steal_pointer(&trial->name);
     if (!within)
-        trial->name = g_strdup(place->name);
-    else if (only_place && trial->detail > PM_DETAIL_RUN_TIME)
+        trial->name = g_strdup(location->name);
+    else if (only_location && trial->detail > PM_DETAIL_RUN_TIME)
         trial->name = g_strdup(within);
     else
-        trial->name = g_strdup_printf("%s:%s", place->name, within);
+        trial->name = g_strdup_printf("%s:%s", location->name, within);
     trial->format = loader->name;
     /* A table's own column of that name comes first. */
     if (!loader->tabular || !pm_metadata_get(trial->metadata, "trial"))
         pm_metadata_set(trial->metadata, "trial", trial->name);
     if (!loader->tabular || !pm_metadata_get(trial->metadata, "folder"))
-        pm_metadata_set(trial->metadata, "folder", place->folder);
+        pm_metadata_set(trial->metadata, "folder", location->folder);
 }
 
-static Loaded load_listed(const PmStudy *study, const PmPlace *place)
+static Loaded load_listed(const PmTrialReader *reader, const PmTrialLocation *location)
 {
     Loaded loaded = {.done = true};
-    g_autoptr(PmTrial) trial = place->listed->load(place->listed, study->request, &loaded.error);
+    g_autoptr(PmTrial) trial = location->listed->load(location->listed, reader->request, &loaded.error);
     if (pm_processes_agree(trial != NULL, &loaded.error) && trial) {
-        trial->name = g_strdup(place->name);
+        trial->name = g_strdup(location->name);
         loaded.trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
         g_ptr_array_add(loaded.trials, g_steal_pointer(&trial));
     }
     return loaded;
 }
 
-static bool load_directory(const PmPlace *place, const PmListing *listing, const PmRequest *request,
-                           GPtrArray *trials, GError **error)
+static bool load_directory(const PmTrialLocation *location, const PmListing *listing,
+                           const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    for (size_t i = 0; place->loader->owns_folders && i < listing->folders->len; i++) {
-        g_autofree char *path = g_build_filename(place->path, listing->folders->pdata[i], NULL);
+    for (size_t i = 0; location->loader->owns_folders && i < listing->folders->len; i++) {
+        g_autofree char *path = g_build_filename(location->path, listing->folders->pdata[i], NULL);
         if (pm_path_type(path) != S_IFLNK && !pm_path_check_plain(path, error))
             return false;
     }
-    return place->loader->load(&(PmSource){.path = place->path, .entries = listing->names}, request, trials,
-                               error);
+    return location->loader->load(&(PmSource){.path = location->path, .entries = listing->names}, request,
+                                  trials, error);
 }
 
 /* With `only_if_small`, a large place is left undone. */
-static Loaded load_place(const PmStudy *study, size_t index, bool only_if_small)
+static Loaded load_location(const PmTrialReader *reader, size_t index, bool only_if_small)
 {
-    const PmPlace *place = study->places->pdata[index];
+    const PmTrialLocation *location = reader->locations->pdata[index];
     Loaded loaded = {.done = true};
-    if (is_ruled_out(study, place))
+    if (is_ruled_out(reader, location))
         return loaded;
     pm_notes_set_position(index + 1);
-    if (place->listed)
-        return only_if_small && !place->listed->is_small ? (Loaded){0} : load_listed(study, place);
+    if (location->listed)
+        return only_if_small && !location->listed->is_small ? (Loaded){0} : load_listed(reader, location);
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
-    const PmLoader *loader = place->loader;
-    if (place->is_directory) {
-        g_autoptr(PmListing) fresh = place->listing ? NULL : pm_listing_read(place->path, &loaded.error);
-        const PmListing *listing = place->listing ? place->listing : fresh;
+    const PmLoader *loader = location->loader;
+    if (location->is_directory) {
+        g_autoptr(PmListing) fresh =
+            location->listing ? NULL : pm_listing_read(location->path, &loaded.error);
+        const PmListing *listing = location->listing ? location->listing : fresh;
         if (listing && only_if_small &&
             (listing->names->len > SMALL_DIRECTORY_ENTRIES || listing->folders->len))
             return (Loaded){0};
         if (pm_processes_agree(listing != NULL, &loaded.error) && listing)
-            load_directory(place, listing, study->request, trials, &loaded.error);
+            load_directory(location, listing, reader->request, trials, &loaded.error);
     } else {
         struct stat status;
-        if (only_if_small &&
-            (place->rank_files || !pm_path_status(place->path, &status) || status.st_size > SMALL_FILE_BYTES))
+        if (only_if_small && (location->rank_files || !pm_path_status(location->path, &status) ||
+                              status.st_size > SMALL_FILE_BYTES))
             return (Loaded){0};
-        loader = load_file(place, study->request, trials, &loaded.error);
+        loader = load_file(location, reader->request, trials, &loaded.error);
     }
     if (!pm_processes_agree(!loaded.error, &loaded.error) || !loader)
         return loaded;
     for (size_t i = 0; i < trials->len; i++)
-        label_trial(trials->pdata[i], place, loader, study->places->len == 1);
+        label_trial(trials->pdata[i], location, loader, reader->locations->len == 1);
     loaded.trials = g_steal_pointer(&trials);
     return loaded;
 }
@@ -212,10 +215,10 @@ static bool check_detail(PmTrial *trial, const PmRequest *request, GError **erro
 
 static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
 {
-    const PmStudy *study = walk->study;
+    const PmTrialReader *reader = walk->reader;
     pm_notes_set_position(index + 1);
     if (loaded->error) {
-        if (!study->request->skip_damaged || study->places->len == 1 ||
+        if (!reader->request->skip_damaged || reader->locations->len == 1 ||
             loaded->error->code != PM_ERROR_INPUT) {
             g_propagate_error(error, g_steal_pointer(&loaded->error));
             return false;
@@ -224,17 +227,17 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
         return true;
     }
     size_t kept_before = walk->kept;
-    const PmPlace *place = study->places->pdata[index];
-    if (place->listed && has_conditions(study))
-        pm_metadata_collect_keys(place->listed->metadata, walk->keys);
+    const PmTrialLocation *location = reader->locations->pdata[index];
+    if (location->listed && has_conditions(reader))
+        pm_metadata_collect_keys(location->listed->metadata, walk->keys);
     for (size_t i = 0; loaded->trials && i < loaded->trials->len; i++) {
         PmTrial *trial = loaded->trials->pdata[i];
-        if (has_conditions(study))
+        if (has_conditions(reader))
             pm_metadata_collect_keys(trial->metadata, walk->keys);
-        if (!meets_conditions(study, trial->metadata, false))
+        if (!meets_conditions(reader, trial->metadata, false))
             continue;
         walk->kept++;
-        bool ok = check_detail(trial, study->request, error) && walk->visit(&trial, walk->data, error);
+        bool ok = check_detail(trial, reader->request, error) && walk->visit(&trial, walk->data, error);
         loaded->trials->pdata[i] = trial;
         if (!ok)
             return false;
@@ -253,10 +256,10 @@ static void clear_loaded(Loaded *loaded)
 /* A mistyped key would keep nothing or, with !=, everything. */
 static bool check_outcome(const Walk *walk, GError **error)
 {
-    const GPtrArray *conditions = walk->study->conditions;
-    if (!walk->study->places->len)
+    const GPtrArray *conditions = walk->reader->conditions;
+    if (!walk->reader->locations->len)
         return true;
-    if (!has_conditions(walk->study))
+    if (!has_conditions(walk->reader))
         return walk->kept || pm_fail(error, "every trial is damaged; leave out --skip-damaged to see why");
     for (size_t i = 0; walk->keys->len && i < conditions->len; i++) {
         const PmCondition *condition = conditions->pdata[i];
@@ -272,27 +275,28 @@ static bool check_outcome(const Walk *walk, GError **error)
            pm_fail(error, "--where keeps no trial; 'perfmine info --show metadata' lists the values");
 }
 
-bool pm_study_visit(const PmStudy *study, PmVisitor visit, void *data, GError **error)
+bool pm_trial_reader_visit(const PmTrialReader *reader, PmVisitor visit, void *data, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    Walk walk = {.study = study, .visit = visit, .data = data, .keys = keys};
-    size_t total = study->places->len;
+    Walk walk = {.reader = reader, .visit = visit, .data = data, .keys = keys};
+    size_t total = reader->locations->len;
     bool ok = true;
     for (size_t first = 0; ok && first < total; first += MOST_SIDE_BY_SIDE) {
         size_t count = MIN(MOST_SIDE_BY_SIDE, total - first);
         Loaded loaded[MOST_SIDE_BY_SIDE] = {0};
         /* Waking the workers takes longer than that, above all on a busy login node. */
-        bool is_at_hand = study->request->totals_suffice && ((PmPlace *)study->places->pdata[first])->listed;
+        bool is_at_hand =
+            reader->request->totals_suffice && ((PmTrialLocation *)reader->locations->pdata[first])->listed;
         if (count > 1 && !is_at_hand && pm_workers() > 1 && pm_process_count() == 1) {
             pm_progress_stage("reading trial %zu of %zu", first + 1, total);
 #pragma omp parallel for schedule(dynamic) num_threads(pm_workers())
             for (size_t i = 0; i < count; i++)
-                loaded[i] = load_place(study, first + i, true);
+                loaded[i] = load_location(reader, first + i, true);
         }
         for (size_t i = 0; i < count; i++) {
             if (ok && !loaded[i].done) {
                 pm_progress_stage("reading trial %zu of %zu", first + i + 1, total);
-                loaded[i] = load_place(study, first + i, false);
+                loaded[i] = load_location(reader, first + i, false);
             }
             ok = ok && deliver(&walk, first + i, &loaded[i], error);
             clear_loaded(&loaded[i]);
@@ -302,17 +306,17 @@ bool pm_study_visit(const PmStudy *study, PmVisitor visit, void *data, GError **
     return ok && check_outcome(&walk, error);
 }
 
-GPtrArray *pm_study_listed(const PmStudy *study, GError **error)
+GPtrArray *pm_trial_reader_entries(const PmTrialReader *reader, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    for (size_t i = 0; i < study->places->len; i++) {
-        PmCatalogEntry *listed = ((PmPlace *)study->places->pdata[i])->listed;
+    for (size_t i = 0; i < reader->locations->len; i++) {
+        PmCatalogEntry *listed = ((PmTrialLocation *)reader->locations->pdata[i])->listed;
         pm_metadata_collect_keys(listed->metadata, keys);
-        if (meets_conditions(study, listed->metadata, false))
+        if (meets_conditions(reader, listed->metadata, false))
             g_ptr_array_add(kept, listed);
     }
-    return check_outcome(&(Walk){.study = study, .kept = kept->len, .keys = keys}, error)
+    return check_outcome(&(Walk){.reader = reader, .kept = kept->len, .keys = keys}, error)
                ? g_steal_pointer(&kept)
                : NULL;
 }
@@ -333,19 +337,19 @@ static bool keep_first(PmTrial **trial, void *data, G_GNUC_UNUSED GError **error
     return true;
 }
 
-PmTrial *pm_study_only_trial(const PmStudy *study, GError **error)
+PmTrial *pm_trial_reader_only_trial(const PmTrialReader *reader, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     Candidates candidates = {.names = names};
     bool ok = true;
-    if (study->places->len > 1 && !has_conditions(study)) {
-        for (size_t i = 0; i < study->places->len; i++) {
-            const PmPlace *place = study->places->pdata[i];
-            g_ptr_array_add(names, g_strdup(place->name));
-            candidates.last_address = place->listed ? place->path : NULL;
+    if (reader->locations->len > 1 && !has_conditions(reader)) {
+        for (size_t i = 0; i < reader->locations->len; i++) {
+            const PmTrialLocation *location = reader->locations->pdata[i];
+            g_ptr_array_add(names, g_strdup(location->name));
+            candidates.last_address = location->listed ? location->path : NULL;
         }
     } else {
-        ok = pm_study_visit(study, keep_first, &candidates, error);
+        ok = pm_trial_reader_visit(reader, keep_first, &candidates, error);
     }
     g_autoptr(PmTrial) trial = candidates.first;
     /* Choosing a row of a timing table would not help; the caller says what it lacks. */

@@ -19,24 +19,24 @@ typedef struct {
     bool terminated; /* a line end closed it */
     bool open_quote; /* the text ended inside quotes */
     bool too_long;   /* it passes PM_LONGEST_LINE or PM_MOST_CELLS, and only its start was read */
-} PmRecord;
+} PmCsvRecord;
 
-PmRecord *pm_record_new(void);
-void pm_record_free(PmRecord *record);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmRecord, pm_record_free)
+PmCsvRecord *pm_csv_record_new(void);
+void pm_csv_record_free(PmCsvRecord *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCsvRecord, pm_csv_record_free)
 
 /* Reads one record by RFC 4180 and returns the bytes it took. A line ends in LF, CRLF or CR. The
  * separator ' ' stands for any run of blanks, and with '|' a stray quote is text, as sacct quotes nothing. */
-size_t pm_record_split(PmRecord *record, const char *text, size_t length, char separator);
+size_t pm_csv_record_split(PmCsvRecord *record, const char *text, size_t length, char separator);
 
 /* True if the record is empty or only draws a line, as "----", "|:--|--:|" and "```" do. */
-bool pm_record_is_blank(const PmRecord *record);
+bool pm_csv_record_is_blank(const PmCsvRecord *record);
 
 /* The record as a line of text, without a leading '#' or trailing separators. */
-char *pm_record_text(const PmRecord *record);
+char *pm_csv_record_text(const PmCsvRecord *record);
 
 /* "" past the last cell. */
-static inline const char *pm_record_cell(const PmRecord *record, size_t column)
+static inline const char *pm_csv_record_cell(const PmCsvRecord *record, size_t column)
 {
     return column < record->cells->len ? record->cells->pdata[column] : "";
 }

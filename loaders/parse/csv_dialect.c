@@ -1,4 +1,4 @@
-#include "loaders/parse/sheet_layout.h"
+#include "loaders/parse/csv_dialect.h"
 
 #include <string.h>
 
@@ -31,47 +31,47 @@ static Scan scan_start(const char *text, size_t length, char separator)
         .text = text, .length = length, .separator = separator, .end = pm_bom_length(text), .next_line = 1};
 }
 
-static bool scan_next(Scan *scan, PmRecord *record)
+static bool scan_next(Scan *scan, PmCsvRecord *record)
 {
     do {
         if (scan->end >= scan->length)
             return false;
         scan->start = scan->end;
-        scan->end +=
-            pm_record_split(record, scan->text + scan->start, scan->length - scan->start, scan->separator);
+        scan->end += pm_csv_record_split(record, scan->text + scan->start, scan->length - scan->start,
+                                         scan->separator);
         scan->line = scan->next_line;
         scan->next_line += record->lines;
-    } while (pm_record_is_blank(record));
+    } while (pm_csv_record_is_blank(record));
     scan->records++;
     return true;
 }
 
-static bool search_next(Scan *scan, PmRecord *record)
+static bool search_next(Scan *scan, PmCsvRecord *record)
 {
     return scan->records < RECORDS_TO_SEARCH && scan_next(scan, record);
 }
 
-static size_t width_of(const PmRecord *record)
+static size_t width_of(const PmCsvRecord *record)
 {
     return MIN(record->cells->len, COLUMNS_TO_SEARCH);
 }
 
-size_t pm_count_numeric(const PmRecord *record)
+size_t pm_count_numeric(const PmCsvRecord *record)
 {
     size_t count = 0;
     for (size_t i = 0; i < width_of(record); i++) {
-        const char *cell = pm_record_cell(record, i);
+        const char *cell = pm_csv_record_cell(record, i);
         count += pm_cell_is_numeric(cell) || pm_cell_is_not_finite(cell);
     }
     return count;
 }
 
-static bool starts_with_hash(const PmRecord *record)
+static bool starts_with_hash(const PmCsvRecord *record)
 {
-    return *pm_record_cell(record, 0) == '#';
+    return *pm_csv_record_cell(record, 0) == '#';
 }
 
-static bool is_data(const PmRecord *record)
+static bool is_data(const PmCsvRecord *record)
 {
     return !starts_with_hash(record) && pm_count_numeric(record) >= 2;
 }
@@ -82,21 +82,21 @@ static bool opens_bracket(const char *cell)
 }
 
 /* "# cores time (s)" has two columns. */
-static GPtrArray *split_at_blanks(const PmRecord *header)
+static GPtrArray *split_at_blanks(const PmCsvRecord *header)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = strcmp(pm_record_cell(header, 0), "#") == 0; i < header->cells->len;) {
-        GString *name = g_string_new(pm_cell_unguard(pm_record_cell(header, i++)));
-        while (opens_bracket(pm_record_cell(header, i)))
-            g_string_append(g_string_append_c(name, ' '), pm_record_cell(header, i++));
+    for (size_t i = strcmp(pm_csv_record_cell(header, 0), "#") == 0; i < header->cells->len;) {
+        GString *name = g_string_new(pm_cell_unguard(pm_csv_record_cell(header, i++)));
+        while (opens_bracket(pm_csv_record_cell(header, i)))
+            g_string_append(g_string_append_c(name, ' '), pm_csv_record_cell(header, i++));
         g_ptr_array_add(names, g_string_free(name, false));
     }
     return names;
 }
 
-static GPtrArray *split_at_wide_gaps(const PmRecord *header)
+static GPtrArray *split_at_wide_gaps(const PmCsvRecord *header)
 {
-    g_autofree char *line = pm_record_text(header);
+    g_autofree char *line = pm_csv_record_text(header);
     g_auto(GStrv) parts = g_regex_split_simple("\\s\\s+|\\t", line, G_REGEX_RAW, 0);
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (char **part = parts; *part; part++)
@@ -104,7 +104,7 @@ static GPtrArray *split_at_wide_gaps(const PmRecord *header)
     return names;
 }
 
-GPtrArray *pm_layout_names(const PmRecord *header, char separator, size_t width)
+GPtrArray *pm_csv_layout_names(const PmCsvRecord *header, char separator, size_t width)
 {
     if (separator == ' ') {
         g_autoptr(GPtrArray) words = split_at_blanks(header);
@@ -113,7 +113,7 @@ GPtrArray *pm_layout_names(const PmRecord *header, char separator, size_t width)
     }
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < header->cells->len; i++)
-        g_ptr_array_add(names, g_strdup(pm_cell_unguard(pm_record_cell(header, i))));
+        g_ptr_array_add(names, g_strdup(pm_cell_unguard(pm_csv_record_cell(header, i))));
     return names;
 }
 
@@ -126,11 +126,11 @@ size_t pm_unnamed_at_end(const GPtrArray *names)
 }
 
 /* Such as "-,ms" or "[count],[s]". */
-static bool is_row_of_units(const PmRecord *record)
+static bool is_row_of_units(const PmCsvRecord *record)
 {
     bool any = false;
     for (size_t i = 0; i < record->cells->len; i++) {
-        const char *cell = pm_record_cell(record, i);
+        const char *cell = pm_csv_record_cell(record, i);
         bool is_time = pm_seconds_in_bracketed_unit(cell) != 0;
         if (!is_time && strlen(cell) > strlen("count") && !opens_bracket(cell))
             return false;
@@ -140,7 +140,7 @@ static bool is_row_of_units(const PmRecord *record)
 }
 
 /* The width that most rows of numbers have; a title such as "nodes,4,cores,8" has another. */
-static size_t usual_width(Scan scan, PmRecord *record, size_t *numbers)
+static size_t usual_width(Scan scan, PmCsvRecord *record, size_t *numbers)
 {
     size_t numbers_at_width[COLUMNS_TO_SEARCH + 1] = {0}, usual = 0;
     while (search_next(&scan, record)) {
@@ -177,13 +177,13 @@ static void add_marks(Marks *marks, const char *cell, uint64_t column)
     marks->have_low_mark |= digits <= 2 && (cell[digits] == '.' || cell[digits] == ',') ? column : 0;
 }
 
-static Marks sample_marks(Scan scan, PmRecord *record, size_t width)
+static Marks sample_marks(Scan scan, PmCsvRecord *record, size_t width)
 {
     Marks marks = {0};
     for (size_t cells = 0; cells < CELLS_TO_SAMPLE && scan_next(&scan, record); cells += record->cells->len) {
         bool is_prose = scan.separator == ' ' && (starts_with_hash(record) || width_of(record) != width);
         for (size_t i = 0; !is_prose && i < record->cells->len; i++)
-            add_marks(&marks, pm_record_cell(record, i), pm_column_bit(i));
+            add_marks(&marks, pm_csv_record_cell(record, i), pm_column_bit(i));
     }
     return marks;
 }
@@ -191,7 +191,7 @@ static Marks sample_marks(Scan scan, PmRecord *record, size_t width)
 /* Spreadsheets separate with semicolons where the comma is the decimal mark. What one column proves may be a
  * version (1.2) or a list (0,1), so it makes thousands in another only if it is the mark that goes with the
  * separator. Between semicolons, 1.500 above 800 may well be thousands. */
-static void choose_decimal_mark(PmLayout *layout, Marks marks)
+static void choose_decimal_mark(PmCsvLayout *layout, Marks marks)
 {
     bool semicolons = layout->separator == ';';
     bool suggests_thousands = layout->separator != ',' && (marks.have_hundreds & marks.have_low_mark);
@@ -220,21 +220,22 @@ static void choose_decimal_mark(PmLayout *layout, Marks marks)
     }
 }
 
-static const char *title_above(Scan header, PmRecord *record)
+static const char *title_above(Scan header, PmCsvRecord *record)
 {
     Scan scan = scan_start(header.text, header.start, header.separator);
     g_autofree char *title = NULL;
     while (scan_next(&scan, record)) {
         g_free(title);
-        title = pm_record_text(record);
+        title = pm_csv_record_text(record);
     }
     return pm_intern(title);
 }
 
 /* `top` is at the header or, having read no record, at the start of a table without one. */
-static PmLayout describe(Scan top, PmRecord *record)
+static PmCsvLayout describe(Scan top, PmCsvRecord *record)
 {
-    PmLayout layout = {.separator = top.separator, .offset = top.end, .line = 1, .has_header = top.records};
+    PmCsvLayout layout = {
+        .separator = top.separator, .offset = top.end, .line = 1, .has_header = top.records};
     size_t numbers;
     layout.width = usual_width(top, record, &numbers);
     choose_decimal_mark(&layout, sample_marks(top, record, layout.width));
@@ -252,22 +253,22 @@ static bool may_separate(const char *text, size_t length, char separator)
     return separator == ' ' || memchr(text, separator, length);
 }
 
-static bool fits_next_row(Scan scan, const PmRecord *header)
+static bool fits_next_row(Scan scan, const PmCsvRecord *header)
 {
-    g_autoptr(PmRecord) row = pm_record_new();
+    g_autoptr(PmCsvRecord) row = pm_csv_record_new();
     if (!scan_next(&scan, row))
         return false;
-    g_autoptr(GPtrArray) names = pm_layout_names(header, scan.separator, row->cells->len);
+    g_autoptr(GPtrArray) names = pm_csv_layout_names(header, scan.separator, row->cells->len);
     return row->filled <= names->len && row->cells->len + pm_unnamed_at_end(names) >= names->len;
 }
 
 /* Moves to a header that fits the row below it, and keeps the `first` of any that pass the test. Numbers
  * below that end the search, or damaged rows would pass for the title of a header that recurs. */
-static bool seek_header(Scan *scan, PmRecord *record, PmHeaderTest is_header, size_t most_records,
+static bool seek_header(Scan *scan, PmCsvRecord *record, PmHeaderTest is_header, size_t most_records,
                         Scan *first)
 {
     while (scan->records < most_records && scan_next(scan, record)) {
-        g_autoptr(GPtrArray) names = pm_layout_names(record, scan->separator, 0);
+        g_autoptr(GPtrArray) names = pm_csv_layout_names(record, scan->separator, 0);
         bool passes = is_header(names);
         if (passes && fits_next_row(*scan, record))
             return true;
@@ -279,10 +280,10 @@ static bool seek_header(Scan *scan, PmRecord *record, PmHeaderTest is_header, si
     return false;
 }
 
-static PmLayout find_header(const char *text, size_t length, PmHeaderTest is_header, const char *separators,
-                            size_t most_records)
+static PmCsvLayout find_header(const char *text, size_t length, PmHeaderTest is_header,
+                               const char *separators, size_t most_records)
 {
-    g_autoptr(PmRecord) record = pm_record_new();
+    g_autoptr(PmCsvRecord) record = pm_csv_record_new();
     Scan first = {0};
     for (const char *separator = separators; *separator; separator++) {
         Scan scan = scan_start(text, length, *separator);
@@ -290,10 +291,10 @@ static PmLayout find_header(const char *text, size_t length, PmHeaderTest is_hea
             seek_header(&scan, record, is_header, most_records, &first))
             return describe(scan, record);
     }
-    return first.records ? describe(first, record) : (PmLayout){0};
+    return first.records ? describe(first, record) : (PmCsvLayout){0};
 }
 
-PmLayout pm_layout_by_header(const char *text, size_t length, PmHeaderTest is_header)
+PmCsvLayout pm_csv_layout_by_header(const char *text, size_t length, PmHeaderTest is_header)
 {
     return find_header(text, length, is_header, SEPARATORS, RECORDS_TO_SEARCH);
 }
@@ -309,13 +310,13 @@ typedef struct {
 } Reading;
 
 /* Of the rows of words above the numbers, the header is an evident one, or else the last of the widest. */
-static void consider_header(Reading *reading, Scan scan, const PmRecord *record, PmHeaderTest is_evident)
+static void consider_header(Reading *reading, Scan scan, const PmCsvRecord *record, PmHeaderTest is_evident)
 {
     size_t numbers = pm_count_numeric(record), words = record->filled - numbers;
     bool under_header = reading->header_score && scan.records == reading->top.records + 1;
     if (words < 2 || (numbers && reading->header_score))
         return;
-    g_autoptr(GPtrArray) names = pm_layout_names(record, scan.separator, reading->width);
+    g_autoptr(GPtrArray) names = pm_csv_layout_names(record, scan.separator, reading->width);
     bool evident = is_evident(names), fits = MIN(names->len, COLUMNS_TO_SEARCH) == reading->width;
     if (under_header && !evident && is_row_of_units(record))
         return;
@@ -332,7 +333,7 @@ static void consider_header(Reading *reading, Scan scan, const PmRecord *record,
     }
 }
 
-static void choose_header(Reading *reading, PmRecord *record, PmHeaderTest is_evident)
+static void choose_header(Reading *reading, PmCsvRecord *record, PmHeaderTest is_evident)
 {
     Scan scan = reading->top;
     while (search_next(&scan, record)) {
@@ -347,14 +348,14 @@ static void choose_header(Reading *reading, PmRecord *record, PmHeaderTest is_ev
             search_next(&scan, record) && is_data(record) && width_of(record) == reading->width;
 }
 
-static bool is_markup(const PmRecord *record)
+static bool is_markup(const PmCsvRecord *record)
 {
-    g_autofree char *text = pm_record_text(record);
+    g_autofree char *text = pm_csv_record_text(record);
     return *text && (strchr("<{", *text) || strchr("{[", text[strlen(text) - 1]));
 }
 
 /* Only a header and a true separator vouch for rows that are ragged or mostly words. */
-static bool is_row(const Reading *reading, const PmRecord *record)
+static bool is_row(const Reading *reading, const PmCsvRecord *record)
 {
     bool aligned = reading->top.separator == ' ';
     if (!is_data(record) || (width_of(record) != reading->width && (aligned || !reading->header_score)))
@@ -363,7 +364,7 @@ static bool is_row(const Reading *reading, const PmRecord *record)
 }
 
 /* Source code, prose and logs have rows with two numbers too, but few of them, or mostly words in each. */
-static bool is_mostly_table(const Reading *reading, PmRecord *record)
+static bool is_mostly_table(const Reading *reading, PmCsvRecord *record)
 {
     Scan scan = scan_start(reading->top.text, reading->top.length, reading->top.separator);
     size_t rows = 0, others = 0;
@@ -389,9 +390,9 @@ static size_t score_of(const Reading *reading)
     return reading->numbers * (reading->header_score > 1 ? 4 : 1) * (reading->evident ? 4 : 1);
 }
 
-PmLayout pm_layout_by_numbers(const char *text, size_t length, PmHeaderTest is_evident)
+PmCsvLayout pm_csv_layout_by_numbers(const char *text, size_t length, PmHeaderTest is_evident)
 {
-    g_autoptr(PmRecord) record = pm_record_new();
+    g_autoptr(PmCsvRecord) record = pm_csv_record_new();
     Reading best = {0};
     for (const char *separator = SEPARATORS; *separator; separator++) {
         Reading reading = {.top = scan_start(text, length, *separator)};
@@ -407,7 +408,7 @@ PmLayout pm_layout_by_numbers(const char *text, size_t length, PmHeaderTest is_e
     /* A table whose numbers are missing is still one, so that its loader can say what it lacks. */
     if (!score_of(&best))
         return find_header(text, length, is_evident, "\t;|,", 1);
-    PmLayout layout = describe(best.top, record);
+    PmCsvLayout layout = describe(best.top, record);
     layout.regular = best.regular;
     return layout;
 }

@@ -1,16 +1,16 @@
-#include "loaders/parse/record.h"
+#include "loaders/parse/csv_record.h"
 
 #include <string.h>
 
-PmRecord *pm_record_new(void)
+PmCsvRecord *pm_csv_record_new(void)
 {
-    PmRecord *record = g_new0(PmRecord, 1);
+    PmCsvRecord *record = g_new0(PmCsvRecord, 1);
     record->cells = g_ptr_array_new();
     record->storage = g_string_new(NULL);
     return record;
 }
 
-void pm_record_free(PmRecord *record)
+void pm_csv_record_free(PmCsvRecord *record)
 {
     g_ptr_array_unref(record->cells);
     g_string_free(record->storage, true);
@@ -33,7 +33,7 @@ static bool ends_cell(char c, char separator)
     return c == separator || c == '\n' || c == '\r' || (c == '\t' && separator == ' ');
 }
 
-static void copy_quoted(Cursor *cursor, PmRecord *record)
+static void copy_quoted(Cursor *cursor, PmCsvRecord *record)
 {
     for (cursor->at++; cursor->at < cursor->end; cursor->at++) {
         if (*cursor->at == '"' && (++cursor->at == cursor->end || *cursor->at != '"'))
@@ -75,7 +75,7 @@ static bool starts_quoted_cell(const Cursor *cursor)
     return quotes % 2 == 0 && at[-1] == '"';
 }
 
-static void read_cell(Cursor *cursor, PmRecord *record)
+static void read_cell(Cursor *cursor, PmCsvRecord *record)
 {
     char *start = cursor->out, separator = cursor->separator;
     if (starts_quoted_cell(cursor))
@@ -108,13 +108,13 @@ static bool at_line_end(const Cursor *cursor)
     return cursor->at == cursor->end || *cursor->at == '\n' || *cursor->at == '\r';
 }
 
-size_t pm_record_split(PmRecord *record, const char *text, size_t length, char separator)
+size_t pm_csv_record_split(PmCsvRecord *record, const char *text, size_t length, char separator)
 {
     length = MIN(length, PM_LONGEST_LINE + 1);
     /* Room for the longest record, so that the cells never move. */
     g_string_set_size(record->storage, length + 1);
     g_ptr_array_set_size(record->cells, 0);
-    *record = (PmRecord){.cells = record->cells, .storage = record->storage, .text = text};
+    *record = (PmCsvRecord){.cells = record->cells, .storage = record->storage, .text = text};
     Cursor cursor = {text, text + length, separator, record->storage->str};
     for (;; cursor.at++) {
         while (cursor.at < cursor.end && is_padding(*cursor.at, separator))
@@ -132,17 +132,17 @@ size_t pm_record_split(PmRecord *record, const char *text, size_t length, char s
     return record->length;
 }
 
-bool pm_record_is_blank(const PmRecord *record)
+bool pm_csv_record_is_blank(const PmCsvRecord *record)
 {
     for (size_t i = 0; i < record->cells->len; i++) {
-        const char *cell = pm_record_cell(record, i);
+        const char *cell = pm_csv_record_cell(record, i);
         if (cell[strspn(cell, "-=:+_ ")] && !g_str_has_prefix(cell, "```"))
             return false;
     }
     return true;
 }
 
-char *pm_record_text(const PmRecord *record)
+char *pm_csv_record_text(const PmCsvRecord *record)
 {
     size_t start = 0, end = record->length;
     while (start < end && strchr("# \t", record->text[start]))

@@ -4,19 +4,19 @@
 #include "loaders/discovery/discover.h"
 
 typedef struct {
-    const GPtrArray *places; /* from pm_discover */
+    const GPtrArray *locations; /* from pm_discover */
     const PmRequest *request;
     const GPtrArray *conditions; /* of PmCondition; may be NULL */
-} PmStudy;
+} PmTrialReader;
 
 /* May keep the trial by setting *trial to NULL. */
 typedef bool (*PmVisitor)(PmTrial **trial, void *data, GError **error);
 
 /* Visits, in order and on the calling thread, each trial that meets the conditions. Fails if none does. */
-bool pm_study_visit(const PmStudy *study, PmVisitor visit, void *data, GError **error);
+bool pm_trial_reader_visit(const PmTrialReader *reader, PmVisitor visit, void *data, GError **error);
 
-/* The PmCatalogEntry of the places that meet the conditions, none of which is read. All must be stored. */
-GPtrArray *pm_study_listed(const PmStudy *study, GError **error);
+/* The PmCatalogEntry of the locations that meet the conditions, none of which is read. All must be stored. */
+GPtrArray *pm_trial_reader_entries(const PmTrialReader *reader, GError **error);
 
 /* The one trial that meets the conditions. If there are several, the error lists them. */
-PmTrial *pm_study_only_trial(const PmStudy *study, GError **error);
+PmTrial *pm_trial_reader_only_trial(const PmTrialReader *reader, GError **error);

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "loaders/parse/record.h"
+#include "loaders/parse/csv_record.h"
 
 /* Tells whether these names are the header of one shape of table. */
 typedef bool (*PmHeaderTest)(const GPtrArray *names);
@@ -18,7 +18,7 @@ typedef struct {
     size_t offset, line; /* of the header, or else of the text */
     size_t width;        /* of most rows of numbers */
     const char *title;   /* the line above the header, interned; may be NULL */
-} PmLayout;
+} PmCsvLayout;
 
 /* A column in a set of columns, in which column 64 shares a bit with column 0. */
 static inline uint64_t pm_column_bit(size_t column)
@@ -27,18 +27,18 @@ static inline uint64_t pm_column_bit(size_t column)
 }
 
 /* The table under the first row that passes the test, unless that is a title above one that fits better. */
-PmLayout pm_layout_by_header(const char *text, size_t length, PmHeaderTest is_header);
+PmCsvLayout pm_csv_layout_by_header(const char *text, size_t length, PmHeaderTest is_header);
 
 /* The rows of numbers, under any header or none. A header that `is_evident` is preferred, and only under
  * such a one may the table be a small part of the text. */
-PmLayout pm_layout_by_numbers(const char *text, size_t length, PmHeaderTest is_evident);
+PmCsvLayout pm_csv_layout_by_numbers(const char *text, size_t length, PmHeaderTest is_evident);
 
 /* The columns' names in a header row. In aligned text a name may hold single blanks, so the names are
  * fitted to the `width` of the rows below. */
-GPtrArray *pm_layout_names(const PmRecord *header, char separator, size_t width);
+GPtrArray *pm_csv_layout_names(const PmCsvRecord *header, char separator, size_t width);
 
 /* The columns that trailing separators make. */
 size_t pm_unnamed_at_end(const GPtrArray *names);
 
 /* The cells that hold a number, even one that is not finite. Looks only at the first hundred. */
-size_t pm_count_numeric(const PmRecord *record);
+size_t pm_count_numeric(const PmCsvRecord *record);
