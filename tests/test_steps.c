@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     size_t events;
     NoiseKind noise;
-    double step;        /* of the first event */
+    double segment;     /* of the first event */
     size_t from, until; /* the runs that have it; until 0 means to the end */
     double drift;       /* from each run to the next */
 } Plan;
@@ -34,17 +34,17 @@ static GPtrArray *make_runs(gsl_rng *random, Plan plan)
 {
     GPtrArray *runs = pm_runs_new();
     for (size_t r = 0; r < RUNS; r++) {
-        PmRun *run = g_new(PmRun, 1);
-        *run = (PmRun){.name = g_strdup_printf("r%zu", r + 1),
-                       .metadata = pm_metadata_new(),
-                       .cores = 1,
-                       .events = g_array_new(false, false, sizeof(PmRunEvent))};
+        PmRunSummary *run = g_new(PmRunSummary, 1);
+        *run = (PmRunSummary){.name = g_strdup_printf("r%zu", r + 1),
+                              .metadata = pm_metadata_new(),
+                              .cores = 1,
+                              .events = g_array_new(false, false, sizeof(PmRunEvent))};
         bool slow = plan.noise == SLOW_RUNS && gsl_rng_uniform(random) < 0.05;
         double common = (slow ? gsl_ran_flat(random, 1.1, 1.6) : 1) * pow(1 + plan.drift, (double)r);
         for (size_t e = 0; e < plan.events; e++) {
             double noise = plan.noise == HEAVY_TAILS ? gsl_ran_tdist(random, 3) : gsl_ran_ugaussian(random);
             bool stepped = e == 0 && r >= plan.from && (!plan.until || r < plan.until);
-            double seconds = common * fmax(1 + 0.02 * noise, 0.1) * (stepped ? 1 + plan.step : 1);
+            double seconds = common * fmax(1 + 0.02 * noise, 0.1) * (stepped ? 1 + plan.segment : 1);
             g_autofree char *name = g_strdup_printf("e%zu", e);
             PmRunEvent event = {
                 .name = pm_intern(name), .size = seconds, .percent = 100.0 / (double)plan.events};
@@ -59,20 +59,20 @@ static GPtrArray *make_runs(gsl_rng *random, Plan plan)
 static void score(const PmHistory *history, Plan plan, double weight, Rates *rates)
 {
     bool any_row = false, found = false, placed = false, drifted = false;
-    for (size_t c = 0; c < history->courses->len; c++) {
-        const PmCourse *course = history->courses->pdata[c];
-        bool planted = course->track->name == pm_intern(plan.events == 1 ? PM_TOTAL : "e0");
-        for (size_t level = 1; level < course->steps->len; level++) {
-            const PmStep *step = pm_course_step(course, level);
-            bool rose = planted && pm_course_percent(course, level) > 0;
+    for (size_t c = 0; c < history->segmentations->len; c++) {
+        const PmSegmentation *segmentation = history->segmentations->pdata[c];
+        bool planted = segmentation->event_history->name == pm_intern(plan.events == 1 ? PM_TOTAL : "e0");
+        for (size_t level = 1; level < segmentation->segments->len; level++) {
+            const PmSegment *segment = pm_segmentation_segment(segmentation, level);
+            bool rose = planted && pm_segmentation_percent(segmentation, level) > 0;
             any_row = true;
-            found |= rose && step->first + 1 >= plan.from && step->first <= plan.from + 1;
-            placed |= rose && step->first == plan.from;
-            drifted |= rose && step->gradual;
+            found |= rose && segment->first + 1 >= plan.from && segment->first <= plan.from + 1;
+            placed |= rose && segment->first == plan.from;
+            drifted |= rose && segment->gradual;
         }
     }
     rates->any_row += weight * any_row;
-    rates->failed += weight * ((PmCourse *)history->courses->pdata[0])->regressed;
+    rates->failed += weight * ((PmSegmentation *)history->segmentations->pdata[0])->regressed;
     rates->failed_by_events += weight * history->regressed;
     rates->found += weight * found;
     rates->placed += weight * placed;
@@ -96,7 +96,7 @@ static Rates simulate(Plan plan, size_t quick_count)
     g_test_message(
         "events %zu, noise %d, step %g at r%zu, drift %g: any row %.1f, status 3 %.1f, with --gate "
         "events %.1f, within a run %.1f, exact %.1f, called drift %.1f",
-        plan.events, plan.noise, plan.step, plan.from + 1, plan.drift, rates.any_row, rates.failed,
+        plan.events, plan.noise, plan.segment, plan.from + 1, plan.drift, rates.any_row, rates.failed,
         rates.failed_by_events, rates.found, rates.placed, rates.drifted);
     return rates;
 }
@@ -122,24 +122,25 @@ static double found_at_every_position(Plan plan, size_t quick_count)
 
 static void test_steps_in_run_time(void)
 {
-    g_assert_cmpfloat(found_at_every_position((Plan){.events = 1, .step = 0.1}, 100), >=, 95);
-    g_assert_cmpfloat(found_at_every_position((Plan){.events = 1, .noise = SLOW_RUNS, .step = 0.1}, 50), >=,
-                      75);
+    g_assert_cmpfloat(found_at_every_position((Plan){.events = 1, .segment = 0.1}, 100), >=, 95);
+    g_assert_cmpfloat(found_at_every_position((Plan){.events = 1, .noise = SLOW_RUNS, .segment = 0.1}, 50),
+                      >=, 75);
 }
 
 static void test_steps_in_one_of_many_events(void)
 {
-    g_assert_cmpfloat(simulate((Plan){.events = MANY, .step = 0.1, .from = 10}, 100).found, >=, 95);
+    g_assert_cmpfloat(simulate((Plan){.events = MANY, .segment = 0.1, .from = 10}, 100).found, >=, 95);
     if (g_test_thorough())
-        found_at_every_position((Plan){.events = MANY, .step = 0.1}, 0);
+        found_at_every_position((Plan){.events = MANY, .segment = 0.1}, 0);
 }
 
 static void test_mended_single_and_gradual(void)
 {
-    Rates mended = simulate((Plan){.events = 1, .step = 0.1, .from = 7, .until = 14}, 300);
+    Rates mended = simulate((Plan){.events = 1, .segment = 0.1, .from = 7, .until = 14}, 300);
     g_assert_cmpfloat(mended.found, >=, 95);
     g_assert_cmpfloat(mended.failed, <=, 2);
-    g_assert_cmpfloat(simulate((Plan){.events = 1, .step = 0.3, .from = 9, .until = 10}, 500).any_row, <=, 5);
+    g_assert_cmpfloat(simulate((Plan){.events = 1, .segment = 0.3, .from = 9, .until = 10}, 500).any_row, <=,
+                      5);
     Rates drift = simulate((Plan){.events = 1, .drift = 0.01}, 300);
     g_assert_cmpfloat(drift.any_row, >=, 95);
     g_assert_cmpfloat(drift.drifted, >=, 50);

@@ -9,7 +9,7 @@
 /* What a call works on in place of its inputs, when another command has read them already. Borrowed. */
 typedef struct {
     PmTrial *trial;        /* for a command that reads threads; it keeps its rows */
-    const GPtrArray *runs; /* of PmRun with their events, for one that compares runs */
+    const GPtrArray *runs; /* of PmRunSummary with their events, for one that compares runs */
     const char *tables;    /* those that count as shown, as "a|b" */
 } PmLoan;
 

@@ -2,7 +2,7 @@
 
 #include "cmd/inputs/scaling_study.h"
 #include "core/base/notes.h"
-#include "stats/scaling/floor.h"
+#include "stats/scaling/efficiency_floor.h"
 #include "stats/scaling/pop.h"
 
 /* In a directory of all tables, it is left out where it does not apply. */
@@ -33,9 +33,10 @@ static bool efficiency_run(PmCall *call, GError **error)
     if (has_floor && !pm_runs_check_cost(study->runs, "--floor", error))
         return false;
     if (pm_call_wants(call, "total"))
-        pm_call_add(call, has_floor ? pm_floor_total_table(scaling, least) : pm_scaling_total_table(scaling));
+        pm_call_add(call, has_floor ? pm_efficiency_floor_total_table(scaling, least)
+                                    : pm_scaling_total_table(scaling));
     if (has_floor)
-        pm_call_add(call, pm_floor_table(scaling, least));
+        pm_call_add(call, pm_efficiency_floor_table(scaling, least));
     return !study->has_events || !pm_call_wants(call, "pop") || add_pop(call, scaling, error);
 }
 

@@ -50,7 +50,7 @@ static bool keeps_getting_faster(const GPtrArray *all_series)
 static bool same_cores(const GPtrArray *runs)
 {
     for (size_t i = 1; i < runs->len; i++)
-        if (((PmRun *)runs->pdata[i])->cores != ((PmRun *)runs->pdata[0])->cores)
+        if (((PmRunSummary *)runs->pdata[i])->cores != ((PmRunSummary *)runs->pdata[0])->cores)
             return false;
     return true;
 }

@@ -70,7 +70,7 @@ static bool check_choices(const PmReport *report, GError **error)
     const char *order = pm_option_text(report->call->arguments, "order");
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < runs->len; i++) {
-        const PmRun *run = runs->pdata[i];
+        const PmRunSummary *run = runs->pdata[i];
         if (order && !pm_run_lookup(run, order, "--order", error))
             return false;
         if (!run->from_table)

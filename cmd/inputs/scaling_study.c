@@ -75,7 +75,7 @@ static const PmSeries *series_named(const GPtrArray *all_series, const char *nam
 
 static const char *count_label(const GPtrArray *runs, const char *by)
 {
-    const PmRun *first = runs->pdata[0];
+    const PmRunSummary *first = runs->pdata[0];
     if (pm_run_is_row(first))
         return first->count_name ? first->count_name : "cores";
     return by && g_ascii_strcasecmp(by, "name") != 0 ? by : "cores";
@@ -84,7 +84,7 @@ static const char *count_label(const GPtrArray *runs, const char *by)
 static bool any_from_table(const GPtrArray *runs)
 {
     for (size_t i = 0; i < runs->len; i++)
-        if (((PmRun *)runs->pdata[i])->from_table)
+        if (((PmRunSummary *)runs->pdata[i])->from_table)
             return true;
     return false;
 }

@@ -167,7 +167,7 @@ static void single_out_focus(GPtrArray *words, const PmReport *report)
         const char *value = pm_metadata_get(report->focus->metadata, keys[k]);
         unsigned before = alike->len;
         for (unsigned i = before; value && i-- > 0;)
-            if (g_strcmp0(pm_metadata_get(((PmRun *)alike->pdata[i])->metadata, keys[k]), value) != 0)
+            if (g_strcmp0(pm_metadata_get(((PmRunSummary *)alike->pdata[i])->metadata, keys[k]), value) != 0)
                 g_ptr_array_remove_index_fast(alike, i);
         if (!value || alike->len == before)
             continue;

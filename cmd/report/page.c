@@ -165,7 +165,7 @@ static void append_scope(GString *html, const PmReport *report)
     };
     const PmDiagnosedStudy *study = report->study;
     const GPtrArray *all_series = study->scaling.all_series;
-    const PmRun *first = study->runs->pdata[0];
+    const PmRunSummary *first = study->runs->pdata[0];
     pm_html(html, "<p>%s%zu run%s", kinds[study->kind], (size_t)study->runs->len,
             pm_plural(study->runs->len));
     if (all_series && all_series->len > 1)

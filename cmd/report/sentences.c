@@ -34,7 +34,7 @@ const char *pm_say_percent(double fraction)
 
 const char *pm_say_amount(const PmReport *report, double amount)
 {
-    const PmRun *run = report->study->runs->pdata[0];
+    const PmRunSummary *run = report->study->runs->pdata[0];
     return pm_phrase("%s %s", pm_say_figure(amount), pm_quantity_unit(&run->metric, PM_EXCLUSIVE));
 }
 
@@ -68,9 +68,9 @@ bool pm_tell_findings(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
 bool pm_tell_trials(PmReportPart *part, const PmReport *report)
 {
     const GPtrArray *runs = report->study->runs;
-    const PmRun *shortest = runs->pdata[0], *longest = shortest;
+    const PmRunSummary *shortest = runs->pdata[0], *longest = shortest;
     for (size_t i = 1; i < runs->len; i++) {
-        const PmRun *run = runs->pdata[i];
+        const PmRunSummary *run = runs->pdata[i];
         shortest = run->time < shortest->time ? run : shortest;
         longest = run->time > longest->time ? run : longest;
     }
@@ -89,7 +89,7 @@ static GPtrArray *values_of(const GPtrArray *runs, const char *key)
     GPtrArray *values = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < runs->len; i++) {
-        const char *value = pm_metadata_get(((const PmRun *)runs->pdata[i])->metadata, key);
+        const char *value = pm_metadata_get(((const PmRunSummary *)runs->pdata[i])->metadata, key);
         if (g_hash_table_add(seen, (void *)value))
             g_ptr_array_add(values, (void *)(value ? value : "(none)"));
     }
@@ -107,7 +107,7 @@ bool pm_tell_metadata(PmReportPart *part, const PmReport *report)
     const GPtrArray *runs = report->study->runs;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (size_t i = 0; i < runs->len; i++)
-        pm_metadata_collect_keys(((const PmRun *)runs->pdata[i])->metadata, keys);
+        pm_metadata_collect_keys(((const PmRunSummary *)runs->pdata[i])->metadata, keys);
     part->excerpt = pm_table_new("keys");
     pm_table_columns(part->excerpt, PM_TEXT, "key");
     pm_table_columns(part->excerpt, PM_PROSE, runs->len > 1 ? "values" : "value");

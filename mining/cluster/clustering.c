@@ -5,7 +5,7 @@
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
-#include "mining/cluster/methods.h"
+#include "mining/cluster/cluster_methods.h"
 #include "mining/cluster/outliers.h"
 
 typedef struct {

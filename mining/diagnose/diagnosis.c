@@ -14,8 +14,8 @@ struct PmDiagnosis {
     PmDiagnosisOptions options;
     GPtrArray *words; /* options.options, which the caller need not keep */
     PmDiagnosedStudy study;
-    GHashTable *ledgers; /* by run */
-    PmCases *cases;
+    GHashTable *budgets; /* by run */
+    PmSeriesContexts *contexts;
 };
 
 static void want_metric(GPtrArray *metrics, const char *name)
@@ -43,11 +43,11 @@ void pm_diagnosis_widen(PmRequest *request)
 PmDiagnosis *pm_diagnosis_new(const PmDiagnosisOptions *options)
 {
     PmDiagnosis *diagnosis = g_new(PmDiagnosis, 1);
-    *diagnosis =
-        (PmDiagnosis){.options = *options,
-                      .words = g_ptr_array_new(),
-                      .study = {.runs = pm_runs_new(), .has_events = true},
-                      .ledgers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pm_ledger_free)};
+    *diagnosis = (PmDiagnosis){
+        .options = *options,
+        .words = g_ptr_array_new(),
+        .study = {.runs = pm_runs_new(), .has_events = true},
+        .budgets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pm_time_budget_free)};
     for (size_t i = 0; options->options && i < options->options->len; i++)
         g_ptr_array_add(diagnosis->words, (void *)pm_intern(options->options->pdata[i]));
     diagnosis->options.options = diagnosis->words;
@@ -56,15 +56,15 @@ PmDiagnosis *pm_diagnosis_new(const PmDiagnosisOptions *options)
 
 void pm_diagnosis_free(PmDiagnosis *diagnosis)
 {
-    g_clear_pointer(&diagnosis->cases, pm_cases_free);
-    g_hash_table_unref(diagnosis->ledgers);
+    g_clear_pointer(&diagnosis->contexts, pm_series_contexts_free);
+    g_hash_table_unref(diagnosis->budgets);
     g_ptr_array_unref(diagnosis->study.runs);
     g_ptr_array_unref(diagnosis->words);
     g_free(diagnosis);
 }
 
 /* The rules need all of a run's time, whichever events the user looks at. */
-static bool examine(PmDiagnosis *diagnosis, const PmRun *run, PmTrial *trial, GError **error)
+static bool examine(PmDiagnosis *diagnosis, const PmRunSummary *run, PmTrial *trial, GError **error)
 {
     const PmSelection *chosen = diagnosis->options.selection;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
@@ -78,15 +78,15 @@ static bool examine(PmDiagnosis *diagnosis, const PmRun *run, PmTrial *trial, GE
     g_autoptr(PmView) view = pm_view_new(trial, &whole, error);
     if (!view)
         return false;
-    PmLedger *ledger = pm_ledger_new(run, view);
-    g_hash_table_insert(diagnosis->ledgers, (void *)run, ledger);
-    g_autoptr(PmScene) scene = pm_scene_new(ledger, view, error);
-    for (const PmRule *rule = pm_rules; scene && rule->name; rule++) {
-        ledger->rule = rule->name;
+    PmTimeBudget *budget = pm_time_budget_new(run, view);
+    g_hash_table_insert(diagnosis->budgets, (void *)run, budget);
+    g_autoptr(PmTrialContext) context = pm_trial_context_new(budget, view, error);
+    for (const PmRule *rule = pm_rules; context && rule->name; rule++) {
+        budget->rule = rule->name;
         if (rule->examine)
-            rule->examine(scene);
+            rule->examine(context);
     }
-    return scene != NULL;
+    return context != NULL;
 }
 
 bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)
@@ -100,7 +100,7 @@ bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)
     }
     if (!pm_runs_add(runs, trial, selection, true, error))
         return false;
-    const PmRun *run = runs->pdata[runs->len - 1];
+    const PmRunSummary *run = runs->pdata[runs->len - 1];
     if (!pm_metric_adds_up(&run->metric))
         return pm_fail_usage(error,
                              "a diagnosis needs values that add up, and %s does not; leave out --metric",
@@ -108,25 +108,25 @@ bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)
     if (!run->from_table)
         return examine(diagnosis, run, trial, error);
     diagnosis->study.has_events = false;
-    g_hash_table_insert(diagnosis->ledgers, (void *)run, pm_ledger_new(run, NULL));
+    g_hash_table_insert(diagnosis->budgets, (void *)run, pm_time_budget_new(run, NULL));
     return true;
 }
 
 PmTable *pm_diagnosis_finish(PmDiagnosis *diagnosis, GError **error)
 {
-    PmCases *cases = diagnosis->cases =
-        pm_cases_new(&diagnosis->study, &diagnosis->options, diagnosis->ledgers, error);
-    if (!cases)
+    PmSeriesContexts *contexts = diagnosis->contexts =
+        pm_series_contexts_new(&diagnosis->study, &diagnosis->options, diagnosis->budgets, error);
+    if (!contexts)
         return NULL;
-    for (size_t i = 0; i < cases->list->len; i++) {
-        const PmCase *subject = &g_array_index(cases->list, PmCase, i);
+    for (size_t i = 0; i < contexts->list->len; i++) {
+        const PmSeriesContext *context = &g_array_index(contexts->list, PmSeriesContext, i);
         for (const PmRule *rule = pm_rules; rule->name; rule++) {
-            subject->ledger->rule = rule->name;
+            context->budget->rule = rule->name;
             if (rule->judge)
-                rule->judge(subject);
+                rule->judge(context);
         }
     }
-    return pm_findings_table(cases, &diagnosis->options);
+    return pm_findings_table(contexts, &diagnosis->options);
 }
 
 const PmDiagnosedStudy *pm_diagnosis_study(const PmDiagnosis *diagnosis)

@@ -25,9 +25,9 @@ typedef struct {
 /* What pm_diagnosis_finish has found. */
 typedef struct {
     PmStudyKind kind;
-    GPtrArray *runs;              /* of PmRun, in the order of loading, counted, and with their events */
-    PmScaling scaling;            /* `all_series` is NULL if the runs cannot be counted or compared */
-    bool has_events;              /* no run comes from a timing table */
+    GPtrArray *runs;   /* of PmRunSummary, in the order of loading, counted, and with their events */
+    PmScaling scaling; /* `all_series` is NULL if the runs cannot be counted or compared */
+    bool has_events;   /* no run comes from a timing table */
     const GPtrArray *series_keys; /* the user's, or the settings by which the runs were parted; may be NULL */
 } PmDiagnosedStudy;
 

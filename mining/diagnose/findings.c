@@ -13,8 +13,8 @@ enum {
 
 typedef struct {
     const PmFinding *finding;
-    const PmLedger *ledger;
-    const PmCase *subject; /* NULL if the run does not stand for one */
+    const PmTimeBudget *budget;
+    const PmSeriesContext *context; /* NULL if the run does not stand for one */
     bool of_every_run;
     PmSeverity severity;
     GPtrArray *others; /* the names of further runs with this finding; may be NULL */
@@ -28,12 +28,12 @@ static bool is_of_every_run(const PmFinding *finding)
     return rule->of_every_run;
 }
 
-static PmSeverity severity_of(const PmFinding *finding, const PmLedger *ledger)
+static PmSeverity severity_of(const PmFinding *finding, const PmTimeBudget *budget)
 {
     if (!(finding->won > 0))
         return finding->severity;
-    double share = finding->won / ledger->time * (1 + 1e-9);
-    if (share < PM_WARNING_SHARE || pm_is_short_run(ledger))
+    double share = finding->won / budget->time * (1 + 1e-9);
+    if (share < PM_WARNING_SHARE || pm_is_short_run(budget))
         return PM_NOTE;
     PmSeverity severity = share < PM_CRITICAL_SHARE ? PM_WARNING : PM_CRITICAL;
     return MIN(severity, finding->ceiling);
@@ -52,25 +52,25 @@ static void clear_entry(void *entry)
     g_clear_pointer(&((Entry *)entry)->others, g_ptr_array_unref);
 }
 
-static GArray *rank_findings(const PmCases *cases)
+static GArray *rank_findings(const PmSeriesContexts *contexts)
 {
-    g_autoptr(GHashTable) case_of = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < cases->list->len; i++)
-        g_hash_table_insert(case_of, g_array_index(cases->list, PmCase, i).ledger,
-                            &g_array_index(cases->list, PmCase, i));
+    g_autoptr(GHashTable) context_of = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < contexts->list->len; i++)
+        g_hash_table_insert(context_of, g_array_index(contexts->list, PmSeriesContext, i).budget,
+                            &g_array_index(contexts->list, PmSeriesContext, i));
     GArray *entries = g_array_new(false, false, sizeof(Entry));
     g_array_set_clear_func(entries, clear_entry);
-    for (size_t r = 0; r < cases->runs->len; r++) {
-        const PmLedger *ledger = g_hash_table_lookup(cases->ledgers, cases->runs->pdata[r]);
-        for (size_t i = 0; i < ledger->findings->len; i++) {
-            const PmFinding *finding = ledger->findings->pdata[i];
+    for (size_t r = 0; r < contexts->runs->len; r++) {
+        const PmTimeBudget *budget = g_hash_table_lookup(contexts->budgets, contexts->runs->pdata[r]);
+        for (size_t i = 0; i < budget->findings->len; i++) {
+            const PmFinding *finding = budget->findings->pdata[i];
             Entry entry = {finding,
-                           ledger,
-                           g_hash_table_lookup(case_of, ledger),
+                           budget,
+                           g_hash_table_lookup(context_of, budget),
                            is_of_every_run(finding),
-                           severity_of(finding, ledger),
+                           severity_of(finding, budget),
                            NULL};
-            if (entry.subject || entry.of_every_run)
+            if (entry.context || entry.of_every_run)
                 g_array_append_val(entries, entry);
         }
     }
@@ -78,27 +78,27 @@ static GArray *rank_findings(const PmCases *cases)
     return entries;
 }
 
-static const char *label_of(const PmCases *cases, const Entry *entry)
+static const char *label_of(const PmSeriesContexts *contexts, const Entry *entry)
 {
     bool by_series =
-        entry->subject && entry->subject->baseline && cases->list->len > 1 && !entry->of_every_run;
-    return by_series ? entry->subject->series->name : entry->ledger->run->name;
+        entry->context && entry->context->baseline && contexts->list->len > 1 && !entry->of_every_run;
+    return by_series ? entry->context->series->name : entry->budget->run->name;
 }
 
-static void fold_repeated(const PmCases *cases, GArray *entries)
+static void fold_repeated(const PmSeriesContexts *contexts, GArray *entries)
 {
     for (guint i = 0; i < entries->len; i++) {
         Entry *entry = &g_array_index(entries, Entry, i);
         for (guint k = i + 1;
-             k < entries->len && (entry->of_every_run || cases->list->len > MOST_SERIES_APART);) {
+             k < entries->len && (entry->of_every_run || contexts->list->len > MOST_SERIES_APART);) {
             const Entry *other = &g_array_index(entries, Entry, k);
             if (other->finding->rule != entry->finding->rule ||
-                other->finding->event != entry->finding->event || other->ledger == entry->ledger) {
+                other->finding->event != entry->finding->event || other->budget == entry->budget) {
                 k++;
                 continue;
             }
             entry->others = entry->others ? entry->others : g_ptr_array_new();
-            g_ptr_array_add(entry->others, (void *)label_of(cases, other));
+            g_ptr_array_add(entry->others, (void *)label_of(contexts, other));
             g_array_remove_index(entries, k);
         }
     }
@@ -117,7 +117,8 @@ static void add_ranges(GString *line, const char *option, const GArray *ranges)
 }
 
 /* Each command gets those of the user's options that it takes. */
-static char *command_line(const PmCases *cases, const Entry *entry, const PmDiagnosisOptions *options)
+static char *command_line(const PmSeriesContexts *contexts, const Entry *entry,
+                          const PmDiagnosisOptions *options)
 {
     const char *command = entry->finding->command, *own = command + strcspn(command, " ");
     g_autofree char *name = g_strndup(command, (size_t)(own - command));
@@ -132,26 +133,27 @@ static char *command_line(const PmCases *cases, const Entry *entry, const PmDiag
     }
     for (size_t i = 0; options->options && i < options->options->len; i++)
         g_string_append_printf(line, " %s", pm_quoted(options->options->pdata[i]));
-    if (cases->runs->len > 1 && !compares && (strcmp(name, "info") != 0 || entry->of_every_run))
-        g_string_append_printf(line, " --where %s", pm_run_condition(cases->runs, entry->ledger->run));
+    if (contexts->runs->len > 1 && !compares && (strcmp(name, "info") != 0 || entry->of_every_run))
+        g_string_append_printf(line, " --where %s", pm_run_condition(contexts->runs, entry->budget->run));
     if (pm_word_index(name, "counters|overhead") < 0 && !g_str_has_prefix(own, " --metric "))
         add_option(line, "--metric", selection->metric);
     for (size_t i = 0; pm_word_index(name, "counters|info") < 0 && i < selection->excluded->len; i++)
         add_option(line, "--exclude", ((PmPattern *)selection->excluded->pdata[i])->text);
     add_ranges(line, "--ranks", selection->ranks);
     add_ranges(line, "--threads", selection->threads);
-    if (scales || (compares && entry->ledger->run->from_table))
+    if (scales || (compares && entry->budget->run->from_table))
         add_option(line, "--by", options->by);
-    for (size_t k = 0; (scales || strcmp(name, "regress") == 0) && cases->keys && k < cases->keys->len; k++)
-        add_option(line, "--series", cases->keys->pdata[k]);
-    if (scales && entry->subject && entry->subject->weak)
+    for (size_t k = 0; (scales || strcmp(name, "regress") == 0) && contexts->keys && k < contexts->keys->len;
+         k++)
+        add_option(line, "--series", contexts->keys->pdata[k]);
+    if (scales && entry->context && entry->context->weak)
         g_string_append(line, " --weak");
     if (options->strong && strcmp(name, "diagnose") == 0)
         g_string_append(line, " --strong");
     return g_string_free(g_string_append(line, own), false);
 }
 
-PmTable *pm_findings_table(const PmCases *cases, const PmDiagnosisOptions *options)
+PmTable *pm_findings_table(const PmSeriesContexts *contexts, const PmDiagnosisOptions *options)
 {
     static const char *const severities[] = {"note", "warning", "critical"};
     PmTable *table = pm_table_new("findings");
@@ -162,26 +164,26 @@ PmTable *pm_findings_table(const PmCases *cases, const PmDiagnosisOptions *optio
     pm_table_columns(table, PM_TEXT, "command");
     pm_table_columns(table, PM_NUMBER, "percent");
     pm_table_columns(table, PM_TEXT, "series");
-    g_autoptr(GArray) entries = rank_findings(cases);
-    fold_repeated(cases, entries);
+    g_autoptr(GArray) entries = rank_findings(contexts);
+    fold_repeated(contexts, entries);
     for (size_t i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
         const PmFinding *finding = entry->finding;
         double won = finding->won > 0 ? finding->won : NAN;
-        g_autofree char *command = command_line(cases, entry, options);
-        pm_table_text(table, entry->ledger->run->name);
+        g_autofree char *command = command_line(contexts, entry, options);
+        pm_table_text(table, entry->budget->run->name);
         pm_table_text(table, finding->rule);
         pm_table_text(table, severities[entry->severity]);
         pm_table_text(table, finding->event);
-        pm_table_put(table, pm_ledger_in_seconds(entry->ledger) ? won : NAN);
+        pm_table_put(table, pm_time_budget_in_seconds(entry->budget) ? won : NAN);
         pm_table_text(table, entry->others ? pm_phrase("%s Also found in %s.", finding->evidence->str,
                                                        pm_listed(entry->others))
                                            : finding->evidence->str);
         pm_table_text(table, finding->advice);
         pm_table_text(table, command);
-        pm_table_put(table, 100 * won / entry->ledger->time);
+        pm_table_put(table, 100 * won / entry->budget->time);
         pm_table_text(table,
-                      entry->subject && *entry->subject->series->name ? entry->subject->series->name : NULL);
+                      entry->context && *entry->context->series->name ? entry->context->series->name : NULL);
     }
     return table;
 }

@@ -6,7 +6,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "stats/numeric/digraph.h"
+#include "stats/numeric/dominators.h"
 
 /* The vertices are the roots' group, 0, then the other groups, then the paths. */
 typedef struct {
@@ -84,18 +84,18 @@ static void free_node(void *node)
 static void grow(PmPathTree *tree, const Graph *graph)
 {
     size_t groups = graph->heads->len, vertices = groups + graph->paths->list->len;
-    g_autoptr(PmFlow) flow = pm_flow_new(vertices, graph->edges);
+    g_autoptr(PmDominators) dominators = pm_dominators_new(vertices, graph->edges);
     g_autofree PmCallNode **node_of = g_new0(PmCallNode *, vertices);
     node_of[0] = add_node(tree, NULL, "");
     for (size_t i = 1; i < vertices; i++) {
-        size_t vertex = flow->order[i], dominator = flow->dominator[vertex];
+        size_t vertex = dominators->order[i], dominator = dominators->dominator[vertex];
         if (vertex >= groups) {
             const PmCallPath *path = graph->paths->list->pdata[vertex - groups];
             size_t below = graph->below[vertex - groups];
             PmCallNode *node = node_of[vertex] = add_node(tree, node_of[dominator], pm_call_path_leaf(path));
             node->path = path;
-            node->on_cycle = flow->component[vertex] == flow->component[dominator];
-            node->shared = below && flow->dominator[below] < groups;
+            node->on_cycle = dominators->component[vertex] == dominators->component[dominator];
+            node->shared = below && dominators->dominator[below] < groups;
         } else if (dominator >= groups) {
             node_of[vertex] = node_of[dominator];
         } else {

@@ -7,11 +7,11 @@
 #include "core/base/notes.h"
 #include "core/base/rounding.h"
 #include "core/base/text.h"
-#include "stats/compare/tracks.h"
-#include "stats/numeric/ratio.h"
+#include "stats/compare/event_history.h"
+#include "stats/numeric/welch.h"
 
 typedef struct {
-    const PmTrack *track;
+    const PmEventHistory *event_history;
     double before, after;
     PmChange test;
     double p_adjusted;
@@ -19,7 +19,7 @@ typedef struct {
 
 static PmRunSpan side_of(const PmDiff *diff, bool after)
 {
-    PmRun *const *runs = (PmRun *const *)diff->runs->pdata;
+    PmRunSummary *const *runs = (PmRunSummary *const *)diff->runs->pdata;
     return after ? (PmRunSpan){runs + diff->n_before, diff->runs->len - diff->n_before}
                  : (PmRunSpan){runs, diff->n_before};
 }
@@ -39,7 +39,7 @@ static bool check_repeats(PmRunSpan side, const char *name, GError **error)
     return true;
 }
 
-static bool check_side_metric(PmRunSpan side, const PmRun *model, GError **error)
+static bool check_side_metric(PmRunSpan side, const PmRunSummary *model, GError **error)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     for (size_t r = 0; r < side.count; r++)
@@ -71,11 +71,11 @@ bool pm_diff_check(const PmDiff *diff, GError **error)
     return true;
 }
 
-static Row compare_track(const PmDiff *diff, const PmTrack *track)
+static Row compare_event_history(const PmDiff *diff, const PmEventHistory *event_history)
 {
     size_t n_before = diff->n_before, n_after = diff->runs->len - n_before;
-    const double *before = track->values, *after = before + n_before;
-    return (Row){track, pm_sample_of(before, n_before).mean, pm_sample_of(after, n_after).mean,
+    const double *before = event_history->values, *after = before + n_before;
+    return (Row){event_history, pm_sample_of(before, n_before).mean, pm_sample_of(after, n_after).mean,
                  pm_change_of_means(before, n_before, after, n_after), NAN};
 }
 
@@ -101,30 +101,30 @@ static int largest_change_first(const void *a, const void *b)
 {
     const Row *left = a, *right = b;
     int order = pm_compare_falling(fabs(left->test.change), fabs(right->test.change));
-    return order ? order : strcmp(left->track->name, right->track->name);
+    return order ? order : strcmp(left->event_history->name, right->event_history->name);
 }
 
-static const char *status_of(const PmDiff *diff, const PmTrack *track)
+static const char *status_of(const PmDiff *diff, const PmEventHistory *event_history)
 {
-    if (track->first_run >= diff->n_before)
+    if (event_history->first_run >= diff->n_before)
         return "new";
-    return track->last_run < diff->n_before ? "gone" : NULL;
+    return event_history->last_run < diff->n_before ? "gone" : NULL;
 }
 
 static PmTable *compare_all(const PmDiff *diff)
 {
-    g_autoptr(GPtrArray) tracks = pm_tracks_new(diff->runs);
-    g_autofree Row *rows = g_new(Row, tracks->len + 1);
-    rows[0] = compare_track(diff, tracks->pdata[0]);
+    g_autoptr(GPtrArray) event_histories = pm_event_histories_new(diff->runs);
+    g_autofree Row *rows = g_new(Row, event_histories->len + 1);
+    rows[0] = compare_event_history(diff, event_histories->pdata[0]);
     rows[0].p_adjusted = rows[0].test.p_value;
     size_t events = 0, shared = 0;
-    for (size_t t = 1; t < tracks->len; t++) {
-        const PmTrack *track = tracks->pdata[t];
-        shared += status_of(diff, track) == NULL;
-        if (!(track->percent < diff->selection->min_percent))
-            rows[++events] = compare_track(diff, track);
+    for (size_t t = 1; t < event_histories->len; t++) {
+        const PmEventHistory *event_history = event_histories->pdata[t];
+        shared += status_of(diff, event_history) == NULL;
+        if (!(event_history->percent < diff->selection->min_percent))
+            rows[++events] = compare_event_history(diff, event_history);
     }
-    if (!shared && tracks->len > 1 && !pm_selection_needs_events(diff->selection))
+    if (!shared && event_histories->len > 1 && !pm_selection_needs_events(diff->selection))
         pm_warn("the two sides have no event in common; are they runs of the same program?");
     adjust_for_many(rows + 1, events);
     qsort(rows + 1, events, sizeof *rows, largest_change_first);
@@ -136,13 +136,13 @@ static PmTable *compare_all(const PmDiff *diff)
     pm_table_columns(table, PM_NUMBER, "before,after,change,ratio,p_value");
     pm_table_columns(table, PM_TEXT, "status");
     pm_table_columns(table, PM_NUMBER, "p_adjusted,low,high");
-    table->value_label = pm_track_label(diff->runs->pdata[0], diff->selection, !events);
+    table->value_label = pm_event_history_label(diff->runs->pdata[0], diff->selection, !events);
     for (const Row *row = rows; row <= rows + events; row++) {
         double change = row->test.change, margin = row->test.margin;
-        pm_table_text(table, row->track->name);
+        pm_table_text(table, row->event_history->name);
         pm_table_put(table, row->before, row->after, change,
                      row->before != 0 ? row->after / row->before : NAN, row->test.p_value);
-        pm_table_text(table, status_of(diff, row->track));
+        pm_table_text(table, status_of(diff, row->event_history));
         pm_table_put(table, row->p_adjusted, change - margin, change + margin);
     }
     return table;

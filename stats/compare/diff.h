@@ -5,7 +5,7 @@
 #include "stats/study/differences.h"
 
 typedef struct {
-    const GPtrArray *runs; /* of PmRun, with their events: those before, then those after */
+    const GPtrArray *runs; /* of PmRunSummary, with their events: those before, then those after */
     size_t n_before;       /* each side has at least one */
     const PmSelection *selection;
 } PmDiff;

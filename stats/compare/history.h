@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/table/table.h"
-#include "stats/compare/tracks.h"
-#include "stats/numeric/steps.h"
+#include "stats/compare/event_history.h"
+#include "stats/numeric/change_points.h"
 #include "stats/study/differences.h"
 
 typedef struct {
@@ -20,23 +20,23 @@ typedef struct {
 /* Runs that can be compared with one another, the oldest first. */
 typedef struct {
     char *name; /* empty if it is the only one */
-    GPtrArray *runs, *tracks;
-} PmTimeline;
+    GPtrArray *runs, *event_histories;
+} PmRunSequence;
 
 /* The levels of the run time or of one event. */
 typedef struct {
-    const PmTimeline *timeline;
-    const PmTrack *track;
+    const PmRunSequence *sequence;
+    const PmEventHistory *event_history;
     bool is_total;
-    GArray *steps; /* of PmStep */
+    GArray *segments; /* of PmSegment */
     bool *isolated;
     bool regressed; /* its latest change fails the gate */
-} PmCourse;
+} PmSegmentation;
 
 typedef struct {
     PmHistoryOptions options;
-    GPtrArray *timelines;
-    GPtrArray *courses; /* for each timeline the run time, then the events, the largest change first */
+    GPtrArray *sequences;
+    GPtrArray *segmentations; /* for each sequence the run time, then the events, the largest change first */
     bool regressed;
 } PmHistory;
 
@@ -45,18 +45,18 @@ PmHistory *pm_history_new(GPtrArray *runs, PmHistoryOptions options, GError **er
 void pm_history_free(PmHistory *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmHistory, pm_history_free)
 
-static inline const PmStep *pm_course_step(const PmCourse *course, size_t level)
+static inline const PmSegment *pm_segmentation_segment(const PmSegmentation *segmentation, size_t level)
 {
-    return &g_array_index(course->steps, PmStep, level);
+    return &g_array_index(segmentation->segments, PmSegment, level);
 }
 
-static inline const PmRun *pm_course_run(const PmCourse *course, size_t position)
+static inline const PmRunSummary *pm_segmentation_run(const PmSegmentation *segmentation, size_t position)
 {
-    return course->timeline->runs->pdata[position];
+    return segmentation->sequence->runs->pdata[position];
 }
 
 /* From the level before. Infinite for an event that came. */
-double pm_course_percent(const PmCourse *course, size_t level);
+double pm_segmentation_percent(const PmSegmentation *segmentation, size_t level);
 
 /* The metadata that changed as this level began, as PmDifference. */
-GArray *pm_course_differences(const PmCourse *course, size_t level);
+GArray *pm_segmentation_differences(const PmSegmentation *segmentation, size_t level);

@@ -9,8 +9,8 @@
 #include "core/base/text.h"
 #include "core/view/columns.h"
 #include "stats/numeric/correlation.h"
-#include "stats/study/factors.h"
-#include "stats/study/keys.h"
+#include "stats/study/key_kinds.h"
+#include "stats/study/metadata_columns.h"
 #include "stats/study/run_events.h"
 
 enum {
@@ -22,14 +22,14 @@ enum {
 
 typedef struct {
     const char *origin, *rows_are, *quantity;
-    const GPtrArray *events, *factors;
+    const GPtrArray *events, *key_columns;
     const PmMatrix *values;
     PmMetadataOptions options;
 } Subject;
 
 /* A key, ready to be related. */
 typedef struct {
-    const PmFactor *factor;
+    const PmMetadataColumn *key_column;
     GPtrArray *levels; /* its different values */
     double *x;         /* by row: its number, or for a category the level; NAN if unknown */
     size_t known;
@@ -53,15 +53,15 @@ static void free_key(void *data)
     g_free(key);
 }
 
-static Key *read_key(const PmFactor *factor, size_t rows)
+static Key *read_key(const PmMetadataColumn *key_column, size_t rows)
 {
     Key *key = g_new(Key, 1);
-    *key =
-        (Key){factor, g_ptr_array_new(), g_new(double, rows), 0, pm_word_index(factor->key, LABEL_KEYS) < 0};
+    *key = (Key){key_column, g_ptr_array_new(), g_new(double, rows), 0,
+                 pm_word_index(key_column->key, LABEL_KEYS) < 0};
     g_autoptr(GHashTable) level_of = g_hash_table_new(NULL, NULL); /* from 1 */
     double number;
     for (size_t row = 0; row < rows; row++) {
-        const char *value = factor->values[row];
+        const char *value = key_column->values[row];
         if (value && !g_hash_table_contains(level_of, value)) {
             g_ptr_array_add(key->levels, (void *)value);
             g_hash_table_insert(level_of, (void *)value, GUINT_TO_POINTER(key->levels->len));
@@ -72,8 +72,8 @@ static Key *read_key(const PmFactor *factor, size_t rows)
         key->known += value != NULL;
     }
     for (size_t row = 0; key->numeric && row < rows; row++)
-        if (factor->values[row])
-            pm_text_to_number(factor->values[row], &key->x[row]);
+        if (key_column->values[row])
+            pm_text_to_number(key_column->values[row], &key->x[row]);
     return key;
 }
 
@@ -104,9 +104,9 @@ static GPtrArray *choose_keys(const Subject *subject, GError **error)
     g_autoptr(GPtrArray) varying = g_ptr_array_new();
     g_autoptr(GPtrArray) noise = g_ptr_array_new();
     const GPtrArray *typed = subject->options.keys;
-    for (size_t i = 0; i < subject->factors->len; i++) {
-        Key *key = read_key(subject->factors->pdata[i], subject->values->rows.total);
-        const char *name = key->factor->key;
+    for (size_t i = 0; i < subject->key_columns->len; i++) {
+        Key *key = read_key(subject->key_columns->pdata[i], subject->values->rows.total);
+        const char *name = key->key_column->key;
         bool varies = key->levels->len > 1;
         /* A category with a value for nearly every row explains anything. */
         bool is_noise = pm_key_is_noise(name) || key->known < FEWEST_POINTS ||
@@ -233,7 +233,7 @@ static PmTable *relations_table(const Subject *subject, const GArray *relations)
     for (size_t i = 0; i < relations->len; i++) {
         const Relation *relation = &g_array_index(relations, Relation, i);
         pm_table_text(table, subject->events->pdata[relation->event]);
-        pm_table_text(table, relation->key->factor->key);
+        pm_table_text(table, relation->key->key_column->key);
         pm_table_put(table, relation->r, relation->line.slope, relation->line.intercept, relation->p_value,
                      relation->explained, relation->adjusted, (double)relation->points,
                      relation->key->levels->len);
@@ -279,19 +279,19 @@ static PmTable *correlate_metadata(const Subject *subject, GError **error)
 PmTable *pm_correlate_thread_metadata(const PmView *view, const PmMatrix *matrix, PmMetadataOptions options,
                                       GError **error)
 {
-    g_autoptr(GPtrArray) factors = pm_thread_factors(view->trial);
+    g_autoptr(GPtrArray) key_columns = pm_thread_metadata_columns(view->trial);
     g_autoptr(GPtrArray) events = g_ptr_array_new();
     for (size_t e = 0; e < view->n_events; e++)
         g_ptr_array_add(events, (void *)view->events[e].name);
     const char *quantity = pm_quantity_label(view->metric, view->selection->value);
     return correlate_metadata(
-        &(Subject){view->trial->origin, "threads", quantity, events, factors, matrix, options}, error);
+        &(Subject){view->trial->origin, "threads", quantity, events, key_columns, matrix, options}, error);
 }
 
 PmTable *pm_correlate_run_metadata(const GPtrArray *runs, const PmSelection *selection, size_t default_top,
                                    PmMetadataOptions options, GError **error)
 {
-    const PmRun *first = runs->pdata[0];
+    const PmRunSummary *first = runs->pdata[0];
     if (!pm_runs_check_metric(runs, first, error))
         return NULL;
     g_autoptr(GPtrArray) events = pm_large_events(&runs, 1, selection, default_top);
@@ -304,11 +304,11 @@ PmTable *pm_correlate_run_metadata(const GPtrArray *runs, const PmSelection *sel
     g_autofree double *by_event = pm_event_values(runs, events, false);
     for (size_t r = 0; r < runs->len; r++)
         for (size_t e = 0; e < events->len; e++)
-            pm_matrix_row(values, r)[e] =
-                with_total && e == 0 ? ((const PmRun *)runs->pdata[r])->time : by_event[e * runs->len + r];
-    g_autoptr(GPtrArray) factors = pm_run_factors(runs);
+            pm_matrix_row(values, r)[e] = with_total && e == 0 ? ((const PmRunSummary *)runs->pdata[r])->time
+                                                               : by_event[e * runs->len + r];
+    g_autoptr(GPtrArray) key_columns = pm_run_metadata_columns(runs);
     const char *quantity =
         first->from_table ? "time (s)" : pm_quantity_label(&first->metric, selection->value);
-    return correlate_metadata(&(Subject){"the input", "trials", quantity, events, factors, values, options},
-                              error);
+    return correlate_metadata(
+        &(Subject){"the input", "trials", quantity, events, key_columns, values, options}, error);
 }

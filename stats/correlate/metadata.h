@@ -14,7 +14,7 @@ typedef struct {
 PmTable *pm_correlate_thread_metadata(const PmView *view, const PmMatrix *matrix, PmMetadataOptions options,
                                       GError **error);
 
-/* Relates the run time and the largest events of some PmRun; `default_top` holds if the selection sets no
- * limit. */
+/* Relates the run time and the largest events of some PmRunSummary; `default_top` holds if the selection sets
+ * no limit. */
 PmTable *pm_correlate_run_metadata(const GPtrArray *runs, const PmSelection *selection, size_t default_top,
                                    PmMetadataOptions options, GError **error);

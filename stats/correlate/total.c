@@ -24,7 +24,7 @@ static double *run_times(const PmSeries *series, GError **error)
     size_t count = series->runs->len;
     g_autofree double *times = g_new(double, count);
     for (size_t r = 0; r < count; r++)
-        times[r] = ((const PmRun *)series->runs->pdata[r])->time;
+        times[r] = ((const PmRunSummary *)series->runs->pdata[r])->time;
     if (count < FEWEST_RUNS)
         pm_fail(error, "%s has %zu trial%s, and correlation with the run time needs at least %d; give more",
                 pm_series_subject(series), count, pm_plural(count), FEWEST_RUNS);

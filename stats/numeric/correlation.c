@@ -8,7 +8,7 @@
 
 #include "core/base/rounding.h"
 #include "core/view/columns.h"
-#include "stats/numeric/ratio.h"
+#include "stats/numeric/welch.h"
 
 static double scatter_of(const PmMoments *moments, size_t a, size_t b)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stats/numeric/laws.h"
-#include "stats/numeric/ratio.h"
+#include "stats/numeric/welch.h"
 
 enum {
     PM_FEWEST_POINTS = 3, /* for any model */

@@ -6,7 +6,7 @@
 static bool check_point(const PmPoint *point, bool *any_mpi, GError **error)
 {
     for (size_t r = 0; r < point->runs->len; r++) {
-        const PmRun *run = point->runs->pdata[r];
+        const PmRunSummary *run = point->runs->pdata[r];
         if (run->remedy)
             return pm_fail(error,
                            "%s: has only statistics over ranks, and the POP efficiencies need each rank; %s",
@@ -64,7 +64,7 @@ static Useful useful_at(const PmPoint *point)
     Useful useful = {0};
     double repeats = point->runs->len;
     for (size_t r = 0; r < point->runs->len; r++) {
-        const PmRun *run = point->runs->pdata[r];
+        const PmRunSummary *run = point->runs->pdata[r];
         useful.mean += run->useful.mean / repeats;
         useful.max += run->useful.max / repeats;
         useful.sum += run->useful.mean * run->ranks / repeats; /* a damaged rank counts as a mean one */

@@ -11,7 +11,7 @@ static double steps_at(const PmPoint *point, const char *steps, GError **error)
     if (pm_text_to_number(steps, &number))
         return number;
     for (size_t r = 0; r < point->runs->len; r++) {
-        const PmRun *run = point->runs->pdata[r];
+        const PmRunSummary *run = point->runs->pdata[r];
         const char *value = pm_run_lookup(run, steps, "--steps", error);
         if (!value)
             return NAN;
@@ -28,7 +28,7 @@ static double steps_at(const PmPoint *point, const char *steps, GError **error)
 
 PmTable *pm_rate_table(const PmScaling *scaling, const char *steps, GError **error)
 {
-    const PmRun *first = pm_scaling_first_run(scaling);
+    const PmRunSummary *first = pm_scaling_first_run(scaling);
     if (first->metric.kind == PM_METRIC_COUNTER) {
         pm_fail(error, "%s: steps per second need a time, and %s is none; choose one with --metric",
                 first->origin, first->metric.name);

@@ -12,7 +12,7 @@ typedef struct {
 
 static const PmMetric *metric_at(const PmPoint *point)
 {
-    return &((const PmRun *)point->runs->pdata[0])->metric;
+    return &((const PmRunSummary *)point->runs->pdata[0])->metric;
 }
 
 /* How `time` at a point compares with `baseline_time`. Undefined where either is 0. */
@@ -135,7 +135,7 @@ static Costs costs_at(const PmScaling *scaling, const PmPoint *point, const GPtr
     Costs costs = {means_at(point, names, true), means_at(point, names, false),
                    pm_metric_adds_up(metric_at(point)) ? 0 : NAN};
     for (size_t r = 0; r < point->runs->len; r++)
-        costs.thread_time += ((const PmRun *)point->runs->pdata[r])->mean_time / point->runs->len;
+        costs.thread_time += ((const PmRunSummary *)point->runs->pdata[r])->mean_time / point->runs->len;
     size_t other = names->len - 1;
     double rest = costs.thread_time;
     for (size_t i = 0; i < other; i++)

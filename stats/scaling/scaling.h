@@ -13,7 +13,7 @@ typedef struct {
 } PmScaling;
 
 /* It stands for all runs in what they measure. */
-static inline const PmRun *pm_scaling_first_run(const PmScaling *scaling)
+static inline const PmRunSummary *pm_scaling_first_run(const PmScaling *scaling)
 {
     return ((PmSeries *)scaling->all_series->pdata[0])->baseline->runs->pdata[0];
 }

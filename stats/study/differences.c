@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "stats/study/keys.h"
+#include "stats/study/key_kinds.h"
 
 #define NAMING_KEYS "trial|folder|file"
 #define MOMENT_WORDS \
@@ -30,7 +30,7 @@ static const char *value_in(PmRunSpan span, size_t run, const char *key)
     return pm_metadata_get(span.runs[run]->metadata, key);
 }
 
-static KeyKind kind_of(const PmRun *run, PmPair pair)
+static KeyKind kind_of(const PmRunSummary *run, PmPair pair)
 {
     const char *key = pair.key;
     if (pm_word_index(key, NAMING_KEYS) >= 0 || (run->from_table && key == run->metric.name))

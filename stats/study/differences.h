@@ -4,7 +4,7 @@
 #include "stats/study/runs.h"
 
 typedef struct {
-    PmRun *const *runs;
+    PmRunSummary *const *runs;
     size_t count;
 } PmRunSpan;
 

@@ -28,7 +28,7 @@ static void choose_events(const GPtrArray *runs, const PmSelection *selection, s
 {
     g_autoptr(GHashTable) largest = g_hash_table_new(NULL, NULL);
     for (size_t r = 0; r < runs->len; r++) {
-        const GArray *events = ((const PmRun *)runs->pdata[r])->events;
+        const GArray *events = ((const PmRunSummary *)runs->pdata[r])->events;
         for (size_t i = 0; i < events->len; i++)
             keep_if_larger(largest, &g_array_index(events, PmRunEvent, i));
     }
@@ -63,7 +63,7 @@ double *pm_event_values(const GPtrArray *runs, const GPtrArray *names, bool excl
     for (size_t e = 0; e < names->len; e++)
         g_hash_table_insert(row_of, names->pdata[e], values + e * runs->len);
     for (size_t r = 0; r < runs->len; r++) {
-        const PmRun *run = runs->pdata[r];
+        const PmRunSummary *run = runs->pdata[r];
         for (size_t e = 0; e < names->len; e++)
             values[e * runs->len + r] = run->from_table || !pm_metric_adds_up(&run->metric) ? NAN : 0;
         for (size_t i = 0; i < run->events->len; i++) {

@@ -3,9 +3,9 @@
 
 #include "stats/study/runs.h"
 
-/* The interned names of the events that are large in some of these arrays of PmRun, by their largest share of
- * a run. Unless the selection limits them, each array gives its `default_top` largest, or for 0 those over
- * 1%. */
+/* The interned names of the events that are large in some of these arrays of PmRunSummary, by their largest
+ * share of a run. Unless the selection limits them, each array gives its `default_top` largest, or for 0
+ * those over 1%. */
 GPtrArray *pm_large_events(const GPtrArray *const *run_lists, size_t count, const PmSelection *selection,
                            size_t default_top);
 

@@ -10,7 +10,7 @@
 
 static void free_run(void *data)
 {
-    PmRun *run = data;
+    PmRunSummary *run = data;
     g_free(run->name);
     g_free(run->origin);
     g_array_unref(run->metadata);
@@ -33,21 +33,21 @@ GPtrArray *pm_runs_borrow(const GPtrArray *runs)
 
 bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool with_events, GError **error)
 {
-    PmRun *run = g_new(PmRun, 1);
-    *run = (PmRun){.name = g_strdup(trial->name),
-                   .origin = g_strdup(trial->origin),
-                   .format = pm_intern(trial->format),
-                   .address = trial->address,
-                   .metadata = g_array_ref(trial->metadata),
-                   .metric = *pm_trial_metric(trial, 0),
-                   .from_table = trial->detail == PM_DETAIL_RUN_TIME,
-                   .count_name = trial->count_name,
-                   .remedy = trial->remedy,
-                   .cores = trial->cores,
-                   .ranks = (double)trial->ranks,
-                   .time = trial->run_time,
-                   .mean_time = trial->run_time,
-                   .events = g_array_new(false, false, sizeof(PmRunEvent))};
+    PmRunSummary *run = g_new(PmRunSummary, 1);
+    *run = (PmRunSummary){.name = g_strdup(trial->name),
+                          .origin = g_strdup(trial->origin),
+                          .format = pm_intern(trial->format),
+                          .address = trial->address,
+                          .metadata = g_array_ref(trial->metadata),
+                          .metric = *pm_trial_metric(trial, 0),
+                          .from_table = trial->detail == PM_DETAIL_RUN_TIME,
+                          .count_name = trial->count_name,
+                          .remedy = trial->remedy,
+                          .cores = trial->cores,
+                          .ranks = (double)trial->ranks,
+                          .time = trial->run_time,
+                          .mean_time = trial->run_time,
+                          .events = g_array_new(false, false, sizeof(PmRunEvent))};
     g_ptr_array_add(runs, run);
     if (run->from_table && !pm_selection_needs_events(selection)) {
         run->mean_time = pm_timing_only_mean(trial->metadata, trial->run_time);
@@ -81,12 +81,12 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
                    trial->origin, view->metric->name, run->time == 0 ? "0" : "negative or undefined");
 }
 
-bool pm_run_is_row(const PmRun *run)
+bool pm_run_is_row(const PmRunSummary *run)
 {
     return run->from_table && pm_timing_only_is_row(run->metadata);
 }
 
-const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error)
+const char *pm_run_lookup(const PmRunSummary *run, const char *key, const char *option, GError **error)
 {
     const char *value = pm_metadata_get(run->metadata, key);
     if (value || g_ascii_strcasecmp(key, "format") == 0)
@@ -120,11 +120,11 @@ static GArray *numbers_in(const char *name)
 
 static bool count_by_name(const GPtrArray *runs, GError **error)
 {
-    const PmRun *first = runs->pdata[0];
+    const PmRunSummary *first = runs->pdata[0];
     g_autoptr(GArray) model = numbers_in(first->name);
     size_t position = SIZE_MAX;
     for (size_t r = 0; r < runs->len; r++) {
-        PmRun *run = runs->pdata[r];
+        PmRunSummary *run = runs->pdata[r];
         g_autoptr(GArray) numbers = numbers_in(run->name);
         bool clear = numbers->len && numbers->len == model->len;
         run->count = NAN; /* unless it differs from the first */
@@ -142,14 +142,14 @@ static bool count_by_name(const GPtrArray *runs, GError **error)
                            first->name, run->name);
     }
     for (size_t r = 0; r < runs->len; r++) {
-        PmRun *run = runs->pdata[r];
+        PmRunSummary *run = runs->pdata[r];
         if (isnan(run->count))
             run->count = g_array_index(model, double, position == SIZE_MAX ? 0 : position);
     }
     return true;
 }
 
-static bool count_by_key(PmRun *run, const char *key, GError **error)
+static bool count_by_key(PmRunSummary *run, const char *key, GError **error)
 {
     const char *value = pm_run_lookup(run, key, "--by", error);
     return value &&
@@ -160,9 +160,9 @@ static bool count_by_key(PmRun *run, const char *key, GError **error)
 
 static void note_hybrid_runs(const GPtrArray *runs)
 {
-    const PmRun *widest = NULL;
+    const PmRunSummary *widest = NULL;
     for (size_t i = 0; i < runs->len; i++) {
-        const PmRun *run = runs->pdata[i];
+        const PmRunSummary *run = runs->pdata[i];
         if (!run->from_table && !run->remedy && run->cores > run->ranks &&
             (!widest || run->cores > widest->cores))
             widest = run;
@@ -180,7 +180,7 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
     if (by_name && !count_by_name(runs, error))
         return false;
     for (size_t i = 0; i < runs->len; i++) {
-        PmRun *run = runs->pdata[i];
+        PmRunSummary *run = runs->pdata[i];
         if (by_cores && run->remedy && run->cores == 0)
             return pm_fail_usage(
                 error,
@@ -199,15 +199,15 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
     return true;
 }
 
-static const char *what_is_measured(const PmRun *run)
+static const char *what_is_measured(const PmRunSummary *run)
 {
     return run->metric.definition ? run->metric.definition : run->metric.name;
 }
 
-bool pm_runs_check_metric(const GPtrArray *runs, const PmRun *model, GError **error)
+bool pm_runs_check_metric(const GPtrArray *runs, const PmRunSummary *model, GError **error)
 {
     for (size_t i = 0; i < runs->len; i++) {
-        const PmRun *run = runs->pdata[i];
+        const PmRunSummary *run = runs->pdata[i];
         if (run->metric.kind != model->metric.kind ||
             (run->metric.kind == PM_METRIC_COUNTER &&
              g_ascii_strcasecmp(what_is_measured(run), what_is_measured(model)) != 0))
@@ -221,7 +221,7 @@ bool pm_runs_check_metric(const GPtrArray *runs, const PmRun *model, GError **er
 
 bool pm_runs_check_cost(const GPtrArray *runs, const char *what, GError **error)
 {
-    const PmMetric *metric = &((const PmRun *)runs->pdata[0])->metric;
+    const PmMetric *metric = &((const PmRunSummary *)runs->pdata[0])->metric;
     return pm_metric_is_cost(metric) ||
            pm_fail_usage(error,
                          "%s needs a cost, as time is, and %s is none; use a metric, or one over calls", what,
@@ -233,14 +233,14 @@ const char **pm_runs_experiments(const GPtrArray *runs)
     g_autoptr(GHashTable) app_of = g_hash_table_new(NULL, NULL);
     bool needs_app = false;
     for (size_t r = 0; r < runs->len; r++) {
-        PmAddress address = ((PmRun *)runs->pdata[r])->address;
+        PmAddress address = ((PmRunSummary *)runs->pdata[r])->address;
         const char *app = g_hash_table_lookup(app_of, address.experiment);
         needs_app |= app && app != address.app;
         g_hash_table_insert(app_of, (void *)address.experiment, (void *)address.app);
     }
     const char **names = g_new(const char *, runs->len + 1);
     for (size_t r = 0; r < runs->len; r++) {
-        PmAddress address = ((PmRun *)runs->pdata[r])->address;
+        PmAddress address = ((PmRunSummary *)runs->pdata[r])->address;
         g_autofree char *name = needs_app && address.app
                                     ? g_strconcat(address.app, "/", address.experiment, NULL)
                                     : g_strdup(address.experiment ? address.experiment : "files");

@@ -22,10 +22,10 @@ typedef struct {
     double time, mean_time;
     GArray *events;      /* of PmRunEvent; empty unless they were asked for */
     PmUsefulTime useful; /* comes with the events */
-} PmRun;
+} PmRunSummary;
 
 /* True for a row of a timing table, whose count was chosen as it was read. */
-bool pm_run_is_row(const PmRun *run);
+bool pm_run_is_row(const PmRunSummary *run);
 
 GPtrArray *pm_runs_new(void);
 
@@ -39,10 +39,10 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error);
 
 /* The value of a metadata key or of `format`, or an error that names the nearest keys. `option` is where the
  * key was typed. */
-const char *pm_run_lookup(const PmRun *run, const char *key, const char *option, GError **error);
+const char *pm_run_lookup(const PmRunSummary *run, const char *key, const char *option, GError **error);
 
 /* Fails unless all runs measure what `model` does. */
-bool pm_runs_check_metric(const GPtrArray *runs, const PmRun *model, GError **error);
+bool pm_runs_check_metric(const GPtrArray *runs, const PmRunSummary *model, GError **error);
 
 /* Fails, naming `what` was asked for, if they measure a ratio of which more may be better. */
 bool pm_runs_check_cost(const GPtrArray *runs, const char *what, GError **error);

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 
 typedef struct {
-    PmRun *run;
+    PmRunSummary *run;
     GPtrArray *values; /* of the series' keys */
 } Member;
 

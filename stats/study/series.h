@@ -1,7 +1,7 @@
 /* Runs arranged as curves: a series has a point at each count, and a point has its repeats. */
 #pragma once
 
-#include "stats/numeric/ratio.h"
+#include "stats/numeric/welch.h"
 #include "stats/study/runs.h"
 
 typedef struct {

@@ -17,7 +17,7 @@ typedef struct {
 
 static const char *value_of(const PmPoint *point, size_t run, const char *key)
 {
-    const char *value = pm_metadata_get(((PmRun *)point->runs->pdata[run])->metadata, key);
+    const char *value = pm_metadata_get(((PmRunSummary *)point->runs->pdata[run])->metadata, key);
     return value ? value : pm_intern("");
 }
 
@@ -60,7 +60,7 @@ static GPtrArray *all_keys(const GPtrArray *all_series)
     for (size_t s = 0; s < all_series->len; s++) {
         const GPtrArray *runs = ((PmSeries *)all_series->pdata[s])->runs;
         for (size_t r = 0; r < runs->len; r++)
-            pm_metadata_collect_keys(((PmRun *)runs->pdata[r])->metadata, keys);
+            pm_metadata_collect_keys(((PmRunSummary *)runs->pdata[r])->metadata, keys);
     }
     return keys;
 }
@@ -119,7 +119,7 @@ static void describe_repeats(const GArray *differing, PmMixedSettings *mixed)
     mixed->options = g_strdup(options->str);
 }
 
-static bool is_worth_examining(const char *key, const PmRun *model, const char *by)
+static bool is_worth_examining(const char *key, const PmRunSummary *model, const char *by)
 {
     if ((by && g_ascii_strcasecmp(by, key) == 0) || key == model->metric.name || key == model->count_name)
         return false;
@@ -152,7 +152,7 @@ static bool is_setting(const Variation *variation)
 
 PmMixedSettings pm_mixed_settings(const GPtrArray *all_series, const char *by)
 {
-    const PmRun *model = ((PmSeries *)all_series->pdata[0])->baseline->runs->pdata[0];
+    const PmRunSummary *model = ((PmSeries *)all_series->pdata[0])->baseline->runs->pdata[0];
     g_autoptr(GPtrArray) keys = all_keys(all_series);
     g_autoptr(GArray) differing = g_array_new(false, false, sizeof(Variation));
     PmMixedSettings mixed = {.keys = g_ptr_array_new()};

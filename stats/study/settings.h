@@ -1,7 +1,7 @@
 /* Looks in the metadata of a scaling study for runs that are compared or averaged but are not alike. */
 #pragma once
 
-#include "stats/study/keys.h"
+#include "stats/study/key_kinds.h"
 #include "stats/study/series.h"
 
 /* The texts are NULL where there is nothing to say. */

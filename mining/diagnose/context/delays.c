@@ -1,7 +1,7 @@
 /* Traces lost time back to the uneven work that causes it. */
 #include <math.h>
 
-#include "mining/diagnose/context/scene.h"
+#include "mining/diagnose/context/trial_context.h"
 #include "mining/diagnose/context/wording.h"
 #include "stats/threads/wait_causes.h"
 
@@ -13,14 +13,14 @@ enum {
 #define LEAST_DELAY 0.003 /* of the run, for an event to be part of a finding */
 
 typedef struct {
-    PmScene *scene;
-    double *uneven; /* by account: how much of its maximum less its mean has caused no delay yet */
+    PmTrialContext *context;
+    double *uneven; /* by event: how much of its maximum less its mean has caused no delay yet */
 } Tracing;
 
-static bool is_wait(const PmAccount *account)
+static bool is_wait(const PmEventBudget *event)
 {
-    return account->use == PM_USE_MPI || account->use == PM_USE_THREAD_WAIT ||
-           account->use == PM_USE_SHUTDOWN;
+    return event->category == PM_CATEGORY_MPI || event->category == PM_CATEGORY_THREAD_WAIT ||
+           event->category == PM_CATEGORY_SHUTDOWN;
 }
 
 static void add_delay(const Tracing *tracing, PmDelay delay)
@@ -29,69 +29,69 @@ static void add_delay(const Tracing *tracing, PmDelay delay)
     if (!(delay.amount > 0))
         return;
     tracing->uneven[delay.work] -= delay.amount;
-    g_array_append_val(tracing->scene->delays, delay);
+    g_array_append_val(tracing->context->delays, delay);
 }
 
 static bool trace_correlations(const Tracing *tracing, GError **error)
 {
-    const PmScene *scene = tracing->scene;
-    g_autoptr(GArray) causes = pm_wait_causes(scene->view, scene->roles, error);
+    const PmTrialContext *context = tracing->context;
+    g_autoptr(GArray) causes = pm_wait_causes(context->view, context->roles, error);
     for (size_t i = 0; causes && i < causes->len; i++) {
         const PmWaitCause *cause = &g_array_index(causes, PmWaitCause, i);
-        if (scene->weights[cause->work_role] > 0 && is_wait(&scene->ledger->accounts[cause->wait]))
+        if (context->weights[cause->work_role] > 0 && is_wait(&context->budget->events[cause->wait]))
             add_delay(tracing,
                       (PmDelay){cause->work, cause->wait, cause->work_role, cause->role != cause->work_role,
-                                cause->seconds * scene->weights[cause->role]});
+                                cause->seconds * context->weights[cause->role]});
     }
     return causes != NULL;
 }
 
-static double *row_of(const PmScene *scene, size_t thread)
+static double *row_of(const PmTrialContext *context, size_t thread)
 {
-    g_autofree bool *chosen = g_new0(bool, scene->trial->threads->len);
+    g_autofree bool *chosen = g_new0(bool, context->trial->threads->len);
     chosen[thread] = true;
-    return pm_scene_means(scene, chosen);
+    return pm_trial_context_means(context, chosen);
 }
 
 /* Start-up and shutdown come first, then work, then waiting. */
-static double in_round(const Tracing *tracing, size_t account, int round, double ahead)
+static double in_round(const Tracing *tracing, size_t event, int round, double ahead)
 {
-    PmUse use = tracing->scene->ledger->accounts[account].use;
-    if (use == PM_USE_WORK)
-        return round == 1 ? fmin(ahead, tracing->uneven[account]) : 0;
-    return round == (use >= PM_USE_STARTUP ? 0 : 2) ? ahead : 0;
+    PmEventCategory category = tracing->context->budget->events[event].category;
+    if (category == PM_CATEGORY_WORK)
+        return round == 1 ? fmin(ahead, tracing->uneven[event]) : 0;
+    return round == (category >= PM_CATEGORY_STARTUP ? 0 : 2) ? ahead : 0;
 }
 
-/* What the slowest thread takes longer than the mean one goes to the accounts in which it is most ahead. */
+/* What the slowest thread takes longer than the mean one goes to the events in which it is most ahead. */
 static void trace_slowest_thread(const Tracing *tracing)
 {
-    const PmScene *scene = tracing->scene;
-    PmLedger *ledger = scene->ledger;
-    PmRowRange share = scene->trial->share;
+    const PmTrialContext *context = tracing->context;
+    PmTimeBudget *budget = context->budget;
+    PmRowRange share = context->trial->share;
     double *own = g_new(double, share.count + 1);
     for (size_t t = 0; t < share.count; t++)
-        own[t] = scene->view->thread_times[t];
+        own[t] = context->view->thread_times[t];
     g_autofree double *times = pm_row_range_join(share, own, sizeof *own);
     size_t slowest = SIZE_MAX;
     for (size_t t = 0; t < share.total; t++)
-        if (pm_scene_counts(scene, t) && (slowest == SIZE_MAX || times[t] > times[slowest]))
+        if (pm_trial_context_counts(context, t) && (slowest == SIZE_MAX || times[t] > times[slowest]))
             slowest = t;
-    g_autofree double *ahead = row_of(scene, slowest), *turn = g_new0(double, ledger->n_accounts + 1);
-    for (size_t e = 0; e < ledger->n_accounts; e++)
-        ahead[e] -= ledger->accounts[e].mean;
-    double rest = pm_ledger_sum(ledger, ahead);
+    g_autofree double *ahead = row_of(context, slowest), *turn = g_new0(double, budget->n_events + 1);
+    for (size_t e = 0; e < budget->n_events; e++)
+        ahead[e] -= budget->events[e].mean;
+    double rest = pm_time_budget_sum(budget, ahead);
     for (int round = 0; round < 3; round++) {
-        for (size_t e = 0; e < ledger->n_accounts; e++)
+        for (size_t e = 0; e < budget->n_events; e++)
             turn[e] = in_round(tracing, e, round, ahead[e]);
         while (rest > 0) {
-            size_t e = pm_ledger_largest(ledger, turn);
-            if (turn[e] <= 1e-4 * ledger->time)
+            size_t e = pm_time_budget_largest(budget, turn);
+            if (turn[e] <= 1e-4 * budget->time)
                 break;
             double part = fmin(turn[e], rest);
             turn[e] = 0;
             rest -= part;
-            ledger->accounts[e].left += part;
-            add_delay(tracing, (PmDelay){e, e, scene->roles->labels[slowest], false, part});
+            budget->events[e].left += part;
+            add_delay(tracing, (PmDelay){e, e, context->roles->labels[slowest], false, part});
         }
     }
 }
@@ -99,9 +99,9 @@ static void trace_slowest_thread(const Tracing *tracing)
 /* Pairs the largest excess of work with the largest room in a wait, until either runs out. */
 static void match(const Tracing *tracing, uint32_t role, double *excess, double *room)
 {
-    const PmLedger *ledger = tracing->scene->ledger;
+    const PmTimeBudget *budget = tracing->context->budget;
     for (size_t step = 0; step < MOST_SUSPECTS; step++) {
-        size_t work = pm_ledger_largest(ledger, excess), wait = pm_ledger_largest(ledger, room);
+        size_t work = pm_time_budget_largest(budget, excess), wait = pm_time_budget_largest(budget, room);
         double amount = fmin(excess[work], room[wait]);
         if (!(amount > 0))
             return;
@@ -114,20 +114,21 @@ static void match(const Tracing *tracing, uint32_t role, double *excess, double 
 /* Where no correlation shows, the busiest thread still tells: it waits less by what it works more. */
 static void trace_busiest_thread(const Tracing *tracing, uint32_t role)
 {
-    const PmScene *scene = tracing->scene;
-    const PmLedger *ledger = scene->ledger;
+    const PmTrialContext *context = tracing->context;
+    const PmTimeBudget *budget = context->budget;
     size_t busiest = SIZE_MAX;
-    for (size_t t = 0; t < scene->trial->threads->len; t++)
-        if (scene->roles->labels[t] == role && (busiest == SIZE_MAX || scene->work[t] > scene->work[busiest]))
+    for (size_t t = 0; t < context->trial->threads->len; t++)
+        if (context->roles->labels[t] == role &&
+            (busiest == SIZE_MAX || context->work[t] > context->work[busiest]))
             busiest = t;
-    g_autofree double *excess = row_of(scene, busiest), *room = g_new0(double, ledger->n_accounts + 1);
-    for (size_t e = 0; e < ledger->n_accounts; e++) {
-        double more = (excess[e] - pm_scene_role(scene, role)[e].mean) * scene->weights[role];
-        excess[e] = ledger->accounts[e].use == PM_USE_WORK ? more : 0;
-        room[e] = is_wait(&ledger->accounts[e]) ? -more : 0;
+    g_autofree double *excess = row_of(context, busiest), *room = g_new0(double, budget->n_events + 1);
+    for (size_t e = 0; e < budget->n_events; e++) {
+        double more = (excess[e] - pm_trial_context_role(context, role)[e].mean) * context->weights[role];
+        excess[e] = budget->events[e].category == PM_CATEGORY_WORK ? more : 0;
+        room[e] = is_wait(&budget->events[e]) ? -more : 0;
     }
-    for (size_t i = 0; i < scene->delays->len; i++) {
-        PmDelay delay = g_array_index(scene->delays, PmDelay, i);
+    for (size_t i = 0; i < context->delays->len; i++) {
+        PmDelay delay = g_array_index(context->delays, PmDelay, i);
         if (delay.role == role && !delay.between_roles) {
             excess[delay.work] -= delay.amount;
             room[delay.wait] -= delay.amount;
@@ -139,120 +140,120 @@ static void trace_busiest_thread(const Tracing *tracing, uint32_t role)
 /* Statistics do not tell which rank waits, only that there is enough waiting. */
 static void trace_statistics(const Tracing *tracing)
 {
-    const PmScene *scene = tracing->scene;
-    size_t count = scene->ledger->n_accounts;
+    const PmTrialContext *context = tracing->context;
+    size_t count = context->budget->n_events;
     g_autofree double *excess = g_new0(double, count + 1), *room = g_new0(double, count + 1);
     for (size_t e = 0; e < count; e++) {
-        const PmAccount *account = &scene->ledger->accounts[e];
+        const PmEventBudget *event = &context->budget->events[e];
         excess[e] = tracing->uneven[e];
-        room[e] = is_wait(account) ? account->mean - fmax(scene->view->events[e].min, 0) : 0;
+        room[e] = is_wait(event) ? event->mean - fmax(context->view->events[e].min, 0) : 0;
     }
     match(tracing, 0, excess, room);
 }
 
-bool pm_scene_find_delays(PmScene *scene, GError **error)
+bool pm_trial_context_find_delays(PmTrialContext *context, GError **error)
 {
-    g_autofree double *uneven = g_new0(double, scene->ledger->n_accounts + 1);
-    for (size_t e = 0; e < scene->ledger->n_accounts; e++) {
-        const PmAccount *account = &scene->ledger->accounts[e];
-        uneven[e] = account->use == PM_USE_WORK ? fmax(account->max - account->mean, 0) : 0;
+    g_autofree double *uneven = g_new0(double, context->budget->n_events + 1);
+    for (size_t e = 0; e < context->budget->n_events; e++) {
+        const PmEventBudget *event = &context->budget->events[e];
+        uneven[e] = event->category == PM_CATEGORY_WORK ? fmax(event->max - event->mean, 0) : 0;
     }
-    Tracing tracing = {scene, uneven};
-    if (!scene->roles) {
+    Tracing tracing = {context, uneven};
+    if (!context->roles) {
         trace_statistics(&tracing);
         return true;
     }
     if (!trace_correlations(&tracing, error))
         return false;
     trace_slowest_thread(&tracing);
-    for (uint32_t role = 0; role < scene->roles->count; role++)
-        if (scene->weights[role] > 0 && scene->roles->sizes[role] > 1)
+    for (uint32_t role = 0; role < context->roles->count; role++)
+        if (context->weights[role] > 0 && context->roles->sizes[role] > 1)
             trace_busiest_thread(&tracing, role);
     return true;
 }
 
-double *pm_scene_delays(const PmScene *scene)
+double *pm_trial_context_delays(const PmTrialContext *context)
 {
-    double *amounts = g_new0(double, scene->ledger->n_accounts + 1);
-    for (size_t i = 0; i < scene->delays->len; i++) {
-        PmDelay delay = g_array_index(scene->delays, PmDelay, i);
+    double *amounts = g_new0(double, context->budget->n_events + 1);
+    for (size_t i = 0; i < context->delays->len; i++) {
+        PmDelay delay = g_array_index(context->delays, PmDelay, i);
         amounts[delay.work] += delay.amount;
     }
     return amounts;
 }
 
-void pm_claim_delays(PmScene *scene, PmFinding *finding, const bool *marked)
+void pm_finding_charge_delays(PmTrialContext *context, PmFinding *finding, const bool *marked)
 {
-    PmLedger *ledger = scene->ledger;
-    g_autofree double *waits = g_new0(double, ledger->n_accounts + 1);
+    PmTimeBudget *budget = context->budget;
+    g_autofree double *waits = g_new0(double, budget->n_events + 1);
     double later = 0;
-    for (size_t i = 0; i < scene->delays->len; i++) {
-        PmDelay *delay = &g_array_index(scene->delays, PmDelay, i);
+    for (size_t i = 0; i < context->delays->len; i++) {
+        PmDelay *delay = &g_array_index(context->delays, PmDelay, i);
         if (!(marked ? marked[delay->work] : delay->between_roles))
             continue;
         if (delay->wait == delay->work)
-            later += pm_claim(ledger, finding, &ledger->accounts[delay->work], delay->amount);
+            later += pm_finding_charge(budget, finding, &budget->events[delay->work], delay->amount);
         else
-            waits[delay->wait] = fmin(waits[delay->wait] + delay->amount, ledger->accounts[delay->wait].left);
+            waits[delay->wait] = fmin(waits[delay->wait] + delay->amount, budget->events[delay->wait].left);
         delay->amount = 0;
     }
-    double waited = pm_ledger_sum(ledger, waits);
+    double waited = pm_time_budget_sum(budget, waits);
     if (waited > 0.05 * later) {
-        pm_say(finding, marked ? " The others %swait in " : " The less busy ranks %swait in ",
-               scene->roles ? "" : "probably ");
-        pm_claim_and_list(ledger, finding, waits);
-        pm_say(finding, ".");
+        pm_finding_explain(finding, marked ? " The others %swait in " : " The less busy ranks %swait in ",
+                           context->roles ? "" : "probably ");
+        pm_finding_charge_and_list(budget, finding, waits);
+        pm_finding_explain(finding, ".");
     }
     if (later > 0.05 * waited)
-        pm_say(finding, " It keeps the slowest thread running %s longer than the mean one.",
-               pm_amount(ledger, later));
+        pm_finding_explain(finding, " It keeps the slowest thread running %s longer than the mean one.",
+                           pm_amount(budget, later));
 }
 
-/* How much of an account's delays a finding would get now. */
-static double claimable(const PmScene *scene, size_t work)
+/* How much of an event's delays a finding would get now. */
+static double claimable(const PmTrialContext *context, size_t work)
 {
-    const PmLedger *ledger = scene->ledger;
-    g_autofree double *waits = g_new0(double, ledger->n_accounts + 1);
-    for (size_t i = 0; i < scene->delays->len; i++) {
-        PmDelay delay = g_array_index(scene->delays, PmDelay, i);
+    const PmTimeBudget *budget = context->budget;
+    g_autofree double *waits = g_new0(double, budget->n_events + 1);
+    for (size_t i = 0; i < context->delays->len; i++) {
+        PmDelay delay = g_array_index(context->delays, PmDelay, i);
         if (delay.work == work)
-            waits[delay.wait] = fmin(waits[delay.wait] + delay.amount, ledger->accounts[delay.wait].left);
+            waits[delay.wait] = fmin(waits[delay.wait] + delay.amount, budget->events[delay.wait].left);
     }
-    return fmin(pm_ledger_sum(ledger, waits), ledger->unclaimed);
+    return fmin(pm_time_budget_sum(budget, waits), budget->uncharged);
 }
 
-static void show_also(const PmLedger *ledger, PmFinding *finding, const char *event)
+static void show_also(const PmTimeBudget *budget, PmFinding *finding, const char *event)
 {
     g_autofree char *command = finding->command;
-    finding->command = g_strjoin(" ", command, pm_events_option(ledger, event), NULL);
+    finding->command = g_strjoin(" ", command, pm_events_option(budget, event), NULL);
 }
 
-void pm_report_delays(PmScene *scene, bool (*fits)(const PmScene *scene, size_t account),
-                      PmFinding *(*describe)(const PmScene *scene, size_t account))
+void pm_report_delays(PmTrialContext *context, bool (*fits)(const PmTrialContext *context, size_t event),
+                      PmFinding *(*describe)(const PmTrialContext *context, size_t event))
 {
-    const PmLedger *ledger = scene->ledger;
-    g_autofree double *amounts = pm_scene_delays(scene);
-    for (size_t e = 0; e < ledger->n_accounts; e++)
-        amounts[e] = amounts[e] >= LEAST_DELAY * ledger->time && fits(scene, e) ? amounts[e] : 0;
-    double least = PM_NOTE_SHARE * ledger->time;
-    for (size_t made = 0; pm_ledger_sum(ledger, amounts) >= least; made++) {
-        size_t lead = pm_ledger_largest(ledger, amounts);
-        bool pooled = amounts[lead] < (made < MOST_APART ? PM_NOTE_SHARE : PM_WARNING_SHARE) * ledger->time;
-        PmFinding *finding = describe(scene, lead);
-        g_autofree bool *marked = g_new0(bool, ledger->n_accounts + 1);
+    const PmTimeBudget *budget = context->budget;
+    g_autofree double *amounts = pm_trial_context_delays(context);
+    for (size_t e = 0; e < budget->n_events; e++)
+        amounts[e] = amounts[e] >= LEAST_DELAY * budget->time && fits(context, e) ? amounts[e] : 0;
+    double least = PM_NOTE_SHARE * budget->time;
+    for (size_t made = 0; pm_time_budget_sum(budget, amounts) >= least; made++) {
+        size_t lead = pm_time_budget_largest(budget, amounts);
+        bool pooled = amounts[lead] < (made < MOST_APART ? PM_NOTE_SHARE : PM_WARNING_SHARE) * budget->time;
+        PmFinding *finding = describe(context, lead);
+        g_autofree bool *marked = g_new0(bool, budget->n_events + 1);
         g_autoptr(GPtrArray) others = g_ptr_array_new();
         marked[lead] = true;
         amounts[lead] = 0;
-        while (pooled && pm_ledger_sum(ledger, amounts) > 0) {
-            size_t e = pm_ledger_largest(ledger, amounts);
+        while (pooled && pm_time_budget_sum(budget, amounts) > 0) {
+            size_t e = pm_time_budget_largest(budget, amounts);
             amounts[e] = 0;
             marked[e] = true;
-            g_ptr_array_add(others, (void *)pm_short(ledger->accounts[e].name));
-            show_also(ledger, finding, ledger->accounts[e].name);
+            g_ptr_array_add(others, (void *)pm_short(budget->events[e].name));
+            show_also(budget, finding, budget->events[e].name);
         }
         if (others->len)
-            pm_say(finding, " It costs %s, and the rest comes likewise from %s.",
-                   pm_amount(ledger, claimable(scene, lead)), pm_listed(others));
-        pm_claim_delays(scene, finding, marked);
+            pm_finding_explain(finding, " It costs %s, and the rest comes likewise from %s.",
+                               pm_amount(budget, claimable(context, lead)), pm_listed(others));
+        pm_finding_charge_delays(context, finding, marked);
     }
 }

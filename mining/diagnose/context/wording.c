@@ -29,9 +29,9 @@ const char *pm_figure(double number)
     return pm_phrase(fabs(number) >= 999.5 && fabs(number) < 1e6 ? "%.0f" : "%.3g", number);
 }
 
-const char *pm_amount(const PmLedger *ledger, double amount)
+const char *pm_amount(const PmTimeBudget *budget, double amount)
 {
-    return pm_phrase("%s %s", pm_figure(amount), pm_quantity_unit(&ledger->run->metric, PM_EXCLUSIVE));
+    return pm_phrase("%s %s", pm_figure(amount), pm_quantity_unit(&budget->run->metric, PM_EXCLUSIVE));
 }
 
 const char *pm_percent(double fraction)
@@ -85,11 +85,11 @@ static const char *as_pattern(const char *text)
 }
 
 /* An option's value is both a name and a pattern, and "a|b" or "f.*" would keep other events too. */
-static bool keeps_others(const PmLedger *ledger, const char *event)
+static bool keeps_others(const PmTimeBudget *budget, const char *event)
 {
     g_autoptr(PmPattern) pattern = pm_pattern_new("--events", event);
-    for (size_t e = 0; e < ledger->n_accounts; e++) {
-        const char *name = ledger->accounts[e].name;
+    for (size_t e = 0; e < budget->n_events; e++) {
+        const char *name = budget->events[e].name;
         g_autofree char *routine = pm_name_routine(name);
         if (strcmp(name, event) != 0 && pm_pattern_matches(pattern, name, routine))
             return true;
@@ -97,22 +97,23 @@ static bool keeps_others(const PmLedger *ledger, const char *event)
     return false;
 }
 
-const char *pm_events_option(const PmLedger *ledger, const char *event)
+const char *pm_events_option(const PmTimeBudget *budget, const char *event)
 {
     g_autofree char *routine = pm_name_routine(event);
     if (*routine && !routine[strspn(routine, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:")])
         return pm_phrase("--events %s", routine);
-    const char *value = keeps_others(ledger, event) ? as_pattern(routine) : event;
+    const char *value = keeps_others(budget, event) ? as_pattern(routine) : event;
     return pm_phrase("--events%c%s", *value == '-' ? '=' : ' ', pm_quoted(value));
 }
 
-const char *pm_run_condition(const GPtrArray *runs, const PmRun *run)
+const char *pm_run_condition(const GPtrArray *runs, const PmRunSummary *run)
 {
     g_autofree char *equal = pm_condition_equal("trial", run->name);
     g_autoptr(PmCondition) condition = pm_condition_parse(equal, NULL);
     bool exact = condition != NULL;
     /* A condition trims its value, and takes 1.1 and 1.10 for the same number. */
     for (size_t r = 0; exact && r < runs->len; r++)
-        exact = pm_condition_holds(condition, ((PmRun *)runs->pdata[r])->metadata) == (runs->pdata[r] == run);
+        exact = pm_condition_holds(condition, ((PmRunSummary *)runs->pdata[r])->metadata) ==
+                (runs->pdata[r] == run);
     return pm_quoted(exact ? equal : pm_phrase("trial~\\A%s\\z", as_pattern(run->name)));
 }

@@ -10,9 +10,9 @@
 #define SUPERLINEAR 1.1
 #define RISING 1.5 /* times the serial fraction at half way */
 
-static double efficiency_at(const PmCase *subject, const PmPoint *point)
+static double efficiency_at(const PmSeriesContext *context, const PmPoint *point)
 {
-    return subject->series->baseline->time.mean * pm_case_ideal(subject, point) / point->time.mean;
+    return context->series->baseline->time.mean * pm_series_context_ideal(context, point) / point->time.mean;
 }
 
 /* A ratio of two points' times must exceed this to be more than chance. */
@@ -22,148 +22,157 @@ static double margin(const PmPoint *a, const PmPoint *b)
 }
 
 /* The first point after which no count is enough faster. */
-static const PmPoint *find_knee(const PmCase *subject)
+static const PmPoint *find_knee(const PmSeriesContext *context)
 {
-    size_t count = subject->series->points->len, p = 0;
+    size_t count = context->series->points->len, p = 0;
     for (bool pays = true; pays; p += pays) {
-        const PmPoint *from = pm_case_point(subject, p);
+        const PmPoint *from = pm_series_context_point(context, p);
         pays = false;
         for (size_t k = p + 1; k < count; k++) {
-            const PmPoint *to = pm_case_point(subject, k);
+            const PmPoint *to = pm_series_context_point(context, k);
             pays |= from->time.mean / to->time.mean >= pow(LEAST_GAIN, log2(to->count / from->count));
         }
     }
-    return pm_case_point(subject, p);
+    return pm_series_context_point(context, p);
 }
 
-static double running_time(const PmCase *subject, const PmPoint *point)
+static double running_time(const PmSeriesContext *context, const PmPoint *point)
 {
     double sum = 0;
     for (size_t r = 0; r < point->runs->len; r++)
-        sum += ((PmLedger *)g_hash_table_lookup(subject->all->ledgers, point->runs->pdata[r]))->running;
+        sum += ((PmTimeBudget *)g_hash_table_lookup(context->all->budgets, point->runs->pdata[r]))->running;
     return sum / point->runs->len;
 }
 
-static const char *advise_limit(const PmCase *subject, const PmPoint *most, const PmPoint *efficient,
+static const char *advise_limit(const PmSeriesContext *context, const PmPoint *most, const PmPoint *efficient,
                                 const PmPoint *fastest)
 {
     /* Fewer cores would solve a smaller problem. */
-    if (subject->weak)
+    if (context->weak)
         return "Mend what grows with the count: the larger the problem, the more core hours each part of it "
                "costs.";
     return pm_phrase(
-        "Until the causes are mended, use no more than %s%s.%s", pm_case_count(subject, most->count),
+        "Until the causes are mended, use no more than %s%s.%s",
+        pm_series_context_count(context, most->count),
         efficient->count < most->count
-            ? pm_phrase(", or %s where core hours count", pm_case_count(subject, efficient->count))
+            ? pm_phrase(", or %s where core hours count", pm_series_context_count(context, efficient->count))
             : "",
-        fastest == most
-            ? ""
-            : pm_phrase(" The fastest count is %s, with %s.", pm_case_count(subject, fastest->count),
-                        pm_amount(subject->ledger, fastest->time.mean)));
+        fastest == most ? ""
+                        : pm_phrase(" The fastest count is %s, with %s.",
+                                    pm_series_context_count(context, fastest->count),
+                                    pm_amount(context->budget, fastest->time.mean)));
 }
 
-void pm_rule_scaling_limit(const PmCase *subject)
+void pm_rule_scaling_limit(const PmSeriesContext *context)
 {
-    if (!subject->baseline)
+    if (!context->baseline)
         return;
-    PmLedger *ledger = subject->ledger;
-    const PmPoint *last = pm_case_last(subject), *fastest = last, *efficient = subject->series->baseline;
-    for (size_t p = 0; p < subject->series->points->len; p++) {
-        const PmPoint *point = pm_case_point(subject, p);
+    PmTimeBudget *budget = context->budget;
+    const PmPoint *last = pm_series_context_last(context), *fastest = last,
+                  *efficient = context->series->baseline;
+    for (size_t p = 0; p < context->series->points->len; p++) {
+        const PmPoint *point = pm_series_context_point(context, p);
         fastest = point->time.mean < fastest->time.mean ? point : fastest;
-        efficient = efficiency_at(subject, point) >= FLOOR ? point : efficient;
+        efficient = efficiency_at(context, point) >= FLOOR ? point : efficient;
     }
-    const PmPoint *knee = subject->weak ? last : find_knee(subject);
+    const PmPoint *knee = context->weak ? last : find_knee(context);
     bool slower =
-        !subject->weak && last->time.mean / fastest->time.mean > fmax(SLOWER, margin(last, fastest));
+        !context->weak && last->time.mean / fastest->time.mean > fmax(SLOWER, margin(last, fastest));
     bool flat = last->count >= 1.5 * knee->count;
     if (!slower && !flat && efficient == last)
         return;
     const PmPoint *limit = slower ? fastest : flat ? knee : efficient;
-    PmFinding *finding = pm_find(ledger, NULL, advise_limit(subject, flat ? knee : limit, efficient, fastest),
-                                 slower || flat ? "speedup" : "efficiency");
+    PmFinding *finding =
+        pm_finding_new(budget, NULL, advise_limit(context, flat ? knee : limit, efficient, fastest),
+                       slower || flat ? "speedup" : "efficiency");
     finding->severity = slower ? PM_CRITICAL : PM_WARNING;
     if (slower || flat)
-        pm_say(finding, "The run at %s is %s than at %s: %s against %s. ",
-               pm_case_count(subject, last->count),
-               slower ? "slower"
-               : last->time.mean > 0.99 * limit->time.mean
-                   ? "no faster"
-                   : pm_phrase("only %s shorter", pm_percent(1 - last->time.mean / limit->time.mean)),
-               pm_case_count(subject, limit->count), pm_amount(ledger, last->time.mean),
-               pm_amount(ledger, limit->time.mean));
-    if (slower && running_time(subject, last) <= SLOWER * running_time(subject, fastest))
-        pm_say(finding,
-               "That is due to MPI_Init and MPI_Finalize alone: without them it is %s against %s, so longer "
-               "runs may differ. ",
-               pm_amount(ledger, running_time(subject, last)),
-               pm_amount(ledger, running_time(subject, fastest)));
-    pm_say(finding, "Efficiency is %s at %s", pm_percent(efficiency_at(subject, last)),
-           pm_case_count(subject, last->count));
-    pm_say(finding, "%s.",
-           efficient == last ? ""
-                             : pm_phrase(", and under %s past %s", pm_percent(FLOOR),
-                                         pm_case_count(subject, efficient->count)));
+        pm_finding_explain(
+            finding, "The run at %s is %s than at %s: %s against %s. ",
+            pm_series_context_count(context, last->count),
+            slower ? "slower"
+            : last->time.mean > 0.99 * limit->time.mean
+                ? "no faster"
+                : pm_phrase("only %s shorter", pm_percent(1 - last->time.mean / limit->time.mean)),
+            pm_series_context_count(context, limit->count), pm_amount(budget, last->time.mean),
+            pm_amount(budget, limit->time.mean));
+    if (slower && running_time(context, last) <= SLOWER * running_time(context, fastest))
+        pm_finding_explain(
+            finding,
+            "That is due to MPI_Init and MPI_Finalize alone: without them it is %s against %s, so longer "
+            "runs may differ. ",
+            pm_amount(budget, running_time(context, last)),
+            pm_amount(budget, running_time(context, fastest)));
+    pm_finding_explain(finding, "Efficiency is %s at %s", pm_percent(efficiency_at(context, last)),
+                       pm_series_context_count(context, last->count));
+    pm_finding_explain(finding, "%s.",
+                       efficient == last ? ""
+                                         : pm_phrase(", and under %s past %s", pm_percent(FLOOR),
+                                                     pm_series_context_count(context, efficient->count)));
     /* Where there are events, the findings on them have these seconds. */
-    if (slower && !ledger->n_accounts)
-        pm_claim(ledger, finding, NULL, ledger->time - fastest->time.mean);
+    if (slower && !budget->n_events)
+        pm_finding_charge(budget, finding, NULL, budget->time - fastest->time.mean);
 }
 
 /* Karp and Flatt's. */
-static double serial_fraction(const PmCase *subject, const PmPoint *point)
+static double serial_fraction(const PmSeriesContext *context, const PmPoint *point)
 {
-    return (1 / efficiency_at(subject, point) - 1) / (point->count / subject->series->baseline->count - 1);
+    return (1 / efficiency_at(context, point) - 1) / (point->count / context->series->baseline->count - 1);
 }
 
-void pm_rule_lost_efficiency(const PmCase *subject)
+void pm_rule_lost_efficiency(const PmSeriesContext *context)
 {
-    PmLedger *ledger = subject->ledger;
-    const PmPoint *first = subject->series->baseline, *last = pm_case_last(subject);
-    if (!subject->baseline || (ledger->n_accounts && subject->baseline->n_accounts) ||
-        efficiency_at(subject, last) >= EFFICIENT)
+    PmTimeBudget *budget = context->budget;
+    const PmPoint *first = context->series->baseline, *last = pm_series_context_last(context);
+    if (!context->baseline || (budget->n_events && context->baseline->n_events) ||
+        efficiency_at(context, last) >= EFFICIENT)
         return;
-    double ideal = first->time.mean * pm_case_ideal(subject, last);
-    if (ledger->unclaimed - ideal < PM_NOTE_SHARE * ledger->time)
+    double ideal = first->time.mean * pm_series_context_ideal(context, last);
+    if (budget->uncharged - ideal < PM_NOTE_SHARE * budget->time)
         return;
-    PmFinding *finding = pm_find(ledger, NULL,
-                                 "Run times alone cannot name the routine. Profile the smallest and the "
-                                 "largest count, and diagnose those.",
-                                 subject->weak ? "efficiency" : "speedup");
-    pm_say(finding, "The run at %s takes %s, where ideal scaling from %s gives %s: an efficiency of %s.",
-           pm_case_count(subject, last->count), pm_amount(ledger, last->time.mean),
-           pm_case_count(subject, first->count), pm_amount(ledger, ideal),
-           pm_percent(efficiency_at(subject, last)));
-    const PmPoint *middle = pm_case_point(subject, subject->series->points->len / 2);
-    double early = serial_fraction(subject, middle), late = serial_fraction(subject, last);
-    if (!subject->weak && middle != last && early > 0 && late > RISING * early)
-        pm_say(finding,
-               " The serial fraction rises from %s at %s to %s, which points to a cost that grows with the "
-               "count.",
-               pm_percent(early), pm_case_count(subject, middle->count), pm_percent(late));
-    else if (!subject->weak && middle != last && RISING * late > early && early > 0 && late < 0.5)
-        pm_say(finding, " The serial fraction stays near %s, which points to a serial section.",
-               pm_percent(late));
-    pm_claim(ledger, finding, NULL, ledger->unclaimed - ideal);
+    PmFinding *finding =
+        pm_finding_new(budget, NULL,
+                       "Run times alone cannot name the routine. Profile the smallest and the "
+                       "largest count, and diagnose those.",
+                       context->weak ? "efficiency" : "speedup");
+    pm_finding_explain(finding,
+                       "The run at %s takes %s, where ideal scaling from %s gives %s: an efficiency of %s.",
+                       pm_series_context_count(context, last->count), pm_amount(budget, last->time.mean),
+                       pm_series_context_count(context, first->count), pm_amount(budget, ideal),
+                       pm_percent(efficiency_at(context, last)));
+    const PmPoint *middle = pm_series_context_point(context, context->series->points->len / 2);
+    double early = serial_fraction(context, middle), late = serial_fraction(context, last);
+    if (!context->weak && middle != last && early > 0 && late > RISING * early)
+        pm_finding_explain(
+            finding,
+            " The serial fraction rises from %s at %s to %s, which points to a cost that grows with the "
+            "count.",
+            pm_percent(early), pm_series_context_count(context, middle->count), pm_percent(late));
+    else if (!context->weak && middle != last && RISING * late > early && early > 0 && late < 0.5)
+        pm_finding_explain(finding, " The serial fraction stays near %s, which points to a serial section.",
+                           pm_percent(late));
+    pm_finding_charge(budget, finding, NULL, budget->uncharged - ideal);
 }
 
-void pm_rule_superlinear(const PmCase *subject)
+void pm_rule_superlinear(const PmSeriesContext *context)
 {
-    const PmPoint *first = subject->series->baseline, *best = first;
-    for (size_t p = 1; p < subject->series->points->len; p++) {
-        const PmPoint *point = pm_case_point(subject, p);
-        if (efficiency_at(subject, point) >
-            fmax(efficiency_at(subject, best), fmax(SUPERLINEAR, margin(first, point))))
+    const PmPoint *first = context->series->baseline, *best = first;
+    for (size_t p = 1; p < context->series->points->len; p++) {
+        const PmPoint *point = pm_series_context_point(context, p);
+        if (efficiency_at(context, point) >
+            fmax(efficiency_at(context, best), fmax(SUPERLINEAR, margin(first, point))))
             best = point;
     }
-    if (best == first || subject->weak)
+    if (best == first || context->weak)
         return;
     double ideal = best->count / first->count;
-    PmFinding *finding = pm_find(
-        subject->ledger, NULL,
+    PmFinding *finding = pm_finding_new(
+        context->budget, NULL,
         "Either the data fit the caches only at larger counts, or the smallest run was disturbed or "
         "did other work. Its slowness flatters every efficiency; choose another with speedup --baseline.",
         "speedup");
-    pm_say(finding, "The speedup from %s to %s is %s, where %s would be ideal.",
-           pm_case_count(subject, first->count), pm_case_count(subject, best->count),
-           pm_figure(ideal * efficiency_at(subject, best)), pm_figure(ideal));
+    pm_finding_explain(finding, "The speedup from %s to %s is %s, where %s would be ideal.",
+                       pm_series_context_count(context, first->count),
+                       pm_series_context_count(context, best->count),
+                       pm_figure(ideal * efficiency_at(context, best)), pm_figure(ideal));
 }

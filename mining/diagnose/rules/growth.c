@@ -18,90 +18,94 @@ typedef enum {
     POOR_SCALING,
 } Trend;
 
-static double mean_in(const PmLedger *ledger, const PmAccount *account)
+static double mean_in(const PmTimeBudget *budget, const PmEventBudget *event)
 {
-    const PmAccount *same = pm_ledger_account(ledger, account->name);
+    const PmEventBudget *same = pm_time_budget_event(budget, event->name);
     return same ? same->mean : 0;
 }
 
-static Trend trend_of(const PmCase *subject, const PmAccount *account)
+static Trend trend_of(const PmSeriesContext *context, const PmEventBudget *event)
 {
-    double first = mean_in(subject->baseline, account), least = first;
-    if (first * pm_case_ideal(subject, pm_case_last(subject)) >= POOR * account->mean)
+    double first = mean_in(context->baseline, event), least = first;
+    if (first * pm_series_context_ideal(context, pm_series_context_last(context)) >= POOR * event->mean)
         return SCALES;
-    for (size_t p = 1; p + 1 < subject->series->points->len; p++) {
-        double mean = mean_in(pm_case_ledger(subject, pm_case_point(subject, p)), account);
+    for (size_t p = 1; p + 1 < context->series->points->len; p++) {
+        double mean = mean_in(pm_series_context_budget(context, pm_series_context_point(context, p)), event);
         least = mean > 0 && (least <= 0 || mean < least) ? mean : least;
     }
-    if (subject->weak || account->mean > GROWS * least)
+    if (context->weak || event->mean > GROWS * least)
         return GROWTH;
-    return first > 0 && account->mean >= STAYS * first ? REPLICATED : POOR_SCALING;
+    return first > 0 && event->mean >= STAYS * first ? REPLICATED : POOR_SCALING;
 }
 
 /* A smaller fault of an event is added to the finding that it has. */
-static PmFinding *finding_for(PmLedger *ledger, const PmAccount *account, double loss, const char *advice)
+static PmFinding *finding_for(PmTimeBudget *budget, const PmEventBudget *event, double loss,
+                              const char *advice)
 {
-    for (size_t i = 0; i < ledger->findings->len; i++) {
-        PmFinding *finding = ledger->findings->pdata[i];
-        if (finding->event == account->name && finding->won > loss &&
+    for (size_t i = 0; i < budget->findings->len; i++) {
+        PmFinding *finding = budget->findings->pdata[i];
+        if (finding->event == event->name && finding->won > loss &&
             (g_str_equal(finding->rule, "imbalance") || g_str_equal(finding->rule, "serial"))) {
-            pm_say(finding, " Also, the mean of ");
+            pm_finding_explain(finding, " Also, the mean of ");
             return finding;
         }
     }
-    return pm_find(ledger, account->name, advice, "speedup --show events %s",
-                   pm_events_option(ledger, account->name));
+    return pm_finding_new(budget, event->name, advice, "speedup --show events %s",
+                          pm_events_option(budget, event->name));
 }
 
-static void report(const PmCase *subject, Trend trend, const char *verb, const char *advice)
+static void report(const PmSeriesContext *context, Trend trend, const char *verb, const char *advice)
 {
-    PmLedger *ledger = subject->ledger;
-    if (!subject->baseline || !subject->baseline->n_accounts)
+    PmTimeBudget *budget = context->budget;
+    if (!context->baseline || !context->baseline->n_events)
         return;
-    const PmPoint *first = subject->series->baseline, *last = pm_case_last(subject);
-    double ideal = pm_case_ideal(subject, last), least = PM_NOTE_SHARE * ledger->time;
-    g_autofree double *losses = g_new0(double, ledger->n_accounts + 1);
-    for (size_t e = 0; e < ledger->n_accounts; e++) {
-        const PmAccount *account = &ledger->accounts[e];
-        if (account->use == PM_USE_WORK && account->left >= least && trend_of(subject, account) == trend)
-            losses[e] = fmin(account->left, account->mean) - ideal * mean_in(subject->baseline, account);
+    const PmPoint *first = context->series->baseline, *last = pm_series_context_last(context);
+    double ideal = pm_series_context_ideal(context, last), least = PM_NOTE_SHARE * budget->time;
+    g_autofree double *losses = g_new0(double, budget->n_events + 1);
+    for (size_t e = 0; e < budget->n_events; e++) {
+        const PmEventBudget *event = &budget->events[e];
+        if (event->category == PM_CATEGORY_WORK && event->left >= least && trend_of(context, event) == trend)
+            losses[e] = fmin(event->left, event->mean) - ideal * mean_in(context->baseline, event);
     }
     PmFinding *finding = NULL;
-    for (size_t e, made = 0; losses[e = pm_ledger_largest(ledger, losses)] >= least; losses[e] = 0, made++) {
-        PmAccount *account = &ledger->accounts[e];
-        double before = mean_in(subject->baseline, account);
+    for (size_t e, made = 0; losses[e = pm_time_budget_largest(budget, losses)] >= least;
+         losses[e] = 0, made++) {
+        PmEventBudget *event = &budget->events[e];
+        double before = mean_in(context->baseline, event);
         if (made < MOST_FINDINGS) {
-            finding = finding_for(ledger, account, losses[e], advice);
-            pm_say(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.", pm_short(account->name),
-                   verb, pm_amount(ledger, before), pm_case_count(subject, first->count),
-                   pm_amount(ledger, account->mean), pm_case_count(subject, last->count),
-                   pm_amount(ledger, ideal * before));
+            finding = finding_for(budget, event, losses[e], advice);
+            pm_finding_explain(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.",
+                               pm_short(event->name), verb, pm_amount(budget, before),
+                               pm_series_context_count(context, first->count), pm_amount(budget, event->mean),
+                               pm_series_context_count(context, last->count),
+                               pm_amount(budget, ideal * before));
         } else {
-            pm_say(finding, " %s loses %s likewise.", pm_short(account->name), pm_amount(ledger, losses[e]));
+            pm_finding_explain(finding, " %s loses %s likewise.", pm_short(event->name),
+                               pm_amount(budget, losses[e]));
         }
-        pm_claim(ledger, finding, account, losses[e]);
+        pm_finding_charge(budget, finding, event, losses[e]);
     }
 }
 
-void pm_rule_growth(const PmCase *subject)
+void pm_rule_growth(const PmSeriesContext *context)
 {
-    report(subject, GROWTH, "grows with the count",
-           subject->weak ? "Look for loops or tables over all ranks. If it grows only until a node is full, "
+    report(context, GROWTH, "grows with the count",
+           context->weak ? "Look for loops or tables over all ranks. If it grows only until a node is full, "
                            "the cores compete for memory bandwidth."
                          : "Look for loops, searches or tables over all ranks, and use a reduction or only "
                            "the neighbours instead. It will get worse with every core that is added.");
 }
 
-void pm_rule_replicated(const PmCase *subject)
+void pm_rule_replicated(const PmSeriesContext *context)
 {
-    report(subject, REPLICATED, "does not get shorter",
+    report(context, REPLICATED, "does not get shorter",
            "Every core seems to do all of this work, so it is a serial section. Divide it among them, or do "
            "it once and store the result.");
 }
 
-void pm_rule_poor_scaling(const PmCase *subject)
+void pm_rule_poor_scaling(const PmSeriesContext *context)
 {
-    report(subject, POOR_SCALING, "shrinks too slowly",
+    report(context, POOR_SCALING, "shrinks too slowly",
            "Look for work that is repeated on every core, such as halo cells and set-up, and for cores that "
            "compete for memory bandwidth.");
 }

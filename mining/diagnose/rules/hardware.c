@@ -18,47 +18,47 @@ static const struct {
     {"l3_miss_ratio", "L3 misses an access", 0.5, false, false},
 };
 
-static void examine_account(PmLedger *ledger, size_t e, double *const *values)
+static void examine_event(PmTimeBudget *budget, size_t e, double *const *values)
 {
-    const PmAccount *account = &ledger->accounts[e];
+    const PmEventBudget *event = &budget->events[e];
     PmFinding *finding = NULL;
     for (size_t s = 0; s < G_N_ELEMENTS(SIGNS); s++) {
         double value = values[s] ? values[s][e] : NAN;
         if (!(value > 0) || (SIGNS[s].is_floor ? value >= SIGNS[s].limit : value <= SIGNS[s].limit))
             continue;
         if (finding) {
-            pm_say(finding, ", and ");
+            pm_finding_explain(finding, ", and ");
         } else {
-            finding =
-                pm_find(ledger, account->name,
-                        "It probably waits for memory. Walk arrays in the order they are stored, block "
-                        "loops to fit the cache, and check that the compiler vectorises them.",
-                        "profile --metric %s %s", SIGNS[s].formula, pm_events_option(ledger, account->name));
-            pm_say(finding, "%s takes %s of the run, with ", pm_short(account->name),
-                   pm_percent(account->mean / ledger->time));
+            finding = pm_finding_new(
+                budget, event->name,
+                "It probably waits for memory. Walk arrays in the order they are stored, block "
+                "loops to fit the cache, and check that the compiler vectorises them.",
+                "profile --metric %s %s", SIGNS[s].formula, pm_events_option(budget, event->name));
+            pm_finding_explain(finding, "%s takes %s of the run, with ", pm_short(event->name),
+                               pm_percent(event->mean / budget->time));
         }
-        pm_say(finding, "%s %s (%s %g is poor)", pm_figure(value), SIGNS[s].meaning,
-               SIGNS[s].is_floor ? "under" : "over", SIGNS[s].limit);
-        if (SIGNS[s].decisive && account->mean >= PM_CRITICAL_SHARE * ledger->time)
+        pm_finding_explain(finding, "%s %s (%s %g is poor)", pm_figure(value), SIGNS[s].meaning,
+                           SIGNS[s].is_floor ? "under" : "over", SIGNS[s].limit);
+        if (SIGNS[s].decisive && event->mean >= PM_CRITICAL_SHARE * budget->time)
             finding->severity = PM_WARNING;
     }
     if (finding)
-        pm_say(finding, ".");
+        pm_finding_explain(finding, ".");
 }
 
-void pm_rule_hardware(PmScene *scene)
+void pm_rule_hardware(PmTrialContext *context)
 {
-    PmLedger *ledger = scene->ledger;
-    if (pm_is_short_run(ledger))
+    PmTimeBudget *budget = context->budget;
+    if (pm_is_short_run(budget))
         return;
     double *values[G_N_ELEMENTS(SIGNS)];
     for (size_t s = 0; s < G_N_ELEMENTS(SIGNS); s++)
-        values[s] = pm_scene_metric(scene, SIGNS[s].formula);
-    for (size_t e = 0; e < ledger->n_accounts; e++) {
-        const PmAccount *account = &ledger->accounts[e];
-        if (account->use == PM_USE_WORK && !account->is_io && !account->named_like_io &&
-            account->mean >= LARGE * ledger->time)
-            examine_account(ledger, e, values);
+        values[s] = pm_trial_context_metric(context, SIGNS[s].formula);
+    for (size_t e = 0; e < budget->n_events; e++) {
+        const PmEventBudget *event = &budget->events[e];
+        if (event->category == PM_CATEGORY_WORK && !event->is_io && !event->named_like_io &&
+            event->mean >= LARGE * budget->time)
+            examine_event(budget, e, values);
     }
     for (size_t s = 0; s < G_N_ELEMENTS(SIGNS); s++)
         g_free(values[s]);

@@ -8,33 +8,36 @@
 #define MANY 10000.0  /* messages of a rank */
 #define LATENCY 10e-6 /* the most seconds of a call that are put down to the call itself */
 
-void pm_rule_late_sender(PmScene *scene)
+void pm_rule_late_sender(PmTrialContext *context)
 {
-    PmLedger *ledger = scene->ledger;
+    PmTimeBudget *budget = context->budget;
     const char *metric =
-        pm_trial_find_metric(scene->trial, "late_sender", NULL) ? "late_sender" : "mpi_latesender";
-    g_autofree double *late = pm_ledger_in_seconds(ledger) ? pm_scene_metric(scene, metric) : NULL;
+        pm_trial_find_metric(context->trial, "late_sender", NULL) ? "late_sender" : "mpi_latesender";
+    g_autofree double *late =
+        pm_time_budget_in_seconds(budget) ? pm_trial_context_metric(context, metric) : NULL;
     if (!late)
         return;
     double total = 0;
-    for (size_t e = 0; e < ledger->n_accounts; e++) {
-        const PmAccount *account = &ledger->accounts[e];
+    for (size_t e = 0; e < budget->n_events; e++) {
+        const PmEventBudget *event = &budget->events[e];
         total += fmax(late[e], 0);
-        /* Uneven work is what makes a sender late, so what that has claimed is part of this. */
-        late[e] = account->use == PM_USE_MPI ? fmax(late[e] - fmax(account->mean - account->left, 0), 0) : 0;
+        /* Uneven work is what makes a sender late, so what that has charged is part of this. */
+        late[e] =
+            event->category == PM_CATEGORY_MPI ? fmax(late[e] - fmax(event->mean - event->left, 0), 0) : 0;
     }
-    if (pm_ledger_sum(ledger, late) < PM_NOTE_SHARE * ledger->time)
+    if (pm_time_budget_sum(budget, late) < PM_NOTE_SHARE * budget->time)
         return;
-    PmFinding *finding =
-        pm_find(ledger, ledger->accounts[pm_ledger_largest(ledger, late)].name,
-                "Send as soon as the data are ready, and compute on something else before waiting for them. "
-                "A faster network will not help.",
-                "profile --metric %s --top 5", metric);
-    pm_say(finding,
-           "A rank waits %s for messages that have not been sent yet. What no uneven routine explains is in ",
-           pm_amount(ledger, total));
-    pm_claim_and_list(ledger, finding, late);
-    pm_say(finding, ".");
+    PmFinding *finding = pm_finding_new(
+        budget, budget->events[pm_time_budget_largest(budget, late)].name,
+        "Send as soon as the data are ready, and compute on something else before waiting for them. "
+        "A faster network will not help.",
+        "profile --metric %s --top 5", metric);
+    pm_finding_explain(
+        finding,
+        "A rank waits %s for messages that have not been sent yet. What no uneven routine explains is in ",
+        pm_amount(budget, total));
+    pm_finding_charge_and_list(budget, finding, late);
+    pm_finding_explain(finding, ".");
 }
 
 typedef struct {
@@ -51,58 +54,58 @@ static const Traffic TRAFFIC[] = {
     {"Message size for broadcast", "mpi_bcast", "", "broadcasts", "Pack the values into one broadcast."},
 };
 
-static bool is_one_of(const PmAccount *account, const char *routines)
+static bool is_one_of(const PmEventBudget *event, const char *routines)
 {
-    return account->use == PM_USE_MPI && *routines &&
-           pm_word_index(account->routine + (*account->routine == 'p'), routines) >= 0;
+    return event->category == PM_CATEGORY_MPI && *routines &&
+           pm_word_index(event->routine + (*event->routine == 'p'), routines) >= 0;
 }
 
-static void examine_traffic(PmScene *scene, const Traffic *traffic, const double *bytes_sent)
+static void examine_traffic(PmTrialContext *context, const Traffic *traffic, const double *bytes_sent)
 {
-    PmLedger *ledger = scene->ledger;
-    g_autofree double *costs = g_new0(double, ledger->n_accounts + 1),
-                      *sent = g_new0(double, ledger->n_accounts + 1);
+    PmTimeBudget *budget = context->budget;
+    g_autofree double *costs = g_new0(double, budget->n_events + 1),
+                      *sent = g_new0(double, budget->n_events + 1);
     double bytes = 0;
     bool sized = false;
-    for (size_t e = 0; e < ledger->n_accounts; e++) {
-        const PmAccount *account = &ledger->accounts[e];
-        bool sends = is_one_of(account, traffic->senders);
-        if (!(account->calls > 0) || !(sends || is_one_of(account, traffic->companions)))
+    for (size_t e = 0; e < budget->n_events; e++) {
+        const PmEventBudget *event = &budget->events[e];
+        bool sends = is_one_of(event, traffic->senders);
+        if (!(event->calls > 0) || !(sends || is_one_of(event, traffic->companions)))
             continue;
-        sent[e] = sends ? account->calls : 0;
+        sent[e] = sends ? event->calls : 0;
         const PmCounterSum *own =
-            pm_counter_sums_find(scene->counters, pm_phrase("Message size for %s", pm_short(account->name)));
+            pm_counter_sums_find(context->counters, pm_phrase("Message size for %s", pm_short(event->name)));
         if (sends && (own || bytes_sent))
-            bytes += own ? account->calls * own->samples.total / own->samples.count : bytes_sent[e];
+            bytes += own ? event->calls * own->samples.total / own->samples.count : bytes_sent[e];
         sized |= sends && own;
-        costs[e] = fmin(account->left, account->calls * LATENCY);
+        costs[e] = fmin(event->left, event->calls * LATENCY);
     }
-    double calls = pm_ledger_sum(ledger, sent);
-    for (size_t e = 0; e < ledger->n_accounts; e++)
+    double calls = pm_time_budget_sum(budget, sent);
+    for (size_t e = 0; e < budget->n_events; e++)
         costs[e] = fmin(costs[e], calls * LATENCY);
-    const PmCounterSum *sizes = pm_counter_sums_find(scene->counters, traffic->counter);
+    const PmCounterSum *sizes = pm_counter_sums_find(context->counters, traffic->counter);
     double size = sizes ? sizes->samples.total / sizes->samples.count : bytes > 0 ? bytes / calls : NAN;
-    if (scene->roles)
-        calls *= (double)scene->threads / (double)scene->trial->ranks;
+    if (context->roles)
+        calls *= (double)context->threads / (double)context->trial->ranks;
     if (calls < MANY || size >= SMALL_BYTES ||
-        pm_ledger_sum(ledger, costs) < (isnan(size) ? PM_WARNING_SHARE : PM_NOTE_SHARE) * ledger->time)
+        pm_time_budget_sum(budget, costs) < (isnan(size) ? PM_WARNING_SHARE : PM_NOTE_SHARE) * budget->time)
         return;
-    PmFinding *finding =
-        pm_find(ledger, ledger->accounts[pm_ledger_largest(ledger, sent)].name, traffic->advice, "%s",
-                sizes || sized ? "counters --counter 'Message size.*'" : "profile --group MPI --top 10");
-    pm_say(
+    PmFinding *finding = pm_finding_new(
+        budget, budget->events[pm_time_budget_largest(budget, sent)].name, traffic->advice, "%s",
+        sizes || sized ? "counters --counter 'Message size.*'" : "profile --group MPI --top 10");
+    pm_finding_explain(
         finding,
         "A rank makes %s %s, %s a second, %s. At up to %g microseconds a call, their number costs time in ",
-        pm_figure(calls), traffic->what, pm_figure(calls / ledger->time),
+        pm_figure(calls), traffic->what, pm_figure(calls / budget->time),
         isnan(size) ? "whose size was not recorded" : pm_phrase("of %s on average", pm_bytes(size)),
         1e6 * LATENCY);
-    pm_claim_and_list(ledger, finding, costs);
-    pm_say(finding, ".");
+    pm_finding_charge_and_list(budget, finding, costs);
+    pm_finding_explain(finding, ".");
 }
 
-void pm_rule_small_messages(PmScene *scene)
+void pm_rule_small_messages(PmTrialContext *context)
 {
-    g_autofree double *bytes_sent = pm_scene_metric(scene, "bytes_sent");
-    for (size_t i = 0; pm_ledger_in_seconds(scene->ledger) && i < G_N_ELEMENTS(TRAFFIC); i++)
-        examine_traffic(scene, &TRAFFIC[i], bytes_sent);
+    g_autofree double *bytes_sent = pm_trial_context_metric(context, "bytes_sent");
+    for (size_t i = 0; pm_time_budget_in_seconds(context->budget) && i < G_N_ELEMENTS(TRAFFIC); i++)
+        examine_traffic(context, &TRAFFIC[i], bytes_sent);
 }

@@ -7,19 +7,19 @@
     "executable|executablepath|compiler|compilerversion|cflags|flags|version|commit|revision|build|cluster|" \
     "machine|timesteps|steps|precision|solver"
 
-static const char *show_metadata(const PmCase *subject)
+static const char *show_metadata(const PmSeriesContext *context)
 {
-    return subject->baseline && subject->ledger->run->from_table ? "speedup" : "info --show metadata";
+    return context->baseline && context->budget->run->from_table ? "speedup" : "info --show metadata";
 }
 
-static void compare_counts(const PmCase *subject)
+static void compare_counts(const PmSeriesContext *context)
 {
-    const PmPoint *first = subject->series->baseline;
-    for (size_t p = 1; p < subject->series->points->len; p++) {
-        const PmPoint *point = pm_case_point(subject, p);
+    const PmPoint *first = context->series->baseline;
+    for (size_t p = 1; p < context->series->points->len; p++) {
+        const PmPoint *point = pm_series_context_point(context, p);
         g_autoptr(GArray) differences =
-            pm_differences_of_sets((PmRunSpan){(PmRun *const *)first->runs->pdata, first->runs->len},
-                                   (PmRunSpan){(PmRun *const *)point->runs->pdata, point->runs->len});
+            pm_differences_of_sets((PmRunSpan){(PmRunSummary *const *)first->runs->pdata, first->runs->len},
+                                   (PmRunSpan){(PmRunSummary *const *)point->runs->pdata, point->runs->len});
         for (guint i = differences->len; i-- > 0;) {
             const PmDifference *difference = &g_array_index(differences, PmDifference, i);
             bool fixed = pm_has_word(difference->key, FIXED_WORDS) ||
@@ -32,45 +32,47 @@ static void compare_counts(const PmCase *subject)
         if (!text)
             continue;
         PmFinding *finding =
-            pm_find(subject->ledger, NULL,
-                    "Repeat the study with one build and one input, or leave runs out with --where. "
-                    "Otherwise the speedup measures this difference too.",
-                    "%s", show_metadata(subject));
+            pm_finding_new(context->budget, NULL,
+                           "Repeat the study with one build and one input, or leave runs out with --where. "
+                           "Otherwise the speedup measures this difference too.",
+                           "%s", show_metadata(context));
         finding->severity = PM_WARNING;
-        pm_say(finding, "The runs at %s and at %s differ in more than the count: %s.",
-               pm_case_count(subject, first->count), pm_case_count(subject, point->count), text);
+        pm_finding_explain(finding, "The runs at %s and at %s differ in more than the count: %s.",
+                           pm_series_context_count(context, first->count),
+                           pm_series_context_count(context, point->count), text);
         return;
     }
 }
 
-void pm_rule_mixed_settings(const PmCase *subject)
+void pm_rule_mixed_settings(const PmSeriesContext *context)
 {
-    const PmCases *all = subject->all;
+    const PmSeriesContexts *all = context->all;
     if (!all->mixed.differences) {
-        compare_counts(subject);
+        compare_counts(context);
         return;
     }
-    if (subject != &g_array_index(all->list, PmCase, 0) || subject->history)
+    if (context != &g_array_index(all->list, PmSeriesContext, 0) || context->history)
         return;
     if (!all->counted) {
-        pm_say(pm_find(subject->ledger, NULL,
-                       pm_phrase("Name the parameter that counts the cores, as in --by %s.",
-                                 pm_quoted(all->mixed.keys->pdata[0])),
-                       "info --show metadata"),
-               "The runs differ in %s, and no parameter is plainly a number of cores, so scaling was not "
-               "judged.",
-               pm_listed(all->mixed.keys));
+        pm_finding_explain(
+            pm_finding_new(context->budget, NULL,
+                           pm_phrase("Name the parameter that counts the cores, as in --by %s.",
+                                     pm_quoted(all->mixed.keys->pdata[0])),
+                           "info --show metadata"),
+            "The runs differ in %s, and no parameter is plainly a number of cores, so scaling was not "
+            "judged.",
+            pm_listed(all->mixed.keys));
         return;
     }
     bool parted = all->keys == all->mixed.keys;
-    PmFinding *finding =
-        pm_find(subject->ledger, NULL,
-                parted ? pm_phrase("If that is intended, say so with%s, which other commands need too.",
-                                   all->mixed.options)
-                       : pm_phrase("Part them with%s, or keep one kind with --where.", all->mixed.options),
-                "%s", show_metadata(subject));
+    PmFinding *finding = pm_finding_new(
+        context->budget, NULL,
+        parted ? pm_phrase("If that is intended, say so with%s, which other commands need too.",
+                           all->mixed.options)
+               : pm_phrase("Part them with%s, or keep one kind with --where.", all->mixed.options),
+        "%s", show_metadata(context));
     finding->severity = PM_WARNING;
-    pm_say(finding, "Runs at the same count differ in %s. They were %s.", all->mixed.differences,
-           parted ? pm_phrase("judged apart, as %u series", all->list->len)
-                  : "averaged as if they were repeats");
+    pm_finding_explain(finding, "Runs at the same count differ in %s. They were %s.", all->mixed.differences,
+                       parted ? pm_phrase("judged apart, as %u series", all->list->len)
+                              : "averaged as if they were repeats");
 }

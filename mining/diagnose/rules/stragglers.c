@@ -33,28 +33,28 @@ static double median_of(const double *values, size_t count)
 }
 
 /* By thread: its work against the median of its role; NAN where that says nothing. */
-static double *relative_work(const PmScene *scene)
+static double *relative_work(const PmTrialContext *context)
 {
-    size_t count = scene->trial->threads->len;
+    size_t count = context->trial->threads->len;
     double *relative = g_new0(double, count);
     g_autofree double *own = g_new(double, count);
-    for (uint32_t role = 0; role < scene->roles->count; role++) {
+    for (uint32_t role = 0; role < context->roles->count; role++) {
         for (size_t t = 0; t < count; t++)
-            own[t] = scene->roles->labels[t] == role ? scene->work[t] : NAN;
+            own[t] = context->roles->labels[t] == role ? context->work[t] : NAN;
         double median = median_of(own, count);
         for (size_t t = 0; t < count; t++)
-            if (scene->roles->labels[t] == role)
-                relative[t] = scene->weights[role] > 0 && median > 0 ? own[t] / median : NAN;
+            if (context->roles->labels[t] == role)
+                relative[t] = context->weights[role] > 0 && median > 0 ? own[t] / median : NAN;
     }
     return relative;
 }
 
-static GArray *group_by_host(const PmScene *scene, const double *values)
+static GArray *group_by_host(const PmTrialContext *context, const double *values)
 {
     GArray *hosts = g_array_new(false, false, sizeof(Host));
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    for (size_t t = 0; t < scene->trial->threads->len; t++) {
-        const char *name = pm_trial_thread(scene->trial, t)->host;
+    for (size_t t = 0; t < context->trial->threads->len; t++) {
+        const char *name = pm_trial_thread(context->trial, t)->host;
         if (!name || isnan(values[t]))
             continue;
         size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(places, name));
@@ -76,9 +76,9 @@ typedef struct {
 } Suspects;
 
 /* The slowest host and those near it, if all their threads are slow and they are few. */
-static Suspects find_slow_hosts(const PmScene *scene, const double *values, double factor)
+static Suspects find_slow_hosts(const PmTrialContext *context, const double *values, double factor)
 {
-    g_autoptr(GArray) hosts = group_by_host(scene, values);
+    g_autoptr(GArray) hosts = group_by_host(context, values);
     Suspects suspects = {0};
     if (hosts->len < FEWEST_HOSTS)
         return suspects;
@@ -103,102 +103,106 @@ static Suspects find_slow_hosts(const PmScene *scene, const double *values, doub
         excess < FAR_OUT * deviation)
         return suspects;
     suspects.hosts = pm_phrase("host%s %s", names->len > 1 ? "s" : "", pm_listed(names));
-    suspects.threads = g_new0(bool, scene->trial->threads->len);
-    for (size_t t = 0; t < scene->trial->threads->len; t++)
+    suspects.threads = g_new0(bool, context->trial->threads->len);
+    for (size_t t = 0; t < context->trial->threads->len; t++)
         suspects.threads[t] =
-            !isnan(values[t]) && g_hash_table_contains(slow, pm_trial_thread(scene->trial, t)->host);
+            !isnan(values[t]) && g_hash_table_contains(slow, pm_trial_thread(context->trial, t)->host);
     return suspects;
 }
 
 /* Marks the work in which the suspects are slower by half their overall factor or more. NULL unless that is
  * most of their work, in `fewest` large routines or more, and delays the run. */
-static bool *slowed_work(const PmScene *scene, const Suspects *suspects, size_t fewest, size_t *lead)
+static bool *slowed_work(const PmTrialContext *context, const Suspects *suspects, size_t fewest, size_t *lead)
 {
-    const PmLedger *ledger = scene->ledger;
-    g_autofree bool *rest = g_new(bool, scene->trial->threads->len),
-                    *slowed = g_new0(bool, ledger->n_accounts + 1);
-    for (size_t t = 0; t < scene->trial->threads->len; t++)
-        rest[t] = !suspects->threads[t] && pm_scene_counts(scene, t);
-    g_autofree double *own = pm_scene_means(scene, suspects->threads), *usual = pm_scene_means(scene, rest);
-    g_autofree double *delays = pm_scene_delays(scene);
-    double factor = (1 + suspects->value / suspects->usual) / 2, work = pm_ledger_total(ledger, PM_USE_WORK),
-           covered = 0;
+    const PmTimeBudget *budget = context->budget;
+    g_autofree bool *rest = g_new(bool, context->trial->threads->len),
+                    *slowed = g_new0(bool, budget->n_events + 1);
+    for (size_t t = 0; t < context->trial->threads->len; t++)
+        rest[t] = !suspects->threads[t] && pm_trial_context_counts(context, t);
+    g_autofree double *own = pm_trial_context_means(context, suspects->threads),
+                      *usual = pm_trial_context_means(context, rest);
+    g_autofree double *delays = pm_trial_context_delays(context);
+    double factor = (1 + suspects->value / suspects->usual) / 2,
+           work = pm_time_budget_total(budget, PM_CATEGORY_WORK), covered = 0;
     size_t large = 0;
-    for (size_t e = 0; e < ledger->n_accounts; e++) {
-        slowed[e] = ledger->accounts[e].use == PM_USE_WORK && own[e] >= factor * usual[e] && usual[e] > 0;
-        covered += slowed[e] ? ledger->accounts[e].mean : 0;
+    for (size_t e = 0; e < budget->n_events; e++) {
+        slowed[e] =
+            budget->events[e].category == PM_CATEGORY_WORK && own[e] >= factor * usual[e] && usual[e] > 0;
+        covered += slowed[e] ? budget->events[e].mean : 0;
         large += slowed[e] && usual[e] >= 0.05 * work;
         delays[e] = slowed[e] ? delays[e] : 0;
     }
-    *lead = pm_ledger_largest(ledger, delays);
+    *lead = pm_time_budget_largest(budget, delays);
     bool holds = covered >= BROAD * work && large >= fewest &&
-                 pm_ledger_sum(ledger, delays) >= PM_NOTE_SHARE * ledger->time;
+                 pm_time_budget_sum(budget, delays) >= PM_NOTE_SHARE * budget->time;
     return holds ? g_steal_pointer(&slowed) : NULL;
 }
 
-static void examine_startup(PmScene *scene)
+static void examine_startup(PmTrialContext *context)
 {
-    PmLedger *ledger = scene->ledger;
-    for (size_t e = 0; e < ledger->n_accounts; e++) {
-        PmAccount *account = &ledger->accounts[e];
-        if (account->use != PM_USE_STARTUP || account->left < PM_NOTE_SHARE * ledger->time)
+    PmTimeBudget *budget = context->budget;
+    for (size_t e = 0; e < budget->n_events; e++) {
+        PmEventBudget *event = &budget->events[e];
+        if (event->category != PM_CATEGORY_STARTUP || event->left < PM_NOTE_SHARE * budget->time)
             continue;
-        g_autofree double *values = pm_scene_column(scene, e);
-        for (size_t t = 0; t < scene->trial->threads->len; t++)
+        g_autofree double *values = pm_trial_context_column(context, e);
+        for (size_t t = 0; t < context->trial->threads->len; t++)
             values[t] = values[t] > 0 ? values[t] : NAN;
-        Suspects suspects = find_slow_hosts(scene, values, SLOW_STARTUP);
+        Suspects suspects = find_slow_hosts(context, values, SLOW_STARTUP);
         g_autofree bool *threads = suspects.threads;
-        if (!threads || account->left - suspects.usual < PM_NOTE_SHARE * ledger->time)
+        if (!threads || event->left - suspects.usual < PM_NOTE_SHARE * budget->time)
             continue;
-        PmFinding *finding =
-            pm_find(ledger, account->name,
-                    "This is the launch, not your code: either that host is slow to join, or its ranks start "
-                    "first and wait for the rest. Ask the site about the launcher, and leave start-up out of "
-                    "comparisons with --exclude.",
-                    "imbalance %s", pm_events_option(ledger, account->name));
-        pm_say(finding, "%s takes %s on %s (%s), and %s on the median host.", pm_short(account->name),
-               pm_amount(ledger, suspects.value), suspects.hosts, pm_scene_name_threads(scene, threads),
-               pm_amount(ledger, suspects.usual));
-        pm_claim(ledger, finding, account, account->left - suspects.usual);
+        PmFinding *finding = pm_finding_new(
+            budget, event->name,
+            "This is the launch, not your code: either that host is slow to join, or its ranks start "
+            "first and wait for the rest. Ask the site about the launcher, and leave start-up out of "
+            "comparisons with --exclude.",
+            "imbalance %s", pm_events_option(budget, event->name));
+        pm_finding_explain(finding, "%s takes %s on %s (%s), and %s on the median host.",
+                           pm_short(event->name), pm_amount(budget, suspects.value), suspects.hosts,
+                           pm_trial_context_name_threads(context, threads),
+                           pm_amount(budget, suspects.usual));
+        pm_finding_charge(budget, finding, event, event->left - suspects.usual);
     }
 }
 
-static void report(PmScene *scene, const Suspects *suspects, size_t fewest, const char *advice)
+static void report(PmTrialContext *context, const Suspects *suspects, size_t fewest, const char *advice)
 {
     size_t lead;
-    g_autofree bool *slowed = suspects->threads ? slowed_work(scene, suspects, fewest, &lead) : NULL;
+    g_autofree bool *slowed = suspects->threads ? slowed_work(context, suspects, fewest, &lead) : NULL;
     if (!slowed)
         return;
-    const char *event = scene->ledger->accounts[lead].name,
-               *threads = pm_scene_name_threads(scene, suspects->threads);
-    PmFinding *finding =
-        pm_find(scene->ledger, event, advice, "imbalance %s", pm_events_option(scene->ledger, event));
-    pm_say(finding, "Work takes up to %s longer on %s than on the median %s, across its main routines.",
-           pm_percent(suspects->value / suspects->usual - 1),
-           suspects->hosts ? pm_phrase("%s (%s)", suspects->hosts, threads) : threads,
-           suspects->hosts ? "host" : "one");
-    pm_claim_delays(scene, finding, slowed);
+    const char *event = context->budget->events[lead].name,
+               *threads = pm_trial_context_name_threads(context, suspects->threads);
+    PmFinding *finding = pm_finding_new(context->budget, event, advice, "imbalance %s",
+                                        pm_events_option(context->budget, event));
+    pm_finding_explain(finding,
+                       "Work takes up to %s longer on %s than on the median %s, across its main routines.",
+                       pm_percent(suspects->value / suspects->usual - 1),
+                       suspects->hosts ? pm_phrase("%s (%s)", suspects->hosts, threads) : threads,
+                       suspects->hosts ? "host" : "one");
+    pm_finding_charge_delays(context, finding, slowed);
 }
 
-void pm_rule_slow_host(PmScene *scene)
+void pm_rule_slow_host(PmTrialContext *context)
 {
-    if (!scene->roles)
+    if (!context->roles)
         return;
-    examine_startup(scene);
-    g_autofree double *relative = relative_work(scene);
-    Suspects suspects = find_slow_hosts(scene, relative, SLOW_HOST);
-    report(scene, &suspects, 1,
+    examine_startup(context);
+    g_autofree double *relative = relative_work(context);
+    Suspects suspects = find_slow_hosts(context, relative, SLOW_HOST);
+    report(context, &suspects, 1,
            "Run again on other hosts. If the slowness stays with the host, report it: its clock, memory or "
            "another job is at fault. If it stays with the ranks, they were given more work.");
     g_free(suspects.threads);
 }
 
-void pm_rule_outlier_ranks(PmScene *scene)
+void pm_rule_outlier_ranks(PmTrialContext *context)
 {
-    if (scene->threads < FEWEST_THREADS)
+    if (context->threads < FEWEST_THREADS)
         return;
-    size_t count = scene->trial->threads->len, found = 0, known = 0;
-    g_autofree double *relative = relative_work(scene), *off = g_new(double, count);
+    size_t count = context->trial->threads->len, found = 0, known = 0;
+    g_autofree double *relative = relative_work(context), *off = g_new(double, count);
     for (size_t t = 0; t < count; t++) {
         off[t] = fabs(relative[t] - 1);
         known += isnan(off[t]) ? 0 : 1;
@@ -210,8 +214,8 @@ void pm_rule_outlier_ranks(PmScene *scene)
         found += threads[t] = relative[t] >= limit;
         suspects.value = fmax(suspects.value, relative[t]);
     }
-    if (found && found <= MAX(scene->threads / 20, 1))
-        report(scene, &suspects, 2,
+    if (found && found <= MAX(context->threads / 20, 1))
+        report(context, &suspects, 2,
                "Check how ranks are pinned: these may share a core with something else. If they are slow in "
                "every run, they were given a larger part of the problem.");
 }

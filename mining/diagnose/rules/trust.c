@@ -13,13 +13,13 @@ enum {
 
 #define SHORT_RUN 0.1 /* seconds */
 
-void pm_rule_missing_ranks(PmScene *scene)
+void pm_rule_missing_ranks(PmTrialContext *context)
 {
-    const PmTrial *trial = scene->trial;
-    if (!scene->roles)
+    const PmTrial *trial = context->trial;
+    if (!context->roles)
         return;
     g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(PmRange));
-    bool selected = scene->view->selection->ranks || scene->view->selection->threads;
+    bool selected = context->view->selection->ranks || context->view->selection->threads;
     int previous = -1;
     for (size_t t = 0; !selected && t < trial->threads->len; t++) {
         int rank = pm_trial_thread(trial, t)->rank;
@@ -29,68 +29,69 @@ void pm_rule_missing_ranks(PmScene *scene)
     }
     if (!gaps->len && !trial->damaged->len)
         return;
-    PmFinding *finding =
-        pm_find(scene->ledger, NULL,
-                "Copy the profiles again, or check that the job ended cleanly. The absent ranks may be "
-                "the slow ones, so treat the other findings with care.",
-                "info");
+    PmFinding *finding = pm_finding_new(
+        context->budget, NULL,
+        "Copy the profiles again, or check that the job ended cleanly. The absent ranks may be "
+        "the slow ones, so treat the other findings with care.",
+        "info");
     finding->severity = PM_WARNING;
     g_autofree char *list = trial->damaged->len
                                 ? pm_threads_format(&g_array_index(trial->damaged, PmThread, 0),
                                                     trial->damaged->len, false, LIST_BYTES)
                                 : pm_ranges_format(gaps, LIST_BYTES);
-    pm_say(finding, "Ranks %s are %s; the numbers rest on the %u threads that could be read.", list,
-           trial->damaged->len ? "damaged" : "missing", trial->threads->len);
+    pm_finding_explain(finding, "Ranks %s are %s; the numbers rest on the %u threads that could be read.",
+                       list, trial->damaged->len ? "damaged" : "missing", trial->threads->len);
 }
 
-static const char *inconsistency(const PmScene *scene, const PmEventSummary *event)
+static const char *inconsistency(const PmTrialContext *context, const PmEventSummary *event)
 {
-    const PmLedger *ledger = scene->ledger;
-    const PmView *view = scene->view;
+    const PmTimeBudget *budget = context->budget;
+    const PmView *view = context->view;
     double slack = TOLERANCE * view->mean_time, inclusive = event->mean[PM_INCLUSIVE];
     if (event->min < -slack)
-        return pm_phrase("has a negative exclusive value, %s", pm_amount(ledger, event->min));
+        return pm_phrase("has a negative exclusive value, %s", pm_amount(budget, event->min));
     if (event->mean[PM_EXCLUSIVE] > inclusive + slack)
         return pm_phrase("has %s exclusive but only %s inclusive",
-                         pm_amount(ledger, event->mean[PM_EXCLUSIVE]), pm_amount(ledger, inclusive));
+                         pm_amount(budget, event->mean[PM_EXCLUSIVE]), pm_amount(budget, inclusive));
     bool is_root =
-        strcmp(event->name, ".TAU application") == 0 && event->present == scene->trial->threads->len;
+        strcmp(event->name, ".TAU application") == 0 && event->present == context->trial->threads->len;
     if (!view->selection->excluded->len &&
         (inclusive > view->mean_time + slack || (is_root && inclusive < view->mean_time - slack)))
         return pm_phrase("takes %s inclusive, but all exclusive values add up to %s",
-                         pm_amount(ledger, inclusive), pm_amount(ledger, view->mean_time));
+                         pm_amount(budget, inclusive), pm_amount(budget, view->mean_time));
     return NULL;
 }
 
-void pm_rule_inconsistent_times(PmScene *scene)
+void pm_rule_inconsistent_times(PmTrialContext *context)
 {
-    for (size_t e = 0; e < scene->view->n_events; e++) {
-        const PmEventSummary *event = &scene->view->events[e];
-        const char *fault = inconsistency(scene, event);
+    for (size_t e = 0; e < context->view->n_events; e++) {
+        const PmEventSummary *event = &context->view->events[e];
+        const char *fault = inconsistency(context, event);
         if (!fault)
             continue;
-        PmFinding *finding =
-            pm_find(scene->ledger, event->name,
-                    "Look for timers that overlap or were never stopped, and for rows that were cut from "
-                    "the profile. Until then, shares of the run are uncertain.",
-                    "profile %s", pm_events_option(scene->ledger, event->name));
+        PmFinding *finding = pm_finding_new(
+            context->budget, event->name,
+            "Look for timers that overlap or were never stopped, and for rows that were cut from "
+            "the profile. Until then, shares of the run are uncertain.",
+            "profile %s", pm_events_option(context->budget, event->name));
         finding->severity = PM_WARNING;
-        pm_say(finding, "The times do not add up: %s %s.", pm_short(event->name), fault);
+        pm_finding_explain(finding, "The times do not add up: %s %s.", pm_short(event->name), fault);
         return;
     }
 }
 
-bool pm_is_short_run(const PmLedger *ledger)
+bool pm_is_short_run(const PmTimeBudget *budget)
 {
-    return ledger->n_accounts && pm_ledger_in_seconds(ledger) && ledger->time < SHORT_RUN;
+    return budget->n_events && pm_time_budget_in_seconds(budget) && budget->time < SHORT_RUN;
 }
 
-void pm_rule_short_run(const PmCase *subject)
+void pm_rule_short_run(const PmSeriesContext *context)
 {
-    PmLedger *ledger = subject->ledger;
-    if (pm_is_short_run(ledger))
-        pm_say(pm_find(ledger, NULL, "Profile a run of realistic size before changing anything.",
-                       "profile --top 10"),
-               "The run takes only %s, so one-off costs and chance decide its profile.",
-               pm_amount(ledger, ledger->time));
+    PmTimeBudget *budget = context->budget;
+    if (pm_is_short_run(budget))
+        pm_finding_explain(pm_finding_new(budget, NULL,
+                                          "Profile a run of realistic size before changing anything.",
+                                          "profile --top 10"),
+                           "The run takes only %s, so one-off costs and chance decide its profile.",
+                           pm_amount(budget, budget->time));
 }

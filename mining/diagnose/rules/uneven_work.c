@@ -21,139 +21,145 @@ enum {
 #define PATTERN 0.5      /* correlation of neighbouring threads */
 #define LARGE_JITTER 0.1 /* of the run */
 
-static double thread_count(const PmScene *scene)
+static double thread_count(const PmTrialContext *context)
 {
-    return (double)(scene->roles ? scene->threads : scene->trial->all_threads);
+    return (double)(context->roles ? context->threads : context->trial->all_threads);
 }
 
-static bool on_one_thread(const PmScene *scene, size_t e)
+static bool on_one_thread(const PmTrialContext *context, size_t e)
 {
-    const PmAccount *account = &scene->ledger->accounts[e];
-    return thread_count(scene) > 1 && account->max >= ALONE * account->mean * thread_count(scene);
+    const PmEventBudget *event = &context->budget->events[e];
+    return thread_count(context) > 1 && event->max >= ALONE * event->mean * thread_count(context);
 }
 
-static bool is_serial(const PmScene *scene, size_t e)
+static bool is_serial(const PmTrialContext *context, size_t e)
 {
-    return on_one_thread(scene, e) || (scene->of_first && scene->threads >= 2 * scene->trial->ranks &&
-                                       scene->of_first[e] * (double)scene->trial->ranks >=
-                                           ALONE * scene->ledger->accounts[e].mean * thread_count(scene));
+    return on_one_thread(context, e) || (context->of_first && context->threads >= 2 * context->trial->ranks &&
+                                         context->of_first[e] * (double)context->trial->ranks >=
+                                             ALONE * context->budget->events[e].mean * thread_count(context));
 }
 
 /* " on ranks [3-5]": those within a tenth of the excess of the maximum. */
-static const char *slowest_threads(const PmScene *scene, size_t e, PmRoleValue value)
+static const char *slowest_threads(const PmTrialContext *context, size_t e, PmRoleValue value)
 {
-    if (!scene->roles)
+    if (!context->roles)
         return " on the slowest rank";
-    g_autofree double *values = pm_scene_column(scene, e);
-    g_autofree bool *chosen = g_new0(bool, scene->trial->threads->len);
-    for (size_t t = 0; t < scene->trial->threads->len; t++)
-        chosen[t] = pm_scene_counts(scene, t) && values[t] >= value.max - 0.1 * (value.max - value.mean);
-    return pm_phrase(" on %s", pm_scene_name_threads(scene, chosen));
+    g_autofree double *values = pm_trial_context_column(context, e);
+    g_autofree bool *chosen = g_new0(bool, context->trial->threads->len);
+    for (size_t t = 0; t < context->trial->threads->len; t++)
+        chosen[t] =
+            pm_trial_context_counts(context, t) && values[t] >= value.max - 0.1 * (value.max - value.mean);
+    return pm_phrase(" on %s", pm_trial_context_name_threads(context, chosen));
 }
 
-static PmFinding *find_uneven(const PmScene *scene, const PmAccount *account, const char *advice)
+static PmFinding *find_uneven(const PmTrialContext *context, const PmEventBudget *event, const char *advice)
 {
-    return pm_find(scene->ledger, account->name, advice, "%s %s", scene->roles ? "imbalance" : "profile",
-                   pm_events_option(scene->ledger, account->name));
+    return pm_finding_new(context->budget, event->name, advice, "%s %s",
+                          context->roles ? "imbalance" : "profile",
+                          pm_events_option(context->budget, event->name));
 }
 
-static PmFinding *describe_serial(const PmScene *scene, size_t e)
+static PmFinding *describe_serial(const PmTrialContext *context, size_t e)
 {
-    const PmAccount *account = &scene->ledger->accounts[e];
-    bool alone = on_one_thread(scene, e);
+    const PmEventBudget *event = &context->budget->events[e];
+    bool alone = on_one_thread(context, e);
     PmFinding *finding = find_uneven(
-        scene, account,
-        account->is_io ? "Let all ranks share this I/O (MPI-IO, parallel HDF5), overlap it with computing, "
-                         "or do less of it. More cores will not shorten it."
-        : account->named_like_io ? "If this is I/O, as its name suggests, let all ranks share it (MPI-IO, "
-                                   "parallel HDF5); if not, divide the work. More cores will not shorten it."
+        context, event,
+        event->is_io ? "Let all ranks share this I/O (MPI-IO, parallel HDF5), overlap it with computing, "
+                       "or do less of it. More cores will not shorten it."
+        : event->named_like_io ? "If this is I/O, as its name suggests, let all ranks share it (MPI-IO, "
+                                 "parallel HDF5); if not, divide the work. More cores will not shorten it."
         : alone ? "Divide this work among the cores, or overlap it with other work. More cores will not "
                   "shorten it."
                 : "Share this work among the threads of each rank, or run more ranks with fewer threads.");
     if (alone)
-        pm_say(finding, "%s takes %s%s, which does it alone.", pm_short(account->name),
-               pm_amount(scene->ledger, account->max),
-               slowest_threads(scene, e, (PmRoleValue){account->mean, account->max}));
+        pm_finding_explain(finding, "%s takes %s%s, which does it alone.", pm_short(event->name),
+                           pm_amount(context->budget, event->max),
+                           slowest_threads(context, e, (PmRoleValue){event->mean, event->max}));
     else
-        pm_say(finding, "%s runs on only the first thread of a rank, for up to %s.", pm_short(account->name),
-               pm_amount(scene->ledger, account->max));
+        pm_finding_explain(finding, "%s runs on only the first thread of a rank, for up to %s.",
+                           pm_short(event->name), pm_amount(context->budget, event->max));
     return finding;
 }
 
 /* TAU books the time that OpenMP's workers spend between parallel regions to their root timer. */
-static void find_idle_workers(PmScene *scene)
+static void find_idle_workers(PmTrialContext *context)
 {
-    PmLedger *ledger = scene->ledger;
-    PmAccount *root = pm_ledger_account(ledger, pm_intern(".TAU application"));
+    PmTimeBudget *budget = context->budget;
+    PmEventBudget *root = pm_time_budget_event(budget, pm_intern(".TAU application"));
     bool has_openmp = false;
-    for (size_t e = 0; e < ledger->n_accounts; e++)
-        has_openmp |= scene->view->events[e].groups && strstr(scene->view->events[e].groups, "OpenMP");
-    if (!root || !has_openmp || scene->threads <= scene->trial->ranks)
+    for (size_t e = 0; e < budget->n_events; e++)
+        has_openmp |= context->view->events[e].groups && strstr(context->view->events[e].groups, "OpenMP");
+    if (!root || !has_openmp || context->threads <= context->trial->ranks)
         return;
-    size_t e = (size_t)(root - ledger->accounts);
-    g_autofree double *values = pm_scene_column(scene, e);
+    size_t e = (size_t)(root - budget->events);
+    g_autofree double *values = pm_trial_context_column(context, e);
     double idle = 0, workers = 0;
-    for (size_t t = 0; t < scene->trial->threads->len; t++) {
-        if (pm_trial_thread(scene->trial, t)->thread && pm_scene_counts(scene, t)) {
+    for (size_t t = 0; t < context->trial->threads->len; t++) {
+        if (pm_trial_thread(context->trial, t)->thread && pm_trial_context_counts(context, t)) {
             idle += values[t];
             workers++;
         }
     }
-    for (size_t i = 0; i < scene->delays->len; i++)
-        if (g_array_index(scene->delays, PmDelay, i).work == e)
-            g_array_index(scene->delays, PmDelay, i).amount = 0;
-    double lost = idle / (double)scene->threads + root->left - root->mean;
-    if (workers == 0 || lost < IDLE_WORKERS * ledger->time)
+    for (size_t i = 0; i < context->delays->len; i++)
+        if (g_array_index(context->delays, PmDelay, i).work == e)
+            g_array_index(context->delays, PmDelay, i).amount = 0;
+    double lost = idle / (double)context->threads + root->left - root->mean;
+    if (workers == 0 || lost < IDLE_WORKERS * budget->time)
         return;
-    PmFinding *finding =
-        pm_find(ledger, root->name,
-                "Find what the main thread does between parallel regions, with more timers or tau_exec -ebs, "
-                "and make it parallel. Merge regions that follow one another.",
-                "matrix --top 5");
-    pm_say(finding, "The OpenMP workers are idle outside parallel regions for %s each, of a run of %s.",
-           pm_amount(ledger, idle / workers), pm_amount(ledger, ledger->time));
-    pm_say(finding, " Spread over all %zu threads, that is %s", scene->threads,
-           pm_amount(ledger, idle / (double)scene->threads));
+    PmFinding *finding = pm_finding_new(
+        budget, root->name,
+        "Find what the main thread does between parallel regions, with more timers or tau_exec -ebs, "
+        "and make it parallel. Merge regions that follow one another.",
+        "matrix --top 5");
+    pm_finding_explain(finding,
+                       "The OpenMP workers are idle outside parallel regions for %s each, of a run of %s.",
+                       pm_amount(budget, idle / workers), pm_amount(budget, budget->time));
+    pm_finding_explain(finding, " Spread over all %zu threads, that is %s", context->threads,
+                       pm_amount(budget, idle / (double)context->threads));
     if (root->left - root->mean > 0.001 * lost)
-        pm_say(finding, ", and the slowest thread stays outside them another %s longer than the mean one",
-               pm_amount(ledger, root->left - root->mean));
-    pm_say(finding, ".");
-    pm_claim(ledger, finding, root, lost);
+        pm_finding_explain(finding,
+                           ", and the slowest thread stays outside them another %s longer than the mean one",
+                           pm_amount(budget, root->left - root->mean));
+    pm_finding_explain(finding, ".");
+    pm_finding_charge(budget, finding, root, lost);
 }
 
-void pm_rule_serial(PmScene *scene)
+void pm_rule_serial(PmTrialContext *context)
 {
-    find_idle_workers(scene);
-    pm_report_delays(scene, is_serial, describe_serial);
+    find_idle_workers(context);
+    pm_report_delays(context, is_serial, describe_serial);
 }
 
 /* Ranks with different jobs are compared only with their like. */
-static PmRoleValue spread_of(const PmScene *scene, size_t e)
+static PmRoleValue spread_of(const PmTrialContext *context, size_t e)
 {
-    const PmAccount *account = &scene->ledger->accounts[e];
-    for (size_t role = 0; scene->roles && scene->ledger->rank_roles > 1 && role < scene->roles->count; role++)
-        if (scene->weights[role] > 0 && pm_scene_role(scene, role)[e].max == account->max)
-            return pm_scene_role(scene, role)[e];
-    return (PmRoleValue){account->mean, account->max};
+    const PmEventBudget *event = &context->budget->events[e];
+    for (size_t role = 0; context->roles && context->budget->rank_roles > 1 && role < context->roles->count;
+         role++)
+        if (context->weights[role] > 0 && pm_trial_context_role(context, role)[e].max == event->max)
+            return pm_trial_context_role(context, role)[e];
+    return (PmRoleValue){event->mean, event->max};
 }
 
-static bool is_uneven(const PmScene *scene, size_t e)
+static bool is_uneven(const PmTrialContext *context, size_t e)
 {
-    PmRoleValue value = spread_of(scene, e);
-    return value.max >= UNEVEN * value.mean && !is_serial(scene, e);
+    PmRoleValue value = spread_of(context, e);
+    return value.max >= UNEVEN * value.mean && !is_serial(context, e);
 }
 
 /* The threads' relative scatter if it is small, has no pattern and explains the maximum; else 0. */
-static double jitter_of(const PmScene *scene, size_t e)
+static double jitter_of(const PmTrialContext *context, size_t e)
 {
-    if (!scene->roles)
+    if (!context->roles)
         return 0;
-    g_autofree double *values = pm_scene_column(scene, e);
-    double max = scene->ledger->accounts[e].max;
+    g_autofree double *values = pm_trial_context_column(context, e);
+    double max = context->budget->events[e].max;
     size_t count = 0;
-    for (size_t t = 0; t < scene->trial->threads->len; t++)
-        if (pm_scene_counts(scene, t) &&
-            (scene->ledger->rank_roles <= 1 || pm_scene_role(scene, scene->roles->labels[t])[e].max == max))
+    for (size_t t = 0; t < context->trial->threads->len; t++)
+        if (pm_trial_context_counts(context, t) &&
+            (context->budget->rank_roles <= 1 ||
+             pm_trial_context_role(context, context->roles->labels[t])[e].max == max))
             values[count++] = values[t];
     if (count < FEWEST_FOR_JITTER || fabs(gsl_stats_lag1_autocorrelation(values, 1, count)) > PATTERN)
         return 0;
@@ -163,61 +169,62 @@ static double jitter_of(const PmScene *scene, size_t e)
     return explained && deviation < MOST_JITTER * median ? deviation / median : 0;
 }
 
-static PmFinding *describe_jitter(const PmScene *scene, const PmAccount *account, PmRoleValue value,
-                                  double jitter)
+static PmFinding *describe_jitter(const PmTrialContext *context, const PmEventBudget *event,
+                                  PmRoleValue value, double jitter)
 {
-    PmFinding *finding = find_uneven(scene, account,
+    PmFinding *finding = find_uneven(context, event,
                                      "Repeat the run. If other ranks are then the slowest, pin the ranks and "
                                      "synchronise less often; if the same are, divide the work more evenly.");
     finding->ceiling = PM_NOTE;
-    pm_say(finding,
-           "%s takes up to %s, against a mean of %s. That may be jitter: a normal scatter of %s over this "
-           "many threads gives such a maximum.",
-           pm_short(account->name), pm_amount(scene->ledger, value.max), pm_amount(scene->ledger, value.mean),
-           pm_percent(jitter));
+    pm_finding_explain(
+        finding,
+        "%s takes up to %s, against a mean of %s. That may be jitter: a normal scatter of %s over this "
+        "many threads gives such a maximum.",
+        pm_short(event->name), pm_amount(context->budget, value.max), pm_amount(context->budget, value.mean),
+        pm_percent(jitter));
     return finding;
 }
 
-static PmFinding *describe_uneven(const PmScene *scene, size_t e)
+static PmFinding *describe_uneven(const PmTrialContext *context, size_t e)
 {
-    const PmLedger *ledger = scene->ledger;
-    const PmAccount *account = &ledger->accounts[e];
-    PmRoleValue value = spread_of(scene, e);
-    double jitter = jitter_of(scene, e);
+    const PmTimeBudget *budget = context->budget;
+    const PmEventBudget *event = &budget->events[e];
+    PmRoleValue value = spread_of(context, e);
+    double jitter = jitter_of(context, e);
     if (jitter > 0)
-        return describe_jitter(scene, account, value, jitter);
-    bool untimed = pm_word_index(account->routine, ".tau application|main|taupreload_main|.application") >= 0;
+        return describe_jitter(context, event, value, jitter);
+    bool untimed = pm_word_index(event->routine, ".tau application|main|taupreload_main|.application") >= 0;
     PmFinding *finding =
-        find_uneven(scene, account,
+        find_uneven(context, event,
                     untimed ? "This is code without timers of its own. Add some, or sample it, to find the "
                               "uneven routine; then divide its work more evenly."
                             : "Divide this work more evenly: weight the partition by its cost, or schedule "
                               "it dynamically. Tuning the wait will not help.");
-    pm_say(finding, "%s takes up to %s%s, against a mean of %s%s.", pm_short(account->name),
-           pm_amount(ledger, value.max), slowest_threads(scene, e, value), pm_amount(ledger, value.mean),
-           ledger->rank_roles > 1 ? " in that role" : "");
+    pm_finding_explain(finding, "%s takes up to %s%s, against a mean of %s%s.", pm_short(event->name),
+                       pm_amount(budget, value.max), slowest_threads(context, e, value),
+                       pm_amount(budget, value.mean), budget->rank_roles > 1 ? " in that role" : "");
     return finding;
 }
 
-void pm_rule_imbalance(PmScene *scene)
+void pm_rule_imbalance(PmTrialContext *context)
 {
-    const PmLedger *ledger = scene->ledger;
-    g_autofree double *untraced = pm_scene_delays(scene);
-    for (size_t e = 0; e < ledger->n_accounts; e++) {
-        const PmAccount *account = &ledger->accounts[e];
-        bool open = untraced[e] == 0 && account->use == PM_USE_WORK && account->left == account->mean &&
-                    is_uneven(scene, e);
-        untraced[e] = open ? account->max - account->mean : 0;
+    const PmTimeBudget *budget = context->budget;
+    g_autofree double *untraced = pm_trial_context_delays(context);
+    for (size_t e = 0; e < budget->n_events; e++) {
+        const PmEventBudget *event = &budget->events[e];
+        bool open = untraced[e] == 0 && event->category == PM_CATEGORY_WORK && event->left == event->mean &&
+                    is_uneven(context, e);
+        untraced[e] = open ? event->max - event->mean : 0;
     }
-    size_t earlier = ledger->findings->len;
-    pm_report_delays(scene, is_uneven, describe_uneven);
-    for (size_t i = earlier; i < ledger->findings->len; i++) {
-        PmFinding *finding = ledger->findings->pdata[i];
-        if (finding->won >= LARGE_JITTER * ledger->time)
+    size_t earlier = budget->findings->len;
+    pm_report_delays(context, is_uneven, describe_uneven);
+    for (size_t i = earlier; i < budget->findings->len; i++) {
+        PmFinding *finding = budget->findings->pdata[i];
+        if (finding->won >= LARGE_JITTER * budget->time)
             finding->ceiling = PM_CRITICAL;
     }
-    size_t lead = pm_ledger_largest(ledger, untraced);
-    if (!scene->roles && untraced[lead] >= UNTRACED * ledger->time)
-        pm_say(describe_uneven(scene, lead),
-               " These statistics do not show whether other ranks wait for it.");
+    size_t lead = pm_time_budget_largest(budget, untraced);
+    if (!context->roles && untraced[lead] >= UNTRACED * budget->time)
+        pm_finding_explain(describe_uneven(context, lead),
+                           " These statistics do not show whether other ranks wait for it.");
 }

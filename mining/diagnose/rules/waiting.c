@@ -7,83 +7,85 @@
 #define MUCH_WAITING 0.15
 #define RISEN 0.1
 
-void pm_rule_startup(const PmCase *subject)
+void pm_rule_startup(const PmSeriesContext *context)
 {
-    PmLedger *ledger = subject->ledger;
-    for (size_t e = 0; e < ledger->n_accounts; e++) {
-        PmAccount *account = &ledger->accounts[e];
-        if (account->use < PM_USE_STARTUP ||
-            account->left <
-                (account->left < account->mean / 2 ? PM_WARNING_SHARE : PM_NOTE_SHARE) * ledger->time)
+    PmTimeBudget *budget = context->budget;
+    for (size_t e = 0; e < budget->n_events; e++) {
+        PmEventBudget *event = &budget->events[e];
+        if (event->category < PM_CATEGORY_STARTUP ||
+            event->left < (event->left < event->mean / 2 ? PM_WARNING_SHARE : PM_NOTE_SHARE) * budget->time)
             continue;
-        const PmAccount *before =
-            subject->baseline ? pm_ledger_account(subject->baseline, account->name) : NULL;
-        PmFinding *finding =
-            pm_find(ledger, account->name,
-                    account->use == PM_USE_STARTUP
-                        ? "This is paid once, so it matters only if real runs are this short. To judge the "
-                          "rest, add --exclude 'MPI_Init.*|MPI_Finalize'."
-                        : "This is paid once, and includes waiting for the last rank and perhaps writing the "
-                          "profile. To judge the rest, add --exclude 'MPI_Init.*|MPI_Finalize'.",
-                    "%s %s", before ? "breakdown" : "profile", pm_events_option(ledger, account->name));
-        pm_say(finding, "%s takes %s on the mean thread%s", pm_short(account->name),
-               pm_amount(ledger, account->mean),
-               account->max > 1.1 * account->mean
-                   ? pm_phrase(" and up to %s", pm_amount(ledger, account->max))
-                   : "");
+        const PmEventBudget *before =
+            context->baseline ? pm_time_budget_event(context->baseline, event->name) : NULL;
+        PmFinding *finding = pm_finding_new(
+            budget, event->name,
+            event->category == PM_CATEGORY_STARTUP
+                ? "This is paid once, so it matters only if real runs are this short. To judge the "
+                  "rest, add --exclude 'MPI_Init.*|MPI_Finalize'."
+                : "This is paid once, and includes waiting for the last rank and perhaps writing the "
+                  "profile. To judge the rest, add --exclude 'MPI_Init.*|MPI_Finalize'.",
+            "%s %s", before ? "breakdown" : "profile", pm_events_option(budget, event->name));
+        pm_finding_explain(
+            finding, "%s takes %s on the mean thread%s", pm_short(event->name),
+            pm_amount(budget, event->mean),
+            event->max > 1.1 * event->mean ? pm_phrase(" and up to %s", pm_amount(budget, event->max)) : "");
         if (before)
-            pm_say(finding, ", against %s at %s", pm_amount(ledger, before->mean),
-                   pm_case_count(subject, subject->series->baseline->count));
-        pm_say(finding, ".%s",
-               account->left < 0.9 * account->mean ? " Other findings explain part of that." : "");
-        pm_claim(ledger, finding, account, account->left);
+            pm_finding_explain(finding, ", against %s at %s", pm_amount(budget, before->mean),
+                               pm_series_context_count(context, context->series->baseline->count));
+        pm_finding_explain(finding, ".%s",
+                           event->left < 0.9 * event->mean ? " Other findings explain part of that." : "");
+        pm_finding_charge(budget, finding, event, event->left);
     }
 }
 
-static void report(const PmCase *subject, PmUse use, const char *what, const char *advice)
+static void report(const PmSeriesContext *context, PmEventCategory category, const char *what,
+                   const char *advice)
 {
-    PmLedger *ledger = subject->ledger;
-    const PmLedger *baseline = subject->baseline && subject->baseline->n_accounts ? subject->baseline : NULL;
-    g_autofree double *left = g_new0(double, ledger->n_accounts + 1);
-    for (size_t e = 0; e < ledger->n_accounts; e++)
-        left[e] = ledger->accounts[e].use == use ? ledger->accounts[e].left : 0;
-    double open = pm_ledger_sum(ledger, left) / ledger->time,
-           share = fmax(pm_ledger_total(ledger, use) / ledger->time, open);
-    double before = baseline ? pm_ledger_total(baseline, use) / baseline->time : NAN;
+    PmTimeBudget *budget = context->budget;
+    const PmTimeBudget *baseline =
+        context->baseline && context->baseline->n_events ? context->baseline : NULL;
+    g_autofree double *left = g_new0(double, budget->n_events + 1);
+    for (size_t e = 0; e < budget->n_events; e++)
+        left[e] = budget->events[e].category == category ? budget->events[e].left : 0;
+    double open = pm_time_budget_sum(budget, left) / budget->time,
+           share = fmax(pm_time_budget_total(budget, category) / budget->time, open);
+    double before = baseline ? pm_time_budget_total(baseline, category) / baseline->time : NAN;
     bool risen = share - before >= RISEN && open >= PM_NOTE_SHARE;
     if (!risen && open < MUCH_WAITING)
         return;
-    const char *event = ledger->accounts[pm_ledger_largest(ledger, left)].name;
+    const char *event = budget->events[pm_time_budget_largest(budget, left)].name;
     PmFinding *finding =
-        pm_find(ledger, event, advice, "%s %s", risen ? "efficiency --show events" : "profile",
-                use == PM_USE_MPI ? "--group MPI --top 5" : pm_events_option(ledger, event));
+        pm_finding_new(budget, event, advice, "%s %s", risen ? "efficiency --show events" : "profile",
+                       category == PM_CATEGORY_MPI ? "--group MPI --top 5" : pm_events_option(budget, event));
     if (risen)
-        pm_say(finding, "%s rises from %s of the run at %s to %s at %s.", what, pm_percent(before),
-               pm_case_count(subject, subject->series->baseline->count), pm_percent(share),
-               pm_case_count(subject, pm_case_last(subject)->count));
+        pm_finding_explain(
+            finding, "%s rises from %s of the run at %s to %s at %s.", what, pm_percent(before),
+            pm_series_context_count(context, context->series->baseline->count), pm_percent(share),
+            pm_series_context_count(context, pm_series_context_last(context)->count));
     else
-        pm_say(finding, "%s takes %s of the run.", what, pm_percent(share));
-    pm_say(finding, open < 0.95 * share ? " What other findings do not explain is in " : " It is spent in ");
-    pm_claim_and_list(ledger, finding, left);
-    pm_say(finding, ".");
+        pm_finding_explain(finding, "%s takes %s of the run.", what, pm_percent(share));
+    pm_finding_explain(finding, open < 0.95 * share ? " What other findings do not explain is in "
+                                                    : " It is spent in ");
+    pm_finding_charge_and_list(budget, finding, left);
+    pm_finding_explain(finding, ".");
 }
 
-void pm_rule_communication(const PmCase *subject)
+void pm_rule_communication(const PmSeriesContext *context)
 {
     const char *general =
         "Overlap messages with computing, synchronise less often, or give each rank more work. "
         "Imbalance that moves from step to step looks the same in a profile; a trace tells them apart.";
-    report(subject, PM_USE_MPI, "MPI, without start-up and shutdown,",
-           subject->ledger->rank_roles > 1 && !pm_is_short_run(subject->ledger)
+    report(context, PM_CATEGORY_MPI, "MPI, without start-up and shutdown,",
+           context->budget->rank_roles > 1 && !pm_is_short_run(context->budget)
                ? pm_phrase("The roles may wait here for one another's results, so first try other numbers of "
                            "ranks in each, if the program lets you. %s",
                            general)
                : general);
 }
 
-void pm_rule_thread_waits(const PmCase *subject)
+void pm_rule_thread_waits(const PmSeriesContext *context)
 {
-    report(subject, PM_USE_THREAD_WAIT, "Waiting for other threads",
+    report(context, PM_CATEGORY_THREAD_WAIT, "Waiting for other threads",
            "Use fewer, larger parallel regions, drop needless barriers and locks, and try a dynamic "
            "schedule. Check that each thread is pinned to a core of its own.");
 }

@@ -1,4 +1,4 @@
-#include "stats/numeric/digraph.h"
+#include "stats/numeric/dominators.h"
 
 #include <stdint.h>
 
@@ -58,35 +58,36 @@ static size_t common_dominator(const Graph *graph, const size_t *dominator, size
     return a;
 }
 
-static void find_dominators(const Graph *graph, PmFlow *flow)
+static void find_dominators(const Graph *graph, PmDominators *dominators)
 {
-    flow->dominator[0] = 0;
+    dominators->dominator[0] = 0;
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = 1; i < graph->vertices; i++) {
-            size_t vertex = flow->order[i], nearest = graph->finder[vertex];
+            size_t vertex = dominators->order[i], nearest = graph->finder[vertex];
             for (size_t edge = graph->first_in[vertex]; edge != NONE; edge = graph->next_in[edge])
-                if (flow->dominator[graph->edges[edge].from] != NONE)
-                    nearest = common_dominator(graph, flow->dominator, nearest, graph->edges[edge].from);
-            changed |= nearest != flow->dominator[vertex];
-            flow->dominator[vertex] = nearest;
+                if (dominators->dominator[graph->edges[edge].from] != NONE)
+                    nearest =
+                        common_dominator(graph, dominators->dominator, nearest, graph->edges[edge].from);
+            changed |= nearest != dominators->dominator[vertex];
+            dominators->dominator[vertex] = nearest;
         }
     }
 }
 
-static void find_components(const Graph *graph, PmFlow *flow)
+static void find_components(const Graph *graph, PmDominators *dominators)
 {
     for (size_t i = 0; i < graph->vertices; i++) {
-        if (flow->component[flow->order[i]] != NONE)
+        if (dominators->component[dominators->order[i]] != NONE)
             continue;
-        flow->component[flow->order[i]] = i;
-        graph->stack[0] = flow->order[i];
+        dominators->component[dominators->order[i]] = i;
+        graph->stack[0] = dominators->order[i];
         for (size_t height = 1; height;) {
             size_t vertex = graph->stack[--height];
             for (size_t edge = graph->first_in[vertex]; edge != NONE; edge = graph->next_in[edge]) {
                 size_t from = graph->edges[edge].from;
-                if (flow->component[from] == NONE) {
-                    flow->component[from] = i;
+                if (dominators->component[from] == NONE) {
+                    dominators->component[from] = i;
                     graph->stack[height++] = from;
                 }
             }
@@ -94,7 +95,7 @@ static void find_components(const Graph *graph, PmFlow *flow)
     }
 }
 
-PmFlow *pm_flow_new(size_t vertices, const GArray *edges)
+PmDominators *pm_dominators_new(size_t vertices, const GArray *edges)
 {
     g_autofree size_t *by_vertex = new_unset(5 * vertices);
     g_autofree size_t *by_edge = new_unset(2 * (size_t)edges->len);
@@ -113,18 +114,18 @@ PmFlow *pm_flow_new(size_t vertices, const GArray *edges)
         graph.next_in[i] = graph.first_in[edge.to];
         graph.first_out[edge.from] = graph.first_in[edge.to] = i;
     }
-    PmFlow *flow = g_new(PmFlow, 1);
-    *flow = (PmFlow){new_unset(vertices), new_unset(vertices), new_unset(vertices)};
-    put_in_order(&graph, flow->order);
-    find_dominators(&graph, flow);
-    find_components(&graph, flow);
-    return flow;
+    PmDominators *dominators = g_new(PmDominators, 1);
+    *dominators = (PmDominators){new_unset(vertices), new_unset(vertices), new_unset(vertices)};
+    put_in_order(&graph, dominators->order);
+    find_dominators(&graph, dominators);
+    find_components(&graph, dominators);
+    return dominators;
 }
 
-void pm_flow_free(PmFlow *flow)
+void pm_dominators_free(PmDominators *dominators)
 {
-    g_free(flow->order);
-    g_free(flow->dominator);
-    g_free(flow->component);
-    g_free(flow);
+    g_free(dominators->order);
+    g_free(dominators->dominator);
+    g_free(dominators->component);
+    g_free(dominators);
 }

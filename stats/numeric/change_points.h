@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* The noise cannot be told from fewer values. */
-#define PM_FEWEST_FOR_STEPS 3
+#define PM_FEWEST_FOR_CHANGE_POINTS 3
 
 typedef struct {
     double tests;        /* how many series share the allowance for false alarms */
@@ -14,16 +14,17 @@ typedef struct {
     size_t least_last;   /* how many values the last level needs */
     bool wary;           /* expect heavy tails: a single value makes a level only if it is very far off */
     const bool *known;   /* for each position, whether a change is known to start there; may be NULL */
-} PmStepSearch;
+} PmChangePointSearch;
 
 typedef struct {
     size_t first, count;
     double mean;    /* without its isolated values */
     double p_value; /* of the change to it, allowing for all positions and tests; NAN for the first level */
     bool gradual;   /* a slope explains that change better than a step */
-} PmStep;
+} PmSegment;
 
-/* Returns the levels in order, at least one, as PmStep. The values are finite, and 0 stands for absent.
+/* Returns the levels in order, at least one, as PmSegment. The values are finite, and 0 stands for absent.
  * `isolated` receives, for each value, whether it was set aside as belonging to no level.
  * Takes O(count^2) time. */
-GArray *pm_find_steps(const double *values, size_t count, const PmStepSearch *search, bool *isolated);
+GArray *pm_find_change_points(const double *values, size_t count, const PmChangePointSearch *search,
+                              bool *isolated);

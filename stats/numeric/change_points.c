@@ -1,4 +1,4 @@
-#include "stats/numeric/steps.h"
+#include "stats/numeric/change_points.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_fit.h>
@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "stats/numeric/ratio.h"
+#include "stats/numeric/welch.h"
 
 #define FALSE_ALARMS 0.02
 #define ISOLATED_SIGMAS 3.5
@@ -35,7 +35,7 @@ typedef struct {
     const double *values;
     double *logs;
     bool *isolated;
-    const PmStepSearch *search;
+    const PmChangePointSearch *search;
     double least_variance;
 
     size_t kept;            /* the values that are not isolated; all below counts only those */
@@ -317,18 +317,19 @@ static bool is_gradual(const Fit *fit, size_t level)
                                                    scatter_of(fit, fit->bounds[level], from + count);
 }
 
-static PmStep describe_level(const Fit *fit, size_t level)
+static PmSegment describe_level(const Fit *fit, size_t level)
 {
-    PmStep step = {start_of(fit, level), span_of(fit, level), 0, level ? final_p(fit, level) : NAN,
-                   level && is_gradual(fit, level)};
+    PmSegment segment = {start_of(fit, level), span_of(fit, level), 0, level ? final_p(fit, level) : NAN,
+                         level && is_gradual(fit, level)};
     for (size_t k = 0; k < length_of(fit, level); k++)
-        step.mean += (fit->values[fit->position[fit->bounds[level] + k]] - step.mean) / (double)(k + 1);
-    return step;
+        segment.mean += (fit->values[fit->position[fit->bounds[level] + k]] - segment.mean) / (double)(k + 1);
+    return segment;
 }
 
-GArray *pm_find_steps(const double *values, size_t count, const PmStepSearch *search, bool *isolated)
+GArray *pm_find_change_points(const double *values, size_t count, const PmChangePointSearch *search,
+                              bool *isolated)
 {
-    g_assert(count >= PM_FEWEST_FOR_STEPS);
+    g_assert(count >= PM_FEWEST_FOR_CHANGE_POINTS);
     g_autofree double *logs = g_new0(double, count);
     g_autofree double *sums = g_new0(double, count + 1), *squares = g_new0(double, count + 1);
     g_autofree size_t *position = g_new0(size_t, count), *bounds = g_new0(size_t, count + 1);
@@ -353,10 +354,10 @@ GArray *pm_find_steps(const double *values, size_t count, const PmStepSearch *se
         join_levels(&fit);
     while (isolate_doubtful_level(&fit));
 
-    GArray *steps = g_array_new(false, false, sizeof(PmStep));
+    GArray *segments = g_array_new(false, false, sizeof(PmSegment));
     for (size_t level = 0; level < fit.levels; level++) {
-        PmStep step = describe_level(&fit, level);
-        g_array_append_val(steps, step);
+        PmSegment segment = describe_level(&fit, level);
+        g_array_append_val(segments, segment);
     }
-    return steps;
+    return segments;
 }

@@ -10,11 +10,11 @@ typedef struct {
     double *values;             /* for each run; where it is absent 0, or NAN if values do not add up */
     size_t first_run, last_run; /* that have it */
     double percent;             /* its largest share of a run */
-} PmTrack;
+} PmEventHistory;
 
 /* The run time as PM_TOTAL, then the events, unless a run comes from a timing table. Names that differ
  * only in source location, or in type and arguments, are one event where no run has both. */
-GPtrArray *pm_tracks_new(const GPtrArray *runs);
+GPtrArray *pm_event_histories_new(const GPtrArray *runs);
 
 /* Axis labels for the run time and for the events. Interned. */
-const char *pm_track_label(const PmRun *run, const PmSelection *selection, bool of_total);
+const char *pm_event_history_label(const PmRunSummary *run, const PmSelection *selection, bool of_total);

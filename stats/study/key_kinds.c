@@ -1,4 +1,4 @@
-#include "stats/study/keys.h"
+#include "stats/study/key_kinds.h"
 
 #include <string.h>
 

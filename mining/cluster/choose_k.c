@@ -1,4 +1,4 @@
-#include "mining/cluster/groups.h"
+#include "mining/cluster/choose_k.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -89,8 +89,7 @@ static bool suits_kmeans(const PmPoints *sample, const PmPartition *groups)
     return true;
 }
 
-PmPartition *pm_find_groups(const PmPoints *all, const PmCoreset *coreset, double magnitude,
-                            unsigned long seed)
+PmPartition *pm_choose_k(const PmPoints *all, const PmCoreset *coreset, double magnitude, unsigned long seed)
 {
     const PmPoints *sample = coreset->points;
     g_autoptr(PmPartition) pieces = cut_into_pieces(sample, seed);

@@ -1,4 +1,4 @@
-#include "stats/scaling/floor.h"
+#include "stats/scaling/efficiency_floor.h"
 
 #include <math.h>
 
@@ -37,7 +37,7 @@ static Curve next_curve(Curve previous, const PmSeries *series)
     return (Curve){previous.total, previous.end, previous.end + series->points->len, previous.floor};
 }
 
-PmTable *pm_floor_total_table(const PmScaling *scaling, double floor)
+PmTable *pm_efficiency_floor_total_table(const PmScaling *scaling, double floor)
 {
     PmScaling of_efficiency = *scaling;
     of_efficiency.of_efficiency = true;
@@ -83,11 +83,11 @@ static void note_result(Curve curve, size_t last, const char *series)
     pm_note("%s", text->str);
 }
 
-PmTable *pm_floor_table(const PmScaling *scaling, double floor)
+PmTable *pm_efficiency_floor_table(const PmScaling *scaling, double floor)
 {
     PmTable *table = pm_scaling_table_new(scaling, "floor");
     pm_table_columns(table, PM_NUMBER, "time,efficiency,low,high,floor,next_cores,next_efficiency");
-    table->plot_data = pm_floor_total_table(scaling, floor);
+    table->plot_data = pm_efficiency_floor_total_table(scaling, floor);
     Curve curve = {.total = table->plot_data, .floor = floor};
     for (size_t s = 0; s < scaling->all_series->len; s++) {
         const PmSeries *series = scaling->all_series->pdata[s];

@@ -1,4 +1,4 @@
-#include "stats/study/order.h"
+#include "stats/study/run_order.h"
 
 #include <string.h>
 
@@ -15,7 +15,7 @@
 #define NAMED_DAY "^(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ ,]"
 
 typedef struct {
-    PmRun *run;
+    PmRunSummary *run;
     const char *text; /* NULL where `number` decides */
     double number;
 } Place;
@@ -67,7 +67,7 @@ static int compare_places(const void *a, const void *b, G_GNUC_UNUSED void *data
 
 static int by_name(const void *a, const void *b)
 {
-    return pm_compare_natural((*(PmRun *const *)a)->name, (*(PmRun *const *)b)->name);
+    return pm_compare_natural((*(PmRunSummary *const *)a)->name, (*(PmRunSummary *const *)b)->name);
 }
 
 static bool read_all(Place *places, size_t count, bool (*read)(const char *text, double *number))
@@ -103,14 +103,14 @@ static bool read_versions(Place *places, size_t count, const char *key, GError *
 static void check_against_dates(const GPtrArray *runs)
 {
     static const char *const keys[] = {"UTC Time", "date", "timestamp"};
-    const PmRun *last = runs->pdata[runs->len - 1];
+    const PmRunSummary *last = runs->pdata[runs->len - 1];
     for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
         const char *text = pm_metadata_get(last->metadata, keys[k]);
         double of_last, of_other;
         if (!text || !read_date(text, &of_last))
             continue;
         for (size_t r = 0; r + 1 < runs->len; r++) {
-            const PmRun *run = runs->pdata[r];
+            const PmRunSummary *run = runs->pdata[r];
             text = pm_metadata_get(run->metadata, keys[k]);
             if (text && run->cores == last->cores && read_date(text, &of_other) && of_other > of_last) {
                 pm_warn("%s comes last by name, but %s is newer; to go by date, add --order '%s'", last->name,
@@ -124,8 +124,8 @@ static void check_against_dates(const GPtrArray *runs)
 static void note_decimals(const GPtrArray *runs, const char *key)
 {
     for (size_t i = 1; i < runs->len; i++) {
-        const char *earlier = pm_metadata_get(((PmRun *)runs->pdata[i - 1])->metadata, key);
-        const char *later = pm_metadata_get(((PmRun *)runs->pdata[i])->metadata, key);
+        const char *earlier = pm_metadata_get(((PmRunSummary *)runs->pdata[i - 1])->metadata, key);
+        const char *later = pm_metadata_get(((PmRunSummary *)runs->pdata[i])->metadata, key);
         if (strchr(earlier, '.') && strchr(later, '.') && pm_compare_natural(earlier, later) > 0) {
             pm_note("%s is read as a number, so %s comes before %s; a key named 'version' is not", key,
                     earlier, later);

@@ -12,10 +12,10 @@ typedef struct {
     size_t *order;     /* the vertices, each after its dominator */
     size_t *dominator; /* by vertex: the nearest other one that lies on every way to it; 0 for 0 */
     size_t *component; /* by vertex: equal for two that lie on a common cycle */
-} PmFlow;
+} PmDominators;
 
 /* By the methods of Cooper, Harvey and Kennedy, and of Kosaraju. While vertices are out of reach, the lowest
  * of them counts as entered from 0. */
-PmFlow *pm_flow_new(size_t vertices, const GArray *edges);
-void pm_flow_free(PmFlow *flow);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmFlow, pm_flow_free)
+PmDominators *pm_dominators_new(size_t vertices, const GArray *edges);
+void pm_dominators_free(PmDominators *dominators);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmDominators, pm_dominators_free)

@@ -1,4 +1,4 @@
-#include "mining/cluster/methods.h"
+#include "mining/cluster/cluster_methods.h"
 
 #include <math.h>
 #include <string.h>
@@ -6,8 +6,8 @@
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
+#include "mining/cluster/choose_k.h"
 #include "mining/cluster/dbscan.h"
-#include "mining/cluster/groups.h"
 #include "mining/cluster/silhouette.h"
 #include "mining/kmeans/kmeans.h"
 
@@ -97,7 +97,7 @@ static PmPartition *by_kmeans(const Job *job)
 {
     if (job->options->k)
         return divide_into(job, job->options->k);
-    PmPartition *groups = pm_find_groups(job->points, job->coreset, job->magnitude, job->options->seed);
+    PmPartition *groups = pm_choose_k(job->points, job->coreset, job->magnitude, job->options->seed);
     if (job->options->with_scores)
         pm_note("k is chosen by how clearly groups stand apart, not by these scores; -k %zu may give less "
                 "inertia",
@@ -124,7 +124,7 @@ static size_t choose_cut(const Job *job)
 {
     const PmHierarchy *hierarchy = job->clustering->hierarchy;
     g_autoptr(PmPartition) groups =
-        pm_find_groups(job->points, job->coreset, job->magnitude, job->options->seed);
+        pm_choose_k(job->points, job->coreset, job->magnitude, job->options->seed);
     g_autofree uint32_t *labels = join_copy(job, groups->labels, sizeof *labels);
     size_t best = 1;
     double fewest = INFINITY;

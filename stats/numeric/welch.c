@@ -1,4 +1,4 @@
-#include "stats/numeric/ratio.h"
+#include "stats/numeric/welch.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>

@@ -1,4 +1,4 @@
-#include "stats/compare/tracks.h"
+#include "stats/compare/event_history.h"
 
 #include <math.h>
 #include <string.h>
@@ -7,19 +7,19 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 
-static PmTrack *add_track(GPtrArray *tracks, const GPtrArray *runs, size_t first_run)
+static PmEventHistory *add_event_history(GPtrArray *event_histories, const GPtrArray *runs, size_t first_run)
 {
-    PmTrack *track = g_new(PmTrack, 1);
-    *track = (PmTrack){.values = g_new(double, runs->len), .first_run = first_run};
+    PmEventHistory *event_history = g_new(PmEventHistory, 1);
+    *event_history = (PmEventHistory){.values = g_new(double, runs->len), .first_run = first_run};
     for (size_t r = 0; r < runs->len; r++)
-        track->values[r] = pm_metric_adds_up(&((PmRun *)runs->pdata[r])->metric) ? 0 : NAN;
-    g_ptr_array_add(tracks, track);
-    return track;
+        event_history->values[r] = pm_metric_adds_up(&((PmRunSummary *)runs->pdata[r])->metric) ? 0 : NAN;
+    g_ptr_array_add(event_histories, event_history);
+    return event_history;
 }
 
-static void free_track(void *data)
+static void free_event_history(void *data)
 {
-    g_free(((PmTrack *)data)->values);
+    g_free(((PmEventHistory *)data)->values);
     g_free(data);
 }
 
@@ -49,7 +49,7 @@ static void assign_keys(const GPtrArray *runs, Simplifier simplify, GHashTable *
     g_autoptr(GHashTable) last_met_in = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) ambiguous = g_hash_table_new(NULL, NULL);
     for (size_t r = 0; r < runs->len; r++) {
-        PmRun *run = runs->pdata[r];
+        PmRunSummary *run = runs->pdata[r];
         for (size_t e = 0; e < run->events->len; e++) {
             void *name = (void *)g_array_index(run->events, PmRunEvent, e).name;
             void *form = g_hash_table_lookup(form_of, name);
@@ -69,57 +69,57 @@ static void assign_keys(const GPtrArray *runs, Simplifier simplify, GHashTable *
             g_hash_table_insert(key_of, name, form);
 }
 
-static void add_events(GPtrArray *tracks, const GPtrArray *runs)
+static void add_events(GPtrArray *event_histories, const GPtrArray *runs)
 {
     g_autoptr(GHashTable) key_of = g_hash_table_new(NULL, NULL);
     assign_keys(runs, pm_name_routine, key_of);
     assign_keys(runs, without_location, key_of);
-    g_autoptr(GHashTable) track_of = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) event_history_of = g_hash_table_new(NULL, NULL);
     bool noted = false;
     for (size_t r = 0; r < runs->len; r++) {
-        const GArray *events = ((PmRun *)runs->pdata[r])->events;
+        const GArray *events = ((PmRunSummary *)runs->pdata[r])->events;
         for (size_t e = 0; e < events->len; e++) {
             const PmRunEvent *event = &g_array_index(events, PmRunEvent, e);
             void *key = g_hash_table_lookup(key_of, event->name);
             key = key ? key : (void *)event->name;
-            PmTrack *track = g_hash_table_lookup(track_of, key);
-            if (!track) {
-                track = add_track(tracks, runs, r);
-                g_hash_table_insert(track_of, key, track);
-            } else if (track->name != event->name && !noted) {
+            PmEventHistory *event_history = g_hash_table_lookup(event_history_of, key);
+            if (!event_history) {
+                event_history = add_event_history(event_histories, runs, r);
+                g_hash_table_insert(event_history_of, key, event_history);
+            } else if (event_history->name != event->name && !noted) {
                 pm_note("events are matched by routine where their names differ, as '%s' and '%s' do",
-                        track->name, event->name);
+                        event_history->name, event->name);
                 noted = true;
             }
-            track->name = event->name;
-            track->values[r] = event->size;
-            track->last_run = r;
-            track->percent = fmax(track->percent, event->percent);
+            event_history->name = event->name;
+            event_history->values[r] = event->size;
+            event_history->last_run = r;
+            event_history->percent = fmax(event_history->percent, event->percent);
         }
     }
-    for (size_t t = 1; t < tracks->len; t++)
-        if (strcmp(((PmTrack *)tracks->pdata[t])->name, PM_TOTAL) == 0)
-            ((PmTrack *)tracks->pdata[t])->name = pm_intern(PM_TOTAL " (event)");
+    for (size_t t = 1; t < event_histories->len; t++)
+        if (strcmp(((PmEventHistory *)event_histories->pdata[t])->name, PM_TOTAL) == 0)
+            ((PmEventHistory *)event_histories->pdata[t])->name = pm_intern(PM_TOTAL " (event)");
 }
 
-GPtrArray *pm_tracks_new(const GPtrArray *runs)
+GPtrArray *pm_event_histories_new(const GPtrArray *runs)
 {
-    GPtrArray *tracks = g_ptr_array_new_with_free_func(free_track);
-    PmTrack *total = add_track(tracks, runs, 0);
-    *total = (PmTrack){pm_intern(PM_TOTAL), total->values, 0, runs->len - 1, 100};
+    GPtrArray *event_histories = g_ptr_array_new_with_free_func(free_event_history);
+    PmEventHistory *total = add_event_history(event_histories, runs, 0);
+    *total = (PmEventHistory){pm_intern(PM_TOTAL), total->values, 0, runs->len - 1, 100};
     size_t from_tables = 0;
     for (size_t r = 0; r < runs->len; r++) {
-        total->values[r] = ((PmRun *)runs->pdata[r])->time;
-        from_tables += ((PmRun *)runs->pdata[r])->from_table;
+        total->values[r] = ((PmRunSummary *)runs->pdata[r])->time;
+        from_tables += ((PmRunSummary *)runs->pdata[r])->from_table;
     }
     if (!from_tables)
-        add_events(tracks, runs);
+        add_events(event_histories, runs);
     else if (from_tables < runs->len)
         pm_note("a timing table or a concise report has no events, so only run times are compared");
-    return tracks;
+    return event_histories;
 }
 
-const char *pm_track_label(const PmRun *run, const PmSelection *selection, bool of_total)
+const char *pm_event_history_label(const PmRunSummary *run, const PmSelection *selection, bool of_total)
 {
     if (!of_total && !run->from_table)
         return pm_quantity_label(&run->metric, selection->value);

@@ -1,44 +1,44 @@
-#include "stats/study/factors.h"
+#include "stats/study/metadata_columns.h"
 
 #include <string.h>
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
-#include "stats/study/keys.h"
+#include "stats/study/key_kinds.h"
 #include "stats/study/runs.h"
 
 #define HOST_KEYS "Hostname|Node Name|MPI Processor Name"
 
-static void free_factor(void *data)
+static void free_key_column(void *data)
 {
-    PmFactor *factor = data;
-    g_free((void *)factor->values);
-    g_free(factor);
+    PmMetadataColumn *key_column = data;
+    g_free((void *)key_column->values);
+    g_free(key_column);
 }
 
 typedef struct {
-    GPtrArray *factors;
+    GPtrArray *key_columns;
     GHashTable *by_key;
     size_t rows;
 } Collection;
 
 static Collection start_collection(size_t rows)
 {
-    return (Collection){g_ptr_array_new_with_free_func(free_factor),
+    return (Collection){g_ptr_array_new_with_free_func(free_key_column),
                         g_hash_table_new(g_str_hash, g_str_equal), rows};
 }
 
 static void collect(const Collection *collection, size_t row, const char *key, const char *value)
 {
-    PmFactor *factor = g_hash_table_lookup(collection->by_key, key);
-    if (!factor) {
-        factor = g_new(PmFactor, 1);
-        *factor = (PmFactor){pm_intern(key), g_new0(const char *, collection->rows)};
-        g_hash_table_insert(collection->by_key, (void *)factor->key, factor);
-        g_ptr_array_add(collection->factors, factor);
+    PmMetadataColumn *key_column = g_hash_table_lookup(collection->by_key, key);
+    if (!key_column) {
+        key_column = g_new(PmMetadataColumn, 1);
+        *key_column = (PmMetadataColumn){pm_intern(key), g_new0(const char *, collection->rows)};
+        g_hash_table_insert(collection->by_key, (void *)key_column->key, key_column);
+        g_ptr_array_add(collection->key_columns, key_column);
     }
-    factor->values[row] = *value ? pm_intern(value) : NULL;
+    key_column->values[row] = *value ? pm_intern(value) : NULL;
 }
 
 static void pack_pair(GString *packed, const char *key, const char *value)
@@ -87,7 +87,7 @@ static bool fill_gaps(const PmTrial *trial, const char **values)
     return used;
 }
 
-GPtrArray *pm_thread_factors(const PmTrial *trial)
+GPtrArray *pm_thread_metadata_columns(const PmTrial *trial)
 {
     Collection collection = start_collection(trial->share.total);
     g_autofree char *packed = pack_all_threads(trial);
@@ -100,23 +100,23 @@ GPtrArray *pm_thread_factors(const PmTrial *trial)
         }
     }
     g_autoptr(GPtrArray) filled = g_ptr_array_new();
-    for (size_t i = 0; i < collection.factors->len; i++) {
-        const PmFactor *factor = collection.factors->pdata[i];
-        if (fill_gaps(trial, factor->values) && !pm_key_is_noise(factor->key))
-            g_ptr_array_add(filled, (void *)factor->key);
+    for (size_t i = 0; i < collection.key_columns->len; i++) {
+        const PmMetadataColumn *key_column = collection.key_columns->pdata[i];
+        if (fill_gaps(trial, key_column->values) && !pm_key_is_noise(key_column->key))
+            g_ptr_array_add(filled, (void *)key_column->key);
     }
     g_autofree char *list = pm_join_some(filled, 4);
     if (filled->len)
         pm_note("ranks that state no value have that of rank 0, as TAU means it: %s", list);
     g_hash_table_unref(collection.by_key);
-    return collection.factors;
+    return collection.key_columns;
 }
 
-GPtrArray *pm_run_factors(const GPtrArray *runs)
+GPtrArray *pm_run_metadata_columns(const GPtrArray *runs)
 {
     Collection collection = start_collection(runs->len);
     for (size_t r = 0; r < runs->len; r++) {
-        const PmRun *run = runs->pdata[r];
+        const PmRunSummary *run = runs->pdata[r];
         const PmMetadata *metadata = run->metadata;
         bool has_hostname = pm_metadata_get(metadata, "Hostname") != NULL;
         for (size_t i = 0; i < metadata->len; i++) {
@@ -127,5 +127,5 @@ GPtrArray *pm_run_factors(const GPtrArray *runs)
         }
     }
     g_hash_table_unref(collection.by_key);
-    return collection.factors;
+    return collection.key_columns;
 }

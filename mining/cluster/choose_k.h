@@ -5,5 +5,4 @@
 #include "mining/kmeans/partition.h"
 
 /* `magnitude` is what a difference is small against, or 0. docs/methods.md describes the method. */
-PmPartition *pm_find_groups(const PmPoints *all, const PmCoreset *coreset, double magnitude,
-                            unsigned long seed);
+PmPartition *pm_choose_k(const PmPoints *all, const PmCoreset *coreset, double magnitude, unsigned long seed);

@@ -1,0 +1,205 @@
+#include "mining/diagnose/context/time_budget.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/names.h"
+#include "core/base/rounding.h"
+#include "core/base/text.h"
+#include "mining/diagnose/context/wording.h"
+#include "stats/threads/roles.h"
+
+#define MANY_POLLS 1e6
+#define QUICK_POLL 2e-6 /* seconds a call */
+
+static bool in_group(const PmEventSummary *event, const char *group)
+{
+    return pm_event_in_group(&(PmEvent){.name = event->name, .groups = event->groups ? event->groups : ""},
+                             group);
+}
+
+static PmEventCategory category_of(const PmEventSummary *event, const char *routine)
+{
+    PmActivity activity = pm_activity_of(event);
+    if (activity != PM_ACTIVITY_WAIT)
+        return activity == PM_ACTIVITY_WORK ? PM_CATEGORY_WORK : PM_CATEGORY_STARTUP;
+    if (in_group(event, "MPI"))
+        return g_str_has_suffix(routine, "mpi_finalize") ? PM_CATEGORY_SHUTDOWN : PM_CATEGORY_MPI;
+    return g_str_has_suffix(routine, "synchronize") ? PM_CATEGORY_DEVICE_WAIT : PM_CATEGORY_THREAD_WAIT;
+}
+
+static bool is_io(const PmEventSummary *event, const char *routine)
+{
+    return in_group(event, "IO") || in_group(event, "TAU_IO") || in_group(event, "I/O") ||
+           g_regex_match_simple(
+               "^p?mpi_file_|^h5[df]|(^|:)(nc|ncmpi|nf|nf90|ext_ncd|pio)_|^adios|^f?(open|close|sync)(64)?$|"
+               "^[fp]?(read|write)(v|64)?$",
+               routine, G_REGEX_RAW, 0);
+}
+
+static bool has_io_word(const char *routine)
+{
+    return g_regex_match_simple("(^|[^a-z])([fp]?(read|write)(v|64)?|checkpoint)($|[^a-z])", routine,
+                                G_REGEX_RAW, 0);
+}
+
+/* A routine that is called as often as MPI is polled is part of the same waiting loop. */
+static void mark_polling_loops(const PmTimeBudget *budget)
+{
+    double polls = 0;
+    for (size_t e = 0; e < budget->n_events; e++)
+        if (pm_word_index(budget->events[e].routine,
+                          "mpi_test|mpi_testany|mpi_testall|mpi_testsome|mpi_iprobe") >= 0)
+            polls = fmax(polls, budget->events[e].calls);
+    for (size_t e = 0; polls > MANY_POLLS && e < budget->n_events; e++)
+        if (fabs(budget->events[e].calls - polls) < 0.001 * polls &&
+            budget->events[e].mean < QUICK_POLL * polls)
+            budget->events[e].category = PM_CATEGORY_MPI;
+}
+
+/* In a sampled call tree, a routine that mostly runs inside MPI calls is MPI's. */
+static void mark_sampled_mpi(const PmTimeBudget *budget, const PmView *view)
+{
+    g_autoptr(PmSelection) selection = pm_selection_new();
+    selection->metric = view->selection->metric;
+    g_ptr_array_add(selection->groups, pm_pattern_new("--group", "MPI"));
+    g_autoptr(PmView) mpi = pm_view_new(view->trial, selection, NULL);
+    for (size_t e = 0; mpi && e < mpi->n_events; e++) {
+        PmEventBudget *event = pm_time_budget_event(budget, pm_intern(mpi->events[e].name));
+        if (event && event->category <= PM_CATEGORY_THREAD_WAIT &&
+            2 * mpi->events[e].mean[PM_EXCLUSIVE] > event->mean)
+            event->category = PM_CATEGORY_MPI;
+    }
+}
+
+static void free_finding(void *data)
+{
+    PmFinding *finding = data;
+    g_string_free(finding->evidence, true);
+    g_free(finding->command);
+    g_free(finding);
+}
+
+PmTimeBudget *pm_time_budget_new(const PmRunSummary *run, const PmView *view)
+{
+    PmTimeBudget *budget = g_new(PmTimeBudget, 1);
+    double time = view ? view->run_time : run->time;
+    *budget = (PmTimeBudget){.run = run,
+                             .time = time,
+                             .uncharged = time,
+                             .running = NAN,
+                             .n_events = view ? view->n_events : 0,
+                             .findings = g_ptr_array_new_with_free_func(free_finding)};
+    budget->events = g_new(PmEventBudget, budget->n_events + 1);
+    for (size_t e = 0; view && e < view->n_events; e++) {
+        const PmEventSummary *event = &view->events[e];
+        g_autofree char *routine = pm_name_routine(event->name);
+        g_autofree char *lower = g_ascii_strdown(routine, -1);
+        PmEventCategory category = category_of(event, lower);
+        double mean = event->mean[PM_EXCLUSIVE];
+        bool matters = category == PM_CATEGORY_WORK && fmax(mean, event->max) > 1e-4 * time;
+        bool io = matters && is_io(event, lower);
+        budget->does_io |= io;
+        budget->events[e] = (PmEventBudget){.name = pm_intern(event->name),
+                                            .routine = pm_intern(lower),
+                                            .category = category,
+                                            .is_io = io,
+                                            .named_like_io = matters && !io && has_io_word(lower),
+                                            .mean = mean,
+                                            .max = event->max,
+                                            .calls = event->mean[PM_CALLS],
+                                            .left = fmax(mean, 0)};
+    }
+    if (pm_time_budget_in_seconds(budget))
+        mark_polling_loops(budget);
+    if (view && view->trial->events->kinds_seen & PM_KIND_BELOW_MPI)
+        mark_sampled_mpi(budget, view);
+    return budget;
+}
+
+void pm_time_budget_free(PmTimeBudget *budget)
+{
+    g_ptr_array_unref(budget->findings);
+    g_free(budget->events);
+    g_free(budget);
+}
+
+PmEventBudget *pm_time_budget_event(const PmTimeBudget *budget, const char *name)
+{
+    for (size_t e = 0; e < budget->n_events; e++)
+        if (budget->events[e].name == name)
+            return &budget->events[e];
+    return NULL;
+}
+
+double pm_time_budget_total(const PmTimeBudget *budget, PmEventCategory category)
+{
+    double total = 0;
+    for (size_t e = 0; e < budget->n_events; e++)
+        total += budget->events[e].category == category ? budget->events[e].mean : 0;
+    return total;
+}
+
+PmFinding *pm_finding_new(PmTimeBudget *budget, const char *event, const char *advice, const char *command,
+                          ...)
+{
+    va_list arguments;
+    va_start(arguments, command);
+    PmFinding *finding = g_new(PmFinding, 1);
+    *finding = (PmFinding){.rule = budget->rule,
+                           .event = pm_intern(event),
+                           .ceiling = PM_CRITICAL,
+                           .evidence = g_string_new(NULL),
+                           .advice = advice,
+                           .command = g_strdup_vprintf(command, arguments)};
+    va_end(arguments);
+    g_ptr_array_add(budget->findings, finding);
+    return finding;
+}
+
+double pm_finding_charge(PmTimeBudget *budget, PmFinding *finding, PmEventBudget *event, double amount)
+{
+    amount = fmin(fmax(amount, 0), event ? fmin(event->left, budget->uncharged) : budget->uncharged);
+    if (event)
+        event->left -= amount;
+    budget->uncharged -= amount;
+    finding->won += amount;
+    return amount;
+}
+
+void pm_finding_charge_and_list(PmTimeBudget *budget, PmFinding *finding, const double *amounts)
+{
+    g_autofree double *charged = g_new0(double, budget->n_events + 1);
+    for (size_t e = 0; e < budget->n_events; e++)
+        charged[e] = pm_finding_charge(budget, finding, &budget->events[e], amounts[e]);
+    double total = pm_time_budget_sum(budget, charged);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    while (parts->len < PM_MOST_LISTED) {
+        size_t e = pm_time_budget_largest(budget, charged);
+        if (charged[e] <= (parts->len ? 0.05 * total : 0))
+            break;
+        g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", pm_short(budget->events[e].name),
+                                                 pm_amount(budget, charged[e])));
+        charged[e] = 0;
+    }
+    pm_finding_explain(finding, "%s%s",
+                       pm_time_budget_sum(budget, charged) > 0.1 * total ? "calls such as " : "",
+                       pm_listed(parts));
+}
+
+double pm_time_budget_sum(const PmTimeBudget *budget, const double *amounts)
+{
+    double sum = 0;
+    for (size_t e = 0; e < budget->n_events; e++)
+        sum += amounts[e];
+    return sum;
+}
+
+size_t pm_time_budget_largest(const PmTimeBudget *budget, const double *amounts)
+{
+    size_t largest = 0;
+    for (size_t e = 1; e < budget->n_events; e++)
+        if (pm_exceeds(amounts[e], amounts[largest]))
+            largest = e;
+    return largest;
+}

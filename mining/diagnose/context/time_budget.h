@@ -1,0 +1,91 @@
+/* What is kept of a run: its time, split into an event for each event, and the findings that draw on them.
+ * A finding gets only what an event has left, so no second is counted twice. */
+#pragma once
+
+#include <math.h>
+
+#include "stats/study/runs.h"
+
+/* Parts of the run time. A finding under the first is not worth a line, unless its rule says so. */
+#define PM_NOTE_SHARE 0.02
+#define PM_WARNING_SHARE 0.05
+#define PM_CRITICAL_SHARE 0.2
+
+typedef enum {
+    PM_NOTE,
+    PM_WARNING,
+    PM_CRITICAL,
+} PmSeverity;
+
+typedef enum {
+    PM_CATEGORY_WORK,
+    PM_CATEGORY_MPI,
+    PM_CATEGORY_THREAD_WAIT,
+    PM_CATEGORY_DEVICE_WAIT, /* the device works meanwhile, so this is no loss */
+    PM_CATEGORY_STARTUP,
+    PM_CATEGORY_SHUTDOWN,
+} PmEventCategory;
+
+typedef struct {
+    const char *name, *routine; /* interned; the second in lower case */
+    PmEventCategory category;
+    bool is_io;
+    bool named_like_io;      /* nothing but a word of its name says so */
+    double mean, max, calls; /* over the threads that count; the last two may be NAN */
+    double left;             /* at first the mean, and its part of what the slowest thread takes longer */
+} PmEventBudget;
+
+typedef struct {
+    const char *rule;
+    const char *event;   /* interned; may be NULL */
+    double won;          /* in the run's metric; 0 if it has none of its own */
+    PmSeverity severity; /* holds if nothing is won */
+    PmSeverity ceiling;  /* on what its seconds make it, where the cause is in doubt */
+    GString *evidence;
+    const char *advice;
+    char *command; /* its name and own options; the inputs are added later */
+} PmFinding;
+
+typedef struct {
+    const PmRunSummary *run;
+    double time, uncharged;
+    double running; /* the time without start-up and shutdown; NAN if there are no threads to tell it */
+    PmEventBudget *events; /* none for a timing table */
+    size_t n_events;
+    size_t rank_roles; /* how many jobs the ranks have among them; 0 if unknown */
+    bool does_io;      /* an event or a counter shows it */
+    const char *rule;  /* the one at work */
+    GPtrArray *findings;
+} PmTimeBudget;
+
+/* `view` is NULL for a timing table. The events are in the order of its events. */
+PmTimeBudget *pm_time_budget_new(const PmRunSummary *run, const PmView *view);
+void pm_time_budget_free(PmTimeBudget *budget);
+
+static inline bool pm_time_budget_in_seconds(const PmTimeBudget *budget)
+{
+    return budget->run->metric.kind != PM_METRIC_COUNTER;
+}
+
+/* By interned name; NULL if the event did not run. */
+PmEventBudget *pm_time_budget_event(const PmTimeBudget *budget, const char *name);
+
+/* The sum of the means. */
+double pm_time_budget_total(const PmTimeBudget *budget, PmEventCategory category);
+
+/* Adds a finding of the rule at work. */
+PmFinding *pm_finding_new(PmTimeBudget *budget, const char *event, const char *advice, const char *command,
+                          ...) G_GNUC_PRINTF(4, 5);
+
+/* Adds to its evidence. */
+#define pm_finding_explain(finding, ...) g_string_append_printf((finding)->evidence, __VA_ARGS__)
+
+/* Moves up to `amount` from an event, or for NULL from the run as a whole. Returns how much that was. */
+double pm_finding_charge(PmTimeBudget *budget, PmFinding *finding, PmEventBudget *event, double amount);
+
+/* Charges amounts[i] of each event i, and says where most of it is: "MPI_Recv (2 s) and MPI_Wait (1 s)". */
+void pm_finding_charge_and_list(PmTimeBudget *budget, PmFinding *finding, const double *amounts);
+
+/* Of one amount for each event. */
+double pm_time_budget_sum(const PmTimeBudget *budget, const double *amounts);
+size_t pm_time_budget_largest(const PmTimeBudget *budget, const double *amounts);
