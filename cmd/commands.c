@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "core/base/text.h"
 
 #define COMMANDS(X) \

@@ -7,7 +7,7 @@
 #include "cmd/cli/terminal.h"
 #include "cmd/help.h"
 #include "cmd/process/blas_threads.h"
-#include "cmd/process/shortage.h"
+#include "cmd/process/out_of_memory.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
 
@@ -25,14 +25,14 @@ static bool run_command(const PmCommand *command, int argc, char **argv, int *st
             pm_print_command_help(command, groups);
         return true;
     }
-    g_autoptr(PmCall) call = pm_call_new(command, arguments, error);
-    if (!call)
+    g_autoptr(PmInvocation) invocation = pm_invocation_new(command, arguments, error);
+    if (!invocation)
         return false;
     if (writes && !quiet)
         pm_terminal_start_progress();
-    bool ok = command->run(call, error) &&
-              pm_processes_agree(!writes || !command->tables || pm_emit(call, error), error);
-    *status = call->status;
+    bool ok = command->run(invocation, error) &&
+              pm_processes_agree(!writes || !command->tables || pm_emit(invocation, error), error);
+    *status = invocation->status;
     pm_terminal_stop_progress();
     if (ok && writes)
         pm_terminal_print_notes(quiet);
@@ -78,7 +78,7 @@ static bool dispatch(int argc, char **argv, int *status, GError **error)
 
 int main(int argc, char **argv)
 {
-    pm_catch_shortage();
+    pm_catch_out_of_memory();
     signal(SIGPIPE, SIG_DFL); /* a closed pipe ends it quietly, even if the caller ignores that */
     signal(SIGXFSZ, SIG_IGN); /* a size limit fails the write, which is reported */
     pm_confine_blas();

@@ -5,7 +5,7 @@
 #include "cmd/output/writers.h"
 #include "plots/charts/plots.h"
 
-typedef struct PmCall PmCall;
+typedef struct PmInvocation PmInvocation;
 
 typedef struct {
     const char *name, *summary;
@@ -27,8 +27,8 @@ typedef struct {
     const PmTableKind *tables;    /* the default first; ends with a NULL name. NULL if it writes no table */
     const PmTableFormat *formats; /* ends with a NULL table; may be NULL */
 
-    /* Adds the tables that the call wants. It prints nothing. */
-    bool (*run)(PmCall *call, GError **error);
+    /* Adds the tables that the invocation wants. It prints nothing. */
+    bool (*run)(PmInvocation *invocation, GError **error);
 } PmCommand;
 
 /* Ends with NULL. */

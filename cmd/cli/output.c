@@ -5,14 +5,14 @@
 #include <unistd.h>
 
 #include "cmd/cli/terminal.h"
-#include "cmd/output/staging.h"
+#include "cmd/output/atomic_output.h"
 #include "core/base/progress.h"
 #include "plots/gnuplot/gnuplot.h"
 
 typedef struct {
-    const PmCall *call;
+    const PmInvocation *invocation;
     const PmDestination *destination;
-    PmStaging *staging;
+    PmAtomicOutput *outputs;
     GError *drawing_fault; /* reported only after all else is written */
     GString *terminal_plot;
 } Output;
@@ -28,17 +28,17 @@ static void write_table(FILE *file, const PmDestination *destination, const PmTa
 static bool stage_table(Output *output, const PmTable *table, const char *path, GError **error)
 {
     pm_progress_stage("writing");
-    FILE *file = pm_staging_open(output->staging, path, error);
+    FILE *file = pm_atomic_output_open(output->outputs, path, error);
     if (!file)
         return false;
     write_table(file, output->destination, table, pm_terminal_width(fileno(file)));
-    return pm_staging_close(output->staging, error);
+    return pm_atomic_output_close(output->outputs, error);
 }
 
 /* NULL if the table has no plot, or nothing to draw. */
 static PmScript *script_of(const Output *output, const PmTable *table, bool for_terminal)
 {
-    PmPlotter plot = pm_command_table(output->call->command, table->name, NULL)->plot;
+    PmPlotter plot = pm_command_table(output->invocation->command, table->name, NULL)->plot;
     if (!plot || !(pm_table_height(table) || table->plot_data))
         return NULL;
     pm_progress_stage("drawing");
@@ -77,13 +77,13 @@ static bool stage_plot(Output *output, const PmTable *table, const char *path, G
     g_autofree char *picture_path = g_strdup_printf("%.*s%s", stem, path, kind);
     g_autofree char *picture_name = g_path_get_basename(picture_path);
     g_autofree char *saved = pm_script_for_picture(script, kind, picture_name);
-    if (!pm_staging_write(output->staging, script_path, saved, strlen(saved), error))
+    if (!pm_atomic_output_write(output->outputs, script_path, saved, strlen(saved), error))
         return false;
     if (script_only)
         return true;
     g_autofree char *piped = pm_script_for_picture(script, kind, NULL);
     g_autoptr(GString) picture = pm_draw(piped, script_path, &output->drawing_fault);
-    return !picture || pm_staging_write(output->staging, path, picture->str, picture->len, error);
+    return !picture || pm_atomic_output_write(output->outputs, path, picture->str, picture->len, error);
 }
 
 static bool stage_directory(Output *output, GError **error)
@@ -91,8 +91,8 @@ static bool stage_directory(Output *output, GError **error)
     const char *directory = output->destination->directory;
     if (g_mkdir_with_parents(directory, 0777) != 0)
         return pm_fail(error, "%s: cannot be made: %s", directory, g_strerror(errno));
-    for (size_t i = 0; i < output->call->tables->len; i++) {
-        const PmTable *table = output->call->tables->pdata[i];
+    for (size_t i = 0; i < output->invocation->tables->len; i++) {
+        const PmTable *table = output->invocation->tables->pdata[i];
         g_autofree char *stem = g_build_filename(directory, table->name, NULL);
         g_autofree char *table_path =
             g_strconcat(stem, ".", pm_destination_format(output->destination, table->name)->extension, NULL);
@@ -140,29 +140,30 @@ bool pm_flush_output(GError **error)
            pm_fail(error, "standard output cannot be written: %s", g_strerror(errno));
 }
 
-bool pm_emit(const PmCall *call, GError **error)
+bool pm_emit(const PmInvocation *invocation, GError **error)
 {
-    const PmDestination *destination = call->destination;
+    const PmDestination *destination = invocation->destination;
     const PmTable *shown = NULL;
-    for (size_t i = 0; i < call->tables->len; i++)
-        if (strcmp(((PmTable *)call->tables->pdata[i])->name, destination->shown->name) == 0)
-            shown = call->tables->pdata[i];
+    for (size_t i = 0; i < invocation->tables->len; i++)
+        if (strcmp(((PmTable *)invocation->tables->pdata[i])->name, destination->shown->name) == 0)
+            shown = invocation->tables->pdata[i];
     g_assert(shown);
 
-    g_autoptr(PmStaging) staging = pm_staging_new(call->read_files);
-    Output output = {.call = call, .destination = destination, .staging = staging};
+    g_autoptr(PmAtomicOutput) outputs = pm_atomic_output_new(invocation->read_files);
+    Output output = {.invocation = invocation, .destination = destination, .outputs = outputs};
     bool ok = (!destination->directory || stage_directory(&output, error)) &&
               (!destination->file || stage_table(&output, shown, destination->file, error)) &&
               (!destination->plot || stage_shown_plot(&output, shown, error)) &&
-              (!call->extra_path || pm_staging_write(staging, call->extra_path, call->extra_text,
-                                                     strlen(call->extra_text), error)) &&
-              pm_staging_commit(staging, error);
+              (!invocation->extra_path ||
+               pm_atomic_output_write(outputs, invocation->extra_path, invocation->extra_text,
+                                      strlen(invocation->extra_text), error)) &&
+              pm_atomic_output_commit(outputs, error);
     pm_terminal_stop_progress();
     ok = ok && print(&output, shown, error);
     if (output.terminal_plot)
         g_string_free(output.terminal_plot, true);
     if (ok && output.drawing_fault) {
-        pm_terminal_print_notes(pm_option_given(call->arguments, "quiet"));
+        pm_terminal_print_notes(pm_option_given(invocation->arguments, "quiet"));
         g_propagate_error(error, g_steal_pointer(&output.drawing_fault));
         return false;
     }

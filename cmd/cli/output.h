@@ -1,10 +1,10 @@
-/* The one output layer: writes a call's tables and plots where its options say. */
+/* The one output layer: writes an invocation's tables and plots where its options say. */
 #pragma once
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 
 /* If only a picture fails, the tables and scripts are still written, and the error says so. */
-bool pm_emit(const PmCall *call, GError **error);
+bool pm_emit(const PmInvocation *invocation, GError **error);
 
 /* Runs gnuplot, unless `fault` is set already. `written` is the script that the user can run later, or NULL.
  */

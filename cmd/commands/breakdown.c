@@ -1,13 +1,13 @@
 #include "cmd/inputs/scaling_study.h"
 
-static bool breakdown_run(PmCall *call, GError **error)
+static bool breakdown_run(PmInvocation *invocation, GError **error)
 {
-    if (call->selection->value != PM_EXCLUSIVE)
+    if (invocation->selection->value != PM_EXCLUSIVE)
         return pm_fail_usage(error, "only exclusive values add up to the run; leave out --value, or use "
                                     "'perfmine speedup --show events'");
-    g_autoptr(PmScalingStudy) study = pm_call_open_counts(call, PM_EVENTS_NEEDED, error);
+    g_autoptr(PmScalingStudy) study = pm_invocation_open_counts(invocation, PM_EVENTS_NEEDED, error);
     return study && pm_scaling_study_adds_up(study, "breakdown", error) &&
-           pm_call_add(call, pm_scaling_breakdown_table(&study->scaling));
+           pm_invocation_add(invocation, pm_scaling_breakdown_table(&study->scaling));
 }
 
 const PmCommand pm_command_breakdown = {

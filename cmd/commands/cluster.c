@@ -14,9 +14,9 @@ static bool makes_tree(PmClusterMethod method)
     return method != PM_METHOD_KMEANS && method != PM_METHOD_DBSCAN;
 }
 
-static bool read_method(const PmCall *call, PmClusterOptions *options, GError **error)
+static bool read_method(const PmInvocation *invocation, PmClusterOptions *options, GError **error)
 {
-    const PmArguments *arguments = call->arguments;
+    const PmArguments *arguments = invocation->arguments;
     int method = PM_METHOD_KMEANS;
     if (!pm_option_choice(arguments, "method", PM_METHOD_NAMES, &method, error) ||
         !pm_option_whole(arguments, "min-points", 1, G_MAXINT, &options->min_points, error))
@@ -32,52 +32,55 @@ static bool read_method(const PmCall *call, PmClusterOptions *options, GError **
                              "dbscan finds the number of clusters itself; steer it with --eps, not -k");
     if (method != PM_METHOD_KMEANS && pm_option_given(arguments, "restarts"))
         return pm_fail_usage(error, "--restarts is for --method kmeans; leave it out");
-    if (!makes_tree(options->method) && pm_call_shows(call, "dendrogram"))
+    if (!makes_tree(options->method) && pm_invocation_shows(invocation, "dendrogram"))
         return pm_fail_usage(error, "a dendrogram needs --method average, ward or complete");
     return true;
 }
 
-static bool read_options(const PmCall *call, PmClusterOptions *options, GError **error)
+static bool read_options(const PmInvocation *invocation, PmClusterOptions *options, GError **error)
 {
-    if (!pm_call_cluster_options(call, options, error))
+    if (!pm_invocation_cluster_options(invocation, options, error))
         return false;
-    options->with_scores = pm_call_wants(call, "scores");
-    options->with_outliers = pm_call_wants(call, "outliers");
-    options->with_plane = pm_call_wants_plot(call, "summary") || pm_call_wants_plot(call, "threads") ||
-                          pm_call_wants_plot(call, "outliers");
-    return read_method(call, options, error) &&
-           pm_option_whole(call->arguments, "restarts", 1, MOST_RESTARTS, &options->restarts, error) &&
-           pm_option_components(call->arguments, "pca", &options->reduction, error);
+    options->with_scores = pm_invocation_wants(invocation, "scores");
+    options->with_outliers = pm_invocation_wants(invocation, "outliers");
+    options->with_plane = pm_invocation_wants_plot(invocation, "summary") ||
+                          pm_invocation_wants_plot(invocation, "threads") ||
+                          pm_invocation_wants_plot(invocation, "outliers");
+    return read_method(invocation, options, error) &&
+           pm_option_whole(invocation->arguments, "restarts", 1, MOST_RESTARTS, &options->restarts, error) &&
+           pm_option_components(invocation->arguments, "pca", &options->reduction, error);
 }
 
-static void add_with_plane(PmCall *call, PmTable *table, const PmView *view, const PmClustering *clustering)
+static void add_with_plane(PmInvocation *invocation, PmTable *table, const PmView *view,
+                           const PmClustering *clustering)
 {
-    if (pm_call_wants_plot(call, table->name))
+    if (pm_invocation_wants_plot(invocation, table->name))
         table->plot_data = pm_cluster_plane_table(view, clustering);
-    pm_call_add(call, table);
+    pm_invocation_add(invocation, table);
 }
 
-static void add_summary(PmCall *call, const PmView *view, const PmMatrix *values,
+static void add_summary(PmInvocation *invocation, const PmView *view, const PmMatrix *values,
                         const PmClustering *clustering)
 {
     PmTable *table = pm_cluster_summary_table(view, values, clustering);
     if (clustering->hierarchy)
-        pm_call_add(call, table)->plot_data = pm_cluster_dendrogram_table(view, clustering);
+        pm_invocation_add(invocation, table)->plot_data = pm_cluster_dendrogram_table(view, clustering);
     else
-        add_with_plane(call, table, view, clustering);
+        add_with_plane(invocation, table, view, clustering);
 }
 
-static bool cluster_run(PmCall *call, GError **error)
+static bool cluster_run(PmInvocation *invocation, GError **error)
 {
     PmClusterOptions options;
     PmGridOptions grid;
-    if (!pm_read_grid_options(call, &grid, error) || !read_options(call, &options, error))
+    if (!pm_read_grid_options(invocation, &grid, error) || !read_options(invocation, &options, error))
         return false;
-    g_autoptr(PmSubject) subject = pm_call_open_metrics(call, grid.wanted && !grid.sizes[0], error);
-    g_autoptr(PmMatrix) values = subject ? pm_take_mining_matrix(subject->view, error) : NULL;
+    g_autoptr(PmOpenTrial) opened =
+        pm_invocation_open_metrics(invocation, grid.wanted && !grid.sizes[0], error);
+    g_autoptr(PmMatrix) values = opened ? pm_take_mining_matrix(opened->view, error) : NULL;
     if (!values)
         return false;
-    const PmView *view = subject->view;
+    const PmView *view = opened->view;
     g_autoptr(GArray) ends = pm_metric_ends(view);
     options.metric_ends = ends;
     g_autoptr(PmClustering) clustering = pm_cluster(values, &options, error);
@@ -85,19 +88,19 @@ static bool cluster_run(PmCall *call, GError **error)
         g_prefix_error(error, "%s: ", view->trial->origin);
         return false;
     }
-    if (pm_call_wants(call, "summary"))
-        add_summary(call, view, values, clustering);
-    if (pm_call_wants(call, "threads"))
-        add_with_plane(call, pm_cluster_threads_table(view, clustering), view, clustering);
-    if (pm_call_wants(call, "centroids"))
-        pm_call_add(call, pm_cluster_centroids_table(view, values, clustering));
+    if (pm_invocation_wants(invocation, "summary"))
+        add_summary(invocation, view, values, clustering);
+    if (pm_invocation_wants(invocation, "threads"))
+        add_with_plane(invocation, pm_cluster_threads_table(view, clustering), view, clustering);
+    if (pm_invocation_wants(invocation, "centroids"))
+        pm_invocation_add(invocation, pm_cluster_centroids_table(view, values, clustering));
     if (options.with_scores)
-        pm_call_add(call, pm_cluster_scores_table(clustering));
+        pm_invocation_add(invocation, pm_cluster_scores_table(clustering));
     if (options.with_outliers)
-        add_with_plane(call, pm_cluster_outliers_table(view, clustering), view, clustering);
-    if (clustering->hierarchy && pm_call_wants(call, "dendrogram"))
-        pm_call_add(call, pm_cluster_dendrogram_table(view, clustering));
-    return !grid.wanted || pm_call_add_topology(call, &grid, view, values, clustering, error);
+        add_with_plane(invocation, pm_cluster_outliers_table(view, clustering), view, clustering);
+    if (clustering->hierarchy && pm_invocation_wants(invocation, "dendrogram"))
+        pm_invocation_add(invocation, pm_cluster_dendrogram_table(view, clustering));
+    return !grid.wanted || pm_invocation_add_topology(invocation, &grid, view, values, clustering, error);
 }
 
 static void plot_summary(PmScript *script, const PmTable *summary)

@@ -22,16 +22,16 @@ static bool pick_pair(const PmView *view, const GPtrArray *pair, size_t *picked,
                                                    view->events[picked[0]].name);
 }
 
-static bool correlate_trials(PmCall *call, bool spearman, GError **error)
+static bool correlate_trials(PmInvocation *invocation, bool spearman, GError **error)
 {
-    if (pm_option_given(call->arguments, "pair"))
+    if (pm_option_given(invocation->arguments, "pair"))
         return pm_fail_usage(
             error, "the table total pairs each event with the run time; in place of --pair, use --events");
-    g_autoptr(PmScalingStudy) study = pm_call_open_runs(call, PM_EVENTS_NEEDED, error);
+    g_autoptr(PmScalingStudy) study = pm_invocation_open_runs(invocation, PM_EVENTS_NEEDED, error);
     PmTable *total = study && pm_scaling_study_adds_up(study, "the table total", error)
                          ? pm_correlate_total_table(&study->scaling, DEFAULT_EVENTS, spearman, error)
                          : NULL;
-    return total && pm_call_add(call, total);
+    return total && pm_invocation_add(invocation, total);
 }
 
 typedef struct {
@@ -52,42 +52,44 @@ static bool collect_trial(PmTrial **trial, void *data, GError **error)
            pm_runs_add(trials->runs, *trial, trials->selection, true, error);
 }
 
-static PmTable *relate_threads(PmCall *call, PmTrial *trial, PmMetadataOptions options, GError **error)
+static PmTable *relate_threads(PmInvocation *invocation, PmTrial *trial, PmMetadataOptions options,
+                               GError **error)
 {
     if (trial->detail == PM_DETAIL_STATISTICS) {
         pm_fail(error, "%s: has only statistics over ranks; give several trials to relate across them",
                 trial->origin);
         return NULL;
     }
-    pm_call_ignore_region(call);
-    g_autoptr(PmView) view = pm_view_new(trial, call->selection, error);
-    if (!view || !pm_selection_check_patterns(call->selection, error))
+    pm_invocation_ignore_region(invocation);
+    g_autoptr(PmView) view = pm_view_new(trial, invocation->selection, error);
+    if (!view || !pm_selection_check_patterns(invocation->selection, error))
         return NULL;
     pm_view_limit(view, DEFAULT_EVENTS);
     g_autoptr(PmMatrix) matrix = pm_view_take_matrix_with_gaps(view, error);
     return matrix ? pm_correlate_thread_metadata(view, matrix, options, error) : NULL;
 }
 
-static bool correlate_metadata(PmCall *call, bool spearman, GError **error)
+static bool correlate_metadata(PmInvocation *invocation, bool spearman, GError **error)
 {
-    if (pm_option_given(call->arguments, "pair"))
+    if (pm_option_given(invocation->arguments, "pair"))
         return pm_fail_usage(error,
                              "the table metadata pairs events with keys; in place of --pair, use --events "
                              "and --key");
-    PmMetadataOptions options = {pm_option_all(call->arguments, "key"), spearman};
-    PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
+    PmMetadataOptions options = {pm_option_all(invocation->arguments, "key"), spearman};
+    PmRequest request = pm_invocation_request(invocation, PM_FIELD(invocation->selection->value), 0);
     request.thread_extras = request.statistics_suffice = request.count_optional = true;
     g_autoptr(GPtrArray) runs = pm_runs_new();
-    Trials trials = {call->selection, NULL, runs};
-    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
-    bool ok = places && pm_trial_reader_visit(&(PmTrialReader){places, &request, call->conditions},
+    Trials trials = {invocation->selection, NULL, runs};
+    g_autoptr(GPtrArray) places = pm_invocation_discover(invocation, invocation->arguments->inputs, error);
+    bool ok = places && pm_trial_reader_visit(&(PmTrialReader){places, &request, invocation->conditions},
                                               collect_trial, &trials, error);
     g_autoptr(PmTrial) only = trials.only;
-    if (!ok || (!only && !pm_selection_check_patterns(call->selection, error)))
+    if (!ok || (!only && !pm_selection_check_patterns(invocation->selection, error)))
         return false;
-    PmTable *table = only ? relate_threads(call, only, options, error)
-                          : pm_correlate_run_metadata(runs, call->selection, DEFAULT_EVENTS, options, error);
-    return table && pm_call_add(call, table);
+    PmTable *table =
+        only ? relate_threads(invocation, only, options, error)
+             : pm_correlate_run_metadata(runs, invocation->selection, DEFAULT_EVENTS, options, error);
+    return table && pm_invocation_add(invocation, table);
 }
 
 static PmMatrix *take_events(PmView *view, const GPtrArray *pair, GError **error)
@@ -101,17 +103,17 @@ static PmMatrix *take_events(PmView *view, const GPtrArray *pair, GError **error
 }
 
 /* Clusters come from all selected events, of which only the pair or the largest are correlated. */
-static PmMatrix *cluster_and_take_events(const PmCall *call, PmView *view, const GPtrArray *pair,
+static PmMatrix *cluster_and_take_events(const PmInvocation *invocation, PmView *view, const GPtrArray *pair,
                                          PmClustering **clustering, GError **error)
 {
     PmClusterOptions options;
-    if (!pm_call_cluster_options(call, &options, error))
+    if (!pm_invocation_cluster_options(invocation, &options, error))
         return NULL;
     g_autoptr(PmMatrix) all = pm_take_mining_matrix(view, error);
     if (!all)
         return NULL;
-    size_t count =
-        pm_selection_limits_events(call->selection) ? view->n_events : MIN(view->n_events, DEFAULT_EVENTS);
+    size_t count = pm_selection_limits_events(invocation->selection) ? view->n_events
+                                                                     : MIN(view->n_events, DEFAULT_EVENTS);
     g_autofree size_t *kept = g_new(size_t, count + 2);
     for (size_t e = 0; e < count; e++)
         kept[e] = e;
@@ -142,56 +144,58 @@ static PmTable *pair_by_cluster(const PmView *view, const PmMatrix *matrix, cons
     return points;
 }
 
-static bool add_tables(PmCall *call, const PmCorrelation *correlation, const PmMatrix *matrix,
+static bool add_tables(PmInvocation *invocation, const PmCorrelation *correlation, const PmMatrix *matrix,
                        const PmClustering *clustering, GError **error)
 {
-    if (pm_call_wants(call, "matrix"))
-        pm_call_add(call, pm_correlation_matrix_table(correlation));
-    if (!clustering && !pm_call_wants(call, "pairs"))
+    if (pm_invocation_wants(invocation, "matrix"))
+        pm_invocation_add(invocation, pm_correlation_matrix_table(correlation));
+    if (!clustering && !pm_invocation_wants(invocation, "pairs"))
         return true;
     g_autoptr(PmTable) pairs = pm_correlation_pairs_table(correlation);
     PmTable *within = clustering ? pm_correlate_within(correlation, matrix, clustering->labels, clustering->k,
                                                        &pairs, error)
                                  : NULL;
-    if (clustering && !(within && pm_call_add(call, within)))
+    if (clustering && !(within && pm_invocation_add(invocation, within)))
         return false;
-    if (pm_call_wants_plot(call, "pairs") && !pm_option_given(call->arguments, "pair"))
+    if (pm_invocation_wants_plot(invocation, "pairs") && !pm_option_given(invocation->arguments, "pair"))
         pairs->plot_data = pm_correlation_matrix_table(correlation);
-    else if (pm_call_wants_plot(call, "pairs"))
+    else if (pm_invocation_wants_plot(invocation, "pairs"))
         pairs->plot_data = clustering ? pair_by_cluster(correlation->view, matrix, clustering->labels, within)
                                       : pm_matrix_table(correlation->view, matrix);
-    return pm_call_add(call, g_steal_pointer(&pairs));
+    return pm_invocation_add(invocation, g_steal_pointer(&pairs));
 }
 
-static bool correlate_threads(PmCall *call, bool spearman, bool by_cluster, GError **error)
+static bool correlate_threads(PmInvocation *invocation, bool spearman, bool by_cluster, GError **error)
 {
-    const GPtrArray *pair = pm_option_all(call->arguments, "pair");
+    const GPtrArray *pair = pm_option_all(invocation->arguments, "pair");
     if (pair && pair->len != 2)
         return pm_fail_usage(error, "give --pair twice, once for each event: --pair A --pair B");
     for (size_t i = 0; pair && !by_cluster && i < pair->len; i++)
-        g_ptr_array_add(call->selection->events, pm_pattern_new("--pair", pair->pdata[i]));
-    g_autoptr(PmSubject) subject = pm_call_open_subject(call, by_cluster ? 0 : DEFAULT_EVENTS, error);
-    if (!subject)
+        g_ptr_array_add(invocation->selection->events, pm_pattern_new("--pair", pair->pdata[i]));
+    g_autoptr(PmOpenTrial) opened =
+        pm_invocation_open_trial(invocation, by_cluster ? 0 : DEFAULT_EVENTS, error);
+    if (!opened)
         return false;
-    PmView *view = subject->view;
+    PmView *view = opened->view;
     g_autoptr(PmClustering) clustering = NULL;
-    g_autoptr(PmMatrix) matrix = by_cluster ? cluster_and_take_events(call, view, pair, &clustering, error)
-                                            : take_events(view, pair, error);
-    bool with_pairs = by_cluster || pm_call_wants(call, "pairs");
+    g_autoptr(PmMatrix) matrix = by_cluster
+                                     ? cluster_and_take_events(invocation, view, pair, &clustering, error)
+                                     : take_events(view, pair, error);
+    bool with_pairs = by_cluster || pm_invocation_wants(invocation, "pairs");
     g_autoptr(PmCorrelation) correlation =
         matrix ? pm_correlation_new(view, matrix, spearman, with_pairs, error) : NULL;
-    return correlation && add_tables(call, correlation, matrix, clustering, error);
+    return correlation && add_tables(invocation, correlation, matrix, clustering, error);
 }
 
-static bool check_options_apply(const PmCall *call, bool by_cluster, GError **error)
+static bool check_options_apply(const PmInvocation *invocation, bool by_cluster, GError **error)
 {
-    const PmArguments *arguments = call->arguments;
+    const PmArguments *arguments = invocation->arguments;
     for (const PmOption *option = pm_series_options.options; option->name; option++)
-        if (pm_option_given(arguments, option->name) && !pm_call_shows(call, "total"))
+        if (pm_option_given(arguments, option->name) && !pm_invocation_shows(invocation, "total"))
             return pm_fail_usage(error, "--%s applies across trials; add --show total", option->name);
-    if (pm_option_given(arguments, "key") && !pm_call_shows(call, "metadata"))
+    if (pm_option_given(arguments, "key") && !pm_invocation_shows(invocation, "metadata"))
         return pm_fail_usage(error, "--key applies to metadata; add --show metadata");
-    if (by_cluster && !pm_call_shows(call, "pairs") && !pm_call_shows(call, "within"))
+    if (by_cluster && !pm_invocation_shows(invocation, "pairs") && !pm_invocation_shows(invocation, "within"))
         return pm_fail_usage(error,
                              "--within-clusters applies to the tables pairs and within; leave out --show");
     if (!by_cluster && (pm_option_given(arguments, "clusters") || pm_option_given(arguments, "scale")))
@@ -199,19 +203,20 @@ static bool check_options_apply(const PmCall *call, bool by_cluster, GError **er
     return true;
 }
 
-static bool correlate_run(PmCall *call, GError **error)
+static bool correlate_run(PmInvocation *invocation, GError **error)
 {
     int spearman = false;
-    bool by_cluster = pm_option_given(call->arguments, "within-clusters") || pm_call_shows(call, "within");
-    if (!pm_option_choice(call->arguments, "method", "pearson|spearman", &spearman, error) ||
-        !check_options_apply(call, by_cluster, error))
+    bool by_cluster = pm_option_given(invocation->arguments, "within-clusters") ||
+                      pm_invocation_shows(invocation, "within");
+    if (!pm_option_choice(invocation->arguments, "method", "pearson|spearman", &spearman, error) ||
+        !check_options_apply(invocation, by_cluster, error))
         return false;
-    if (pm_call_shows(call, "total"))
-        return correlate_trials(call, spearman, error);
-    if (pm_call_shows(call, "metadata"))
-        return correlate_metadata(call, spearman, error);
-    pm_call_ignore_region(call);
-    return correlate_threads(call, spearman, by_cluster, error);
+    if (pm_invocation_shows(invocation, "total"))
+        return correlate_trials(invocation, spearman, error);
+    if (pm_invocation_shows(invocation, "metadata"))
+        return correlate_metadata(invocation, spearman, error);
+    pm_invocation_ignore_region(invocation);
+    return correlate_threads(invocation, spearman, by_cluster, error);
 }
 
 const PmCommand pm_command_correlate = {

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
@@ -58,11 +58,11 @@ static bool was_recorded(const Need *need, const PmCounterSums *sums)
 }
 
 /* The long table becomes the plot data. */
-static bool add_matrix(PmCall *call, PmTable *messages, GError **error)
+static bool add_matrix(PmInvocation *invocation, PmTable *messages, GError **error)
 {
     PmTable *matrix = pm_messages_matrix(messages, error);
     if (matrix)
-        pm_call_add(call, matrix)->plot_data = messages;
+        pm_invocation_add(invocation, matrix)->plot_data = messages;
     else
         pm_table_free(messages);
     return matrix != NULL;
@@ -73,22 +73,24 @@ static void plot_messages(PmScript *script, const PmTable *table)
     pm_plot_messages(script, table->plot_data ? table->plot_data : table);
 }
 
-static bool add_table(PmCall *call, const Need *need, const PmCounterSums *sums, PmTable *table,
+static bool add_table(PmInvocation *invocation, const Need *need, const PmCounterSums *sums, PmTable *table,
                       GError **error)
 {
     const char *origin = sums->trial->origin;
-    const char *where = call->selection->ranks || call->selection->threads ? " on the selected threads" : "";
-    if (call->selection->top)
-        pm_table_keep_largest(table, need->size ? need->size : table->value_label, call->selection->top);
-    if (call->destination->wide && strcmp(need->table, "messages") == 0 && pm_table_height(table))
-        return add_matrix(call, table, error);
+    const char *where =
+        invocation->selection->ranks || invocation->selection->threads ? " on the selected threads" : "";
+    if (invocation->selection->top)
+        pm_table_keep_largest(table, need->size ? need->size : table->value_label,
+                              invocation->selection->top);
+    if (invocation->destination->wide && strcmp(need->table, "messages") == 0 && pm_table_height(table))
+        return add_matrix(invocation, table, error);
     if (pm_table_height(table) || was_recorded(need, sums)) {
-        if (!pm_table_height(pm_call_add(call, table)))
+        if (!pm_table_height(pm_invocation_add(invocation, table)))
             pm_note("%s: %s was on, and TAU saw no %s%s", origin, need->setting, need->content, where);
         return true;
     }
     pm_table_free(table);
-    if (pm_call_shows(call, need->table))
+    if (pm_invocation_shows(invocation, need->table))
         return pm_fail(error, "%s: has no %s%s; %s", origin, need->content, where, need->advice);
     pm_note("no table %s, as there are no %s; %s", need->table, need->content, need->advice);
     return true;
@@ -118,34 +120,34 @@ static bool check_patterns(const GPtrArray *patterns, const PmCounterSums *sums,
     return true;
 }
 
-static PmTrial *load_counters(PmCall *call, GError **error)
+static PmTrial *load_counters(PmInvocation *invocation, GError **error)
 {
-    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
+    g_autoptr(GPtrArray) places = pm_invocation_discover(invocation, invocation->arguments->inputs, error);
     if (!places)
         return NULL;
-    PmRequest request = pm_call_request(call, 0, 0);
+    PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.thread_extras = true;
     request.by_thread = request.summed = 0;
     g_autoptr(PmTrial) trial =
-        pm_trial_reader_only_trial(&(PmTrialReader){places, &request, call->conditions}, error);
+        pm_trial_reader_only_trial(&(PmTrialReader){places, &request, invocation->conditions}, error);
     return trial && pm_trial_check_threads(trial, error) ? g_steal_pointer(&trial) : NULL;
 }
 
-static bool counters_run(PmCall *call, GError **error)
+static bool counters_run(PmInvocation *invocation, GError **error)
 {
     int by_messages = false;
-    const GPtrArray *texts = pm_option_all(call->arguments, "counter");
-    if (!pm_option_choice(call->arguments, "weight", "bytes|messages", &by_messages, error))
+    const GPtrArray *texts = pm_option_all(invocation->arguments, "counter");
+    if (!pm_option_choice(invocation->arguments, "weight", "bytes|messages", &by_messages, error))
         return false;
-    if (pm_option_given(call->arguments, "weight") && !pm_call_wants(call, "messages"))
+    if (pm_option_given(invocation->arguments, "weight") && !pm_invocation_wants(invocation, "messages"))
         return pm_fail_usage(error, "--weight is for the communication matrix; add --show messages");
-    if (texts && !pm_call_wants(call, "counters") && !pm_call_wants(call, "contexts"))
+    if (texts && !pm_invocation_wants(invocation, "counters") && !pm_invocation_wants(invocation, "contexts"))
         return pm_fail_usage(error, "--counter is for the tables counters and contexts; leave it out");
     g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pm_pattern_free);
     for (size_t i = 0; texts && i < texts->len; i++)
         g_ptr_array_add(patterns, pm_pattern_new("--counter", texts->pdata[i]));
 
-    g_autoptr(PmTrial) trial = load_counters(call, error);
+    g_autoptr(PmTrial) trial = load_counters(invocation, error);
     if (!trial)
         return false;
     pm_progress_stage("analysing");
@@ -153,8 +155,8 @@ static bool counters_run(PmCall *call, GError **error)
     if (!check_patterns(patterns, sums, error))
         return false;
     for (const Need *need = needs; need < needs + G_N_ELEMENTS(needs); need++)
-        if (pm_call_wants(call, need->table) &&
-            !add_table(call, need, sums,
+        if (pm_invocation_wants(invocation, need->table) &&
+            !add_table(invocation, need, sums,
                        make_table(need->table, sums, patterns, by_messages ? "messages" : "bytes"), error))
             return false;
     return true;

@@ -6,18 +6,18 @@ static bool add_trial(PmTrial **trial, void *diagnosis, GError **error)
     return pm_diagnosis_add(diagnosis, *trial, error);
 }
 
-static bool diagnose_run(PmCall *call, GError **error)
+static bool diagnose_run(PmInvocation *invocation, GError **error)
 {
-    PmRequest request = pm_call_request(call, 0, 0);
-    g_autoptr(PmDiagnosis) diagnosis = pm_call_new_diagnosis(call, &request, error);
+    PmRequest request = pm_invocation_request(invocation, 0, 0);
+    g_autoptr(PmDiagnosis) diagnosis = pm_invocation_new_diagnosis(invocation, &request, error);
     if (!diagnosis)
         return false;
-    PmTable *findings = pm_call_visit(call, &request, add_trial, diagnosis, error)
+    PmTable *findings = pm_invocation_visit(invocation, &request, add_trial, diagnosis, error)
                             ? pm_diagnosis_finish(diagnosis, error)
                             : NULL;
     if (!findings)
         return false;
-    pm_call_add(call, findings);
+    pm_invocation_add(invocation, findings);
     if (!pm_table_height(findings))
         pm_note("no rule found anything to fix; %s", pm_diagnosis_study(diagnosis)->has_events
                                                          ? "'perfmine profile' shows where the time goes"

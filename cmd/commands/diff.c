@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/trial/condition.h"
@@ -24,9 +24,10 @@ static bool collect_run(PmTrial **trial, void *data, GError **error)
     return !kept || pm_runs_add(collection->runs, *trial, collection->selection, true, error);
 }
 
-static bool read_conditions(const PmCall *call, const char *option, GPtrArray *conditions, GError **error)
+static bool read_conditions(const PmInvocation *invocation, const char *option, GPtrArray *conditions,
+                            GError **error)
 {
-    const GPtrArray *texts = pm_option_all(call->arguments, option);
+    const GPtrArray *texts = pm_option_all(invocation->arguments, option);
     for (size_t i = 0; texts && i < texts->len; i++) {
         PmCondition *condition = pm_condition_parse(texts->pdata[i], error);
         if (!condition)
@@ -55,21 +56,21 @@ static bool check_keys(const GPtrArray *conditions, const char *option, GPtrArra
 }
 
 /* Adds the runs of the side that `option` names: "before" or "after". */
-static bool load_side(PmCall *call, const char *option, const char *input, Collection collection,
+static bool load_side(PmInvocation *invocation, const char *option, const char *input, Collection collection,
                       GError **error)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)pm_condition_free);
     collection.conditions[1] = own;
-    PmRequest request = pm_call_request(call, 0, 0);
+    PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.count_optional = request.statistics_suffice = true;
-    request.count_column = pm_option_text(call->arguments, "by");
+    request.count_column = pm_option_text(invocation->arguments, "by");
     size_t had = collection.runs->len;
-    if (!read_conditions(call, option, own, error) ||
-        !pm_call_visit_path(call, input, &request, collect_run, &collection, error) ||
+    if (!read_conditions(invocation, option, own, error) ||
+        !pm_invocation_visit_path(invocation, input, &request, collect_run, &collection, error) ||
         !check_keys(own, option, collection.keys, error))
         return false;
     return collection.runs->len > had ||
-           (check_keys(call->conditions, "where", collection.keys, error) &&
+           (check_keys(invocation->conditions, "where", collection.keys, error) &&
             pm_fail(error, "%s: --%s keeps no trial; 'perfmine info --show metadata' lists the values", input,
                     own->len ? option : "where"));
 }
@@ -91,30 +92,31 @@ static bool check_operands(const PmArguments *arguments, GError **error)
     return true;
 }
 
-static bool diff_run(PmCall *call, GError **error)
+static bool diff_run(PmInvocation *invocation, GError **error)
 {
-    const GPtrArray *inputs = call->arguments->inputs;
+    const GPtrArray *inputs = invocation->arguments->inputs;
     g_autoptr(GPtrArray) runs = pm_runs_new(), keys = g_ptr_array_new();
-    Collection collection = {call->selection, runs, {call->conditions}, keys};
-    if (!check_operands(call->arguments, error) ||
-        !load_side(call, "before", inputs->pdata[0], collection, error))
+    Collection collection = {invocation->selection, runs, {invocation->conditions}, keys};
+    if (!check_operands(invocation->arguments, error) ||
+        !load_side(invocation, "before", inputs->pdata[0], collection, error))
         return false;
-    PmDiff diff = {runs, runs->len, call->selection};
-    if (!load_side(call, "after", inputs->pdata[inputs->len - 1], collection, error) ||
-        !check_keys(call->conditions, "where", keys, error) ||
-        !pm_selection_check_patterns(call->selection, error) || !pm_diff_check(&diff, error))
+    PmDiff diff = {runs, runs->len, invocation->selection};
+    if (!load_side(invocation, "after", inputs->pdata[inputs->len - 1], collection, error) ||
+        !check_keys(invocation->conditions, "where", keys, error) ||
+        !pm_selection_check_patterns(invocation->selection, error) || !pm_diff_check(&diff, error))
         return false;
-    const PmTable *events = pm_call_add(call, pm_diff_events_table(&diff));
-    const PmTable *total = pm_call_add(call, pm_diff_total_table(events));
+    const PmTable *events = pm_invocation_add(invocation, pm_diff_events_table(&diff));
+    const PmTable *total = pm_invocation_add(invocation, pm_diff_total_table(events));
     double ratio = pm_table_number_at(total, 0, "ratio");
-    if (!pm_call_wants(call, "total") && pm_table_height(events->plot_data) > 1 && isfinite(ratio))
+    if (!pm_invocation_wants(invocation, "total") && pm_table_height(events->plot_data) > 1 &&
+        isfinite(ratio))
         pm_note("the whole run goes from %.4g to %.4g, %+.1f%% (--show total)",
                 pm_table_number_at(total, 0, "before"), pm_table_number_at(total, 0, "after"),
                 100 * (ratio - 1));
-    if (call->selection->value != PM_EXCLUSIVE)
+    if (invocation->selection->value != PM_EXCLUSIVE)
         pm_note("--value applies to the events; total stays the run time");
-    if (pm_call_wants(call, "metadata"))
-        pm_call_add(call, pm_diff_metadata_table(&diff));
+    if (pm_invocation_wants(invocation, "metadata"))
+        pm_invocation_add(invocation, pm_diff_metadata_table(&diff));
     else
         pm_diff_note_metadata(&diff);
     return true;

@@ -6,38 +6,39 @@
 #include "stats/scaling/pop.h"
 
 /* In a directory of all tables, it is left out where it does not apply. */
-static bool add_pop(PmCall *call, const PmScaling *scaling, GError **error)
+static bool add_pop(PmInvocation *invocation, const PmScaling *scaling, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    PmTable *pop = pm_pop_table(scaling, pm_call_shows(call, "pop") ? error : &fault);
+    PmTable *pop = pm_pop_table(scaling, pm_invocation_shows(invocation, "pop") ? error : &fault);
     if (pop)
-        pm_call_add(call, pop);
+        pm_invocation_add(invocation, pop);
     else if (fault)
         pm_note("no table pop: %s", fault->message);
     return pop || fault;
 }
 
-static bool efficiency_run(PmCall *call, GError **error)
+static bool efficiency_run(PmInvocation *invocation, GError **error)
 {
     double least = NAN;
-    if (!pm_option_number(call->arguments, "floor", 0, 1, &least, error))
+    if (!pm_option_number(invocation->arguments, "floor", 0, 1, &least, error))
         return false;
     bool has_floor = !isnan(least);
-    if (!has_floor && pm_call_shows(call, "floor"))
+    if (!has_floor && pm_invocation_shows(invocation, "floor"))
         return pm_fail_usage(error,
                              "the table floor needs the least efficiency that will do, as in --floor 0.7");
-    g_autoptr(PmScalingStudy) study = pm_call_start_scaling(call, true, error);
+    g_autoptr(PmScalingStudy) study = pm_invocation_start_scaling(invocation, true, error);
     if (!study)
         return false;
     const PmScaling *scaling = &study->scaling;
     if (has_floor && !pm_runs_check_cost(study->runs, "--floor", error))
         return false;
-    if (pm_call_wants(call, "total"))
-        pm_call_add(call, has_floor ? pm_efficiency_floor_total_table(scaling, least)
-                                    : pm_scaling_total_table(scaling));
+    if (pm_invocation_wants(invocation, "total"))
+        pm_invocation_add(invocation, has_floor ? pm_efficiency_floor_total_table(scaling, least)
+                                                : pm_scaling_total_table(scaling));
     if (has_floor)
-        pm_call_add(call, pm_efficiency_floor_table(scaling, least));
-    return !study->has_events || !pm_call_wants(call, "pop") || add_pop(call, scaling, error);
+        pm_invocation_add(invocation, pm_efficiency_floor_table(scaling, least));
+    return !study->has_events || !pm_invocation_wants(invocation, "pop") ||
+           add_pop(invocation, scaling, error);
 }
 
 const PmCommand pm_command_efficiency = {

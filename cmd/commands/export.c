@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "cmd/cli/terminal.h"
-#include "cmd/output/staging.h"
+#include "cmd/output/atomic_output.h"
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
@@ -25,10 +25,10 @@ static const char *const synonyms[FORMAT_COUNT] = {
     [CSV] = "csv|csv-long|long", [TSV] = "tsv", [TAU_TEXT] = "tau-text|tau|text", [TAU_PPK] = "tau-ppk|ppk"};
 
 typedef struct {
-    const PmCall *call;
+    const PmInvocation *invocation;
     Format format;
     const char *path; /* NULL for standard output */
-    PmStaging *staging;
+    PmAtomicOutput *outputs;
     const char *folder; /* the staged one, if the output is a folder */
     PmCsvOutput output; /* otherwise; .ppk uses only its file */
     GPtrArray *held;    /* the first trial, until it is known whether others follow; or a timing table's */
@@ -50,7 +50,7 @@ static bool names_folder(const char *path)
 
 static bool choose_format(Job *job, GError **error)
 {
-    const PmArguments *arguments = job->call->arguments;
+    const PmArguments *arguments = job->invocation->arguments;
     const char *option = pm_option_given(arguments, "to") ? "to" : "format";
     const char *name = pm_option_text(arguments, option), *other = pm_option_text(arguments, "format");
     const char *extension = job->path && !names_folder(job->path) ? pm_extension_of(job->path) : "";
@@ -78,7 +78,7 @@ static bool check_destination(const Job *job, GError **error)
     if (job->format <= TSV && names_folder(job->path))
         return pm_fail_usage(error, "%s: is a folder, but CSV holds all trials in one file; name a file",
                              job->path);
-    if (job->format > TSV && pm_option_given(job->call->arguments, "decimal-comma"))
+    if (job->format > TSV && pm_option_given(job->invocation->arguments, "decimal-comma"))
         return pm_fail_usage(error, "TAU's formats have no decimal comma; leave out --decimal-comma");
     if (job->format == TAU_TEXT && !job->path)
         return pm_fail_usage(error, "TAU text is a folder of files; add -o DIR/");
@@ -92,8 +92,8 @@ static bool open_file(Job *job, GError **error)
 {
     if (job->output.file)
         return true;
-    job->output.file = job->path ? pm_staging_open(job->staging, job->path, error) : stdout;
-    bool decimal_comma = pm_option_given(job->call->arguments, "decimal-comma");
+    job->output.file = job->path ? pm_atomic_output_open(job->outputs, job->path, error) : stdout;
+    bool decimal_comma = pm_option_given(job->invocation->arguments, "decimal-comma");
     job->output.dialect = (PmDialect){decimal_comma ? ';' : ',', decimal_comma,
                                       job->output.file && isatty(fileno(job->output.file))};
     if (job->format == TSV)
@@ -137,7 +137,7 @@ static const char *destination(const Job *job)
 
 static bool write_in_folder(const Job *job, const PmTrial *trial, bool alone, GError **error)
 {
-    const char *metric = job->call->selection->metric;
+    const char *metric = job->invocation->selection->metric;
     g_autofree char *path =
         alone && job->format == TAU_TEXT ? g_strdup(job->folder) : location_for(job, trial);
     g_autofree char *folder = job->format == TAU_TEXT ? g_strdup(path) : g_path_get_dirname(path);
@@ -154,7 +154,7 @@ static bool write_in_folder(const Job *job, const PmTrial *trial, bool alone, GE
 
 static bool write_trial(Job *job, const PmTrial *trial, bool alone, GError **error)
 {
-    const char *metric = job->call->selection->metric;
+    const char *metric = job->invocation->selection->metric;
     pm_progress_stage("writing trial %u", g_hash_table_size(job->taken) + 1);
     if (job->folder)
         return write_in_folder(job, trial, alone, error);
@@ -183,7 +183,7 @@ static bool check_trial(const Job *job, const PmTrial *trial, GError **error)
     if (first ? first->detail != trial->detail : is_timing && g_hash_table_size(job->taken))
         return pm_fail(error, "%s: profiles and timing tables do not fit in one CSV; export them apart",
                        trial->origin);
-    if (!is_timing && pm_option_given(job->call->arguments, "by"))
+    if (!is_timing && pm_option_given(job->invocation->arguments, "by"))
         return pm_fail_usage(error, "%s: is a profile, and --by names a timing table's count; leave it out",
                              trial->origin);
     return is_timing || trial->threads->len ||
@@ -216,31 +216,32 @@ static bool write_held(Job *job, GError **error)
     return true;
 }
 
-static bool export_run(PmCall *call, GError **error)
+static bool export_run(PmInvocation *invocation, GError **error)
 {
     if (pm_process_count() > 1)
         return pm_fail_usage(error, "export runs in one process; use perfmine, without mpirun");
-    const char *path = pm_option_text(call->arguments, "output");
-    g_autoptr(PmStaging) staging = pm_staging_new(call->read_files);
+    const char *path = pm_option_text(invocation->arguments, "output");
+    g_autoptr(PmAtomicOutput) outputs = pm_atomic_output_new(invocation->read_files);
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Job job = {.call = call,
+    Job job = {.invocation = invocation,
                .path = g_strcmp0(path, "-") ? path : NULL,
-               .staging = staging,
+               .outputs = outputs,
                .held = held,
                .taken = taken};
     if (!choose_format(&job, error) || !check_destination(&job, error))
         return false;
     if ((job.format == TAU_TEXT || names_folder(job.path)) &&
-        !(job.folder = pm_staging_open_folder(staging, job.path, error)))
+        !(job.folder = pm_atomic_output_open_folder(outputs, job.path, error)))
         return false;
 
-    PmRequest request = pm_call_request(call, 0, 0);
+    PmRequest request = pm_invocation_request(invocation, 0, 0);
     pm_request_everything(&request);
     request.all_metrics = !request.metric;
-    request.count_column = pm_option_text(call->arguments, "by");
-    return pm_call_visit(call, &request, take_trial, &job, error) && write_held(&job, error) &&
-           (!job.path || job.folder || pm_staging_close(staging, error)) && pm_staging_commit(staging, error);
+    request.count_column = pm_option_text(invocation->arguments, "by");
+    return pm_invocation_visit(invocation, &request, take_trial, &job, error) && write_held(&job, error) &&
+           (!job.path || job.folder || pm_atomic_output_close(outputs, error)) &&
+           pm_atomic_output_commit(outputs, error);
 }
 
 const PmCommand pm_command_export = {

@@ -1,4 +1,4 @@
-#include "cmd/inputs/subject.h"
+#include "cmd/inputs/single_trial.h"
 #include "core/base/names.h"
 #include "core/base/notes.h"
 #include "core/view/dense.h"
@@ -9,36 +9,36 @@ enum {
     MOST_BINS = 10000,
 };
 
-static bool histogram_run(PmCall *call, GError **error)
+static bool histogram_run(PmInvocation *invocation, GError **error)
 {
-    pm_call_ignore_region(call);
+    pm_invocation_ignore_region(invocation);
     size_t bins = 0;
-    if (!pm_option_whole(call->arguments, "bins", 1, MOST_BINS, &bins, error))
+    if (!pm_option_whole(invocation->arguments, "bins", 1, MOST_BINS, &bins, error))
         return false;
-    if (bins && !pm_call_wants(call, "bins"))
+    if (bins && !pm_invocation_wants(invocation, "bins"))
         return pm_fail_usage(error, "--bins applies to the table bins; leave out one of --bins and --show");
-    g_autoptr(PmSubject) subject = pm_call_open_subject(call, DEFAULT_EVENTS, error);
-    if (!subject)
+    g_autoptr(PmOpenTrial) opened = pm_invocation_open_trial(invocation, DEFAULT_EVENTS, error);
+    if (!opened)
         return false;
-    PmView *view = subject->view;
-    if (pm_call_wants(call, "bins") && view->n_events > 1) {
+    PmView *view = opened->view;
+    if (pm_invocation_wants(invocation, "bins") && view->n_events > 1) {
         g_autofree char *routine = pm_name_routine(view->events[0].name);
         pm_note(
             "the bins are those of the largest event, %s; --events picks another, and --show boxes compares "
             "several",
             routine);
     }
-    if (!pm_call_wants(call, "boxes"))
+    if (!pm_invocation_wants(invocation, "boxes"))
         view->n_events = MIN(view->n_events, 1);
     g_autoptr(PmMatrix) matrix = pm_view_take_matrix_with_gaps(view, error);
     if (!matrix)
         return false;
-    if (pm_call_wants(call, "boxes"))
-        pm_call_add(call, pm_boxes_table(view, matrix));
-    if (!pm_call_wants(call, "bins"))
+    if (pm_invocation_wants(invocation, "boxes"))
+        pm_invocation_add(invocation, pm_boxes_table(view, matrix));
+    if (!pm_invocation_wants(invocation, "bins"))
         return true;
     PmTable *table = pm_bins_table(view, matrix, 0, bins, error);
-    return table && pm_call_add(call, table);
+    return table && pm_invocation_add(invocation, table);
 }
 
 const PmCommand pm_command_histogram = {

@@ -1,5 +1,5 @@
 #include "stats/threads/imbalance.h"
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "core/base/notes.h"
 
 typedef struct {
@@ -14,23 +14,24 @@ static bool add_trial(PmTrial **trial, void *data, GError **error)
     return view && pm_imbalance_add(&imbalance->tables, view, error);
 }
 
-static bool imbalance_run(PmCall *call, GError **error)
+static bool imbalance_run(PmInvocation *invocation, GError **error)
 {
     PmImbalanceTables tables = pm_imbalance_tables_new();
-    pm_call_add(call, tables.events);
-    pm_call_add(call, tables.causes);
-    if (pm_call_wants(call, "roles"))
-        pm_call_add(call, tables.roles);
+    pm_invocation_add(invocation, tables.events);
+    pm_invocation_add(invocation, tables.causes);
+    if (pm_invocation_wants(invocation, "roles"))
+        pm_invocation_add(invocation, tables.roles);
     else
         g_clear_pointer(&tables.roles, pm_table_free);
-    call->selection->splits_mpi = true;
-    pm_call_ignore_region(call);
-    PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
-    if (!pm_call_visit(call, &request, add_trial, &(Imbalance){call->selection, tables}, error))
+    invocation->selection->splits_mpi = true;
+    pm_invocation_ignore_region(invocation);
+    PmRequest request = pm_invocation_request(invocation, PM_FIELD(invocation->selection->value), 0);
+    if (!pm_invocation_visit(invocation, &request, add_trial, &(Imbalance){invocation->selection, tables},
+                             error))
         return false;
-    if (pm_call_shows(call, "causes") && !pm_table_height(tables.causes))
+    if (pm_invocation_shows(invocation, "causes") && !pm_table_height(tables.causes))
         pm_note("no wait is explained by uneven work");
-    return !pm_call_shows(call, "events") || pm_table_height(tables.events) ||
+    return !pm_invocation_shows(invocation, "events") || pm_table_height(tables.events) ||
            pm_fail(error, PM_NO_EVENT_LEFT);
 }
 

@@ -136,38 +136,38 @@ static const char *default_experiment(const GPtrArray *inputs, const GPtrArray *
     return pm_intern(folder ? folder : "default");
 }
 
-static bool import_inputs(PmCall *call, Import *import, GError **error)
+static bool import_inputs(PmInvocation *invocation, Import *import, GError **error)
 {
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
-    for (size_t i = 1; i < call->arguments->inputs->len; i++)
-        g_ptr_array_add(inputs, call->arguments->inputs->pdata[i]);
-    g_autoptr(GPtrArray) locations = pm_call_discover(call, inputs, error);
+    for (size_t i = 1; i < invocation->arguments->inputs->len; i++)
+        g_ptr_array_add(inputs, invocation->arguments->inputs->pdata[i]);
+    g_autoptr(GPtrArray) locations = pm_invocation_discover(invocation, inputs, error);
     if (!locations)
         return false;
     import->defaults = (PmAddress){pm_intern("default"), default_experiment(inputs, locations), NULL};
-    PmRequest request = pm_call_request(call, 0, 0);
-    request.count_column = pm_option_text(call->arguments, "by");
+    PmRequest request = pm_invocation_request(invocation, 0, 0);
+    request.count_column = pm_option_text(invocation->arguments, "by");
     pm_request_everything(&request);
     request.statistics_suffice = true;
-    if (!pm_trial_reader_visit(&(PmTrialReader){locations, &request, call->conditions}, visit_trial, import,
-                               error) ||
+    if (!pm_trial_reader_visit(&(PmTrialReader){locations, &request, invocation->conditions}, visit_trial,
+                               import, error) ||
         (import->named && !store_trial(import, import->named, error)))
         return false;
     GHashTableIter tables;
     g_hash_table_iter_init(&tables, import->tables);
-    for (void *path, *row; !call->conditions->len && g_hash_table_iter_next(&tables, &path, &row);)
+    for (void *path, *row; !invocation->conditions->len && g_hash_table_iter_next(&tables, &path, &row);)
         pm_store_warn_of_stale_rows(import->store, path, *(PmAddress *)row, import->taken);
     return true;
 }
 
 /* STORE:APP/EXPERIMENT/TRIAL says the same as the three options. */
-static char *read_target(const PmCall *call, PmLabels *labels, GError **error)
+static char *read_target(const PmInvocation *invocation, PmLabels *labels, GError **error)
 {
-    const char *target = call->arguments->inputs->pdata[0];
+    const char *target = invocation->arguments->inputs->pdata[0];
     PmAddress typed;
     g_autofree char *file = pm_address_split(target, &typed);
     labels->address = pm_address_complete(labels->address, typed);
-    if (call->arguments->inputs->len < 2 || strcmp(file, "-") == 0)
+    if (invocation->arguments->inputs->len < 2 || strcmp(file, "-") == 0)
         pm_fail_usage(error,
                       "import needs a store and then its inputs, as in 'perfmine import runs.db INPUT'");
     else if (!pm_address_matches(typed, labels->address, true))
@@ -177,23 +177,24 @@ static char *read_target(const PmCall *call, PmLabels *labels, GError **error)
     return NULL;
 }
 
-static bool import_run(PmCall *call, GError **error)
+static bool import_run(PmInvocation *invocation, GError **error)
 {
-    g_autoptr(PmLabels) labels = pm_check_lone_writer(call, error) ? pm_call_labels(call, error) : NULL;
-    g_autofree char *file = labels ? read_target(call, labels, error) : NULL;
+    g_autoptr(PmLabels) labels =
+        pm_check_lone_writer(invocation, error) ? pm_invocation_labels(invocation, error) : NULL;
+    g_autofree char *file = labels ? read_target(invocation, labels, error) : NULL;
     if (!file)
         return false;
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Import import = {.file = file,
                      .labels = labels,
-                     .replace = pm_option_given(call->arguments, "replace"),
-                     .changes = pm_call_add_changes(call),
+                     .replace = pm_option_given(invocation->arguments, "replace"),
+                     .changes = pm_invocation_add_changes(invocation),
                      .taken = taken,
                      .tables = tables};
     /* A file that is no store is refused before a long reading. */
     bool ok = (!g_file_test(file, G_FILE_TEST_EXISTS) || open_store(&import, error)) &&
-              import_inputs(call, &import, error);
+              import_inputs(invocation, &import, error);
     pm_trial_free(import.named);
     g_clear_pointer(&import.store, pm_store_unref);
     if (ok && labels->file)

@@ -1,13 +1,14 @@
 #include "cmd/inputs/trial_listing.h"
 
-static bool info_run(PmCall *call, GError **error)
+static bool info_run(PmInvocation *invocation, GError **error)
 {
-    PmTrialListing listing = pm_call_start_listing(call, pm_call_wants(call, "metadata"));
-    PmRequest request = pm_call_request(call, 0, 0);
-    request.totals_suffice = pm_selection_keeps_totals(call->selection);
+    PmTrialListing listing =
+        pm_invocation_start_listing(invocation, pm_invocation_wants(invocation, "metadata"));
+    PmRequest request = pm_invocation_request(invocation, 0, 0);
+    request.totals_suffice = pm_selection_keeps_totals(invocation->selection);
     request.statistics_suffice = true;
-    call->may_find_nothing = true;
-    return pm_call_visit(call, &request, pm_list_trial, &listing, error);
+    invocation->may_find_nothing = true;
+    return pm_invocation_visit(invocation, &request, pm_list_trial, &listing, error);
 }
 
 const PmCommand pm_command_info = {

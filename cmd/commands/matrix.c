@@ -1,26 +1,26 @@
-#include "cmd/inputs/subject.h"
+#include "cmd/inputs/single_trial.h"
 #include "core/base/notes.h"
 #include "core/view/dense.h"
 #include "stats/threads/summary.h"
 #include "stats/threads/thread_stacks.h"
 
-static bool matrix_run(PmCall *call, GError **error)
+static bool matrix_run(PmInvocation *invocation, GError **error)
 {
-    pm_call_ignore_region(call);
+    pm_invocation_ignore_region(invocation);
     int bars = false;
-    if (!pm_option_choice(call->arguments, "style", "heat|bars", &bars, error))
+    if (!pm_option_choice(invocation->arguments, "style", "heat|bars", &bars, error))
         return false;
-    g_autoptr(PmSubject) subject = pm_call_open_subject(call, 0, error);
-    if (!subject)
+    g_autoptr(PmOpenTrial) opened = pm_invocation_open_trial(invocation, 0, error);
+    if (!opened)
         return false;
-    g_autoptr(PmMatrix) matrix = pm_view_take_matrix_with_gaps(subject->view, error);
+    g_autoptr(PmMatrix) matrix = pm_view_take_matrix_with_gaps(opened->view, error);
     if (!matrix)
         return false;
-    PmTable *table = pm_call_add(call, pm_matrix_table(subject->view, matrix));
-    if (bars && !pm_call_wants_plot(call, "matrix"))
+    PmTable *table = pm_invocation_add(invocation, pm_matrix_table(opened->view, matrix));
+    if (bars && !pm_invocation_wants_plot(invocation, "matrix"))
         pm_note("--style changes only the plot; add --plot FILE or --plot term");
     else if (bars)
-        return (table->plot_data = pm_thread_stacks_table(subject->view, matrix, PM_COLOURS, error)) != NULL;
+        return (table->plot_data = pm_thread_stacks_table(opened->view, matrix, PM_COLOURS, error)) != NULL;
     return true;
 }
 

@@ -93,46 +93,47 @@ static bool check_family(const PmModelPlan *plan, GError **error)
     return true;
 }
 
-static void add_with_curves(PmCall *call, PmTable *table, const PmModelPlan *plan, const GArray *all_modelled)
+static void add_with_curves(PmInvocation *invocation, PmTable *table, const PmModelPlan *plan,
+                            const GArray *all_modelled)
 {
-    if (pm_call_wants_plot(call, table->name))
+    if (pm_invocation_wants_plot(invocation, table->name))
         table->plot_data = pm_model_curves(plan, all_modelled);
-    pm_call_add(call, table);
+    pm_invocation_add(invocation, table);
 }
 
-static bool model_run(PmCall *call, GError **error)
+static bool model_run(PmInvocation *invocation, GError **error)
 {
-    if (pm_option_given(call->arguments, "size") && pm_option_given(call->arguments, "weak"))
+    if (pm_option_given(invocation->arguments, "size") && pm_option_given(invocation->arguments, "weak"))
         return pm_fail_usage(error,
                              "--size models a problem's size, and --weak a count of workers; give one");
-    const GPtrArray *lists = pm_option_all(call->arguments, "predict");
+    const GPtrArray *lists = pm_option_all(invocation->arguments, "predict");
     g_autoptr(GArray) counts = lists ? parse_counts(lists, error) : NULL;
     int family = PM_LAW_FAMILIES;
-    if ((lists && !counts) || !pm_option_choice(call->arguments, "law", PM_LAW_NAMES, &family, error))
+    if ((lists && !counts) || !pm_option_choice(invocation->arguments, "law", PM_LAW_NAMES, &family, error))
         return false;
-    g_autoptr(PmScalingStudy) study = pm_call_open_counts(call, PM_EVENTS_IF_ANY, error);
+    g_autoptr(PmScalingStudy) study = pm_invocation_open_counts(invocation, PM_EVENTS_IF_ANY, error);
     if (!study || !pm_runs_check_cost(study->runs, "model", error))
         return false;
     PmModelPlan plan = {.scaling = &study->scaling,
-                        .axis = choose_axis(study, call->arguments, (PmLawFamily)family),
+                        .axis = choose_axis(study, invocation->arguments, (PmLawFamily)family),
                         .with_events = study->has_events,
                         .family = (PmLawFamily)family,
                         .counts = counts};
     g_autoptr(GArray) all_modelled = check_family(&plan, error) ? pm_model_study(&plan, error) : NULL;
     if (!all_modelled)
         return false;
-    if (plan.with_events && call->selection->value != PM_EXCLUSIVE)
+    if (plan.with_events && invocation->selection->value != PM_EXCLUSIVE)
         pm_note("--value applies to the events; total stays the run time");
-    if (counts || pm_call_wants(call, "predictions") || call->destination->plot)
+    if (counts || pm_invocation_wants(invocation, "predictions") || invocation->destination->plot)
         pm_warn_of_hidden_growth(&plan, all_modelled);
-    if (pm_call_wants(call, "models"))
-        add_with_curves(call, pm_models_table(&plan, all_modelled), &plan, all_modelled);
-    if (pm_call_wants(call, "predictions"))
-        add_with_curves(call, pm_predictions_table(&plan, all_modelled), &plan, all_modelled);
+    if (pm_invocation_wants(invocation, "models"))
+        add_with_curves(invocation, pm_models_table(&plan, all_modelled), &plan, all_modelled);
+    if (pm_invocation_wants(invocation, "predictions"))
+        add_with_curves(invocation, pm_predictions_table(&plan, all_modelled), &plan, all_modelled);
     else if (counts)
         pm_note_predictions(&plan, all_modelled);
-    if (pm_call_wants(call, "candidates"))
-        pm_call_add(call, pm_candidates_table(&plan, all_modelled));
+    if (pm_invocation_wants(invocation, "candidates"))
+        pm_invocation_add(invocation, pm_candidates_table(&plan, all_modelled));
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "stats/counters/overhead.h"
@@ -17,15 +17,15 @@ static bool is_same_place(const char *path, const char *other)
            one.st_dev == two.st_dev && one.st_ino == two.st_ino;
 }
 
-static PmTrial *load_calls(PmCall *call, GError **error)
+static PmTrial *load_calls(PmInvocation *invocation, GError **error)
 {
-    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
+    g_autoptr(GPtrArray) places = pm_invocation_discover(invocation, invocation->arguments->inputs, error);
     if (!places)
         return NULL;
-    PmRequest request = pm_call_request(call, 0, 0);
+    PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.by_thread = PM_OVERHEAD_FIELDS;
     request.summed = 0;
-    PmTrialReader study = {places, &request, call->conditions};
+    PmTrialReader study = {places, &request, invocation->conditions};
     PmTrial *trial = pm_trial_reader_only_trial(&study, error);
     if (!trial || !trial->metrics->len || pm_trial_find_metric(trial, NULL, NULL))
         return trial;
@@ -35,34 +35,34 @@ static PmTrial *load_calls(PmCall *call, GError **error)
     return pm_trial_reader_only_trial(&study, error);
 }
 
-static bool overhead_run(PmCall *call, GError **error)
+static bool overhead_run(PmInvocation *invocation, GError **error)
 {
     PmOverheadLimits limits = PM_OVERHEAD_LIMITS;
-    const char *select_file = pm_option_text(call->arguments, "select-file");
-    if (!pm_option_number(call->arguments, "calls", 0, 1e15, &limits.calls, error) ||
-        !pm_option_number(call->arguments, "microseconds", 0, 1e15, &limits.microseconds, error))
+    const char *select_file = pm_option_text(invocation->arguments, "select-file");
+    if (!pm_option_number(invocation->arguments, "calls", 0, 1e15, &limits.calls, error) ||
+        !pm_option_number(invocation->arguments, "microseconds", 0, 1e15, &limits.microseconds, error))
         return false;
     if (select_file && (!*select_file || g_str_equal(select_file, "-")))
         return pm_fail_usage(error, "--select-file needs a file's name, such as select.tau");
-    if (select_file && (is_same_place(select_file, call->destination->file) ||
-                        is_same_place(select_file, call->destination->plot)))
+    if (select_file && (is_same_place(select_file, invocation->destination->file) ||
+                        is_same_place(select_file, invocation->destination->plot)))
         return pm_fail_usage(error, "%s: is named for two outputs; choose another name", select_file);
-    g_autoptr(PmTrial) trial = load_calls(call, error);
+    g_autoptr(PmTrial) trial = load_calls(invocation, error);
     if (!trial)
         return false;
     pm_progress_stage("analysing");
-    PmTable *table = pm_overhead_table(trial, call->selection, limits, error);
+    PmTable *table = pm_overhead_table(trial, invocation->selection, limits, error);
     if (!table)
         return false;
-    if (!pm_table_height(pm_call_add(call, table)))
+    if (!pm_table_height(pm_invocation_add(invocation, table)))
         pm_note("found no routine that is throttled, or has over %.15g calls of under %g microseconds on a "
                 "thread",
                 limits.calls, limits.microseconds);
     if (select_file) {
-        call->extra_path = select_file;
-        call->extra_text = pm_select_file_text(table, trial);
+        invocation->extra_path = select_file;
+        invocation->extra_text = pm_select_file_text(table, trial);
     }
-    return pm_selection_check_patterns(call->selection, error);
+    return pm_selection_check_patterns(invocation->selection, error);
 }
 
 static const PmOptionGroup selection_options = {

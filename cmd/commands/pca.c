@@ -8,19 +8,19 @@ enum {
     DEFAULT_COMPONENTS = 10
 };
 
-static bool pca_run(PmCall *call, GError **error)
+static bool pca_run(PmInvocation *invocation, GError **error)
 {
-    pm_call_ignore_region(call);
+    pm_invocation_ignore_region(invocation);
     PmScale scale;
     PmComponents wanted = {.count = DEFAULT_COMPONENTS};
-    if (!pm_option_scale(call->arguments, &scale, error) ||
-        !pm_option_components(call->arguments, "components", &wanted, error))
+    if (!pm_option_scale(invocation->arguments, &scale, error) ||
+        !pm_option_components(invocation->arguments, "components", &wanted, error))
         return false;
-    g_autoptr(PmSubject) subject = pm_call_open_metrics(call, false, error);
-    PmMatrix *values = subject ? pm_take_mining_matrix(subject->view, error) : NULL;
+    g_autoptr(PmOpenTrial) opened = pm_invocation_open_metrics(invocation, false, error);
+    PmMatrix *values = opened ? pm_take_mining_matrix(opened->view, error) : NULL;
     if (!values)
         return false;
-    const PmView *view = subject->view;
+    const PmView *view = opened->view;
     g_autoptr(GArray) ends = pm_metric_ends(view);
     g_autoptr(PmFeatures) features = pm_features_of_metrics_in_place(values, ends, scale);
     pm_progress_stage("finding principal components");
@@ -32,17 +32,17 @@ static bool pca_run(PmCall *call, GError **error)
                        "%s: no event varies over its %zu thread%s, so there are no components; use a run "
                        "whose threads differ",
                        view->trial->origin, view->trial->share.total, pm_plural(view->trial->share.total));
-    bool limited = pm_option_given(call->arguments, "components");
+    bool limited = pm_option_given(invocation->arguments, "components");
     if (limited && wanted.count > pca->rank)
         pm_note("the threads differ in only %zu dimension%s", pca->rank, pm_plural(pca->rank));
 
-    if (pm_call_wants(call, "variance"))
-        pm_call_add(call, pm_variance_table(pca, limited ? pca->count : pca->rank));
-    if (pm_call_wants(call, "loadings"))
-        pm_call_add(call, pm_loadings_table(pca, view, features));
-    if (pm_call_wants(call, "scores")) {
+    if (pm_invocation_wants(invocation, "variance"))
+        pm_invocation_add(invocation, pm_variance_table(pca, limited ? pca->count : pca->rank));
+    if (pm_invocation_wants(invocation, "loadings"))
+        pm_invocation_add(invocation, pm_loadings_table(pca, view, features));
+    if (pm_invocation_wants(invocation, "scores")) {
         pm_pca_project(pca, features->matrix);
-        pm_call_add(call, pm_scores_table(pca, view, features->matrix));
+        pm_invocation_add(invocation, pm_scores_table(pca, view, features->matrix));
     }
     return true;
 }

@@ -1,4 +1,4 @@
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "cmd/inputs/source_table.h"
 #include "core/base/notes.h"
 #include "core/parallel/processes.h"
@@ -44,42 +44,45 @@ static bool add_trial(PmTrial **trial, void *data, GError **error)
     return add_hottest_samples(profile, *trial, error);
 }
 
-static bool check_source_options(PmCall *call, GError **error)
+static bool check_source_options(PmInvocation *invocation, GError **error)
 {
-    if (!pm_option_given(call->arguments, "source"))
-        return (!pm_call_shows(call, "source") && !pm_option_given(call->arguments, "lines")) ||
+    if (!pm_option_given(invocation->arguments, "source"))
+        return (!pm_invocation_shows(invocation, "source") &&
+                !pm_option_given(invocation->arguments, "lines")) ||
                pm_fail_usage(error, "say where the source files are, with --source DIR");
-    return pm_destination_prefer(call->destination, "source", error) &&
-           (pm_call_wants(call, "source") ||
+    return pm_destination_prefer(invocation->destination, "source", error) &&
+           (pm_invocation_wants(invocation, "source") ||
             pm_fail_usage(error, "--source is for the table source; leave out --show"));
 }
 
-static bool profile_run(PmCall *call, GError **error)
+static bool profile_run(PmInvocation *invocation, GError **error)
 {
-    const char *directory = pm_option_text(call->arguments, "source");
+    const char *directory = pm_option_text(invocation->arguments, "source");
     size_t lines = LINES_AN_EVENT;
-    if (!check_source_options(call, error) ||
-        !pm_option_whole(call->arguments, "lines", 1, G_MAXINT, &lines, error))
+    if (!check_source_options(invocation, error) ||
+        !pm_option_whole(invocation->arguments, "lines", 1, G_MAXINT, &lines, error))
         return false;
     g_autoptr(PmSourceFiles) sources = directory ? pm_source_files_open(directory, error) : NULL;
     if (directory && !pm_processes_agree(sources != NULL, error))
         return false;
-    g_autoptr(PmTable) hottest = sources ? pm_profile_table_new(call->selection->value) : NULL;
-    Profile profile = {call->selection, pm_call_add(call, pm_profile_table_new(call->selection->value)),
+    g_autoptr(PmTable) hottest = sources ? pm_profile_table_new(invocation->selection->value) : NULL;
+    Profile profile = {invocation->selection,
+                       pm_invocation_add(invocation, pm_profile_table_new(invocation->selection->value)),
                        hottest};
-    PmRequest request = pm_call_request(call, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
+    PmRequest request = pm_invocation_request(invocation, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
     request.statistics_suffice = true;
     request.kinds |= sources ? PM_KIND_SAMPLE : 0;
-    if (!pm_call_visit(call, &request, add_trial, &profile, error))
+    if (!pm_invocation_visit(invocation, &request, add_trial, &profile, error))
         return false;
     if (!pm_table_height(hottest ? hottest : profile.table))
         return pm_fail(error, PM_NO_EVENT_LEFT);
-    if (call->selection->region && call->selection->value != PM_CALLS)
+    if (invocation->selection->region && invocation->selection->value != PM_CALLS)
         pm_note("events are those of the whole run, but percent is of the region's time and can pass 100");
     const PmTable *quoted =
-        sources ? pm_call_add(call, pm_source_table(g_steal_pointer(&hottest), sources, lines)) : NULL;
+        sources ? pm_invocation_add(invocation, pm_source_table(g_steal_pointer(&hottest), sources, lines))
+                : NULL;
     for (size_t row = 0; quoted && row < pm_table_height(quoted); row++)
-        g_ptr_array_add(call->read_files,
+        g_ptr_array_add(invocation->read_files,
                         g_build_filename(directory, pm_table_text_at(quoted, row, "file"), NULL));
     return true;
 }

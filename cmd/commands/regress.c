@@ -1,4 +1,4 @@
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "core/base/notes.h"
 #include "stats/compare/history_tables.h"
 
@@ -17,47 +17,49 @@ static bool collect_run(PmTrial **trial, void *data, GError **error)
     return pm_runs_add(collection->runs, *trial, collection->selection, true, error);
 }
 
-static bool read_options(const PmCall *call, PmHistoryOptions *options, GError **error)
+static bool read_options(const PmInvocation *invocation, PmHistoryOptions *options, GError **error)
 {
     int gate_events = false;
-    *options = (PmHistoryOptions){PM_HISTORY_DEFAULTS, .order = pm_option_text(call->arguments, "order"),
-                                  .series_keys = pm_option_all(call->arguments, "series"),
-                                  .selection = call->selection};
-    if (!pm_option_number(call->arguments, "threshold", 0, 1e5, &options->threshold, error) ||
-        !pm_option_choice(call->arguments, "gate", "total|events", &gate_events, error) ||
-        !pm_option_whole(call->arguments, "confirm", 1, 1000, &options->confirm, error))
+    *options = (PmHistoryOptions){
+        PM_HISTORY_DEFAULTS, .order = pm_option_text(invocation->arguments, "order"),
+        .series_keys = pm_option_all(invocation->arguments, "series"), .selection = invocation->selection};
+    if (!pm_option_number(invocation->arguments, "threshold", 0, 1e5, &options->threshold, error) ||
+        !pm_option_choice(invocation->arguments, "gate", "total|events", &gate_events, error) ||
+        !pm_option_whole(invocation->arguments, "confirm", 1, 1000, &options->confirm, error))
         return false;
     options->gate_events = gate_events;
     return true;
 }
 
-static bool regress_run(PmCall *call, GError **error)
+static bool regress_run(PmInvocation *invocation, GError **error)
 {
     PmHistoryOptions options;
-    PmRequest request = pm_call_request(call, 0, 0);
+    PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.count_optional = request.statistics_suffice = true;
-    request.count_column = pm_option_text(call->arguments, "by");
-    g_autoptr(GPtrArray) runs = call->loan.runs ? pm_runs_borrow(call->loan.runs) : pm_runs_new();
-    if (!read_options(call, &options, error) ||
-        (!call->loan.runs &&
-         !pm_call_visit(call, &request, collect_run, &(Collection){runs, call->selection}, error)))
+    request.count_column = pm_option_text(invocation->arguments, "by");
+    g_autoptr(GPtrArray) runs =
+        invocation->preloaded.runs ? pm_runs_borrow(invocation->preloaded.runs) : pm_runs_new();
+    if (!read_options(invocation, &options, error) ||
+        (!invocation->preloaded.runs &&
+         !pm_invocation_visit(invocation, &request, collect_run, &(Collection){runs, invocation->selection},
+                              error)))
         return false;
     g_autoptr(PmHistory) history = pm_history_new(runs, options, error);
     if (!history)
         return false;
     pm_history_remark(history);
-    if (pm_call_wants(call, "changes")) {
-        PmTable *changes = pm_call_add(call, pm_history_changes_table(history));
-        if (pm_call_wants_plot(call, "changes"))
+    if (pm_invocation_wants(invocation, "changes")) {
+        PmTable *changes = pm_invocation_add(invocation, pm_history_changes_table(history));
+        if (pm_invocation_wants_plot(invocation, "changes"))
             changes->plot_data = pm_history_levels_table(history);
     }
-    if (pm_call_wants(call, "levels"))
-        pm_call_add(call, pm_history_levels_table(history));
-    if (call->selection->value != PM_EXCLUSIVE)
+    if (pm_invocation_wants(invocation, "levels"))
+        pm_invocation_add(invocation, pm_history_levels_table(history));
+    if (invocation->selection->value != PM_EXCLUSIVE)
         pm_note("--value applies to the events; total stays the run time");
-    if (pm_call_wants(call, "metadata"))
-        pm_call_add(call, pm_history_metadata_table(history));
-    call->status = history->regressed ? STATUS_REGRESSION : 0;
+    if (pm_invocation_wants(invocation, "metadata"))
+        pm_invocation_add(invocation, pm_history_metadata_table(history));
+    invocation->status = history->regressed ? STATUS_REGRESSION : 0;
     return true;
 }
 

@@ -4,19 +4,19 @@
 #include "store/edit.h"
 #include "store/reclaim.h"
 
-static bool remove_run(PmCall *call, GError **error)
+static bool remove_run(PmInvocation *invocation, GError **error)
 {
-    g_autoptr(PmTargets) targets = pm_call_targets(call, error);
+    g_autoptr(PmTargets) targets = pm_invocation_targets(invocation, error);
     if (!targets)
         return false;
     const GPtrArray *trials = targets->trials;
-    bool only_lists = pm_option_given(call->arguments, "dry-run");
-    if (!only_lists && trials->len > 1 && !pm_option_given(call->arguments, "yes")) {
+    bool only_lists = pm_option_given(invocation->arguments, "dry-run");
+    if (!only_lists && trials->len > 1 && !pm_option_given(invocation->arguments, "yes")) {
         pm_warn("nothing was removed; add --yes to remove these %u trials", trials->len);
-        call->status = PM_ERROR_USAGE;
+        invocation->status = PM_ERROR_USAGE;
         only_lists = true;
     }
-    PmTable *changes = pm_call_add_changes(call);
+    PmTable *changes = pm_invocation_add_changes(invocation);
     for (size_t i = 0; i < trials->len; i++)
         pm_changes_add(changes, ((PmCatalogEntry *)trials->pdata[i])->address,
                        only_lists ? "would be removed" : "removed");

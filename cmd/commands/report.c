@@ -66,8 +66,8 @@ static bool check_output(const char *path, GError **error)
 static bool check_choices(const PmReport *report, GError **error)
 {
     const GPtrArray *runs = report->study->runs;
-    const char *named = pm_option_text(report->call->arguments, "trial");
-    const char *order = pm_option_text(report->call->arguments, "order");
+    const char *named = pm_option_text(report->invocation->arguments, "trial");
+    const char *order = pm_option_text(report->invocation->arguments, "order");
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < runs->len; i++) {
         const PmRunSummary *run = runs->pdata[i];
@@ -84,24 +84,24 @@ static bool check_choices(const PmReport *report, GError **error)
     return pm_fail_usage(error, "--trial: no trial is named '%s'; %s", named, hint);
 }
 
-static bool report_run(PmCall *call, GError **error)
+static bool report_run(PmInvocation *invocation, GError **error)
 {
-    const char *path = pm_option_text(call->arguments, "output");
+    const char *path = pm_option_text(invocation->arguments, "output");
     if (!pm_processes_agree(check_output(path, error), error))
         return false;
-    PmRequest request = pm_call_request(call, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
+    PmRequest request = pm_invocation_request(invocation, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
     request.thread_extras = true;
-    g_autoptr(PmDiagnosis) diagnosis = pm_call_new_diagnosis(call, &request, error);
+    g_autoptr(PmDiagnosis) diagnosis = pm_invocation_new_diagnosis(invocation, &request, error);
     if (!diagnosis)
         return false;
-    Reading reading = {call->arguments, pm_call_start_listing(call, true), diagnosis, NULL};
-    bool was_read = pm_call_visit(call, &request, read_trial, &reading, error);
+    Reading reading = {invocation->arguments, pm_invocation_start_listing(invocation, true), diagnosis, NULL};
+    bool was_read = pm_invocation_visit(invocation, &request, read_trial, &reading, error);
     g_autoptr(PmTrial) focus = reading.focus;
     PmTable *findings = was_read ? pm_diagnosis_finish(diagnosis, error) : NULL;
     if (!findings)
         return false;
-    pm_call_add(call, findings);
-    PmReport report = {.call = call, .study = pm_diagnosis_study(diagnosis), .focus = focus};
+    pm_invocation_add(invocation, findings);
+    PmReport report = {.invocation = invocation, .study = pm_diagnosis_study(diagnosis), .focus = focus};
     if (!check_choices(&report, error))
         return false;
     g_autoptr(GPtrArray) chapters = pm_report_chapters(&report);

@@ -27,7 +27,7 @@ static const char *for_axis(const GPtrArray *list, size_t axis, const char *othe
     return list ? list->pdata[MIN(axis, list->len - 1)] : otherwise;
 }
 
-static bool check_axes(const PmCall *call, size_t events, size_t metrics, GError **error)
+static bool check_axes(const PmInvocation *invocation, size_t events, size_t metrics, GError **error)
 {
     size_t count = MAX(events, metrics);
     if (count == 1 || count > PM_MOST_AXES)
@@ -37,16 +37,16 @@ static bool check_axes(const PmCall *call, size_t events, size_t metrics, GError
         return pm_fail_usage(error,
                              "%zu --axis do not pair with %zu --axis-metric; give as many of each, or one",
                              events, metrics);
-    if (metrics && !events && call->selection->value != PM_EXCLUSIVE)
+    if (metrics && !events && invocation->selection->value != PM_EXCLUSIVE)
         return pm_fail_usage(error, "--value applies to events; name one with --axis");
     return true;
 }
 
-static bool read_named_axes(const PmCall *call, PmTrial *trial, Axes *axes, GError **error)
+static bool read_named_axes(const PmInvocation *invocation, PmTrial *trial, Axes *axes, GError **error)
 {
-    const GPtrArray *events = pm_option_all(call->arguments, "axis");
-    const GPtrArray *metrics = pm_option_all(call->arguments, "axis-metric");
-    const PmSelection *selection = call->selection;
+    const GPtrArray *events = pm_option_all(invocation->arguments, "axis");
+    const GPtrArray *metrics = pm_option_all(invocation->arguments, "axis-metric");
+    const PmSelection *selection = invocation->selection;
     for (size_t i = 0; i < axes->count; i++) {
         PmAxis *axis = &axes->axes[i];
         g_autoptr(PmWideView) wide = pm_wide_view_new(
@@ -80,43 +80,45 @@ static bool choose_axes(const PmView *view, Axes *axes, GError **error)
     return true;
 }
 
-static PmTrial *read_trial(PmCall *call, bool all_metrics, GError **error)
+static PmTrial *read_trial(PmInvocation *invocation, bool all_metrics, GError **error)
 {
-    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
+    g_autoptr(GPtrArray) places = pm_invocation_discover(invocation, invocation->arguments->inputs, error);
     /* The formula of an axis may use calls. */
-    PmRequest request =
-        pm_call_request(call, PM_FIELD(call->selection->value) | (all_metrics ? PM_FIELD(PM_CALLS) : 0), 0);
+    PmRequest request = pm_invocation_request(
+        invocation, PM_FIELD(invocation->selection->value) | (all_metrics ? PM_FIELD(PM_CALLS) : 0), 0);
     request.all_metrics = all_metrics;
-    return places ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, call->conditions}, error)
-                  : NULL;
+    return places
+               ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, invocation->conditions}, error)
+               : NULL;
 }
 
-static bool scatter_run(PmCall *call, GError **error)
+static bool scatter_run(PmInvocation *invocation, GError **error)
 {
-    pm_call_ignore_region(call);
-    const GPtrArray *metrics = pm_option_all(call->arguments, "axis-metric");
-    size_t n_events = length_of(pm_option_all(call->arguments, "axis"));
+    pm_invocation_ignore_region(invocation);
+    const GPtrArray *metrics = pm_option_all(invocation->arguments, "axis-metric");
+    size_t n_events = length_of(pm_option_all(invocation->arguments, "axis"));
     PmClusterOptions options;
-    if (!check_axes(call, n_events, length_of(metrics), error) ||
-        !pm_call_cluster_options(call, &options, error))
+    if (!check_axes(invocation, n_events, length_of(metrics), error) ||
+        !pm_invocation_cluster_options(invocation, &options, error))
         return false;
-    g_autoptr(PmTrial) trial = read_trial(call, metrics != NULL, error);
+    g_autoptr(PmTrial) trial = read_trial(invocation, metrics != NULL, error);
     if (!trial)
         return false;
-    if (metrics && !call->selection->metric && !pm_trial_find_metric(trial, NULL, NULL))
-        call->selection->metric = metrics->pdata[0];
-    g_autoptr(PmView) view = pm_view_new(trial, call->selection, error);
-    if (!view || !pm_selection_check_patterns(call->selection, error))
+    if (metrics && !invocation->selection->metric && !pm_trial_find_metric(trial, NULL, NULL))
+        invocation->selection->metric = metrics->pdata[0];
+    g_autoptr(PmView) view = pm_view_new(trial, invocation->selection, error);
+    if (!view || !pm_selection_check_patterns(invocation->selection, error))
         return false;
     pm_view_limit(view, 0);
     g_auto(Axes) axes = {.count = MAX(n_events, length_of(metrics))};
-    if (!(axes.count ? read_named_axes(call, trial, &axes, error) : choose_axes(view, &axes, error)))
+    if (!(axes.count ? read_named_axes(invocation, trial, &axes, error) : choose_axes(view, &axes, error)))
         return false;
     g_autoptr(PmMatrix) values = pm_take_mining_matrix(view, error);
     g_autoptr(PmClustering) clustering = values ? pm_cluster(values, &options, error) : NULL;
     if (values && !clustering)
         g_prefix_error(error, "%s: ", trial->origin);
-    return clustering && pm_call_add(call, pm_points_table(trial, axes.axes, axes.count, clustering->labels));
+    return clustering &&
+           pm_invocation_add(invocation, pm_points_table(trial, axes.axes, axes.count, clustering->labels));
 }
 
 const PmCommand pm_command_scatter = {

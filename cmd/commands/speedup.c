@@ -3,24 +3,24 @@
 #include "core/base/text.h"
 #include "stats/scaling/rate.h"
 
-static bool speedup_run(PmCall *call, GError **error)
+static bool speedup_run(PmInvocation *invocation, GError **error)
 {
-    const char *steps = pm_option_text(call->arguments, "steps");
+    const char *steps = pm_option_text(invocation->arguments, "steps");
     double number;
-    if (!steps && pm_call_shows(call, "rate"))
+    if (!steps && pm_invocation_shows(invocation, "rate"))
         return pm_fail_usage(error,
                              "the table rate needs the number of timesteps; give --steps N, or --steps KEY "
                              "for a metadata key or column");
     if (steps && pm_text_to_number(steps, &number) && number <= 0)
         return pm_fail_usage(error, "--steps takes a number above 0 or a metadata key, not '%s'", steps);
-    g_autoptr(PmScalingStudy) study = pm_call_start_scaling(call, false, error);
+    g_autoptr(PmScalingStudy) study = pm_invocation_start_scaling(invocation, false, error);
     if (!study)
         return false;
-    if (pm_call_wants(call, "total"))
-        pm_call_add(call, pm_scaling_total_table(&study->scaling));
-    if (steps && pm_call_wants(call, "rate")) {
+    if (pm_invocation_wants(invocation, "total"))
+        pm_invocation_add(invocation, pm_scaling_total_table(&study->scaling));
+    if (steps && pm_invocation_wants(invocation, "rate")) {
         PmTable *rate = pm_rate_table(&study->scaling, steps, error);
-        return rate && pm_call_add(call, rate);
+        return rate && pm_invocation_add(invocation, rate);
     }
     if (steps)
         pm_note("--steps applies to the table rate; add --show rate");

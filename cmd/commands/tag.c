@@ -38,10 +38,10 @@ static void tag_trial(PmStore *store, const PmStoredTrial *listed, const PmLabel
     pm_changes_add(changes, address, renamed ? "renamed" : unrenamed);
 }
 
-static bool tag_run(PmCall *call, GError **error)
+static bool tag_run(PmInvocation *invocation, GError **error)
 {
-    const GPtrArray *unset = pm_option_all(call->arguments, "unset");
-    g_autoptr(PmLabels) labels = pm_call_labels(call, error);
+    const GPtrArray *unset = pm_option_all(invocation->arguments, "unset");
+    g_autoptr(PmLabels) labels = pm_invocation_labels(invocation, error);
     if (!labels)
         return false;
     PmAddress address = labels->address;
@@ -49,7 +49,7 @@ static bool tag_run(PmCall *call, GError **error)
         !address.name)
         return pm_fail_usage(error, "tag needs a change: --set KEY=VALUE, --metadata FILE, --unset KEY, "
                                     "--app, --experiment or --name");
-    g_autoptr(PmTargets) targets = pm_call_targets(call, error);
+    g_autoptr(PmTargets) targets = pm_invocation_targets(invocation, error);
     if (!targets)
         return false;
     for (size_t i = 0; unset && i < unset->len; i++)
@@ -60,7 +60,7 @@ static bool tag_run(PmCall *call, GError **error)
             error, "--name renames one trial, but %u are chosen; give a whole address, such as '%s'",
             targets->trials->len, ((PmCatalogEntry *)targets->trials->pdata[0])->origin);
 
-    PmTable *changes = pm_call_add_changes(call);
+    PmTable *changes = pm_invocation_add_changes(invocation);
     pm_store_begin_writing(targets->store);
     for (size_t i = 0; i < targets->trials->len; i++)
         tag_trial(targets->store, targets->trials->pdata[i], labels, unset, changes);

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
@@ -20,13 +20,13 @@ static size_t count_large_nodes(const PmPathTree *tree, double percent)
 }
 
 /* People read these formats, so a large tree is cut short in them unless the user says how. */
-static double choose_min_percent(const PmCall *call, const PmPathTree *tree)
+static double choose_min_percent(const PmInvocation *invocation, const PmPathTree *tree)
 {
-    if (!isnan(call->selection->min_percent))
-        return call->selection->min_percent;
-    if (tree->nodes->len <= MOST_ROWS_TO_READ || pm_option_given(call->arguments, "depth") ||
-        pm_word_index(call->destination->format->name, "table|dot") < 0 ||
-        !(pm_call_wants(call, "tree") || pm_call_wants(call, "graph")))
+    if (!isnan(invocation->selection->min_percent))
+        return invocation->selection->min_percent;
+    if (tree->nodes->len <= MOST_ROWS_TO_READ || pm_option_given(invocation->arguments, "depth") ||
+        pm_word_index(invocation->destination->format->name, "table|dot") < 0 ||
+        !(pm_invocation_wants(invocation, "tree") || pm_invocation_wants(invocation, "graph")))
         return 0;
     double percent = 1;
     while (percent > 0.01 && count_large_nodes(tree, percent) < FEWEST_ROWS_TO_READ)
@@ -36,62 +36,69 @@ static double choose_min_percent(const PmCall *call, const PmPathTree *tree)
     return percent;
 }
 
-static bool check_options(PmCall *call, GError **error)
+static bool check_options(PmInvocation *invocation, GError **error)
 {
-    bool has_routine = pm_option_given(call->arguments, "routine");
-    if (has_routine && !pm_destination_prefer(call->destination, "routine", error))
+    bool has_routine = pm_option_given(invocation->arguments, "routine");
+    if (has_routine && !pm_destination_prefer(invocation->destination, "routine", error))
         return false;
-    if (has_routine ? !pm_call_wants(call, "routine") : pm_call_shows(call, "routine"))
+    if (has_routine ? !pm_invocation_wants(invocation, "routine")
+                    : pm_invocation_shows(invocation, "routine"))
         return pm_fail_usage(error, "the table routine and --routine RE go together; give both or neither");
-    if (pm_option_given(call->arguments, "depth") && !pm_call_wants(call, "tree"))
+    if (pm_option_given(invocation->arguments, "depth") && !pm_invocation_wants(invocation, "tree"))
         return pm_fail_usage(error, "--depth is for the table tree; leave it out");
-    if (!isnan(call->selection->min_percent) && !pm_call_wants(call, "tree") && !pm_call_wants(call, "graph"))
+    if (!isnan(invocation->selection->min_percent) && !pm_invocation_wants(invocation, "tree") &&
+        !pm_invocation_wants(invocation, "graph"))
         return pm_fail_usage(error, "--min-percent is for the tables tree and graph; leave it out");
     int level = 0;
-    return pm_option_choice(call->arguments, "level", "callpath|sample", &level, error);
+    return pm_option_choice(invocation->arguments, "level", "callpath|sample", &level, error);
 }
 
-static bool add_routine(PmCall *call, const PmPathTree *tree, const char *origin, GError **error)
+static bool add_routine(PmInvocation *invocation, const PmPathTree *tree, const char *origin, GError **error)
 {
     if (tree->paths->kind == PM_PATHS_OF_PHASES)
         return pm_fail(error, "%s: a phase profile does not tell who calls whom; record with TAU_CALLPATH=1",
                        origin);
-    g_autoptr(PmPattern) routine = pm_pattern_new("--routine", pm_option_text(call->arguments, "routine"));
+    g_autoptr(PmPattern) routine =
+        pm_pattern_new("--routine", pm_option_text(invocation->arguments, "routine"));
     PmTable *table = pm_routine_table(tree, routine, origin, error);
-    return table && pm_call_add(call, table);
+    return table && pm_invocation_add(invocation, table);
 }
 
-static bool tree_run(PmCall *call, GError **error)
+static bool tree_run(PmInvocation *invocation, GError **error)
 {
     size_t depth = SIZE_MAX;
-    if (!check_options(call, error) || !pm_option_whole(call->arguments, "depth", 0, G_MAXINT, &depth, error))
+    if (!check_options(invocation, error) ||
+        !pm_option_whole(invocation->arguments, "depth", 0, G_MAXINT, &depth, error))
         return false;
-    g_autoptr(GPtrArray) places = pm_call_discover(call, call->arguments->inputs, error);
-    PmRequest request = pm_call_paths_request(pm_call_request(call, 0, 0), call->selection);
+    g_autoptr(GPtrArray) places = pm_invocation_discover(invocation, invocation->arguments->inputs, error);
+    PmRequest request = pm_call_paths_request(pm_invocation_request(invocation, 0, 0), invocation->selection);
     request.statistics_suffice = true;
     g_autoptr(PmTrial) trial =
-        places ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, call->conditions}, error)
+        places ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, invocation->conditions}, error)
                : NULL;
     if (!trial)
         return false;
     pm_progress_stage("analysing");
-    g_autoptr(PmCallPaths) paths = pm_call_paths_new(trial, call->selection, error);
+    g_autoptr(PmCallPaths) paths = pm_call_paths_new(trial, invocation->selection, error);
     if (!paths)
         return false;
     g_autoptr(PmPathTree) tree = pm_path_tree_new(paths);
-    double min_percent = choose_min_percent(call, tree);
-    pm_path_tree_explain(tree, pm_call_wants(call, "tree") || pm_call_wants(call, "hot"));
-    if (pm_call_wants(call, "tree")) {
-        PmTable *table = pm_call_add(call, pm_tree_table(tree, min_percent, depth));
+    double min_percent = choose_min_percent(invocation, tree);
+    pm_path_tree_explain(tree,
+                         pm_invocation_wants(invocation, "tree") || pm_invocation_wants(invocation, "hot"));
+    if (pm_invocation_wants(invocation, "tree")) {
+        PmTable *table = pm_invocation_add(invocation, pm_tree_table(tree, min_percent, depth));
         /* The plot does not depend on the format of the table. */
-        if (min_percent > 0 && isnan(call->selection->min_percent) && pm_call_wants_plot(call, "tree"))
+        if (min_percent > 0 && isnan(invocation->selection->min_percent) &&
+            pm_invocation_wants_plot(invocation, "tree"))
             table->plot_data = pm_tree_table(tree, 0, depth);
     }
-    if (pm_call_wants(call, "hot"))
-        pm_call_add(call, pm_hot_path_table(tree));
-    if (pm_call_wants(call, "graph"))
-        pm_call_add(call, pm_call_graph_table(tree, min_percent));
-    return !pm_option_given(call->arguments, "routine") || add_routine(call, tree, trial->origin, error);
+    if (pm_invocation_wants(invocation, "hot"))
+        pm_invocation_add(invocation, pm_hot_path_table(tree));
+    if (pm_invocation_wants(invocation, "graph"))
+        pm_invocation_add(invocation, pm_call_graph_table(tree, min_percent));
+    return !pm_option_given(invocation->arguments, "routine") ||
+           add_routine(invocation, tree, trial->origin, error);
 }
 
 static const PmOptionGroup selection_options = {

@@ -5,9 +5,9 @@ enum {
     RESTARTS = 10,
 };
 
-bool pm_call_cluster_options(const PmCall *call, PmClusterOptions *options, GError **error)
+bool pm_invocation_cluster_options(const PmInvocation *invocation, PmClusterOptions *options, GError **error)
 {
-    *options = (PmClusterOptions){.restarts = RESTARTS, .seed = call->seed};
-    return pm_option_whole(call->arguments, "clusters", 1, MOST_CLUSTERS, &options->k, error) &&
-           pm_option_scale(call->arguments, &options->scale, error);
+    *options = (PmClusterOptions){.restarts = RESTARTS, .seed = invocation->seed};
+    return pm_option_whole(invocation->arguments, "clusters", 1, MOST_CLUSTERS, &options->k, error) &&
+           pm_option_scale(invocation->arguments, &options->scale, error);
 }

@@ -10,4 +10,4 @@
     }
 
 /* Reads -k, --scale and --seed. */
-bool pm_call_cluster_options(const PmCall *call, PmClusterOptions *options, GError **error);
+bool pm_invocation_cluster_options(const PmInvocation *invocation, PmClusterOptions *options, GError **error);

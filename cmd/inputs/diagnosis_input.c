@@ -44,20 +44,20 @@ static GPtrArray *input_words(const PmArguments *arguments)
     return words;
 }
 
-PmDiagnosis *pm_call_new_diagnosis(const PmCall *call, PmRequest *request, GError **error)
+PmDiagnosis *pm_invocation_new_diagnosis(const PmInvocation *invocation, PmRequest *request, GError **error)
 {
-    if (pm_option_given(call->arguments, "weak") && pm_option_given(call->arguments, "strong")) {
+    if (pm_option_given(invocation->arguments, "weak") && pm_option_given(invocation->arguments, "strong")) {
         pm_fail_usage(error, "--weak and --strong contradict each other; give one");
         return NULL;
     }
-    g_autoptr(GPtrArray) words = input_words(call->arguments);
+    g_autoptr(GPtrArray) words = input_words(invocation->arguments);
     PmDiagnosisOptions options = {.options = words,
-                                  .selection = call->selection,
-                                  .weak = pm_option_given(call->arguments, "weak"),
-                                  .strong = pm_option_given(call->arguments, "strong"),
-                                  .by = pm_option_text(call->arguments, "by"),
-                                  .series_keys = pm_option_all(call->arguments, "series"),
-                                  .inputs = call->arguments->inputs};
+                                  .selection = invocation->selection,
+                                  .weak = pm_option_given(invocation->arguments, "weak"),
+                                  .strong = pm_option_given(invocation->arguments, "strong"),
+                                  .by = pm_option_text(invocation->arguments, "by"),
+                                  .series_keys = pm_option_all(invocation->arguments, "series"),
+                                  .inputs = invocation->arguments->inputs};
     request->count_column = options.by;
     pm_diagnosis_widen(request);
     return pm_diagnosis_new(&options);

@@ -1,7 +1,7 @@
 /* From the arguments of a command to the diagnosis of its inputs. */
 #pragma once
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "mining/diagnose/diagnosis.h"
 
 /* --weak, --strong, --by and --series. */
@@ -11,4 +11,4 @@ extern const PmOptionGroup pm_study_options;
 extern const PmOptionGroup pm_study_selection_options;
 
 /* The command must offer pm_study_options. Widens the request, with which it then visits its inputs. */
-PmDiagnosis *pm_call_new_diagnosis(const PmCall *call, PmRequest *request, GError **error);
+PmDiagnosis *pm_invocation_new_diagnosis(const PmInvocation *invocation, PmRequest *request, GError **error);

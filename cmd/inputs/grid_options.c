@@ -15,15 +15,15 @@ static bool parse_sizes(const char *text, size_t *sizes)
     return axes >= 2 && axes <= PM_AXES;
 }
 
-bool pm_read_grid_options(PmCall *call, PmGridOptions *grid, GError **error)
+bool pm_read_grid_options(PmInvocation *invocation, PmGridOptions *grid, GError **error)
 {
-    const PmArguments *arguments = call->arguments;
+    const PmArguments *arguments = invocation->arguments;
     const char *sizes = pm_option_text(arguments, "grid");
     bool asked = sizes || pm_option_given(arguments, "coords") || pm_option_given(arguments, "grid-event");
     if (asked && !pm_option_given(arguments, "show"))
-        call->destination->shown = pm_command_table(call->command, "topology", NULL);
-    *grid = (PmGridOptions){.wanted = asked || pm_call_shows(call, "topology")};
-    if (asked && !pm_call_wants(call, "topology"))
+        invocation->destination->shown = pm_command_table(invocation->command, "topology", NULL);
+    *grid = (PmGridOptions){.wanted = asked || pm_invocation_shows(invocation, "topology")};
+    if (asked && !pm_invocation_wants(invocation, "topology"))
         return pm_fail_usage(
             error, "--grid, --coords and --grid-event are for the table topology; leave out --show");
     if (sizes && pm_option_given(arguments, "coords"))
@@ -41,10 +41,10 @@ static bool pick_event(const char *text, const PmView *view, size_t *event, GErr
     return pm_pattern_pick(pattern, names, view->trial->origin, event, error);
 }
 
-static PmTopology *location_threads(const PmCall *call, const PmGridOptions *grid, const PmView *view,
-                                    GError **error)
+static PmTopology *location_threads(const PmInvocation *invocation, const PmGridOptions *grid,
+                                    const PmView *view, GError **error)
 {
-    const char *coords = pm_option_text(call->arguments, "coords");
+    const char *coords = pm_option_text(invocation->arguments, "coords");
     if (grid->sizes[0])
         return pm_topology_of_grid(view, grid->sizes, error);
     if (coords)
@@ -53,13 +53,14 @@ static PmTopology *location_threads(const PmCall *call, const PmGridOptions *gri
     return recorded ? recorded : pm_topology_near_square(view);
 }
 
-bool pm_call_add_topology(PmCall *call, const PmGridOptions *grid, const PmView *view, const PmMatrix *values,
-                          const PmClustering *clustering, GError **error)
+bool pm_invocation_add_topology(PmInvocation *invocation, const PmGridOptions *grid, const PmView *view,
+                                const PmMatrix *values, const PmClustering *clustering, GError **error)
 {
-    const char *pattern = pm_option_text(call->arguments, "grid-event");
+    const char *pattern = pm_option_text(invocation->arguments, "grid-event");
     size_t event = SIZE_MAX;
     if (pattern && !pick_event(pattern, view, &event, error))
         return false;
-    g_autoptr(PmTopology) topology = location_threads(call, grid, view, error);
-    return topology && pm_call_add(call, pm_topology_table(topology, view, clustering, values, event));
+    g_autoptr(PmTopology) topology = location_threads(invocation, grid, view, error);
+    return topology &&
+           pm_invocation_add(invocation, pm_topology_table(topology, view, clustering, values, event));
 }

@@ -1,7 +1,7 @@
 /* --grid, --coords and --grid-event, which ask for the table topology. */
 #pragma once
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "mining/describe/topology.h"
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 } PmGridOptions;
 
 /* Without --show, any of these options makes topology the table that is shown. */
-bool pm_read_grid_options(PmCall *call, PmGridOptions *grid, GError **error);
+bool pm_read_grid_options(PmInvocation *invocation, PmGridOptions *grid, GError **error);
 
-bool pm_call_add_topology(PmCall *call, const PmGridOptions *grid, const PmView *view, const PmMatrix *values,
-                          const PmClustering *clustering, GError **error);
+bool pm_invocation_add_topology(PmInvocation *invocation, const PmGridOptions *grid, const PmView *view,
+                                const PmMatrix *values, const PmClustering *clustering, GError **error);

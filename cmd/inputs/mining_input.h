@@ -1,7 +1,7 @@
 /* What cluster and pca share: their options, and the matrix they start from. */
 #pragma once
 
-#include "cmd/inputs/subject.h"
+#include "cmd/inputs/single_trial.h"
 #include "mining/pca/features.h"
 #include "mining/pca/pca.h"
 

@@ -42,7 +42,7 @@ static bool collect_run(PmTrial **trial, void *data, GError **error)
 }
 
 /* Returns the series that holds the baseline's runs. */
-static GPtrArray *load_baseline(PmCall *call, const char *path, const PmRequest *request,
+static GPtrArray *load_baseline(PmInvocation *invocation, const char *path, const PmRequest *request,
                                 Collection *collection, GError **error)
 {
     const char *by = request->count_column;
@@ -54,7 +54,7 @@ static GPtrArray *load_baseline(PmCall *call, const char *path, const PmRequest 
     }
     /* A name such as "serial" holds no number. */
     bool by_name = by && g_ascii_strcasecmp(by, "name") == 0;
-    if (!pm_call_visit_path(call, path, request, collect_run, collection, error) ||
+    if (!pm_invocation_visit_path(invocation, path, request, collect_run, collection, error) ||
         !(pm_runs_count(collection->runs, by, by_name ? NULL : error) ||
           (by_name && pm_runs_count(collection->runs, "cores", error))))
         return NULL;
@@ -89,10 +89,10 @@ static bool any_from_table(const GPtrArray *runs)
     return false;
 }
 
-static bool choose_baseline(PmCall *call, PmScalingStudy *study, const PmRequest *request, PmEventUse events,
-                            GError **error)
+static bool choose_baseline(PmInvocation *invocation, PmScalingStudy *study, const PmRequest *request,
+                            PmEventUse events, GError **error)
 {
-    const char *baseline = pm_option_text(call->arguments, "baseline");
+    const char *baseline = pm_option_text(invocation->arguments, "baseline");
     double count;
     if (!baseline)
         return true;
@@ -100,8 +100,8 @@ static bool choose_baseline(PmCall *call, PmScalingStudy *study, const PmRequest
         return pm_series_baseline_at(study->all_series, count, error);
     const PmSeries *series = series_named(study->all_series, baseline);
     if (!series) {
-        Collection collection = {study->baseline_runs, call->selection, events};
-        if (!(study->baseline_series = load_baseline(call, baseline, request, &collection, error)))
+        Collection collection = {study->baseline_runs, invocation->selection, events};
+        if (!(study->baseline_series = load_baseline(invocation, baseline, request, &collection, error)))
             return false;
         series = study->baseline_series->pdata[0];
     }
@@ -109,31 +109,31 @@ static bool choose_baseline(PmCall *call, PmScalingStudy *study, const PmRequest
     return true;
 }
 
-PmScalingStudy *pm_call_open_runs(PmCall *call, PmEventUse events, GError **error)
+PmScalingStudy *pm_invocation_open_runs(PmInvocation *invocation, PmEventUse events, GError **error)
 {
-    const char *by = pm_option_text(call->arguments, "by");
-    const GPtrArray *keys = pm_option_all(call->arguments, "series");
-    PmRequest request = pm_call_request(call, 0, 0);
+    const char *by = pm_option_text(invocation->arguments, "by");
+    const GPtrArray *keys = pm_option_all(invocation->arguments, "series");
+    PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.count_column = by;
     request.statistics_suffice = true;
-    request.totals_suffice = events == PM_EVENTS_UNUSED && pm_selection_keeps_totals(call->selection);
+    request.totals_suffice = events == PM_EVENTS_UNUSED && pm_selection_keeps_totals(invocation->selection);
     g_autoptr(PmScalingStudy) study = g_new(PmScalingStudy, 1);
-    const GPtrArray *lent = call->loan.runs;
-    *study =
-        (PmScalingStudy){.runs = lent ? pm_runs_borrow(lent) : pm_runs_new(), .baseline_runs = pm_runs_new()};
-    Collection collection = {study->runs, call->selection, events};
-    if ((!lent && !pm_call_visit(call, &request, collect_run, &collection, error)) ||
+    const GPtrArray *preloaded = invocation->preloaded.runs;
+    *study = (PmScalingStudy){.runs = preloaded ? pm_runs_borrow(preloaded) : pm_runs_new(),
+                              .baseline_runs = pm_runs_new()};
+    Collection collection = {study->runs, invocation->selection, events};
+    if ((!preloaded && !pm_invocation_visit(invocation, &request, collect_run, &collection, error)) ||
         !pm_runs_count(study->runs, by, error) ||
         !(study->all_series =
               keys ? pm_series_group(study->runs, keys, error) : pm_series_by_experiment(study->runs)) ||
-        !choose_baseline(call, study, &request, events, error) ||
+        !choose_baseline(invocation, study, &request, events, error) ||
         !pm_series_check_metrics(study->all_series, error))
         return NULL;
 
     g_autofree char *series_label = keys ? pm_join_some(keys, keys->len) : NULL;
     study->scaling = (PmScaling){.all_series = study->all_series,
-                                 .selection = call->selection,
-                                 .weak = pm_option_given(call->arguments, "weak"),
+                                 .selection = invocation->selection,
+                                 .weak = pm_option_given(invocation->arguments, "weak"),
                                  .count_label = count_label(study->runs, by),
                                  .series_label = pm_intern(series_label)};
     study->has_events =
@@ -141,30 +141,31 @@ PmScalingStudy *pm_call_open_runs(PmCall *call, PmEventUse events, GError **erro
     return g_steal_pointer(&study);
 }
 
-static void warn_of_mixed_settings(const PmCall *call, const PmScalingStudy *study)
+static void warn_of_mixed_settings(const PmInvocation *invocation, const PmScalingStudy *study)
 {
-    pm_warn_of_mixed_settings(study->all_series, pm_option_text(call->arguments, "by"), study->scaling.weak);
+    pm_warn_of_mixed_settings(study->all_series, pm_option_text(invocation->arguments, "by"),
+                              study->scaling.weak);
 }
 
-PmScalingStudy *pm_call_open_counts(PmCall *call, PmEventUse events, GError **error)
+PmScalingStudy *pm_invocation_open_counts(PmInvocation *invocation, PmEventUse events, GError **error)
 {
-    PmScalingStudy *study = pm_call_open_runs(call, events, error);
+    PmScalingStudy *study = pm_invocation_open_runs(invocation, events, error);
     if (!study)
         return NULL;
     const PmSeries *first = study->all_series->pdata[0];
     if (study->all_series->len == 1 && first->points->len == 1 && first->points->pdata[0] == first->baseline)
         pm_note("every run has the count %.15g; to see how it scales, give trials at two counts or more",
                 first->baseline->count);
-    warn_of_mixed_settings(call, study);
+    warn_of_mixed_settings(invocation, study);
     return study;
 }
 
-static PmScalingStudy *open_comparison(PmCall *call, PmEventUse events, GError **error)
+static PmScalingStudy *open_comparison(PmInvocation *invocation, PmEventUse events, GError **error)
 {
-    g_autoptr(PmScalingStudy) study = pm_call_open_runs(call, events, error);
+    g_autoptr(PmScalingStudy) study = pm_invocation_open_runs(invocation, events, error);
     if (!study || !pm_series_check_counts(study->all_series, error))
         return NULL;
-    warn_of_mixed_settings(call, study);
+    warn_of_mixed_settings(invocation, study);
     return g_steal_pointer(&study);
 }
 
@@ -186,15 +187,15 @@ void pm_scaling_study_free(PmScalingStudy *study)
     g_free(study);
 }
 
-PmScalingStudy *pm_call_start_scaling(PmCall *call, bool of_efficiency, GError **error)
+PmScalingStudy *pm_invocation_start_scaling(PmInvocation *invocation, bool of_efficiency, GError **error)
 {
-    PmEventUse events = pm_call_wants(call, "events") ? PM_EVENTS_IF_ANY : PM_EVENTS_UNUSED;
-    if (pm_call_shows(call, "events") || pm_call_shows(call, "pop"))
+    PmEventUse events = pm_invocation_wants(invocation, "events") ? PM_EVENTS_IF_ANY : PM_EVENTS_UNUSED;
+    if (pm_invocation_shows(invocation, "events") || pm_invocation_shows(invocation, "pop"))
         events = PM_EVENTS_NEEDED;
-    bool compares = pm_call_wants(call, "total") || pm_call_wants(call, "events") ||
-                    pm_option_given(call->arguments, "floor");
-    PmScalingStudy *study =
-        compares ? open_comparison(call, events, error) : pm_call_open_counts(call, events, error);
+    bool compares = pm_invocation_wants(invocation, "total") || pm_invocation_wants(invocation, "events") ||
+                    pm_option_given(invocation->arguments, "floor");
+    PmScalingStudy *study = compares ? open_comparison(invocation, events, error)
+                                     : pm_invocation_open_counts(invocation, events, error);
     if (!study)
         return NULL;
     study->scaling.of_efficiency = of_efficiency;
@@ -203,12 +204,12 @@ PmScalingStudy *pm_call_start_scaling(PmCall *call, bool of_efficiency, GError *
         pm_warn("%s is not a cost as time is, so it has no speedup or efficiency; the column time holds its "
                 "value",
                 metric->name);
-    if (call->selection->value != PM_EXCLUSIVE)
+    if (invocation->selection->value != PM_EXCLUSIVE)
         pm_note("--value applies to time, speedup and efficiency in the table events; losses and totals stay "
                 "as they are");
-    if (call->selection->level != PM_LEVEL_FLAT && !pm_call_wants(call, "events"))
+    if (invocation->selection->level != PM_LEVEL_FLAT && !pm_invocation_wants(invocation, "events"))
         pm_note("--level applies to the table events; add --show events");
-    if (study->has_events && pm_call_wants(call, "events"))
-        pm_call_add(call, pm_scaling_events_table(&study->scaling));
+    if (study->has_events && pm_invocation_wants(invocation, "events"))
+        pm_invocation_add(invocation, pm_scaling_events_table(&study->scaling));
     return study;
 }

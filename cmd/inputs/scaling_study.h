@@ -1,7 +1,7 @@
 /* From the inputs of a scaling command to its series of runs. */
 #pragma once
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "stats/scaling/scaling.h"
 
 extern const PmOptionGroup pm_series_options; /* only --by and --series */
@@ -22,10 +22,10 @@ typedef struct {
 } PmScalingStudy;
 
 /* Reads the inputs as the scaling options say. The runs need only measure the same thing. */
-PmScalingStudy *pm_call_open_runs(PmCall *call, PmEventUse events, GError **error);
+PmScalingStudy *pm_invocation_open_runs(PmInvocation *invocation, PmEventUse events, GError **error);
 
 /* The same, and warns of mixed settings. */
-PmScalingStudy *pm_call_open_counts(PmCall *call, PmEventUse events, GError **error);
+PmScalingStudy *pm_invocation_open_counts(PmInvocation *invocation, PmEventUse events, GError **error);
 
 /* Fails, naming `what` was asked for, if the metric is a formula whose values do not add up. */
 bool pm_scaling_study_adds_up(const PmScalingStudy *study, const char *what, GError **error);
@@ -35,4 +35,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmScalingStudy, pm_scaling_study_free)
 
 /* Opens the study for speedup or efficiency, as far as the wanted tables need it, and adds the table events.
  */
-PmScalingStudy *pm_call_start_scaling(PmCall *call, bool of_efficiency, GError **error);
+PmScalingStudy *pm_invocation_start_scaling(PmInvocation *invocation, bool of_efficiency, GError **error);

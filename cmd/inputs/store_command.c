@@ -23,10 +23,11 @@ const PmTableKind pm_change_tables[] = {
     {0},
 };
 
-bool pm_check_lone_writer(const PmCall *call, GError **error)
+bool pm_check_lone_writer(const PmInvocation *invocation, GError **error)
 {
     return pm_process_count() == 1 ||
-           pm_fail_usage(error, "%s runs on one process; use perfmine, without mpirun", call->command->name);
+           pm_fail_usage(error, "%s runs on one process; use perfmine, without mpirun",
+                         invocation->command->name);
 }
 
 bool pm_check_target(const char *input, const char *file, GError **error)
@@ -61,9 +62,9 @@ static bool read_pair(const char *text, PmMetadata *pairs, GError **error)
     return true;
 }
 
-PmLabels *pm_call_labels(const PmCall *call, GError **error)
+PmLabels *pm_invocation_labels(const PmInvocation *invocation, GError **error)
 {
-    const PmArguments *arguments = call->arguments;
+    const PmArguments *arguments = invocation->arguments;
     g_autoptr(PmLabels) labels = g_new(PmLabels, 1);
     *labels = (PmLabels){{pm_intern(pm_option_text(arguments, "app")),
                           pm_intern(pm_option_text(arguments, "experiment")),
@@ -116,9 +117,9 @@ PmMetadata *pm_labels_for(const PmLabels *labels, PmAddress address)
 }
 
 /* One transaction makes the change, and cannot span two files. */
-static char *find_common_store(const PmCall *call, GError **error)
+static char *find_common_store(const PmInvocation *invocation, GError **error)
 {
-    const GPtrArray *inputs = call->arguments->inputs;
+    const GPtrArray *inputs = invocation->arguments->inputs;
     g_autofree char *first = pm_address_split(inputs->pdata[0], &(PmAddress){0});
     for (size_t i = 0; i < inputs->len; i++) {
         g_autofree char *file = pm_address_split(inputs->pdata[i], &(PmAddress){0});
@@ -126,26 +127,29 @@ static char *find_common_store(const PmCall *call, GError **error)
             return NULL;
         if (g_file_test(file, G_FILE_TEST_EXISTS) && !pm_is_sqlite_file(file)) {
             pm_fail(error, "%s: is no store, and %s changes only those; make one with 'perfmine import'",
-                    file, call->command->name);
+                    file, invocation->command->name);
             return NULL;
         }
         if (strcmp(file, first) != 0) {
-            pm_fail_usage(error, "%s changes one store at a time, but got %s and %s", call->command->name,
-                          first, file);
+            pm_fail_usage(error, "%s changes one store at a time, but got %s and %s",
+                          invocation->command->name, first, file);
             return NULL;
         }
     }
     return g_steal_pointer(&first);
 }
 
-PmTargets *pm_call_targets(PmCall *call, GError **error)
+PmTargets *pm_invocation_targets(PmInvocation *invocation, GError **error)
 {
     g_autoptr(PmTargets) targets = g_new0(PmTargets, 1);
-    g_autofree char *file = pm_check_lone_writer(call, error) ? find_common_store(call, error) : NULL;
+    g_autofree char *file =
+        pm_check_lone_writer(invocation, error) ? find_common_store(invocation, error) : NULL;
     bool ok =
-        file && (targets->locations = pm_call_discover(call, call->arguments->inputs, error)) &&
+        file &&
+        (targets->locations = pm_invocation_discover(invocation, invocation->arguments->inputs, error)) &&
         (targets->trials = pm_trial_reader_entries(
-             &(PmTrialReader){.locations = targets->locations, .conditions = call->conditions}, error)) &&
+             &(PmTrialReader){.locations = targets->locations, .conditions = invocation->conditions},
+             error)) &&
         (targets->store = pm_store_open(file, PM_ACCESS_WRITE, error));
     return ok ? g_steal_pointer(&targets) : NULL;
 }
@@ -158,9 +162,9 @@ void pm_targets_free(PmTargets *targets)
     g_free(targets);
 }
 
-PmTable *pm_call_add_changes(PmCall *call)
+PmTable *pm_invocation_add_changes(PmInvocation *invocation)
 {
-    PmTable *changes = pm_call_add(call, pm_table_new(pm_change_tables->name));
+    PmTable *changes = pm_invocation_add(invocation, pm_table_new(pm_change_tables->name));
     pm_table_columns(changes, PM_TEXT, "app,experiment,trial,status");
     return changes;
 }

@@ -1,7 +1,7 @@
 /* What import, tag and remove share. */
 #pragma once
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "loaders/annotations/metadata_file.h"
 #include "store/catalog.h"
 
@@ -11,7 +11,7 @@
 extern const PmOptionGroup pm_tag_options;
 
 /* Fails under MPI, where every rank would make the same change. */
-bool pm_check_lone_writer(const PmCall *call, GError **error);
+bool pm_check_lone_writer(const PmInvocation *invocation, GError **error);
 
 /* Fails if the address after `file` has an empty part, as it does when a shell variable is not set. */
 bool pm_check_target(const char *input, const char *file, GError **error);
@@ -22,7 +22,7 @@ typedef struct {
     PmMetadataFile *file;
 } PmLabels;
 
-PmLabels *pm_call_labels(const PmCall *call, GError **error);
+PmLabels *pm_invocation_labels(const PmInvocation *invocation, GError **error);
 void pm_labels_free(PmLabels *labels);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmLabels, pm_labels_free)
 
@@ -38,11 +38,11 @@ typedef struct {
     GPtrArray *locations, *trials;
 } PmTargets;
 
-PmTargets *pm_call_targets(PmCall *call, GError **error);
+PmTargets *pm_invocation_targets(PmInvocation *invocation, GError **error);
 void pm_targets_free(PmTargets *targets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTargets, pm_targets_free)
 
 /* The table `trials`: what was done to each. */
 extern const PmTableKind pm_change_tables[];
-PmTable *pm_call_add_changes(PmCall *call);
+PmTable *pm_invocation_add_changes(PmInvocation *invocation);
 void pm_changes_add(PmTable *changes, PmAddress address, const char *status);

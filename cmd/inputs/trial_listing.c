@@ -3,14 +3,14 @@
 #include "stats/threads/summary.h"
 #include "store/catalog.h"
 
-PmTrialListing pm_call_start_listing(PmCall *call, bool with_metadata)
+PmTrialListing pm_invocation_start_listing(PmInvocation *invocation, bool with_metadata)
 {
     bool has_store = false;
-    for (size_t i = 0; i < call->arguments->inputs->len; i++)
-        has_store = has_store || pm_names_store(call->arguments->inputs->pdata[i]);
-    PmTable *trials = pm_call_add(call, pm_trials_table_new(has_store));
-    return (PmTrialListing){call->selection, trials,
-                            with_metadata ? pm_call_add(call, pm_metadata_table_new()) : NULL};
+    for (size_t i = 0; i < invocation->arguments->inputs->len; i++)
+        has_store = has_store || pm_names_store(invocation->arguments->inputs->pdata[i]);
+    PmTable *trials = pm_invocation_add(invocation, pm_trials_table_new(has_store));
+    return (PmTrialListing){invocation->selection, trials,
+                            with_metadata ? pm_invocation_add(invocation, pm_metadata_table_new()) : NULL};
 }
 
 bool pm_list_trial(PmTrial **visited, void *data, GError **error)

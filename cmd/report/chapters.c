@@ -1,4 +1,4 @@
-/* A chapter is made by the very command line that it quotes, with a loan in place of the reading. */
+/* A chapter is made by the very command line that it quotes, with preloaded data in place of the reading. */
 #include <string.h>
 
 #include "cmd/report/sentences.h"
@@ -49,7 +49,7 @@ static bool compares_events(const PmReport *report)
 
 static bool is_history(const PmReport *report)
 {
-    return report->study->kind == PM_STUDY_HISTORY || pm_option_given(report->call->arguments, "order");
+    return report->study->kind == PM_STUDY_HISTORY || pm_option_given(report->invocation->arguments, "order");
 }
 
 static bool repeats(const PmReport *report)
@@ -187,10 +187,10 @@ static bool follows_weak(const PmDiagnosedStudy *study, const ChapterPlan *plan)
 /* What it settles by itself, the other commands must be told. */
 static void add_choices_of_diagnosis(GPtrArray *words, const PmReport *report, const ChapterPlan *plan)
 {
-    const PmArguments *given = report->call->arguments;
+    const PmArguments *given = report->invocation->arguments;
     const PmDiagnosedStudy *study = report->study;
-    if (report->call->selection->metric && !pm_option_given(given, "metric"))
-        add_option(words, "metric", report->call->selection->metric);
+    if (report->invocation->selection->metric && !pm_option_given(given, "metric"))
+        add_option(words, "metric", report->invocation->selection->metric);
     if (plan->source != FROM_RUNS)
         return;
     for (size_t i = 0; study->series_keys && !pm_option_given(given, "series") && i < study->series_keys->len;
@@ -204,7 +204,7 @@ static void add_choices_of_diagnosis(GPtrArray *words, const PmReport *report, c
 static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan,
                                 const PmOptionGroup *const *groups)
 {
-    const PmArguments *arguments = report->call->arguments;
+    const PmArguments *arguments = report->invocation->arguments;
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(words, g_strdup(plan->command));
     for (size_t i = 0; i < arguments->inputs->len; i++) {
@@ -268,23 +268,24 @@ static void add_parts(PmReportChapter *chapter, const PmReport *report, const Ch
 }
 
 /* The tables of all the chapter's parts, with what their plots need. */
-static GPtrArray *run_on_loan(const PmReport *report, const ChapterPlan *plan, const GPtrArray *words,
-                              const PmOptionGroup *const *groups, GError **error)
+static GPtrArray *run_on_preloaded(const PmReport *report, const ChapterPlan *plan, const GPtrArray *words,
+                                   const PmOptionGroup *const *groups, GError **error)
 {
     g_autofree char **argv = g_new0(char *, words->len + 1);
     memcpy(argv, words->pdata, words->len * sizeof *argv);
     g_autoptr(PmArguments) arguments = pm_arguments_parse((int)words->len, argv, groups, error);
-    g_autoptr(PmCall) call =
-        arguments ? pm_call_new(pm_command_named(plan->command, NULL), arguments, error) : NULL;
-    if (!call)
+    g_autoptr(PmInvocation) invocation =
+        arguments ? pm_invocation_new(pm_command_named(plan->command, NULL), arguments, error) : NULL;
+    if (!invocation)
         return NULL;
     g_autoptr(GString) tables = g_string_new(plan->parts[0].table);
     for (const PmPartPlan *part = plan->parts + 1; part->table; part++)
         g_string_append_printf(tables, "|%s", part->table);
-    call->destination->plot = "chart.svg";
-    call->loan = plan->source == FROM_FOCUS ? (PmLoan){.trial = report->focus, .tables = tables->str}
-                                            : (PmLoan){.runs = report->study->runs, .tables = tables->str};
-    return call->command->run(call, error) ? g_ptr_array_ref(call->tables) : NULL;
+    invocation->destination->plot = "chart.svg";
+    invocation->preloaded = plan->source == FROM_FOCUS
+                                ? (PmPreloaded){.trial = report->focus, .tables = tables->str}
+                                : (PmPreloaded){.runs = report->study->runs, .tables = tables->str};
+    return invocation->command->run(invocation, error) ? g_ptr_array_ref(invocation->tables) : NULL;
 }
 
 static PmReportChapter *make_chapter(const PmReport *report, const ChapterPlan *plan)
@@ -301,8 +302,8 @@ static PmReportChapter *make_chapter(const PmReport *report, const ChapterPlan *
     pm_progress_stage("analysing: %s", plan->command);
     g_autoptr(GError) obstacle = NULL;
     g_autoptr(GPtrArray) tables = plan->source == FROM_READING
-                                      ? g_ptr_array_ref(report->call->tables)
-                                      : run_on_loan(report, plan, words, groups, &obstacle);
+                                      ? g_ptr_array_ref(report->invocation->tables)
+                                      : run_on_preloaded(report, plan, words, groups, &obstacle);
     if (tables)
         add_parts(chapter, report, plan, words, tables);
     else if (obstacle)

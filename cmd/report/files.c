@@ -3,7 +3,7 @@
 
 #include "cmd/cli/output.h"
 #include "cmd/cli/terminal.h"
-#include "cmd/output/staging.h"
+#include "cmd/output/atomic_output.h"
 #include "cmd/report/report.h"
 #include "core/base/notes.h"
 #include "core/base/progress.h"
@@ -13,7 +13,7 @@
 typedef struct {
     const char *directory; /* NULL for the page alone */
     PmWriteStyle style;
-    PmStaging *staging;
+    PmAtomicOutput *outputs;
     GError *drawing_fault; /* reported only after all else is written */
 } Files;
 
@@ -26,11 +26,11 @@ static char *path_of(const Files *files, const PmReportPart *part, const char *e
 static bool stage_table(const Files *files, const PmReportPart *part, GError **error)
 {
     g_autofree char *path = path_of(files, part, "csv");
-    FILE *file = pm_staging_open(files->staging, path, error);
+    FILE *file = pm_atomic_output_open(files->outputs, path, error);
     if (!file)
         return false;
     pm_write_csv(file, part->table, files->style);
-    return pm_staging_close(files->staging, error);
+    return pm_atomic_output_close(files->outputs, error);
 }
 
 static bool draw_chart(Files *files, PmReportPart *part, const char *title, GError **error)
@@ -46,8 +46,9 @@ static bool draw_chart(Files *files, PmReportPart *part, const char *title, GErr
     g_autofree char *picture_path = path_of(files, part, "svg");
     g_autofree char *picture_name = g_path_get_basename(picture_path);
     g_autofree char *saved = pm_script_for_picture(part->script, "svg", picture_name);
-    return pm_staging_write(files->staging, script_path, saved, strlen(saved), error) &&
-           (!picture || pm_staging_write(files->staging, picture_path, picture->str, picture->len, error));
+    return pm_atomic_output_write(files->outputs, script_path, saved, strlen(saved), error) &&
+           (!picture ||
+            pm_atomic_output_write(files->outputs, picture_path, picture->str, picture->len, error));
 }
 
 static bool stage_parts(Files *files, const PmReport *report, GError **error)
@@ -82,11 +83,11 @@ static void repeat_warnings(const PmReport *report)
 
 bool pm_report_write(const PmReport *report, const char *path, GError **error)
 {
-    const PmArguments *arguments = report->call->arguments;
-    g_autoptr(PmStaging) staging = pm_staging_new(report->call->read_files);
+    const PmArguments *arguments = report->invocation->arguments;
+    g_autoptr(PmAtomicOutput) outputs = pm_atomic_output_new(report->invocation->read_files);
     Files files = {.directory = pm_report_goes_to_directory(path) ? path : NULL,
                    .style = {.decimal_comma = pm_option_given(arguments, "decimal-comma")},
-                   .staging = staging};
+                   .outputs = outputs};
     bool staged = stage_parts(&files, report, error);
     g_autoptr(GError) drawing_fault = files.drawing_fault;
     if (!staged)
@@ -94,8 +95,8 @@ bool pm_report_write(const PmReport *report, const char *path, GError **error)
     g_autoptr(GString) page = pm_report_page(report, files.directory != NULL);
     g_autofree char *page_path =
         files.directory ? g_build_filename(path, "index.html", NULL) : g_strdup(path);
-    if ((path && !pm_staging_write(staging, page_path, page->str, page->len, error)) ||
-        !pm_staging_commit(staging, error))
+    if ((path && !pm_atomic_output_write(outputs, page_path, page->str, page->len, error)) ||
+        !pm_atomic_output_commit(outputs, error))
         return false;
     pm_terminal_stop_progress();
     if (!path)

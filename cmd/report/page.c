@@ -25,9 +25,9 @@ static GString *csv_of(const Page *page, const PmTable *table)
     FILE *file = open_memstream(&bytes, &length);
     if (!file)
         pm_out_of_memory();
-    pm_write_csv(
-        file, table,
-        (PmWriteStyle){.decimal_comma = pm_option_given(page->report->call->arguments, "decimal-comma")});
+    pm_write_csv(file, table,
+                 (PmWriteStyle){.decimal_comma =
+                                    pm_option_given(page->report->invocation->arguments, "decimal-comma")});
     fclose(file);
     GString *csv = g_string_new_len(bytes, (gssize)length);
     free(bytes);
@@ -185,7 +185,7 @@ static void append_scope(GString *html, const PmReport *report)
 
 static void append_head(GString *html, const PmReport *report)
 {
-    const PmArguments *arguments = report->call->arguments;
+    const PmArguments *arguments = report->invocation->arguments;
     g_autofree char *inputs = pm_join_some(arguments->inputs, MOST_INPUTS_IN_TITLE);
     const char *title = pm_option_given(arguments, "title") ? pm_option_text(arguments, "title") : inputs;
     pm_html(html,

@@ -1,7 +1,8 @@
-/* A report between its analyses and its page: chapters, each of which is one call of another command. */
+/* A report between its analyses and its page: chapters, each of which is one invocation of another command.
+ */
 #pragma once
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "mining/diagnose/diagnosis.h"
 
 typedef struct PmReport PmReport;
@@ -38,13 +39,13 @@ typedef struct {
 } PmReportChapter;
 
 struct PmReport {
-    const PmCall *call;
+    const PmInvocation *invocation;
     const PmDiagnosedStudy *study;
     PmTrial *focus; /* the trial whose threads are examined; NULL for timing tables */
     GPtrArray *chapters;
 };
 
-/* report_chapters.c. Runs the commands that apply. It takes over the call's tables, which are findings,
+/* report_chapters.c. Runs the commands that apply. It takes over the invocation's tables, which are findings,
  * trials and metadata. */
 GPtrArray *pm_report_chapters(const PmReport *report);
 

@@ -1,7 +1,7 @@
 /* The lists of perfmine.1.in, in the notation of man(7). */
 #include <string.h>
 
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 #include "loaders/loader.h"
 #include "scripts/generate/generate.h"
 

@@ -1,5 +1,5 @@
 #undef _FILE_OFFSET_BITS /* mmap and mmap64 must be two functions here */
-#include "cmd/process/shortage.h"
+#include "cmd/process/out_of_memory.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -52,7 +52,7 @@ static void claim_essentials(void)
     stack[0] = 0;
 }
 
-void pm_catch_shortage(void)
+void pm_catch_out_of_memory(void)
 {
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, report_glib_error, NULL);
     json_set_alloc_funcs(g_malloc, g_free);

@@ -2,4 +2,4 @@
 #pragma once
 
 /* main calls this first. */
-void pm_catch_shortage(void);
+void pm_catch_out_of_memory(void);

@@ -1,4 +1,4 @@
-#include "cmd/output/staging.h"
+#include "cmd/output/atomic_output.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -26,7 +26,7 @@ typedef struct {
     bool fills_folder; /* the target exists, and takes over what the temporary folder in it holds */
 } Staged;
 
-struct PmStaging {
+struct PmAtomicOutput {
     const GPtrArray *inputs;
     FILE *stream;
 };
@@ -74,7 +74,7 @@ static void end_by_signal(int number)
     raise(number);
 }
 
-PmStaging *pm_staging_new(const GPtrArray *inputs)
+PmAtomicOutput *pm_atomic_output_new(const GPtrArray *inputs)
 {
     static const int fatal[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2};
     for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++) {
@@ -85,9 +85,9 @@ PmStaging *pm_staging_new(const GPtrArray *inputs)
     }
     at_quick_exit(remove_temporaries);
     atexit(remove_temporaries); /* OpenMP exits if it is denied a thread */
-    PmStaging *staging = g_new0(PmStaging, 1);
-    staging->inputs = inputs;
-    return staging;
+    PmAtomicOutput *outputs = g_new0(PmAtomicOutput, 1);
+    outputs->inputs = inputs;
+    return outputs;
 }
 
 static void forget_files(void)
@@ -101,13 +101,13 @@ static void forget_files(void)
     }
 }
 
-void pm_staging_free(PmStaging *staging)
+void pm_atomic_output_free(PmAtomicOutput *outputs)
 {
-    if (staging->stream)
-        fclose(staging->stream);
+    if (outputs->stream)
+        fclose(outputs->stream);
     remove_temporaries();
     forget_files();
-    g_free(staging);
+    g_free(outputs);
 }
 
 /* The path may lead into a tar file, which is then the input. */
@@ -121,24 +121,24 @@ static bool is_same_file(const char *path, const struct stat *file)
     return other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
-static bool is_listed(const PmStaging *staging, const char *path)
+static bool is_listed(const PmAtomicOutput *outputs, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return false;
-    for (size_t i = 0; i < staging->inputs->len; i++)
-        if (is_same_file(staging->inputs->pdata[i], &status))
+    for (size_t i = 0; i < outputs->inputs->len; i++)
+        if (is_same_file(outputs->inputs->pdata[i], &status))
             return true;
     return false;
 }
 
 /* Also one thread's file of some run, and the parts of a trace. */
-static bool is_input(const PmStaging *staging, const char *path, const char *target)
+static bool is_input(const PmAtomicOutput *outputs, const char *path, const char *target)
 {
     g_autofree char *name = g_path_get_basename(target), *folder = g_path_get_dirname(target);
     g_autofree char *anchor = pm_trace_anchor(target), *anchor_of_folder = pm_trace_anchor(folder);
-    return pm_loader_for_entry(name) || is_listed(staging, path) || is_listed(staging, anchor) ||
-           is_listed(staging, anchor_of_folder);
+    return pm_loader_for_entry(name) || is_listed(outputs, path) || is_listed(outputs, anchor) ||
+           is_listed(outputs, anchor_of_folder);
 }
 
 /* A link is written through, also one whose target is yet to be made. */
@@ -177,9 +177,9 @@ static FILE *open_temporary(Staged *file, const struct stat *existing)
     return fdopen(descriptor, "w");
 }
 
-FILE *pm_staging_open(PmStaging *staging, const char *path, GError **error)
+FILE *pm_atomic_output_open(PmAtomicOutput *outputs, const char *path, GError **error)
 {
-    g_assert(n_files < MOST_FILES && !staging->stream);
+    g_assert(n_files < MOST_FILES && !outputs->stream);
     Staged *file = &files[n_files];
     *file = (Staged){.path = g_strdup(path), .target = follow_links(path)};
     n_files++;
@@ -187,7 +187,7 @@ FILE *pm_staging_open(PmStaging *staging, const char *path, GError **error)
     bool exists = stat(path, &status) == 0;
     bool direct = exists && (!S_ISREG(status.st_mode) || g_str_has_prefix(path, "/dev/std") ||
                              g_str_has_prefix(path, "/dev/fd/"));
-    if (exists && S_ISREG(status.st_mode) && is_input(staging, path, file->target)) {
+    if (exists && S_ISREG(status.st_mode) && is_input(outputs, path, file->target)) {
         pm_fail_usage(error, "%s: is an input, and would be overwritten; choose another name", path);
         return NULL;
     }
@@ -195,27 +195,28 @@ FILE *pm_staging_open(PmStaging *staging, const char *path, GError **error)
         pm_fail_usage(error, "%s: is a database, and would be overwritten; choose another name", path);
         return NULL;
     }
-    staging->stream = direct ? fopen(path, "ae") : open_temporary(file, exists ? &status : NULL);
-    if (!staging->stream)
+    outputs->stream = direct ? fopen(path, "ae") : open_temporary(file, exists ? &status : NULL);
+    if (!outputs->stream)
         refuse_write(path, error);
-    return staging->stream;
+    return outputs->stream;
 }
 
-bool pm_staging_close(PmStaging *staging, GError **error)
+bool pm_atomic_output_close(PmAtomicOutput *outputs, GError **error)
 {
-    FILE *stream = g_steal_pointer(&staging->stream);
+    FILE *stream = g_steal_pointer(&outputs->stream);
     const char *path = files[n_files - 1].path;
     bool ok = (!ferror(stream) && fflush(stream) == 0) || refuse_write(path, error);
     return fclose(stream) == 0 || !ok ? ok : refuse_write(path, error);
 }
 
-bool pm_staging_write(PmStaging *staging, const char *path, const char *bytes, size_t length, GError **error)
+bool pm_atomic_output_write(PmAtomicOutput *outputs, const char *path, const char *bytes, size_t length,
+                            GError **error)
 {
-    FILE *stream = pm_staging_open(staging, path, error);
+    FILE *stream = pm_atomic_output_open(outputs, path, error);
     if (!stream)
         return false;
     fwrite(bytes, 1, length, stream);
-    return pm_staging_close(staging, error);
+    return pm_atomic_output_close(outputs, error);
 }
 
 static bool check_empty(const char *path, GError **error)
@@ -227,7 +228,8 @@ static bool check_empty(const char *path, GError **error)
                           path));
 }
 
-const char *pm_staging_open_folder(G_GNUC_UNUSED PmStaging *staging, const char *path, GError **error)
+const char *pm_atomic_output_open_folder(G_GNUC_UNUSED PmAtomicOutput *outputs, const char *path,
+                                         GError **error)
 {
     g_assert(n_files < MOST_FILES);
     g_autofree char *name = g_strdup(path);
@@ -279,7 +281,7 @@ static bool publish(const Staged *file, GError **error)
     return !file->temporary || rename(file->temporary, file->target) == 0 || refuse_write(file->path, error);
 }
 
-bool pm_staging_commit(G_GNUC_UNUSED PmStaging *staging, GError **error)
+bool pm_atomic_output_commit(G_GNUC_UNUSED PmAtomicOutput *outputs, GError **error)
 {
     bool ok = true;
     committing = true;

@@ -1,4 +1,4 @@
-#include "cmd/cli/call.h"
+#include "cmd/cli/invocation.h"
 
 #include <string.h>
 
@@ -102,142 +102,145 @@ static bool read_selection(PmSelection *selection, const PmArguments *arguments,
     return true;
 }
 
-static bool read_input_options(PmCall *call, GError **error)
+static bool read_input_options(PmInvocation *invocation, GError **error)
 {
-    const PmArguments *arguments = call->arguments;
+    const PmArguments *arguments = invocation->arguments;
     const GPtrArray *conditions = pm_option_all(arguments, "where");
     for (size_t i = 0; conditions && i < conditions->len; i++) {
         PmCondition *condition = pm_condition_parse(conditions->pdata[i], error);
         if (!condition)
             return false;
-        g_ptr_array_add(call->conditions, condition);
+        g_ptr_array_add(invocation->conditions, condition);
     }
     const char *format = pm_option_text(arguments, "from");
     int mark = -1, unit = -1;
-    if ((format && !(call->forced = pm_loader_named(format, error))) ||
+    if ((format && !(invocation->forced = pm_loader_named(format, error))) ||
         !pm_option_choice(arguments, "decimal-mark", "point|comma", &mark, error) ||
         !pm_option_choice(arguments, "time-unit", "s|ms|us|ns", &unit, error))
         return false;
     if (unit >= 0)
-        call->time_unit = (const double[]){1, 1e-3, 1e-6, 1e-9}[unit];
+        invocation->time_unit = (const double[]){1, 1e-3, 1e-6, 1e-9}[unit];
     if (mark >= 0)
-        call->decimal_mark = ".,"[mark];
+        invocation->decimal_mark = ".,"[mark];
     return arguments->inputs->len || pm_fail_usage(error, "%s needs an input; see 'perfmine %s --help'",
-                                                   call->command->name, call->command->name);
+                                                   invocation->command->name, invocation->command->name);
 }
 
-PmCall *pm_call_new(const PmCommand *command, const PmArguments *arguments, GError **error)
+PmInvocation *pm_invocation_new(const PmCommand *command, const PmArguments *arguments, GError **error)
 {
-    g_autoptr(PmCall) call = g_new(PmCall, 1);
-    *call = (PmCall){.command = command,
-                     .arguments = arguments,
-                     .selection = pm_selection_new(),
-                     .conditions = g_ptr_array_new_with_free_func((GDestroyNotify)pm_condition_free),
-                     .read_files = g_ptr_array_new_with_free_func(g_free),
-                     .tables = pm_tables_new()};
+    g_autoptr(PmInvocation) invocation = g_new(PmInvocation, 1);
+    *invocation =
+        (PmInvocation){.command = command,
+                       .arguments = arguments,
+                       .selection = pm_selection_new(),
+                       .conditions = g_ptr_array_new_with_free_func((GDestroyNotify)pm_condition_free),
+                       .read_files = g_ptr_array_new_with_free_func(g_free),
+                       .tables = pm_tables_new()};
     size_t workers = 0, seed = 1;
     if (!pm_option_whole(arguments, "jobs", 1, MOST_WORKERS, &workers, error) ||
         !pm_option_whole(arguments, "seed", 0, G_MAXUINT32, &seed, error) ||
-        !read_selection(call->selection, arguments, error) ||
-        (command->tables && !(call->destination = pm_destination_new(command, arguments, error))) ||
-        !read_input_options(call, error))
+        !read_selection(invocation->selection, arguments, error) ||
+        (command->tables && !(invocation->destination = pm_destination_new(command, arguments, error))) ||
+        !read_input_options(invocation, error))
         return NULL;
-    call->seed = seed;
+    invocation->seed = seed;
     if (workers)
         pm_set_workers((int)workers);
-    return g_steal_pointer(&call);
+    return g_steal_pointer(&invocation);
 }
 
-void pm_call_free(PmCall *call)
+void pm_invocation_free(PmInvocation *invocation)
 {
-    pm_selection_free(call->selection);
-    g_clear_pointer(&call->destination, pm_destination_free);
-    g_ptr_array_unref(call->conditions);
-    g_ptr_array_unref(call->read_files);
-    g_ptr_array_unref(call->tables);
-    g_free(call->extra_text);
-    g_free(call);
+    pm_selection_free(invocation->selection);
+    g_clear_pointer(&invocation->destination, pm_destination_free);
+    g_ptr_array_unref(invocation->conditions);
+    g_ptr_array_unref(invocation->read_files);
+    g_ptr_array_unref(invocation->tables);
+    g_free(invocation->extra_text);
+    g_free(invocation);
 }
 
-PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summed)
+PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thread, PmFields summed)
 {
-    PmRequest request = pm_selection_request(call->selection, by_thread, summed);
-    request.skip_damaged = pm_option_given(call->arguments, "skip-damaged");
-    request.decimal_mark = call->decimal_mark;
-    request.time_unit = call->time_unit;
+    PmRequest request = pm_selection_request(invocation->selection, by_thread, summed);
+    request.skip_damaged = pm_option_given(invocation->arguments, "skip-damaged");
+    request.decimal_mark = invocation->decimal_mark;
+    request.time_unit = invocation->time_unit;
     return request;
 }
 
-GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **error)
+GPtrArray *pm_invocation_discover(PmInvocation *invocation, const GPtrArray *inputs, GError **error)
 {
     pm_progress_stage("looking for trials");
-    g_autoptr(GPtrArray) locations = pm_discover(inputs, call->forced, pm_store_list, error);
+    g_autoptr(GPtrArray) locations = pm_discover(inputs, invocation->forced, pm_store_list, error);
     if (!pm_processes_agree(locations != NULL, error) || !locations)
         return NULL;
-    if (!locations->len && !call->may_find_nothing) {
+    if (!locations->len && !invocation->may_find_nothing) {
         pm_fail(error, "%s: holds no trials; add some with 'perfmine import'", (char *)inputs->pdata[0]);
         return NULL;
     }
     for (size_t i = 0; i < locations->len; i++) {
         const PmTrialLocation *location = locations->pdata[i];
-        g_ptr_array_add(call->read_files,
+        g_ptr_array_add(invocation->read_files,
                         g_strdup(location->listed ? location->listed->file : location->path));
         for (size_t k = 0; location->rank_files && k < location->rank_files->len; k++)
-            g_ptr_array_add(call->read_files,
+            g_ptr_array_add(invocation->read_files,
                             g_strdup(g_array_index(location->rank_files, PmRankFile, k).path));
     }
     for (size_t i = 0; i < inputs->len; i++) /* an empty store has no place */
-        g_ptr_array_add(call->read_files, g_strdup(inputs->pdata[i]));
+        g_ptr_array_add(invocation->read_files, g_strdup(inputs->pdata[i]));
     return g_steal_pointer(&locations);
 }
 
-bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void *data, GError **error)
+bool pm_invocation_visit(PmInvocation *invocation, const PmRequest *request, PmVisitor visit, void *data,
+                         GError **error)
 {
-    PmTrial *lent = call->loan.trial;
-    if (lent)
-        return visit(&lent, data, error) && pm_selection_check_patterns(call->selection, error);
-    g_autoptr(GPtrArray) locations = pm_call_discover(call, call->arguments->inputs, error);
+    PmTrial *preloaded = invocation->preloaded.trial;
+    if (preloaded)
+        return visit(&preloaded, data, error) && pm_selection_check_patterns(invocation->selection, error);
+    g_autoptr(GPtrArray) locations = pm_invocation_discover(invocation, invocation->arguments->inputs, error);
     return locations &&
-           pm_trial_reader_visit(&(PmTrialReader){locations, request, call->conditions}, visit, data,
+           pm_trial_reader_visit(&(PmTrialReader){locations, request, invocation->conditions}, visit, data,
                                  error) &&
-           pm_selection_check_patterns(call->selection, error);
+           pm_selection_check_patterns(invocation->selection, error);
 }
 
-bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request, PmVisitor visit, void *data,
-                        GError **error)
+bool pm_invocation_visit_path(PmInvocation *invocation, const char *path, const PmRequest *request,
+                              PmVisitor visit, void *data, GError **error)
 {
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)path);
-    g_autoptr(GPtrArray) locations = pm_call_discover(call, inputs, error);
+    g_autoptr(GPtrArray) locations = pm_invocation_discover(invocation, inputs, error);
     return locations && pm_trial_reader_visit(&(PmTrialReader){locations, request, NULL}, visit, data, error);
 }
 
-bool pm_call_shows(const PmCall *call, const char *table)
+bool pm_invocation_shows(const PmInvocation *invocation, const char *table)
 {
-    if (call->loan.tables)
-        return pm_word_index(table, call->loan.tables) >= 0;
-    return strcmp(call->destination->shown->name, table) == 0;
+    if (invocation->preloaded.tables)
+        return pm_word_index(table, invocation->preloaded.tables) >= 0;
+    return strcmp(invocation->destination->shown->name, table) == 0;
 }
 
-void pm_call_ignore_region(const PmCall *call)
+void pm_invocation_ignore_region(const PmInvocation *invocation)
 {
-    if (call->selection->region)
+    if (invocation->selection->region)
         pm_warn("--region sets a thread's time, and the events are still those of the whole run; choose them "
                 "with --events");
 }
 
-bool pm_call_wants(const PmCall *call, const char *table)
+bool pm_invocation_wants(const PmInvocation *invocation, const char *table)
 {
-    return call->destination->directory || pm_call_shows(call, table);
+    return invocation->destination->directory || pm_invocation_shows(invocation, table);
 }
 
-bool pm_call_wants_plot(const PmCall *call, const char *table)
+bool pm_invocation_wants_plot(const PmInvocation *invocation, const char *table)
 {
-    return call->destination->directory || (call->destination->plot && pm_call_wants(call, table));
+    return invocation->destination->directory ||
+           (invocation->destination->plot && pm_invocation_wants(invocation, table));
 }
 
-PmTable *pm_call_add(PmCall *call, PmTable *table)
+PmTable *pm_invocation_add(PmInvocation *invocation, PmTable *table)
 {
-    g_ptr_array_add(call->tables, table);
+    g_ptr_array_add(invocation->tables, table);
     return table;
 }

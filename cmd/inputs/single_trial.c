@@ -1,7 +1,7 @@
 /* Which events are the largest is known only when all threads are read. So that a large run need not be
  * held whole for that, a pilot reading of a few threads tells which events cannot be among them; those are
  * only summed. The sums then prove the pilot right, or else the run is read again in full. */
-#include "cmd/inputs/subject.h"
+#include "cmd/inputs/single_trial.h"
 
 #include <string.h>
 
@@ -16,21 +16,21 @@ enum {
     SPARE_EVENTS = 8,
 };
 
-static PmSubject *new_subject(void)
+static PmOpenTrial *new_opened(void)
 {
-    PmSubject *subject = g_new0(PmSubject, 1);
-    subject->further_views = g_ptr_array_new_with_free_func((GDestroyNotify)pm_view_free);
-    subject->selections = g_ptr_array_new_with_free_func(g_free);
-    return subject;
+    PmOpenTrial *opened = g_new0(PmOpenTrial, 1);
+    opened->further_views = g_ptr_array_new_with_free_func((GDestroyNotify)pm_view_free);
+    opened->selections = g_ptr_array_new_with_free_func(g_free);
+    return opened;
 }
 
-void pm_subject_free(PmSubject *subject)
+void pm_open_trial_free(PmOpenTrial *opened)
 {
-    g_clear_pointer(&subject->view, pm_view_free);
-    g_ptr_array_unref(subject->further_views);
-    g_ptr_array_unref(subject->selections);
-    g_clear_pointer(&subject->trial, pm_trial_free);
-    g_free(subject);
+    g_clear_pointer(&opened->view, pm_view_free);
+    g_ptr_array_unref(opened->further_views);
+    g_ptr_array_unref(opened->selections);
+    g_clear_pointer(&opened->trial, pm_trial_free);
+    g_free(opened);
 }
 
 /* As typed. For all metrics, time comes first. */
@@ -51,16 +51,16 @@ static GPtrArray *list_metrics(const PmTrial *trial, const PmRequest *request)
     return names;
 }
 
-static bool add_view(PmSubject *subject, const PmSelection *selection, const char *metric, GError **error)
+static bool add_view(PmOpenTrial *opened, const PmSelection *selection, const char *metric, GError **error)
 {
     PmSelection *own = g_new(PmSelection, 1); /* it borrows the patterns */
     *own = *selection;
     own->metric = metric;
-    g_ptr_array_add(subject->selections, own);
-    PmView *view = pm_view_new(subject->trial, own, error), **link = &subject->view;
+    g_ptr_array_add(opened->selections, own);
+    PmView *view = pm_view_new(opened->trial, own, error), **link = &opened->view;
     if (!view)
         return false;
-    g_ptr_array_add(subject->further_views, view);
+    g_ptr_array_add(opened->further_views, view);
     for (; *link; link = &(*link)->next) {
         if ((*link)->metric->name == view->metric->name)
             return pm_fail_usage(error, "--metric names %s twice; give it once", view->metric->name);
@@ -71,21 +71,21 @@ static bool add_view(PmSubject *subject, const PmSelection *selection, const cha
     return true;
 }
 
-static PmSubject *read_subject(PmCall *call, const GPtrArray *locations, const PmRequest *request,
-                               GError **error)
+static PmOpenTrial *read_opened(PmInvocation *invocation, const GPtrArray *locations,
+                                const PmRequest *request, GError **error)
 {
-    g_autoptr(PmSubject) subject = new_subject();
-    subject->trial =
-        pm_trial_reader_only_trial(&(PmTrialReader){locations, request, call->conditions}, error);
-    if (!subject->trial)
+    g_autoptr(PmOpenTrial) opened = new_opened();
+    opened->trial =
+        pm_trial_reader_only_trial(&(PmTrialReader){locations, request, invocation->conditions}, error);
+    if (!opened->trial)
         return NULL;
-    g_autoptr(GPtrArray) metrics = list_metrics(subject->trial, request);
-    call->selection->metric = metrics->pdata[0];
-    subject->view = pm_view_new(subject->trial, call->selection, error);
-    for (size_t i = 1; subject->view && i < metrics->len; i++)
-        if (!add_view(subject, call->selection, metrics->pdata[i], error))
+    g_autoptr(GPtrArray) metrics = list_metrics(opened->trial, request);
+    invocation->selection->metric = metrics->pdata[0];
+    opened->view = pm_view_new(opened->trial, invocation->selection, error);
+    for (size_t i = 1; opened->view && i < metrics->len; i++)
+        if (!add_view(opened, invocation->selection, metrics->pdata[i], error))
             return NULL;
-    return subject->view ? g_steal_pointer(&subject) : NULL;
+    return opened->view ? g_steal_pointer(&opened) : NULL;
 }
 
 static bool is_worth_a_pilot(const GPtrArray *locations, const PmSelection *selection, size_t default_top)
@@ -99,11 +99,12 @@ static bool is_worth_a_pilot(const GPtrArray *locations, const PmSelection *sele
 }
 
 /* For PmRequest.storage; NULL if there is nothing to gain. */
-static GHashTable *run_pilot(PmCall *call, const GPtrArray *locations, PmRequest request, size_t default_top)
+static GHashTable *run_pilot(PmInvocation *invocation, const GPtrArray *locations, PmRequest request,
+                             size_t default_top)
 {
     request.sample = PILOT_THREADS;
     g_autoptr(GError) ignored = NULL; /* the full reading meets it again */
-    g_autoptr(PmSubject) pilot = read_subject(call, locations, &request, &ignored);
+    g_autoptr(PmOpenTrial) pilot = read_opened(invocation, locations, &request, &ignored);
     pm_notes_withdraw(1);
     if (!pilot || pilot->trial->all_threads < FEWEST_FILES_FOR_PILOT)
         return NULL;
@@ -115,7 +116,7 @@ static GHashTable *run_pilot(PmCall *call, const GPtrArray *locations, PmRequest
     pm_view_limit(view, default_top);
     size_t likely = MIN(view->n_events + view->n_events / 8 + SPARE_EVENTS, available);
 
-    g_autoptr(PmEventMap) map = pm_event_map_new(pilot->trial, call->selection, NULL);
+    g_autoptr(PmEventMap) map = pm_event_map_new(pilot->trial, invocation->selection, NULL);
     GHashTable *storage = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < pm_events_count(pilot->trial->events); i++)
         if (view->column_of[i] >= likely)
@@ -125,51 +126,55 @@ static GHashTable *run_pilot(PmCall *call, const GPtrArray *locations, PmRequest
     return storage;
 }
 
-static PmSubject *borrow_subject(PmCall *call, size_t default_top, GError **error)
+static PmOpenTrial *borrow_opened(PmInvocation *invocation, size_t default_top, GError **error)
 {
-    g_autoptr(PmSubject) subject = new_subject();
-    subject->view = pm_view_new(call->loan.trial, call->selection, error);
-    if (!subject->view || !pm_selection_check_patterns(call->selection, error))
+    g_autoptr(PmOpenTrial) opened = new_opened();
+    opened->view = pm_view_new(invocation->preloaded.trial, invocation->selection, error);
+    if (!opened->view || !pm_selection_check_patterns(invocation->selection, error))
         return NULL;
-    subject->view->shares_rows = true;
-    pm_view_limit(subject->view, default_top);
-    return g_steal_pointer(&subject);
+    opened->view->shares_rows = true;
+    pm_view_limit(opened->view, default_top);
+    return g_steal_pointer(&opened);
 }
 
-static PmSubject *open_subject(PmCall *call, PmRequest request, size_t default_top, GError **error)
+static PmOpenTrial *open_opened(PmInvocation *invocation, PmRequest request, size_t default_top,
+                                GError **error)
 {
-    if (call->loan.trial)
-        return borrow_subject(call, default_top, error);
-    g_autoptr(GPtrArray) locations = pm_call_discover(call, call->arguments->inputs, error);
+    if (invocation->preloaded.trial)
+        return borrow_opened(invocation, default_top, error);
+    g_autoptr(GPtrArray) locations = pm_invocation_discover(invocation, invocation->arguments->inputs, error);
     if (!locations)
         return NULL;
     /* Each metric has largest events of its own. */
     bool one_metric = !request.further_metrics && !request.all_metrics;
-    g_autoptr(GHashTable) storage = one_metric && is_worth_a_pilot(locations, call->selection, default_top)
-                                        ? run_pilot(call, locations, request, default_top)
-                                        : NULL;
+    g_autoptr(GHashTable) storage =
+        one_metric && is_worth_a_pilot(locations, invocation->selection, default_top)
+            ? run_pilot(invocation, locations, request, default_top)
+            : NULL;
     for (request.storage = storage;; request.storage = NULL) {
-        g_autoptr(PmSubject) subject = read_subject(call, locations, &request, error);
-        if (!subject || !pm_selection_check_patterns(call->selection, error))
+        g_autoptr(PmOpenTrial) opened = read_opened(invocation, locations, &request, error);
+        if (!opened || !pm_selection_check_patterns(invocation->selection, error))
             return NULL;
         pm_progress_stage("analysing");
-        for (PmView *further = subject->view->next; further; further = further->next)
+        for (PmView *further = opened->view->next; further; further = further->next)
             pm_view_limit(further, default_top);
-        if (pm_view_limit(subject->view, default_top))
-            return g_steal_pointer(&subject);
+        if (pm_view_limit(opened->view, default_top))
+            return g_steal_pointer(&opened);
     }
 }
 
-PmSubject *pm_call_open_subject(PmCall *call, size_t default_top, GError **error)
+PmOpenTrial *pm_invocation_open_trial(PmInvocation *invocation, size_t default_top, GError **error)
 {
-    return open_subject(call, pm_call_request(call, PM_FIELD(call->selection->value), 0), default_top, error);
+    return open_opened(invocation,
+                       pm_invocation_request(invocation, PM_FIELD(invocation->selection->value), 0),
+                       default_top, error);
 }
 
-PmSubject *pm_call_open_metrics(PmCall *call, bool with_thread_extras, GError **error)
+PmOpenTrial *pm_invocation_open_metrics(PmInvocation *invocation, bool with_thread_extras, GError **error)
 {
-    PmRequest request = pm_call_request(call, PM_FIELD(call->selection->value), 0);
+    PmRequest request = pm_invocation_request(invocation, PM_FIELD(invocation->selection->value), 0);
     request.thread_extras = with_thread_extras;
-    const GPtrArray *typed = pm_option_all(call->arguments, "metric");
+    const GPtrArray *typed = pm_option_all(invocation->arguments, "metric");
     g_autoptr(GPtrArray) further = g_ptr_array_new();
     for (size_t i = 0; typed && i < typed->len; i++) {
         request.all_metrics |= g_ascii_strcasecmp(typed->pdata[i], "all") == 0;
@@ -182,5 +187,5 @@ PmSubject *pm_call_open_metrics(PmCall *call, bool with_thread_extras, GError **
     }
     request.metric = request.all_metrics ? NULL : request.metric;
     request.further_metrics = further->len ? further : NULL;
-    return open_subject(call, request, 0, error);
+    return open_opened(invocation, request, 0, error);
 }

@@ -6,14 +6,15 @@
 #include "core/view/view.h"
 #include "loaders/discovery/trial_reader.h"
 
-/* What a call works on in place of its inputs, when another command has read them already. Borrowed. */
+/* What an invocation works on in place of its inputs, when another command has read them already. Borrowed.
+ */
 typedef struct {
     PmTrial *trial;        /* for a command that reads threads; it keeps its rows */
     const GPtrArray *runs; /* of PmRunSummary with their events, for one that compares runs */
     const char *tables;    /* those that count as shown, as "a|b" */
-} PmLoan;
+} PmPreloaded;
 
-struct PmCall {
+struct PmInvocation {
     const PmCommand *command;
     const PmArguments *arguments;
     PmSelection *selection;
@@ -30,7 +31,7 @@ struct PmCall {
     const char *extra_path; /* a file that is written together with the tables; may be NULL */
     char *extra_text;       /* its content; owned */
     int status;             /* the exit status, if the command is carried out */
-    PmLoan loan;
+    PmPreloaded preloaded;
 };
 
 #define PM_WHERE_OPTION \
@@ -43,29 +44,30 @@ extern const PmOptionGroup pm_input_options, pm_selection_options, pm_general_op
 extern const PmOptionGroup pm_selection_options_but_metric; /* for a command with a --metric of its own */
 #define PM_ANALYSIS_OPTIONS &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options
 
-PmCall *pm_call_new(const PmCommand *command, const PmArguments *arguments, GError **error);
-void pm_call_free(PmCall *call);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCall, pm_call_free)
+PmInvocation *pm_invocation_new(const PmCommand *command, const PmArguments *arguments, GError **error);
+void pm_invocation_free(PmInvocation *invocation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmInvocation, pm_invocation_free)
 
 /* A request for the selected metric, with the input options filled in. */
-PmRequest pm_call_request(const PmCall *call, PmFields by_thread, PmFields summed);
+PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thread, PmFields summed);
 
 /* The locations that hold the trials of some inputs. */
-GPtrArray *pm_call_discover(PmCall *call, const GPtrArray *inputs, GError **error);
+GPtrArray *pm_invocation_discover(PmInvocation *invocation, const GPtrArray *inputs, GError **error);
 
 /* Visits the trials of the command's inputs that --where keeps. */
-bool pm_call_visit(PmCall *call, const PmRequest *request, PmVisitor visit, void *data, GError **error);
+bool pm_invocation_visit(PmInvocation *invocation, const PmRequest *request, PmVisitor visit, void *data,
+                         GError **error);
 
 /* Visits every trial of one further input. */
-bool pm_call_visit_path(PmCall *call, const char *path, const PmRequest *request, PmVisitor visit, void *data,
-                        GError **error);
+bool pm_invocation_visit_path(PmInvocation *invocation, const char *path, const PmRequest *request,
+                              PmVisitor visit, void *data, GError **error);
 
-bool pm_call_shows(const PmCall *call, const char *table);
+bool pm_invocation_shows(const PmInvocation *invocation, const char *table);
 /* For a command that shows events alone: warns if --region is given. */
-void pm_call_ignore_region(const PmCall *call);
+void pm_invocation_ignore_region(const PmInvocation *invocation);
 
-bool pm_call_wants(const PmCall *call, const char *table);
-bool pm_call_wants_plot(const PmCall *call, const char *table);
+bool pm_invocation_wants(const PmInvocation *invocation, const char *table);
+bool pm_invocation_wants_plot(const PmInvocation *invocation, const char *table);
 
 /* Takes the table over, and returns it. */
-PmTable *pm_call_add(PmCall *call, PmTable *table);
+PmTable *pm_invocation_add(PmInvocation *invocation, PmTable *table);
