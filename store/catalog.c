@@ -5,6 +5,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "store/address.h"
+#include "store/load.h"
 
 typedef struct {
     gint64 id;
@@ -95,6 +96,7 @@ GPtrArray *pm_store_list(const char *input, GError **error)
         if (!pm_address_matches(pattern, entry.address, literally))
             continue;
         trial = pm_store_describe(store, entry.id, trial);
+        trial->listed.load = pm_store_load;
         trial->listed.identity = g_strdup_printf("%ju:%ju:%jd", (uintmax_t)status.st_dev,
                                                  (uintmax_t)status.st_ino, (intmax_t)entry.id);
         g_ptr_array_add(trials, trial);

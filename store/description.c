@@ -5,7 +5,6 @@
 
 #include "core/base/text.h"
 #include "store/address.h"
-#include "store/load.h"
 
 /* The columns of select_trial. */
 enum {
@@ -141,7 +140,6 @@ PmStoredTrial *pm_store_describe(PmStore *store, gint64 trial_id, const PmStored
                                         .file = store->path,
                                         .metadata = pm_metadata_new(),
                                         .is_damaged = true,
-                                        .load = pm_store_load,
                                         .free = free_listed},
                              .store = pm_store_ref(store),
                              .id = trial_id,

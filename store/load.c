@@ -5,10 +5,11 @@
 
 #include "core/base/progress.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
+#include "core/trial/rank_summary.h"
 #include "core/trial/timing_only.h"
 #include "core/trial/trial_gather.h"
 #include "store/block_reader.h"
-#include "store/extremes.h"
 #include "store/thread_chunks.h"
 
 /* The columns were chosen at import. Another count can be taken from the metadata; a time has lost its unit.
@@ -153,6 +154,29 @@ static bool load_blocks(const PmLoading *loading, GError **error)
     return !fault;
 }
 
+static bool load_extremes(const PmLoading *loading, size_t metric, PmChunkReader *reader, GError **error)
+{
+    PmValues *values = pm_trial_metric(loading->trial, metric)->values;
+    pm_values_open_extremes(values, pm_events_count(loading->trial->events));
+    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(double));
+    for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++) {
+        if (!(loading->kinds & 1U << kind))
+            continue;
+        size_t first = loading->starts[kind], count = loading->starts[kind + 1] - first;
+        if (!pm_fetch_chunk(loading->stored, PM_EXTREMES_KEY(metric, kind), reader, error))
+            return false;
+        if (pm_chunk_take_numbers(reader, 1, numbers))
+            values->slowest = g_array_index(numbers, double, 0);
+        for (size_t m = 0; m < PM_EXTREMES_MEMBERS && pm_chunk_take_numbers(reader, count, numbers); m++)
+            for (size_t i = 0; i < count; i++)
+                G_STRUCT_MEMBER(double, &values->extremes[first + i], pm_stored_extremes[m]) =
+                    g_array_index(numbers, double, i);
+        if (!pm_check_chunk(loading->stored, PM_EXTREMES_KEY(metric, kind), reader, error))
+            return false;
+    }
+    return true;
+}
+
 static bool load_values(const PmStoredTrial *stored, PmTrial *trial, const PmRequest *request, GError **error)
 {
     g_autoptr(GArray) block_starts = g_array_set_size(g_array_new(false, true, sizeof(size_t)), 1);
@@ -173,7 +197,7 @@ static bool load_values(const PmStoredTrial *stored, PmTrial *trial, const PmReq
             values->summed = 0; /* the stored sums are over all threads; these fields are read by thread */
         if (values && values->summed && !load_sums(&loading, m, reader, error))
             return false;
-        if (values && trial->detail == PM_DETAIL_STATISTICS && !pm_load_extremes(&loading, m, reader, error))
+        if (values && trial->detail == PM_DETAIL_STATISTICS && !load_extremes(&loading, m, reader, error))
             return false;
     }
     if (trial->detail == PM_DETAIL_STATISTICS) {

@@ -1,10 +1,11 @@
 #include "store/pack.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/base/progress.h"
 #include "core/base/text.h"
-#include "store/extremes.h"
+#include "core/trial/rank_summary.h"
 #include "store/thread_chunks.h"
 
 enum {
@@ -220,6 +221,23 @@ static char *take_fingerprint(const PmPacked *packed)
     return g_strdup(g_checksum_get_string(checksum));
 }
 
+static void pack_extremes(PmPacked *packed, size_t metric, unsigned kind)
+{
+    const PmValues *values = pm_trial_metric(packed->trial, metric)->values;
+    size_t first = packed->starts[kind], count = packed->starts[kind + 1] - first;
+    g_autofree double *numbers = g_new(double, count + 1);
+    PmChunk *chunk = pm_chunk_start(packed->chunks, PM_EXTREMES_KEY(metric, kind));
+    pm_chunk_put_numbers(chunk, &(double){values->extremes ? values->slowest : NAN}, 1);
+    for (size_t m = 0; m < PM_EXTREMES_MEMBERS; m++) {
+        for (size_t i = 0; i < count; i++) {
+            PmExtremes extremes = pm_extremes_of(values, packed->order[first + i]);
+            numbers[i] = G_STRUCT_MEMBER(double, &extremes, pm_stored_extremes[m]);
+        }
+        pm_chunk_put_numbers(chunk, numbers, count);
+    }
+    pm_chunk_seal(chunk);
+}
+
 static void pack_threads_and_values(PmPacked *packed, PmTrial *trial)
 {
     Plan plan = {.packed = packed};
@@ -235,7 +253,7 @@ static void pack_threads_and_values(PmPacked *packed, PmTrial *trial)
                 continue;
             pack_sums(packed, m, kind);
             if (trial->detail == PM_DETAIL_STATISTICS)
-                pm_pack_extremes(packed, m, kind);
+                pack_extremes(packed, m, kind);
         }
     }
     pack_blocks(&plan);

@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "store/address.h"
 #include "store/edit.h"
+#include "store/load.h"
 #include "store/reclaim.h"
 
 enum {
@@ -214,7 +215,7 @@ static bool can_be_read(const PmStoredTrial *trial)
 {
     PmRequest request = {0};
     pm_request_everything(&request);
-    g_autoptr(PmTrial) loaded = trial->listed.load(&trial->listed, &request, NULL);
+    g_autoptr(PmTrial) loaded = pm_store_load(&trial->listed, &request, NULL);
     return loaded;
 }
 

@@ -181,6 +181,8 @@ PmStore *pm_store_open(const char *path, PmStoreAccess access, GError **error)
                                                                                  : NULL;
 }
 
+const size_t pm_stored_extremes[] = {offsetof(PmExtremes, min), offsetof(PmExtremes, max),
+                                     offsetof(PmExtremes, inclusive_max)};
 const char *const pm_stored_details[] = {[PM_DETAIL_RUN_TIME] = "run_time",
                                          [PM_DETAIL_STATISTICS] = "statistics",
                                          [PM_DETAIL_THREADS] = "threads",

@@ -22,6 +22,12 @@ extern const char *const pm_stored_details[], *const pm_stored_metric_kinds[], *
 extern const char *const pm_stored_event_kinds[];
 #define PM_KIND_COUNT 5
 
+/* The chunk that only a trial with PM_DETAIL_STATISTICS has, and the offsets in PmExtremes of its arrays. */
+#define PM_EXTREMES_KEY(metric, kind) \
+    ((PmChunkKey){"extremes", 0, (int)(metric), pm_stored_event_kinds[kind]})
+#define PM_EXTREMES_MEMBERS 3
+extern const size_t pm_stored_extremes[PM_EXTREMES_MEMBERS];
+
 /* The position of a word in one of those lists, or -1. */
 int pm_stored_word_index(const char *const *words, const char *word);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/trial/rank_summary.h"
+#include "core/view/view_build.h"
 
 static void add_row(const PmValues *values, const PmRow *row, bool with_sums, PmPackedSummary *summaries)
 {

@@ -10,6 +10,7 @@
 #include "core/formula/formula.h"
 #include "core/trial/condition.h"
 #include "core/view/view.h"
+#include "core/view/view_build.h"
 #include "loaders/annotations/metadata_file.h"
 #include "loaders/discovery/trial_reader.h"
 #include "loaders/io/archive.h"

@@ -5,6 +5,8 @@
 
 #include "core/base/notes.h"
 #include "core/view/view.h"
+#include "core/view/view_build.h"
+#include "loaders/io/open.h"
 #include "loaders/loader.h"
 #include "tests/support.h"
 

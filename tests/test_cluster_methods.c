@@ -2,6 +2,7 @@
  */
 #include <math.h>
 
+#include "mining/cluster/cluster.h"
 #include "mining/cluster/clustering.h"
 #include "tests/expect.h"
 #include "tests/planted.h"

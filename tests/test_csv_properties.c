@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "loaders/io/open.h"
 #include "loaders/loader.h"
 #include "tests/support.h"
 

@@ -1,6 +1,7 @@
 /* Choosing k, and outliers, on synthetic threads whose groups are known. */
 #include <math.h>
 
+#include "mining/cluster/cluster.h"
 #include "mining/cluster/clustering.h"
 #include "tests/expect.h"
 #include "tests/planted.h"

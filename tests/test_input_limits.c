@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "loaders/io/open.h"
 #include "loaders/parse/line_reader.h"
 #include "tests/expect.h"
 #include "tests/packing.h"

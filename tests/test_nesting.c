@@ -1,6 +1,7 @@
 /* What call trees, XML and JSON may hold. The inputs are synthetic, and the numbers worked out by hand. */
 #include "core/base/limits.h"
 #include "loaders/build/call_tree.h"
+#include "loaders/io/open.h"
 #include "loaders/parse/json_cursor.h"
 #include "loaders/parse/json_document.h"
 #include "loaders/parse/xml.h"

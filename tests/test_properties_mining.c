@@ -3,6 +3,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
+#include "mining/cluster/cluster.h"
 #include "mining/cluster/clustering.h"
 #include "mining/kmeans/seeding.h"
 #include "tests/expect.h"

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/formula/open_values.h"
 #include "store/reclaim.h"
 #include "store/save.h"
 #include "tests/expect.h"

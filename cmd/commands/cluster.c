@@ -3,6 +3,7 @@
 #include "cmd/inputs/default_clusters.h"
 #include "cmd/inputs/grid_options.h"
 #include "core/base/text.h"
+#include "mining/cluster/cluster.h"
 #include "mining/describe/cluster_tables.h"
 
 enum {

@@ -3,6 +3,8 @@
 #include "cmd/inputs/scaling_study.h"
 #include "core/view/columns.h"
 #include "core/view/dense.h"
+#include "core/view/view_build.h"
+#include "mining/cluster/cluster.h"
 #include "mining/describe/scatter.h"
 #include "stats/correlate/metadata.h"
 #include "stats/correlate/total.h"

@@ -1,6 +1,7 @@
 #include "stats/threads/imbalance.h"
 #include "cmd/cli/invocation.h"
 #include "core/base/notes.h"
+#include "core/view/view_build.h"
 
 typedef struct {
     PmSelection *selection;

@@ -2,6 +2,7 @@
 #include "cmd/inputs/source_table.h"
 #include "core/base/notes.h"
 #include "core/parallel/processes.h"
+#include "core/view/view_build.h"
 #include "stats/threads/summary.h"
 
 enum {

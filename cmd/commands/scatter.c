@@ -3,6 +3,8 @@
 #include "cmd/inputs/default_clusters.h"
 #include "core/base/notes.h"
 #include "core/view/columns.h"
+#include "core/view/view_build.h"
+#include "mining/cluster/cluster.h"
 
 typedef struct {
     PmAxis axes[PM_MOST_AXES];

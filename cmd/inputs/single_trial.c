@@ -9,6 +9,7 @@
 #include "core/base/progress.h"
 #include "core/view/derived.h"
 #include "core/view/event_map.h"
+#include "core/view/view_build.h"
 
 enum {
     PILOT_THREADS = 256,

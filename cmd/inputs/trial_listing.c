@@ -1,5 +1,6 @@
 #include "cmd/inputs/trial_listing.h"
 
+#include "core/view/view_build.h"
 #include "stats/threads/summary.h"
 #include "store/catalog.h"
 

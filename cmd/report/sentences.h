@@ -3,7 +3,7 @@
 
 #include "cmd/output/html.h"
 #include "cmd/report/report.h"
-#include "mining/diagnose/context/wording.h"
+#include "core/base/phrases.h"
 
 typedef bool PmTeller(PmReportPart *part, const PmReport *report);
 

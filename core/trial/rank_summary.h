@@ -6,8 +6,7 @@
  */
 #pragma once
 
-#include "core/view/event_map.h"
-#include "core/view/view.h"
+#include "core/trial/trial.h"
 
 /* For a loader, before pm_trial_finish. */
 void pm_trial_mark_statistics(PmTrial *trial, size_t cores, size_t ranks);
@@ -20,9 +19,3 @@ void pm_values_open_extremes(PmValues *values, size_t n_events);
 
 /* All NAN if `values` is NULL or has none. */
 PmExtremes pm_extremes_of(const PmValues *values, uint32_t event);
-
-/* The last step of pm_view_new: puts what the input tells in place of the spread of one row. */
-void pm_view_apply_statistics(PmView *view, const PmEventMap *map);
-
-/* For whoever uses run_time: leaves a note if the mean stands in for the slowest thread. */
-void pm_view_explain_time(const PmView *view);

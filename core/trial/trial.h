@@ -103,11 +103,6 @@ void pm_trial_add_metric(PmTrial *trial, const char *name, PmMetricKind kind);
 /* The metric that `typed` names in any letter case, or the default for NULL. Formulas are for views. */
 PmMetric *pm_trial_find_metric(const PmTrial *trial, const char *typed, GError **error);
 
-/* Gives values to each metric that is requested or that a formula needs, and returns the index of the main
- * one, whose files describe the trial. If the trial lacks the metric, the first gets values with no fields:
- * the trial can still be listed, or left out by its metadata. */
-size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request);
-
 /* Returns the thread's extras, made empty on first use. Workers may call this at the same time. */
 PmThreadExtras *pm_trial_extras(PmTrial *trial, PmThread *thread);
 

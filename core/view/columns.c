@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/view/view_build.h"
+
 PmWideView *pm_wide_view_new(PmTrial *trial, const PmSelection *model, const char *metric, PmField value,
                              GError **error)
 {
@@ -46,7 +48,7 @@ PmMatrix *pm_view_copy_events(const PmView *view, const size_t *events, size_t c
     g_autofree size_t *place = g_new0(size_t, view->n_events + 1); /* from 1 */
     for (size_t c = 0; c < count; c++)
         place[events[c]] = c + 1;
-    double if_absent = pm_view_absent_value(view);
+    double if_absent = view->if_absent;
 #pragma omp parallel for num_threads(pm_workers()) if (matrix->rows.count > 1024)
     for (size_t t = 0; t < matrix->rows.count; t++) {
         const PmRow *row = pm_values_row(view->values, matrix->rows.first + t);

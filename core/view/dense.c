@@ -13,7 +13,7 @@ enum {
 static void move_row(const PmView *view, size_t index, double *dense)
 {
     PmRow *row = pm_values_row(view->values, view->trial->share.first + index);
-    double if_absent = pm_view_absent_value(view);
+    double if_absent = view->if_absent;
     for (size_t column = 0; if_absent != 0 && column < view->n_events; column++)
         dense[column] = if_absent;
     if (!row->count)

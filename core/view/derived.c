@@ -8,12 +8,10 @@
 PmDerivation *pm_derivation_new(PmFormula *formula)
 {
     PmDerivation *derivation = g_new(PmDerivation, 1);
-    *derivation = (PmDerivation){.formula = formula,
-                                 .parts = g_ptr_array_new_with_free_func((GDestroyNotify)pm_view_free),
-                                 .part_of = g_new0(size_t, formula->n_operands)};
-    for (size_t i = 0; i < formula->n_operands; i++)
-        formula->inputs[i] = 0;
-    derivation->if_absent = pm_formula_evaluate(formula);
+    *derivation =
+        (PmDerivation){.formula = formula,
+                       .parts = g_ptr_array_new_with_free_func((GDestroyNotify)pm_view_free_measured),
+                       .part_of = g_new0(size_t, formula->n_operands)};
     return derivation;
 }
 

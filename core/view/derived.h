@@ -12,7 +12,6 @@ struct PmDerivation {
     size_t *part_of;      /* for each operand */
     double *thread_calls; /* like thread_times, if the formula uses calls */
     PmValues *values;
-    double if_absent; /* the value of an event on a thread where it did not run */
 };
 
 /* Takes the formula. */

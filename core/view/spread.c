@@ -34,7 +34,7 @@ PmSpread *pm_view_spreads(const PmView *view, PmField field)
     size_t width = view->n_events;
     g_autofree double *folded = g_new(double, 4 * width + 1);
     pm_reduce(view->trial->share, 2 * width, 2 * width, fold_spreads, &(SpreadJob){view, field}, folded);
-    double if_absent = pm_view_absent_value(view);
+    double if_absent = view->if_absent;
     PmSpread *spreads = g_new(PmSpread, width + 1);
     for (size_t e = 0; e < width; e++) {
         size_t count = (size_t)folded[e], absent = view->trial->share.total - view->events[e].present;
@@ -94,7 +94,7 @@ double *pm_view_deviations(const PmView *view)
         pm_metric_adds_up(view->metric) ? spreads_from_summaries(view) : pm_view_spreads(view, PM_EXCLUSIVE);
     g_autofree double *folded = g_new(double, 2 * width + 1);
     pm_reduce(view->trial->share, 2 * width, 0, fold_deviations, &(DeviationJob){view, spreads}, folded);
-    double *deviations = g_new(double, width + 1), if_absent = pm_view_absent_value(view);
+    double *deviations = g_new(double, width + 1), if_absent = view->if_absent;
     for (size_t e = 0; e < width; e++) {
         PmSpread spread = spreads[e];
         double absent = (double)(view->trial->share.total - view->events[e].present);

@@ -40,20 +40,20 @@ typedef struct PmView {
     uint32_t *column_of;      /* from an event of `values` to `events`; n_events or more if it is not there */
     PmDerivation *derivation; /* NULL unless the metric is a formula */
 
+    const PmMetric *ranked_by; /* of a formula: the measured metric that gives the events their cost */
+    double if_absent; /* what an event counts as on a thread where it did not run: 0, but NAN for a ratio */
     struct PmView *next; /* of a further metric, whose columns follow in a matrix for mining; not owned */
     bool shares_rows;    /* another view reads them too, so making a matrix must not release them */
 } PmView;
-
-/* The view borrows the trial. It holds every event that the patterns keep; see pm_view_limit. */
-PmView *pm_view_new(PmTrial *trial, PmSelection *selection, GError **error);
-void pm_view_free(PmView *view);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmView, pm_view_free)
 
 /* `index` counts from the start of this process's share. */
 static inline const PmRow *pm_view_row(const PmView *view, size_t index)
 {
     return pm_values_row(view->values, view->trial->share.first + index);
 }
+
+/* For whoever uses run_time: leaves a note if the mean stands in for the slowest thread. */
+void pm_view_explain_time(const PmView *view);
 
 /* Leaves a note if the events are not ranked by their own values. */
 void pm_view_explain_order(const PmView *view);
@@ -65,9 +65,6 @@ bool pm_view_limit(PmView *view, size_t default_top);
 /* Keeps only these events, in this order. */
 void pm_view_keep(PmView *view, const size_t *events, size_t count);
 
-/* What an event counts as on a thread where it did not run: 0, but NAN for a ratio. */
-double pm_view_absent_value(const PmView *view);
-
 /* The standard deviation of each event's exclusive value, with the threads that have one as a whole
  * population. */
 double *pm_view_deviations(const PmView *view);
@@ -77,3 +74,6 @@ const char *pm_quantity_label(const PmMetric *metric, PmField field);
 
 /* What follows a number of that quantity in a sentence: "s", "calls", "PAPI_FP_INS". */
 const char *pm_quantity_unit(const PmMetric *metric, PmField field);
+
+/* A number with that unit: "0.294 s". Interned. */
+const char *pm_amount(const PmMetric *metric, double amount);

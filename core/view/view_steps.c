@@ -278,3 +278,12 @@ void pm_view_measure(PmView *view, const PmEventMap *map)
     pm_view_summarise_events(view, map);
     pm_view_rank_events(view);
 }
+
+void pm_view_free_measured(PmView *view)
+{
+    g_clear_pointer(&view->merged, pm_values_free);
+    g_free(view->events);
+    g_free(view->thread_times);
+    g_free(view->column_of);
+    g_free(view);
+}

@@ -21,3 +21,6 @@ void pm_view_rank_events(PmView *view);
 
 /* All of the above, for a metric that was measured. */
 void pm_view_measure(PmView *view, const PmEventMap *map);
+
+/* Frees a view that has no derivation. */
+void pm_view_free_measured(PmView *view);

@@ -6,6 +6,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/table/cell_text.h"
+#include "loaders/io/open.h"
 #include "loaders/parse/csv_reader.h"
 
 #define KEY_NAMES "key|name|parameter|attribute|property|setting|field|variable"

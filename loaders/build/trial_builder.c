@@ -3,6 +3,8 @@
 #include "core/base/limits.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
+#include "loaders/io/open.h"
 
 enum {
     UNNUMBERED = -1,

@@ -12,6 +12,7 @@
 #include "loaders/discovery/trace_parts.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/naming.h"
+#include "loaders/io/open.h"
 
 typedef struct {
     const PmLoader *forced;

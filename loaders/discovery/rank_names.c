@@ -4,6 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "loaders/io/open.h"
 
 /* What a name says of its number. */
 typedef enum {

@@ -1,7 +1,7 @@
 /* Tells from their names which files are the ranks of one run, and which are runs of their own. */
 #pragma once
 
-#include "loaders/discovery/discover.h"
+#include "loaders/discovery/location.h"
 
 /* Makes one location of each run's files among the locations from `first` on. For a study, `unread` has the
  * paths that no loader took; one whose name belongs to a run moves there, as a damaged rank. With NULL, this

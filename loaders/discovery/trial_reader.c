@@ -9,6 +9,7 @@
 #include "core/trial/condition.h"
 #include "core/trial/rank_summary.h"
 #include "loaders/io/archive.h"
+#include "loaders/io/open.h"
 
 enum {
     /* Places up to this size are read side by side; a larger one has all the workers to itself. */

@@ -11,12 +11,6 @@
 
 typedef struct PmStream PmStream;
 
-/* "-" is standard input. The path may lead into a mounted archive. */
-PmStream *pm_stream_open(const char *path, GError **error);
-
-/* The same for a probe: a large member of an archive ends after its start. */
-PmStream *pm_stream_open_start(const char *path, GError **error);
-
 /* Takes the file over, and reads from where it stands. Fails with errno's text if it is -1. */
 PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error);
 void pm_stream_free(PmStream *stream);

@@ -1,4 +1,4 @@
-/* Clusters the threads of a matrix, from scaling to the numbers that describe each cluster. */
+/* The options and the result of clustering, which all its methods and tables share. */
 #pragma once
 
 #include <stdint.h>
@@ -70,7 +70,3 @@ static inline double pm_cluster_number(const PmClustering *clustering, size_t cl
 {
     return pm_cluster_is_noise(clustering, cluster) ? 0 : (double)(cluster + 1);
 }
-
-PmClustering *pm_cluster(const PmMatrix *values, const PmClusterOptions *options, GError **error);
-void pm_clustering_free(PmClustering *clustering);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmClustering, pm_clustering_free)

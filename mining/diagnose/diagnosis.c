@@ -4,6 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/view/view_build.h"
 #include "mining/diagnose/findings.h"
 #include "mining/diagnose/rules/rules.h"
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "mining/cluster/cluster.h"
 #include "mining/cluster/clustering.h"
 #include "stats/numeric/correlation.h"
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "core/view/dense.h"
+#include "core/view/view_build.h"
 #include "loaders/discovery/trial_reader.h"
 #include "store/catalog.h"
 

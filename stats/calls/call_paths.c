@@ -6,6 +6,7 @@
 #include "core/base/names.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/view/view_build.h"
 
 #define ARROW " => "
 

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/trial/rank_summary.h"
 #include "core/trial/timing_only.h"
+#include "core/view/view_build.h"
 
 static void free_run(void *data)
 {

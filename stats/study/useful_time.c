@@ -1,5 +1,7 @@
 #include "stats/study/useful_time.h"
 
+#include "core/view/view_build.h"
+
 enum {
     RANKS,
     MPI_CELLS,

@@ -4,6 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 #include "core/trial/rank_summary.h"
 #include "loaders/formats/caliper/spot.h"
 #include "loaders/parse/json_document.h"

@@ -4,6 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 #include "core/table/cell_text.h"
 #include "loaders/loader.h"
 #include "loaders/parse/csv_reader.h"

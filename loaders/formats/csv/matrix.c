@@ -1,6 +1,7 @@
 /* A thread a row and an event a column: rank[,thread],EVENT... The cells are exclusive seconds. */
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 #include "loaders/loader.h"
 #include "loaders/parse/csv_reader.h"
 

@@ -5,6 +5,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 #include "loaders/build/run_folder.h"
 #include "loaders/formats/cube/data.h"
 #include "loaders/loader.h"

@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 #include "core/trial/rank_summary.h"
 #include "loaders/build/call_tree.h"
 #include "loaders/formats/csv/timing_names.h"

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "loaders/io/open.h"
+
 enum {
     VERSION_AT = 14,
     HEADER_BYTES = 16,

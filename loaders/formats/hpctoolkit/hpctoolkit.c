@@ -5,6 +5,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 #include "loaders/formats/hpctoolkit/meta.h"
 #include "loaders/loader.h"
 

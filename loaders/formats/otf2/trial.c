@@ -2,6 +2,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 #include "loaders/formats/otf2/events.h"
 
 static const char *const wait_names[PM_WAIT_KINDS] = {"late_sender", "wait_barrier", "wait_nxn"};

@@ -8,6 +8,7 @@
 #include "core/base/limits.h"
 #include "core/base/notes.h"
 #include "loaders/io/gunzip.h"
+#include "loaders/io/open.h"
 
 bool pm_tau_parse_name(const char *name, const char *stem, PmThread *thread)
 {

@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 #include "loaders/formats/tau/metadata.h"
 #include "loaders/loader.h"
 

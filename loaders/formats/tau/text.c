@@ -3,6 +3,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 #include "core/parallel/processes.h"
 #include "core/trial/trial_gather.h"
 #include "loaders/formats/tau/threads.h"

@@ -4,9 +4,11 @@
 #include "core/base/limits.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 #include "loaders/formats/tau/folder.h"
 #include "loaders/formats/tau/metadata.h"
 #include "loaders/formats/tau/xml_reader.h"
+#include "loaders/io/open.h"
 #include "loaders/loader.h"
 #include "loaders/parse/number.h"
 

@@ -206,7 +206,7 @@ void pm_finding_charge_delays(PmTrialContext *context, PmFinding *finding, const
     }
     if (later > 0.05 * waited)
         pm_finding_explain(finding, " It keeps the slowest thread running %s longer than the mean one.",
-                           pm_amount(budget, later));
+                           pm_amount(budget->metric, later));
 }
 
 /* How much of an event's delays a finding would get now. */
@@ -253,7 +253,7 @@ void pm_report_delays(PmTrialContext *context, bool (*fits)(const PmTrialContext
         }
         if (others->len)
             pm_finding_explain(finding, " It costs %s, and the rest comes likewise from %s.",
-                               pm_amount(budget, claimable(context, lead)), pm_listed(others));
+                               pm_amount(budget->metric, claimable(context, lead)), pm_listed(others));
         pm_finding_charge_delays(context, finding, marked);
     }
 }

@@ -1,8 +1,8 @@
 /* Sorts the runs of a study into cases: series that are judged each on its own. */
 #pragma once
 
+#include "mining/diagnose/context/study.h"
 #include "mining/diagnose/context/time_budget.h"
-#include "mining/diagnose/diagnosis.h"
 #include "stats/compare/history.h"
 #include "stats/study/settings.h"
 

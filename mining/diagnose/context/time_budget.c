@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "core/base/names.h"
+#include "core/base/phrases.h"
 #include "core/base/rounding.h"
 #include "core/base/text.h"
-#include "mining/diagnose/context/wording.h"
+#include "core/view/view_build.h"
 #include "stats/threads/roles.h"
 
 #define MANY_POLLS 1e6
@@ -85,6 +86,7 @@ PmTimeBudget *pm_time_budget_new(const PmRunSummary *run, const PmView *view)
     PmTimeBudget *budget = g_new(PmTimeBudget, 1);
     double time = view ? view->run_time : run->time;
     *budget = (PmTimeBudget){.run = run,
+                             .metric = &run->metric,
                              .time = time,
                              .uncharged = time,
                              .running = NAN,
@@ -179,7 +181,7 @@ void pm_finding_charge_and_list(PmTimeBudget *budget, PmFinding *finding, const 
         if (charged[e] <= (parts->len ? 0.05 * total : 0))
             break;
         g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", pm_short(budget->events[e].name),
-                                                 pm_amount(budget, charged[e])));
+                                                 pm_amount(budget->metric, charged[e])));
         charged[e] = 0;
     }
     pm_finding_explain(finding, "%s%s",

@@ -48,6 +48,7 @@ typedef struct {
 
 typedef struct {
     const PmRunSummary *run;
+    const PmMetric *metric; /* the run's */
     double time, uncharged;
     double running; /* the time without start-up and shutdown; NAN if there are no threads to tell it */
     PmEventBudget *events; /* none for a timing table */
@@ -64,7 +65,7 @@ void pm_time_budget_free(PmTimeBudget *budget);
 
 static inline bool pm_time_budget_in_seconds(const PmTimeBudget *budget)
 {
-    return budget->run->metric.kind != PM_METRIC_COUNTER;
+    return budget->metric->kind != PM_METRIC_COUNTER;
 }
 
 /* By interned name; NULL if the event did not run. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/view/view_build.h"
 #include "mining/diagnose/context/wording.h"
 
 enum {

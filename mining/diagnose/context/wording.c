@@ -1,79 +1,10 @@
 #include "mining/diagnose/context/wording.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "core/base/names.h"
-#include "core/base/shell.h"
 #include "core/base/text.h"
 #include "core/trial/condition.h"
-
-enum {
-    NAME_WIDTH = 60
-};
-
-const char *pm_phrase(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return pm_intern(text);
-}
-
-const char *pm_figure(double number)
-{
-    if (number >= 999.5e3 && number < 999.5e9)
-        return number < 999.5e6 ? pm_phrase("%.3g million", number / 1e6)
-                                : pm_phrase("%.3g billion", number / 1e9);
-    return pm_phrase(fabs(number) >= 999.5 && fabs(number) < 1e6 ? "%.0f" : "%.3g", number);
-}
-
-const char *pm_amount(const PmTimeBudget *budget, double amount)
-{
-    return pm_phrase("%s %s", pm_figure(amount), pm_quantity_unit(&budget->run->metric, PM_EXCLUSIVE));
-}
-
-const char *pm_percent(double fraction)
-{
-    return pm_phrase(fabs(fraction) < 0.0995 && fabs(fraction) >= 0.0005 ? "%.1f%%" : "%.0f%%",
-                     100 * fraction);
-}
-
-const char *pm_bytes(double bytes)
-{
-    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB"};
-    size_t unit = 0;
-    for (; bytes >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        bytes /= 1000;
-    return pm_phrase("%s %s", pm_figure(bytes), units[unit]);
-}
-
-const char *pm_short(const char *event)
-{
-    g_auto(GStrv) names = pm_names_shorten(&event, 1, NAME_WIDTH);
-    return pm_intern(names[0]);
-}
-
-const char *pm_listed(const GPtrArray *texts)
-{
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(texts->len, PM_MOST_LISTED); i++)
-        g_string_append_printf(list, "%s%s",
-                               !i                    ? ""
-                               : i + 1 == texts->len ? " and "
-                                                     : ", ",
-                               (char *)texts->pdata[i]);
-    if (texts->len > PM_MOST_LISTED)
-        g_string_append_printf(list, " and %u more", texts->len - PM_MOST_LISTED);
-    return pm_intern(list->str);
-}
-
-const char *pm_quoted(const char *text)
-{
-    g_autofree char *word = pm_shell_word(text);
-    return pm_intern(word);
-}
 
 /* g_regex_escape_string takes only UTF-8, and names are bytes. */
 static const char *as_pattern(const char *text)

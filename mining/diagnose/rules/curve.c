@@ -60,7 +60,7 @@ static const char *advise_limit(const PmSeriesContext *context, const PmPoint *m
         fastest == most ? ""
                         : pm_phrase(" The fastest count is %s, with %s.",
                                     pm_series_context_count(context, fastest->count),
-                                    pm_amount(context->budget, fastest->time.mean)));
+                                    pm_amount(context->budget->metric, fastest->time.mean)));
 }
 
 void pm_rule_scaling_limit(const PmSeriesContext *context)
@@ -94,15 +94,15 @@ void pm_rule_scaling_limit(const PmSeriesContext *context)
             : last->time.mean > 0.99 * limit->time.mean
                 ? "no faster"
                 : pm_phrase("only %s shorter", pm_percent(1 - last->time.mean / limit->time.mean)),
-            pm_series_context_count(context, limit->count), pm_amount(budget, last->time.mean),
-            pm_amount(budget, limit->time.mean));
+            pm_series_context_count(context, limit->count), pm_amount(budget->metric, last->time.mean),
+            pm_amount(budget->metric, limit->time.mean));
     if (slower && running_time(context, last) <= SLOWER * running_time(context, fastest))
         pm_finding_explain(
             finding,
             "That is due to MPI_Init and MPI_Finalize alone: without them it is %s against %s, so longer "
             "runs may differ. ",
-            pm_amount(budget, running_time(context, last)),
-            pm_amount(budget, running_time(context, fastest)));
+            pm_amount(budget->metric, running_time(context, last)),
+            pm_amount(budget->metric, running_time(context, fastest)));
     pm_finding_explain(finding, "Efficiency is %s at %s", pm_percent(efficiency_at(context, last)),
                        pm_series_context_count(context, last->count));
     pm_finding_explain(finding, "%s.",
@@ -135,11 +135,11 @@ void pm_rule_lost_efficiency(const PmSeriesContext *context)
                        "Run times alone cannot name the routine. Profile the smallest and the "
                        "largest count, and diagnose those.",
                        context->weak ? "efficiency" : "speedup");
-    pm_finding_explain(finding,
-                       "The run at %s takes %s, where ideal scaling from %s gives %s: an efficiency of %s.",
-                       pm_series_context_count(context, last->count), pm_amount(budget, last->time.mean),
-                       pm_series_context_count(context, first->count), pm_amount(budget, ideal),
-                       pm_percent(efficiency_at(context, last)));
+    pm_finding_explain(
+        finding, "The run at %s takes %s, where ideal scaling from %s gives %s: an efficiency of %s.",
+        pm_series_context_count(context, last->count), pm_amount(budget->metric, last->time.mean),
+        pm_series_context_count(context, first->count), pm_amount(budget->metric, ideal),
+        pm_percent(efficiency_at(context, last)));
     const PmPoint *middle = pm_series_context_point(context, context->series->points->len / 2);
     double early = serial_fraction(context, middle), late = serial_fraction(context, last);
     if (!context->weak && middle != last && early > 0 && late > RISING * early)

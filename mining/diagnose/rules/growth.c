@@ -74,14 +74,14 @@ static void report(const PmSeriesContext *context, Trend trend, const char *verb
         double before = mean_in(context->baseline, event);
         if (made < MOST_FINDINGS) {
             finding = finding_for(budget, event, losses[e], advice);
-            pm_finding_explain(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.",
-                               pm_short(event->name), verb, pm_amount(budget, before),
-                               pm_series_context_count(context, first->count), pm_amount(budget, event->mean),
-                               pm_series_context_count(context, last->count),
-                               pm_amount(budget, ideal * before));
+            pm_finding_explain(
+                finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.", pm_short(event->name),
+                verb, pm_amount(budget->metric, before), pm_series_context_count(context, first->count),
+                pm_amount(budget->metric, event->mean), pm_series_context_count(context, last->count),
+                pm_amount(budget->metric, ideal * before));
         } else {
             pm_finding_explain(finding, " %s loses %s likewise.", pm_short(event->name),
-                               pm_amount(budget, losses[e]));
+                               pm_amount(budget->metric, losses[e]));
         }
         pm_finding_charge(budget, finding, event, losses[e]);
     }

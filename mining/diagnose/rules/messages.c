@@ -35,7 +35,7 @@ void pm_rule_late_sender(PmTrialContext *context)
     pm_finding_explain(
         finding,
         "A rank waits %s for messages that have not been sent yet. What no uneven routine explains is in ",
-        pm_amount(budget, total));
+        pm_amount(budget->metric, total));
     pm_finding_charge_and_list(budget, finding, late);
     pm_finding_explain(finding, ".");
 }

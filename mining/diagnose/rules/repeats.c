@@ -56,8 +56,8 @@ void pm_rule_regression(const PmSeriesContext *context)
     g_autoptr(GArray) differences = pm_segmentation_differences(total, best + 1);
     g_autofree char *changed = pm_differences_text(differences);
     pm_finding_explain(finding, "The run time rose by %s, from %s to %s, starting with %s%s.",
-                       pm_percent(rise / before->mean), pm_amount(budget, before->mean),
-                       pm_amount(budget, after->mean), pm_segmentation_run(total, first_slow)->name,
+                       pm_percent(rise / before->mean), pm_amount(budget->metric, before->mean),
+                       pm_amount(budget->metric, after->mean), pm_segmentation_run(total, first_slow)->name,
                        changed ? pm_phrase(" (%s)", changed) : "");
     if (explained > 0) {
         pm_finding_explain(finding, " The rise is in ");
@@ -101,5 +101,5 @@ void pm_rule_noise(const PmSeriesContext *context)
     pm_finding_explain(
         finding, "The %zu repeats%s take from %s to %s, with a standard deviation of %s.", worst->time.size,
         context->baseline ? pm_phrase(" at %s", pm_series_context_count(context, worst->count)) : "",
-        pm_amount(budget, least), pm_amount(budget, most), pm_percent(spread));
+        pm_amount(budget->metric, least), pm_amount(budget->metric, most), pm_percent(spread));
 }

@@ -50,8 +50,8 @@ void pm_rule_io(PmTrialContext *context)
     double without_delays = finding->won;
     pm_finding_charge_delays(context, finding, marked);
     if (finding->won > without_delays)
-        pm_finding_explain(finding, " In all that is %s, or %s of the run.", pm_amount(budget, finding->won),
-                           pm_percent(finding->won / budget->time));
+        pm_finding_explain(finding, " In all that is %s, or %s of the run.",
+                           pm_amount(budget->metric, finding->won), pm_percent(finding->won / budget->time));
 }
 
 static bool is_found_serial(const PmTimeBudget *budget, const PmEventBudget *event)

@@ -96,7 +96,7 @@ static void propose_division(const PmTrialContext *context, PmFinding *finding, 
         if (context->ranks[role])
             g_ptr_array_add(counts, (void *)pm_phrase("%zu", ranks[role]));
     pm_finding_explain(finding, " With %s ranks, the busiest role would have %s of work each, %s less.",
-                       pm_listed(counts), pm_amount(budget, load), pm_amount(budget, gain));
+                       pm_listed(counts), pm_amount(budget->metric, load), pm_amount(budget->metric, gain));
     finding->advice =
         "Move ranks to the busier role, if the program lets you choose and the roles work side by "
         "side. Start from those numbers, and measure again.";
@@ -119,7 +119,7 @@ void pm_rule_roles(PmTrialContext *context)
             continue;
         const char *mark = budget->events[mark_of(context, role)].name;
         g_ptr_array_add(parts, (void *)pm_phrase("%zu run%s %s (%s of work%s)", ranks, ranks == 1 ? "s" : "",
-                                                 pm_short(mark), pm_amount(budget, work[role]),
+                                                 pm_short(mark), pm_amount(budget->metric, work[role]),
                                                  ranks == 1 ? "" : " each"));
         if (smallest == SIZE_MAX || ranks < context->ranks[smallest] ||
             (ranks == context->ranks[smallest] && pm_exceeds(work[role], work[smallest])))
@@ -150,11 +150,11 @@ void pm_rule_role_change(const PmSeriesContext *context)
                       "To judge the second alone, use speedup --baseline %.15g.",
                       after->count),
             "efficiency");
-        pm_finding_explain(finding,
-                           "The ranks have %zu role%s at %s and %zu at %s; the time goes from %s to %s.",
-                           were, pm_plural(were), pm_series_context_count(context, before->count),
-                           changed->rank_roles, pm_series_context_count(context, after->count),
-                           pm_amount(changed, before->time.mean), pm_amount(changed, after->time.mean));
+        pm_finding_explain(
+            finding, "The ranks have %zu role%s at %s and %zu at %s; the time goes from %s to %s.", were,
+            pm_plural(were), pm_series_context_count(context, before->count), changed->rank_roles,
+            pm_series_context_count(context, after->count), pm_amount(changed->metric, before->time.mean),
+            pm_amount(changed->metric, after->time.mean));
         return;
     }
 }

@@ -34,9 +34,6 @@ void pm_rule_mixed_settings(const PmSeriesContext *context);
 /* weak.c */
 void pm_rule_weak_scaling(const PmSeriesContext *context);
 
-/* Sets `weak`, `why_weak` and `only_guessed` of a case that has a baseline. */
-void pm_guess_weak(PmSeriesContext *context, const char *by);
-
 /* stragglers.c */
 void pm_rule_slow_host(PmTrialContext *context);
 void pm_rule_outlier_ranks(PmTrialContext *context);

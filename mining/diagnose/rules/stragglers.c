@@ -159,9 +159,9 @@ static void examine_startup(PmTrialContext *context)
             "comparisons with --exclude.",
             "imbalance %s", pm_events_option(budget, event->name));
         pm_finding_explain(finding, "%s takes %s on %s (%s), and %s on the median host.",
-                           pm_short(event->name), pm_amount(budget, suspects.value), suspects.hosts,
+                           pm_short(event->name), pm_amount(budget->metric, suspects.value), suspects.hosts,
                            pm_trial_context_name_threads(context, threads),
-                           pm_amount(budget, suspects.usual));
+                           pm_amount(budget->metric, suspects.usual));
         pm_finding_charge(budget, finding, event, event->left - suspects.usual);
     }
 }

@@ -49,16 +49,17 @@ static const char *inconsistency(const PmTrialContext *context, const PmEventSum
     const PmView *view = context->view;
     double slack = TOLERANCE * view->mean_time, inclusive = event->mean[PM_INCLUSIVE];
     if (event->min < -slack)
-        return pm_phrase("has a negative exclusive value, %s", pm_amount(budget, event->min));
+        return pm_phrase("has a negative exclusive value, %s", pm_amount(budget->metric, event->min));
     if (event->mean[PM_EXCLUSIVE] > inclusive + slack)
         return pm_phrase("has %s exclusive but only %s inclusive",
-                         pm_amount(budget, event->mean[PM_EXCLUSIVE]), pm_amount(budget, inclusive));
+                         pm_amount(budget->metric, event->mean[PM_EXCLUSIVE]),
+                         pm_amount(budget->metric, inclusive));
     bool is_root =
         strcmp(event->name, ".TAU application") == 0 && event->present == context->trial->threads->len;
     if (!view->selection->excluded->len &&
         (inclusive > view->mean_time + slack || (is_root && inclusive < view->mean_time - slack)))
         return pm_phrase("takes %s inclusive, but all exclusive values add up to %s",
-                         pm_amount(budget, inclusive), pm_amount(budget, view->mean_time));
+                         pm_amount(budget->metric, inclusive), pm_amount(budget->metric, view->mean_time));
     return NULL;
 }
 
@@ -93,5 +94,5 @@ void pm_rule_short_run(const PmSeriesContext *context)
                                           "Profile a run of realistic size before changing anything.",
                                           "profile --top 10"),
                            "The run takes only %s, so one-off costs and chance decide its profile.",
-                           pm_amount(budget, budget->time));
+                           pm_amount(budget->metric, budget->time));
 }

@@ -74,11 +74,11 @@ static PmFinding *describe_serial(const PmTrialContext *context, size_t e)
                 : "Share this work among the threads of each rank, or run more ranks with fewer threads.");
     if (alone)
         pm_finding_explain(finding, "%s takes %s%s, which does it alone.", pm_short(event->name),
-                           pm_amount(context->budget, event->max),
+                           pm_amount(context->budget->metric, event->max),
                            slowest_threads(context, e, (PmRoleValue){event->mean, event->max}));
     else
         pm_finding_explain(finding, "%s runs on only the first thread of a rank, for up to %s.",
-                           pm_short(event->name), pm_amount(context->budget, event->max));
+                           pm_short(event->name), pm_amount(context->budget->metric, event->max));
     return finding;
 }
 
@@ -114,13 +114,13 @@ static void find_idle_workers(PmTrialContext *context)
         "matrix --top 5");
     pm_finding_explain(finding,
                        "The OpenMP workers are idle outside parallel regions for %s each, of a run of %s.",
-                       pm_amount(budget, idle / workers), pm_amount(budget, budget->time));
+                       pm_amount(budget->metric, idle / workers), pm_amount(budget->metric, budget->time));
     pm_finding_explain(finding, " Spread over all %zu threads, that is %s", context->threads,
-                       pm_amount(budget, idle / (double)context->threads));
+                       pm_amount(budget->metric, idle / (double)context->threads));
     if (root->left - root->mean > 0.001 * lost)
         pm_finding_explain(finding,
                            ", and the slowest thread stays outside them another %s longer than the mean one",
-                           pm_amount(budget, root->left - root->mean));
+                           pm_amount(budget->metric, root->left - root->mean));
     pm_finding_explain(finding, ".");
     pm_finding_charge(budget, finding, root, lost);
 }
@@ -180,8 +180,8 @@ static PmFinding *describe_jitter(const PmTrialContext *context, const PmEventBu
         finding,
         "%s takes up to %s, against a mean of %s. That may be jitter: a normal scatter of %s over this "
         "many threads gives such a maximum.",
-        pm_short(event->name), pm_amount(context->budget, value.max), pm_amount(context->budget, value.mean),
-        pm_percent(jitter));
+        pm_short(event->name), pm_amount(context->budget->metric, value.max),
+        pm_amount(context->budget->metric, value.mean), pm_percent(jitter));
     return finding;
 }
 
@@ -201,8 +201,8 @@ static PmFinding *describe_uneven(const PmTrialContext *context, size_t e)
                             : "Divide this work more evenly: weight the partition by its cost, or schedule "
                               "it dynamically. Tuning the wait will not help.");
     pm_finding_explain(finding, "%s takes up to %s%s, against a mean of %s%s.", pm_short(event->name),
-                       pm_amount(budget, value.max), slowest_threads(context, e, value),
-                       pm_amount(budget, value.mean), budget->rank_roles > 1 ? " in that role" : "");
+                       pm_amount(budget->metric, value.max), slowest_threads(context, e, value),
+                       pm_amount(budget->metric, value.mean), budget->rank_roles > 1 ? " in that role" : "");
     return finding;
 }
 

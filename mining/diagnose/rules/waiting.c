@@ -25,12 +25,13 @@ void pm_rule_startup(const PmSeriesContext *context)
                 : "This is paid once, and includes waiting for the last rank and perhaps writing the "
                   "profile. To judge the rest, add --exclude 'MPI_Init.*|MPI_Finalize'.",
             "%s %s", before ? "breakdown" : "profile", pm_events_option(budget, event->name));
-        pm_finding_explain(
-            finding, "%s takes %s on the mean thread%s", pm_short(event->name),
-            pm_amount(budget, event->mean),
-            event->max > 1.1 * event->mean ? pm_phrase(" and up to %s", pm_amount(budget, event->max)) : "");
+        pm_finding_explain(finding, "%s takes %s on the mean thread%s", pm_short(event->name),
+                           pm_amount(budget->metric, event->mean),
+                           event->max > 1.1 * event->mean
+                               ? pm_phrase(" and up to %s", pm_amount(budget->metric, event->max))
+                               : "");
         if (before)
-            pm_finding_explain(finding, ", against %s at %s", pm_amount(budget, before->mean),
+            pm_finding_explain(finding, ", against %s at %s", pm_amount(budget->metric, before->mean),
                                pm_series_context_count(context, context->series->baseline->count));
         pm_finding_explain(finding, ".%s",
                            event->left < 0.9 * event->mean ? " Other findings explain part of that." : "");

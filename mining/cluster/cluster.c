@@ -1,4 +1,4 @@
-#include "mining/cluster/clustering.h"
+#include "mining/cluster/cluster.h"
 
 #include <math.h>
 

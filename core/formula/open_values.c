@@ -1,0 +1,56 @@
+#include "core/formula/open_values.h"
+
+#include "core/formula/formula.h"
+
+typedef struct {
+    bool wanted;
+    PmFields by_thread; /* beyond those of the request */
+} Need;
+
+/* Marks what one value of --metric needs and finds its main metric, if the trial can give it. */
+static void add_needs(const PmTrial *trial, const char *typed, Need *needs, size_t *main)
+{
+    const PmMetric *metric = pm_trial_find_metric(trial, typed, NULL);
+    g_autoptr(PmFormula) formula = !metric && typed ? pm_formula_new(trial, typed, NULL) : NULL;
+    if (!metric && !formula)
+        return;
+    *main = metric ? (size_t)(metric - pm_trial_metric(trial, 0)) : formula->main;
+    needs[*main].wanted = true;
+    for (size_t i = 0; formula && i < formula->n_operands; i++) {
+        if (formula->operands[i] == PM_CALLS_OPERAND)
+            needs[*main].by_thread |= PM_FIELD(PM_CALLS);
+        else
+            needs[formula->operands[i]].wanted = true;
+    }
+}
+
+static void open_metric(PmTrial *trial, PmMetric *metric, const PmRequest *request, Need need, bool several)
+{
+    /* Which threads count may be known only when all are read, and then their values cannot be summed yet. */
+    bool sums_later = request->ranks || request->threads || (several && request->skip_damaged);
+    PmFields by_thread = request->by_thread | need.by_thread | (sums_later ? request->summed : 0);
+    PmFields summed =
+        request->storage || request->all_metrics ? request->summed : request->summed & ~by_thread;
+    PmFields fields = need.wanted ? trial->fields : 0;
+    metric->values = pm_values_new(by_thread & fields, summed & fields, 0);
+    metric->values->storage = request->storage;
+    metric->values->events = trial->events;
+}
+
+size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request)
+{
+    g_autofree Need *needs = g_new0(Need, trial->metrics->len + 1);
+    size_t main = 0, wanted = 0;
+    add_needs(trial, request->metric, needs, &main);
+    for (size_t i = 0, its_main; request->further_metrics && i < request->further_metrics->len; i++)
+        add_needs(trial, request->further_metrics->pdata[i], needs, &its_main);
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        needs[m].wanted |= request->all_metrics;
+        wanted += needs[m].wanted;
+    }
+    for (size_t m = 0; m < trial->metrics->len; m++)
+        if (needs[m].wanted || m == main)
+            open_metric(trial, pm_trial_metric(trial, m), request, needs[m],
+                        wanted > 1 || request->all_metrics);
+    return main;
+}
