@@ -1,6 +1,6 @@
 /* What the name of a column, and the text of a cell, are taken for. */
-#include "loaders/formats/csv/timing_names.h"
 #include "loaders/parse/cell_number.h"
+#include "loaders/parse/column_names.h"
 #include "loaders/parse/time_unit.h"
 #include "tests/support.h"
 

@@ -3,7 +3,7 @@
 #include "cmd/inputs/scaling_study.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "loaders/formats/csv/timing_names.h"
+#include "loaders/parse/column_names.h"
 #include "stats/scaling/model_tables.h"
 
 static GArray *parse_counts(const GPtrArray *lists, GError **error)

@@ -6,7 +6,7 @@
 #include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/trial/condition.h"
-#include "loaders/formats/csv/timing_names.h"
+#include "loaders/parse/column_names.h"
 #include "mining/diagnose/context/wording.h"
 
 enum {

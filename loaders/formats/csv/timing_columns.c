@@ -5,7 +5,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "loaders/formats/csv/timing_names.h"
+#include "loaders/parse/column_names.h"
 
 #define COUNT_KINDS "cores|ranks|threads|nodes"
 

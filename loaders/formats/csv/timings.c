@@ -7,8 +7,8 @@
 #include "core/table/cell_text.h"
 #include "loaders/formats/csv/timing_columns.h"
 #include "loaders/formats/csv/timing_context.h"
-#include "loaders/formats/csv/timing_names.h"
 #include "loaders/loader.h"
+#include "loaders/parse/column_names.h"
 
 #define SERIAL_WORDS "serial|sequential|seq"
 

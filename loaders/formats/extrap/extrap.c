@@ -8,8 +8,8 @@
 #include "core/formula/open_values.h"
 #include "core/trial/rank_summary.h"
 #include "loaders/build/call_tree.h"
-#include "loaders/formats/csv/timing_names.h"
 #include "loaders/formats/extrap/experiment.h"
+#include "loaders/parse/column_names.h"
 #include "loaders/parse/json_document.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "loaders/formats/csv/timing_names.h"
+#include "loaders/parse/column_names.h"
 
 #include <string.h>
 
