@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "cmd/inputs/default_clusters.h"
 #include "cmd/inputs/grid_options.h"
+#include "cmd/inputs/mining_input.h"
 #include "core/base/text.h"
 #include "mining/cluster/cluster.h"
 #include "mining/describe/cluster_tables.h"

@@ -1,5 +1,5 @@
 #include "stats/correlate/correlate.h"
-#include "cmd/inputs/default_clusters.h"
+#include "cmd/inputs/mining_input.h"
 #include "cmd/inputs/scaling_study.h"
 #include "core/view/columns.h"
 #include "core/view/dense.h"

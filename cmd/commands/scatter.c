@@ -1,6 +1,6 @@
 #include "mining/describe/scatter.h"
 
-#include "cmd/inputs/default_clusters.h"
+#include "cmd/inputs/mining_input.h"
 #include "core/base/notes.h"
 #include "core/view/columns.h"
 #include "core/view/view_build.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/inputs/single_trial.h"
+#include "mining/cluster/clustering.h"
 #include "mining/pca/features.h"
 #include "mining/pca/pca.h"
 
@@ -34,3 +35,11 @@ PmMatrix *pm_take_mining_matrix(PmView *view, GError **error);
 
 /* For pm_features_of_metrics, once the matrix is taken. NULL for one metric. */
 GArray *pm_metric_ends(const PmView *view);
+
+#define PM_CLUSTERS_OPTION \
+    { \
+        "clusters", 'k', "N", .help = "the number of clusters (default: chosen)" \
+    }
+
+/* Reads -k, --scale and --seed. */
+bool pm_invocation_cluster_options(const PmInvocation *invocation, PmClusterOptions *options, GError **error);

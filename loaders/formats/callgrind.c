@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "loaders/build/module_group.h"
 #include "loaders/build/trial_builder.h"
-#include "loaders/parse/words.h"
+#include "loaders/parse/line_reader.h"
 
 #define BLANKS " \t"
 

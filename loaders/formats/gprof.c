@@ -1,8 +1,8 @@
 /* GNU gprof's report: the flat profile, the call graph or both, with or without the explanations. */
 #include "core/base/notes.h"
 #include "loaders/build/trial_builder.h"
+#include "loaders/parse/line_reader.h"
 #include "loaders/parse/number.h"
-#include "loaders/parse/words.h"
 
 typedef enum {
     BETWEEN_TABLES,

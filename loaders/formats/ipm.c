@@ -4,7 +4,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "loaders/build/regions.h"
-#include "loaders/parse/words.h"
+#include "loaders/parse/line_reader.h"
 #include "loaders/parse/xml.h"
 
 /* The elements that are read. Any other is passed over with all that it holds, and so are nested regions,

@@ -4,7 +4,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "loaders/build/regions.h"
-#include "loaders/parse/words.h"
+#include "loaders/parse/line_reader.h"
 
 #define REGION_TABLE "TABLE,Region "
 #define RUNTIME_EVENT "Runtime (RDTSC) [s]"

@@ -6,7 +6,7 @@
 #include "core/base/notes.h"
 #include "core/trial/timing_only.h"
 #include "loaders/build/regions.h"
-#include "loaders/parse/words.h"
+#include "loaders/parse/line_reader.h"
 
 /* Times have three digits, so a rank's sites miss its MPI time by up to about 1%. */
 #define ROUNDING_SHARE 0.02

@@ -7,7 +7,7 @@
 #include "core/formula/open_values.h"
 #include "core/trial/rank_summary.h"
 #include "loaders/formats/caliper/spot.h"
-#include "loaders/parse/json_document.h"
+#include "loaders/parse/json.h"
 
 enum {
     FIRST_PEEK = 1 << 16

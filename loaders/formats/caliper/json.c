@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "loaders/formats/caliper/records.h"
-#include "loaders/parse/json_document.h"
+#include "loaders/parse/json.h"
 
 typedef struct {
     PmCaliperAttribute *attribute;

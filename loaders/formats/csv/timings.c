@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/table/cell_text.h"
 #include "loaders/formats/csv/timing_columns.h"
-#include "loaders/formats/csv/timing_context.h"
+#include "loaders/formats/csv/timing_rows.h"
 #include "loaders/loader.h"
 #include "loaders/parse/column_names.h"
 

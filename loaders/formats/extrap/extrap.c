@@ -10,7 +10,7 @@
 #include "loaders/build/call_tree.h"
 #include "loaders/formats/extrap/experiment.h"
 #include "loaders/parse/column_names.h"
-#include "loaders/parse/json_document.h"
+#include "loaders/parse/json.h"
 
 enum {
     PEEK_BYTES = 1 << 16,

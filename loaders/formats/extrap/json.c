@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "loaders/formats/extrap/experiment.h"
-#include "loaders/parse/json_document.h"
+#include "loaders/parse/json.h"
 #include "loaders/parse/line_reader.h"
 
 static GArray *new_numbers(void)

@@ -5,7 +5,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "loaders/formats/gptl/timers.h"
-#include "loaders/parse/words.h"
+#include "loaders/parse/line_reader.h"
 
 #define STATS "Stats for thread "
 #define SMALLEST_ROUNDED_COUNT 1e6

@@ -2,7 +2,7 @@
 #include "core/base/limits.h"
 #include "core/base/notes.h"
 #include "loaders/build/trial_builder.h"
-#include "loaders/parse/words.h"
+#include "loaders/parse/line_reader.h"
 
 enum {
     PROBED_BYTES = 1 << 16

@@ -34,3 +34,22 @@ bool pm_skips_take_row(PmSkips *skips);
 
 /* Tells the user what was skipped; as an error unless `any_run` is left. */
 bool pm_skips_report(const PmSkips *skips, bool any_run, GError **error);
+
+typedef struct {
+    size_t line;
+    const char *section;       /* the title above it; may be NULL */
+    const char *summary_label; /* interned; NULL unless a cell says "Total" or the like */
+    bool serial;               /* that word stands in place of its count */
+} PmRunContext;
+
+/* In both of these, `contexts` has one for each trial. */
+
+/* "Total" on one row sums up the others. On several it may be a phase or a kernel, and stays. */
+void pm_drop_lone_summaries(GPtrArray *trials, GArray *contexts, PmSkips *skips);
+
+/* Gives keys to what tells runs apart outside the columns, so that they are not averaged unnoticed. */
+void pm_name_sections_and_serial_runs(const GPtrArray *trials, const GArray *contexts);
+
+/* hyperfine fills the parameters into `command`, which is then no series. It runs its commands in the same
+ * order for each setting of the parameters, so the order tells them apart. */
+void pm_name_hyperfine_variants(const GPtrArray *trials, const GPtrArray *column_names);
