@@ -240,8 +240,6 @@ static bool is_table(const PmCsvReader *csv)
 static bool read_content(PmMetadataFile *file, PmStream *stream, GError **error)
 {
     size_t length;
-    const char *start = pm_stream_peek(stream, 3, &length);
-    pm_stream_skip(stream, pm_bom_length(start));
     const char *text = pm_stream_peek(stream, PM_LONGEST_LINE + 1, &length);
     if (length > PM_LONGEST_LINE)
         return pm_fail(error, "%s: is over the limit of %d MB for metadata; is it the right file?",

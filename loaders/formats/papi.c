@@ -179,8 +179,6 @@ static void remark(const Reader *reader)
 static bool read_process(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
 {
     PmStream *stream = lines->source->stream;
-    size_t available;
-    pm_stream_skip(stream, pm_bom_length(pm_stream_peek(stream, 3, &available)));
     g_autoptr(GHashTable) region_of = g_hash_table_new(NULL, NULL);
     g_autoptr(json_t) header = json_object();
     Reader reader = {.builder = builder, .cursor = {stream, 1}, .header = header, .region_of = region_of};

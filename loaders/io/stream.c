@@ -109,6 +109,7 @@ PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error)
         stream->end = stream->unbroken = 0;
         stream->ended = false;
     }
+    pm_stream_skip(stream, pm_bom_length(pm_stream_peek(stream, 3, &length)));
     return stream;
 }
 

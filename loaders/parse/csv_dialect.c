@@ -27,8 +27,7 @@ typedef struct {
 
 static Scan scan_start(const char *text, size_t length, char separator)
 {
-    return (Scan){
-        .text = text, .length = length, .separator = separator, .end = pm_bom_length(text), .next_line = 1};
+    return (Scan){.text = text, .length = length, .separator = separator, .next_line = 1};
 }
 
 static bool scan_next(Scan *scan, PmCsvRecord *record)

@@ -30,8 +30,6 @@ static size_t read_more(void *buffer, size_t size, void *data)
 
 json_t *pm_json_document_read(const PmSource *source, size_t flags, GError **error)
 {
-    size_t available;
-    pm_stream_skip(source->stream, pm_bom_length(pm_stream_peek(source->stream, 3, &available)));
     Feed feed = {.stream = source->stream};
     json_error_t fault;
     json_t *root = json_load_callback(read_more, &feed, flags | JSON_DECODE_INT_AS_REAL, &fault);
@@ -48,7 +46,6 @@ const char *pm_json_peek_object(PmStream *stream, size_t wanted)
 {
     size_t available;
     const char *text = pm_stream_peek(stream, wanted, &available);
-    text += pm_bom_length(text);
     text += strspn(text, " \t\r\n");
     return *text == '{' ? text : NULL;
 }

@@ -33,8 +33,7 @@ static bool read_line(PmLineReader *reader)
     }
     g_string_append_len(line, text, (gssize)length);
     pm_stream_skip(stream, length + reader->is_whole);
-    if (!reader->number++)
-        g_string_erase(line, 0, (gssize)pm_bom_length(line->str));
+    reader->number++;
     if (line->len && line->str[line->len - 1] == '\r')
         g_string_truncate(line, line->len - 1);
     return true;
@@ -60,8 +59,7 @@ bool pm_line_reader_blame(const PmLineReader *reader, GError **error)
 const char *pm_peek_text(PmStream *stream, size_t bytes)
 {
     size_t available;
-    const char *text = pm_stream_peek(stream, bytes, &available);
-    return text + pm_bom_length(text);
+    return pm_stream_peek(stream, bytes, &available);
 }
 
 void pm_cut_into_words(char *line, GPtrArray *words)

@@ -6,7 +6,7 @@
 
 typedef struct {
     const PmSource *source;
-    GString *line; /* without its line end, or a byte-order mark */
+    GString *line; /* without its line end */
     size_t number;
     bool is_whole; /* a newline ended it */
 } PmLineReader;
@@ -25,7 +25,7 @@ bool pm_line_reader_next(PmLineReader *reader);
 /* Puts the file and line before the error, and is false. */
 bool pm_line_reader_blame(const PmLineReader *reader, GError **error);
 
-/* For a probe: about the first `bytes` of a file, past a byte-order mark. */
+/* For a probe: about the first `bytes` of a file. */
 const char *pm_peek_text(PmStream *stream, size_t bytes);
 
 /* Cuts a line at its blanks, in place, and lists its words. */

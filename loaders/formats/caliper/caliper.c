@@ -35,7 +35,7 @@ static PmMatch caliper_probe(PmStream *stream)
 {
     size_t length;
     const char *text = pm_stream_peek(stream, 16, &length);
-    return g_str_has_prefix(text + pm_bom_length(text), "__rec=") ? PM_MATCH_CERTAIN : probe_json(stream);
+    return g_str_has_prefix(text, "__rec=") ? PM_MATCH_CERTAIN : probe_json(stream);
 }
 
 typedef struct {

@@ -22,7 +22,6 @@ typedef bool (*Syntax)(PmExtrap *experiment, const PmSource *source, GError **er
 
 static bool starts_with_parameter(const char *text)
 {
-    text += pm_bom_length(text);
     while (*(text += strspn(text, " \t\r\n")) == '#')
         text += strcspn(text, "\n");
     return g_str_has_prefix(text, "PARAMETER") && g_ascii_isspace(text[strlen("PARAMETER")]);

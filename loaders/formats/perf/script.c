@@ -33,7 +33,7 @@ static bool is_stack_line(const char *line)
 static const char *pass_comments(PmStream *stream)
 {
     for (size_t wanted = PROBED_BYTES, length;; wanted *= 4) {
-        const char *text = pm_stream_peek(stream, wanted, &length), *at = text + pm_bom_length(text);
+        const char *text = pm_stream_peek(stream, wanted, &length), *at = text;
         for (const char *end; strchr("#\r\n", *at) && (end = strchr(at, '\n'));)
             at = end + 1;
         if (length < wanted || wanted > LONGEST_HEADER ||

@@ -93,7 +93,7 @@ bool pm_tau_file_open(PmTauFile *file, GString *content, GError **error)
     *file = (PmTauFile){.text = text, .end = text + length};
     if (!length)
         return pm_fail(error, "1: the file is empty" CUT_OFF);
-    Line first = read_line(file, text + pm_bom_length(text));
+    Line first = read_line(file, text);
     file->tag = read_count(first, "templated_functions", &file->timers);
     file->tag_end = first.end;
     Line second = read_line(file, first.next);

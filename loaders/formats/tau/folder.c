@@ -178,8 +178,9 @@ bool pm_tau_read_whole(PmStream *stream, GString *content, GError **error)
 bool pm_tau_folder_read(const PmTauFolder *folder, size_t index, GString *content, GError **error)
 {
     const char *name = pm_tau_folder_entry(folder, index)->name;
+    /* What does not start as a plain profile does may be gzipped, or have a byte-order mark. */
     if ((folder->member ? read_member(folder, name, content) : read_plain(folder, name, content)) &&
-        !pm_is_gzip(content->str))
+        g_ascii_isdigit(*content->str))
         return true;
     g_autofree char *path = pm_tau_folder_path(folder, index);
     if (folder->member && !pm_member_in(folder->member, name))

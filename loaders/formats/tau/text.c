@@ -24,7 +24,6 @@ static PmMatch tau_probe(PmStream *stream)
 {
     size_t length;
     const char *text = pm_stream_peek(stream, 64, &length);
-    text += pm_bom_length(text);
     size_t digits = strspn(text, "0123456789");
     return digits && g_str_has_prefix(text + digits, " templated_functions") ? PM_MATCH_CERTAIN : PM_MATCH_NO;
 }

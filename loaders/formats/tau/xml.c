@@ -219,8 +219,7 @@ static PmMatch xml_probe(PmStream *stream)
     size_t length;
     const char *text = pm_stream_peek(stream, 256, &length);
     const char *block = memmem(text, MIN(length, 256), "<profile_xml>", strlen("<profile_xml>"));
-    bool starts_line =
-        block && (block == text + pm_bom_length(text) || block[-1] == '\n' || block[-1] == '>' || !block[-1]);
+    bool starts_line = block && (block == text || block[-1] == '\n' || block[-1] == '>' || !block[-1]);
     return starts_line ? PM_MATCH_CERTAIN : PM_MATCH_NO;
 }
 

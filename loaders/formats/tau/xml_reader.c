@@ -301,10 +301,9 @@ static bool feed(PmXml *xml, PmStream *stream, GError **error)
 {
     size_t length;
     const char *bytes = pm_stream_peek(stream, PIECE_BYTES, &length);
-    const char *start = bytes + pm_bom_length(bytes),
-               *declared =
-                   g_str_has_prefix(start + strspn(start, " \r\n"), "<?xml") ? strstr(start, "?>") : NULL;
-    pm_stream_skip(stream, (size_t)((declared ? declared + strlen("?>") : start) - bytes));
+    const char *declared =
+        g_str_has_prefix(bytes + strspn(bytes, " \r\n"), "<?xml") ? strstr(bytes, "?>") : NULL;
+    pm_stream_skip(stream, declared ? (size_t)(declared - bytes) + strlen("?>") : 0);
     g_autoptr(GString) piece = g_string_new(NULL);
     bool ok = pm_xml_feed(xml, "<tau>", strlen("<tau>"), false, error);
     while (ok && (bytes = pm_stream_peek(stream, PIECE_BYTES + 4, &length), length)) {
