@@ -143,10 +143,3 @@ PmMetadata *pm_tau_export_thread_pairs(const PmTrial *trial, size_t index)
     }
     return pairs;
 }
-
-char *pm_tau_spell_utf8(const char *text)
-{
-    GString *valid = g_string_new(NULL);
-    pm_tau_append_utf8(valid, text, strlen(text));
-    return g_string_free(valid, false);
-}

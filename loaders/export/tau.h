@@ -13,6 +13,3 @@ PmMetadata *pm_tau_export_trial_pairs(const PmTrial *trial);
 
 /* A thread's own pairs, with those that a loader needs to find its host and to tell a GPU stream. */
 PmMetadata *pm_tau_export_thread_pairs(const PmTrial *trial, size_t index);
-
-/* Valid UTF-8, with each stray byte taken for Latin-1. */
-char *pm_tau_spell_utf8(const char *text);

@@ -46,7 +46,7 @@ static void put_double(GString *bytes, double value)
 /* Java's modified UTF-8 takes six bytes for a character past U+FFFF. */
 static char *spell_in_java(const char *text)
 {
-    char *valid = pm_tau_spell_utf8(text), *at = valid;
+    char *valid = g_utf8_make_valid(text, -1), *at = valid;
     for (size_t length = 0; *at; at = g_utf8_next_char(at)) {
         size_t size = (size_t)(g_utf8_next_char(at) - at);
         if ((length += size == 4 ? 6 : size) > LONGEST_STRING)

@@ -22,7 +22,7 @@ static char *spell_groups(const char *text)
 /* XML has no way to write the other control characters. */
 static char *spell_in_xml(const char *text)
 {
-    char *valid = pm_tau_spell_utf8(text);
+    char *valid = g_utf8_make_valid(text, -1);
     for (char *c = valid; *c; c++)
         if ((unsigned char)*c < ' ' && !strchr("\t\r\n", *c))
             *c = ' ';

@@ -119,6 +119,16 @@ bool pm_xml_feed(PmXml *xml, const char *bytes, size_t length, bool is_last, GEr
     return pm_fail(error, "%s", xml->fault);
 }
 
+bool pm_xml_feed_unescaped(PmXml *xml, const char *bytes, size_t length, GError **error)
+{
+    g_autofree char *blanked = g_malloc(length + 1);
+    for (size_t i = 0; i < length; i++)
+        blanked[i] =
+            (char)((unsigned char)bytes[i] < ' ' && bytes[i] != '\n' && bytes[i] != '\t' ? ' ' : bytes[i]);
+    g_autofree char *valid = g_utf8_make_valid(blanked, (gssize)length);
+    return pm_xml_feed(xml, valid, strlen(valid), false, error);
+}
+
 bool pm_xml_read(PmXml *xml, PmStream *stream, GError **error)
 {
     for (size_t length = 1; length; pm_stream_skip(stream, length)) {

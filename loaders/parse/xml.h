@@ -22,6 +22,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmXml, pm_xml_free)
 /* Parses the next piece of the document. */
 bool pm_xml_feed(PmXml *xml, const char *bytes, size_t length, bool is_last, GError **error);
 
+/* The same for a writer that copies any bytes into its XML. Control characters become blanks, and bytes that
+ * are not UTF-8 become U+FFFD. The piece is not the last, and ends between characters. */
+bool pm_xml_feed_unescaped(PmXml *xml, const char *bytes, size_t length, GError **error);
+
 /* Parses a whole document. */
 bool pm_xml_read(PmXml *xml, PmStream *stream, GError **error);
 

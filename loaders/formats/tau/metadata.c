@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
+#include "loaders/parse/xml.h"
 
 enum {
     LONGEST_PLAIN_TEXT = 256,
@@ -154,55 +155,41 @@ static const char *copy_plain(const char *at, const char *end, char *out)
     return at;
 }
 
-static void enter_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *name,
-                          G_GNUC_UNUSED const char **keys, G_GNUC_UNUSED const char **values, void *data,
-                          G_GNUC_UNUSED GError **error)
+static void open_element(G_GNUC_UNUSED PmXml *xml, const char *name, G_GNUC_UNUSED const char **attributes,
+                         void *data)
 {
     Pair *pair = data;
     if (++pair->depth == 2)
         pair->target = pm_word_index(name, "name|value");
-    GString *text = pair->depth > 2 && pair->target >= 0 ? pair->decoded[pair->target] : NULL;
-    if (text && text->len && text->str[text->len - 1] != ' ')
-        g_string_append_c(text, ' ');
 }
 
-static void leave_element(G_GNUC_UNUSED GMarkupParseContext *context, G_GNUC_UNUSED const char *name,
-                          void *data, G_GNUC_UNUSED GError **error)
-{
-    ((Pair *)data)->depth--;
-}
-
-static void add_text(G_GNUC_UNUSED GMarkupParseContext *context, const char *text, gsize length, void *data,
-                     G_GNUC_UNUSED GError **error)
+/* The texts of a nested value are joined by blanks. */
+static void close_element(G_GNUC_UNUSED PmXml *xml, G_GNUC_UNUSED const char *name, char *text, void *data)
 {
     Pair *pair = data;
-    if (pair->depth >= 2 && pair->target >= 0)
-        g_string_append_len(pair->decoded[pair->target], text, (gssize)length);
+    if (pair->depth-- < 2 || pair->target < 0 || !*text)
+        return;
+    GString *decoded = pair->decoded[pair->target];
+    g_string_append(decoded->len ? g_string_append_c(decoded, ' ') : decoded, text);
 }
 
-/* Entities, CDATA, nested values and long text go through GLib's parser, an element's end at a time. */
+/* Entities, CDATA, nested values and long text go through the XML parser, an element's end at a time. */
 static const char *decode_attribute(const char *at, const char *end, Pair *pair)
 {
-    static const GMarkupParser parser = {
-        .start_element = enter_element, .end_element = leave_element, .text = add_text};
+    static const PmXmlHandlers handlers = {open_element, close_element};
     static const char closing[] = "</attribute>";
     for (size_t i = 0; i < G_N_ELEMENTS(pair->decoded); i++)
         pair->decoded[i] = pair->decoded[i] ? g_string_truncate(pair->decoded[i], 0) : g_string_new(NULL);
     pair->depth = 0;
-    g_autoptr(GMarkupParseContext) context =
-        g_markup_parse_context_new(&parser, G_MARKUP_TREAT_CDATA_AS_TEXT, pair, NULL);
+    g_autoptr(PmXml) xml = pm_xml_new("", &handlers, pair);
     do {
         const char *stop = memmem(at, (size_t)(end - at), closing, strlen(closing));
-        if (!stop)
+        if (!stop || !pm_xml_feed_unescaped(xml, at, (size_t)(stop - at) + strlen(closing), NULL))
             return NULL;
-        stop += strlen(closing);
-        g_autofree char *piece = g_utf8_make_valid(at, stop - at);
-        if (!g_markup_parse_context_parse(context, piece, -1, NULL))
-            return NULL;
-        at = stop;
+        at = stop + strlen(closing);
     } while (pair->depth > 0);
-    pair->key = g_strstrip(pair->decoded[0]->str);
-    pair->value = g_strstrip(pair->decoded[1]->str);
+    pair->key = pair->decoded[0]->str;
+    pair->value = pair->decoded[1]->str;
     return at;
 }
 
@@ -331,14 +318,4 @@ bool pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial, GError
         keep_own_pairs(metadata, own, trial->extras->pdata[i]);
     fill_in_hosts(metadata, trial);
     return true;
-}
-
-void pm_tau_append_utf8(GString *text, const char *bytes, size_t count)
-{
-    for (const char *end = bytes + count, *stop; bytes < end; bytes = stop + (stop < end)) {
-        g_utf8_validate(bytes, end - bytes, &stop);
-        g_string_append_len(text, bytes, stop - bytes);
-        if (stop < end)
-            g_string_append_unichar(text, (unsigned char)*stop);
-    }
 }

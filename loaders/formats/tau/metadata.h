@@ -36,9 +36,6 @@ bool pm_tau_is_worth_keeping(const char *key);
  * if it has none of its own. Fails if there were too many pairs. */
 bool pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial, GError **error);
 
-/* Bytes that are not UTF-8 count as Latin-1, which keeps names apart. */
-void pm_tau_append_utf8(GString *text, const char *bytes, size_t count);
-
 /* What to divide a metric's stored values by: TAU counts time in microseconds. */
 static inline double pm_tau_divisor(const PmMetric *metric)
 {

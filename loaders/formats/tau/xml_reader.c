@@ -287,14 +287,6 @@ static void close_element(PmXml *xml, G_GNUC_UNUSED const char *name, char *text
         end_profile(xml, reader);
 }
 
-static void clean_piece(const char *bytes, size_t count, GString *text)
-{
-    pm_tau_append_utf8(g_string_truncate(text, 0), bytes, count);
-    for (char *at = text->str; at < text->str + text->len; at++)
-        if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t')
-            *at = ' ';
-}
-
 /* The file is no XML as it stands: it has several roots, NUL bytes between them, and names in any encoding.
  */
 static bool feed(PmXml *xml, PmStream *stream, GError **error)
@@ -304,14 +296,12 @@ static bool feed(PmXml *xml, PmStream *stream, GError **error)
     const char *declared =
         g_str_has_prefix(bytes + strspn(bytes, " \r\n"), "<?xml") ? strstr(bytes, "?>") : NULL;
     pm_stream_skip(stream, declared ? (size_t)(declared - bytes) + strlen("?>") : 0);
-    g_autoptr(GString) piece = g_string_new(NULL);
     bool ok = pm_xml_feed(xml, "<tau>", strlen("<tau>"), false, error);
     while (ok && (bytes = pm_stream_peek(stream, PIECE_BYTES + 4, &length), length)) {
         size_t count = MIN(length, PIECE_BYTES);
         while (count < MIN(length, PIECE_BYTES + 3) && (bytes[count] & 0xc0) == 0x80)
             count++;
-        clean_piece(bytes, count, piece);
-        ok = pm_xml_feed(xml, piece->str, piece->len, false, error);
+        ok = pm_xml_feed_unescaped(xml, bytes, count, error);
         pm_stream_skip(stream, count);
     }
     return ok;
