@@ -102,6 +102,7 @@ static bool report_run(PmInvocation *invocation, GError **error)
         return false;
     pm_invocation_add(invocation, findings);
     PmReport report = {.invocation = invocation, .study = pm_diagnosis_study(diagnosis), .focus = focus};
+    report.metric = &((const PmRunSummary *)report.study->runs->pdata[0])->metric;
     if (!check_choices(&report, error))
         return false;
     g_autoptr(GPtrArray) chapters = pm_report_chapters(&report);

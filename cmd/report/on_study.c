@@ -56,11 +56,8 @@ static double number_in(Rows rows, size_t row, const char *column)
 /* "64 cores". Interned. */
 static const char *say_count(Rows rows, size_t row)
 {
-    const char *label = rows.table->count_label ? rows.table->count_label : "cores";
-    double count = number_in(rows, row, "cores");
-    bool is_noun = pm_word_index(label, "cores|ranks|nodes|threads|tasks|workers|procs|cpus|gpus") >= 0;
-    return is_noun ? pm_phrase("%.10g %.*s", count, (int)strlen(label) - (count == 1), label)
-                   : pm_phrase("%s = %.10g", label, count);
+    return pm_counted(number_in(rows, row, "cores"),
+                      rows.table->count_label ? rows.table->count_label : "cores");
 }
 
 static void tell_speedup(GString *html, Rows rows)
@@ -74,8 +71,8 @@ static void tell_speedup(GString *html, Rows rows)
     }
     pm_html(html, "From %s to %s the run goes from %s to %s, a %sspeedup of <b>%s</b> where %s is ideal.",
             say_count(rows, rows.first), say_count(rows, rows.last),
-            pm_say_amount(rows.report, number_in(rows, rows.first, "time")),
-            pm_say_amount(rows.report, number_in(rows, rows.last, "time")),
+            pm_amount(rows.report->metric, number_in(rows, rows.first, "time")),
+            pm_amount(rows.report->metric, number_in(rows, rows.last, "time")),
             rows.report->study->scaling.weak ? "scaled " : "",
             pm_say_number(rows.table, rows.last, "speedup"), pm_say_number(rows.table, rows.last, "ideal"));
     if (best == rows.first)
@@ -97,9 +94,9 @@ static void tell_efficiency(GString *html, Rows rows)
     while (end < rows.last && number_in(rows, end + 1, "efficiency") >= fair)
         end++;
     pm_html(html, "At %s the efficiency is <b>%s</b>.", say_count(rows, rows.last),
-            pm_say_percent(number_in(rows, rows.last, "efficiency")));
+            pm_percent(number_in(rows, rows.last, "efficiency")));
     if (end < rows.last)
-        pm_html(html, " It first falls below %s at %s.", pm_say_percent(fair), say_count(rows, end + 1));
+        pm_html(html, " It first falls below %s at %s.", pm_percent(fair), say_count(rows, end + 1));
 }
 
 bool pm_tell_efficiency(PmReportPart *part, const PmReport *report)
@@ -116,8 +113,8 @@ static void tell_pop(GString *html, Rows rows)
             weakest = factors[i];
     g_autofree char *name = g_strdelimit(g_strdup(weakest), "_", ' ');
     pm_html(html, "At %s it is %s, and the weakest factor is <b>%s, at %s</b>.", say_count(rows, rows.last),
-            pm_say_percent(number_in(rows, rows.last, "global_efficiency")), name,
-            pm_say_percent(number_in(rows, rows.last, weakest)));
+            pm_percent(number_in(rows, rows.last, "global_efficiency")), name,
+            pm_percent(number_in(rows, rows.last, weakest)));
 }
 
 bool pm_tell_pop(PmReportPart *part, const PmReport *report)
@@ -166,10 +163,10 @@ static void tell_breakdown(GString *html, Rows rows)
         start++;
     pm_html(html, "At %s the largest event is <code>%s</code>, with a share of <b>%s</b>",
             say_count(rows, top), pm_say_event(rows.table, top, "event"),
-            pm_say_percent(number_in(rows, top, "fraction")));
+            pm_percent(number_in(rows, top, "fraction")));
     if (start != top)
         pm_html(html, "; at %s it has %s", say_count(rows, start),
-                pm_say_percent(number_in(rows, start, "fraction")));
+                pm_percent(number_in(rows, start, "fraction")));
     pm_html(html, ".");
 }
 
@@ -188,7 +185,7 @@ static void tell_losses(GString *html, Rows rows)
          told++) {
         PmRankedRow event = g_array_index(ranked, PmRankedRow, told);
         pm_html(html, told ? ", <code>%s</code> %s" : "<code>%s</code> loses <b>%s</b>",
-                pm_say_event(rows.table, event.row, "event"), pm_say_percent(event.value));
+                pm_say_event(rows.table, event.row, "event"), pm_percent(event.value));
     }
     pm_html(html, told ? "." : "no event loses anything.");
 }
@@ -210,10 +207,10 @@ static void tell_model(GString *html, Rows rows)
     }
     pm_html(html, "The run time is best fitted by <b>%s</b> (%s), with an error of %s.", formula,
             pm_table_text_at(rows.table, rows.first, "model"),
-            pm_say_percent(number_in(rows, rows.first, "error")));
+            pm_percent(number_in(rows, rows.first, "error")));
     if (number_in(rows, rows.first, "serial_fraction") > 0)
         pm_html(html, " Its serial fraction is %s.",
-                pm_say_percent(number_in(rows, rows.first, "serial_fraction")));
+                pm_percent(number_in(rows, rows.first, "serial_fraction")));
     if (number_in(rows, rows.first, "peak") > 0)
         pm_html(html, " Its speedup peaks at a count of %s.", pm_say_number(rows.table, rows.first, "peak"));
 }
@@ -230,10 +227,10 @@ static void tell_prediction(GString *html, Rows rows)
         return;
     }
     pm_html(html, "At %s the law predicts <b>%s</b>", say_count(rows, rows.first),
-            pm_say_amount(rows.report, number_in(rows, rows.first, "time")));
+            pm_amount(rows.report->metric, number_in(rows, rows.first, "time")));
     if (isfinite(number_in(rows, rows.first, "high")))
         pm_html(html, ", with a 95%% interval from %s to %s", pm_say_number(rows.table, rows.first, "low"),
-                pm_say_amount(rows.report, number_in(rows, rows.first, "high")));
+                pm_amount(rows.report->metric, number_in(rows, rows.first, "high")));
     pm_html(html, ".");
 }
 
@@ -264,16 +261,16 @@ bool pm_tell_history(PmReportPart *part, const PmReport *report)
     if (*pm_table_text_at(table, latest, "series"))
         pm_html(part->sentence, "<i>%s:</i> ", pm_table_text_at(table, latest, "series"));
     pm_html(part->sentence, "At <b>%s</b> the run time %s by <b>%s</b>, from %s to %s.", trial,
-            change > 0 ? "rose" : "fell", pm_say_percent(fabs(change)),
-            pm_say_amount(report, pm_table_number_at(table, latest, "before")),
-            pm_say_amount(report, pm_table_number_at(table, latest, "after")));
+            change > 0 ? "rose" : "fell", pm_percent(fabs(change)),
+            pm_amount(report->metric, pm_table_number_at(table, latest, "before")),
+            pm_amount(report->metric, pm_table_number_at(table, latest, "after")));
     for (size_t row = latest + 1; row < pm_table_height(table); row++) {
         if (strcmp(pm_table_text_at(table, row, "trial"), trial) != 0)
             continue;
         pm_html(part->sentence, " With it <code>%s</code> went from %s to %s.",
                 pm_say_event(table, row, "event"),
-                pm_say_amount(report, pm_table_number_at(table, row, "before")),
-                pm_say_amount(report, pm_table_number_at(table, row, "after")));
+                pm_amount(report->metric, pm_table_number_at(table, row, "before")),
+                pm_amount(report->metric, pm_table_number_at(table, row, "after")));
         break;
     }
     return true;
@@ -302,13 +299,13 @@ static void tell_repeats(GString *html, Rows rows)
             times[count++] = number_in(rows, row, "value");
     double mean = gsl_stats_mean(times, 1, count);
     if (count < 2) {
-        pm_html(html, "The one run takes %s.", pm_say_amount(rows.report, mean));
+        pm_html(html, "The one run takes %s.", pm_amount(rows.report->metric, mean));
         return;
     }
     pm_html(html, "The %zu runs take %s on average, from %s to %s, with a standard deviation of <b>%s</b>.",
-            count, pm_say_amount(rows.report, mean), pm_say_figure(gsl_stats_min(times, 1, count)),
-            pm_say_amount(rows.report, gsl_stats_max(times, 1, count)),
-            pm_say_percent(gsl_stats_sd(times, 1, count) / mean));
+            count, pm_amount(rows.report->metric, mean), pm_figure(gsl_stats_min(times, 1, count)),
+            pm_amount(rows.report->metric, gsl_stats_max(times, 1, count)),
+            pm_percent(gsl_stats_sd(times, 1, count) / mean));
 }
 
 bool pm_tell_repeats(PmReportPart *part, const PmReport *report)

@@ -12,7 +12,7 @@ enum {
 
 static const char *say_amount_at(const PmReport *report, const PmTable *table, size_t row, const char *column)
 {
-    return pm_say_amount(report, pm_table_number_at(table, row, column));
+    return pm_amount(report->metric, pm_table_number_at(table, row, column));
 }
 
 static size_t row_of_largest(const PmTable *table, const char *column)
@@ -52,7 +52,7 @@ bool pm_tell_profile(PmReportPart *part, const PmReport *report)
     pm_html(part->sentence,
             "The largest event is <code>%s</code>, with %s or <b>%s</b> of the mean thread's total.",
             pm_say_event(table, 0, "event"), say_amount_at(report, table, 0, "exclusive"),
-            pm_say_percent(pm_table_number_at(table, 0, "percent") / 100));
+            pm_percent(pm_table_number_at(table, 0, "percent") / 100));
     if (needed > 1 && needed < count)
         pm_html(part->sentence, " Of the %zu events, %zu make up nine tenths.", count, needed);
     return true;
@@ -77,7 +77,7 @@ bool pm_tell_imbalance(PmReportPart *part, const PmReport *report)
     double within_role = pm_table_number_at(table, row, "role_lost");
     if (within_role < 0.9 * pm_table_number_at(table, row, "lost"))
         pm_html(part->sentence, " Among threads of the same role the excess is only %s.",
-                pm_say_amount(report, within_role));
+                pm_amount(report->metric, within_role));
     return true;
 }
 
@@ -186,10 +186,10 @@ bool pm_tell_variance(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
     while (last + 1 < pm_table_height(table) && pm_table_number_at(table, last, "cumulative") < 0.9)
         last++;
     pm_html(part->sentence, "The first component explains <b>%s</b> of how the threads differ",
-            pm_say_percent(pm_table_number_at(table, 0, "ratio")));
+            pm_percent(pm_table_number_at(table, 0, "ratio")));
     if (last)
         pm_html(part->sentence, ", and the first %zu explain %s", last + 1,
-                pm_say_percent(pm_table_number_at(table, last, "cumulative")));
+                pm_percent(pm_table_number_at(table, last, "cumulative")));
     pm_html(part->sentence, ".");
     return true;
 }

@@ -77,7 +77,7 @@ static void append_finding(const Page *page, const PmTable *table, size_t row)
     if (*pm_table_text_at(table, row, "trial") && page->report->study->runs->len > 1)
         pm_html(html, " <span class=\"trial\">in %s</span>", pm_table_text_at(table, row, "trial"));
     if (!isnan(seconds))
-        pm_html(html, " <span class=\"gain\">%s s</span>", pm_say_figure(seconds));
+        pm_html(html, " <span class=\"gain\">%s s</span>", pm_figure(seconds));
     pm_html(html, "</p>\n<p>%s</p>\n<p class=\"advice\">%s</p>\n<pre>%s</pre></li>\n",
             pm_table_text_at(table, row, "evidence"), pm_table_text_at(table, row, "advice"),
             pm_table_text_at(table, row, "command"));

@@ -41,6 +41,7 @@ typedef struct {
 struct PmReport {
     const PmInvocation *invocation;
     const PmDiagnosedStudy *study;
+    const PmMetric *metric;
     PmTrial *focus; /* the trial whose threads are examined; NULL for timing tables */
     GPtrArray *chapters;
 };

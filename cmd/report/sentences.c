@@ -10,32 +10,14 @@ enum {
     MOST_KEYS_NAMED = 6,
 };
 
-const char *pm_say_figure(double number)
-{
-    return isfinite(number) ? pm_figure(number + 0.0) : "undefined";
-}
-
 const char *pm_say_number(const PmTable *table, size_t row, const char *column)
 {
-    return pm_say_figure(pm_table_number_at(table, row, column));
+    return pm_figure(pm_table_number_at(table, row, column));
 }
 
 const char *pm_say_event(const PmTable *table, size_t row, const char *column)
 {
     return pm_short(pm_table_text_at(table, row, column));
-}
-
-/* 99.6% must not read as all. */
-const char *pm_say_percent(double fraction)
-{
-    bool has_decimal = fabs(fraction) < 0.0995 || fabs(fraction - 0.995) < 0.005;
-    return isfinite(fraction) ? pm_phrase("%.*f%%", has_decimal, 100 * fraction) : "undefined";
-}
-
-const char *pm_say_amount(const PmReport *report, double amount)
-{
-    const PmRunSummary *run = report->study->runs->pdata[0];
-    return pm_phrase("%s %s", pm_say_figure(amount), pm_quantity_unit(&run->metric, PM_EXCLUSIVE));
 }
 
 static int by_falling_value(const void *a, const void *b)
@@ -75,11 +57,11 @@ bool pm_tell_trials(PmReportPart *part, const PmReport *report)
         longest = run->time > longest->time ? run : longest;
     }
     if (runs->len == 1)
-        pm_html(part->sentence, "The one trial takes <b>%s</b>.", pm_say_amount(report, longest->time));
+        pm_html(part->sentence, "The one trial takes <b>%s</b>.", pm_amount(report->metric, longest->time));
     else
         pm_html(part->sentence, "The <b>%zu trials</b> take from %s (%s) to %s (%s).", (size_t)runs->len,
-                pm_say_amount(report, shortest->time), shortest->name, pm_say_amount(report, longest->time),
-                longest->name);
+                pm_amount(report->metric, shortest->time), shortest->name,
+                pm_amount(report->metric, longest->time), longest->name);
     return true;
 }
 

@@ -20,13 +20,8 @@ PmTeller pm_tell_profile, pm_tell_imbalance, pm_tell_causes, pm_tell_roles, pm_t
 PmTeller pm_tell_findings, pm_tell_trials, pm_tell_metadata;
 
 /* A cell or a number as a sentence has it. All are interned. */
-const char *pm_say_figure(double number);
 const char *pm_say_number(const PmTable *table, size_t row, const char *column);
 const char *pm_say_event(const PmTable *table, size_t row, const char *column);
-const char *pm_say_percent(double fraction);
-
-/* With the unit of the report's metric: "1.4 s". */
-const char *pm_say_amount(const PmReport *report, double amount);
 
 typedef struct {
     size_t row;

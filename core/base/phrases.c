@@ -22,16 +22,27 @@ const char *pm_phrase(const char *format, ...)
 
 const char *pm_figure(double number)
 {
+    if (!isfinite(number))
+        return "undefined";
     if (number >= 999.5e3 && number < 999.5e9)
         return number < 999.5e6 ? pm_phrase("%.3g million", number / 1e6)
                                 : pm_phrase("%.3g billion", number / 1e9);
-    return pm_phrase(fabs(number) >= 999.5 && fabs(number) < 1e6 ? "%.0f" : "%.3g", number);
+    return pm_phrase(fabs(number) >= 999.5 && fabs(number) < 1e6 ? "%.0f" : "%.3g", number + 0.0);
 }
 
 const char *pm_percent(double fraction)
 {
-    return pm_phrase(fabs(fraction) < 0.0995 && fabs(fraction) >= 0.0005 ? "%.1f%%" : "%.0f%%",
-                     100 * fraction);
+    /* 99.6% must not read as all. */
+    bool has_decimal =
+        (fabs(fraction) >= 0.0005 && fabs(fraction) < 0.0995) || (fraction > 0.99 && fraction < 0.9995);
+    return isfinite(fraction) ? pm_phrase("%.*f%%", has_decimal, 100 * fraction) : "undefined";
+}
+
+const char *pm_counted(double count, const char *label)
+{
+    if (pm_word_index(label, "cores|ranks|nodes|threads|procs|tasks|workers|cpus|gpus") < 0)
+        return pm_phrase("%s = %.15g", label, count);
+    return pm_phrase("%.15g %.*s", count, (int)strlen(label) - (count == 1), label);
 }
 
 const char *pm_bytes(double bytes)

@@ -13,6 +13,9 @@ const char *pm_figure(double number);
 /* "12%" for 0.123, and "1.2%" for 0.0123. */
 const char *pm_percent(double fraction);
 
+/* "1 core", "64 cores", or "size = 30" for a label that is no such noun. */
+const char *pm_counted(double count, const char *label);
+
 /* "32.8 kB". */
 const char *pm_bytes(double bytes);
 

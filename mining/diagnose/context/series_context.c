@@ -30,14 +30,6 @@ double pm_series_context_ideal(const PmSeriesContext *context, const PmPoint *po
     return context->weak ? 1 : context->series->baseline->count / point->count;
 }
 
-const char *pm_series_context_count(const PmSeriesContext *context, double count)
-{
-    const char *label = context->all->count_label;
-    if (pm_word_index(label, "cores|ranks|nodes|threads|procs|tasks|cpus|gpus") < 0)
-        return pm_phrase("%s = %.15g", label, count);
-    return pm_phrase("%.15g %.*s", count, (int)strlen(label) - (count == 1), label);
-}
-
 static bool has_curve(const GPtrArray *all_series)
 {
     for (size_t s = 0; s < all_series->len; s++)
@@ -129,9 +121,9 @@ static const char *why_undivided(const PmSeriesContext *context)
                : pm_phrase("The %s does not fall with the count: %s at %s, and %s at %s",
                            context->budget->n_events ? "work of a thread" : "time",
                            pm_amount(context->budget->metric, work_of(context->baseline)),
-                           pm_series_context_count(context, first),
+                           pm_counted(first, context->all->count_label),
                            pm_amount(context->budget->metric, work_of(context->budget)),
-                           pm_series_context_count(context, last));
+                           pm_counted(last, context->all->count_label));
 }
 
 /* By its maximum, since the mean of what one rank does alone falls in a weak study too. */

@@ -52,6 +52,3 @@ PmTimeBudget *pm_series_context_budget(const PmSeriesContext *context, const PmP
 
 /* What ideal scaling makes of a second at the smallest count. */
 double pm_series_context_ideal(const PmSeriesContext *context, const PmPoint *point);
-
-/* "64 cores". Interned. */
-const char *pm_series_context_count(const PmSeriesContext *context, double count);

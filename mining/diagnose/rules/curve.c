@@ -51,16 +51,16 @@ static const char *advise_limit(const PmSeriesContext *context, const PmPoint *m
     if (context->weak)
         return "Mend what grows with the count: the larger the problem, the more core hours each part of it "
                "costs.";
-    return pm_phrase(
-        "Until the causes are mended, use no more than %s%s.%s",
-        pm_series_context_count(context, most->count),
-        efficient->count < most->count
-            ? pm_phrase(", or %s where core hours count", pm_series_context_count(context, efficient->count))
-            : "",
-        fastest == most ? ""
-                        : pm_phrase(" The fastest count is %s, with %s.",
-                                    pm_series_context_count(context, fastest->count),
-                                    pm_amount(context->budget->metric, fastest->time.mean)));
+    return pm_phrase("Until the causes are mended, use no more than %s%s.%s",
+                     pm_counted(most->count, context->all->count_label),
+                     efficient->count < most->count
+                         ? pm_phrase(", or %s where core hours count",
+                                     pm_counted(efficient->count, context->all->count_label))
+                         : "",
+                     fastest == most ? ""
+                                     : pm_phrase(" The fastest count is %s, with %s.",
+                                                 pm_counted(fastest->count, context->all->count_label),
+                                                 pm_amount(context->budget->metric, fastest->time.mean)));
 }
 
 void pm_rule_scaling_limit(const PmSeriesContext *context)
@@ -89,12 +89,12 @@ void pm_rule_scaling_limit(const PmSeriesContext *context)
     if (slower || flat)
         pm_finding_explain(
             finding, "The run at %s is %s than at %s: %s against %s. ",
-            pm_series_context_count(context, last->count),
+            pm_counted(last->count, context->all->count_label),
             slower ? "slower"
             : last->time.mean > 0.99 * limit->time.mean
                 ? "no faster"
                 : pm_phrase("only %s shorter", pm_percent(1 - last->time.mean / limit->time.mean)),
-            pm_series_context_count(context, limit->count), pm_amount(budget->metric, last->time.mean),
+            pm_counted(limit->count, context->all->count_label), pm_amount(budget->metric, last->time.mean),
             pm_amount(budget->metric, limit->time.mean));
     if (slower && running_time(context, last) <= SLOWER * running_time(context, fastest))
         pm_finding_explain(
@@ -104,11 +104,12 @@ void pm_rule_scaling_limit(const PmSeriesContext *context)
             pm_amount(budget->metric, running_time(context, last)),
             pm_amount(budget->metric, running_time(context, fastest)));
     pm_finding_explain(finding, "Efficiency is %s at %s", pm_percent(efficiency_at(context, last)),
-                       pm_series_context_count(context, last->count));
+                       pm_counted(last->count, context->all->count_label));
     pm_finding_explain(finding, "%s.",
-                       efficient == last ? ""
-                                         : pm_phrase(", and under %s past %s", pm_percent(FLOOR),
-                                                     pm_series_context_count(context, efficient->count)));
+                       efficient == last
+                           ? ""
+                           : pm_phrase(", and under %s past %s", pm_percent(FLOOR),
+                                       pm_counted(efficient->count, context->all->count_label)));
     /* Where there are events, the findings on them have these seconds. */
     if (slower && !budget->n_events)
         pm_finding_charge(budget, finding, NULL, budget->time - fastest->time.mean);
@@ -137,8 +138,8 @@ void pm_rule_lost_efficiency(const PmSeriesContext *context)
                        context->weak ? "efficiency" : "speedup");
     pm_finding_explain(
         finding, "The run at %s takes %s, where ideal scaling from %s gives %s: an efficiency of %s.",
-        pm_series_context_count(context, last->count), pm_amount(budget->metric, last->time.mean),
-        pm_series_context_count(context, first->count), pm_amount(budget->metric, ideal),
+        pm_counted(last->count, context->all->count_label), pm_amount(budget->metric, last->time.mean),
+        pm_counted(first->count, context->all->count_label), pm_amount(budget->metric, ideal),
         pm_percent(efficiency_at(context, last)));
     const PmPoint *middle = pm_series_context_point(context, context->series->points->len / 2);
     double early = serial_fraction(context, middle), late = serial_fraction(context, last);
@@ -147,7 +148,7 @@ void pm_rule_lost_efficiency(const PmSeriesContext *context)
             finding,
             " The serial fraction rises from %s at %s to %s, which points to a cost that grows with the "
             "count.",
-            pm_percent(early), pm_series_context_count(context, middle->count), pm_percent(late));
+            pm_percent(early), pm_counted(middle->count, context->all->count_label), pm_percent(late));
     else if (!context->weak && middle != last && RISING * late > early && early > 0 && late < 0.5)
         pm_finding_explain(finding, " The serial fraction stays near %s, which points to a serial section.",
                            pm_percent(late));
@@ -172,7 +173,7 @@ void pm_rule_superlinear(const PmSeriesContext *context)
         "did other work. Its slowness flatters every efficiency; choose another with speedup --baseline.",
         "speedup");
     pm_finding_explain(finding, "The speedup from %s to %s is %s, where %s would be ideal.",
-                       pm_series_context_count(context, first->count),
-                       pm_series_context_count(context, best->count),
+                       pm_counted(first->count, context->all->count_label),
+                       pm_counted(best->count, context->all->count_label),
                        pm_figure(ideal * efficiency_at(context, best)), pm_figure(ideal));
 }

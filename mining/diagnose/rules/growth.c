@@ -76,8 +76,8 @@ static void report(const PmSeriesContext *context, Trend trend, const char *verb
             finding = finding_for(budget, event, losses[e], advice);
             pm_finding_explain(
                 finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.", pm_short(event->name),
-                verb, pm_amount(budget->metric, before), pm_series_context_count(context, first->count),
-                pm_amount(budget->metric, event->mean), pm_series_context_count(context, last->count),
+                verb, pm_amount(budget->metric, before), pm_counted(first->count, context->all->count_label),
+                pm_amount(budget->metric, event->mean), pm_counted(last->count, context->all->count_label),
                 pm_amount(budget->metric, ideal * before));
         } else {
             pm_finding_explain(finding, " %s loses %s likewise.", pm_short(event->name),

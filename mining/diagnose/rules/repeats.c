@@ -100,6 +100,6 @@ void pm_rule_noise(const PmSeriesContext *context)
     finding->severity = spread >= VERY_NOISY ? PM_WARNING : PM_NOTE;
     pm_finding_explain(
         finding, "The %zu repeats%s take from %s to %s, with a standard deviation of %s.", worst->time.size,
-        context->baseline ? pm_phrase(" at %s", pm_series_context_count(context, worst->count)) : "",
+        context->baseline ? pm_phrase(" at %s", pm_counted(worst->count, context->all->count_label)) : "",
         pm_amount(budget->metric, least), pm_amount(budget->metric, most), pm_percent(spread));
 }

@@ -152,9 +152,9 @@ void pm_rule_role_change(const PmSeriesContext *context)
             "efficiency");
         pm_finding_explain(
             finding, "The ranks have %zu role%s at %s and %zu at %s; the time goes from %s to %s.", were,
-            pm_plural(were), pm_series_context_count(context, before->count), changed->rank_roles,
-            pm_series_context_count(context, after->count), pm_amount(changed->metric, before->time.mean),
-            pm_amount(changed->metric, after->time.mean));
+            pm_plural(were), pm_counted(before->count, context->all->count_label), changed->rank_roles,
+            pm_counted(after->count, context->all->count_label),
+            pm_amount(changed->metric, before->time.mean), pm_amount(changed->metric, after->time.mean));
         return;
     }
 }

@@ -38,8 +38,8 @@ static void compare_counts(const PmSeriesContext *context)
                            "%s", show_metadata(context));
         finding->severity = PM_WARNING;
         pm_finding_explain(finding, "The runs at %s and at %s differ in more than the count: %s.",
-                           pm_series_context_count(context, first->count),
-                           pm_series_context_count(context, point->count), text);
+                           pm_counted(first->count, context->all->count_label),
+                           pm_counted(point->count, context->all->count_label), text);
         return;
     }
 }
