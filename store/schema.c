@@ -62,7 +62,8 @@ static const char version_1[] =
 /* clang-format on */
 
 /* Migrations go here: step n leads from version n to n + 1, and a released step never changes. Only writers
- * take them, so the readers must go on reading each earlier version, as tests/test_store_format.c checks. */
+ * take them, so the readers must go on reading each earlier version, as tests/store/test_store_format.c
+ * checks. */
 static const char *const steps[] = {version_1};
 
 #define NEWEST_VERSION ((int)G_N_ELEMENTS(steps))

@@ -1,7 +1,7 @@
 # Each test_*.c is a program; the other C files are shared by all of them.
-file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
-file(GLOB support_sources CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM support_sources ${test_sources})
+file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c fuzz/*.c)
+list(FILTER support_sources EXCLUDE REGEX "/entry\\.c$")
 
 add_library(test_support STATIC ${support_sources})
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
@@ -12,7 +12,7 @@ if(TARGET perfmine-mpi)
 endif()
 
 if(PERFMINE_OTF2 AND OTF2_FOUND)
-    set_property(SOURCE test_otf2.c PROPERTY COMPILE_DEFINITIONS PM_HAVE_OTF2)
+    set_property(SOURCE loaders/test_otf2.c PROPERTY COMPILE_DEFINITIONS PM_HAVE_OTF2)
 endif()
 
 foreach(source ${test_sources})

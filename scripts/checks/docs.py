@@ -98,7 +98,7 @@ def try_example(example: Example, folder: Path) -> tuple[str, str]:
 
 
 def unpack_samples(folder: Path) -> None:
-    """Some samples are folders, in the notation of tests/fuzz_targets.h."""
+    """Some samples are folders, in the notation of tests/fuzz/targets.h."""
     for sample in ROOT.glob("tests/inputs/*/sample*"):
         content, place = sample.read_bytes(), folder / sample.parent.name / sample.name
         parts = re.split(rb"(?:\A|\n)-- (.+) --\n", content)

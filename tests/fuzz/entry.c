@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "core/parallel/parallel.h"
-#include "tests/fuzz_targets.h"
+#include "tests/fuzz/targets.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);

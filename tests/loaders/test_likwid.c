@@ -1,0 +1,63 @@
+/* Synthetic LIKWID files. Expected numbers are worked out by hand. */
+#include "tests/support/mangle.h"
+#include "tests/support/report_checks.h"
+
+static const char *markers;
+
+/* Thread 0 is processor 2. Its memory channels read 10 + 30, and the second group adds only FLOPS. */
+static void test_tables(void)
+{
+    write_file("run.csv", markers);
+    expect_column("metrics", "TIME;INSTR;CAS_RD;FLOPS", "perfmine info run.csv --where 'CPU name=Invented'");
+    expect_column("solve", "5|3", "perfmine matrix run.csv");
+    expect_column("a,b", "0|1", "perfmine matrix run.csv");
+    expect_column("solve", "20|10", "perfmine matrix run.csv --value calls");
+    expect_column("solve", "5000|700", "perfmine matrix run.csv -m INSTR");
+    expect_column("a,b", "0|40", "perfmine matrix run.csv -m INSTR");
+    expect_column("solve", "40|0", "perfmine matrix run.csv -m CAS_RD");
+    expect_column("solve", "64|0", "perfmine matrix run.csv -m FLOPS");
+    expect_remark("nesting is not recorded", "perfmine info run.csv");
+    expect_store_keeps("run.csv", "-m INSTR");
+}
+
+static void test_ranks(void)
+{
+    write_file("mpi/likwid_0.csv", markers);
+    write_edited("mpi/likwid_1.csv", markers, "5e3", "nan");
+    expect_column("solve", "5000|700|0|700", "perfmine matrix mpi -m INSTR");
+    expect_remark("some values were not measured", "perfmine info mpi");
+}
+
+static void test_other_output(void)
+{
+    write_file("whole", "STRUCT,Info,0\nTABLE,Group 1 Raw,MEM,1\nEvent,Counter,Core 0\nINSTR,FIXC0,4\n");
+    assert_refused(1, "recorded without -m", "perfmine info whole");
+    write_file("drawn", "+-------+---------+\n| Event | Counter |\n");
+    assert_refused(1, "drawn tables", "perfmine info drawn");
+    write_file("merged", "Region,solve\nEvent,Counter,host:0:0\nINSTR,FIXC0,4\n");
+    assert_refused(1, "likwid-mpirun", "perfmine info merged");
+}
+
+static void test_damage(void)
+{
+    write_edited("bad", markers, "5e3,700", "5e3");
+    assert_refused(1, "bad:9: expected a value for each of 2 processors", "perfmine info bad");
+    write_edited("bad", markers, "HWThread 8,HWThread 2", "HWThread 8,HWThread 8");
+    assert_refused(1, "processor 8 has two columns", "perfmine info bad");
+    write_file("bad", read_sample("likwid/counts-without-time"));
+    assert_refused(1, "bad:12: processor 0 has counts, but no time", "perfmine info bad");
+    write_file("good", markers);
+    assert_refused(1, "too few rows", "head -n 17 good | perfmine info -");
+    mangle_everywhere("likwid", markers, length_through(markers, "TMP0,60,61\n"));
+}
+
+int main(int argc, char **argv)
+{
+    test_start(&argc, &argv);
+    markers = read_sample("likwid/sample");
+    g_test_add_func("/likwid/tables", test_tables);
+    g_test_add_func("/likwid/ranks", test_ranks);
+    g_test_add_func("/likwid/other-output", test_other_output);
+    g_test_add_func("/likwid/damage", test_damage);
+    return test_finish();
+}
