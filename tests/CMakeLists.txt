@@ -1,5 +1,5 @@
-# Each test_*.c is a program; the other C files are shared by all of them.
-file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
+# Each folder with files test_*.c is one program, and each such file one suite, which CTest calls FOLDER/NAME.
+file(GLOB suite_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.c)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c fuzz/*.c)
 list(FILTER support_sources EXCLUDE REGEX "/entry\\.c$")
 
@@ -15,14 +15,22 @@ if(PERFMINE_OTF2 AND OTF2_FOUND)
     set_property(SOURCE loaders/test_otf2.c PROPERTY COMPILE_DEFINITIONS PM_HAVE_OTF2)
 endif()
 
-foreach(source ${test_sources})
-    get_filename_component(name ${source} NAME_WE)
-    add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE test_support perfmine_alone)
-    add_dependencies(${name} perfmine)
-    add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
+foreach(source ${suite_sources})
+    string(REGEX MATCH "^(.+)/test_(.+)\\.c$" matched ${source})
+    set(program test_${CMAKE_MATCH_1})
+    set(suite ${CMAKE_MATCH_1}/${CMAKE_MATCH_2})
+    if(NOT TARGET ${program})
+        add_executable(${program})
+        target_link_libraries(${program} PRIVATE test_support perfmine_alone)
+        add_dependencies(${program} perfmine)
+    endif()
+    target_sources(${program} PRIVATE ${source})
+    add_test(NAME ${suite} COMMAND ${program} ${CMAKE_MATCH_2})
+    set_tests_properties(${suite} PROPERTIES TIMEOUT 600 ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endforeach()
+if(TARGET perfmine-mpi)
+    add_dependencies(test_system perfmine-mpi)
+endif()
 
 # Compiled in every build, so that it is checked like the rest.
 add_library(fuzz_entry OBJECT fuzz/entry.c)

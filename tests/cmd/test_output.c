@@ -137,9 +137,8 @@ static void test_terminal_table_sheds_idle_columns_first(void)
                       cases[i][0]);
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(output)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/output/formats", test_formats);
     g_test_add_func("/output/json", test_json);
@@ -155,5 +154,5 @@ int main(int argc, char **argv)
     g_test_add_func("/output/terminal-table-fits", test_terminal_table_fits);
     g_test_add_func("/output/terminal-table-sheds-idle-columns-first",
                     test_terminal_table_sheds_idle_columns_first);
-    return test_finish();
+    return g_test_run();
 }

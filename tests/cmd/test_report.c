@@ -304,7 +304,7 @@ static void run_with_gnuplot(const void *test)
         (*(const GTestFunc *)test)();
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(report)
 {
     static const struct {
         const char *path;
@@ -324,11 +324,10 @@ int main(int argc, char **argv)
         {"/report/huge-csv-is-cut-and-says-so", test_huge_csv_is_cut_and_says_so},
         {"/report/in-chromium", test_in_chromium},
     };
-    test_start(&argc, &argv);
     for (size_t i = 0; i < G_N_ELEMENTS(drawing); i++)
         g_test_add_data_func(drawing[i].path, &drawing[i].test, run_with_gnuplot);
     g_test_add_func("/report/svg-keeps-only-shapes-and-text", test_svg_keeps_only_shapes_and_text);
     g_test_add_func("/report/without-gnuplot", test_without_gnuplot);
     g_test_add_func("/report/refusals", test_refusals);
-    return test_finish();
+    return g_test_run();
 }

@@ -60,11 +60,10 @@ static void test_bars_fill_each_threads_time(void)
                    "perfmine matrix two --style bars --value inclusive --plot bars.gp");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(source_and_bars)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/source/recorded-locations", test_recorded_locations);
     g_test_add_func("/source/definitions-by-name", test_definitions_by_name);
     g_test_add_func("/bars/fill-each-threads-time", test_bars_fill_each_threads_time);
-    return test_finish();
+    return g_test_run();
 }

@@ -102,9 +102,8 @@ static void test_unwritable_help_is_a_failure(void)
     assert_refused(1, "standard output", "perfmine --help > /dev/full");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(usage)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/usage/every-command-has-examples-that-run", test_every_command_has_examples_that_run);
     g_test_add_func("/usage/version", test_version);
     g_test_add_func("/usage/options-go-anywhere", test_options_go_anywhere);
@@ -112,5 +111,5 @@ int main(int argc, char **argv)
     g_test_add_func("/usage/nearest-names", test_nearest_names);
     g_test_add_func("/usage/bad-usage", test_bad_usage);
     g_test_add_func("/usage/unwritable-help-is-a-failure", test_unwritable_help_is_a_failure);
-    return test_finish();
+    return g_test_run();
 }

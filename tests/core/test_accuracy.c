@@ -151,14 +151,13 @@ static void test_counters(void)
     assert_contains(counters->err, "too few digits");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(accuracy)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/accuracy/spread-over-threads", test_spread_over_threads);
     g_test_add_func("/accuracy/correlation", test_correlation);
     g_test_add_func("/accuracy/numacc", test_numacc);
     g_test_add_func("/accuracy/repeats", test_repeats);
     g_test_add_func("/accuracy/history", test_history);
     g_test_add_func("/accuracy/counters", test_counters);
-    return test_finish();
+    return g_test_run();
 }

@@ -220,9 +220,8 @@ static void test_commands_that_need_parts_or_costs(void)
     g_assert_cmpstr(cell(diff, row_where(diff, "status", "new"), "before"), ==, "");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(formulas)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/formulas/ratio", test_ratio_divides_sums_and_keeps_the_order_of_time);
     g_test_add_func("/formulas/run", test_value_of_a_run);
@@ -237,5 +236,5 @@ int main(int argc, char **argv)
     g_test_add_func("/formulas/scaling", test_scaling_gives_no_wrong_number);
     g_test_add_func("/formulas/plots", test_plots);
     g_test_add_func("/formulas/commands-that-need-parts-or-costs", test_commands_that_need_parts_or_costs);
-    return test_finish();
+    return g_test_run();
 }

@@ -38,10 +38,9 @@ static void test_one_thread_makes_an_event_large(void)
     expect_output("rank,thread,n\n0,0,1\n", "perfmine matrix skewed --top 1 -m 1/time | head -2");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(large_runs)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/large/rest", test_dropped_events_still_count_as_time);
     g_test_add_func("/large/surprise", test_one_thread_makes_an_event_large);
-    return test_finish();
+    return g_test_run();
 }

@@ -54,11 +54,10 @@ static void test_random_names_fit_their_width(void)
     }
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(names)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/names/routine-of-a-name", test_routine_of_a_name);
     g_test_add_func("/names/short-names-stay-distinct", test_short_names_stay_distinct);
     g_test_add_func("/names/random-names-fit-their-width", test_random_names_fit_their_width);
-    return test_finish();
+    return g_test_run();
 }

@@ -121,9 +121,8 @@ static void test_undefined_is_empty_and_zero_has_no_sign(void)
     g_assert_cmpstr(text, ==, "0");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(numbers)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/numbers/parser-on-random-numbers", test_parser_on_random_numbers);
     g_test_add_func("/numbers/parser-at-its-edges", test_parser_at_its_edges);
     g_test_add_func("/numbers/formatter-on-random-numbers", test_formatter_on_random_numbers);
@@ -131,5 +130,5 @@ int main(int argc, char **argv)
     g_test_add_func("/numbers/undefined-is-empty-and-zero-has-no-sign",
                     test_undefined_is_empty_and_zero_has_no_sign);
     g_test_add_func("/numbers/short", test_short_parser_agrees_or_declines);
-    return test_finish();
+    return g_test_run();
 }

@@ -163,9 +163,8 @@ static void test_absent_level_says_how_to_record_it(void)
     assert_refused(1, "TAU_PHASE", "perfmine profile run --level phase");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(selection)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/selection/profile-counts-absent-as-zero", test_profile_counts_absent_as_zero);
     g_test_add_func("/selection/matrix-of-each-value", test_matrix_of_each_value);
@@ -180,5 +179,5 @@ int main(int argc, char **argv)
     g_test_add_func("/selection/groups", test_groups);
     g_test_add_func("/selection/phases", test_phases);
     g_test_add_func("/selection/absent-level-says-how-to-record-it", test_absent_level_says_how_to_record_it);
-    return test_finish();
+    return g_test_run();
 }

@@ -55,12 +55,11 @@ static void test_metrics(void)
     expect_refusal(trial, "more than 4096 metrics");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(trial_limits)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/trial-limits/events-stop-growing", test_events_stop_growing);
     g_test_add_func("/trial-limits/names-stop-growing", test_names_stop_growing);
     g_test_add_func("/trial-limits/threads", test_threads);
     g_test_add_func("/trial-limits/metrics", test_metrics);
-    return test_finish();
+    return g_test_run();
 }

@@ -46,11 +46,10 @@ static void test_first_fault_is_the_one_reported(void)
                        "perfmine profile damaged --skip-damaged -j 5 2>&1");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(workers)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/workers/tables", test_tables);
     g_test_add_func("/workers/first-fault-is-the-one-reported", test_first_fault_is_the_one_reported);
-    return test_finish();
+    return g_test_run();
 }

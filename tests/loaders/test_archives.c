@@ -100,13 +100,12 @@ static void test_damage(void)
     assert_refused(1, "holds no profiles", "echo hello > note && tar cf notes note && perfmine info notes");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(archives)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/archives/recorded-studies", test_recorded_studies);
     g_test_add_func("/archives/sums-have-the-same-bits", test_sums_have_the_same_bits);
     g_test_add_func("/archives/kinds-of-member", test_kinds_of_member);
     g_test_add_func("/archives/in-a-study", test_archives_in_a_study);
     g_test_add_func("/archives/damage", test_damage);
-    return test_finish();
+    return g_test_run();
 }

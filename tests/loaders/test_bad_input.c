@@ -79,14 +79,13 @@ static void test_count_beyond_the_file(void)
     assert_refused(1, "0 of 2000000000", "perfmine profile boastful");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(bad_input)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/bad-input/no-profile", test_no_profile);
     g_test_add_func("/bad-input/bad-row-is-located", test_bad_row_is_located);
     g_test_add_func("/bad-input/skip-damaged-says-which", test_skip_damaged_says_which);
     g_test_add_func("/bad-input/files-of-two-runs-in-one-folder", test_files_of_two_runs_in_one_folder);
     g_test_add_func("/bad-input/profile-without-timers", test_profile_without_timers);
     g_test_add_func("/bad-input/count-beyond-the-file", test_count_beyond_the_file);
-    return test_finish();
+    return g_test_run();
 }

@@ -201,9 +201,8 @@ static void test_damage(void)
     mangle_everywhere("caliper", JSON(ROWS, ""), strlen(JSON(ROWS, "")));
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(caliper)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/caliper/ranks", test_ranks);
     g_test_add_func("/caliper/threads-and-inclusive-times", test_threads_and_inclusive_times);
     g_test_add_func("/caliper/samples", test_samples);
@@ -214,5 +213,5 @@ int main(int argc, char **argv)
     g_test_add_func("/caliper/bad-input", test_bad_input);
     g_test_add_func("/caliper/damage", test_damage);
     g_test_add_func("/caliper/deep-record", test_deep_record);
-    return test_finish();
+    return g_test_run();
 }

@@ -64,13 +64,12 @@ static void test_cachegrind(void)
     expect_remark("is the file cut off?", "head -n 6 cache | perfmine profile - -m Ir");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(callgrind)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/callgrind/recording", test_recording);
     g_test_add_func("/callgrind/parts-and-threads", test_parts_and_threads);
     g_test_add_func("/callgrind/refusals", test_refusals);
     g_test_add_func("/callgrind/start-up", test_start_up);
     g_test_add_func("/callgrind/cachegrind", test_cachegrind);
-    return test_finish();
+    return g_test_run();
 }

@@ -216,9 +216,8 @@ static void test_damaged_long(void)
                      "--skip-damaged", "ranks [2]");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(csv_profiles)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/matrix/layouts", test_matrix_layouts);
     g_test_add_func("/csv/titles", test_title_is_no_header);
     g_test_add_func("/csv/units", test_units_in_headers);
@@ -234,5 +233,5 @@ int main(int argc, char **argv)
     g_test_add_func("/long/layouts", test_long_layouts);
     g_test_add_func("/long/trials", test_long_trials_and_metrics);
     g_test_add_func("/long/damaged", test_damaged_long);
-    return test_finish();
+    return g_test_run();
 }

@@ -242,12 +242,11 @@ static void test_matrix_in_any_dialect(void)
     }
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(csv_properties)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/csv/cut", test_cut_at_every_byte);
     g_test_add_func("/csv/timing-dialects", test_timings_in_any_dialect);
     g_test_add_func("/csv/matrix-dialects", test_matrix_in_any_dialect);
     g_test_add_func("/csv/long-dialects", test_long_in_any_dialect_and_order);
-    return test_finish();
+    return g_test_run();
 }

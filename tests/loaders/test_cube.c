@@ -338,9 +338,8 @@ static void test_cuts_and_flips(void)
     }
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(cube)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/cube/layouts", test_layouts);
     g_test_add_func("/cube/containers", test_containers);
     g_test_add_func("/cube/positions", test_positions);
@@ -352,5 +351,5 @@ int main(int argc, char **argv)
     g_test_add_func("/cube/damage-is-named", test_damage_is_named);
     g_test_add_func("/cube/compressed-rows-are-bounded", test_compressed_rows_are_bounded);
     g_test_add_func("/cube/cuts-and-flips", test_cuts_and_flips);
-    return test_finish();
+    return g_test_run();
 }

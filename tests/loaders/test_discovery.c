@@ -122,9 +122,8 @@ static void test_info_on_recordings(void)
                   "perfmine info data/hybrid data/counters | cut -d, -f1-5,7");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(discovery)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/study/names-are-short-and-distinct", test_names_are_short_and_distinct);
     g_test_add_func("/study/where", test_where);
@@ -137,5 +136,5 @@ int main(int argc, char **argv)
     g_test_add_func("/study/other-files-are-left-alone", test_other_files_are_left_alone);
     g_test_add_func("/study/damaged-trial-can-be-left-out", test_damaged_trial_can_be_left_out);
     g_test_add_func("/study/info-on-recordings", test_info_on_recordings);
-    return test_finish();
+    return g_test_run();
 }

@@ -240,9 +240,8 @@ static void test_whole_or_absent(void)
                   "cd place/empty && perfmine export ../../data/hybrid -o . && perfmine info .");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(export)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/export/csv-by-hand", test_csv_by_hand);
     g_test_add_func("/export/text-comes-back-through-ppk", test_text_comes_back_through_ppk);
     g_test_add_func("/export/ppk-by-hand", test_ppk_by_hand);
@@ -256,5 +255,5 @@ int main(int argc, char **argv)
     g_test_add_func("/export/refusals", test_refusals);
     g_test_add_func("/export/whole-or-absent", test_whole_or_absent);
     g_test_add_func("/export/decimal-comma", test_decimal_comma);
-    return test_finish();
+    return g_test_run();
 }

@@ -98,13 +98,12 @@ static void test_limits(void)
                    "perfmine info -");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(extrap)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/extrap/every-syntax", test_every_syntax);
     g_test_add_func("/extrap/counts", test_counts);
     g_test_add_func("/extrap/uneven-repetitions-and-visits", test_uneven_repetitions_and_visits);
     g_test_add_func("/extrap/bad-input", test_bad_input);
     g_test_add_func("/extrap/limits", test_limits);
-    return test_finish();
+    return g_test_run();
 }

@@ -31,11 +31,10 @@ static void test_cut_graph(void)
     assert_refused(1, "cut off", "head -30 data/toy/gprof-brief.txt | perfmine info -");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(gprof)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/gprof/recording", test_recording);
     g_test_add_func("/gprof/flat-alone", test_flat_alone);
     g_test_add_func("/gprof/cut-graph", test_cut_graph);
-    return test_finish();
+    return g_test_run();
 }

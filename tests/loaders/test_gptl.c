@@ -70,9 +70,8 @@ static void test_damage(void)
     mangle_everywhere("gptl", full_tree, length_through(full_tree, "4   halo\n"));
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(gptl)
 {
-    test_start(&argc, &argv);
     full_tree = read_sample("gptl/sample");
     climate = read_sample("gptl/sample-climate");
     g_test_add_func("/gptl/several-callers", test_several_callers);
@@ -81,5 +80,5 @@ int main(int argc, char **argv)
     g_test_add_func("/gptl/variants", test_variants);
     g_test_add_func("/gptl/folder", test_folder);
     g_test_add_func("/gptl/damage", test_damage);
-    return test_finish();
+    return g_test_run();
 }

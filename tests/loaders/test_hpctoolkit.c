@@ -196,12 +196,11 @@ static void test_too_many_metrics(void)
     assert_refused(1, "more than 4096 metrics", "perfmine info db");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(hpctoolkit)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/hpctoolkit/values", test_values);
     g_test_add_func("/hpctoolkit/damage", test_damage);
     g_test_add_func("/hpctoolkit/other-files", test_other_files);
     g_test_add_func("/hpctoolkit/too-many-metrics", test_too_many_metrics);
-    return test_finish();
+    return g_test_run();
 }

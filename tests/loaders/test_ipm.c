@@ -50,13 +50,12 @@ static void test_limit_on_metrics(void)
     assert_refused(1, "many: has more than 4096 metrics", "perfmine info many");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(ipm)
 {
-    test_start(&argc, &argv);
     profile = read_sample("ipm/sample");
     g_test_add_func("/ipm/regions", test_regions);
     g_test_add_func("/ipm/warnings", test_warnings);
     g_test_add_func("/ipm/damage", test_damage);
     g_test_add_func("/ipm/limit-on-metrics", test_limit_on_metrics);
-    return test_finish();
+    return g_test_run();
 }

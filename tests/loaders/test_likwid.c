@@ -51,13 +51,12 @@ static void test_damage(void)
     mangle_everywhere("likwid", markers, length_through(markers, "TMP0,60,61\n"));
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(likwid)
 {
-    test_start(&argc, &argv);
     markers = read_sample("likwid/sample");
     g_test_add_func("/likwid/tables", test_tables);
     g_test_add_func("/likwid/ranks", test_ranks);
     g_test_add_func("/likwid/other-output", test_other_output);
     g_test_add_func("/likwid/damage", test_damage);
-    return test_finish();
+    return g_test_run();
 }

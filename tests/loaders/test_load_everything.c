@@ -131,13 +131,12 @@ static void test_long_csv(void)
     g_assert_cmpfloat(first_value(trial, "TIME", 1, PM_EXCLUSIVE), ==, 3);
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(load_everything)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/load-everything/text", test_text);
     g_test_add_func("/load-everything/thread-missing-in-one-metric", test_thread_missing_in_one_metric);
     g_test_add_func("/load-everything/damaged-counter", test_damaged_counter);
     g_test_add_func("/load-everything/ppk", test_ppk);
     g_test_add_func("/load-everything/long-csv", test_long_csv);
-    return test_finish();
+    return g_test_run();
 }

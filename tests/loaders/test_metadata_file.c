@@ -120,9 +120,8 @@ static void test_refusals(void)
     expect_refusal("# nothing\n", "holds no metadata");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(metadata_file)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/metadata-file/lines", test_lines);
     g_test_add_func("/metadata-file/two-columns", test_two_columns);
     g_test_add_func("/metadata-file/json", test_json);
@@ -131,5 +130,5 @@ int main(int argc, char **argv)
     g_test_add_func("/metadata-file/decimal-comma", test_decimal_comma_round_trip);
     g_test_add_func("/metadata-file/limits", test_limits);
     g_test_add_func("/metadata-file/refusals", test_refusals);
-    return test_finish();
+    return g_test_run();
 }

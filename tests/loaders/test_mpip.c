@@ -71,9 +71,8 @@ static void test_limit_on_keys(void)
     expect_remark("keys: only the first 1000 keys", "perfmine info keys");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(mpip)
 {
-    test_start(&argc, &argv);
     report = read_sample("mpip/sample");
     concise = read_sample("mpip/sample-concise");
     g_test_add_func("/mpip/sites-add-up", test_sites_add_up);
@@ -81,5 +80,5 @@ int main(int argc, char **argv)
     g_test_add_func("/mpip/concise", test_concise);
     g_test_add_func("/mpip/damage", test_damage);
     g_test_add_func("/mpip/limit-on-keys", test_limit_on_keys);
-    return test_finish();
+    return g_test_run();
 }

@@ -104,14 +104,13 @@ static void test_json(void)
                    "{ echo '{\"data\":'; yes [ | head -100000; } | perfmine info --from caliper -");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(nesting)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/nesting/depth", test_depth);
     g_test_add_func("/nesting/only-paths-cost-their-names", test_only_paths_cost_their_names);
     g_test_add_func("/nesting/routine-named-like-a-path", test_routine_named_like_a_path);
     g_test_add_func("/nesting/recursion-counts-once", test_recursion_counts_once);
     g_test_add_func("/nesting/xml", test_xml);
     g_test_add_func("/nesting/json", test_json);
-    return test_finish();
+    return g_test_run();
 }

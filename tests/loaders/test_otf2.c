@@ -427,9 +427,8 @@ static void test_reading(void)
 }
 #endif
 
-int main(int argc, char **argv)
+TEST_SUITE(otf2)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/otf2/anchor-must-be-a-file", test_anchor_must_be_a_file);
 #ifdef PM_HAVE_OTF2
     g_test_add_func("/otf2/regions-and-counters", test_regions_and_counters);
@@ -448,5 +447,5 @@ int main(int argc, char **argv)
 #else
     g_test_add_func("/otf2/reading", test_reading);
 #endif
-    return test_finish();
+    return g_test_run();
 }

@@ -78,9 +78,8 @@ static void test_damage(void)
     mangle_everywhere("papi", old, length_through(old, "]}]}"));
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(papi)
 {
-    test_start(&argc, &argv);
     current = read_sample("papi/sample");
     old = read_sample("papi/sample-6.0.0");
     g_test_add_func("/papi/recursion", test_recursion);
@@ -89,5 +88,5 @@ int main(int argc, char **argv)
     g_test_add_func("/papi/long-file", test_long_file);
     g_test_add_func("/papi/damage", test_damage);
     g_test_add_func("/papi/limit-on-nesting", test_limit_on_nesting);
-    return test_finish();
+    return g_test_run();
 }

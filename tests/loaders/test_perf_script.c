@@ -105,9 +105,8 @@ static void test_deepest_stack(void)
     assert_refused(1, "deep.folded:1: this stack has more than 10000 frames", "perfmine info deep.folded");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(perf_script)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/perf/recording", test_recording);
     g_test_add_func("/perf/events-and-threads", test_events_and_threads);
     g_test_add_func("/perf/few-fields", test_few_fields);
@@ -115,5 +114,5 @@ int main(int argc, char **argv)
     g_test_add_func("/folded/recursion-and-cut-stacks", test_recursion_and_cut_stacks);
     g_test_add_func("/folded/below-mpi", test_below_mpi);
     g_test_add_func("/perf/deepest-stack", test_deepest_stack);
-    return test_finish();
+    return g_test_run();
 }

@@ -71,14 +71,13 @@ static void test_parts_are_for_valgrind(void)
     expect_output("rank,thread,f\n0,0,1\n1,0,2\n", "perfmine matrix parts --events f");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(rank_files)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/rank-files/ranks", test_ranks);
     g_test_add_func("/rank-files/process-ids", test_process_ids);
     g_test_add_func("/rank-files/separate-runs", test_separate_runs);
     g_test_add_func("/rank-files/damage", test_damage);
     g_test_add_func("/rank-files/number-in-a-word", test_number_in_a_word);
     g_test_add_func("/rank-files/parts-are-for-valgrind", test_parts_are_for_valgrind);
-    return test_finish();
+    return g_test_run();
 }

@@ -195,10 +195,9 @@ static void test_store_exports_as_its_files(void)
                        "gzip -dc stored.ppk | tail -c 5000 | cksum");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(round_trips)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/round-trips/random-trials", test_random_trials);
     g_test_add_func("/round-trips/store-exports-as-its-files", test_store_exports_as_its_files);
-    return test_finish();
+    return g_test_run();
 }

@@ -102,9 +102,8 @@ static void test_globbed_metric_folders_are_one_trial(void)
     expect_column("trial", "p2", "perfmine info MULTI_GPU");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(tau_folders)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/tau-folders/ids-come-from-file-names", test_ids_come_from_file_names);
     g_test_add_func("/tau-folders/contexts-are-numbered-as-threads", test_contexts_are_numbered_as_threads);
     g_test_add_func("/tau-folders/gpu-streams-are-no-cores", test_gpu_streams_are_no_cores);
@@ -117,5 +116,5 @@ int main(int argc, char **argv)
     g_test_add_func("/tau-folders/globbed-files-are-their-trials", test_globbed_files_are_their_trials);
     g_test_add_func("/tau-folders/globbed-metric-folders-are-one-trial",
                     test_globbed_metric_folders_are_one_trial);
-    return test_finish();
+    return g_test_run();
 }

@@ -120,9 +120,8 @@ static void test_agrees_with_pprof(void)
         compare_with_pprof_line(profile, *line);
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(tau_ppk)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/tau-ppk/version-1", test_version_1);
     g_test_add_func("/tau-ppk/version-2", test_version_2);
     g_test_add_func("/tau-ppk/thread-only-in-the-header-counts", test_thread_only_in_the_header_counts);
@@ -132,5 +131,5 @@ int main(int argc, char **argv)
     g_test_add_func("/tau-ppk/non-finite-value", test_non_finite_value);
     g_test_add_func("/tau-ppk/equals-the-text-it-was-packed-from", test_equals_the_text_it_was_packed_from);
     g_test_add_func("/tau-ppk/agrees-with-pprof", test_agrees_with_pprof);
-    return test_finish();
+    return g_test_run();
 }

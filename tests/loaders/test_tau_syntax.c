@@ -146,9 +146,8 @@ static void test_malformed_metadata_keeps_the_timers(void)
     expect_remark("malformed:2: some metadata is malformed", "perfmine info malformed");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(tau_syntax)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/tau-syntax/dialects-agree", test_dialects_agree);
     g_test_add_func("/tau-syntax/metric-name", test_metric_name);
     g_test_add_func("/tau-syntax/names-are-not-escaped", test_names_are_not_escaped);
@@ -162,5 +161,5 @@ int main(int argc, char **argv)
                     test_trial_metadata_is_what_no_thread_contradicts);
     g_test_add_func("/tau-syntax/malformed-metadata-keeps-the-timers",
                     test_malformed_metadata_keeps_the_timers);
-    return test_finish();
+    return g_test_run();
 }

@@ -92,13 +92,12 @@ static void test_recorded(void)
     expect_column("calls", "5", "perfmine profile data/snapshot --events compute_stencil");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(tau_xml)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/tau-xml/merged", test_merged);
     g_test_add_func("/tau-xml/last-snapshot-counts", test_last_snapshot_counts);
     g_test_add_func("/tau-xml/killed-run", test_killed_run);
     g_test_add_func("/tau-xml/refusals", test_refusals);
     g_test_add_func("/tau-xml/recorded", test_recorded);
-    return test_finish();
+    return g_test_run();
 }

@@ -120,13 +120,12 @@ static void test_mark_decides_only_what_is_ambiguous(void)
     }
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(timing_names)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/names/counts", test_counts);
     g_test_add_func("/names/times", test_times_and_their_units);
     g_test_add_func("/names/look-alikes", test_look_alikes_are_no_times);
     g_test_add_func("/cells/durations", test_durations);
     g_test_add_func("/cells/decimal-mark", test_mark_decides_only_what_is_ambiguous);
-    return test_finish();
+    return g_test_run();
 }

@@ -264,9 +264,8 @@ static void test_foreign_files(void)
     assert_refused(1, "neither a profile nor a table", "perfmine info data/heat.c");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(timing_tables)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/timings/layouts", test_layouts_give_one_result);
     g_test_add_func("/timings/gzip", test_gzip_and_standard_input);
     g_test_add_func("/timings/columns", test_choice_of_columns);
@@ -277,5 +276,5 @@ int main(int argc, char **argv)
     g_test_add_func("/timings/ambiguous", test_ambiguous_numbers_need_a_word);
     g_test_add_func("/timings/damaged", test_damaged_tables);
     g_test_add_func("/timings/foreign", test_foreign_files);
-    return test_finish();
+    return g_test_run();
 }

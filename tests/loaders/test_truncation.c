@@ -135,13 +135,12 @@ static void test_recordings(void)
     cut("snapshot", "snapshot/snapshot.1.0.0", 0);
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(truncation)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/truncation/text-file", test_text_file);
     g_test_add_func("/truncation/text-file-after-a-whole-one", test_text_file_after_a_whole_one);
     g_test_add_func("/truncation/gzipped-text-file", test_gzipped_text_file);
     g_test_add_func("/truncation/packed-profile", test_packed_profile);
     g_test_add_func("/truncation/recordings", test_recordings);
-    return test_finish();
+    return g_test_run();
 }

@@ -126,9 +126,8 @@ static void test_outlier_has_its_host(void)
     g_assert_cmpstr(cell(result, row, "event"), ==, "read_input");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(choose_k)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/groups/one-to-eight", test_one_to_eight_groups);
     g_test_add_func("/groups/lone-threads", test_lone_threads_in_a_large_run);
     g_test_add_func("/groups/many", test_many_groups);
@@ -140,5 +139,5 @@ int main(int argc, char **argv)
     g_test_add_func("/groups/trifles", test_trifles_make_no_group);
     g_test_add_func("/outliers/event", test_outlier_and_its_event);
     g_test_add_func("/outliers/host", test_outlier_has_its_host);
-    return test_finish();
+    return g_test_run();
 }

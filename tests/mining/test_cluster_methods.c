@@ -130,9 +130,8 @@ static void test_options_of_other_methods_are_refused(void)
     assert_refused(1, "more than the 64 threads", HEAT "--method dbscan --min-points 65");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(cluster_methods)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/methods/heights", test_heights_by_hand);
     g_test_add_func("/methods/scipy", test_heat_trees_are_scipys);
     g_test_add_func("/methods/noise", test_noise_in_every_table);
@@ -141,5 +140,5 @@ int main(int argc, char **argv)
     g_test_add_func("/methods/rings", test_large_rings);
     g_test_add_func("/methods/plots", test_every_plot_and_the_smallest_runs);
     g_test_add_func("/methods/refusals", test_options_of_other_methods_are_refused);
-    return test_finish();
+    return g_test_run();
 }

@@ -96,9 +96,8 @@ static void test_refusals(void)
     assert_refused(2, "did you mean zscore?", "perfmine cluster run -k 2 --scale z-score");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(cluster_tables)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/cluster-tables/summary", test_summary);
     g_test_add_func("/cluster-tables/threads", test_threads);
@@ -111,5 +110,5 @@ int main(int argc, char **argv)
     g_test_add_func("/cluster-tables/on-principal-components", test_on_principal_components);
     g_test_add_func("/cluster-tables/members-name-their-threads", test_members_name_their_threads);
     g_test_add_func("/cluster-tables/refusals", test_refusals);
-    return test_finish();
+    return g_test_run();
 }

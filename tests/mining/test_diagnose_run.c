@@ -399,9 +399,8 @@ static void test_trial_named_like_an_operator(void)
     expect_column("trial", "<b>", "%s", cell(found, row_where(found, "event", "setup"), "command"));
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(diagnose_run)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/diagnose/serial", test_serial);
     g_test_add_func("/diagnose/idle-openmp-workers", test_idle_openmp_workers);
     g_test_add_func("/diagnose/imbalance", test_imbalance);
@@ -426,5 +425,5 @@ int main(int argc, char **argv)
     g_test_add_func("/diagnose/evidence-adds-up", test_evidence_adds_up);
     g_test_add_func("/diagnose/jitter", test_jitter);
     g_test_add_func("/diagnose/trial-named-like-an-operator", test_trial_named_like_an_operator);
-    return test_finish();
+    return g_test_run();
 }

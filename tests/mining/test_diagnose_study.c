@@ -223,9 +223,8 @@ static void test_strong_despite_flat_times(void)
     assert_refused(2, "give one", "perfmine report flat.csv --strong --weak");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(diagnose_study)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/diagnose/events-that-do-not-scale", test_events_that_do_not_scale);
     g_test_add_func("/diagnose/rising-communication", test_rising_communication);
     g_test_add_func("/diagnose/weak-scaling", test_weak_scaling);
@@ -241,5 +240,5 @@ int main(int argc, char **argv)
     g_test_add_func("/diagnose/output", test_output);
     g_test_add_func("/diagnose/advice-on-the-limit", test_advice_on_the_limit);
     g_test_add_func("/diagnose/strong-despite-flat-times", test_strong_despite_flat_times);
-    return test_finish();
+    return g_test_run();
 }

@@ -43,12 +43,11 @@ static void test_silhouette_is_scikit_learns(void)
     assert_near(number(result, chosen, "silhouette"), 0.695, 0.0005);
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(heat_study)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/heat/speedup", test_speedup_is_the_measured_one);
     g_test_add_func("/heat/correlation", test_refinement_is_waited_for_in_the_barrier);
     g_test_add_func("/heat/groups", test_four_groups_are_found);
     g_test_add_func("/heat/silhouette", test_silhouette_is_scikit_learns);
-    return test_finish();
+    return g_test_run();
 }

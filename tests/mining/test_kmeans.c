@@ -145,9 +145,8 @@ static void test_thinned_plots_keep_a_lone_thread(void)
     g_assert_cmpuint(in_heat_map, ==, 1);
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(kmeans)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/kmeans/tie", test_tie_goes_to_the_lower_centre);
     g_test_add_func("/kmeans/repair", test_empty_cluster_is_repaired);
     g_test_add_func("/kmeans/refinement", test_refinement_sees_what_lloyd_cannot);
@@ -157,5 +156,5 @@ int main(int argc, char **argv)
     g_test_add_func("/kmeans/workers", test_same_bits_on_any_number_of_workers);
     g_test_add_func("/kmeans/coreset", test_coreset_stands_for_all_and_holds_the_rare);
     g_test_add_func("/thinning/lone-thread", test_thinned_plots_keep_a_lone_thread);
-    return test_finish();
+    return g_test_run();
 }

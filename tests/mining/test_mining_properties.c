@@ -321,9 +321,8 @@ static void test_close_groups_beside_a_distant_one(void)
     expect_column("members", "[300-1499]|[0-299]", "perfmine cluster counts.csv --scale zscore");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(mining_properties)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/mining/planted-groups-stay", test_planted_groups_stay);
     g_test_add_func("/mining/doubtful-groups-stay", test_doubtful_groups_stay);
     g_test_add_func("/mining/groups-of-a-large-run-stay", test_groups_of_a_large_run_stay);
@@ -333,5 +332,5 @@ int main(int argc, char **argv)
     g_test_add_func("/mining/findings-stay", test_findings_stay);
     g_test_add_func("/mining/small-spread-near-1e15", test_small_spread_near_1e15);
     g_test_add_func("/mining/close-groups-beside-a-distant-one", test_close_groups_beside_a_distant_one);
-    return test_finish();
+    return g_test_run();
 }

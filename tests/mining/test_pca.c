@@ -81,9 +81,8 @@ static void test_nothing_varies(void)
     assert_refused(1, "no event varies", "perfmine pca run --ranks 0");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(pca)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/pca/variance", test_variance);
     g_test_add_func("/pca/loadings-leave-out-the-constant-event", test_loadings_leave_out_the_constant_event);
@@ -92,5 +91,5 @@ int main(int argc, char **argv)
     g_test_add_func("/pca/number-of-components", test_number_of_components);
     g_test_add_func("/pca/more-events-than-threads", test_more_events_than_threads);
     g_test_add_func("/pca/nothing-varies", test_nothing_varies);
-    return test_finish();
+    return g_test_run();
 }

@@ -59,11 +59,10 @@ static void test_store_and_refusals(void)
               "all/");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(several_metrics)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/metrics/units", test_units_do_not_count);
     g_test_add_func("/metrics/independent", test_metrics_do_not_disturb_each_other);
     g_test_add_func("/metrics/store", test_store_and_refusals);
-    return test_finish();
+    return g_test_run();
 }

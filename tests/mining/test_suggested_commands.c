@@ -83,12 +83,11 @@ static void test_history_of_versions(void)
     assert_near(number(shown, row_where(shown, "event", "solve"), "before"), 11.001, 1e-9);
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(suggested_commands)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/commands/a-shell-reads-a-word-back", test_a_shell_reads_a_word_back);
     g_test_add_func("/commands/any-names", test_any_names);
     g_test_add_func("/commands/trials-that-a-condition-confuses", test_trials_that_a_condition_confuses);
     g_test_add_func("/commands/history-of-versions", test_history_of_versions);
-    return test_finish();
+    return g_test_run();
 }

@@ -94,13 +94,12 @@ static void test_hosts_are_named_only_if_followed(void)
     g_assert_null(strstr(by_role->out, "host"));
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(topology)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/topology/heat", test_heat_has_its_edge_and_patch);
     g_test_add_func("/topology/grids", test_grids);
     g_test_add_func("/topology/coordinates", test_recorded_coordinates);
     g_test_add_func("/topology/large", test_large_grid_keeps_what_is_thin);
     g_test_add_func("/topology/hosts", test_hosts_are_named_only_if_followed);
-    return test_finish();
+    return g_test_run();
 }

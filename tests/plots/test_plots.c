@@ -135,9 +135,8 @@ static void test_refusals(void)
     assert_refused(2, "has no plot", "perfmine info data/scaling --plot chart.svg");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(plots)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/plots/every-script-runs", test_every_script_runs);
     g_test_add_func("/plots/every-plot-fits-a-terminal", test_every_plot_fits_a_terminal);
     g_test_add_func("/plots/picture-script-and-table", test_picture_script_and_table);
@@ -147,5 +146,5 @@ int main(int argc, char **argv)
     g_test_add_func("/plots/without-gnuplot-the-script-is-written",
                     test_without_gnuplot_the_script_is_written);
     g_test_add_func("/plots/refusals", test_refusals);
-    return test_finish();
+    return g_test_run();
 }

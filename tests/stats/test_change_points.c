@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "stats/compare/history.h"
+#include "tests/support/support.h"
 
 enum {
     RUNS = 20,
@@ -146,9 +147,8 @@ static void test_mended_single_and_gradual(void)
     g_assert_cmpfloat(drift.drifted, >=, 50);
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(change_points)
 {
-    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/steps/false-alarms", test_false_alarms);
     g_test_add_func("/steps/run-time", test_steps_in_run_time);
     g_test_add_func("/steps/many-events", test_steps_in_one_of_many_events);

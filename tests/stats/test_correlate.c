@@ -84,9 +84,8 @@ static void test_refusals(void)
     assert_refused(1, "did you mean wait?", "perfmine correlate run --pair work --pair wiat");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(correlate)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/correlate/pearson", test_pearson);
     g_test_add_func("/correlate/spearman-with-ties", test_spearman_with_ties);
@@ -97,5 +96,5 @@ int main(int argc, char **argv)
     g_test_add_func("/correlate/matrix", test_matrix);
     g_test_add_func("/correlate/twenty-events-by-default", test_twenty_events_by_default);
     g_test_add_func("/correlate/refusals", test_refusals);
-    return test_finish();
+    return g_test_run();
 }

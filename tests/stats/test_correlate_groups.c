@@ -92,13 +92,12 @@ static void test_table_without_counts(void)
     expect_column("slope", "2", "perfmine correlate levels.csv --show metadata");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(correlate_groups)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/correlate/metadata-of-threads", test_metadata_of_threads);
     g_test_add_func("/correlate/keys-that-a-rank-leaves-out", test_keys_that_a_rank_leaves_out);
     g_test_add_func("/correlate/metadata-of-trials", test_metadata_of_trials);
     g_test_add_func("/correlate/sign-turns-within-clusters", test_sign_turns_within_clusters);
     g_test_add_func("/correlate/table-without-counts", test_table_without_counts);
-    return test_finish();
+    return g_test_run();
 }

@@ -196,9 +196,8 @@ static void test_plots(void)
           "term || exit; done");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(counters)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/counters/pooling", test_pooling);
     g_test_add_func("/counters/not-finite", test_numbers_that_are_not_finite);
     g_test_add_func("/counters/messages", test_messages);
@@ -210,5 +209,5 @@ int main(int argc, char **argv)
     g_test_add_func("/counters/missing", test_missing_counters_name_the_setting);
     g_test_add_func("/counters/store-and-workers", test_store_and_workers);
     g_test_add_func("/counters/plots", test_plots);
-    return test_finish();
+    return g_test_run();
 }

@@ -111,9 +111,8 @@ static void test_refusals(void)
     assert_refused(1, " is 0", "perfmine diff zero.csv data/history/r1");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(diff)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/diff/welch", test_welch_matches_scipy);
     g_test_add_func("/diff/no-noise", test_repeats_without_noise);
     g_test_add_func("/diff/come-and-go", test_events_come_and_go);
@@ -121,5 +120,5 @@ int main(int argc, char **argv)
     g_test_add_func("/diff/recorded", test_recorded_history);
     g_test_add_func("/diff/timing-tables", test_timing_tables);
     g_test_add_func("/diff/refusals", test_refusals);
-    return test_finish();
+    return g_test_run();
 }

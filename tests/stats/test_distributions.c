@@ -73,14 +73,13 @@ static void test_plots_draw_without_complaint(void)
     }
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(distributions)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/distributions/bins-and-boxes", test_bins_and_boxes);
     g_test_add_func("/distributions/constant-absent-and-undefined", test_constant_absent_and_undefined);
     g_test_add_func("/distributions/scatter-agrees",
                     test_scatter_has_the_clusters_and_values_of_other_commands);
     g_test_add_func("/distributions/scatter-of-whole-threads", test_scatter_of_whole_threads);
     g_test_add_func("/distributions/plots", test_plots_draw_without_complaint);
-    return test_finish();
+    return g_test_run();
 }

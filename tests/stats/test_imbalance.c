@@ -48,12 +48,26 @@ static void test_heat_study(void)
     expect_column("size", "1|2|4|8|16|32|64", "perfmine imbalance data/scaling --show roles");
 }
 
+/* By hand, from the costs in data/README.md on two ranks. The four workers wait for all that a main thread
+ * does alone. The two main threads wait for each other, on average for half of what one has more; in heat.c
+ * rank 0 has 65% of refine_mesh. docs/imbalance.md orders the rows by seconds times the threads that wait. */
 static void test_hybrid_run(void)
 {
+    const struct {
+        const char *cause;
+        double seconds;
+    } planted[] = {
+        {"refine_mesh", 1.8 / 2}, {"apply_boundary", 0.8 / G_SQRT2},  {"refine_mesh", 1.8 * (0.65 - 0.5)},
+        {"read_input", 0.32 / 2}, {"write_checkpoint", 2 * 0.05 / 2},
+    };
     expect_column("members", "[0-1] threads [0]|[0-1] threads [1-2]",
                   "perfmine imbalance data/hybrid --show roles");
-    expect_column("cause", "refine_mesh|apply_boundary|refine_mesh|read_input|write_checkpoint",
-                  "perfmine imbalance data/hybrid --show causes");
+    g_autoptr(Run) causes = run_ok("perfmine imbalance data/hybrid --show causes");
+    g_assert_cmpuint(row_count(causes), ==, G_N_ELEMENTS(planted));
+    for (size_t row = 0; row < G_N_ELEMENTS(planted); row++) {
+        g_assert_cmpstr(cell(causes, row, "cause"), ==, planted[row].cause);
+        assert_near(number(causes, row, "seconds") / planted[row].seconds, 1, 0.1);
+    }
     expect_column("kind", "startup", "perfmine imbalance data/hybrid --events MPI_Init_thread");
 }
 
@@ -72,14 +86,13 @@ static void test_store_and_refusals(void)
     assert_refused(1, "no event is left", "perfmine imbalance data/hybrid --min-percent 99");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(imbalance)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/imbalance/loss-and-cause", test_loss_and_cause);
     g_test_add_func("/imbalance/roles", test_roles);
     g_test_add_func("/imbalance/heat-study", test_heat_study);
     g_test_add_func("/imbalance/hybrid-run", test_hybrid_run);
     g_test_add_func("/imbalance/absent-is-above-negative", test_absent_is_above_negative);
     g_test_add_func("/imbalance/store-and-refusals", test_store_and_refusals);
-    return test_finish();
+    return g_test_run();
 }

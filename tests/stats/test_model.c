@@ -175,9 +175,8 @@ static void test_plots(void)
     expect_remark("total: 5 + 95/p", "perfmine model amdahl.csv --plot term");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(model)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/model/amdahl", test_amdahl);
     g_test_add_func("/model/peaks", test_peaks);
@@ -194,5 +193,5 @@ int main(int argc, char **argv)
     g_test_add_func("/model/choosing-a-law", test_choosing_a_law);
     g_test_add_func("/model/refusals", test_refusals);
     g_test_add_func("/model/plots", test_plots);
-    return test_finish();
+    return g_test_run();
 }

@@ -74,7 +74,7 @@ static void test_predictions_are_positive_and_ordered(void)
         for (int power = 0; power <= 21; power += 7) {
             PmPrediction at = pm_model_predict(model, pm_model_best(model), exp2(power));
             g_assert_true(at.value > 0 && isfinite(at.value));
-            g_assert_false(at.low <= 0 || at.low > at.value || at.high < at.value);
+            g_assert_true(0 < at.low && at.low <= at.value && at.value <= at.high);
         }
     }
 }
@@ -103,9 +103,8 @@ static void test_formula_has_digits_for_cancelling_terms(void)
     g_assert_cmpstr(far, ==, "12.35*log2(p) - 12.33");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(model_fit)
 {
-    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/model-fit/every-exact-law-is-recovered", test_every_exact_law_is_recovered);
     g_test_add_func("/model-fit/noisy-law-is-found-and-covered", test_noisy_law_is_found_and_covered);
     g_test_add_func("/model-fit/predictions-are-positive-and-ordered",

@@ -73,14 +73,13 @@ static void test_select_file_is_whole_and_spares_inputs(void)
     shell("test ! -e kept.csv && test ! -e new.tau && grep -q main run/profile.1.0.0");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(overhead)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/overhead/limits", test_limits);
     g_test_add_func("/overhead/without-time", test_without_time);
     g_test_add_func("/overhead/refusals", test_refusals);
     g_test_add_func("/overhead/select-file", test_select_file);
     g_test_add_func("/overhead/whole", test_select_file_is_whole_and_spares_inputs);
-    return test_finish();
+    return g_test_run();
 }

@@ -152,9 +152,8 @@ static void test_refusals(void)
     assert_refused(1, "measures PAPI_FP_INS", "perfmine regress data/history flops");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(regress)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/regress/recorded", test_recorded_history);
     g_test_add_func("/regress/p-value", test_p_value_matches_scipy);
     g_test_add_func("/regress/shapes", test_shapes_of_history);
@@ -162,5 +161,5 @@ int main(int argc, char **argv)
     g_test_add_func("/regress/series", test_core_counts_and_series);
     g_test_add_func("/regress/order", test_order);
     g_test_add_func("/regress/refusals", test_refusals);
-    return test_finish();
+    return g_test_run();
 }

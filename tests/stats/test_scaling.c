@@ -185,9 +185,8 @@ static void test_unlike_metrics_are_not_compared(void)
     assert_refused(1, "PAPI_TOT_CYC", "perfmine speedup cycles strong/p2");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(scaling)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/scaling/columns", test_columns);
     g_test_add_func("/scaling/strong", test_strong);
@@ -202,5 +201,5 @@ int main(int argc, char **argv)
     g_test_add_func("/scaling/events", test_events);
     g_test_add_func("/scaling/losses-add-up", test_losses_add_up);
     g_test_add_func("/scaling/unlike-metrics-are-not-compared", test_unlike_metrics_are_not_compared);
-    return test_finish();
+    return g_test_run();
 }

@@ -296,12 +296,11 @@ static void test_ties_in_any_unit(void)
     }
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(stats_properties)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/properties/conclusions-stay", test_conclusions_stay);
     g_test_add_func("/properties/parts-add-up", test_parts_add_up);
     g_test_add_func("/properties/tied-extremes", test_tied_extremes);
     g_test_add_func("/properties/ties-in-any-unit", test_ties_in_any_unit);
-    return test_finish();
+    return g_test_run();
 }

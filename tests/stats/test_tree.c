@@ -229,9 +229,8 @@ static void test_refusals(void)
     assert_refused(2, "cannot write .dot", "perfmine profile data/callpath -o x.dot");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(tree)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/tree/recorded", test_recorded_tree);
     g_test_add_func("/tree/cut-paths", test_cut_paths);
     g_test_add_func("/tree/recursion", test_recursion);
@@ -241,5 +240,5 @@ int main(int argc, char **argv)
     g_test_add_func("/tree/refusals", test_refusals);
     g_test_add_func("/tree/sparse-whole-paths", test_sparse_whole_paths);
     g_test_add_func("/tree/nothing-twice-and-nothing-invented", test_nothing_twice_and_nothing_invented);
-    return test_finish();
+    return g_test_run();
 }

@@ -242,9 +242,8 @@ static void test_directory_has_the_tables_that_apply(void)
     expect_remark("no table pop", "perfmine efficiency plain -o out/");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(where_time_goes)
 {
-    test_start(&argc, &argv);
     write_samples();
     g_test_add_func("/where/breakdown", test_breakdown);
     g_test_add_func("/where/event-named-other", test_event_named_other);
@@ -258,5 +257,5 @@ int main(int argc, char **argv)
     g_test_add_func("/where/floor", test_floor);
     g_test_add_func("/where/correlation-with-run-time", test_correlation_with_run_time);
     g_test_add_func("/where/directory-has-the-tables-that-apply", test_directory_has_the_tables_that_apply);
-    return test_finish();
+    return g_test_run();
 }

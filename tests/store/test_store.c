@@ -228,9 +228,8 @@ static void test_store_is_no_output_and_no_pipe(void)
     shell("cmp runs.sqlite before.db && test ! -e missing.db");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(store)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/store/same-numbers-as-the-files", test_same_numbers_as_the_files);
     g_test_add_func("/store/timing-table", test_timing_table);
     g_test_add_func("/store/histories", test_histories);
@@ -245,5 +244,5 @@ int main(int argc, char **argv)
     g_test_add_func("/store/remove", test_remove);
     g_test_add_func("/store/names-stay-text", test_names_stay_text);
     g_test_add_func("/store/no-output-and-no-pipe", test_store_is_no_output_and_no_pipe);
-    return test_finish();
+    return g_test_run();
 }

@@ -126,11 +126,10 @@ static void test_numbers_keep_every_bit(void)
     }
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(store_format)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/format/version-1-opens-whole", test_version_1_opens_whole);
     g_test_add_func("/format/a-copy-is-the-same-data", test_a_copy_is_the_same_data);
     g_test_add_func("/format/numbers-keep-every-bit", test_numbers_keep_every_bit);
-    return test_finish();
+    return g_test_run();
 }

@@ -303,9 +303,8 @@ static void test_only_needed_chunks_are_read(void)
     expect_column("threads", "3000", "perfmine info few.db");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(store_safety)
 {
-    test_start(&argc, &argv);
     g_autoptr(PmTrial) trial = make_large_trial();
     g_autoptr(PmPacked) packed = pm_pack(trial);
     large = packed;
@@ -321,5 +320,5 @@ int main(int argc, char **argv)
     g_test_add_func("/safety/only-needed-chunks-are-read", test_only_needed_chunks_are_read);
     g_test_add_func("/safety/damaged-address-is-not-hidden", test_damaged_address_is_not_hidden);
     g_test_add_func("/safety/waiting-writer-lets-readers-in", test_waiting_writer_lets_readers_in);
-    return test_finish();
+    return g_test_run();
 }

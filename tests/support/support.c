@@ -1,33 +1,9 @@
 #include "tests/support/support.h"
 
 #include <glib/gstdio.h>
-#include <gsl/gsl_errno.h>
 #include <math.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
-
-static char *scratch;
-
-void test_start(int *argc, char ***argv)
-{
-    g_test_init(argc, argv, NULL);
-    gsl_set_error_handler_off();
-    scratch = g_dir_make_tmp("perfmine-test-XXXXXX", NULL);
-    g_assert_nonnull(scratch);
-    g_assert_cmpint(chdir(scratch), ==, 0);
-    g_assert_cmpint(symlink(SOURCE_DIR "/data", "data"), ==, 0);
-    g_autofree char *path = g_strconcat(BINARY_DIR ":", g_getenv("PATH"), NULL);
-    g_setenv("PATH", path, true);
-}
-
-int test_finish(void)
-{
-    int status = g_test_run();
-    run_free(run_ok("cd / && rm -rf '%s'", scratch));
-    g_free(scratch);
-    return status;
-}
 
 void write_bytes(const char *path, const void *bytes, size_t length)
 {
@@ -75,7 +51,7 @@ static GPtrArray *parse_csv(const char *text)
 G_GNUC_PRINTF(2, 0) static Run *run_line(int expected_status, const char *format, va_list arguments)
 {
     g_autofree char *line = g_strdup_vprintf(format, arguments);
-    const char *command[] = {"/bin/sh", "-c", line, NULL};
+    const char *command[] = {"/bin/bash", "-o", "pipefail", "-c", line, NULL};
     Run *result = g_new0(Run, 1);
     int status;
     /* With this flag GLib does not fork, after which LLVM's OpenMP would leave a file in /dev/shm. */

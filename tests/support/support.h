@@ -4,11 +4,16 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Starts the test program in a new scratch directory, with the samples at "data". */
-void test_start(int *argc, char ***argv);
-
-/* Runs the tests, removes the scratch directory and returns the exit status. */
-int test_finish(void);
+/* Defines the suite of a file test_NAME.c. Its body adds the tests and returns g_test_run(). It runs in a
+ * process and a scratch directory of its own, with the samples at "data". */
+#define TEST_SUITE(name) \
+    static int run_suite(void); \
+    __attribute__((constructor)) static void register_suite(void) \
+    { \
+        test_suite_add(#name, run_suite); \
+    } \
+    static int run_suite(void)
+void test_suite_add(const char *name, int (*run_suite)(void));
 
 /* Makes the file's folders too. */
 void write_file(const char *path, const char *text);
@@ -21,7 +26,8 @@ typedef struct {
     GPtrArray *rows; /* standard output as CSV, the header first; each a GStrv */
 } Run;
 
-/* A line for /bin/sh, in which perfmine is the program under test. */
+/* A line for bash, in which perfmine is the program under test. A pipeline fails if any of its commands does.
+ */
 Run *run(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* The same, for a line that must succeed. */

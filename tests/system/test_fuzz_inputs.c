@@ -33,14 +33,13 @@ static void replay(const void *target)
         g_error("%s needs a file whose name starts with 'sample'", folder);
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(fuzz_inputs)
 {
-    test_start(&argc, &argv);
     pm_set_workers(1);
     g_autoptr(GPtrArray) targets = fuzz_target_names();
     for (size_t i = 0; i < targets->len; i++) {
         g_autofree char *name = g_strconcat("/fuzz-inputs/", (const char *)targets->pdata[i], NULL);
         g_test_add_data_func(name, targets->pdata[i], replay);
     }
-    return test_finish();
+    return g_test_run();
 }

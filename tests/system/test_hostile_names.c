@@ -349,9 +349,8 @@ static void test_progress(void)
     assert_contains(result->out, "waiting for a lock on =`>ran`");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(hostile_names)
 {
-    test_start(&argc, &argv);
     write_hostile_study();
     shell("perfmine import " IMPORT " && perfmine tag " TAG); /* later calls then agree in what they report */
     g_autoptr(Run) overview = run_ok("perfmine --help");
@@ -369,5 +368,5 @@ int main(int argc, char **argv)
     g_test_add_func("/hostile-names/messages", test_messages);
     g_test_add_func("/hostile-names/delimited-on-a-terminal", test_delimited_on_a_terminal);
     g_test_add_func("/hostile-names/progress", test_progress);
-    return test_finish();
+    return g_test_run();
 }

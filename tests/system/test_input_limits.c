@@ -149,9 +149,8 @@ static void test_metrics_in_xml(void)
                    PM_MOST_METRICS);
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(input_limits)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/input-limits/endless-lines", test_endless_lines);
     g_test_add_func("/input-limits/longest-line", test_longest_line);
     g_test_add_func("/input-limits/record-of-many-lines", test_record_of_many_lines);
@@ -162,5 +161,5 @@ int main(int argc, char **argv)
     g_test_add_func("/input-limits/counts-in-ppk", test_counts_in_ppk);
     g_test_add_func("/input-limits/metadata", test_metadata);
     g_test_add_func("/input-limits/metrics-in-xml", test_metrics_in_xml);
-    return test_finish();
+    return g_test_run();
 }

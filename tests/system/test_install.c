@@ -94,12 +94,11 @@ static void test_zsh_completion(void)
     expect_zsh_line("perfmine cluster data/scaling/", "perfmine cluster data/sc");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(install)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/install/help-leads-to-the-samples", test_help_leads_to_the_samples);
     g_test_add_func("/install/manual-page-has-all-of-help", test_manual_page_has_all_of_help);
     g_test_add_func("/install/bash-completion", test_bash_completion);
     g_test_add_func("/install/zsh-completion", test_zsh_completion);
-    return test_finish();
+    return g_test_run();
 }

@@ -38,10 +38,9 @@ static void test_locale(const void *name)
         expect_as_in_c(setting, "speedup times.csv --plot p.svg && cat p.svg");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(locales)
 {
-    test_start(&argc, &argv);
     g_test_add_data_func("/locales/german", "de_DE", test_locale);
     g_test_add_data_func("/locales/turkish", "tr_TR", test_locale);
-    return test_finish();
+    return g_test_run();
 }

@@ -153,13 +153,12 @@ static void test_not_built(void)
     g_test_skip("MPI was not found");
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(mpi)
 {
-    test_start(&argc, &argv);
     const char *launcher = MPIEXEC;
     if (!launcher) {
         g_test_add_func("/mpi/not-built", test_not_built);
-        return test_finish();
+        return g_test_run();
     }
     g_setenv("MPIEXEC", launcher, true);
     /* For Open MPI: any user, any number of cores, and no network. */
@@ -183,5 +182,5 @@ int main(int argc, char **argv)
     g_test_add_func("/mpi/report", test_report);
     g_test_add_func("/mpi/large", test_run_too_large_to_search_whole);
     g_test_add_func("/mpi/failure", test_bad_file_on_one_rank_ends_all);
-    return test_finish();
+    return g_test_run();
 }

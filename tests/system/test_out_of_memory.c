@@ -81,13 +81,12 @@ static void test_signal_leaves_files_as_they_were(void)
     }
 }
 
-int main(int argc, char **argv)
+TEST_SUITE(out_of_memory)
 {
-    test_start(&argc, &argv);
     g_test_add_func("/shortage/any-limit-gives-the-result-or-one-line",
                     test_any_limit_gives_the_result_or_one_line);
     g_test_add_func("/shortage/leaves-no-output", test_shortage_leaves_no_output);
     g_test_add_func("/shortage/closed-pipe-is-quiet", test_closed_pipe_is_quiet);
     g_test_add_func("/shortage/signal-leaves-files-as-they-were", test_signal_leaves_files_as_they_were);
-    return test_finish();
+    return g_test_run();
 }
