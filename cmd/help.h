@@ -1,4 +1,4 @@
-/* --version, and --help, which is made from the tables of commands, options and formats. */
+/* Prints --version, and --help, which is made from the tables of commands, options and formats. */
 #pragma once
 
 #include "cmd/cli/command.h"

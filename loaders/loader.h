@@ -1,4 +1,5 @@
-/* What a format provides. Each is one file here and one line in registry.c. */
+/* The interface that each input format implements, and the lookup of formats by name or content. registry.c
+ * lists them. */
 #pragma once
 
 #include "core/trial/trial.h"

@@ -1,4 +1,4 @@
-/* runs.db:APP/EXPERIMENT/TRIAL */
+/* Parses, matches and formats the addresses of stored trials: runs.db:APP/EXPERIMENT/TRIAL. */
 #pragma once
 
 #include "core/trial/trial.h"

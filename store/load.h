@@ -1,4 +1,4 @@
-/* From a listed trial to one in memory. */
+/* Loads a stored trial into memory. */
 #pragma once
 
 #include "core/trial/catalog.h"

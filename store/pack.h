@@ -1,4 +1,4 @@
-/* A trial made ready for the store. All the slow work is done here, before any lock is taken. */
+/* Encodes and compresses a trial for the store. All the slow work is done here, before any lock is taken. */
 #pragma once
 
 #include "store/chunk.h"

@@ -1,5 +1,5 @@
-/* What makes an SQLite file a store: its identity, its tables, and the words they use. docs/store-format.md
- * describes them. */
+/* Opens a store and keeps its schema: the tables, their version, and the words stored in them.
+ * docs/store-format.md describes them. */
 #pragma once
 
 #include "core/trial/trial.h"

@@ -1,4 +1,5 @@
-/* What a store keeps of a metric for SQL, and for commands that need no single thread. */
+/* Computes the statistics of each event that a store keeps for SQL queries, and for commands that need no
+ * single thread. */
 #pragma once
 
 #include "core/trial/trial.h"

@@ -1,4 +1,5 @@
-/* A subcommand is one file that defines a PmCommand, and one line in commands.c. */
+/* The descriptor of a subcommand: its help, options, tables and entry point. Each is one file in cmd/commands
+ * and one line in cmd/commands.c. */
 #pragma once
 
 #include "cmd/cli/options.h"

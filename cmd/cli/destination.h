@@ -1,4 +1,4 @@
-/* Where the output options send the tables and plots. */
+/* Parses the output options, which say where the tables and plots go and in what format. */
 #pragma once
 
 #include "cmd/cli/command.h"

@@ -1,4 +1,5 @@
-/* Options are data: parsing, --help, the manual page and shell completion all come from these tables. */
+/* Parses the command line. Options are data, and --help, the manual page and shell completion come from the
+ * same tables. */
 #pragma once
 
 #include "core/base/error.h"

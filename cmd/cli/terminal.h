@@ -1,4 +1,4 @@
-/* What perfmine says on standard error: progress, notes and the error. */
+/* Writes progress, notes and the error to standard error. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-/* From the arguments of a command to the diagnosis of its inputs. */
+/* The options of diagnose and report, and the diagnosis that they set up. */
 #pragma once
 
 #include "cmd/cli/invocation.h"

@@ -1,4 +1,4 @@
-/* --grid, --coords and --grid-event, which ask for the table topology. */
+/* The options --grid, --coords and --grid-event, which ask for the table topology. */
 #pragma once
 
 #include "cmd/cli/invocation.h"

@@ -1,4 +1,4 @@
-/* What cluster and pca share: their options, and the matrix they start from. */
+/* The options for scaling and clustering that several commands share, and the matrix that they start from. */
 #pragma once
 
 #include "cmd/inputs/single_trial.h"

@@ -1,4 +1,4 @@
-/* From the inputs of a scaling command to its series of runs. */
+/* Reads the inputs of a scaling command, and groups their runs into series. */
 #pragma once
 
 #include "cmd/cli/invocation.h"

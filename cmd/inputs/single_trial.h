@@ -1,4 +1,4 @@
-/* The one trial of a command that works on a matrix. */
+/* Loads the one trial of a command that works on a matrix, and makes its view. */
 #pragma once
 
 #include "cmd/cli/invocation.h"

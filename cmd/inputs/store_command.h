@@ -1,4 +1,4 @@
-/* What import, tag and remove share. */
+/* The options, checks and result table of the commands that change a store: import, tag and remove. */
 #pragma once
 
 #include "cmd/cli/invocation.h"

@@ -1,4 +1,4 @@
-/* Users' text and result tables as HTML. */
+/* Writes escaped text and result tables as HTML. */
 #pragma once
 
 #include "core/table/table.h"

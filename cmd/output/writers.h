@@ -1,4 +1,5 @@
-/* Tables as text. A write that fails shows in the stream's error flag. */
+/* Writes tables as CSV, TSV, JSON, aligned text and other formats. A write that fails shows in the stream's
+ * error flag. */
 #pragma once
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* OpenMP owns the threads, and OpenBLAS runs on one. */
+/* Keeps OpenBLAS to one thread, since OpenMP owns the threads. */
 #pragma once
 
 /* main calls this first. */

@@ -1,5 +1,5 @@
-/* A report between its analyses and its page: chapters, each of which is one invocation of another command.
- */
+/* The structure of an HTML report: chapters, each of which holds the tables of one invocation of another
+ * command. */
 #pragma once
 
 #include "cmd/cli/invocation.h"

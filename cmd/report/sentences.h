@@ -1,4 +1,4 @@
-/* What each table of a report says, for PmPartPlan.tell. */
+/* The sentences that sum up each table of a report, for PmPartPlan.tell. */
 #pragma once
 
 #include "cmd/output/html.h"

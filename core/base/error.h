@@ -1,4 +1,5 @@
-/* Failures travel up as a GError with a one-line message; only main prints it. */
+/* The errors of perfmine. A failure travels up as a GError with a one-line message, and only main prints it.
+ */
 #pragma once
 
 #include <glib.h>

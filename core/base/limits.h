@@ -1,5 +1,5 @@
-/* The most that an input may bring; docs/limits.md states them. Each is far above what real runs have, and
- * turns a damaged count or a crafted file into a quick refusal. */
+/* The size limits on input, which docs/limits.md states. Each is far above what real runs have, and turns a
+ * damaged count or a crafted file into a quick refusal. */
 #pragma once
 
 enum {

@@ -1,4 +1,5 @@
-/* Large blocks of memory, and the lack of them. */
+/* Helpers for large allocations: huge pages, the process's memory limit, and the exit when memory runs out.
+ */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* Reading event names: the routine in them, and short forms for plots and terminals. */
+/* Parses event names to find the routine in them, and shortens them for plots and terminals. */
 #pragma once
 
 #include <glib.h>

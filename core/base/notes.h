@@ -1,5 +1,5 @@
-/* Remarks for the user. They are held until the command ends, so that a failure is a single line
- * and their order does not depend on threads. */
+/* Notes and warnings for the user. They are held until the command ends, so that their order does not depend
+ * on threads. */
 #pragma once
 
 #include <glib.h>

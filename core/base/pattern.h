@@ -1,4 +1,4 @@
-/* A pattern for events, as --events, --exclude, --region and --pair give it. */
+/* Matches event names against the patterns of --events, --exclude, --region and --pair. */
 #pragma once
 
 #include "core/base/error.h"

@@ -1,4 +1,5 @@
-/* What the program is busy with. Work reports here; the terminal display polls. */
+/* The current stage of the work and how far it has come. Analyses report here, and the terminal's progress
+ * line reads it. */
 #pragma once
 
 #include <glib.h>

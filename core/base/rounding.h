@@ -1,4 +1,4 @@
-/* Tells a difference between values from the rounding of doubles, in any unit. */
+/* Floating-point comparisons that tell a real difference from rounding error, in any unit. */
 #pragma once
 
 #include <float.h>

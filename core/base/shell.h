@@ -1,4 +1,4 @@
-/* Command lines that are shown to the user, to be pasted. */
+/* Quotes text for the shell, in command lines that the user is meant to paste. */
 #pragma once
 
 /* The text as one word for a POSIX shell: plain if that is safe, and else quoted. Bytes that a terminal or a

@@ -1,4 +1,5 @@
-/* Small jobs on text that every layer has. Names are bytes; they become UTF-8 only for display. */
+/* String helpers for every layer: interning, natural order, words and display width. Names are bytes, and
+ * become UTF-8 only for display. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-/* Formulas that are known by name, such as mflops. */
+/* The derived metrics that are known by name, such as mflops. */
 #pragma once
 
 #include "core/trial/trial.h"

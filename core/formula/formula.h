@@ -1,4 +1,4 @@
-/* A formula over one trial's metrics and `calls`, ready to evaluate. */
+/* Compiles and evaluates a derived metric: a formula over one trial's metrics and `calls`. */
 #pragma once
 
 #include "core/formula/formula_text.h"

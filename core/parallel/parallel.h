@@ -1,4 +1,4 @@
-/* Worker threads, and the one place where sums over a trial's threads are formed. */
+/* The worker threads, and a parallel reduction over rows whose result does not depend on their number. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,6 @@
-/* The processes that share one analysis. processes_alone.c serves a single process and processes_mpi.c an MPI
- * job; a program links one of them. Every process must make the same calls in the same order. */
+/* Collective operations among the processes that share one analysis. A program links processes_alone.c for a
+ * single process or processes_mpi.c for an MPI job. Every process must make the same calls in the same order.
+ */
 #pragma once
 
 #include "core/base/error.h"

@@ -1,4 +1,5 @@
-/* How a value is spelled in a spreadsheet cell. The output and the CSV loaders both rely on it. */
+/* Formats numbers and text as CSV cells that a spreadsheet reads safely. The output and the CSV loaders both
+ * rely on it. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,5 @@
-/* Trials that are known by name and metadata before they are read, as those of a store are. */
+/* A catalog entry is a trial whose name and metadata are known before it is loaded, as in a store. It lets
+ * the loaders list stored trials without knowing the store. */
 #pragma once
 
 #include "core/trial/trial.h"

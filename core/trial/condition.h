@@ -1,4 +1,4 @@
-/* A test on metadata, as --where gives it: KEY OP VALUE. */
+/* Parses and evaluates the conditions of --where, which filter trials by their metadata: KEY OP VALUE. */
 #pragma once
 
 #include "core/trial/metadata.h"

@@ -1,4 +1,5 @@
-/* What TAU calls user events: summaries of values that the program reported, such as message sizes. */
+/* Counters, which TAU calls user events: the count, mean and range of values that the program reported, such
+ * as message sizes. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-/* A trial's keys and values, in the order they were set. Both are interned, as studies repeat them. */
+/* Metadata as an ordered list of keys and values. Both are interned, as the trials of a study repeat them. */
 #pragma once
 
 #include "core/base/error.h"

@@ -1,4 +1,5 @@
-/* What a command needs of a trial. A loader builds nothing else. */
+/* A request tells a loader which metrics, events, fields and threads a command needs, so that it builds
+ * nothing else. */
 #pragma once
 
 #include "core/trial/threads.h"

@@ -1,5 +1,5 @@
-/* Trials with PM_DETAIL_RUN_TIME: the rows of timing tables, and reports that tell no more than those.
- * A report says what it is in its metadata, which a store keeps. */
+/* Trials that have only a run time (PM_DETAIL_RUN_TIME): the rows of timing tables, and reports that tell no
+ * more than those. A report says what it is in its metadata, which a store keeps. */
 #pragma once
 
 #include "core/base/text.h"

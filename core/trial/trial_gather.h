@@ -1,4 +1,4 @@
-/* Makes one trial of the shares that several processes have read. */
+/* Under MPI, divides a trial's threads among the processes, and merges what they have read into one trial. */
 #pragma once
 
 #include "core/trial/trial.h"

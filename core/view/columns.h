@@ -1,4 +1,4 @@
-/* Parts of a view or a matrix, copied out for analyses that need the whole again. */
+/* Copies columns or rows out of a view or a matrix, and leaves the original whole for further analyses. */
 #pragma once
 
 #include "core/parallel/matrix.h"

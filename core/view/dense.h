@@ -1,4 +1,4 @@
-/* From a view's sparse rows to the dense matrix that analyses work on. */
+/* Turns a view's sparse rows into the dense matrix of threads by events that the analyses work on. */
 #pragma once
 
 #include "core/parallel/matrix.h"

@@ -1,4 +1,5 @@
-/* Decides what each event of a trial counts towards, given the level and the patterns. */
+/* Maps each event of a trial to the entry of a view that it counts towards, given --level and the patterns.
+ */
 #pragma once
 
 #include "core/trial/trial.h"

@@ -1,4 +1,4 @@
-/* What the user chose to analyse. One selection serves all trials of a command. */
+/* The user's choice of metric, events, level and threads. One selection serves all trials of a command. */
 #pragma once
 
 #include "core/base/pattern.h"

@@ -1,4 +1,5 @@
-/* How the threads' own values of an event are spread, where a formula may leave some undefined. */
+/* The mean, minimum and maximum of each event over the threads, leaving out those on which a formula is
+ * undefined. */
 #pragma once
 
 #include "core/view/view.h"

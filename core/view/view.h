@@ -1,4 +1,5 @@
-/* A trial seen through a selection: the chosen events with their statistics, and each thread's time. */
+/* A view is a trial under the user's selection: the chosen events with their statistics, and each thread's
+ * time. view_build.h makes one. */
 #pragma once
 
 #include "core/trial/trial.h"

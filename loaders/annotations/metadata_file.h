@@ -1,4 +1,5 @@
-/* Keys and values that a user keeps in a file, for all trials or trial by trial (docs/metadata-files.md). */
+/* Reads the metadata that a user keeps in a file, for all trials or trial by trial (docs/metadata-files.md).
+ */
 #pragma once
 
 #include "core/trial/metadata.h"

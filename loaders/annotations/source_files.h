@@ -1,4 +1,5 @@
-/* A program's source files under one directory. Nothing outside it is read: links are not followed. */
+/* Finds the source lines of an event under one directory. Nothing outside it is read: links are not followed.
+ */
 #pragma once
 
 #include "core/base/error.h"

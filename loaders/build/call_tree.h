@@ -1,4 +1,4 @@
-/* What the formats that record a call tree share: the tree of names, and its folding into a thread's row of
+/* The call tree that a loader builds while it reads, and the folding of one thread's values on that tree into
  * flat events and call paths. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* The group of a routine, where a profile tells only the program or library that it is in. */
+/* Derives an event's group from its program or shared library, for profiles that record no groups. */
 #pragma once
 
 /* "/lib/libm.so.6" gives "libm", and the libraries of Open MPI and MPICH give "MPI". Interned. */

@@ -1,6 +1,5 @@
-/* What the summaries of mpiP, IPM, GPTL, PAPI and LIKWID share: a builder of timed regions under an added
- * root.
- */
+/* Builds a trial from the inclusive totals of timed regions, under an added root. The loaders of mpiP, IPM,
+ * GPTL, PAPI and LIKWID use it. */
 #pragma once
 
 #include "loaders/build/trial_builder.h"

@@ -1,4 +1,4 @@
-/* Extra-P's way to record a run's parameters: in the name of its folder, as in lulesh.p27.size30.r1. */
+/* Reads a run's parameters from the name of its folder, by Extra-P's convention: lulesh.p27.size30.r1. */
 #pragma once
 
 #include "core/trial/metadata.h"

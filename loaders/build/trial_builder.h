@@ -1,5 +1,5 @@
-/* Adds up values by thread, metric and node of a call tree, for the formats that tell their metrics and
- * threads only as they are read. A flat format makes every routine a root.
+/* Builds a trial by adding up values by thread, metric and node of a call tree, for the formats that tell
+ * their metrics and threads only as they are read. A flat format makes every routine a root.
  *
  * A loader makes a builder, fills it directly or file by file with pm_builder_read, and finishes it. */
 #pragma once

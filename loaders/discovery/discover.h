@@ -1,4 +1,4 @@
-/* From the paths on a command line to the locations that hold trials. */
+/* Searches the paths of a command line for trials: files, folders, tar files and stores. */
 #pragma once
 
 #include "loaders/discovery/location.h"

@@ -1,4 +1,4 @@
-/* Keeps the search of a study from taking one traced run for several things. */
+/* Recognises the files that belong to one traced run, so that a study counts that run once. */
 #pragma once
 
 #include <glib.h>

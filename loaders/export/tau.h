@@ -1,4 +1,4 @@
-/* What the writers of TAU text and .ppk share. */
+/* Converts values and metadata to TAU's conventions, for the writers of TAU text and .ppk. */
 #pragma once
 
 #include "loaders/export/export.h"

@@ -1,4 +1,4 @@
-/* The names in a directory. */
+/* Lists the entries of a directory, on disk or in a tar file. */
 #pragma once
 
 #include "core/base/error.h"

@@ -1,4 +1,5 @@
-/* Names for paths. Those that return arrays have one new string for each path, and no end mark. */
+/* Derives short, distinct trial names from paths. Functions that return arrays give one new string for each
+ * path, and no end mark. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-/* Files that are read out of order, and nameless ones for data that arrives in a form that cannot be. */
+/* Random access to files, and nameless temporary files for data that arrives piped or compressed. */
 #pragma once
 
 #include <unistd.h>

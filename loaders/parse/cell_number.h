@@ -1,5 +1,5 @@
-/* Numbers as people type them and spreadsheets save them: either decimal mark, thousands in groups, units
- * of time, and clock times. */
+/* Parses numbers as people type them and spreadsheets save them: either decimal mark, thousands in groups,
+ * units of time, and clock times. */
 #pragma once
 
 #include "loaders/parse/time_unit.h"

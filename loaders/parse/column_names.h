@@ -1,4 +1,4 @@
-/* What the name of a timing table's column says about it. */
+/* Tells from a column's name whether it holds a count of workers or a run time. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,5 @@
-/* Where a table lies in the start of a text, and how it is written. */
+/* Detects the dialect of delimited text from its start: the separator, the decimal mark, and where the header
+ * is. */
 #pragma once
 
 #include <stdint.h>

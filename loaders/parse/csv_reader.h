@@ -1,5 +1,5 @@
-/* A table in delimited text, whatever its separator, decimal mark, title and empty rows. The three CSV
- * loaders read through this. */
+/* Reads the rows of a table in delimited text, whatever its separator, decimal mark, title and empty rows.
+ * The CSV loaders and metadata files use it. */
 #pragma once
 
 #include "core/trial/threads.h"

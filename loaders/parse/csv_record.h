@@ -1,4 +1,4 @@
-/* Splits delimited text into cells. */
+/* Splits one record of delimited text into its cells. */
 #pragma once
 
 #include <glib.h>

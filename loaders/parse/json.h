@@ -1,4 +1,5 @@
-/* A file that is one JSON value. */
+/* Reads JSON through Jansson: a whole file as one value or, with a cursor, the members of its outer objects
+ * one at a time. */
 #pragma once
 
 #include <jansson.h>

@@ -1,4 +1,5 @@
-/* The lines of a text file, numbered for messages. */
+/* Reads a text file line by line, numbering the lines for messages, and splits a line into words and numbers.
+ */
 #pragma once
 
 #include "loaders/io/stream.h"

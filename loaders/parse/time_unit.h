@@ -1,5 +1,5 @@
-/* Units of time, as cells and the names of columns give them. Each function returns the seconds in the unit,
- * or 0 if there is none. */
+/* Recognises units of time in cells and in the names of columns. Each function returns the seconds in the
+ * unit, or 0 if there is none. */
 #pragma once
 
 #include <stdbool.h>

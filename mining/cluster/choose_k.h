@@ -1,4 +1,4 @@
-/* Finds how many groups the points form: each that stands clearly apart, and no more. */
+/* Chooses the number of clusters: one for each group of points that stands clearly apart, and no more. */
 #pragma once
 
 #include "mining/kmeans/coreset.h"

@@ -1,4 +1,4 @@
-/* The ways to divide threads among clusters, and to score the divisions that were not taken. */
+/* Runs the chosen clustering method, and scores the values of k or eps that were not taken. */
 #pragma once
 
 #include "mining/cluster/clustering.h"

@@ -1,4 +1,4 @@
-/* DBSCAN: clusters are connected crowds of any shape, and threads in no crowd are noise. */
+/* DBSCAN: clusters are connected dense regions of any shape, and threads outside them are noise. */
 #pragma once
 
 #include "mining/cluster/micro_clusters.h"

@@ -1,4 +1,5 @@
-/* What a quadratic method works on: the threads themselves or, in a large run, small k-means clusters. */
+/* Reduces a large run to small k-means clusters, so that the quadratic methods (hierarchies and DBSCAN) stay
+ * affordable. In a small run each thread is its own. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,4 @@
-/* How well clusters are separated, from -1 to 1 (Rousseeuw 1987). */
+/* The silhouette score, from -1 to 1, of how well clusters are separated (Rousseeuw 1987). */
 #pragma once
 
 #include <stdint.h>

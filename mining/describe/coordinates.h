@@ -1,4 +1,5 @@
-/* Topologies from the threads' own metadata, which the trial must have been loaded with. */
+/* Builds a process topology from the coordinates in the threads' metadata, which the trial must have been
+ * loaded with. */
 #pragma once
 
 #include "mining/describe/topology.h"

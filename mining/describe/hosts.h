@@ -1,4 +1,5 @@
-/* Whether a cluster follows the hosts, which points to the machine and not to the program. */
+/* Tests whether a cluster coincides with certain hosts, which points to the machine and not to the program.
+ */
 #pragma once
 
 #include "core/trial/trial.h"

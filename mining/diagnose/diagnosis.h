@@ -1,5 +1,5 @@
-/* Says what to fix first. A caller widens its request, hands over each trial as it is loaded, and finishes.
- */
+/* Runs the rules of diagnose on a study. A caller widens its request, hands over each trial as it is loaded,
+ * and finishes. */
 #pragma once
 
 #include "mining/diagnose/context/study.h"

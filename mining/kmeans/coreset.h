@@ -1,5 +1,5 @@
-/* A few thousand weighted rows that stand for all, rare ones included. Searches run on these, and only
- * their result is taken to the whole matrix. */
+/* A coreset: a few thousand weighted rows that stand for all, rare ones included. Searches run on these, and
+ * only their result is taken to the whole matrix. */
 #pragma once
 
 #include "mining/kmeans/points.h"

@@ -1,4 +1,4 @@
-/* k-means with restarts. */
+/* The k-means algorithm, with restarts on a coreset. */
 #pragma once
 
 #include "mining/kmeans/coreset.h"

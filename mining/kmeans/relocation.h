@@ -1,4 +1,5 @@
-/* A way out of k-means' commonest dead end: too many centres in one crowd, and too few in another. */
+/* Escapes a common local minimum of k-means, with too many centres in one group of points and too few in
+ * another, by moving one centre. */
 #pragma once
 
 #include "mining/kmeans/partition.h"

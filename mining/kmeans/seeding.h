@@ -1,4 +1,4 @@
-/* First centres for k-means. */
+/* Chooses the first centres of k-means, and makes the random generators that clustering uses. */
 #pragma once
 
 #include <gsl/gsl_rng.h>

@@ -1,4 +1,4 @@
-/* Threads as points: their values scaled and centred. */
+/* Feature scaling: scales and centres the threads' values before clustering or PCA. */
 #pragma once
 
 #include "core/parallel/matrix.h"

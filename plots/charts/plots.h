@@ -1,4 +1,4 @@
-/* Each function writes the plot of one table, which has at least one row. */
+/* The charts. Each function writes the gnuplot script for one table, which has at least one row. */
 #pragma once
 
 #include "plots/gnuplot/script.h"

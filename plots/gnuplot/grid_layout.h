@@ -1,4 +1,4 @@
-/* Where the threads of the table topology go in a picture: a tile for each slice, side by side. */
+/* Lays out the process grid of the table topology in a picture: a tile for each slice, side by side. */
 #pragma once
 
 #include "core/table/table.h"

@@ -1,4 +1,4 @@
-/* gnuplot's SVG, made fit to stand beside others in an HTML page. */
+/* Cleans gnuplot's SVG so that several pictures can stand inline in one HTML page. */
 #pragma once
 
 #include "core/base/error.h"

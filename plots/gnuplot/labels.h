@@ -1,4 +1,4 @@
-/* What the events and threads of a table are called where there is little room. */
+/* Short labels for the events and threads of a table, for axes and legends. */
 #pragma once
 
 #include "core/table/table.h"

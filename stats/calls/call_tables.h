@@ -1,4 +1,5 @@
-/* The tables of a call tree. Each has the label of its values, and their unit as `count_label`. */
+/* The tables of tree: the call tree, its hot path and the call graph. Each has the label of its values, and
+ * their unit as `count_label`. */
 #pragma once
 
 #include "core/table/table.h"

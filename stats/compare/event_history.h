@@ -1,4 +1,4 @@
-/* The run time and each event, followed through a list of runs. */
+/* Matches events across a list of runs, and gives each event's value in every run. */
 #pragma once
 
 #include "stats/study/runs.h"

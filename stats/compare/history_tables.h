@@ -1,4 +1,4 @@
-/* What was found in a history, as tables and in words. */
+/* The tables and the verdict of regress. */
 #pragma once
 
 #include "stats/compare/history.h"

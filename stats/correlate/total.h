@@ -1,4 +1,4 @@
-/* How each event goes with the run time across trials. */
+/* Correlates each event with the run time across trials. */
 #pragma once
 
 #include "stats/scaling/scaling.h"

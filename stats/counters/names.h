@@ -1,4 +1,4 @@
-/* What the name of one of TAU's user events says about it. */
+/* Classifies TAU's user events by their names: messages, I/O, leaks, and markers of extremes. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-/* Routines so short and so often called that timing them distorts the run. */
+/* Finds the routines that are so short and so often called that timing them distorts the run. */
 #pragma once
 
 #include "core/table/table.h"

@@ -1,5 +1,5 @@
-/* Splits a series of measurements into levels: change-point detection on their logarithms.
- * docs/comparing.md gives the method and its measured error rates. */
+/* Change-point detection: splits a series of measurements into segments of constant level, by their
+ * logarithms. docs/comparing.md gives the method and its measured error rates. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,5 @@
-/* Samples of repeated runs, and how sure the difference or the ratio of their means is. */
+/* Statistics of repeated runs: Welch's test for a difference of means, and the confidence interval of their
+ * ratio. */
 #pragma once
 
 #include <stddef.h>

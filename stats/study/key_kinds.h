@@ -1,4 +1,4 @@
-/* What the name of a metadata key says about it. */
+/* Classifies metadata keys by their names: incidental ones, results, problem sizes and amounts of work. */
 #pragma once
 
 #include <stdbool.h>

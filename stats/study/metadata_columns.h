@@ -1,4 +1,4 @@
-/* Metadata as the columns of a table whose rows are threads or trials. */
+/* Arranges metadata as a column for each key, over threads or over trials, for correlation. */
 #pragma once
 
 #include "core/trial/trial.h"

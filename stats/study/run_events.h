@@ -1,4 +1,5 @@
-/* The events of several runs, side by side. The runs must have theirs. */
+/* Picks the large events of several runs, and lists their values run by run. The runs must have their events.
+ */
 #pragma once
 
 #include "stats/study/runs.h"

@@ -1,4 +1,5 @@
-/* What scaling keeps of each trial, so that a study need not stay in memory. */
+/* A run summary is what commands that compare runs keep of a trial, so that a whole study need not stay in
+ * memory. */
 #pragma once
 
 #include "stats/study/useful_time.h"

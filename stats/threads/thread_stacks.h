@@ -1,4 +1,4 @@
-/* What a stacked bar for each thread is made of. */
+/* The table behind a stacked bar for each thread: its largest events and the rest. */
 #pragma once
 
 #include "core/parallel/matrix.h"

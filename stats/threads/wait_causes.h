@@ -1,4 +1,4 @@
-/* Names the uneven work that threads wait for. */
+/* Attributes the time that threads wait to the uneven work that causes it. */
 #pragma once
 
 #include "stats/threads/roles.h"

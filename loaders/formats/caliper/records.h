@@ -1,5 +1,4 @@
-/* What Caliper's two syntaxes have in common: records of attribute values, added up by thread and call path.
- */
+/* Adds up Caliper's records by thread and call path. The parsers of .cali and of JSON both feed it. */
 #pragma once
 
 #include "loaders/build/call_tree.h"

@@ -1,4 +1,5 @@
-/* What the statistics over ranks in a Caliper file tell besides the means. */
+/* Reads the number of ranks and the extremes from a Caliper file that has only statistics over ranks, as
+ * Spot's files do. */
 #pragma once
 
 #include "loaders/formats/caliper/metrics.h"

@@ -1,4 +1,4 @@
-/* Which columns of a timing table hold the count and the time. */
+/* Chooses the columns of a timing table that hold the count and the time. */
 #pragma once
 
 #include "core/trial/request.h"

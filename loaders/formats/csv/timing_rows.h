@@ -1,4 +1,5 @@
-/* The rows of a timing table that are no runs: which they are, and the report on them. */
+/* Finds the rows of a timing table that are no runs, such as totals and failed jobs, and reports them. Labels
+ * the other rows with their section. */
 #pragma once
 
 #include "loaders/parse/csv_reader.h"

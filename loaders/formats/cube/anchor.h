@@ -1,4 +1,5 @@
-/* What the anchor.xml of a .cubex file defines. All texts are interned, and "" where the file has none. */
+/* Parses the anchor.xml of a .cubex file, which defines its metrics, call tree and threads. All texts are
+ * interned, and "" where the file has none. */
 #pragma once
 
 #include "core/trial/threads.h"

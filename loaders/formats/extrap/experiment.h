@@ -1,4 +1,5 @@
-/* What Extra-P's syntaxes have in common: for each point, call path and metric, some repeated values. */
+/* An Extra-P experiment in memory: repeated values for each point, call path and metric. The parsers of its
+ * text and JSON syntaxes fill it. */
 #pragma once
 
 #include "loaders/loader.h"

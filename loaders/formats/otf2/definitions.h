@@ -1,4 +1,4 @@
-/* What the ids in the events of an OTF2 trace stand for. */
+/* The global definitions of an OTF2 trace, which say what the ids in its events stand for. */
 #pragma once
 
 #include "core/trial/threads.h"

@@ -1,4 +1,5 @@
-/* An OTF2 trace as a trial. This and the other otf2_*.c files are built only where there is libotf2. */
+/* Builds a trial from an OTF2 trace. All files of this folder but otf2.c are built only where there is
+ * libotf2. */
 #pragma once
 
 #include "core/trial/trial.h"

@@ -1,5 +1,5 @@
-/* TAU keeps metadata by thread. A pair belongs to the trial if the first thread has it and no other
- * thread gives its key another value. */
+/* Parses TAU's metadata, which it keeps by thread. A pair belongs to the trial if the first thread has it and
+ * no other thread gives its key another value. */
 #pragma once
 
 #include "core/trial/trial.h"

@@ -1,4 +1,4 @@
-/* The timer rows that a worker has parsed in full, by name. A row that repeats a known one in all but its
+/* A cache of the timer rows that a worker has parsed, by name. A row that repeats a known one in all but its
  * numbers needs no other work, and that is nearly every row of a large run. */
 #pragma once
 

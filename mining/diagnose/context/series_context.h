@@ -1,4 +1,5 @@
-/* Sorts the runs of a study into cases: series that are judged each on its own. */
+/* The input of a rule that judges a whole series: the time budgets of its runs, and whether they scale weakly
+ * or form a history. */
 #pragma once
 
 #include "mining/diagnose/context/study.h"

@@ -1,5 +1,5 @@
-/* What is kept of a run: its time, split into an event for each event, and the findings that draw on them.
- * A finding gets only what an event has left, so no second is counted twice. */
+/* A run's time budget: its time, split among its events, and the findings that are charged to them. A finding
+ * gets only what an event has left, so no second is counted twice. */
 #pragma once
 
 #include <math.h>
@@ -59,7 +59,7 @@ typedef struct {
     GPtrArray *findings;
 } PmTimeBudget;
 
-/* `view` is NULL for a timing table. The events are in the order of its events. */
+/* `view` is NULL for a timing table. The events are in its order. */
 PmTimeBudget *pm_time_budget_new(const PmRunSummary *run, const PmView *view);
 void pm_time_budget_free(PmTimeBudget *budget);
 
@@ -81,7 +81,8 @@ PmFinding *pm_finding_new(PmTimeBudget *budget, const char *event, const char *a
 /* Adds to its evidence. */
 #define pm_finding_explain(finding, ...) g_string_append_printf((finding)->evidence, __VA_ARGS__)
 
-/* Moves up to `amount` from an event, or for NULL from the run as a whole. Returns how much that was. */
+/* Gives the finding up to `amount` of an event's budget, or for NULL of the whole run's. Returns how much
+ * that was. */
 double pm_finding_charge(PmTimeBudget *budget, PmFinding *finding, PmEventBudget *event, double amount);
 
 /* Charges amounts[i] of each event i, and says where most of it is: "MPI_Recv (2 s) and MPI_Wait (1 s)". */

@@ -1,4 +1,4 @@
-/* One trial while it is loaded, as the rules that need its threads or counters see it. */
+/* The input of a rule that examines one trial while it is loaded: its threads, roles, counters and delays. */
 #pragma once
 
 #include "mining/diagnose/context/time_budget.h"
@@ -45,7 +45,7 @@ static inline bool pm_trial_context_counts(const PmTrialContext *context, size_t
     return context->weights[context->roles->labels[thread]] > 0;
 }
 
-/* By thread: its value in one event, or in all of one use. */
+/* By thread: its value in one event, or in all of one category. */
 double *pm_trial_context_column(const PmTrialContext *context, size_t event);
 double *pm_trial_context_category(const PmTrialContext *context, PmEventCategory category);
 
