@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(perfmine VERSION 0.1.0 LANGUAGES C DESCRIPTION "mine the profiles of parallel programs")
+project(perfmine VERSION 0.2.0 LANGUAGES C DESCRIPTION "mine the profiles of parallel programs")
 
 option(PERFMINE_MPI "Build perfmine-mpi too, if MPI is found" ON)
 option(PERFMINE_OTF2 "Read OTF2 traces, if libotf2 is found" ON)

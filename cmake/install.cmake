@@ -31,7 +31,7 @@ file(RELATIVE_PATH samples_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${samples})
 set_property(SOURCE cmd/help.c PROPERTY COMPILE_DEFINITIONS PM_SAMPLES_FROM_PROGRAM="${samples_from_program}")
 
 # The manual is laid out as in the source tree, so that its links hold.
-install(FILES README.md cmake/copyright TYPE DOC)
+install(FILES README.md CHANGELOG.md cmake/copyright TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 file(RELATIVE_PATH samples_from_manual ${CMAKE_INSTALL_FULL_DOCDIR} ${samples})
 install_link(${samples_from_manual} data ${CMAKE_INSTALL_DOCDIR} perfmine)

@@ -46,14 +46,14 @@ struct PmReport {
     GPtrArray *chapters;
 };
 
-/* report_chapters.c. Runs the commands that apply. It takes over the invocation's tables, which are findings,
+/* chapters.c. Runs the commands that apply. It takes over the invocation's tables, which are findings,
  * trials and metadata. */
 GPtrArray *pm_report_chapters(const PmReport *report);
 
-/* report_page.c. With `beside_files`, the links lead to ID.csv and ID.gp, and else they hold their data. */
+/* page.c. With `beside_files`, the links lead to ID.csv and ID.gp, and else they hold their data. */
 GString *pm_report_page(const PmReport *report, bool beside_files);
 
-/* report_files.c. Draws the charts, and writes the page to a file, a directory or, for NULL, standard output.
+/* files.c. Draws the charts, and writes the page to a file, a directory or, for NULL, standard output.
  * If only the charts fail, all else is still written, and the error says so. */
 bool pm_report_write(const PmReport *report, const char *path, GError **error);
 

@@ -7,16 +7,16 @@
 
 typedef bool PmTeller(PmReportPart *part, const PmReport *report);
 
-/* report_on_study.c */
+/* on_study.c */
 PmTeller pm_tell_speedup, pm_tell_efficiency, pm_tell_pop, pm_tell_breakdown, pm_tell_losses, pm_tell_model,
     pm_tell_predictions, pm_tell_history, pm_tell_changed_settings, pm_tell_repeats;
 
-/* report_on_trial.c */
+/* on_trial.c */
 PmTeller pm_tell_profile, pm_tell_imbalance, pm_tell_causes, pm_tell_roles, pm_tell_clusters,
     pm_tell_centroids, pm_tell_topology, pm_tell_outliers, pm_tell_variance, pm_tell_loadings,
     pm_tell_correlation;
 
-/* report_sentences.c */
+/* sentences.c */
 PmTeller pm_tell_findings, pm_tell_trials, pm_tell_metadata;
 
 /* A cell or a number as a sentence has it. All are interned. */

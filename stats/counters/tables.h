@@ -5,16 +5,16 @@
 #include "core/table/table.h"
 #include "stats/counters/sums.h"
 
-/* counter_tables.c. `patterns` holds PmPattern for counters' names. If it is empty, the first table leaves
+/* tables.c. `patterns` holds PmPattern for counters' names. If it is empty, the first table leaves
  * out the shares of single peers and files. */
 PmTable *pm_counters_table(const PmCounterSums *sums, const GPtrArray *patterns);
 PmTable *pm_contexts_table(const PmCounterSums *sums, const GPtrArray *patterns);
 
-/* counter_volumes.c: the largest first. */
+/* volumes.c: the largest first. */
 PmTable *pm_io_table(const PmCounterSums *sums);
 PmTable *pm_leaks_table(const PmCounterSums *sums);
 
-/* counter_ranks.c. A row for each pair of ranks that exchanged messages; `weight` is the column to plot. */
+/* ranks.c. A row for each pair of ranks that exchanged messages; `weight` is the column to plot. */
 PmTable *pm_messages_table(const PmCounterSums *sums, const char *weight);
 
 /* That column of such a table, with a row for each sender and a column for each rank. */

@@ -51,7 +51,7 @@ typedef struct {
     GPtrArray *threads;
     bool has_ranks;
 
-    /* Only for caliper_records.c. */
+    /* Only for records.c. */
     GHashTable *thread_of, *pthreads;
     uint32_t n_slots;
     double context[PM_CALIPER_CONTEXTS]; /* this and the rest are of the open record */
