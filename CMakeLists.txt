@@ -44,7 +44,8 @@ if(PERFMINE_WERROR)
     add_compile_options(-Werror)
 endif()
 if(PERFMINE_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+    # -O1 compiles in half the time, and hides less from the sanitizers.
+    add_compile_options(-O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
 endif()

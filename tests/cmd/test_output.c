@@ -86,7 +86,7 @@ static void test_failure_leaves_files_as_they_were(void)
     write_file("kept/old.csv", "old\n");
     assert_refused(1, "absent", "perfmine matrix absent -o kept/old.csv");
     assert_refused(1, "absent/m.gp", "perfmine matrix run -o kept/new.csv --plot absent/m.gp");
-    assert_refused(1, "cannot be written", "ulimit -f 2 && perfmine matrix data/scaling/p64 -o kept/old.csv");
+    assert_refused(1, "cannot be written", "ulimit -f 1 && perfmine matrix data/scaling/p64 -o kept/old.csv");
     expect_output("old.csv\nold\n", "ls -A kept && cat kept/old.csv");
     assert_refused(1, "standard output", "perfmine matrix run > /dev/full");
 }

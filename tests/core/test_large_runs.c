@@ -23,7 +23,7 @@ static void test_dropped_events_still_count_as_time(void)
     write_run("even", 1);
     expect_column("time", "105|106", "perfmine cluster even --top 2");
     expect_column("time", "102|103", "perfmine cluster even --events a --exclude 'm|n'");
-    expect_output("rank,thread,a,b\n0,0,14,13\n", "perfmine matrix even --min-percent 12 | head -2");
+    expect_output("rank,thread,a,b\n0,0,14,13\n", "perfmine matrix even --min-percent 12 | sed -n 1,2p");
     expect_column("time", "210|212", "perfmine cluster even --top 2 -m 2*time");
     expect_column("time", "11025|11236", "perfmine cluster even --top 2 -m time^2");
 }
@@ -32,10 +32,11 @@ static void test_dropped_events_still_count_as_time(void)
 static void test_one_thread_makes_an_event_large(void)
 {
     write_run("skewed", 100000);
-    expect_output("rank,thread,n,a\n0,0,1,14\n1,0,100000,15\n", "perfmine matrix skewed --top 2 | head -3");
-    expect_output("rank,thread,n\n0,0,1\n", "perfmine matrix skewed --min-percent 15 | head -2");
-    expect_output("rank,thread,n\n0,0,2\n", "perfmine matrix skewed --top 1 -m 2*time | head -2");
-    expect_output("rank,thread,n\n0,0,1\n", "perfmine matrix skewed --top 1 -m 1/time | head -2");
+    expect_output("rank,thread,n,a\n0,0,1,14\n1,0,100000,15\n",
+                  "perfmine matrix skewed --top 2 | sed -n 1,3p");
+    expect_output("rank,thread,n\n0,0,1\n", "perfmine matrix skewed --min-percent 15 | sed -n 1,2p");
+    expect_output("rank,thread,n\n0,0,2\n", "perfmine matrix skewed --top 1 -m 2*time | sed -n 1,2p");
+    expect_output("rank,thread,n\n0,0,1\n", "perfmine matrix skewed --top 1 -m 1/time | sed -n 1,2p");
 }
 
 TEST_SUITE(large_runs)

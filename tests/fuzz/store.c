@@ -11,7 +11,7 @@ bool fuzz_store(const char *bytes, size_t length)
         return false;
     g_autofree char *original = NULL;
     size_t size;
-    g_assert_true(g_file_get_contents(SOURCE_DIR "/tests/store-v1.db", &original, &size, NULL));
+    g_assert_true(g_file_get_contents(SOURCE_DIR "/tests/inputs/store-v1.db", &original, &size, NULL));
     write_bytes("input.db", original, size);
 
     uLongf packed_length = compressBound(length);

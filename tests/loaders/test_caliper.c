@@ -190,7 +190,7 @@ static void test_deep_record(void)
 {
     write_file("deep", TREE "__rec=ctx,ref=");
     assert_refused(1, "deep:9: calls are nested more than 10000 deep",
-                   "yes 31 | head -5001 | paste -s -d = >>deep && perfmine info deep");
+                   "head -5001 <(yes 31) | paste -s -d = >>deep && perfmine info deep");
 }
 
 static void test_damage(void)

@@ -229,7 +229,7 @@ static void test_whole_or_absent(void)
     for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
         assert_refused(1, "file ends", "perfmine export data/counters data/hybrid cut -o place/%s",
                        outputs[i]);
-        assert_refused(1, "cannot be written", "ulimit -f 2; perfmine export data/counters -o place/%s",
+        assert_refused(1, "cannot be written", "ulimit -f 1; perfmine export data/counters -o place/%s",
                        outputs[i]);
     }
     /* The pipe holds the command up after it has written two trials. */

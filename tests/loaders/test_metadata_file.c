@@ -104,7 +104,7 @@ static void test_limits(void)
     g_autofree char *json = g_strdup_printf("{\"%03000d\": {\"%03000d\": 1}}", 1, 2);
     expect_refusal(json, "over the limit of 4096 bytes");
     assert_refused(1, "over the limit of 64 MB",
-                   "yes a=1 | head -c 70000000 | perfmine import s.db data/scaling/p01 --metadata -");
+                   "perfmine import s.db data/scaling/p01 --metadata - < <(yes a=1 | head -c 70000000)");
 }
 
 static void test_refusals(void)

@@ -101,7 +101,7 @@ static void test_json(void)
     g_assert_null(pm_json_cursor_value(&(PmJsonCursor){walked, 1}, &error));
     assert_contains(error->message, "a value is longer than 64 MB");
     assert_refused(1, "is not valid JSON",
-                   "{ echo '{\"data\":'; yes [ | head -100000; } | perfmine info --from caliper -");
+                   "perfmine info --from caliper - < <(echo '{\"data\":'; yes [ | head -100000)");
 }
 
 TEST_SUITE(nesting)

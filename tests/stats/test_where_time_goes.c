@@ -206,7 +206,7 @@ static void test_correlation_with_run_time(void)
     expect_numbers(result, "p_value", 0.00299843242278, 0.25128597961, NAN);
     g_autoptr(Run) spearman = run_ok("perfmine correlate history --show total --method spearman");
     expect_numbers(spearman, "r", 0.9, -0.35909242323, NAN);
-    expect_column("event", "compute_flux", "perfmine correlate data/history --show total | head -2");
+    expect_column("event", "compute_flux", "perfmine correlate data/history --show total | sed -n 1,2p");
 
     expect_column("series", "history|mpi",
                   "perfmine correlate history mpi plain --show total --series folder --top 1");

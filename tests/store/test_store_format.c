@@ -76,7 +76,7 @@ static void test_version_1_opens_whole(void)
         check_version_1_details();
         check_version_1_views();
         if (!written) /* a writer takes the migrations */
-            shell("cmp v1.db '" SOURCE_DIR "/tests/store-v1.db' && perfmine import v1.db data/hybrid");
+            shell("cmp v1.db '" SOURCE_DIR "/tests/inputs/store-v1.db' && perfmine import v1.db data/hybrid");
     }
 }
 

@@ -149,7 +149,7 @@ static void test_full_disk(void)
 {
     check_faults_at_many_moments(0);
     shell("cp old.db limit.db");
-    assert_refused(1, "limit.db: ", "ulimit -f 12000; perfmine import limit.db large.db --name big");
+    assert_refused(1, "limit.db: ", "ulimit -f 6000; perfmine import limit.db large.db --name big");
     expect_sql(NONE, "limit.db", LEFTOVERS);
     expect_same_output("perfmine profile old.db", "perfmine profile limit.db");
 }

@@ -5,7 +5,7 @@
 #include "tests/support/support.h"
 
 #define ONE_LINE "=`>ran`]]>" CONTROLS NO_UTF8 RUNS "&#x\033"
-#define KEY "@`>ran`]]>\033[2J%n\"'\\&#x"
+#define KEY "@`>ran`]]>\302\2332J%n\"'\\&#x"
 #define MAIN "main [{a.c} {1,1}-{2,1}]"
 #define STUDY "study" HOSTILE NO_UTF8
 

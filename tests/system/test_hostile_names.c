@@ -241,7 +241,9 @@ static void test_names_come_back(void)
         row_where(events, "event", guarded);
     }
     g_autoptr(Run) metadata = run_ok("perfmine info " TRIAL " --show metadata");
-    g_assert_cmpstr(cell(metadata, row_where(metadata, "key", "Executable"), "value"), ==, "'" HOSTILE "0");
+    char in_xml[] = "'" HOSTILE "0"; /* which has no way to hold these control characters */
+    g_assert_cmpstr(cell(metadata, row_where(metadata, "key", "Executable"), "value"), ==,
+                    g_strdelimit(in_xml, "\033\a", ' '));
     expect_same_output("perfmine profile " TABLE, "perfmine export " TABLE " | perfmine profile -");
     expect_same_output("perfmine profile " TABLE,
                        "perfmine export " TABLE " --format tsv | perfmine profile -");

@@ -37,7 +37,7 @@ static void test_longest_line(void)
 /* As a parser does that looks for a closing quote. */
 static void test_record_of_many_lines(void)
 {
-    shell("yes | head -c %d > lines", 2 * PM_LONGEST_LINE);
+    shell("head -c %d <(yes) > lines", 2 * PM_LONGEST_LINE);
     g_autoptr(PmStream) stream = pm_stream_open("lines", NULL);
     size_t available = 0;
     for (size_t wanted = 0; available >= wanted;) {
@@ -59,7 +59,7 @@ static void test_inflation(void)
     write_bytes("start", start->str, start->len);
     const char *cause = "over 256 MB and over 500 times its size";
     assert_refused(1, cause, "gzip < start | cat - zeros 2> /dev/null | perfmine info -");
-    shell("truncate -s 4G core && (tar cf - core 2> /dev/null | head -c 512 | gzip; cat zeros) > core.tgz");
+    shell("truncate -s 4G core && (head -c 512 <(tar cf - core 2> /dev/null) | gzip; cat zeros) > core.tgz");
     assert_refused(1, cause, "perfmine info core.tgz");
 
     write_even_trial("run", "", 1, 3);
@@ -98,7 +98,7 @@ static void test_most_members(void)
         AT_ONCE = 4096
     };
     write_even_trial("last", "", 1, 3);
-    shell("mkdir a && tar c a | head -c 512 > header && cat $(yes header | head -%d) > headers", AT_ONCE);
+    shell("mkdir a && head -c 512 <(tar c a) > header && cat $(yes header | head -%d) > headers", AT_ONCE);
     shell("gzip -1 < headers > all && tail -c +1025 headers | gzip -1 > all-but-two && "
           "cat $(yes all | head -%d) all-but-two > start",
           PM_MOST_MEMBERS / AT_ONCE - 1);

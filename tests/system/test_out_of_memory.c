@@ -60,8 +60,8 @@ static void test_shortage_leaves_no_output(void)
 
 static void test_closed_pipe_is_quiet(void)
 {
-    expect_remark("", "perfmine export data/scaling | head -n 1");
-    expect_remark("", "trap '' PIPE; perfmine export data/scaling | head -n 1");
+    expect_remark("", "perfmine export data/scaling | head -n 1; test $? = 141");
+    expect_remark("", "trap '' PIPE; perfmine export data/scaling | head -n 1; test $? = 141");
 }
 
 /* A stand-in for gnuplot sends the signal, at a moment when the table and the script are half-way. */
