@@ -87,8 +87,10 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     int status = 0;
     if (!dispatch(argc, argv, &status, &error) || !pm_flush_output(&error)) {
-        if (pm_process_index() == 0)
+        if (pm_process_index() == 0) {
             pm_terminal_say(error->message);
+            pm_terminal_print_offers(argv + 1);
+        }
         status = error->domain == PM_ERROR ? error->code : PM_ERROR_INPUT;
     }
     pm_processes_stop();

@@ -62,7 +62,8 @@ static void put_identities(PmChunk *chunk, const PmThread *threads, size_t count
     for (const PmThread *thread = threads; thread < threads + count; thread++) {
         add(ranks, thread->rank);
         add(numbers, thread->thread);
-        add(flags, (thread->gpu ? IS_GPU : 0) | (thread->state == PM_THREAD_DAMAGED ? IS_DAMAGED : 0));
+        add(flags, (thread->kind == PM_THREAD_DEVICE ? IS_GPU : 0) |
+                       (thread->state == PM_THREAD_DAMAGED ? IS_DAMAGED : 0));
         g_ptr_array_add(hosts, (void *)(thread->host ? thread->host : ""));
     }
     pm_chunk_put_array(chunk, ranks);
@@ -83,12 +84,12 @@ void pm_unpack_threads(PmChunkReader *reader, GArray *threads)
     g_autoptr(GPtrArray) hosts = take_words(reader, count);
     for (size_t i = 0; !reader->damaged && i < count; i++) {
         const char *host = hosts->pdata[i];
-        PmThread thread = {.rank = g_array_index(ranks, int, i),
-                           .thread = g_array_index(numbers, int, i),
-                           .state = g_array_index(flags, uint32_t, i) & IS_DAMAGED ? PM_THREAD_DAMAGED
-                                                                                   : PM_THREAD_KEPT,
-                           .gpu = g_array_index(flags, uint32_t, i) & IS_GPU,
-                           .host = *host ? host : NULL};
+        PmThread thread = {
+            .rank = g_array_index(ranks, int, i),
+            .thread = g_array_index(numbers, int, i),
+            .state = g_array_index(flags, uint32_t, i) & IS_DAMAGED ? PM_THREAD_DAMAGED : PM_THREAD_KEPT,
+            .kind = g_array_index(flags, uint32_t, i) & IS_GPU ? PM_THREAD_DEVICE : PM_THREAD_HOST,
+            .host = *host ? host : NULL};
         /* The rows are in this order, so sorting must not move a thread. */
         reader->damaged =
             threads->len &&

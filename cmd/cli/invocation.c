@@ -42,6 +42,8 @@ static const PmOption SELECTION_OPTIONS[] = {
     {"min-percent", .value = "P", .help = "keep events that take at least P percent"},
     {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
     {"threads", .value = "LIST", .help = "keep these threads of each rank"},
+    {"side", .value = "host|device", .help = "analyse the threads of the host (default) or the GPU streams"},
+    {"all-threads", .help = "count every thread in the input, idle helpers and GPU streams too"},
     {"stat", .value = "max|mean", .help = "a run's time is its slowest thread's (default) or the mean"},
     {0},
 };
@@ -55,6 +57,7 @@ const PmOptionGroup pm_general_options = {
         {"jobs", 'j', "N", .help = "work on N threads (default: the usable cores)"},
         {"quiet", 'q', .help = "no notes or progress; warnings stay"},
         {"seed", .value = "N", .help = "the random seed (default: 1)"},
+        {"show-secrets", .help = "do not mask metadata that looks like a password, a token or a key"},
         {"help", 'h', .help = "show this help"},
         {0},
     },
@@ -78,10 +81,11 @@ static bool read_ranges(const PmArguments *arguments, const char *name, GArray *
 
 static bool read_selection(PmSelection *selection, const PmArguments *arguments, GError **error)
 {
-    int value = PM_EXCLUSIVE, level = PM_LEVEL_FLAT, mean_time = false;
+    int value = PM_EXCLUSIVE, level = PM_LEVEL_FLAT, mean_time = false, side = PM_SIDE_HOST;
     if (!pm_option_choice(arguments, "value", PM_VALUE_NAMES, &value, error) ||
         !pm_option_choice(arguments, "level", PM_LEVEL_NAMES, &level, error) ||
         !pm_option_choice(arguments, "stat", "max|mean", &mean_time, error) ||
+        !pm_option_choice(arguments, "side", "host|device", &side, error) ||
         !pm_option_whole(arguments, "top", 1, G_MAXINT, &selection->top, error) ||
         !pm_option_number(arguments, "min-percent", 0, 100, &selection->min_percent, error) ||
         !read_ranges(arguments, "ranks", &selection->ranks, error) ||
@@ -90,9 +94,12 @@ static bool read_selection(PmSelection *selection, const PmArguments *arguments,
     if (value == PM_INCLUSIVE && level == PM_LEVEL_GROUP)
         return pm_fail_usage(
             error, "a group has no inclusive value, as its routines call one another; leave out --value");
+    if (pm_option_given(arguments, "all-threads") && pm_option_given(arguments, "side"))
+        return pm_fail_usage(error, "--all-threads counts both sides; leave out it or --side");
     selection->value = (PmField)value;
     selection->level = (PmLevel)level;
     selection->mean_time = mean_time;
+    selection->side = pm_option_given(arguments, "all-threads") ? PM_SIDE_ALL : (PmSide)side;
     selection->metric = pm_option_text(arguments, "metric");
     add_patterns(selection->events, arguments, "--events");
     add_patterns(selection->excluded, arguments, "--exclude");

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "core/base/notes.h"
+#include "core/base/offers.h"
+#include "core/base/phrases.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
@@ -69,4 +71,14 @@ void pm_terminal_print_notes(bool warnings_only)
     g_autoptr(GPtrArray) lines = pm_notes_take(warnings_only);
     for (size_t i = 0; i < lines->len; i++)
         pm_terminal_say(lines->pdata[i]);
+}
+
+void pm_terminal_print_offers(char *const *arguments)
+{
+    g_autoptr(GString) command = g_string_new("perfmine");
+    for (; *arguments; arguments++)
+        g_string_append_printf(command, " %s", pm_quoted(*arguments));
+    g_autoptr(GPtrArray) lines = pm_offers_take(command->str);
+    for (size_t i = 0; i < lines->len; i++)
+        fprintf(stderr, "    %s\n", (char *)lines->pdata[i]);
 }

@@ -15,3 +15,6 @@ void pm_terminal_stop_progress(void);
 void pm_terminal_say(const char *message);
 
 void pm_terminal_print_notes(bool warnings_only);
+
+/* Prints the commands of core/base/offers.h. `arguments` end with NULL, and lack the program's name. */
+void pm_terminal_print_offers(char *const *arguments);

@@ -22,7 +22,8 @@ typedef struct {
     PmFields by_thread, summed;
     unsigned kinds;                /* of PmEventKind */
     const GArray *ranks, *threads; /* of PmRange; NULL for all */
-    size_t sample;                 /* if not 0, about this many of those threads are enough */
+    PmSide side;
+    size_t sample;       /* if not 0, about this many of those threads are enough */
     GHashTable *storage; /* the PmStorage of events by name, where it is not PM_STORE_CELLS; may be NULL */
     bool skip_damaged;
     double time_unit;         /* in seconds, of an input that states none; 0 to guess */
@@ -37,6 +38,7 @@ static inline void pm_request_everything(PmRequest *request)
     request->all_metrics = request->thread_extras = true;
     request->by_thread = request->summed = PM_ALL_FIELDS;
     request->kinds = PM_ALL_KINDS;
+    request->side = PM_SIDE_ALL;
 }
 
 static inline bool pm_request_selects(const PmRequest *request, const PmThread *thread)

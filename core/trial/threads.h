@@ -10,6 +10,19 @@ typedef enum {
     PM_THREAD_DAMAGED,
 } PmThreadState;
 
+typedef enum {
+    PM_THREAD_HOST,
+    PM_THREAD_HELPER, /* a runtime started it, and it did none of the program's work */
+    PM_THREAD_DEVICE, /* a GPU stream */
+} PmThreadKind;
+
+/* Which kinds of thread are analysed. */
+typedef enum {
+    PM_SIDE_HOST,
+    PM_SIDE_DEVICE,
+    PM_SIDE_ALL, /* every thread in the input, helpers too */
+} PmSide;
+
 /* What a thread has besides its timers. */
 typedef struct {
     PmMetadata *metadata; /* the pairs that its input gives it and that are not the whole trial's */
@@ -19,7 +32,7 @@ typedef struct {
 typedef struct {
     int rank, context, thread;
     PmThreadState state : 8;
-    bool gpu;
+    PmThreadKind kind : 8;
     const char *host;       /* interned; NULL if unknown */
     PmThreadExtras *extras; /* the trial owns them; NULL unless they were asked for and the input has some */
 } PmThread;

@@ -266,7 +266,7 @@ static void count_resources(PmTrial *trial)
         trial->all_threads += thread->state != PM_THREAD_DAMAGED;
         if (thread->state == PM_THREAD_UNSELECTED)
             continue;
-        trial->cores += !thread->gpu;
+        trial->cores += thread->kind != PM_THREAD_DEVICE;
         trial->ranks += thread->rank != previous_rank;
         previous_rank = thread->rank;
         if (thread->host)

@@ -41,6 +41,7 @@ PmRequest pm_selection_request(const PmSelection *selection, PmFields by_thread,
         .kinds = PM_KIND_FLAT | PM_KIND_BELOW_MPI | further_kinds[selection->level],
         .ranks = selection->ranks,
         .threads = selection->threads,
+        .side = selection->side,
     };
 }
 

@@ -24,7 +24,8 @@ typedef struct {
     size_t top;              /* 0 if not given */
     double min_percent;      /* NAN if not given */
     GArray *ranks, *threads; /* of PmRange; NULL for all */
-    bool mean_time;          /* a run takes as long as its mean thread, not its slowest */
+    PmSide side;
+    bool mean_time;  /* a run takes as long as its mean thread, not its slowest */
     bool splits_mpi; /* at the flat level, what a routine spends below MPI calls is an event of its own */
 } PmSelection;
 

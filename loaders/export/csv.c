@@ -112,7 +112,7 @@ static void tell_of_lost_extras(const PmTrial *trial)
         const PmThread *thread = pm_trial_thread(trial, t);
         has_metadata |= thread->host || (thread->extras && thread->extras->metadata->len);
         has_counters |= thread->extras && thread->extras->counters->len;
-        streams += thread->gpu;
+        streams += thread->kind == PM_THREAD_DEVICE;
     }
     if (has_metadata || has_counters)
         pm_note("CSV leaves out the %s%s%s; TAU text and .ppk hold everything",

@@ -19,7 +19,7 @@ void pm_tau_export_warn_of_gaps(const PmExport *export)
         pm_warn("%s: has no counts of child calls; they are written as 0", trial->origin);
     for (size_t t = 0; t < trial->threads->len; t++) {
         const PmThread *thread = pm_trial_thread(trial, t);
-        if (thread->gpu && (t == 0 || thread->thread == 0)) {
+        if (thread->kind == PM_THREAD_DEVICE && (t == 0 || thread->thread == 0)) {
             pm_warn("%s: a GPU stream comes first, so streams may count as cores when read back",
                     trial->origin);
             break;
@@ -128,9 +128,10 @@ PmMetadata *pm_tau_export_thread_pairs(const PmTrial *trial, size_t index)
     bool marks_gpu = false;
     for (size_t i = 0; own && i < own->len; i++) {
         add_pair(pairs, pm_metadata_at(own, i), trial);
-        marks_gpu |= thread->gpu && pm_word_index(pm_metadata_at(own, i).key, PM_TAU_GPU_KEYS) >= 0;
+        marks_gpu |= thread->kind == PM_THREAD_DEVICE &&
+                     pm_word_index(pm_metadata_at(own, i).key, PM_TAU_GPU_KEYS) >= 0;
     }
-    if (thread->gpu && !marks_gpu)
+    if (thread->kind == PM_THREAD_DEVICE && !marks_gpu)
         pm_metadata_set_number(pairs, "CUDA Stream", thread->thread);
     if (thread->host)
         state_host(pairs, trial, index);

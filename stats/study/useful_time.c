@@ -16,7 +16,7 @@ static void fold_useful_times(const void *data, size_t begin, size_t end, double
     for (size_t t = begin; t < end; t++) {
         size_t index = mpi->trial->share.first + t;
         const PmThread *thread = pm_trial_thread(mpi->trial, index);
-        if (thread->thread != 0 || thread->gpu)
+        if (thread->thread != 0 || thread->kind == PM_THREAD_DEVICE)
             continue;
         const PmRow *row = pm_values_row(mpi->values, index);
         double in_mpi = 0;

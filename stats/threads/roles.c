@@ -71,7 +71,7 @@ static int kind_of_thread(const Search *search, size_t t)
 {
     const PmView *view = search->view;
     const PmThread *thread = pm_trial_thread(view->trial, view->trial->share.first + t);
-    if (thread->gpu)
+    if (thread->kind == PM_THREAD_DEVICE)
         return GPU_STREAM;
     /* The rank that all others wait for may have no MPI time at all. */
     if (thread->thread == 0 && search->has_mpi)

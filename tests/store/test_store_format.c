@@ -47,7 +47,7 @@ static void check_version_1_details(void)
     g_assert_cmpfloat(pm_row_field(values, pm_values_row(values, 0), PM_CHILD_CALLS)[0], ==, 3);
 
     const PmThread *stream = pm_trial_thread(trial, 2);
-    g_assert_true(stream->gpu);
+    g_assert_true(stream->kind == PM_THREAD_DEVICE);
     g_assert_cmpstr(stream->host, ==, "host1");
     g_assert_cmpstr(pm_metadata_get(stream->extras->metadata, "Cells"), ==, "200");
     g_assert_cmpuint(stream->extras->counters->len, ==, 1);

@@ -174,7 +174,7 @@ static void close_location(PmXml *xml, Reader *reader, const Element *element)
     const char *type = field(element, TYPE);
     PmCubeLocation location = {
         .thread = {.thread = whole_number(xml, field(element, RANK), "a thread's rank"),
-                   .gpu = *type && strcmp(type, "thread") != 0},
+                   .kind = *type && strcmp(type, "thread") != 0 ? PM_THREAD_DEVICE : PM_THREAD_HOST},
         .id = element->id,
         .group = group->id};
     g_array_append_val(reader->anchor->locations, location);

@@ -90,8 +90,11 @@ static Profile identify(PmHpcFile *meta, PmHpcFile *file, uint64_t at)
     }
     file->is_damaged |= profile.ids[RANK] > INT_MAX / 2 || profile.ids[THREAD] > INT_MAX / 2;
     profile.thread.rank = (int)(profile.ids[RANK] = MAX(profile.ids[RANK], 0));
-    profile.thread.gpu = profile.ids[STREAM] >= 0 ||
-                         (profile.ids[THREAD] < 0 && MAX(profile.ids[DEVICE], profile.ids[GPU_CONTEXT]) >= 0);
+    profile.thread.kind =
+        profile.ids[STREAM] >= 0 ||
+                (profile.ids[THREAD] < 0 && MAX(profile.ids[DEVICE], profile.ids[GPU_CONTEXT]) >= 0)
+            ? PM_THREAD_DEVICE
+            : PM_THREAD_HOST;
     return profile;
 }
 
@@ -112,9 +115,11 @@ static void number_threads(const PmTrial *trial, GArray *profiles)
     for (size_t i = 0; i < profiles->len; i++) {
         Profile *profile = &g_array_index(profiles, Profile, i);
         int next = profile->thread.rank == previous.rank ? previous.thread + 1 : 0;
-        if (!profile->thread.gpu && profile->ids[THREAD] >= 0 && profile->ids[THREAD] < next)
+        if (profile->thread.kind != PM_THREAD_DEVICE && profile->ids[THREAD] >= 0 &&
+            profile->ids[THREAD] < next)
             pm_note("%s: some threads share a rank and a number, and are numbered anew", trial->origin);
-        profile->thread.thread = profile->thread.gpu ? next : (int)MAX(profile->ids[THREAD], next);
+        profile->thread.thread =
+            profile->thread.kind == PM_THREAD_DEVICE ? next : (int)MAX(profile->ids[THREAD], next);
         previous = profile->thread;
     }
 }

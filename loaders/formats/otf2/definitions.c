@@ -116,7 +116,9 @@ static OTF2_CallbackCode on_process(void *data, OTF2_LocationGroupRef id, UNUSED
 static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_StringRef name,
                                      OTF2_LocationType type, uint64_t events, OTF2_LocationGroupRef group)
 {
-    PmThread thread = {.rank = -1, .gpu = type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM};
+    PmThread thread = {.rank = -1,
+                       .kind =
+                           type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM ? PM_THREAD_DEVICE : PM_THREAD_HOST};
     if (type != OTF2_LOCATION_TYPE_METRIC)
         g_ptr_array_add(all_of(data)->locations, COPY_OF(PmOtf2Location, id, name, group, events, thread));
     return OTF2_CALLBACK_SUCCESS;
@@ -263,7 +265,7 @@ static int by_rank_then_device(const void *a, const void *b)
 {
     const PmOtf2Location *left = *(void *const *)a, *right = *(void *const *)b;
     int ranks = left->thread.rank - right->thread.rank;
-    return ranks ? ranks : left->thread.gpu - right->thread.gpu;
+    return ranks ? ranks : (int)left->thread.kind - (int)right->thread.kind;
 }
 
 /* GLib's sort is stable, so the threads of a process stay in the order of their definitions. */

@@ -103,7 +103,7 @@ static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *
     if (*value && strcmp(key, metadata->host_key ? metadata->host_key : "Hostname") == 0)
         thread->host = pm_intern(value);
     if (thread->thread != 0 && *key == 'C' && pm_word_index(key, PM_TAU_GPU_KEYS) >= 0)
-        thread->gpu = true;
+        thread->kind = PM_THREAD_DEVICE;
     if (!thread->extras || thread->extras->metadata->len > PM_MOST_PAIRS)
         return known;
     if (known && strcmp(known->value, value) == 0)

@@ -129,8 +129,8 @@ static void weigh_roles(PmTrialContext *context)
     context->ranks = g_new0(size_t, roles->count);
     for (size_t t = 0; t < context->trial->threads->len; t++) {
         const PmThread *thread = pm_trial_thread(context->trial, t);
-        context->weights[roles->labels[t]] += !thread->gpu;
-        first[t] = !thread->gpu && (!t || thread[-1].rank != thread->rank);
+        context->weights[roles->labels[t]] += thread->kind != PM_THREAD_DEVICE;
+        first[t] = thread->kind != PM_THREAD_DEVICE && (!t || thread[-1].rank != thread->rank);
         context->ranks[roles->labels[t]] += first[t];
     }
     for (size_t role = 0; role < roles->count; role++) {
