@@ -3,6 +3,9 @@ file(GLOB suite_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c fuzz/*.c)
 list(FILTER support_sources EXCLUDE REGEX "/entry\\.c$")
 
+# Tests spend their time in the product, so they are quicker to build than to optimise.
+add_compile_options(-O1)
+
 add_library(test_support STATIC ${support_sources})
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(test_support PUBLIC perfmine_library)

@@ -41,7 +41,7 @@ static void refuse_long_line(PmStream *stream)
 }
 
 /* The buffer grows with the data that arrives, never with a size that a file claims. */
-static bool make_room(PmStream *stream, size_t step, size_t wanted)
+static bool make_room(PmStream *stream, size_t step)
 {
     size_t held = stream->end - stream->start;
     if (stream->start)
@@ -54,7 +54,7 @@ static bool make_room(PmStream *stream, size_t step, size_t wanted)
                        PM_LARGEST_WHOLE_FILE >> 20);
     if (held + step <= stream->capacity)
         return true;
-    stream->capacity = MIN(held + held / 2, wanted) + step;
+    stream->capacity = held + held / 2 + step;
     stream->buffer = g_realloc(stream->buffer, stream->capacity + 1);
     return true;
 }
@@ -75,11 +75,11 @@ static void read_step(PmStream *stream, size_t step)
     }
 }
 
-static void read_more(PmStream *stream, size_t wanted)
+static void read_more(PmStream *stream)
 {
     size_t held = stream->end - stream->start;
     size_t step = CLAMP(stream->offset + held, SMALLEST_READ, LARGEST_READ);
-    stream->ended = !make_room(stream, step, wanted);
+    stream->ended = !make_room(stream, step);
     read_step(stream, step);
 
     /* A line of any length may pass through in pieces; only one that is held counts. */
@@ -129,7 +129,7 @@ const char *pm_stream_peek(PmStream *stream, size_t wanted, size_t *available)
     if (held < wanted && held > PM_LONGEST_LINE && wanted != SIZE_MAX && !stream->ended)
         refuse_long_line(stream);
     while (stream->end - stream->start < wanted && !stream->ended)
-        read_more(stream, wanted);
+        read_more(stream);
     stream->buffer[stream->end] = '\0';
     *available = stream->end - stream->start;
     return stream->buffer + stream->start;
