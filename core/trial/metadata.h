@@ -3,6 +3,9 @@
 
 #include "core/base/error.h"
 
+/* Where a tag changes or removes KEY, the pair "KEY (recorded)" keeps the value that the input had. */
+#define PM_RECORDED_SUFFIX " (recorded)"
+
 typedef struct {
     const char *key, *value;
 } PmPair;
