@@ -74,7 +74,7 @@ static bool load_events(PmLoading *loading, GError **error)
             PM_SQL_WHOLE(stored->id), PM_SQL_TEXT(pm_stored_event_kinds[kind]));
         while (pm_sql_next(stored->store, query)) {
             PmEvent event = {pm_sql_text(query, 1), pm_intern(pm_sql_text(query, 2)), 1U << kind,
-                             sqlite3_column_int(query, 3)};
+                             .throttled = sqlite3_column_int(query, 3)};
             is_sound &= pm_event_checksum(&event) == sqlite3_column_int64(query, 4);
             is_sound &= pm_events_add(events, event) - loading->starts[kind] ==
                         (size_t)sqlite3_column_int64(query, 0);

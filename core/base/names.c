@@ -15,8 +15,10 @@ static const char *find_arrow(const char *text)
 
 const char *pm_name_leaf(const char *name)
 {
-    for (const char *arrow; (arrow = find_arrow(name));)
-        name = arrow + 2 + strspn(arrow + 2, " ");
+    /* From the end, since a path may be long. */
+    for (const char *at = name + strlen(name); (at = memrchr(name, '>', (size_t)(at - name)));)
+        if (at > name && at[-1] == '=' && (at - 1 == name || at[-2] != '<'))
+            return at + 1 + strspn(at + 1, " ");
     return name;
 }
 
@@ -32,54 +34,68 @@ static const char *find_location(const char *name)
     return location ? location : strstr(name, "[OpenMP location");
 }
 
-/* Where the arguments of an operator start, given the text after the word "operator". */
-static char *skip_operator(char *symbol)
+static bool starts_with(const char *at, const char *end, const char *word)
 {
-    char *arguments = strchr(g_str_has_prefix(symbol, "()") ? symbol + 2 : symbol, '(');
-    return arguments ? arguments : symbol + strlen(symbol);
+    return *at == *word && (size_t)(end - at) >= strlen(word) && memcmp(at, word, strlen(word)) == 0;
 }
 
-/* Cuts the arguments off a declaration and returns where its name starts. Text with no bracket
+/* Where the arguments of an operator start, given the text after the word "operator". */
+static const char *skip_operator(const char *symbol, const char *end)
+{
+    symbol += starts_with(symbol, end, "()") ? 2 : 0;
+    const char *arguments = memchr(symbol, '(', (size_t)(end - symbol));
+    return arguments ? arguments : end;
+}
+
+/* Moves `end` to the arguments of a declaration and returns where its name starts. Text with no bracket
  * directly after a word is no declaration, and stays whole. */
-static char *strip_declaration(char *text)
+static const char *strip_declaration(const char *text, const char **end)
 {
     static const char anonymous[] = "(anonymous namespace)", keyword[] = "operator";
-    char *start = text;
+    const char *start = text;
     int depth = 0;
-    for (char *at = text; *at; at++) {
-        if (g_str_has_prefix(at, anonymous)) {
+    for (const char *at = text; at < *end; at++) {
+        if (starts_with(at, *end, anonymous)) {
             at += strlen(anonymous) - 1;
-        } else if (depth == 0 && (at == start || at[-1] == ':') && g_str_has_prefix(at, keyword) &&
+        } else if (depth == 0 && (at == start || at[-1] == ':') && starts_with(at, *end, keyword) &&
                    !g_ascii_isalnum(at[strlen(keyword)]) && at[strlen(keyword)] != '_') {
-            *skip_operator(at + strlen(keyword)) = '\0';
+            *end = skip_operator(at + strlen(keyword), *end);
             return start;
         } else if (*at == '<') {
             depth++;
         } else if (*at == '>' && depth > 0) {
             depth--;
-        } else if (depth == 0 && strchr(" *&", *at)) {
+        } else if (depth == 0 && (*at == ' ' || *at == '*' || *at == '&')) {
             start = at + 1;
         } else if (depth == 0 && *at == '(' && at > start) {
-            *at = '\0';
+            *end = at;
             return start;
         }
     }
     return text;
 }
 
-char *pm_name_routine(const char *name)
+PmRoutineSpan pm_name_routine_span(const char *name)
 {
     const char *leaf = pm_name_leaf(name);
     if (g_str_has_prefix(leaf, "[SAMPLE] "))
         leaf += strlen("[SAMPLE] ");
     const char *location = find_location(leaf);
-    g_autofree char *text =
-        g_strchomp(location && location > leaf ? g_strndup(leaf, (size_t)(location - leaf)) : g_strdup(leaf));
+    const char *end = location && location > leaf ? location : leaf + strlen(leaf);
+    while (end > leaf && g_ascii_isspace(end[-1]))
+        end--;
 
-    /* A label, as in "Loop: void f(int)", tells the loop from its routine. */
-    size_t first_word = strcspn(text, " (");
-    size_t label = first_word && text[first_word] == ' ' && text[first_word - 1] == ':' ? first_word + 1 : 0;
-    return g_strdup_printf("%.*s%s", (int)label, text, strip_declaration(text + label));
+    const char *after_word = leaf + strcspn(leaf, " (");
+    bool has_label = after_word > leaf && after_word < end && *after_word == ' ' && after_word[-1] == ':';
+    size_t label = has_label ? (size_t)(after_word + 1 - leaf) : 0;
+    const char *start = strip_declaration(leaf + label, &end);
+    return (PmRoutineSpan){leaf, start, label, (size_t)(end - start)};
+}
+
+char *pm_name_routine(const char *name)
+{
+    PmRoutineSpan span = pm_name_routine_span(name);
+    return g_strdup_printf("%.*s%.*s", (int)span.label_length, span.label, (int)span.length, span.name);
 }
 
 static void drop_template_arguments(char *name)

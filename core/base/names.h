@@ -12,5 +12,13 @@ char *pm_name_root(const char *name);
 /* The leaf's routine, without type, arguments or location: "void a::f(int) [{a.c} {3}]" gives "a::f". */
 char *pm_name_routine(const char *name);
 
+/* The two parts of that, within `name`. A label, as in "Loop: void f(int)", tells a loop from its routine. */
+typedef struct {
+    const char *label, *name;
+    size_t label_length, length;
+} PmRoutineSpan;
+
+PmRoutineSpan pm_name_routine_span(const char *name);
+
 /* Printable forms of at most about `width` columns. Different names stay different; equal ones, equal. */
 GStrv pm_names_shorten(const char *const *names, size_t count, size_t width);

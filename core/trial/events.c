@@ -77,8 +77,31 @@ static const char *unite_groups(const char *known, const char *more)
     return pm_intern(united->str);
 }
 
+static bool has_own_meaning(const PmEvent *event)
+{
+    return !(event->kind & (PM_KIND_PATH | PM_KIND_OTHER));
+}
+
+static PmMeaning find_meaning(const PmEvent *event)
+{
+    return has_own_meaning(event) ? pm_meaning_of(event->name, event->groups) : (PmMeaning){0};
+}
+
+PmMeaning pm_events_meaning(const PmEvents *events, const PmEvent *event)
+{
+    if (has_own_meaning(event))
+        return event->meaning;
+    uint32_t number = pm_events_find(events, pm_name_leaf(event->name));
+    if (number == PM_NO_EVENT)
+        return pm_meaning_of(event->name, event->groups);
+    const PmEvent *routine = pm_events_at(events, number);
+    bool is_below_mpi = pm_word_index("MPI", event->groups) >= 0 && pm_word_index("MPI", routine->groups) < 0;
+    return is_below_mpi && !routine->meaning.in_mpi ? pm_meaning_plain(PM_CATEGORY_MPI) : routine->meaning;
+}
+
 uint32_t pm_events_add(PmEvents *events, PmEvent event)
 {
+    event.meaning = find_meaning(&event);
     events->name_bytes += strlen(event.name);
     event.name = g_string_chunk_insert(events->names, event.name);
     g_array_append_val(events->list, event);
@@ -104,12 +127,16 @@ uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups
     uint32_t number = pm_events_find(events, cleaned);
     if (pm_events_exceed_limits(events))
         return number;
+    const char *known = number == PM_NO_EVENT ? "" : pm_events_at(events, number)->groups;
+    const char *united = unite_groups(known, groups);
+    events->name_bytes += united == known ? 0 : strlen(united); /* each version is kept */
     if (number == PM_NO_EVENT)
-        number = pm_events_add(events, (PmEvent){.name = cleaned, .groups = "", .kind = kind});
+        number = pm_events_add(events, (PmEvent){.name = cleaned, .groups = united, .kind = kind});
     PmEvent *event = pm_events_at(events, number);
-    const char *united = unite_groups(event->groups, groups);
-    events->name_bytes += united == event->groups ? 0 : strlen(united); /* each version is kept */
-    event->groups = united;
+    if (event->groups != united) {
+        event->groups = united;
+        event->meaning = find_meaning(event);
+    }
     event->throttled |= throttled || strstr(groups, "TAU_DISABLE");
     return number;
 }
@@ -142,22 +169,15 @@ uint32_t *pm_events_by_name(const PmEvents *events)
     return order;
 }
 
-static bool is_mpi(const PmEvent *event)
-{
-    if (pm_word_index("MPI", event->groups) >= 0)
-        return true;
-    g_autofree char *routine = pm_name_routine(event->name);
-    return g_ascii_strncasecmp(routine, "MPI_", 4) == 0 || g_ascii_strncasecmp(routine, "PMPI_", 5) == 0;
-}
-
 bool pm_event_in_group(const PmEvent *event, const char *group)
 {
-    return g_ascii_strcasecmp(group, "MPI") == 0 ? is_mpi(event) : pm_word_index(group, event->groups) >= 0;
+    return g_ascii_strcasecmp(group, "MPI") == 0 ? event->meaning.in_mpi
+                                                 : pm_word_index(group, event->groups) >= 0;
 }
 
 const char *pm_event_main_group(const PmEvent *event)
 {
-    if (is_mpi(event))
+    if (event->meaning.in_mpi)
         return pm_intern("MPI");
     g_auto(GStrv) groups = g_strsplit(event->groups, "|", -1);
     for (char **group = groups; *group; group++)

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/trial/category.h"
+
 #define PM_NO_EVENT UINT32_MAX
 
 /* In a name as it is given, this sets the flag `throttled`. */
@@ -30,6 +32,7 @@ typedef struct {
     const char *groups; /* interned; sorted and joined by '|' */
     PmEventKind kind;
     bool throttled;
+    PmMeaning meaning; /* not set for paths, which far outnumber routines; see pm_events_meaning */
 } PmEvent;
 
 typedef struct {
@@ -51,8 +54,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmEvents, pm_events_free)
  * `groups` are joined by '|' and add to those it has. Workers may call this at the same time. */
 uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups);
 
-/* Adds an event that is clean and classified already, and returns its number. */
+/* Adds an event whose name is clean and whose kind is known, gives it its meaning, and returns its number. */
 uint32_t pm_events_add(PmEvents *events, PmEvent event);
+
+/* Of an event of any kind. A call path has that of its last routine, unless it was sampled inside MPI. */
+PmMeaning pm_events_meaning(const PmEvents *events, const PmEvent *event);
 
 bool pm_events_exceed_limits(const PmEvents *events);
 
@@ -75,7 +81,7 @@ static inline PmEvent *pm_events_at(const PmEvents *events, size_t index)
     return &g_array_index(events->list, PmEvent, index);
 }
 
-/* In any letter case. An MPI event is in group MPI whatever its profile says. */
+/* In any letter case. The group MPI goes by the meaning, whatever the profile says. */
 bool pm_event_in_group(const PmEvent *event, const char *group);
 
 /* The one group that stands for the event where groups must add up to the run time. Interned. */

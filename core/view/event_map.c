@@ -20,7 +20,7 @@ static const PmEvent *find_event(const Context *context, const char *name)
 
 static PmEntry itself_if(bool condition, const PmEvent *event)
 {
-    return condition ? (PmEntry){event->name, event->groups} : (PmEntry){0};
+    return condition ? (PmEntry){event->name, event->groups, event->meaning} : (PmEntry){0};
 }
 
 static PmEntry place_flat(G_GNUC_UNUSED const Context *context, const PmEvent *event)
@@ -58,7 +58,7 @@ static PmEntry place_phase(const Context *context, const PmEvent *event)
 static PmEntry place_group(G_GNUC_UNUSED const Context *context, const PmEvent *event)
 {
     const char *group = pm_event_main_group(event);
-    return (PmEntry){group, group};
+    return (PmEntry){group, group, pm_meaning_of("", group)};
 }
 
 static const struct {
@@ -140,10 +140,10 @@ static PmEntry place_part(const PmSelection *selection, const PmEvent *part, con
     if (selection->level == PM_LEVEL_GROUP)
         return place_group(NULL, part);
     if (selection->level == PM_LEVEL_FLAT && selection->splits_mpi)
-        return (PmEntry){part->name, part->groups};
+        return itself_if(true, part);
     bool stands_in = selection->level == PM_LEVEL_FLAT && selection->groups->len &&
                      !in_any_group(selection->groups, whole);
-    return stands_in ? (PmEntry){whole->name, part->groups} : (PmEntry){0};
+    return stands_in ? (PmEntry){whole->name, part->groups, part->meaning} : (PmEntry){0};
 }
 
 PmEventMap *pm_event_map_new(const PmTrial *trial, PmSelection *selection, GError **error)
@@ -163,7 +163,9 @@ PmEventMap *pm_event_map_new(const PmTrial *trial, PmSelection *selection, GErro
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) routines = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++) {
-        const PmEvent *event = pm_events_at(trial->events, i);
+        PmEvent own = *pm_events_at(trial->events, i);
+        own.meaning = pm_events_meaning(trial->events, &own);
+        const PmEvent *event = &own;
         uint32_t part_of = whole_of(trial->events, event);
         const PmEvent *whole = part_of == PM_NO_EVENT ? event : pm_events_at(trial->events, part_of);
         PmEntry entry = whole != event ? place_part(selection, event, whole)

@@ -15,6 +15,7 @@ typedef struct {
 /* An entry is what a table calls an event: a routine, a call path, a sample, a phase or a group. */
 typedef struct {
     const char *name, *groups;
+    PmMeaning meaning;
 } PmEntry;
 
 typedef struct {

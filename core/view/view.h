@@ -11,6 +11,7 @@
  * A formula's mean is its value for the means of its operands. */
 typedef struct {
     const char *name, *groups;
+    PmMeaning meaning;
     double mean[PM_FIELD_COUNT];
     double min, max; /* of the exclusive value */
     size_t present;  /* means nothing with PM_DETAIL_STATISTICS */

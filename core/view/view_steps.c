@@ -251,6 +251,7 @@ void pm_view_summarise_events(PmView *view, const PmEventMap *map)
         *summary = summarise(&job, folded, source);
         summary->name = g_array_index(map->entries, PmEntry, number).name;
         summary->groups = g_array_index(map->entries, PmEntry, number).groups;
+        summary->meaning = g_array_index(map->entries, PmEntry, number).meaning;
     }
     refine_narrow_means(view);
 }

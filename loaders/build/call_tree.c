@@ -101,7 +101,7 @@ uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name,
     name = *cleaned ? cleaned : "<unnamed>";
     uint32_t routine = pm_events_find(tree->events, name);
     if (routine == PM_NO_EVENT)
-        routine = pm_events_add(tree->events, (PmEvent){name, pm_intern(groups), PM_KIND_FLAT, false});
+        routine = pm_events_add(tree->events, (PmEvent){name, pm_intern(groups), .kind = PM_KIND_FLAT});
     tree->events->kinds_seen |= parent == PM_NO_NODE ? PM_KIND_FLAT : PM_KIND_PATH;
     const Node *known = g_hash_table_lookup(tree->children, &(Node){.parent = parent, .routine = routine});
     return known ? known->number : add_node(tree, parent, routine);
@@ -136,15 +136,15 @@ static uint32_t add_derived(PmEvents *events, PmEventKind kind, const char *befo
          g_string_append_c(name, '\''))
         if (pm_events_at(events, known)->kind == kind)
             return known;
-    return pm_events_add(events,
-                         (PmEvent){name->str, node->in_mpi ? pm_intern("MPI") : routine.groups, kind, false});
+    return pm_events_add(
+        events, (PmEvent){name->str, node->in_mpi ? pm_intern("MPI") : routine.groups, .kind = kind});
 }
 
 static void add_derived_events(const PmCallTree *tree, Node *node, bool is_called)
 {
     PmEvents *events = tree->events;
     const Node *caller = caller_of(tree, node);
-    bool is_mpi = tree->is_sampled && pm_event_in_group(pm_events_at(events, node->routine), "MPI");
+    bool is_mpi = tree->is_sampled && pm_events_at(events, node->routine)->meaning.in_mpi;
     node->in_mpi = is_mpi || (caller && caller->in_mpi);
     node->path = node->part = PM_NO_EVENT;
     if (node->in_mpi && !is_mpi)

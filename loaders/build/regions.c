@@ -39,8 +39,7 @@ uint32_t pm_regions_counter(PmTrialBuilder *builder, const char *name)
 
 uint32_t pm_regions_child(PmTrialBuilder *builder, uint32_t parent, const char *name)
 {
-    bool is_mpi = g_str_has_prefix(name, "MPI_") || g_str_equal(name, "MPI");
-    return pm_call_tree_child(builder->tree, parent, name, is_mpi ? "MPI" : "");
+    return pm_call_tree_child(builder->tree, parent, name, pm_meaning_of(name, "").in_mpi ? "MPI" : "");
 }
 
 void pm_regions_lack_nesting(PmTrialBuilder *builder)

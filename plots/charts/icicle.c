@@ -4,6 +4,7 @@
 
 #include "core/base/names.h"
 #include "core/base/text.h"
+#include "core/trial/category.h"
 #include "plots/charts/plots.h"
 #include "plots/gnuplot/labels.h"
 #include "plots/gnuplot/rows.h"
@@ -53,14 +54,11 @@ static Box *lay_out(const PmTable *tree)
 
 static double colour_of(const PmTable *tree, size_t row)
 {
-    g_autofree char *routine = pm_name_routine(pm_table_text_at(tree, row, "event"));
     if (pm_word_index(pm_table_text_at(tree, row, "note"), "merged|all callers") >= 0)
         return isnan(pm_table_number_at(tree, row, "percent")) ? JUNCTION_COLOUR : MERGED_COLOUR;
     if (pm_table_number_at(tree, row, "hot") > 0)
         return HOT_COLOUR;
-    bool is_mpi = g_ascii_strncasecmp(routine + (g_ascii_toupper(*routine) == 'P'), "MPI_", 4) == 0 ||
-                  g_str_has_prefix(routine, "MPI ");
-    return is_mpi ? MPI_COLOUR : PLAIN_COLOUR;
+    return pm_meaning_of(pm_table_text_at(tree, row, "event"), "").in_mpi ? MPI_COLOUR : PLAIN_COLOUR;
 }
 
 static bool has_junctions(const PmTable *tree)

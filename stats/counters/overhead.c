@@ -64,12 +64,6 @@ static const PmMetric *choose_metric(const PmTrial *trial, GError **error)
     return metric;
 }
 
-/* Throttling takes a timer out of its group, and then only the name tells of "MPI Collective Sync". */
-static bool belongs_to_mpi(const PmEvent *event)
-{
-    return pm_event_in_group(event, "MPI") || g_str_has_prefix(event->name, "MPI ");
-}
-
 static void put_routines(PmTable *table, const PmTrial *trial, const PmEventTarget *targets,
                          const double *folded)
 {
@@ -86,7 +80,7 @@ static void put_routines(PmTable *table, const PmTrial *trial, const PmEventTarg
         double calls = of[CALLS * events], over = of[THREADS_OVER * events];
         if (targets[order[i]].entry == PM_NO_EVENT || calls == 0 || (!event->throttled && over == 0))
             continue;
-        if (belongs_to_mpi(event)) {
+        if (event->meaning.in_mpi) {
             g_ptr_array_add(mpi, (void *)event->name);
             continue;
         }

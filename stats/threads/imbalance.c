@@ -155,11 +155,16 @@ static const char *main_cause(const PmView *all, const GArray *causes, const cha
     return NULL;
 }
 
+static const char *kind_of(const PmEventSummary *event)
+{
+    return pm_total_holds(PM_TOTAL_WORK, event)      ? "work"
+           : pm_total_holds(PM_TOTAL_WAITING, event) ? "wait"
+                                                     : "startup";
+}
+
 static void add_events(PmTable *table, const PmView *view, const PmView *all, const PmRoles *roles,
                        const GArray *causes)
 {
-    static const char *const kinds[] = {
-        [PM_ACTIVITY_WORK] = "work", [PM_ACTIVITY_WAIT] = "wait", [PM_ACTIVITY_STARTUP] = "startup"};
     g_autoptr(GArray) losses = rank_losses(view, roles);
     find_slowest(view, losses);
     bool threaded = pm_trial_is_threaded(view->trial);
@@ -171,7 +176,7 @@ static void add_events(PmTable *table, const PmView *view, const PmView *all, co
         pm_table_text(table, event->name);
         pm_table_put(table, loss.mean, loss.max, loss.mean > 0 ? loss.max / loss.mean : NAN, loss.lost);
         pm_table_text(table, slowest);
-        pm_table_text(table, kinds[pm_activity_of(event)]);
+        pm_table_text(table, kind_of(event));
         pm_table_text(table, main_cause(all, causes, event->name));
         pm_table_put(table, loss.role + 1, loss.role_lost);
     }
@@ -207,16 +212,16 @@ static void add_roles(PmTable *table, const PmView *all, const PmRoles *roles)
     const PmTrial *trial = all->trial;
     table->value_label = pm_quantity_label(all->metric, PM_EXCLUSIVE);
     g_autofree PmRoleValue *values = pm_role_values(roles, all);
-    g_autofree PmRoleValue *work = pm_role_totals(roles, all, PM_ACTIVITY_WORK);
-    g_autofree double *lost = pm_role_total_losses(roles, all, PM_ACTIVITY_WORK, work);
-    g_autofree PmRoleValue *waiting = pm_role_totals(roles, all, PM_ACTIVITY_WAIT);
+    g_autofree PmRoleValue *work = pm_role_totals(roles, all, PM_TOTAL_WORK);
+    g_autofree double *lost = pm_role_total_losses(roles, all, PM_TOTAL_WORK, work);
+    g_autofree PmRoleValue *waiting = pm_role_totals(roles, all, PM_TOTAL_WAITING);
     g_autofree PmThread *threads = g_new(PmThread, trial->share.total);
     for (size_t role = 0; role < roles->count; role++) {
         const char *largest = NULL;
         double size = 0;
         for (size_t e = 0; e < all->n_events; e++) {
             double mean = values[role * all->n_events + e].mean;
-            if (pm_compare_falling(mean, size) < 0 && pm_activity_of(&all->events[e]) == PM_ACTIVITY_WORK) {
+            if (pm_compare_falling(mean, size) < 0 && pm_total_holds(PM_TOTAL_WORK, &all->events[e])) {
                 largest = all->events[e].name;
                 size = mean;
             }

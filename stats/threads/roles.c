@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/names.h"
 #include "core/base/notes.h"
 #include "core/base/rounding.h"
 #include "core/parallel/processes.h"
@@ -17,41 +16,11 @@ enum {
 /* A thread hardly runs an event if it spends less than this part of what another spends there. */
 #define HARDLY 0.01
 
-static bool is_mpi(const PmEventSummary *event)
-{
-    return pm_event_in_group(&(PmEvent){.name = event->name, .groups = event->groups ? event->groups : ""},
-                             "MPI");
-}
-
-PmActivity pm_activity_of(const PmEventSummary *event)
-{
-    static const char *const waits[] = {
-        "pthread_barrier_wait", "pthread_cond_*wait",   "pthread_join",        "pthread_mutex_lock",
-        "openmp_*barrier*",     "openmp_*wait*",        "openmp_sync_region*", "openmp_idle*",
-        "!$omp *barrier*",      "*barrier enter/exit*", "shmem_barrier*",      "shmem_*wait*",
-        "cu*synchronize",       "hip*synchronize",      "compute idle*",
-    };
-    g_autofree char *routine = pm_name_routine(event->name);
-    g_autofree char *lower = g_ascii_strdown(routine, -1);
-    if (is_mpi(event)) {
-        const char *call = lower + (*lower == 'p');
-        if (strcmp(call, "mpi_init") == 0 || strcmp(call, "mpi_init_thread") == 0)
-            return PM_ACTIVITY_STARTUP;
-        return g_str_has_prefix(call, "mpi_file_") ? PM_ACTIVITY_WORK : PM_ACTIVITY_WAIT;
-    }
-    g_autofree char *leaf = g_ascii_strdown(pm_name_leaf(event->name), -1);
-    for (size_t i = 0; i < G_N_ELEMENTS(waits); i++)
-        if (g_pattern_match_simple(waits[i], lower) ||
-            (strchr(waits[i], ' ') && g_pattern_match_simple(waits[i], leaf)))
-            return PM_ACTIVITY_WAIT;
-    return PM_ACTIVITY_WORK;
-}
-
-static bool *mark_activity(const PmView *view, PmActivity activity)
+static bool *mark_events(const PmView *view, PmTotal total)
 {
     bool *marks = g_new(bool, view->n_events + 1);
     for (size_t e = 0; e < view->n_events; e++)
-        marks[e] = pm_activity_of(&view->events[e]) == activity;
+        marks[e] = pm_total_holds(total, &view->events[e]);
     return marks;
 }
 
@@ -183,11 +152,11 @@ static void number_by_first_thread(uint32_t *labels, size_t count)
 PmRoles *pm_roles_new(const PmView *view)
 {
     PmRowRange share = view->trial->share;
-    g_autofree bool *is_work = mark_activity(view, PM_ACTIVITY_WORK);
+    g_autofree bool *is_work = mark_events(view, PM_TOTAL_WORK);
     g_autofree bool *mpi = g_new(bool, view->n_events + 1);
     bool has_mpi = false;
     for (size_t e = 0; e < view->n_events; e++)
-        has_mpi |= mpi[e] = is_mpi(&view->events[e]);
+        has_mpi |= mpi[e] = view->events[e].meaning.in_mpi;
     uint32_t *labels = g_new(uint32_t, share.count + 1);
     for (size_t t = 0; t < share.count; t++)
         labels[t] = NO_ROLE;
@@ -291,15 +260,15 @@ double *pm_role_losses(const PmRoles *roles, const PmView *view, const PmRoleVal
     return reduce_losses(&(RoleJob){roles, view, view->n_events, NULL, values});
 }
 
-PmRoleValue *pm_role_totals(const PmRoles *roles, const PmView *view, PmActivity activity)
+PmRoleValue *pm_role_totals(const PmRoles *roles, const PmView *view, PmTotal total)
 {
-    g_autofree bool *summed = mark_activity(view, activity);
+    g_autofree bool *summed = mark_events(view, total);
     return reduce_roles(&(RoleJob){roles, view, 1, summed, NULL});
 }
 
-double *pm_role_total_losses(const PmRoles *roles, const PmView *view, PmActivity activity,
+double *pm_role_total_losses(const PmRoles *roles, const PmView *view, PmTotal total,
                              const PmRoleValue *totals)
 {
-    g_autofree bool *summed = mark_activity(view, activity);
+    g_autofree bool *summed = mark_events(view, total);
     return reduce_losses(&(RoleJob){roles, view, 1, summed, totals});
 }

@@ -1,15 +1,7 @@
-/* Tells waiting from work, and finds the threads that the program gives different jobs. */
+/* Finds the threads that the program gives different jobs. */
 #pragma once
 
 #include "core/view/view.h"
-
-typedef enum {
-    PM_ACTIVITY_WORK,
-    PM_ACTIVITY_WAIT,    /* MPI, and the barriers, locks and joins of threads and devices */
-    PM_ACTIVITY_STARTUP, /* MPI_Init, whose length no work in the program decides */
-} PmActivity;
-
-PmActivity pm_activity_of(const PmEventSummary *event);
 
 /* Roles count from 0 in the order of their first threads. */
 typedef struct {
@@ -34,7 +26,18 @@ PmRoleValue *pm_role_values(const PmRoles *roles, const PmView *view);
 /* For each of those `values`, its max less its mean, which holds its digits where the two share theirs. */
 double *pm_role_losses(const PmRoles *roles, const PmView *view, const PmRoleValue *values);
 
-/* The same two for each thread's sum of the events of one activity; one for each role. */
-PmRoleValue *pm_role_totals(const PmRoles *roles, const PmView *view, PmActivity activity);
-double *pm_role_total_losses(const PmRoles *roles, const PmView *view, PmActivity activity,
+typedef enum {
+    PM_TOTAL_WORK,
+    PM_TOTAL_WAITING,
+} PmTotal;
+
+static inline bool pm_total_holds(PmTotal total, const PmEventSummary *event)
+{
+    PmActivity activity = event->meaning.activity;
+    return total == PM_TOTAL_WORK ? activity == PM_ACTIVITY_WORK : pm_activity_is_wait(activity);
+}
+
+/* The same two for such a total of each thread; one for each role. */
+PmRoleValue *pm_role_totals(const PmRoles *roles, const PmView *view, PmTotal total);
+double *pm_role_total_losses(const PmRoles *roles, const PmView *view, PmTotal total,
                              const PmRoleValue *totals);

@@ -27,7 +27,6 @@ typedef struct {
     const PmView *view;
     const PmRoles *roles;
     const PmRoleValue *values, *work; /* by role and event, and by role */
-    const PmActivity *activities;
     GArray *causes;
 } Inquiry;
 
@@ -52,15 +51,15 @@ static void add_cause(const Inquiry *inquiry, PmWaitCause cause)
 }
 
 /* The longest waits, or the most uneven work. */
-static void add_suspects(const Inquiry *inquiry, Suspects *suspects, PmActivity activity, size_t most)
+static void add_suspects(const Inquiry *inquiry, Suspects *suspects, PmTotal kind, size_t most)
 {
     size_t total = inquiry->view->n_events, count = 0;
     const PmRoleValue *values = values_of(inquiry, suspects->role);
     g_autofree double *sizes = g_new0(double, total + 1);
     for (size_t e = 0; e < total; e++) {
-        if (inquiry->activities[e] == activity && activity == PM_ACTIVITY_WORK)
+        if (pm_total_holds(kind, &inquiry->view->events[e]) && kind == PM_TOTAL_WORK)
             sizes[e] = values[e].max - values[e].mean;
-        else if (inquiry->activities[e] == activity &&
+        else if (pm_total_holds(kind, &inquiry->view->events[e]) &&
                  values[e].mean >= LEAST_WAIT * inquiry->view->mean_time)
             sizes[e] = values[e].mean;
         count += sizes[e] > 0;
@@ -136,7 +135,8 @@ static void blame_busiest_role(const Inquiry *inquiry, const Suspects *suspects)
     const PmColumnRanges *ranges = suspects->moments->ranges;
     double gap = inquiry->work[busiest].max - inquiry->work[suspects->role].max, more = 0;
     for (size_t e = 0; e < inquiry->view->n_events; e++)
-        more += inquiry->activities[e] == PM_ACTIVITY_WORK ? MAX(other[e].mean - own[e].mean, 0) : 0;
+        more += pm_total_holds(PM_TOTAL_WORK, &inquiry->view->events[e]) ? MAX(other[e].mean - own[e].mean, 0)
+                                                                         : 0;
     for (size_t wait = 0; more > 0 && wait < suspects->n_waits; wait++) {
         /* What the busiest role waits there too has another cause. */
         double seconds = MIN(ranges->min[wait] - other[suspects->events[wait]].mean, gap);
@@ -152,7 +152,7 @@ static void blame_busiest_role(const Inquiry *inquiry, const Suspects *suspects)
                                  ranges->mean[wait],
                                  MIN(part * seconds, other[e].max - own[e].mean),
                                  NAN};
-            if (inquiry->activities[e] == PM_ACTIVITY_WORK && part >= LEAST_PART_OF_GAP)
+            if (pm_total_holds(PM_TOTAL_WORK, &inquiry->view->events[e]) && part >= LEAST_PART_OF_GAP)
                 add_cause(inquiry, cause);
         }
     }
@@ -161,11 +161,11 @@ static void blame_busiest_role(const Inquiry *inquiry, const Suspects *suspects)
 static bool examine_role(const Inquiry *inquiry, uint32_t role, GError **error)
 {
     Suspects suspects = {.role = role};
-    add_suspects(inquiry, &suspects, PM_ACTIVITY_WAIT, MOST_WAITS);
+    add_suspects(inquiry, &suspects, PM_TOTAL_WAITING, MOST_WAITS);
     suspects.n_waits = suspects.count;
     if (!suspects.n_waits)
         return true;
-    add_suspects(inquiry, &suspects, PM_ACTIVITY_WORK, MOST_WORK);
+    add_suspects(inquiry, &suspects, PM_TOTAL_WORK, MOST_WORK);
     g_autoptr(PmMatrix) all = pm_view_copy_events(inquiry->view, suspects.events, suspects.count, error);
     g_autoptr(PmMatrix) own = all ? pm_matrix_copy_group(all, inquiry->roles->labels, role, error) : NULL;
     if (!own)
@@ -189,13 +189,10 @@ static int costliest_first(const void *a, const void *b, void *sizes)
 GArray *pm_wait_causes(const PmView *view, const PmRoles *roles, GError **error)
 {
     g_autofree PmRoleValue *values = pm_role_values(roles, view);
-    g_autofree PmRoleValue *work = pm_role_totals(roles, view, PM_ACTIVITY_WORK);
-    g_autofree PmActivity *activities = g_new(PmActivity, view->n_events + 1);
-    for (size_t e = 0; e < view->n_events; e++)
-        activities[e] = pm_activity_of(&view->events[e]);
+    g_autofree PmRoleValue *work = pm_role_totals(roles, view, PM_TOTAL_WORK);
     g_autoptr(GArray) causes = g_array_new(false, false, sizeof(PmWaitCause));
     for (uint32_t role = 0; view->mean_time > 0 && role < roles->count; role++)
-        if (!examine_role(&(Inquiry){view, roles, values, work, activities, causes}, role, error))
+        if (!examine_role(&(Inquiry){view, roles, values, work, causes}, role, error))
             return NULL;
     g_array_sort_with_data(causes, costliest_first, roles->sizes);
     return g_steal_pointer(&causes);

@@ -98,7 +98,7 @@ static void add_threads(Filling *filling, const PmRequest *request)
 static void mark_mpi_events(PmEvents *events)
 {
     for (size_t e = 0; e < pm_events_count(events); e++)
-        if (pm_event_in_group(pm_events_at(events, e), "MPI"))
+        if (pm_events_meaning(events, pm_events_at(events, e)).in_mpi)
             pm_events_at(events, e)->groups = pm_intern("MPI");
 }
 

@@ -19,8 +19,8 @@ typedef struct {
 
 static bool is_wait(const PmEventBudget *event)
 {
-    return event->category == PM_CATEGORY_MPI || event->category == PM_CATEGORY_THREAD_WAIT ||
-           event->category == PM_CATEGORY_SHUTDOWN;
+    return event->activity == PM_ACTIVITY_MPI || event->activity == PM_ACTIVITY_THREAD_WAIT ||
+           event->activity == PM_ACTIVITY_SHUTDOWN;
 }
 
 static void add_delay(const Tracing *tracing, PmDelay delay)
@@ -56,10 +56,10 @@ static double *row_of(const PmTrialContext *context, size_t thread)
 /* Start-up and shutdown come first, then work, then waiting. */
 static double in_round(const Tracing *tracing, size_t event, int round, double ahead)
 {
-    PmEventCategory category = tracing->context->budget->events[event].category;
-    if (category == PM_CATEGORY_WORK)
+    PmActivity activity = tracing->context->budget->events[event].activity;
+    if (activity == PM_ACTIVITY_WORK)
         return round == 1 ? fmin(ahead, tracing->uneven[event]) : 0;
-    return round == (category >= PM_CATEGORY_STARTUP ? 0 : 2) ? ahead : 0;
+    return round == (activity >= PM_ACTIVITY_STARTUP ? 0 : 2) ? ahead : 0;
 }
 
 /* What the slowest thread takes longer than the mean one goes to the events in which it is most ahead. */
@@ -124,7 +124,7 @@ static void trace_busiest_thread(const Tracing *tracing, uint32_t role)
     g_autofree double *excess = row_of(context, busiest), *room = g_new0(double, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++) {
         double more = (excess[e] - pm_trial_context_role(context, role)[e].mean) * context->weights[role];
-        excess[e] = budget->events[e].category == PM_CATEGORY_WORK ? more : 0;
+        excess[e] = budget->events[e].activity == PM_ACTIVITY_WORK ? more : 0;
         room[e] = is_wait(&budget->events[e]) ? -more : 0;
     }
     for (size_t i = 0; i < context->delays->len; i++) {
@@ -156,7 +156,7 @@ bool pm_trial_context_find_delays(PmTrialContext *context, GError **error)
     g_autofree double *uneven = g_new0(double, context->budget->n_events + 1);
     for (size_t e = 0; e < context->budget->n_events; e++) {
         const PmEventBudget *event = &context->budget->events[e];
-        uneven[e] = event->category == PM_CATEGORY_WORK ? fmax(event->max - event->mean, 0) : 0;
+        uneven[e] = event->activity == PM_ACTIVITY_WORK ? fmax(event->max - event->mean, 0) : 0;
     }
     Tracing tracing = {context, uneven};
     if (!context->roles) {

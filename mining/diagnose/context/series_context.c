@@ -86,7 +86,7 @@ static PmHistory *find_history(const PmSeriesContexts *contexts, const PmSeries 
 
 static double work_of(const PmTimeBudget *budget)
 {
-    return budget->n_events ? pm_time_budget_total(budget, PM_CATEGORY_WORK) : budget->time;
+    return budget->n_events ? pm_time_budget_total(budget, PM_ACTIVITY_WORK) : budget->time;
 }
 
 static const char *why_weak(const PmSeriesContext *context, const char *by)
@@ -131,7 +131,7 @@ static bool divides_an_event(const PmSeriesContext *context, double span)
 {
     for (size_t e = 0; span > NEAR_IDEAL && e < context->baseline->n_events; e++) {
         const PmEventBudget *first = &context->baseline->events[e];
-        if (first->category != PM_CATEGORY_WORK || first->mean < LARGE_EVENT * context->baseline->time)
+        if (first->activity != PM_ACTIVITY_WORK || first->mean < LARGE_EVENT * context->baseline->time)
             continue;
         const PmEventBudget *last = pm_time_budget_event(context->budget, first->name);
         if (last && last->max > 0 && last->max * span <= NEAR_IDEAL * first->max)

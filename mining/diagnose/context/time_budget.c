@@ -8,35 +8,9 @@
 #include "core/base/rounding.h"
 #include "core/base/text.h"
 #include "core/view/view_build.h"
-#include "stats/threads/roles.h"
 
 #define MANY_POLLS 1e6
 #define QUICK_POLL 2e-6 /* seconds a call */
-
-static bool in_group(const PmEventSummary *event, const char *group)
-{
-    return pm_event_in_group(&(PmEvent){.name = event->name, .groups = event->groups ? event->groups : ""},
-                             group);
-}
-
-static PmEventCategory category_of(const PmEventSummary *event, const char *routine)
-{
-    PmActivity activity = pm_activity_of(event);
-    if (activity != PM_ACTIVITY_WAIT)
-        return activity == PM_ACTIVITY_WORK ? PM_CATEGORY_WORK : PM_CATEGORY_STARTUP;
-    if (in_group(event, "MPI"))
-        return g_str_has_suffix(routine, "mpi_finalize") ? PM_CATEGORY_SHUTDOWN : PM_CATEGORY_MPI;
-    return g_str_has_suffix(routine, "synchronize") ? PM_CATEGORY_DEVICE_WAIT : PM_CATEGORY_THREAD_WAIT;
-}
-
-static bool is_io(const PmEventSummary *event, const char *routine)
-{
-    return in_group(event, "IO") || in_group(event, "TAU_IO") || in_group(event, "I/O") ||
-           g_regex_match_simple(
-               "^p?mpi_file_|^h5[df]|(^|:)(nc|ncmpi|nf|nf90|ext_ncd|pio)_|^adios|^f?(open|close|sync)(64)?$|"
-               "^[fp]?(read|write)(v|64)?$",
-               routine, G_REGEX_RAW, 0);
-}
 
 static bool has_io_word(const char *routine)
 {
@@ -55,7 +29,7 @@ static void mark_polling_loops(const PmTimeBudget *budget)
     for (size_t e = 0; polls > MANY_POLLS && e < budget->n_events; e++)
         if (fabs(budget->events[e].calls - polls) < 0.001 * polls &&
             budget->events[e].mean < QUICK_POLL * polls)
-            budget->events[e].category = PM_CATEGORY_MPI;
+            budget->events[e].activity = PM_ACTIVITY_MPI;
 }
 
 /* In a sampled call tree, a routine that mostly runs inside MPI calls is MPI's. */
@@ -67,9 +41,9 @@ static void mark_sampled_mpi(const PmTimeBudget *budget, const PmView *view)
     g_autoptr(PmView) mpi = pm_view_new(view->trial, selection, NULL);
     for (size_t e = 0; mpi && e < mpi->n_events; e++) {
         PmEventBudget *event = pm_time_budget_event(budget, pm_intern(mpi->events[e].name));
-        if (event && event->category <= PM_CATEGORY_THREAD_WAIT &&
+        if (event && event->activity <= PM_ACTIVITY_THREAD_WAIT &&
             2 * mpi->events[e].mean[PM_EXCLUSIVE] > event->mean)
-            event->category = PM_CATEGORY_MPI;
+            event->activity = PM_ACTIVITY_MPI;
     }
 }
 
@@ -97,16 +71,15 @@ PmTimeBudget *pm_time_budget_new(const PmRunSummary *run, const PmView *view)
         const PmEventSummary *event = &view->events[e];
         g_autofree char *routine = pm_name_routine(event->name);
         g_autofree char *lower = g_ascii_strdown(routine, -1);
-        PmEventCategory category = category_of(event, lower);
         double mean = event->mean[PM_EXCLUSIVE];
-        bool matters = category == PM_CATEGORY_WORK && fmax(mean, event->max) > 1e-4 * time;
-        bool io = matters && is_io(event, lower);
-        budget->does_io |= io;
+        bool matters = event->meaning.activity == PM_ACTIVITY_WORK && fmax(mean, event->max) > 1e-4 * time;
+        bool io = event->meaning.category == PM_CATEGORY_IO, may_guess = !io && !event->meaning.given;
+        budget->does_io |= matters && io;
         budget->events[e] = (PmEventBudget){.name = pm_intern(event->name),
                                             .routine = pm_intern(lower),
-                                            .category = category,
-                                            .is_io = io,
-                                            .named_like_io = matters && !io && has_io_word(lower),
+                                            .category = event->meaning.category,
+                                            .activity = event->meaning.activity,
+                                            .named_like_io = matters && may_guess && has_io_word(lower),
                                             .mean = mean,
                                             .max = event->max,
                                             .calls = event->mean[PM_CALLS],
@@ -134,11 +107,11 @@ PmEventBudget *pm_time_budget_event(const PmTimeBudget *budget, const char *name
     return NULL;
 }
 
-double pm_time_budget_total(const PmTimeBudget *budget, PmEventCategory category)
+double pm_time_budget_total(const PmTimeBudget *budget, PmActivity activity)
 {
     double total = 0;
     for (size_t e = 0; e < budget->n_events; e++)
-        total += budget->events[e].category == category ? budget->events[e].mean : 0;
+        total += budget->events[e].activity == activity ? budget->events[e].mean : 0;
     return total;
 }
 

@@ -17,19 +17,10 @@ typedef enum {
     PM_CRITICAL,
 } PmSeverity;
 
-typedef enum {
-    PM_CATEGORY_WORK,
-    PM_CATEGORY_MPI,
-    PM_CATEGORY_THREAD_WAIT,
-    PM_CATEGORY_DEVICE_WAIT, /* the device works meanwhile, so this is no loss */
-    PM_CATEGORY_STARTUP,
-    PM_CATEGORY_SHUTDOWN,
-} PmEventCategory;
-
 typedef struct {
     const char *name, *routine; /* interned; the second in lower case */
-    PmEventCategory category;
-    bool is_io;
+    PmCategory category;
+    PmActivity activity;     /* the event's, unless its values show that it is part of MPI */
     bool named_like_io;      /* nothing but a word of its name says so */
     double mean, max, calls; /* over the threads that count; the last two may be NAN */
     double left;             /* at first the mean, and its part of what the slowest thread takes longer */
@@ -72,7 +63,7 @@ static inline bool pm_time_budget_in_seconds(const PmTimeBudget *budget)
 PmEventBudget *pm_time_budget_event(const PmTimeBudget *budget, const char *name);
 
 /* The sum of the means. */
-double pm_time_budget_total(const PmTimeBudget *budget, PmEventCategory category);
+double pm_time_budget_total(const PmTimeBudget *budget, PmActivity activity);
 
 /* Adds a finding of the rule at work. */
 PmFinding *pm_finding_new(PmTimeBudget *budget, const char *event, const char *advice, const char *command,

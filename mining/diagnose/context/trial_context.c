@@ -38,11 +38,11 @@ double *pm_trial_context_column(const PmTrialContext *context, size_t event)
     return sum_by_thread(context, marked);
 }
 
-double *pm_trial_context_category(const PmTrialContext *context, PmEventCategory category)
+double *pm_trial_context_activity(const PmTrialContext *context, PmActivity activity)
 {
     g_autofree bool *marked = g_new0(bool, context->budget->n_events + 1);
     for (size_t e = 0; e < context->budget->n_events; e++)
-        marked[e] = context->budget->events[e].category == category;
+        marked[e] = context->budget->events[e].activity == activity;
     return sum_by_thread(context, marked);
 }
 
@@ -169,7 +169,7 @@ static void measure_running(const PmTrialContext *context)
     PmTimeBudget *budget = context->budget;
     g_autofree bool *marked = g_new0(bool, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++)
-        marked[e] = budget->events[e].category < PM_CATEGORY_STARTUP;
+        marked[e] = budget->events[e].activity < PM_ACTIVITY_STARTUP;
     g_autofree double *times = sum_by_thread(context, marked);
     for (size_t t = 0; t < context->trial->threads->len; t++)
         budget->running = fmax(budget->running, times[t]);
@@ -186,7 +186,7 @@ PmTrialContext *pm_trial_context_new(PmTimeBudget *budget, const PmView *view, G
     if (context->trial->detail == PM_DETAIL_THREADS) {
         context->roles = pm_roles_new(view);
         context->values = pm_role_values(context->roles, view);
-        context->work = pm_trial_context_category(context, PM_CATEGORY_WORK);
+        context->work = pm_trial_context_activity(context, PM_ACTIVITY_WORK);
         weigh_roles(context);
         recount_events(context);
         measure_running(context);

@@ -45,9 +45,9 @@ static inline bool pm_trial_context_counts(const PmTrialContext *context, size_t
     return context->weights[context->roles->labels[thread]] > 0;
 }
 
-/* By thread: its value in one event, or in all of one category. */
+/* By thread: its value in one event, or in all of one activity. */
 double *pm_trial_context_column(const PmTrialContext *context, size_t event);
-double *pm_trial_context_category(const PmTrialContext *context, PmEventCategory category);
+double *pm_trial_context_activity(const PmTrialContext *context, PmActivity activity);
 
 /* By event: the mean over the chosen threads, of which there is at least one. */
 double *pm_trial_context_means(const PmTrialContext *context, const bool *chosen);

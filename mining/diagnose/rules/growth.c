@@ -64,7 +64,7 @@ static void report(const PmSeriesContext *context, Trend trend, const char *verb
     g_autofree double *losses = g_new0(double, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        if (event->category == PM_CATEGORY_WORK && event->left >= least && trend_of(context, event) == trend)
+        if (event->activity == PM_ACTIVITY_WORK && event->left >= least && trend_of(context, event) == trend)
             losses[e] = fmin(event->left, event->mean) - ideal * mean_in(context->baseline, event);
     }
     PmFinding *finding = NULL;

@@ -56,8 +56,8 @@ void pm_rule_hardware(PmTrialContext *context)
         values[s] = pm_trial_context_metric(context, SIGNS[s].formula);
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        if (event->category == PM_CATEGORY_WORK && !event->is_io && !event->named_like_io &&
-            event->mean >= LARGE * budget->time)
+        if (event->activity == PM_ACTIVITY_WORK && event->category != PM_CATEGORY_IO &&
+            !event->named_like_io && event->mean >= LARGE * budget->time)
             examine_event(budget, e, values);
     }
     for (size_t s = 0; s < G_N_ELEMENTS(SIGNS); s++)

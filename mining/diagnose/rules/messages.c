@@ -23,7 +23,7 @@ void pm_rule_late_sender(PmTrialContext *context)
         total += fmax(late[e], 0);
         /* Uneven work is what makes a sender late, so what that has charged is part of this. */
         late[e] =
-            event->category == PM_CATEGORY_MPI ? fmax(late[e] - fmax(event->mean - event->left, 0), 0) : 0;
+            event->activity == PM_ACTIVITY_MPI ? fmax(late[e] - fmax(event->mean - event->left, 0), 0) : 0;
     }
     if (pm_time_budget_sum(budget, late) < PM_NOTE_SHARE * budget->time)
         return;
@@ -56,7 +56,7 @@ static const Traffic TRAFFIC[] = {
 
 static bool is_one_of(const PmEventBudget *event, const char *routines)
 {
-    return event->category == PM_CATEGORY_MPI && *routines &&
+    return event->activity == PM_ACTIVITY_MPI && *routines &&
            pm_word_index(event->routine + (*event->routine == 'p'), routines) >= 0;
 }
 

@@ -15,7 +15,7 @@ static bool is_too_small(const PmTrialContext *context, const PmEventSummary *ev
 {
     uint32_t number = pm_events_find(context->trial->events, event->name);
     double calls = event->mean[PM_CALLS];
-    if (!(calls > 0) || g_str_has_prefix(event->name, "MPI"))
+    if (!(calls > 0) || event->meaning.in_mpi)
         return false;
     return (number != PM_NO_EVENT && pm_events_at(context->trial->events, number)->throttled) ||
            (calls * context->trial->threads->len > PM_OVERHEAD_LIMITS.calls * (double)event->present &&
@@ -33,7 +33,7 @@ void pm_rule_overhead(PmTrialContext *context)
     double cost = 0, spent = 0;
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        if (event->category == PM_CATEGORY_MPI || !is_too_small(context, &context->view->events[e]))
+        if (event->activity == PM_ACTIVITY_MPI || !is_too_small(context, &context->view->events[e]))
             continue;
         calls[e] = event->calls;
         cost += fmin(event->left, event->calls * TIMER_COST);

@@ -23,7 +23,7 @@ void pm_rule_io(PmTrialContext *context)
     g_autofree bool *marked = g_new0(bool, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        marked[e] = event->is_io;
+        marked[e] = event->category == PM_CATEGORY_IO;
         for (size_t i = 0; marked[e] && i < budget->findings->len; i++)
             marked[e] = ((PmFinding *)budget->findings->pdata[i])->event != event->name;
         own[e] = marked[e] ? fmin(event->mean, event->left) : 0;

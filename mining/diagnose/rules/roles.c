@@ -13,7 +13,7 @@ static size_t mark_of(const PmTrialContext *context, size_t role)
                       *work = g_new0(double, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++) {
         work[e] =
-            budget->events[e].category == PM_CATEGORY_WORK ? pm_trial_context_role(context, role)[e].mean : 0;
+            budget->events[e].activity == PM_ACTIVITY_WORK ? pm_trial_context_role(context, role)[e].mean : 0;
         own[e] = work[e] > 0 ? fmax(context->view->events[e].mean[PM_INCLUSIVE], budget->events[e].mean) : 0;
         for (size_t other = 0; other < context->roles->count; other++)
             if (other != role && context->ranks[other] && pm_trial_context_role(context, other)[e].max > 0)
@@ -66,7 +66,7 @@ static double *longer_waits(const PmTrialContext *context, size_t busiest, doubl
     const PmTimeBudget *budget = context->budget;
     double *waits = g_new0(double, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++) {
-        for (size_t role = 0; budget->events[e].category == PM_CATEGORY_MPI && role < context->roles->count;
+        for (size_t role = 0; budget->events[e].activity == PM_ACTIVITY_MPI && role < context->roles->count;
              role++) {
             double longer = pm_trial_context_role(context, role)[e].mean -
                             pm_trial_context_role(context, busiest)[e].mean;

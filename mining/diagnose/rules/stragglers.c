@@ -123,11 +123,11 @@ static bool *slowed_work(const PmTrialContext *context, const Suspects *suspects
                       *usual = pm_trial_context_means(context, rest);
     g_autofree double *delays = pm_trial_context_delays(context);
     double factor = (1 + suspects->value / suspects->usual) / 2,
-           work = pm_time_budget_total(budget, PM_CATEGORY_WORK), covered = 0;
+           work = pm_time_budget_total(budget, PM_ACTIVITY_WORK), covered = 0;
     size_t large = 0;
     for (size_t e = 0; e < budget->n_events; e++) {
         slowed[e] =
-            budget->events[e].category == PM_CATEGORY_WORK && own[e] >= factor * usual[e] && usual[e] > 0;
+            budget->events[e].activity == PM_ACTIVITY_WORK && own[e] >= factor * usual[e] && usual[e] > 0;
         covered += slowed[e] ? budget->events[e].mean : 0;
         large += slowed[e] && usual[e] >= 0.05 * work;
         delays[e] = slowed[e] ? delays[e] : 0;
@@ -143,7 +143,7 @@ static void examine_startup(PmTrialContext *context)
     PmTimeBudget *budget = context->budget;
     for (size_t e = 0; e < budget->n_events; e++) {
         PmEventBudget *event = &budget->events[e];
-        if (event->category != PM_CATEGORY_STARTUP || event->left < PM_NOTE_SHARE * budget->time)
+        if (event->activity != PM_ACTIVITY_STARTUP || event->left < PM_NOTE_SHARE * budget->time)
             continue;
         g_autofree double *values = pm_trial_context_column(context, e);
         for (size_t t = 0; t < context->trial->threads->len; t++)

@@ -65,8 +65,9 @@ static PmFinding *describe_serial(const PmTrialContext *context, size_t e)
     bool alone = on_one_thread(context, e);
     PmFinding *finding = find_uneven(
         context, event,
-        event->is_io ? "Let all ranks share this I/O (MPI-IO, parallel HDF5), overlap it with computing, "
-                       "or do less of it. More cores will not shorten it."
+        event->category == PM_CATEGORY_IO
+            ? "Let all ranks share this I/O (MPI-IO, parallel HDF5), overlap it with computing, "
+              "or do less of it. More cores will not shorten it."
         : event->named_like_io ? "If this is I/O, as its name suggests, let all ranks share it (MPI-IO, "
                                  "parallel HDF5); if not, divide the work. More cores will not shorten it."
         : alone ? "Divide this work among the cores, or overlap it with other work. More cores will not "
@@ -212,7 +213,7 @@ void pm_rule_imbalance(PmTrialContext *context)
     g_autofree double *untraced = pm_trial_context_delays(context);
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        bool open = untraced[e] == 0 && event->category == PM_CATEGORY_WORK && event->left == event->mean &&
+        bool open = untraced[e] == 0 && event->activity == PM_ACTIVITY_WORK && event->left == event->mean &&
                     is_uneven(context, e);
         untraced[e] = open ? event->max - event->mean : 0;
     }

@@ -12,14 +12,14 @@ void pm_rule_startup(const PmSeriesContext *context)
     PmTimeBudget *budget = context->budget;
     for (size_t e = 0; e < budget->n_events; e++) {
         PmEventBudget *event = &budget->events[e];
-        if (event->category < PM_CATEGORY_STARTUP ||
+        if (event->activity < PM_ACTIVITY_STARTUP ||
             event->left < (event->left < event->mean / 2 ? PM_WARNING_SHARE : PM_NOTE_SHARE) * budget->time)
             continue;
         const PmEventBudget *before =
             context->baseline ? pm_time_budget_event(context->baseline, event->name) : NULL;
         PmFinding *finding = pm_finding_new(
             budget, event->name,
-            event->category == PM_CATEGORY_STARTUP
+            event->activity == PM_ACTIVITY_STARTUP
                 ? "This is paid once, so it matters only if real runs are this short. To judge the "
                   "rest, add --exclude 'MPI_Init.*|MPI_Finalize'."
                 : "This is paid once, and includes waiting for the last rank and perhaps writing the "
@@ -39,25 +39,24 @@ void pm_rule_startup(const PmSeriesContext *context)
     }
 }
 
-static void report(const PmSeriesContext *context, PmEventCategory category, const char *what,
-                   const char *advice)
+static void report(const PmSeriesContext *context, PmActivity activity, const char *what, const char *advice)
 {
     PmTimeBudget *budget = context->budget;
     const PmTimeBudget *baseline =
         context->baseline && context->baseline->n_events ? context->baseline : NULL;
     g_autofree double *left = g_new0(double, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++)
-        left[e] = budget->events[e].category == category ? budget->events[e].left : 0;
+        left[e] = budget->events[e].activity == activity ? budget->events[e].left : 0;
     double open = pm_time_budget_sum(budget, left) / budget->time,
-           share = fmax(pm_time_budget_total(budget, category) / budget->time, open);
-    double before = baseline ? pm_time_budget_total(baseline, category) / baseline->time : NAN;
+           share = fmax(pm_time_budget_total(budget, activity) / budget->time, open);
+    double before = baseline ? pm_time_budget_total(baseline, activity) / baseline->time : NAN;
     bool risen = share - before >= RISEN && open >= PM_NOTE_SHARE;
     if (!risen && open < MUCH_WAITING)
         return;
     const char *event = budget->events[pm_time_budget_largest(budget, left)].name;
     PmFinding *finding =
         pm_finding_new(budget, event, advice, "%s %s", risen ? "efficiency --show events" : "profile",
-                       category == PM_CATEGORY_MPI ? "--group MPI --top 5" : pm_events_option(budget, event));
+                       activity == PM_ACTIVITY_MPI ? "--group MPI --top 5" : pm_events_option(budget, event));
     if (risen)
         pm_finding_explain(
             finding, "%s rises from %s of the run at %s to %s at %s.", what, pm_percent(before),
@@ -76,7 +75,7 @@ void pm_rule_communication(const PmSeriesContext *context)
     const char *general =
         "Overlap messages with computing, synchronise less often, or give each rank more work. "
         "Imbalance that moves from step to step looks the same in a profile; a trace tells them apart.";
-    report(context, PM_CATEGORY_MPI, "MPI, without start-up and shutdown,",
+    report(context, PM_ACTIVITY_MPI, "MPI, without start-up and shutdown,",
            context->budget->rank_roles > 1 && !pm_is_short_run(context->budget)
                ? pm_phrase("The roles may wait here for one another's results, so first try other numbers of "
                            "ranks in each, if the program lets you. %s",
@@ -86,7 +85,7 @@ void pm_rule_communication(const PmSeriesContext *context)
 
 void pm_rule_thread_waits(const PmSeriesContext *context)
 {
-    report(context, PM_CATEGORY_THREAD_WAIT, "Waiting for other threads",
+    report(context, PM_ACTIVITY_THREAD_WAIT, "Waiting for other threads",
            "Use fewer, larger parallel regions, drop needless barriers and locks, and try a dynamic "
            "schedule. Check that each thread is pinned to a core of its own.");
 }

@@ -1,0 +1,47 @@
+/* What an event's time means. One ordered table of patterns decides it, once, when the event is added. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+    PM_CATEGORY_COMPUTE,
+    PM_CATEGORY_MPI,
+    PM_CATEGORY_IO,
+    PM_CATEGORY_SYNCHRONISATION,
+    PM_CATEGORY_RUNTIME, /* of the profiler or of threads; its roots also hold whatever was not timed */
+    PM_CATEGORY_DEVICE,
+} PmCategory;
+
+/* What a thread does meanwhile, for the analyses that tell work from waiting. */
+typedef enum {
+    PM_ACTIVITY_WORK,
+    PM_ACTIVITY_MPI,
+    PM_ACTIVITY_THREAD_WAIT,
+    PM_ACTIVITY_DEVICE_WAIT, /* the device works meanwhile, so this is no loss */
+    PM_ACTIVITY_STARTUP,     /* MPI_Init, whose length no work in the program decides */
+    PM_ACTIVITY_SHUTDOWN,
+} PmActivity;
+
+typedef struct {
+    PmCategory category : 8;
+    PmActivity activity : 8;
+    bool in_mpi;       /* the time is spent in the MPI library: its category, and MPI-IO */
+    const char *given; /* the name that the user gave the category, or NULL; interned */
+} PmMeaning;
+
+/* Of a routine, or of the last one in a call path. `groups` are joined by '|'. Allocates nothing. */
+PmMeaning pm_meaning_of(const char *name, const char *groups);
+
+/* Of an event that the user puts into the category `name`, which need not be a built-in one. */
+PmMeaning pm_meaning_given(PmMeaning before, const char *name);
+
+/* Of any event in a built-in category. */
+PmMeaning pm_meaning_plain(PmCategory category);
+
+/* Lasting, and the same address for the same category. */
+const char *pm_category_name(PmMeaning meaning);
+
+static inline bool pm_activity_is_wait(PmActivity activity)
+{
+    return activity != PM_ACTIVITY_WORK && activity != PM_ACTIVITY_STARTUP;
+}
