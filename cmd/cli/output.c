@@ -6,6 +6,7 @@
 
 #include "cmd/cli/terminal.h"
 #include "cmd/output/atomic_output.h"
+#include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "plots/gnuplot/gnuplot.h"
 
@@ -105,9 +106,6 @@ static bool stage_directory(Output *output, GError **error)
 
 static bool stage_shown_plot(Output *output, const PmTable *shown, GError **error)
 {
-    if (!pm_table_height(shown) && !shown->plot_data)
-        return pm_fail(error, "the table %s is empty, so there is nothing to plot; loosen the selection",
-                       shown->name);
     if (strcmp(output->destination->plot, "term") != 0)
         return stage_plot(output, shown, output->destination->plot, error);
     g_autoptr(PmScript) script = script_of(output, shown, true);
@@ -148,6 +146,9 @@ bool pm_emit(const PmInvocation *invocation, GError **error)
         if (strcmp(((PmTable *)invocation->tables->pdata[i])->name, destination->shown->name) == 0)
             shown = invocation->tables->pdata[i];
     g_assert(shown);
+    if (destination->plot && !pm_table_height(shown) && !shown->plot_data)
+        return pm_fail(error, "the table %s is empty, so there is nothing to plot; loosen the selection",
+                       shown->name);
 
     g_autoptr(PmAtomicOutput) outputs = pm_atomic_output_new(invocation->read_files);
     Output output = {.invocation = invocation, .destination = destination, .outputs = outputs};
@@ -163,10 +164,11 @@ bool pm_emit(const PmInvocation *invocation, GError **error)
     if (output.terminal_plot)
         g_string_free(output.terminal_plot, true);
     if (ok && output.drawing_fault) {
-        pm_terminal_print_notes(pm_option_given(invocation->arguments, "quiet"));
         g_propagate_error(error, g_steal_pointer(&output.drawing_fault));
         return false;
     }
+    if (!ok)
+        pm_notes_forget();
     g_clear_error(&output.drawing_fault);
     return ok;
 }

@@ -104,7 +104,6 @@ bool pm_report_write(const PmReport *report, const char *path, GError **error)
     repeat_warnings(report);
     if (!drawing_fault)
         return true;
-    pm_terminal_print_notes(pm_option_given(arguments, "quiet"));
     g_propagate_prefixed_error(error, g_steal_pointer(&drawing_fault),
                                "the page is written, but lacks charts: ");
     return false;

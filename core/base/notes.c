@@ -1,7 +1,5 @@
 #include "core/base/notes.h"
 
-#include <string.h>
-
 enum {
     MOST_OF_A_KIND = 5
 };
@@ -56,28 +54,42 @@ void pm_notes_set_position(size_t position)
     current_position = position;
 }
 
-char *pm_notes_of_unread(void)
-{
-    for (GList *link = remarks.head; link; link = link->next) {
-        const Remark *remark = link->data;
-        if (g_str_has_prefix(remark->format, PM_UNREAD_NOTE) ||
-            (remark->warning && strstr(remark->format, "skipped ")))
-            return g_strconcat(" (", strchr(remark->line, ' ') + 1, ")", NULL);
-    }
-    return g_strdup("");
-}
-
-void pm_notes_withdraw(size_t position)
+static void drop_remarks(bool (*is_dropped)(const Remark *remark, size_t position), size_t position)
 {
     g_mutex_lock(&lock);
     for (GList *link = remarks.head, *next; link; link = next) {
         next = link->next;
-        if (((Remark *)link->data)->position == position) {
+        if (is_dropped(link->data, position)) {
             free_remark(link->data);
             g_queue_delete_link(&remarks, link);
         }
     }
     g_mutex_unlock(&lock);
+}
+
+static bool is_at(const Remark *remark, size_t position)
+{
+    return remark->position == position;
+}
+
+static bool is_no_warning_at(const Remark *remark, size_t position)
+{
+    return !remark->warning || remark->position != position;
+}
+
+void pm_notes_withdraw(size_t position)
+{
+    drop_remarks(is_at, position);
+}
+
+void pm_notes_keep_warnings_of(size_t position)
+{
+    drop_remarks(is_no_warning_at, position);
+}
+
+void pm_notes_forget(void)
+{
+    g_ptr_array_unref(pm_notes_take(true));
 }
 
 static int by_position(const void *a, const void *b, G_GNUC_UNUSED void *data)

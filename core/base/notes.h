@@ -1,5 +1,5 @@
 /* Notes and warnings for the user. They are held until the command ends, so that their order does not depend
- * on threads. */
+ * on threads. A failure prints them too, as they tell how the input was read and what was left out. */
 #pragma once
 
 #include <glib.h>
@@ -14,14 +14,14 @@ void pm_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Files the calling thread's next remarks under `position`; lower positions are reported first. */
 void pm_notes_set_position(size_t position);
 
-#define PM_UNREAD_NOTE "not read as profiles: "
-
-/* For a failure that too few trials cause: the first note that starts so, or warning of something skipped, in
- * brackets after a space; or "". */
-char *pm_notes_of_unread(void);
-
 /* Forgets the remarks filed under `position`. */
 void pm_notes_withdraw(size_t position);
+
+/* For an input that cannot be read, which only its own warnings can explain: forgets all other remarks. */
+void pm_notes_keep_warnings_of(size_t position);
+
+/* For a failure that no remark explains, such as a full disk. */
+void pm_notes_forget(void);
 
 /* Returns the remarks as lines and forgets them. Duplicates are dropped, and a long run of one kind
  * is cut short with a count. */

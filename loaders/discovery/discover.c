@@ -135,7 +135,8 @@ static void note_passed_over(const char *path, const PmLoader *owner, const GPtr
     g_ptr_array_sort(profiles, pm_compare_natural_items);
     g_autofree char *list = pm_join_some(profiles, 3);
     if (profiles->len)
-        pm_note(PM_UNREAD_NOTE "%s, as %s is a %s run; name them to read them", list, path, owner->name);
+        pm_note("not read as profiles: %s, as %s is a %s run; name them to read them", list, path,
+                owner->name);
 }
 
 /* Adds the directory if it is a trial, and returns the paths in it that may hold further ones. */
@@ -296,7 +297,7 @@ static bool add_study(Search *search, const char *path, GError **error)
     g_autofree char *unread = pm_join_some(search->unread, 3);
     if (search->locations->len > first) {
         if (search->unread->len)
-            pm_note(PM_UNREAD_NOTE "%s", unread);
+            pm_note("not read as profiles: %s", unread);
         return true;
     }
     if (!check_none_unusable(search->unread, error))

@@ -221,6 +221,7 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
     if (loaded->error) {
         if (!reader->request->skip_damaged || reader->locations->len == 1 ||
             loaded->error->code != PM_ERROR_INPUT) {
+            pm_notes_keep_warnings_of(index + 1);
             g_propagate_error(error, g_steal_pointer(&loaded->error));
             return false;
         }
@@ -299,6 +300,8 @@ bool pm_trial_reader_visit(const PmTrialReader *reader, PmVisitor visit, void *d
                 pm_progress_stage("reading trial %zu of %zu", first + i + 1, total);
                 loaded[i] = load_location(reader, first + i, false);
             }
+            if (!ok) /* one worker would not have read this far */
+                pm_notes_withdraw(first + i + 1);
             ok = ok && deliver(&walk, first + i, &loaded[i], error);
             clear_loaded(&loaded[i]);
         }

@@ -182,10 +182,9 @@ bool pm_series_check_counts(const GPtrArray *all_series, GError **error)
     if (all_series->len > 1)
         return pm_fail(
             error, "each series has runs at one count only, and scaling needs two; change --series or --by");
-    g_autofree char *unread = pm_notes_of_unread();
-    return pm_fail(
-        error, "every run has the count %.15g, and scaling needs two; give more trials, or another --by%s",
-        first->count, unread);
+    return pm_fail(error,
+                   "every run has the count %.15g, and scaling needs two; give more trials, or another --by",
+                   first->count);
 }
 
 const char *pm_series_subject(const PmSeries *series)

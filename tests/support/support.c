@@ -92,7 +92,10 @@ void assert_refused(int status, const char *cause, const char *format, ...)
     g_autoptr(Run) result = run_line(status, format, arguments);
     va_end(arguments);
     assert_contains(result->err, cause);
-    g_assert_cmpstr(strchr(result->err, '\n'), ==, "\n");
+    if (!g_regex_match_simple("\\A(perfmine: (note: |warning: |and \\d+ more ).*\n)*"
+                              "perfmine: (?!note: |warning: ).*\n(    perfmine .*\n)*\\z",
+                              result->err, G_REGEX_RAW, 0))
+        g_error("this is not one error line between its notes and its offers:\n%s", result->err);
     g_assert_cmpstr(result->out, ==, "");
 }
 

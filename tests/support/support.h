@@ -36,7 +36,8 @@ Run *run_ok(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
-/* The line must end with `status`, print nothing, and give one line on standard error that holds `cause`. */
+/* The line must end with `status` and print nothing. Standard error must hold `cause`, and be one error line,
+ * with any notes and warnings above it and any offered commands below. */
 void assert_refused(int status, const char *cause, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Rows count from 0 after the header. */
