@@ -23,6 +23,7 @@ typedef struct {
     GHashTable *processors; /* by id */
     GPtrArray *columns;     /* the processors of the current table */
     GHashTable *sources;    /* the table that first gave a region's metric on a processor */
+    GHashTable *counted;    /* each table's events, with the units that counted them */
     unsigned table;
     uint32_t region;
     bool has_gaps, has_repeats;
@@ -169,6 +170,16 @@ static bool read_times(Reader *reader, GError **error)
     return true;
 }
 
+/* MBOX0C0 and MBOX1C0 count on different units, but PMC0 and PMC1 would count the same thing twice. */
+static bool is_first_on_unit(Reader *reader, const char *event, const char *counter)
+{
+    int length = (int)strcspn(counter, ":");
+    while (length && g_ascii_isdigit(counter[length - 1]))
+        length--;
+    return g_hash_table_add(reader->counted,
+                            g_strdup_printf("%u %.*s %s", reader->table, length, counter, event));
+}
+
 static bool read_event(Reader *reader, GError **error)
 {
     const char *name = reader->fields->pdata[0];
@@ -179,7 +190,12 @@ static bool read_event(Reader *reader, GError **error)
                 name);
         return true;
     }
-    uint32_t metric = pm_regions_counter(reader->builder, name);
+    /* In "PMC3:EDGEDETECT" the options change what is counted, and so belong to the metric's name. */
+    const char *counter = reader->fields->pdata[1], *options = counter + strcspn(counter, ":");
+    g_autofree char *full_name = g_strconcat(name, options, NULL);
+    if (!is_first_on_unit(reader, full_name, counter))
+        return true;
+    uint32_t metric = pm_regions_counter(reader->builder, full_name);
     for (size_t i = 0; i < reader->columns->len; i++) {
         const Processor *processor = reader->columns->pdata[i];
         if (processor->table != reader->table)
@@ -262,7 +278,8 @@ static bool read_process(PmTrialBuilder *builder, PmLineReader *lines, GError **
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     g_autoptr(GHashTable) processors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {builder, lines, fields, processors, columns, .sources = sources};
+    g_autoptr(GHashTable) counted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reader reader = {builder, lines, fields, processors, columns, .sources = sources, .counted = counted};
     bool awaits_table = false;
     while (pm_line_reader_next(lines)) {
         if (g_str_has_prefix(lines->line->str, REGION_TABLE)) {

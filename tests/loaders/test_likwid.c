@@ -51,6 +51,17 @@ static void test_damage(void)
     mangle_everywhere("likwid", markers, length_through(markers, "TMP0,60,61\n"));
 }
 
+/* Options make another metric, and a second counter of the same unit counts the same events again. */
+static void test_counter_options(void)
+{
+    write_file(
+        "edge",
+        "TABLE,Region solve,Group 1 Raw,X,3\nRegion Info,HWThread 0\nRDTSC Runtime [s],1\ncall count,3\n"
+        "Event,Counter,HWThread 0\nSTALLS,PMC0,40\nSTALLS,PMC1:EDGEDETECT,15\nSTALLS,PMC2,41\n");
+    expect_column("solve", "40", "perfmine matrix edge -m STALLS");
+    expect_column("solve", "15", "perfmine matrix edge -m STALLS:EDGEDETECT");
+}
+
 TEST_SUITE(likwid)
 {
     markers = read_sample("likwid/sample");
@@ -58,5 +69,6 @@ TEST_SUITE(likwid)
     g_test_add_func("/likwid/ranks", test_ranks);
     g_test_add_func("/likwid/other-output", test_other_output);
     g_test_add_func("/likwid/damage", test_damage);
+    g_test_add_func("/likwid/counter-options", test_counter_options);
     return g_test_run();
 }
