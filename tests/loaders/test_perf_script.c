@@ -38,8 +38,8 @@ static void test_refusals(void)
 {
     assert_refused(1, "line 2 holds NUL bytes",
                    "printf 'a;b 1\\na 2\\0\\0c 3\\n' | perfmine profile - --from folded");
-    write_file("cut.txt", "app 1 1.5: 1 cycles: \n" FRAME("f"));
-    assert_refused(1, "cut.txt:2: no blank line", "perfmine info cut.txt");
+    write_file("cut.txt", "app 1 1.5: 1 cycles: \n" FRAME("f") "\napp 1 1.6: 1 cycles: \n");
+    assert_refused(1, "cut.txt:4: the last sample has no stack", "perfmine info cut.txt");
     write_file("mixed.txt", "app 1 1.5: 1 cycles: \n" FRAME("f") "\nSegmentation fault\n\n");
     assert_refused(1, "is no sample", "perfmine info mixed.txt");
     write_file("perf.data", "PERFILE2");
@@ -105,6 +105,33 @@ static void test_deepest_stack(void)
     assert_refused(1, "deep.folded:1: this stack has more than 10000 frames", "perfmine info deep.folded");
 }
 
+/* Editors, mail and web pages change the blanks of a recording, and none of its values. */
+static void test_pasted(void)
+{
+    const char *const edits[] = {
+        "expand",      "expand -t 4", "tr '\\t' ' '", "sed 's/^[ \\t]*//; s/  */ /g'", "sed 's/^[^#]/    &/'",
+        "sed '/^$/d'", "head -c -1",  "head -c -2"};
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        g_autofree char *line =
+            g_strdup_printf("%s < data/toy/perf.txt | perfmine profile - --level callpath", edits[i]);
+        expect_same_output("perfmine profile - --level callpath < data/toy/perf.txt", line);
+    }
+    write_file("squeezed",
+               "dd 7 1.5: 30 cycles: 55d0 f+0x1 (/bin/dd)\ndd 7 1.6: 12 cycles: 55e0 g+0x1 (/bin/dd)\n");
+    expect_output("rank,thread,f,g\n0,0,30,12\n", "perfmine matrix squeezed");
+}
+
+static void test_hybrid_cores(void)
+{
+    write_file(
+        "hybrid",
+        "a 1 1.1: 1 cpu_atom/cycles/Pu: \n" FRAME("f") "\na 1 1.2: 2 cpu_core/cycles:Pu/: \n" FRAME(
+            "f") "\na 1 1.3: 4 armv8_pmuv3_1/cycles/u: \n" FRAME("f") "\na 1 1.4: 8 cpu_atom/event=0xc0/: "
+                                                                      "\n" FRAME("f"));
+    expect_column("metrics", "cycles:u;cpu_atom/event=0xc0/", "perfmine info hybrid -m cycles:u");
+    expect_column("f", "7", "perfmine matrix hybrid -m cycles:u");
+}
+
 TEST_SUITE(perf_script)
 {
     g_test_add_func("/perf/recording", test_recording);
@@ -114,5 +141,7 @@ TEST_SUITE(perf_script)
     g_test_add_func("/folded/recursion-and-cut-stacks", test_recursion_and_cut_stacks);
     g_test_add_func("/folded/below-mpi", test_below_mpi);
     g_test_add_func("/perf/deepest-stack", test_deepest_stack);
+    g_test_add_func("/perf/pasted", test_pasted);
+    g_test_add_func("/perf/hybrid-cores", test_hybrid_cores);
     return g_test_run();
 }

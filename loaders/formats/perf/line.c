@@ -66,14 +66,13 @@ bool pm_perf_read_frame(char *text, PmPerfFrame *frame)
     return true;
 }
 
-/* A data address comes before the instruction's, so the last one counts. */
-static char *find_frame(char *line)
+bool pm_perf_is_indented_frame(const char *line)
 {
-    char *found = NULL;
-    for (Word word; next_word(&line, &word);)
-        if (word.width >= ADDRESS_WIDTH && strspn(word.text, HEX_DIGITS) == word.length)
-            found = word.text;
-    return found;
+    size_t blanks = strspn(line, " \t"), width = blanks + strspn(line + blanks, HEX_DIGITS);
+    if (width == blanks || (line[width] && line[width] != ' '))
+        return false;
+    /* Pasting turns the tab into blanks. */
+    return width > ADDRESS_WIDTH || (width == ADDRESS_WIDTH && *line == '\t');
 }
 
 static bool is_time(Word word)
@@ -81,6 +80,18 @@ static bool is_time(Word word)
     size_t whole = strspn(word.text, DIGITS);
     return whole && word.text[whole] == '.' && word.text[word.length - 1] == ':' &&
            whole + strspn(word.text + whole + 1, DIGITS) + 2 == word.length;
+}
+
+/* A data address comes before the instruction's, so the last one counts. */
+static char *find_frame(char *line)
+{
+    char *found = NULL;
+    for (Word word; next_word(&line, &word);)
+        if (is_time(word))
+            found = NULL; /* that was an indented command, such as dd */
+        else if (word.width >= ADDRESS_WIDTH && strspn(word.text, HEX_DIGITS) == word.length)
+            found = word.text;
+    return found;
 }
 
 static void read_ids(Word word, PmPerfSample *sample)
@@ -106,6 +117,9 @@ static void read_fields(char *line, PmPerfSample *sample)
                    (after_command || line[strspn(line, " ")] == '\0')) {
             word.text[word.length - 1] = '\0';
             sample->event = word.text;
+            /* Where the blanks were squeezed, no width has given the frame away. */
+            if (!sample->frame.address && (find_module(line) || strstr(line, "+0x")))
+                pm_perf_read_frame(line, &sample->frame);
             return;
         } else if (strspn(word.text, DIGITS) == word.length &&
                    (sample->has_time ||

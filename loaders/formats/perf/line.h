@@ -21,5 +21,8 @@ typedef struct {
 /* "7f12 solve+0x1d (/bin/app)". False unless it starts with an address. */
 bool pm_perf_read_frame(char *text, PmPerfFrame *frame);
 
+/* True if the line can only be a frame of a stack, by how far it is indented. */
+bool pm_perf_is_indented_frame(const char *line);
+
 /* "app 12/13 [001] 5.25: 1000 cycles:u: " and perhaps a frame. Any of these may be absent. */
 PmPerfSample pm_perf_read_sample(char *line);

@@ -24,9 +24,18 @@ typedef struct {
     bool is_open, has_headings, has_stacks, lacks_periods, lacks_events;
 } Reader;
 
-static bool is_stack_line(const char *line)
+/* A pasted frame may have lost its indentation, so under a heading that still lacks its frames, an address is
+ * enough. */
+static bool is_frame(const char *line, const PmPerfSample *heading)
 {
-    return *line == '\t' && strspn(line + 1, " 0123456789abcdef") >= 16;
+    g_autofree char *copy = g_strdup(line);
+    PmPerfFrame frame;
+    bool awaits_frames = (heading->has_time || heading->event) && !heading->frame.address;
+    if (!pm_perf_is_indented_frame(line) && !(awaits_frames && pm_perf_read_frame(copy, &frame)))
+        return false;
+    g_autofree char *other = g_strdup(line);
+    PmPerfSample sample = pm_perf_read_sample(other);
+    return !sample.has_time && !sample.event;
 }
 
 /* Peeks further and further, until some text shows behind the header. */
@@ -49,10 +58,13 @@ static PmMatch perf_probe(PmStream *stream)
         return PM_MATCH_POSSIBLE;
     size_t length = strcspn(text, "\r\n");
     g_autofree char *line = g_strndup(text, length);
-    if (is_stack_line(line) || strstr(line, ": PERF_RECORD_"))
+    if ((*line == '\t' && pm_perf_is_indented_frame(line)) || strstr(line, ": PERF_RECORD_"))
         return PM_MATCH_LIKELY;
     PmPerfSample sample = pm_perf_read_sample(line);
-    bool has_stack = is_stack_line(text + length + strspn(text + length, "\r\n"));
+    const char *rest = text + length + strspn(text + length, "\r\n");
+    g_autofree char *next = g_strndup(rest, strcspn(rest, "\r\n"));
+    bool has_stack =
+        *next == '\t' ? pm_perf_is_indented_frame(next) : sample.has_time && is_frame(next, &sample);
     if (sample.has_time && sample.has_tid && (has_stack || sample.frame.address || sample.event))
         return has_stack || sample.frame.address ? PM_MATCH_CERTAIN : PM_MATCH_LIKELY;
     bool has_symbol = sample.frame.address && sample.frame.symbol && strlen(sample.frame.address) >= 6 &&
@@ -62,10 +74,22 @@ static PmMatch perf_probe(PmStream *stream)
                : PM_MATCH_NO;
 }
 
+/* Each kind of core in a hybrid processor has its own unit for the same event: cpu_atom/cycles/u is cycles:u.
+ * Raw codes, as in cpu_atom/event=0xc0/, mean different things on each. */
+static char *without_core_unit(const char *event)
+{
+    bool is_of_core = g_str_has_prefix(event, "cpu/") || g_str_has_prefix(event, "cpu_") ||
+                      g_str_has_prefix(event, "armv") || g_str_has_prefix(event, "apple_");
+    const char *first = strchr(event, '/'), *last = strrchr(event, '/');
+    if (!is_of_core || first == last || strchr(event, '='))
+        return g_strdup(event);
+    return g_strdup_printf("%.*s%s%s", (int)(last - first - 1), first + 1, last[1] ? ":" : "", last + 1);
+}
+
 /* How precise the addresses are, as in cycles:ppp, is no part of what was counted. */
 static char *name_event(const char *event)
 {
-    char *name = g_strdup(event), *colon = strrchr(name, ':');
+    char *name = without_core_unit(event), *colon = strrchr(name, ':');
     if (!colon || colon[1 + strspn(colon + 1, "ukhIGHpPSDWeb")])
         return name;
     char *kept = colon + 1;
@@ -178,7 +202,7 @@ static bool is_source_line(const Reader *reader, const char *line)
 
 static bool read_line(Reader *reader, char *line, GError **error)
 {
-    if (*line == '\t')
+    if (*line == '\t' || is_frame(line, &reader->sample))
         return read_frame(reader, line, error);
     if (is_source_line(reader, line))
         return true;
@@ -195,21 +219,27 @@ static bool read_line(Reader *reader, char *line, GError **error)
     return true;
 }
 
+static bool ends_with_module(const char *line)
+{
+    return g_str_has_suffix(line, ")") && (strstr(line, " (/") || strstr(line, " (["));
+}
+
 static bool read_lines(Reader *reader, PmLineReader *lines, GError **error)
 {
     size_t previous = 0;
     for (; pm_line_reader_next(lines); previous = lines->number) {
         if (!previous && g_str_has_prefix(lines->line->str, RAW_MAGIC))
             return pm_fail(error, "perf's own file must be made text first: perf script -i FILE > perf.txt");
-        if (!lines->is_whole)
+        /* A pasted text may lack its last newline; a closed bracket shows that the line is whole. */
+        if (!lines->is_whole && !ends_with_module(lines->line->str))
             return pm_fail(error, "the file ends within a line; it is cut off, so run 'perf script' again");
         bool after_blank = lines->number > previous + 1;
         if ((after_blank && !close_sample(reader, error)) || !read_line(reader, lines->line->str, error))
             return false;
     }
-    if (reader->is_open && (reader->stack->len || reader->has_stacks) && lines->number == previous)
+    if (reader->is_open && !reader->stack->len && reader->has_stacks && lines->number == previous)
         return pm_fail(error,
-                       "no blank line ends the last stack; the file is cut off, so run 'perf script' again");
+                       "the last sample has no stack; the file is cut off, so run 'perf script' again");
     return close_sample(reader, error);
 }
 
