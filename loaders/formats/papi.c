@@ -17,6 +17,7 @@ typedef struct {
     PmTrialBuilder *builder;
     PmJsonCursor cursor;
     json_t *header; /* the members that come before the threads */
+    json_t *entry;  /* the members so far of the one that is being read */
     PmBuilderThread *thread;
     GHashTable *region_of; /* by the ids of this thread's entries */
     bool has_negatives;
@@ -94,11 +95,22 @@ static bool add_entry(Reader *reader, const char *key, json_t *entry, GError **e
     return add_counters(reader, entry, region, 1, "region_value", error);
 }
 
+/* PAPI does not escape the names of regions. */
+static bool read_entry_member(const char *key, void *data, GError **error)
+{
+    Reader *reader = data;
+    json_t *value = g_str_equal(key, "name") ? pm_json_cursor_verbatim(&reader->cursor, error)
+                                             : pm_json_cursor_value(&reader->cursor, error);
+    return value && json_object_set_new(reader->entry, key, value) == 0;
+}
+
 static bool read_entry(const char *key, void *data, GError **error)
 {
     Reader *reader = data;
-    g_autoptr(json_t) entry = pm_json_cursor_value(&reader->cursor, error);
-    return entry && add_entry(reader, key, entry, error);
+    g_autoptr(json_t) entry = json_object();
+    reader->entry = entry;
+    return pm_json_cursor_object(&reader->cursor, read_entry_member, reader, error) &&
+           add_entry(reader, key, entry, error);
 }
 
 static bool read_thread_member(const char *key, void *data, GError **error)

@@ -102,6 +102,31 @@ json_t *pm_json_cursor_value(PmJsonCursor *cursor, GError **error)
     }
 }
 
+static bool ends_member(const char *after_quote)
+{
+    const char *mark = after_quote + strspn(after_quote, " \t\r\n");
+    return *mark == '}' || (*mark == ',' && mark[1 + strspn(mark + 1, " \t\r\n")] == '"');
+}
+
+json_t *pm_json_cursor_verbatim(PmJsonCursor *cursor, GError **error)
+{
+    bool is_text = pm_json_cursor_peek(cursor) == '"';
+    for (size_t wanted = FIRST_PEEK, available; is_text && wanted <= PM_LONGEST_LINE;
+         wanted = 2 * available) {
+        const char *text = pm_stream_peek(cursor->stream, wanted, &available), *end = strchr(text + 1, '"');
+        while (end && !ends_member(end + 1))
+            end = strchr(end + 1, '"');
+        if (end) {
+            json_t *value = json_stringn_nocheck(text + 1, (size_t)(end - text - 1));
+            pass(cursor, text, (size_t)(end - text + 1));
+            return value;
+        }
+        if (available < wanted)
+            break;
+    }
+    return pm_json_cursor_value(cursor, error);
+}
+
 static bool take(PmJsonCursor *cursor, char wanted)
 {
     bool found = pm_json_cursor_peek(cursor) == wanted;

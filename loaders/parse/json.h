@@ -32,6 +32,10 @@ char pm_json_cursor_peek(PmJsonCursor *cursor);
 /* The next value, for the caller to release. */
 json_t *pm_json_cursor_value(PmJsonCursor *cursor, GError **error);
 
+/* The same for a text that its writer did not escape. It ends at the first quote that the next key or the end
+ * of the object follows. */
+json_t *pm_json_cursor_verbatim(PmJsonCursor *cursor, GError **error);
+
 /* Must take the member's value from the cursor. */
 typedef bool (*PmJsonMember)(const char *key, void *data, GError **error);
 

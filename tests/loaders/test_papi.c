@@ -37,7 +37,7 @@ static void test_ranks(void)
     write_file("mpi/rank_000001.json", current);
     write_file("mpi/rank_000002.json", current);
     expect_column("rank", "1|2", "perfmine matrix mpi");
-    write_edited("mpi/rank_000000.json", current, "\"halo\"", "\"ha\"lo\"");
+    write_edited("mpi/rank_000000.json", current, "\"halo\"", "halo");
     assert_refused(1, "rank_000000.json:6: is not valid JSON", "perfmine info mpi");
     expect_column("rank", "1|2", "perfmine matrix mpi --skip-damaged");
 }
@@ -78,6 +78,19 @@ static void test_damage(void)
     mangle_everywhere("papi", old, length_through(old, "]}]}"));
 }
 
+static void test_unescaped_names(void)
+{
+    const char *const names[] = {"C:\\dir", "C:\\new", "ends in \\", "say \"halo\" twice"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "{\"papi_version\":\"7\",\"threads\":{\"0\":{\"regions\":{\"0\":{\n\"name\":\"%s\",\n"
+            "\"parent_region_id\":\"-1\",\"real_time_nsec\":\"2000000000\"}}}}}",
+            names[i]);
+        write_file("raw", text);
+        expect_column(names[i], "2", "perfmine matrix raw");
+    }
+}
+
 TEST_SUITE(papi)
 {
     current = read_sample("papi/sample");
@@ -88,5 +101,6 @@ TEST_SUITE(papi)
     g_test_add_func("/papi/long-file", test_long_file);
     g_test_add_func("/papi/damage", test_damage);
     g_test_add_func("/papi/limit-on-nesting", test_limit_on_nesting);
+    g_test_add_func("/papi/unescaped-names", test_unescaped_names);
     return g_test_run();
 }
