@@ -22,7 +22,7 @@ void pm_add_folder_parameters(PmMetadata *metadata, const char *file)
     g_autofree char *stem = g_match_info_matches(ending) ? g_match_info_fetch(ending, 1) : g_strdup(folder);
 
     /* The prefix ends at the first dot that is no decimal point. */
-    g_autoptr(GMatchInfo) whole = match("^(?>.*?\\.(?![0-9]))?+((?:" NAME NUMBER "\\.?)++)$", stem);
+    g_autoptr(GMatchInfo) whole = match("^(?>.*?\\.(?![0-9]))?+((?:" NAME NUMBER "[.,]?)++)$", stem);
     g_autofree char *pairs = g_match_info_matches(whole) ? g_match_info_fetch(whole, 1) : g_strdup("");
     g_autoptr(GMatchInfo) pair = match("(" NAME ")(" NUMBER ")", pairs);
     for (; g_match_info_matches(pair); g_match_info_next(pair, NULL)) {

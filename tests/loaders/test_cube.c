@@ -338,6 +338,31 @@ static void test_cuts_and_flips(void)
     }
 }
 
+#define ROLE(id, name, role) "<region id='" #id "'><name>" name "</name><role>" role "</role></region>"
+
+/* app(barrier(stub), TASKS(task(kernel))): of app's 10 s, 9 are in the barrier, where the task runs for 8. */
+static void test_tasks(void)
+{
+    shell("rm -rf parts");
+    write_metric(1, (Layout){0}, "10 9 8 8 8 6");
+    write_cube(TIME,
+               REGION(0, "app") REGION(1, "barrier") ROLE(2, "task", "task") ROLE(3, "TASKS", "artificial")
+                   REGION(4, "kernel")
+                       CALL(0, 0, CALL(1, 1, CALL(2, 2, "")) CALL(3, 3, CALL(4, 2, CALL(5, 4, "")))),
+               ONE_THREAD);
+    expect_column("event", "kernel|task|app|barrier|TASKS", "perfmine profile run.cubex");
+    expect_column("exclusive", "6|2|1|1|0", "perfmine profile run.cubex");
+    expect_column("inclusive", "6|8|10|9|8", "perfmine profile run.cubex");
+    expect_column("time", "10", "perfmine info run.cubex");
+}
+
+static void test_commas_in_folder(void)
+{
+    write_recursion((Layout){0}, TWO_RANKS);
+    shell("mkdir mm.x1.5,y2,5,z3.r1 && cp run.cubex mm.x1.5,y2,5,z3.r1");
+    expect_column("ranks", "2", "perfmine info mm.x1.5,y2,5,z3.r1 --where x=1.5 --where y=2.5 --where z=3");
+}
+
 TEST_SUITE(cube)
 {
     g_test_add_func("/cube/layouts", test_layouts);
@@ -351,5 +376,7 @@ TEST_SUITE(cube)
     g_test_add_func("/cube/damage-is-named", test_damage_is_named);
     g_test_add_func("/cube/compressed-rows-are-bounded", test_compressed_rows_are_bounded);
     g_test_add_func("/cube/cuts-and-flips", test_cuts_and_flips);
+    g_test_add_func("/cube/tasks", test_tasks);
+    g_test_add_func("/cube/commas-in-folder", test_commas_in_folder);
     return g_test_run();
 }

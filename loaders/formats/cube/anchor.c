@@ -33,7 +33,7 @@ static const char *const tags[] = {
 };
 
 /* The child elements whose text is used. */
-#define FIELDS "name|uniq_name|dtype|uom|val|paradigm|descr|rank|type"
+#define FIELDS "name|uniq_name|dtype|uom|val|paradigm|descr|rank|type|role"
 typedef enum {
     NAME,
     UNIQUE_NAME,
@@ -44,6 +44,7 @@ typedef enum {
     DESCRIPTION,
     RANK,
     TYPE,
+    ROLE,
     CREATOR,
     FIELD_COUNT,
 } Field;
@@ -59,6 +60,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *group;
+    bool is_task, holds_tasks;
 } Region;
 
 typedef struct {
@@ -66,6 +68,7 @@ typedef struct {
     PmMetadata *metadata;
     bool with_extras;
     GArray *open;
+    GArray *callees;        /* the Region of each call */
     GHashTable *regions;    /* by id */
     GHashTable *ranks;      /* of the processes, by name */
     GHashTable *full_names; /* of the hosts, by name */
@@ -142,7 +145,10 @@ static void close_region(PmXml *xml, Reader *reader, const Element *element)
         paradigm = field(element, DESCRIPTION);
     g_autofree char *group = g_ascii_strup(strcmp(paradigm, "unknown") == 0 ? "" : paradigm, -1);
     Region *region = g_new(Region, 1);
-    *region = (Region){field(element, NAME), pm_intern(group)};
+    *region = (Region){field(element, NAME), pm_intern(group),
+                       pm_word_index(field(element, ROLE), "task|task_untied|untied task|task untied") >= 0,
+                       g_str_equal(field(element, NAME), "TASKS") &&
+                           g_str_equal(field(element, ROLE), "artificial")};
     if (!g_hash_table_insert(reader->regions, GINT_TO_POINTER(element->id), region))
         pm_xml_refuse(xml, "region %d is defined twice" PM_CUBE_ADVICE, element->id);
 }
@@ -157,11 +163,33 @@ static void open_call(PmXml *xml, Reader *reader, Element *element, const char *
         return;
     }
     const Element *outer = element_at(reader, 1);
-    PmCubeCall call = {id_in(xml, attributes, "id"), outer->kind == CALL ? outer->index : PM_NO_NODE, 0};
-    uint32_t caller = outer->kind == CALL ? pm_cube_call(anchor, call.parent)->node : PM_NO_NODE;
-    call.node = pm_call_tree_child(anchor->tree, caller, region->name, region->group);
+    PmCubeCall call = {.id = id_in(xml, attributes, "id"),
+                       .parent = outer->kind == CALL ? outer->index : PM_NO_NODE,
+                       .holds_tasks = region->holds_tasks};
+    g_array_append_vals(reader->callees, region, 1);
     element->index = anchor->calls->len;
     g_array_append_val(anchor->calls, call);
+}
+
+/* Score-P stores a task twice: as a stub where it ran, and with all that it calls under TASKS. The stubs are
+ * left out, and TASKS becomes a root, so that each second is in one exclusive value. */
+static void build_tree(const Reader *reader)
+{
+    size_t count = reader->anchor->calls->len;
+    PmCubeCall *calls = (PmCubeCall *)(void *)reader->anchor->calls->data;
+    bool has_tasks = false;
+    for (size_t i = 0; i < count; i++)
+        has_tasks |= calls[i].holds_tasks;
+    for (size_t i = 0; i < count; i++) {
+        const Region *region = &g_array_index(reader->callees, Region, i);
+        const PmCubeCall *parent = calls[i].parent == PM_NO_NODE ? NULL : &calls[calls[i].parent];
+        bool is_leaf = i + 1 == count || calls[i + 1].parent != i;
+        bool is_stub = has_tasks && region->is_task && is_leaf && parent && !parent->holds_tasks;
+        uint32_t caller = parent && !calls[i].holds_tasks ? parent->node : PM_NO_NODE;
+        calls[i].node = is_stub
+                            ? PM_NO_NODE
+                            : pm_call_tree_child(reader->anchor->tree, caller, region->name, region->group);
+    }
 }
 
 static void close_location(PmXml *xml, Reader *reader, const Element *element)
@@ -401,11 +429,13 @@ PmCubeAnchor *pm_cube_anchor_read(const PmCubeMembers *members, PmMetadata *meta
     g_autoptr(GHashTable) full_names = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) full_hosts = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) sizes = g_string_new(NULL);
-    Reader reader = {anchor, metadata,   with_extras, open,          regions,
-                     ranks,  full_names, full_hosts,  .sizes = sizes};
-    return parse(members, &reader, error) && finish_locations(&reader, members->path, error)
-               ? g_steal_pointer(&anchor)
-               : NULL;
+    g_autoptr(GArray) callees = g_array_new(false, false, sizeof(Region));
+    Reader reader = {anchor,  metadata, with_extras, open,       callees,
+                     regions, ranks,    full_names,  full_hosts, .sizes = sizes};
+    if (!parse(members, &reader, error) || !finish_locations(&reader, members->path, error))
+        return NULL;
+    build_tree(&reader);
+    return g_steal_pointer(&anchor);
 }
 
 void pm_cube_anchor_free(PmCubeAnchor *anchor)

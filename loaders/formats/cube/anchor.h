@@ -14,8 +14,9 @@ typedef struct {
 
 typedef struct {
     int id;
-    uint32_t parent; /* PM_NO_NODE for a root */
-    uint32_t node;   /* in the call tree */
+    uint32_t parent;  /* PM_NO_NODE for a root */
+    uint32_t node;    /* in the call tree; PM_NO_NODE for the stub of a task */
+    bool holds_tasks; /* its values are no part of its parent's */
 } PmCubeCall;
 
 typedef struct {

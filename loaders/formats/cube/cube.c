@@ -109,9 +109,9 @@ static bool fold_location(const PmCubeAnchor *anchor, Worker *worker, size_t col
         double exclusive = block->exclusive[at], inclusive = block->inclusive[at],
                visits = worker->visits[at];
         usable &= !isnan(exclusive + visits);
-        if (visits != 0 || inclusive != 0 || exclusive != 0)
-            pm_cell_set_put(&worker->nodes, pm_cube_call(anchor, call)->node, exclusive, inclusive, visits,
-                            0);
+        uint32_t node = pm_cube_call(anchor, call)->node;
+        if (node != PM_NO_NODE && (visits != 0 || inclusive != 0 || exclusive != 0))
+            pm_cell_set_put(&worker->nodes, node, exclusive, inclusive, visits, 0);
     }
     pm_call_tree_fold(anchor->tree, &worker->nodes, row);
     return usable;

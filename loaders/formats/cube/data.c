@@ -280,7 +280,7 @@ static void derive(const PmCubeData *data, const PmCubeBlock *block)
     size_t calls = data->anchor->calls->len;
     for (size_t call = calls; call-- > 0;) {
         uint32_t parent = pm_cube_call(data->anchor, call)->parent;
-        if (parent == PM_NO_NODE)
+        if (parent == PM_NO_NODE || pm_cube_call(data->anchor, call)->holds_tasks)
             continue;
         const double *child = block->inclusive + call * block->stride;
         double *target = (subtracts ? block->exclusive : block->inclusive) + parent * block->stride;
