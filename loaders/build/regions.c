@@ -8,17 +8,21 @@
 #define ROUNDING_SHARE 0.02
 #define ROUNDING_SECONDS 0.01
 
-static void warn_of_overlap(PmTrialBuilder *builder, const PmThread *thread, const PmCellSet *regions)
+/* Timers overlap when several threads feed them, or when their nesting is lost. The root still has the run's
+ * time, and exclusive times must add up to that. */
+static void fit_into_root(PmTrialBuilder *builder, G_GNUC_UNUSED const PmThread *thread, PmCellSet *regions)
 {
     double parts = 0, whole = regions->cells[regions->position[PM_REGION_ROOT]].field[PM_INCLUSIVE];
     for (uint32_t i = 0; i < regions->count; i++)
         parts += regions->cells[i].field[PM_EXCLUSIVE];
     if (parts <= whole * (1 + ROUNDING_SHARE) + ROUNDING_SECONDS)
         return;
-    builder->inspect = NULL; /* one rank is example enough */
-    pm_warn("%s: timers overlap: those of rank %d add up to %.4g s in %.4g s; for the true run time, add "
-            "--region .application",
-            builder->trial->origin, thread->rank, parts, whole);
+    for (uint32_t i = 0; i < regions->count; i++)
+        regions->cells[i].field[PM_EXCLUSIVE] *= whole / parts;
+    pm_warn(
+        "%s: timers overlap, so their exclusive times are scaled down to fit the run's; the inclusive ones "
+        "are as recorded",
+        builder->trial->origin);
 }
 
 PmTrialBuilder *pm_regions_new(const PmSource *source, const PmRequest *request, GPtrArray *trials)
@@ -26,7 +30,7 @@ PmTrialBuilder *pm_regions_new(const PmSource *source, const PmRequest *request,
     PmTrialBuilder *builder = pm_builder_new(source, request, trials);
     pm_builder_metric(builder, "TIME", PM_METRIC_WALL_TIME, 1);
     pm_call_tree_child(builder->tree, PM_NO_NODE, ".application", "");
-    builder->inspect = warn_of_overlap;
+    builder->inspect = fit_into_root;
     return builder;
 }
 

@@ -9,7 +9,7 @@ enum {
     PM_REGION_ROOT = 0, /* the region .application */
 };
 
-/* A builder with that metric and that root, which warns of regions that overlap. */
+/* A builder with that metric and that root, which keeps regions that overlap within the root's time. */
 PmTrialBuilder *pm_regions_new(const PmSource *source, const PmRequest *request, GPtrArray *trials);
 
 /* The number of a metric that counts something, added on first use. */

@@ -22,8 +22,8 @@ typedef struct PmTrialBuilder {
     PmCallTree *tree;
     int rank; /* of the file that is being read; 0 for a lone one */
 
-    /* If set, sees each thread's completed values of the first metric. */
-    void (*inspect)(struct PmTrialBuilder *builder, const PmThread *thread, const PmCellSet *nodes);
+    /* If set, may mend each thread's completed values of the first metric. */
+    void (*inspect)(struct PmTrialBuilder *builder, const PmThread *thread, PmCellSet *nodes);
 
     GHashTable *metric_numbers; /* by interned name */
     GArray *divisors;

@@ -4,14 +4,12 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "loaders/build/call_graph.h"
 #include "loaders/build/module_group.h"
 #include "loaders/build/trial_builder.h"
 #include "loaders/parse/line_reader.h"
 
 #define BLANKS " \t"
-
-/* Valgrind gives this one name to several start-up routines, each of which runs inside the one before. */
-#define START_UP "(below main)"
 
 enum {
     MOST_EVENTS = 64
@@ -20,24 +18,22 @@ enum {
 typedef struct {
     uint32_t node;
     bool is_inner; /* a recursive call, whose cost the outermost one includes */
-    bool is_start_up;
 } Function;
 
 typedef struct {
     PmTrialBuilder *builder;
-    GHashTable *functions, *groups; /* by the numbers that stand for the names of functions and objects */
-    PmCellSet *callees;             /* with their calls in this part */
+    GHashTable *functions, *groups;  /* by the numbers that stand for the names of functions and objects */
+    PmCellSet routines[MOST_EVENTS]; /* this and the graph are of the current part */
+    PmCallGraph *graph;
     GPtrArray *words;
     size_t n_positions, n_events;
     uint32_t metrics[MOST_EVENTS];
-    double totals[MOST_EVENTS], own[MOST_EVENTS], in_callees[MOST_EVENTS];
-    double in_start_up[MOST_EVENTS]; /* the largest inclusive cost of START_UP in this part */
-    double child_calls;
+    double totals[MOST_EVENTS];
     double calls; /* of the line before, or NAN */
     uint32_t pid, thread;
     const char *group, *callee_group;
     Function function, callee;
-    bool has_costs, owes_totals, has_calls, is_callgrind;
+    bool owes_totals, has_calls, is_callgrind;
     bool names_command, names_creator, has_summary;
 } Reader;
 
@@ -106,8 +102,7 @@ static Function find_function(const Reader *reader, const char *name, const char
         mark = strchr(mark + 1, '\'');
     g_autofree char *routine = g_strndup(name, mark ? (size_t)(mark - name) : strlen(name));
     return (Function){pm_call_tree_child(reader->builder->tree, PM_NO_NODE, routine, group),
-                      mark && g_ascii_isdigit(mark[1]) && !g_str_has_prefix(mark, "'0x"),
-                      g_str_equal(routine, START_UP)};
+                      mark && g_ascii_isdigit(mark[1]) && !g_str_has_prefix(mark, "'0x")};
 }
 
 static bool read_function(Reader *reader, const char *text, const char *group, Function *function,
@@ -132,47 +127,65 @@ static PmBuilderThread *current_thread(const Reader *reader)
                                     (int64_t)(reader->pid & INT32_MAX) << 32 | reader->thread);
 }
 
-static void hand_over_costs(Reader *reader)
+static void clear_reader(Reader *reader)
 {
-    if (!reader->has_costs)
+    for (size_t i = 0; i < MOST_EVENTS; i++)
+        pm_cell_set_clear(&reader->routines[i]);
+    g_clear_pointer(&reader->graph, pm_call_graph_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, clear_reader)
+
+/* Recursion that Callgrind did not tell apart has counted several times. */
+static void limit_to_cycle(const Reader *reader, size_t event, uint32_t routine, double *inclusive)
+{
+    const PmCycle *cycle = pm_call_graph_cycle(reader->graph, routine);
+    if (!cycle || *inclusive <= cycle->cost[event])
         return;
-    PmBuilderThread *thread = current_thread(reader);
-    for (size_t i = 0; i < reader->n_events; i++) {
-        double inclusive = reader->function.is_inner ? 0 : reader->own[i] + reader->in_callees[i];
-        if (reader->function.is_start_up) {
-            inclusive = fmax(0, inclusive - reader->in_start_up[i]);
-            reader->in_start_up[i] += inclusive;
-        }
-        pm_builder_add(thread, reader->metrics[i], reader->function.node,
-                       (PmCell){{reader->own[i], inclusive, 0, reader->child_calls}});
-        reader->own[i] = reader->in_callees[i] = 0;
-    }
-    reader->child_calls = 0;
-    reader->has_costs = false;
+    *inclusive = cycle->cost[event];
+    if (cycle->entry != routine)
+        pm_note("%s: routines inside a cycle of calls get the cycle's inclusive cost; Callgrind's "
+                "--separate-recs=2 records their own",
+                reader->builder->trial->origin);
 }
 
 /* Before the thread or the events change. */
-static void hand_over_all(Reader *reader)
+static void hand_over(Reader *reader)
 {
-    hand_over_costs(reader);
-    PmCellSet *callees = reader->callees;
-    for (uint32_t c = 0; c < callees->count; c++)
-        for (size_t i = 0; i < reader->n_events; i++)
-            pm_builder_add(current_thread(reader), reader->metrics[i], callees->events[c], callees->cells[c]);
-    callees->count = 0;
+    for (size_t i = 0; reader->graph && i < reader->n_events; i++) {
+        PmCellSet *routines = &reader->routines[i];
+        for (uint32_t r = 0; r < routines->count; r++) {
+            limit_to_cycle(reader, i, routines->events[r], &routines->cells[r].field[PM_INCLUSIVE]);
+            pm_builder_add(current_thread(reader), reader->metrics[i], routines->events[r],
+                           routines->cells[r]);
+        }
+        routines->count = 0;
+    }
+    g_clear_pointer(&reader->graph, pm_call_graph_free);
 }
 
 static void add_call(Reader *reader, const double *costs)
 {
-    Function callee = reader->callee;
-    bool calls_itself = callee.node == reader->function.node && !callee.is_inner && !callee.is_start_up;
-    for (size_t i = 0; !calls_itself && i < reader->n_events; i++)
-        reader->in_callees[i] += costs[i];
-    pm_cell_set_put(reader->callees, callee.node, 0, 0, reader->calls, 0);
-    reader->child_calls += reader->calls;
+    Function caller = reader->function, callee = reader->callee;
+    bool is_repeated = caller.is_inner || (callee.node == caller.node && !callee.is_inner);
+    for (size_t i = 0; i < reader->n_events; i++) {
+        pm_cell_set_put(&reader->routines[i], caller.node, 0, is_repeated ? 0 : costs[i], 0, reader->calls);
+        pm_cell_set_put(&reader->routines[i], callee.node, 0, 0, reader->calls, 0);
+    }
+    pm_call_graph_add(reader->graph, caller.node, callee.node, costs);
     reader->calls = NAN;
     reader->callee_group = NULL;
     reader->has_calls = true;
+}
+
+static void add_own_costs(Reader *reader, const double *costs)
+{
+    Function function = reader->function;
+    for (size_t i = 0; i < reader->n_events; i++) {
+        pm_cell_set_put(&reader->routines[i], function.node, costs[i], function.is_inner ? 0 : costs[i], 0,
+                        0);
+        reader->totals[i] += costs[i];
+    }
+    pm_call_graph_add(reader->graph, function.node, PM_NO_NODE, costs);
 }
 
 /* Costs go to functions, so positions are passed over, relative or not. */
@@ -187,24 +200,19 @@ static bool read_cost_line(Reader *reader, const char *at, GError **error)
     double costs[MOST_EVENTS];
     if (!read_costs(reader, at, costs, error))
         return false;
-    reader->has_costs = true;
-    if (!isnan(reader->calls)) {
+    if (!reader->graph)
+        reader->graph = pm_call_graph_new(reader->n_events);
+    if (isnan(reader->calls))
+        add_own_costs(reader, costs);
+    else
         add_call(reader, costs);
-        return true;
-    }
-    for (size_t i = 0; i < reader->n_events; i++) {
-        reader->own[i] += costs[i];
-        reader->totals[i] += costs[i];
-    }
     return true;
 }
 
 static bool read_specification(Reader *reader, const char *key, const char *value, GError **error)
 {
-    if (g_str_equal(key, "fn")) {
-        hand_over_costs(reader);
+    if (g_str_equal(key, "fn"))
         return read_function(reader, value, reader->group, &reader->function, error);
-    }
     if (g_str_equal(key, "cfn"))
         return read_function(reader, value, reader->callee_group ? reader->callee_group : reader->group,
                              &reader->callee, error);
@@ -232,7 +240,7 @@ static bool start_part(Reader *reader, char *names, GError **error)
     for (size_t i = 0; i < reader->n_events; i++) {
         reader->metrics[i] =
             pm_builder_metric(reader->builder, reader->words->pdata[i], PM_METRIC_COUNTER, 1);
-        reader->totals[i] = reader->in_start_up[i] = 0;
+        reader->totals[i] = 0;
     }
     reader->owes_totals = reader->is_callgrind;
     return true;
@@ -254,7 +262,7 @@ static bool check_totals(Reader *reader, const char *text, GError **error)
 
 static bool read_header(Reader *reader, const char *key, char *value, GError **error)
 {
-    hand_over_all(reader);
+    hand_over(reader);
     if (g_str_equal(key, "events"))
         return start_part(reader, value, error);
     if (g_str_equal(key, "totals"))
@@ -298,26 +306,24 @@ static bool read_profile(PmTrialBuilder *builder, PmLineReader *lines, GError **
 {
     g_autoptr(GHashTable) functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
-    g_auto(PmCellSet) callees = {0};
     g_autoptr(GPtrArray) words = g_ptr_array_new();
-    Reader reader = {.builder = builder,
-                     .words = words,
-                     .functions = functions,
-                     .groups = groups,
-                     .callees = &callees,
-                     .n_positions = 1,
-                     .calls = NAN,
-                     .thread = 1,
-                     .group = "",
-                     .function.node = PM_NO_NODE,
-                     .callee.node = PM_NO_NODE};
+    g_auto(Reader) reader = {.builder = builder,
+                             .words = words,
+                             .functions = functions,
+                             .groups = groups,
+                             .n_positions = 1,
+                             .calls = NAN,
+                             .thread = 1,
+                             .group = "",
+                             .function.node = PM_NO_NODE,
+                             .callee.node = PM_NO_NODE};
     bool is_whole = true;
     while (is_whole && pm_line_reader_next(lines))
         if ((is_whole = lines->is_whole) && !read_line(&reader, lines->line->str, error))
             return false;
     if (!is_whole || reader.owes_totals || !reader.n_events || !isnan(reader.calls))
         return pm_fail(error, "the file ends early; was the run killed while it was written?");
-    hand_over_all(&reader);
+    hand_over(&reader);
     /* Cachegrind is known by what it leaves out. */
     if (reader.names_command && !reader.names_creator && !reader.has_summary)
         pm_warn("%s: lacks the 'summary:' that Cachegrind ends with; is the file cut off?",
@@ -327,21 +333,11 @@ static bool read_profile(PmTrialBuilder *builder, PmLineReader *lines, GError **
     return true;
 }
 
-/* Recursion that Callgrind did not tell apart counts several times. */
-static void cap_inclusive(G_GNUC_UNUSED const PmCallTree *tree, PmCellSet *nodes)
-{
-    double total = 0;
-    for (uint32_t i = 0; i < nodes->count; i++)
-        total += nodes->cells[i].field[PM_EXCLUSIVE];
-    for (uint32_t i = 0; i < nodes->count; i++)
-        nodes->cells[i].field[PM_INCLUSIVE] = fmin(nodes->cells[i].field[PM_INCLUSIVE], total);
-}
-
 static bool callgrind_load(const PmSource *source, const PmRequest *request, GPtrArray *trials,
                            GError **error)
 {
     g_autoptr(PmTrialBuilder) builder = pm_builder_new(source, request, trials);
-    return pm_builder_read(builder, read_profile, error) && pm_builder_finish(builder, cap_inclusive, error);
+    return pm_builder_read(builder, read_profile, error) && pm_builder_finish(builder, NULL, error);
 }
 
 const PmLoader pm_loader_callgrind = {

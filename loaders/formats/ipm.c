@@ -182,13 +182,65 @@ static void close_element(PmXml *xml, G_GNUC_UNUSED const char *name, char *text
     reader->element = elements[element].parent;
 }
 
+/* IPM escapes nothing, so what it copies from the user is escaped here. */
+typedef struct {
+    const char *start, *end;
+    bool is_tag_open; /* the text begins after the next '>' */
+} Verbatim;
+
+static const Verbatim verbatim[] = {
+    {"<cmdline", "</cmdline>", true},
+    {"<env>", "</env>", false},
+    {"<pre>", "</pre>", false},
+    {"<region label=\"", "\"", false},
+};
+
+/* `inside` is the verbatim text that is open, which may span lines. */
+static void escape_line(const char *at, const Verbatim **inside, GString *escaped)
+{
+    for (; *at; at++) {
+        if (*inside && strncmp(at, (*inside)->end, strlen((*inside)->end)) == 0)
+            *inside = NULL;
+        if (*inside && strchr("&<>", *at)) {
+            g_string_append_printf(escaped, "&#%d;", *at);
+            continue;
+        }
+        g_string_append_c(escaped, *inside && (unsigned char)*at < ' ' ? ' ' : *at);
+        for (size_t i = 0; !*inside && *at == '<' && i < G_N_ELEMENTS(verbatim); i++) {
+            if (strncmp(at, verbatim[i].start, strlen(verbatim[i].start)) != 0)
+                continue;
+            *inside = &verbatim[i];
+            g_string_append(escaped, verbatim[i].start + 1);
+            at += strlen(verbatim[i].start) - 1;
+            /* The attributes hold a path, and are not needed. */
+            if (verbatim[i].is_tag_open && strchr(at, '>'))
+                g_string_append_c(escaped, *(at = strchr(at, '>')));
+        }
+    }
+}
+
+static bool read_document(PmXml *xml, const PmSource *source, GError **error)
+{
+    g_auto(PmLineReader) lines = pm_line_reader(source);
+    g_autoptr(GString) escaped = g_string_new(NULL);
+    const Verbatim *inside = NULL;
+    for (size_t line = 1; pm_line_reader_next(&lines); g_string_truncate(escaped, 0)) {
+        for (; line < lines.number; line++)
+            g_string_append_c(escaped, '\n');
+        escape_line(lines.line->str, &inside, escaped);
+        if (!pm_xml_feed(xml, escaped->str, escaped->len, false, error))
+            return false;
+    }
+    return pm_xml_feed(xml, "", 0, true, error);
+}
+
 static bool ipm_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
     static const PmXmlHandlers handlers = {open_element, close_element};
     g_autoptr(PmTrialBuilder) builder = pm_regions_new(source, request, trials);
     Reader reader = {.builder = builder};
     g_autoptr(PmXml) xml = pm_xml_new(source->path, &handlers, &reader);
-    if (!pm_xml_read(xml, source->stream, error))
+    if (!read_document(xml, source, error))
         return false;
     if (reader.tasks < reader.declared_tasks)
         pm_warn("%s: holds %d of the run's %d ranks; the results count only those", source->path,

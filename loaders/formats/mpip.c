@@ -2,6 +2,7 @@
  */
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 #include "core/base/notes.h"
 #include "core/trial/timing_only.h"
@@ -12,9 +13,15 @@
 #define ROUNDING_SHARE 0.02
 
 typedef struct {
+    uint32_t region;
+    double seconds, calls;
+} Site;
+
+typedef struct {
     PmBuilderThread *thread;
+    GArray *sites;
     bool is_timed;
-    double mpi_time, in_sites;
+    double app_time, mpi_time, in_sites;
 } Rank;
 
 typedef struct {
@@ -38,6 +45,12 @@ static PmMatch mpip_probe(PmStream *stream)
     return g_str_has_prefix(text + strspn(text, " \t\r\n"), "@ mpiP") ? PM_MATCH_CERTAIN : PM_MATCH_NO;
 }
 
+static void free_rank(void *rank)
+{
+    g_array_unref(((Rank *)rank)->sites);
+    g_free(rank);
+}
+
 /* NULL if the word is no rank. */
 static Rank *rank_named(Reader *reader, const char *word)
 {
@@ -48,6 +61,7 @@ static Rank *rank_named(Reader *reader, const char *word)
     if (!rank) {
         rank = g_new0(Rank, 1);
         rank->thread = pm_builder_add_thread(reader->builder, number, 0);
+        rank->sites = g_array_new(false, false, sizeof(Site));
         g_ptr_array_add(reader->ranks, rank);
         g_hash_table_insert(reader->by_number, GINT_TO_POINTER(number), rank);
     }
@@ -59,12 +73,10 @@ static bool read_task(Reader *reader, char **words)
     if (g_str_equal(words[0], "*"))
         return true;
     Rank *rank = rank_named(reader, words[0]);
-    double seconds;
-    if (!rank || rank->is_timed || !pm_word_to_amount(words[1], &seconds) ||
+    if (!rank || rank->is_timed || !pm_word_to_amount(words[1], &rank->app_time) ||
         !pm_word_to_amount(words[2], &rank->mpi_time))
         return false;
     rank->is_timed = true;
-    pm_regions_add(rank->thread, PM_REGION_TIME, PM_REGION_ROOT, seconds, 1);
     return true;
 }
 
@@ -77,10 +89,9 @@ static bool read_site_time(Reader *reader, char **words)
     if (!rank || !pm_word_to_amount(words[3], &calls) || !pm_word_to_amount(words[5], &mean))
         return false;
     g_autofree char *name = g_strconcat("MPI_", words[0], NULL);
-    double seconds = calls * mean / 1000;
-    pm_regions_add(rank->thread, PM_REGION_TIME, pm_regions_child(reader->builder, PM_REGION_ROOT, name),
-                   seconds, calls);
-    rank->in_sites += seconds;
+    Site site = {pm_regions_child(reader->builder, PM_REGION_ROOT, name), calls * mean / 1000, calls};
+    g_array_append_val(rank->sites, site);
+    rank->in_sites += site.seconds;
     reader->has_sites = true;
     return true;
 }
@@ -178,6 +189,35 @@ static bool read_line(Reader *reader, char *line, GError **error)
                    section->title);
 }
 
+/* Of "2013 09 21 15:09:50", in seconds; NAN if the header lacks it. */
+static double moment_of(const PmTrial *trial, const char *key)
+{
+    const char *text = pm_metadata_get(trial->metadata, key);
+    struct tm parts = {0};
+    return text && strptime(text, "%Y %m %d %H:%M:%S", &parts) ? (double)timegm(&parts) : NAN;
+}
+
+/* From start to stop, which are cut to whole seconds; INFINITY if the header does not tell. */
+static double span_of(const PmTrial *trial)
+{
+    double span = moment_of(trial, "Stop time") - moment_of(trial, "Start time");
+    return span >= 0 ? span : INFINITY;
+}
+
+/* mpiP adds up the times of all the threads that call MPI. Returns the factor that makes such a sum last as
+ * long as the run, and 1 for a time that the run allows. */
+static double fitting_factor(const PmTrial *trial, double span, double app_time)
+{
+    if (app_time <= span + 1)
+        return 1;
+    if (app_time <= (span + 1) * (1 + ROUNDING_SHARE))
+        return (span + 1) / app_time;
+    pm_note("%s: AppTime adds up several threads, so the times are scaled to the %.0f s between the report's "
+            "start and stop, which are good to a second",
+            trial->origin, MAX(span, 1));
+    return MAX(span, 1) / app_time;
+}
+
 static bool finish_concise(const Reader *reader, GError **error)
 {
     PmTrial *trial = reader->builder->trial;
@@ -187,12 +227,14 @@ static bool finish_concise(const Reader *reader, GError **error)
         return pm_fail(error, "%s: its Task Time Statistics are incomplete; record it again, without -c",
                        trial->origin);
     trial->detail = PM_DETAIL_RUN_TIME;
-    trial->run_time = reader->max;
+    double span = span_of(trial);
+    trial->run_time = reader->max * fitting_factor(trial, span, reader->max);
     trial->cores = ranks;
     trial->ranks = (size_t)ranks;
     pm_metadata_set_number(trial->metadata, "cores", ranks);
     pm_metadata_set_number(trial->metadata, "ranks", ranks);
-    pm_metadata_set_number(trial->metadata, PM_MEAN_RUN_TIME, reader->mean);
+    pm_metadata_set_number(trial->metadata, PM_MEAN_RUN_TIME,
+                           MIN(reader->mean * fitting_factor(trial, span, reader->mean), trial->run_time));
     pm_metadata_set(trial->metadata, PM_RUN_TIME_SOURCE, "a concise mpiP report (-c in MPIP)");
     if (request->ranks || request->threads)
         return pm_fail_usage(error, "%s: %s has no threads for --ranks or --threads to keep", trial->origin,
@@ -203,22 +245,32 @@ static bool finish_concise(const Reader *reader, GError **error)
 static bool finish_ranks(const Reader *reader, GError **error)
 {
     const char *path = reader->builder->trial->origin;
-    bool warned = false;
+    double span = span_of(reader->builder->trial);
+    bool lacks_sites = false;
     for (size_t i = 0; i < reader->ranks->len; i++) {
         const Rank *rank = reader->ranks->pdata[i];
         if (!rank->is_timed)
             return pm_fail(error, "%s: rank %d has no row under 'MPI Time'; was the file edited?", path,
                            rank->thread->id.rank);
+        double factor = fitting_factor(reader->builder->trial, span, rank->app_time);
+        pm_regions_add(rank->thread, PM_REGION_TIME, PM_REGION_ROOT, factor * rank->app_time, 1);
+        for (size_t s = 0; s < rank->sites->len; s++) {
+            Site site = g_array_index(rank->sites, Site, s);
+            pm_regions_add(rank->thread, PM_REGION_TIME, site.region, factor * site.seconds, site.calls);
+        }
         if (!reader->has_sites) {
             pm_regions_add(rank->thread, PM_REGION_TIME,
-                           pm_regions_child(reader->builder, PM_REGION_ROOT, "MPI"), rank->mpi_time, 0);
-        } else if (!warned && fabs(rank->in_sites - rank->mpi_time) > ROUNDING_SHARE * rank->mpi_time) {
-            warned = true;
-            pm_warn("%s: rank %d's call sites add up to %.3g s of its %.3g s in MPI, and .application gets "
-                    "the difference; record without -t in MPIP",
-                    path, rank->thread->id.rank, rank->in_sites, rank->mpi_time);
+                           pm_regions_child(reader->builder, PM_REGION_ROOT, "MPI"), factor * rank->mpi_time,
+                           0);
+        } else if (rank->mpi_time - rank->in_sites > ROUNDING_SHARE * rank->mpi_time) {
+            pm_regions_add(rank->thread, PM_REGION_TIME,
+                           pm_regions_child(reader->builder, PM_REGION_ROOT, "MPI"),
+                           factor * (rank->mpi_time - rank->in_sites), 0);
+            lacks_sites = true;
         }
     }
+    if (lacks_sites)
+        pm_note("%s: leaves out some call sites, as with -t in MPIP; their time is the event MPI", path);
     if (!reader->has_sites) {
         reader->builder->trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
         pm_note("%s: lists no call sites, so all MPI time is the one event MPI", path);
@@ -231,7 +283,7 @@ static bool mpip_load(const PmSource *source, const PmRequest *request, GPtrArra
     if (mpip_probe(source->stream) == PM_MATCH_NO)
         return pm_fail(error, "%s: does not start with '@ mpiP', as an mpiP report does", source->path);
     g_autoptr(PmTrialBuilder) builder = pm_regions_new(source, request, trials);
-    g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func(free_rank);
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_autoptr(GHashTable) by_number = g_hash_table_new(NULL, NULL);
     Reader reader = {.builder = builder, .ranks = ranks, .words = words, .by_number = by_number};

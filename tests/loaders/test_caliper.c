@@ -201,6 +201,53 @@ static void test_damage(void)
     mangle_everywhere("caliper", JSON(ROWS, ""), strlen(JSON(ROWS, "")));
 }
 
+/* Recorded on two ranks of three threads, each of which spends 0.4 s in par. The times are sums of the
+ * records under main, with MPI_Finalize and MPI_Comm_dup on rank 0, and in Spot the maximum of main. */
+static void test_openmp_workers(void)
+{
+    g_autoptr(Run) ranks = run_ok("perfmine info '%s'", SAMPLE("openmp"));
+    assert_near(number(ranks, 0, "time"), 1.035403, 1e-6);
+    assert_contains(ranks->err, "only each rank's main thread is read");
+    expect_column("par", "0.400156|0.400089", "perfmine matrix '%s'", SAMPLE("openmp"));
+    expect_column("time", "1.01333", "perfmine info '%s'", SAMPLE("openmp-spot"));
+    expect_column("max", "0.40014", "perfmine profile '%s' --events '^par$'", SAMPLE("openmp-spot"));
+}
+
+static void test_spot_exclusive_statistics(void)
+{
+    expect_column("min", "0.0641484", "perfmine profile '%s' --events '^main$'", SAMPLE("openmp-spot"));
+    expect_column("max", "0.0712309", "perfmine profile '%s' --events '^main$'", SAMPLE("openmp-spot"));
+}
+
+/* main takes 1.5 + 2 s. A second root of 4 s is the main thread's unless something tells of other threads. */
+static void test_further_roots(void)
+{
+    const struct {
+        const char *root, *order, *globals, *time;
+    } cases[] = {
+        {"solve", "=3", "", "7.5"},
+        {"solve", "=1", "", "3.5"},
+        {"listen", "=1", "", "3.5"},
+        {"MPI_Init", "=1", "", "7.5"},
+        {"solve", "", "", "7.5"},
+        {"solve", "", ",attr=60,data=4", "3.5"},
+        {"listen", "", ",attr=60,data=4", "7.5"},
+        {"clone3", "", "", "3.5"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        bool ordered = *cases[i].order;
+        const char *attributes = ordered ? "50=51" : "50";
+        g_autofree char *text =
+            g_strdup_printf(TREE NUMBER(50, "sum#time.duration") NUMBER(51, "min#aggregate.slot")
+                                NUMBER(60, "threads") NODE(35, 21, "%s") RECORD("30", "%s", "1.5%s")
+                                    RECORD("31", "%s", "2%s") RECORD("35", "%s", "4%s") "__rec=globals%s\n",
+                            cases[i].root, attributes, ordered ? "=1" : "", attributes, ordered ? "=2" : "",
+                            attributes, cases[i].order, cases[i].globals);
+        write_file("roots", text);
+        expect_column("time", cases[i].time, "perfmine info roots");
+    }
+}
+
 TEST_SUITE(caliper)
 {
     g_test_add_func("/caliper/ranks", test_ranks);
@@ -213,5 +260,8 @@ TEST_SUITE(caliper)
     g_test_add_func("/caliper/bad-input", test_bad_input);
     g_test_add_func("/caliper/damage", test_damage);
     g_test_add_func("/caliper/deep-record", test_deep_record);
+    g_test_add_func("/caliper/openmp-workers", test_openmp_workers);
+    g_test_add_func("/caliper/spot-exclusive-statistics", test_spot_exclusive_statistics);
+    g_test_add_func("/caliper/further-roots", test_further_roots);
     return g_test_run();
 }

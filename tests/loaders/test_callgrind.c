@@ -64,6 +64,29 @@ static void test_cachegrind(void)
     expect_remark("is the file cut off?", "head -n 6 cache | perfmine profile - -m Ir");
 }
 
+/* main (100) calls a, b, a, b in turn, which cost 1 each, and the last b calls leaf (10). Without the marks
+ * '2, the calls of a add up to 14 + 12, and those of b to 13 + 11. */
+static void test_mutual_recursion(void)
+{
+    write_file("turns", HEAD "events: Ir\nfn=main\n1 100\ncfn=a\ncalls=1 1\n1 14\n"
+                             "fn=a\n1 2\ncfn=b\ncalls=2 1\n1 24\n"
+                             "fn=b\n1 2\ncfn=a\ncalls=1 1\n1 12\ncfn=leaf\ncalls=1 1\n1 10\n"
+                             "fn=leaf\n1 10\ntotals: 114\n");
+    expect_column("event", "main|leaf|a|b", "perfmine profile turns");
+    expect_column("inclusive", "114|10|14|14", "perfmine profile turns");
+    expect_remark("inside a cycle of calls", "perfmine profile turns");
+}
+
+/* A ring of 50,000 routines costs 1 each, and each call claims more than the whole. */
+static void test_long_cycle(void)
+{
+    g_autoptr(GString) text = g_string_new("events: Ir\n");
+    for (int i = 0; i < 50000; i++)
+        g_string_append_printf(text, "fn=f%d\n1 1\ncfn=f%d\ncalls=2 1\n1 90000\n", i, (i + 1) % 50000);
+    write_file("ring", text->str);
+    expect_column("inclusive", "50000", "perfmine profile ring --top 1");
+}
+
 TEST_SUITE(callgrind)
 {
     g_test_add_func("/callgrind/recording", test_recording);
@@ -71,5 +94,7 @@ TEST_SUITE(callgrind)
     g_test_add_func("/callgrind/refusals", test_refusals);
     g_test_add_func("/callgrind/start-up", test_start_up);
     g_test_add_func("/callgrind/cachegrind", test_cachegrind);
+    g_test_add_func("/callgrind/mutual-recursion", test_mutual_recursion);
+    g_test_add_func("/callgrind/long-cycle", test_long_cycle);
     return g_test_run();
 }

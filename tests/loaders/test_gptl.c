@@ -33,12 +33,13 @@ static void test_uncounted_callers(void)
     expect_remark("are guesses", "perfmine info bare");
 }
 
+/* Rank 1 has lost its nesting, so its 6 and 2 s are scaled to fit the 6 s of the longest timer. */
 static void test_variants(void)
 {
     write_file("model_timing", climate);
-    expect_column("a b", "4|3|2", "perfmine matrix model_timing");
+    expect_column("a b", "4|3|1.5", "perfmine matrix model_timing");
     expect_column("rank", "0|0|1", "perfmine matrix model_timing");
-    expect_column("time", "6", "perfmine info model_timing --region .application");
+    expect_column("time", "6", "perfmine info model_timing");
     expect_column("calls", "5000001", "perfmine profile model_timing --ranks 0 --events 'a b'");
     expect_remark("imperfect nesting", "perfmine info model_timing");
     expect_remark("'a b' was still running", "perfmine info model_timing");
@@ -70,6 +71,21 @@ static void test_damage(void)
     mangle_everywhere("gptl", full_tree, length_through(full_tree, "4   halo\n"));
 }
 
+#define COLUMNS "Called Recurse Wall\n"
+#define CUT "a_name_that_fills_all_sixty_three_characters_of_the_table_colum"
+
+/* leaf spends 1 s under each caller, which keep 3 - 1 and 5 - 1. */
+static void test_long_names(void)
+{
+    write_file("long", "Stats for thread 0:\n" COLUMNS
+                       "  main 1 - 9\n    ns@0 1 - 3\n*     ns@1 2 - 2\n    " CUT " 1 - 5\n\n"
+                       "thread 0 long name translations (empty when no auto-instrumentation):\n"
+                       "ns@0 = ns::fluxes\nns@1 = ns::leaf\n\nMultiple parent info for thread 0:\n"
+                       " 1 ns::fluxes\n 1 " CUT "n_and_more\n 2   ns::leaf\n\n");
+    expect_column("event", CUT "|ns::fluxes|ns::leaf|main|.application", "perfmine profile long");
+    expect_column("exclusive", "4|2|2|1|0", "perfmine profile long");
+}
+
 TEST_SUITE(gptl)
 {
     full_tree = read_sample("gptl/sample");
@@ -80,5 +96,6 @@ TEST_SUITE(gptl)
     g_test_add_func("/gptl/variants", test_variants);
     g_test_add_func("/gptl/folder", test_folder);
     g_test_add_func("/gptl/damage", test_damage);
+    g_test_add_func("/gptl/long-names", test_long_names);
     return g_test_run();
 }

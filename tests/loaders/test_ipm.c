@@ -26,8 +26,8 @@ static void test_warnings(void)
     write_edited("part", profile, "mpi_size=\"2\"", "mpi_size=\"4\"");
     expect_remark("holds 2 of the run's 4 ranks", "perfmine info part");
     write_edited("overlap", profile, "> 2 <", "> 9 <");
-    expect_remark("add up to 14 s in 10 s", "perfmine info overlap");
-    expect_column("time", "10", "perfmine info overlap --region .application");
+    expect_remark("timers overlap", "perfmine info overlap");
+    expect_column("time", "10", "perfmine info overlap");
 }
 
 static void test_damage(void)
@@ -50,6 +50,14 @@ static void test_limit_on_metrics(void)
     assert_refused(1, "many: has more than 4096 metrics", "perfmine info many");
 }
 
+static void test_unescaped_texts(void)
+{
+    write_edited("raw", profile, "<env>SECRET=1</env>\n<regions><region label=\"solve\"",
+                 "<cmdline realpath=\"/R&D/a\" >./a x&y<z \"q\" </cmdline>\n<env>PS1=<\033&\n></env>\n"
+                 "<regions><region label=\"f<int>&\"");
+    expect_column("f<int>&", "3|0", "perfmine matrix raw --where 'Command Line=./a x&y<z \"q\"'");
+}
+
 TEST_SUITE(ipm)
 {
     profile = read_sample("ipm/sample");
@@ -57,5 +65,6 @@ TEST_SUITE(ipm)
     g_test_add_func("/ipm/warnings", test_warnings);
     g_test_add_func("/ipm/damage", test_damage);
     g_test_add_func("/ipm/limit-on-metrics", test_limit_on_metrics);
+    g_test_add_func("/ipm/unescaped-texts", test_unescaped_texts);
     return g_test_run();
 }

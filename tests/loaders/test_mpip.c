@@ -22,7 +22,8 @@ static void test_sites_add_up(void)
 static void test_rows_left_out(void)
 {
     write_edited("threshold", report, "Send 1 0 10 200 100 50 10 25\n", "");
-    expect_remark("rank 0's call sites add up to 3 s of its 4 s", "perfmine profile threshold");
+    expect_column("MPI", "1|0", "perfmine matrix threshold");
+    expect_column(".application", "6|7", "perfmine matrix threshold");
     write_edited("no-sites", report, "Callsite Time", "Other");
     expect_column("event", ".application|MPI", "perfmine profile no-sites");
     expect_column("exclusive", "6.5|2.5", "perfmine profile no-sites");
@@ -71,6 +72,22 @@ static void test_limit_on_keys(void)
     expect_remark("keys: only the first 1000 keys", "perfmine info keys");
 }
 
+#define SPAN(stop) "@ mpiP\n@ Start time : 2024 02 29 23:59:58\n@ Stop time : 2024 03 01 00:00:" stop "\n"
+
+/* In 5 s, ranks cannot take 10 and 8 s, so their times shrink by 5/10 and 5/8. A span of 9 s allows 10. */
+static void test_threads_add_up(void)
+{
+    write_edited("threads", report, "@ mpiP\n", SPAN("03"));
+    expect_column("time", "5", "perfmine info threads");
+    expect_column("MPI_Send", "2|0", "perfmine matrix threads");
+    expect_column("MPI_Recv", "0|0.625", "perfmine matrix threads");
+    expect_remark("AppTime adds up several threads", "perfmine info threads");
+    write_edited("allowed", report, "@ mpiP\n", SPAN("07"));
+    expect_column("time", "10", "perfmine info allowed");
+    write_edited("concise", concise, "@ mpiP\n", SPAN("00"));
+    expect_column("time", "2", "perfmine info concise");
+}
+
 TEST_SUITE(mpip)
 {
     report = read_sample("mpip/sample");
@@ -80,5 +97,6 @@ TEST_SUITE(mpip)
     g_test_add_func("/mpip/concise", test_concise);
     g_test_add_func("/mpip/damage", test_damage);
     g_test_add_func("/mpip/limit-on-keys", test_limit_on_keys);
+    g_test_add_func("/mpip/threads-add-up", test_threads_add_up);
     return g_test_run();
 }

@@ -7,6 +7,7 @@
 #include "core/formula/open_values.h"
 #include "core/trial/rank_summary.h"
 #include "loaders/formats/caliper/spot.h"
+#include "loaders/formats/caliper/workers.h"
 #include "loaders/parse/json.h"
 
 enum {
@@ -111,7 +112,7 @@ static void warn_of_other_ranks(const PmTrial *trial, const PmRequest *request)
                 trial->origin, trial->ranks, size);
 }
 
-static bool build_trial(const PmCaliper *caliper, PmTrial *trial, const PmRequest *request, GError **error)
+static bool build_trial(PmCaliper *caliper, PmTrial *trial, const PmRequest *request, GError **error)
 {
     if (!pm_call_tree_size(caliper->tree))
         return pm_fail(error,
@@ -129,6 +130,7 @@ static bool build_trial(const PmCaliper *caliper, PmTrial *trial, const PmReques
         return pm_fail(error,
                        "%s: has statistics over ranks, but no mpi.world.size or jobsize; is it cut off?",
                        trial->origin);
+    pm_caliper_drop_workers(caliper, trial, metric, ranks);
     Filling filling = {caliper, trial, metrics, pm_caliper_calls(caliper), (double)ranks, {0}};
     if (!filling.calls)
         trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);

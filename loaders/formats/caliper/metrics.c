@@ -117,6 +117,17 @@ static int time_rank(const char *base, const PmCaliperMetric *metric)
     return rank < 0 ? G_MAXINT : rank;
 }
 
+/* Spot names the exclusive and the inclusive statistics after different steps of its work. */
+static void find_exclusive_time(const PmCaliper *caliper, PmCaliperMetric *time)
+{
+    g_auto(GStrv) names = g_strsplit(TIMES, "|", -1);
+    for (char **name = names; *name && !time->exclusive.max; name++) {
+        PmCaliperQuantity quantity = find_quantity(caliper, *name, true);
+        if (quantity.max && units_per_second(quantity.max) == units_per_second(time->stated))
+            time->exclusive = quantity;
+    }
+}
+
 GArray *pm_caliper_metrics(const PmCaliper *caliper, const PmRequest *request)
 {
     bool of_statistics = pm_caliper_has_statistics(caliper);
@@ -143,6 +154,8 @@ GArray *pm_caliper_metrics(const PmCaliper *caliper, const PmRequest *request)
         }
     }
     if (time.stated) {
+        if (of_statistics && time.is_inclusive)
+            find_exclusive_time(caliper, &time);
         time.name = "time";
         time.kind = PM_METRIC_WALL_TIME;
         time.per_second =

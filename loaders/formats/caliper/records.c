@@ -11,9 +11,8 @@ enum {
 
 /* Numbers that label a record, and those that mean nothing when added. */
 #define NOT_MEASURES \
-    "^(loop\\.|iteration#|timeseries\\.|event\\.|any#|(inclusive_)?(ratio|percent_total)#|variance#|Node " \
-    "order$)|" \
-    "aggregate\\.slot$|time\\.(offset|timestamp)"
+    "^(loop\\.|iteration#|timeseries\\.|event\\.|any#|(inclusive_)?(ratio|percent_total)#|variance#)|" \
+    "time\\.(offset|timestamp)"
 
 typedef struct {
     PmCaliperAttribute *attribute;
@@ -82,6 +81,8 @@ PmCaliperAttribute *pm_caliper_add_attribute(PmCaliper *caliper, const char *nam
                                              const char *unit, bool may_measure)
 {
     int role = pm_word_index(name, "mpi.rank|omp.thread.id|pthread.id|spot.channel");
+    if (g_str_has_suffix(name, "aggregate.slot") || g_str_equal(name, "Node order"))
+        role = PM_CALIPER_ORDER;
     if (role < 0)
         role = may_measure && !g_regex_match_simple(NOT_MEASURES, name, G_REGEX_RAW, 0) ? PM_CALIPER_MEASURE
                                                                                         : PM_CALIPER_LABEL;
@@ -167,6 +168,7 @@ static PmCaliperThread *find_thread(PmCaliper *caliper)
     *thread = (PmCaliperThread){rank, number, g_array_new(false, false, sizeof(PmCaliperSlot)),
                                 g_hash_table_new(NULL, NULL)};
     caliper->has_ranks |= rank >= 0;
+    caliper->has_thread_ids |= pthread >= 0 || caliper->context[PM_CALIPER_OMP_THREAD] >= 0;
     g_ptr_array_add(caliper->threads, thread);
     g_hash_table_insert(caliper->thread_of, g_steal_pointer(&key), thread);
     return thread;
@@ -176,7 +178,7 @@ static PmCaliperSlot *find_slot(PmCaliper *caliper, PmCaliperThread *thread, uin
 {
     unsigned after = GPOINTER_TO_UINT(g_hash_table_lookup(thread->positions, GUINT_TO_POINTER(node)));
     if (!after) {
-        after = g_array_append_vals(thread->slots, &(PmCaliperSlot){node, caliper->n_slots++, 0}, 1)->len;
+        after = g_array_append_vals(thread->slots, &(PmCaliperSlot){node, caliper->n_slots++, 0, -1}, 1)->len;
         g_hash_table_insert(thread->positions, GUINT_TO_POINTER(node), GUINT_TO_POINTER(after));
     }
     return &g_array_index(thread->slots, PmCaliperSlot, after - 1);
@@ -215,7 +217,8 @@ static bool add_record(PmCaliper *caliper, GError **error)
     if (node == PM_NO_NODE)
         return true;
     PmCaliperSlot *slot = find_slot(caliper, thread, node);
-    slot->records++;
+    int order = (int)caliper->context[PM_CALIPER_ORDER];
+    slot->order = slot->records++ ? MIN(slot->order, order) : order;
     for (size_t i = 0; i < caliper->values->len; i++)
         if (!add_value(caliper, slot, g_array_index(caliper->values, Value, i), error))
             return false;

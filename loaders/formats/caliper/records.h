@@ -11,7 +11,8 @@ typedef enum {
     PM_CALIPER_OMP_THREAD,
     PM_CALIPER_PTHREAD,
     PM_CALIPER_CHANNEL,
-    PM_CALIPER_CONTEXTS, /* those above say whose record it is */
+    PM_CALIPER_ORDER,
+    PM_CALIPER_CONTEXTS, /* those above say whose record it is, and where it stands */
     PM_CALIPER_MEASURE = PM_CALIPER_CONTEXTS,
     PM_CALIPER_LABEL,
 } PmCaliperRole;
@@ -27,6 +28,7 @@ typedef struct {
 typedef struct {
     uint32_t node, index;
     size_t records;
+    int order; /* in which its thread first met the path; -1 if the file does not say */
 } PmCaliperSlot;
 
 typedef struct {
@@ -49,7 +51,7 @@ typedef struct {
     GPtrArray *attributes;
     GPtrArray *measures; /* the attributes that have sums */
     GPtrArray *threads;
-    bool has_ranks;
+    bool has_ranks, has_thread_ids;
 
     /* Only for records.c. */
     GHashTable *thread_of, *pthreads;

@@ -82,7 +82,13 @@ void pm_caliper_find_extremes(const PmCaliper *caliper, const PmCaliperMetric *m
     size_t n_events = pm_events_count(values->events), n_roots = 0;
     g_autofree size_t *n_paths = g_new0(size_t, n_events + 1);
     g_autofree bool *has_children = g_new0(bool, pm_call_tree_size(tree) + 1);
-    for (uint32_t node = 0; node < pm_call_tree_size(tree); node++) {
+    /* The tree may hold paths of workers, which have no slots. */
+    g_autofree bool *has_slot = g_new0(bool, pm_call_tree_size(tree) + 1);
+    for (size_t i = 0; i < slots_of(caliper)->len; i++)
+        has_slot[g_array_index(slots_of(caliper), PmCaliperSlot, i).node] = true;
+    for (uint32_t node = (uint32_t)pm_call_tree_size(tree); node-- > 0;) {
+        if (!has_slot[node] && !has_children[node])
+            continue;
         n_paths[pm_call_tree_routine(tree, node)]++;
         if (pm_call_tree_parent(tree, node) == PM_NO_NODE)
             n_roots++;

@@ -127,7 +127,7 @@ static bool read_row(Reader *reader, PmGptlTimers *timers, Columns columns, GArr
     level.timer = g_hash_table_lookup(timers->by_name, name);
     level.is_repeat = level.timer != NULL;
     if (!level.timer) {
-        row.region = pm_regions_child(reader->builder, parent.timer->region, name);
+        row.parent = parent.timer;
         level.timer = pm_gptl_timers_add(timers, name, row);
         reader->listed_calls += row.calls;
     }
@@ -169,7 +169,7 @@ static bool read_caller_group(Reader *reader, const PmGptlTimers *timers, GError
             *name++ = '\0';
         if (!name || !pm_word_to_amount(line, &calls))
             return pm_fail(error, "expected a count and a timer's name; is the file cut off, or edited?");
-        g_ptr_array_add(members, g_hash_table_lookup(timers->by_name, g_strchug(name)));
+        g_ptr_array_add(members, pm_gptl_timers_find(timers, g_strchug(name)));
         g_array_append_val(counts, calls);
     } while (advance(reader) && !reader->follows_blank);
     if (!reader->has_line && !reader->follows_blank)
@@ -204,6 +204,18 @@ static bool read_callers(Reader *reader, int thread, GError **error)
     return true;
 }
 
+/* Lines "SHORT = FULL" for the routines that were instrumented automatically. */
+static void read_long_names(Reader *reader, int thread)
+{
+    PmGptlTimers *timers = g_hash_table_lookup(reader->threads, GINT_TO_POINTER(thread));
+    for (char *line, *mark;
+         (line = advance(reader)) && !reader->follows_blank && (mark = strstr(line, " = "));) {
+        *mark = '\0';
+        if (timers)
+            pm_gptl_timers_rename(timers, g_strstrip(line), mark + strlen(" = "));
+    }
+}
+
 static void finish_process(Reader *reader)
 {
     PmTrial *trial = reader->builder->trial;
@@ -212,7 +224,7 @@ static void finish_process(Reader *reader)
     g_hash_table_iter_init(&all, reader->threads);
     for (void *value; g_hash_table_iter_next(&all, NULL, &value);) {
         const PmGptlTimers *timers = value;
-        pm_gptl_timers_settle(timers, reader->nested);
+        pm_gptl_timers_settle(reader->builder, timers, reader->nested);
         for (size_t i = 1; i < timers->list->len; i++) {
             const PmGptlTimer *timer = timers->list->pdata[i];
             shared |= timer->callers->len > 1;
@@ -220,9 +232,7 @@ static void finish_process(Reader *reader)
         }
     }
     if (!reader->nested)
-        pm_warn(
-            "%s: GPTL found imperfect nesting, so exclusive times are unknown and repeat the inclusive ones",
-            trial->origin);
+        pm_warn("%s: GPTL found imperfect nesting, so only the inclusive times are known", trial->origin);
     else if (uncounted)
         pm_warn("%s: timers marked * have no 'Multiple parent info', so their callers' exclusive times are "
                 "guesses; is a file cut off, or GPTLdopr_multparent off?",
@@ -293,6 +303,8 @@ static bool read_timings(PmTrialBuilder *builder, PmLineReader *lines, GError **
             ok = read_table(&reader, thread, error);
         } else if (g_str_has_prefix(line, "Multiple parent info") && number_after(line, "thread", &thread)) {
             ok = read_callers(&reader, thread, error);
+        } else if (strstr(line, " long name translations") && number_after(line, "thread", &thread)) {
+            read_long_names(&reader, thread);
         } else {
             read_prose(&reader, line);
             advance(&reader);

@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+#include "core/base/text.h"
+
+enum {
+    LONGEST_LISTED_NAME = 63
+};
+
 typedef struct {
     PmGptlTimer *timer;
     double calls;
@@ -17,9 +23,10 @@ PmGptlTimers *pm_gptl_timers_new(PmBuilderThread *thread)
 {
     PmGptlTimers *timers = g_new(PmGptlTimers, 1);
     *timers = (PmGptlTimers){thread, g_ptr_array_new_with_free_func(free_timer),
-                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                             g_hash_table_new(g_str_hash, g_str_equal)};
     /* Its room for children has no end. */
-    pm_gptl_timers_add(timers, "GPTL_ROOT", (PmGptlTimer){PM_REGION_ROOT, .calls = 1, .exclusive = INFINITY});
+    pm_gptl_timers_add(timers, "GPTL_ROOT",
+                       (PmGptlTimer){.region = PM_REGION_ROOT, .calls = 1, .exclusive = INFINITY});
     return timers;
 }
 
@@ -34,10 +41,27 @@ PmGptlTimer *pm_gptl_timers_add(PmGptlTimers *timers, const char *name, PmGptlTi
 {
     PmGptlTimer *added = g_new(PmGptlTimer, 1);
     *added = timer;
+    added->name = pm_intern(name);
     added->callers = g_array_new(false, false, sizeof(Caller));
     g_ptr_array_add(timers->list, added);
-    g_hash_table_insert(timers->by_name, g_strdup(name), added);
+    g_hash_table_insert(timers->by_name, (void *)added->name, added);
     return added;
+}
+
+PmGptlTimer *pm_gptl_timers_find(const PmGptlTimers *timers, const char *name)
+{
+    PmGptlTimer *timer = g_hash_table_lookup(timers->by_name, name);
+    g_autofree char *cut = g_strndup(name, LONGEST_LISTED_NAME);
+    return timer ? timer : g_hash_table_lookup(timers->by_name, g_strchomp(cut));
+}
+
+void pm_gptl_timers_rename(PmGptlTimers *timers, const char *listed, const char *full)
+{
+    PmGptlTimer *timer = g_hash_table_lookup(timers->by_name, listed);
+    if (!timer)
+        return;
+    timer->name = pm_intern(full);
+    g_hash_table_insert(timers->by_name, (void *)timer->name, timer);
 }
 
 void pm_gptl_add_caller(PmGptlTimer *timer, PmGptlTimer *caller, double calls)
@@ -73,7 +97,7 @@ static void charge_callers(const PmGptlTimer *timer, PmGptlTimer *root)
     }
 }
 
-void pm_gptl_timers_settle(const PmGptlTimers *timers, bool nested)
+void pm_gptl_timers_settle(PmTrialBuilder *builder, const PmGptlTimers *timers, bool nested)
 {
     PmGptlTimer **list = (PmGptlTimer **)timers->list->pdata, *root = list[0];
     size_t count = timers->list->len;
@@ -87,6 +111,11 @@ void pm_gptl_timers_settle(const PmGptlTimers *timers, bool nested)
         if (list[i]->callers->len > 1)
             charge_callers(list[i], root);
     root->exclusive = 0;
+    for (size_t i = 1; i < count; i++)
+        list[i]->region = pm_regions_child(builder, list[i]->parent->region, list[i]->name);
+    /* GPTL writes a table for every thread that OpenMP might have started. */
+    if (count == 1 && timers->thread->id.thread > 0)
+        timers->thread->id.kind = PM_THREAD_HELPER;
     for (size_t i = 0; i < count; i++)
         pm_builder_add(timers->thread, PM_REGION_TIME, list[i]->region,
                        (PmCell){{list[i]->exclusive, list[i]->inclusive, list[i]->calls}});

@@ -4,8 +4,10 @@
 
 #include "loaders/build/regions.h"
 
-typedef struct {
-    uint32_t region; /* where it was first listed */
+typedef struct PmGptlTimer {
+    const char *name;                 /* interned */
+    const struct PmGptlTimer *parent; /* under which it was first listed */
+    uint32_t region;                  /* once it is settled */
     double calls, inclusive, exclusive;
     GArray *callers;
     bool is_starred, callers_are_counted;
@@ -24,5 +26,11 @@ PmGptlTimer *pm_gptl_timers_add(PmGptlTimers *timers, const char *name, PmGptlTi
 
 void pm_gptl_add_caller(PmGptlTimer *timer, PmGptlTimer *caller, double calls);
 
+/* By the name in the table or by the full one; NULL if there is none. */
+PmGptlTimer *pm_gptl_timers_find(const PmGptlTimers *timers, const char *name);
+
+/* Gives a timer the full name that its name in the table stands for. */
+void pm_gptl_timers_rename(PmGptlTimers *timers, const char *listed, const char *full);
+
 /* Gives the thread its values. Unless `nested`, the timers overlap in unknown ways. */
-void pm_gptl_timers_settle(const PmGptlTimers *timers, bool nested);
+void pm_gptl_timers_settle(PmTrialBuilder *builder, const PmGptlTimers *timers, bool nested);
