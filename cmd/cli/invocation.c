@@ -6,6 +6,7 @@
 #include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
+#include "core/rewrite/rules.h"
 #include "core/trial/condition.h"
 #include "store/catalog.h"
 
@@ -33,11 +34,14 @@ static const PmOption SELECTION_OPTIONS[] = {
              "(default: wall-clock time)"},
     {"value", .value = "WHICH", .choices = PM_VALUE_NAMES, .help = "exclusive (default), inclusive or calls"},
     {"level", .value = "LEVEL", .choices = PM_LEVEL_NAMES,
-     .help = "flat (default), callpath, phase, sample or group"},
+     .help = "flat (default), callpath, phase, sample, group or category"},
     {"events", .value = "RE", .repeats = true, .help = "keep events whose whole routine name matches"},
     {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
-    {"group", .value = "GROUP", .repeats = true, .help = "keep the events of a group, such as MPI"},
-    {"region", .value = "RE", .help = "a thread's time is the inclusive time of this one event"},
+    {"group", .value = "GROUP", .repeats = true,
+     .help = "keep the events of a group or a category, such as MPI"},
+    PM_REGION_OPTION,
+    PM_RENAME_OPTION,
+    PM_CATEGORY_OPTION,
     {"top", .value = "N", .help = "keep the N largest events"},
     {"min-percent", .value = "P", .help = "keep events that take at least P percent"},
     {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
@@ -70,6 +74,20 @@ static void add_patterns(GPtrArray *patterns, const PmArguments *arguments, cons
         g_ptr_array_add(patterns, pm_pattern_new(option, texts->pdata[i]));
 }
 
+static bool read_rules(PmInvocation *invocation, const char *option, PmEventRuleKind kind, GPtrArray *rules,
+                       GError **error)
+{
+    const GPtrArray *values = pm_option_all(invocation->arguments, option);
+    for (size_t i = 0; values && i < values->len; i++) {
+        const char *value = values->pdata[i];
+        if (!pm_event_rules_add(rules, kind, value, error))
+            return false;
+        if (*value == '@')
+            g_ptr_array_add(invocation->read_files, g_strdup(value + 1));
+    }
+    return true;
+}
+
 static bool read_ranges(const PmArguments *arguments, const char *name, GArray **ranges, GError **error)
 {
     const char *text = pm_option_text(arguments, name);
@@ -91,9 +109,13 @@ static bool read_selection(PmSelection *selection, const PmArguments *arguments,
         !read_ranges(arguments, "ranks", &selection->ranks, error) ||
         !read_ranges(arguments, "threads", &selection->threads, error))
         return false;
-    if (value == PM_INCLUSIVE && level == PM_LEVEL_GROUP)
+    if (value == PM_INCLUSIVE && !pm_level_has_inclusive((PmLevel)level))
         return pm_fail_usage(
-            error, "a group has no inclusive value, as its routines call one another; leave out --value");
+            error, "a %s has no inclusive value, as its routines call one another; leave out --value",
+            level == PM_LEVEL_GROUP ? "group" : "category");
+    if (level == PM_LEVEL_SAMPLE && pm_option_given(arguments, "region"))
+        return pm_fail_usage(error,
+                             "--region goes by the call paths of timers; leave out it or --level sample");
     if (pm_option_given(arguments, "all-threads") && pm_option_given(arguments, "side"))
         return pm_fail_usage(error, "--all-threads counts both sides; leave out it or --side");
     selection->value = (PmField)value;
@@ -147,6 +169,8 @@ PmInvocation *pm_invocation_new(const PmCommand *command, const PmArguments *arg
     if (!pm_option_whole(arguments, "jobs", 1, MOST_WORKERS, &workers, error) ||
         !pm_option_whole(arguments, "seed", 0, G_MAXUINT32, &seed, error) ||
         !read_selection(invocation->selection, arguments, error) ||
+        !read_rules(invocation, "rename", PM_RULE_RENAME, invocation->selection->renames, error) ||
+        !read_rules(invocation, "category", PM_RULE_CATEGORY, invocation->selection->categories, error) ||
         (command->tables && !(invocation->destination = pm_destination_new(command, arguments, error))) ||
         !read_input_options(invocation, error))
         return NULL;
@@ -226,13 +250,6 @@ bool pm_invocation_shows(const PmInvocation *invocation, const char *table)
     if (invocation->preloaded.tables)
         return pm_word_index(table, invocation->preloaded.tables) >= 0;
     return strcmp(invocation->destination->shown->name, table) == 0;
-}
-
-void pm_invocation_ignore_region(const PmInvocation *invocation)
-{
-    if (invocation->selection->region)
-        pm_warn("--region sets a thread's time, and the events are still those of the whole run; choose them "
-                "with --events");
 }
 
 bool pm_invocation_wants(const PmInvocation *invocation, const char *table)

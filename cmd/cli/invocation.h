@@ -40,6 +40,21 @@ struct PmInvocation {
                  .help = "keep trials by metadata; OP is one of = != < <= > >= ~" \
     }
 
+#define PM_RENAME_OPTION \
+    { \
+        "rename", .value = "'RE=NAME'", .repeats = true, \
+                  .help = "give matching routines this name, and merge them; @FILE has a rule a line" \
+    }
+#define PM_CATEGORY_OPTION \
+    { \
+        "category", .value = "'NAME=RE'", .repeats = true, \
+                    .help = "put matching routines in a category, such as MPI or your own; or @FILE" \
+    }
+#define PM_REGION_OPTION \
+    { \
+        "region", .value = "RE", .help = "keep only what runs inside this one routine" \
+    }
+
 extern const PmOptionGroup pm_input_options, pm_selection_options, pm_general_options;
 extern const PmOptionGroup pm_selection_options_but_metric; /* for a command with a --metric of its own */
 #define PM_ANALYSIS_OPTIONS &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options
@@ -63,9 +78,6 @@ bool pm_invocation_visit_path(PmInvocation *invocation, const char *path, const 
                               PmVisitor visit, void *data, GError **error);
 
 bool pm_invocation_shows(const PmInvocation *invocation, const char *table);
-/* For a command that shows events alone: warns if --region is given. */
-void pm_invocation_ignore_region(const PmInvocation *invocation);
-
 bool pm_invocation_wants(const PmInvocation *invocation, const char *table);
 bool pm_invocation_wants_plot(const PmInvocation *invocation, const char *table);
 

@@ -62,7 +62,6 @@ static PmTable *relate_threads(PmInvocation *invocation, PmTrial *trial, PmMetad
                 trial->origin);
         return NULL;
     }
-    pm_invocation_ignore_region(invocation);
     g_autoptr(PmView) view = pm_view_new(trial, invocation->selection, error);
     if (!view || !pm_selection_check_patterns(invocation->selection, error))
         return NULL;
@@ -217,7 +216,6 @@ static bool correlate_run(PmInvocation *invocation, GError **error)
         return correlate_trials(invocation, spearman, error);
     if (pm_invocation_shows(invocation, "metadata"))
         return correlate_metadata(invocation, spearman, error);
-    pm_invocation_ignore_region(invocation);
     return correlate_threads(invocation, spearman, by_cluster, error);
 }
 

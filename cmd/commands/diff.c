@@ -63,6 +63,7 @@ static bool load_side(PmInvocation *invocation, const char *option, const char *
     collection.conditions[1] = own;
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.count_optional = request.statistics_suffice = true;
+    request.event_use = PM_EVENTS_IF_ANY;
     request.count_column = pm_option_text(invocation->arguments, "by");
     size_t had = collection.runs->len;
     if (!read_conditions(invocation, option, own, error) ||

@@ -196,6 +196,10 @@ static bool take_trial(PmTrial **trial, void *data, GError **error)
     Job *job = data;
     if (!check_trial(job, *trial, error))
         return false;
+    for (size_t e = 0; e < pm_events_count((*trial)->events); e++)
+        if (pm_events_at((*trial)->events, e)->inclusive_unknown)
+            return pm_fail_unknown_inclusive((*trial)->origin, pm_events_at((*trial)->events, e)->name,
+                                             error);
     if ((*trial)->detail == PM_DETAIL_RUN_TIME || (!job->held->len && !g_hash_table_size(job->taken))) {
         g_ptr_array_add(job->held, g_steal_pointer(trial));
         return true;
@@ -264,6 +268,7 @@ const PmCommand pm_command_export = {
             {"decimal-comma", .help = "; between cells and , in numbers"},
             {"metric", 'm', "NAME",
              .help = "write only this metric, or take this time column of a timing table"},
+            PM_RENAME_OPTION,
             {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
             {"threads", .value = "LIST", .help = "keep these threads of each rank"},
             {"by", .value = "COLUMN", .help = "a timing table's count, where its header leaves that open"},

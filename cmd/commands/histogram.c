@@ -11,7 +11,6 @@ enum {
 
 static bool histogram_run(PmInvocation *invocation, GError **error)
 {
-    pm_invocation_ignore_region(invocation);
     size_t bins = 0;
     if (!pm_option_whole(invocation->arguments, "bins", 1, MOST_BINS, &bins, error))
         return false;

@@ -25,7 +25,6 @@ static bool imbalance_run(PmInvocation *invocation, GError **error)
     else
         g_clear_pointer(&tables.roles, pm_table_free);
     invocation->selection->splits_mpi = true;
-    pm_invocation_ignore_region(invocation);
     PmRequest request = pm_invocation_request(invocation, PM_FIELD(invocation->selection->value), 0);
     if (!pm_invocation_visit(invocation, &request, add_trial, &(Imbalance){invocation->selection, tables},
                              error))

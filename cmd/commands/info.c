@@ -7,6 +7,7 @@ static bool info_run(PmInvocation *invocation, GError **error)
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.totals_suffice = pm_selection_keeps_totals(invocation->selection);
     request.statistics_suffice = true;
+    request.event_use = PM_EVENTS_IF_ANY;
     invocation->may_find_nothing = true;
     return pm_invocation_visit(invocation, &request, pm_list_trial, &listing, error);
 }

@@ -6,7 +6,6 @@
 
 static bool matrix_run(PmInvocation *invocation, GError **error)
 {
-    pm_invocation_ignore_region(invocation);
     int bars = false;
     if (!pm_option_choice(invocation->arguments, "style", "heat|bars", &bars, error))
         return false;

@@ -47,6 +47,8 @@ static bool overhead_run(PmInvocation *invocation, GError **error)
     if (select_file && (is_same_place(select_file, invocation->destination->file) ||
                         is_same_place(select_file, invocation->destination->plot)))
         return pm_fail_usage(error, "%s: is named for two outputs; choose another name", select_file);
+    if (select_file && invocation->selection->renames->len)
+        return pm_fail_usage(error, "--select-file needs the names that TAU knows; leave out --rename");
     g_autoptr(PmTrial) trial = load_calls(invocation, error);
     if (!trial)
         return false;
@@ -70,6 +72,8 @@ static const PmOptionGroup selection_options = {
     (const PmOption[]){
         {"events", .value = "RE", .repeats = true, .help = "list only routines whose whole name matches"},
         {"exclude", .value = "RE", .repeats = true, .help = "never list these routines"},
+        PM_RENAME_OPTION,
+        PM_CATEGORY_OPTION,
         {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
         {"threads", .value = "LIST", .help = "keep these threads of each rank"},
         {0},

@@ -10,7 +10,6 @@ enum {
 
 static bool pca_run(PmInvocation *invocation, GError **error)
 {
-    pm_invocation_ignore_region(invocation);
     PmScale scale;
     PmComponents wanted = {.count = DEFAULT_COMPONENTS};
     if (!pm_option_scale(invocation->arguments, &scale, error) ||

@@ -1,6 +1,7 @@
 #include "cmd/cli/invocation.h"
 #include "cmd/inputs/source_table.h"
 #include "core/base/notes.h"
+#include "core/base/text.h"
 #include "core/parallel/processes.h"
 #include "core/view/view_build.h"
 #include "stats/threads/summary.h"
@@ -30,6 +31,21 @@ static bool add_hottest_samples(const Profile *profile, PmTrial *trial, GError *
     return true;
 }
 
+static void explain_unknown_inclusive(const PmView *view)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t e = 0; pm_level_has_inclusive(view->selection->level) && e < view->n_events; e++) {
+        uint32_t number = pm_events_find(view->trial->events, view->events[e].name);
+        if (number != PM_NO_EVENT && pm_events_at(view->trial->events, number)->inclusive_unknown)
+            g_ptr_array_add(names, (void *)view->events[e].name);
+    }
+    g_autofree char *list = pm_join_some(names, 3);
+    if (names->len)
+        pm_note("the inclusive value of %s is unknown, as no call paths tell how the calls nest; TAU records "
+                "them with TAU_CALLPATH=1 TAU_CALLPATH_DEPTH=100",
+                list);
+}
+
 static bool add_trial(PmTrial **trial, void *data, GError **error)
 {
     const Profile *profile = data;
@@ -38,6 +54,7 @@ static bool add_trial(PmTrial **trial, void *data, GError **error)
         return false;
     pm_view_limit(view, 0);
     pm_profile_table_add(profile->table, view);
+    explain_unknown_inclusive(view);
     if (!profile->hottest)
         return true;
     pm_view_limit(view, EVENTS_WITH_SOURCE);
@@ -77,8 +94,6 @@ static bool profile_run(PmInvocation *invocation, GError **error)
         return false;
     if (!pm_table_height(hottest ? hottest : profile.table))
         return pm_fail(error, PM_NO_EVENT_LEFT);
-    if (invocation->selection->region && invocation->selection->value != PM_CALLS)
-        pm_note("events are those of the whole run, but percent is of the region's time and can pass 100");
     const PmTable *quoted =
         sources ? pm_invocation_add(invocation, pm_source_table(g_steal_pointer(&hottest), sources, lines))
                 : NULL;

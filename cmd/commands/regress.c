@@ -39,10 +39,12 @@ static bool regress_run(PmInvocation *invocation, GError **error)
     request.count_column = pm_option_text(invocation->arguments, "by");
     g_autoptr(GPtrArray) runs =
         invocation->preloaded.runs ? pm_runs_borrow(invocation->preloaded.runs) : pm_runs_new();
-    if (!read_options(invocation, &options, error) ||
-        (!invocation->preloaded.runs &&
-         !pm_invocation_visit(invocation, &request, collect_run, &(Collection){runs, invocation->selection},
-                              error)))
+    if (!read_options(invocation, &options, error))
+        return false;
+    request.event_use = options.gate_events ? PM_EVENTS_NEEDED : PM_EVENTS_IF_ANY;
+    if (!invocation->preloaded.runs &&
+        !pm_invocation_visit(invocation, &request, collect_run, &(Collection){runs, invocation->selection},
+                             error))
         return false;
     g_autoptr(PmHistory) history = pm_history_new(runs, options, error);
     if (!history)

@@ -96,7 +96,6 @@ static PmTrial *read_trial(PmInvocation *invocation, bool all_metrics, GError **
 
 static bool scatter_run(PmInvocation *invocation, GError **error)
 {
-    pm_invocation_ignore_region(invocation);
     const GPtrArray *metrics = pm_option_all(invocation->arguments, "axis-metric");
     size_t n_events = length_of(pm_option_all(invocation->arguments, "axis"));
     PmClusterOptions options;

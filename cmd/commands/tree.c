@@ -76,7 +76,7 @@ static bool tree_run(PmInvocation *invocation, GError **error)
     g_autoptr(PmTrial) trial =
         places ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, invocation->conditions}, error)
                : NULL;
-    if (!trial)
+    if (!trial || !pm_selection_check_patterns(invocation->selection, error))
         return false;
     pm_progress_stage("analysing");
     g_autoptr(PmCallPaths) paths = pm_call_paths_new(trial, invocation->selection, error);
@@ -107,6 +107,8 @@ static const PmOptionGroup selection_options = {
         {"metric", 'm', "NAME", .help = "a metric, or a formula that adds up (default: wall-clock time)"},
         {"level", .value = "LEVEL", .choices = "callpath|sample",
          .help = "callpath (default), or sample for the tree of TAU's samples"},
+        PM_REGION_OPTION,
+        PM_RENAME_OPTION,
         {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
         {"threads", .value = "LIST", .help = "keep these threads of each rank"},
         {0},

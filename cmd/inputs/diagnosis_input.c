@@ -8,6 +8,8 @@ const PmOptionGroup pm_study_selection_options = {
         {"metric", 'm', "NAME",
          .help = "a metric, or a timing table's time column (default: wall-clock time)"},
         {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
+        PM_RENAME_OPTION,
+        PM_CATEGORY_OPTION,
         {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
         {"threads", .value = "LIST", .help = "keep these threads of each rank"},
         {0},

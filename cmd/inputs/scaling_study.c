@@ -81,10 +81,10 @@ static const char *count_label(const GPtrArray *runs, const char *by)
     return by && g_ascii_strcasecmp(by, "name") != 0 ? by : "cores";
 }
 
-static bool any_from_table(const GPtrArray *runs)
+static bool any_lacks_events(const GPtrArray *runs)
 {
     for (size_t i = 0; i < runs->len; i++)
-        if (((PmRunSummary *)runs->pdata[i])->from_table)
+        if (((PmRunSummary *)runs->pdata[i])->lacks_events)
             return true;
     return false;
 }
@@ -116,6 +116,7 @@ PmScalingStudy *pm_invocation_open_runs(PmInvocation *invocation, PmEventUse eve
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.count_column = by;
     request.statistics_suffice = true;
+    request.event_use = events;
     request.totals_suffice = events == PM_EVENTS_UNUSED && pm_selection_keeps_totals(invocation->selection);
     g_autoptr(PmScalingStudy) study = g_new(PmScalingStudy, 1);
     const GPtrArray *preloaded = invocation->preloaded.runs;
@@ -136,8 +137,8 @@ PmScalingStudy *pm_invocation_open_runs(PmInvocation *invocation, PmEventUse eve
                                  .weak = pm_option_given(invocation->arguments, "weak"),
                                  .count_label = count_label(study->runs, by),
                                  .series_label = pm_intern(series_label)};
-    study->has_events =
-        events != PM_EVENTS_UNUSED && !any_from_table(study->runs) && !any_from_table(study->baseline_runs);
+    study->has_events = events != PM_EVENTS_UNUSED && !any_lacks_events(study->runs) &&
+                        !any_lacks_events(study->baseline_runs);
     return g_steal_pointer(&study);
 }
 

@@ -9,12 +9,6 @@ extern const PmOptionGroup pm_series_options; /* only --by and --series */
 /* For PmCommand.groups. */
 extern const PmOptionGroup *const pm_scaling_groups[];
 
-typedef enum {
-    PM_EVENTS_UNUSED,
-    PM_EVENTS_IF_ANY,
-    PM_EVENTS_NEEDED, /* a timing table is an error */
-} PmEventUse;
-
 typedef struct {
     PmScaling scaling;
     bool has_events; /* every run has them */

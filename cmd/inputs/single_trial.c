@@ -93,7 +93,8 @@ static bool is_worth_a_pilot(const GPtrArray *locations, const PmSelection *sele
 {
     const PmTrialLocation *location = locations->pdata[0];
     bool narrows = default_top || pm_selection_limits_events(selection) || selection->groups->len;
-    bool plain = selection->level == PM_LEVEL_FLAT && selection->value != PM_CALLS && !selection->region;
+    bool plain = selection->level == PM_LEVEL_FLAT && selection->value != PM_CALLS && !selection->region &&
+                 !selection->renames->len;
     /* A directory with few entries may be a large run in MULTI__ folders. */
     return narrows && plain && locations->len == 1 && location->listing &&
            (location->listing->names->len >= FEWEST_FILES_FOR_PILOT || location->listing->folders->len);

@@ -28,6 +28,27 @@ char *pm_name_root(const char *name)
     return g_strchomp(arrow ? g_strndup(name, (size_t)(arrow - name)) : g_strdup(name));
 }
 
+GPtrArray *pm_name_frames(const char *name)
+{
+    GPtrArray *frames = g_ptr_array_new();
+    for (const char *leaf = pm_name_leaf(name); name != leaf;) {
+        g_autofree char *frame = pm_name_root(name);
+        g_ptr_array_add(frames, (void *)pm_intern(frame));
+        name = strstr(name + strlen(frame), "=>") + 2;
+        name += strspn(name, " ");
+    }
+    g_ptr_array_add(frames, (void *)pm_intern(name));
+    return frames;
+}
+
+char *pm_name_of_frames(const char *const *frames, size_t count)
+{
+    GString *name = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        g_string_append(g_string_append(name, i ? PM_ARROW : ""), frames[i]);
+    return g_string_free(name, false);
+}
+
 static const char *find_location(const char *name)
 {
     const char *location = strstr(name, "[{");

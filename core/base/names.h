@@ -3,11 +3,17 @@
 
 #include <glib.h>
 
+#define PM_ARROW " => "
+
 /* The last element of a call path, or the whole of another name. Points into `name`. */
 const char *pm_name_leaf(const char *name);
 
 /* The first element of a call path. */
 char *pm_name_root(const char *name);
+
+/* The elements of a call path, interned, and the name that such elements make. */
+GPtrArray *pm_name_frames(const char *name);
+char *pm_name_of_frames(const char *const *frames, size_t count);
 
 /* The leaf's routine, without type, arguments or location: "void a::f(int) [{a.c} {3}]" gives "a::f". */
 char *pm_name_routine(const char *name);

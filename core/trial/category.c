@@ -152,7 +152,26 @@ PmMeaning pm_meaning_given(PmMeaning before, const char *name)
     return before;
 }
 
+PmMeaning pm_meaning_join(PmMeaning one, PmMeaning other)
+{
+    if (one.category == other.category && one.activity == other.activity && one.in_mpi == other.in_mpi)
+        return one;
+    PmMeaning joined = pm_meaning_plain(one.category == other.category ? one.category
+                                        : one.in_mpi && other.in_mpi   ? PM_CATEGORY_MPI
+                                                                       : PM_CATEGORY_COMPUTE);
+    joined.given = one.given;
+    return joined;
+}
+
 const char *pm_category_name(PmMeaning meaning)
 {
     return meaning.given ? meaning.given : pm_intern(categories[meaning.category].name);
+}
+
+bool pm_category_is_named(PmMeaning meaning, const char *name)
+{
+    const char *own = pm_category_name(meaning);
+    return strcmp(own, categories[meaning.category].name) == 0
+               ? pm_word_index(name, categories[meaning.category].spellings) >= 0
+               : g_ascii_strcasecmp(name, own) == 0;
 }

@@ -35,11 +35,17 @@ PmMeaning pm_meaning_of(const char *name, const char *groups);
 /* Of an event that the user puts into the category `name`, which need not be a built-in one. */
 PmMeaning pm_meaning_given(PmMeaning before, const char *name);
 
+/* Of an event that is made of two others: what they agree on. */
+PmMeaning pm_meaning_join(PmMeaning one, PmMeaning other);
+
 /* Of any event in a built-in category. */
 PmMeaning pm_meaning_plain(PmCategory category);
 
 /* Lasting, and the same address for the same category. */
 const char *pm_category_name(PmMeaning meaning);
+
+/* In any letter case, and any usual spelling of a built-in name. */
+bool pm_category_is_named(PmMeaning meaning, const char *name);
 
 static inline bool pm_activity_is_wait(PmActivity activity)
 {

@@ -33,13 +33,20 @@ static char *clean_name(const char *name, bool *throttled)
     return pm_squeeze_spaces(parts ? g_strjoinv("", parts) : g_strdup(name));
 }
 
+size_t pm_event_mark_length(const char *name)
+{
+    static const char *const marks[] = {"[SAMPLE] ",  "[CONTEXT] ",  "[INTERMEDIATE] ", "[UNWIND] ",
+                                        "[SUMMARY] ", "[CALLSITE] ", PM_BELOW_MPI_MARK};
+    for (size_t i = 0; *name == '[' && i < G_N_ELEMENTS(marks); i++)
+        if (g_str_has_prefix(name, marks[i]))
+            return strlen(marks[i]);
+    return 0;
+}
+
 static bool repeats_other_rows(const char *leaf)
 {
-    static const char *const marks[] = {"[SAMPLE] ", "[CONTEXT] ", "[INTERMEDIATE] ",
-                                        "[UNWIND] ", "[SUMMARY] ", "[CALLSITE] "};
-    for (size_t i = 0; *leaf == '[' && i < G_N_ELEMENTS(marks); i++)
-        if (g_str_has_prefix(leaf, marks[i]))
-            return true;
+    if (pm_event_mark_length(leaf))
+        return true;
     const char *parameter = strstr(leaf, " [ <");
     return parameter && strstr(parameter, "> = <");
 }
@@ -96,17 +103,42 @@ PmMeaning pm_events_meaning(const PmEvents *events, const PmEvent *event)
         return pm_meaning_of(event->name, event->groups);
     const PmEvent *routine = pm_events_at(events, number);
     bool is_below_mpi = pm_word_index("MPI", event->groups) >= 0 && pm_word_index("MPI", routine->groups) < 0;
-    return is_below_mpi && !routine->meaning.in_mpi ? pm_meaning_plain(PM_CATEGORY_MPI) : routine->meaning;
+    if (!is_below_mpi || routine->meaning.in_mpi)
+        return routine->meaning;
+    PmMeaning meaning = pm_meaning_plain(PM_CATEGORY_MPI);
+    return routine->meaning.given ? pm_meaning_given(meaning, routine->meaning.given) : meaning;
 }
 
-uint32_t pm_events_add(PmEvents *events, PmEvent event)
+static uint32_t append_event(PmEvents *events, PmEvent event)
 {
-    event.meaning = find_meaning(&event);
     events->name_bytes += strlen(event.name);
     event.name = g_string_chunk_insert(events->names, event.name);
     g_array_append_val(events->list, event);
     g_hash_table_insert(events->by_name, (void *)event.name, GUINT_TO_POINTER(events->list->len));
     return events->list->len - 1;
+}
+
+uint32_t pm_events_add(PmEvents *events, PmEvent event)
+{
+    event.meaning = find_meaning(&event);
+    return append_event(events, event);
+}
+
+uint32_t pm_events_join(PmEvents *events, PmEvent event)
+{
+    g_autoptr(GString) name = g_string_new(event.name);
+    uint32_t number;
+    while ((number = pm_events_find(events, name->str)) != PM_NO_EVENT &&
+           pm_events_at(events, number)->kind != event.kind)
+        g_string_append_c(name, '\'');
+    event.name = name->str;
+    if (number == PM_NO_EVENT)
+        return append_event(events, event);
+    PmEvent *known = pm_events_at(events, number);
+    known->groups = unite_groups(known->groups, event.groups);
+    known->throttled |= event.throttled;
+    known->meaning = pm_meaning_join(known->meaning, event.meaning);
+    return number;
 }
 
 bool pm_events_exceed_limits(const PmEvents *events)
@@ -169,6 +201,30 @@ uint32_t *pm_events_by_name(const PmEvents *events)
     return order;
 }
 
+GPtrArray *pm_events_names(const PmEvents *events, unsigned kinds)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < pm_events_count(events); i++)
+        if (pm_events_at(events, i)->kind & kinds)
+            g_ptr_array_add(names, (void *)pm_events_at(events, i)->name);
+    return names;
+}
+
+uint32_t pm_events_whole_of(const PmEvents *events, const PmEvent *event)
+{
+    return event->kind == PM_KIND_BELOW_MPI ? pm_events_find(events, event->name + strlen(PM_BELOW_MPI_MARK))
+                                            : PM_NO_EVENT;
+}
+
+bool pm_fail_unknown_inclusive(const char *origin, const char *event, GError **error)
+{
+    return pm_fail(
+        error,
+        "%s: the inclusive value of '%s' is unknown, as no call paths tell how its calls nest; use "
+        "exclusive values, or record whole paths, in TAU with TAU_CALLPATH=1 TAU_CALLPATH_DEPTH=100",
+        origin, event);
+}
+
 bool pm_event_in_group(const PmEvent *event, const char *group)
 {
     return g_ascii_strcasecmp(group, "MPI") == 0 ? event->meaning.in_mpi
@@ -179,6 +235,8 @@ const char *pm_event_main_group(const PmEvent *event)
 {
     if (event->meaning.in_mpi)
         return pm_intern("MPI");
+    if (event->meaning.given && pm_word_index("MPI", event->groups) >= 0)
+        return event->meaning.given;
     g_auto(GStrv) groups = g_strsplit(event->groups, "|", -1);
     for (char **group = groups; *group; group++)
         if (pm_word_index(*group, "TAU_DEFAULT|TAU_USER|TAU_DISABLE|TAU_PHASE|TAU_CALLPATH") < 0)

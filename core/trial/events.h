@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/base/error.h"
 #include "core/trial/category.h"
 
 #define PM_NO_EVENT UINT32_MAX
@@ -15,6 +16,9 @@
 
 /* Before a routine's name, this makes the event of kind PM_KIND_BELOW_MPI. */
 #define PM_BELOW_MPI_MARK "[BELOW MPI] "
+
+/* Calls a root in a path, where the root's flat event cannot stand for it because it is called too. */
+#define PM_ROOT_FRAME "<root>"
 
 /* Flags, so that a set of kinds can be asked for. */
 typedef enum {
@@ -32,13 +36,16 @@ typedef struct {
     const char *groups; /* interned; sorted and joined by '|' */
     PmEventKind kind;
     bool throttled;
-    PmMeaning meaning; /* not set for paths, which far outnumber routines; see pm_events_meaning */
+    bool inclusive_unknown; /* it was merged from calls that may nest; such values are NAN */
+    PmMeaning meaning;      /* not set for paths, which far outnumber routines; see pm_events_meaning */
 } PmEvent;
 
 typedef struct {
     GArray *list;
     unsigned kinds_wanted, kinds_seen;
-    bool all_flat; /* the input has a single level, whatever its names look like */
+    bool all_flat;             /* the input has a single level, whatever its names look like */
+    const char *region;        /* interned: the routine that --region has narrowed them to, or NULL */
+    bool has_only_region_time; /* what runs inside that is not known */
     GHashTable *by_name;
     GStringChunk *names;
     size_t name_bytes;
@@ -57,6 +64,9 @@ uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups
 /* Adds an event whose name is clean and whose kind is known, gives it its meaning, and returns its number. */
 uint32_t pm_events_add(PmEvents *events, PmEvent event);
 
+/* Adds such an event with the meaning that it has, or makes one of it and the event of its name and kind. */
+uint32_t pm_events_join(PmEvents *events, PmEvent event);
+
 /* Of an event of any kind. A call path has that of its last routine, unless it was sampled inside MPI. */
 PmMeaning pm_events_meaning(const PmEvents *events, const PmEvent *event);
 
@@ -70,6 +80,18 @@ uint32_t pm_events_find(const PmEvents *events, const char *name);
 
 /* All event numbers, in the order of their names. */
 uint32_t *pm_events_by_name(const PmEvents *events);
+
+/* The names of the events of some kinds, which the events own. */
+GPtrArray *pm_events_names(const PmEvents *events, unsigned kinds);
+
+/* The flat event that one of kind PM_KIND_BELOW_MPI is a part of; PM_NO_EVENT for any other. */
+uint32_t pm_events_whole_of(const PmEvents *events, const PmEvent *event);
+
+/* The length of a mark such as "[SAMPLE] " before a routine's name, or 0. */
+size_t pm_event_mark_length(const char *name);
+
+/* For whoever cannot do without the inclusive value of an event that has `inclusive_unknown`. */
+bool pm_fail_unknown_inclusive(const char *origin, const char *event, GError **error);
 
 static inline size_t pm_events_count(const PmEvents *events)
 {

@@ -2,6 +2,7 @@
  * nothing else. */
 #pragma once
 
+#include "core/base/pattern.h"
 #include "core/trial/threads.h"
 #include "core/trial/values.h"
 
@@ -12,6 +13,21 @@ typedef enum {
     PM_DETAIL_THREADS,
 } PmDetail;
 
+/* What a command does with events, besides adding them up to the run time. */
+typedef enum {
+    PM_EVENTS_NEEDED, /* an input that cannot give them is an error */
+    PM_EVENTS_IF_ANY,
+    PM_EVENTS_UNUSED,
+} PmEventUse;
+
+/* How the events are changed once they are loaded; see core/rewrite/rewrite.h. Any member may be NULL. */
+typedef struct {
+    const GPtrArray *renames, *categories; /* of PmEventRule */
+    PmPattern *region;
+    const GPtrArray *excluded; /* of PmPattern */
+    bool chooses_events;       /* the user has named some, or a level */
+} PmRewrite;
+
 typedef struct {
     const char *metric;               /* as typed; NULL for the default */
     const GPtrArray *further_metrics; /* as typed; may be NULL */
@@ -20,6 +36,8 @@ typedef struct {
     bool all_metrics;
     bool thread_extras; /* see PmThreadExtras */
     PmFields by_thread, summed;
+    PmRewrite rewrite;
+    PmEventUse event_use;
     unsigned kinds;                /* of PmEventKind */
     const GArray *ranks, *threads; /* of PmRange; NULL for all */
     PmSide side;
@@ -31,6 +49,11 @@ typedef struct {
     const char *count_column; /* of a timing table; NULL to go by the header */
     bool count_optional;      /* a timing table that names no count has runs of one core */
 } PmRequest;
+
+static inline PmEventUse pm_request_event_use(const PmRequest *request)
+{
+    return request->rewrite.chooses_events ? PM_EVENTS_NEEDED : request->event_use;
+}
 
 /* Every value of every metric and kind of event, and all that is known of the threads. */
 static inline void pm_request_everything(PmRequest *request)

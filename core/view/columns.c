@@ -15,7 +15,6 @@ PmWideView *pm_wide_view_new(PmTrial *trial, const PmSelection *model, const cha
                           .events = g_ptr_array_new(),
                           .groups = g_ptr_array_new(),
                           .excluded = model->excluded,
-                          .region = model->region,
                           .splits_mpi = model->splits_mpi,
                           .min_percent = NAN},
                          NULL};

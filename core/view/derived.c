@@ -178,7 +178,8 @@ static void derive_means(PmView *view)
 {
     const PmDerivation *derivation = view->derivation;
     g_autofree PmCell *of_parts = g_new0(PmCell, derivation->parts->len);
-    PmFields fields = view->selection->level == PM_LEVEL_GROUP ? PM_FIELD(PM_EXCLUSIVE) : view->trial->fields;
+    PmFields fields =
+        pm_level_has_inclusive(view->selection->level) ? view->trial->fields : PM_FIELD(PM_EXCLUSIVE);
     for (size_t e = 0; e < view->n_events; e++) {
         PmEventSummary *event = &view->events[e];
         for (size_t p = 0; p < derivation->parts->len; p++)

@@ -6,7 +6,8 @@
 
 typedef struct {
     const PmEvents *events;
-    GHashTable *callees; /* the names in which some path ends */
+    GHashTable *callees;     /* the names in which some path ends */
+    const bool *is_category; /* for each --group */
 } Context;
 
 /* Each level names the entry of an event, or leaves the name NULL. */
@@ -61,6 +62,11 @@ static PmEntry place_group(G_GNUC_UNUSED const Context *context, const PmEvent *
     return (PmEntry){group, group, pm_meaning_of("", group)};
 }
 
+static PmEntry place_category(G_GNUC_UNUSED const Context *context, const PmEvent *event)
+{
+    return (PmEntry){pm_category_name(event->meaning), "", event->meaning};
+}
+
 static const struct {
     Placer place;
     bool merges;
@@ -77,6 +83,7 @@ static const struct {
         {place_sample, false, PM_KIND_SAMPLE,
          "has no sampled source lines, which only TAU_SAMPLING=1 gives; try --level callpath"},
     [PM_LEVEL_GROUP] = {place_group, true, PM_KIND_FLAT, "has no flat events to put in groups"},
+    [PM_LEVEL_CATEGORY] = {place_category, true, PM_KIND_FLAT, "has no flat events to put in categories"},
 };
 
 /* Tries every pattern, so that each learns whether it matched. */
@@ -91,12 +98,26 @@ static bool any_matches(const GPtrArray *patterns, const PmEvent *event, const c
     return any;
 }
 
-static bool in_any_group(const GPtrArray *groups, const PmEvent *event)
+/* --group takes the name of a category where the profile has no group of that name. */
+static bool *find_categories(const GPtrArray *groups, const PmEvents *events)
+{
+    bool *is_category = g_new(bool, groups->len + 1);
+    for (size_t i = 0; i < groups->len; i++) {
+        is_category[i] = true;
+        for (size_t e = 0; is_category[i] && e < pm_events_count(events); e++)
+            is_category[i] =
+                !pm_event_in_group(pm_events_at(events, e), ((PmPattern *)groups->pdata[i])->text);
+    }
+    return is_category;
+}
+
+static bool in_any_group(const Context *context, const GPtrArray *groups, const PmEvent *event)
 {
     bool any = false;
     for (size_t i = 0; i < groups->len; i++) {
         PmPattern *group = groups->pdata[i];
-        bool member = pm_event_in_group(event, group->text);
+        bool member = context->is_category[i] ? pm_category_is_named(event->meaning, group->text)
+                                              : pm_event_in_group(event, group->text);
         group->matched |= member;
         any |= member;
     }
@@ -120,29 +141,27 @@ static void offer_groups(const GPtrArray *patterns, const PmEvents *events)
 static uint32_t entry_number(PmEventMap *map, GHashTable *numbers, PmEntry entry)
 {
     uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, entry.name)) - 1;
-    if (number != PM_NO_EVENT)
+    if (number != PM_NO_EVENT) {
+        PmMeaning *meaning = &g_array_index(map->entries, PmEntry, number).meaning;
+        *meaning = pm_meaning_join(*meaning, entry.meaning);
         return number;
+    }
     g_array_append_val(map->entries, entry);
     if (map->merges)
         g_hash_table_insert(numbers, (void *)entry.name, GUINT_TO_POINTER(map->entries->len));
     return map->entries->len - 1;
 }
 
-static uint32_t whole_of(const PmEvents *events, const PmEvent *event)
-{
-    return event->kind == PM_KIND_BELOW_MPI ? pm_events_find(events, event->name + strlen(PM_BELOW_MPI_MARK))
-                                            : PM_NO_EVENT;
-}
-
 /* What a routine spends below MPI goes to that group, and stands for the routine under --group MPI. */
-static PmEntry place_part(const PmSelection *selection, const PmEvent *part, const PmEvent *whole)
+static PmEntry place_part(const Context *context, const PmSelection *selection, const PmEvent *part,
+                          const PmEvent *whole)
 {
-    if (selection->level == PM_LEVEL_GROUP)
-        return place_group(NULL, part);
+    if (!pm_level_has_inclusive(selection->level))
+        return levels[selection->level].place(context, part);
     if (selection->level == PM_LEVEL_FLAT && selection->splits_mpi)
         return itself_if(true, part);
     bool stands_in = selection->level == PM_LEVEL_FLAT && selection->groups->len &&
-                     !in_any_group(selection->groups, whole);
+                     !in_any_group(context, selection->groups, whole);
     return stands_in ? (PmEntry){whole->name, part->groups, part->meaning} : (PmEntry){0};
 }
 
@@ -153,7 +172,9 @@ PmEventMap *pm_event_map_new(const PmTrial *trial, PmSelection *selection, GErro
     for (size_t i = 0; i < count; i++)
         if (pm_events_at(trial->events, i)->kind == PM_KIND_PATH)
             g_hash_table_add(callees, (void *)pm_name_leaf(pm_events_at(trial->events, i)->name));
-    Context context = {trial->events, callees};
+    g_autofree bool *is_category = find_categories(selection->groups, trial->events);
+    Context context = {trial->events, callees, is_category};
+    const char *region = trial->events->region;
 
     bool merges =
         levels[selection->level].merges || (selection->level == PM_LEVEL_FLAT && selection->splits_mpi &&
@@ -166,9 +187,9 @@ PmEventMap *pm_event_map_new(const PmTrial *trial, PmSelection *selection, GErro
         PmEvent own = *pm_events_at(trial->events, i);
         own.meaning = pm_events_meaning(trial->events, &own);
         const PmEvent *event = &own;
-        uint32_t part_of = whole_of(trial->events, event);
+        uint32_t part_of = pm_events_whole_of(trial->events, event);
         const PmEvent *whole = part_of == PM_NO_EVENT ? event : pm_events_at(trial->events, part_of);
-        PmEntry entry = whole != event ? place_part(selection, event, whole)
+        PmEntry entry = whole != event ? place_part(&context, selection, event, whole)
                                        : levels[selection->level].place(&context, event);
         char *routine = NULL;
         if (selection->events->len || selection->excluded->len) {
@@ -178,12 +199,17 @@ PmEventMap *pm_event_map_new(const PmTrial *trial, PmSelection *selection, GErro
         bool excluded = any_matches(selection->excluded, whole, routine, entry);
         bool named =
             entry.name && (!selection->events->len || any_matches(selection->events, whole, routine, entry));
-        bool grouped = entry.name && (!selection->groups->len || in_any_group(selection->groups, event));
+        bool grouped =
+            entry.name && (!selection->groups->len || in_any_group(&context, selection->groups, event));
         placed += entry.name != NULL;
         map->targets[i] = (PmEventTarget){
-            .entry = named && grouped && !excluded ? entry_number(map, numbers, entry) : PM_NO_EVENT,
+            .entry = named && grouped && !excluded && !trial->events->has_only_region_time
+                         ? entry_number(map, numbers, entry)
+                         : PM_NO_EVENT,
             .exclusive_only = map->merges && event->kind == PM_KIND_PATH,
             .in_thread_time = event->kind == PM_KIND_FLAT && !excluded,
+            .in_thread_calls =
+                event->kind == PM_KIND_FLAT && !excluded && (!region || strcmp(event->name, region) == 0),
             .part_of = part_of,
         };
     }

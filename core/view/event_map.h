@@ -9,10 +9,12 @@ typedef struct {
     uint32_t entry;      /* the entry that it adds to, or PM_NO_EVENT */
     bool exclusive_only; /* its calls and inclusive value are no part of the entry's */
     bool in_thread_time;
-    uint32_t part_of; /* the event whose values include this one's, or PM_NO_EVENT */
+    bool in_thread_calls; /* under a region only its own count, so that time/calls is the time of one */
+    uint32_t part_of;     /* the event whose values include this one's, or PM_NO_EVENT */
 } PmEventTarget;
 
-/* An entry is what a table calls an event: a routine, a call path, a sample, a phase or a group. */
+/* An entry is what a table calls an event: a routine, a call path, a sample, a phase, a group or a category.
+ */
 typedef struct {
     const char *name, *groups;
     PmMeaning meaning;

@@ -10,9 +10,10 @@ typedef enum {
     PM_LEVEL_PHASE,
     PM_LEVEL_SAMPLE,
     PM_LEVEL_GROUP,
+    PM_LEVEL_CATEGORY,
 } PmLevel;
 
-#define PM_LEVEL_NAMES "flat|callpath|phase|sample|group"
+#define PM_LEVEL_NAMES "flat|callpath|phase|sample|group|category"
 #define PM_VALUE_NAMES "exclusive|inclusive|calls"
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     PmField value;
     PmLevel level;
     GPtrArray *events, *excluded, *groups; /* of PmPattern */
+    GPtrArray *renames, *categories; /* of PmEventRule; these and the region apply as a trial is loaded */
     PmPattern *region;
     size_t top;              /* 0 if not given */
     double min_percent;      /* NAN if not given */
@@ -28,6 +30,12 @@ typedef struct {
     bool mean_time;  /* a run takes as long as its mean thread, not its slowest */
     bool splits_mpi; /* at the flat level, what a routine spends below MPI calls is an event of its own */
 } PmSelection;
+
+/* The routines of a group or a category call one another. */
+static inline bool pm_level_has_inclusive(PmLevel level)
+{
+    return level != PM_LEVEL_GROUP && level != PM_LEVEL_CATEGORY;
+}
 
 PmSelection *pm_selection_new(void);
 void pm_selection_free(PmSelection *selection);

@@ -1,6 +1,7 @@
 #include "core/view/view_build.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/base/notes.h"
 #include "core/trial/rank_summary.h"
@@ -44,40 +45,28 @@ static bool choose_metric(PmView *view, GError **error)
     view->values = view->metric->values;
     if (!pm_trial_check_threads(trial, error))
         return false;
-    PmFields needed = PM_FIELD(selection->value) | (selection->region ? PM_FIELD(PM_INCLUSIVE) : 0);
-    if (needed & ~trial->fields)
-        return pm_fail(error, "%s: has no %s; leave out --value and --region", trial->origin,
-                       needed & ~trial->fields & PM_FIELD(PM_CALLS) ? "call counts" : "inclusive values");
+    if (PM_FIELD(selection->value) & ~trial->fields)
+        return pm_fail(error, "%s: has no %s; leave out --value", trial->origin,
+                       selection->value == PM_CALLS ? "call counts" : "inclusive values");
     bool named = selection->metric && g_ascii_strcasecmp(selection->metric, view->metric->name) == 0;
     if (!named && view->metric->kind != PM_METRIC_WALL_TIME)
         pm_note("no wall-clock time was measured; using %s", view->metric->name);
     return true;
 }
 
-/* Makes the region the only event in a thread's time. */
-static bool narrow_to_region(const PmView *view, PmPattern *region, PmEventTarget *targets, GError **error)
+/* Only of the entries in the view, so that the user can leave the others out. */
+static bool check_inclusive(const PmView *view, const PmEventMap *map, GError **error)
 {
     const PmEvents *events = view->trial->events;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; i < pm_events_count(events); i++)
-        if (pm_events_at(events, i)->kind == PM_KIND_FLAT)
-            g_ptr_array_add(names, (void *)pm_events_at(events, i)->name);
-    size_t picked;
-    if (!pm_pattern_pick(region, names, view->trial->origin, &picked, error))
-        return false;
-    for (size_t i = 0; i < pm_events_count(events); i++)
-        targets[i].in_thread_time = pm_events_at(events, i)->name == names->pdata[picked];
-    if (view->selection->excluded->len)
-        pm_warn("--exclude drops events from tables, but cannot take them out of a region's inclusive time");
-    return true;
-}
-
-static double slowest_time(const PmView *view, const PmValues *measured, const PmEventMap *map)
-{
-    for (uint32_t i = 0; view->selection->region && i < pm_events_count(view->trial->events); i++)
-        if (map->targets[i].in_thread_time)
-            return pm_extremes_of(measured, i).inclusive_max;
-    return measured && measured->extremes && !view->selection->excluded->len ? measured->slowest : NAN;
+    const char *unknown = NULL;
+    for (size_t i = 0; pm_level_has_inclusive(view->selection->level) && i < pm_events_count(events); i++) {
+        const PmEvent *event = pm_events_at(events, i);
+        if (event->inclusive_unknown && map->targets[i].entry != PM_NO_EVENT &&
+            !map->targets[i].exclusive_only && (!unknown || strcmp(event->name, unknown) < 0))
+            unknown = event->name;
+    }
+    return !unknown || view->selection->value != PM_INCLUSIVE ||
+           pm_fail_unknown_inclusive(view->trial->origin, unknown, error);
 }
 
 /* Puts what the input tells in place of the spread of one row. */
@@ -92,7 +81,8 @@ static void apply_statistics(PmView *view, const PmEventMap *map)
     }
     if (view->selection->mean_time || !pm_metric_adds_up(view->metric))
         return;
-    double slowest = slowest_time(view, measured, map);
+    double slowest =
+        measured && measured->extremes && !view->selection->excluded->len ? measured->slowest : NAN;
     view->lacks_slowest = isnan(slowest);
     view->run_time = view->lacks_slowest ? view->mean_time : MAX(slowest, view->mean_time);
 }
@@ -106,7 +96,7 @@ PmView *pm_view_new(PmTrial *trial, PmSelection *selection, GError **error)
     if (!choose_metric(view, error))
         return NULL;
     g_autoptr(PmEventMap) map = pm_event_map_new(trial, selection, error);
-    if (!map || (selection->region && !narrow_to_region(view, selection->region, map->targets, error)))
+    if (!map || !check_inclusive(view, map, error))
         return NULL;
     if (view->derivation)
         pm_derive_view(view, map);

@@ -17,11 +17,13 @@ double *pm_view_sum_threads(const PmView *view, const PmEventMap *map, PmField f
 #pragma omp parallel for num_threads(pm_workers()) if (count >= 1024)
     for (size_t t = 0; t < count; t++) {
         const PmRow *row = pm_view_row(view, t);
-        double sum = row->rest;
+        double sum = field == PM_EXCLUSIVE ? row->rest : 0;
         if (row->count) {
             const double *cells = pm_row_field(view->values, row, field);
-            for (size_t i = 0; i < row->count; i++)
-                sum += map->targets[row->events[i]].in_thread_time ? cells[i] : 0;
+            for (size_t i = 0; i < row->count; i++) {
+                PmEventTarget target = map->targets[row->events[i]];
+                sum += (field == PM_CALLS ? target.in_thread_calls : target.in_thread_time) ? cells[i] : 0;
+            }
         }
         sums[t] = sum;
     }
@@ -174,8 +176,8 @@ static PmEventSummary summarise(const SummaryJob *job, const double *folded, uin
         summary.max = MAX(summary.max, 0);
         summary.min = MIN(summary.min, 0);
     }
-    if (job->view->selection->level == PM_LEVEL_GROUP)
-        summary.mean[PM_INCLUSIVE] = NAN; /* its routines call one another */
+    if (!pm_level_has_inclusive(job->view->selection->level))
+        summary.mean[PM_INCLUSIVE] = NAN;
     if (summary.min == summary.max)
         summary.mean[PM_EXCLUSIVE] = summary.max;
     summary.size = summary.cost = summary.mean[job->view->selection->value];
@@ -272,8 +274,7 @@ void pm_view_rank_events(PmView *view)
 
 void pm_view_measure(PmView *view, const PmEventMap *map)
 {
-    PmField field = view->selection->region ? PM_INCLUSIVE : PM_EXCLUSIVE;
-    pm_view_set_times(view, pm_view_sum_threads(view, map, field));
+    pm_view_set_times(view, pm_view_sum_threads(view, map, PM_EXCLUSIVE));
     if (map->merges)
         merge_events(view, map);
     pm_view_summarise_events(view, map);

@@ -7,7 +7,7 @@
 /* The number of sources: the entries at a level that merges, or else the trial's events. */
 size_t pm_count_sources(const PmTrial *trial, const PmEventMap *map);
 
-/* For each thread held, the sum of a field over the events that make up its time. */
+/* For each thread held, its time for PM_EXCLUSIVE, or its calls. */
 double *pm_view_sum_threads(const PmView *view, const PmEventMap *map, PmField field);
 
 /* Takes the threads' times, and works out the mean and the run's. */

@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "core/base/names.h"
 #include "core/base/text.h"
-
-#define ARROW " => "
 
 typedef struct Node {
     uint32_t parent, routine; /* the key; `routine` is its flat event */
@@ -86,7 +85,7 @@ static uint32_t add_node(PmCallTree *tree, uint32_t parent, uint32_t routine)
     *siblings = node;
     if (caller) {
         node->depth += caller->depth;
-        node->path_bytes += caller->path_bytes + strlen(ARROW);
+        node->path_bytes += caller->path_bytes + strlen(PM_ARROW);
     }
     tree->depth = MAX(tree->depth, node->depth);
     tree->path_bytes += node->path_bytes;
@@ -152,10 +151,10 @@ static void add_derived_events(const PmCallTree *tree, Node *node, bool is_calle
     if (caller) {
         bool by_routine = caller->parent == PM_NO_NODE || caller->path == PM_NO_EVENT;
         const char *callers = pm_events_at(events, by_routine ? caller->routine : caller->path)->name;
-        node->path = add_derived(events, PM_KIND_PATH, callers, ARROW, node);
+        node->path = add_derived(events, PM_KIND_PATH, callers, PM_ARROW, node);
     } else if (is_called) {
         /* A root's flat event stands for its path, but cannot if the routine is called too. */
-        node->path = add_derived(events, PM_KIND_PATH, "<root>", ARROW, node);
+        node->path = add_derived(events, PM_KIND_PATH, PM_ROOT_FRAME, PM_ARROW, node);
     }
 }
 

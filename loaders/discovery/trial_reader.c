@@ -6,6 +6,7 @@
 #include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
+#include "core/rewrite/rewrite.h"
 #include "core/trial/condition.h"
 #include "core/trial/rank_summary.h"
 #include "loaders/io/archive.h"
@@ -26,6 +27,7 @@ typedef struct {
 
 typedef struct {
     const PmTrialReader *reader;
+    const PmRequest *asked; /* the reader's request is wider */
     PmVisitor visit;
     void *data;
     size_t kept;
@@ -239,7 +241,8 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
         if (!meets_conditions(reader, trial->metadata, false))
             continue;
         walk->kept++;
-        bool ok = check_detail(trial, reader->request, error) && walk->visit(&trial, walk->data, error);
+        bool ok = check_detail(trial, reader->request, error) &&
+                  pm_rewrite_trial(trial, walk->asked, error) && walk->visit(&trial, walk->data, error);
         loaded->trials->pdata[i] = trial;
         if (!ok)
             return false;
@@ -280,7 +283,10 @@ static bool check_outcome(const Walk *walk, GError **error)
 bool pm_trial_reader_visit(const PmTrialReader *reader, PmVisitor visit, void *data, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    Walk walk = {.reader = reader, .visit = visit, .data = data, .keys = keys};
+    PmRequest request = pm_rewrite_widen(*reader->request);
+    PmTrialReader widened = *reader;
+    widened.request = &request;
+    Walk walk = {.reader = &widened, .asked = reader->request, .visit = visit, .data = data, .keys = keys};
     size_t total = reader->locations->len;
     bool ok = true;
     for (size_t first = 0; ok && first < total; first += MOST_SIDE_BY_SIDE) {
@@ -293,12 +299,12 @@ bool pm_trial_reader_visit(const PmTrialReader *reader, PmVisitor visit, void *d
             pm_progress_stage("reading trial %zu of %zu", first + 1, total);
 #pragma omp parallel for schedule(dynamic) num_threads(pm_workers())
             for (size_t i = 0; i < count; i++)
-                loaded[i] = load_location(reader, first + i, true);
+                loaded[i] = load_location(&widened, first + i, true);
         }
         for (size_t i = 0; i < count; i++) {
             if (ok && !loaded[i].done) {
                 pm_progress_stage("reading trial %zu of %zu", first + i + 1, total);
-                loaded[i] = load_location(reader, first + i, false);
+                loaded[i] = load_location(&widened, first + i, false);
             }
             if (!ok) /* one worker would not have read this far */
                 pm_notes_withdraw(first + i + 1);

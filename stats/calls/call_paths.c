@@ -8,43 +8,20 @@
 #include "core/base/text.h"
 #include "core/view/view_build.h"
 
-#define ARROW " => "
-
 /* Parts of a value: one that an input's rounding explains, and one that is worth a warning. */
 #define ROUNDING 1e-6
 #define NOTICEABLE 1e-3
 
-static GPtrArray *split(const char *name)
-{
-    GPtrArray *frames = g_ptr_array_new();
-    for (const char *leaf = pm_name_leaf(name); name != leaf;) {
-        g_autofree char *frame = pm_name_root(name);
-        g_ptr_array_add(frames, (void *)pm_intern(frame));
-        name = strstr(name + strlen(frame), "=>") + 2;
-        name += strspn(name, " ");
-    }
-    g_ptr_array_add(frames, (void *)pm_intern(name));
-    return frames;
-}
-
-static char *join(const char *const *frames, size_t length)
-{
-    GString *name = g_string_new(NULL);
-    for (size_t i = 0; i < length; i++)
-        g_string_append(g_string_append(name, i ? ARROW : ""), frames[i]);
-    return g_string_free(name, false);
-}
-
 char *pm_call_path_head(const PmCallPath *path)
 {
-    return join(path->frames, path->length - 1);
+    return pm_name_of_frames(path->frames, path->length - 1);
 }
 
 const char *pm_call_path_tail(const PmCallPaths *paths, const PmCallPath *path)
 {
     bool may_be_cut =
         paths->kind != PM_PATHS_OF_SAMPLES && path->length == paths->longest && path->length > 1;
-    return may_be_cut ? path->name + strlen(path->frames[0]) + strlen(ARROW) : NULL;
+    return may_be_cut ? path->name + strlen(path->frames[0]) + strlen(PM_ARROW) : NULL;
 }
 
 static void free_path(void *data)
@@ -59,7 +36,7 @@ static void free_path(void *data)
 static PmCallPath *add_path(PmCallPaths *paths, const char *const *frames, size_t length,
                             const double *values)
 {
-    g_autofree char *name = join(frames, length);
+    g_autofree char *name = pm_name_of_frames(frames, length);
     PmCallPath *path = g_hash_table_lookup(paths->by_name, name);
     if (!path) {
         path = g_new(PmCallPath, 1);
@@ -99,14 +76,14 @@ static void add_root(PmCallPaths *paths, const char *name, PmCell flat, const Pm
     if (in_paths && flat.field[PM_INCLUSIVE] <= flat.field[PM_EXCLUSIVE] * (1 - ROUNDING))
         flat.field[PM_INCLUSIVE] = NAN;
     if (is_root)
-        add_path(paths, &name, 1, flat.field);
+        add_path(paths, &name, 1, flat.field)->is_remainder = in_paths != NULL;
 }
 
 static void add_timers(PmCallPaths *paths, const PmView *flat, const PmView *called)
 {
     g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (size_t i = 0; i < called->n_events; i++) {
-        g_autoptr(GPtrArray) frames = split(called->events[i].name);
+        g_autoptr(GPtrArray) frames = pm_name_frames(called->events[i].name);
         if (frames->len == 1)
             continue;
         PmCell means = known_means(flat->trial, called->events[i].mean);
@@ -183,7 +160,7 @@ static double add_samples(PmCallPaths *paths, const PmView *view)
             sampled += mean;
         } else if (mean != 0 && g_str_has_prefix(pm_name_leaf(event->name), "[SAMPLE] ") &&
                    !pm_event_in_group(event, "TAU_CALLPATH_DERIVED")) {
-            g_autoptr(GPtrArray) frames = split(event->name);
+            g_autoptr(GPtrArray) frames = pm_name_frames(event->name);
             drop_sampling_frames(frames);
             add_path(paths, (const char *const *)frames->pdata, frames->len,
                      (double[]){[PM_EXCLUSIVE] = mean, [PM_INCLUSIVE] = mean, [PM_CALLS] = NAN});

@@ -9,6 +9,7 @@ typedef struct {
     size_t length;
     double calls, exclusive, inclusive; /* NAN if not known */
     bool encloses_nothing;              /* a routine in a phase, whose callees are listed beside it */
+    bool is_remainder; /* a root that is called too, and has what its paths leave of its flat values */
 } PmCallPath;
 
 typedef enum {

@@ -8,6 +8,9 @@
 #include "core/base/text.h"
 #include "stats/numeric/dominators.h"
 
+/* A part of a value that rounding does not explain. */
+#define NOTICEABLE 1e-3
+
 /* The vertices are the roots' group, 0, then the other groups, then the paths. */
 typedef struct {
     const PmCallPaths *paths;
@@ -171,8 +174,36 @@ void pm_path_tree_free(PmPathTree *tree)
     g_free(tree);
 }
 
+/* What its callees took, where that and its own inclusive value are both measured and do not overlap others.
+ */
+static double callees_of(const PmPathTree *tree, const PmCallNode *node)
+{
+    if (!node->path || node->shared || node->on_cycle || node->path->is_remainder ||
+        tree->paths->kind != PM_PATHS_OF_CALLS)
+        return NAN;
+    double sum = 0;
+    for (size_t i = 0; i < node->children->len; i++) {
+        const PmCallNode *child = node->children->pdata[i];
+        sum += child->path && !child->on_cycle ? child->path->inclusive : 0;
+    }
+    return sum;
+}
+
+static void warn_of_small_parents(const PmPathTree *tree)
+{
+    for (size_t i = 1; i < tree->nodes->len; i++) {
+        const PmCallNode *node = tree->nodes->pdata[i];
+        double callees = callees_of(tree, node), own = node->path ? node->path->inclusive : NAN;
+        if (own >= 0 && callees - own > NOTICEABLE * fmax(own, NOTICEABLE * tree->paths->total))
+            pm_warn(
+                "%s has %.6g %s, less than the %.6g of the routines that it calls; do their timers overlap?",
+                node->path->name, own, tree->paths->unit, callees);
+    }
+}
+
 void pm_path_tree_explain(const PmPathTree *tree, bool listed)
 {
+    warn_of_small_parents(tree);
     size_t junctions = 0;
     bool unmeasured = false;
     for (size_t i = 1; i < tree->nodes->len; i++) {

@@ -30,7 +30,8 @@ PmPathTree *pm_path_tree_new(const PmCallPaths *paths);
 void pm_path_tree_free(PmPathTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmPathTree, pm_path_tree_free)
 
-/* Leaves remarks on what the junctions mean, for the values and, if `listed`, for the layout. */
+/* Warns of callers that have less than their callees, and leaves remarks on what the junctions mean, for the
+ * values and, if `listed`, for the layout. */
 void pm_path_tree_explain(const PmPathTree *tree, bool listed);
 
 /* True if the node's routine is, or may be, among its own callers. */

@@ -107,14 +107,15 @@ GPtrArray *pm_event_histories_new(const GPtrArray *runs)
     GPtrArray *event_histories = g_ptr_array_new_with_free_func(free_event_history);
     PmEventHistory *total = add_event_history(event_histories, runs, 0);
     *total = (PmEventHistory){pm_intern(PM_TOTAL), total->values, 0, runs->len - 1, 100};
-    size_t from_tables = 0;
+    size_t from_tables = 0, lacking = 0;
     for (size_t r = 0; r < runs->len; r++) {
         total->values[r] = ((PmRunSummary *)runs->pdata[r])->time;
         from_tables += ((PmRunSummary *)runs->pdata[r])->from_table;
+        lacking += ((PmRunSummary *)runs->pdata[r])->lacks_events;
     }
-    if (!from_tables)
+    if (!lacking)
         add_events(event_histories, runs);
-    else if (from_tables < runs->len)
+    else if (from_tables && from_tables < runs->len)
         pm_note("a timing table or a concise report has no events, so only run times are compared");
     return event_histories;
 }

@@ -171,8 +171,8 @@ static void check_total(const PmModelPlan *plan, const GArray *all_modelled, siz
 void pm_warn_of_hidden_growth(const PmModelPlan *plan, const GArray *all_modelled)
 {
     const PmSelection *selection = plan->scaling->selection;
-    bool add_up = selection->value == PM_EXCLUSIVE && !selection->region &&
-                  selection->level == PM_LEVEL_FLAT && metric_of(plan)->kind == PM_METRIC_WALL_TIME;
+    bool add_up = selection->value == PM_EXCLUSIVE && selection->level == PM_LEVEL_FLAT &&
+                  metric_of(plan)->kind == PM_METRIC_WALL_TIME;
     for (size_t i = 0; add_up && i < all_modelled->len; i++)
         if (modelled_at(all_modelled, i)->is_total)
             check_total(plan, all_modelled, i);

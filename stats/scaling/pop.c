@@ -31,12 +31,25 @@ static bool check_point(const PmPoint *point, bool *any_mpi, GError **error)
     return true;
 }
 
+static bool has_threaded_ranks(const PmScaling *scaling)
+{
+    for (size_t s = 0; s < scaling->all_series->len; s++) {
+        const GPtrArray *points = ((const PmSeries *)scaling->all_series->pdata[s])->points;
+        for (size_t p = 0; p < points->len; p++) {
+            const PmRunSummary *run = ((const PmPoint *)points->pdata[p])->runs->pdata[0];
+            if (run->cores > run->ranks)
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool check_runs(const PmScaling *scaling, GError **error)
 {
-    if (scaling->selection->region)
+    if (scaling->selection->region && has_threaded_ranks(scaling))
         return pm_fail_usage(error,
-                             "the POP efficiencies cannot tell which MPI time lies in a --region; leave "
-                             "it out, and drop start-up with --exclude 'MPI_Init.*|MPI_Finalize'");
+                             "the POP efficiencies cannot tell what a rank's other threads do during a "
+                             "--region; leave it out, or add --threads 0");
     if (scaling->selection->ranks)
         return pm_fail_usage(error, "the POP efficiencies add up the work of all ranks; leave out --ranks");
     bool any_mpi = false;

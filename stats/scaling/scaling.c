@@ -159,8 +159,6 @@ PmTable *pm_scaling_events_table(const PmScaling *scaling)
     pm_table_columns(table, PM_NUMBER, "time,speedup,efficiency,loss");
     table->pivot.keys = "series,cores";
     table->pivot.across = "event";
-    if (scaling->selection->region)
-        pm_note("events are those of the whole run, so under --region the row 'other' can be negative");
 
     g_autoptr(GPtrArray) names = list_events(scaling);
     for (size_t s = 0; s < scaling->all_series->len; s++) {
@@ -193,9 +191,6 @@ PmTable *pm_scaling_breakdown_table(const PmScaling *scaling)
     g_autofree char *label =
         g_strdup_printf("fraction of %s", metric->kind == PM_METRIC_WALL_TIME ? "the time" : metric->name);
     table->value_label = pm_intern(label);
-    if (scaling->selection->region)
-        pm_warn("events are those of the whole run, so under --region the row 'other' can be negative; keep "
-                "those inside the region with --events");
 
     g_autoptr(GPtrArray) names = list_events(scaling);
     for (size_t s = 0; s < scaling->all_series->len; s++) {

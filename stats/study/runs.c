@@ -42,6 +42,8 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
                           .metadata = g_array_ref(trial->metadata),
                           .metric = *pm_trial_metric(trial, 0),
                           .from_table = trial->detail == PM_DETAIL_RUN_TIME,
+                          .lacks_events =
+                              trial->detail == PM_DETAIL_RUN_TIME || trial->events->has_only_region_time,
                           .count_name = trial->count_name,
                           .remedy = trial->remedy,
                           .cores = trial->cores,

@@ -16,6 +16,7 @@ typedef struct {
     PmMetadata *metadata;
     PmMetric metric;
     bool from_table;
+    bool lacks_events; /* it is from a table, or what runs inside its --region is not known */
     const char *count_name;
     const char *remedy; /* NULL unless it has only statistics; see PmTrial */
     double cores, ranks;

@@ -46,7 +46,9 @@ void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *vie
         pm_table_put(table, NAN, NAN);
     else
         pm_table_put(table, if_known(trial, (double)trial->all_threads),
-                     (double)(view ? view->n_events : count_flat_events(trial)));
+                     trial->events->has_only_region_time
+                         ? NAN
+                         : (double)(view ? view->n_events : count_flat_events(trial)));
     pm_table_text(table, metrics->str);
     double time = only_time ? trial->run_time : NAN;
     if (only_time && selection->mean_time)
@@ -88,6 +90,7 @@ PmTable *pm_profile_table_new(PmField value)
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_TEXT, "group");
     pm_table_columns(table, PM_NUMBER, "calls,exclusive,inclusive,percent,min,max,stddev,present");
+    pm_table_columns(table, PM_TEXT, "category");
     table->pivot = (PmPivot){.keys = "trial", .across = "event", .value = columns[value]};
     return table;
 }
@@ -98,6 +101,8 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     table->of_ratios = !pm_metric_adds_up(view->metric);
     pm_view_explain_order(view);
+    bool is_of_routines =
+        view->selection->level != PM_LEVEL_GROUP && view->selection->level != PM_LEVEL_PHASE;
     for (size_t i = 0; i < view->n_events; i++) {
         const PmEventSummary *event = &view->events[i];
         pm_table_text(table, view->trial->name);
@@ -106,6 +111,7 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
         pm_table_put(table, event->mean[PM_CALLS], event->mean[PM_EXCLUSIVE], event->mean[PM_INCLUSIVE],
                      event->percent, event->min, event->max, deviations[i],
                      view->trial->detail == PM_DETAIL_THREADS ? (double)event->present : NAN);
+        pm_table_text(table, is_of_routines ? pm_category_name(event->meaning) : NULL);
     }
 }
 

@@ -6,8 +6,8 @@
 
 static bool fills_thread_time(const PmSelection *selection)
 {
-    return selection->value == PM_EXCLUSIVE && !selection->region && !selection->events->len &&
-           !selection->groups->len && selection->level != PM_LEVEL_SAMPLE;
+    return selection->value == PM_EXCLUSIVE && !selection->events->len && !selection->groups->len &&
+           selection->level != PM_LEVEL_SAMPLE;
 }
 
 PmTable *pm_thread_stacks_table(const PmView *view, const PmMatrix *matrix, size_t most, GError **error)

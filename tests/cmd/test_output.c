@@ -130,7 +130,7 @@ static void test_terminal_table_sheds_idle_columns_first(void)
         return;
     const char *const cases[][2] = {
         {"speedup data/scaling", "cores runs time speedup ideal efficiency serial_fraction\r\n"},
-        {"profile run", "event group calls exclusive inclu. perce. min max stddev prese.\r\n"}};
+        {"profile run", "event group calls exclu. inclu. perce. min max stddev prese.\r\n"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_output(cases[i][1],
                       "script -qec 'stty cols 80; perfmine %s' /dev/null | sed -n 1p | tr -s ' '",

@@ -162,7 +162,6 @@ static void test_losses_add_up(void)
                                     "--baseline 8",
                                     "--group MPI",
                                     "--exclude MPI_Finalize",
-                                    "--region timestep",
                                     "--value inclusive",
                                     "--level group",
                                     "data/history"};

@@ -253,7 +253,8 @@ static void test_parts_add_up(void)
         write_study(100 + seed, PLAIN);
         check_scaling_adds_up(options[seed]);
         g_autoptr(Run) profile = run_ok("perfmine profile plain/" ONE_RUN);
-        expect_remark("can pass 100", "perfmine profile plain/" ONE_RUN " --region b_solve");
+        g_autoptr(Run) region = run_ok("perfmine profile plain/" ONE_RUN " --region b_solve");
+        assert_near(sum_of(region, "percent", NULL), 100, 1e-8);
         g_autoptr(Run) tree = run_ok("perfmine tree plain/" ONE_RUN " --min-percent %u", 10 * seed);
         g_autoptr(Run) bins = run_ok("perfmine histogram plain/" ONE_RUN);
         assert_near(sum_of(profile, "percent", NULL), 100, 1e-8);

@@ -54,7 +54,6 @@ static void test_fractions_add_up(void)
                                     "--group MPI",
                                     "--level group",
                                     "--exclude MPI_Finalize",
-                                    "--region timestep",
                                     "--min-percent 0",
                                     "data/history"};
     for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
@@ -163,7 +162,7 @@ static void test_pop_refusals(void)
     assert_refused(1, "has no MPI events", "perfmine efficiency mpi --show pop --exclude 'MPI_.*'");
     assert_refused(1, "timing table", "perfmine efficiency times.csv --show pop");
     assert_refused(1, "need a time", "perfmine efficiency cycles --show pop");
-    assert_refused(2, "--region", "perfmine efficiency mpi --show pop --region solve");
+    assert_refused(1, "has no MPI events", "perfmine efficiency mpi --show pop --region solve");
 }
 
 /* The efficiencies of a are 1, 0.75, 0.6, 0.75 and 0.375, and those of b 1 and 0.6. */

@@ -1,0 +1,189 @@
+#include "core/rewrite/rules.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/base/names.h"
+#include "core/base/notes.h"
+#include "core/base/text.h"
+
+enum {
+    LARGEST_FILE = 1 << 20
+};
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static const struct {
+    const char *option, *form, *example;
+} kinds[] = {
+    [PM_RULE_RENAME] = {"--rename", "RE=NAME", "stage_.*=stage"},
+    [PM_RULE_CATEGORY] = {"--category", "NAME=RE", "kernels=compute_.*"},
+};
+
+static void free_rule(void *data)
+{
+    PmEventRule *rule = data;
+    pm_pattern_free(rule->pattern);
+    g_free(rule->name);
+    g_free(rule);
+}
+
+GPtrArray *pm_event_rules_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_rule);
+}
+
+/* In place. A file's rules are often copied from a command line, quotes and all. */
+static char *unquote(char *text)
+{
+    size_t length = strlen(g_strstrip(text));
+    if (length < 2 || !strchr("'\"", *text) || strchr(text + 1, *text) != text + length - 1)
+        return text;
+    text[length - 1] = '\0';
+    return g_strstrip(text + 1);
+}
+
+static bool add_rule(GPtrArray *rules, PmEventRule rule, const char *text, GError **error)
+{
+    g_autofree char *copy = g_strdup(text);
+    bool renames = rule.kind == PM_RULE_RENAME;
+    /* A pattern may hold the sign, as in operator=, but a name may not. */
+    char *left = unquote(copy), *sign = renames ? strrchr(left, '=') : strchr(left, '=');
+    const char *pattern = "", *name = "";
+    if (sign && sign[1] != '>') {
+        *sign = '\0';
+        pattern = unquote(renames ? left : sign + 1);
+        name = pm_squeeze_spaces(unquote(renames ? sign + 1 : left));
+    }
+    if (!*pattern || !*name)
+        return pm_fail_usage(error, "%s: '%.80s' is not of the form %s; write it like '%s'",
+                             kinds[rule.kind].option, text, kinds[rule.kind].form, kinds[rule.kind].example);
+    if (renames && !g_regex_check_replacement(name, NULL, NULL))
+        return pm_fail_usage(
+            error, "--rename: in the name '%.80s', write \\1 for a group and \\\\ for a backslash", name);
+    rule.pattern = pm_pattern_new(kinds[rule.kind].option, pattern);
+    rule.name = g_strdup(name);
+    PmEventRule *added = g_new(PmEventRule, 1);
+    *added = rule;
+    g_ptr_array_add(rules, added);
+    return true;
+}
+
+static char *read_text(const char *option, const char *path, GError **error)
+{
+    g_autofree char *text = g_malloc0(LARGEST_FILE + 1);
+    FILE *file = fopen(path, "rb");
+    size_t length = file ? fread(text, 1, LARGEST_FILE, file) : 0;
+    int fault = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (fault)
+        pm_fail(error, "%s: %s; after %s, @ starts the name of a file of rules", path, g_strerror(fault),
+                option);
+    else if (length == LARGEST_FILE || strlen(text) < length)
+        pm_fail(error, "%s: is no short text in UTF-8; save the rules of %s as that, one a line", path,
+                option);
+    else
+        return g_steal_pointer(&text);
+    return NULL;
+}
+
+static bool add_file(GPtrArray *rules, PmEventRuleKind kind, const char *path, GError **error)
+{
+    g_autofree char *text = read_text(kinds[kind].option, path, error);
+    if (!text)
+        return false;
+    const char *start = text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", start, G_REGEX_RAW, 0);
+    /* A C++ name may hold #1, so a comment after a rule needs a space on both sides. */
+    g_autoptr(GRegex) comment = g_regex_new("^[ \t]*#.*|[ \t]#([ \t].*|$)", G_REGEX_RAW, 0, NULL);
+    size_t before = rules->len;
+    for (size_t i = 0; lines[i]; i++) {
+        g_autofree char *line = g_regex_replace_literal(comment, lines[i], -1, 0, "", 0, NULL);
+        PmEventRule rule = {kind, .file = pm_intern(path), .line = i + 1};
+        if (*g_strstrip(line) && !add_rule(rules, rule, line, error)) {
+            g_prefix_error(error, "%s:%zu: ", path, rule.line);
+            return false;
+        }
+    }
+    if (rules->len == before)
+        pm_note("%s: holds no rules for %s", path, kinds[kind].option);
+    return true;
+}
+
+bool pm_event_rules_add(GPtrArray *rules, PmEventRuleKind kind, const char *value, GError **error)
+{
+    return *value == '@' ? add_file(rules, kind, value + 1, error)
+                         : add_rule(rules, (PmEventRule){.kind = kind}, value, error);
+}
+
+static const char *name_given(const PmEventRule *rule, const char *routine)
+{
+    if (rule->kind != PM_RULE_RENAME || !strchr(rule->name, '\\'))
+        return pm_intern(rule->name);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!rule->pattern->regex || !g_regex_match(rule->pattern->regex, routine, 0, &match))
+        return pm_intern(rule->name);
+    g_autofree char *name = g_match_info_expand_references(match, rule->name, NULL);
+    return name && *pm_squeeze_spaces(name) ? pm_intern(name) : NULL;
+}
+
+const char *pm_event_rules_find(const GPtrArray *rules, const char *event)
+{
+    if (!rules || !rules->len)
+        return NULL;
+    g_autofree char *routine = pm_name_routine(event);
+    const char *name = NULL;
+    for (size_t i = 0; i < rules->len; i++) {
+        const PmEventRule *rule = rules->pdata[i];
+        /* A rule that an earlier one shadows has still matched. */
+        if ((!name || !rule->pattern->matched) && pm_pattern_matches(rule->pattern, event, routine) && !name)
+            name = name_given(rule, routine);
+    }
+    return name;
+}
+
+void pm_event_rules_offer(const GPtrArray *rules, const GPtrArray *events)
+{
+    g_autoptr(GPtrArray) routines = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; rules && i < rules->len; i++) {
+        PmEventRule *rule = rules->pdata[i];
+        rule->tried = true;
+        if (rule->pattern->matched || !events->len)
+            continue;
+        for (size_t e = routines->len; e < events->len; e++)
+            g_ptr_array_add(routines, pm_name_routine(events->pdata[e]));
+        if (!rule->file || !i || ((PmEventRule *)rules->pdata[i - 1])->file != rule->file)
+            pm_pattern_offer(rule->pattern, routines);
+    }
+}
+
+static bool file_has_matched(const GPtrArray *rules, const char *file)
+{
+    for (size_t i = 0; i < rules->len; i++) {
+        const PmEventRule *rule = rules->pdata[i];
+        if (rule->file == file && rule->pattern->matched)
+            return true;
+    }
+    return false;
+}
+
+bool pm_event_rules_check(const GPtrArray *rules, GError **error)
+{
+    for (size_t i = 0; rules && i < rules->len; i++) {
+        const PmEventRule *rule = rules->pdata[i];
+        if (!rule->tried || rule->pattern->matched)
+            continue;
+        /* One file may serve several programs. */
+        if (rule->file && !rule->pattern->fault && file_has_matched(rules, rule->file)) {
+            pm_note("%s:%zu: '%s' matches no event", rule->file, rule->line, rule->pattern->text);
+            continue;
+        }
+        pm_pattern_check(rule->pattern, error);
+        if (rule->file)
+            g_prefix_error(error, "%s:%zu: ", rule->file, rule->line);
+        return false;
+    }
+    return true;
+}
