@@ -8,6 +8,7 @@
 #include "cmd/help.h"
 #include "cmd/process/blas_threads.h"
 #include "cmd/process/out_of_memory.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
 
@@ -25,6 +26,7 @@ static bool run_command(const PmCommand *command, int argc, char **argv, int *st
             pm_print_command_help(command, groups);
         return true;
     }
+    pm_secrets_set_shown(pm_option_given(arguments, "show-secrets"));
     g_autoptr(PmInvocation) invocation = pm_invocation_new(command, arguments, error);
     if (!invocation)
         return false;

@@ -61,7 +61,7 @@ const PmOptionGroup pm_general_options = {
         {"jobs", 'j', "N", .help = "work on N threads (default: the usable cores)"},
         {"quiet", 'q', .help = "no notes or progress; warnings stay"},
         {"seed", .value = "N", .help = "the random seed (default: 1)"},
-        {"show-secrets", .help = "do not mask metadata that looks like a password, a token or a key"},
+        {"show-secrets", .help = "do not mask passwords, tokens and keys, or a report's user names"},
         {"help", 'h', .help = "show this help"},
         {0},
     },

@@ -8,6 +8,7 @@
 #include "core/base/offers.h"
 #include "core/base/phrases.h"
 #include "core/base/progress.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
 
@@ -62,7 +63,9 @@ void pm_terminal_stop_progress(void)
 
 void pm_terminal_say(const char *message)
 {
-    g_autofree char *printable = pm_printable(message);
+    /* A message may quote a line of the input, which no trial has masked. */
+    g_autofree char *masked = pm_secrets_are_shown() ? NULL : pm_mask_message(message);
+    g_autofree char *printable = pm_printable(masked ? masked : message);
     fprintf(stderr, "perfmine: %s\n", printable);
 }
 

@@ -11,7 +11,7 @@ size_t pm_terminal_width(int descriptor);
 void pm_terminal_start_progress(void);
 void pm_terminal_stop_progress(void);
 
-/* One line, with nothing in it that a terminal would act on. */
+/* One line, with no secret in it and nothing that a terminal would act on. */
 void pm_terminal_say(const char *message);
 
 void pm_terminal_print_notes(bool warnings_only);

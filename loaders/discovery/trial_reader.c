@@ -4,10 +4,12 @@
 
 #include "core/base/notes.h"
 #include "core/base/progress.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
 #include "core/rewrite/rewrite.h"
 #include "core/trial/condition.h"
+#include "core/trial/masking.h"
 #include "core/trial/rank_summary.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/open.h"
@@ -129,7 +131,8 @@ static const PmLoader *load_file(const PmTrialLocation *location, const PmReques
 static void label_trial(PmTrial *trial, const PmTrialLocation *location, const PmLoader *loader,
                         bool only_location)
 {
-    g_autofree char *within = g_steal_pointer(&trial->name);
+    g_autofree char *own = g_steal_pointer(&trial->name);
+    g_autofree char *within = own && !pm_secrets_are_shown() ? pm_mask_message(own) : g_strdup(own);
     if (!within)
         trial->name = g_strdup(location->name);
     else if (only_location && trial->detail > PM_DETAIL_RUN_TIME)
@@ -241,6 +244,9 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
         if (!meets_conditions(reader, trial->metadata, false))
             continue;
         walk->kept++;
+        /* Only now, so that --where sees what was recorded. */
+        if (!pm_secrets_are_shown() && !reader->request->unmasked)
+            pm_trial_mask_secrets(trial);
         bool ok = check_detail(trial, reader->request, error) &&
                   pm_rewrite_trial(trial, walk->asked, error) && walk->visit(&trial, walk->data, error);
         loaded->trials->pdata[i] = trial;

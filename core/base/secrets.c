@@ -1,0 +1,234 @@
+#include "core/base/secrets.h"
+
+#include <string.h>
+
+#include "core/base/text.h"
+
+/* How surely a name says that its value is a secret. */
+typedef enum {
+    HARMLESS,
+    POSSIBLE, /* if the value looks random, or the name is in a URL's query */
+    LIKELY,   /* unless the value is a small number, a fraction or a path */
+    CERTAIN,
+} Suspicion;
+
+#define PASSWORD "pass ?(words?|wd|phrase|code)"
+
+/* Each sees a name's lower-case words with a blank between them, and the first that matches decides. */
+static const struct {
+    const char *pattern;
+    Suspicion suspicion;
+} NAME_RULES[] = {
+    /* These tell something about a secret, or are switches. */
+    {" (file|path|dir|size|length|len|bits|bytes|count|type|name|method|mode|time|rate|stdin|env|sock)$|"
+     "^(no|use|ask|show) ",
+     HARMLESS},
+    {PASSWORD "\\b|(secrets?|credentials?)\\b|\\b(creds|authorization|cookie)$", CERTAIN},
+    {"(api|access|auth|private|license|bearer|refresh|session|encryption|signing) ?(key|token)\\b|"
+     "\\b(db|user|admin|root|login) ?(pass|pwd|pw)\\b",
+     CERTAIN},
+    /* The tokens of language models, the keys of tables and the passes of algorithms. */
+    {"\\b(per|max|min|num|n|first|next|last|bos|eos|pad|unk|stop|sort|primary|foreign|partition|group|cache|"
+     "hash|public|render|compiler|llvm|opt|forward|backward|single|multi|two|old) (token|key|pass)$",
+     HARMLESS},
+    {"(token|\\b(pass|pwd|pw|pat|jwt)| (key|auth))( ?\\d+)?$", LIKELY},
+    {"\\b(token|key|auth)\\b|\\b(sig|signature|session ?id)$", POSSIBLE},
+};
+
+#define NO_SECRETS "|" PM_MASK "|yes|no|on|off|true|false|none|null|pass|fail|forward|backward"
+
+/* These tell a secret whatever its name is. Each match is the secret alone. */
+static const char SHAPES[] =
+    /* A URL's password, and a token in place of its user. */
+    "://[^\\s/:@]*+:(?!\\d+[/?])\\K[^\\s@]*+(@[^\\s@/,]*+(?=@))*+(?=@)|"
+    "://\\K[\\w-]{20,}+(?=[:@][^\\s/]*+(?<=@)|@)|"
+    "://(hooks\\.slack\\.com/services|discord\\.com/api/webhooks)/\\K[\\w/-]++|"
+    /* The passwords of curl, sshpass and mysql. */
+    "(?<!\\S)(-u|--user)[ =]['\"]?[\\w.@-]++:(?!\\d++(?!\\S))\\K[^\\s'\"]++|"
+    "\\b(sshpass -p ?|mysql\\w*+( \\S++){0,8}? -p)\\K\\S++|"
+    "\\bBearer \\K[\\w.~+/=-]{8,}+|"
+    "-----BEGIN [A-Z ]*PRIVATE KEY-----\\K(?s:.++)|"
+    /* The tokens of GitHub, GitLab, Slack, Hugging Face, npm, PyPI, Stripe, OpenAI, AWS, Google, and JWT. */
+    "(?<![A-Za-z0-9])((gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|pypi-AgE|[sr]k_(live|test)_)[\\w-]{16,}+|"
+    "(hf|npm)_[A-Za-z0-9]{30,}+|sk-([\\w-]{0,12}-)?\\w{20}[\\w-]*+|A[KS]IA[A-Z0-9]{16}\\b|AIza[\\w-]{30,}+|"
+    "eyJ[\\w-]{8,}+\\.[\\w-]{8,}+\\.[\\w-]*+)";
+
+/* A name and what joins it to its value: NAME=, "NAME": or NAME: , and after an option a blank or a comma. */
+static const char ASSIGNMENT[] = "(?<![\\w.-])(?|([\\w.-]{2,100}+)['\"]?( *[!=]?=>? *|: *)|"
+                                 "(-[\\w.-]{2,100}+)(['\"]?, *|\\s+)(?!['\"]?-))";
+
+static bool are_shown;
+static GRegex *name_rules[G_N_ELEMENTS(NAME_RULES)], *shapes, *assignment;
+
+/* The threads of a run repeat a few keys and values, so each is judged once. */
+static GMutex lock;
+static GHashTable *suspicion_of_key, *masked_of_value;
+
+void pm_secrets_set_shown(bool shown)
+{
+    are_shown = shown;
+}
+
+bool pm_secrets_are_shown(void)
+{
+    return are_shown;
+}
+
+static void *compile(G_GNUC_UNUSED void *data)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(NAME_RULES); i++)
+        name_rules[i] = g_regex_new(NAME_RULES[i].pattern, G_REGEX_RAW, 0, NULL);
+    shapes = g_regex_new(SHAPES, G_REGEX_RAW, 0, NULL);
+    assignment = g_regex_new(ASSIGNMENT, G_REGEX_RAW, 0, NULL);
+    suspicion_of_key = g_hash_table_new(NULL, NULL);
+    masked_of_value = g_hash_table_new(NULL, NULL);
+    return NULL;
+}
+
+static void prepare(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, compile, NULL);
+}
+
+/* A remark in brackets, such as a unit or "(recorded)", is no part of the name. */
+static Suspicion suspicion_of(const char *name)
+{
+    const char *remark = strstr(name, " (");
+    g_autofree char *bare = remark ? g_strndup(name, (size_t)(remark - name)) : g_strdup(name);
+    g_auto(GStrv) words = pm_split_words(bare);
+    g_autofree char *spaced = g_strjoinv(" ", words);
+    for (size_t i = 0; i < G_N_ELEMENTS(NAME_RULES); i++)
+        if (g_regex_match(name_rules[i], spaced, 0, NULL))
+            return NAME_RULES[i].suspicion;
+    return HARMLESS;
+}
+
+static bool looks_random(const char *value)
+{
+    size_t length = strspn(value, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+/=_-%");
+    return length >= 16 && !value[length] && *value != '/' && strpbrk(value, G_CSET_DIGITS);
+}
+
+static bool is_secret(const char *value, Suspicion suspicion)
+{
+    if (suspicion == HARMLESS || !*value || pm_word_index(value, NO_SECRETS) >= 0)
+        return false;
+    if (suspicion != LIKELY)
+        return suspicion == CERTAIN || looks_random(value);
+    double number;
+    if (pm_text_to_number(value, &number))
+        return strlen(value) > 5 && !strchr(value, '.');
+    /* Base64 can start with a slash too. */
+    return (*value != '/' && !g_str_has_prefix(value, "~/") && !g_str_has_prefix(value, "./")) ||
+           strpbrk(value, "+=");
+}
+
+/* In a list of settings, the next one starts after a mark. A password may hold such marks too. */
+static bool starts_next_setting(const char *at)
+{
+    if (!strchr(",;&", *at))
+        return false;
+    size_t name = strspn(at + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.-");
+    return g_str_has_prefix(at + 1, "--") || (name && at[1 + name] == '=');
+}
+
+/* `opener` is the character before the value's name, and `joint` what stands between the two. */
+static size_t length_of_value(const char *value, char opener, const char *joint)
+{
+    char quote = (char)(strchr("'\"", value[-1]) ? value[-1] : 0);
+    if (!quote && strchr("'\"", opener) && !strchr("'\"", joint[-1]))
+        quote = opener; /* as in -H "Authorization: Basic abc" */
+    size_t length = 0;
+    if (quote) {
+        while (value[length] && value[length] != quote)
+            length += value[length] == '\\' && value[length + 1] ? 2 : 1;
+        return length;
+    }
+    const char *ends = *joint == ',' ? " \t\n," : " \t\n";
+    while (value[length] && !strchr(ends, value[length]) && !starts_next_setting(value + length))
+        length++;
+    while (length && strchr("'\"]},;", value[length - 1]))
+        length--;
+    return length;
+}
+
+/* The word before the credentials of an HTTP header stays. */
+static size_t length_of_scheme(const char *value)
+{
+    g_autofree char *word = g_strndup(value, MIN(strcspn(value, " "), sizeof "bearer"));
+    return pm_word_index(word, "basic|bearer|token") >= 0 && value[strlen(word)] == ' ' ? strlen(word) + 1
+                                                                                        : 0;
+}
+
+static char *mask_assignments(const char *text, bool is_message)
+{
+    GString *masked = g_string_new(NULL);
+    const char *copied = text;
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(assignment, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int name_start, joint_start, joint_end;
+        g_match_info_fetch_pos(match, 1, &name_start, NULL);
+        g_match_info_fetch_pos(match, 2, &joint_start, &joint_end);
+        const char *joint = text + joint_start, *value = text + joint_end;
+        char opener = (char)(name_start ? text[name_start - 1] : ' ');
+        /* After a slash or before a second colon, the name is that of a file or a scope. */
+        if (value < copied || (*joint == ':' && (is_message || opener == '/' || strchr(":/", *value))))
+            continue;
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        Suspicion suspicion = suspicion_of(name);
+        if (suspicion == HARMLESS)
+            continue;
+        value += *value == '"' || *value == '\'';
+        size_t length = length_of_value(value, opener, joint), scheme = length_of_scheme(value);
+        if (scheme)
+            length = length > scheme ? length - scheme : length_of_value(value + scheme, ' ', joint);
+        g_autofree char *found = g_strndup(value + scheme, length);
+        if (!is_secret(found, strchr("?&", opener) ? MAX(suspicion, LIKELY) : suspicion))
+            continue;
+        g_string_append(g_string_append_len(masked, copied, value + scheme - copied), PM_MASK);
+        copied = value + scheme + length;
+    }
+    return g_string_free(g_string_append(masked, copied), false);
+}
+
+static char *mask_text(const char *text, bool is_message)
+{
+    g_autofree char *masked = mask_assignments(text, is_message);
+    char *result = g_regex_replace_literal(shapes, masked, -1, 0, PM_MASK, 0, NULL);
+    return result ? result : g_strdup(PM_MASK); /* a text too intricate to search may hide anything */
+}
+
+char *pm_mask_message(const char *message)
+{
+    prepare();
+    return mask_text(message, true);
+}
+
+/* Most values that differ between threads are numbers, dates and hosts, which need no search. */
+static bool may_hold_secret(const char *value)
+{
+    bool has_word = false;
+    for (const char *at = value; *at && !has_word; at++)
+        has_word = g_ascii_isalpha(at[0]) && g_ascii_isalpha(at[1]);
+    return has_word && (strlen(value) >= 20 || strpbrk(value, "=:, \t\n"));
+}
+
+const char *pm_mask_value(const char *key, const char *value)
+{
+    prepare();
+    g_mutex_lock(&lock);
+    void *suspicion;
+    if (!g_hash_table_lookup_extended(suspicion_of_key, key, NULL, &suspicion))
+        g_hash_table_insert(suspicion_of_key, (void *)key, suspicion = GINT_TO_POINTER(suspicion_of(key)));
+    const char *masked = value;
+    if (is_secret(value, GPOINTER_TO_INT(suspicion))) {
+        masked = pm_intern(PM_MASK);
+    } else if (may_hold_secret(value) && !(masked = g_hash_table_lookup(masked_of_value, value))) {
+        g_autofree char *text = mask_text(value, false);
+        g_hash_table_insert(masked_of_value, (void *)value, (void *)(masked = pm_intern(text)));
+    }
+    g_mutex_unlock(&lock);
+    return masked;
+}
