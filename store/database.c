@@ -111,7 +111,7 @@ PmStore *pm_store_connect(const char *path, int descriptor, PmStoreAccess access
         sqlite3_busy_handler(store->connection, wait_for_lock, store);
         sqlite3_db_config(store->connection, SQLITE_DBCONFIG_DEFENSIVE, true, NULL);
     }
-    pm_sql_script(store, access == PM_ACCESS_READ ? "PRAGMA query_only = ON" : "PRAGMA secure_delete = OFF");
+    pm_sql_script(store, access == PM_ACCESS_READ ? "PRAGMA query_only = ON" : "PRAGMA secure_delete = FAST");
     if (!store->fault)
         return g_steal_pointer(&store);
     g_propagate_error(error, g_steal_pointer(&store->fault));

@@ -1,5 +1,9 @@
 #include "store/edit.h"
 
+#include "core/base/notes.h"
+#include "core/base/phrases.h"
+#include "core/base/secrets.h"
+#include "core/base/text.h"
 #include "store/address.h"
 
 gint64 pm_store_find(PmStore *store, PmAddress address)
@@ -40,4 +44,79 @@ void pm_rename_in_metadata(PmMetadata *metadata, const char *name, const char *n
 {
     if (g_strcmp0(pm_metadata_get(metadata, "trial"), name) == 0)
         pm_metadata_set(metadata, "trial", new_name);
+}
+
+static const char *storable(const char *key, const char *value)
+{
+    return pm_secrets_are_shown() ? value : pm_mask_value(key, value);
+}
+
+static const char *recorded_key(const char *key)
+{
+    return pm_phrase("%s" PM_RECORDED_SUFFIX, key);
+}
+
+bool pm_is_recorded_key(const char *key)
+{
+    g_autofree char *lower = g_ascii_strdown(key, -1);
+    return g_str_has_suffix(lower, PM_RECORDED_SUFFIX);
+}
+
+/* Only the first value is kept, as any later one was a tag. */
+static void keep_recorded(PmMetadata *metadata, const PmPair *old)
+{
+    PmPair kept = {recorded_key(old->key), storable(old->key, old->value)};
+    if (!pm_is_recorded_key(old->key) && !pm_metadata_get(metadata, kept.key))
+        pm_metadata_put(metadata, kept);
+}
+
+static void tag_pair(PmMetadata *metadata, PmPair tag)
+{
+    const PmPair *old = pm_metadata_find(metadata, tag.key);
+    /* A table that `info` wrote may come back as tags, with its masks and its recorded values. */
+    if (old && (tag.value == old->value || tag.value == pm_mask_value(old->key, old->value) ||
+                pm_is_recorded_key(tag.key)))
+        return;
+    PmPair pair = {old ? old->key : tag.key, storable(tag.key, tag.value)};
+    if (pair.value != tag.value)
+        pm_note(PM_MASKED_NOTE, tag.key);
+    if (old)
+        keep_recorded(metadata, old);
+    pm_metadata_put(metadata, pair);
+    if (pm_metadata_get(metadata, recorded_key(pair.key)) == pair.value)
+        pm_metadata_remove(metadata, recorded_key(pair.key));
+}
+
+void pm_tags_set(PmMetadata *metadata, const PmMetadata *tags)
+{
+    for (size_t i = 0; i < tags->len; i++)
+        tag_pair(metadata, pm_metadata_at(tags, i));
+}
+
+bool pm_tag_unset(PmMetadata *metadata, const char *key)
+{
+    const PmPair *old = pm_metadata_find(metadata, key);
+    if (old)
+        keep_recorded(metadata, old);
+    return pm_metadata_remove(metadata, key);
+}
+
+void pm_restore_recorded(PmMetadata *metadata, const PmMetadata *recorded)
+{
+    for (size_t i = 0; i < recorded->len; i++) {
+        PmPair pair = pm_metadata_at(recorded, i);
+        bool was_tagged = !pm_metadata_get(recorded, recorded_key(pair.key)) &&
+                          pm_metadata_remove(metadata, recorded_key(pair.key));
+        const PmPair *tag = was_tagged ? pm_metadata_find(metadata, pair.key) : NULL;
+        pair.key = tag ? tag->key : pair.key; /* it may have been set in another letter case */
+        /* These say where the data was found, and may differ for the same data. */
+        if (was_tagged || pm_word_index(pair.key, "trial|folder|file") < 0)
+            pm_metadata_put(metadata, pair);
+    }
+    /* Any others were the first values of tags. */
+    for (unsigned i = metadata->len; i-- > 0;) {
+        const char *key = pm_metadata_at(metadata, i).key;
+        if (pm_is_recorded_key(key) && !pm_metadata_get(recorded, key))
+            g_array_remove_index(metadata, i);
+    }
 }

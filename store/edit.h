@@ -1,4 +1,5 @@
-/* Changes to the names and metadata of stored trials. All are for use within a transaction. */
+/* Changes to the names and metadata of stored trials. Those that take a store are for use within a
+ * transaction. */
 #pragma once
 
 #include "store/description.h"
@@ -15,3 +16,13 @@ void pm_store_relabel(PmStore *store, PmStoredTrial *trial, PmAddress address);
 
 /* The key `trial` follows the name, unless it is a timing table's own column. */
 void pm_rename_in_metadata(PmMetadata *metadata, const char *name, const char *new_name);
+
+/* These find a key in any letter case, and keep its first value under PM_RECORDED_SUFFIX. What they write is
+ * masked, unless the user shows secrets. Unsetting is false if there is no such key. */
+void pm_tags_set(PmMetadata *metadata, const PmMetadata *tags);
+bool pm_tag_unset(PmMetadata *metadata, const char *key);
+
+bool pm_is_recorded_key(const char *key);
+
+/* Gives each key of the input its `recorded` value again. Tags with other keys stay. */
+void pm_restore_recorded(PmMetadata *metadata, const PmMetadata *recorded);

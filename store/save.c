@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     PmSaved saved;
     gint64 holder; /* of the address, or of the same data */
+    bool is_same_data;
     PmAddress
         copy; /* the same data under another name in the experiment; its name is NULL if there is none */
 } Decision;
@@ -48,20 +49,25 @@ static Decision decide(const Writer *writer)
     PmStore *store = writer->store;
     const PmSaving *saving = writer->saving;
     Decision decision = {{PM_SAVED_NEW, saving->address}, .holder = pm_store_find(store, saving->address)};
+    const char *fingerprint = writer->packed->fingerprint;
     sqlite3_stmt *query =
         pm_sql_query(store,
-                     "SELECT " PM_ADDRESS_COLUMNS
-                     ", source FROM trial WHERE fingerprint = ?1 AND state = 'ready' ORDER BY id != ?2, id",
-                     PM_SQL_TEXT(writer->packed->fingerprint), PM_SQL_WHOLE(decision.holder));
+                     "SELECT " PM_ADDRESS_COLUMNS ", source, fingerprint != ?1 FROM trial "
+                     "WHERE fingerprint IN (?1, ?3) AND state = 'ready' ORDER BY id != ?2, id",
+                     PM_SQL_TEXT(fingerprint), PM_SQL_WHOLE(decision.holder),
+                     PM_SQL_TEXT(saving->other_fingerprint ? saving->other_fingerprint : fingerprint));
     while (pm_sql_next(store, query)) {
         gint64 id = sqlite3_column_int64(query, 1);
         PmAddress twin = pm_sql_address(query);
         bool is_known = strcmp(pm_sql_text(query, 6), saving->source) == 0 ||
                         is_same_name(twin.name, saving->address.name);
         bool yields = decision.holder && decision.holder != id && saving->replace;
+        /* The threads' secrets are in the chunks, so to mask or unmask them the data is written again. */
+        PmSaveResult sound =
+            saving->replace && sqlite3_column_int(query, 7) ? PM_SAVED_INSTEAD : PM_SAVED_BEFORE;
         if (is_known && !yields && pm_address_matches(saving->given, twin, true))
-            return (Decision){{id == writer->damaged ? PM_SAVED_MENDED : PM_SAVED_BEFORE, twin},
-                              .holder = id};
+            return (Decision){
+                {id == writer->damaged ? PM_SAVED_MENDED : sound, twin}, .holder = id, .is_same_data = true};
         if (!decision.copy.name &&
             pm_address_matches((PmAddress){saving->address.app, saving->address.experiment, NULL}, twin,
                                true))
@@ -178,34 +184,52 @@ static void publish(Writer *writer, const Decision *decision)
     PmStore *store = writer->store;
     const PmSaving *saving = writer->saving;
     g_autoptr(PmStoredTrial) old =
-        decision->saved.result == PM_SAVED_MENDED ? pm_store_describe(store, decision->holder, NULL) : NULL;
+        decision->is_same_data ? pm_store_describe(store, decision->holder, NULL) : NULL;
     g_autoptr(PmMetadata) metadata =
         pm_metadata_copy(old && !old->listed.is_damaged ? old->listed.metadata : saving->metadata);
     pm_rename_in_metadata(metadata, saving->address.name, decision->saved.address.name);
-    pm_metadata_overlay(metadata, saving->tags);
+    if (saving->replace)
+        pm_restore_recorded(metadata, saving->metadata);
+    pm_tags_set(metadata, saving->tags);
     if (decision->holder)
         pm_store_retire(store, decision->holder);
     pm_store_label(store, writer->id, decision->saved.address, metadata);
 }
 
-/* The data stays as it is, with its tags; only --replace sets new ones. Returns the trial. */
-static PmStoredTrial *keep(const Writer *writer, const Decision *decision)
+/* The first of `pairs` that the metadata lacks or has with another value, or NULL. */
+static const PmPair *first_change(const PmMetadata *metadata, const PmMetadata *pairs)
 {
+    for (size_t i = 0; i < pairs->len; i++)
+        if (pm_metadata_get(metadata, pm_metadata_at(pairs, i).key) != pm_metadata_at(pairs, i).value)
+            return &g_array_index(pairs, PmPair, i);
+    return NULL;
+}
+
+/* The data stays as it is, with its tags. Only --replace restores recorded values and sets new tags. Returns
+ * the trial. */
+static PmStoredTrial *keep(const Writer *writer, Decision *decision)
+{
+    const PmSaving *saving = writer->saving;
     PmStoredTrial *trial = pm_store_describe(writer->store, decision->holder, NULL);
-    const PmMetadata *tags = writer->saving->tags;
-    const PmPair *unset = NULL;
-    for (size_t i = 0; i < tags->len && !unset; i++)
-        if (pm_metadata_get(trial->listed.metadata, pm_metadata_at(tags, i).key) !=
-            pm_metadata_at(tags, i).value)
-            unset = &g_array_index(tags, PmPair, i);
-    if (!unset || trial->listed.is_damaged)
+    if (trial->listed.is_damaged)
         return trial;
-    if (writer->saving->replace) {
-        pm_metadata_overlay(trial->listed.metadata, tags);
+    g_autoptr(PmMetadata) before = pm_metadata_copy(trial->listed.metadata);
+    PmMetadata *metadata = trial->listed.metadata;
+    if (saving->replace)
+        pm_restore_recorded(metadata, saving->metadata);
+    pm_tags_set(metadata, saving->tags);
+    const PmPair *change = first_change(before, metadata);
+    if (saving->replace && (change || metadata->len != before->len)) {
         pm_store_relabel(writer->store, trial, trial->listed.address);
-    } else {
-        pm_warn("%s=%s is not set on skipped trials; use 'perfmine tag', or add --replace", unset->key,
-                unset->value);
+        for (size_t i = 0; i < saving->metadata->len; i++) {
+            PmPair pair = pm_metadata_at(saving->metadata, i);
+            if (pm_metadata_get(before, pair.key) != pair.value &&
+                pm_metadata_get(metadata, pair.key) == pair.value)
+                decision->saved.result = PM_SAVED_RESTORED;
+        }
+    } else if (change) {
+        pm_warn("%s=%s is not set on skipped trials; use 'perfmine tag', or add --replace", change->key,
+                change->value);
     }
     return trial;
 }

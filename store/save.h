@@ -9,13 +9,15 @@ typedef struct {
     const char *source; /* where the trial was read, the same from any directory */
     const PmMetadata *metadata, *tags;
     bool replace;
+    const char *other_fingerprint; /* of the same data with its secrets masked, or not masked; may be NULL */
 } PmSaving;
 
 typedef enum {
     PM_SAVED_NEW,
     PM_SAVED_INSTEAD,
     PM_SAVED_BEFORE,
-    PM_SAVED_MENDED, /* it was there, but damaged */
+    PM_SAVED_RESTORED, /* it was there, and has got back recorded values that tags had changed */
+    PM_SAVED_MENDED,   /* it was there, but damaged */
 } PmSaveResult;
 
 typedef struct {

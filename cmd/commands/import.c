@@ -3,7 +3,9 @@
 #include "cmd/inputs/store_command.h"
 #include "core/base/notes.h"
 #include "core/base/progress.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/trial/masking.h"
 #include "loaders/io/naming.h"
 #include "store/address.h"
 #include "store/edit.h"
@@ -68,11 +70,28 @@ static bool open_store(Import *import, GError **error)
     return import->store != NULL;
 }
 
+/* A store gets shared, so it holds secrets only if the user asks for them. Either way it is the same data,
+ * which the fingerprint of the other form lets a later import see. */
+static PmPacked *pack_trial(PmTrial *trial, const char **other_fingerprint)
+{
+    g_autoptr(PmPacked) whole = pm_pack(trial);
+    g_autoptr(PmMetadata) recorded = pm_metadata_copy(trial->metadata);
+    if (!pm_trial_mask_secrets(trial))
+        return g_steal_pointer(&whole);
+    g_autoptr(PmPacked) masked = pm_pack(trial);
+    *other_fingerprint = pm_intern(pm_secrets_are_shown() ? masked->fingerprint : whole->fingerprint);
+    if (!pm_secrets_are_shown())
+        return g_steal_pointer(&masked);
+    g_array_append_vals(g_array_set_size(trial->metadata, 0), recorded->data, recorded->len);
+    return g_steal_pointer(&whole);
+}
+
 static bool store_trial(Import *import, PmTrial *trial, GError **error)
 {
     static const char *const statuses[] = {[PM_SAVED_NEW] = "imported",
                                            [PM_SAVED_INSTEAD] = "replaced",
                                            [PM_SAVED_BEFORE] = "skipped",
+                                           [PM_SAVED_RESTORED] = "restored",
                                            [PM_SAVED_MENDED] = "mended"};
     PmAddress own = {own_part(trial, "app"), own_part(trial, "experiment"),
                      trial->address.name ? trial->address.name : pm_intern(trial->name)};
@@ -82,13 +101,15 @@ static bool store_trial(Import *import, PmTrial *trial, GError **error)
         return pm_fail(
             error, "%s: an earlier input is also called %s in %s/%s; import them into separate experiments",
             trial->origin, address.name, address.app, address.experiment);
+    pm_progress_stage("packing %s", address.name);
+    const char *other_fingerprint = NULL;
+    g_autoptr(PmPacked) packed = pack_trial(trial, &other_fingerprint);
     g_autoptr(PmMetadata) metadata = metadata_to_keep(trial, own.name, address);
     g_autoptr(PmMetadata) tags = tags_of(import->labels, trial, address);
     g_autofree char *source = pm_absolute_path(trial->origin);
-    PmSaving saving = {address, import->labels->address, source, metadata, tags, import->replace};
+    PmSaving saving = {address, import->labels->address, source,           metadata,
+                       tags,    import->replace,         other_fingerprint};
 
-    pm_progress_stage("packing %s", address.name);
-    g_autoptr(PmPacked) packed = pm_pack(trial);
     pm_progress_stage("storing %s", address.name);
     PmSaved saved;
     if (!open_store(import, error) || !pm_store_save(import->store, packed, &saving, &saved, error))
@@ -148,7 +169,7 @@ static bool import_inputs(PmInvocation *invocation, Import *import, GError **err
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.count_column = pm_option_text(invocation->arguments, "by");
     pm_request_everything(&request);
-    request.statistics_suffice = true;
+    request.statistics_suffice = request.unmasked = true;
     if (!pm_trial_reader_visit(&(PmTrialReader){locations, &request, invocation->conditions}, visit_trial,
                                import, error) ||
         (import->named && !store_trial(import, import->named, error)))
@@ -224,7 +245,7 @@ const PmCommand pm_command_import = {
             {"experiment", .value = "NAME",
              .help = "the experiment (default: the folder that holds the trials)"},
             {"name", .value = "NAME", .help = "the name of the one trial (default: as info lists it)"},
-            {"replace", .help = "take the place of other data of that name, and of its tags"},
+            {"replace", .help = "restore what tags changed; replace other data of that name, and its tags"},
             {"by", .value = "COLUMN", .help = "a timing table's count column"},
             {"metric", 'm', "COLUMN",
              .help = "a timing table's time column; of a profile, all metrics are kept"},

@@ -28,8 +28,8 @@ static void tag_trial(PmStore *store, const PmStoredTrial *listed, const PmLabel
     g_autoptr(PmMetadata) pairs = pm_labels_for(labels, trial->listed.address);
     bool tagged = pairs->len;
     for (size_t i = 0; unset && i < unset->len; i++)
-        tagged |= pm_metadata_remove(trial->listed.metadata, unset->pdata[i]);
-    pm_metadata_overlay(trial->listed.metadata, pairs);
+        tagged |= pm_tag_unset(trial->listed.metadata, unset->pdata[i]);
+    pm_tags_set(trial->listed.metadata, pairs);
     PmAddress address = pm_address_complete(labels->address, trial->listed.address);
     bool renamed = !pm_address_matches(address, trial->listed.address, true);
     if (tagged || renamed)
@@ -77,7 +77,8 @@ const PmCommand pm_command_tag = {
     .summary = "set or remove the metadata of stored trials, or rename them",
     .operands = PM_STORE_OPERANDS,
     .description =
-        "Changes the stored trials that the addresses and --where choose: all of them, or on a failure none.",
+        "Changes the stored trials that the addresses and --where choose: all of them, or on a failure none. "
+        "The value that a changed or removed key had first is kept as 'KEY (recorded)'.",
     .examples = "  perfmine import tagged.db data/history --app heat\n"
                 "  perfmine tag 'tagged.db:heat/history/r[6-8]' --set compiler=gcc-13\n"
                 "  perfmine tag tagged.db:heat/history --experiment nightly --unset CWD\n",

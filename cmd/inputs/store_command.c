@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
 #include "store/address.h"
+#include "store/edit.h"
 
 const PmOptionGroup pm_tag_options = {
     "Metadata",
@@ -51,6 +52,9 @@ static bool read_pair(const char *text, PmMetadata *pairs, GError **error)
     if (g_strv_length(parts) < 2 || !*g_strstrip(parts[0]))
         return pm_fail_usage(error, "--set '%s': write KEY=VALUE, such as compiler=gcc", text);
     const char *key = parts[0], *value = g_strstrip(parts[1]), *earlier = pm_metadata_get(pairs, key);
+    if (pm_is_recorded_key(key))
+        return pm_fail_usage(error, "--set '%s': that keeps what a tag replaced; set the key without it",
+                             key);
     if (pm_is_derived_key(key))
         return pm_fail_usage(error, "--set '%s': %s", text,
                              pm_word_index(key, "cores|ranks") >= 0

@@ -58,6 +58,12 @@ const char *pm_metadata_get(const PmMetadata *metadata, const char *key)
     return position < metadata->len ? pm_metadata_at(metadata, position).value : NULL;
 }
 
+const PmPair *pm_metadata_find(const PmMetadata *metadata, const char *key)
+{
+    unsigned position = find_key(metadata, key);
+    return position < metadata->len ? &g_array_index(metadata, PmPair, position) : NULL;
+}
+
 void pm_metadata_overlay(PmMetadata *metadata, const PmMetadata *pairs)
 {
     for (size_t i = 0; i < pairs->len; i++) {

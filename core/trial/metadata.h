@@ -25,6 +25,9 @@ void pm_metadata_put(PmMetadata *metadata, PmPair pair);
 /* The value of `key`, or else of the key in another letter case, or NULL. */
 const char *pm_metadata_get(const PmMetadata *metadata, const char *key);
 
+/* That pair, until the metadata changes; or NULL. */
+const PmPair *pm_metadata_find(const PmMetadata *metadata, const char *key);
+
 /* As a user means it: these find a key as pm_metadata_get does. Removing is false if there is none. */
 void pm_metadata_overlay(PmMetadata *metadata, const PmMetadata *pairs);
 bool pm_metadata_remove(PmMetadata *metadata, const char *key);

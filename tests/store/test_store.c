@@ -178,7 +178,7 @@ static void test_tag(void)
 
     assert_refused(1, "is taken", "perfmine tag tag.db:lbm/gcc --experiment icc --set a=b");
     assert_refused(2, "renames one trial", "perfmine tag tag.db --name x");
-    assert_refused(1, "did you mean flags?", "perfmine tag tag.db --unset flag");
+    assert_refused(1, "did you mean queue?", "perfmine tag tag.db --unset queu");
     assert_refused(2, "counted from the threads", "perfmine tag tag.db --set cores=3");
     assert_refused(2, "KEY=VALUE", "perfmine tag tag.db --set compiler");
     assert_refused(2, "without one", "perfmine tag tag.db --app a/b");
