@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/cli/terminal.h"
-#include "cmd/output/atomic_output.h"
+#include "cmd/output/own_files.h"
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "plots/gnuplot/gnuplot.h"
@@ -64,27 +64,39 @@ GString *pm_draw(const char *script, const char *written, GError **fault)
     return NULL;
 }
 
+bool pm_stage_script(PmAtomicOutput *outputs, const char *path, const PmScript *script,
+                     const char *picture_path, GError **error)
+{
+    g_autofree char *picture_name = g_path_get_basename(picture_path);
+    g_autofree char *text = pm_script_for_picture(script, pm_extension_of(picture_name), picture_name);
+    g_autofree char *sealed = pm_seal_script(text);
+    return pm_atomic_output_write(outputs, path, sealed, strlen(sealed), error);
+}
+
+static char *with_extension(const char *path, const char *extension)
+{
+    return g_strdup_printf("%.*s%s", (int)(pm_extension_of(path) - path), path, extension);
+}
+
 /* `path` names a picture, which gets its script beside it, or the script alone. */
-static bool stage_plot(Output *output, const PmTable *table, const char *path, GError **error)
+static bool stage_plot(Output *output, const PmTable *table, const char *path, bool is_named, GError **error)
 {
     g_autoptr(PmScript) script = script_of(output, table, false);
     if (!script)
         return true;
-    const char *extension = pm_extension_of(path);
-    bool script_only = g_ascii_strcasecmp(extension, "gp") == 0;
-    const char *kind = script_only ? "svg" : extension;
-    int stem = (int)(extension - path);
-    g_autofree char *script_path = script_only ? g_strdup(path) : g_strdup_printf("%.*sgp", stem, path);
-    g_autofree char *picture_path = g_strdup_printf("%.*s%s", stem, path, kind);
-    g_autofree char *picture_name = g_path_get_basename(picture_path);
-    g_autofree char *saved = pm_script_for_picture(script, kind, picture_name);
-    if (!pm_atomic_output_write(output->outputs, script_path, saved, strlen(saved), error))
+    PmAtomicOutput *outputs = output->outputs;
+    if (g_ascii_strcasecmp(pm_extension_of(path), "gp") == 0) {
+        g_autofree char *later = with_extension(path, "svg");
+        return pm_stage_script(outputs, path, script, later, error);
+    }
+    g_autofree char *beside = with_extension(path, "gp");
+    g_autofree char *script_path = pm_atomic_output_place(outputs, beside);
+    g_autofree char *picture_path = is_named ? g_strdup(path) : pm_atomic_output_place(outputs, path);
+    if (!pm_stage_script(outputs, script_path, script, picture_path, error))
         return false;
-    if (script_only)
-        return true;
-    g_autofree char *piped = pm_script_for_picture(script, kind, NULL);
+    g_autofree char *piped = pm_script_for_picture(script, pm_extension_of(path), NULL);
     g_autoptr(GString) picture = pm_draw(piped, script_path, &output->drawing_fault);
-    return !picture || pm_atomic_output_write(output->outputs, path, picture->str, picture->len, error);
+    return !picture || pm_atomic_output_write(outputs, picture_path, picture->str, picture->len, error);
 }
 
 static bool stage_directory(Output *output, GError **error)
@@ -95,19 +107,21 @@ static bool stage_directory(Output *output, GError **error)
     for (size_t i = 0; i < output->invocation->tables->len; i++) {
         const PmTable *table = output->invocation->tables->pdata[i];
         g_autofree char *stem = g_build_filename(directory, table->name, NULL);
-        g_autofree char *table_path =
+        g_autofree char *usual_path =
             g_strconcat(stem, ".", pm_destination_format(output->destination, table->name)->extension, NULL);
+        g_autofree char *table_path = pm_atomic_output_place(output->outputs, usual_path);
         g_autofree char *picture_path = g_strconcat(stem, ".svg", NULL);
-        if (!stage_table(output, table, table_path, error) || !stage_plot(output, table, picture_path, error))
+        if (!stage_table(output, table, table_path, error) ||
+            !stage_plot(output, table, picture_path, false, error))
             return false;
     }
-    return true;
+    return pm_atomic_output_list(output->outputs, directory, error);
 }
 
 static bool stage_shown_plot(Output *output, const PmTable *shown, GError **error)
 {
     if (strcmp(output->destination->plot, "term") != 0)
-        return stage_plot(output, shown, output->destination->plot, error);
+        return stage_plot(output, shown, output->destination->plot, true, error);
     g_autoptr(PmScript) script = script_of(output, shown, true);
     size_t width = MAX(pm_terminal_width(STDOUT_FILENO), pm_terminal_width(STDERR_FILENO));
     g_autofree char *text = pm_script_for_terminal(script, width ? CLAMP(width, 60, 140) : 80);

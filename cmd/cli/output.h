@@ -2,9 +2,14 @@
 #pragma once
 
 #include "cmd/cli/invocation.h"
+#include "cmd/output/atomic_output.h"
 
 /* If only a picture fails, the tables and scripts are still written, and the error says so. */
 bool pm_emit(const PmInvocation *invocation, GError **error);
+
+/* Writes the script that draws `picture_path`, sealed so that a later run can tell if it was edited. */
+bool pm_stage_script(PmAtomicOutput *outputs, const char *path, const PmScript *script,
+                     const char *picture_path, GError **error);
 
 /* Runs gnuplot, unless `fault` is set already. `written` is the script that the user can run later, or NULL.
  */

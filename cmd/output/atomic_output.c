@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cmd/output/own_files.h"
 #include "loaders/discovery/trace_parts.h"
 #include "loaders/io/listing.h"
 #include "loaders/loader.h"
@@ -217,6 +218,26 @@ bool pm_atomic_output_write(PmAtomicOutput *outputs, const char *path, const cha
         return false;
     fwrite(bytes, 1, length, stream);
     return pm_atomic_output_close(outputs, error);
+}
+
+char *pm_atomic_output_place(const PmAtomicOutput *outputs, const char *path)
+{
+    g_autofree char *target = follow_links(path);
+    /* An input is refused when it is opened: a second table beside it would be read as a trial. */
+    return is_input(outputs, path, target) ? g_strdup(path) : pm_spare_users_file(path);
+}
+
+bool pm_atomic_output_list(PmAtomicOutput *outputs, const char *directory, GError **error)
+{
+    g_autoptr(GHashTable) checksums = pm_checksums_read(directory);
+    for (int i = 0; i < n_files; i++) {
+        char *checksum = files[i].temporary ? pm_checksum_of_file(files[i].temporary) : NULL;
+        if (checksum)
+            g_hash_table_insert(checksums, g_path_get_basename(files[i].path), checksum);
+    }
+    g_autofree char *path = g_build_filename(directory, PM_CHECKSUM_LIST, NULL);
+    g_autofree char *text = pm_checksums_format(checksums);
+    return pm_atomic_output_write(outputs, path, text, strlen(text), error);
 }
 
 static bool check_empty(const char *path, GError **error)

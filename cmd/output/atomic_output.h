@@ -24,6 +24,12 @@ bool pm_atomic_output_close(PmAtomicOutput *outputs, GError **error);
 bool pm_atomic_output_write(PmAtomicOutput *outputs, const char *path, const char *bytes, size_t length,
                             GError **error);
 
+/* Where to write a file that the user did not name: `path`, unless a file of the user's would be lost. */
+char *pm_atomic_output_place(const PmAtomicOutput *outputs, const char *path);
+
+/* Records the files written so far, which all lie in `directory`, as ones that a later run may replace. */
+bool pm_atomic_output_list(PmAtomicOutput *outputs, const char *directory, GError **error);
+
 /* Returns a hidden folder to write in, whose content becomes that of `path`, which must be new or empty. */
 const char *pm_atomic_output_open_folder(PmAtomicOutput *outputs, const char *path, GError **error);
 

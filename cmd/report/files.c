@@ -3,10 +3,10 @@
 
 #include "cmd/cli/output.h"
 #include "cmd/cli/terminal.h"
-#include "cmd/output/atomic_output.h"
 #include "cmd/report/report.h"
 #include "core/base/notes.h"
 #include "core/base/progress.h"
+#include "core/base/text.h"
 #include "plots/gnuplot/gnuplot.h"
 #include "plots/gnuplot/inline_svg.h"
 
@@ -17,18 +17,20 @@ typedef struct {
     GError *drawing_fault; /* reported only after all else is written */
 } Files;
 
-static char *path_of(const Files *files, const PmReportPart *part, const char *extension)
+static char *path_of(const Files *files, const char *stem, const char *extension)
 {
-    g_autofree char *name = g_strconcat(part->plan->id, ".", extension, NULL);
-    return g_build_filename(files->directory, name, NULL);
+    g_autofree char *name = g_strconcat(stem, ".", extension, NULL);
+    g_autofree char *path = g_build_filename(files->directory, name, NULL);
+    return pm_atomic_output_place(files->outputs, path);
 }
 
-static bool stage_table(const Files *files, const PmReportPart *part, GError **error)
+static bool stage_table(const Files *files, PmReportPart *part, GError **error)
 {
-    g_autofree char *path = path_of(files, part, "csv");
+    g_autofree char *path = path_of(files, part->plan->id, "csv");
     FILE *file = pm_atomic_output_open(files->outputs, path, error);
     if (!file)
         return false;
+    part->table_file = pm_intern(strrchr(path, '/') + 1);
     pm_write_csv(file, part->table, files->style);
     return pm_atomic_output_close(files->outputs, error);
 }
@@ -36,17 +38,16 @@ static bool stage_table(const Files *files, const PmReportPart *part, GError **e
 static bool draw_chart(Files *files, PmReportPart *part, const char *title, GError **error)
 {
     pm_progress_stage("drawing %s", part->plan->id);
-    g_autofree char *script_path = files->directory ? path_of(files, part, "gp") : NULL;
+    g_autofree char *script_path = files->directory ? path_of(files, part->plan->id, "gp") : NULL;
     g_autofree char *piped = pm_script_for_picture(part->script, "svg", NULL);
     g_autoptr(GString) picture = pm_draw(piped, script_path, &files->drawing_fault);
     if (picture)
         part->chart = pm_inline_svg(picture, part->plan->id, title, &files->drawing_fault);
-    if (!files->directory)
+    if (!script_path)
         return true;
-    g_autofree char *picture_path = path_of(files, part, "svg");
-    g_autofree char *picture_name = g_path_get_basename(picture_path);
-    g_autofree char *saved = pm_script_for_picture(part->script, "svg", picture_name);
-    return pm_atomic_output_write(files->outputs, script_path, saved, strlen(saved), error) &&
+    part->script_file = pm_intern(strrchr(script_path, '/') + 1);
+    g_autofree char *picture_path = path_of(files, part->plan->id, "svg");
+    return pm_stage_script(files->outputs, script_path, part->script, picture_path, error) &&
            (!picture ||
             pm_atomic_output_write(files->outputs, picture_path, picture->str, picture->len, error));
 }
@@ -92,10 +93,10 @@ bool pm_report_write(const PmReport *report, const char *path, GError **error)
     g_autoptr(GError) drawing_fault = files.drawing_fault;
     if (!staged)
         return false;
-    g_autoptr(GString) page = pm_report_page(report, files.directory != NULL);
-    g_autofree char *page_path =
-        files.directory ? g_build_filename(path, "index.html", NULL) : g_strdup(path);
+    g_autoptr(GString) page = pm_report_page(report);
+    g_autofree char *page_path = files.directory ? path_of(&files, "index", "html") : g_strdup(path);
     if ((path && !pm_atomic_output_write(outputs, page_path, page->str, page->len, error)) ||
+        (files.directory && !pm_atomic_output_list(outputs, path, error)) ||
         !pm_atomic_output_commit(outputs, error))
         return false;
     pm_terminal_stop_progress();

@@ -15,7 +15,6 @@ enum {
 typedef struct {
     GString *html;
     const PmReport *report;
-    bool beside_files;
 } Page;
 
 static GString *csv_of(const Page *page, const PmTable *table)
@@ -38,11 +37,11 @@ static void append_download(const Page *page, const PmReportPart *part)
 {
     const char *id = part->plan->id;
     size_t all = pm_table_height(part->table), rows = all;
-    if (page->beside_files) {
-        pm_html(page->html, "<a download=\"%s.csv\" href=\"%s.csv\">Download CSV (%zu row%s)</a>", id, id,
-                all, pm_plural(all));
-        if (part->script)
-            pm_html(page->html, " <a download href=\"%s.gp\">gnuplot script</a>", id);
+    if (part->table_file) {
+        pm_html(page->html, "<a download=\"%s.csv\" href=\"%s\">Download CSV (%zu row%s)</a>", id,
+                part->table_file, all, pm_plural(all));
+        if (part->script_file)
+            pm_html(page->html, " <a download href=\"%s\">gnuplot script</a>", part->script_file);
         return;
     }
     g_autoptr(GString) csv = csv_of(page, part->table);
@@ -207,9 +206,9 @@ static void append_head(GString *html, const PmReport *report)
     pm_html(html, "</nav>\n");
 }
 
-GString *pm_report_page(const PmReport *report, bool beside_files)
+GString *pm_report_page(const PmReport *report)
 {
-    Page page = {g_string_new(NULL), report, beside_files};
+    Page page = {g_string_new(NULL), report};
     append_head(page.html, report);
     pm_html(page.html, "<main>\n");
     for (size_t i = 0; i < report->chapters->len; i++)

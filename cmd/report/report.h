@@ -28,6 +28,7 @@ struct PmReportPart {
     char *command;            /* a line for a shell */
     PmScript *script;         /* NULL if it has no chart */
     char *chart;              /* an svg element; NULL until drawn */
+    const char *table_file, *script_file; /* their names beside the page; NULL if it is alone */
 };
 
 typedef struct {
@@ -50,8 +51,8 @@ struct PmReport {
  * trials and metadata. */
 GPtrArray *pm_report_chapters(const PmReport *report);
 
-/* page.c. With `beside_files`, the links lead to ID.csv and ID.gp, and else they hold their data. */
-GString *pm_report_page(const PmReport *report, bool beside_files);
+/* page.c. The links lead to the parts' files, and where there are none they hold their data. */
+GString *pm_report_page(const PmReport *report);
 
 /* files.c. Draws the charts, and writes the page to a file, a directory or, for NULL, standard output.
  * If only the charts fail, all else is still written, and the error says so. */

@@ -76,8 +76,8 @@ static void test_directory(void)
 {
     if (skip_without("gnuplot"))
         return;
-    expect_output("events.csv\nevents.gp\nevents.svg\ntotal.csv\ntotal.gp\ntotal.svg\n",
-                  "perfmine speedup data/scaling -o new/out/ && ls -A new/out");
+    expect_output(".perfmine.sha256\nevents.csv\nevents.gp\nevents.svg\ntotal.csv\ntotal.gp\ntotal.svg\n",
+                  "perfmine speedup data/scaling -o new/out/ && LC_ALL=C ls -A new/out");
     expect_same_output("perfmine speedup data/scaling --show events", "cat new/out/events.csv");
 }
 
