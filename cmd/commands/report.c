@@ -12,6 +12,7 @@ typedef struct {
     const PmArguments *arguments;
     PmTrialListing listing;
     PmDiagnosis *diagnosis;
+    PmPrivacy *privacy;
     PmTrial *focus;
 } Reading;
 
@@ -42,6 +43,7 @@ static bool deserves_focus(const Reading *reading, const PmTrial *trial)
 static bool read_trial(PmTrial **trial, void *data, GError **error)
 {
     Reading *reading = data;
+    pm_privacy_learn(reading->privacy, *trial);
     bool is_focus = deserves_focus(reading, *trial);
     if (is_focus)
         g_clear_pointer(&reading->focus, pm_trial_free);
@@ -94,14 +96,17 @@ static bool report_run(PmInvocation *invocation, GError **error)
     g_autoptr(PmDiagnosis) diagnosis = pm_invocation_new_diagnosis(invocation, &request, error);
     if (!diagnosis)
         return false;
-    Reading reading = {invocation->arguments, pm_invocation_start_listing(invocation, true), diagnosis, NULL};
+    g_autoptr(PmPrivacy) privacy = pm_privacy_new();
+    Reading reading = {invocation->arguments, pm_invocation_start_listing(invocation, true), diagnosis,
+                       privacy, NULL};
     bool was_read = pm_invocation_visit(invocation, &request, read_trial, &reading, error);
     g_autoptr(PmTrial) focus = reading.focus;
     PmTable *findings = was_read ? pm_diagnosis_finish(diagnosis, error) : NULL;
     if (!findings)
         return false;
     pm_invocation_add(invocation, findings);
-    PmReport report = {.invocation = invocation, .study = pm_diagnosis_study(diagnosis), .focus = focus};
+    PmReport report = {
+        .invocation = invocation, .study = pm_diagnosis_study(diagnosis), .focus = focus, .privacy = privacy};
     report.metric = &((const PmRunSummary *)report.study->runs->pdata[0])->metric;
     if (!check_choices(&report, error))
         return false;

@@ -257,6 +257,7 @@ static void add_parts(PmReportChapter *chapter, const PmReport *report, const Ch
             free_part(part);
             continue;
         }
+        pm_report_make_private(part, report);
         PmPlotter plot = pm_command_table(command, planned->table, NULL)->plot;
         if (plot && !planned->without_chart && (pm_table_height(part->table) || part->table->plot_data)) {
             part->script = pm_script_new(false);

@@ -5,6 +5,7 @@
 #include "cmd/report/sentences.h"
 #include "cmd/report/style.h"
 #include "core/base/memory.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 
 enum {
@@ -16,6 +17,20 @@ typedef struct {
     GString *html;
     const PmReport *report;
 } Page;
+
+void pm_report_make_private(PmReportPart *part, const PmReport *report)
+{
+    pm_make_table_private(report->privacy, part->table);
+    pm_make_table_private(report->privacy, part->excerpt);
+    g_string_assign(part->sentence, pm_private_text(report->privacy, part->sentence->str));
+}
+
+/* For text that is no part's: a message, or what the user typed. */
+static const char *private_message(const PmReport *report, const char *message)
+{
+    g_autofree char *masked = pm_secrets_are_shown() ? NULL : pm_mask_message(message);
+    return pm_private_text(report->privacy, masked ? masked : message);
+}
 
 static GString *csv_of(const Page *page, const PmTable *table)
 {
@@ -119,15 +134,16 @@ static void append_part(const Page *page, const PmReportPart *part)
     if (rows > plan->most_rows)
         pm_html(html, "<span>The first %zu of %zu rows.</span> ", plan->most_rows, rows);
     append_download(page, part);
-    pm_html(html, "</p>\n<pre class=\"command\">%s</pre></div>\n", part->command);
+    pm_html(html, "</p>\n<pre class=\"command\">%s</pre></div>\n",
+            pm_private_command(page->report->privacy, part->command));
 }
 
-static void append_remarks(GString *html, const GPtrArray *remarks)
+static void append_remarks(const Page *page, const GPtrArray *remarks)
 {
     for (size_t i = 0; i < remarks->len; i++) {
-        const char *remark = remarks->pdata[i];
-        pm_html(html, "<p class=\"remark%s\">%s</p>\n", g_str_has_prefix(remark, "warning") ? " warning" : "",
-                remark);
+        const char *remark = private_message(page->report, remarks->pdata[i]);
+        pm_html(page->html, "<p class=\"remark%s\">%s</p>\n",
+                g_str_has_prefix(remark, "warning") ? " warning" : "", remark);
     }
 }
 
@@ -141,7 +157,8 @@ static void append_chapter(const Page *page, const PmReportChapter *chapter)
     GString *html = page->html;
     pm_html(html, "<section id=\"%s\">\n<div class=\"lead\"><h2>%s", id_of(chapter), chapter->title);
     if (chapter->of_focus && page->report->study->runs->len > 1)
-        pm_html(html, " <span class=\"trial\">of %s</span>", page->report->focus->name);
+        pm_html(html, " <span class=\"trial\">of %s</span>",
+                private_message(page->report, page->report->focus->name));
     pm_html(html, "</h2>\n");
     for (size_t i = 0; i < chapter->parts->len; i++) {
         const PmReportPart *part = chapter->parts->pdata[i];
@@ -149,7 +166,7 @@ static void append_chapter(const Page *page, const PmReportChapter *chapter)
             pm_html(html, "<div class=\"lead\"><h3 id=\"%s\">%s</h3>\n", part->plan->id, part->plan->title);
         append_part(page, part);
     }
-    append_remarks(html, chapter->remarks);
+    append_remarks(page, chapter->remarks);
     pm_html(html, "</section>\n");
 }
 
@@ -177,8 +194,9 @@ static void append_scope(GString *html, const PmReport *report)
         pm_html(html, " The input has only statistics over ranks, so single threads cannot be examined; %s.",
                 focus->remedy);
     else
-        pm_html(html, " The trial %s is examined in detail; it has %zu thread%s.", focus->name,
-                (size_t)focus->threads->len, pm_plural(focus->threads->len));
+        pm_html(html, " The trial %s is examined in detail; it has %zu thread%s.",
+                private_message(report, focus->name), (size_t)focus->threads->len,
+                pm_plural(focus->threads->len));
     pm_html(html, "</p>\n");
 }
 
@@ -186,7 +204,8 @@ static void append_head(GString *html, const PmReport *report)
 {
     const PmArguments *arguments = report->invocation->arguments;
     g_autofree char *inputs = pm_join_some(arguments->inputs, MOST_INPUTS_IN_TITLE);
-    const char *title = pm_option_given(arguments, "title") ? pm_option_text(arguments, "title") : inputs;
+    const char *title = pm_option_given(arguments, "title") ? pm_option_text(arguments, "title")
+                                                            : private_message(report, inputs);
     pm_html(html,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
@@ -218,7 +237,8 @@ GString *pm_report_page(const PmReport *report)
     for (size_t i = 0; i < report->chapters->len; i++) {
         const PmReportChapter *chapter = report->chapters->pdata[i];
         if (chapter->obstacle)
-            pm_html(page.html, "<p><b>Left out: %s.</b> %s</p>\n", chapter->title, chapter->obstacle);
+            pm_html(page.html, "<p><b>Left out: %s.</b> %s</p>\n", chapter->title,
+                    private_message(report, chapter->obstacle));
     }
     pm_html(page.html, "<p>Written by perfmine " PM_VERSION
                        ". Its commands run in the directory where it was made.</p>\n"

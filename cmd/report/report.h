@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cmd/cli/invocation.h"
+#include "cmd/report/privacy.h"
 #include "mining/diagnose/diagnosis.h"
 
 typedef struct PmReport PmReport;
@@ -45,6 +46,7 @@ struct PmReport {
     const PmMetric *metric;
     PmTrial *focus; /* the trial whose threads are examined; NULL for timing tables */
     GPtrArray *chapters;
+    PmPrivacy *privacy;
 };
 
 /* chapters.c. Runs the commands that apply. It takes over the invocation's tables, which are findings,
@@ -53,6 +55,9 @@ GPtrArray *pm_report_chapters(const PmReport *report);
 
 /* page.c. The links lead to the parts' files, and where there are none they hold their data. */
 GString *pm_report_page(const PmReport *report);
+
+/* page.c. Hides user names and home paths in a part that has its sentence, before its chart is made. */
+void pm_report_make_private(PmReportPart *part, const PmReport *report);
 
 /* files.c. Draws the charts, and writes the page to a file, a directory or, for NULL, standard output.
  * If only the charts fail, all else is still written, and the error says so. */
