@@ -46,11 +46,6 @@ void pm_rename_in_metadata(PmMetadata *metadata, const char *name, const char *n
         pm_metadata_set(metadata, "trial", new_name);
 }
 
-static const char *storable(const char *key, const char *value)
-{
-    return pm_secrets_are_shown() ? value : pm_mask_value(key, value);
-}
-
 static const char *recorded_key(const char *key)
 {
     return pm_phrase("%s" PM_RECORDED_SUFFIX, key);
@@ -65,7 +60,7 @@ bool pm_is_recorded_key(const char *key)
 /* Only the first value is kept, as any later one was a tag. */
 static void keep_recorded(PmMetadata *metadata, const PmPair *old)
 {
-    PmPair kept = {recorded_key(old->key), storable(old->key, old->value)};
+    PmPair kept = {recorded_key(old->key), pm_shown_value(old->key, old->value)};
     if (!pm_is_recorded_key(old->key) && !pm_metadata_get(metadata, kept.key))
         pm_metadata_put(metadata, kept);
 }
@@ -77,7 +72,7 @@ static void tag_pair(PmMetadata *metadata, PmPair tag)
     if (old && (tag.value == old->value || tag.value == pm_mask_value(old->key, old->value) ||
                 pm_is_recorded_key(tag.key)))
         return;
-    PmPair pair = {old ? old->key : tag.key, storable(tag.key, tag.value)};
+    PmPair pair = {old ? old->key : tag.key, pm_shown_value(tag.key, tag.value)};
     if (pair.value != tag.value)
         pm_note(PM_MASKED_NOTE, tag.key);
     if (old)
@@ -98,6 +93,8 @@ bool pm_tag_unset(PmMetadata *metadata, const char *key)
     const PmPair *old = pm_metadata_find(metadata, key);
     if (old)
         keep_recorded(metadata, old);
+    if (old && !pm_is_recorded_key(key))
+        pm_note("the value is kept as '%s'; --unset that too to delete it", recorded_key(key));
     return pm_metadata_remove(metadata, key);
 }
 

@@ -195,6 +195,7 @@ PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thre
 {
     PmRequest request = pm_selection_request(invocation->selection, by_thread, summed);
     request.skip_damaged = pm_option_given(invocation->arguments, "skip-damaged");
+    request.series_keys = pm_option_all(invocation->arguments, "series");
     request.decimal_mark = invocation->decimal_mark;
     request.time_unit = invocation->time_unit;
     return request;

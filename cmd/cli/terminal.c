@@ -64,8 +64,7 @@ void pm_terminal_stop_progress(void)
 void pm_terminal_say(const char *message)
 {
     /* A message may quote a line of the input, which no trial has masked. */
-    g_autofree char *masked = pm_secrets_are_shown() ? NULL : pm_mask_message(message);
-    g_autofree char *printable = pm_printable(masked ? masked : message);
+    g_autofree char *printable = pm_printable(pm_shown_message(message));
     fprintf(stderr, "perfmine: %s\n", printable);
 }
 
@@ -83,5 +82,5 @@ void pm_terminal_print_offers(char *const *arguments)
         g_string_append_printf(command, " %s", pm_quoted(*arguments));
     g_autoptr(GPtrArray) lines = pm_offers_take(command->str);
     for (size_t i = 0; i < lines->len; i++)
-        fprintf(stderr, "    %s\n", (char *)lines->pdata[i]);
+        fprintf(stderr, "    %s\n", pm_shown_message(lines->pdata[i]));
 }

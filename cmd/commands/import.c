@@ -106,7 +106,8 @@ static bool store_trial(Import *import, PmTrial *trial, GError **error)
     g_autoptr(PmPacked) packed = pack_trial(trial, &other_fingerprint);
     g_autoptr(PmMetadata) metadata = metadata_to_keep(trial, own.name, address);
     g_autoptr(PmMetadata) tags = tags_of(import->labels, trial, address);
-    g_autofree char *source = pm_absolute_path(trial->origin);
+    g_autofree char *path = pm_absolute_path(trial->origin);
+    const char *source = pm_shown_message(path);
     PmSaving saving = {address, import->labels->address, source,           metadata,
                        tags,    import->replace,         other_fingerprint};
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
 #include "store/address.h"
@@ -177,5 +178,5 @@ void pm_changes_add(PmTable *changes, PmAddress address, const char *status)
 {
     const char *cells[] = {address.app, address.experiment, address.name, status};
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
-        pm_table_text(changes, cells[i]);
+        pm_table_text(changes, pm_shown_message(cells[i]));
 }

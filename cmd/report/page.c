@@ -28,8 +28,7 @@ void pm_report_make_private(PmReportPart *part, const PmReport *report)
 /* For text that is no part's: a message, or what the user typed. */
 static const char *private_message(const PmReport *report, const char *message)
 {
-    g_autofree char *masked = pm_secrets_are_shown() ? NULL : pm_mask_message(message);
-    return pm_private_text(report->privacy, masked ? masked : message);
+    return pm_private_text(report->privacy, pm_shown_message(message));
 }
 
 static GString *csv_of(const Page *page, const PmTable *table)

@@ -246,8 +246,7 @@ const char *pm_private_text(PmPrivacy *privacy, const char *text)
 
 const char *pm_private_command(PmPrivacy *privacy, const char *command)
 {
-    g_autofree char *masked = privacy->hides ? pm_mask_message(command) : g_strdup(command);
-    return hide(privacy, masked, COMMAND);
+    return hide(privacy, pm_shown_message(command), COMMAND);
 }
 
 static void hide_column(PmPrivacy *privacy, PmTable *table, size_t index)

@@ -7,45 +7,56 @@
 /* How surely a name says that its value is a secret. */
 typedef enum {
     HARMLESS,
-    POSSIBLE, /* if the value looks random, or the name is in a URL's query */
+    POSSIBLE, /* if the value looks generated, or the name is in a URL's query */
     LIKELY,   /* unless the value is a small number, a fraction or a path */
     CERTAIN,
 } Suspicion;
 
-#define PASSWORD "pass ?(words?|wd|phrase|code)"
+enum {
+    SHORTEST_KEY = 8
+};
 
 /* Each sees a name's lower-case words with a blank between them, and the first that matches decides. */
 static const struct {
     const char *pattern;
     Suspicion suspicion;
 } NAME_RULES[] = {
-    /* These tell something about a secret, or are switches. */
-    {" (file|path|dir|size|length|len|bits|bytes|count|type|name|method|mode|time|rate|stdin|env|sock)$|"
-     "^(no|use|ask|show) ",
+    /* These tell something about a secret, count them, or are switches. */
+    {" (file|path|dir|size|length|len|bits|bytes|count|type|name|method|mode|time|rate|stdin|sock|order|"
+     "dist|distribution|range|policy|format|sharing)$|^(no|use|ask|show) \\w+$|"
+     "^(num|n|max|min|total) \\w+$|s (per \\w+|s|sec)$|askpass",
      HARMLESS},
-    {PASSWORD "\\b|(secrets?|credentials?)\\b|\\b(creds|authorization|cookie)$", CERTAIN},
-    {"(api|access|auth|private|license|bearer|refresh|session|encryption|signing) ?(key|token)\\b|"
-     "\\b(db|user|admin|root|login) ?(pass|pwd|pw)\\b",
+    {"(pass ?(words?|wort|wd|phrase|code)|secrets?)\\d*\\b|\\b(authorization|cookies?)$", CERTAIN},
+    {"(api|access|auth|priv|private|secret|master|licen[cs]e|bearer|refresh|session|encryption|signing) ?"
+     "(key|token)\\d*\\b|\\b(db|user|admin|root|login|ssh|smtp|s?ftp|proxy) ?(pass|pwd|pw)\\b",
      CERTAIN},
     /* The tokens of language models, the keys of tables and the passes of algorithms. */
     {"\\b(per|max|min|num|n|first|next|last|bos|eos|pad|unk|stop|sort|primary|foreign|partition|group|cache|"
-     "hash|public|render|compiler|llvm|opt|forward|backward|single|multi|two|old) (token|key|pass)$",
+     "hash|shard|join|public|render|compiler|llvm|opt|forward|backward|single|multi|two|low|high|band|filter|"
+     "f?(en|dis)able) (token|key|pass)$|^old pwd$",
      HARMLESS},
-    {"(token|\\b(pass|pwd|pw|pat|jwt)| (key|auth))( ?\\d+)?$", LIKELY},
-    {"\\b(token|key|auth)\\b|\\b(sig|signature|session ?id)$", POSSIBLE},
+    {"(token|credentials?|api ?(keys|tokens)|\\b(pass|pwd|pw|jwt|creds?|bearer))( ?\\d+)?$", LIKELY},
+    {"\\b(tokens?|(app)?key|auth)\\d*\\b|\\b(pat|sig|signature|session ?id)$", POSSIBLE},
 };
 
-#define NO_SECRETS "|" PM_MASK "|yes|no|on|off|true|false|none|null|pass|fail|forward|backward"
+#define NO_SECRETS \
+    "|" PM_MASK "|yes|no|on|off|true|false|none|null|auto|default|pass|fail|forward|backward|warmup|warm|" \
+    "cold|first|second|last"
+
+/* What no generator of keys would write: user_id, Zipfian, resnet50. */
+static const char PLAIN_WORDS[] = "^[A-Z]?[a-z]{1,14}([_-][a-z]{1,14})*[_-]?\\d{0,4}$";
 
 /* These tell a secret whatever its name is. Each match is the secret alone. */
 static const char SHAPES[] =
     /* A URL's password, and a token in place of its user. */
     "://[^\\s/:@]*+:(?!\\d+[/?])\\K[^\\s@]*+(@[^\\s@/,]*+(?=@))*+(?=@)|"
-    "://\\K[\\w-]{20,}+(?=[:@][^\\s/]*+(?<=@)|@)|"
+    "://\\K[\\w-]{20,}+(?=[:@][^\\s/]*+(?<=@)|@)|https?://(?![a-z.]++\\d*+@)\\K[\\w-]{6,}+(?=@)|"
     "://(hooks\\.slack\\.com/services|discord\\.com/api/webhooks)/\\K[\\w/-]++|"
-    /* The passwords of curl, sshpass and mysql. */
-    "(?<!\\S)(-u|--user)[ =]['\"]?[\\w.@-]++:(?!\\d++(?!\\S))\\K[^\\s'\"]++|"
-    "\\b(sshpass -p ?|mysql\\w*+( \\S++){0,8}? -p)\\K\\S++|"
+    /* USER:PASSWORD as an option's value, and the programs that take a password behind one letter. */
+    "(\\bcurl( \\S++){0,20}? -u ?|--((proxy-)?user|auth)[ =])['\"]?[\\w.@-]++:(?!\\d++(?!\\S))\\K[^\\s'\"]++|"
+    "\\b(sshpass -p ?|mysql\\w*+( \\S++){0,8}? -p|login( \\S++){0,8}? -p |redis-\\w++( \\S++){0,8}? -a "
+    ")\\K\\S++|"
+    "(?i:<(password|secret|token)>)\\K[^<]++(?=</)|"
     "\\bBearer \\K[\\w.~+/=-]{8,}+|"
     "-----BEGIN [A-Z ]*PRIVATE KEY-----\\K(?s:.++)|"
     /* The tokens of GitHub, GitLab, Slack, Hugging Face, npm, PyPI, Stripe, OpenAI, AWS, Google, and JWT. */
@@ -58,7 +69,7 @@ static const char ASSIGNMENT[] = "(?<![\\w.-])(?|([\\w.-]{2,100}+)['\"]?( *[!=]?
                                  "(-[\\w.-]{2,100}+)(['\"]?, *|\\s+)(?!['\"]?-))";
 
 static bool are_shown;
-static GRegex *name_rules[G_N_ELEMENTS(NAME_RULES)], *shapes, *assignment;
+static GRegex *name_rules[G_N_ELEMENTS(NAME_RULES)], *plain_words, *shapes, *assignment;
 
 /* The threads of a run repeat a few keys and values, so each is judged once. */
 static GMutex lock;
@@ -78,6 +89,7 @@ static void *compile(G_GNUC_UNUSED void *data)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(NAME_RULES); i++)
         name_rules[i] = g_regex_new(NAME_RULES[i].pattern, G_REGEX_RAW, 0, NULL);
+    plain_words = g_regex_new(PLAIN_WORDS, G_REGEX_RAW, 0, NULL);
     shapes = g_regex_new(SHAPES, G_REGEX_RAW, 0, NULL);
     assignment = g_regex_new(ASSIGNMENT, G_REGEX_RAW, 0, NULL);
     suspicion_of_key = g_hash_table_new(NULL, NULL);
@@ -98,30 +110,40 @@ static Suspicion suspicion_of(const char *name)
     g_autofree char *bare = remark ? g_strndup(name, (size_t)(remark - name)) : g_strdup(name);
     g_auto(GStrv) words = pm_split_words(bare);
     g_autofree char *spaced = g_strjoinv(" ", words);
-    for (size_t i = 0; i < G_N_ELEMENTS(NAME_RULES); i++)
-        if (g_regex_match(name_rules[i], spaced, 0, NULL))
-            return NAME_RULES[i].suspicion;
+    for (size_t i = 0; i < G_N_ELEMENTS(NAME_RULES); i++) {
+        if (!g_regex_match(name_rules[i], spaced, 0, NULL))
+            continue;
+        /* In capitals it is a variable of the environment, as WANDB_KEY is. */
+        bool is_variable = NAME_RULES[i].suspicion == POSSIBLE && g_str_has_suffix(bare, "_KEY");
+        return is_variable ? LIKELY : NAME_RULES[i].suspicion;
+    }
     return HARMLESS;
 }
 
-static bool looks_random(const char *value)
+/* Base64 can start with a slash too. */
+static bool is_path(const char *value)
+{
+    return (*value == '/' || g_str_has_prefix(value, "~/") || g_str_has_prefix(value, "./") ||
+            g_str_has_prefix(value + 1, ":\\")) &&
+           !strpbrk(value, "+=");
+}
+
+static bool looks_generated(const char *value)
 {
     size_t length = strspn(value, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+/=_-%");
-    return length >= 16 && !value[length] && *value != '/' && strpbrk(value, G_CSET_DIGITS);
+    return length >= SHORTEST_KEY && !value[length] && !g_regex_match(plain_words, value, 0, NULL);
 }
 
 static bool is_secret(const char *value, Suspicion suspicion)
 {
     if (suspicion == HARMLESS || !*value || pm_word_index(value, NO_SECRETS) >= 0)
         return false;
-    if (suspicion != LIKELY)
-        return suspicion == CERTAIN || looks_random(value);
+    if (suspicion == CERTAIN)
+        return true;
     double number;
     if (pm_text_to_number(value, &number))
-        return strlen(value) > 5 && !strchr(value, '.');
-    /* Base64 can start with a slash too. */
-    return (*value != '/' && !g_str_has_prefix(value, "~/") && !g_str_has_prefix(value, "./")) ||
-           strpbrk(value, "+=");
+        return strlen(value) > (suspicion == LIKELY ? 5 : 15) && !strchr(value, '.');
+    return !is_path(value) && (suspicion == LIKELY || looks_generated(value));
 }
 
 /* In a list of settings, the next one starts after a mark. A password may hold such marks too. */
@@ -147,7 +169,7 @@ static size_t length_of_value(const char *value, char opener, const char *joint)
     }
     const char *ends = *joint == ',' ? " \t\n," : " \t\n";
     while (value[length] && !strchr(ends, value[length]) && !starts_next_setting(value + length))
-        length++;
+        length += value[length] == '\\' && value[length + 1] ? 2 : 1;
     while (length && strchr("'\"]},;", value[length - 1]))
         length--;
     return length;
@@ -200,10 +222,13 @@ static char *mask_text(const char *text, bool is_message)
     return result ? result : g_strdup(PM_MASK); /* a text too intricate to search may hide anything */
 }
 
-char *pm_mask_message(const char *message)
+const char *pm_shown_message(const char *message)
 {
+    if (are_shown || !message)
+        return pm_intern(message);
     prepare();
-    return mask_text(message, true);
+    g_autofree char *masked = mask_text(message, true);
+    return pm_intern(masked);
 }
 
 /* Most values that differ between threads are numbers, dates and hosts, which need no search. */
@@ -231,4 +256,9 @@ const char *pm_mask_value(const char *key, const char *value)
     }
     g_mutex_unlock(&lock);
     return masked;
+}
+
+const char *pm_shown_value(const char *key, const char *value)
+{
+    return are_shown ? pm_intern(value) : pm_mask_value(pm_intern(key), pm_intern(value));
 }

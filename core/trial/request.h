@@ -44,11 +44,12 @@ typedef struct {
     size_t sample;       /* if not 0, about this many of those threads are enough */
     GHashTable *storage; /* the PmStorage of events by name, where it is not PM_STORE_CELLS; may be NULL */
     bool skip_damaged;
-    bool unmasked;            /* the caller masks the secrets itself */
-    double time_unit;         /* in seconds, of an input that states none; 0 to guess */
-    char decimal_mark;        /* of CSV input; 0 to go by the file */
-    const char *count_column; /* of a timing table; NULL to go by the header */
-    bool count_optional;      /* a timing table that names no count has runs of one core */
+    bool unmasked;                /* the caller masks the secrets in metadata itself */
+    const GPtrArray *series_keys; /* whose values stay distinct though masked; may be NULL */
+    double time_unit;             /* in seconds, of an input that states none; 0 to guess */
+    char decimal_mark;            /* of CSV input; 0 to go by the file */
+    const char *count_column;     /* of a timing table; NULL to go by the header */
+    bool count_optional;          /* a timing table that names no count has runs of one core */
 } PmRequest;
 
 static inline PmEventUse pm_request_event_use(const PmRequest *request)

@@ -61,7 +61,7 @@ static bool add_pair(PmMetadataFile *file, size_t line, const char *trial, const
         PmPair known = pm_metadata_at(pairs, i);
         if (known.key == pair.key && known.value != pair.value)
             return pm_fail(error, "%s: '%s' is given as both '%.60s' and '%.60s'; keep one", place, key,
-                           pm_mask_value(pair.key, known.value), pm_mask_value(pair.key, pair.value));
+                           pm_shown_value(pair.key, known.value), pm_shown_value(pair.key, pair.value));
     }
     pm_metadata_put(pairs, pair);
     return pairs->len <= PM_MOST_KEYS ||

@@ -4,7 +4,6 @@
 
 #include "core/base/notes.h"
 #include "core/base/progress.h"
-#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
 #include "core/rewrite/rewrite.h"
@@ -34,6 +33,7 @@ typedef struct {
     void *data;
     size_t kept;
     GPtrArray *keys; /* of all trials, if there are conditions */
+    PmMasker *masker;
 } Walk;
 
 static bool meets_conditions(const PmTrialReader *reader, const PmMetadata *metadata, bool only_known_keys)
@@ -131,8 +131,7 @@ static const PmLoader *load_file(const PmTrialLocation *location, const PmReques
 static void label_trial(PmTrial *trial, const PmTrialLocation *location, const PmLoader *loader,
                         bool only_location)
 {
-    g_autofree char *own = g_steal_pointer(&trial->name);
-    g_autofree char *within = own && !pm_secrets_are_shown() ? pm_mask_message(own) : g_strdup(own);
+    g_autofree char *within = g_steal_pointer(&trial->name);
     if (!within)
         trial->name = g_strdup(location->name);
     else if (only_location && trial->detail > PM_DETAIL_RUN_TIME)
@@ -245,8 +244,7 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
             continue;
         walk->kept++;
         /* Only now, so that --where sees what was recorded. */
-        if (!pm_secrets_are_shown() && !reader->request->unmasked)
-            pm_trial_mask_secrets(trial);
+        pm_masker_apply(walk->masker, trial);
         bool ok = check_detail(trial, reader->request, error) &&
                   pm_rewrite_trial(trial, walk->asked, error) && walk->visit(&trial, walk->data, error);
         loaded->trials->pdata[i] = trial;
@@ -292,7 +290,13 @@ bool pm_trial_reader_visit(const PmTrialReader *reader, PmVisitor visit, void *d
     PmRequest request = pm_rewrite_widen(*reader->request);
     PmTrialReader widened = *reader;
     widened.request = &request;
-    Walk walk = {.reader = &widened, .asked = reader->request, .visit = visit, .data = data, .keys = keys};
+    g_autoptr(PmMasker) masker = pm_masker_new(reader->request);
+    Walk walk = {.masker = masker,
+                 .reader = &widened,
+                 .asked = reader->request,
+                 .visit = visit,
+                 .data = data,
+                 .keys = keys};
     size_t total = reader->locations->len;
     bool ok = true;
     for (size_t first = 0; ok && first < total; first += MOST_SIDE_BY_SIDE) {

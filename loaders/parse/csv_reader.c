@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "loaders/loader.h"
 
@@ -147,6 +148,19 @@ static bool is_another_header(const PmCsvReader *csv)
                 strcmp(pm_csv_record_cell(row, k), csv->header_cells->pdata[i]) == 0)
                 return true;
     return false;
+}
+
+char *pm_csv_row_for_message(const PmCsvReader *csv)
+{
+    g_autoptr(GString) row = g_string_new(NULL);
+    bool has_secret = false;
+    for (size_t i = 0; i < csv->row->cells->len; i++) {
+        const char *name = csv->header && i < csv->header->len ? csv->header->pdata[i] : "";
+        const char *cell = pm_csv_record_cell(csv->row, i), *shown = pm_shown_value(name, cell);
+        has_secret |= strcmp(shown, cell) != 0;
+        g_string_append_printf(row, "%s%s", i ? "," : "", shown);
+    }
+    return has_secret ? g_strdup(row->str) : pm_csv_record_text(csv->row);
 }
 
 void pm_csv_take_title(PmCsvReader *csv)
@@ -348,7 +362,7 @@ bool pm_csv_refuse_cell(const PmCsvReader *csv, int column, PmCellKind kind, con
         return pm_fail(error, "%s:%zu: %s is empty and must be %s; fill it in or remove the row", csv->path,
                        csv->line, place, wanted);
     return pm_fail(error, "%s:%zu: '%.60s' in %s is not %s; correct it or remove the row", csv->path,
-                   csv->line, cell, place, wanted);
+                   csv->line, pm_shown_value(name, cell), place, wanted);
 }
 
 bool pm_csv_forgive(bool skip_damaged, GError **error)

@@ -46,6 +46,9 @@ bool pm_csv_first(PmCsvReader *csv, char given_mark, GError **error);
 /* Fails if there are more than PM_MOST_KEYS columns. */
 bool pm_csv_check_key_count(const PmCsvReader *csv, GError **error);
 
+/* The current row, with the secrets masked that its columns' names give away. */
+char *pm_csv_row_for_message(const PmCsvReader *csv);
+
 /* Makes the current row the `title` of those that follow. */
 void pm_csv_take_title(PmCsvReader *csv);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/rounding.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "mining/diagnose/rules/rules.h"
 
@@ -180,7 +181,7 @@ PmTable *pm_findings_table(const PmSeriesContexts *contexts, const PmDiagnosisOp
                                                        pm_listed(entry->others))
                                            : finding->evidence->str);
         pm_table_text(table, finding->advice);
-        pm_table_text(table, command);
+        pm_table_text(table, pm_shown_message(command));
         pm_table_put(table, 100 * won / entry->budget->time);
         pm_table_text(table,
                       entry->context && *entry->context->series->name ? entry->context->series->name : NULL);

@@ -46,6 +46,37 @@ static void test_messages_are_masked(void)
     expect_masked("! perfmine import none.db runs --metadata twice.txt");
     write_file("bad.csv", "rank,f\n0,1\n1,x --token=FAKE\n");
     expect_masked("! perfmine profile bad.csv");
+    write_file("failed.csv", "cores,time,password\n1,8,FAKE\n2,4,FAKE\n4,oops,FAKE\n");
+    expect_masked("perfmine speedup failed.csv");
+    write_file("column.csv", "rank,password,f\n0,FAKE,1\n1,FAKE,2\n");
+    expect_masked("! perfmine profile column.csv --from csv-matrix");
+}
+
+static void test_suggested_commands_are_masked(void)
+{
+    shell("perfmine import asked.db data/scaling --set token=FAKE --show-secrets");
+    expect_masked("perfmine diagnose asked.db --where token=FAKE");
+}
+
+static void test_names_are_masked_and_distinct(void)
+{
+    write_file("named.csv", "trial,rank,event,exclusive\na --token=FAKE1,0,f,1\na --token=FAKE2,0,f,2\n");
+    const char *names = "a --token=***|a --token=*** (2)";
+    expect_column("trial", names, "perfmine info named.csv");
+    shell("perfmine import named.db named.csv --show-secrets");
+    expect_column("trial", names, "perfmine info named.db");
+    expect_column("time", "1|2", "perfmine export named.db | perfmine info -");
+    expect_masked("perfmine tag named.db --set a=b && perfmine export named.db");
+    expect_masked("perfmine import renamed.db named.db && tr -d '\\0' < renamed.db");
+    expect_column("trial", names, "perfmine info renamed.db");
+}
+
+/* By hand: 8 / 4 and 6 / 2. Pooled, they would give 7 / 3. */
+static void test_series_of_secrets_stay_apart(void)
+{
+    write_file("keys.csv", "cores,time,api_key\n1,8,FAKE1\n2,4,FAKE1\n1,6,FAKE2\n2,2,FAKE2\n");
+    expect_column("speedup", "1|2|1|3", "perfmine speedup keys.csv --series api_key");
+    expect_masked("perfmine speedup keys.csv --series api_key");
 }
 
 static void test_user_can_ask(void)
@@ -161,6 +192,9 @@ TEST_SUITE(leaks)
     write_samples();
     g_test_add_func("/leaks/outputs-are-masked", test_outputs_are_masked);
     g_test_add_func("/leaks/messages-are-masked", test_messages_are_masked);
+    g_test_add_func("/leaks/suggested-commands-are-masked", test_suggested_commands_are_masked);
+    g_test_add_func("/leaks/names-are-masked-and-distinct", test_names_are_masked_and_distinct);
+    g_test_add_func("/leaks/series-of-secrets-stay-apart", test_series_of_secrets_stay_apart);
     g_test_add_func("/leaks/user-can-ask", test_user_can_ask);
     g_test_add_func("/leaks/store-holds-secrets-only-on-request", test_store_holds_secrets_only_on_request);
     g_test_add_func("/leaks/tags-neither-lose-nor-copy-secrets", test_tags_neither_lose_nor_copy_secrets);

@@ -32,6 +32,13 @@ static void test_keys_of_secrets(void)
         {"key", "0fake1fake2fake3"},
         {"token (recorded)", "fake"},
         {"clientSecret", "fake"},
+        {"secretkey", "fake"},
+        {"password2", "fake"},
+        {"SSHPASS", "fake"},
+        {"TOKEN_GITHUB", "FAKEx9Qz"},
+        {"storage.key", "FAKE-123"},
+        {"API_TOKENS", "fake"},
+        {"USE_THIS_PASSWORD", "fake"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
         g_test_message("%s", pairs[i][0]);
@@ -65,6 +72,17 @@ static void test_keys_of_no_secrets(void)
         {"secretary", "someone"},
         {"time to first token", "12 ms"},
         {"TOKEN", "off"},
+        {"model_key", "resnet50"},
+        {"index_key", "customer_id"},
+        {"pass", "warmup"},
+        {"low_pass", "200Hz"},
+        {"access_pat", "strided"},
+        {"num_passwords", "1000000"},
+        {"passwords/s", "1234567"},
+        {"total_tokens", "123456789"},
+        {"secret_sharing", "shamir"},
+        {"APPLICATION_CREDENTIALS", "/etc/a.json"},
+        {"OLDPWD", "/tmp"},
         {"signature", "void f(int)"},
         {"commit", "0123456789abcdef0123456789abcdef01234567"},
     };
@@ -94,6 +112,11 @@ static void test_secrets_within_values(void)
         {"Server=db;Pwd=fake;Port=1", "Server=db;Pwd=***;Port=1"},
         {"curl -H 'Authorization: Basic fake' x", "curl -H 'Authorization: Basic ***' x"},
         {"Authorization: Bearer fake x", "Authorization: Bearer *** x"},
+        {"./app --password=a\\ fake x", "./app --password=*** x"},
+        {"./app --key=FAKE-KEY-1 --auth ann:fake", "./app --key=*** --auth ann:***"},
+        {"docker login -u ann -p fake", "docker login -u ann -p ***"},
+        {"<password>fake</password>", "<password>***</password>"},
+        {"https://FAKE1x@example.org/x", "https://***@example.org/x"},
         {"curl -u ann:fake x", "curl -u ann:*** x"},
         {"mysql -u ann -pfake runs", "mysql -u ann -p*** runs"},
         {"postgres://ann:fake@db.example/runs", "postgres://ann:***@db.example/runs"},
@@ -131,6 +154,8 @@ static void test_values_without_secrets(void)
         "mpirun -np 4 -x PWD=/tmp/run ./app -p 8",
         "https://example.org:8080/a@b?n=4",
         "ssh://git@example.org/app.git",
+        "python -u module:main --key=2,2n -fdisable-pass=gvn",
+        "https://ann@example.org/x",
         "docker run -u 1000:1000 app",
         "Secret::load token::next",
         "./task-0123456789012345678901234 --password=",
@@ -141,7 +166,7 @@ static void test_values_without_secrets(void)
 
 static void test_message_may_name_a_file(void)
 {
-    g_autofree char *message = pm_mask_message("secrets: 'x --token=fake' is no number");
+    const char *message = pm_shown_message("secrets: 'x --token=fake' is no number");
     g_assert_cmpstr(message, ==, "secrets: 'x --token=***' is no number");
 }
 

@@ -42,6 +42,7 @@ static void test_recorded_value_comes_back(void)
 static void test_recorded_value_is_dropped_only_by_name(void)
 {
     expect_pairs("Version,9\n", IMPORT "--set Version=9 " TAG "--unset 'Version (recorded)'");
+    expect_remark("kept as 'Version (recorded)'", "perfmine tag s.db --unset Version");
     assert_refused(2, "keeps what a tag replaced", "perfmine tag s.db --set 'Version (recorded)=2'");
 }
 

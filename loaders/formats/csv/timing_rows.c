@@ -79,7 +79,7 @@ void pm_skips_add(PmSkips *skips, PmSkipReason reason, size_t line)
     int number = (int)MIN(line, G_MAXINT);
     g_array_append_val(skips->lines[reason], number);
     if (reason == PM_SKIP_UNREADABLE && !skips->first_unreadable)
-        skips->first_unreadable = pm_csv_record_text(skips->csv->row);
+        skips->first_unreadable = pm_csv_row_for_message(skips->csv);
 }
 
 /* PM_SKIP_REASONS if there is none. */
