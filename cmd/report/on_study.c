@@ -115,6 +115,11 @@ static void tell_pop(GString *html, Rows rows)
     pm_html(html, "At %s it is %s, and the weakest factor is <b>%s, at %s</b>.", say_count(rows, rows.last),
             pm_percent(number_in(rows, rows.last, "global_efficiency")), name,
             pm_percent(number_in(rows, rows.last, weakest)));
+    if (number_in(rows, rows.last, "thread_efficiency") != 1)
+        pm_html(html, " Over all threads the parallel efficiency is %s: %s from MPI × %s from the threads.",
+                pm_percent(number_in(rows, rows.last, "parallel_efficiency")),
+                pm_percent(number_in(rows, rows.last, "mpi_efficiency")),
+                pm_percent(number_in(rows, rows.last, "thread_efficiency")));
 }
 
 bool pm_tell_pop(PmReportPart *part, const PmReport *report)

@@ -332,8 +332,14 @@ void pm_plot_speedup_and_losses(PmScript *script, const PmTable *events)
 /* Each factor is drawn as if it were an event, the products first. */
 void pm_plot_pop(PmScript *script, const PmTable *pop)
 {
-    static const char *const factors[] = {"global_efficiency", "parallel_efficiency", "load_balance",
-                                          "communication_efficiency", "computation_scaling"};
+    static const char *const factors[] = {"global_efficiency",        "parallel_efficiency", "load_balance",
+                                          "communication_efficiency", "computation_scaling", "mpi_efficiency",
+                                          "thread_efficiency"};
+    /* Without threads, the last two are the parallel efficiency and 1. */
+    size_t count = G_N_ELEMENTS(factors) - 2;
+    for (size_t row = 0; row < pm_table_height(pop); row++)
+        if (pm_table_number_at(pop, row, "thread_efficiency") != 1)
+            count = G_N_ELEMENTS(factors);
     g_autoptr(PmTable) curves = pm_table_new(pop->name);
     pm_table_columns(curves, PM_TEXT, "series,event");
     pm_table_columns(curves, PM_NUMBER, "cores,efficiency");
@@ -342,7 +348,7 @@ void pm_plot_pop(PmScript *script, const PmTable *pop)
     curves->count_label = pop->count_label;
     curves->series_label = pop->series_label;
     for (size_t row = 0; row < pm_table_height(pop); row++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(factors); i++) {
+        for (size_t i = 0; i < count; i++) {
             pm_table_text(curves, pm_table_text_at(pop, row, "series"));
             pm_table_text(curves, factors[i]);
             pm_table_put(curves, pm_table_number_at(pop, row, "cores"),

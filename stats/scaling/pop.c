@@ -17,10 +17,11 @@ static bool check_point(const PmPoint *point, bool *any_mpi, GError **error)
                            "%s: the POP efficiencies need a time, and %s is none; choose one with --metric",
                            run->origin, run->metric.name);
         if (run->useful.max <= 0)
-            return pm_fail(error,
-                           "%s: the POP efficiencies need the time outside MPI on each rank's thread 0, and "
-                           "there is none; check --threads and --exclude, or profile the computation too",
-                           run->origin);
+            return pm_fail(
+                error,
+                "%s: the POP efficiencies need time outside MPI, and "
+                "there is none; check --threads, --side and --exclude, or profile the computation too",
+                run->origin);
         if (!run->useful.has_mpi && run->ranks > 1)
             return pm_fail(error,
                            "%s: has no MPI events, which the POP efficiencies need; record MPI calls, and do "
@@ -69,7 +70,7 @@ static bool check_runs(const PmScaling *scaling, GError **error)
 /* Means over the repeats are taken before the ratios, so that the factors still multiply. */
 typedef struct {
     double mean, max, sum;
-    double threads_per_rank;
+    double rank_mean, rank_max;
 } Useful;
 
 static Useful useful_at(const PmPoint *point)
@@ -80,8 +81,9 @@ static Useful useful_at(const PmPoint *point)
         const PmRunSummary *run = point->runs->pdata[r];
         useful.mean += run->useful.mean / repeats;
         useful.max += run->useful.max / repeats;
-        useful.sum += run->useful.mean * run->ranks / repeats; /* a damaged rank counts as a mean one */
-        useful.threads_per_rank = MAX(useful.threads_per_rank, run->cores / run->ranks);
+        useful.sum += run->useful.mean * run->cores / repeats; /* a lost thread counts as a mean one */
+        useful.rank_mean += run->useful.rank_mean / repeats;
+        useful.rank_max += run->useful.rank_max / repeats;
     }
     return useful;
 }
@@ -94,6 +96,8 @@ PmTable *pm_pop_table(const PmScaling *scaling, GError **error)
     pm_table_columns(table, PM_NUMBER,
                      "load_balance,communication_efficiency,parallel_efficiency,computation_scaling,"
                      "global_efficiency");
+    pm_table_columns(table, PM_NUMBER,
+                     "mpi_efficiency,thread_efficiency,mpi_load_balance,mpi_communication_efficiency");
     table->value_label = "efficiency";
     for (size_t s = 0; s < scaling->all_series->len; s++) {
         const PmSeries *series = scaling->all_series->pdata[s];
@@ -107,9 +111,8 @@ PmTable *pm_pop_table(const PmScaling *scaling, GError **error)
             pm_table_text(table, series->name);
             pm_table_put(table, point->count, useful.mean / useful.max, useful.max / point->time.mean,
                          parallel, computation, parallel * computation);
-            if (useful.threads_per_rank != base.threads_per_rank)
-                pm_warn("the runs differ in threads per rank, and the POP efficiencies see only thread 0, so "
-                        "computation_scaling misses the work of the others");
+            pm_table_put(table, useful.rank_mean / point->time.mean, useful.mean / useful.rank_mean,
+                         useful.rank_mean / useful.rank_max, useful.rank_max / point->time.mean);
             if (scaling->selection->mean_time && useful.max > (1 + 1e-9) * point->time.mean)
                 pm_warn("under --stat mean a rank can work for longer than the run lasts, so "
                         "communication_efficiency passes 1; leave out --stat");

@@ -1,50 +1,133 @@
 #include "stats/study/useful_time.h"
 
+#include <string.h>
+
 #include "core/view/view_build.h"
 
 enum {
     RANKS,
+    CORES,
     MPI_CELLS,
-    USEFUL_SUM,
+    THREAD_SUM,
+    RANK_SUM,
     SUM_COUNT,
-    USEFUL_MAX = SUM_COUNT,
+    THREAD_MAX = SUM_COUNT,
+    RANK_MAX,
+    RESULT_COUNT,
 };
+
+typedef enum {
+    USE_NONE,
+    USE_WORK,
+    USE_WAIT,
+    USE_RUNTIME,
+    USE_WAIT_IN_MPI, /* the part of a wait that is counted with MPI already */
+    USE_COUNT,
+} Use;
+
+typedef struct {
+    const PmView *mpi, *flat;
+    const Use *uses; /* by event; NULL if each rank is one thread, which has no others to wait for */
+} Job;
+
+static double time_in_mpi(const PmView *mpi, size_t t, double *cells)
+{
+    const PmRow *row = pm_view_row(mpi, t);
+    double time = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        if (mpi->column_of[row->events[i]] < mpi->n_events) {
+            time += row->cells[i];
+            ++*cells;
+        }
+    }
+    return time;
+}
+
+/* A worker spends the time between its tasks in the runtime's root. But if none of its work is timed, that is
+ * in the root too. */
+static double time_idle(const Job *job, size_t t, bool is_first)
+{
+    const PmRow *row = pm_view_row(job->flat, t);
+    double times[USE_COUNT] = {0};
+    for (size_t i = 0; i < row->count; i++)
+        times[job->uses[row->events[i]]] += row->cells[i];
+    return times[USE_WAIT] - times[USE_WAIT_IN_MPI] +
+           (!is_first && times[USE_WORK] > 0 ? times[USE_RUNTIME] : 0);
+}
 
 static void fold_useful_times(const void *data, size_t begin, size_t end, double *partial)
 {
-    const PmView *mpi = data;
+    const Job *job = data;
+    const PmTrial *trial = job->mpi->trial;
     for (size_t t = begin; t < end; t++) {
-        size_t index = mpi->trial->share.first + t;
-        const PmThread *thread = pm_trial_thread(mpi->trial, index);
-        if (thread->thread != 0 || thread->kind == PM_THREAD_DEVICE)
+        const PmThread *thread = pm_trial_thread(trial, trial->share.first + t);
+        if (thread->kind == PM_THREAD_DEVICE)
             continue;
-        const PmRow *row = pm_values_row(mpi->values, index);
-        double in_mpi = 0;
-        for (size_t i = 0; i < row->count; i++) {
-            if (mpi->column_of[row->events[i]] < mpi->n_events) {
-                in_mpi += pm_row_field(mpi->values, row, PM_EXCLUSIVE)[i];
-                partial[MPI_CELLS]++;
-            }
-        }
-        double useful = mpi->thread_times[t] - in_mpi;
+        partial[CORES]++;
+        if (thread->kind == PM_THREAD_HELPER)
+            continue;
+        bool is_first = trial->share.first + t == 0 || thread[-1].rank != thread->rank;
+        double outside = job->mpi->thread_times[t] - time_in_mpi(job->mpi, t, &partial[MPI_CELLS]);
+        double useful = job->uses ? outside - time_idle(job, t, is_first) : outside;
+        partial[THREAD_SUM] += useful;
+        partial[THREAD_MAX] = MAX(partial[THREAD_MAX], useful);
+        if (!is_first)
+            continue;
         partial[RANKS]++;
-        partial[USEFUL_SUM] += useful;
-        partial[USEFUL_MAX] = MAX(partial[USEFUL_MAX], useful);
+        partial[RANK_SUM] += outside;
+        partial[RANK_MAX] = MAX(partial[RANK_MAX], outside);
     }
+}
+
+static Use use_of(const PmView *flat, uint32_t event)
+{
+    if (event == PM_NO_EVENT || flat->column_of[event] >= flat->n_events)
+        return USE_NONE;
+    PmMeaning meaning = flat->events[flat->column_of[event]].meaning;
+    if (meaning.activity == PM_ACTIVITY_THREAD_WAIT)
+        return USE_WAIT;
+    return meaning.category == PM_CATEGORY_RUNTIME ? USE_RUNTIME : USE_WORK;
+}
+
+static Use *find_uses(const PmView *flat)
+{
+    const PmEvents *events = flat->trial->events;
+    Use *uses = g_new(Use, pm_events_count(events) + 1);
+    for (uint32_t i = 0; i < pm_events_count(events); i++) {
+        const PmEvent *event = pm_events_at(events, i);
+        uses[i] = use_of(flat, i);
+        if (event->kind == PM_KIND_BELOW_MPI &&
+            use_of(flat, pm_events_find(events, event->name + strlen(PM_BELOW_MPI_MARK))) == USE_WAIT)
+            uses[i] = USE_WAIT_IN_MPI;
+    }
+    return uses;
+}
+
+static PmSelection *select_all_but_excluded(const PmView *view)
+{
+    PmSelection *selection = pm_selection_new();
+    selection->metric = view->selection->metric;
+    g_ptr_array_unref(selection->excluded);
+    selection->excluded = g_ptr_array_ref(view->selection->excluded);
+    return selection;
 }
 
 PmUsefulTime pm_useful_time(const PmView *view)
 {
-    g_autoptr(PmSelection) selection = pm_selection_new();
-    selection->metric = view->selection->metric;
-    g_ptr_array_unref(selection->excluded);
-    selection->excluded = g_ptr_array_ref(view->selection->excluded);
-    g_ptr_array_add(selection->groups, pm_pattern_new("--group", "MPI"));
-    g_autoptr(PmView) mpi = pm_view_new(view->trial, selection, NULL);
-    double folded[SUM_COUNT + 1] = {0};
-    if (mpi)
-        pm_reduce(view->trial->share, SUM_COUNT, 1, fold_useful_times, mpi, folded);
+    g_autoptr(PmSelection) of_mpi = select_all_but_excluded(view);
+    g_autoptr(PmSelection) of_all = select_all_but_excluded(view);
+    g_ptr_array_add(of_mpi->groups, pm_pattern_new("--group", "MPI"));
+    g_autoptr(PmView) mpi = pm_view_new(view->trial, of_mpi, NULL);
+    if (!mpi)
+        return (PmUsefulTime){0};
+    g_autoptr(PmView) flat =
+        pm_trial_is_threaded(view->trial) ? pm_view_new(view->trial, of_all, NULL) : NULL;
+    g_autofree Use *uses = flat ? find_uses(flat) : NULL;
+    double folded[RESULT_COUNT];
+    pm_reduce(view->trial->share, SUM_COUNT, RESULT_COUNT - SUM_COUNT, fold_useful_times,
+              &(Job){mpi, flat, uses}, folded);
     if (folded[RANKS] == 0)
         return (PmUsefulTime){0};
-    return (PmUsefulTime){folded[USEFUL_SUM] / folded[RANKS], folded[USEFUL_MAX], folded[MPI_CELLS] > 0};
+    return (PmUsefulTime){folded[THREAD_SUM] / folded[CORES], folded[THREAD_MAX],
+                          folded[RANK_SUM] / folded[RANKS], folded[RANK_MAX], folded[MPI_CELLS] > 0};
 }

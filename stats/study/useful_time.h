@@ -1,11 +1,11 @@
-/* The time that the ranks of a run spend outside MPI. */
+/* The time that the threads of a run spend on the program's work, as POP's efficiencies define it. */
 #pragma once
 
 #include "core/view/view.h"
 
-/* Over thread 0 of each rank. */
 typedef struct {
-    double mean, max; /* both 0 if no such thread is selected */
+    double mean, max; /* over the host's threads: neither in MPI, nor waiting for other threads or for work */
+    double rank_mean, rank_max; /* over the first thread of each rank: outside MPI */
     bool has_mpi;
 } PmUsefulTime;
 

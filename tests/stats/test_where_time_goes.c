@@ -131,14 +131,19 @@ static void test_pop(void)
     expect_numbers(series, "global_efficiency", 0.5, 0.75);
 }
 
-static void test_pop_takes_thread_0(void)
+/* The three threads work for 7, 1 and 5 s of 8, where one took 12 s. */
+static void test_pop_counts_all_threads(void)
 {
     shell("mkdir threaded && cp -r mpi/p[12] threaded");
     write_profile("threaded/p2/profile.0.0.1", "TIME", "", "\"solve\" 1 0 1E6 1E6 0\n");
     g_autoptr(Run) result = run_ok("perfmine efficiency threaded --show pop");
-    expect_numbers(result, "load_balance", 1, 6.0 / 7);
-    assert_contains(result->err, "threads per rank");
-    assert_refused(1, "thread 0", "perfmine efficiency threaded/p2 --show pop --threads 1");
+    expect_numbers(result, "load_balance", 1, 13.0 / 21);
+    expect_numbers(result, "parallel_efficiency", 1, 13.0 / 24);
+    expect_numbers(result, "computation_scaling", 1, 12.0 / 13);
+    expect_numbers(result, "mpi_load_balance", 1, 6.0 / 7);
+    expect_numbers(result, "mpi_communication_efficiency", 1, 7.0 / 8);
+    expect_numbers(result, "mpi_efficiency", 1, 0.75);
+    expect_numbers(result, "thread_efficiency", 1, 13.0 / 18);
 }
 
 /* By the definitions, global efficiency is the efficiency times the baseline's parallel efficiency. */
@@ -250,7 +255,7 @@ TEST_SUITE(where_time_goes)
     g_test_add_func("/where/phases", test_phases);
     g_test_add_func("/where/rate", test_rate);
     g_test_add_func("/where/pop", test_pop);
-    g_test_add_func("/where/pop-takes-thread-0", test_pop_takes_thread_0);
+    g_test_add_func("/where/pop-counts-all-threads", test_pop_counts_all_threads);
     g_test_add_func("/where/pop-agrees-with-efficiency", test_pop_agrees_with_efficiency);
     g_test_add_func("/where/pop-refusals", test_pop_refusals);
     g_test_add_func("/where/floor", test_floor);
