@@ -118,6 +118,14 @@ void pm_block_reader_free(PmBlockReader *reader)
     g_free(reader);
 }
 
+static PmFields fields_to_read(const PmLoading *loading, size_t metric)
+{
+    const PmValues *values = pm_trial_metric(loading->trial, metric)->values;
+    if (!values)
+        return 0;
+    return loading->as_files ? loading->trial->fields : values->by_thread;
+}
+
 static bool read_cells(PmBlockReader *reader, size_t metric, unsigned kind, GError **error)
 {
     const PmLoading *loading = reader->loading;
@@ -130,7 +138,7 @@ static bool read_cells(PmBlockReader *reader, size_t metric, unsigned kind, GErr
                           cells->events);
     cells->next = 0;
     for (PmField field = 0; !reader->chunk->damaged && field < PM_FIELD_COUNT; field++) {
-        if (!(pm_trial_metric(loading->trial, metric)->values->by_thread & PM_FIELD(field)))
+        if (!(fields_to_read(loading, metric) & PM_FIELD(field)))
             continue;
         key.content = pm_stored_fields[field];
         if (!pm_fetch_chunk(loading->stored, key, reader->chunk, error))
@@ -170,9 +178,26 @@ static void build_row(PmBlockReader *reader, PmRowWriter *writer, size_t thread,
     }
 }
 
+static void commit_row(PmBlockReader *reader, PmRowWriter *writer, size_t thread, const size_t *lengths)
+{
+    for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++) {
+        const Cells *cells = &reader->cells[kind];
+        uint32_t start = (uint32_t)reader->loading->starts[kind];
+        for (size_t i = cells->next; i < cells->next + lengths[kind]; i++) {
+            PmCell cell = {0};
+            for (PmField field = 0; field < PM_FIELD_COUNT; field++)
+                if (reader->loading->trial->fields & PM_FIELD(field))
+                    cell.field[field] = g_array_index(cells->fields[field], double, i);
+            pm_cell_set_add(&writer->row, start + g_array_index(cells->events, uint32_t, i), &cell);
+        }
+    }
+    pm_row_writer_commit(writer, thread);
+}
+
 static bool read_metric(PmBlockReader *reader, size_t metric, GError **error)
 {
     const PmLoading *loading = reader->loading;
+    PmRowWriter *writer = reader->writers->pdata[metric];
     for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++)
         if ((loading->kinds & 1U << kind) && !read_cells(reader, metric, kind, error))
             return false;
@@ -181,11 +206,15 @@ static bool read_metric(PmBlockReader *reader, size_t metric, GError **error)
         for (unsigned kind = 0; kind < PM_KIND_COUNT; count += lengths[kind++])
             if (loading->kinds & 1U << kind)
                 lengths[kind] = g_array_index(reader->cells[kind].lengths, uint32_t, t);
-        if (count && is_wanted(loading->trial, reader->first + t))
-            build_row(reader, reader->writers->pdata[metric], reader->first + t, lengths, count);
+        bool wanted = count && is_wanted(loading->trial, reader->first + t);
+        if (wanted && loading->as_files)
+            commit_row(reader, writer, reader->first + t, lengths);
+        else if (wanted)
+            build_row(reader, writer, reader->first + t, lengths, count);
         for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++)
             reader->cells[kind].next += lengths[kind];
     }
+    pm_row_writer_end_batch(writer, reader->block);
     return true;
 }
 
@@ -200,11 +229,9 @@ bool pm_read_block(PmBlockReader *reader, size_t block, GError **error)
         unwanted++;
     if (unwanted == reader->threads)
         return true;
-    for (size_t m = 0; m < reader->writers->len; m++) {
-        const PmRowWriter *writer = reader->writers->pdata[m];
-        if (writer && writer->values->by_thread && !read_metric(reader, m, error))
+    for (size_t m = 0; m < reader->writers->len; m++)
+        if (fields_to_read(loading, m) && !read_metric(reader, m, error))
             return false;
-    }
     if (!loading->with_extras)
         return true;
     if (!pm_fetch_chunk(loading->stored, PM_EXTRAS_KEY(block), reader->chunk, error))

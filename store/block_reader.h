@@ -19,6 +19,7 @@ typedef struct {
     PmTrial *trial; /* with its events, its ordered threads and its share */
     unsigned kinds;
     bool with_extras;
+    bool as_files; /* the stored sums do not serve, so whole rows are committed as a loader commits them */
     size_t starts[PM_KIND_COUNT + 1]; /* the trial's number for the first event of each kind */
     GArray *block_starts;             /* the first thread of each block, and the end of the last */
 } PmLoading;

@@ -18,7 +18,8 @@ typedef enum {
 typedef struct {
     char *path;
     PmStoreAccess access;
-    int descriptor; /* the file once more, for locks of our own */
+    uint32_t version; /* of the format, as it was last read */
+    int descriptor;   /* the file once more, for locks of our own */
     sqlite3 *connection;
     GHashTable *statements; /* by the address of their text */
     GError *fault;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/trial/missing_ranks.h"
 #include "store/address.h"
 
 /* The columns of select_trial. */
@@ -27,15 +28,19 @@ enum {
     HAS_GAPS,
     COUNT_NAME,
     PAIRS,
+    HELPERS, /* from here on NULL in a trial of version 1 */
+    STREAMS,
     COLUMN_COUNT,
 };
+
+#define SELECT_TRIAL(of_version_2) \
+    "SELECT " PM_ADDRESS_COLUMNS ", checksum, format, fingerprint, detail, fields, kinds, cores, ranks, " \
+    "threads, blocks, has_gaps, count_name, pairs, " of_version_2 " FROM trial WHERE id = ?1"
 
 static sqlite3_stmt *select_trial(PmStore *store, gint64 trial_id)
 {
     sqlite3_stmt *query = pm_sql_query(
-        store,
-        "SELECT " PM_ADDRESS_COLUMNS ", checksum, format, fingerprint, detail, fields, kinds, cores, ranks, "
-        "threads, blocks, has_gaps, count_name, pairs FROM trial WHERE id = ?1",
+        store, store->version < 2 ? SELECT_TRIAL("NULL, NULL") : SELECT_TRIAL("helpers, streams"),
         PM_SQL_WHOLE(trial_id));
     return pm_sql_next(store, query) ? query : NULL;
 }
@@ -61,10 +66,16 @@ bool pm_sql_address_is_sound(sqlite3_stmt *query)
     return address_checksum(query) == sqlite3_column_int64(query, ADDRESS_CHECKSUM);
 }
 
+static bool is_of_version_1(sqlite3_stmt *trial)
+{
+    return sqlite3_column_type(trial, HELPERS) == SQLITE_NULL;
+}
+
 /* Returns the checksum of the trial's row and of its metrics, or -1 if one of those has an unknown kind. */
 static gint64 read_metrics(PmStore *store, sqlite3_stmt *trial, GArray *metrics)
 {
-    uint32_t checksum = pm_sql_checksum(trial, FORMAT, COLUMN_COUNT - FORMAT, 0);
+    uint32_t checksum =
+        pm_sql_checksum(trial, FORMAT, (is_of_version_1(trial) ? HELPERS : COLUMN_COUNT) - FORMAT, 0);
     sqlite3_stmt *query = pm_sql_query(
         store, "SELECT name, kind, events, max, mean, number FROM metric WHERE trial_id = ?1 ORDER BY number",
         PM_SQL_WHOLE(sqlite3_column_int64(trial, ID)));
@@ -121,6 +132,11 @@ static void read_columns(sqlite3_stmt *query, PmStoredTrial *trial)
     trial->blocks = (size_t)sqlite3_column_int64(query, BLOCKS);
     trial->has_gaps = sqlite3_column_int(query, HAS_GAPS);
     trial->count_name = *pm_sql_text(query, COUNT_NAME) ? interned_text(query, COUNT_NAME) : NULL;
+    trial->helpers = (size_t)sqlite3_column_int64(query, HELPERS);
+    trial->streams = (size_t)sqlite3_column_int64(query, STREAMS);
+    /* With one host thread to a rank, there is nothing that version 1 could have missed. */
+    trial->knows_kinds = !is_of_version_1(query) || trial->detail != PM_DETAIL_THREADS ||
+                         (trial->threads == trial->ranks && trial->cores == (double)trial->ranks);
     trial->listed.address = pm_sql_address(query);
     trial->listed.is_small = trial->blocks <= 1;
     trial->listed.is_damaged =
@@ -150,6 +166,10 @@ PmStoredTrial *pm_store_describe(PmStore *store, gint64 trial_id, const PmStored
         read_columns(query, trial);
         read_pairs(query, similar ? similar->listed.metadata : NULL, listed->metadata);
     }
+    /* Version 1 knew only the gaps below the last rank. */
+    trial->has_gaps |=
+        trial->detail == PM_DETAIL_THREADS && pm_recorded_ranks(listed->metadata) > trial->ranks;
+    listed->has_plain_counts = trial->knows_kinds && !trial->helpers && !trial->streams && !trial->has_gaps;
     listed->origin = pm_address_format(store->path, listed->address);
     pm_metadata_set(listed->metadata, "app", listed->address.app);
     pm_metadata_set(listed->metadata, "experiment", listed->address.experiment);

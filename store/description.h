@@ -22,6 +22,8 @@ typedef struct {
     double cores;
     size_t ranks, threads, blocks;
     bool has_gaps;
+    bool knows_kinds; /* otherwise helpers are not marked, and they and the streams are in every sum */
+    size_t helpers, streams;
     GArray *metrics;
 } PmStoredTrial;
 

@@ -39,13 +39,19 @@ static bool load_run_time(const PmStoredTrial *stored, PmTrial *trial, const PmR
                    trial->origin, by);
 }
 
-/* A trial that comes with a note, a warning or a refusal is read in full, which gives it. */
+/* The stored sums and totals are over the default side, which with streams depends on the metric. */
+static bool has_sums_for(const PmStoredTrial *stored, PmSide side)
+{
+    return stored->knows_kinds && !stored->streams && (side == PM_SIDE_HOST || !stored->helpers);
+}
+
+/* A trial that comes with a warning or a refusal is read in full, which gives it. */
 static bool take_totals(const PmStoredTrial *stored, PmTrial *trial, const PmRequest *request)
 {
     const PmMetric *metric =
         request->totals_suffice ? pm_trial_find_metric(trial, request->metric, NULL) : NULL;
     if (!metric || metric->kind != PM_METRIC_WALL_TIME || stored->has_gaps ||
-        trial->detail != PM_DETAIL_THREADS)
+        !has_sums_for(stored, request->side) || trial->detail != PM_DETAIL_THREADS)
         return false;
     PmTotals totals =
         g_array_index(stored->metrics, PmStoredMetric, metric - pm_trial_metric(trial, 0)).totals;
@@ -54,6 +60,8 @@ static bool take_totals(const PmStoredTrial *stored, PmTrial *trial, const PmReq
     trial->totals = totals;
     trial->totals_of = metric;
     trial->all_threads = stored->threads;
+    trial->counts.helpers = stored->helpers;
+    pm_explain_side(trial->origin, &trial->counts, PM_THREAD_HOST);
     return true;
 }
 
@@ -84,14 +92,26 @@ static bool load_events(PmLoading *loading, GError **error)
            (is_sound || pm_refuse_stored(stored, "its list of events", error));
 }
 
+static bool load_helpers(PmLoading *loading, size_t block, size_t first, PmChunkReader *reader,
+                         GError **error)
+{
+    if (!pm_fetch_chunk(loading->stored, PM_HELPERS_KEY(block), reader, error))
+        return false;
+    pm_unpack_helpers(reader, loading->trial->threads, first);
+    return pm_check_chunk(loading->stored, PM_HELPERS_KEY(block), reader, error);
+}
+
 static bool load_threads(PmLoading *loading, PmChunkReader *reader, GError **error)
 {
     GArray *threads = loading->trial->threads;
     for (size_t block = 0; block < loading->stored->blocks; block++) {
         if (!pm_fetch_chunk(loading->stored, PM_THREADS_KEY(block), reader, error))
             return false;
+        size_t first = threads->len;
         pm_unpack_threads(reader, threads);
         if (!pm_check_chunk(loading->stored, PM_THREADS_KEY(block), reader, error))
+            return false;
+        if (loading->stored->helpers && !load_helpers(loading, block, first, reader, error))
             return false;
         g_array_append_vals(loading->block_starts, &(size_t){threads->len}, 1);
     }
@@ -181,17 +201,25 @@ static bool load_values(const PmStoredTrial *stored, PmTrial *trial, const PmReq
 {
     g_autoptr(GArray) block_starts = g_array_set_size(g_array_new(false, true, sizeof(size_t)), 1);
     g_autoptr(PmChunkReader) reader = pm_chunk_reader_new();
+    trial->knows_helpers = stored->knows_kinds;
+    trial->metrics_are_sparse = !stored->knows_kinds && !g_str_has_prefix(stored->format, "tau-");
+    trial->numbered_by_user = g_str_has_prefix(stored->format, "csv-");
+    if (stored->knows_kinds)
+        trial->events->kinds_wanted = request->kinds;
     PmLoading loading = {.stored = stored,
                          .trial = trial,
-                         .kinds = stored->kinds & request->kinds,
+                         .kinds = stored->kinds & trial->events->kinds_wanted,
+                         .as_files = !has_sums_for(stored, request->side),
                          .with_extras = request->thread_extras,
                          .block_starts = block_starts};
     pm_trial_open_values(trial, request);
     if (!load_events(&loading, error) || !load_threads(&loading, reader, error) ||
         !pm_trial_order_threads(trial, request, error))
         return false;
-    trial->share = pm_gather_assign_rows(trial, request);
-    for (size_t m = 0; m < trial->metrics->len; m++) {
+    /* What the rows tell of their threads is not passed between processes. */
+    trial->share =
+        loading.as_files ? pm_row_range_whole(trial->threads->len) : pm_gather_assign_rows(trial, request);
+    for (size_t m = 0; !loading.as_files && m < trial->metrics->len; m++) {
         PmValues *values = pm_trial_metric(trial, m)->values;
         if (values && (request->ranks || request->threads))
             values->summed = 0; /* the stored sums are over all threads; these fields are read by thread */
@@ -200,12 +228,8 @@ static bool load_values(const PmStoredTrial *stored, PmTrial *trial, const PmReq
         if (values && trial->detail == PM_DETAIL_STATISTICS && !load_extremes(&loading, m, reader, error))
             return false;
     }
-    if (trial->detail == PM_DETAIL_STATISTICS) {
+    if (trial->detail == PM_DETAIL_STATISTICS)
         trial->all_threads = stored->threads;
-    } else {
-        trial->cores = 0;
-        trial->ranks = 0;
-    }
     return load_blocks(&loading, error) && pm_trial_finish(trial, request, error);
 }
 
@@ -233,9 +257,11 @@ PmTrial *pm_store_load(const PmCatalogEntry *listed, const PmRequest *request, G
         return load_run_time(stored, trial, request, error) ? g_steal_pointer(&trial) : NULL;
     if (!take_totals(stored, trial, request) && !load_values(stored, trial, request, error))
         return NULL;
-    /* Only a choice of threads has them counted again; `nodes` may be the user's own. */
-    if (!request->ranks && !request->threads)
-        g_array_append_vals(g_array_set_size(trial->metadata, 0), listed->metadata->data,
-                            listed->metadata->len);
+    if (request->ranks || request->threads)
+        return g_steal_pointer(&trial);
+    /* Otherwise the stored counts hold where nothing has changed them; they may be the user's own. */
+    g_array_append_vals(g_array_set_size(trial->metadata, 0), listed->metadata->data, listed->metadata->len);
+    if (trial->cores != stored->cores || trial->ranks != stored->ranks)
+        pm_trial_set_resources(trial, (PmResources){trial->cores, trial->ranks});
     return g_steal_pointer(&trial);
 }

@@ -62,9 +62,7 @@ static void order_threads(Plan *plan)
         plan->row_of[i] = thread->state == PM_THREAD_DAMAGED ? NO_ROW : row++;
         thread->extras = thread->state == PM_THREAD_DAMAGED ? NULL : thread->extras;
     }
-    size_t last_rank = (size_t)g_array_index(plan->threads, PmThread, plan->threads->len - 1).rank;
-    plan->packed->has_gaps =
-        trial->detail == PM_DETAIL_THREADS && (trial->damaged->len || last_rank + 1 != trial->ranks);
+    plan->packed->has_gaps = trial->damaged->len || trial->missing->len;
 }
 
 /* In cells. A long text counts as several, or a chunk could grow past what its reader accepts. */
@@ -145,6 +143,8 @@ static GPtrArray *pack_block(const Plan *plan, size_t block)
     size_t end = g_array_index(plan->block_starts, size_t, block + 1);
     GPtrArray *chunks = g_ptr_array_new();
     pm_pack_threads(chunks, block, &g_array_index(plan->threads, PmThread, first), end - first);
+    if (trial->counts.helpers)
+        pm_pack_helpers(chunks, block, &g_array_index(plan->threads, PmThread, first), end - first);
     for (size_t m = 0; m < trial->metrics->len; m++) {
         for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++)
             if (trial->events->kinds_seen & 1U << kind)
@@ -215,7 +215,7 @@ static char *take_fingerprint(const PmPacked *packed)
     }
     for (size_t i = 0; i < packed->chunks->len; i++) {
         const PmChunk *chunk = packed->chunks->pdata[i];
-        if (strcmp(chunk->key.content, "sums") != 0)
+        if (pm_word_index(chunk->key.content, "sums|helpers") < 0) /* which are worked out */
             g_checksum_update(checksum, chunk->digest, sizeof chunk->digest);
     }
     return g_strdup(g_checksum_get_string(checksum));

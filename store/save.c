@@ -108,13 +108,14 @@ static void write_description(Writer *writer)
     if (!pm_sql_change(writer->store,
                        "INSERT INTO trial VALUES (NULL, 'importing', '', '', '', ?1, ?2, "
                        "strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, "
-                       "NULL, NULL, NULL)",
+                       "NULL, NULL, NULL, ?13, ?14)",
                        PM_SQL_TEXT(trial->format), PM_SQL_TEXT(saving->source),
                        PM_SQL_TEXT(writer->packed->fingerprint),
                        PM_SQL_TEXT(pm_stored_details[trial->detail]), PM_SQL_TEXT(fields), PM_SQL_TEXT(kinds),
                        PM_SQL_REAL(trial->cores), PM_SQL_WHOLE(trial->ranks),
                        PM_SQL_WHOLE(trial->all_threads), PM_SQL_WHOLE(writer->packed->blocks),
-                       PM_SQL_WHOLE(writer->packed->has_gaps), PM_SQL_TEXT(trial->count_name)))
+                       PM_SQL_WHOLE(writer->packed->has_gaps), PM_SQL_TEXT(trial->count_name),
+                       PM_SQL_WHOLE(trial->counts.helpers), PM_SQL_WHOLE(trial->counts.streams)))
         return;
     writer->id = sqlite3_last_insert_rowid(writer->store->connection);
     pm_store_claim(writer->store, writer->id, true);
@@ -132,7 +133,8 @@ static void write_description(Writer *writer)
 
 static PmSqlValue mean_of(const PmTrial *trial, const PmPackedSummary *summary, PmField field)
 {
-    return PM_SQL_REAL(trial->fields & PM_FIELD(field) ? summary->sums[field] / trial->threads->len : NAN);
+    return PM_SQL_REAL(trial->fields & PM_FIELD(field) ? summary->sums[field] / (double)summary->threads
+                                                       : NAN);
 }
 
 static void write_event(Writer *writer, unsigned kind, size_t number)

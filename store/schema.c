@@ -59,12 +59,22 @@ static const char version_1[] =
     "  FROM trial t JOIN event e ON e.trial_id = t.id\n"
     "  JOIN summary s ON s.trial_id = t.id AND s.kind = e.kind AND s.event = e.number\n"
     "  JOIN metric m ON m.trial_id = t.id AND m.number = s.metric WHERE state = 'ready';\n";
+
+/* Both columns stay NULL in the trials of version 1, whose counts and sums are over all threads. */
+static const char version_2[] =
+    "ALTER TABLE trial ADD COLUMN helpers INTEGER;\n"
+    "ALTER TABLE trial ADD COLUMN streams INTEGER;\n"
+    "DROP VIEW trials;\n"
+    "CREATE VIEW trials AS\n"
+    "  SELECT t.id, app, experiment, t.name AS trial, format, cores, ranks, threads,\n"
+    "         m.name AS metric, m.max AS time, m.mean AS mean_time, source, imported, helpers, streams\n"
+    "  FROM trial t LEFT JOIN metric m ON m.trial_id = t.id AND is_default WHERE state = 'ready';\n";
 /* clang-format on */
 
 /* Migrations go here: step n leads from version n to n + 1, and a released step never changes. Only writers
  * take them, so the readers must go on reading each earlier version, as tests/store/test_store_format.c
  * checks. */
-static const char *const steps[] = {version_1};
+static const char *const steps[] = {version_1, version_2};
 
 #define NEWEST_VERSION ((int)G_N_ELEMENTS(steps))
 
@@ -141,7 +151,7 @@ static uint32_t read_version(PmStore *store)
     identity.is_blank = !read_pragma(store, "PRAGMA schema_version");
     if (!store->fault)
         check_identity(store->path, identity, &store->fault);
-    return identity.version;
+    return store->version = identity.version;
 }
 
 bool pm_store_has_tables(PmStore *store)
@@ -162,6 +172,7 @@ static bool bring_up_to_date(PmStore *store, GError **error)
         pm_sql_script(store, steps[version]);
         pm_sql_script(store, identity);
     }
+    store->version = NEWEST_VERSION;
     return pm_store_end(store, error);
 }
 

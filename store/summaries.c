@@ -38,7 +38,7 @@ static void find_deviations(const PmValues *values, size_t n_events, PmPackedSum
     }
 }
 
-PmTotals pm_summarise_metric(PmTrial *trial, size_t metric, PmPackedSummary *summaries)
+static PmTotals summarise(PmTrial *trial, size_t metric, PmPackedSummary *summaries)
 {
     const PmValues *values = pm_trial_metric(trial, metric)->values;
     size_t n_events = pm_events_count(trial->events);
@@ -50,6 +50,8 @@ PmTotals pm_summarise_metric(PmTrial *trial, size_t metric, PmPackedSummary *sum
     for (size_t t = 0; t < values->rows->len; t++)
         add_row(values, pm_values_row(values, t), !has_sums, summaries);
     find_deviations(values, n_events, summaries);
+    for (size_t event = 0; event < n_events; event++)
+        summaries[event].threads = values->rows->len;
     for (uint32_t event = 0; trial->detail == PM_DETAIL_STATISTICS && event < n_events; event++) {
         summaries[event].min = pm_extremes_of(values, event).min;
         summaries[event].max = pm_extremes_of(values, event).max;
@@ -60,4 +62,30 @@ PmTotals pm_summarise_metric(PmTrial *trial, size_t metric, PmPackedSummary *sum
     selection->metric = pm_trial_metric(trial, metric)->name;
     g_autoptr(PmView) view = pm_view_new(trial, selection, NULL);
     return view ? (PmTotals){view->n_events, view->run_time, view->mean_time} : (PmTotals){0, NAN, NAN};
+}
+
+PmTotals pm_summarise_metric(PmTrial *trial, size_t metric, PmPackedSummary *summaries)
+{
+    if (!trial->counts.helpers && !trial->counts.streams)
+        return summarise(trial, metric, summaries);
+    /* A trial of this metric and one kind of thread, which borrows everything else. */
+    PmMetric own = *pm_trial_metric(trial, metric);
+    const PmValues *all = own.values;
+    PmThreadKind kind = pm_default_kind(trial->threads, all, false);
+    g_autoptr(PmValues) values = own.values = pm_values_new(all->by_thread, 0, 0);
+    g_autoptr(GArray) threads = g_array_new(false, false, sizeof(PmThread));
+    g_autoptr(GArray) metrics = g_array_append_vals(g_array_new(false, false, sizeof own), &own, 1);
+    for (size_t t = 0; t < trial->threads->len; t++) {
+        if (pm_trial_thread(trial, t)->kind != kind)
+            continue;
+        PmRow row = *pm_values_row(all, t);
+        row.slab = NULL;
+        g_array_append_val(values->rows, row);
+        g_array_append_vals(threads, pm_trial_thread(trial, t), 1);
+    }
+    PmTrial side = *trial;
+    side.metrics = metrics;
+    side.threads = threads;
+    side.share = pm_row_range_whole(threads->len);
+    return summarise(&side, 0, summaries);
 }

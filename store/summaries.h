@@ -4,11 +4,11 @@
 
 #include "core/trial/trial.h"
 
-/* Over all threads, with 0 where the event did not run. */
+/* Over the threads that commands show by default, with 0 where the event did not run. */
 typedef struct {
     double sums[PM_FIELD_COUNT];
     double min, max, stddev; /* of the exclusive value */
-    size_t present;
+    size_t present, threads;
 } PmPackedSummary;
 
 /* Fills a zeroed summary for each event, of whatever kind. Without flat events, the totals are NAN. */

@@ -185,3 +185,23 @@ void pm_unpack_extras(PmChunkReader *reader, PmTrial *trial, size_t first, size_
     take_metadata(reader, trial, first, count);
     take_counters(reader, trial, first, count);
 }
+
+void pm_pack_helpers(GPtrArray *chunks, size_t block, const PmThread *threads, size_t count)
+{
+    g_autoptr(GArray) flags = new_numbers();
+    for (size_t i = 0; i < count; i++)
+        add(flags, threads[i].kind == PM_THREAD_HELPER);
+    PmChunk *chunk = pm_chunk_start(chunks, PM_HELPERS_KEY(block));
+    pm_chunk_put_array(chunk, flags);
+    pm_chunk_seal(chunk);
+}
+
+void pm_unpack_helpers(PmChunkReader *reader, GArray *threads, size_t first)
+{
+    g_autoptr(GArray) flags = new_indices();
+    if (!pm_chunk_take_indices(reader, threads->len - first, 2, flags))
+        return;
+    for (size_t i = first; i < threads->len; i++)
+        if (g_array_index(flags, uint32_t, i - first))
+            g_array_index(threads, PmThread, i).kind = PM_THREAD_HELPER;
+}

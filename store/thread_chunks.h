@@ -15,3 +15,8 @@ void pm_unpack_threads(PmChunkReader *reader, GArray *threads);
 
 /* For `count` of the trial's threads from `first`. */
 void pm_unpack_extras(PmChunkReader *reader, PmTrial *trial, size_t first, size_t count);
+
+/* Only a trial with helpers has this chunk. The block's threads are those from `first` on. */
+#define PM_HELPERS_KEY(block) ((PmChunkKey){"helpers", (block), -1, ""})
+void pm_pack_helpers(GPtrArray *chunks, size_t block, const PmThread *threads, size_t count);
+void pm_unpack_helpers(PmChunkReader *reader, GArray *threads, size_t first);

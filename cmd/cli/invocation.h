@@ -34,6 +34,15 @@ struct PmInvocation {
     PmPreloaded preloaded;
 };
 
+/* The options that choose threads, for a command that has a selection of its own. */
+/* clang-format off */
+#define PM_THREAD_OPTIONS \
+    {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"}, \
+    {"threads", .value = "LIST", .help = "keep these threads of each rank"}, \
+    {"side", .value = "host|device", .help = "analyse the threads of the host (default) or the GPU streams"}, \
+    {"all-threads", .help = "count every thread in the input, idle helpers and GPU streams too"}
+/* clang-format on */
+
 #define PM_WHERE_OPTION \
     { \
         "where", .value = "'KEY OP VALUE'", .repeats = true, \

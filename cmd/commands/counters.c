@@ -167,8 +167,7 @@ static const PmOptionGroup selection_options = {
     (const PmOption[]){
         {"counter", .value = "RE", .repeats = true, .help = "keep counters whose whole name matches"},
         {"top", .value = "N", .help = "keep the N largest rows, by bytes or else by count"},
-        {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
-        {"threads", .value = "LIST", .help = "keep these threads of each rank"},
+        PM_THREAD_OPTIONS,
         {0},
     },
 };

@@ -104,6 +104,10 @@ static bool store_trial(Import *import, PmTrial *trial, GError **error)
     pm_progress_stage("packing %s", address.name);
     const char *other_fingerprint = NULL;
     g_autoptr(PmPacked) packed = pack_trial(trial, &other_fingerprint);
+    /* A store lists the default side. Only now, so that the fingerprint does not depend on what is a core. */
+    PmResources used = trial->counts.used;
+    if (trial->detail == PM_DETAIL_THREADS && (used.cores != trial->cores || used.ranks != trial->ranks))
+        pm_trial_set_resources(trial, used);
     g_autoptr(PmMetadata) metadata = metadata_to_keep(trial, own.name, address);
     g_autoptr(PmMetadata) tags = tags_of(import->labels, trial, address);
     g_autofree char *path = pm_absolute_path(trial->origin);

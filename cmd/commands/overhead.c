@@ -74,8 +74,7 @@ static const PmOptionGroup selection_options = {
         {"exclude", .value = "RE", .repeats = true, .help = "never list these routines"},
         PM_RENAME_OPTION,
         PM_CATEGORY_OPTION,
-        {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
-        {"threads", .value = "LIST", .help = "keep these threads of each rank"},
+        PM_THREAD_OPTIONS,
         {0},
     },
 };

@@ -109,8 +109,7 @@ static const PmOptionGroup selection_options = {
          .help = "callpath (default), or sample for the tree of TAU's samples"},
         PM_REGION_OPTION,
         PM_RENAME_OPTION,
-        {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
-        {"threads", .value = "LIST", .help = "keep these threads of each rank"},
+        PM_THREAD_OPTIONS,
         {0},
     },
 };

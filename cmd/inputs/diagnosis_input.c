@@ -10,8 +10,7 @@ const PmOptionGroup pm_study_selection_options = {
         {"exclude", .value = "RE", .repeats = true, .help = "drop these events, from a thread's time too"},
         PM_RENAME_OPTION,
         PM_CATEGORY_OPTION,
-        {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
-        {"threads", .value = "LIST", .help = "keep these threads of each rank"},
+        PM_THREAD_OPTIONS,
         {0},
     },
 };

@@ -33,8 +33,7 @@ static void open_metric(PmTrial *trial, PmMetric *metric, const PmRequest *reque
         request->storage || request->all_metrics ? request->summed : request->summed & ~by_thread;
     PmFields fields = need.wanted ? trial->fields : 0;
     metric->values = pm_values_new(by_thread & fields, summed & fields, 0);
-    metric->values->storage = request->storage;
-    metric->values->events = trial->events;
+    pm_values_attach(metric->values, trial->threads, trial->events, request->kinds, request->storage);
 }
 
 size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request)
@@ -52,5 +51,14 @@ size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request)
         if (needs[m].wanted || m == main)
             open_metric(trial, pm_trial_metric(trial, m), request, needs[m],
                         wanted > 1 || request->all_metrics);
+    /* Which threads are idle must not depend on the metric, and a rare counter may miss a busy one. */
+    for (size_t m = 0; trial->metrics_are_sparse && m < trial->metrics->len; m++) {
+        PmMetric *witness = pm_trial_metric(trial, m);
+        if (witness->values)
+            continue;
+        open_metric(trial, witness, request, (Need){0}, false);
+        witness->values->only_signs = true;
+    }
+    trial->main_metric = main;
     return main;
 }

@@ -11,8 +11,9 @@ struct PmCatalogEntry {
     char *origin;   /* as the user would type it */
     char *identity; /* the same by whatever path it is reached */
     PmMetadata *metadata;
-    bool is_damaged; /* the metadata cannot be trusted, and loading fails */
-    bool is_small;   /* enough to be read beside others */
+    bool is_damaged;       /* the metadata cannot be trusted, and loading fails */
+    bool has_plain_counts; /* its cores and ranks are the same for every PmSide */
+    bool is_small;         /* enough to be read beside others */
 
     /* The trial is finished, but has no name yet. Workers may call this at the same time. */
     PmTrial *(*load)(const PmCatalogEntry *listed, const PmRequest *request, GError **error);

@@ -173,12 +173,12 @@ uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups
     return number;
 }
 
-const char *pm_events_name(PmEvents *events, uint32_t number)
+PmEvent pm_events_get(PmEvents *events, uint32_t number)
 {
     g_mutex_lock(&events->lock);
-    const char *name = pm_events_at(events, number)->name;
+    PmEvent event = *pm_events_at(events, number);
     g_mutex_unlock(&events->lock);
-    return name;
+    return event;
 }
 
 uint32_t pm_events_find(const PmEvents *events, const char *name)

@@ -73,7 +73,7 @@ PmMeaning pm_events_meaning(const PmEvents *events, const PmEvent *event);
 bool pm_events_exceed_limits(const PmEvents *events);
 
 /* Safe while other workers add events. */
-const char *pm_events_name(PmEvents *events, uint32_t number);
+PmEvent pm_events_get(PmEvents *events, uint32_t number);
 
 /* By cleaned name; PM_NO_EVENT if there is none. */
 uint32_t pm_events_find(const PmEvents *events, const char *name);

@@ -12,9 +12,11 @@ typedef enum {
 
 typedef enum {
     PM_THREAD_HOST,
-    PM_THREAD_HELPER, /* a runtime started it, and it did none of the program's work */
+    PM_THREAD_HELPER, /* a runtime's own thread, or an unused one: it did none of the program's work */
     PM_THREAD_DEVICE, /* a GPU stream */
 } PmThreadKind;
+
+#define PM_THREAD_KINDS (PM_THREAD_DEVICE + 1)
 
 /* Which kinds of thread are analysed. */
 typedef enum {
@@ -33,6 +35,7 @@ typedef struct {
     int rank, context, thread;
     PmThreadState state : 8;
     PmThreadKind kind : 8;
+    unsigned signs : 8;     /* of PmSign, from its rows */
     const char *host;       /* interned; NULL if unknown */
     PmThreadExtras *extras; /* the trial owns them; NULL unless they were asked for and the input has some */
 } PmThread;

@@ -5,6 +5,8 @@
 #include "core/base/limits.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/parallel/processes.h"
+#include "core/trial/missing_ranks.h"
 
 enum {
     LIST_BYTES_IN_MESSAGE = 200
@@ -26,9 +28,11 @@ PmTrial *pm_trial_new(const char *origin, const PmRequest *request)
     trial->metadata = pm_metadata_new();
     trial->metrics = g_array_new(false, false, sizeof(PmMetric));
     trial->fields = PM_ALL_FIELDS;
-    trial->events = pm_events_new(request->kinds);
+    /* A thread without timers may show its work in samples. */
+    trial->events = pm_events_new(request->kinds | PM_KIND_SAMPLE);
     trial->threads = g_array_new(false, false, sizeof(PmThread));
     trial->damaged = g_array_new(false, false, sizeof(PmThread));
+    trial->missing = g_array_new(false, false, sizeof(PmRange));
     trial->extras = g_ptr_array_new_with_free_func(free_extras);
     return trial;
 }
@@ -42,6 +46,7 @@ void pm_trial_free(PmTrial *trial)
     g_array_unref(trial->metrics);
     g_array_unref(trial->threads);
     g_array_unref(trial->damaged);
+    g_array_unref(trial->missing);
     g_ptr_array_unref(trial->extras);
     g_array_unref(trial->metadata);
     pm_events_free(trial->events);
@@ -141,41 +146,41 @@ GPtrArray *pm_trial_writers(const PmTrial *trial)
 
 void pm_trial_add_thread(PmTrial *trial, PmThread thread, const GPtrArray *writers, bool selected)
 {
+    g_array_append_val(trial->threads, thread);
     for (size_t m = 0; m < writers->len; m++) {
         PmRowWriter *writer = writers->pdata[m];
         if (!writer)
             continue;
         if (!selected || thread.state != PM_THREAD_KEPT)
             pm_row_writer_discard(writer);
-        pm_row_writer_commit(writer, trial->threads->len);
+        pm_row_writer_commit(writer, trial->threads->len - 1);
     }
-    g_array_append_val(trial->threads, thread);
+}
+
+static void rearrange_rows(PmValues *values, size_t before, const size_t *order, size_t count)
+{
+    g_array_set_size(values->rows, (unsigned)before);
+    GArray *rows = g_array_sized_new(false, true, sizeof(PmRow), (unsigned)count);
+    for (size_t i = 0; i < count; i++) {
+        g_array_append_vals(rows, pm_values_row(values, order[i]), 1);
+        *pm_values_row(values, order[i]) = (PmRow){0};
+    }
+    for (size_t i = 0; i < before; i++)
+        pm_row_release(pm_values_row(values, i));
+    g_array_unref(values->rows);
+    values->rows = rows;
 }
 
 /* Keeps only the threads that `order` lists, in that order, and their rows. */
 static void rearrange(PmTrial *trial, const size_t *order, size_t count)
 {
-    size_t before = trial->threads->len;
-    for (size_t m = 0; m < trial->metrics->len; m++) {
-        PmValues *values = pm_trial_metric(trial, m)->values;
-        if (!values)
-            continue;
-        g_array_set_size(values->rows, (unsigned)before);
-        GArray *rows = g_array_sized_new(false, true, sizeof(PmRow), (unsigned)count);
-        for (size_t i = 0; i < count; i++) {
-            g_array_append_vals(rows, pm_values_row(values, order[i]), 1);
-            *pm_values_row(values, order[i]) = (PmRow){0};
-        }
-        for (size_t i = 0; i < before; i++)
-            pm_row_release(pm_values_row(values, i));
-        g_array_unref(values->rows);
-        values->rows = rows;
-    }
-    GArray *threads = g_array_sized_new(false, false, sizeof(PmThread), (unsigned)count);
+    for (size_t m = 0; m < trial->metrics->len; m++)
+        for (PmValues *values = pm_trial_metric(trial, m)->values; values; values = values->aside)
+            rearrange_rows(values, trial->threads->len, order, count);
+    g_autofree PmThread *threads = g_new(PmThread, count + 1);
     for (size_t i = 0; i < count; i++)
-        g_array_append_vals(threads, pm_trial_thread(trial, order[i]), 1);
-    g_array_unref(trial->threads);
-    trial->threads = threads;
+        threads[i] = *pm_trial_thread(trial, order[i]);
+    g_array_append_vals(g_array_set_size(trial->threads, 0), threads, (unsigned)count);
 }
 
 static int by_thread_at(const void *a, const void *b, void *trial)
@@ -214,23 +219,6 @@ static void number_across_contexts(PmTrial *trial)
     }
 }
 
-static void warn_of_missing_ranks(const PmTrial *trial)
-{
-    g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(PmRange));
-    int previous = -1;
-    for (size_t i = 0; i < trial->threads->len; i++) {
-        int rank = pm_trial_thread(trial, i)->rank;
-        if (rank - 1 > previous)
-            g_array_append_vals(gaps, &(PmRange){previous + 1, rank - 1}, 1);
-        previous = rank;
-    }
-    if (gaps->len) {
-        g_autofree char *list = pm_ranges_format(gaps, LIST_BYTES_IN_MESSAGE);
-        pm_warn("%s: ranks %s are missing; the results count only the ranks that are there", trial->origin,
-                list);
-    }
-}
-
 bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **error)
 {
     sort_threads(trial);
@@ -244,7 +232,8 @@ bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **e
         if (pm_trial_metric(trial, m)->values)
             g_array_set_size(pm_trial_metric(trial, m)->values->rows, trial->threads->len);
     number_across_contexts(trial);
-    warn_of_missing_ranks(trial);
+    if (!pm_trial_is_threaded(trial))
+        trial->events->kinds_wanted = request->kinds;
     /* An odd step, so that a sample does not keep to one position within nodes. */
     size_t step = request->sample ? (trial->threads->len / request->sample) | 1 : 1;
     for (size_t i = 0, selected = 0; i < trial->threads->len; i++) {
@@ -256,26 +245,68 @@ bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **e
     return true;
 }
 
-/* A damaged thread still ran, so it counts. */
-static void count_resources(PmTrial *trial)
+void pm_trial_set_resources(PmTrial *trial, PmResources resources)
 {
-    g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
-    int previous_rank = -1;
-    for (size_t i = 0; i < trial->threads->len; i++) {
-        const PmThread *thread = pm_trial_thread(trial, i);
-        trial->all_threads += thread->state != PM_THREAD_DAMAGED;
-        if (thread->state == PM_THREAD_UNSELECTED)
-            continue;
-        trial->cores += thread->kind != PM_THREAD_DEVICE;
-        trial->ranks += thread->rank != previous_rank;
-        previous_rank = thread->rank;
-        if (thread->host)
-            g_hash_table_add(hosts, (void *)thread->host);
-    }
+    trial->cores = resources.cores;
+    trial->ranks = resources.ranks;
     pm_metadata_set_number(trial->metadata, "cores", trial->cores);
     pm_metadata_set_number(trial->metadata, "ranks", (double)trial->ranks);
-    if (g_hash_table_size(hosts))
-        pm_metadata_set_number(trial->metadata, "nodes", g_hash_table_size(hosts));
+}
+
+/* Returns how many of them count. */
+static size_t find_missing_ranks(PmTrial *trial, const PmRequest *request)
+{
+    g_array_unref(trial->missing);
+    trial->missing = pm_find_missing_ranks(trial->threads, trial->metadata);
+    if (trial->missing->len) {
+        g_autofree char *list = pm_ranges_format(trial->missing, LIST_BYTES_IN_MESSAGE);
+        pm_warn("%s: ranks %s are missing; means and maxima are over the ranks that are there", trial->origin,
+                list);
+    }
+    return pm_count_lost_ranks(trial->threads, trial->metadata, trial->missing, request->ranks,
+                               trial->numbered_by_user);
+}
+
+/* Returns the kind of thread that stays, which under PM_SIDE_ALL stands for all. */
+static PmThreadKind keep_side(PmTrial *trial, const PmRequest *request)
+{
+    if (!trial->knows_helpers)
+        pm_find_helpers(trial->threads, trial->events);
+    PmThreadKind shown = request->side == PM_SIDE_DEVICE ? PM_THREAD_DEVICE : PM_THREAD_HOST;
+    if (request->side == PM_SIDE_HOST && trial->metrics->len)
+        shown = pm_default_kind(trial->threads, pm_trial_metric(trial, trial->main_metric)->values,
+                                trial->share.spread);
+    trial->counts = pm_count_threads(trial->threads, shown, find_missing_ranks(trial, request));
+    pm_trial_set_resources(trial, request->side == PM_SIDE_ALL ? trial->counts.present : trial->counts.used);
+    if (trial->counts.hosts)
+        pm_metadata_set_number(trial->metadata, "nodes", (double)trial->counts.hosts);
+    if (request->side == PM_SIDE_HOST)
+        pm_explain_side(trial->origin, &trial->counts, shown);
+    for (size_t i = 0; i < trial->threads->len; i++) {
+        PmThread *thread = pm_trial_thread(trial, i);
+        trial->all_threads += thread->state != PM_THREAD_DAMAGED;
+        if (request->side != PM_SIDE_ALL && thread->state == PM_THREAD_KEPT && thread->kind != shown)
+            thread->state = PM_THREAD_UNSELECTED;
+    }
+    return shown;
+}
+
+static void end_writing(PmTrial *trial, PmThreadKind shown)
+{
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        PmMetric *metric = pm_trial_metric(trial, m);
+        if (metric->values && metric->values->only_signs)
+            g_clear_pointer(&metric->values, pm_values_free);
+        PmValues *values = metric->values;
+        if (!values)
+            continue;
+        pm_values_detach(values, shown == PM_THREAD_HOST);
+        if (values->sums || !values->summed)
+            continue;
+        pm_values_finish(values, pm_events_count(trial->events));
+        if (trial->share.spread)
+            pm_processes_sum(values->sums, pm_events_count(trial->events) * PM_FIELD_COUNT);
+    }
 }
 
 static void list_damaged_threads(PmTrial *trial)
@@ -328,8 +359,7 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
     if (!pm_trial_check_limits(trial, error) ||
         (!trial->ordered && !pm_trial_order_threads(trial, request, error)))
         return false;
-    if (trial->detail == PM_DETAIL_THREADS)
-        count_resources(trial);
+    end_writing(trial, trial->detail == PM_DETAIL_THREADS ? keep_side(trial, request) : PM_THREAD_HOST);
     list_damaged_threads(trial);
 
     g_autofree size_t *kept = g_new(size_t, trial->threads->len);
@@ -355,8 +385,6 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
         if (!values)
             continue;
         g_array_set_size(values->rows, (unsigned)count);
-        if (!values->sums)
-            pm_values_finish(values, pm_events_count(trial->events));
         if (!read.spread)
             keep_even_share(trial, values);
     }

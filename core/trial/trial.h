@@ -9,7 +9,7 @@
 #include "core/trial/events.h"
 #include "core/trial/metadata.h"
 #include "core/trial/request.h"
-#include "core/trial/threads.h"
+#include "core/trial/thread_kinds.h"
 
 /* In order of preference as the default metric. All but the last are in seconds. */
 typedef enum {
@@ -66,18 +66,27 @@ typedef struct {
     GArray *metrics;
     PmFields fields; /* those that the input has */
     PmEvents *events;
-    GArray *threads;    /* once finished: the selected, readable ones in ascending order */
+    GArray *threads;    /* once finished: the selected, readable ones of the request's side, ascending */
     PmRowRange share;   /* the threads whose rows this process holds */
     size_t all_threads; /* selected or not */
     double cores;
     size_t ranks;
+    PmThreadCounts counts;     /* whichever side is kept; with PM_DETAIL_THREADS */
     double run_time;           /* with PM_DETAIL_RUN_TIME */
     const char *count_name;    /* what such an input calls its `cores`; may be NULL */
     const char *remedy;        /* with PM_DETAIL_STATISTICS: how to record single threads */
     const PmMetric *totals_of; /* if set, the trial has `totals` in place of events, threads and values */
     PmTotals totals;
+    size_t main_metric; /* the request's, or the first in its formula */
     bool ordered;
+
+    /* What a loader may know. */
+    bool metrics_are_sparse; /* a rank's further thread may show its work in only some metrics */
+    bool knows_helpers;      /* they are all marked already */
+    bool numbered_by_user;   /* the ranks may be any labels */
+
     GArray *damaged;   /* the selected threads that could not be read */
+    GArray *missing;   /* of PmRange: the ranks that the input lacks */
     GPtrArray *extras; /* of the threads */
 } PmTrial;
 
@@ -119,7 +128,10 @@ bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **e
 /* Fails past those of core/base/limits.h. pm_trial_finish checks them; a loader may do so earlier. */
 bool pm_trial_check_limits(const PmTrial *trial, GError **error);
 
-/* Drops the threads that are not kept, and counts cores, ranks and nodes. */
+/* Sets `cores` and `ranks`, also in the metadata. */
+void pm_trial_set_resources(PmTrial *trial, PmResources resources);
+
+/* Finds the helpers, counts cores, ranks and nodes, and drops the threads that the request does not keep. */
 bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error);
 
 /* Fails if the request has kept none. */

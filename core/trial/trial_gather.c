@@ -79,30 +79,6 @@ static PmEvents *pool_events(const PmEvents *own)
     return events;
 }
 
-static void renumber_rows(PmValues *values, const uint32_t *number_of)
-{
-    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL); /* rows share lists */
-    for (size_t t = 0; t < values->rows->len; t++) {
-        const PmRow *row = pm_values_row(values, t);
-        uint32_t *events = (uint32_t *)row->events;
-        if (!row->count || !g_hash_table_add(done, events))
-            continue;
-        for (size_t i = 0; i < row->count; i++)
-            events[i] = number_of[events[i]];
-    }
-}
-
-static void pool_sums(PmValues *values, const uint32_t *number_of, size_t n_own, size_t n_all)
-{
-    pm_values_finish(values, n_own);
-    g_autofree double *own = values->sums;
-    values->sums = g_new0(double, (n_all + 1) * PM_FIELD_COUNT);
-    for (size_t event = 0; event < n_own; event++)
-        memcpy(values->sums + (size_t)number_of[event] * PM_FIELD_COUNT, own + event * PM_FIELD_COUNT,
-               PM_FIELD_COUNT * sizeof *own);
-    pm_processes_sum(values->sums, n_all * PM_FIELD_COUNT);
-}
-
 void pm_gather_trial(PmTrial *trial)
 {
     if (pm_process_count() == 1 || !trial->share.spread)
@@ -117,9 +93,9 @@ void pm_gather_trial(PmTrial *trial)
         number_of[event] = pm_events_find(trial->events, pm_events_at(own, event)->name);
     for (size_t m = 0; m < trial->metrics->len; m++) {
         PmValues *values = pm_trial_metric(trial, m)->values;
-        if (values)
-            renumber_rows(values, number_of);
-        if (values && values->summed)
-            pool_sums(values, number_of, pm_events_count(own), pm_events_count(trial->events));
+        if (!values)
+            continue;
+        values->events = trial->events;
+        pm_values_renumber(values, number_of);
     }
 }

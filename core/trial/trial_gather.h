@@ -10,6 +10,7 @@ GPtrArray *pm_gather_texts(const GPtrArray *texts);
  * are not passed between processes, so each reads the whole trial if the request has them. */
 PmRowRange pm_gather_assign_rows(const PmTrial *trial, const PmRequest *request);
 
-/* After each process has read the threads of trial->share: gives all the same list of events,
- * the same sums, and what the others learnt about their threads. The rows stay where they are. */
+/* After each process has read the threads of trial->share: gives all the same list of events, and
+ * what the others learnt about their threads. The rows stay where they are; pm_trial_finish adds up the sums.
+ */
 void pm_gather_trial(PmTrial *trial);

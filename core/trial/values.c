@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/trial/thread_signs.h"
 
 enum {
-    SMALLEST_SLAB = 1 << 12
+    SMALLEST_SLAB = 1 << 12,
+    UNWANTED = 1 << 7, /* among an event's signs */
 };
 
 struct PmSlab {
@@ -53,8 +55,11 @@ PmValues *pm_values_new(PmFields by_thread, PmFields summed, size_t rows)
     return values;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): what is set aside has nothing aside */
 void pm_values_free(PmValues *values)
 {
+    if (values->aside)
+        pm_values_free(values->aside);
     for (size_t i = 0; i < values->rows->len; i++)
         pm_row_release(pm_values_row(values, i));
     g_array_unref(values->rows);
@@ -63,6 +68,59 @@ void pm_values_free(PmValues *values)
     g_free(values->sums);
     g_free(values->extremes);
     g_free(values);
+}
+
+void pm_values_attach(PmValues *values, GArray *threads, PmEvents *events, unsigned kinds,
+                      GHashTable *storage)
+{
+    values->threads = threads;
+    values->events = events;
+    values->kinds = kinds;
+    values->storage = storage;
+    if (values->summed)
+        values->aside = pm_values_new(values->by_thread | values->summed | PM_FIELD(PM_EXCLUSIVE), 0, 0);
+}
+
+void pm_values_detach(PmValues *values, bool with_cores)
+{
+    const GArray *threads = g_steal_pointer(&values->threads);
+    g_autoptr(PmValues) aside = g_steal_pointer(&values->aside);
+    if (!aside)
+        return;
+    if (!with_cores)
+        g_ptr_array_set_size(values->batches, 0);
+    g_autoptr(PmRowWriter) writer = pm_row_writer_new(values);
+    for (size_t t = 0; t < aside->rows->len; t++) {
+        PmRow *row = pm_values_row(aside, t);
+        if (!row->count || g_array_index(threads, PmThread, t).state != PM_THREAD_KEPT)
+            continue;
+        pm_cell_set_add_row(&writer->row, aside, row);
+        pm_row_release(row);
+        pm_row_writer_commit(writer, t);
+    }
+    pm_row_writer_end_batch(writer, SIZE_MAX);
+}
+
+static void renumber(uint32_t *events, size_t count, const uint32_t *number_of)
+{
+    for (size_t i = 0; i < count; i++)
+        events[i] = number_of[events[i]];
+}
+
+void pm_values_renumber(PmValues *values, const uint32_t *number_of)
+{
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL); /* rows share lists */
+    for (const PmValues *part = values; part; part = part->aside) {
+        for (size_t t = 0; t < part->rows->len; t++) {
+            const PmRow *row = pm_values_row(part, t);
+            if (row->count && g_hash_table_add(done, (void *)row->events))
+                renumber((uint32_t *)row->events, row->count, number_of);
+        }
+    }
+    for (size_t b = 0; b < values->batches->len; b++) {
+        Batch *batch = values->batches->pdata[b];
+        renumber(batch->events, batch->count, number_of);
+    }
 }
 
 static int by_number(const void *a, const void *b)
@@ -109,6 +167,17 @@ void pm_cell_set_clear(PmCellSet *set)
     g_free(set->position);
 }
 
+void pm_cell_set_add_row(PmCellSet *set, const PmValues *values, const PmRow *row)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        PmCell cell = {0};
+        for (PmField field = 0; field < PM_FIELD_COUNT; field++)
+            if (values->by_thread & PM_FIELD(field))
+                cell.field[field] = pm_row_field(values, row, field)[i];
+        pm_cell_set_add(set, row->events[i], &cell);
+    }
+}
+
 static void copy_fields(const PmCellSet *set, PmFields fields, double divisor, double *out)
 {
     for (int field = 0; field < PM_FIELD_COUNT; field++) {
@@ -127,11 +196,16 @@ PmRowWriter *pm_row_writer_new(PmValues *values)
     PmRowWriter *writer = g_new0(PmRowWriter, 1);
     writer->values = values;
     writer->storage = g_array_new(false, false, sizeof(PmStorage));
+    writer->signs = g_array_new(false, true, 1);
     return writer;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): as in pm_values_free */
 void pm_row_writer_free(PmRowWriter *writer)
 {
+    if (writer->aside)
+        pm_row_writer_free(writer->aside);
+    g_array_unref(writer->signs);
     pm_row_writer_end_batch(writer, 0);
     release_slab(writer->latest.slab);
     g_array_unref(writer->storage);
@@ -180,7 +254,7 @@ static void add_to_batch(PmCellSet *batch, const PmCellSet *row)
 static PmStorage storage_of(PmRowWriter *writer, uint32_t event)
 {
     while (writer->storage->len <= event) {
-        const char *name = pm_events_name(writer->values->events, writer->storage->len);
+        const char *name = pm_events_get(writer->values->events, writer->storage->len).name;
         PmStorage storage = (PmStorage)GPOINTER_TO_INT(g_hash_table_lookup(writer->values->storage, name));
         g_array_append_val(writer->storage, storage);
     }
@@ -224,12 +298,84 @@ double *pm_row_writer_place(PmRowWriter *writer, size_t thread, const uint32_t *
     return cells;
 }
 
+static guint8 look_up_signs(PmRowWriter *writer, uint32_t number)
+{
+    PmEvent event = pm_events_get(writer->values->events, number);
+    unsigned signs =
+        event.kind & (PM_KIND_FLAT | PM_KIND_SAMPLE) ? pm_signs_of_name(event.name) : PM_SIGN_RAN;
+    if (number >= writer->signs->len)
+        g_array_set_size(writer->signs, number + 1);
+    return g_array_index(writer->signs, guint8, number) =
+               (guint8)(signs | (event.kind & writer->values->kinds ? 0 : UNWANTED));
+}
+
+static inline unsigned signs_of(PmRowWriter *writer, uint32_t event)
+{
+    guint8 known = event < writer->signs->len ? g_array_index(writer->signs, guint8, event) : 0;
+    return known ? known : look_up_signs(writer, event);
+}
+
+/* Returns the signs of the row's events, and drops those that were read for nothing else. */
+static unsigned take_signs(PmRowWriter *writer)
+{
+    PmCellSet *row = &writer->row;
+    unsigned found = 0, unwanted = 0;
+    for (uint32_t i = 0; i < row->count; i++) {
+        unsigned signs = signs_of(writer, row->events[i]);
+        const double *field = row->cells[i].field;
+        unwanted |= signs & UNWANTED;
+        if ((signs & ~found) &&
+            (field[PM_EXCLUSIVE] != 0 || field[PM_INCLUSIVE] != 0 || field[PM_CALLS] != 0))
+            found |= signs;
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; unwanted && i < row->count; i++) {
+        row->events[kept] = row->events[i];
+        row->cells[kept] = row->cells[i];
+        kept += !(signs_of(writer, row->events[i]) & UNWANTED);
+    }
+    row->count = unwanted ? kept : row->count;
+    return found & ~(unsigned)UNWANTED;
+}
+
+/* True if the row shows a working core. A rank's first thread always is one, which spares most runs the look.
+ */
+static bool examine_row(PmRowWriter *writer, PmThread *thread)
+{
+    const PmValues *values = writer->values;
+    unsigned signs = thread->thread || values->events->kinds_wanted != values->kinds ? take_signs(writer) : 0;
+    signs = thread->thread ? signs : PM_SIGN_RAN | PM_SIGN_WORK;
+    thread->signs = (guint8)(thread->signs | signs);
+    return thread->kind == PM_THREAD_HOST && pm_signs_show_work(signs);
+}
+
+static void set_aside(PmRowWriter *writer, size_t thread)
+{
+    PmValues *aside = writer->values->aside;
+    PmCellSet *row = &writer->row;
+    if (!writer->aside)
+        writer->aside = pm_row_writer_new(aside);
+    g_mutex_lock(&aside->lock); /* its rows grow only as they are needed */
+    if (thread >= aside->rows->len)
+        g_array_set_size(aside->rows, (unsigned)thread + 1);
+    double *cells = pm_row_writer_place(writer->aside, thread, row->events, row->count);
+    g_mutex_unlock(&aside->lock);
+    copy_fields(row, aside->by_thread, 1, cells);
+    row->count = 0;
+}
+
 void pm_row_writer_commit(PmRowWriter *writer, size_t thread)
 {
     PmValues *values = writer->values;
     PmCellSet *row = &writer->row;
     if (thread >= values->rows->len)
         g_array_set_size(values->rows, (unsigned)thread + 1);
+    bool is_core = !row->count || !values->threads ||
+                   examine_row(writer, &g_array_index(values->threads, PmThread, thread));
+    if (values->only_signs)
+        row->count = 0;
+    if (row->count && !is_core && values->aside)
+        set_aside(writer, thread);
     if (!row->count)
         return;
 

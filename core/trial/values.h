@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "core/trial/events.h"
+#include "core/trial/threads.h"
 
 typedef enum {
     PM_EXCLUSIVE,
@@ -48,7 +49,7 @@ typedef struct {
     double inclusive_max;
 } PmExtremes;
 
-typedef struct {
+typedef struct PmValues {
     PmFields by_thread;  /* kept for each thread */
     PmFields summed;     /* kept as sums over the threads */
     double divisor;      /* of the exclusive and inclusive values that writers are given; 1 at first */
@@ -59,6 +60,15 @@ typedef struct {
     PmExtremes *extremes; /* by event; NULL unless the input has such statistics */
     double slowest;       /* with `extremes`: the slowest thread's time, or NAN */
     GPtrArray *batches;
+
+    /* While a loader writes rows. Whether a thread counts may be known only when all are read, and a sum
+     * cannot lose a thread. So the row of a thread that is not plainly a working core waits, whole, in
+     * `aside`. */
+    GArray *threads;        /* the trial's, which get their signs from the rows; may be NULL */
+    struct PmValues *aside; /* NULL if nothing is summed */
+    unsigned kinds;         /* the events of other kinds give their signs, and are then dropped */
+    bool only_signs;        /* the metric is read for nothing else */
+
     GMutex lock;
 } PmValues;
 
@@ -66,6 +76,17 @@ typedef struct {
 PmValues *pm_values_new(PmFields by_thread, PmFields summed, size_t rows);
 void pm_values_free(PmValues *values);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmValues, pm_values_free)
+
+/* Makes these the values that a loader writes for `threads`. A thread must be there before its row. */
+void pm_values_attach(PmValues *values, GArray *threads, PmEvents *events, unsigned kinds,
+                      GHashTable *storage);
+
+/* Ends that, once the writers are freed: the rows that wait join the others if their threads are kept. Unless
+ * `with_cores`, no thread is kept whose row did not wait. */
+void pm_values_detach(PmValues *values, bool with_cores);
+
+/* Gives the events of all rows and batches new numbers. */
+void pm_values_renumber(PmValues *values, const uint32_t *number_of);
 
 /* Adds up the writers' batches, in the order of their numbers. */
 void pm_values_finish(PmValues *values, size_t n_events);
@@ -137,12 +158,17 @@ static inline void pm_cell_set_add(PmCellSet *set, uint32_t event, const PmCell 
                     field[PM_CHILD_CALLS]);
 }
 
+/* Adds the cells of a stored row to a set. */
+void pm_cell_set_add_row(PmCellSet *set, const PmValues *values, const PmRow *row);
+
 /* Each worker has its own. Cells are added to `row`, which is then committed or discarded. */
-typedef struct {
+typedef struct PmRowWriter {
     PmCellSet row;
     PmCellSet batch;
     PmValues *values;
     GArray *storage; /* by event, as far as it has been looked up */
+    GArray *signs;   /* by event; 0 until they are looked up */
+    struct PmRowWriter *aside;
     PmRow latest;
     size_t slab_size, slab_used, written;
 } PmRowWriter;

@@ -234,16 +234,19 @@ static void write_rows(PmTrialBuilder *builder, PmBuilderThread *thread, PmBuild
 static void write_threads(PmTrialBuilder *builder, PmBuilderCompleter complete)
 {
     PmTrial *trial = builder->trial;
+    g_ptr_array_sort(builder->threads, by_rank_and_key);
+    PmBuilderThread **threads = (PmBuilderThread **)builder->threads->pdata;
+    for (size_t i = 1; i < builder->threads->len; i++)
+        trial->metrics_are_sparse |= threads[i]->id.rank == threads[i - 1]->id.rank;
     pm_trial_open_values(trial, builder->request);
     for (size_t m = 0; m < trial->metrics->len; m++)
         if (pm_trial_metric(trial, m)->values)
             pm_trial_metric(trial, m)->values->divisor = g_array_index(builder->divisors, double, m);
     g_autoptr(GPtrArray) writers = pm_trial_writers(trial);
     g_auto(PmCellSet) nodes = {0};
-    g_ptr_array_sort(builder->threads, by_rank_and_key);
     const PmThread *previous = NULL;
     for (size_t i = 0; i < builder->threads->len; i++) {
-        PmBuilderThread *thread = builder->threads->pdata[i];
+        PmBuilderThread *thread = threads[i];
         PmThread *id = &thread->id;
         if (id->thread == UNNUMBERED)
             id->thread = previous && previous->rank == id->rank ? previous->thread + 1 : 0;

@@ -53,11 +53,11 @@ static bool has_conditions(const PmTrialReader *reader)
     return reader->conditions && reader->conditions->len;
 }
 
-/* Under a choice of threads, cores, ranks and nodes are counted again. */
+/* Otherwise cores, ranks and nodes may be counted again. */
 static bool has_final_metadata(const PmTrialReader *reader, const PmTrialLocation *location)
 {
-    return location->listed && !location->listed->is_damaged && !reader->request->ranks &&
-           !reader->request->threads;
+    return location->listed && !location->listed->is_damaged && location->listed->has_plain_counts &&
+           !reader->request->ranks && !reader->request->threads;
 }
 
 /* Conditions on a stored trial, or on `trial` and `folder`, can spare the reading. */
@@ -208,6 +208,9 @@ static Loaded load_location(const PmTrialReader *reader, size_t index, bool only
 
 static bool check_detail(PmTrial *trial, const PmRequest *request, GError **error)
 {
+    if (request->side == PM_SIDE_DEVICE && !trial->counts.streams)
+        return pm_fail(error, "%s: has no GPU streams%s; leave out --side", trial->origin,
+                       request->ranks || request->threads ? " among the chosen threads" : "");
     if (trial->detail != PM_DETAIL_STATISTICS)
         return true;
     const PmLoader *loader = trial->format ? pm_loader_named(trial->format, NULL) : NULL;

@@ -6,7 +6,7 @@
 #include "core/table/cell_text.h"
 #include "loaders/export/export.h"
 
-#define HEADER "trial,rank,thread,event,metric,exclusive,inclusive,calls,child_calls,group\n"
+#define HEADER "trial,rank,thread,event,metric,exclusive,inclusive,calls,child_calls,group,side\n"
 
 enum {
     THREADS_A_WAVE = 64
@@ -67,7 +67,8 @@ static GString *format_thread(const Cells *cells, size_t index)
                     g_string_append_c(text, separator);
             }
             g_string_append(g_string_append_c(text, separator), cells->groups->pdata[row->events[i]]);
-            g_string_append_c(text, '\n');
+            g_string_append(g_string_append_c(text, separator),
+                            thread->kind == PM_THREAD_DEVICE ? "device\n" : "host\n");
         }
     }
     return text;
@@ -97,7 +98,8 @@ static size_t count_idle_threads(const PmExport *export)
         size_t rows = 0;
         for (size_t m = 0; m < export->metrics->len; m++)
             rows += pm_values_row(pm_export_metric(export, m)->values, t)->count;
-        idle += !rows;
+        /* A helper is in no mean. */
+        idle += !rows && pm_trial_thread(export->trial, t)->kind != PM_THREAD_HELPER;
     }
     return idle;
 }
@@ -105,22 +107,17 @@ static size_t count_idle_threads(const PmExport *export)
 static void tell_of_lost_extras(const PmTrial *trial)
 {
     bool has_metadata = false, has_counters = false;
-    size_t streams = 0;
     for (size_t i = 0; i < trial->metadata->len; i++)
         has_metadata |= !pm_export_is_derived(trial, pm_metadata_at(trial->metadata, i).key);
     for (size_t t = 0; t < trial->threads->len; t++) {
         const PmThread *thread = pm_trial_thread(trial, t);
         has_metadata |= thread->host || (thread->extras && thread->extras->metadata->len);
         has_counters |= thread->extras && thread->extras->counters->len;
-        streams += thread->kind == PM_THREAD_DEVICE;
     }
     if (has_metadata || has_counters)
         pm_note("CSV leaves out the %s%s%s; TAU text and .ppk hold everything",
                 has_metadata ? "metadata" : "", has_metadata && has_counters ? " and " : "",
                 has_counters ? "counters" : "");
-    if (streams)
-        pm_warn("%s: CSV cannot mark its %zu GPU stream%s, which will count as cores", trial->origin, streams,
-                pm_plural(streams));
 }
 
 static char *spell_trial(const char *name)

@@ -38,7 +38,7 @@ typedef enum {
 
 static Numbering usual_numbering(const PmView *view)
 {
-    bool one_rank = view->trial->ranks == 1 && !view->selection->ranks;
+    bool one_rank = view->trial->counts.all_ranks == 1 && !view->selection->ranks;
     return one_rank && pm_trial_is_threaded(view->trial) ? BY_THREAD : BY_RANK;
 }
 
@@ -55,7 +55,8 @@ static size_t places_needed(const PmView *view, Numbering numbering)
 {
     const PmTrial *trial = view->trial;
     size_t needed = position_of(trial, trial->threads->len - 1, numbering) + 1;
-    return view->selection->threads || pm_trial_is_threaded(trial) ? needed : MAX(needed, trial->all_threads);
+    return view->selection->threads || pm_trial_is_threaded(trial) ? needed
+                                                                   : MAX(needed, trial->counts.all_ranks);
 }
 
 static PmTopology *lay_out(const PmTrial *trial, const size_t *sizes, Numbering numbering)
@@ -75,8 +76,8 @@ PmTopology *pm_topology_of_grid(const PmView *view, const size_t sizes[PM_AXES],
 {
     const PmTrial *trial = view->trial;
     size_t places = sizes[0] * sizes[1] * sizes[2];
-    bool fits_threads =
-        places == trial->threads->len && places == trial->all_threads && pm_trial_is_threaded(trial);
+    bool fits_threads = places == trial->threads->len && pm_trial_is_threaded(trial) &&
+                        !view->selection->ranks && !view->selection->threads;
     Numbering numbering = fits_threads ? IN_ORDER : usual_numbering(view);
     const char *what = numbering == BY_RANK ? "rank" : "thread";
     size_t last = position_of(trial, trial->threads->len - 1, numbering),

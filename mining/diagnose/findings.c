@@ -142,6 +142,8 @@ static char *command_line(const PmSeriesContexts *contexts, const Entry *entry,
         add_option(line, "--exclude", ((PmPattern *)selection->excluded->pdata[i])->text);
     add_ranges(line, "--ranks", selection->ranks);
     add_ranges(line, "--threads", selection->threads);
+    if (selection->side != PM_SIDE_HOST)
+        g_string_append(line, selection->side == PM_SIDE_ALL ? " --all-threads" : " --side device");
     if (scales || (compares && entry->budget->run->from_table))
         add_option(line, "--by", options->by);
     for (size_t k = 0; (scales || strcmp(name, "regress") == 0) && contexts->keys && k < contexts->keys->len;

@@ -171,8 +171,7 @@ static void note_hybrid_runs(const GPtrArray *runs)
             widest = run;
     }
     if (widest)
-        pm_note("cores counts threads: %s has %g rank%s x %g threads. If some are MPI's own helpers, use "
-                "--by ranks or --threads 0",
+        pm_note("cores counts threads: %s has %g rank%s x %g threads; --by ranks counts the ranks",
                 widest->name, widest->ranks, pm_plural((size_t)widest->ranks), widest->cores / widest->ranks);
 }
 

@@ -144,7 +144,7 @@ static void test_values(void)
     write_database(&meta, FILE_BYTES);
     write_file("db/src/table.folded", "a;b 1\n");
     expect_output("rank,thread,libx.so@0x2a,solve,main thread\n0,0,0,0,0\n0,1,0,0,0\n1,0,4,3,0\n",
-                  "perfmine matrix db");
+                  "perfmine matrix db --all-threads");
     expect_column("inclusive", "4|7|7", "perfmine profile db --ranks 1");
     expect_column("exclusive", "4|2|1|0", "perfmine profile db --ranks 1 --level callpath");
     expect_column("cores", "2", "perfmine info db/meta.db --where title=app");

@@ -238,10 +238,12 @@ static void test_threads(void)
                                                   OTF2_LOCATION_TYPE_ACCELERATOR_STREAM},
                                                  {0, .script = "0 cycles 1", OTF2_LOCATION_TYPE_METRIC},
                                                  {0, .script = "0 enter main,3 leave main"}}});
-    expect_output("rank,thread,main,kernel\n0,0,1,0\n1,0,2,0\n1,1,3,0\n1,2,0,4\n", "perfmine matrix hybrid");
+    expect_output("rank,thread,main,kernel\n0,0,1,0\n1,0,2,0\n1,1,3,0\n1,2,0,4\n",
+                  "perfmine matrix hybrid --all-threads");
+    expect_output("rank,thread,kernel\n1,2,4\n", "perfmine matrix hybrid --side device");
     expect_column("threads", "4",
                   "perfmine info hybrid --where cores=3 --where nodes=2 --where Creator=synthetic");
-    expect_column("event", "USER|CUDA", "perfmine profile hybrid --level group");
+    expect_column("event", "USER|CUDA", "perfmine profile hybrid --level group --all-threads");
     expect_cell(3, "main", "exclusive", "hybrid --ranks 1 --threads 1");
 }
 

@@ -68,7 +68,7 @@ static void test_gaps_and_damage_are_remembered(void)
     assert_refused(1, "profile.2.0.0", "perfmine import torn.db torn");
     g_assert_false(g_file_test("torn.db", G_FILE_TEST_EXISTS));
     shell("perfmine import torn.db torn --skip-damaged");
-    expect_column("cores", "3", "perfmine info torn.db");
+    expect_column("cores", "4", "perfmine info torn.db");
     expect_remark("ranks [1] are missing", "perfmine info torn.db");
     expect_remark("damaged thread: ranks [2]", "perfmine info torn.db");
     expect_same_as_files("profile --skip-damaged", "torn", "torn.db");

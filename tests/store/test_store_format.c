@@ -16,14 +16,20 @@ static void check_version_1_values(void)
 {
     expect_column("trial", "full|matrix.csv|times.csv:2|times.csv:3", "perfmine info v1.db:synthetic");
     expect_column("time", "5|3.75|8|5", "perfmine info v1.db:synthetic");
-    expect_column("cores", "2|2|1|2", "perfmine info v1.db:synthetic");
-    expect_output("rank,thread,solve,main\n0,0,2,1\n1,0,4,1\n1,1,0.5,1\n", "perfmine matrix v1.db://full");
-    expect_column("main", "30|50|15", "perfmine matrix v1.db://full -m papi_fp_ins --value inclusive");
-    expect_column("calls", "3|1", "perfmine profile v1.db://full");
-    expect_column("inclusive", "2.166666667|3.166666667", "perfmine profile v1.db://full");
-    expect_column("group", "TAU_USER|TAU_DEFAULT", "perfmine profile v1.db://full");
-    expect_column("main => solve", "2|4|0.5", "perfmine matrix v1.db://full --level callpath");
-    expect_column("[SAMPLE] solve [{a.c} {7}]", "1.5|0|0", "perfmine matrix v1.db://full --level sample");
+    expect_column("cores", "2|2|1|2", "perfmine info v1.db:synthetic --all-threads");
+    expect_column("cores", "2|3|1|2", "perfmine info v1.db:synthetic"); /* the matrix lacks rank 1 */
+    expect_column("exclusive", "3|1", "perfmine profile v1.db://full");
+    expect_column("exclusive", "1|0.5", "perfmine profile v1.db://full --side device");
+    expect_output("rank,thread,solve,main\n0,0,2,1\n1,0,4,1\n1,1,0.5,1\n",
+                  "perfmine matrix v1.db://full --all-threads");
+    expect_column("main", "30|50|15",
+                  "perfmine matrix v1.db://full --all-threads -m papi_fp_ins --value inclusive");
+    expect_column("calls", "3|1", "perfmine profile v1.db://full --all-threads");
+    expect_column("inclusive", "2.166666667|3.166666667", "perfmine profile v1.db://full --all-threads");
+    expect_column("group", "TAU_USER|TAU_DEFAULT", "perfmine profile v1.db://full --all-threads");
+    expect_column("main => solve", "2|4|0.5", "perfmine matrix v1.db://full --all-threads --level callpath");
+    expect_column("[SAMPLE] solve [{a.c} {7}]", "1.5|0|0",
+                  "perfmine matrix v1.db://full --all-threads --level sample");
     expect_output("rank,thread,b,a\n0,0,-1,0.25\n2,0,3,0.75\n", "perfmine matrix v1.db://matrix.csv");
     expect_column("speedup", "1|1.6", "perfmine speedup v1.db:/timings");
     expect_column("trial", "full",
@@ -88,7 +94,7 @@ static void test_a_copy_is_the_same_data(void)
         sql("first.db", "SELECT app, experiment, name, fingerprint FROM trial ORDER BY name");
     expect_sql(fingerprints, "second.db",
                "SELECT app, experiment, name, fingerprint FROM trial ORDER BY name");
-    expect_sql("1348881774\n1\n", "second.db", "PRAGMA application_id; PRAGMA user_version");
+    expect_sql("1348881774\n2\n", "second.db", "PRAGMA application_id; PRAGMA user_version");
 }
 
 /* Returns the size of the chunk. */

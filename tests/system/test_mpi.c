@@ -93,6 +93,25 @@ static void test_spread_over_threads(void)
     expect_as_serial(2, "correlate data/history --show metadata --top 4");
 }
 
+static void test_kinds_of_thread(void)
+{
+    write_even_trial("gpu", "", 3, 4);
+    write_profile("gpu/profile.0.0.1", "TIME", "", "\"[PTHREAD] __UNKNOWN__\" 1 0 5E6 5E6 0\n");
+    write_profile("gpu/profile.2.0.1", "TIME", ATTRIBUTE("CUDA Stream", "7"), "\"kernel\" 1 0 1E6 1E6 0\n");
+    shell("perfmine import kinds.db data/memory-io gpu");
+    static const char *const lines[] = {"profile data/memory-io",
+                                        "breakdown data/memory-io data/scaling/p04",
+                                        "diagnose kinds.db://memory-io",
+                                        "profile kinds.db://memory-io --all-threads",
+                                        "profile gpu",
+                                        "profile gpu --side device",
+                                        "matrix kinds.db://gpu",
+                                        "efficiency data/hybrid --show pop"};
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+        expect_as_serial(3, lines[i]);
+    expect_as_serial(3, "profile '" SOURCE_DIR "/tests/inputs/store-v1-threads.db://p4'");
+}
+
 static void test_more_ranks_than_files(void)
 {
     expect_as_serial(4, "profile data/scaling/p01");
@@ -177,6 +196,7 @@ TEST_SUITE(mpi)
     g_test_add_func("/mpi/commands", test_each_command_on_one_to_four_ranks);
     g_test_add_func("/mpi/options", test_options_and_other_inputs);
     g_test_add_func("/mpi/spread-over-threads", test_spread_over_threads);
+    g_test_add_func("/mpi/kinds-of-thread", test_kinds_of_thread);
     g_test_add_func("/mpi/few-files", test_more_ranks_than_files);
     g_test_add_func("/mpi/statistics", test_statistics);
     g_test_add_func("/mpi/report", test_report);

@@ -5,6 +5,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/formula/open_values.h"
+#include "core/trial/missing_ranks.h"
 #include "core/trial/rank_summary.h"
 #include "loaders/formats/caliper/spot.h"
 #include "loaders/formats/caliper/workers.h"
@@ -105,11 +106,11 @@ static void mark_mpi_events(PmEvents *events)
 
 static void warn_of_other_ranks(const PmTrial *trial, const PmRequest *request)
 {
-    const char *size = pm_metadata_get(trial->metadata, "mpi.world.size");
-    if (size && !request->ranks && !request->threads && g_ascii_strtoull(size, NULL, 10) > trial->ranks)
-        pm_warn("%s: tells %zu of the run's %.20s ranks apart; for all in one file, record with "
+    size_t size = pm_recorded_ranks(trial->metadata), present = trial->counts.all_ranks;
+    if (!request->ranks && !request->threads && present && size > present)
+        pm_warn("%s: tells %zu of the run's %zu ranks apart; for all in one file, record with "
                 "CALI_CONFIG=hatchet-region-profile",
-                trial->origin, trial->ranks, size);
+                trial->origin, present, size);
 }
 
 static bool build_trial(PmCaliper *caliper, PmTrial *trial, const PmRequest *request, GError **error)
@@ -141,6 +142,7 @@ static bool build_trial(PmCaliper *caliper, PmTrial *trial, const PmRequest *req
     mark_mpi_events(trial->events);
     for (size_t m = 0; m < metrics->len; m++)
         pm_trial_add_metric(trial, metric[m].name, metric[m].kind);
+    trial->metrics_are_sparse = caliper->has_thread_ids && ranks == 1;
     pm_trial_open_values(trial, request);
     for (size_t m = 0; m < metrics->len; m++) {
         PmValues *values = pm_trial_metric(trial, m)->values;

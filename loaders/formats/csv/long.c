@@ -1,5 +1,5 @@
 /* A measurement a row, in any order:
- * [trial,]rank[,thread],event[,metric],exclusive[,inclusive,calls,child_calls,group] */
+ * [trial,]rank[,thread],event[,metric],exclusive[,inclusive,calls,child_calls,group,side] */
 #include <string.h>
 
 #include "core/base/notes.h"
@@ -10,7 +10,7 @@
 #include "loaders/parse/csv_reader.h"
 
 #define FIELD_NAMES "exclusive|inclusive|calls|child_calls"
-#define LABEL_NAMES "trial|rank|thread|event|metric|group|unit"
+#define LABEL_NAMES "trial|rank|thread|event|metric|group|unit|side"
 
 typedef struct {
     PmThread thread;
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     PmCsvReader *csv;
     const PmRequest *request;
-    int trial, rank, thread, event, metric, group, unit; /* columns; -1 if absent */
+    int trial, rank, thread, event, metric, group, unit, side; /* columns; -1 if absent */
     int fields[PM_FIELD_COUNT];
     double seconds_a_unit[PM_FIELD_COUNT];
     GPtrArray *trials;
@@ -124,6 +124,7 @@ static bool find_columns(Reader *reader, GError **error)
     reader->metric = pm_header_column(names, "metric");
     reader->group = pm_header_column(names, "group");
     reader->unit = pm_header_column(names, "unit");
+    reader->side = pm_header_column(names, "side");
     share_unit(reader);
     return reader->rank >= 0 ||
            pm_fail(error,
@@ -204,6 +205,8 @@ static bool read_owner(const Reader *reader, PmThread *thread, GError **error)
 {
     if (!pm_csv_read_thread(reader->csv, reader->rank, reader->thread, thread, error))
         return false;
+    if (g_ascii_strcasecmp(text_in(reader, reader->side), "device") == 0)
+        thread->kind = PM_THREAD_DEVICE;
     /* As under merged cells, where the rest of a trial would pass for another. */
     bool others_are_named = reader->trials->len && ((PmTrial *)reader->trials->pdata[0])->name;
     return !others_are_named || *text_in(reader, reader->trial) ||
@@ -306,6 +309,7 @@ static bool build_trial(const Reader *reader, PmTrial *trial, GArray *measuremen
     find_whole_fields(trial, measurements);
     note_units_in_metrics(reader, trial);
     g_array_sort(measurements, pm_thread_compare);
+    trial->numbered_by_user = trial->metrics_are_sparse = true;
     pm_trial_open_values(trial, reader->request);
     GPtrArray *writers = pm_trial_writers(trial);
     size_t own = 1;

@@ -185,8 +185,7 @@ static bool read_thread(Reader *reader, PmRowWriter *writer, GError **error)
         pm_row_writer_discard(writer);
         thread.state = PM_THREAD_DAMAGED;
     }
-    pm_row_writer_commit(writer, reader->trial->threads->len);
-    g_array_append_val(reader->trial->threads, thread);
+    pm_row_writer_commit(writer, g_array_append_val(reader->trial->threads, thread)->len - 1);
     return true;
 }
 
@@ -201,6 +200,7 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
     g_ptr_array_add(trials, trial);
     trial->fields = PM_FIELD(PM_EXCLUSIVE);
     pm_trial_add_metric(trial, "time", PM_METRIC_WALL_TIME);
+    trial->numbered_by_user = true;
     pm_trial_open_values(trial, request);
 
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(Column));

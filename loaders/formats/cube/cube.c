@@ -89,6 +89,7 @@ static bool open_data(Reading *reading, const PmCubeMembers *members, const PmRe
         visits++;
     if (visits == metrics->len)
         trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
+    trial->metrics_are_sparse = visits == metrics->len;
     pm_trial_open_values(trial, request);
     g_ptr_array_set_size(reading->data, (int)metrics->len);
     for (size_t m = 0; m < metrics->len; m++)

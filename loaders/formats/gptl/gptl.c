@@ -4,9 +4,13 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/trial/missing_ranks.h"
 #include "loaders/formats/gptl/timers.h"
+#include "loaders/io/archive.h"
+#include "loaders/io/open.h"
 #include "loaders/parse/line_reader.h"
 
+#define WORLD "GLOBAL STATISTICS ("
 #define STATS "Stats for thread "
 #define SMALLEST_ROUNDED_COUNT 1e6
 
@@ -316,9 +320,23 @@ static bool read_timings(PmTrialBuilder *builder, PmLineReader *lines, GError **
     return true;
 }
 
+/* CESM and E3SM have only some ranks write. The summary beside their files tells how many there were. */
+static void read_world_size(PmTrialBuilder *builder, const char *rank_file)
+{
+    const char *dot = strrchr(rank_file, '.');
+    g_autofree char *path = g_strdup_printf("%.*s_stats", dot ? (int)(dot - rank_file) : 0, rank_file);
+    g_autoptr(PmStream) stream = dot && pm_path_check_plain(path, NULL) ? pm_stream_open(path, NULL) : NULL;
+    const char *heading = stream ? strstr(pm_peek_text(stream, 1 << 12), WORLD) : NULL;
+    guint64 size = heading ? g_ascii_strtoull(heading + strlen(WORLD), NULL, 10) : 0;
+    if (size)
+        pm_metadata_set_number(builder->trial->metadata, PM_WORLD_SIZE_KEY, (double)size);
+}
+
 static bool gptl_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
     g_autoptr(PmTrialBuilder) builder = pm_regions_new(source, request, trials);
+    if (source->rank_files)
+        read_world_size(builder, g_array_index(source->rank_files, PmRankFile, 0).path);
     return pm_builder_read(builder, read_timings, error) && pm_builder_finish(builder, NULL, error);
 }
 

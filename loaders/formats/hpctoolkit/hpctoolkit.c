@@ -247,6 +247,8 @@ static bool hpctoolkit_load(const PmSource *source, const PmRequest *request, GP
     g_autoptr(GHashTable) frames = metrics ? pm_hpc_read_contexts(&meta, tree, error) : NULL;
     if (!frames)
         return false;
+    for (size_t i = 0; i < profiles->len; i++)
+        trial->metrics_are_sparse |= g_array_index(profiles, Profile, i).thread.thread != 0;
     pm_trial_open_values(trial, request);
     read_threads(&(Reader){.file = &file, .tree = tree, .frames = frames, .unread = file.size}, trial,
                  request, metrics, profiles);

@@ -74,6 +74,11 @@ const char *pm_tau_metadata_get(const PmTauMetadata *metadata, const char *key)
     return attribute ? attribute->value : NULL;
 }
 
+const char *pm_tau_metadata_host(const PmTauMetadata *metadata)
+{
+    return metadata->host_key ? pm_tau_metadata_get(metadata, metadata->host_key) : NULL;
+}
+
 /* Which pairs vary is known only at the end. Until then, a thread's extras hold each run of attributes that
  * it shares with the first thread as one pair with no key. */
 typedef union {
@@ -95,6 +100,12 @@ static void add_shared(PmMetadata *pairs, uint32_t position)
         g_array_append_vals(pairs, &(SharedRun){.first = position, .end = position + 1}, 1);
 }
 
+void pm_tau_mark_stream(PmThread *thread, const char *key)
+{
+    if (thread->thread != 0 && *key == 'C' && pm_word_index(key, PM_TAU_GPU_KEYS) >= 0)
+        thread->kind = PM_THREAD_DEVICE;
+}
+
 static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *value, PmThread *thread)
 {
     Attribute *known = find(metadata, key);
@@ -102,8 +113,7 @@ static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *
         g_atomic_int_set(&known->varies, true);
     if (*value && strcmp(key, metadata->host_key ? metadata->host_key : "Hostname") == 0)
         thread->host = pm_intern(value);
-    if (thread->thread != 0 && *key == 'C' && pm_word_index(key, PM_TAU_GPU_KEYS) >= 0)
-        thread->kind = PM_THREAD_DEVICE;
+    pm_tau_mark_stream(thread, key);
     if (!thread->extras || thread->extras->metadata->len > PM_MOST_PAIRS)
         return known;
     if (known && strcmp(known->value, value) == 0)
@@ -283,7 +293,7 @@ static void keep_own_pairs(const PmTauMetadata *metadata, const bool *own, PmThr
 
 static void fill_in_hosts(const PmTauMetadata *metadata, PmTrial *trial)
 {
-    const char *first_host = metadata->host_key ? pm_tau_metadata_get(metadata, metadata->host_key) : NULL;
+    const char *first_host = pm_tau_metadata_host(metadata);
     for (size_t i = 0; i < trial->threads->len; i++) {
         PmThread *thread = pm_trial_thread(trial, i);
         if (thread->host || thread->state != PM_THREAD_KEPT)

@@ -19,6 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTauMetadata, pm_tau_metadata_free)
 /* Adds a pair of the first thread. */
 void pm_tau_metadata_add(PmTauMetadata *metadata, const char *key, const char *value);
 const char *pm_tau_metadata_get(const PmTauMetadata *metadata, const char *key);
+const char *pm_tau_metadata_host(const PmTauMetadata *metadata);
+
+/* Makes the thread a GPU stream if this key of its metadata says so. */
+void pm_tau_mark_stream(PmThread *thread, const char *key);
 
 /* Sets a pair of `thread` against the first thread's, and notes the thread's host and whether it is a GPU
  * stream. If the thread has extras, the pair is added to them, in a form that only

@@ -88,7 +88,6 @@ static bool read_thread(Reading *reading, Worker *worker, size_t thread, GError 
         return false;
     }
     check_same_metric(reading, &file, thread);
-    pm_row_writer_commit(worker->writer, thread);
     if (negative_line) {
         g_autofree char *path = path_of(reading, thread);
         add_finding(reading, thread, NEGATIVE_VALUE, g_strdup_printf("%s:%zu", path, negative_line));
@@ -96,6 +95,7 @@ static bool read_thread(Reading *reading, Worker *worker, size_t thread, GError 
     if (reading->is_main &&
         !pm_tau_metadata_compare_xml(source->metadata, file.metadata, file.metadata_end, owner))
         add_finding(reading, thread, BAD_METADATA, path_of(reading, thread));
+    pm_row_writer_commit(worker->writer, thread); /* now that the metadata has told its kind */
     return true;
 }
 
@@ -144,13 +144,7 @@ static void commit_in_order(PmValues *held, PmValues *values, PmRowRange share, 
     g_autoptr(PmRowWriter) writer = pm_row_writer_new(values);
     for (size_t i = 0; i < share.count; i++) {
         PmRow *row = pm_values_row(held, share.first + i);
-        for (size_t e = 0; e < row->count; e++) {
-            PmCell cell = {0};
-            for (PmField field = 0; field < PM_FIELD_COUNT; field++)
-                if (held->by_thread & PM_FIELD(field))
-                    cell.field[field] = pm_row_field(held, row, field)[e];
-            pm_cell_set_add(&writer->row, row->events[e], &cell);
-        }
+        pm_cell_set_add_row(&writer->row, held, row);
         pm_row_release(row);
         pm_row_writer_commit(writer, share.first + i);
         if ((i + 1) % batch == 0 || i + 1 == share.count)
@@ -219,9 +213,10 @@ bool pm_tau_read_threads(const PmTauMetric *source, PmTrial *trial, const PmMetr
     /* Long stretches of a gzipped archive, since a worker inflates some of what lies before each. */
     size_t stretch = MAX(batch, share.count / (4 * (size_t)pm_workers()) + 1);
     if (order && values->summed) {
-        g_autoptr(PmValues) held =
-            pm_values_new(values->by_thread | values->summed | (values->storage ? PM_FIELD(PM_EXCLUSIVE) : 0),
-                          0, trial->threads->len);
+        PmFields fields = values->by_thread | values->summed | PM_FIELD(PM_EXCLUSIVE);
+        /* Calls show that an event ran, where its value is 0. */
+        fields |= pm_trial_is_threaded(trial) ? PM_FIELD(PM_CALLS) : 0;
+        g_autoptr(PmValues) held = pm_values_new(fields, 0, trial->threads->len);
         read_share(&reading, held, stretch);
         commit_in_order(held, values, share, batch);
     } else {

@@ -38,7 +38,7 @@ static bool trace_correlations(const Tracing *tracing, GError **error)
     g_autoptr(GArray) causes = pm_wait_causes(context->view, context->roles, error);
     for (size_t i = 0; causes && i < causes->len; i++) {
         const PmWaitCause *cause = &g_array_index(causes, PmWaitCause, i);
-        if (context->weights[cause->work_role] > 0 && is_wait(&context->budget->events[cause->wait]))
+        if (is_wait(&context->budget->events[cause->wait]))
             add_delay(tracing,
                       (PmDelay){cause->work, cause->wait, cause->work_role, cause->role != cause->work_role,
                                 cause->seconds * context->weights[cause->role]});
@@ -74,7 +74,7 @@ static void trace_slowest_thread(const Tracing *tracing)
     g_autofree double *times = pm_row_range_join(share, own, sizeof *own);
     size_t slowest = SIZE_MAX;
     for (size_t t = 0; t < share.total; t++)
-        if (pm_trial_context_counts(context, t) && (slowest == SIZE_MAX || times[t] > times[slowest]))
+        if (slowest == SIZE_MAX || times[t] > times[slowest])
             slowest = t;
     g_autofree double *ahead = row_of(context, slowest), *turn = g_new0(double, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++)
@@ -167,7 +167,7 @@ bool pm_trial_context_find_delays(PmTrialContext *context, GError **error)
         return false;
     trace_slowest_thread(&tracing);
     for (uint32_t role = 0; role < context->roles->count; role++)
-        if (context->weights[role] > 0 && context->roles->sizes[role] > 1)
+        if (context->roles->sizes[role] > 1)
             trace_busiest_thread(&tracing, role);
     return true;
 }

@@ -11,9 +11,6 @@ enum {
     LIST_BYTES = 48
 };
 
-/* A role without first threads is idle if it spends less than this part of the run in named routines. */
-#define IDLE_SHARE 0.01
-
 static double *sum_by_thread(const PmTrialContext *context, const bool *marked)
 {
     const PmView *view = context->view;
@@ -84,7 +81,7 @@ const char *pm_trial_context_name_threads(const PmTrialContext *context, const b
         if (chosen[t])
             g_array_append_vals(threads, pm_trial_thread(context->trial, t), 1);
     const PmThread *first = &g_array_index(threads, PmThread, 0);
-    bool threaded = context->threads > context->trial->ranks;
+    bool threaded = pm_trial_is_threaded(context->trial);
     if (threads->len == 1)
         return threaded ? pm_phrase("thread %d of rank %d", first->thread, first->rank)
                         : pm_phrase("rank %d", first->rank);
@@ -110,17 +107,6 @@ double *pm_trial_context_metric(const PmTrialContext *context, const char *metri
     return means;
 }
 
-static bool is_idle(const PmTrialContext *context, size_t role)
-{
-    double named = 0;
-    for (size_t e = 0; e < context->budget->n_events; e++) {
-        const char *name = context->budget->events[e].name;
-        if (strcmp(name, ".TAU application") != 0 && !g_str_has_prefix(name, "[PTHREAD]"))
-            named += pm_trial_context_role(context, role)[e].mean;
-    }
-    return !context->ranks[role] && named < IDLE_SHARE * context->budget->time;
-}
-
 static void weigh_roles(PmTrialContext *context)
 {
     const PmRoles *roles = context->roles;
@@ -129,39 +115,16 @@ static void weigh_roles(PmTrialContext *context)
     context->ranks = g_new0(size_t, roles->count);
     for (size_t t = 0; t < context->trial->threads->len; t++) {
         const PmThread *thread = pm_trial_thread(context->trial, t);
-        context->weights[roles->labels[t]] += thread->kind != PM_THREAD_DEVICE;
-        first[t] = thread->kind != PM_THREAD_DEVICE && (!t || thread[-1].rank != thread->rank);
+        first[t] = !t || thread[-1].rank != thread->rank;
         context->ranks[roles->labels[t]] += first[t];
     }
+    context->threads = context->trial->threads->len;
     for (size_t role = 0; role < roles->count; role++) {
-        context->weights[role] =
-            context->weights[role] > 0 && !is_idle(context, role) ? (double)roles->sizes[role] : 0;
-        context->threads += (size_t)context->weights[role];
+        context->weights[role] = (double)roles->sizes[role] / (double)context->threads;
         context->budget->rank_roles += context->ranks[role] > 0;
     }
-    if (context->threads > context->trial->ranks)
+    if (pm_trial_is_threaded(context->trial))
         context->of_first = pm_trial_context_means(context, first);
-    bool all = !context->threads;
-    if (all)
-        context->threads = context->trial->threads->len;
-    for (size_t role = 0; role < roles->count; role++)
-        context->weights[role] =
-            (all ? (double)roles->sizes[role] : context->weights[role]) / (double)context->threads;
-}
-
-static void recount_events(const PmTrialContext *context)
-{
-    for (size_t e = 0; e < context->budget->n_events; e++) {
-        PmEventBudget *event = &context->budget->events[e];
-        event->mean = event->max = 0;
-        for (size_t role = 0; role < context->roles->count; role++) {
-            PmRoleValue value = pm_trial_context_role(context, role)[e];
-            event->mean += context->weights[role] * value.mean;
-            event->max = fmax(event->max, context->weights[role] > 0 ? value.max : 0);
-        }
-        event->left = fmax(event->mean, 0);
-        event->calls *= context->trial->threads->len / (double)context->threads;
-    }
 }
 
 static void measure_running(const PmTrialContext *context)
@@ -188,7 +151,6 @@ PmTrialContext *pm_trial_context_new(PmTimeBudget *budget, const PmView *view, G
         context->values = pm_role_values(context->roles, view);
         context->work = pm_trial_context_activity(context, PM_ACTIVITY_WORK);
         weigh_roles(context);
-        recount_events(context);
         measure_running(context);
     }
     return pm_trial_context_find_delays(context, error) ? g_steal_pointer(&context) : NULL;

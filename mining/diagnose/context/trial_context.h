@@ -23,14 +23,13 @@ typedef struct {
     /* The rest is NULL or 0 for a trial with only statistics. Arrays by thread are whole on every process. */
     PmRoles *roles;
     PmRoleValue *values; /* by role and event */
-    double *weights;     /* each role's part of the threads that count; 0 for GPU streams and idle helpers */
+    double *weights;     /* each role's part of the threads */
     size_t *ranks;       /* how many first threads of ranks each role has */
-    size_t threads;      /* that count */
+    size_t threads;      /* how many the trial has */
     double *of_first;    /* by event: the mean over the first thread of each rank, if that is not all */
     double *work;        /* by thread */
 } PmTrialContext;
 
-/* Corrects the budget for threads that do not count. */
 PmTrialContext *pm_trial_context_new(PmTimeBudget *budget, const PmView *view, GError **error);
 void pm_trial_context_free(PmTrialContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTrialContext, pm_trial_context_free)
@@ -38,11 +37,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTrialContext, pm_trial_context_free)
 static inline const PmRoleValue *pm_trial_context_role(const PmTrialContext *context, size_t role)
 {
     return context->values + role * context->budget->n_events;
-}
-
-static inline bool pm_trial_context_counts(const PmTrialContext *context, size_t thread)
-{
-    return context->weights[context->roles->labels[thread]] > 0;
 }
 
 /* By thread: its value in one event, or in all of one activity. */

@@ -86,7 +86,7 @@ static void examine_traffic(PmTrialContext *context, const Traffic *traffic, con
     const PmCounterSum *sizes = pm_counter_sums_find(context->counters, traffic->counter);
     double size = sizes ? sizes->samples.total / sizes->samples.count : bytes > 0 ? bytes / calls : NAN;
     if (context->roles)
-        calls *= (double)context->threads / (double)context->trial->ranks;
+        calls *= (double)context->threads / (double)context->trial->counts.present.ranks;
     if (calls < MANY || size >= SMALL_BYTES ||
         pm_time_budget_sum(budget, costs) < (isnan(size) ? PM_WARNING_SHARE : PM_NOTE_SHARE) * budget->time)
         return;

@@ -102,7 +102,8 @@ void pm_rule_leak(PmTrialContext *context)
         pm_finding_new(context->budget, *path ? pm_name_leaf(path) : NULL,
                        "Free these blocks. A leak in the time loop grows until a long run is out of memory.",
                        "counters --show leaks");
-    finding->severity = bytes >= LARGE_LEAK * (double)context->trial->ranks ? PM_WARNING : PM_NOTE;
+    finding->severity =
+        bytes >= LARGE_LEAK * (double)context->trial->counts.present.ranks ? PM_WARNING : PM_NOTE;
     pm_finding_explain(finding, "%s in %.0f blocks are never freed", pm_bytes(bytes),
                        sum_column(leaks, "blocks"));
     if (*path)

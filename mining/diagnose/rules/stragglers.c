@@ -44,7 +44,7 @@ static double *relative_work(const PmTrialContext *context)
         double median = median_of(own, count);
         for (size_t t = 0; t < count; t++)
             if (context->roles->labels[t] == role)
-                relative[t] = context->weights[role] > 0 && median > 0 ? own[t] / median : NAN;
+                relative[t] = median > 0 ? own[t] / median : NAN;
     }
     return relative;
 }
@@ -118,7 +118,7 @@ static bool *slowed_work(const PmTrialContext *context, const Suspects *suspects
     g_autofree bool *rest = g_new(bool, context->trial->threads->len),
                     *slowed = g_new0(bool, budget->n_events + 1);
     for (size_t t = 0; t < context->trial->threads->len; t++)
-        rest[t] = !suspects->threads[t] && pm_trial_context_counts(context, t);
+        rest[t] = !suspects->threads[t];
     g_autofree double *own = pm_trial_context_means(context, suspects->threads),
                       *usual = pm_trial_context_means(context, rest);
     g_autofree double *delays = pm_trial_context_delays(context);

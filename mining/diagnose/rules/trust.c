@@ -18,16 +18,8 @@ void pm_rule_missing_ranks(PmTrialContext *context)
     const PmTrial *trial = context->trial;
     if (!context->roles)
         return;
-    g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(PmRange));
     bool selected = context->view->selection->ranks || context->view->selection->threads;
-    int previous = -1;
-    for (size_t t = 0; !selected && t < trial->threads->len; t++) {
-        int rank = pm_trial_thread(trial, t)->rank;
-        if (rank - 1 > previous)
-            g_array_append_vals(gaps, &(PmRange){previous + 1, rank - 1}, 1);
-        previous = rank;
-    }
-    if (!gaps->len && !trial->damaged->len)
+    if ((selected || !trial->missing->len) && !trial->damaged->len)
         return;
     PmFinding *finding = pm_finding_new(
         context->budget, NULL,
@@ -38,7 +30,7 @@ void pm_rule_missing_ranks(PmTrialContext *context)
     g_autofree char *list = trial->damaged->len
                                 ? pm_threads_format(&g_array_index(trial->damaged, PmThread, 0),
                                                     trial->damaged->len, false, LIST_BYTES)
-                                : pm_ranges_format(gaps, LIST_BYTES);
+                                : pm_ranges_format(trial->missing, LIST_BYTES);
     pm_finding_explain(finding, "Ranks %s are %s; the numbers rest on the %u threads that could be read.",
                        list, trial->damaged->len ? "damaged" : "missing", trial->threads->len);
 }

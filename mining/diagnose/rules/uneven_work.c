@@ -34,9 +34,10 @@ static bool on_one_thread(const PmTrialContext *context, size_t e)
 
 static bool is_serial(const PmTrialContext *context, size_t e)
 {
-    return on_one_thread(context, e) || (context->of_first && context->threads >= 2 * context->trial->ranks &&
-                                         context->of_first[e] * (double)context->trial->ranks >=
-                                             ALONE * context->budget->events[e].mean * thread_count(context));
+    return on_one_thread(context, e) ||
+           (context->of_first && context->threads >= 2 * context->trial->counts.present.ranks &&
+            context->of_first[e] * (double)context->trial->counts.present.ranks >=
+                ALONE * context->budget->events[e].mean * thread_count(context));
 }
 
 /* " on ranks [3-5]": those within a tenth of the excess of the maximum. */
@@ -47,8 +48,7 @@ static const char *slowest_threads(const PmTrialContext *context, size_t e, PmRo
     g_autofree double *values = pm_trial_context_column(context, e);
     g_autofree bool *chosen = g_new0(bool, context->trial->threads->len);
     for (size_t t = 0; t < context->trial->threads->len; t++)
-        chosen[t] =
-            pm_trial_context_counts(context, t) && values[t] >= value.max - 0.1 * (value.max - value.mean);
+        chosen[t] = values[t] >= value.max - 0.1 * (value.max - value.mean);
     return pm_phrase(" on %s", pm_trial_context_name_threads(context, chosen));
 }
 
@@ -91,13 +91,13 @@ static void find_idle_workers(PmTrialContext *context)
     bool has_openmp = false;
     for (size_t e = 0; e < budget->n_events; e++)
         has_openmp |= context->view->events[e].groups && strstr(context->view->events[e].groups, "OpenMP");
-    if (!root || !has_openmp || context->threads <= context->trial->ranks)
+    if (!root || !has_openmp || !context->of_first)
         return;
     size_t e = (size_t)(root - budget->events);
     g_autofree double *values = pm_trial_context_column(context, e);
     double idle = 0, workers = 0;
     for (size_t t = 0; t < context->trial->threads->len; t++) {
-        if (pm_trial_thread(context->trial, t)->thread && pm_trial_context_counts(context, t)) {
+        if (pm_trial_thread(context->trial, t)->thread) {
             idle += values[t];
             workers++;
         }
@@ -138,7 +138,7 @@ static PmRoleValue spread_of(const PmTrialContext *context, size_t e)
     const PmEventBudget *event = &context->budget->events[e];
     for (size_t role = 0; context->roles && context->budget->rank_roles > 1 && role < context->roles->count;
          role++)
-        if (context->weights[role] > 0 && pm_trial_context_role(context, role)[e].max == event->max)
+        if (pm_trial_context_role(context, role)[e].max == event->max)
             return pm_trial_context_role(context, role)[e];
     return (PmRoleValue){event->mean, event->max};
 }
@@ -158,9 +158,8 @@ static double jitter_of(const PmTrialContext *context, size_t e)
     double max = context->budget->events[e].max;
     size_t count = 0;
     for (size_t t = 0; t < context->trial->threads->len; t++)
-        if (pm_trial_context_counts(context, t) &&
-            (context->budget->rank_roles <= 1 ||
-             pm_trial_context_role(context, context->roles->labels[t])[e].max == max))
+        if (context->budget->rank_roles <= 1 ||
+            pm_trial_context_role(context, context->roles->labels[t])[e].max == max)
             values[count++] = values[t];
     if (count < FEWEST_FOR_JITTER || fabs(gsl_stats_lag1_autocorrelation(values, 1, count)) > PATTERN)
         return 0;

@@ -1,0 +1,123 @@
+#include "core/trial/thread_kinds.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "core/parallel/processes.h"
+#include "core/trial/thread_signs.h"
+
+static PmThread *thread_at(const GArray *threads, size_t index)
+{
+    return &g_array_index(threads, PmThread, index);
+}
+
+/* A thread that shows only a nameless root may also be a worker whose routines nobody timed. It is not, if
+ * the program's routines are timed or sampled, or if the program told MPI that it has no threads. */
+static bool would_show_work(const PmEvents *events)
+{
+    for (size_t i = 0; i < pm_events_count(events); i++) {
+        const PmEvent *event = pm_events_at(events, i);
+        if (!(event->kind & (PM_KIND_FLAT | PM_KIND_SAMPLE)))
+            continue;
+        if (event->meaning.activity == PM_ACTIVITY_STARTUP
+                ? !strcasestr(event->name, "thread")
+                : event->meaning.category == PM_CATEGORY_COMPUTE &&
+                      pm_signs_show_work(pm_signs_of_name(event->name)))
+            return true;
+    }
+    return false;
+}
+
+void pm_find_helpers(GArray *threads, const PmEvents *events)
+{
+    int nameless_are_helpers = -1, rank = -1;
+    for (size_t i = 0; i < threads->len; i++) {
+        PmThread *thread = thread_at(threads, i);
+        if (thread->kind != PM_THREAD_HOST)
+            continue;
+        bool is_first = thread->rank != rank;
+        rank = thread->rank;
+        if (is_first || thread->state != PM_THREAD_KEPT || pm_signs_show_work(thread->signs))
+            continue;
+        if (thread->signs == PM_SIGN_RAN && nameless_are_helpers < 0)
+            nameless_are_helpers = would_show_work(events);
+        if (thread->signs != PM_SIGN_RAN || nameless_are_helpers)
+            thread->kind = PM_THREAD_HELPER;
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): what is set aside has nothing aside */
+static bool has_value(const PmValues *values, size_t thread)
+{
+    if (!values || thread >= values->rows->len)
+        return false;
+    const PmRow *row = pm_values_row(values, thread);
+    for (size_t i = 0; (values->by_thread & PM_FIELD(PM_EXCLUSIVE)) && i < row->count; i++)
+        if (row->cells[i] != 0)
+            return true;
+    return row->rest != 0 || has_value(values->aside, thread);
+}
+
+PmThreadKind pm_default_kind(const GArray *threads, const PmValues *values, bool spread)
+{
+    bool is_there[PM_THREAD_KINDS] = {0};
+    for (size_t i = 0; i < threads->len; i++)
+        is_there[thread_at(threads, i)->kind] |= thread_at(threads, i)->state == PM_THREAD_KEPT;
+    if (!is_there[PM_THREAD_DEVICE])
+        return is_there[PM_THREAD_HELPER] && !is_there[PM_THREAD_HOST] ? PM_THREAD_HELPER : PM_THREAD_HOST;
+    if (!is_there[PM_THREAD_HOST])
+        return PM_THREAD_DEVICE;
+    double measured[PM_THREAD_KINDS] = {0};
+    for (size_t i = 0; i < threads->len; i++) {
+        const PmThread *thread = thread_at(threads, i);
+        if (thread->state == PM_THREAD_KEPT && measured[thread->kind] == 0)
+            measured[thread->kind] = has_value(values, i);
+    }
+    if (spread)
+        pm_processes_max(measured, PM_THREAD_KINDS);
+    return measured[PM_THREAD_DEVICE] > measured[PM_THREAD_HOST] ? PM_THREAD_DEVICE : PM_THREAD_HOST;
+}
+
+PmThreadCounts pm_count_threads(const GArray *threads, PmThreadKind shown, size_t lost_ranks)
+{
+    g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
+    size_t of_kind[PM_THREAD_KINDS] = {0}, ranks = 0, all_ranks = 0;
+    int previous_rank = -1;
+    for (size_t i = 0; i < threads->len; i++) {
+        const PmThread *thread = thread_at(threads, i);
+        all_ranks += !i || thread[-1].rank != thread->rank;
+        if (thread->state == PM_THREAD_UNSELECTED)
+            continue;
+        of_kind[thread->kind]++;
+        ranks += thread->rank != previous_rank;
+        previous_rank = thread->rank;
+        if (thread->host)
+            g_hash_table_add(hosts, (void *)thread->host);
+    }
+    /* A rank that shows only streams had a core to drive them, and a lost rank is taken for a mean one. */
+    double cores = (double)MAX(of_kind[shown == PM_THREAD_HELPER ? shown : PM_THREAD_HOST], ranks);
+    size_t lost = ranks ? lost_ranks : 0;
+    return (PmThreadCounts){
+        .used = {lost ? cores + round(cores / (double)ranks * (double)lost) : cores, ranks + lost},
+        .present = {(double)(of_kind[PM_THREAD_HOST] + of_kind[PM_THREAD_HELPER]), ranks},
+        .all_ranks = all_ranks,
+        .helpers = of_kind[PM_THREAD_HELPER],
+        .streams = of_kind[PM_THREAD_DEVICE],
+        .hosts = g_hash_table_size(hosts)};
+}
+
+void pm_explain_side(const char *origin, const PmThreadCounts *counts, PmThreadKind shown)
+{
+    if (shown == PM_THREAD_DEVICE)
+        pm_note("%s: showing %zu GPU stream%s, as the host has no values", origin, counts->streams,
+                pm_plural(counts->streams));
+    else if (counts->streams)
+        pm_note("%s: showing the host, without %zu GPU stream%s; --side device shows the GPU", origin,
+                counts->streams, pm_plural(counts->streams));
+    if (shown == PM_THREAD_HOST && counts->helpers)
+        pm_note("%s: left out %zu idle thread%s, which ran none of the program's routines; --all-threads "
+                "counts every thread",
+                origin, counts->helpers, pm_plural(counts->helpers));
+}
