@@ -44,6 +44,9 @@ typedef struct {
      * with pm_builder_read. */
     bool file_is_rank;
 
+    /* What starts the line of such a file's header that gives the command, if it has one. */
+    const char *command_label;
+
     /* A file so named is taken for a damaged one of this format, not for a foreign one. */
     const char *suffix;
 

@@ -20,6 +20,7 @@ const PmOptionGroup pm_input_options = {
         PM_WHERE_OPTION,
         {"from", .value = "FORMAT", .help = "read the input as this format, whatever it looks like"},
         {"skip-damaged", .help = "go on without damaged threads and trials, and say which"},
+        {"one-run", .help = "take a folder's files for one run, whatever their times and commands say"},
         {"decimal-mark", .value = "point|comma",
          .help = "the decimal mark of CSV input, where 1,234 leaves it open"},
         {"time-unit", .value = "s|ms|us|ns",
@@ -44,10 +45,7 @@ static const PmOption SELECTION_OPTIONS[] = {
     PM_CATEGORY_OPTION,
     {"top", .value = "N", .help = "keep the N largest events"},
     {"min-percent", .value = "P", .help = "keep events that take at least P percent"},
-    {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"},
-    {"threads", .value = "LIST", .help = "keep these threads of each rank"},
-    {"side", .value = "host|device", .help = "analyse the threads of the host (default) or the GPU streams"},
-    {"all-threads", .help = "count every thread in the input, idle helpers and GPU streams too"},
+    PM_THREAD_OPTIONS,
     {"stat", .value = "max|mean", .help = "a run's time is its slowest thread's (default) or the mean"},
     {0},
 };
@@ -196,6 +194,7 @@ PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thre
     PmRequest request = pm_selection_request(invocation->selection, by_thread, summed);
     request.skip_damaged = pm_option_given(invocation->arguments, "skip-damaged");
     request.series_keys = pm_option_all(invocation->arguments, "series");
+    request.one_run = pm_option_given(invocation->arguments, "one-run");
     request.decimal_mark = invocation->decimal_mark;
     request.time_unit = invocation->time_unit;
     return request;
@@ -204,7 +203,8 @@ PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thre
 GPtrArray *pm_invocation_discover(PmInvocation *invocation, const GPtrArray *inputs, GError **error)
 {
     pm_progress_stage("looking for trials");
-    g_autoptr(GPtrArray) locations = pm_discover(inputs, invocation->forced, pm_store_list, error);
+    bool one_run = pm_option_given(invocation->arguments, "one-run");
+    g_autoptr(GPtrArray) locations = pm_discover(inputs, invocation->forced, one_run, pm_store_list, error);
     if (!pm_processes_agree(locations != NULL, error) || !locations)
         return NULL;
     if (!locations->len && !invocation->may_find_nothing) {

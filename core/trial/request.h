@@ -44,6 +44,7 @@ typedef struct {
     size_t sample;       /* if not 0, about this many of those threads are enough */
     GHashTable *storage; /* the PmStorage of events by name, where it is not PM_STORE_CELLS; may be NULL */
     bool skip_damaged;
+    bool one_run;                 /* a folder's files are of one run, whatever they say */
     bool unmasked;                /* the caller masks the secrets in metadata itself */
     const GPtrArray *series_keys; /* whose values stay distinct though masked; may be NULL */
     double time_unit;             /* in seconds, of an input that states none; 0 to guess */

@@ -16,6 +16,7 @@
 
 typedef struct {
     const PmLoader *forced;
+    bool one_run;
     PmLister lister;
     GPtrArray *locations;
     GHashTable *visited; /* by device and inode, which also ends link loops */
@@ -289,7 +290,7 @@ static bool add_study(Search *search, const char *path, GError **error)
     g_ptr_array_set_size(search->pipes, 0);
     if (!walk_study(search, path, error) || !walk_archives(search, first, error))
         return false;
-    pm_gather_ranks(search->locations, first, search->unread);
+    pm_gather_ranks(search->locations, first, search->unread, search->one_run);
     prefer_profiles(search, first);
     for (size_t i = 0; i < search->pipes->len; i++)
         g_ptr_array_add(search->unread, g_steal_pointer(&search->pipes->pdata[i]));
@@ -450,7 +451,8 @@ static bool name_listed(const GPtrArray *locations, int levels)
     return levels > 2 || g_hash_table_size(names) == locations->len;
 }
 
-GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister lister, GError **error)
+GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, bool one_run, PmLister lister,
+                       GError **error)
 {
     g_autoptr(GPtrArray) locations = g_ptr_array_new_with_free_func(free_location);
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -458,11 +460,11 @@ GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) archives = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) pipes = g_ptr_array_new_with_free_func(g_free);
-    Search search = {forced, lister, locations, visited, partial, unread, archives, pipes, 0};
+    Search search = {forced, one_run, lister, locations, visited, partial, unread, archives, pipes, 0};
     for (size_t i = 0; i < inputs->len; i++)
         if (!add_input(&search, inputs->pdata[i], error))
             return NULL;
-    pm_gather_ranks(locations, 0, NULL);
+    pm_gather_ranks(locations, 0, NULL, one_run);
     pm_settle_rank_locations(locations);
     name_files(locations);
     for (int levels = 0; !name_listed(locations, levels);)

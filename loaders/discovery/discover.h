@@ -4,6 +4,7 @@
 #include "loaders/discovery/location.h"
 
 /* Returns PmTrialLocation pointers in the order of `inputs`, and within a study in natural order.
- * `forced` is the format of --from, or NULL. `lister` is asked first about each input. There are no locations
- * only if the inputs are empty stores. */
-GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, PmLister lister, GError **error);
+ * `forced` is the format of --from, or NULL, and `one_run` is --one-run. `lister` is asked first about each
+ * input. There are no locations only if the inputs are empty stores. */
+GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, bool one_run, PmLister lister,
+                       GError **error);

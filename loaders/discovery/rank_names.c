@@ -4,6 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "loaders/discovery/rank_commands.h"
 #include "loaders/io/open.h"
 
 /* What a name says of its number. */
@@ -81,6 +82,25 @@ static bool read_name(const Gathering *gathering, const char *name, int *start, 
     return !g_regex_match(gathering->run_word, before, 0, NULL);
 }
 
+static Family *add_family(Gathering *gathering, const char *pattern, const PmLoader *loader, Meaning meaning)
+{
+    Family *family = g_new(Family, 1);
+    *family = (Family){.pattern = g_strdup(pattern),
+                       .loader = loader,
+                       .files = g_array_new(false, false, sizeof(PmRankFile)),
+                       .meaning = meaning};
+    g_array_set_clear_func(family->files, clear_file);
+    g_ptr_array_add(gathering->families, family);
+    return family;
+}
+
+static void move_file(Gathering *gathering, PmRankFile *from, Family *to)
+{
+    PmRankFile file = {g_steal_pointer(&from->path), from->rank};
+    g_array_append_val(to->files, file);
+    g_hash_table_insert(gathering->by_path, file.path, to);
+}
+
 /* A file of no known format can join a family, but not start one. */
 static bool join_family(Gathering *gathering, const char *path, const char *name, const PmLoader *loader)
 {
@@ -94,13 +114,7 @@ static bool join_family(Gathering *gathering, const char *path, const char *name
     if (family ? loader && loader != family->loader : !loader)
         return false;
     if (!family) {
-        family = g_new(Family, 1);
-        *family = (Family){.pattern = g_steal_pointer(&pattern),
-                           .loader = loader,
-                           .files = g_array_new(false, false, sizeof(PmRankFile)),
-                           .meaning = meaning};
-        g_array_set_clear_func(family->files, clear_file);
-        g_ptr_array_add(gathering->families, family);
+        family = add_family(gathering, pattern, loader, meaning);
         g_hash_table_insert(gathering->by_pattern, family->pattern, family);
     }
     PmRankFile file = {g_strdup(path), (int)g_ascii_strtoll(name + start, NULL, 10)};
@@ -192,14 +206,33 @@ static void join_across_hosts(Gathering *gathering)
         whole->pattern = g_strdup(loose);
         for (size_t k = 1; k < kin->len; k++) {
             GArray *files = ((Family *)kin->pdata[k])->files;
-            for (size_t i = 0; i < files->len; i++) {
-                PmRankFile file = {g_steal_pointer(&file_at(files, i)->path), file_at(files, i)->rank};
-                g_array_append_val(whole->files, file);
-                g_hash_table_insert(gathering->by_path, file.path, whole);
-            }
+            for (size_t i = 0; i < files->len; i++)
+                move_file(gathering, file_at(files, i), whole);
             g_array_set_size(files, 0);
         }
     }
+}
+
+/* Each command gets a family, named after its first file. Only the word "rank" joins different programs. */
+static void split_by_command(Gathering *gathering, Family *family)
+{
+    GArray *files = family->files;
+    g_array_sort(files, by_rank);
+    bool may_be_run =
+        family->meaning == PROCESS_ID || (family->meaning == BARE_NUMBER && file_at(files, 0)->rank == 0);
+    unsigned count = 1, first = gathering->families->len;
+    g_autofree unsigned *labels =
+        may_be_run && files->len > 1 ? pm_label_by_command(files, family->loader, &count) : NULL;
+    if (count == 1)
+        return;
+    pm_note("%s: the files name %u commands, and so are separate runs; --one-run joins them", family->pattern,
+            count);
+    for (size_t i = 0; i < files->len; i++) {
+        if (first + labels[i] == gathering->families->len)
+            add_family(gathering, file_at(files, i)->path, family->loader, family->meaning);
+        move_file(gathering, file_at(files, i), gathering->families->pdata[first + labels[i]]);
+    }
+    g_array_set_size(files, 0);
 }
 
 /* Ranks start at 0, which counts of cores and most repeats do not. */
@@ -285,7 +318,7 @@ static void add_files(Gathering *gathering, const GPtrArray *locations, unsigned
         add_file(gathering, unknown->pdata[i], NULL);
 }
 
-void pm_gather_ranks(GPtrArray *locations, unsigned first, GPtrArray *unread)
+void pm_gather_ranks(GPtrArray *locations, unsigned first, GPtrArray *unread, bool one_run)
 {
     g_autoptr(GRegex) part = compile("(?:grind|\\.out).*?[._-]\\d+\\K(\\.\\d+)?(-\\d\\d+)?(?=(\\.gz)?$)");
     g_autoptr(GRegex) named_number = compile("(?:rank|pid)[._-]?(\\d{1,9})(?![[:alnum:]])");
@@ -298,6 +331,9 @@ void pm_gather_ranks(GPtrArray *locations, unsigned first, GPtrArray *unread)
     Gathering gathering = {part, named_number, last_number, in_word, run_word, by_pattern, by_path, families};
     add_files(&gathering, locations, first, unread);
     join_across_hosts(&gathering);
+    for (size_t i = 0, count = one_run ? 0 : families->len; i < count; i++)
+        if (((Family *)families->pdata[i])->files->len)
+            split_by_command(&gathering, families->pdata[i]);
     for (size_t i = 0; i < families->len; i++)
         if (((Family *)families->pdata[i])->files->len)
             judge(families->pdata[i]);

@@ -345,5 +345,6 @@ const PmLoader pm_loader_callgrind = {
     .summary = "Valgrind's callgrind.out and cachegrind.out files",
     .probe = callgrind_probe,
     .file_is_rank = true,
+    .command_label = "cmd:",
     .load = callgrind_load,
 };

@@ -17,7 +17,7 @@ int main(int argc, char **argv)
     g_ptr_array_add(inputs, argv[1]);
     g_autoptr(PmSelection) selection = pm_selection_new();
     PmRequest request = pm_selection_request(selection, PM_FIELD(PM_EXCLUSIVE), 0);
-    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, pm_store_list, &error);
+    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, false, pm_store_list, &error);
     g_autoptr(PmTrial) trial =
         places ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, NULL}, &error) : NULL;
     g_autoptr(PmView) view = trial ? pm_view_new(trial, selection, &error) : NULL;

@@ -63,7 +63,7 @@ static bool load_in_way(const char *path, const char *format, size_t way)
     g_ptr_array_add(inputs, (void *)path);
     g_autoptr(GError) error = NULL;
     const PmLoader *forced = format ? pm_loader_named(format, NULL) : NULL;
-    g_autoptr(GPtrArray) places = pm_discover(inputs, forced, pm_store_list, &error);
+    g_autoptr(GPtrArray) places = pm_discover(inputs, forced, false, pm_store_list, &error);
     bool ok = places &&
               pm_trial_reader_visit(&(PmTrialReader){places, &request, NULL}, check_trial, selection, &error);
     return check_outcome(ok, error);

@@ -14,7 +14,7 @@ static PmTrial *load(const char *path, PmRequest request, GError **error)
     pm_request_everything(&request);
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)path);
-    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, pm_store_list, NULL);
+    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, false, pm_store_list, NULL);
     return pm_trial_reader_only_trial(&(PmTrialReader){places, &request, NULL}, error);
 }
 

@@ -53,7 +53,7 @@ static Outcome load(const char *input)
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)input);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, pm_store_list, &error);
+    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, false, pm_store_list, &error);
     Outcome outcome = {0};
     outcome.loads =
         places && pm_trial_reader_visit(&(PmTrialReader){places, &request, NULL}, add_up, &outcome, &error);

@@ -14,7 +14,7 @@ PmTrial *load_whole_trial(const char *input, GError **error)
     pm_request_everything(&request);
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)input);
-    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, pm_store_list, error);
+    g_autoptr(GPtrArray) places = pm_discover(inputs, NULL, false, pm_store_list, error);
     PmTrial *trial =
         places ? pm_trial_reader_only_trial(&(PmTrialReader){places, &request, NULL}, error) : NULL;
     g_ptr_array_unref(pm_notes_take(false));

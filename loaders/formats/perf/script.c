@@ -273,5 +273,6 @@ const PmLoader pm_loader_perf_script = {
     .summary = "the output of Linux 'perf script'",
     .probe = perf_probe,
     .file_is_rank = true,
+    .command_label = "# cmdline :",
     .load = perf_load,
 };

@@ -6,6 +6,7 @@
 #include "core/formula/open_values.h"
 #include "core/parallel/processes.h"
 #include "core/trial/trial_gather.h"
+#include "loaders/formats/tau/leftovers.h"
 #include "loaders/formats/tau/threads.h"
 #include "loaders/io/listing.h"
 #include "loaders/loader.h"
@@ -128,6 +129,19 @@ static bool open_metrics(const PmSource *source, bool skip_damaged, GPtrArray *m
     return metrics->len || pm_fail(error, "%s: holds no profile.N.C.T files", source->path);
 }
 
+/* The wall-clock time decides for all metrics, as only its files always tell when a process ended. */
+static bool drop_leftovers(const GPtrArray *metrics, const PmRequest *request, GError **error)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    for (size_t i = 0; i < metrics->len; i++) {
+        const PmTauMetric *metric = metrics->pdata[i];
+        if (metric->folder)
+            g_ptr_array_insert(folders, pm_metric_kind(metric->name) == PM_METRIC_WALL_TIME ? 0 : -1,
+                               metric->folder);
+    }
+    return !folders->len || pm_tau_drop_leftovers(folders, request, error);
+}
+
 /* The metrics that are read together must have the same threads. */
 static void align_folders(const PmTrial *trial, const GPtrArray *metrics, PmTauFolder *chosen)
 {
@@ -163,7 +177,9 @@ static void add_threads(PmTrial *trial, const PmTauMetric *chosen, const GPtrArr
 static bool tau_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
     g_autoptr(GPtrArray) metrics = g_ptr_array_new_with_free_func(free_metric);
-    if (!pm_processes_agree(open_metrics(source, request->skip_damaged, metrics, error), error))
+    bool ok = open_metrics(source, request->skip_damaged, metrics, error) &&
+              drop_leftovers(metrics, request, error);
+    if (!pm_processes_agree(ok, error))
         return false;
     PmTrial *trial = pm_trial_new(source->path, request);
     g_ptr_array_add(trials, trial);
