@@ -32,9 +32,8 @@ static bool load_run_time(const PmStoredTrial *stored, PmTrial *trial, const PmR
     trial->count_name = stored->count_name;
     if (!by || !is_row || (stored->count_name && g_ascii_strcasecmp(by, stored->count_name) == 0))
         return true;
-    const char *count = pm_metadata_get(trial->metadata, by);
     trial->count_name = pm_intern(by);
-    return (count && pm_text_to_number(count, &trial->cores)) ||
+    return pm_metadata_product(trial->metadata, by, &trial->cores) ||
            pm_fail(error, "%s: has no number for --by '%s'; 'perfmine info --show metadata' lists the keys",
                    trial->origin, by);
 }

@@ -161,6 +161,7 @@ PmInvocation *pm_invocation_new(const PmCommand *command, const PmArguments *arg
                        .arguments = arguments,
                        .selection = pm_selection_new(),
                        .conditions = g_ptr_array_new_with_free_func((GDestroyNotify)pm_condition_free),
+                       .roles = pm_metadata_new(),
                        .read_files = g_ptr_array_new_with_free_func(g_free),
                        .tables = pm_tables_new()};
     size_t workers = 0, seed = 1;
@@ -183,10 +184,26 @@ void pm_invocation_free(PmInvocation *invocation)
     pm_selection_free(invocation->selection);
     g_clear_pointer(&invocation->destination, pm_destination_free);
     g_ptr_array_unref(invocation->conditions);
+    g_array_unref(invocation->roles);
     g_ptr_array_unref(invocation->read_files);
     g_ptr_array_unref(invocation->tables);
     g_free(invocation->extra_text);
     g_free(invocation);
+}
+
+/* The keys by which the user chooses or parts runs, as "a|b". Interned. */
+static const char *named_keys(const PmArguments *arguments)
+{
+    static const char *const options[] = {"where", "before", "after", "series", "role", "pool"};
+    g_autoptr(GString) keys = g_string_new(NULL);
+    for (size_t k = 0; k < G_N_ELEMENTS(options); k++) {
+        const GPtrArray *texts = pm_option_all(arguments, options[k]);
+        for (size_t i = 0; texts && i < texts->len; i++) {
+            g_autofree char *key = g_strndup(texts->pdata[i], strcspn(texts->pdata[i], "=!<>~"));
+            g_string_append_printf(keys, "%s%s", keys->len ? "|" : "", g_strstrip(key));
+        }
+    }
+    return keys->len ? pm_intern(keys->str) : NULL;
 }
 
 PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thread, PmFields summed)
@@ -195,6 +212,8 @@ PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thre
     request.skip_damaged = pm_option_given(invocation->arguments, "skip-damaged");
     request.series_keys = pm_option_all(invocation->arguments, "series");
     request.one_run = pm_option_given(invocation->arguments, "one-run");
+    request.count_column = pm_option_text(invocation->arguments, "by");
+    request.named_keys = named_keys(invocation->arguments);
     request.decimal_mark = invocation->decimal_mark;
     request.time_unit = invocation->time_unit;
     return request;
@@ -244,6 +263,40 @@ bool pm_invocation_visit_path(PmInvocation *invocation, const char *path, const 
     g_ptr_array_add(inputs, (void *)path);
     g_autoptr(GPtrArray) locations = pm_invocation_discover(invocation, inputs, error);
     return locations && pm_trial_reader_visit(&(PmTrialReader){locations, request, NULL}, visit, data, error);
+}
+
+void pm_add_option_words(GPtrArray *words, const char *name, const char *value)
+{
+    bool is_joined = value && g_str_has_prefix(value, "--"); /* or it could be taken for an option */
+    g_ptr_array_add(words, g_strconcat("--", name, is_joined ? "=" : NULL, value, NULL));
+    if (value && !is_joined)
+        g_ptr_array_add(words, g_strdup(value));
+}
+
+static bool passes_on(const PmOptionGroup *group, const PmOption *option, const char *withheld)
+{
+    bool shapes_output = group == &pm_output_options && strcmp(option->name, "decimal-comma") != 0;
+    return !shapes_output && pm_word_index(option->name, "jobs|quiet") < 0 &&
+           pm_word_index(option->name, withheld) < 0;
+}
+
+void pm_invocation_pass_on(const PmInvocation *invocation, const PmCommand *command, const char *withheld,
+                           GPtrArray *words)
+{
+    PmOptionGroup own;
+    const PmOptionGroup *groups[PM_MOST_OPTION_GROUPS];
+    pm_command_options(command, &own, groups);
+    for (const PmOptionGroup *const *group = groups; *group; group++) {
+        for (const PmOption *option = (*group)->options; option->name; option++) {
+            const GPtrArray *values = pm_option_all(invocation->arguments, option->name);
+            for (size_t i = 0; values && passes_on(*group, option, withheld) && i < values->len; i++)
+                pm_add_option_words(words, option->name, values->pdata[i]);
+            /* A diagnosis may have chosen the metric. */
+            if (!values && strcmp(option->name, "metric") == 0 && invocation->selection->metric &&
+                passes_on(*group, option, withheld))
+                pm_add_option_words(words, option->name, invocation->selection->metric);
+        }
+    }
 }
 
 bool pm_invocation_shows(const PmInvocation *invocation, const char *table)

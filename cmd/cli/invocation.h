@@ -23,6 +23,7 @@ struct PmInvocation {
 
     const PmLoader *forced;
     GPtrArray *conditions;
+    PmMetadata *roles; /* of keys in a study, once its options are read */
     char decimal_mark;
     double time_unit;
     bool may_find_nothing; /* an empty store is no error */
@@ -85,6 +86,14 @@ bool pm_invocation_visit(PmInvocation *invocation, const PmRequest *request, PmV
 /* Visits every trial of one further input. */
 bool pm_invocation_visit_path(PmInvocation *invocation, const char *path, const PmRequest *request,
                               PmVisitor visit, void *data, GError **error);
+
+/* Appends, as words that `words` owns, the user's options that another command has too. `withheld` names some
+ * as "a|b". */
+void pm_invocation_pass_on(const PmInvocation *invocation, const PmCommand *command, const char *withheld,
+                           GPtrArray *words);
+
+/* Appends "--NAME" and any value. */
+void pm_add_option_words(GPtrArray *words, const char *name, const char *value);
 
 bool pm_invocation_shows(const PmInvocation *invocation, const char *table);
 bool pm_invocation_wants(const PmInvocation *invocation, const char *table);

@@ -5,9 +5,9 @@ static bool breakdown_run(PmInvocation *invocation, GError **error)
     if (invocation->selection->value != PM_EXCLUSIVE)
         return pm_fail_usage(error, "only exclusive values add up to the run; leave out --value, or use "
                                     "'perfmine speedup --show events'");
-    g_autoptr(PmScalingStudy) study = pm_invocation_open_counts(invocation, PM_EVENTS_NEEDED, error);
-    return study && pm_scaling_study_adds_up(study, "breakdown", error) &&
-           pm_invocation_add(invocation, pm_scaling_breakdown_table(&study->scaling));
+    g_autoptr(PmStudy) study = pm_invocation_open_counts(invocation, PM_EVENTS_NEEDED, error);
+    return study && pm_study_adds_up(study, "breakdown", error) &&
+           pm_invocation_add(invocation, pm_scaling_breakdown_table(study));
 }
 
 const PmCommand pm_command_breakdown = {

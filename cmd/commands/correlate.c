@@ -1,6 +1,6 @@
 #include "stats/correlate/correlate.h"
 #include "cmd/inputs/mining_input.h"
-#include "cmd/inputs/scaling_study.h"
+#include "cmd/inputs/study_input.h"
 #include "core/view/columns.h"
 #include "core/view/dense.h"
 #include "core/view/view_build.h"
@@ -29,9 +29,10 @@ static bool correlate_trials(PmInvocation *invocation, bool spearman, GError **e
     if (pm_option_given(invocation->arguments, "pair"))
         return pm_fail_usage(
             error, "the table total pairs each event with the run time; in place of --pair, use --events");
-    g_autoptr(PmScalingStudy) study = pm_invocation_open_runs(invocation, PM_EVENTS_NEEDED, error);
-    PmTable *total = study && pm_scaling_study_adds_up(study, "the table total", error)
-                         ? pm_correlate_total_table(&study->scaling, DEFAULT_EVENTS, spearman, error)
+    g_autoptr(PmStudy) study =
+        pm_invocation_open_study(invocation, PM_ACROSS_EITHER, PM_EVENTS_NEEDED, error);
+    PmTable *total = study && pm_study_adds_up(study, "the table total", error)
+                         ? pm_correlate_total_table(study, DEFAULT_EVENTS, spearman, error)
                          : NULL;
     return total && pm_invocation_add(invocation, total);
 }

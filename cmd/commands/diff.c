@@ -1,10 +1,11 @@
 #include <math.h>
 
-#include "cmd/cli/invocation.h"
+#include "cmd/inputs/study_input.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/trial/condition.h"
 #include "stats/compare/diff.h"
+#include "stats/study/study_text.h"
 
 typedef struct {
     PmSelection *selection;
@@ -56,22 +57,20 @@ static bool check_keys(const GPtrArray *conditions, const char *option, GPtrArra
 }
 
 /* Adds the runs of the side that `option` names: "before" or "after". */
-static bool load_side(PmInvocation *invocation, const char *option, const char *input, Collection collection,
-                      GError **error)
+static bool load_side(PmInvocation *invocation, const char *option, const char *input, GPtrArray *runs,
+                      GPtrArray *keys, GError **error)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)pm_condition_free);
-    collection.conditions[1] = own;
+    Collection collection = {invocation->selection, runs, {invocation->conditions, own}, keys};
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.count_optional = request.statistics_suffice = true;
     request.event_use = PM_EVENTS_IF_ANY;
-    request.count_column = pm_option_text(invocation->arguments, "by");
-    size_t had = collection.runs->len;
     if (!read_conditions(invocation, option, own, error) ||
         !pm_invocation_visit_path(invocation, input, &request, collect_run, &collection, error) ||
-        !check_keys(own, option, collection.keys, error))
+        !check_keys(own, option, keys, error))
         return false;
-    return collection.runs->len > had ||
-           (check_keys(invocation->conditions, "where", collection.keys, error) &&
+    return runs->len ||
+           (check_keys(invocation->conditions, "where", keys, error) &&
             pm_fail(error, "%s: --%s keeps no trial; 'perfmine info --show metadata' lists the values", input,
                     own->len ? option : "where"));
 }
@@ -96,17 +95,20 @@ static bool check_operands(const PmArguments *arguments, GError **error)
 static bool diff_run(PmInvocation *invocation, GError **error)
 {
     const GPtrArray *inputs = invocation->arguments->inputs;
-    g_autoptr(GPtrArray) runs = pm_runs_new(), keys = g_ptr_array_new();
-    Collection collection = {invocation->selection, runs, {invocation->conditions}, keys};
+    g_autoptr(GPtrArray) before = pm_runs_new(), after = pm_runs_new(), keys = g_ptr_array_new();
+    PmStudyOptions options;
     if (!check_operands(invocation->arguments, error) ||
-        !load_side(invocation, "before", inputs->pdata[0], collection, error))
-        return false;
-    PmDiff diff = {runs, runs->len, invocation->selection};
-    if (!load_side(invocation, "after", inputs->pdata[inputs->len - 1], collection, error) ||
+        !pm_invocation_study_options(invocation, PM_ACROSS_REPEATS, &options, error) ||
+        !load_side(invocation, "before", inputs->pdata[0], before, keys, error) ||
+        !load_side(invocation, "after", inputs->pdata[inputs->len - 1], after, keys, error) ||
         !check_keys(invocation->conditions, "where", keys, error) ||
-        !pm_selection_check_patterns(invocation->selection, error) || !pm_diff_check(&diff, error))
+        !pm_selection_check_patterns(invocation->selection, error))
         return false;
-    const PmTable *events = pm_invocation_add(invocation, pm_diff_events_table(&diff));
+    g_autoptr(PmDiff) diff = pm_diff_new(before, after, options, error);
+    if (!diff)
+        return false;
+    pm_study_explain(diff->study);
+    const PmTable *events = pm_invocation_add(invocation, pm_diff_events_table(diff));
     const PmTable *total = pm_invocation_add(invocation, pm_diff_total_table(events));
     double ratio = pm_table_number_at(total, 0, "ratio");
     if (!pm_invocation_wants(invocation, "total") && pm_table_height(events->plot_data) > 1 &&
@@ -117,9 +119,9 @@ static bool diff_run(PmInvocation *invocation, GError **error)
     if (invocation->selection->value != PM_EXCLUSIVE)
         pm_note("--value applies to the events; total stays the run time");
     if (pm_invocation_wants(invocation, "metadata"))
-        pm_invocation_add(invocation, pm_diff_metadata_table(&diff));
+        pm_invocation_add(invocation, pm_diff_metadata_table(diff));
     else
-        pm_diff_note_metadata(&diff);
+        pm_diff_note_metadata(diff);
     return true;
 }
 
@@ -138,9 +140,10 @@ const PmCommand pm_command_diff = {
             {"before", .value = "'KEY OP VALUE'", .repeats = true, .help = "like --where, for BEFORE alone"},
             {"after", .value = "'KEY OP VALUE'", .repeats = true,
              .help = "the same for AFTER; with both, one input can serve both sides"},
-            {"by", .value = "COLUMN", .help = "a timing table's column of core counts, if it is not evident"},
+            PM_REPEATS_OPTION,
             {0},
         },
+    .groups = (const PmOptionGroup *const[]){&pm_role_options, PM_ANALYSIS_OPTIONS, NULL},
     .tables =
         (const PmTableKind[]){
             {"events", "before, after and change of each event", pm_plot_diff},

@@ -4,12 +4,13 @@
 #include "core/base/notes.h"
 #include "stats/scaling/efficiency_floor.h"
 #include "stats/scaling/pop.h"
+#include "stats/study/measure.h"
 
 /* In a directory of all tables, it is left out where it does not apply. */
-static bool add_pop(PmInvocation *invocation, const PmScaling *scaling, GError **error)
+static bool add_pop(PmInvocation *invocation, const PmStudy *study, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    PmTable *pop = pm_pop_table(scaling, pm_invocation_shows(invocation, "pop") ? error : &fault);
+    PmTable *pop = pm_pop_table(study, pm_invocation_shows(invocation, "pop") ? error : &fault);
     if (pop)
         pm_invocation_add(invocation, pop);
     else if (fault)
@@ -26,26 +27,24 @@ static bool efficiency_run(PmInvocation *invocation, GError **error)
     if (!has_floor && pm_invocation_shows(invocation, "floor"))
         return pm_fail_usage(error,
                              "the table floor needs the least efficiency that will do, as in --floor 0.7");
-    g_autoptr(PmScalingStudy) study = pm_invocation_start_scaling(invocation, true, error);
+    g_autoptr(PmStudy) study = pm_invocation_start_scaling(invocation, true, error);
     if (!study)
         return false;
-    const PmScaling *scaling = &study->scaling;
-    if (has_floor && !pm_runs_check_cost(study->runs, "--floor", error))
+    if (has_floor && !pm_study_require_direction(study, "--floor", error))
         return false;
     if (pm_invocation_wants(invocation, "total"))
-        pm_invocation_add(invocation, has_floor ? pm_efficiency_floor_total_table(scaling, least)
-                                                : pm_scaling_total_table(scaling));
+        pm_invocation_add(invocation, pm_efficiency_table(study, least));
     if (has_floor)
-        pm_invocation_add(invocation, pm_efficiency_floor_table(scaling, least));
-    return !study->has_events || !pm_invocation_wants(invocation, "pop") ||
-           add_pop(invocation, scaling, error);
+        pm_invocation_add(invocation, pm_efficiency_floor_table(study, least));
+    return !pm_study_has_events(study) || !pm_invocation_wants(invocation, "pop") ||
+           add_pop(invocation, study, error);
 }
 
 const PmCommand pm_command_efficiency = {
     .name = "efficiency",
     .summary = "chart parallel efficiency across core counts",
     .description =
-        "Gives the speedup at each count as a part of the ideal one. With --weak that is the baseline's "
+        "Gives the speedup at each count as a part of the ideal one. For weak scaling that is the baseline's "
         "time divided by the run's. The inputs are profiles or a table of timings.",
     .examples = "  perfmine efficiency data/scaling --plot efficiency.svg\n"
                 "  perfmine efficiency data/scaling --show events --wide\n"

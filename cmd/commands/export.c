@@ -242,7 +242,6 @@ static bool export_run(PmInvocation *invocation, GError **error)
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     pm_request_everything(&request);
     request.all_metrics = !request.metric;
-    request.count_column = pm_option_text(invocation->arguments, "by");
     return pm_invocation_visit(invocation, &request, take_trial, &job, error) && write_held(&job, error) &&
            (!job.path || job.folder || pm_atomic_output_close(outputs, error)) &&
            pm_atomic_output_commit(outputs, error);

@@ -172,7 +172,6 @@ static bool import_inputs(PmInvocation *invocation, Import *import, GError **err
         return false;
     import->defaults = (PmAddress){pm_intern("default"), default_experiment(inputs, locations), NULL};
     PmRequest request = pm_invocation_request(invocation, 0, 0);
-    request.count_column = pm_option_text(invocation->arguments, "by");
     pm_request_everything(&request);
     request.statistics_suffice = request.unmasked = true;
     if (!pm_trial_reader_visit(&(PmTrialReader){locations, &request, invocation->conditions}, visit_trial,

@@ -1,12 +1,19 @@
+#include "cmd/inputs/study_input.h"
 #include "cmd/inputs/trial_listing.h"
+#include "stats/study/study_text.h"
 
 static bool info_run(PmInvocation *invocation, GError **error)
 {
+    if (pm_invocation_shows(invocation, "parameters")) {
+        g_autoptr(PmStudy) study =
+            pm_invocation_open_study(invocation, PM_ACROSS_EITHER, PM_EVENTS_UNUSED, error);
+        return study && pm_invocation_add(invocation, pm_parameters_table(study));
+    }
     PmTrialListing listing =
         pm_invocation_start_listing(invocation, pm_invocation_wants(invocation, "metadata"));
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.totals_suffice = pm_selection_keeps_totals(invocation->selection);
-    request.statistics_suffice = true;
+    request.statistics_suffice = request.count_optional = true;
     request.event_use = PM_EVENTS_IF_ANY;
     invocation->may_find_nothing = true;
     return pm_invocation_visit(invocation, &request, pm_list_trial, &listing, error);
@@ -19,11 +26,14 @@ const PmCommand pm_command_info = {
         "Lists the trials that the inputs hold. Use it to see what was found, and which keys --where, "
         "--by and --series can name.",
     .examples = "  perfmine info data/scaling\n"
-                "  perfmine info data/history --where 'Version=1.1' --show metadata\n",
+                "  perfmine info data/history --where 'Version=1.1' --show metadata\n"
+                "  perfmine info data/scaling --show parameters\n",
+    .groups = (const PmOptionGroup *const[]){&pm_study_options, PM_ANALYSIS_OPTIONS, NULL},
     .tables =
         (const PmTableKind[]){
             {.name = "trials", .summary = "each trial's format, size, metrics and run time"},
             {.name = "metadata", .summary = "each trial's keys and values"},
+            {.name = "parameters", .summary = "each key's role in the study, and the reason for it"},
             {0},
         },
     .run = info_run,

@@ -3,8 +3,8 @@
 #include "cmd/inputs/scaling_study.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "loaders/parse/column_names.h"
 #include "stats/scaling/model_tables.h"
+#include "stats/study/measure.h"
 
 static GArray *parse_counts(const GPtrArray *lists, GError **error)
 {
@@ -34,10 +34,10 @@ static bool keeps_getting_faster(const GPtrArray *all_series)
 {
     for (size_t s = 0; s < all_series->len; s++) {
         const GPtrArray *points = ((PmSeries *)all_series->pdata[s])->points;
-        double level = ((PmPoint *)points->pdata[0])->time.mean;
+        double level = ((PmPoint *)points->pdata[0])->cost.mean;
         int falls = 0;
         for (size_t p = 1; p < points->len; p++) {
-            double time = ((PmPoint *)points->pdata[p])->time.mean;
+            double time = ((PmPoint *)points->pdata[p])->cost.mean;
             falls += time < 0.85 * level;
             level = time < 0.85 * level ? time : level;
         }
@@ -55,41 +55,33 @@ static bool same_cores(const GPtrArray *runs)
     return true;
 }
 
-static bool is_law_of_workers(PmLawFamily family)
-{
-    return family == PM_LAW_AMDAHL || family == PM_LAW_AMDAHL_COMM || family == PM_LAW_USL;
-}
-
 /* A key counts workers if its name says so, or if more of it makes runs clearly faster. */
-static PmAxis choose_axis(PmScalingStudy *study, const PmArguments *arguments, PmLawFamily family)
+static bool counts_a_size(PmStudy *study, const PmArguments *arguments, PmLawFamily family)
 {
-    PmScaling *scaling = &study->scaling;
-    const char *by = pm_option_text(arguments, "by");
-    if (pm_option_given(arguments, "size"))
-        return PM_AXIS_SIZE;
-    if (scaling->weak)
-        return PM_AXIS_WEAK;
+    const char *by = study->options.by;
+    if (pm_option_given(arguments, "size") || study->options.scaling)
+        return !study->options.scaling;
     if (by && g_ascii_strcasecmp(by, "name") == 0 && same_cores(study->runs))
-        scaling->count_label = "the number in the name";
-    if (!by || pm_count_kind(scaling->count_label) != PM_NOT_A_COUNT)
-        return PM_AXIS_STRONG;
-    if (keeps_getting_faster(scaling->all_series) || is_law_of_workers(family)) {
-        pm_note("p is %s, taken as a number of workers; for a problem size add --size", scaling->count_label);
-        return PM_AXIS_STRONG;
+        study->count_label = "the number in the name";
+    if (!by || pm_key_counts_workers(pm_key_kind(study->count_label)))
+        return false;
+    if (keeps_getting_faster(study->all_series) || pm_is_law_of_workers(family)) {
+        pm_note("p is %s, taken as a number of workers; for a problem size add --size", study->count_label);
+        return false;
     }
-    pm_note("n is %s, taken as a size and not as a number of workers", scaling->count_label);
-    return PM_AXIS_SIZE;
+    pm_note("n is %s, taken as a size and not as a number of workers", study->count_label);
+    return true;
 }
 
 static bool check_family(const PmModelPlan *plan, GError **error)
 {
     PmLawFamily family = plan->family;
-    if (family == PM_LAW_GUSTAFSON && plan->axis != PM_AXIS_WEAK)
+    if (family == PM_LAW_GUSTAFSON && (plan->of_size || !pm_study_is_weak(plan->study)))
         return pm_fail_usage(error, "--law gustafson is for a problem that grows with the count; add --weak");
-    if (is_law_of_workers(family) && plan->axis != PM_AXIS_STRONG)
+    if (pm_is_law_of_workers(family) && (plan->of_size || plan->study->options.scaling == PM_SCALING_WEAK))
         return pm_fail_usage(error,
                              "--law %s is for one problem on more and more workers; leave out --law or %s",
-                             pm_law_name(family), plan->axis == PM_AXIS_WEAK ? "--weak" : "--size");
+                             pm_law_name(family), plan->of_size ? "--size" : "--weak");
     return true;
 }
 
@@ -103,20 +95,21 @@ static void add_with_curves(PmInvocation *invocation, PmTable *table, const PmMo
 
 static bool model_run(PmInvocation *invocation, GError **error)
 {
-    if (pm_option_given(invocation->arguments, "size") && pm_option_given(invocation->arguments, "weak"))
-        return pm_fail_usage(error,
-                             "--size models a problem's size, and --weak a count of workers; give one");
+    if (pm_option_given(invocation->arguments, "size") &&
+        (pm_option_given(invocation->arguments, "weak") || pm_option_given(invocation->arguments, "strong")))
+        return pm_fail_usage(
+            error, "--size models a problem's size, and --weak or --strong a count of workers; give one");
     const GPtrArray *lists = pm_option_all(invocation->arguments, "predict");
     g_autoptr(GArray) counts = lists ? parse_counts(lists, error) : NULL;
     int family = PM_LAW_FAMILIES;
     if ((lists && !counts) || !pm_option_choice(invocation->arguments, "law", PM_LAW_NAMES, &family, error))
         return false;
-    g_autoptr(PmScalingStudy) study = pm_invocation_open_counts(invocation, PM_EVENTS_IF_ANY, error);
-    if (!study || !pm_runs_check_cost(study->runs, "model", error))
+    g_autoptr(PmStudy) study = pm_invocation_open_counts(invocation, PM_EVENTS_IF_ANY, error);
+    if (!study || !pm_study_require_direction(study, "model", error))
         return false;
-    PmModelPlan plan = {.scaling = &study->scaling,
-                        .axis = choose_axis(study, invocation->arguments, (PmLawFamily)family),
-                        .with_events = study->has_events,
+    PmModelPlan plan = {.study = study,
+                        .of_size = counts_a_size(study, invocation->arguments, (PmLawFamily)family),
+                        .with_events = pm_study_has_events(study),
                         .family = (PmLawFamily)family,
                         .counts = counts};
     g_autoptr(GArray) all_modelled = check_family(&plan, error) ? pm_model_study(&plan, error) : NULL;
@@ -153,15 +146,10 @@ const PmCommand pm_command_model = {
              .help = "the counts to predict, such as 128,256 (default: twice and four times the largest)"},
             {"law", .value = "NAME", .choices = PM_LAW_NAMES,
              .help = "use only constant, amdahl, amdahl+comm, usl, gustafson or extrap"},
-            {"weak", .help = "the problem grows with the count"},
             {"size", .help = "--by names a problem size, whatever it looks like"},
-            {"by", .value = "COUNT",
-             .help = "what to model against: cores (default), ranks, nodes, name (the number in the trials' "
-                     "names), or a metadata key or column, such as the problem size"},
-            {"series", .value = "KEY", .repeats = true,
-             .help = "models for each value of this key or column"},
             {0},
         },
+    .groups = (const PmOptionGroup *const[]){&pm_study_options, PM_ANALYSIS_OPTIONS, NULL},
     .tables =
         (const PmTableKind[]){
             {"models", "the chosen law, its error, the serial fraction and where speedup peaks",

@@ -1,28 +1,20 @@
-#include "cmd/cli/invocation.h"
+#include "cmd/inputs/study_input.h"
 #include "core/base/notes.h"
 #include "stats/compare/history_tables.h"
+#include "stats/study/measure.h"
+#include "stats/study/run_order.h"
+#include "stats/study/study_text.h"
 
 enum {
     STATUS_REGRESSION = 3
 };
 
-typedef struct {
-    GPtrArray *runs;
-    PmSelection *selection;
-} Collection;
-
-static bool collect_run(PmTrial **trial, void *data, GError **error)
-{
-    const Collection *collection = data;
-    return pm_runs_add(collection->runs, *trial, collection->selection, true, error);
-}
-
 static bool read_options(const PmInvocation *invocation, PmHistoryOptions *options, GError **error)
 {
     int gate_events = false;
-    *options = (PmHistoryOptions){
-        PM_HISTORY_DEFAULTS, .order = pm_option_text(invocation->arguments, "order"),
-        .series_keys = pm_option_all(invocation->arguments, "series"), .selection = invocation->selection};
+    *options =
+        (PmHistoryOptions){PM_HISTORY_DEFAULTS, .order = pm_option_text(invocation->arguments, "order"),
+                           .selection = invocation->selection};
     if (!pm_option_number(invocation->arguments, "threshold", 0, 1e5, &options->threshold, error) ||
         !pm_option_choice(invocation->arguments, "gate", "total|events", &gate_events, error) ||
         !pm_option_whole(invocation->arguments, "confirm", 1, 1000, &options->confirm, error))
@@ -31,22 +23,38 @@ static bool read_options(const PmInvocation *invocation, PmHistoryOptions *optio
     return true;
 }
 
+/* Left out, it would leave the gate to judge an older run. */
+static bool check_last_run(const PmStudy *study, GError **error)
+{
+    const PmRunSummary *last = study->given->pdata[study->given->len - 1];
+    return last == study->runs->pdata[study->runs->len - 1] ||
+           pm_fail(error,
+                   "%s: the last run has failed, so there is nothing to judge; repeat it, or leave it out "
+                   "with --where",
+                   last->origin);
+}
+
+static PmStudy *open_history(PmInvocation *invocation, const PmHistoryOptions *history, GError **error)
+{
+    PmStudyOptions options;
+    if (!pm_invocation_study_options(invocation, PM_ACROSS_REVISIONS, &options, error))
+        return NULL;
+    g_autoptr(GPtrArray) runs = pm_invocation_read_runs(
+        invocation, NULL, history->gate_events ? PM_EVENTS_NEEDED : PM_EVENTS_IF_ANY, false, error);
+    g_autoptr(PmStudy) study =
+        runs && pm_runs_order(runs, history->order, error) ? pm_study_new(runs, options, error) : NULL;
+    if (!study || !check_last_run(study, error))
+        return NULL;
+    pm_study_explain(study);
+    return pm_study_require_direction(study, "regress", error) ? g_steal_pointer(&study) : NULL;
+}
+
 static bool regress_run(PmInvocation *invocation, GError **error)
 {
     PmHistoryOptions options;
-    PmRequest request = pm_invocation_request(invocation, 0, 0);
-    request.count_optional = request.statistics_suffice = true;
-    request.count_column = pm_option_text(invocation->arguments, "by");
-    g_autoptr(GPtrArray) runs =
-        invocation->preloaded.runs ? pm_runs_borrow(invocation->preloaded.runs) : pm_runs_new();
-    if (!read_options(invocation, &options, error))
-        return false;
-    request.event_use = options.gate_events ? PM_EVENTS_NEEDED : PM_EVENTS_IF_ANY;
-    if (!invocation->preloaded.runs &&
-        !pm_invocation_visit(invocation, &request, collect_run, &(Collection){runs, invocation->selection},
-                             error))
-        return false;
-    g_autoptr(PmHistory) history = pm_history_new(runs, options, error);
+    g_autoptr(PmStudy) study =
+        read_options(invocation, &options, error) ? open_history(invocation, &options, error) : NULL;
+    g_autoptr(PmHistory) history = study ? pm_history_new(study, NULL, options, error) : NULL;
     if (!history)
         return false;
     pm_history_remark(history);
@@ -79,14 +87,12 @@ const PmCommand pm_command_regress = {
         (const PmOption[]){
             {"order", .value = "KEY",
              .help = "order the runs by this number, version or ISO date (default: by name)"},
-            {"threshold", .value = "P", .help = "fail on a rise of more than P percent (default: 5)"},
+            {"threshold", .value = "P", .help = "fail on a slowdown of more than P percent (default: 5)"},
             {"gate", .value = "total|events", .help = "what can fail: the run time (default), or events too"},
             {"confirm", .value = "N", .help = "the latest level needs N runs to count (default: 1)"},
-            {"series", .value = "KEY", .repeats = true,
-             .help = "a history for each value of this key, as there is for each core count"},
-            {"by", .value = "COLUMN", .help = "a timing table's column of core counts, if it is not evident"},
             {0},
         },
+    .groups = (const PmOptionGroup *const[]){&pm_series_options, PM_ANALYSIS_OPTIONS, NULL},
     .tables =
         (const PmTableKind[]){
             {"changes", "each change of level, with its first trial", pm_plot_history},

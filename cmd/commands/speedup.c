@@ -13,13 +13,13 @@ static bool speedup_run(PmInvocation *invocation, GError **error)
                              "for a metadata key or column");
     if (steps && pm_text_to_number(steps, &number) && number <= 0)
         return pm_fail_usage(error, "--steps takes a number above 0 or a metadata key, not '%s'", steps);
-    g_autoptr(PmScalingStudy) study = pm_invocation_start_scaling(invocation, false, error);
+    g_autoptr(PmStudy) study = pm_invocation_start_scaling(invocation, false, error);
     if (!study)
         return false;
     if (pm_invocation_wants(invocation, "total"))
-        pm_invocation_add(invocation, pm_scaling_total_table(&study->scaling));
+        pm_invocation_add(invocation, pm_speedup_table(study));
     if (steps && pm_invocation_wants(invocation, "rate")) {
-        PmTable *rate = pm_rate_table(&study->scaling, steps, error);
+        PmTable *rate = pm_rate_table(study, steps, error);
         return rate && pm_invocation_add(invocation, rate);
     }
     if (steps)
@@ -32,8 +32,8 @@ const PmCommand pm_command_speedup = {
     .summary = "chart speedup across core counts",
     .description =
         "Compares the run time at each count with the baseline's. The inputs are profiles or a table of "
-        "timings. Runs at one count are repeats: their mean is used, and low and high give the 95% "
-        "interval.",
+        "timings. Runs that differ in a size or a variant become series. Other runs at one count are "
+        "repeats: their mean is used, and low and high give the 95% interval.",
     .examples = "  perfmine speedup data/scaling --plot speedup.svg\n"
                 "  perfmine speedup data/scaling --region timestep --baseline 4\n"
                 "  perfmine speedup data/scaling --show events\n"

@@ -1,14 +1,11 @@
 /* The options of diagnose and report, and the diagnosis that they set up. */
 #pragma once
 
-#include "cmd/cli/invocation.h"
+#include "cmd/inputs/study_input.h"
 #include "mining/diagnose/diagnosis.h"
-
-/* --weak, --strong, --by and --series. */
-extern const PmOptionGroup pm_study_options;
 
 /* The selection that every rule and every chapter can follow. */
 extern const PmOptionGroup pm_study_selection_options;
 
 /* The command must offer pm_study_options. Widens the request, with which it then visits its inputs. */
-PmDiagnosis *pm_invocation_new_diagnosis(const PmInvocation *invocation, PmRequest *request, GError **error);
+PmDiagnosis *pm_invocation_new_diagnosis(PmInvocation *invocation, PmRequest *request, GError **error);

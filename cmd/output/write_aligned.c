@@ -114,6 +114,8 @@ static void lay_out_columns(Layout *layout)
     g_auto(GStrv) brief = pm_names_shorten(names, pm_table_width(table), NARROWEST_NAME);
     for (size_t i = 0; i < pm_table_width(table); i++) {
         const PmColumn *source = pm_table_column(table, i);
+        if (source->is_spare && layout->style.width)
+            continue;
         Column column = {.index = i,
                          .type = source->type,
                          .header =

@@ -1,12 +1,12 @@
 /* A chapter is made by the very command line that it quotes, with preloaded data in place of the reading. */
 #include <string.h>
 
+#include "cmd/inputs/study_input.h"
 #include "cmd/report/sentences.h"
 #include "core/base/notes.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/trial/condition.h"
-#include "loaders/parse/column_names.h"
 #include "mining/diagnose/context/wording.h"
 
 enum {
@@ -43,8 +43,8 @@ static bool scales_by_event(const PmReport *report)
 
 static bool compares_events(const PmReport *report)
 {
-    const GPtrArray *all_series = report->study->scaling.all_series;
-    return report->study->has_events && all_series && (scales(report) || all_series->len > 1);
+    const PmStudy *study = report->study->compared;
+    return report->study->has_events && study->counted && (scales(report) || study->all_series->len > 1);
 }
 
 static bool is_history(const PmReport *report)
@@ -138,26 +138,6 @@ static void free_chapter(void *data)
     g_free(chapter);
 }
 
-static void add_option(GPtrArray *words, const char *name, const char *value)
-{
-    bool is_joined = value && g_str_has_prefix(value, "--"); /* or it could be taken for an option */
-    g_ptr_array_add(words, g_strconcat("--", name, is_joined ? "=" : NULL, value, NULL));
-    if (value && !is_joined)
-        g_ptr_array_add(words, g_strdup(value));
-}
-
-static bool passes_on(const PmReport *report, const ChapterPlan *plan, const char *option)
-{
-    if (pm_word_index(option, "output|jobs|quiet") >= 0)
-        return false;
-    if (pm_word_index(option, "weak|by|series") < 0)
-        return true;
-    /* To regress, --by is only ever a timing table's column. */
-    if (strcmp(plan->command, "regress") == 0 && strcmp(option, "by") == 0)
-        return !report->study->has_events;
-    return plan->source != FROM_FOCUS;
-}
-
 /* Stored trials of different experiments may have one name. */
 static void single_out_focus(GPtrArray *words, const PmReport *report)
 {
@@ -172,37 +152,12 @@ static void single_out_focus(GPtrArray *words, const PmReport *report)
         if (!value || alike->len == before)
             continue;
         g_autofree char *condition = pm_condition_equal(keys[k], value);
-        add_option(words, "where", condition);
+        pm_add_option_words(words, "where", condition);
     }
 }
 
-/* model tells a problem size from a count by itself, which --weak would overrule. */
-static bool follows_weak(const PmDiagnosedStudy *study, const ChapterPlan *plan)
-{
-    if (strcmp(plan->command, "model") == 0)
-        return pm_count_kind(study->scaling.count_label) != PM_NOT_A_COUNT;
-    return strcmp(plan->command, "regress") != 0;
-}
-
-/* What it settles by itself, the other commands must be told. */
-static void add_choices_of_diagnosis(GPtrArray *words, const PmReport *report, const ChapterPlan *plan)
-{
-    const PmArguments *given = report->invocation->arguments;
-    const PmDiagnosedStudy *study = report->study;
-    if (report->invocation->selection->metric && !pm_option_given(given, "metric"))
-        add_option(words, "metric", report->invocation->selection->metric);
-    if (plan->source != FROM_RUNS)
-        return;
-    for (size_t i = 0; study->series_keys && !pm_option_given(given, "series") && i < study->series_keys->len;
-         i++)
-        add_option(words, "series", study->series_keys->pdata[i]);
-    if (study->scaling.weak && !pm_option_given(given, "weak") && follows_weak(study, plan))
-        add_option(words, "weak", NULL);
-}
-
 /* The command, the inputs, and those options of the report that the command has too. */
-static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan,
-                                const PmOptionGroup *const *groups)
+static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan)
 {
     const PmArguments *arguments = report->invocation->arguments;
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
@@ -213,15 +168,8 @@ static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan,
     }
     if (plan->source == FROM_FOCUS)
         single_out_focus(words, report);
-    for (; *groups; groups++) {
-        for (const PmOption *option = (*groups)->options; option->name; option++) {
-            const GPtrArray *values = pm_option_all(arguments, option->name);
-            for (size_t i = 0; values && passes_on(report, plan, option->name) && i < values->len; i++)
-                add_option(words, option->name, values->pdata[i]);
-        }
-    }
-    if (strcmp(plan->command, "diagnose") != 0)
-        add_choices_of_diagnosis(words, report, plan);
+    pm_invocation_pass_on(report->invocation, pm_command_named(plan->command, NULL),
+                          plan->source == FROM_FOCUS ? PM_STUDY_OPTION_NAMES : "", words);
     return words;
 }
 
@@ -294,7 +242,7 @@ static PmReportChapter *make_chapter(const PmReport *report, const ChapterPlan *
     PmOptionGroup own;
     const PmOptionGroup *groups[PM_MOST_OPTION_GROUPS + 1];
     pm_command_options(pm_command_named(plan->command, NULL), &own, groups);
-    g_autoptr(GPtrArray) words = chapter_words(report, plan, groups);
+    g_autoptr(GPtrArray) words = chapter_words(report, plan);
 
     PmReportChapter *chapter = g_new(PmReportChapter, 1);
     *chapter = (PmReportChapter){.title = plan->title,

@@ -60,6 +60,17 @@ static const char *say_count(Rows rows, size_t row)
                       rows.table->count_label ? rows.table->count_label : "cores");
 }
 
+/* A value of the study's measure. */
+static const char *say_value(const PmReport *report, double value)
+{
+    return pm_amount(&report->study->compared->measure, value);
+}
+
+static const char *say_measure(const PmReport *report)
+{
+    return pm_metric_subject(&report->study->compared->measure);
+}
+
 static void tell_speedup(GString *html, Rows rows)
 {
     size_t best = rows.first;
@@ -71,9 +82,9 @@ static void tell_speedup(GString *html, Rows rows)
     }
     pm_html(html, "From %s to %s the run goes from %s to %s, a %sspeedup of <b>%s</b> where %s is ideal.",
             say_count(rows, rows.first), say_count(rows, rows.last),
-            pm_amount(rows.report->metric, number_in(rows, rows.first, "time")),
-            pm_amount(rows.report->metric, number_in(rows, rows.last, "time")),
-            rows.report->study->scaling.weak ? "scaled " : "",
+            say_value(rows.report, number_in(rows, rows.first, "value")),
+            say_value(rows.report, number_in(rows, rows.last, "value")),
+            strcmp(pm_table_text_at(rows.table, rows.last, "scaling"), "weak") == 0 ? "scaled " : "",
             pm_say_number(rows.table, rows.last, "speedup"), pm_say_number(rows.table, rows.last, "ideal"));
     if (best == rows.first)
         pm_html(html, " No larger count does better than the first.");
@@ -145,7 +156,7 @@ static GArray *rank_events(Rows rows, const char *column)
 /* The first rows of such a table are those of the baseline, where nothing has happened yet. */
 static void excerpt_largest_count(PmReportPart *part, const PmReport *report, const char *column)
 {
-    size_t each = MAX(part->plan->most_rows / report->study->scaling.all_series->len, 1);
+    size_t each = MAX(part->plan->most_rows / report->study->compared->all_series->len, 1);
     part->excerpt = pm_table_slice(part->table, part->table->name, 0, 0);
     part->excerpt_rule = "The largest at the highest count";
     for (size_t first = 0; first < pm_table_height(part->table);) {
@@ -207,11 +218,11 @@ static void tell_model(GString *html, Rows rows)
 {
     const char *formula = pm_table_text_at(rows.table, rows.first, "formula");
     if (!*formula) {
-        pm_html(html, "No law fits the run time.");
+        pm_html(html, "No law fits %s.", say_measure(rows.report));
         return;
     }
-    pm_html(html, "The run time is best fitted by <b>%s</b> (%s), with an error of %s.", formula,
-            pm_table_text_at(rows.table, rows.first, "model"),
+    pm_html(html, "The best fit to %s is <b>%s</b> (%s), with an error of %s.", say_measure(rows.report),
+            formula, pm_table_text_at(rows.table, rows.first, "model"),
             pm_percent(number_in(rows, rows.first, "error")));
     if (number_in(rows, rows.first, "serial_fraction") > 0)
         pm_html(html, " Its serial fraction is %s.",
@@ -228,14 +239,14 @@ bool pm_tell_model(PmReportPart *part, const PmReport *report)
 static void tell_prediction(GString *html, Rows rows)
 {
     if (strcmp(pm_table_text_at(rows.table, rows.first, "event"), "total") != 0) {
-        pm_html(html, "The run time has no law to predict by.");
+        pm_html(html, "There is no law to predict %s by.", say_measure(rows.report));
         return;
     }
     pm_html(html, "At %s the law predicts <b>%s</b>", say_count(rows, rows.first),
-            pm_amount(rows.report->metric, number_in(rows, rows.first, "time")));
+            say_value(rows.report, number_in(rows, rows.first, "value")));
     if (isfinite(number_in(rows, rows.first, "high")))
         pm_html(html, ", with a 95%% interval from %s to %s", pm_say_number(rows.table, rows.first, "low"),
-                pm_amount(rows.report->metric, number_in(rows, rows.first, "high")));
+                say_value(rows.report, number_in(rows, rows.first, "high")));
     pm_html(html, ".");
 }
 
@@ -255,7 +266,7 @@ bool pm_tell_history(PmReportPart *part, const PmReport *report)
         }
     }
     if (!changes) {
-        pm_html(part->sentence, "The run time shows <b>no lasting change</b> in %zu runs.",
+        pm_html(part->sentence, "There is <b>no lasting change</b> in %s over %zu runs.", say_measure(report),
                 (size_t)report->study->runs->len);
         return true;
     }
@@ -265,10 +276,10 @@ bool pm_tell_history(PmReportPart *part, const PmReport *report)
         pm_html(part->sentence, "There are %zu changes of level. ", changes);
     if (*pm_table_text_at(table, latest, "series"))
         pm_html(part->sentence, "<i>%s:</i> ", pm_table_text_at(table, latest, "series"));
-    pm_html(part->sentence, "At <b>%s</b> the run time %s by <b>%s</b>, from %s to %s.", trial,
+    pm_html(part->sentence, "At <b>%s</b> %s %s by <b>%s</b>, from %s to %s.", trial, say_measure(report),
             change > 0 ? "rose" : "fell", pm_percent(fabs(change)),
-            pm_amount(report->metric, pm_table_number_at(table, latest, "before")),
-            pm_amount(report->metric, pm_table_number_at(table, latest, "after")));
+            say_value(report, pm_table_number_at(table, latest, "before")),
+            say_value(report, pm_table_number_at(table, latest, "after")));
     for (size_t row = latest + 1; row < pm_table_height(table); row++) {
         if (strcmp(pm_table_text_at(table, row, "trial"), trial) != 0)
             continue;
@@ -304,12 +315,12 @@ static void tell_repeats(GString *html, Rows rows)
             times[count++] = number_in(rows, row, "value");
     double mean = gsl_stats_mean(times, 1, count);
     if (count < 2) {
-        pm_html(html, "The one run takes %s.", pm_amount(rows.report->metric, mean));
+        pm_html(html, "The one run takes %s.", say_value(rows.report, mean));
         return;
     }
     pm_html(html, "The %zu runs take %s on average, from %s to %s, with a standard deviation of <b>%s</b>.",
-            count, pm_amount(rows.report->metric, mean), pm_figure(gsl_stats_min(times, 1, count)),
-            pm_amount(rows.report->metric, gsl_stats_max(times, 1, count)),
+            count, say_value(rows.report, mean), pm_figure(gsl_stats_min(times, 1, count)),
+            say_value(rows.report, gsl_stats_max(times, 1, count)),
             pm_percent(gsl_stats_sd(times, 1, count) / mean));
 }
 

@@ -179,13 +179,12 @@ static void append_scope(GString *html, const PmReport *report)
         [PM_STUDY_MIXED] = "",
     };
     const PmDiagnosedStudy *study = report->study;
-    const GPtrArray *all_series = study->scaling.all_series;
-    const PmRunSummary *first = study->runs->pdata[0];
+    const GPtrArray *all_series = study->compared->all_series;
     pm_html(html, "<p>%s%zu run%s", kinds[study->kind], (size_t)study->runs->len,
             pm_plural(study->runs->len));
-    if (all_series && all_series->len > 1)
+    if (all_series->len > 1)
         pm_html(html, " in %zu series", (size_t)all_series->len);
-    pm_html(html, ", measured by <code>%s</code>.", first->metric.name);
+    pm_html(html, ", measured by <code>%s</code>.", study->compared->measure.name);
     const PmTrial *focus = report->focus;
     if (!focus)
         pm_html(html, " A timing table has only run times; profiles would show where the time goes.");

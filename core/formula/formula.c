@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/formula/builtin_formulas.h"
 
 #define UNDEFINED_STEP (FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW)
 #define PROBE_TOLERANCE 1e-11
@@ -130,8 +131,9 @@ static bool is_linear(PmFormula *formula, GRand *random)
     return linear;
 }
 
-/* True if doubling every metric of a kind up to `last_kind` doubles the value. */
-static bool grows_with(PmFormula *formula, const PmTrial *trial, PmMetricKind last_kind, GRand *random)
+/* True if doubling every metric of a kind up to `last_kind` multiplies the value by `factor`. */
+static bool grows_with(PmFormula *formula, const PmTrial *trial, PmMetricKind last_kind, double factor,
+                       GRand *random)
 {
     bool defined = false;
     for (int probe = 0; probe < PROBES; probe++) {
@@ -141,22 +143,29 @@ static bool grows_with(PmFormula *formula, const PmTrial *trial, PmMetricKind la
             if (formula->operands[i] != PM_CALLS_OPERAND &&
                 pm_trial_metric(trial, formula->operands[i])->kind <= last_kind)
                 formula->inputs[i] *= 2;
-        if (fabs(pm_formula_evaluate(formula) - 2 * before) > PROBE_TOLERANCE * fabs(before))
+        if (fabs(pm_formula_evaluate(formula) - factor * before) > PROBE_TOLERANCE * fabs(before))
             return false;
         defined |= fabs(before) > 0;
     }
     return defined;
 }
 
-static PmMetricNature find_nature(PmFormula *formula, const PmTrial *trial)
+static void find_meaning(PmFormula *formula, const PmTrial *trial)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    if (is_linear(formula, random))
-        return PM_NATURE_AMOUNT;
-    return grows_with(formula, trial, PM_METRIC_CPU_TIME, random) ||
-                   grows_with(formula, trial, PM_METRIC_COUNTER, random)
-               ? PM_NATURE_UNIT_COST
-               : PM_NATURE_RATIO;
+    PmMetric *metric = &formula->metric;
+    metric->adds_up = is_linear(formula, random);
+    if (metric->adds_up || grows_with(formula, trial, PM_METRIC_CPU_TIME, 2, random) ||
+        grows_with(formula, trial, PM_METRIC_COUNTER, 2, random)) {
+        metric->quantity = metric->adds_up ? PM_QUANTITY_COUNT : PM_QUANTITY_UNIT_COST;
+        metric->direction = PM_LOWER_IS_BETTER;
+    } else if (grows_with(formula, trial, PM_METRIC_CPU_TIME, 0.5, random)) {
+        metric->quantity = PM_QUANTITY_RATE;
+        metric->direction = PM_HIGHER_IS_BETTER;
+        /* A run's value is that of its mean thread. A rate of calls is no thread's own share of the work. */
+        metric->basis = formula->uses_calls ? PM_OF_PROBLEM : PM_OF_WORKER;
+        metric->unit = pm_is_builtin_formula(metric->name) ? pm_measure_of(metric->name).unit : metric->unit;
+    }
 }
 
 /* For a ratio: time, or else cycles, or else the last metric named, which is mostly the divisor. */
@@ -183,7 +192,8 @@ PmFormula *pm_formula_new(const PmTrial *trial, const char *typed, GError **erro
     g_autoptr(PmFormula) formula = g_new(PmFormula, 1);
     *formula = (PmFormula){.metric = {.name = pm_intern(typed),
                                       .kind = PM_METRIC_COUNTER,
-                                      .nature = PM_NATURE_RATIO,
+                                      .quantity = PM_QUANTITY_RATIO,
+                                      .unit = pm_intern(""),
                                       .definition = pm_intern(text->definition->str)},
                            .text = text,
                            .n_operands = text->operands->len,
@@ -197,7 +207,7 @@ PmFormula *pm_formula_new(const PmTrial *trial, const char *typed, GError **erro
     compiled = compile(formula, error);
     if (!compiled)
         return NULL;
-    formula->metric.nature = find_nature(formula, trial);
+    find_meaning(formula, trial);
     formula->main = choose_main(formula, trial);
     return g_steal_pointer(&formula);
 }

@@ -4,7 +4,7 @@
 #include "core/formula/formula_text.h"
 
 typedef struct {
-    PmMetric metric; /* what the result is called, and its nature; it has no values */
+    PmMetric metric; /* what the result is called, and what it measures; it has no values */
     PmFormulaText *text;
     size_t n_operands;
     const size_t *operands; /* each a metric's index, or PM_CALLS_OPERAND */

@@ -127,8 +127,9 @@ PmTable *pm_table_pivot(const PmTable *table, PmPivot pivot)
         pm_table_add_column(wide, *pm_table_column(table, g_array_index(down.columns, size_t, i)));
     for (size_t i = 0; i < width; i++) {
         const char *name = pm_table_text_at(table, g_array_index(across.first_rows, size_t, i), pivot.across);
-        pm_table_add_column(wide, (PmColumn){heading_for(name, &down, pivot.value),
-                                             pm_table_column(table, value)->type, of_events});
+        pm_table_add_column(wide,
+                            (PmColumn){heading_for(name, &down, pivot.value),
+                                       pm_table_column(table, value)->type, .named_after_event = of_events});
     }
 
     g_autofree size_t *source = g_new0(size_t, down.first_rows->len * width + 1);

@@ -69,6 +69,14 @@ void pm_table_numbers(PmTable *table, const double *numbers, size_t count)
         cells[i].number = isfinite(numbers[i]) ? numbers[i] : NAN;
 }
 
+bool pm_table_has(const PmTable *table, const char *column)
+{
+    for (size_t i = 0; i < pm_table_width(table); i++)
+        if (strcmp(pm_table_column(table, i)->name, column) == 0)
+            return true;
+    return false;
+}
+
 size_t pm_table_find(const PmTable *table, const char *column)
 {
     for (size_t i = 0; i < pm_table_width(table); i++)

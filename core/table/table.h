@@ -16,6 +16,7 @@ typedef struct {
     const char *name;
     PmColumnType type;
     bool named_after_event;
+    bool is_spare; /* it adds nothing here, so a terminal leaves it out */
 } PmColumn;
 
 /* Undefined is NAN or NULL, and is written as an empty cell. */
@@ -81,6 +82,8 @@ static inline PmTableCell pm_table_cell(const PmTable *table, size_t row, size_t
 {
     return table->cells[row * table->columns->len + column];
 }
+
+bool pm_table_has(const PmTable *table, const char *column);
 
 /* The column must exist. */
 size_t pm_table_find(const PmTable *table, const char *column);

@@ -94,3 +94,17 @@ void pm_metadata_collect_keys(const PmMetadata *metadata, GPtrArray *keys)
             g_ptr_array_add(keys, (void *)key);
     }
 }
+
+bool pm_metadata_product(const PmMetadata *metadata, const char *keys, double *product)
+{
+    g_auto(GStrv) factors = g_strsplit(keys, "*", pm_metadata_get(metadata, keys) ? 1 : -1);
+    *product = 1;
+    for (char **key = factors; *key; key++) {
+        const char *value = pm_metadata_get(metadata, factors[1] ? g_strstrip(*key) : *key);
+        double factor;
+        if (!value || !pm_text_to_number(value, &factor))
+            return false;
+        *product *= factor;
+    }
+    return *factors != NULL;
+}

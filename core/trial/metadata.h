@@ -41,3 +41,6 @@ static inline PmPair pm_metadata_at(const PmMetadata *metadata, size_t index)
 {
     return g_array_index(metadata, PmPair, index);
 }
+
+/* The number under a key, or the product of those under several, as in "nodes*gpus". */
+bool pm_metadata_product(const PmMetadata *metadata, const char *keys, double *product);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/pattern.h"
+#include "core/base/text.h"
 #include "core/trial/threads.h"
 #include "core/trial/values.h"
 
@@ -51,11 +52,18 @@ typedef struct {
     char decimal_mark;            /* of CSV input; 0 to go by the file */
     const char *count_column;     /* of a timing table; NULL to go by the header */
     bool count_optional;          /* a timing table that names no count has runs of one core */
+    const char *named_keys;       /* those that the user chooses or parts runs by, as "a|b"; may be NULL */
 } PmRequest;
 
 static inline PmEventUse pm_request_event_use(const PmRequest *request)
 {
     return request->rewrite.chooses_events ? PM_EVENTS_NEEDED : request->event_use;
+}
+
+/* A loader neither joins nor drops rows by such a key. */
+static inline bool pm_request_names_key(const PmRequest *request, const char *key)
+{
+    return request->named_keys && pm_word_index(key, request->named_keys) >= 0;
 }
 
 /* Every value of every metric and kind of event, and all that is known of the threads. */

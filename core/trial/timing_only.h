@@ -4,9 +4,13 @@
 
 #include "core/base/text.h"
 #include "core/trial/metadata.h"
+#include "core/trial/metric.h"
 
 #define PM_RUN_TIME_SOURCE "run time source"
 #define PM_MEAN_RUN_TIME "mean run time"
+
+/* The value of a key such as `rank` or `phase`, in a run that was joined from a row for each. */
+#define PM_JOINED_PARTS "(all)"
 
 /* A row's count is the column that --by named when it was read. */
 static inline bool pm_timing_only_is_row(const PmMetadata *metadata)
@@ -26,4 +30,16 @@ static inline double pm_timing_only_mean(const PmMetadata *metadata, double run_
     const char *text = pm_timing_only_is_row(metadata) ? NULL : pm_metadata_get(metadata, PM_MEAN_RUN_TIME);
     double mean;
     return text && pm_text_to_number(text, &mean) && mean > 0 ? mean : run_time;
+}
+
+/* What such a trial's `value` is of. A store of format 1 calls every column a time, and may have scaled a
+ * rate as one; the cell itself is in the metadata, and then replaces the value. */
+static inline PmMetric pm_timing_only_metric(const PmMetric *loaded, const PmMetadata *metadata,
+                                             double *value)
+{
+    PmMetric named = pm_metric_of_key(loaded->name);
+    const char *cell = pm_metadata_get(metadata, loaded->name);
+    bool is_other = loaded->kind == PM_METRIC_COUNTER ||
+                    (pm_measures_speed(named.quantity) && cell && pm_text_to_number(cell, value));
+    return is_other && pm_timing_only_is_row(metadata) ? named : *loaded;
 }

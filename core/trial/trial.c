@@ -55,20 +55,9 @@ void pm_trial_free(PmTrial *trial)
     g_free(trial);
 }
 
-PmMetricKind pm_metric_kind(const char *name)
-{
-    g_autofree char *upper = g_ascii_strup(name, -1);
-    const char *time = strstr(upper, "TIME");
-    if (!time || memchr(upper, '/', (size_t)(time - upper)))
-        return PM_METRIC_COUNTER;
-    if (strstr(upper, "CPU") || strstr(upper, "VIRTUAL"))
-        return PM_METRIC_CPU_TIME;
-    return strstr(upper, "GPU") || strpbrk(upper, "/*+(") ? PM_METRIC_OTHER_TIME : PM_METRIC_WALL_TIME;
-}
-
 void pm_trial_add_metric(PmTrial *trial, const char *name, PmMetricKind kind)
 {
-    PmMetric metric = {.name = pm_intern(name), .kind = kind};
+    PmMetric metric = pm_metric_new(name, kind);
     g_array_append_val(trial->metrics, metric);
 }
 

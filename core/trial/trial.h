@@ -8,41 +8,9 @@
 #include "core/parallel/parallel.h"
 #include "core/trial/events.h"
 #include "core/trial/metadata.h"
+#include "core/trial/metric.h"
 #include "core/trial/request.h"
 #include "core/trial/thread_kinds.h"
-
-/* In order of preference as the default metric. All but the last are in seconds. */
-typedef enum {
-    PM_METRIC_WALL_TIME,
-    PM_METRIC_OTHER_TIME, /* on a device, or worked out from other times */
-    PM_METRIC_CPU_TIME,
-    PM_METRIC_COUNTER,
-} PmMetricKind;
-
-typedef enum {
-    PM_NATURE_AMOUNT,    /* adds up over events and threads: what is measured, and weighted sums of it */
-    PM_NATURE_UNIT_COST, /* does not add up, but grows in step with what is spent: time/calls */
-    PM_NATURE_RATIO,     /* any other formula; more may be better or worse */
-} PmMetricNature;
-
-typedef struct {
-    const char *name; /* interned */
-    PmMetricKind kind;
-    PmMetricNature nature;
-    const char *definition; /* interned; of a formula, in the trial's own metrics, and otherwise NULL */
-    PmValues *values;       /* NULL unless it was asked for */
-} PmMetric;
-
-static inline bool pm_metric_adds_up(const PmMetric *metric)
-{
-    return metric->nature == PM_NATURE_AMOUNT;
-}
-
-/* True if less is better, so that a speedup or a slowdown has a meaning. */
-static inline bool pm_metric_is_cost(const PmMetric *metric)
-{
-    return metric->nature != PM_NATURE_RATIO;
-}
 
 /* Where a trial is in a store. The parts are interned. */
 typedef struct {
@@ -103,9 +71,6 @@ static inline PmThread *pm_trial_thread(const PmTrial *trial, size_t index)
 {
     return &g_array_index(trial->threads, PmThread, index);
 }
-
-/* Tells a metric's kind from its name, by TAU's conventions. */
-PmMetricKind pm_metric_kind(const char *name);
 
 void pm_trial_add_metric(PmTrial *trial, const char *name, PmMetricKind kind);
 

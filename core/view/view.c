@@ -72,7 +72,7 @@ const char *pm_quantity_label(const PmMetric *metric, PmField field)
         return "calls";
     g_autofree char *label = g_strdup_printf("%s %s%s", field == PM_INCLUSIVE ? "inclusive" : "exclusive",
                                              metric->kind == PM_METRIC_WALL_TIME ? "time" : metric->name,
-                                             metric->kind == PM_METRIC_COUNTER ? "" : " (s)");
+                                             !pm_metric_in_seconds(metric) ? "" : " (s)");
     return pm_intern(label);
 }
 
@@ -85,5 +85,5 @@ const char *pm_quantity_unit(const PmMetric *metric, PmField field)
 {
     if (field == PM_CALLS)
         return "calls";
-    return metric->kind == PM_METRIC_COUNTER ? metric->name : "s";
+    return *metric->unit ? metric->unit : metric->name;
 }

@@ -4,6 +4,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/table/cell_text.h"
+#include "core/trial/timing_only.h"
 #include "loaders/export/export.h"
 
 #define HEADER "trial,rank,thread,event,metric,exclusive,inclusive,calls,child_calls,group,side\n"
@@ -195,7 +196,10 @@ void pm_export_csv_timings(PmCsvOutput *output, const GPtrArray *trials)
         pm_metadata_collect_keys(rows->pdata[t], keys);
     }
     g_autoptr(GString) text = g_string_new("cores");
-    append_cell(text, output, "time");
+    const PmTrial *first = trials->pdata[0];
+    double value;
+    PmMetric metric = pm_timing_only_metric(pm_trial_metric(first, 0), first->metadata, &value);
+    append_cell(text, output, pm_metric_in_seconds(&metric) ? "time" : metric.name);
     for (size_t k = 0; k < keys->len; k++) {
         /* A column without a header is known by its position, and numbers in a header would pass for a run.
          */
@@ -206,10 +210,13 @@ void pm_export_csv_timings(PmCsvOutput *output, const GPtrArray *trials)
     for (size_t t = 0; t < trials->len; t++) {
         const PmTrial *trial = trials->pdata[t];
         append_number(text, '\n', trial->cores, output->dialect);
-        append_number(text, output->dialect.separator, trial->run_time, output->dialect);
+        value = trial->run_time;
+        pm_timing_only_metric(pm_trial_metric(trial, 0), trial->metadata, &value);
+        append_number(text, output->dialect.separator, value, output->dialect);
         for (size_t k = 0; k < keys->len; k++)
             append_cell(text, output, pm_metadata_get(rows->pdata[t], keys->pdata[k]));
     }
     fprintf(output->file, "%s\n", text->str);
-    pm_note("the input has only run times, so it is written as a timing table, in seconds");
+    pm_note("the input has only run times, so it is written as a timing table%s",
+            pm_metric_in_seconds(&metric) ? ", in seconds" : "");
 }

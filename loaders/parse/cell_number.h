@@ -2,7 +2,7 @@
  * units of time, and clock times. */
 #pragma once
 
-#include "loaders/parse/time_unit.h"
+#include "core/vocabulary/time_unit.h"
 
 typedef enum {
     PM_CELL_NUMBER,

@@ -22,8 +22,7 @@ bool pm_axis_of_event(const PmView *view, size_t event, PmAxis *axis, GError **e
 PmAxis pm_axis_of_threads(const PmView *view)
 {
     const PmMetric *metric = view->metric;
-    g_autofree char *quantity =
-        g_strconcat(metric->name, metric->kind == PM_METRIC_COUNTER ? "" : " (s)", NULL);
+    g_autofree char *quantity = g_strconcat(metric->name, !pm_metric_in_seconds(metric) ? "" : " (s)", NULL);
     PmMatrix times = {view->thread_times, view->trial->share, 1};
     return (PmAxis){NULL, metric->name, pm_intern(quantity), pm_matrix_whole_column(&times, 0)};
 }
@@ -55,9 +54,10 @@ static PmColumn column_of(const PmAxis *axes, size_t count, size_t index)
         one_metric &= axes[i].metric == axes[0].metric;
     }
     if (one_event || one_metric)
-        return (PmColumn){one_event ? axes[index].metric : axes[index].event, PM_NUMBER, !one_event};
+        return (PmColumn){one_event ? axes[index].metric : axes[index].event, PM_NUMBER,
+                          .named_after_event = !one_event};
     g_autofree char *both = g_strdup_printf("%s: %s", axes[index].event, axes[index].metric);
-    return (PmColumn){pm_intern(both), PM_NUMBER, false};
+    return (PmColumn){pm_intern(both), .type = PM_NUMBER};
 }
 
 PmTable *pm_points_table(const PmTrial *trial, const PmAxis *axes, size_t count, const uint32_t *labels)

@@ -7,13 +7,15 @@
 #include "core/view/view_build.h"
 #include "mining/diagnose/findings.h"
 #include "mining/diagnose/rules/rules.h"
+#include "stats/study/measure.h"
+#include "stats/study/study_build.h"
+#include "stats/study/study_text.h"
 
 /* It stands in for time where none was measured. */
 #define CYCLES "PAPI_TOT_CYC"
 
 struct PmDiagnosis {
     PmDiagnosisOptions options;
-    GPtrArray *words; /* options.options, which the caller need not keep */
     PmDiagnosedStudy study;
     GHashTable *budgets; /* by run */
     PmSeriesContexts *contexts;
@@ -46,12 +48,8 @@ PmDiagnosis *pm_diagnosis_new(const PmDiagnosisOptions *options)
     PmDiagnosis *diagnosis = g_new(PmDiagnosis, 1);
     *diagnosis = (PmDiagnosis){
         .options = *options,
-        .words = g_ptr_array_new(),
         .study = {.runs = pm_runs_new(), .has_events = true},
         .budgets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pm_time_budget_free)};
-    for (size_t i = 0; options->options && i < options->options->len; i++)
-        g_ptr_array_add(diagnosis->words, (void *)pm_intern(options->options->pdata[i]));
-    diagnosis->options.options = diagnosis->words;
     return diagnosis;
 }
 
@@ -59,8 +57,8 @@ void pm_diagnosis_free(PmDiagnosis *diagnosis)
 {
     g_clear_pointer(&diagnosis->contexts, pm_series_contexts_free);
     g_hash_table_unref(diagnosis->budgets);
+    g_clear_pointer(&diagnosis->study.compared, pm_study_free);
     g_ptr_array_unref(diagnosis->study.runs);
-    g_ptr_array_unref(diagnosis->words);
     g_free(diagnosis);
 }
 
@@ -102,7 +100,7 @@ bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)
     if (!pm_runs_add(runs, trial, selection, true, error))
         return false;
     const PmRunSummary *run = runs->pdata[runs->len - 1];
-    if (!pm_metric_adds_up(&run->metric))
+    if (!run->from_table && !pm_metric_adds_up(&run->metric))
         return pm_fail_usage(error,
                              "a diagnosis needs values that add up, and %s does not; leave out --metric",
                              run->metric.name);
@@ -115,10 +113,13 @@ bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)
 
 PmTable *pm_diagnosis_finish(PmDiagnosis *diagnosis, GError **error)
 {
-    PmSeriesContexts *contexts = diagnosis->contexts =
-        pm_series_contexts_new(&diagnosis->study, &diagnosis->options, diagnosis->budgets, error);
-    if (!contexts)
+    PmStudy *study = diagnosis->study.compared =
+        pm_study_new(diagnosis->study.runs, diagnosis->options.study, error);
+    if (!study || !pm_study_require_direction(study, "a diagnosis", error))
         return NULL;
+    pm_study_explain(study);
+    PmSeriesContexts *contexts = diagnosis->contexts =
+        pm_series_contexts_new(&diagnosis->study, diagnosis->budgets);
     for (size_t i = 0; i < contexts->list->len; i++) {
         const PmSeriesContext *context = &g_array_index(contexts->list, PmSeriesContext, i);
         for (const PmRule *rule = pm_rules; rule->name; rule++) {

@@ -2,6 +2,7 @@
  * and finishes. */
 #pragma once
 
+#include "core/table/table.h"
 #include "mining/diagnose/context/study.h"
 
 typedef struct PmDiagnosis PmDiagnosis;

@@ -61,8 +61,8 @@ static GArray *rank_findings(const PmSeriesContexts *contexts)
                             &g_array_index(contexts->list, PmSeriesContext, i));
     GArray *entries = g_array_new(false, false, sizeof(Entry));
     g_array_set_clear_func(entries, clear_entry);
-    for (size_t r = 0; r < contexts->runs->len; r++) {
-        const PmTimeBudget *budget = g_hash_table_lookup(contexts->budgets, contexts->runs->pdata[r]);
+    for (size_t r = 0; r < contexts->study->given->len; r++) {
+        const PmTimeBudget *budget = g_hash_table_lookup(contexts->budgets, contexts->study->given->pdata[r]);
         for (size_t i = 0; i < budget->findings->len; i++) {
             const PmFinding *finding = budget->findings->pdata[i];
             Entry entry = {finding,
@@ -105,54 +105,26 @@ static void fold_repeated(const PmSeriesContexts *contexts, GArray *entries)
     }
 }
 
-static void add_option(GString *line, const char *option, const char *value)
-{
-    if (value)
-        g_string_append_printf(line, " %s %s", option, pm_quoted(value));
-}
-
-static void add_ranges(GString *line, const char *option, const GArray *ranges)
-{
-    g_autofree char *list = ranges ? pm_ranges_format(ranges, G_MAXINT) : NULL;
-    add_option(line, option, list);
-}
-
 /* Each command gets those of the user's options that it takes. */
 static char *command_line(const PmSeriesContexts *contexts, const Entry *entry,
                           const PmDiagnosisOptions *options)
 {
     const char *command = entry->finding->command, *own = command + strcspn(command, " ");
     g_autofree char *name = g_strndup(command, (size_t)(own - command));
-    bool scales = pm_word_index(name, "speedup|efficiency|breakdown|diagnose") >= 0;
-    bool compares = scales || pm_word_index(name, "regress|diff") >= 0;
-    const PmSelection *selection = options->selection;
+    const GPtrArray *runs = contexts->study->given;
+    bool compares = pm_word_index(name, "speedup|efficiency|breakdown|diagnose|regress|diff") >= 0;
     GString *line = g_string_new("perfmine ");
     g_string_append(line, name);
     for (size_t i = 0; i < options->inputs->len; i++) {
         const char *input = options->inputs->pdata[i];
         g_string_append_printf(line, " %s%s", *input == '-' && input[1] ? "./" : "", pm_quoted(input));
     }
-    for (size_t i = 0; options->options && i < options->options->len; i++)
-        g_string_append_printf(line, " %s", pm_quoted(options->options->pdata[i]));
-    if (contexts->runs->len > 1 && !compares && (strcmp(name, "info") != 0 || entry->of_every_run))
-        g_string_append_printf(line, " --where %s", pm_run_condition(contexts->runs, entry->budget->run));
-    if (pm_word_index(name, "counters|overhead") < 0 && !g_str_has_prefix(own, " --metric "))
-        add_option(line, "--metric", selection->metric);
-    for (size_t i = 0; pm_word_index(name, "counters|info") < 0 && i < selection->excluded->len; i++)
-        add_option(line, "--exclude", ((PmPattern *)selection->excluded->pdata[i])->text);
-    add_ranges(line, "--ranks", selection->ranks);
-    add_ranges(line, "--threads", selection->threads);
-    if (selection->side != PM_SIDE_HOST)
-        g_string_append(line, selection->side == PM_SIDE_ALL ? " --all-threads" : " --side device");
-    if (scales || (compares && entry->budget->run->from_table))
-        add_option(line, "--by", options->by);
-    for (size_t k = 0; (scales || strcmp(name, "regress") == 0) && contexts->keys && k < contexts->keys->len;
-         k++)
-        add_option(line, "--series", contexts->keys->pdata[k]);
-    if (scales && entry->context && entry->context->weak)
-        g_string_append(line, " --weak");
-    if (options->strong && strcmp(name, "diagnose") == 0)
-        g_string_append(line, " --strong");
+    if (runs->len > 1 && !compares && (strcmp(name, "info") != 0 || entry->of_every_run))
+        g_string_append_printf(line, " --where %s", pm_run_condition(runs, entry->budget->run));
+    const char *withheld = g_str_has_prefix(own, " --metric ") ? "metric"
+                           : strcmp(name, "info") == 0         ? "exclude"
+                                                               : "";
+    options->add_options(options->data, name, withheld, line);
     return g_string_free(g_string_append(line, own), false);
 }
 

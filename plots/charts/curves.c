@@ -280,7 +280,7 @@ static void draw_with_floor(PmScript *script, const PmTable *total)
 
 void pm_plot_scaling(PmScript *script, const PmTable *total)
 {
-    if (strcmp(pm_table_column(total, pm_table_width(total) - 1)->name, "largest_above_floor") == 0)
+    if (pm_table_has(total, "largest_above_floor"))
         draw_with_floor(script, total);
     else
         draw_chart(script, total, false);

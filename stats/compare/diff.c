@@ -1,14 +1,20 @@
 #include "stats/compare/diff.h"
 
 #include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/offers.h"
+#include "core/base/phrases.h"
 #include "core/base/rounding.h"
 #include "core/base/text.h"
+#include "core/trial/condition.h"
 #include "stats/compare/event_history.h"
 #include "stats/numeric/welch.h"
+#include "stats/study/study_build.h"
+#include "stats/study/study_text.h"
 
 typedef struct {
     const PmEventHistory *event_history;
@@ -19,64 +25,118 @@ typedef struct {
 
 static PmRunSpan side_of(const PmDiff *diff, bool after)
 {
-    PmRunSummary *const *runs = (PmRunSummary *const *)diff->runs->pdata;
-    return after ? (PmRunSpan){runs + diff->n_before, diff->runs->len - diff->n_before}
+    PmRunSummary *const *runs = (PmRunSummary *const *)diff->study->runs->pdata;
+    return after ? (PmRunSpan){runs + diff->n_before, diff->study->runs->len - diff->n_before}
                  : (PmRunSpan){runs, diff->n_before};
 }
 
-static bool check_repeats(PmRunSpan side, const char *name, GError **error)
+static bool refuse_series(const PmStudy *side, const char *name, GError **error)
 {
-    for (size_t r = 1; r < side.count; r++)
-        if (side.runs[r]->cores != side.runs[0]->cores)
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    g_autoptr(GString) one = g_string_new(NULL);
+    for (size_t k = 0; k < side->series_keys->len; k++) {
+        const char *key = side->series_keys->pdata[k];
+        const PmRunSummary *run = pm_study_series(side, 0)->runs->pdata[0];
+        const char *value = pm_metadata_get(run->metadata, key);
+        g_autofree char *condition = value ? pm_condition_equal(key, value) : NULL;
+        g_ptr_array_add(keys, (void *)key);
+        if (condition)
+            g_string_append_printf(one, "%s--%s %s", one->len ? " " : "", name, pm_quoted(condition));
+    }
+    if (one->len)
+        pm_offer("to keep one kind", one->str);
+    pm_offer("if they are repeats all the same", "--pool all");
+    g_autofree char *upper = g_ascii_strup(name, -1);
+    return pm_fail(error, "the runs of %s differ in %s, so they are no repeats; keep one kind with --where",
+                   upper, pm_listed(keys));
+}
+
+/* Adds the runs that did not fail to `kept`. `name` is "before" or "after". */
+static bool add_side(GPtrArray *kept, GPtrArray *runs, const char *name, PmStudyOptions options,
+                     GError **error)
+{
+    /* A key that the user names need be on one side only. */
+    g_autoptr(PmMetadata) roles = pm_roles_among(options.roles, runs);
+    options.roles = roles;
+    g_autoptr(PmStudy) side = pm_study_new(runs, options, error);
+    if (!side)
+        return false;
+    g_autofree char *upper = g_ascii_strup(name, -1);
+    const PmRunSummary *first = side->runs->pdata[0];
+    for (size_t r = 0; r < side->runs->len; r++) {
+        PmRunSummary *run = side->runs->pdata[r];
+        if (run->count != first->count)
             return pm_fail(error,
                            "%s holds runs on %.15g and on %.15g cores, which are no repeats; choose one "
                            "count, as with --where cores=%.15g",
-                           name, side.runs[0]->cores, side.runs[r]->cores, side.runs[r]->cores);
-    g_autofree char *varying = pm_varying_settings(side);
-    if (varying)
-        pm_warn("the runs of %s are averaged as repeats but differ in %s; --where picks among them", name,
-                varying);
-    return true;
+                           upper, first->count, run->count, run->count);
+        g_ptr_array_add(kept, run);
+    }
+    for (size_t i = 0; i < side->parameters->len; i++) {
+        const PmParameter *parameter = side->parameters->pdata[i];
+        if (parameter->role == PM_ROLE_REVISION && parameter->distinct > 1)
+            pm_warn("the runs of %s are averaged as repeats but differ in %s; --where picks among them",
+                    upper, parameter->key);
+    }
+    pm_study_warn_of_far_repeats(side);
+    return side->all_series->len == 1 || refuse_series(side, name, error);
 }
 
-static bool check_side_metric(PmRunSpan side, const PmRunSummary *model, GError **error)
+PmDiff *pm_diff_new(GPtrArray *before, GPtrArray *after, PmStudyOptions options, GError **error)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    for (size_t r = 0; r < side.count; r++)
-        g_ptr_array_add(runs, side.runs[r]);
-    return pm_runs_check_metric(runs, model, error);
-}
-
-/* Tools differ in the clock that they read, and the user may want to compare just those. */
-static bool check_metrics(PmRunSpan before, PmRunSpan after, GError **error)
-{
-    const PmMetric *first = &before.runs[0]->metric, *second = &after.runs[0]->metric;
-    bool of_two_clocks =
-        first->kind != second->kind && first->kind != PM_METRIC_COUNTER && second->kind != PM_METRIC_COUNTER;
-    if (of_two_clocks)
+    options.comparison = PM_ACROSS_REPEATS;
+    if (!add_side(runs, before, "before", options, error))
+        return NULL;
+    size_t n_before = runs->len;
+    if (!add_side(runs, after, "after", options, error))
+        return NULL;
+    /* Tools differ in the clock that they read, and the user may want to compare just those. */
+    const PmMetric *first = &((PmRunSummary *)runs->pdata[0])->metric,
+                   *second = &((PmRunSummary *)runs->pdata[n_before])->metric;
+    if (first->kind != second->kind && pm_metric_in_seconds(first) && pm_metric_in_seconds(second))
         pm_warn("BEFORE measures %s and AFTER %s, which are different clocks", first->name, second->name);
-    return check_side_metric(before, before.runs[0], error) &&
-           check_side_metric(after, of_two_clocks ? after.runs[0] : before.runs[0], error);
+    options.pool_all = options.any_clock = true;
+    PmStudy *study = pm_study_new(runs, options, error);
+    if (!study)
+        return NULL;
+    size_t n_after = runs->len - n_before;
+    if (runs->len > 2)
+        pm_note("%zu run%s before and %zu after%s", n_before, pm_plural(n_before), n_after,
+                MIN(n_before, n_after) > 1 ? "" : "; a p-value needs two or more on each side");
+    PmDiff *diff = g_new(PmDiff, 1);
+    *diff = (PmDiff){study, n_before};
+    return diff;
 }
 
-bool pm_diff_check(const PmDiff *diff, GError **error)
+void pm_diff_free(PmDiff *diff)
 {
-    PmRunSpan before = side_of(diff, false), after = side_of(diff, true);
-    if (!check_metrics(before, after, error) || !check_repeats(before, "BEFORE", error) ||
-        !check_repeats(after, "AFTER", error))
-        return false;
-    if (diff->runs->len > 2)
-        pm_note("%zu run%s before and %zu after%s", before.count, pm_plural(before.count), after.count,
-                MIN(before.count, after.count) > 1 ? "" : "; a p-value needs two or more on each side");
-    return true;
+    pm_study_free(diff->study);
+    g_free(diff);
+}
+
+/* What --repeats makes of some values. */
+static double typical(const PmStudy *study, const double *values, size_t count)
+{
+    g_autofree double *sorted = g_new(double, count);
+    gsl_sort(memcpy(sorted, values, count * sizeof *values), 1, count);
+    if (study->options.repeats == PM_REPEATS_MEDIAN)
+        return gsl_stats_median_from_sorted_data(sorted, 1, count);
+    if (study->options.repeats == PM_REPEATS_BEST)
+        return sorted[study->measure.direction == PM_HIGHER_IS_BETTER ? count - 1 : 0];
+    return pm_sample_of(values, count).mean;
 }
 
 static Row compare_event_history(const PmDiff *diff, const PmEventHistory *event_history)
 {
-    size_t n_before = diff->n_before, n_after = diff->runs->len - n_before;
+    size_t n_before = diff->n_before, n_after = diff->study->runs->len - n_before;
     const double *before = event_history->values, *after = before + n_before;
-    return (Row){event_history, pm_sample_of(before, n_before).mean, pm_sample_of(after, n_after).mean,
-                 pm_change_of_means(before, n_before, after, n_after), NAN};
+    Row row = {event_history, typical(diff->study, before, n_before), typical(diff->study, after, n_after),
+               pm_change_of_means(before, n_before, after, n_after), NAN};
+    /* The test is one of means. */
+    if (diff->study->options.repeats != PM_REPEATS_MEAN)
+        row.test = (PmChange){.change = row.after - row.before, .margin = NAN, .p_value = NAN};
+    return row;
 }
 
 /* Holm's step-down adjustment, over the rows that have a p-value. */
@@ -113,7 +173,7 @@ static const char *status_of(const PmDiff *diff, const PmEventHistory *event_his
 
 static PmTable *compare_all(const PmDiff *diff)
 {
-    g_autoptr(GPtrArray) event_histories = pm_event_histories_new(diff->runs);
+    g_autoptr(GPtrArray) event_histories = pm_event_histories_new(diff->study->runs);
     g_autofree Row *rows = g_new(Row, event_histories->len + 1);
     rows[0] = compare_event_history(diff, event_histories->pdata[0]);
     rows[0].p_adjusted = rows[0].test.p_value;
@@ -121,22 +181,22 @@ static PmTable *compare_all(const PmDiff *diff)
     for (size_t t = 1; t < event_histories->len; t++) {
         const PmEventHistory *event_history = event_histories->pdata[t];
         shared += status_of(diff, event_history) == NULL;
-        if (!(event_history->percent < diff->selection->min_percent))
+        if (!(event_history->percent < diff->study->selection->min_percent))
             rows[++events] = compare_event_history(diff, event_history);
     }
-    if (!shared && event_histories->len > 1 && !pm_selection_needs_events(diff->selection))
+    if (!shared && event_histories->len > 1 && !pm_selection_needs_events(diff->study->selection))
         pm_warn("the two sides have no event in common; are they runs of the same program?");
     adjust_for_many(rows + 1, events);
     qsort(rows + 1, events, sizeof *rows, largest_change_first);
-    if (diff->selection->top)
-        events = MIN(events, diff->selection->top);
+    if (diff->study->selection->top)
+        events = MIN(events, diff->study->selection->top);
 
     PmTable *table = pm_table_new("events");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "before,after,change,ratio,p_value");
     pm_table_columns(table, PM_TEXT, "status");
     pm_table_columns(table, PM_NUMBER, "p_adjusted,low,high");
-    table->value_label = pm_event_history_label(diff->runs->pdata[0], diff->selection, !events);
+    table->value_label = pm_event_history_label(diff->study, !events);
     for (const Row *row = rows; row <= rows + events; row++) {
         double change = row->test.change, margin = row->test.margin;
         pm_table_text(table, row->event_history->name);

@@ -3,15 +3,17 @@
 
 #include "core/table/table.h"
 #include "stats/study/differences.h"
+#include "stats/study/study.h"
 
 typedef struct {
-    const GPtrArray *runs; /* of PmRunSummary, with their events: those before, then those after */
-    size_t n_before;       /* each side has at least one */
-    const PmSelection *selection;
+    PmStudy *study;  /* its runs have their events: those before, then those after */
+    size_t n_before; /* each side has at least one */
 } PmDiff;
 
-/* Fails if the runs cannot be compared. Otherwise remarks on their repeats. */
-bool pm_diff_check(const PmDiff *diff, GError **error);
+/* Fails if the runs of a side are no repeats, or the sides cannot be compared. It borrows the runs. */
+PmDiff *pm_diff_new(GPtrArray *before, GPtrArray *after, PmStudyOptions options, GError **error);
+void pm_diff_free(PmDiff *diff);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmDiff, pm_diff_free)
 
 /* The largest change first; for runs without events, the run time. Its plot data are the run time and then
  * the events. */

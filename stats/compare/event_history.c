@@ -5,6 +5,7 @@
 
 #include "core/base/names.h"
 #include "core/base/notes.h"
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 
 static PmEventHistory *add_event_history(GPtrArray *event_histories, const GPtrArray *runs, size_t first_run)
@@ -92,7 +93,7 @@ static void add_events(GPtrArray *event_histories, const GPtrArray *runs)
                 noted = true;
             }
             event_history->name = event->name;
-            event_history->values[r] = event->size;
+            event_history->values[r] = event->size / ((PmRunSummary *)runs->pdata[r])->work;
             event_history->last_run = r;
             event_history->percent = fmax(event_history->percent, event->percent);
         }
@@ -109,7 +110,7 @@ GPtrArray *pm_event_histories_new(const GPtrArray *runs)
     *total = (PmEventHistory){pm_intern(PM_TOTAL), total->values, 0, runs->len - 1, 100};
     size_t from_tables = 0, lacking = 0;
     for (size_t r = 0; r < runs->len; r++) {
-        total->values[r] = ((PmRunSummary *)runs->pdata[r])->time;
+        total->values[r] = ((PmRunSummary *)runs->pdata[r])->value;
         from_tables += ((PmRunSummary *)runs->pdata[r])->from_table;
         lacking += ((PmRunSummary *)runs->pdata[r])->lacks_events;
     }
@@ -120,12 +121,11 @@ GPtrArray *pm_event_histories_new(const GPtrArray *runs)
     return event_histories;
 }
 
-const char *pm_event_history_label(const PmRunSummary *run, const PmSelection *selection, bool of_total)
+const char *pm_event_history_label(const PmStudy *study, bool of_total)
 {
-    if (!of_total && !run->from_table)
-        return pm_quantity_label(&run->metric, selection->value);
-    g_autofree char *label =
-        g_strconcat(run->metric.kind == PM_METRIC_WALL_TIME ? "run time" : run->metric.name,
-                    run->metric.kind == PM_METRIC_COUNTER ? "" : " (s)", NULL);
-    return pm_intern(label);
+    const PmRunSummary *run = study->runs->pdata[0];
+    if (of_total || run->from_table)
+        return pm_metric_label(&study->measure);
+    const char *label = pm_quantity_label(&run->metric, study->selection->value);
+    return study->measured_by ? pm_phrase("%s per unit of work", label) : label;
 }

@@ -1,7 +1,7 @@
 /* Matches events across a list of runs, and gives each event's value in every run. */
 #pragma once
 
-#include "stats/study/runs.h"
+#include "stats/study/study.h"
 
 #define PM_TOTAL "total"
 
@@ -12,9 +12,10 @@ typedef struct {
     double percent;             /* its largest share of a run */
 } PmEventHistory;
 
-/* The run time as PM_TOTAL, then the events, unless a run comes from a timing table. Names that differ
- * only in source location, or in type and arguments, are one event where no run has both. */
+/* The study's measure as PM_TOTAL, then the events per unit of the runs' work, unless a run comes from a
+ * timing table. Names that differ only in source location, or in type and arguments, are one event where no
+ * run has both. */
 GPtrArray *pm_event_histories_new(const GPtrArray *runs);
 
 /* Axis labels for the run time and for the events. Interned. */
-const char *pm_event_history_label(const PmRunSummary *run, const PmSelection *selection, bool of_total);
+const char *pm_event_history_label(const PmStudy *study, bool of_total);

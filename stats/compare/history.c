@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/phrases.h"
 #include "core/base/rounding.h"
 #include "core/base/text.h"
-#include "stats/study/run_order.h"
 
 /* Both in percent: of a run for an event to be tested, and of a level for a change to count. */
 #define LEAST_SHARE 0.1
@@ -30,56 +30,45 @@ static void free_segmentation(void *data)
     g_free(segmentation);
 }
 
-static char *series_of(const PmRunSummary *run, const char *experiment, const GPtrArray *keys, bool by_cores,
-                       GError **error)
+static void add_sequence(PmHistory *history, const char *name, const GPtrArray *runs)
 {
-    g_autoptr(GString) name = g_string_new(keys ? "" : experiment);
-    for (size_t k = 0; keys && k < keys->len; k++) {
-        const char *value = pm_run_lookup(run, keys->pdata[k], "--series", error);
-        if (!value)
-            return NULL;
-        if (!by_cores || g_ascii_strcasecmp(keys->pdata[k], "cores") != 0)
-            g_string_append_printf(name, "%s%s", name->len ? ", " : "", value);
-    }
-    if (by_cores && run->count_name)
-        g_string_append_printf(name, "%s%s %.15g", name->len ? ", " : "", run->count_name, run->cores);
-    else if (by_cores)
-        g_string_append_printf(name, "%s%.15g core%s", name->len ? ", " : "", run->cores,
-                               pm_plural((size_t)run->cores));
-    return g_strdup(name->str);
+    PmRunSequence *sequence = g_new(PmRunSequence, 1);
+    *sequence = (PmRunSequence){g_strdup(name), pm_runs_borrow(runs), NULL};
+    g_ptr_array_add(history->sequences, sequence);
 }
 
-static int by_name(const void *a, const void *b)
+static const char *name_of(const PmStudy *study, const PmSeries *series, const PmRunSummary *run,
+                           bool by_count)
 {
-    return pm_compare_natural((*(PmRunSequence *const *)a)->name, (*(PmRunSequence *const *)b)->name);
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (size_t k = 0; k < series->labels->len; k++)
+        if (!by_count || g_ascii_strcasecmp(study->series_keys->pdata[k], "cores") != 0)
+            g_string_append_printf(name, "%s%s", name->len ? ", " : "",
+                                   (const char *)series->labels->pdata[k]);
+    if (by_count)
+        g_string_append_printf(name, "%s%s", name->len ? ", " : "",
+                               run->count_name ? pm_phrase("%s %.15g", study->count_label, run->count)
+                                               : pm_counted(run->count, "cores"));
+    return pm_intern(name->str);
 }
 
-/* Times at different core counts are no levels of one series. */
-static bool part_runs(PmHistory *history, const GPtrArray *runs, GError **error)
+/* Times at different counts are no levels of one series. */
+static void add_sequences(PmHistory *history)
 {
-    bool by_cores = false;
-    for (size_t r = 1; r < runs->len; r++)
-        by_cores |= ((PmRunSummary *)runs->pdata[r])->cores != ((PmRunSummary *)runs->pdata[0])->cores;
-    if (by_cores)
+    const PmStudy *study = history->study;
+    bool by_count = false;
+    for (size_t r = 1; r < study->runs->len; r++)
+        by_count |=
+            ((PmRunSummary *)study->runs->pdata[r])->count != ((PmRunSummary *)study->runs->pdata[0])->count;
+    if (by_count)
         pm_note("the runs differ in their core count, and each count is a history of its own");
-    g_autofree const char **experiments = pm_runs_experiments(runs);
-    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t r = 0; r < runs->len; r++) {
-        g_autofree char *name =
-            series_of(runs->pdata[r], experiments[r], history->options.series_keys, by_cores, error);
-        if (!name)
-            return false;
-        PmRunSequence *sequence = g_hash_table_lookup(named, name);
-        if (!sequence) {
-            sequence = g_new(PmRunSequence, 1);
-            *sequence = (PmRunSequence){g_steal_pointer(&name), g_ptr_array_new(), NULL};
-            g_ptr_array_add(history->sequences, sequence);
-            g_hash_table_insert(named, sequence->name, sequence);
+    for (size_t s = 0; s < study->all_series->len; s++) {
+        const PmSeries *series = pm_study_series(study, s);
+        for (size_t p = 0; p < series->points->len; p++) {
+            const GPtrArray *runs = pm_series_point(series, p)->repeats;
+            add_sequence(history, name_of(study, series, runs->pdata[0], by_count), runs);
         }
-        g_ptr_array_add(sequence->runs, runs->pdata[r]);
     }
-    g_ptr_array_sort(history->sequences, by_name);
-    return true;
 }
 
 static bool drop_short_sequences(GPtrArray *sequences, GError **error)
@@ -142,6 +131,14 @@ double pm_segmentation_percent(const PmSegmentation *segmentation, size_t level)
     return before > 0 ? 100 * (after - before) / before : INFINITY;
 }
 
+double pm_segmentation_latest_slowdown(const PmSegmentation *segmentation)
+{
+    const PmSegment *latest = pm_segmentation_segment(segmentation, segmentation->segments->len - 1);
+    return segmentation->segments->len > 1
+               ? pm_segmentation_slowdown(segmentation, latest[-1].mean, latest->mean)
+               : 0;
+}
+
 GArray *pm_segmentation_differences(const PmSegmentation *segmentation, size_t level)
 {
     PmRunSummary *const *runs = (PmRunSummary *const *)segmentation->sequence->runs->pdata;
@@ -156,15 +153,17 @@ static PmSegmentation *add_segmentation(PmHistory *history, const PmRunSequence 
 {
     size_t count = sequence->runs->len;
     PmSegmentation *segmentation = g_new(PmSegmentation, 1);
-    *segmentation = (PmSegmentation){sequence, sequence->event_histories->pdata[event_history],
-                                     event_history == 0, .isolated = g_new(bool, count)};
+    const PmStudy *study = history->study;
+    *segmentation =
+        (PmSegmentation){sequence, sequence->event_histories->pdata[event_history],
+                         event_history && study->measured_by ? pm_study_run_metric(study) : &study->measure,
+                         event_history == 0, .isolated = g_new(bool, count)};
     segmentation->segments =
         pm_find_change_points(segmentation->event_history->values, count, search, segmentation->isolated);
     /* Rounding must not carry a change of exactly the threshold over it. */
-    segmentation->regressed = (segmentation->is_total || history->options.gate_events) &&
-                              segmentation->segments->len > 1 &&
-                              pm_segmentation_percent(segmentation, segmentation->segments->len - 1) >
-                                  history->options.threshold + 1e-9;
+    segmentation->regressed =
+        (segmentation->is_total || history->options.gate_events) &&
+        pm_segmentation_latest_slowdown(segmentation) > history->options.threshold + 1e-9;
     history->regressed |= segmentation->regressed;
     g_ptr_array_add(history->segmentations, segmentation);
     return segmentation;
@@ -206,8 +205,10 @@ static void follow_sequence(PmHistory *history, const PmRunSequence *sequence)
                       largest_change_first, NULL);
 }
 
-PmHistory *pm_history_new(GPtrArray *runs, PmHistoryOptions options, GError **error)
+PmHistory *pm_history_new(const PmStudy *study, const GPtrArray *only, PmHistoryOptions options,
+                          GError **error)
 {
+    const GPtrArray *runs = only ? only : study->runs;
     if (runs->len < PM_FEWEST_FOR_CHANGE_POINTS) {
         pm_fail(error,
                 "a history needs at least %d runs to tell a change from noise, and this has %u; add runs, or "
@@ -216,11 +217,13 @@ PmHistory *pm_history_new(GPtrArray *runs, PmHistoryOptions options, GError **er
         return NULL;
     }
     g_autoptr(PmHistory) history = g_new(PmHistory, 1);
-    *history = (PmHistory){options, g_ptr_array_new_with_free_func(free_sequence),
+    *history = (PmHistory){study, options, g_ptr_array_new_with_free_func(free_sequence),
                            g_ptr_array_new_with_free_func(free_segmentation), false};
-    if (!pm_runs_check_metric(runs, runs->pdata[0], error) || !pm_runs_check_cost(runs, "regress", error) ||
-        !pm_runs_order(runs, options.order, error) || !part_runs(history, runs, error) ||
-        !drop_short_sequences(history->sequences, error))
+    if (only)
+        add_sequence(history, "", only);
+    else
+        add_sequences(history);
+    if (!drop_short_sequences(history->sequences, error))
         return NULL;
     size_t tiny = 0;
     for (size_t i = 0; i < history->sequences->len; i++) {

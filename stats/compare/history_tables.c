@@ -88,9 +88,8 @@ PmTable *pm_history_levels_table(const PmHistory *history)
     pm_table_columns(table, PM_TEXT, "trial,order");
     pm_table_columns(table, PM_NUMBER, "value,level,isolated");
     table->pivot = (PmPivot){"series,trial", "event", "value"};
-    const PmRunSummary *model = pm_segmentation_run(history->segmentations->pdata[0], 0);
-    table->value_label = pm_event_history_label(model, history->options.selection, false);
-    table->series_label = pm_event_history_label(model, history->options.selection, true);
+    table->value_label = pm_event_history_label(history->study, false);
+    table->series_label = pm_event_history_label(history->study, true);
     table->count_label = history->options.order ? history->options.order : "trial";
     for (size_t c = 0; c < history->segmentations->len; c++) {
         const PmSegmentation *segmentation = history->segmentations->pdata[c];
@@ -112,8 +111,7 @@ PmTable *pm_history_levels_table(const PmHistory *history)
 static char *subject_of(const PmSegmentation *segmentation)
 {
     const char *series = segmentation->sequence->name;
-    const PmMetric *metric = &pm_segmentation_run(segmentation, 0)->metric;
-    const char *total = metric->kind == PM_METRIC_COUNTER ? metric->name : "the run time";
+    const char *total = pm_metric_subject(segmentation->metric);
     return g_strdup_printf("%s%s%s%s", segmentation->is_total ? total : segmentation->event_history->name,
                            *series ? " (" : "", series, *series ? ")" : "");
 }
@@ -127,12 +125,14 @@ static void warn_of_regression(const PmHistory *history, const PmSegmentation *s
     g_autofree char *subject = subject_of(segmentation);
     g_autoptr(GString) text = g_string_new(subject);
     if (isfinite(percent))
-        g_string_append_printf(text, " rose by %.1f%% %s %s", percent,
+        g_string_append_printf(text, " %s by %.1f%% %s %s", percent > 0 ? "rose" : "fell", fabs(percent),
                                segment->gradual ? "in a drift around" : "at", run->name);
     else
         g_string_append_printf(text, " is new at %s", run->name);
     if (order_value(history, run))
         g_string_append_printf(text, " (%s %s)", history->options.order, order_value(history, run));
+    if (percent < 0)
+        g_string_append_printf(text, ", a slowdown of %.1f%%", pm_segmentation_latest_slowdown(segmentation));
     if (isfinite(percent))
         g_string_append_printf(text, ", which is over the threshold of %g%%", history->options.threshold);
     pm_warn("regression: %s%s", text->str, segment->count == 1 ? "; only this run shows it so far" : "");
@@ -153,22 +153,26 @@ static void remark_on_pass(const PmHistory *history, const PmSegmentation *total
                 count < FEW_RUNS ? "; so few show only a change far above their noise" : "");
 
     for (size_t i = 1; i < last; i++)
-        if (pm_segmentation_segment(total, i)->mean < pm_segmentation_segment(total, fastest)->mean)
+        if (pm_segmentation_slowdown(total, pm_segmentation_segment(total, fastest)->mean,
+                                     pm_segmentation_segment(total, i)->mean) < 0)
             fastest = i;
-    double crept = 100 * (level / pm_segmentation_segment(total, fastest)->mean - 1);
+    double crept = pm_segmentation_slowdown(total, pm_segmentation_segment(total, fastest)->mean, level);
+    const char *worse = total->metric->direction == PM_HIGHER_IS_BETTER ? "worse than" : "above";
     if (fastest + 1 < last && crept > threshold)
-        pm_warn("%s is %.1f%% above the level it had from %s, though its latest change passes", subject,
-                crept, pm_segmentation_run(total, pm_segmentation_segment(total, fastest)->first)->name);
+        pm_warn("%s is %.1f%% %s the level it had from %s, though its latest change passes", subject, crept,
+                worse, pm_segmentation_run(total, pm_segmentation_segment(total, fastest)->first)->name);
 
     double sum = 0, others = 0;
     for (size_t r = pm_segmentation_segment(total, last)->first; r + 1 < count; r++) {
         sum += total->isolated[r] ? 0 : total->event_history->values[r];
         others += !total->isolated[r];
     }
-    double above = others > 0 ? 100 * (total->event_history->values[count - 1] * others / sum - 1) : 0;
+    double above =
+        others > 0 ? pm_segmentation_slowdown(total, sum / others, total->event_history->values[count - 1])
+                   : 0;
     if (above > threshold + 1e-9)
-        pm_warn("the last run, %s, is %.1f%% above those before it; more runs will tell a change from noise",
-                pm_segmentation_run(total, count - 1)->name, above);
+        pm_warn("the last run, %s, is %.1f%% %s those before it; more runs will tell a change from noise",
+                pm_segmentation_run(total, count - 1)->name, above, worse);
 }
 
 static void note_isolated(const PmSegmentation *total)

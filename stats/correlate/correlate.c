@@ -122,7 +122,7 @@ PmTable *pm_correlation_matrix_table(const PmCorrelation *correlation)
     PmTable *table = start_table(correlation, "matrix");
     pm_table_columns(table, PM_EVENT, "event");
     for (size_t i = 0; i < view->n_events; i++)
-        pm_table_add_column(table, (PmColumn){view->events[i].name, PM_NUMBER, true});
+        pm_table_add_column(table, (PmColumn){view->events[i].name, PM_NUMBER, .named_after_event = true});
     for (size_t a = 0; a < view->n_events; a++) {
         pm_table_text(table, view->events[a].name);
         for (size_t b = 0; b < view->n_events; b++)

@@ -8,8 +8,8 @@
 #include "core/base/rounding.h"
 #include "core/base/text.h"
 #include "core/view/columns.h"
+#include "core/vocabulary/key_kinds.h"
 #include "stats/numeric/correlation.h"
-#include "stats/study/key_kinds.h"
 #include "stats/study/metadata_columns.h"
 #include "stats/study/run_events.h"
 
@@ -109,7 +109,9 @@ static GPtrArray *choose_keys(const Subject *subject, GError **error)
         const char *name = key->key_column->key;
         bool varies = key->levels->len > 1;
         /* A category with a value for nearly every row explains anything. */
-        bool is_noise = pm_key_is_noise(name) || key->known < FEWEST_POINTS ||
+        bool is_noise = pm_key_kind(name) == PM_KEY_MOMENT || pm_key_kind(name) == PM_KEY_REPEAT ||
+                        pm_word_index(name, "CPUs Allowed|Memories Allowed") >= 0 ||
+                        key->known < FEWEST_POINTS ||
                         (!key->numeric && 4 * (size_t)key->levels->len > 3 * key->known);
         if (varies)
             g_ptr_array_add(varying, (void *)name);
@@ -292,7 +294,7 @@ PmTable *pm_correlate_run_metadata(const GPtrArray *runs, const PmSelection *sel
                                    PmMetadataOptions options, GError **error)
 {
     const PmRunSummary *first = runs->pdata[0];
-    if (!pm_runs_check_metric(runs, first, error))
+    if (!pm_runs_check_metric(runs, first, false, error))
         return NULL;
     g_autoptr(GPtrArray) events = pm_large_events(&runs, 1, selection, default_top);
     bool with_total = !selection->events->len && !selection->groups->len;

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "stats/numeric/correlation.h"
 #include "stats/study/run_events.h"
+#include "stats/study/study_text.h"
 
 enum {
     FEWEST_RUNS = 3
@@ -67,28 +68,33 @@ static GArray *fit_events(const GPtrArray *runs, const double *times, const PmSe
     return fits;
 }
 
-PmTable *pm_correlate_total_table(const PmScaling *scaling, size_t default_top, bool spearman, GError **error)
+PmTable *pm_correlate_total_table(const PmStudy *study, size_t default_top, bool spearman, GError **error)
 {
     g_autoptr(PmTable) table = pm_table_new("total");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "r,slope,intercept,p_value");
     table->value_label = spearman ? "Spearman's r with the run time" : "Pearson's r with the run time";
-    table->series_label = scaling->series_label;
-    bool named = scaling->all_series->len > 1 || *((PmSeries *)scaling->all_series->pdata[0])->name;
+    table->series_label = study->series_label;
+    /* Correlation averages nothing, so runs that all differ in a setting can stay together. */
+    bool pooled = !study->options.series_keys && pm_study_own_series_keys(study);
+    for (size_t s = 0; s < study->all_series->len; s++)
+        pooled &= pm_study_series(study, s)->runs->len < FEWEST_RUNS;
+    bool named = !pooled && (study->all_series->len > 1 || *pm_study_series(study, 0)->name);
+    PmSeries whole = {.name = (char[]){""}, .runs = study->runs};
     if (named) {
         pm_table_columns(table, PM_TEXT, "series");
         table->pivot = (PmPivot){"event", "series", "r"};
     }
     g_autoptr(GError) fault = NULL;
-    for (size_t s = 0; s < scaling->all_series->len; s++) {
-        const PmSeries *series = scaling->all_series->pdata[s];
+    for (size_t s = 0; s < (pooled ? 1 : study->all_series->len); s++) {
+        const PmSeries *series = pooled ? &whole : pm_study_series(study, s);
         g_clear_error(&fault);
         g_autofree double *times = run_times(series, &fault);
         if (!times) {
             pm_warn("left out: %s", fault->message);
             continue;
         }
-        g_autoptr(GArray) fits = fit_events(series->runs, times, scaling->selection, default_top, spearman);
+        g_autoptr(GArray) fits = fit_events(series->runs, times, study->selection, default_top, spearman);
         for (size_t i = 0; i < fits->len; i++) {
             Fit fit = g_array_index(fits, Fit, i);
             pm_table_text(table, fit.event);

@@ -5,5 +5,4 @@
 
 /* Within each series, with every run as a point: r, and the line of the event's mean against the run time.
  * Named series add a last column `series`. The runs must have their events; see pm_large_events. */
-PmTable *pm_correlate_total_table(const PmScaling *scaling, size_t default_top, bool spearman,
-                                  GError **error);
+PmTable *pm_correlate_total_table(const PmStudy *study, size_t default_top, bool spearman, GError **error);

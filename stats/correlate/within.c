@@ -80,7 +80,7 @@ static PmTable *extend_pairs(const PmTable *pairs, const PmTable *within, size_t
     pm_table_columns(table, PM_NUMBER, "sign_turns");
     for (size_t c = 0; c < MIN(clusters, MOST_COLUMNS); c++) {
         g_autofree char *name = g_strdup_printf("r_cluster%zu", c + 1);
-        pm_table_add_column(table, (PmColumn){name, PM_NUMBER, false});
+        pm_table_add_column(table, (PmColumn){name, .type = PM_NUMBER});
     }
     if (clusters > MOST_COLUMNS)
         pm_note("the table pairs has the %d largest clusters; --show within has all %zu", MOST_COLUMNS,

@@ -56,7 +56,7 @@ static const PmMetric *choose_metric(const PmTrial *trial, GError **error)
     metric = metric ? metric : pm_trial_metric(trial, 0);
     if (!pm_trial_check_threads(trial, error))
         return NULL;
-    if (metric->kind == PM_METRIC_COUNTER)
+    if (!pm_metric_in_seconds(metric))
         pm_warn("%s: no time was measured, so only throttled routines are found; add TIME to TAU_METRICS",
                 trial->origin);
     else if (metric->kind != PM_METRIC_WALL_TIME)
@@ -105,7 +105,7 @@ PmTable *pm_overhead_table(const PmTrial *trial, PmSelection *selection, PmOverh
     size_t events = pm_events_count(trial->events);
     g_autofree double *folded = g_new(double, (SUMS + 1) * events + 1);
     pm_reduce(trial->share, SUMS * events, events, fold_threads,
-              &(Job){metric->values, trial->share.first, events, limits, metric->kind != PM_METRIC_COUNTER},
+              &(Job){metric->values, trial->share.first, events, limits, pm_metric_in_seconds(metric)},
               folded);
 
     PmTable *table = pm_table_new("routines");

@@ -16,12 +16,26 @@ static void clear_modelled(void *data)
     g_clear_pointer(&modelled->model, pm_model_free);
 }
 
-static PmSample event_at(const PmPoint *point, const char *event)
+static PmSample event_at(const PmMetric *measure, const PmPoint *point, const char *event)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_ptr_array_add(names, (void *)event);
-    g_autofree double *sizes = pm_event_values(point->runs, names, false);
-    return pm_sample_of(sizes, point->runs->len);
+    g_autofree double *costs = pm_event_values(point->runs, names, false);
+    for (size_t r = 0; r < point->runs->len; r++) {
+        const PmRunSummary *run = point->runs->pdata[r];
+        costs[r] =
+            run->metric.name == measure->name ? pm_metric_cost(measure, costs[r]) : costs[r] / run->work;
+    }
+    return pm_sample_of(costs, point->runs->len);
+}
+
+/* A law that is asked for says how the problem scales. */
+static PmAxis axis_of(const PmModelPlan *plan, const PmSeries *series)
+{
+    if (plan->of_size)
+        return PM_AXIS_SIZE;
+    bool is_level = pm_series_stays_level(series) && !pm_is_law_of_workers(plan->family);
+    return is_level ? PM_AXIS_WEAK : PM_AXIS_STRONG;
 }
 
 /* How many points come before an event sets in, as waiting does on the second rank: it is absent there, or
@@ -62,6 +76,7 @@ static PmModelled model_of(const PmModelPlan *plan, const PmSeries *series, cons
     PmModelled modelled = {.series = series,
                            .event = event ? event : "total",
                            .is_total = !event,
+                           .axis = axis_of(plan, series),
                            .x = g_array_new(false, false, sizeof(double)),
                            .y = g_array_new(false, false, sizeof(PmSample))};
     if (event && strcmp(event, "total") == 0)
@@ -69,7 +84,7 @@ static PmModelled model_of(const PmModelPlan *plan, const PmSeries *series, cons
     GArray *x = modelled.x, *y = modelled.y;
     for (size_t p = 0; p < series->points->len; p++) {
         const PmPoint *point = series->points->pdata[p];
-        PmSample sample = event ? event_at(point, event) : point->time;
+        PmSample sample = event ? event_at(&plan->study->measure, point, event) : point->cost;
         g_array_append_val(x, point->count);
         g_array_append_val(y, sample);
     }
@@ -77,7 +92,7 @@ static PmModelled model_of(const PmModelPlan *plan, const PmSeries *series, cons
     g_array_remove_range(x, 0, early);
     g_array_remove_range(y, 0, early);
     if (x->len >= PM_FEWEST_POINTS && all_positive(y))
-        modelled.model = pm_model_fit((void *)x->data, (void *)y->data, x->len, plan->axis);
+        modelled.model = pm_model_fit((void *)x->data, (void *)y->data, x->len, modelled.axis);
     if (modelled.model)
         modelled.fit = choose(modelled.model, plan->family);
     return modelled;
@@ -153,10 +168,10 @@ GArray *pm_model_study(const PmModelPlan *plan, GError **error)
     g_autoptr(GArray) all_modelled = g_array_new(false, false, sizeof(PmModelled));
     g_array_set_clear_func(all_modelled, clear_modelled);
     g_autoptr(GPtrArray) events =
-        plan->with_events ? pm_scaling_large_events(plan->scaling) : g_ptr_array_new();
+        plan->with_events ? pm_scaling_large_events(plan->study) : g_ptr_array_new();
     bool any = false;
-    for (size_t s = 0; s < plan->scaling->all_series->len; s++) {
-        const PmSeries *series = plan->scaling->all_series->pdata[s];
+    for (size_t s = 0; s < plan->study->all_series->len; s++) {
+        const PmSeries *series = plan->study->all_series->pdata[s];
         PmModelled total = model_of(plan, series, NULL);
         g_array_append_val(all_modelled, total);
         any |= total.fit != NULL;

@@ -27,8 +27,8 @@ static PmTable *start_table(const PmModelPlan *plan, const char *name)
     PmTable *table = pm_table_new(name);
     pm_table_columns(table, PM_TEXT, "series");
     pm_table_columns(table, PM_EVENT, "event");
-    table->count_label = plan->scaling->count_label;
-    table->series_label = plan->scaling->series_label;
+    table->count_label = plan->study->count_label;
+    table->series_label = plan->study->series_label;
     return table;
 }
 
@@ -38,9 +38,11 @@ static void start_row(PmTable *table, const PmModelled *modelled)
     pm_table_text(table, modelled->event);
 }
 
+/* The laws are those of a cost, so a rate has the inverse of one. */
 static char *formula_of(const PmModelPlan *plan, const PmModelled *modelled, const PmFit *fit)
 {
-    return pm_law_formula(&fit->law, plan->axis == PM_AXIS_SIZE ? "n" : "p", modelled->model->smallest);
+    g_autofree char *law = pm_law_formula(&fit->law, plan->of_size ? "n" : "p", modelled->model->smallest);
+    return g_strdup_printf(plan->study->measure.direction == PM_HIGHER_IS_BETTER ? "1 / (%s)" : "%s", law);
 }
 
 static PmTable *start_fits(const PmModelPlan *plan, const char *name)
@@ -64,8 +66,8 @@ static void add_fit(PmTable *table, const PmModelPlan *plan, const PmModelled *m
     }
     double from = modelled->model->smallest;
     pm_table_put(table, fit->error < PM_LEAST_ERROR ? 0 : fit->error,
-                 pm_law_serial_fraction(&fit->law, plan->axis),
-                 pm_law_peak(&fit->law, plan->axis, from, modelled->model->largest),
+                 pm_law_serial_fraction(&fit->law, modelled->axis),
+                 pm_law_peak(&fit->law, modelled->axis, from, modelled->model->largest),
                  round(1000 * fit->weight) / 1000, from);
 }
 
@@ -101,30 +103,38 @@ static GArray *counts_to_predict(const PmModelPlan *plan, const PmModelled *mode
                                (double[]){2 * largest, 4 * largest}, 2);
 }
 
-static PmPrediction predict(const PmModelled *modelled, double count)
+static PmPrediction predict(const PmModelPlan *plan, const PmModelled *modelled, double count)
 {
     /* Before an event sets in, its law says nothing. */
     bool late = modelled->x->len < modelled->series->points->len;
     if (!modelled->fit || (late && count < modelled->model->smallest))
         return (PmPrediction){NAN, NAN, NAN};
-    return pm_model_predict(modelled->model, modelled->fit, count);
+    PmPrediction cost = pm_model_predict(modelled->model, modelled->fit, count);
+    return plan->study->measure.direction == PM_HIGHER_IS_BETTER
+               ? (PmPrediction){1 / cost.value, 1 / cost.high, 1 / cost.low}
+               : cost;
 }
 
 PmTable *pm_predictions_table(const PmModelPlan *plan, const GArray *all_modelled)
 {
     PmTable *table = start_table(plan, "predictions");
     pm_table_columns(table, PM_NUMBER, "cores,time,low,high");
-    table->pivot = (PmPivot){"series,cores", "event", "time"};
-    if (!plan->with_events)
-        table->pivot = (PmPivot){"cores", "series", "time"};
+    pm_scaling_value_columns(table, plan->study);
+    table->pivot = plan->with_events ? (PmPivot){"series,cores", "event", "value"}
+                                     : (PmPivot){"cores", "series", "value"};
+    bool is_time = pm_study_has_time(plan->study) && !plan->study->measured_by;
     for (size_t i = 0; i < all_modelled->len; i++) {
         const PmModelled *modelled = modelled_at(all_modelled, i);
         g_autoptr(GArray) counts = counts_to_predict(plan, modelled);
         for (size_t c = 0; c < counts->len; c++) {
             double count = g_array_index(counts, double, c);
-            PmPrediction prediction = predict(modelled, count);
+            PmPrediction prediction = predict(plan, modelled, count);
             start_row(table, modelled);
-            pm_table_put(table, count, prediction.value, prediction.low, prediction.high);
+            pm_table_put(table, count, is_time ? prediction.value : NAN, prediction.low, prediction.high);
+            pm_scaling_put_value(table, modelled->series, prediction.value,
+                                 modelled->is_total || plan->study->selection->value != PM_CALLS
+                                     ? plan->study->measure.unit
+                                     : "calls");
             if (modelled->fit && isnan(prediction.value))
                 pm_note("some laws do not hold at %.15g, outside their measurements; those cells are empty",
                         count);
@@ -135,7 +145,7 @@ PmTable *pm_predictions_table(const PmModelPlan *plan, const GArray *all_modelle
 
 static const PmMetric *metric_of(const PmModelPlan *plan)
 {
-    return &pm_scaling_first_run(plan->scaling)->metric;
+    return &plan->study->measure;
 }
 
 /* `total` is an index. Only the events that fit well are added up. */
@@ -157,7 +167,7 @@ static void check_total(const PmModelPlan *plan, const GArray *all_modelled, siz
                 growing = event->event;
             }
         }
-        if (growing && sum > 1.05 * predict(modelled_at(all_modelled, total), count).high) {
+        if (growing && sum > 1.05 * predict(plan, modelled_at(all_modelled, total), count).high) {
             g_auto(GStrv) brief = pm_names_shorten(&growing, 1, 30);
             pm_warn(
                 "at %.15g the events%s%s add up to %.4g, above the interval of total, whose law does not yet "
@@ -170,7 +180,7 @@ static void check_total(const PmModelPlan *plan, const GArray *all_modelled, siz
 
 void pm_warn_of_hidden_growth(const PmModelPlan *plan, const GArray *all_modelled)
 {
-    const PmSelection *selection = plan->scaling->selection;
+    const PmSelection *selection = plan->study->selection;
     bool add_up = selection->value == PM_EXCLUSIVE && selection->level == PM_LEVEL_FLAT &&
                   metric_of(plan)->kind == PM_METRIC_WALL_TIME;
     for (size_t i = 0; add_up && i < all_modelled->len; i++)
@@ -186,7 +196,7 @@ void pm_note_predictions(const PmModelPlan *plan, const GArray *all_modelled)
         g_autoptr(GArray) counts = counts_to_predict(plan, modelled);
         for (size_t c = 0; modelled->is_total && c < counts->len; c++) {
             double count = g_array_index(counts, double, c);
-            PmPrediction prediction = predict(modelled, count);
+            PmPrediction prediction = predict(plan, modelled, count);
             if (!isnan(prediction.low + prediction.high))
                 pm_note("total%s%s at %.15g: %.4g, from %.4g to %.4g", *series ? " of " : "", series, count,
                         prediction.value, prediction.low, prediction.high);
@@ -208,8 +218,10 @@ static void add_curve(PmTable *table, const PmModelPlan *plan, const PmModelled 
                    : i < marked ? g_array_index(counts, double, i - measured)
                                 : first * pow(last / first, (double)(i - marked) / LINE_STEPS);
         PmPrediction at = i < measured
-                              ? (PmPrediction){g_array_index(modelled->y, PmSample, i).mean, NAN, NAN}
-                              : predict(modelled, x);
+                              ? (PmPrediction){pm_metric_cost(metric_of(plan),
+                                                              g_array_index(modelled->y, PmSample, i).mean),
+                                               NAN, NAN}
+                              : predict(plan, modelled, x);
         start_row(table, modelled);
         pm_table_text(table, formula);
         pm_table_text(table, i < measured ? "measured" : i < marked ? "predicted" : "line");
@@ -227,7 +239,8 @@ static int total_then_largest(const void *a, const void *b)
 
 PmTable *pm_model_curves(const PmModelPlan *plan, const GArray *all_modelled)
 {
-    bool with_events = plan->scaling->all_series->len == 1 && plan->scaling->selection->value != PM_CALLS;
+    bool with_events = plan->study->all_series->len == 1 && plan->study->selection->value != PM_CALLS &&
+                       metric_of(plan)->direction != PM_HIGHER_IS_BETTER;
     g_autoptr(GPtrArray) drawn = g_ptr_array_new();
     for (size_t i = 0; i < all_modelled->len; i++)
         if (modelled_at(all_modelled, i)->fit && (with_events || modelled_at(all_modelled, i)->is_total))
@@ -237,7 +250,7 @@ PmTable *pm_model_curves(const PmModelPlan *plan, const GArray *all_modelled)
     PmTable *table = start_table(plan, "curves");
     pm_table_columns(table, PM_TEXT, "formula,part");
     pm_table_columns(table, PM_NUMBER, "poor,cores,time,low,high");
-    table->value_label = metric_of(plan)->kind == PM_METRIC_COUNTER ? metric_of(plan)->name : "seconds";
+    table->value_label = pm_metric_in_seconds(metric_of(plan)) ? "seconds" : pm_metric_label(metric_of(plan));
     for (size_t i = 0; i < MIN(drawn->len, with_events ? 1 + MOST_EVENT_CURVES : MOST_CURVES); i++)
         add_curve(table, plan, drawn->pdata[i]);
     if (!with_events && drawn->len > MOST_CURVES)

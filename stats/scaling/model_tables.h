@@ -5,8 +5,8 @@
 #include "stats/scaling/scaling.h"
 
 typedef struct {
-    const PmScaling *scaling;
-    PmAxis axis;
+    const PmStudy *study;
+    bool of_size;       /* the count is a problem size */
     bool with_events;   /* the runs must then have theirs */
     PmLawFamily family; /* the one to choose from, or PM_LAW_FAMILIES for all */
     GArray *counts;     /* to predict, ascending; NULL for twice and four times each series' largest */
@@ -17,10 +17,16 @@ typedef struct {
     const PmSeries *series;
     const char *event;
     bool is_total;
-    GArray *x, *y; /* of double and PmSample: the points that were fitted */
+    PmAxis axis;
+    GArray *x, *y; /* of double and PmSample: the points that were fitted, as costs */
     PmModel *model;
     const PmFit *fit; /* the chosen one; NULL if there is none, and a remark has said why */
 } PmModelled;
+
+static inline bool pm_is_law_of_workers(PmLawFamily family)
+{
+    return family == PM_LAW_AMDAHL || family == PM_LAW_AMDAHL_COMM || family == PM_LAW_USL;
+}
 
 /* An array of PmModelled. Fails if no run time can be modelled. */
 GArray *pm_model_study(const PmModelPlan *plan, GError **error);

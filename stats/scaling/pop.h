@@ -4,4 +4,4 @@
 #include "stats/scaling/scaling.h"
 
 /* The runs must have their events. Fails if the model does not apply to them. */
-PmTable *pm_pop_table(const PmScaling *scaling, GError **error);
+PmTable *pm_pop_table(const PmStudy *study, GError **error);

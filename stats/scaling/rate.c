@@ -26,22 +26,22 @@ static double steps_at(const PmPoint *point, const char *steps, GError **error)
     return sum / point->runs->len;
 }
 
-PmTable *pm_rate_table(const PmScaling *scaling, const char *steps, GError **error)
+PmTable *pm_rate_table(const PmStudy *study, const char *steps, GError **error)
 {
-    const PmRunSummary *first = pm_scaling_first_run(scaling);
-    if (first->metric.kind == PM_METRIC_COUNTER) {
+    const PmRunSummary *first = study->runs->pdata[0];
+    if (!pm_metric_in_seconds(&first->metric)) {
         pm_fail(error, "%s: steps per second need a time, and %s is none; choose one with --metric",
                 first->origin, first->metric.name);
         return NULL;
     }
-    g_autoptr(PmTable) table = pm_scaling_table_new(scaling, "rate");
+    g_autoptr(PmTable) table = pm_scaling_table_new(study, "rate");
     pm_table_columns(table, PM_NUMBER, "runs,time,steps,steps_per_second");
     table->pivot = (PmPivot){"cores", "series", "steps_per_second"};
     table->value_label = "steps per second";
     table->plot_data = pm_table_new("ideal");
     pm_table_columns(table->plot_data, PM_NUMBER, "ideal");
-    for (size_t s = 0; s < scaling->all_series->len; s++) {
-        const PmSeries *series = scaling->all_series->pdata[s];
+    for (size_t s = 0; s < study->all_series->len; s++) {
+        const PmSeries *series = study->all_series->pdata[s];
         /* A baseline from another input may lack the key, which costs only the ideal line. */
         double base_rate = steps_at(series->baseline, steps, NULL) / series->baseline->time.mean;
         for (size_t p = 0; p < series->points->len; p++) {
@@ -53,7 +53,7 @@ PmTable *pm_rate_table(const PmScaling *scaling, const char *steps, GError **err
             pm_table_put(table, point->count, (double)point->time.size, point->time.mean, count,
                          count / point->time.mean);
             pm_table_put(table->plot_data,
-                         base_rate * (scaling->weak ? 1 : point->count / series->baseline->count));
+                         base_rate * (series->weak ? 1 : point->count / series->baseline->count));
         }
     }
     return g_steal_pointer(&table);

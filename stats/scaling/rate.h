@@ -4,4 +4,4 @@
 #include "stats/scaling/scaling.h"
 
 /* `steps` is a number, or the metadata key that holds each run's. The plot data are the column `ideal`. */
-PmTable *pm_rate_table(const PmScaling *scaling, const char *steps, GError **error);
+PmTable *pm_rate_table(const PmStudy *study, const char *steps, GError **error);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/notes.h"
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "stats/study/run_events.h"
 
@@ -15,99 +16,148 @@ static const PmMetric *metric_at(const PmPoint *point)
     return &((const PmRunSummary *)point->runs->pdata[0])->metric;
 }
 
-/* How `time` at a point compares with `baseline_time`. Undefined where either is 0. */
-static Gain gain_of(const PmScaling *scaling, const PmSeries *series, const PmPoint *point,
-                    double baseline_time, double time)
+/* How a value at a point compares with that at the baseline. Undefined where either is 0. */
+static Gain gain_of(const PmMetric *metric, const PmSeries *series, const PmPoint *point,
+                    double baseline_value, double value)
 {
     double r = point->count / series->baseline->count;
-    double ratio =
-        baseline_time > 0 && time > 0 && pm_metric_is_cost(metric_at(point)) ? baseline_time / time : NAN;
-    return scaling->weak ? (Gain){r, r * ratio, ratio} : (Gain){r, ratio, ratio / r};
+    double ratio = baseline_value > 0 && value > 0 && pm_metric_has_direction(metric)
+                       ? pm_metric_cost(metric, baseline_value) / pm_metric_cost(metric, value)
+                       : NAN;
+    return pm_series_stays_level(series) ? (Gain){r, r * ratio, ratio} : (Gain){r, ratio, ratio / r};
 }
 
-static double margin_of(const PmSeries *series, const PmPoint *point)
+/* The interval is that of a ratio of means. */
+static double margin_of(const PmStudy *study, const PmSeries *series, const PmPoint *point)
 {
+    if (study->options.repeats != PM_REPEATS_MEAN)
+        return NAN;
     if (point == series->baseline)
-        return point->time.size > 1 ? 1 : NAN;
-    if (point->time.size > 1 && series->baseline->time.size == 1)
+        return point->cost.size > 1 ? 1 : NAN;
+    if (point->cost.size > 1 && series->baseline->cost.size == 1)
         pm_note("an interval needs repeats at the baseline too; low and high are left empty without them");
-    return pm_ratio_margin(series->baseline->time, point->time);
+    return pm_ratio_margin(series->baseline->cost, point->cost);
 }
 
-PmTable *pm_scaling_table_new(const PmScaling *scaling, const char *name)
+PmTable *pm_scaling_table_new(const PmStudy *study, const char *name)
 {
     PmTable *table = pm_table_new(name);
     pm_table_columns(table, PM_TEXT, "series");
     pm_table_columns(table, PM_NUMBER, "cores");
-    table->count_label = scaling->count_label;
-    table->series_label = scaling->series_label;
+    table->count_label = study->count_label;
+    table->series_label = study->series_label;
     return table;
 }
 
-static PmTable *start_table(const PmScaling *scaling, const char *name)
+void pm_scaling_value_columns(PmTable *table, const PmStudy *study)
 {
-    PmTable *table = pm_scaling_table_new(scaling, name);
-    table->pivot.value = scaling->of_efficiency ? "efficiency" : "speedup";
-    if (scaling->of_efficiency)
-        table->value_label = scaling->weak ? "weak-scaling efficiency" : "parallel efficiency";
+    bool is_time = pm_study_has_time(study) && !study->measured_by;
+    pm_table_add_column(table, (PmColumn){"value", PM_NUMBER, .is_spare = is_time});
+    pm_table_add_column(table, (PmColumn){"unit", PM_TEXT, .is_spare = is_time});
+    pm_table_add_column(
+        table,
+        (PmColumn){"scaling", PM_TEXT, .is_spare = pm_study_is_weak(study) || !pm_study_curves(study, true)});
+}
+
+void pm_scaling_put_value(PmTable *table, const PmSeries *series, double value, const char *unit)
+{
+    pm_table_put(table, value);
+    pm_table_text(table, *unit ? unit : NULL);
+    pm_table_text(table, pm_series_scaling(series));
+}
+
+static PmTable *start_table(const PmStudy *study, const char *name, const PmMetric *metric,
+                            bool of_efficiency)
+{
+    PmTable *table = pm_scaling_table_new(study, name);
+    bool weak = pm_study_is_weak(study);
+    table->pivot.value = of_efficiency ? "efficiency" : "speedup";
+    if (of_efficiency)
+        table->value_label = weak ? "weak-scaling efficiency" : "parallel efficiency";
     else
-        table->value_label = scaling->weak ? "scaled speedup" : "speedup";
-    const PmMetric *metric = &pm_scaling_first_run(scaling)->metric;
-    if (!pm_metric_is_cost(metric)) {
+        table->value_label = weak ? "scaled speedup" : "speedup";
+    if (!pm_metric_has_direction(metric)) {
         table->of_ratios = true;
         table->pivot.value = "time";
         table->value_label = metric->name;
+    } else if (pm_measures_speed(metric->quantity) || metric->direction == PM_HIGHER_IS_BETTER) {
+        table->value_label = pm_phrase("%s by %s", table->value_label, pm_metric_label(metric));
     }
     return table;
 }
 
-PmTable *pm_scaling_total_table(const PmScaling *scaling)
+size_t pm_last_above_floor(const PmSeries *series, double floor)
 {
-    bool with_speedup = !scaling->of_efficiency;
-    PmTable *table = start_table(scaling, "total");
+    size_t p = series->points->len;
+    while (p-- > 0 && !pm_holds_floor(series, p, floor))
+        continue;
+    return p;
+}
+
+static PmTable *total_table(const PmStudy *study, bool of_efficiency, double floor)
+{
+    PmTable *table = start_table(study, "total", &study->measure, of_efficiency);
     pm_table_columns(table, PM_NUMBER,
-                     with_speedup ? "runs,time,stddev,speedup,low,high,ideal,efficiency,serial_fraction"
-                                  : "runs,time,efficiency,low,high");
+                     of_efficiency ? "runs,time,efficiency,low,high"
+                                   : "runs,time,stddev,speedup,low,high,ideal,efficiency,serial_fraction");
+    if (!isnan(floor))
+        pm_table_columns(table, PM_NUMBER, "floor,largest_above_floor");
+    pm_scaling_value_columns(table, study);
     table->pivot.keys = "cores";
     table->pivot.across = "series";
-    for (size_t s = 0; s < scaling->all_series->len; s++) {
-        const PmSeries *series = scaling->all_series->pdata[s];
-        for (size_t p = 0; p < series->points->len; p++) {
-            const PmPoint *point = series->points->pdata[p];
-            Gain gain = gain_of(scaling, series, point, series->baseline->time.mean, point->time.mean);
-            double margin = margin_of(series, point);
+    bool has_time = pm_study_has_time(study);
+    for (size_t s = 0; s < study->all_series->len; s++) {
+        const PmSeries *series = pm_study_series(study, s);
+        for (size_t p = 0, last = pm_last_above_floor(series, floor); p < series->points->len; p++) {
+            const PmPoint *point = pm_series_point(series, p);
+            Gain gain =
+                gain_of(&study->measure, series, point, series->baseline->value.mean, point->value.mean);
+            double margin = margin_of(study, series, point);
             double karp_flatt =
                 gain.ideal == 1 ? NAN : (1 / gain.speedup - 1 / gain.ideal) / (1 - 1 / gain.ideal);
             pm_table_text(table, series->name);
-            pm_table_put(table, point->count, (double)point->time.size, point->time.mean);
-            if (with_speedup)
+            pm_table_put(table, point->count, (double)point->time.size, has_time ? point->time.mean : NAN);
+            if (of_efficiency)
+                pm_table_put(table, gain.efficiency, gain.efficiency / margin, gain.efficiency * margin);
+            else
                 pm_table_put(table, point->time.deviation, gain.speedup, gain.speedup / margin,
                              gain.speedup * margin, gain.ideal, gain.efficiency, karp_flatt);
-            else
-                pm_table_put(table, gain.efficiency, gain.efficiency / margin, gain.efficiency * margin);
+            if (!isnan(floor))
+                pm_table_put(table, floor, p == last);
+            pm_scaling_put_value(table, series, point->value.mean, study->measure.unit);
         }
     }
     return table;
 }
 
-GPtrArray *pm_scaling_large_events(const PmScaling *scaling)
+PmTable *pm_speedup_table(const PmStudy *study)
 {
-    size_t count = scaling->all_series->len;
+    return total_table(study, false, NAN);
+}
+
+PmTable *pm_efficiency_table(const PmStudy *study, double floor)
+{
+    return total_table(study, true, floor);
+}
+
+GPtrArray *pm_scaling_large_events(const PmStudy *study)
+{
+    size_t count = study->all_series->len;
     g_autofree const GPtrArray **run_lists = g_new(const GPtrArray *, count);
-    const PmSeries *first = scaling->all_series->pdata[0];
+    const PmSeries *first = study->all_series->pdata[0];
     for (size_t s = 0; s < count; s++)
-        run_lists[s] = ((const PmSeries *)scaling->all_series->pdata[s])->runs;
+        run_lists[s] = ((const PmSeries *)study->all_series->pdata[s])->runs;
     g_autoptr(GPtrArray) with_baseline = pm_runs_borrow(first->runs); /* it may come from another input */
     for (size_t r = 0; r < first->baseline->runs->len; r++)
         g_ptr_array_add(with_baseline, first->baseline->runs->pdata[r]);
     run_lists[0] = with_baseline;
-    return pm_large_events(run_lists, count, scaling->selection, 0);
+    return pm_large_events(run_lists, count, study->selection, 0);
 }
 
 /* The large events and then `other`. */
-static GPtrArray *list_events(const PmScaling *scaling)
+static GPtrArray *list_events(const PmStudy *study)
 {
-    GPtrArray *names = pm_scaling_large_events(scaling);
+    GPtrArray *names = pm_scaling_large_events(study);
     void *other = (void *)pm_intern("other");
     if (g_ptr_array_remove(names, other))
         pm_note("the event named 'other' shares its row with the events that are not listed");
@@ -130,7 +180,7 @@ static double *means_at(const PmPoint *point, const GPtrArray *names, bool exclu
     return values;
 }
 
-static Costs costs_at(const PmScaling *scaling, const PmPoint *point, const GPtrArray *names)
+static Costs costs_at(const PmStudy *study, const PmPoint *point, const GPtrArray *names)
 {
     Costs costs = {means_at(point, names, true), means_at(point, names, false),
                    pm_metric_adds_up(metric_at(point)) ? 0 : NAN};
@@ -141,7 +191,7 @@ static Costs costs_at(const PmScaling *scaling, const PmPoint *point, const GPtr
     for (size_t i = 0; i < other; i++)
         rest -= costs.exclusive[i];
     costs.exclusive[other] = fabs(rest) < 1e-12 * costs.thread_time ? 0 : rest; /* rounding is not an event */
-    costs.size[other] = scaling->selection->value == PM_EXCLUSIVE ? costs.exclusive[other] : NAN;
+    costs.size[other] = study->selection->value == PM_EXCLUSIVE ? costs.exclusive[other] : NAN;
     return costs;
 }
 
@@ -152,52 +202,57 @@ static void clear_costs(Costs *costs)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Costs, clear_costs)
 
-PmTable *pm_scaling_events_table(const PmScaling *scaling)
+PmTable *pm_scaling_events_table(const PmStudy *study, bool of_efficiency)
 {
-    PmTable *table = start_table(scaling, "events");
+    const PmMetric *metric = study->measured_by ? pm_study_run_metric(study) : &study->measure;
+    PmTable *table = start_table(study, "events", metric, of_efficiency);
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "time,speedup,efficiency,loss");
+    pm_scaling_value_columns(table, study);
     table->pivot.keys = "series,cores";
     table->pivot.across = "event";
 
-    g_autoptr(GPtrArray) names = list_events(scaling);
-    for (size_t s = 0; s < scaling->all_series->len; s++) {
-        const PmSeries *series = scaling->all_series->pdata[s];
-        g_auto(Costs) base = costs_at(scaling, series->baseline, names);
+    g_autoptr(GPtrArray) names = list_events(study);
+    for (size_t s = 0; s < study->all_series->len; s++) {
+        const PmSeries *series = study->all_series->pdata[s];
+        g_auto(Costs) base = costs_at(study, series->baseline, names);
         for (size_t p = 0; p < series->points->len; p++) {
             const PmPoint *point = series->points->pdata[p];
-            g_auto(Costs) costs = costs_at(scaling, point, names);
+            g_auto(Costs) costs = costs_at(study, point, names);
             for (size_t i = 0; i < names->len; i++) {
-                Gain gain = gain_of(scaling, series, point, base.size[i], costs.size[i]);
-                double if_ideal = base.exclusive[i] / (scaling->weak ? 1 : gain.ideal);
+                Gain gain = gain_of(metric, series, point, base.size[i] / series->baseline->work,
+                                    costs.size[i] / point->work);
+                double if_ideal = base.exclusive[i] * pm_series_ideal_time(series, point);
                 pm_table_text(table, series->name);
                 pm_table_put(table, point->count);
                 pm_table_text(table, names->pdata[i]);
-                pm_table_put(table, costs.size[i], gain.speedup, gain.efficiency,
-                             (costs.exclusive[i] - if_ideal) / costs.thread_time);
+                pm_table_put(table, pm_study_has_time(study) ? costs.size[i] : NAN, gain.speedup,
+                             gain.efficiency, (costs.exclusive[i] - if_ideal) / costs.thread_time);
+                pm_scaling_put_value(table, series, costs.size[i],
+                                     study->selection->value == PM_CALLS ? "calls" : metric->unit);
             }
         }
     }
     return table;
 }
 
-PmTable *pm_scaling_breakdown_table(const PmScaling *scaling)
+PmTable *pm_scaling_breakdown_table(const PmStudy *study)
 {
-    PmTable *table = pm_scaling_table_new(scaling, "events");
+    PmTable *table = pm_scaling_table_new(study, "events");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "time,fraction");
     table->pivot = (PmPivot){"series,cores", "event", "fraction"};
-    const PmMetric *metric = &pm_scaling_first_run(scaling)->metric;
+    const PmMetric *metric = pm_study_run_metric(study);
     g_autofree char *label =
         g_strdup_printf("fraction of %s", metric->kind == PM_METRIC_WALL_TIME ? "the time" : metric->name);
     table->value_label = pm_intern(label);
 
-    g_autoptr(GPtrArray) names = list_events(scaling);
-    for (size_t s = 0; s < scaling->all_series->len; s++) {
-        const PmSeries *series = scaling->all_series->pdata[s];
+    g_autoptr(GPtrArray) names = list_events(study);
+    for (size_t s = 0; s < study->all_series->len; s++) {
+        const PmSeries *series = study->all_series->pdata[s];
         for (size_t p = 0; p < series->points->len; p++) {
             const PmPoint *point = series->points->pdata[p];
-            g_auto(Costs) costs = costs_at(scaling, point, names);
+            g_auto(Costs) costs = costs_at(study, point, names);
             for (size_t i = 0; i < names->len; i++) {
                 pm_table_text(table, series->name);
                 pm_table_put(table, point->count);

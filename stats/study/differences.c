@@ -3,14 +3,9 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "stats/study/key_kinds.h"
+#include "core/vocabulary/key_kinds.h"
 
 #define NAMING_KEYS "trial|folder|file"
-#define MOMENT_WORDS \
-    "time|timestamp|date|day|elapsed|duration|launchdate|launchday|walltime|runtime|pid|jobid"
-
-/* These may well differ in every run of a history, and are the first thing to know about a change. */
-#define REVISION_WORDS "commit|revision|rev|sha|hash|git|version|tag|build"
 
 enum {
     MOST_NAMED = 4,
@@ -32,15 +27,21 @@ static const char *value_in(PmRunSpan span, size_t run, const char *key)
 
 static KeyKind kind_of(const PmRunSummary *run, PmPair pair)
 {
-    const char *key = pair.key;
-    if (pm_word_index(key, NAMING_KEYS) >= 0 || (run->from_table && key == run->metric.name))
-        return NOISE;
-    if (pm_has_word(key, MOMENT_WORDS) && strpbrk(pair.value, "0123456789") &&
-        !pm_has_word(key, "step|steps|timesteps|limit|version"))
+    PmKeyKind kind = pm_key_kind(pair.key);
+    bool is_time =
+        kind == PM_KEY_RESULT && pm_time_rank(pair.key) != PM_NO_TIME && strpbrk(pair.value, "0123456789");
+    if (pm_word_index(pair.key, NAMING_KEYS) >= 0 || (run->from_table && pair.key == run->metric.name) ||
+        kind == PM_KEY_MOMENT || is_time)
         return NOISE;
     double number;
-    bool result = run->from_table && pm_key_names_result(key) && pm_text_to_number(pair.value, &number);
-    return result || pm_key_is_incidental(key) ? CIRCUMSTANCE : SETTING;
+    bool is_result = run->from_table && kind == PM_KEY_RESULT && pm_text_to_number(pair.value, &number);
+    return is_result || pm_key_is_incidental(kind) ? CIRCUMSTANCE : SETTING;
+}
+
+/* It may well differ in every run of a history, and is the first thing to know about a change. */
+static bool is_revision(const char *key)
+{
+    return pm_key_kind(key) == PM_KEY_REVISION;
 }
 
 /* Adds the keys of the span that are not in `kinds` yet. */
@@ -70,7 +71,7 @@ static bool is_telling(const char *key, KeyKind kind, PmRunSpan before, PmRunSpa
 {
     size_t turns = count_turns(before, key) + count_turns(after, key);
     if (kind == SETTING)
-        return 2 * turns <= before.count + after.count - 2 || pm_has_word(key, REVISION_WORDS);
+        return 2 * turns <= before.count + after.count - 2 || is_revision(key);
     return kind == CIRCUMSTANCE && turns == 0 && MAX(before.count, after.count) >= STEADY_RUNS;
 }
 
@@ -92,8 +93,7 @@ static const char *list_values(PmRunSpan span, const char *key)
 /* Revisions come first, and keys that only one side has last. */
 static int rank_of(const PmDifference *difference)
 {
-    return !difference->before || !difference->after ? ONE_SIDED
-                                                     : !pm_has_word(difference->key, REVISION_WORDS);
+    return !difference->before || !difference->after ? ONE_SIDED : !is_revision(difference->key);
 }
 
 static int most_telling_first(const void *a, const void *b)
@@ -152,19 +152,4 @@ char *pm_differences_text(const GArray *differences)
         g_ptr_array_add(texts, g_strdup_printf("%s: %s -> %s", difference->key, before, after));
     }
     return texts->len ? pm_join_some(texts, MOST_NAMED) : NULL;
-}
-
-char *pm_varying_settings(PmRunSpan repeats)
-{
-    g_autoptr(GPtrArray) keys = g_ptr_array_new(), varying = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
-    collect_keys(repeats, keys, kinds);
-    for (size_t k = 0; k < keys->len; k++) {
-        const char *key = keys->pdata[k];
-        if (GPOINTER_TO_INT(g_hash_table_lookup(kinds, key)) != SETTING || !count_turns(repeats, key))
-            continue;
-        g_autofree char *values = brief(list_values(repeats, key));
-        g_ptr_array_add(varying, g_strdup_printf("%s (%s)", key, values));
-    }
-    return varying->len ? pm_join_some(varying, MOST_NAMED) : NULL;
 }

@@ -20,6 +20,3 @@ GArray *pm_differences_at_step(PmRunSpan before, PmRunSpan after);
 
 /* "Version: 1.0 -> 1.1, ..." for the first few, or NULL if there are none. */
 char *pm_differences_text(const GArray *differences);
-
-/* The settings that vary among runs that should be repeats, as a short list, or NULL. */
-char *pm_varying_settings(PmRunSpan repeats);

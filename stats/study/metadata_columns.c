@@ -5,7 +5,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
-#include "stats/study/key_kinds.h"
+#include "core/vocabulary/key_kinds.h"
 #include "stats/study/runs.h"
 
 #define HOST_KEYS "Hostname|Node Name|MPI Processor Name"
@@ -102,7 +102,7 @@ GPtrArray *pm_thread_metadata_columns(const PmTrial *trial)
     g_autoptr(GPtrArray) filled = g_ptr_array_new();
     for (size_t i = 0; i < collection.key_columns->len; i++) {
         const PmMetadataColumn *key_column = collection.key_columns->pdata[i];
-        if (fill_gaps(trial, key_column->values) && !pm_key_is_noise(key_column->key))
+        if (fill_gaps(trial, key_column->values) && !pm_key_is_incidental(pm_key_kind(key_column->key)))
             g_ptr_array_add(filled, (void *)key_column->key);
     }
     g_autofree char *list = pm_join_some(filled, 4);

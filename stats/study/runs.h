@@ -9,6 +9,12 @@ typedef struct {
     double exclusive, size, percent;
 } PmRunEvent;
 
+/* An event that is work, and takes a thousandth of the run or more. */
+typedef struct {
+    const char *name; /* interned */
+    double mean, max;
+} PmWorkEvent;
+
 typedef struct {
     char *name, *origin;
     const char *format; /* interned */
@@ -20,14 +26,25 @@ typedef struct {
     const char *count_name;
     const char *remedy; /* NULL unless it has only statistics; see PmTrial */
     double cores, ranks;
-    double count; /* its place on the x axis; see pm_runs_count */
-    double time, mean_time;
+    double time, mean_time; /* the value of `metric`, which for a row may be a rate */
+    double compute,
+        compute_calls;   /* of the mean thread, in events that are work; NAN if they are not known */
+    GArray *work_events; /* of PmWorkEvent; NULL where `compute` is not known */
+    bool from_totals;    /* a store gave its totals, and could give those too */
+
+    /* The study sets these. */
+    double count; /* its place on the x axis */
+    double value; /* of the study's measure */
+    double work;  /* what `time` is divided by to compare it, such as its steps; mostly 1 */
+
     GArray *events;      /* of PmRunEvent; empty unless they were asked for */
     PmUsefulTime useful; /* comes with the events */
 } PmRunSummary;
 
 /* True for a row of a timing table, whose count was chosen as it was read. */
 bool pm_run_is_row(const PmRunSummary *run);
+
+bool pm_runs_have_events(const GPtrArray *runs);
 
 GPtrArray *pm_runs_new(void);
 
@@ -36,18 +53,12 @@ GPtrArray *pm_runs_borrow(const GPtrArray *runs);
 
 bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool with_events, GError **error);
 
-/* Sets each run's count as --by says: NULL or "cores", "ranks", "name", or a metadata key. */
-bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error);
-
 /* The value of a metadata key or of `format`, or an error that names the nearest keys. `option` is where the
  * key was typed. */
 const char *pm_run_lookup(const PmRunSummary *run, const char *key, const char *option, GError **error);
 
 /* Fails unless all runs measure what `model` does. */
-bool pm_runs_check_metric(const GPtrArray *runs, const PmRunSummary *model, GError **error);
-
-/* Fails, naming `what` was asked for, if they measure a ratio of which more may be better. */
-bool pm_runs_check_cost(const GPtrArray *runs, const char *what, GError **error);
+bool pm_runs_check_metric(const GPtrArray *runs, const PmRunSummary *model, bool any_clock, GError **error);
 
 /* For each run, the interned name of its stored experiment, or "files". They are "" if all are the same. */
 const char **pm_runs_experiments(const GPtrArray *runs);

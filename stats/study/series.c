@@ -1,8 +1,8 @@
 #include "stats/study/series.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "core/base/notes.h"
 #include "core/base/text.h"
 
 typedef struct {
@@ -40,6 +40,7 @@ static int by_series_and_count(const void *a, const void *b)
 
 static void free_point(void *data)
 {
+    g_ptr_array_unref(((PmPoint *)data)->repeats);
     g_ptr_array_unref(((PmPoint *)data)->runs);
     g_free(data);
 }
@@ -48,19 +49,23 @@ static void free_series(void *data)
 {
     PmSeries *series = data;
     g_free(series->name);
+    g_ptr_array_unref(series->labels);
     g_ptr_array_unref(series->points);
     g_ptr_array_unref(series->runs);
     g_free(series);
 }
 
-static PmSeries *add_series(GPtrArray *all_series, const GPtrArray *values)
+static PmSeries *add_series(GPtrArray *all_series, GPtrArray *values)
 {
     GString *name = g_string_new(NULL);
     for (size_t i = 0; i < values->len; i++)
-        g_string_append_printf(name, "%s%s", i ? ";" : "", (const char *)values->pdata[i]);
+        if (*(const char *)values->pdata[i])
+            g_string_append_printf(name, "%s%s", name->len ? ";" : "", (const char *)values->pdata[i]);
     PmSeries *series = g_new(PmSeries, 1);
-    *series = (PmSeries){g_string_free(name, false), g_ptr_array_new_with_free_func(free_point),
-                         g_ptr_array_new(), NULL};
+    *series = (PmSeries){.name = g_string_free(name, false),
+                         .labels = g_ptr_array_ref(values),
+                         .points = g_ptr_array_new_with_free_func(free_point),
+                         .runs = g_ptr_array_new()};
     g_ptr_array_add(all_series, series);
     return series;
 }
@@ -69,30 +74,26 @@ static PmSeries *add_series(GPtrArray *all_series, const GPtrArray *values)
 static size_t add_point(PmSeries *series, const Member *members, size_t count)
 {
     PmPoint *point = g_new(PmPoint, 1);
-    *point = (PmPoint){.count = members->run->count, .runs = g_ptr_array_new()};
-    g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
+    *point = (PmPoint){.count = members->run->count, .repeats = g_ptr_array_new(), .runs = g_ptr_array_new()};
     for (size_t i = 0; i < count && by_series_and_count(members, members + i) == 0; i++) {
-        g_ptr_array_add(point->runs, members[i].run);
+        g_ptr_array_add(point->repeats, members[i].run);
         g_ptr_array_add(series->runs, members[i].run);
-        g_array_append_val(times, members[i].run->time);
     }
-    point->time = pm_sample_of(&g_array_index(times, double, 0), times->len);
     g_ptr_array_add(series->points, point);
     series->baseline = series->points->pdata[0];
-    return times->len;
+    return point->repeats->len;
 }
 
-static GArray *new_members(const GPtrArray *runs)
+GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *labels)
 {
-    GArray *members = g_array_new(false, false, sizeof(Member));
+    g_autoptr(GArray) members = g_array_new(false, false, sizeof(Member));
     g_array_set_clear_func(members, clear_member);
-    for (size_t r = 0; r < runs->len; r++)
-        g_array_append_vals(members, &(Member){runs->pdata[r], g_ptr_array_new()}, 1);
-    return members;
-}
-
-static GPtrArray *group_members(GArray *members)
-{
+    for (size_t r = 0; r < runs->len; r++) {
+        Member member = {runs->pdata[r], g_ptr_array_new()};
+        for (size_t k = 0; k < labels->len; k++)
+            g_ptr_array_add(member.values, ((void **)labels->pdata[k])[r]);
+        g_array_append_val(members, member);
+    }
     g_array_sort(members, by_series_and_count);
 
     GPtrArray *all_series = g_ptr_array_new_with_free_func(free_series);
@@ -106,27 +107,52 @@ static GPtrArray *group_members(GArray *members)
     return all_series;
 }
 
-GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *keys, GError **error)
+static int by_cost(const void *a, const void *b, void *measure)
 {
-    g_autoptr(GArray) members = new_members(runs);
-    for (size_t r = 0; r < runs->len; r++) {
-        for (size_t k = 0; keys && k < keys->len; k++) {
-            const char *value = pm_run_lookup(runs->pdata[r], keys->pdata[k], "--series", error);
-            if (!value)
-                return NULL;
-            g_ptr_array_add(g_array_index(members, Member, r).values, (void *)value);
-        }
-    }
-    return group_members(members);
+    double left = pm_metric_cost(measure, (*(PmRunSummary *const *)a)->value),
+           right = pm_metric_cost(measure, (*(PmRunSummary *const *)b)->value);
+    return (left > right) - (left < right);
 }
 
-GPtrArray *pm_series_by_experiment(const GPtrArray *runs)
+static PmSample sample_of_member(const GPtrArray *runs, size_t offset)
 {
-    g_autofree const char **names = pm_runs_experiments(runs);
-    g_autoptr(GArray) members = new_members(runs);
+    g_autofree double *values = g_new(double, runs->len);
     for (size_t r = 0; r < runs->len; r++)
-        g_ptr_array_add(g_array_index(members, Member, r).values, (void *)names[r]);
-    return group_members(members);
+        values[r] = G_STRUCT_MEMBER(double, runs->pdata[r], offset);
+    return pm_sample_of(values, runs->len);
+}
+
+static PmSample sample_at(const PmPoint *point, size_t offset)
+{
+    PmSample sample = sample_of_member(point->repeats, offset);
+    sample.mean = sample_of_member(point->runs, offset).mean;
+    return sample;
+}
+
+static void summarise_point(PmPoint *point, const PmMetric *measure, PmRepeats repeats)
+{
+    unsigned count = point->repeats->len;
+    g_ptr_array_unref(point->runs);
+    point->runs = pm_runs_borrow(point->repeats);
+    if (repeats != PM_REPEATS_MEAN) {
+        g_ptr_array_sort_with_data(point->runs, by_cost, (void *)measure);
+        g_ptr_array_set_size(point->runs, repeats == PM_REPEATS_BEST ? 1 : (int)count / 2 + 1);
+        g_ptr_array_remove_range(point->runs, 0, repeats == PM_REPEATS_BEST ? 0 : (count - 1) / 2);
+    }
+    point->time = sample_at(point, offsetof(PmRunSummary, time));
+    point->cost = point->value = sample_at(point, offsetof(PmRunSummary, value));
+    point->work = sample_at(point, offsetof(PmRunSummary, work)).mean;
+    if (measure->direction == PM_HIGHER_IS_BETTER) {
+        point->cost.mean = pm_metric_cost(measure, point->value.mean);
+        point->cost.deviation *= point->cost.mean / point->value.mean;
+    }
+}
+
+void pm_series_summarise(PmSeries *series, const PmMetric *measure, PmRepeats repeats)
+{
+    series->basis = measure->basis;
+    for (size_t p = 0; p < series->points->len; p++)
+        summarise_point(pm_series_point(series, p), measure, repeats);
 }
 
 bool pm_series_baseline_at(const GPtrArray *all_series, double count, GError **error)
@@ -149,42 +175,14 @@ bool pm_series_baseline_at(const GPtrArray *all_series, double count, GError **e
     return true;
 }
 
-void pm_series_share_baseline(const GPtrArray *all_series, const PmPoint *baseline)
+double pm_series_ideal_cost(const PmSeries *series, const PmPoint *point)
 {
-    for (size_t s = 0; s < all_series->len; s++)
-        ((PmSeries *)all_series->pdata[s])->baseline = baseline;
+    return pm_series_stays_level(series) ? 1 : series->baseline->count / point->count;
 }
 
-/* One formula may stand for different counters in different trials. */
-bool pm_series_check_metrics(const GPtrArray *all_series, GError **error)
+double pm_series_ideal_time(const PmSeries *series, const PmPoint *point)
 {
-    const PmPoint *first = ((PmSeries *)all_series->pdata[0])->baseline;
-    for (size_t s = 0; s < all_series->len; s++)
-        if (!pm_runs_check_metric(((PmSeries *)all_series->pdata[s])->runs, first->runs->pdata[0], error))
-            return false;
-    return true;
-}
-
-bool pm_series_check_counts(const GPtrArray *all_series, GError **error)
-{
-    const PmPoint *first = ((PmSeries *)all_series->pdata[0])->baseline;
-    bool compares = false;
-    for (size_t s = 0; s < all_series->len; s++) {
-        const PmSeries *series = all_series->pdata[s];
-        for (size_t p = 0; p < series->points->len; p++)
-            compares |= series->points->pdata[p] != series->baseline;
-        if (series->points->len == 1 && series->points->pdata[0] == series->baseline && *series->name)
-            pm_note("the series '%s' has one count; --baseline '%s' measures the others against it",
-                    series->name, series->name);
-    }
-    if (compares)
-        return true;
-    if (all_series->len > 1)
-        return pm_fail(
-            error, "each series has runs at one count only, and scaling needs two; change --series or --by");
-    return pm_fail(error,
-                   "every run has the count %.15g, and scaling needs two; give more trials, or another --by",
-                   first->count);
+    return pm_series_ideal_cost(series, point) * point->work / series->baseline->work;
 }
 
 const char *pm_series_subject(const PmSeries *series)

@@ -252,7 +252,7 @@ bool pm_imbalance_add(const PmImbalanceTables *tables, const PmView *view, GErro
     if (!wide)
         return false;
     g_autoptr(PmRoles) roles = pm_roles_new(wide->view);
-    bool is_time = view->metric->kind != PM_METRIC_COUNTER;
+    bool is_time = pm_metric_in_seconds(view->metric);
     g_autoptr(GArray) causes =
         is_time ? pm_wait_causes(wide->view, roles, error) : g_array_new(false, false, sizeof(PmWaitCause));
     if (!causes)

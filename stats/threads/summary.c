@@ -53,6 +53,9 @@ void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *vie
     double time = only_time ? trial->run_time : NAN;
     if (only_time && selection->mean_time)
         time = pm_timing_only_mean(trial->metadata, time);
+    if (only_time &&
+        pm_timing_only_metric(pm_trial_metric(trial, 0), trial->metadata, &time).quantity == PM_QUANTITY_RATE)
+        time = NAN;
     if (trial->totals_of)
         time = selection->mean_time ? trial->totals.mean : trial->totals.max;
     pm_table_put(table, view ? view->run_time : time);
@@ -136,7 +139,7 @@ PmTable *pm_matrix_table(const PmView *view, const PmMatrix *matrix)
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     pm_table_columns(table, PM_NUMBER, "rank,thread");
     for (size_t i = 0; i < view->n_events; i++)
-        pm_table_add_column(table, (PmColumn){view->events[i].name, PM_NUMBER, true});
+        pm_table_add_column(table, (PmColumn){view->events[i].name, PM_NUMBER, .named_after_event = true});
     pm_table_put_matrix(table, view->trial, matrix);
     return table;
 }

@@ -36,7 +36,7 @@ PmTable *pm_thread_stacks_table(const PmView *view, const PmMatrix *matrix, size
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     pm_table_columns(table, PM_NUMBER, "rank,thread");
     for (size_t e = 0; e < events; e++)
-        pm_table_add_column(table, (PmColumn){view->events[e].name, PM_NUMBER, true});
+        pm_table_add_column(table, (PmColumn){view->events[e].name, PM_NUMBER, .named_after_event = true});
     pm_table_columns(table, PM_NUMBER, "other");
     pm_table_put_matrix(table, view->trial, parts);
     return table;

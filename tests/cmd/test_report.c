@@ -161,7 +161,7 @@ static void test_chapters_follow_a_weak_diagnosis(void)
     write_file("weak.csv", "ranks,time\n1,10\n2,11\n4,12.5\n");
     g_autofree char *page = checked_page("weak.csv", "findings speedup efficiency model trials");
     assert_contains(page, "the efficiency is <b>80%</b>");
-    assert_contains(page, "perfmine model weak.csv --weak");
+    assert_contains(page, "a scaled speedup");
     g_autofree char *strong = checked_page("weak.csv --strong", "findings speedup efficiency model trials");
     assert_contains(strong, "the efficiency is <b>20%</b>");
 }

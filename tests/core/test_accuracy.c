@@ -103,13 +103,13 @@ static void test_repeats(void)
     g_autoptr(Run) diff = run_ok("perfmine diff sides/old sides/new");
     expect_numbers(diff, "change", -8.0 / 3, 4.0 / 3, 4.0 / 3);
     expect_numbers(diff, "p_value", p, p, p);
-    g_autoptr(Run) total = run_ok("perfmine correlate sides --show total --exclude 'b|c'");
+    g_autoptr(Run) total = run_ok("perfmine correlate sides --show total --pool folder --exclude 'b|c'");
     expect_numbers(total, "r", 1);
     expect_numbers(total, "slope", 1);
 
     write_file("runs.csv",
                "cores,time,level,kind\n1,1e15,0,x\n1,1e15,1,x\n1,1000000000000001,2,y\n2,1e15,1,x\n");
-    g_autoptr(Run) speedup = run_ok("perfmine speedup runs.csv");
+    g_autoptr(Run) speedup = run_ok("perfmine speedup runs.csv --pool all");
     expect_numbers(speedup, "stddev", sqrt(1.0 / 3), NAN);
     g_autoptr(Run) keys = run_ok("perfmine correlate runs.csv --show metadata --key level --key kind");
     expect_numbers(keys, "explained", 1, 2.0 / 3);

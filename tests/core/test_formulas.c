@@ -95,7 +95,7 @@ static void test_weighted_sum_is_like_a_metric(void)
         "profile data/callpath --level callpath --value inclusive",
         "profile data/scaling/p08 --level group --ranks 1-5",
         "matrix data/scaling/p08 --value calls",
-        "speedup data/scaling --show events",
+        "speedup data/scaling --show events --wide",
         "cluster data/scaling/p16 --show centroids",
         "pca data/scaling/p16 --top 5",
     };
@@ -186,9 +186,12 @@ static void test_scaling_gives_no_wrong_number(void)
     expect_numbers(cost, "speedup", 1, NAN, NAN, 2, NAN, NAN);
     expect_numbers(cost, "loss", NAN, NAN, NAN, NAN, NAN, NAN);
     g_autoptr(Run) rate = run_ok("perfmine speedup study.csv -m calls/time");
-    expect_numbers(rate, "time", 0.25, 0.5);
-    expect_numbers(rate, "speedup", NAN, NAN);
-    assert_contains(rate->err, "has no speedup");
+    expect_numbers(rate, "time", NAN, NAN);
+    expect_numbers(rate, "value", 0.25, 0.5);
+    expect_numbers(rate, "speedup", 1, 2);
+    g_autoptr(Run) ratio = run_ok("perfmine speedup study.csv -m 'sqrt(time)'");
+    expect_numbers(ratio, "speedup", NAN, NAN);
+    assert_contains(ratio->err, "has no speedup");
 
     write_file("mixed.csv", "trial,rank,event,metric,exclusive\np1,0,a,TIME,1\np1,0,a,PAPI_FP_OPS,1\n"
                             "p2,0,a,TIME,1\np2,0,a,PAPI_FP_INS,1\np2,1,a,TIME,1\np2,1,a,PAPI_FP_INS,1\n");
@@ -212,9 +215,9 @@ static void test_commands_that_need_parts_or_costs(void)
 {
     assert_refused(2, "add up", "perfmine breakdown data/scaling -m time/calls");
     assert_refused(2, "add up", "perfmine correlate data/history --show total -m time/calls");
-    assert_refused(2, "needs a cost", "perfmine efficiency data/scaling --floor 0.5 -m calls/time");
-    assert_refused(2, "needs a cost", "perfmine model data/scaling -m calls/time");
-    assert_refused(2, "needs a cost", "perfmine regress data/history -m calls/time");
+    assert_refused(2, "--lower-is-better", "perfmine efficiency data/scaling --floor 0.5 -m 'sqrt(time)'");
+    assert_refused(2, "--lower-is-better", "perfmine model data/scaling -m 'sqrt(time)'");
+    assert_refused(2, "--lower-is-better", "perfmine regress data/history -m 'sqrt(time)'");
     /* One rank has no neighbour to wait for, and a ratio of nothing is no 0. */
     g_autoptr(Run) diff = run_ok("perfmine diff data/scaling/p01 data/scaling/p02 -m time/calls");
     g_assert_cmpstr(cell(diff, row_where(diff, "status", "new"), "before"), ==, "");

@@ -129,7 +129,7 @@ static void test_spot_variants(void)
 static void check_spot_study(const char *input)
 {
     expect_column("speedup", "1|1.5", "perfmine speedup %s", input);
-    expect_remark("", "perfmine speedup %s", input);
+    expect_remark("", "perfmine speedup %s 2>&1 | sed -n /mean/p >&2", input);
     expect_column("time", "10|6", "perfmine speedup %s --stat mean", input);
     expect_column("time", "9|6", "perfmine speedup %s --region solve", input);
     expect_column("time", "8.5|4", "perfmine speedup %s --exclude MPI_Wait", input);

@@ -69,7 +69,7 @@ static void test_units_that_mislead(void)
     write_file("t.csv", "threads,time (min),time (max)\n1,80,90\n2,42,50\n");
     expect_column("time", "80|42", "perfmine speedup t.csv -m 'time (min)'");
     write_file("t.csv", "threads,time (1e-6 s)\n1,80\n2,42\n");
-    expect_remark("the factor in 'time (1e-6 s)' is not applied", "perfmine speedup t.csv -q");
+    expect_column("time", "8e-05|4.2e-05", "perfmine speedup t.csv");
     write_file("l.csv", "rank,event,exclusive (ms),inclusive\n0,main,5,12\n");
     expect_column("inclusive", "0.012", "perfmine profile l.csv");
     write_file("l.csv", "rank,event,metric,exclusive\n0,main,time_ms,5000\n");

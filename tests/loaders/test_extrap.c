@@ -43,7 +43,7 @@ static void test_counts(void)
         expect_column("cores", "|||", "perfmine info %s", *input);
         assert_refused(2, "as in --by 'x'", "perfmine speedup %s", *input);
         expect_column("speedup", "1|1.5|1|4", "perfmine speedup %s --by x --series y", *input);
-        expect_remark("add --series 'y'", "perfmine speedup %s --by x", *input);
+        expect_remark("differ in y, which makes 2 series", "perfmine speedup %s --by x", *input);
     }
 }
 

@@ -1,30 +1,31 @@
 /* What the name of a column, and the text of a cell, are taken for. */
+#include "core/vocabulary/key_kinds.h"
+#include "core/vocabulary/quantities.h"
+#include "core/vocabulary/time_unit.h"
 #include "loaders/parse/cell_number.h"
-#include "loaders/parse/column_names.h"
-#include "loaders/parse/time_unit.h"
 #include "tests/support/support.h"
 
-static void assert_counts(const char *names, PmCountKind kind)
+static void assert_counts(const char *names, PmKeyKind kind)
 {
     g_auto(GStrv) list = g_strsplit(names, "|", -1);
     for (char **name = list; *name; name++)
-        if (pm_count_kind(*name) != kind)
-            g_error("'%s' is a count of kind %d, not %d", *name, pm_count_kind(*name), kind);
+        if ((pm_key_counts_workers(pm_key_kind(*name)) ? pm_key_kind(*name) : PM_KEY_OTHER) != kind)
+            g_error("'%s' is a count of kind %d, not %d", *name, pm_key_kind(*name), kind);
 }
 
 static void test_counts(void)
 {
     assert_counts("cores|CPUs|NCPUs|AllocCPUS|cpu|Cores (#)|Number of Processors (p)|total threads",
-                  PM_COUNT_CORES);
+                  PM_KEY_CORES);
     assert_counts("nprocs|p|np|tasks|n_procs|num_proc|mpi_procs|processes|ranks|No. Ranks|num mpi ranks|"
                   "# MPI ranks|workers|nworkers|slaves|mpi",
-                  PM_COUNT_RANKS);
+                  PM_KEY_RANKS);
     assert_counts("threads|Num Threads|n_threads|nthreads|omp_threads|parameter_num_threads|OMP_NUM_THREADS|"
                   "cpus-per-task|threads/rank|nt",
-                  PM_COUNT_THREADS);
-    assert_counts("nodes|NNodes|no. nodes|num nodes", PM_COUNT_NODES);
+                  PM_KEY_THREADS);
+    assert_counts("nodes|NNodes|no. nodes|num nodes", PM_KEY_NODES);
     assert_counts("Threads per Block|UM cores-x|NodesxCPU|MB/CPU|Ranks/Domain|n|Rank|TotalCPU|MPI%|",
-                  PM_NOT_A_COUNT);
+                  PM_KEY_OTHER);
 }
 
 static void assert_times(const char *names, double seconds_a_unit)

@@ -86,15 +86,16 @@ static void test_choice_of_columns(void)
         {hybrid, "--by nodes", "1:8 2:3", NULL},
         {"cores,nodes,time\n32,1,8\n64,2,5\n", "", "32:8 64:5", "the count is 'cores'"},
         {"ranks,total threads,time\n1,2,8\n4,8,3\n", "", "2:8 8:3", NULL},
-        {"1 8 6\n2 5 4\n", "--metric 3", "1:6 2:4", "no header"},
+        {"1 8 6\n2 5 4\n", "--metric 3", "1:6 2:4", "the count is column '1'"},
         {"cores,time_io,time_solve\n1,1,7\n2,1,4\n", "--metric TIME_SOLVE", "1:7 2:4", NULL},
-        {"cores,time_min\n1,8\n2,5\n", "", "1:8 2:5", "no certain unit"},
+        {"cores,time_min\n1,8\n2,5\n", "", "1:480 2:300", NULL},
+        {"nodes,threads,time\n1,4,8\n2,4,5\n", "", "1:8 2:5", "the count is 'nodes'"},
     };
     assert_readings(readings, G_N_ELEMENTS(readings));
     const Refusal refusals[] = {
         {"cores,time_io,time_solve\n1,1,7\n2,1,4\n", 1, "--metric from time_io, time_solve"},
         {"n,time\n1,8\n2,5\n", 1, "--by from n"},
-        {"nodes,threads,time\n1,4,8\n2,4,5\n", 1, "--by from nodes, threads"},
+        {"nodes,threads,time\n1,4,8\n2,8,5\n", 1, "--by from nodes, threads"},
         {"1 8 6\n2 5 4\n", 1, "positions 2, 3"},
         {"cores,time,time\n1,8,7\n2,5,4\n", 1, "two columns are named 'time'"},
         {"core1,core2,core4\n1,1.9,3.5\n", 1, "t.csv:1: the counts seem to run across"},
@@ -122,32 +123,38 @@ static void test_skipped_rows_are_reported(void)
     assert_readings(readings, G_N_ELEMENTS(readings));
 }
 
-static void test_unlike_runs_are_not_averaged_silently(void)
+static void test_unlike_runs_become_series(void)
 {
     const char *sections = "# N=100\ncores,time\n1,8\n2,4\n\n# N=200\n1,18\n2,10\n";
     const char *serial = "mode,threads,time\nserial,1,8\nomp,1,10\nomp,2,5\n";
     const Reading readings[] = {
-        {"cores,n,time\n1,100,8\n1,200,18\n2,100,4\n2,200,10\n", "", "1:13 2:7", "--series 'n'"},
-        {"cores,,time\n1,100,8\n1,200,18\n2,100,4\n2,200,10\n", "", "1:13 2:7", "--series '2'"},
-        {"cores,dt,time\n1,0.1,8\n1,0.2,18\n2,0.1,4\n", "", "1:13 2:4", "--series 'dt'"},
-        {"cores,max_iter,time\n1,10,8\n1,20,18\n2,10,4\n", "", "1:13 2:4", "--series 'max_iter'"},
-        {"cores,host,time\n1,a,8\n1,b,18\n2,a,4\n2,b,10\n", "", "1:13 2:7", "--series 'host'"},
-        {sections, "", "1:13 2:7", "--series 'section'"},
-        {sections, "--series section", "N=100/1:8 N=100/2:4 N=200/1:18 N=200/2:10", NULL},
-        {"small\ncores,time\n1,8\n2,4\nlarge\ncores,time\n1,18\n", "", "1:13 2:4",
-         "('small' and 'large' at 1)"},
-        {serial, "", "1:9 2:5", "--series 'mode' --baseline 'serial'"},
-        {"threads,time\nserial,8\n1,10\n2,5\n", "", "1:9 2:5", "--series 'variant' --baseline 'serial'"},
-        {"cores,size,time\n1,100,8\n2,200,9\n", "", "1:8 2:9", "add --weak"},
-        {"cores,size,time\n1,100,8\n2,200,9\n", "--weak", "1:8 2:9", NULL},
+        {"cores,n,time\n1,100,8\n1,200,18\n2,100,4\n2,200,10\n", "",
+         "n=100/1:8 n=100/2:4 n=200/1:18 n=200/2:10", NULL},
+        {"cores,n,time\n1,100,8\n1,200,18\n2,100,4\n2,200,10\n", "--pool n", "1:13 2:7", NULL},
+        {"cores,,time\n1,100,8\n1,200,18\n2,100,4\n2,200,10\n", "",
+         "2=100/1:8 2=100/2:4 2=200/1:18 2=200/2:10", NULL},
+        {"cores,dt,time\n1,0.1,8\n1,0.2,18\n2,0.1,4\n", "", "dt=0.1/1:8 dt=0.1/2:4 dt=0.2/1:18", NULL},
+        {"cores,max_iter,time\n1,10,8\n1,20,18\n2,10,4\n", "",
+         "max_iter=10/1:8 max_iter=10/2:4 max_iter=20/1:18", NULL},
+        {"cores,host,time\n1,a,8\n1,b,18\n2,a,4\n2,b,10\n", "", "a/1:8 a/2:4 b/1:18 b/2:10", NULL},
+        {sections, "", "N=100/1:8 N=100/2:4 N=200/1:18 N=200/2:10", NULL},
+        {sections, "--pool all", "1:13 2:7", NULL},
+        {"small\ncores,time\n1,8\n2,4\nlarge\ncores,time\n1,18\n", "", "large/1:18 small/1:8 small/2:4",
+         NULL},
+        {serial, "", "omp/1:10 omp/2:5 serial/1:8", "--baseline 'serial'"},
+        {"threads,time\nserial,8\n1,10\n2,5\n", "", "parallel/1:10 parallel/2:5 serial/1:8",
+         "--baseline 'serial'"},
+        {"cores,size,time\n1,100,8\n2,200,9\n", "", "1:8 2:9", "the scaling is weak"},
         {"cores,run,gflops,time\n1,1,2.51,7\n1,2,2.13,9\n2,1,4.2,4\n2,2,3.9,6\n", "", "1:8 2:5", NULL},
     };
     assert_readings(readings, G_N_ELEMENTS(readings));
     write_file("large.csv", "cores,time\n1,18\n2,10\n");
-    assert_readings(&(Reading){"cores,time\n1,8\n2,4\n", "large.csv", "1:13 2:7", "--series 'file'"}, 1);
+    assert_readings(&(Reading){"cores,time\n1,8\n2,4\n", "large.csv",
+                               "large.csv/1:18 large.csv/2:10 t.csv/1:8 t.csv/2:4", NULL},
+                    1);
 
     write_file("t.csv", serial);
-    g_autoptr(Run) result = run_ok("perfmine speedup t.csv --series mode --baseline serial");
+    g_autoptr(Run) result = run_ok("perfmine speedup t.csv --baseline serial");
     assert_near(number(result, row_where(result, "cores", "2"), "speedup"), 1.6, 1e-12);
 }
 
@@ -159,8 +166,7 @@ static void test_hyperfine(void)
         HYPERFINE ",parameter_threads\n\"a -x 1,2 -t1\",8,0,7,1,1,7,9,1\nb -t1,6,0,7,1,1,5,9,1\n"
                   "\"a -x 1,2 -t2\",5,0,4,1,1,4,6,2\nb -t2,4,0,3,1,1,3,6,2\n";
     const Reading readings[] = {
-        {two, "", "1:7 2:4.5", "--series 'variant'"},
-        {two, "--series variant", "a -x 1,2 -t1/1:8 a -x 1,2 -t1/2:5 b -t1/1:6 b -t1/2:4", NULL},
+        {two, "", "a -x 1,2 -t1/1:8 a -x 1,2 -t1/2:5 b -t1/1:6 b -t1/2:4", NULL},
         {"command,mean,stddev,user,system,min,max,parameter\na 1,8,0,1,1,7,9,1\na 2,5,0,1,1,4,6,2\n",
          "--by parameter", "1:8 2:5", NULL},
     };
@@ -177,9 +183,9 @@ static void test_sacct(void)
     const char *bare = "7|COMPLETED|1|10:00\n7.0|COMPLETED|1|09:00\n8|COMPLETED|2|06:00\n9|FAILED|4|00:01\n";
     const Reading readings[] = {
         {"JobID|JobName|State|NCPUS|AllocCPUS|NNodes|Timelimit|Elapsed|CPUTime|\n"
-         "7|\"sim|COMPLETED|1|1|1|2-00:00:00|1-00:00:00|1-00:00:00|\n"
+         "7|\"sim1|COMPLETED|1|1|1|2-00:00:00|1-00:00:00|1-00:00:00|\n"
          "7.batch|batch|COMPLETED|1|1|1||23:00:00|23:00:00|\n"
-         "8_1|sim|COMPLETED|2|2|1|2-00:00:00|13:00:00|1-02:00:00|\n"
+         "8_1|\"sim7|COMPLETED|2|2|1|2-00:00:00|13:00:00|1-02:00:00|\n"
          "9|sim|CANCELLED by 5|4|4|1|2-00:00:00|00:00:10|00:00:40|\n",
          "", "1:86400 2:46800", "not COMPLETED (line [5]), 1 row for the steps of jobs (line [3])"},
         {"JobID|NTasks|NNodes|ElapsedRaw|State\n7||1|600|COMPLETED\n7.0|4|1|590|COMPLETED\n8||2|360|"
@@ -270,7 +276,7 @@ TEST_SUITE(timing_tables)
     g_test_add_func("/timings/gzip", test_gzip_and_standard_input);
     g_test_add_func("/timings/columns", test_choice_of_columns);
     g_test_add_func("/timings/skipped", test_skipped_rows_are_reported);
-    g_test_add_func("/timings/unlike-runs", test_unlike_runs_are_not_averaged_silently);
+    g_test_add_func("/timings/unlike-runs", test_unlike_runs_become_series);
     g_test_add_func("/timings/hyperfine", test_hyperfine);
     g_test_add_func("/timings/sacct", test_sacct);
     g_test_add_func("/timings/ambiguous", test_ambiguous_numbers_need_a_word);

@@ -53,16 +53,15 @@ static void test_weak_scaling(void)
     expect_rules("growth", "study --weak");
     g_autoptr(Run) found = diagnose("study");
     assert_near(seconds_won(found), 2, 1e-9);
-    assert_contains(cell(found, 0, "command"), " --weak ");
     assert_contains(cell(found, expect_finding(found, "weak_scaling", "note", ""), "evidence"),
                     "Problem Size");
     write_study("search", (const double[]){1, 1, 1, 1.1}, true);
     expect_rules("", "study --weak");
     write_file("local.csv", "ranks,nx,time\n1,64,10\n2,32,5\n4,16,2.5\n");
-    expect_column("command", "perfmine efficiency local.csv", "perfmine diagnose local.csv");
+    expect_rules("", "local.csv");
     write_file("flat.csv", "ranks,time\n1,10\n2,10\n4,10.5\n");
-    expect_column("severity", "warning", "perfmine diagnose flat.csv");
-    expect_rules("weak_scaling", "flat.csv");
+    expect_rules("lost_efficiency|scaling_limit|weak_scaling", "flat.csv");
+    expect_rules("", "flat.csv --weak");
 }
 
 /* Going back to 4 cores wins 5 s; the other 17.5 s over the ideal 12.5 s have no known cause. */

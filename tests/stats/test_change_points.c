@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "stats/compare/history.h"
+#include "stats/study/study_build.h"
 #include "tests/support/support.h"
 
 enum {
@@ -38,7 +39,9 @@ static GPtrArray *make_runs(gsl_rng *random, Plan plan)
         PmRunSummary *run = g_new(PmRunSummary, 1);
         *run = (PmRunSummary){.name = g_strdup_printf("r%zu", r + 1),
                               .metadata = pm_metadata_new(),
+                              .metric = pm_metric_new("TIME", PM_METRIC_WALL_TIME),
                               .cores = 1,
+                              .ranks = 1,
                               .events = g_array_new(false, false, sizeof(PmRunEvent))};
         bool slow = plan.noise == SLOW_RUNS && gsl_rng_uniform(random) < 0.05;
         double common = (slow ? gsl_ran_flat(random, 1.1, 1.6) : 1) * pow(1 + plan.drift, (double)r);
@@ -90,7 +93,9 @@ static Rates simulate(Plan plan, size_t quick_count)
     Rates rates = {0};
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GPtrArray) runs = make_runs(random, plan);
-        g_autoptr(PmHistory) history = pm_history_new(runs, options, NULL);
+        g_autoptr(PmStudy) study = pm_study_new(
+            runs, (PmStudyOptions){.comparison = PM_ACROSS_REVISIONS, .selection = selection}, NULL);
+        g_autoptr(PmHistory) history = pm_history_new(study, NULL, options, NULL);
         score(history, plan, 100 / (double)count, &rates);
     }
     gsl_rng_free(random);

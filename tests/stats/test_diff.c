@@ -77,7 +77,7 @@ static void test_recorded_history(void)
     expect_column("key", "Version|Command Line",
                   "perfmine diff data/history/r1 data/history/r8 --show metadata");
     expect_remark("", "perfmine diff data/history/r1 data/history/r2 --show total");
-    expect_remark("differ in Command Line", "perfmine diff data/history data/scaling --where cores=4");
+    expect_remark("differ in Version", "perfmine diff data/history data/scaling --where cores=4");
     if (!skip_without("gnuplot"))
         shell("perfmine diff data/history/r1 data/hybrid --value calls -o all/ --plot term && test -s "
               "all/events.svg");
@@ -89,7 +89,9 @@ static void test_timing_tables(void)
     expect_column("change", "-2.5", "perfmine diff t.csv --before compiler=gcc --after compiler=icx");
     expect_output("key,before,after\ncompiler,gcc,icx\n",
                   "perfmine diff t.csv --before compiler=gcc --after compiler=icx --show metadata");
-    expect_column("event", "total", "perfmine diff t.csv data/history/r1");
+    expect_column("event", "total", "perfmine diff t.csv data/history/r1 --before compiler=gcc");
+    assert_refused(1, "--before compiler=gcc", "perfmine diff t.csv data/history/r1");
+    expect_column("before", "9.75", "perfmine diff t.csv data/history/r1 --pool compiler");
 }
 
 static void test_refusals(void)

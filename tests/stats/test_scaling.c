@@ -1,6 +1,7 @@
 /* speedup and efficiency on synthetic studies. The numbers are worked out by hand unless a test says
  * otherwise. */
 #include <math.h>
+#include <string.h>
 
 #include "tests/support/expect.h"
 #include "tests/support/synthetic.h"
@@ -20,11 +21,12 @@ static void write_samples(void)
 
 static void test_columns(void)
 {
-    expect_output("series,cores,runs,time,stddev,speedup,low,high,ideal,efficiency,serial_fraction\n"
-                  "series,cores,runs,time,efficiency,low,high\n"
-                  "series,cores,event,time,speedup,efficiency,loss\n",
-                  "for table in speedup efficiency 'efficiency --show events'; do perfmine $table strong | "
-                  "sed -n 1p; done");
+    expect_output(
+        "series,cores,runs,time,stddev,speedup,low,high,ideal,efficiency,serial_fraction,value,unit,scaling\n"
+        "series,cores,runs,time,efficiency,low,high,value,unit,scaling\n"
+        "series,cores,event,time,speedup,efficiency,loss,value,unit,scaling\n",
+        "for table in speedup efficiency 'efficiency --show events'; do perfmine $table strong | "
+        "sed -n 1p; done");
 }
 
 static void test_strong(void)
@@ -38,7 +40,7 @@ static void test_strong(void)
     expect_numbers(result, "serial_fraction", NAN, 1.0 / 3, 1.0 / 3);
     expect_numbers(result, "stddev", NAN, NAN, NAN);
     expect_numbers(result, "low", NAN, NAN, NAN);
-    g_assert_cmpstr(result->err, ==, "");
+    assert_contains(result->err, "the scaling is strong");
     expect_column("efficiency", "1|0.75|0.5", "perfmine efficiency strong");
     expect_column("time", "12|7|4.5", "perfmine efficiency strong --stat mean");
 }
@@ -63,7 +65,7 @@ static void test_repeats(void)
     expect_numbers(speedup, "stddev", 1, sqrt(2.5 / 3));
     expect_numbers(speedup, "low", 1, low);
     expect_numbers(speedup, "high", 1, high);
-    g_assert_cmpstr(speedup->err, ==, "");
+    g_assert_null(strstr(speedup->err, "warning"));
     g_autoptr(Run) efficiency = run_ok("perfmine efficiency repeats");
     expect_numbers(efficiency, "low", 1, low / 2);
     expect_numbers(efficiency, "high", 1, high / 2);
@@ -76,8 +78,8 @@ static void test_series(void)
     expect_column("series", "gcc;gcc|gcc;gcc|icc;icc|icc;icc",
                   "perfmine speedup builds --series folder --series Executable");
     expect_output("cores,gcc,icc\n2,1,1\n4,0.75,1\n", "perfmine efficiency builds --series folder --wide");
-    expect_remark("--series 'Executable'", "perfmine speedup builds -q");
-    expect_remark("", "perfmine speedup builds --series folder");
+    expect_column("series", "gcc|gcc|icc|icc", "perfmine speedup builds");
+    expect_remark("", "perfmine speedup builds -q");
     write_file("other.csv", "cores,time\n2,8\n4,5\n");
     expect_column("series", "csv-timings|csv-timings|tau-text|tau-text",
                   "perfmine speedup builds/gcc other.csv --series format");
@@ -126,7 +128,6 @@ static void test_by_key_or_name(void)
 static void test_by_ranks_or_nodes(void)
 {
     expect_column("cores", "1|6", "perfmine speedup data/scaling/p01 data/hybrid");
-    expect_remark("2 ranks x 3 threads", "perfmine speedup data/scaling/p01 data/hybrid");
     expect_column("cores", "1|2", "perfmine speedup data/scaling/p01 data/hybrid --by ranks");
     expect_column("cores", "1|2", "perfmine speedup data/scaling/p01 data/hybrid --threads 0");
     write_even_trial("hosts/one", ATTRIBUTE("Hostname", "a"), 4, 2);
@@ -164,7 +165,7 @@ static void test_losses_add_up(void)
                                     "--exclude MPI_Finalize",
                                     "--value inclusive",
                                     "--level group",
-                                    "data/history"};
+                                    "data/history --pool all --role Timesteps=result"};
     for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
         g_autoptr(Run) total = run_ok("perfmine efficiency data/scaling --stat mean %s", variants[i]);
         g_autoptr(Run) events =

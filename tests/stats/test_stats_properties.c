@@ -132,13 +132,13 @@ typedef struct {
 #define ONE_RUN "scaling/p64a.csv"
 
 static const Question QUESTIONS[] = {
-    {"speedup", "scaling/*", ",time,stddev,"},
-    {"efficiency --weak --stat mean --show events", "scaling/*", ",time,"},
+    {"speedup", "scaling/*", ",time,stddev,value,"},
+    {"efficiency --weak --stat mean --show events", "scaling/*", ",value,time,"},
     {"efficiency --show pop", "scaling/*", ""},
-    {"efficiency --show floor --floor 0.6", "scaling/*", ",time,"},
+    {"efficiency --show floor --floor 0.6", "scaling/*", ",value,time,"},
     {"breakdown --top 4", "scaling/*", ",time,"},
     {"model", "scaling/*", ""},
-    {"model --show predictions", "scaling/*", ",time,low,high,"},
+    {"model --show predictions", "scaling/*", ",value,time,low,high,"},
     {"correlate --show total", "scaling/*", ",intercept,"},
     {"correlate --show metadata --key cores", "scaling/*", ",slope,intercept,"},
     {"diff history/v0 history/v1", "", ",before,after,change,low,high,"},

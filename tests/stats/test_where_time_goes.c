@@ -55,7 +55,7 @@ static void test_fractions_add_up(void)
                                     "--level group",
                                     "--exclude MPI_Finalize",
                                     "--min-percent 0",
-                                    "data/history"};
+                                    "data/history --pool all --role Timesteps=result"};
     for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
         g_autoptr(Run) result = run_ok("perfmine breakdown data/scaling %s", variants[i]);
         double sums[7] = {0};
@@ -94,8 +94,10 @@ static void test_rate(void)
                   "perfmine speedup mpi --show rate --steps steps");
     expect_column("steps_per_second", "1|1.5|2", "perfmine speedup mpi --show rate --steps 12 --weak");
     expect_column("steps_per_second", "2|3|8",
-                  "perfmine speedup mpi again --show rate --steps steps"); /* 60 / 20 */
-    expect_column("steps", "24|24|48", "perfmine speedup mpi --show rate --steps steps --baseline plain/p1");
+                  "perfmine speedup mpi again --pool folder --show rate --steps steps"); /* 60 / 20 */
+    expect_column("steps", "24|24|48",
+                  "perfmine speedup mpi --show rate --steps steps --baseline plain/p1 --role steps=result");
+    assert_refused(1, "--role steps=result", "perfmine speedup mpi --baseline plain/p1");
     expect_output("cores,a,b\n1,0.5,0.25\n2,0.75,0.3\n4,1.2,\n8,3,\n16,3,\n",
                   "perfmine speedup times.csv --series build --show rate --steps iterations --wide");
     expect_remark("--show rate", "perfmine speedup mpi --steps 3");
@@ -112,22 +114,23 @@ static void test_pop(void)
     expect_numbers(strong, "load_balance", 1, 6.0 / 7, 0.8);
     expect_numbers(strong, "communication_efficiency", 1, 7.0 / 8, 5.0 / 6);
     expect_numbers(strong, "parallel_efficiency", 1, 0.75, 4.0 / 6);
-    expect_numbers(strong, "computation_scaling", 1, 1, 0.75);
-    expect_numbers(strong, "global_efficiency", 1, 0.75, 0.5);
-    g_assert_cmpstr(strong->err, ==, "");
-    expect_column("computation_scaling", "1|2|3", "perfmine efficiency mpi --show pop --weak");
+    /* The last run makes twice the steps. */
+    expect_numbers(strong, "computation_scaling", 1, 1, 1.5);
+    expect_numbers(strong, "global_efficiency", 1, 0.75, 1);
+    expect_column("computation_scaling", "1|2|6", "perfmine efficiency mpi --show pop --weak");
     expect_column("load_balance", "0.8", "perfmine efficiency mpi/p4 --show pop");
     expect_same_output("perfmine efficiency mpi --show pop",
                        "perfmine efficiency mpi --show pop --events solve --level group");
 
     g_autoptr(Run) without_start = run_ok("perfmine efficiency mpi --show pop --exclude MPI_Init");
     expect_numbers(without_start, "communication_efficiency", 1, 7 / 7.5, 5 / 5.5);
-    g_autoptr(Run) repeats = run_ok("perfmine efficiency mpi/p[12] again --show pop");
+    g_autoptr(Run) repeats =
+        run_ok("perfmine efficiency mpi/p[12] again --show pop --pool folder --role steps=result");
     expect_numbers(repeats, "load_balance", 1, 7.5 / 8);
     expect_numbers(repeats, "communication_efficiency", 1, 0.8);
     expect_numbers(repeats, "computation_scaling", 1, 12.0 / 15);
-    g_autoptr(Run) series =
-        run_ok("perfmine efficiency mpi/p2 again/p2 --show pop --series folder --baseline mpi/p1");
+    g_autoptr(Run) series = run_ok("perfmine efficiency mpi/p2 again/p2 --show pop --series folder "
+                                   "--baseline mpi/p1 --role steps=result");
     expect_numbers(series, "global_efficiency", 0.5, 0.75);
 }
 
@@ -149,7 +152,8 @@ static void test_pop_counts_all_threads(void)
 /* By the definitions, global efficiency is the efficiency times the baseline's parallel efficiency. */
 static void test_pop_agrees_with_efficiency(void)
 {
-    const char *const variants[] = {"", "--weak", "--exclude MPI_Finalize", "--stat mean", "data/history"};
+    const char *const variants[] = {"", "--weak", "--exclude MPI_Finalize", "--stat mean",
+                                    "data/history --pool all --role Timesteps=result"};
     for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
         g_autoptr(Run) total = run_ok("perfmine efficiency data/scaling %s", variants[i]);
         g_autoptr(Run) pop = run_ok("perfmine efficiency data/scaling --show pop %s", variants[i]);
@@ -174,9 +178,10 @@ static void test_pop_refusals(void)
 static void test_floor(void)
 {
     const char *const line = "perfmine efficiency times.csv --series build --floor";
-    expect_output("series,cores,time,efficiency,low,high,floor,next_cores,next_efficiency\n"
-                  "a,8,2,0.75,,,0.7,16,0.375\nb,1,24,1,,,0.7,2,0.6\n",
-                  "%s 0.7 --show floor -q", line);
+    expect_output(
+        "series,cores,time,efficiency,low,high,floor,next_cores,next_efficiency,value,unit,scaling\n"
+        "a,8,2,0.75,,,0.7,16,0.375,2,s,strong\nb,1,24,1,,,0.7,2,0.6,24,s,strong\n",
+        "%s 0.7 --show floor -q", line);
     expect_column("largest_above_floor", "0|0|0|1|0|1|0", "%s 0.7 -q", line);
     expect_column("cores", "8|2", "%s 0.6 --show floor", line);
     expect_column("cores", "16|2", "%s 0.7 --show floor --weak", line);

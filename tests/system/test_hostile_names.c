@@ -25,7 +25,9 @@ static const struct {
     {"diagnose", NULL, STUDY " --series Executable"},
     {"diagnose", NULL, STUDY EIGHT},
     {"diagnose", NULL, TABLE},
-    {"info", NULL, STUDY " " TABLE},
+    {"info", "trials", STUDY " " TABLE},
+    {"info", "metadata", STUDY " " TABLE},
+    {"info", "parameters", STUDY},
     {"profile", "events", TABLE},
     {"profile", "events", TRIAL " --level group"},
     {"profile", "source", TRIAL " --source \"$NAME\""},
@@ -323,7 +325,7 @@ static void test_messages(void)
     }
     g_autoptr(Run) warned = run_on_terminal("perfmine speedup " STUDY " && perfmine export " TABLE);
     g_assert_cmpint(warned->status, ==, 0);
-    assert_contains(warned->out, "warning: ");
+    assert_contains(warned->out, "note: ");
 }
 
 static void test_delimited_on_a_terminal(void)

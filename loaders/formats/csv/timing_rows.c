@@ -3,19 +3,20 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/trial/threads.h"
 #include "core/trial/trial.h"
-#include "loaders/formats/csv/timing_columns.h"
+#include "loaders/formats/csv/timing_survey.h"
 
 #define JOB_STATES \
     "COMPLETED|CANCELLED|FAILED|TIMEOUT|RUNNING|PENDING|OUT_OF_MEMORY|NODE_FAIL|PREEMPTED|REQUEUED|" \
     "SUSPENDED|DEADLINE|BOOT_FAIL"
-#define FAILURE_WORDS "fail|failed|failure|error|timeout|crash|crashed|killed|oom|cancelled|canceled|aborted"
 
 static const char *const reasons[] = {
     [PM_SKIP_UNREADABLE] = "without a count and a time",
     [PM_SKIP_FAILED] = "marked as failed",
+    [PM_SKIP_ZERO] = "with a result of 0, which marks a run that did not finish",
     [PM_SKIP_NOT_COMPLETED] = "for jobs whose State is not COMPLETED",
     [PM_SKIP_SUMMARY] = "summing up others",
     [PM_SKIP_JOB_STEP] = "for the steps of jobs",
@@ -50,17 +51,23 @@ static void find_job_columns(PmSkips *skips, bool request_names_first)
         pm_warn("%s: has no column JobID, so steps may count as jobs; add it, or sacct's -X", csv->path);
 }
 
-PmSkips *pm_skips_new(const PmCsvReader *csv, bool request_names_first)
+PmSkips *pm_skips_new(const PmCsvReader *csv, const PmRequest *request)
 {
+    /* Then the first column is no job's id. */
+    bool request_names_first = !g_strcmp0(request->count_column, "1") || !g_strcmp0(request->metric, "1");
     PmSkips *skips = g_new(PmSkips, 1);
     *skips = (PmSkips){.csv = csv,
                        .job_id = -1,
                        .job_name = -1,
                        .job_state = -1,
-                       .status = pm_csv_column(csv, "status|state|result|outcome"),
+                       .statuses = g_array_new(false, false, sizeof(int)),
                        .run = pm_csv_column(csv, "run|try|repeat|rep|repetition|trial|epoch|iteration")};
     for (PmSkipReason reason = 0; reason < PM_SKIP_REASONS; reason++)
         skips->lines[reason] = g_array_new(false, false, sizeof(int));
+    for (int i = 0; csv->header && i < (int)csv->header->len; i++)
+        if (pm_key_kind(csv->header->pdata[i]) == PM_KEY_STATUS &&
+            !pm_request_names_key(request, csv->header->pdata[i]))
+            g_array_append_val(skips->statuses, i);
     if (pm_timing_is_sacct(csv))
         find_job_columns(skips, request_names_first);
     return skips;
@@ -70,6 +77,7 @@ void pm_skips_free(PmSkips *skips)
 {
     for (PmSkipReason reason = 0; reason < PM_SKIP_REASONS; reason++)
         g_array_unref(skips->lines[reason]);
+    g_array_unref(skips->statuses);
     g_free(skips->first_unreadable);
     g_free(skips);
 }
@@ -83,7 +91,7 @@ void pm_skips_add(PmSkips *skips, PmSkipReason reason, size_t line)
 }
 
 /* PM_SKIP_REASONS if there is none. */
-static PmSkipReason reason_in_row(const PmSkips *skips)
+static PmSkipReason reason_in_row(PmSkips *skips)
 {
     const PmCsvReader *csv = skips->csv;
     const char *first = pm_csv_cell(csv, 0);
@@ -95,8 +103,15 @@ static PmSkipReason reason_in_row(const PmSkips *skips)
         return PM_SKIP_JOB_STEP;
     if (skips->job_state >= 0 && g_ascii_strcasecmp(pm_csv_cell(csv, skips->job_state), "COMPLETED") != 0)
         return PM_SKIP_NOT_COMPLETED;
-    if (pm_word_index(pm_csv_cell(csv, skips->status), FAILURE_WORDS) >= 0)
+    for (size_t i = 0; i < skips->statuses->len; i++) {
+        int column = g_array_index(skips->statuses, int, i);
+        const char *key = csv->header->pdata[column], *value = pm_csv_cell(csv, column);
+        if (!pm_status_is_failure(key, value))
+            continue;
+        skips->first_failure =
+            skips->first_failure ? skips->first_failure : pm_phrase(", such as by %s %.40s", key, value);
         return PM_SKIP_FAILED;
+    }
     return pm_is_summary_label(pm_csv_cell(csv, skips->run)) ? PM_SKIP_SUMMARY : PM_SKIP_REASONS;
 }
 
@@ -125,7 +140,9 @@ static char *describe(const PmSkips *skips, PmSkipReason reason)
     g_autofree char *example =
         reason == PM_SKIP_UNREADABLE ? g_strdup_printf(", such as '%.60s'", skips->first_unreadable) : NULL;
     return g_strdup_printf("%u row%s %s (line%s %s)%s", lines->len, plural, reasons[reason], plural, list,
-                           example ? example : "");
+                           example                    ? example
+                           : reason == PM_SKIP_FAILED ? skips->first_failure
+                                                      : "");
 }
 
 bool pm_skips_report(const PmSkips *skips, bool any_run, GError **error)

@@ -2,11 +2,13 @@
  * the other rows with their section. */
 #pragma once
 
+#include "core/trial/request.h"
 #include "loaders/parse/csv_reader.h"
 
 typedef enum {
     PM_SKIP_UNREADABLE,
     PM_SKIP_FAILED,
+    PM_SKIP_ZERO,
     PM_SKIP_NOT_COMPLETED,
     PM_SKIP_SUMMARY,
     PM_SKIP_JOB_STEP,
@@ -17,14 +19,15 @@ typedef enum {
 
 typedef struct {
     const PmCsvReader *csv;
-    int job_id, job_name, job_state, status, run; /* columns; -1 if absent */
+    int job_id, job_name, job_state, run; /* columns; -1 if absent */
+    GArray *statuses;                     /* of int: the columns that tell whether a run succeeded */
+    const char *first_failure;            /* such as "exit_code 139"; interned */
     GArray *lines[PM_SKIP_REASONS];
     char *first_unreadable; /* the row as it is written */
 } PmSkips;
 
-/* The table is at its first row. `request_names_first` says that its first column is the count or the
- * time, and so no job's id. */
-PmSkips *pm_skips_new(const PmCsvReader *csv, bool request_names_first);
+/* The reader is at its first row. */
+PmSkips *pm_skips_new(const PmCsvReader *csv, const PmRequest *request);
 void pm_skips_free(PmSkips *skips);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmSkips, pm_skips_free)
 

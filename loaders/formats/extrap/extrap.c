@@ -7,9 +7,9 @@
 #include "core/base/text.h"
 #include "core/formula/open_values.h"
 #include "core/trial/rank_summary.h"
+#include "core/vocabulary/key_kinds.h"
 #include "loaders/build/call_tree.h"
 #include "loaders/formats/extrap/experiment.h"
-#include "loaders/parse/column_names.h"
 #include "loaders/parse/json.h"
 
 enum {
@@ -57,18 +57,18 @@ static PmMatch extrap_probe(PmStream *stream)
 
 static void set_parameters(PmTrial *trial, const PmExtrap *experiment, const PmExtrapPoint *point)
 {
-    double counts[PM_NOT_A_COUNT + 1] = {0};
+    double counts[PM_KEY_OTHER + 1] = {0};
     for (size_t i = 0; i < experiment->parameters->len; i++) {
         double value = g_array_index(point->coordinates, double, i);
-        PmCountKind kind = pm_count_kind(experiment->parameters->pdata[i]);
+        PmKeyKind kind = pm_key_kind(experiment->parameters->pdata[i]);
         pm_metadata_set_number(trial->metadata, experiment->parameters->pdata[i], value);
         /* Of two of a kind, neither is plainly the count. */
         counts[kind] =
             counts[kind] == 0 && value >= 1 && value <= G_MAXINT && value == floor(value) ? value : -1;
     }
-    double ranks = counts[PM_COUNT_RANKS], threads = counts[PM_COUNT_THREADS], cores = counts[PM_COUNT_CORES];
+    double ranks = counts[PM_KEY_RANKS], threads = counts[PM_KEY_THREADS], cores = counts[PM_KEY_CORES];
     if (cores == 0 && ranks >= 0 && threads >= 0)
-        cores = ranks > 0 ? ranks * MAX(threads, 1) : counts[PM_COUNT_NODES] == 0 ? threads : 0;
+        cores = ranks > 0 ? ranks * MAX(threads, 1) : counts[PM_KEY_NODES] == 0 ? threads : 0;
     pm_trial_mark_statistics(trial, (size_t)MAX(cores, 0), (size_t)MAX(ranks, 0));
 }
 

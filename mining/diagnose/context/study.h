@@ -1,7 +1,7 @@
 /* What a diagnosis is asked for, and what kind of study it has found its runs to be. */
 #pragma once
 
-#include "stats/scaling/scaling.h"
+#include "stats/study/study.h"
 
 typedef enum {
     PM_STUDY_ONE_RUN,
@@ -14,18 +14,18 @@ typedef enum {
 /* All is borrowed until the diagnosis is freed. */
 typedef struct {
     PmSelection *selection;
-    bool weak, strong;            /* with neither, the runs decide */
-    const char *by;               /* as for pm_runs_count; may be NULL */
-    const GPtrArray *series_keys; /* may be NULL */
-    const GPtrArray *inputs;      /* as typed, for the commands that findings carry */
-    const GPtrArray *options; /* the words that those commands need to read the same trials; may be NULL */
+    PmStudyOptions study;
+    const GPtrArray *inputs; /* as typed, for the commands that findings carry */
+
+    /* Appends the user's options that such a command takes, but for those named in `withheld` as "a|b". */
+    void (*add_options)(const void *data, const char *command, const char *withheld, GString *line);
+    const void *data;
 } PmDiagnosisOptions;
 
 /* What pm_diagnosis_finish has found. */
 typedef struct {
     PmStudyKind kind;
-    GPtrArray *runs;   /* of PmRunSummary, in the order of loading, counted, and with their events */
-    PmScaling scaling; /* `all_series` is NULL if the runs cannot be counted or compared */
-    bool has_events;   /* no run comes from a timing table */
-    const GPtrArray *series_keys; /* the user's, or the settings by which the runs were parted; may be NULL */
+    GPtrArray *runs; /* of PmRunSummary, in the order of loading, and with their events */
+    PmStudy *compared;
+    bool has_events; /* no run comes from a timing table */
 } PmDiagnosedStudy;

@@ -56,7 +56,7 @@ void pm_time_budget_free(PmTimeBudget *budget);
 
 static inline bool pm_time_budget_in_seconds(const PmTimeBudget *budget)
 {
-    return budget->metric->kind != PM_METRIC_COUNTER;
+    return pm_metric_in_seconds(budget->metric);
 }
 
 /* By interned name; NULL if the event did not run. */

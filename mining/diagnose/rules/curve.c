@@ -10,15 +10,10 @@
 #define SUPERLINEAR 1.1
 #define RISING 1.5 /* times the serial fraction at half way */
 
-static double efficiency_at(const PmSeriesContext *context, const PmPoint *point)
-{
-    return context->series->baseline->time.mean * pm_series_context_ideal(context, point) / point->time.mean;
-}
-
 /* A ratio of two points' times must exceed this to be more than chance. */
 static double margin(const PmPoint *a, const PmPoint *b)
 {
-    return fmax(pm_ratio_margin(a->time, b->time), 1);
+    return fmax(pm_ratio_margin(a->cost, b->cost), 1);
 }
 
 /* The first point after which no count is enough faster. */
@@ -26,14 +21,14 @@ static const PmPoint *find_knee(const PmSeriesContext *context)
 {
     size_t count = context->series->points->len, p = 0;
     for (bool pays = true; pays; p += pays) {
-        const PmPoint *from = pm_series_context_point(context, p);
+        const PmPoint *from = pm_series_point(context->series, p);
         pays = false;
         for (size_t k = p + 1; k < count; k++) {
-            const PmPoint *to = pm_series_context_point(context, k);
-            pays |= from->time.mean / to->time.mean >= pow(LEAST_GAIN, log2(to->count / from->count));
+            const PmPoint *to = pm_series_point(context->series, k);
+            pays |= from->cost.mean / to->cost.mean >= pow(LEAST_GAIN, log2(to->count / from->count));
         }
     }
-    return pm_series_context_point(context, p);
+    return pm_series_point(context->series, p);
 }
 
 static double running_time(const PmSeriesContext *context, const PmPoint *point)
@@ -48,19 +43,18 @@ static const char *advise_limit(const PmSeriesContext *context, const PmPoint *m
                                 const PmPoint *fastest)
 {
     /* Fewer cores would solve a smaller problem. */
-    if (context->weak)
+    if (pm_series_stays_level(context->series))
         return "Mend what grows with the count: the larger the problem, the more core hours each part of it "
                "costs.";
-    return pm_phrase("Until the causes are mended, use no more than %s%s.%s",
-                     pm_counted(most->count, context->all->count_label),
-                     efficient->count < most->count
-                         ? pm_phrase(", or %s where core hours count",
-                                     pm_counted(efficient->count, context->all->count_label))
-                         : "",
-                     fastest == most ? ""
-                                     : pm_phrase(" The fastest count is %s, with %s.",
-                                                 pm_counted(fastest->count, context->all->count_label),
-                                                 pm_amount(context->budget->metric, fastest->time.mean)));
+    return pm_phrase(
+        "Until the causes are mended, use no more than %s%s.%s", pm_series_context_count(context, most),
+        efficient->count < most->count
+            ? pm_phrase(", or %s where core hours count", pm_series_context_count(context, efficient))
+            : "",
+        fastest == most
+            ? ""
+            : pm_phrase(" The fastest count is %s, with %s.", pm_series_context_count(context, fastest),
+                        pm_series_context_value(context, fastest)));
 }
 
 void pm_rule_scaling_limit(const PmSeriesContext *context)
@@ -68,16 +62,16 @@ void pm_rule_scaling_limit(const PmSeriesContext *context)
     if (!context->baseline)
         return;
     PmTimeBudget *budget = context->budget;
-    const PmPoint *last = pm_series_context_last(context), *fastest = last,
+    const PmPoint *last = pm_series_last(context->series), *fastest = last,
                   *efficient = context->series->baseline;
     for (size_t p = 0; p < context->series->points->len; p++) {
-        const PmPoint *point = pm_series_context_point(context, p);
-        fastest = point->time.mean < fastest->time.mean ? point : fastest;
-        efficient = efficiency_at(context, point) >= FLOOR ? point : efficient;
+        const PmPoint *point = pm_series_point(context->series, p);
+        fastest = point->cost.mean < fastest->cost.mean ? point : fastest;
+        efficient = pm_series_efficiency(context->series, point) >= FLOOR ? point : efficient;
     }
-    const PmPoint *knee = context->weak ? last : find_knee(context);
-    bool slower =
-        !context->weak && last->time.mean / fastest->time.mean > fmax(SLOWER, margin(last, fastest));
+    const PmPoint *knee = pm_series_stays_level(context->series) ? last : find_knee(context);
+    bool slower = !pm_series_stays_level(context->series) &&
+                  last->cost.mean / fastest->cost.mean > fmax(SLOWER, margin(last, fastest));
     bool flat = last->count >= 1.5 * knee->count;
     if (!slower && !flat && efficient == last)
         return;
@@ -89,13 +83,13 @@ void pm_rule_scaling_limit(const PmSeriesContext *context)
     if (slower || flat)
         pm_finding_explain(
             finding, "The run at %s is %s than at %s: %s against %s. ",
-            pm_counted(last->count, context->all->count_label),
+            pm_series_context_count(context, last),
             slower ? "slower"
-            : last->time.mean > 0.99 * limit->time.mean
+            : last->cost.mean > 0.99 * limit->cost.mean
                 ? "no faster"
-                : pm_phrase("only %s shorter", pm_percent(1 - last->time.mean / limit->time.mean)),
-            pm_counted(limit->count, context->all->count_label), pm_amount(budget->metric, last->time.mean),
-            pm_amount(budget->metric, limit->time.mean));
+                : pm_phrase("only %s shorter", pm_percent(1 - last->cost.mean / limit->cost.mean)),
+            pm_series_context_count(context, limit), pm_series_context_value(context, last),
+            pm_series_context_value(context, limit));
     if (slower && running_time(context, last) <= SLOWER * running_time(context, fastest))
         pm_finding_explain(
             finding,
@@ -103,68 +97,75 @@ void pm_rule_scaling_limit(const PmSeriesContext *context)
             "runs may differ. ",
             pm_amount(budget->metric, running_time(context, last)),
             pm_amount(budget->metric, running_time(context, fastest)));
-    pm_finding_explain(finding, "Efficiency is %s at %s", pm_percent(efficiency_at(context, last)),
-                       pm_counted(last->count, context->all->count_label));
+    pm_finding_explain(finding, "Efficiency is %s at %s",
+                       pm_percent(pm_series_efficiency(context->series, last)),
+                       pm_series_context_count(context, last));
     pm_finding_explain(finding, "%s.",
-                       efficient == last
-                           ? ""
-                           : pm_phrase(", and under %s past %s", pm_percent(FLOOR),
-                                       pm_counted(efficient->count, context->all->count_label)));
+                       efficient == last ? ""
+                                         : pm_phrase(", and under %s past %s", pm_percent(FLOOR),
+                                                     pm_series_context_count(context, efficient)));
     /* Where there are events, the findings on them have these seconds. */
     if (slower && !budget->n_events)
-        pm_finding_charge(budget, finding, NULL, budget->time - fastest->time.mean);
+        pm_finding_charge(budget, finding, NULL,
+                          budget->time - pm_series_context_spent(context, fastest->cost.mean));
 }
 
 /* Karp and Flatt's. */
 static double serial_fraction(const PmSeriesContext *context, const PmPoint *point)
 {
-    return (1 / efficiency_at(context, point) - 1) / (point->count / context->series->baseline->count - 1);
+    return (1 / pm_series_efficiency(context->series, point) - 1) /
+           (point->count / context->series->baseline->count - 1);
 }
 
 void pm_rule_lost_efficiency(const PmSeriesContext *context)
 {
     PmTimeBudget *budget = context->budget;
-    const PmPoint *first = context->series->baseline, *last = pm_series_context_last(context);
+    const PmPoint *first = context->series->baseline, *last = pm_series_last(context->series);
     if (!context->baseline || (budget->n_events && context->baseline->n_events) ||
-        efficiency_at(context, last) >= EFFICIENT)
+        pm_series_efficiency(context->series, last) >= EFFICIENT)
         return;
-    double ideal = first->time.mean * pm_series_context_ideal(context, last);
-    if (budget->uncharged - ideal < PM_NOTE_SHARE * budget->time)
+    const PmMetric *measure = &context->all->study->measure;
+    double ideal = first->cost.mean * pm_series_ideal_cost(context->series, last);
+    double lost = budget->uncharged - pm_series_context_spent(context, ideal);
+    if (lost < PM_NOTE_SHARE * budget->time)
         return;
     PmFinding *finding =
         pm_finding_new(budget, NULL,
                        "Run times alone cannot name the routine. Profile the smallest and the "
                        "largest count, and diagnose those.",
-                       context->weak ? "efficiency" : "speedup");
-    pm_finding_explain(
-        finding, "The run at %s takes %s, where ideal scaling from %s gives %s: an efficiency of %s.",
-        pm_counted(last->count, context->all->count_label), pm_amount(budget->metric, last->time.mean),
-        pm_counted(first->count, context->all->count_label), pm_amount(budget->metric, ideal),
-        pm_percent(efficiency_at(context, last)));
-    const PmPoint *middle = pm_series_context_point(context, context->series->points->len / 2);
+                       pm_series_stays_level(context->series) ? "efficiency" : "speedup");
+    pm_finding_explain(finding,
+                       "The run at %s %s %s, where ideal scaling from %s gives %s: an efficiency of %s.",
+                       pm_series_context_count(context, last),
+                       measure->direction == PM_HIGHER_IS_BETTER ? "reaches" : "takes",
+                       pm_series_context_value(context, last), pm_series_context_count(context, first),
+                       pm_amount(measure, pm_metric_cost(measure, ideal)),
+                       pm_percent(pm_series_efficiency(context->series, last)));
+    const PmPoint *middle = pm_series_point(context->series, context->series->points->len / 2);
     double early = serial_fraction(context, middle), late = serial_fraction(context, last);
-    if (!context->weak && middle != last && early > 0 && late > RISING * early)
+    if (!pm_series_stays_level(context->series) && middle != last && early > 0 && late > RISING * early)
         pm_finding_explain(
             finding,
             " The serial fraction rises from %s at %s to %s, which points to a cost that grows with the "
             "count.",
-            pm_percent(early), pm_counted(middle->count, context->all->count_label), pm_percent(late));
-    else if (!context->weak && middle != last && RISING * late > early && early > 0 && late < 0.5)
+            pm_percent(early), pm_series_context_count(context, middle), pm_percent(late));
+    else if (!pm_series_stays_level(context->series) && middle != last && RISING * late > early &&
+             early > 0 && late < 0.5)
         pm_finding_explain(finding, " The serial fraction stays near %s, which points to a serial section.",
                            pm_percent(late));
-    pm_finding_charge(budget, finding, NULL, budget->uncharged - ideal);
+    pm_finding_charge(budget, finding, NULL, lost);
 }
 
 void pm_rule_superlinear(const PmSeriesContext *context)
 {
     const PmPoint *first = context->series->baseline, *best = first;
     for (size_t p = 1; p < context->series->points->len; p++) {
-        const PmPoint *point = pm_series_context_point(context, p);
-        if (efficiency_at(context, point) >
-            fmax(efficiency_at(context, best), fmax(SUPERLINEAR, margin(first, point))))
+        const PmPoint *point = pm_series_point(context->series, p);
+        if (pm_series_efficiency(context->series, point) >
+            fmax(pm_series_efficiency(context->series, best), fmax(SUPERLINEAR, margin(first, point))))
             best = point;
     }
-    if (best == first || context->weak)
+    if (best == first || pm_series_stays_level(context->series))
         return;
     double ideal = best->count / first->count;
     PmFinding *finding = pm_finding_new(
@@ -173,7 +174,6 @@ void pm_rule_superlinear(const PmSeriesContext *context)
         "did other work. Its slowness flatters every efficiency; choose another with speedup --baseline.",
         "speedup");
     pm_finding_explain(finding, "The speedup from %s to %s is %s, where %s would be ideal.",
-                       pm_counted(first->count, context->all->count_label),
-                       pm_counted(best->count, context->all->count_label),
-                       pm_figure(ideal * efficiency_at(context, best)), pm_figure(ideal));
+                       pm_series_context_count(context, first), pm_series_context_count(context, best),
+                       pm_figure(ideal * pm_series_efficiency(context->series, best)), pm_figure(ideal));
 }

@@ -27,13 +27,13 @@ static double mean_in(const PmTimeBudget *budget, const PmEventBudget *event)
 static Trend trend_of(const PmSeriesContext *context, const PmEventBudget *event)
 {
     double first = mean_in(context->baseline, event), least = first;
-    if (first * pm_series_context_ideal(context, pm_series_context_last(context)) >= POOR * event->mean)
+    if (first * pm_series_ideal_time(context->series, pm_series_last(context->series)) >= POOR * event->mean)
         return SCALES;
     for (size_t p = 1; p + 1 < context->series->points->len; p++) {
-        double mean = mean_in(pm_series_context_budget(context, pm_series_context_point(context, p)), event);
+        double mean = mean_in(pm_series_context_budget(context, pm_series_point(context->series, p)), event);
         least = mean > 0 && (least <= 0 || mean < least) ? mean : least;
     }
-    if (context->weak || event->mean > GROWS * least)
+    if (context->series->weak || event->mean > GROWS * least)
         return GROWTH;
     return first > 0 && event->mean >= STAYS * first ? REPLICATED : POOR_SCALING;
 }
@@ -59,8 +59,8 @@ static void report(const PmSeriesContext *context, Trend trend, const char *verb
     PmTimeBudget *budget = context->budget;
     if (!context->baseline || !context->baseline->n_events)
         return;
-    const PmPoint *first = context->series->baseline, *last = pm_series_context_last(context);
-    double ideal = pm_series_context_ideal(context, last), least = PM_NOTE_SHARE * budget->time;
+    const PmPoint *first = context->series->baseline, *last = pm_series_last(context->series);
+    double ideal = pm_series_ideal_time(context->series, last), least = PM_NOTE_SHARE * budget->time;
     g_autofree double *losses = g_new0(double, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
@@ -74,11 +74,11 @@ static void report(const PmSeriesContext *context, Trend trend, const char *verb
         double before = mean_in(context->baseline, event);
         if (made < MOST_FINDINGS) {
             finding = finding_for(budget, event, losses[e], advice);
-            pm_finding_explain(
-                finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.", pm_short(event->name),
-                verb, pm_amount(budget->metric, before), pm_counted(first->count, context->all->count_label),
-                pm_amount(budget->metric, event->mean), pm_counted(last->count, context->all->count_label),
-                pm_amount(budget->metric, ideal * before));
+            pm_finding_explain(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.",
+                               pm_short(event->name), verb, pm_amount(budget->metric, before),
+                               pm_series_context_count(context, first),
+                               pm_amount(budget->metric, event->mean), pm_series_context_count(context, last),
+                               pm_amount(budget->metric, ideal * before));
         } else {
             pm_finding_explain(finding, " %s loses %s likewise.", pm_short(event->name),
                                pm_amount(budget->metric, losses[e]));
@@ -90,10 +90,11 @@ static void report(const PmSeriesContext *context, Trend trend, const char *verb
 void pm_rule_growth(const PmSeriesContext *context)
 {
     report(context, GROWTH, "grows with the count",
-           context->weak ? "Look for loops or tables over all ranks. If it grows only until a node is full, "
-                           "the cores compete for memory bandwidth."
-                         : "Look for loops, searches or tables over all ranks, and use a reduction or only "
-                           "the neighbours instead. It will get worse with every core that is added.");
+           context->series->weak
+               ? "Look for loops or tables over all ranks. If it grows only until a node is full, "
+                 "the cores compete for memory bandwidth."
+               : "Look for loops, searches or tables over all ranks, and use a reduction or only "
+                 "the neighbours instead. It will get worse with every core that is added.");
 }
 
 void pm_rule_replicated(const PmSeriesContext *context)

@@ -25,20 +25,22 @@ void pm_rule_regression(const PmSeriesContext *context)
     const PmSegmentation *total = context->history->segmentations->pdata[0];
     size_t best = 0;
     for (size_t level = 1; level < total->segments->len; level++)
-        if (pm_segmentation_segment(total, level)->mean <=
-            (1 + PM_NOTE_SHARE / 2) * pm_segmentation_segment(total, best)->mean)
+        if (pm_segmentation_slowdown(total, pm_segmentation_segment(total, best)->mean,
+                                     pm_segmentation_segment(total, level)->mean) <= 100 * PM_NOTE_SHARE / 2)
             best = level;
     const PmSegment *before = pm_segmentation_segment(total, best),
                     *after = pm_segmentation_segment(total, total->segments->len - 1);
-    double rise = after->mean - before->mean;
-    if (rise < PM_NOTE_SHARE * after->mean)
+    double now = pm_series_context_spent(context, pm_metric_cost(total->metric, after->mean));
+    double rise = now - pm_series_context_spent(context, pm_metric_cost(total->metric, before->mean));
+    if (rise < PM_NOTE_SHARE * now)
         return;
     g_autofree double *rises = g_new0(double, budget->n_events + 1);
     const GPtrArray *event_histories = total->sequence->event_histories;
     for (size_t t = 1; t < event_histories->len; t++) {
         const PmEventHistory *event_history = event_histories->pdata[t];
         const PmEventBudget *event = pm_time_budget_event(budget, event_history->name);
-        double own = level_of(event_history, after) - level_of(event_history, before);
+        double own = pm_series_context_spent(context, level_of(event_history, after) -
+                                                          level_of(event_history, before));
         if (event && own >= 0.1 * rise)
             rises[event - budget->events] = fmin(own, event->left);
     }
@@ -51,14 +53,16 @@ void pm_rule_regression(const PmSeriesContext *context)
         "Look at what changed with that run, in the code and on the machine. To catch the next one, run "
         "regress in CI.",
         "diff --before %s --after %s%s",
-        pm_run_condition(context->all->runs, pm_segmentation_run(total, first_slow - 1)),
-        pm_run_condition(context->all->runs, budget->run), budget->n_events ? " --top 5" : "");
+        pm_run_condition(context->all->study->given, pm_segmentation_run(total, first_slow - 1)),
+        pm_run_condition(context->all->study->given, budget->run), budget->n_events ? " --top 5" : "");
     g_autoptr(GArray) differences = pm_segmentation_differences(total, best + 1);
     g_autofree char *changed = pm_differences_text(differences);
-    pm_finding_explain(finding, "The run time rose by %s, from %s to %s, starting with %s%s.",
-                       pm_percent(rise / before->mean), pm_amount(budget->metric, before->mean),
-                       pm_amount(budget->metric, after->mean), pm_segmentation_run(total, first_slow)->name,
-                       changed ? pm_phrase(" (%s)", changed) : "");
+    pm_finding_explain(
+        finding, "%s %s by %s, from %s to %s, starting with %s%s.",
+        pm_metric_in_seconds(total->metric) ? "The run time" : total->metric->name,
+        after->mean > before->mean ? "rose" : "fell", pm_percent(fabs(after->mean / before->mean - 1)),
+        pm_amount(total->metric, before->mean), pm_amount(total->metric, after->mean),
+        pm_segmentation_run(total, first_slow)->name, changed ? pm_phrase(" (%s)", changed) : "");
     if (explained > 0) {
         pm_finding_explain(finding, " The rise is in ");
         pm_finding_charge_and_list(budget, finding, rises);
@@ -70,24 +74,24 @@ void pm_rule_regression(const PmSeriesContext *context)
 
 void pm_rule_noise(const PmSeriesContext *context)
 {
-    const PmSeriesContexts *all = context->all;
-    if (context->history || (all->mixed.differences && all->keys != all->mixed.keys))
+    const PmMetric *measure = &context->all->study->measure;
+    if (context->history)
         return;
     const PmPoint *worst = NULL;
     double spread = NOISY;
     for (size_t p = 0; p < context->series->points->len; p++) {
-        const PmPoint *point = pm_series_context_point(context, p);
-        if (point->time.size >= FEWEST_REPEATS && point->time.deviation / point->time.mean >= spread) {
+        const PmPoint *point = pm_series_point(context->series, p);
+        if (point->value.size >= FEWEST_REPEATS && point->value.deviation / point->value.mean >= spread) {
             worst = point;
-            spread = point->time.deviation / point->time.mean;
+            spread = point->value.deviation / point->value.mean;
         }
     }
     if (!worst)
         return;
     double least = INFINITY, most = 0;
-    for (size_t r = 0; r < worst->runs->len; r++) {
-        least = fmin(least, ((PmRunSummary *)worst->runs->pdata[r])->time);
-        most = fmax(most, ((PmRunSummary *)worst->runs->pdata[r])->time);
+    for (size_t r = 0; r < worst->repeats->len; r++) {
+        least = fmin(least, ((PmRunSummary *)worst->repeats->pdata[r])->value);
+        most = fmax(most, ((PmRunSummary *)worst->repeats->pdata[r])->value);
     }
     PmTimeBudget *budget = context->budget;
     PmFinding *finding =
@@ -98,8 +102,9 @@ void pm_rule_noise(const PmSeriesContext *context)
                        : budget->run->from_table ? "regress --show levels --confirm 2"
                                                  : "info");
     finding->severity = spread >= VERY_NOISY ? PM_WARNING : PM_NOTE;
-    pm_finding_explain(
-        finding, "The %zu repeats%s take from %s to %s, with a standard deviation of %s.", worst->time.size,
-        context->baseline ? pm_phrase(" at %s", pm_counted(worst->count, context->all->count_label)) : "",
-        pm_amount(budget->metric, least), pm_amount(budget->metric, most), pm_percent(spread));
+    pm_finding_explain(finding, "The %zu repeats%s %s from %s to %s, with a standard deviation of %s.",
+                       worst->time.size,
+                       context->baseline ? pm_phrase(" at %s", pm_series_context_count(context, worst)) : "",
+                       measure->direction == PM_HIGHER_IS_BETTER ? "range" : "take",
+                       pm_amount(measure, least), pm_amount(measure, most), pm_percent(spread));
 }

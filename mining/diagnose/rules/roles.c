@@ -138,8 +138,8 @@ void pm_rule_roles(PmTrialContext *context)
 void pm_rule_role_change(const PmSeriesContext *context)
 {
     for (size_t p = 1; p < context->series->points->len; p++) {
-        const PmPoint *before = pm_series_context_point(context, p - 1),
-                      *after = pm_series_context_point(context, p);
+        const PmPoint *before = pm_series_point(context->series, p - 1),
+                      *after = pm_series_point(context->series, p);
         const PmTimeBudget *changed = pm_series_context_budget(context, after);
         size_t were = pm_series_context_budget(context, before)->rank_roles;
         if (!were || !changed->rank_roles || were == changed->rank_roles || before->count < 2)
@@ -152,9 +152,9 @@ void pm_rule_role_change(const PmSeriesContext *context)
             "efficiency");
         pm_finding_explain(
             finding, "The ranks have %zu role%s at %s and %zu at %s; the time goes from %s to %s.", were,
-            pm_plural(were), pm_counted(before->count, context->all->count_label), changed->rank_roles,
-            pm_counted(after->count, context->all->count_label),
-            pm_amount(changed->metric, before->time.mean), pm_amount(changed->metric, after->time.mean));
+            pm_plural(were), pm_series_context_count(context, before), changed->rank_roles,
+            pm_series_context_count(context, after), pm_amount(changed->metric, before->time.mean),
+            pm_amount(changed->metric, after->time.mean));
         return;
     }
 }

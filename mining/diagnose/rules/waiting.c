@@ -32,7 +32,7 @@ void pm_rule_startup(const PmSeriesContext *context)
                                : "");
         if (before)
             pm_finding_explain(finding, ", against %s at %s", pm_amount(budget->metric, before->mean),
-                               pm_counted(context->series->baseline->count, context->all->count_label));
+                               pm_series_context_count(context, context->series->baseline));
         pm_finding_explain(finding, ".%s",
                            event->left < 0.9 * event->mean ? " Other findings explain part of that." : "");
         pm_finding_charge(budget, finding, event, event->left);
@@ -58,10 +58,10 @@ static void report(const PmSeriesContext *context, PmActivity activity, const ch
         pm_finding_new(budget, event, advice, "%s %s", risen ? "efficiency --show events" : "profile",
                        activity == PM_ACTIVITY_MPI ? "--group MPI --top 5" : pm_events_option(budget, event));
     if (risen)
-        pm_finding_explain(
-            finding, "%s rises from %s of the run at %s to %s at %s.", what, pm_percent(before),
-            pm_counted(context->series->baseline->count, context->all->count_label), pm_percent(share),
-            pm_counted(pm_series_context_last(context)->count, context->all->count_label));
+        pm_finding_explain(finding, "%s rises from %s of the run at %s to %s at %s.", what,
+                           pm_percent(before), pm_series_context_count(context, context->series->baseline),
+                           pm_percent(share),
+                           pm_series_context_count(context, pm_series_last(context->series)));
     else
         pm_finding_explain(finding, "%s takes %s of the run.", what, pm_percent(share));
     pm_finding_explain(finding, open < 0.95 * share ? " What other findings do not explain is in "

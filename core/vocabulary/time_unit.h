@@ -10,12 +10,9 @@ double pm_seconds_in_unit(const char *unit);
 /* The same, with or without brackets around it, or the pattern of a clock such as "hh:mm". */
 double pm_seconds_in_bracketed_unit(const char *cell);
 
-/* Anywhere in the name of a time: "Time [ms] avg", "time_ms_avg", "time in min". */
+/* Anywhere in the name of a time: "Time [ms] avg", "time_ms_avg", "time in min", "time (1e-6 s)". */
 double pm_time_unit(const char *name);
 
 /* At the end of a name that may be anything, as in "solve (ms)"; `loosely` also as in "solve(ms)", "solve_ms"
  * and "solve in ms". Cuts that unit off. */
 double pm_cut_unit(char *name, bool loosely);
-
-/* True for a name such as "time (1e-6 s)", in which pm_time_unit finds none. */
-bool pm_has_scaled_unit(const char *name);

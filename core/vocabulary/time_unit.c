@@ -1,5 +1,6 @@
-#include "loaders/parse/time_unit.h"
+#include "core/vocabulary/time_unit.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/base/text.h"
@@ -39,22 +40,20 @@ static double unit_in_first_brackets(const char *name)
     if (!opening)
         return 0;
     g_autofree char *unit = g_strstrip(g_strndup(opening + 1, strcspn(opening + 1, ")]")));
+    /* "1e-6 s", "10^-6 s", "x1000 s" */
+    const char *factor = unit + (*unit == 'x');
+    char *end;
+    double scale = g_ascii_strtod(factor, &end);
+    if (*end == '^')
+        scale = pow(scale, g_ascii_strtod(end + 1, &end));
+    if (g_ascii_isdigit(*factor) && *end == ' ' && isfinite(scale))
+        return scale * pm_seconds_in_unit(end + 1);
     return strcmp(unit, "m") == 0 ? 60 : pm_seconds_in_bracketed_unit(unit);
-}
-
-bool pm_has_scaled_unit(const char *name)
-{
-    const char *opening = strpbrk(name, "([");
-    g_autofree char *inside = opening ? g_strndup(opening + 1, strcspn(opening + 1, ")]")) : NULL;
-    const char *unit = inside ? strrchr(inside, ' ') : NULL;
-    return unit && g_ascii_isdigit(unit > inside ? unit[-1] : ' ') && pm_seconds_in_unit(unit + 1) != 0;
 }
 
 /* "min" is a minimum unless it is set apart, and a single letter is a unit only at the end of a name. */
 double pm_time_unit(const char *name)
 {
-    if (pm_has_scaled_unit(name))
-        return 0;
     double seconds = unit_in_first_brackets(name);
     g_auto(GStrv) words = pm_split_words(name);
     size_t count = g_strv_length(words);

@@ -1,0 +1,96 @@
+#include "stats/study/key_evidence.h"
+
+#include <math.h>
+
+/* Both are ratios between the runs of two values. */
+#define EFFECT 1.3
+#define GAP 1.5
+
+/* The part of a full design, with every value at every point, that a balanced one has. */
+#define NEARLY_FULL 0.75
+
+/* The runs of one value at one point. */
+typedef struct {
+    uint32_t point, level;
+    double runs, mean;
+} Cell;
+
+typedef struct {
+    double cells, mean, least, most, runs_of_cell;
+} Point;
+
+/* One value within one series, and its cells' distances from their points' means. */
+typedef struct {
+    double cells, runs, compared_cells, compared_runs, least, most;
+} Level;
+
+static Cell *fill_cells(const PmDesign *design, const PmGrouping *levels, const PmGrouping *grouping)
+{
+    Cell *cells = g_new0(Cell, grouping->distinct + 1);
+    for (size_t r = 0; r < grouping->count; r++) {
+        Cell *cell = &cells[grouping->of[r]];
+        *cell = (Cell){design->points->of[r], levels->of[r], cell->runs + 1, cell->mean};
+        cell->mean += (design->logs[r] - cell->mean) / cell->runs;
+    }
+    return cells;
+}
+
+static Point *fill_points(const Cell *cells, size_t n_cells, size_t n_points, PmKeyEvidence *evidence)
+{
+    Point *points = g_new0(Point, n_points + 1);
+    for (const Cell *cell = cells; cell < cells + n_cells; cell++) {
+        Point *point = &points[cell->point];
+        if (point->cells++ == 0)
+            *point = (Point){1, 0, cell->mean, cell->mean, cell->runs};
+        point->mean += (cell->mean - point->mean) / point->cells;
+        point->least = fmin(point->least, cell->mean);
+        point->most = fmax(point->most, cell->mean);
+        evidence->has_gap |= point->most - point->least > log(GAP);
+        evidence->is_balanced &= cell->runs == point->runs_of_cell;
+    }
+    return points;
+}
+
+static Level *fill_levels(const Cell *cells, size_t n_cells, const Point *points, size_t n_levels)
+{
+    Level *levels = g_new0(Level, n_levels + 1);
+    for (const Cell *cell = cells; cell < cells + n_cells; cell++) {
+        Level *level = &levels[cell->level];
+        level->cells++;
+        level->runs += cell->runs;
+        if (points[cell->point].cells < 2)
+            continue;
+        double distance = cell->mean - points[cell->point].mean;
+        level->least = level->compared_cells > 0 ? fmin(level->least, distance) : distance;
+        level->most = level->compared_cells > 0 ? fmax(level->most, distance) : distance;
+        level->compared_cells++;
+        level->compared_runs += cell->runs;
+    }
+    return levels;
+}
+
+PmKeyEvidence pm_key_evidence(const PmDesign *design, const PmGrouping *values)
+{
+    g_autoptr(PmGrouping) by_level = pm_grouping_cross(design->series, values);
+    g_autoptr(PmGrouping) by_cell = pm_grouping_cross(design->points, values);
+    double n_series = (double)design->series->distinct, n_points = (double)design->points->distinct;
+    PmKeyEvidence evidence = {.varies = by_level->distinct > design->series->distinct,
+                              .collides = by_cell->distinct > design->points->distinct,
+                              .is_balanced = (double)by_cell->distinct >=
+                                             NEARLY_FULL * (double)by_level->distinct * n_points / n_series};
+    g_autofree Cell *cells = fill_cells(design, by_level, by_cell);
+    g_autofree Point *points = fill_points(cells, by_cell->distinct, design->points->distinct, &evidence);
+    g_autofree Level *levels = fill_levels(cells, by_cell->distinct, points, by_level->distinct);
+    bool one_count = n_points == n_series;
+    double compared = 0, affected = 0;
+    for (const Level *level = levels; level < levels + by_level->distinct; level++) {
+        bool is_apart = level->least > log(EFFECT) / 2 || level->most < -log(EFFECT) / 2;
+        evidence.recurring +=
+            (one_count ? level->runs : level->cells) > 1 ? level->runs / (double)values->count : 0;
+        compared += level->compared_runs;
+        affected +=
+            is_apart && (one_count ? level->runs : level->compared_cells) > 1 ? level->compared_runs : 0;
+    }
+    evidence.has_effect = 2 * affected >= compared && compared > 0;
+    return evidence;
+}

@@ -1,0 +1,25 @@
+/* Measures how a key's values behave among the runs of a study, which tells a setting from a result. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/base/grouping.h"
+
+/* The runs as they are grouped so far. A point is a series at one count. */
+typedef struct {
+    PmGrouping *series, *points;
+    double *logs; /* of each run's value */
+} PmDesign;
+
+typedef struct {
+    bool varies;      /* within some series */
+    bool collides;    /* within some point, whose runs would be averaged */
+    double recurring; /* the part of the runs whose value is met at several counts or, with one count, in
+                         several runs */
+    bool is_balanced; /* each value has as many runs at a point as the others, at most points */
+    bool has_effect;  /* most values make the runs slower, or faster, at every point where they meet others */
+    bool has_gap;     /* at some point, the runs of one value take far longer than those of another */
+} PmKeyEvidence;
+
+/* Takes linear time. */
+PmKeyEvidence pm_key_evidence(const PmDesign *design, const PmGrouping *values);

@@ -1,0 +1,11 @@
+/* Gives each run its count, which is its place on the x axis of a scaling study. */
+#pragma once
+
+#include "stats/study/runs.h"
+
+/* `by` is NULL or "cores", "ranks", "name", or a metadata key. A row of a timing table has its count already.
+ */
+bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error);
+
+/* What is counted: "cores", "nodes", "GPUs", or the name of a key. */
+const char *pm_runs_count_label(const GPtrArray *runs, const char *by);

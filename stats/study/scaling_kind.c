@@ -1,0 +1,187 @@
+#include "stats/study/scaling_kind.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/phrases.h"
+#include "core/base/text.h"
+
+/* Work that stays above this part of the baseline's, over this span of counts, was not divided. */
+#define LEVEL 0.8
+#define WIDE_SPAN 4
+
+/* The calls of a rank may differ by this factor, as a rank with more neighbours makes more. */
+#define SAME_CALLS 2
+
+/* An event with this part of the baseline, and within this factor of ideal strong scaling, was divided. */
+#define LARGE_EVENT 0.1
+#define NEAR_IDEAL 1.5
+
+typedef struct {
+    const PmStudy *study;
+    const PmPoint *first, *last; /* of all the series that share a baseline */
+} Span;
+
+static const PmRunSummary *run_of(const PmPoint *point)
+{
+    return point->runs->pdata[0];
+}
+
+/* The cost falls by less than the root of the count, so it is nearer to level than to ideal strong scaling. A
+ * throughput rises under both. */
+static bool times_agree(PmBasis basis, const PmPoint *first, const PmPoint *last)
+{
+    return basis != PM_OF_PROBLEM ||
+           !(last->cost.mean * sqrt(last->count / first->count) <= first->cost.mean);
+}
+
+static double size_at(const PmParameter *size, const PmStudy *study, const PmPoint *point)
+{
+    guint index = 0;
+    g_ptr_array_find(study->runs, run_of(point), &index);
+    return size->numbers[index];
+}
+
+typedef struct {
+    const char *weak, *constant; /* what the sizes say; NULL for nothing */
+} SizeEvidence;
+
+static SizeEvidence evidence_of_sizes(Span span)
+{
+    SizeEvidence evidence = {0};
+    for (size_t i = 0; i < span.study->parameters->len && !evidence.weak; i++) {
+        const PmParameter *size = span.study->parameters->pdata[i];
+        if (size->role != PM_ROLE_SIZE || size->kind == PM_KEY_EXTENT || size->is_count || !size->numbers)
+            continue;
+        double first = size_at(size, span.study, span.first), last = size_at(size, span.study, span.last);
+        if (size->kind == PM_KEY_SIZE_PER_WORKER && last >= LEVEL * first &&
+            last * sqrt(span.last->count / span.first->count) > first)
+            evidence.weak = pm_phrase("%s stays at about %.15g", size->key, first);
+        else if (size->kind == PM_KEY_SIZE && last > first)
+            evidence.weak = pm_phrase("%s grows with the count, from %.15g to %.15g", size->key, first, last);
+        else if (size->kind == PM_KEY_SIZE && last == first && !evidence.constant)
+            evidence.constant = pm_phrase("the size is the same at every count (%s %.15g)", size->key, first);
+    }
+    return evidence;
+}
+
+/* The innermost part of a path that has one of the two words decides. */
+static PmScalingChoice scaling_named_in(const char *text)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "/", -1);
+    for (size_t i = g_strv_length(parts); i-- > 0;) {
+        bool weak = pm_has_word(parts[i], "weak|weakscaling|weakscale"),
+             strong = pm_has_word(parts[i], "strong|strongscaling|strongscale");
+        if (weak != strong)
+            return weak ? PM_SCALING_WEAK : PM_SCALING_STRONG;
+    }
+    return PM_SCALING_UNSAID;
+}
+
+/* A run's own keys say more than the file or folder that it lies in. */
+static PmScalingChoice scaling_named(const PmRunSummary *run, const char **why)
+{
+    PmScalingChoice named = PM_SCALING_UNSAID;
+    for (size_t i = 0; i < run->metadata->len && !named; i++) {
+        PmPair pair = pm_metadata_at(run->metadata, i);
+        if (pm_word_index(pair.key, "file|folder|cwd") < 0 && !strchr(pair.value, '/') &&
+            (named = scaling_named_in(pair.value)))
+            *why = pm_phrase("%s is '%.40s'", pair.key, pair.value);
+    }
+    if (!named && (named = scaling_named_in(run->origin)))
+        *why = pm_phrase("its path says %s", named == PM_SCALING_WEAK ? "weak" : "strong");
+    return named;
+}
+
+static bool spans_many_ranks(const PmPoint *first, const PmPoint *last)
+{
+    return run_of(last)->ranks >= WIDE_SPAN * MAX(run_of(first)->ranks, 1);
+}
+
+/* By its maximum, since the mean of what one rank does alone falls in a weak study too. */
+static bool divides_an_event(Span span)
+{
+    const PmRunSummary *first = run_of(span.first), *last = run_of(span.last);
+    double ideal = span.first->count / span.last->count * last->work / first->work;
+    for (size_t i = 0; last->work_events && i < first->work_events->len; i++) {
+        const PmWorkEvent *before = &g_array_index(first->work_events, PmWorkEvent, i);
+        for (size_t k = 0; before->mean >= LARGE_EVENT * first->mean_time && k < last->work_events->len;
+             k++) {
+            const PmWorkEvent *after = &g_array_index(last->work_events, PmWorkEvent, k);
+            if (after->name == before->name && after->max <= NEAR_IDEAL * ideal * before->max)
+                return true;
+        }
+    }
+    return false;
+}
+
+static const char *evidence_of_profiles(const PmSeries *series, Span span)
+{
+    const PmRunSummary *first = run_of(span.first), *last = run_of(span.last);
+    if (!spans_many_ranks(span.first, span.last) || !(first->compute > 0) || divides_an_event(span))
+        return NULL;
+    for (size_t p = 0; p < series->points->len; p++) {
+        const PmRunSummary *run = run_of(pm_series_point(series, p));
+        double work = run->work / first->work, calls = run->compute_calls / first->compute_calls / work;
+        if (!(run->compute >= LEVEL * first->compute * work) || calls * SAME_CALLS < 1)
+            return NULL;
+    }
+    return pm_phrase(
+        "a rank's work stays level, with %s at %s and %s at %s", pm_amount(&first->metric, first->compute),
+        pm_counted(first->count, span.study->count_label), pm_amount(&last->metric, last->compute),
+        pm_counted(last->count, span.study->count_label));
+}
+
+static void judge(const PmStudy *study, PmSeries *series)
+{
+    Span span = {study, series->baseline, pm_series_last(series)};
+    PmScalingChoice given = study->options.scaling;
+    series->weak = given == PM_SCALING_WEAK;
+    series->why = given ? "you said so" : NULL;
+    if (!(span.last->count > span.first->count) || given == PM_SCALING_STRONG)
+        return;
+    SizeEvidence sizes = evidence_of_sizes(span);
+    bool agree = times_agree(series->basis, span.first, span.last);
+    const char *of_name = NULL, *of_profiles = evidence_of_profiles(series, span);
+    PmScalingChoice named = scaling_named(run_of(span.last), &of_name);
+    if (given) {
+        if (sizes.constant && !sizes.weak && !of_profiles && !agree)
+            pm_warn("--weak takes the problem to grow with the count, but %s and the runs get faster; leave "
+                    "out --weak",
+                    sizes.constant);
+        return;
+    }
+    /* A recorded size may be that of one rank, so a name or a profile counts for more than a constant one. */
+    const char *of_weak = sizes.weak                 ? sizes.weak
+                          : named == PM_SCALING_WEAK ? of_name
+                          : named                    ? NULL
+                                                     : of_profiles;
+    series->weak = of_weak && (agree || sizes.weak);
+    series->why = series->weak ? of_weak : named == PM_SCALING_STRONG ? of_name : sizes.constant;
+}
+
+void pm_study_judge_scaling(PmStudy *study)
+{
+    for (size_t s = 0; s < study->all_series->len; s++)
+        judge(study, pm_study_series(study, s));
+}
+
+bool pm_study_verdict_needs_events(const PmStudy *study)
+{
+    for (size_t s = 0; s < study->all_series->len && !study->options.scaling; s++) {
+        const PmSeries *series = pm_study_series(study, s);
+        const PmPoint *first = series->baseline, *last = pm_series_last(series);
+        if (!series->weak && (run_of(first)->from_totals || run_of(last)->from_totals) &&
+            spans_many_ranks(first, last) && times_agree(series->basis, first, last))
+            return true;
+    }
+    return false;
+}
+
+bool pm_series_may_be_weak(const PmSeries *series)
+{
+    const PmPoint *first = series->baseline, *last = pm_series_last(series);
+    return !series->weak && !series->why && series->basis == PM_OF_PROBLEM &&
+           last->count >= WIDE_SPAN * first->count && last->cost.mean >= LEVEL * first->cost.mean;
+}

@@ -1,0 +1,497 @@
+#include "stats/study/series_keys.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/phrases.h"
+#include "core/base/text.h"
+#include "stats/study/key_evidence.h"
+#include "stats/study/ratio_labels.h"
+
+/* The part of the runs whose value must recur, for a key to look like a factor of the experiment. */
+#define MOSTLY 0.6
+
+/* Keys are tried in this order, and one that adds nothing to those before it makes no series. The resources
+ * come last, as their series share a baseline. */
+static const PmKeyKind ORDER[] = {
+    PM_KEY_PROGRAM, PM_KEY_VARIANT,         PM_KEY_PHASE,  PM_KEY_RANK,   PM_KEY_MACHINE,    PM_KEY_REVISION,
+    PM_KEY_SIZE,    PM_KEY_SIZE_PER_WORKER, PM_KEY_EXTENT, PM_KEY_STEPS,  PM_KEY_ITERATIONS, PM_KEY_OTHER,
+    PM_KEY_COMMAND, PM_KEY_LABEL,           PM_KEY_HOST,   PM_KEY_REPEAT,
+};
+static const PmKeyKind LAYOUT_ORDER[] = {
+    PM_KEY_THREADS, PM_KEY_RANKS_PER_NODE, PM_KEY_CORES_PER_NODE, PM_KEY_GPUS_PER_NODE, PM_KEY_GPUS_PER_RANK,
+    PM_KEY_GPUS,    PM_KEY_CORES,          PM_KEY_RANKS,          PM_KEY_NODES,         PM_KEY_LAYOUT,
+};
+
+typedef struct {
+    PmStudy *study;
+    size_t n_runs;
+    bool of_rows;
+    PmDesign design;
+    PmGrouping *settings;  /* the points, parted by the resources too */
+    PmGrouping *revisions; /* NULL if no key tells them */
+    bool *in_history;      /* by run: it is of a history beside a scaling study; may be NULL */
+    GPtrArray *labels;     /* as for pm_series_group */
+} Parting;
+
+static PmRunSummary *run_at(const Parting *parting, size_t index)
+{
+    return parting->study->runs->pdata[index];
+}
+
+static const char **new_labels(const Parting *parting)
+{
+    return g_new0(const char *, parting->n_runs + 1);
+}
+
+static void refine(PmGrouping **grouping, const PmGrouping *by)
+{
+    g_autoptr(PmGrouping) coarse = *grouping;
+    *grouping = pm_grouping_cross(coarse, by);
+}
+
+/* Takes the labels over. */
+static void add_series_key(Parting *parting, const char *key, const char **labels)
+{
+    g_autoptr(PmGrouping) grouping = pm_grouping_of_texts(labels, parting->n_runs);
+    refine(&parting->design.series, grouping);
+    refine(&parting->design.points, grouping);
+    refine(&parting->settings, grouping);
+    g_ptr_array_add(parting->labels, labels);
+    g_ptr_array_add(parting->study->series_keys, (void *)pm_intern(key));
+}
+
+static bool add_given_keys(Parting *parting, GError **error)
+{
+    const PmStudy *study = parting->study;
+    const GPtrArray *keys = study->options.series_keys;
+    for (size_t k = 0; keys && k < keys->len; k++) {
+        g_autofree const char **labels = new_labels(parting);
+        for (size_t r = 0; r < parting->n_runs; r++)
+            if (!(labels[r] =
+                      pm_intern(pm_run_lookup(run_at(parting, r), keys->pdata[k], "--series", error))))
+                return false;
+        add_series_key(parting, keys->pdata[k], g_steal_pointer(&labels));
+        PmParameter *parameter = pm_parameters_find(study->parameters, keys->pdata[k]);
+        if (!parameter)
+            continue;
+        pm_parameter_decide(parameter,
+                            parameter->role <= PM_ROLE_REVISION ? parameter->role : PM_ROLE_VARIANT,
+                            "you named it with --series");
+        parameter->makes_series = true;
+    }
+    PmParameter *experiment = pm_parameters_find(study->parameters, "experiment");
+    if (keys || study->options.pool_all || (experiment && experiment->is_given))
+        return true;
+    g_autofree const char **names = pm_runs_experiments(study->runs);
+    if (!*names[0])
+        return true;
+    add_series_key(parting, "experiment", g_steal_pointer(&names));
+    if (experiment) {
+        pm_parameter_decide(experiment, PM_ROLE_VARIANT, "each experiment of a store is a series");
+        experiment->makes_series = true;
+    }
+    return true;
+}
+
+/* The text with # for each number that is the run's count, ranks or threads: app_16 and "-n 16". */
+static const char *without_counts(const char *text, const PmRunSummary *run)
+{
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (const char *at = text; *at;) {
+        size_t digits = strspn(at, "0123456789");
+        double number = digits ? (double)g_ascii_strtoull(at, NULL, 10) : NAN;
+        if (number == run->count || number == run->ranks || number * run->ranks == run->cores)
+            g_string_append_c(plain, '#');
+        else
+            g_string_append_len(plain, at, (gssize)MAX(digits, 1));
+        at += MAX(digits, 1);
+    }
+    return pm_intern(plain->str);
+}
+
+/* The name of the program in a path or a command line. */
+static const char *program_in(const char *text, const PmRunSummary *run)
+{
+    g_autofree char *first = g_strndup(text, strcspn(text, " "));
+    return without_counts(strrchr(first, '/') ? strrchr(first, '/') + 1 : first, run);
+}
+
+static const char *without_digits(const char *text, G_GNUC_UNUSED const PmRunSummary *run)
+{
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (; *text; text++)
+        if (!g_ascii_isdigit(*text))
+            g_string_append_c(plain, *text);
+    return pm_intern(plain->str);
+}
+
+typedef const char *(*Simplifier)(const char *text, const PmRunSummary *run);
+
+/* A profile that lacks a key does not differ in it: TAU leaves out what varies between threads. It then goes
+ * with the first that has it, as does a serial version where `ignores_serial`. */
+static const char **labels_of(const Parting *parting, const PmParameter *parameter, Simplifier simplify,
+                              bool ignores_serial)
+{
+    const char **labels = new_labels(parting), *first = NULL;
+    for (size_t r = 0; r < parting->n_runs; r++) {
+        const char *value = parameter->values[r];
+        bool goes_with_revision = parting->in_history && parting->in_history[r] &&
+                                  (parameter->kind == PM_KEY_REVISION || parameter->kind == PM_KEY_COMMAND);
+        if (goes_with_revision || (!value && parting->of_rows))
+            labels[r] = pm_intern("");
+        else if (value && !(ignores_serial && pm_names_serial_version(value)))
+            labels[r] = simplify             ? simplify(value, run_at(parting, r))
+                        : parameter->numbers ? pm_phrase("%s=%s", parameter->key, value)
+                                             : value;
+        first = first || goes_with_revision ? first : labels[r];
+    }
+    for (size_t r = 0; r < parting->n_runs; r++)
+        labels[r] = labels[r] ? labels[r] : first ? first : pm_intern("");
+    return labels;
+}
+
+/* Against the settings, what only follows a layout is not taken for a variant. */
+static PmKeyEvidence evidence_of(const Parting *parting, const char **labels, bool against_settings)
+{
+    g_autoptr(PmGrouping) grouping = pm_grouping_of_texts(labels, parting->n_runs);
+    PmKeyEvidence evidence = pm_key_evidence(&parting->design, grouping);
+    if (against_settings) {
+        g_autoptr(PmGrouping) cells = pm_grouping_cross(parting->settings, grouping);
+        evidence.collides = cells->distinct > parting->settings->distinct;
+    }
+    return evidence;
+}
+
+static bool is_factor(PmKeyEvidence evidence)
+{
+    return evidence.recurring >= MOSTLY && (evidence.is_balanced || evidence.has_effect);
+}
+
+static bool counts_up(const PmParameter *parameter, size_t n_runs)
+{
+    double most = 0;
+    for (size_t r = 0; parameter->numbers && r < n_runs; r++)
+        most = fmax(most, parameter->numbers[r]);
+    return !parameter->numbers || most <= (double)parameter->distinct;
+}
+
+static bool differs_in_words(const Parting *parting, const PmParameter *parameter)
+{
+    g_autofree const char **words = labels_of(parting, parameter, without_digits, false);
+    return evidence_of(parting, words, true).collides;
+}
+
+#define AT_ONE_COUNT "runs at one count differ in it"
+#define BEHAVES_SO "its values recur at several counts, as those of a setting do"
+#define CHANGES_TIME "it changes the result at every count"
+
+/* Why a key that differs between the runs of a point is a setting, or NULL if these are repeats. */
+static const char *why_setting(const Parting *parting, const PmParameter *parameter, PmKeyEvidence evidence)
+{
+    bool recurs = evidence.recurring >= MOSTLY, is_round = pm_parameter_is_round(parameter, parting->n_runs);
+    if (parameter->is_given)
+        return parameter->role == PM_ROLE_WORK || parameter->role == PM_ROLE_REPEAT ? NULL
+                                                                                    : parameter->reason;
+    switch (parameter->kind) {
+    case PM_KEY_STEPS:
+        return recurs && evidence.is_balanced && evidence.recurring > 0.99 ? BEHAVES_SO : NULL;
+    case PM_KEY_ITERATIONS:
+        return recurs && (is_round || evidence.has_effect) ? BEHAVES_SO : NULL;
+    case PM_KEY_OTHER:
+    case PM_KEY_COMMAND:
+        if (is_factor(evidence) || (recurs && !parameter->numbers))
+            return BEHAVES_SO;
+        return evidence.has_gap && (is_round || !parameter->numbers)
+                   ? "runs at one count differ in it, and far in their results"
+                   : NULL;
+    case PM_KEY_LABEL:
+        if (pm_word_index(parameter->key, "section") == 0
+                ? !pm_has_word(parameter->values[0] ? parameter->values[0] : "", "run|repeat|trial|try")
+                : recurs && differs_in_words(parting, parameter))
+            return "runs at one count differ in it, by more than a number";
+        return recurs && evidence.has_effect ? CHANGES_TIME : NULL;
+    case PM_KEY_HOST:
+        return recurs && evidence.has_effect ? CHANGES_TIME : NULL;
+    case PM_KEY_REPEAT:
+        return recurs && evidence.has_effect && is_round && !counts_up(parameter, parting->n_runs) &&
+                       !pm_has_word(parameter->key, "seed")
+                   ? CHANGES_TIME
+                   : NULL;
+    default:
+        return AT_ONE_COUNT;
+    }
+}
+
+/* A setting that changes once is part of a history. Two that take turns, or that both have most revisions,
+ * are two histories. */
+static bool runs_alongside(const Parting *parting, const PmParameter *parameter, const char **labels)
+{
+    g_autoptr(PmGrouping) values = pm_grouping_of_texts(labels, parting->n_runs);
+    g_autoptr(PmGrouping) cells = pm_grouping_cross(parting->design.points, values);
+    if (parting->revisions) {
+        g_autoptr(PmGrouping) observations = pm_grouping_cross(parting->design.points, parting->revisions);
+        g_autoptr(PmGrouping) finer = pm_grouping_cross(observations, values);
+        if (2 * finer->distinct > 3 * observations->distinct)
+            return true;
+    }
+    g_autofree uint32_t *latest = g_new0(uint32_t, parting->design.points->distinct);
+    size_t stretches = 0;
+    for (size_t r = 0; r < parting->n_runs; r++) {
+        stretches += latest[parting->design.points->of[r]] != cells->of[r] + 1;
+        latest[parting->design.points->of[r]] = cells->of[r] + 1;
+    }
+    return parameter->kind < PM_KEY_LABEL && stretches >= 2 * cells->distinct;
+}
+
+/* `labels` are taken over. */
+static void part_by(Parting *parting, PmParameter *parameter, const char **labels, const char *reason)
+{
+    PmKeyRole role = parameter->role;
+    pm_parameter_decide(parameter, role == PM_ROLE_REPEAT || role == PM_ROLE_WORK ? PM_ROLE_VARIANT : role,
+                        reason);
+    parameter->makes_series = true;
+    add_series_key(parting, parameter->key, labels);
+}
+
+static const char **labels_by_ratio(const Parting *parting, const PmParameter *parameter)
+{
+    const char **labels = new_labels(parting);
+    g_autoptr(GPtrArray) members = pm_grouping_lists(parting->design.series, NULL);
+    for (size_t s = 0; s < members->len; s++)
+        pm_label_by_ratio(parameter, parting->study->runs, members->pdata[s], parting->study->count_label,
+                          labels);
+    return labels;
+}
+
+/* The key differs only between counts. A size then makes a curve of its own unless it goes with the count. */
+static void try_across_counts(Parting *parting, PmParameter *parameter)
+{
+    PmKeyKind kind = parameter->kind;
+    bool is_size = kind == PM_KEY_SIZE || kind == PM_KEY_SIZE_PER_WORKER,
+         is_program = kind == PM_KEY_PROGRAM || kind == PM_KEY_COMMAND;
+    /* People number their jobs as they go. */
+    Simplifier simplify = pm_has_word(parameter->key, "job|jobname") ? without_digits
+                          : is_program                               ? program_in
+                                                                     : NULL;
+    g_autofree const char **labels =
+        is_size ? labels_by_ratio(parting, parameter) : labels_of(parting, parameter, simplify, true);
+    PmKeyEvidence evidence = evidence_of(parting, labels, false);
+    /* A number such as a block size may have been tuned for each count. */
+    bool names_a_kind = (kind == PM_KEY_VARIANT && !parameter->numbers) || kind == PM_KEY_REVISION;
+    if (evidence.varies && (is_size || is_program || kind == PM_KEY_MACHINE || parameter->is_given ||
+                            (names_a_kind && evidence.recurring > 0)))
+        part_by(parting, parameter, g_steal_pointer(&labels),
+                "runs at different counts differ in it, and it does not follow from the count");
+    else if (parameter->role == PM_ROLE_VARIANT)
+        pm_parameter_decide(parameter, PM_ROLE_RESULT, "it follows from the count and the series");
+}
+
+static const char **plainest_labels(const Parting *parting, const PmParameter *parameter)
+{
+    if (pm_key_is_size(parameter->kind) && parting->study->options.comparison == PM_ACROSS_COUNTS)
+        return labels_by_ratio(parting, parameter);
+    g_autofree const char **labels = labels_of(parting, parameter, NULL, false);
+    bool may_hold_count = parameter->kind == PM_KEY_PROGRAM || parameter->kind == PM_KEY_COMMAND ||
+                          parameter->kind == PM_KEY_LABEL;
+    if (!may_hold_count || evidence_of(parting, labels, false).recurring >= MOSTLY)
+        return g_steal_pointer(&labels);
+    g_free(labels);
+    labels = labels_of(parting, parameter, without_counts, false);
+    /* Each job may have run its own copy of the program. */
+    if (parameter->kind == PM_KEY_PROGRAM && evidence_of(parting, labels, false).recurring == 0)
+        return labels_of(parting, parameter, program_in, false);
+    return g_steal_pointer(&labels);
+}
+
+static void try_key(Parting *parting, PmParameter *parameter)
+{
+    PmComparison comparison = parting->study->options.comparison;
+    if (parameter->kind == PM_KEY_REVISION && comparison != PM_ACROSS_COUNTS)
+        return;
+    g_autofree const char **labels = plainest_labels(parting, parameter);
+    PmKeyEvidence evidence = evidence_of(parting, labels, !pm_key_is_size(parameter->kind));
+    if (!evidence.collides) {
+        if (comparison == PM_ACROSS_COUNTS && evidence.varies && parameter->role <= PM_ROLE_REVISION &&
+            parameter->role != PM_ROLE_WORK)
+            try_across_counts(parting, parameter);
+        else if (parameter->kind == PM_KEY_OTHER)
+            pm_parameter_decide(parameter, PM_ROLE_RESULT, "it follows from the count and the series");
+        return;
+    }
+    const char *reason = why_setting(parting, parameter, evidence);
+    bool in_history = comparison == PM_ACROSS_REVISIONS && !parameter->is_given;
+    if (reason && in_history && !runs_alongside(parting, parameter, labels))
+        pm_parameter_decide(parameter, parameter->role == PM_ROLE_WORK ? PM_ROLE_WORK : PM_ROLE_REVISION,
+                            "it changes in the course of the history");
+    else if (reason)
+        part_by(parting, parameter, g_steal_pointer(&labels), reason);
+    else if (parameter->role == PM_ROLE_VARIANT)
+        pm_parameter_decide(parameter, parameter->numbers ? PM_ROLE_RESULT : PM_ROLE_REPEAT,
+                            "it differs between repeats in no pattern");
+}
+
+static bool is_gpu_or_none(const PmParameter *parameter, size_t n_runs)
+{
+    bool of_gpus = parameter->kind == PM_KEY_GPUS || parameter->kind == PM_KEY_GPUS_PER_NODE ||
+                   parameter->kind == PM_KEY_GPUS_PER_RANK;
+    for (size_t r = 0; of_gpus && parameter->numbers && r < n_runs; r++)
+        if (!(parameter->numbers[r] > 0))
+            return true;
+    return false;
+}
+
+/* A scheduler may spread repeats over more or fewer nodes, so in profiles only the threads always make a
+ * layout. */
+static void try_layout(Parting *parting, PmParameter *parameter)
+{
+    bool is_total = parameter->kind <= PM_KEY_GPUS && parameter->kind != PM_KEY_THREADS && parameter->numbers;
+    g_autofree const char **labels =
+        is_total ? labels_by_ratio(parting, parameter) : labels_of(parting, parameter, NULL, false);
+    PmKeyEvidence evidence = evidence_of(parting, labels, false);
+    bool is_chosen = parting->of_rows || parameter->is_given ||
+                     (parameter->kind != PM_KEY_NODES && parameter->kind != PM_KEY_LAYOUT);
+    if (evidence.collides && (is_chosen || is_factor(evidence) || evidence.has_gap))
+        part_by(parting, parameter, g_steal_pointer(&labels), "runs at one count are laid out differently");
+}
+
+static bool is_candidate(const PmParameter *parameter, size_t n_runs)
+{
+    bool has_gaps = false;
+    for (size_t r = 0; r < n_runs; r++)
+        has_gaps |= !parameter->values[r];
+    bool is_pooled = parameter->is_given && parameter->role == PM_ROLE_REPEAT;
+    return parameter->distinct + has_gaps > 1 && !parameter->makes_series && !is_pooled &&
+           parameter->role != PM_ROLE_PART && parameter->role != PM_ROLE_RESULT;
+}
+
+static void try_kinds(Parting *parting, const PmKeyKind *kinds, size_t count,
+                      void (*try)(Parting *, PmParameter *))
+{
+    const GPtrArray *parameters = parting->study->parameters;
+    for (size_t k = 0; k < count; k++)
+        for (size_t i = 0; i < parameters->len; i++) {
+            PmParameter *parameter = parameters->pdata[i];
+            if (parameter->kind == kinds[k] && is_candidate(parameter, parting->n_runs))
+                try(parting, parameter);
+        }
+}
+
+static PmGrouping *grouping_of(const Parting *parting, const PmParameter *parameter)
+{
+    return pm_grouping_of_texts(parameter->values, parting->n_runs);
+}
+
+static void start(Parting *parting)
+{
+    size_t n_runs = parting->n_runs;
+    g_autofree const char **counts = new_labels(parting);
+    parting->design.logs = g_new(double, n_runs + 1);
+    for (size_t r = 0; r < n_runs; r++) {
+        counts[r] = pm_phrase("%.17g", run_at(parting, r)->count);
+        parting->design.logs[r] = log(run_at(parting, r)->value);
+    }
+    parting->design.series = pm_grouping_new(n_runs);
+    parting->design.points = pm_grouping_of_texts(counts, n_runs);
+    parting->settings = pm_grouping_of_texts(counts, n_runs);
+    for (size_t i = 0; i < parting->study->parameters->len; i++) {
+        PmParameter *parameter = parting->study->parameters->pdata[i];
+        if (!is_candidate(parameter, n_runs))
+            continue;
+        if (is_gpu_or_none(parameter, n_runs) && !parameter->is_given) {
+            g_autofree const char **labels = new_labels(parting);
+            for (size_t r = 0; r < n_runs; r++)
+                labels[r] = pm_phrase(parameter->numbers[r] > 0 ? "with %s" : "without %s", parameter->key);
+            if (!parting->study->options.pool_all)
+                add_series_key(parting, parameter->key, g_steal_pointer(&labels));
+        }
+        bool is_layout =
+            parameter->kind <= PM_KEY_LAYOUT && (parting->of_rows || parameter->kind <= PM_KEY_THREADS);
+        bool dates_rows = parameter->kind == PM_KEY_MOMENT && pm_has_word(parameter->key, "date|day");
+        g_autoptr(PmGrouping) grouping = is_layout || parameter->kind == PM_KEY_REVISION || dates_rows
+                                             ? grouping_of(parting, parameter)
+                                             : NULL;
+        if (grouping && is_layout)
+            refine(&parting->settings, grouping);
+        else if (grouping && (!parting->revisions || grouping->distinct > parting->revisions->distinct)) {
+            g_clear_pointer(&parting->revisions, pm_grouping_free);
+            parting->revisions = g_steal_pointer(&grouping);
+        }
+    }
+}
+
+static void clear_parting(Parting *parting)
+{
+    pm_grouping_free(parting->design.series);
+    pm_grouping_free(parting->design.points);
+    pm_grouping_free(parting->settings);
+    g_clear_pointer(&parting->revisions, pm_grouping_free);
+    g_free(parting->design.logs);
+    g_free(parting->in_history);
+    g_ptr_array_unref(parting->labels);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parting, clear_parting)
+
+/* For each series, how many groups of `by` its runs fall into. */
+static size_t *groups_by_series(const Parting *parting, const PmGrouping *by)
+{
+    const PmGrouping *series = parting->design.series;
+    g_autoptr(PmGrouping) finer = pm_grouping_cross(series, by);
+    size_t *counts = g_new0(size_t, series->distinct), met = 0;
+    for (size_t r = 0; r < parting->n_runs; r++) {
+        counts[series->of[r]] += finer->of[r] == met;
+        met += finer->of[r] == met;
+    }
+    return counts;
+}
+
+/* Runs at one count whose revisions differ are a history. A store may hold one beside a scaling study. */
+static PmComparison choose_comparison(Parting *parting)
+{
+    if (!parting->revisions)
+        return PM_ACROSS_COUNTS;
+    if (parting->design.points->distinct == parting->design.series->distinct)
+        return PM_ACROSS_REVISIONS;
+    g_autofree size_t *counts = groups_by_series(parting, parting->design.points);
+    parting->in_history = g_new(bool, parting->n_runs);
+    for (size_t r = 0; r < parting->n_runs; r++)
+        parting->in_history[r] = counts[parting->design.series->of[r]] == 1;
+    return PM_ACROSS_COUNTS;
+}
+
+static void mark_revised_series(const Parting *parting)
+{
+    g_autofree size_t *revisions = groups_by_series(parting, parting->revisions);
+    g_autoptr(GHashTable) revised = g_hash_table_new(NULL, NULL);
+    for (size_t r = 0; r < parting->n_runs; r++)
+        if (revisions[parting->design.series->of[r]] > 1)
+            g_hash_table_add(revised, run_at(parting, r));
+    for (size_t s = 0; s < parting->study->all_series->len; s++) {
+        PmSeries *series = pm_study_series(parting->study, s);
+        series->revised = g_hash_table_contains(revised, series->runs->pdata[0]);
+    }
+}
+
+bool pm_study_part_series(PmStudy *study, GError **error)
+{
+    g_auto(Parting) parting = {.study = study,
+                               .n_runs = study->runs->len,
+                               .of_rows = pm_run_is_row(study->runs->pdata[0]),
+                               .labels = g_ptr_array_new_with_free_func(g_free)};
+    start(&parting);
+    if (!add_given_keys(&parting, error))
+        return false;
+    if (study->options.comparison == PM_ACROSS_EITHER)
+        study->options.comparison = choose_comparison(&parting);
+    if (study->options.comparison == PM_ACROSS_REPEATS && parting.revisions)
+        refine(&parting.settings, parting.revisions);
+    if (!study->options.pool_all)
+        try_kinds(&parting, ORDER, G_N_ELEMENTS(ORDER), try_key);
+    study->first_layout = parting.labels->len;
+    if (!study->options.pool_all)
+        try_kinds(&parting, LAYOUT_ORDER, G_N_ELEMENTS(LAYOUT_ORDER), try_layout);
+    study->all_series = pm_series_group(study->runs, parting.labels);
+    if (parting.revisions)
+        mark_revised_series(&parting);
+    return true;
+}

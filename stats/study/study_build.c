@@ -1,0 +1,281 @@
+#include "stats/study/study_build.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/offers.h"
+#include "core/base/phrases.h"
+#include "core/base/text.h"
+#include "stats/study/measure.h"
+#include "stats/study/run_counts.h"
+#include "stats/study/scaling_kind.h"
+#include "stats/study/series_keys.h"
+
+/* Returns the key and value that say so, or NULL. */
+static const char *why_failed(const GPtrArray *parameters, size_t run)
+{
+    for (size_t i = 0; i < parameters->len; i++) {
+        const PmParameter *status = parameters->pdata[i];
+        if (status->role == PM_ROLE_STATUS && status->values[run] &&
+            pm_status_is_failure(status->key, status->values[run]))
+            return pm_phrase("%s %.40s", status->key, status->values[run]);
+    }
+    return NULL;
+}
+
+static bool take_runs(PmStudy *study, const GPtrArray *runs, GError **error)
+{
+    if (!(study->parameters = pm_parameters_new(runs, study->options.roles, error)))
+        return false;
+    g_autoptr(GPtrArray) failed = g_ptr_array_new();
+    for (size_t r = 0; r < runs->len; r++) {
+        PmRunSummary *run = runs->pdata[r];
+        const char *why = why_failed(study->parameters, r);
+        if (why)
+            g_ptr_array_add(failed, (void *)pm_phrase("%s (%s)", run->name, why));
+        else
+            g_ptr_array_add(study->runs, run);
+        run->value = run->time;
+        run->work = 1;
+    }
+    if (!failed->len)
+        return true;
+    if (!study->runs->len)
+        return pm_fail(error, "every run has failed: %s; to use them, add --role KEY=result for that key",
+                       pm_listed(failed));
+    pm_warn("left out as failed: %s", pm_listed(failed));
+    g_ptr_array_unref(study->parameters);
+    return (study->parameters = pm_parameters_new(study->runs, study->options.roles, error)) != NULL;
+}
+
+static bool count_runs(PmStudy *study, GError **error)
+{
+    /* To diff and regress, --by is only ever a timing table's column. */
+    PmComparison comparison = study->options.comparison;
+    if ((comparison == PM_ACROSS_REVISIONS || comparison == PM_ACROSS_REPEATS) &&
+        !pm_run_is_row(study->runs->pdata[0]))
+        study->options.by = NULL;
+    const char *by = study->options.by;
+    bool is_optional = !by && comparison != PM_ACROSS_COUNTS;
+    study->count_label = pm_runs_count_label(study->runs, by);
+    study->counted = pm_runs_count(study->runs, by, is_optional ? NULL : error);
+    for (size_t r = 0; !study->counted && r < study->runs->len; r++)
+        ((PmRunSummary *)study->runs->pdata[r])->count = 1;
+    return study->counted || is_optional;
+}
+
+static bool equals_count(const PmStudy *study, const PmParameter *parameter)
+{
+    for (size_t r = 0; parameter->numbers && r < study->runs->len; r++) {
+        const PmRunSummary *run = study->runs->pdata[r];
+        if (parameter->numbers[r] != run->count && parameter->numbers[r] != run->ranks)
+            return false;
+    }
+    return parameter->numbers && parameter->distinct > 1;
+}
+
+static void mark_count(const PmStudy *study, PmParameter *parameter)
+{
+    const PmRunSummary *first = study->runs->pdata[0];
+    g_auto(GStrv) factors = g_strsplit(
+        pm_run_is_row(first) && first->count_name ? first->count_name : study->count_label, "*", -1);
+    for (char **factor = factors; *factor; factor++)
+        parameter->is_count |= g_ascii_strcasecmp(*factor, parameter->key) == 0;
+    if (parameter->is_count) {
+        parameter->reason = factors[1] ? "it is a factor of the count" : "it is the count";
+        parameter->role = pm_key_is_size(parameter->kind) ? PM_ROLE_SIZE : PM_ROLE_RESOURCE;
+        parameter->kind = factors[1] ? parameter->kind : PM_KEY_CIRCUMSTANCE;
+    } else if (parameter->role != PM_ROLE_RESOURCE && parameter->role <= PM_ROLE_VARIANT &&
+               !parameter->is_given && equals_count(study, parameter)) {
+        pm_parameter_decide(parameter, PM_ROLE_RESOURCE, "it is equal to the count or the ranks");
+        parameter->kind = PM_KEY_RANKS;
+    }
+}
+
+static void add_worked_out(PmStudy *study, const char *key, PmKeyKind kind, const double *numbers,
+                           const char *reason)
+{
+    const char **values = g_new(const char *, study->runs->len + 1);
+    for (size_t r = 0; r < study->runs->len; r++)
+        values[r] = isfinite(numbers[r]) ? pm_phrase("%.15g", numbers[r]) : NULL;
+    pm_parameters_add(study->parameters, key, kind, values, study->runs->len)->reason = reason;
+}
+
+/* The size that nx, ny and nz make together. */
+static void add_product_of_extents(PmStudy *study)
+{
+    g_autofree double *product = g_new(double, study->runs->len + 1);
+    const char *key = NULL;
+    for (size_t i = 0; i < study->parameters->len; i++) {
+        const PmParameter *extent = study->parameters->pdata[i];
+        if (extent->kind != PM_KEY_EXTENT)
+            continue;
+        for (size_t r = 0; r < study->runs->len; r++)
+            product[r] = extent->numbers[r] * (key ? product[r] : 1);
+        key = key ? pm_phrase("%s*%s", key, extent->key) : extent->key;
+    }
+    if (key && strchr(key, '*'))
+        add_worked_out(study, key, PM_KEY_SIZE, product, "it is the product of the extents");
+    else if (key)
+        pm_parameters_find(study->parameters, key)->kind = PM_KEY_SIZE;
+}
+
+static void add_threads_per_rank(PmStudy *study)
+{
+    for (size_t i = 0; i < study->parameters->len; i++)
+        if (((PmParameter *)study->parameters->pdata[i])->kind == PM_KEY_THREADS)
+            return;
+    g_autofree double *threads = g_new(double, study->runs->len + 1);
+    bool is_hybrid = false;
+    for (size_t r = 0; r < study->runs->len; r++) {
+        const PmRunSummary *run = study->runs->pdata[r];
+        bool counts_cores = !pm_run_is_row(run) || pm_key_kind(study->count_label) == PM_KEY_CORES;
+        threads[r] = counts_cores ? run->cores / run->ranks : NAN;
+        is_hybrid |= threads[r] > 1 && isfinite(threads[r]);
+    }
+    if (is_hybrid && !pm_parameters_find(study->parameters, "threads"))
+        add_worked_out(study, "threads", PM_KEY_THREADS, threads, "it is the cores per rank");
+}
+
+static bool have_same_labels(const PmSeries *a, const PmSeries *b, size_t count)
+{
+    return memcmp(a->labels->pdata, b->labels->pdata, count * sizeof *a->labels->pdata) == 0;
+}
+
+/* Layouts solve one problem, so they all compare with the best run on the fewest workers. That holds where
+ * the count is all the workers. */
+static void share_baselines_of_layouts(const PmStudy *study)
+{
+    const char *by = study->options.by;
+    if (study->first_layout == study->series_keys->len ||
+        (by && pm_word_index(by, "cores|nodes|gpus") < 0 && !strchr(by, '*')))
+        return;
+    for (size_t first = 0, end = 0; first < study->all_series->len; first = end) {
+        const PmSeries *leader = pm_study_series(study, first);
+        const PmPoint *best = leader->baseline;
+        for (; end < study->all_series->len &&
+               (!study->first_layout ||
+                have_same_labels(leader, pm_study_series(study, end), study->first_layout));
+             end++) {
+            const PmPoint *own = pm_study_series(study, end)->baseline;
+            best = own->count < best->count || (own->count == best->count && own->cost.mean < best->cost.mean)
+                       ? own
+                       : best;
+        }
+        for (size_t s = first; s < end; s++)
+            pm_study_series(study, s)->baseline = best;
+    }
+}
+
+PmStudy *pm_study_new(GPtrArray *runs, PmStudyOptions options, GError **error)
+{
+    g_autoptr(PmStudy) study = g_new(PmStudy, 1);
+    *study = (PmStudy){.options = options,
+                       .selection = options.selection,
+                       .given = g_ptr_array_ref(runs),
+                       .runs = g_ptr_array_new(),
+                       .series_keys = g_ptr_array_new()};
+    if (!take_runs(study, runs, error) ||
+        !pm_runs_check_metric(study->runs, study->runs->pdata[0], options.any_clock, error) ||
+        !count_runs(study, error))
+        return NULL;
+    for (size_t i = 0; i < study->parameters->len; i++)
+        mark_count(study, study->parameters->pdata[i]);
+    size_t recorded = study->parameters->len;
+    add_product_of_extents(study);
+    for (size_t i = recorded; i < study->parameters->len; i++)
+        mark_count(study, study->parameters->pdata[i]);
+    add_threads_per_rank(study);
+    if (!pm_study_part_series(study, error))
+        return NULL;
+    g_autofree char *keys =
+        study->series_keys->len ? pm_join_some(study->series_keys, study->series_keys->len) : NULL;
+    study->series_label = pm_intern(keys);
+    pm_study_choose_measure(study);
+    share_baselines_of_layouts(study);
+    pm_study_judge_scaling(study);
+    return g_steal_pointer(&study);
+}
+
+void pm_study_free(PmStudy *study)
+{
+    g_clear_pointer(&study->other_baseline, g_ptr_array_unref);
+    g_clear_pointer(&study->all_series, g_ptr_array_unref);
+    g_clear_pointer(&study->parameters, g_ptr_array_unref);
+    g_ptr_array_unref(study->series_keys);
+    g_ptr_array_unref(study->runs);
+    g_ptr_array_unref(study->given);
+    g_clear_pointer(&study->other_runs, g_ptr_array_unref);
+    g_free(study);
+}
+
+void pm_study_share_baseline(PmStudy *study, const PmPoint *baseline)
+{
+    for (size_t s = 0; s < study->all_series->len; s++)
+        pm_study_series(study, s)->baseline = baseline;
+}
+
+bool pm_study_take_baseline(PmStudy *study, GPtrArray *runs, const char *name, GError **error)
+{
+    /* A name such as "serial" holds no number. */
+    const char *by = study->options.by;
+    bool by_name = by && g_ascii_strcasecmp(by, "name") == 0;
+    if (!(pm_runs_count(runs, by, by_name ? NULL : error) ||
+          (by_name && pm_runs_count(runs, "cores", error))) ||
+        !pm_runs_check_metric(study->runs, runs->pdata[0], false, error) ||
+        !pm_runs_check_metric(runs, runs->pdata[0], false, error))
+        return false;
+    for (size_t r = 0; r < runs->len; r++)
+        if (!pm_study_measure_run(study, runs->pdata[r], error))
+            return false;
+    g_autoptr(GPtrArray) no_labels = g_ptr_array_new();
+    study->other_runs = g_ptr_array_ref(runs);
+    study->other_baseline = pm_series_group(runs, no_labels);
+    PmSeries *series = study->other_baseline->pdata[0];
+    if (series->points->len > 1)
+        return pm_fail(error, "--baseline %s holds runs at several counts; name the runs of one", name);
+    pm_series_summarise(series, &study->measure, study->options.repeats);
+    pm_study_share_baseline(study, series->baseline);
+    return true;
+}
+
+static bool refuse_lone_counts(const PmStudy *study, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (size_t i = 0; i < study->parameters->len; i++) {
+        const PmParameter *parameter = study->parameters->pdata[i];
+        if (parameter->makes_series && !parameter->is_given)
+            g_ptr_array_add(keys, (void *)parameter->key);
+    }
+    if (study->options.series_keys || !keys->len)
+        return pm_fail(
+            error, "each series has runs at one count only, and scaling needs two; change --series or --by");
+    pm_offer("if they are runs of one program on one problem", "--pool all");
+    return pm_fail(error,
+                   "the runs differ in %s, and none that agree have two counts, which scaling needs; give "
+                   "more runs, or --pool them",
+                   pm_listed(keys));
+}
+
+bool pm_study_check_counts(const PmStudy *study, GError **error)
+{
+    double count = pm_study_series(study, 0)->baseline->count;
+    bool one_count = true;
+    for (size_t r = 0; r < study->runs->len; r++)
+        one_count &= ((PmRunSummary *)study->runs->pdata[r])->count == count;
+    if (!pm_study_curves(study, false) && one_count)
+        return pm_fail(
+            error, "every run has the count %.15g, and scaling needs two; give more trials, or another --by",
+            count);
+    if (!pm_study_curves(study, false))
+        return refuse_lone_counts(study, error);
+    for (size_t s = 0; s < study->all_series->len; s++) {
+        const PmSeries *series = pm_study_series(study, s);
+        if (series->points->len == 1 && pm_series_last(series) == series->baseline && *series->name &&
+            study->first_layout == study->series_keys->len)
+            pm_note("the series '%s' has one count; --baseline '%s' measures the others against it",
+                    series->name, series->name);
+    }
+    return true;
+}

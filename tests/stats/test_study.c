@@ -1,0 +1,238 @@
+/* How tables and profiles are understood as studies. All are synthetic, and the numbers are worked by hand.
+ */
+#include <math.h>
+#include <string.h>
+
+#include "tests/support/expect.h"
+#include "tests/support/synthetic.h"
+
+typedef struct {
+    const char *table; /* with | for the line ends */
+    const char *options;
+    const char *points; /* "cores:efficiency ...", each after "series/" if it has one */
+} Reading;
+
+static void write_table(const char *path, const char *table)
+{
+    g_autofree char *text = g_strconcat(table, "|", NULL);
+    write_file(path, g_strdelimit(text, "|", '\n'));
+}
+
+static void assert_readings(const Reading *readings, size_t count)
+{
+    for (const Reading *reading = readings; reading < readings + count; reading++) {
+        write_table("t.csv", reading->table);
+        g_autoptr(Run) result = run_ok("perfmine efficiency t.csv %s", reading->options);
+        g_autoptr(GString) points = g_string_new(NULL);
+        for (size_t row = 0; row < row_count(result); row++) {
+            const char *series = cell(result, row, "series");
+            g_string_append_printf(points, "%s%s%s%s:%.4g", row ? " " : "", series, *series ? "/" : "",
+                                   cell(result, row, "cores"), number(result, row, "efficiency"));
+        }
+        if (strcmp(points->str, reading->points) != 0)
+            g_error("%s\ngave %s, not %s, and:\n%s", reading->table, points->str, reading->points,
+                    result->err);
+    }
+}
+
+static void test_rates_and_costs(void)
+{
+    const char *const rates[] = {"ns/day",
+                                 "GFLOP/s",
+                                 "gflops",
+                                 "throughput",
+                                 "steps_per_sec",
+                                 "FOM",
+                                 "MB_s",
+                                 "Performance (ns/day)",
+                                 "zone-cycles/cpu_second",
+                                 "samples per second",
+                                 "MLUPS"};
+    const char *const costs[] = {"s/step",      "hours/ns",        "time per iteration",
+                                 "ms_per_step", "grind time (us)", "cycles"};
+    for (size_t i = 0; i < G_N_ELEMENTS(rates) + G_N_ELEMENTS(costs); i++) {
+        bool is_rate = i < G_N_ELEMENTS(rates);
+        g_autofree char *table = g_strdup_printf(is_rate ? "cores,%s|1,10|4,32" : "cores,%s|1,32|4,10",
+                                                 is_rate ? rates[i] : costs[i - G_N_ELEMENTS(rates)]);
+        assert_readings(&(Reading){table, "", "1:1 4:0.8"}, 1);
+    }
+}
+
+static void test_value_columns(void)
+{
+    write_table("t.csv", "nodes,ns/day|1,10|1,30|2,36");
+    expect_output(
+        "series,cores,runs,time,efficiency,low,high,value,unit,scaling\n,1,2,,1,1,1,20,ns/day,strong\n"
+        ",2,1,,0.9,,,36,ns/day,strong\n",
+        "perfmine efficiency t.csv");
+    expect_column("time", "||", "perfmine info t.csv");
+    expect_column("efficiency", "1|0.9", "perfmine export t.csv | perfmine efficiency -");
+    expect_column("value", "20|36",
+                  "perfmine import rates.db t.csv >/dev/null && perfmine efficiency rates.db");
+    write_table("t.csv", "cores,foo|1,8|2,5");
+    expect_column("unit", "|", "perfmine speedup t.csv");
+}
+
+static void test_direction(void)
+{
+    const Reading readings[] = {
+        {"cores,foo|1,8|2,5", "", "1:1 2:0.8"},
+        {"cores,foo|1,5|2,8", "--higher-is-better", "1:1 2:0.8"},
+        {"cores,foo|1,5|2,8", "--lower-is-better", "1:1 2:0.3125"},
+        {"cores,throughput|1,8|2,5", "--lower-is-better", "1:1 2:0.8"},
+        {"cores,GFLOP/s per core|1,10|4,8", "", "1:1 4:0.8"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+    write_table("t.csv", "cores,foo|1,5|2,8");
+    assert_refused(2, "perfmine speedup t.csv --higher-is-better", "perfmine speedup t.csv");
+    assert_refused(2, "give one", "perfmine speedup t.csv --higher-is-better --lower-is-better");
+}
+
+static void test_time_beside_a_rate(void)
+{
+    const Reading readings[] = {
+        {"cores,time,gflops|1,80,1|4,25,3", "", "1:1 4:0.8"},
+        {"cores,time,gflops|1,80,1|4,25,3", "-m gflops", "1:1 4:0.75"},
+        {"cores,time,gflops|1,60,1|4,60.2,3", "", "1:1 4:0.75"},
+        {"cores,steps,time,ns/day|1,100,80,1|4,400,90,3", "", "1:1 4:0.75"},
+        {"cores,steps,time|1,100,80|4,400,100", "", "1:1 4:0.8"},
+        {"cores,steps,time|1,100,80|4,400,100", "--role steps=result", "1:1 4:0.2"},
+        {"cores,iterations,time|1,37,80|4,43,25", "", "1:1 4:0.8"},
+        {"cores,iterations,time|1,100,80|4,400,25", "", "1:1 4:0.8"},
+        {"cores,k,time|1,100,80|4,400,100", "--role k=work", "1:1 4:0.8"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+}
+
+static void test_resources(void)
+{
+    const Reading readings[] = {
+        {"gpus,time|1,80|4,25", "", "1:1 4:0.8"},
+        {"nodes,gpus_per_node,time|1,1,80|1,4,25|2,4,16", "", "1:1 4:0.8 8:0.625"},
+        {"nodes,ppn,time|1,2,80|2,4,25", "", "2:1 8:0.8"},
+        {"a,b,time|1,2,80|2,4,25", "--by 'a*b'", "2:1 8:0.8"},
+        {"ranks,threads,time|1,1,80|4,1,25|2,2,40|1,2,50", "",
+         "threads=1/1:1 threads=1/4:0.8 threads=2/2:0.8 threads=2/4:0.5"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+    expect_remark("the best are threads=1 at 4 cores", "perfmine speedup t.csv");
+}
+
+static void test_weak_needs_evidence(void)
+{
+    const Reading readings[] = {
+        {"cores,time|1,8|4,10", "", "1:1 4:0.2"},
+        {"cores,cells,time|1,100,8|4,400,10", "", "1:1 4:0.8"},
+        {"cores,cells,time|1,100,8|4,400,10", "--strong", "1:1 4:0.2"},
+        {"cores,cells,time|1,100,8|4,100,10", "", "1:1 4:0.2"},
+        {"cores,cells_per_rank,time|1,100,8|4,100,10", "", "1:1 4:0.8"},
+        {"cores,nx,ny,time|1,10,10,8|2,20,10,8|4,20,20,10", "", "1:1 2:1 4:0.8"},
+        {"cores,cells,gflops|1,100,10|4,400,32", "", "1:1 4:0.8"},
+        {"cores,atoms,ns/day|1,100,10|4,400,8", "", "1:1 4:0.8"},
+        {"mode,cores,time|weak,1,8|weak,4,10|strong,1,8|strong,4,4", "",
+         "strong/1:1 strong/4:0.5 weak/1:1 weak/4:0.8"},
+        {"mode,cores,time|weak,1,8|weak,4,2.5", "", "1:1 4:0.8"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+    expect_column("scaling", "strong|strong", "perfmine speedup t.csv");
+}
+
+/* Each rank works for 8 s at any count, and at 4 ranks waits for 2 s more. */
+static void test_all_commands_agree(void)
+{
+    write_trial("level/p1", ATTRIBUTE("Size", "30"), "solve|MPI_Wait()", 1, (double[]){8, 0});
+    write_trial("level/p2", ATTRIBUTE("Size", "30"), "solve|MPI_Wait()", 2, (double[]){8, 1, 8, 1});
+    write_trial("level/p4", ATTRIBUTE("Size", "30"), "solve|MPI_Wait()", 4,
+                (double[]){8, 2, 8, 2, 8, 2, 8, 2});
+    shell("perfmine import level.db level");
+    for (int stored = 0; stored < 2; stored++) {
+        const char *input = stored ? "level.db" : "level";
+        expect_column("scaling", "weak|weak|weak", "perfmine speedup %s", input);
+        expect_column("scaling", "weak|weak|weak", "perfmine efficiency %s --exclude MPI_Wait", input);
+        expect_column("scaling", "weak", "perfmine model %s --show predictions --predict 8 | sed -n 1,2p",
+                      input);
+        expect_column("global_efficiency", "1|0.8888888889|0.8", "perfmine efficiency %s --show pop", input);
+        expect_remark("the scaling is weak", "perfmine diagnose %s", input);
+    }
+}
+
+static void test_parts_and_failures(void)
+{
+    const Reading readings[] = {
+        {"ranks,rank,time|1,0,8|2,0,4|2,1,5", "", "1:1 2:0.8"},
+        {"cores,phase,time|1,io,2|1,solve,6|2,io,2|2,solve,3", "", "1:1 2:0.8"},
+        {"cores,phase,time|1,io,2|1,solve,6|2,io,2|2,solve,3", "--series phase",
+         "io/1:1 io/2:0.5 solve/1:1 solve/2:1"},
+        {"cores,rc,time|1,0,8|2,0,5|2,1,0.1", "", "1:1 2:0.8"},
+        {"cores,success,time|1,true,8|2,true,5|2,false,0.1", "", "1:1 2:0.8"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+    shell("mkdir crash && cp -r data/history/r[1-3] crash");
+    write_even_trial("crash/r4", ATTRIBUTE("exit_code", "139"), 4, 0.1);
+    assert_refused(1, "the last run has failed", "perfmine regress crash");
+}
+
+static void test_repeats(void)
+{
+    const Reading readings[] = {
+        {"cores,gflops|1,10|2,15|2,16|2,2", "--repeats min", "1:1 2:0.8"},
+        {"cores,time|1,8|2,4|2,5|2,41", "--repeats min", "1:1 2:1"},
+        {"cores,time|1,8|2,4.9|2,5|2,41", "--repeats median", "1:1 2:0.8"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+    expect_remark("t.csv:5 has 41 s, far from the median", "perfmine speedup t.csv -q");
+    expect_column("after", "5", "perfmine diff t.csv --before cores=1 --after cores=2 --repeats median");
+}
+
+static void test_rates_in_other_commands(void)
+{
+    /* The inverse is 0.01 + 0.09 / p, which is 0.0128125 at 32. */
+    write_table("t.csv", "cores,ns/day|1,10|2,18.18181818|4,30.76923077|8,47.05882353|16,64");
+    g_autoptr(Run) predicted = run_ok("perfmine model t.csv --predict 32 --show predictions");
+    assert_near(number(predicted, 0, "value"), 1 / 0.0128125, 1e-4);
+    g_assert_cmpstr(cell(predicted, 0, "time"), ==, "");
+    g_assert_cmpfloat(number(predicted, 0, "low"), <, number(predicted, 0, "high"));
+    expect_column("formula", "1 / (0.01 + 0.09/p)", "perfmine model t.csv");
+    g_autoptr(Run) found = run_ok("perfmine diagnose t.csv");
+    assert_near(number(found, row_where(found, "rule", "lost_efficiency"), "percent"), 60, 1e-6);
+    assert_contains(found->out, "reaches 64 ns/day");
+
+    write_table("t.csv", "commit,gflops|a,100|b,101|c,99|d,50|e,50.5|f,49.5");
+    g_autoptr(Run) gate = run("perfmine regress t.csv");
+    g_assert_cmpint(gate->status, ==, 3);
+    assert_contains(gate->err, "gflops fell by 50.0% at t.csv:5, a slowdown of 100.0%");
+    shell("perfmine regress t.csv --lower-is-better");
+    write_table("t.csv", "build,steps,time|old,100,10|new,400,20");
+    expect_column("ratio", "0.5", "perfmine diff t.csv --before build=old --after build=new");
+}
+
+static void test_parameters(void)
+{
+    write_table("t.csv", "cores,solver,n,seed,residual,status,time|1,cg,5,11,0.31,ok,8|2,cg,5,12,0.27,ok,5|"
+                         "1,mg,5,13,0.93,ok,4|2,mg,5,14,0.17,ok,3");
+    expect_output(
+        "key,role,makes_series\ntime,result,0\ncores,resource,0\nsolver,variant,1\nseed,repeat,0\nresidual,"
+        "result,0\n"
+        "n,size,0\nstatus,status,0\n",
+        "perfmine info t.csv --show parameters | cut -d, -f1-3 | grep -v '^trial\\|^file\\|^folder'");
+    expect_column("runs", "2|2", "perfmine speedup t.csv --pool solver");
+    assert_refused(1, "did you mean solver?", "perfmine speedup t.csv --pool solvr");
+    assert_refused(2, "KEY=ROLE", "perfmine speedup t.csv --role solver=chief");
+    assert_refused(1, "holds text", "perfmine speedup t.csv --role solver=size");
+}
+
+TEST_SUITE(study)
+{
+    g_test_add_func("/study/rates-and-costs", test_rates_and_costs);
+    g_test_add_func("/study/value-columns", test_value_columns);
+    g_test_add_func("/study/direction", test_direction);
+    g_test_add_func("/study/time-beside-a-rate", test_time_beside_a_rate);
+    g_test_add_func("/study/resources", test_resources);
+    g_test_add_func("/study/weak-needs-evidence", test_weak_needs_evidence);
+    g_test_add_func("/study/all-commands-agree", test_all_commands_agree);
+    g_test_add_func("/study/parts-and-failures", test_parts_and_failures);
+    g_test_add_func("/study/repeats", test_repeats);
+    g_test_add_func("/study/rates-in-other-commands", test_rates_in_other_commands);
+    g_test_add_func("/study/parameters", test_parameters);
+    return g_test_run();
+}
