@@ -13,7 +13,8 @@ typedef enum {
 } Suspicion;
 
 enum {
-    SHORTEST_KEY = 8
+    SHORTEST_KEY = 8,
+    SHORTEST_TOKEN = 20,
 };
 
 /* Each sees a name's lower-case words with a blank between them, and the first that matches decides. */
@@ -64,6 +65,9 @@ static const char SHAPES[] =
     "(hf|npm)_[A-Za-z0-9]{30,}+|sk-([\\w-]{0,12}-)?\\w{20}[\\w-]*+|A[KS]IA[A-Z0-9]{16}\\b|AIza[\\w-]{30,}+|"
     "eyJ[\\w-]{8,}+\\.[\\w-]{8,}+\\.[\\w-]*+)";
 
+/* That search is slow. Each shape has one of these, or else a word of SHORTEST_TOKEN bytes. */
+static const char *const SHAPE_MARKS[] = {":", " -p", " -a ", "</", "Bearer ", "-----"};
+
 /* A name and what joins it to its value: NAME=, "NAME": or NAME: , and after an option a blank or a comma. */
 static const char ASSIGNMENT[] = "(?<![\\w.-])(?|([\\w.-]{2,100}+)['\"]?( *[!=]?=>? *|: *)|"
                                  "(-[\\w.-]{2,100}+)(['\"]?, *|\\s+)(?!['\"]?-))";
@@ -73,7 +77,7 @@ static GRegex *name_rules[G_N_ELEMENTS(NAME_RULES)], *plain_words, *shapes, *ass
 
 /* The threads of a run repeat a few keys and values, so each is judged once. */
 static GMutex lock;
-static GHashTable *suspicion_of_key, *masked_of_value;
+static GHashTable *suspicion_of_name, *masked_of_value;
 
 void pm_secrets_set_shown(bool shown)
 {
@@ -92,7 +96,7 @@ static void *compile(G_GNUC_UNUSED void *data)
     plain_words = g_regex_new(PLAIN_WORDS, G_REGEX_RAW, 0, NULL);
     shapes = g_regex_new(SHAPES, G_REGEX_RAW, 0, NULL);
     assignment = g_regex_new(ASSIGNMENT, G_REGEX_RAW, 0, NULL);
-    suspicion_of_key = g_hash_table_new(NULL, NULL);
+    suspicion_of_name = g_hash_table_new(NULL, NULL);
     masked_of_value = g_hash_table_new(NULL, NULL);
     return NULL;
 }
@@ -104,7 +108,7 @@ static void prepare(void)
 }
 
 /* A remark in brackets, such as a unit or "(recorded)", is no part of the name. */
-static Suspicion suspicion_of(const char *name)
+static Suspicion judge_name(const char *name)
 {
     const char *remark = strstr(name, " (");
     g_autofree char *bare = remark ? g_strndup(name, (size_t)(remark - name)) : g_strdup(name);
@@ -118,6 +122,15 @@ static Suspicion suspicion_of(const char *name)
         return is_variable ? LIKELY : NAME_RULES[i].suspicion;
     }
     return HARMLESS;
+}
+
+/* `name` is interned, and the caller holds the lock. */
+static Suspicion suspicion_of(const char *name)
+{
+    void *known;
+    if (!g_hash_table_lookup_extended(suspicion_of_name, name, NULL, &known))
+        g_hash_table_insert(suspicion_of_name, (void *)name, known = GINT_TO_POINTER(judge_name(name)));
+    return GPOINTER_TO_INT(known);
 }
 
 /* Base64 can start with a slash too. */
@@ -199,7 +212,7 @@ static char *mask_assignments(const char *text, bool is_message)
         if (value < copied || (*joint == ':' && (is_message || opener == '/' || strchr(":/", *value))))
             continue;
         g_autofree char *name = g_match_info_fetch(match, 1);
-        Suspicion suspicion = suspicion_of(name);
+        Suspicion suspicion = suspicion_of(pm_intern(name));
         if (suspicion == HARMLESS)
             continue;
         value += *value == '"' || *value == '\'';
@@ -215,9 +228,25 @@ static char *mask_assignments(const char *text, bool is_message)
     return g_string_free(g_string_append(masked, copied), false);
 }
 
+static bool may_have_shape(const char *text)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(SHAPE_MARKS); i++)
+        if (strstr(text, SHAPE_MARKS[i]))
+            return true;
+    for (const char *at = text; *at; at++) {
+        size_t word = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.-");
+        if (word >= SHORTEST_TOKEN)
+            return true;
+        at += word - (word > 0);
+    }
+    return false;
+}
+
 static char *mask_text(const char *text, bool is_message)
 {
     g_autofree char *masked = mask_assignments(text, is_message);
+    if (!may_have_shape(masked))
+        return g_steal_pointer(&masked);
     char *result = g_regex_replace_literal(shapes, masked, -1, 0, PM_MASK, 0, NULL);
     return result ? result : g_strdup(PM_MASK); /* a text too intricate to search may hide anything */
 }
@@ -227,7 +256,9 @@ const char *pm_shown_message(const char *message)
     if (are_shown || !message)
         return pm_intern(message);
     prepare();
+    g_mutex_lock(&lock);
     g_autofree char *masked = mask_text(message, true);
+    g_mutex_unlock(&lock);
     return pm_intern(masked);
 }
 
@@ -237,18 +268,15 @@ static bool may_hold_secret(const char *value)
     bool has_word = false;
     for (const char *at = value; *at && !has_word; at++)
         has_word = g_ascii_isalpha(at[0]) && g_ascii_isalpha(at[1]);
-    return has_word && (strlen(value) >= 20 || strpbrk(value, "=:, \t\n"));
+    return has_word && (strlen(value) >= SHORTEST_TOKEN || strpbrk(value, "=:,< \t\n"));
 }
 
 const char *pm_mask_value(const char *key, const char *value)
 {
     prepare();
     g_mutex_lock(&lock);
-    void *suspicion;
-    if (!g_hash_table_lookup_extended(suspicion_of_key, key, NULL, &suspicion))
-        g_hash_table_insert(suspicion_of_key, (void *)key, suspicion = GINT_TO_POINTER(suspicion_of(key)));
     const char *masked = value;
-    if (is_secret(value, GPOINTER_TO_INT(suspicion))) {
+    if (is_secret(value, suspicion_of(key))) {
         masked = pm_intern(PM_MASK);
     } else if (may_hold_secret(value) && !(masked = g_hash_table_lookup(masked_of_value, value))) {
         g_autofree char *text = mask_text(value, false);

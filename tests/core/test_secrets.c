@@ -115,6 +115,7 @@ static void test_secrets_within_values(void)
         {"./app --password=a\\ fake x", "./app --password=*** x"},
         {"./app --key=FAKE-KEY-1 --auth ann:fake", "./app --key=*** --auth ann:***"},
         {"docker login -u ann -p fake", "docker login -u ann -p ***"},
+        {"sshpass -p fake ssh; redis-cli -a fake", "sshpass -p *** ssh; redis-cli -a ***"},
         {"<password>fake</password>", "<password>***</password>"},
         {"https://FAKE1x@example.org/x", "https://***@example.org/x"},
         {"curl -u ann:fake x", "curl -u ann:*** x"},
