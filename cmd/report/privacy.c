@@ -174,6 +174,14 @@ static Replacement home_at(PmPrivacy *privacy, const char *text, const char *at)
                          pm_phrase("~%s", pm_word_index(name, NOBODY) < 0 ? alias_of(privacy, name) : name)};
 }
 
+/* The names of a user's folders can tell what is not yet published. */
+static Replacement whole_path(const char *at, Replacement home)
+{
+    size_t rest = strcspn(at + home.length, " \t\n,;:'\")]}");
+    return (Replacement){home.length + rest,
+                         pm_phrase("%s%s", *home.shown == '~' ? home.shown : "~", rest ? "/..." : "")};
+}
+
 static bool is_in_routine(const PmPrivacy *privacy, const char *text, const char *at)
 {
     while (at > text && strchr(WORD, at[-1]))
@@ -214,6 +222,7 @@ typedef enum {
     TEXT,
     EVENT,
     COMMAND,
+    METADATA, /* nothing needs its paths, so those in a home go whole */
 } Kind;
 
 static const char *hide(PmPrivacy *privacy, const char *text, Kind kind)
@@ -224,6 +233,8 @@ static const char *hide(PmPrivacy *privacy, const char *text, Kind kind)
     bool is_quoted = false;
     for (const char *at = text; *at;) {
         Replacement found = home_at(privacy, text, at);
+        if (found.length && kind == METADATA)
+            found = whole_path(at, found);
         if (!found.length)
             found = name_at(privacy, text, at, kind == EVENT);
         if (!found.length) {
@@ -249,20 +260,28 @@ const char *pm_private_command(PmPrivacy *privacy, const char *command)
     return hide(privacy, pm_shown_message(command), COMMAND);
 }
 
+static Kind kind_of(const PmTable *table, const PmColumn *column)
+{
+    if (strcmp(table->name, "findings") == 0 && strcmp(column->name, "command") == 0)
+        return COMMAND;
+    if (pm_word_index(table->name, "metadata|keys") >= 0 && pm_word_index(column->name, "value|values") >= 0)
+        return METADATA;
+    return column->type == PM_EVENT ? EVENT : TEXT;
+}
+
 static void hide_column(PmPrivacy *privacy, PmTable *table, size_t index)
 {
     PmColumn *column = &g_array_index(table->columns, PmColumn, index);
     if (column->named_after_event)
         column->name = hide(privacy, column->name, EVENT);
-    bool has_commands = strcmp(table->name, "findings") == 0 && strcmp(column->name, "command") == 0;
+    Kind kind = kind_of(table, column);
     /* Equal texts of a table have one address, and long tables repeat them. */
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
     for (size_t row = 0; column->type != PM_NUMBER && row < pm_table_height(table); row++) {
         const char **cell = &table->cells[row * pm_table_width(table) + index].text;
         const char *hidden = g_hash_table_lookup(done, *cell);
         if (!hidden && *cell) {
-            hidden = has_commands ? pm_private_command(privacy, *cell)
-                                  : hide(privacy, *cell, column->type == PM_EVENT ? EVENT : TEXT);
+            hidden = kind == COMMAND ? pm_private_command(privacy, *cell) : hide(privacy, *cell, kind);
             g_hash_table_insert(done, (void *)*cell, (void *)hidden);
         }
         *cell = hidden;

@@ -138,16 +138,16 @@ static void test_report_names_no_user(void)
     if (skip_without("gnuplot"))
         return;
     write_study("team/by_quilla",
-                ATTRIBUTE("username", "quilla") ATTRIBUTE("CWD", "/gpfs/home2/quilla/run")
+                ATTRIBUTE("username", "quilla") ATTRIBUTE("CWD", "/gpfs/home2/quilla/unpublished")
                     ATTRIBUTE("Hostname", "quilla-laptop") ATTRIBUTE("flags", "-I/Users/wendel/include"),
                 "solve [{/home/xaver/a.c} {1,1}-{2,2}]|UNRESOLVED /scratch/quilla/lib.so");
     write_study("team/other", ATTRIBUTE("username", "yorick") ATTRIBUTE("CWD", "/global/u2/y/yorick/run"),
                 "solve [{/home/xaver/a.c} {1,1}-{2,2}]|UNRESOLVED /scratch/quilla/lib.so");
     g_autoptr(Run) all = run_ok("perfmine report team --series username -o team.html && " UNPACKED(
         "team.html") " && perfmine report team/by_quilla -o team-files/ && cat team-files/*");
-    g_autoptr(GPtrArray) leaks = find_all("(quilla|wendel|xaver|yorick|/home|/Users)", all->out);
+    g_autoptr(GPtrArray) leaks = find_all("(quilla|wendel|xaver|yorick|/home|/Users|unpublished)", all->out);
     g_assert_cmpstr(leaks->len ? leaks->pdata[0] : "", ==, "");
-    g_autoptr(GPtrArray) homes = find_all(",CWD,(~user\\d/run)", all->out);
+    g_autoptr(GPtrArray) homes = find_all(",CWD,(~user\\d/\\.\\.\\.)", all->out);
     g_assert_cmpstr(homes->pdata[0], !=, homes->pdata[3]);
     expect_output("p1,username,quilla\n", "perfmine report team/by_quilla --show-secrets -o team-shown/ && "
                                           "grep -m1 username team-shown/metadata.csv");
