@@ -256,7 +256,30 @@ static void test_unbalanced_regions(void)
     g_autoptr(Run) result = run_ok("perfmine profile open");
     expect_numbers(result, "exclusive", 7, 3, 1);
     assert_contains(result->err, "3 entries and exits");
-    assert_contains(result->err, "holds tasks");
+}
+
+/* Task 1 runs solve for 2 + 4 s and task 2 kernel for 3 + 5 s, though 1 ends before 2. */
+static void test_tasks_take_turns(void)
+{
+    write_trace(
+        "turns",
+        &(Trace){.locations = {{0, .script = "0 enter main,1 task 1,1 enter solve,3 task 2,3 enter kernel,"
+                                             "6 task 1,10 leave solve,10 task 2,15 leave kernel,15 task 0,15 "
+                                             "enter poll,21 leave poll,21 leave main"}}});
+    expect_output("rank,thread,kernel,poll,solve,main\n0,0,8,6,6,1\n", "perfmine matrix turns");
+    expect_remark("", "perfmine matrix turns");
+}
+
+/* solve runs for 2 s on thread 0, and for 1 + 2 s around a call of kernel on thread 1. */
+static void test_task_changes_threads(void)
+{
+    write_trace(
+        "moved",
+        &(Trace){.locations = {{0, .script = "0 enter main,1 task 1,1 enter solve,3 task 0,9 leave main"},
+                               {0, .script = "0 enter main,4 task 1,5 enter kernel,6 leave kernel,8 leave "
+                                             "solve,8 task 0,9 leave main"}}});
+    expect_output("rank,thread,main,solve,kernel\n0,0,7,2,0\n0,1,5,3,1\n", "perfmine matrix moved");
+    expect_remark("", "perfmine matrix moved");
 }
 
 /* Rank 0 waits from 0 to 4 for rank 1; not for rank 2, which was early; from 20 to 27 for the later of two
@@ -435,6 +458,8 @@ TEST_SUITE(otf2)
 #ifdef PM_HAVE_OTF2
     g_test_add_func("/otf2/regions-and-counters", test_regions_and_counters);
     g_test_add_func("/otf2/threads", test_threads);
+    g_test_add_func("/otf2/tasks-take-turns", test_tasks_take_turns);
+    g_test_add_func("/otf2/task-changes-threads", test_task_changes_threads);
     g_test_add_func("/otf2/unbalanced-regions", test_unbalanced_regions);
     g_test_add_func("/otf2/late-sender", test_late_sender);
     g_test_add_func("/otf2/receives-match-as-posted", test_receives_match_as_posted);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "loaders/formats/otf2/tasks.h"
+
 #define NO_CALL UINT32_MAX
 
 #define EVENT_PARAMETERS \
@@ -27,7 +29,8 @@ typedef struct {
     uint32_t index;
     int rank;
     PmCellSet *nodes;
-    GArray *stack;
+    PmOtf2Tasks *tasks;
+    GArray *stack; /* the current task's */
     uint32_t
         running; /* the node that is charged until the next event; a sample moves it off the stack's top */
     uint64_t now;
@@ -47,6 +50,8 @@ static Thread *advance(Thread *thread, uint64_t time)
         thread->fault = "time runs backwards";
     else if (thread->running != PM_NO_NODE)
         pm_cell_set_put(thread->nodes, thread->running, (double)(time - thread->now), 0, 0, 0);
+    if (!thread->stack->len && thread->running == thread->tasks->current->base)
+        thread->tasks->current->ticks_outside += (double)(time - thread->now);
     thread->now = time;
     return thread;
 }
@@ -116,13 +121,31 @@ static void pop_to_depth(Thread *thread, unsigned depth)
             pm_waits_call(thread->waits, call)->leave = thread->now;
     }
     g_array_set_size(thread->stack, depth);
-    thread->running = depth ? top_frame(thread)->node : PM_NO_NODE;
+    thread->running = depth ? top_frame(thread)->node : thread->tasks->current->base;
+}
+
+/* A task that came from another thread shows in which region it was only as it leaves that. */
+static void leave_region_of_moved_task(Thread *thread, OTF2_RegionRef region)
+{
+    PmOtf2Task *task = thread->tasks->current;
+    uint32_t node = node_below(thread, task->base, region);
+    if (thread->fault)
+        return;
+    pm_cell_set_put(thread->nodes, node, task->ticks_outside, 0, 0, 0);
+    if (task->base != PM_NO_NODE)
+        pm_cell_set_put(thread->nodes, task->base, -task->ticks_outside, 0, 0, 0);
+    task->ticks_outside = 0;
+    thread->folding->moved_counts |= g_hash_table_size(thread->readings) > 0;
 }
 
 /* Regions that were entered after this one end with it. */
 static void pop(Thread *thread, OTF2_RegionRef region)
 {
     unsigned depth = thread->stack->len;
+    if (!depth && thread->tasks->current != thread->tasks->own) {
+        leave_region_of_moved_task(thread, region);
+        return;
+    }
     while (depth && g_array_index(thread->stack, Frame, depth - 1).region != region)
         depth--;
     thread->folding->unbalanced += depth ? thread->stack->len - depth : 1;
@@ -217,11 +240,14 @@ static OTF2_CallbackCode on_metric(EVENT_PARAMETERS, OTF2_MetricRef class, uint8
     return outcome(thread);
 }
 
-static OTF2_CallbackCode on_task_switch(EVENT_PARAMETERS, UNUSED OTF2_CommRef team, UNUSED uint32_t creator,
-                                        UNUSED uint32_t generation)
+static OTF2_CallbackCode on_task_switch(EVENT_PARAMETERS, OTF2_CommRef team, uint32_t creator,
+                                        uint32_t generation)
 {
-    advance(data, time)->folding->has_tasks = true;
-    return outcome(data);
+    Thread *thread = advance(data, time);
+    pm_otf2_tasks_switch(thread->tasks, (PmOtf2TaskId){team, creator, generation}, thread->running);
+    thread->stack = thread->tasks->current->stack;
+    pop_to_depth(thread, thread->stack->len);
+    return outcome(thread);
 }
 
 static OTF2_CallbackCode on_program_end(EVENT_PARAMETERS, UNUSED int64_t status)
@@ -401,7 +427,7 @@ bool pm_otf2_fold_location(PmOtf2Folding *folding, size_t index, PmCellSet *node
 {
     const PmOtf2Location *location = folding->definitions->locations->pdata[index];
     PmWaits *waits = folding->waits;
-    g_autoptr(GArray) stack = g_array_new(false, false, sizeof(Frame));
+    g_auto(PmOtf2Tasks) tasks = pm_otf2_tasks(sizeof(Frame));
     g_autoptr(GHashTable) readings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) requests = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     Thread thread = {.folding = folding,
@@ -410,7 +436,8 @@ bool pm_otf2_fold_location(PmOtf2Folding *folding, size_t index, PmCellSet *node
                      .index = (uint32_t)index,
                      .rank = location->thread.rank,
                      .nodes = nodes,
-                     .stack = stack,
+                     .tasks = &tasks,
+                     .stack = tasks.own->stack,
                      .running = PM_NO_NODE,
                      .readings = readings,
                      .requests = requests};
@@ -423,7 +450,8 @@ bool pm_otf2_fold_location(PmOtf2Folding *folding, size_t index, PmCellSet *node
     bool ok = pm_otf2_read_events(folding->archive, location->id, location->events, callbacks, &thread,
                                   &thread.fault, error);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
-    folding->unbalanced += ok ? stack->len : 0;
+    thread.stack = tasks.own->stack;
+    folding->unbalanced += ok ? thread.stack->len : 0;
     pop_to_depth(&thread, 0);
     for (size_t i = 0; !ok && i < G_N_ELEMENTS(records); i++)
         g_array_set_size(records[i], lengths[i]);

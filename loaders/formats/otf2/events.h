@@ -11,7 +11,8 @@ typedef struct {
     PmCallTree *tree;
     PmWaits *waits;    /* takes the records that its wanted kinds need */
     size_t unbalanced; /* regions that were only entered or only left */
-    bool has_tasks, counter_fell;
+    bool moved_counts; /* a task changed threads while counters were read */
+    bool counter_fell;
 } PmOtf2Folding;
 
 /* Reads the location of this index. `nodes` has a set for each metric, and gets exclusive values: in the

@@ -173,10 +173,11 @@ static void remark_on(const PmOtf2Folding *folding, const char *origin)
         pm_note("%s: %zu entries and exits of regions do not pair up; an open region ends with its caller or "
                 "its thread",
                 origin, folding->unbalanced);
-    if (folding->has_tasks)
-        pm_warn("%s: holds tasks, which count as calls from where they ran; the times of tasks that were "
-                "suspended out of turn or changed threads are wrong",
-                origin);
+    if (folding->moved_counts)
+        pm_warn(
+            "%s: some tasks changed threads; their counters up to the next region go to the place where they "
+            "were resumed",
+            origin);
     if (folding->counter_fell)
         pm_warn("%s: a counter runs backwards at times; those steps count as 0", origin);
 }
