@@ -30,6 +30,12 @@ static void test_every_syntax(void)
     assert_refused(1, "--ranks needs each rank", "perfmine info study --ranks 1");
 }
 
+static void test_unit_in_name(void)
+{
+    write_file("named", "PARAMETER p\nPOINTS 1 2\nMETRIC time_ms\nDATA 6000\nDATA 4000\n");
+    expect_column("time", "6|4", "perfmine speedup named");
+}
+
 static void test_counts(void)
 {
     write_file("hybrid", "PARAMETER ranks threads\nPOINTS (2 3) (4 3)\nDATA 6\nDATA 4\n");
@@ -101,6 +107,7 @@ static void test_limits(void)
 TEST_SUITE(extrap)
 {
     g_test_add_func("/extrap/every-syntax", test_every_syntax);
+    g_test_add_func("/extrap/unit-in-name", test_unit_in_name);
     g_test_add_func("/extrap/counts", test_counts);
     g_test_add_func("/extrap/uneven-repetitions-and-visits", test_uneven_repetitions_and_visits);
     g_test_add_func("/extrap/bad-input", test_bad_input);

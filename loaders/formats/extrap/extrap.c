@@ -8,6 +8,7 @@
 #include "core/formula/open_values.h"
 #include "core/trial/rank_summary.h"
 #include "core/vocabulary/key_kinds.h"
+#include "core/vocabulary/time_unit.h"
 #include "loaders/build/call_tree.h"
 #include "loaders/formats/extrap/experiment.h"
 #include "loaders/parse/json.h"
@@ -126,8 +127,9 @@ static bool open_metrics(PmTrial *trial, const PmExtrapPoint *point, const PmReq
         const PmMetric *metric = pm_trial_metric(trial, m);
         if (!metric->values || metric->kind == PM_METRIC_COUNTER)
             continue;
-        if (request->time_unit > 0)
-            metric->values->divisor = round(1 / request->time_unit);
+        double unit = pm_time_unit(metric->name) != 0 ? pm_time_unit(metric->name) : request->time_unit;
+        if (unit > 0)
+            metric->values->divisor = unit < 1 ? round(1 / unit) : 1 / unit;
         else
             pm_note(
                 "Extra-P's files have no units, so times are taken as seconds; --time-unit overrides this");
