@@ -24,7 +24,7 @@ const PmOptionGroup pm_input_options = {
         {"decimal-mark", .value = "point|comma",
          .help = "the decimal mark of CSV input, where 1,234 leaves it open"},
         {"time-unit", .value = "s|ms|us|ns",
-         .help = "the unit of a Caliper or Extra-P file that states none"},
+         .help = "the unit of the times in a table, or a Caliper or Extra-P file, that states none"},
         {0},
     },
 };

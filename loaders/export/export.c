@@ -5,6 +5,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "core/vocabulary/time_unit.h"
 
 void pm_export_free(PmExport *export)
 {
@@ -23,11 +24,22 @@ char *pm_export_text(PmExport *export, const char *text, PmSpelling spell)
     return spelled;
 }
 
+static bool has_converting_unit(const char *name)
+{
+    return pm_time_unit(name) != 0 && pm_time_unit(name) != 1;
+}
+
 /* In all these formats only the name tells whether a metric is a time, and which. */
 static char *name_with_kind(const char *name, PmMetricKind kind)
 {
     static const char *const times[] = {
         [PM_METRIC_WALL_TIME] = "TIME", [PM_METRIC_OTHER_TIME] = "(TIME)", [PM_METRIC_CPU_TIME] = "CPU_TIME"};
+    /* A unit in the name would be applied once more on reading. */
+    g_autofree char *bare = g_strdup(name);
+    if (kind != PM_METRIC_COUNTER && has_converting_unit(name)) {
+        pm_cut_unit(bare, true);
+        name = has_converting_unit(bare) ? times[kind] : bare;
+    }
     if (*name && pm_metric_kind(name) == kind)
         return g_strdup(name);
     if (kind == PM_METRIC_COUNTER)
@@ -41,8 +53,8 @@ static bool add_metric(PmExport *export, PmMetric metric, PmSpelling spell, GErr
     g_autofree char *spelled = pm_export_text(export, metric.name, spell);
     g_autofree char *name = name_with_kind(spelled, metric.kind);
     if (strcmp(name, spelled) != 0)
-        pm_note("the metric '%s' is written as '%s', since %s tells times from counts by name", metric.name,
-                name, export->format);
+        pm_note("the metric '%s' is written as '%s', since %s tells a metric's kind and unit by its name",
+                metric.name, name, export->format);
     for (size_t m = 0; m < export->metrics->len; m++)
         if (g_ascii_strcasecmp(pm_export_metric(export, m)->name, name) == 0)
             return pm_fail(error, "%s: two metrics would be named '%s'; export one at a time with --metric",

@@ -9,11 +9,15 @@
 #include "loaders/loader.h"
 
 #define SUMMARY_WORDS \
-    "average|averages|avg|mean|median|total|totals|grand total|subtotal|sum|min|max|minimum|maximum|" \
+    "average|averages|avg|mean|median|total|totals|grand " \
+    "total|overall|all|gesamt|summe|subtotal|sum|min|max|minimum|maximum|" \
     "stddev|stdev|std|std dev|std. dev"
+
+#define SPREADSHEET_ERRORS "#N/A|#REF!|#DIV/0!|#VALUE!|#NAME?|#NUM!|#NULL!|#NV|#BEZUG!|#WERT!"
 
 enum {
     SAMPLE_BYTES = 1 << 18,
+    LOOK_AHEAD_BYTES = 1 << 22,
     CELLS_TO_COMPARE = 100,
 };
 
@@ -174,7 +178,7 @@ void pm_csv_take_title(PmCsvReader *csv)
 static bool take_comment(PmCsvReader *csv)
 {
     const char *first = pm_csv_record_cell(csv->row, 0);
-    if (*first != '#')
+    if (*first != '#' || pm_word_index(first, SPREADSHEET_ERRORS) >= 0)
         return false;
     bool has_own_cell = csv->layout.separator == ' ' && !first[1];
     bool is_row =
@@ -234,6 +238,41 @@ bool pm_csv_next(PmCsvReader *csv, GError **error)
         return true;
     }
     return false;
+}
+
+bool pm_csv_look_ahead(const PmCsvReader *csv, size_t *offset, PmCsvRecord *row)
+{
+    PmCsvReader ahead = *csv;
+    ahead.row = row;
+    size_t used = *offset < LOOK_AHEAD_BYTES ? split_at(&ahead, csv->data_offset + *offset) : 0;
+    *offset += used;
+    return used && !row->too_long;
+}
+
+/* "Timings in ms" and "Run times [ms]" give a unit; "dt = 5 ms" does not. */
+static double unit_in_title(const char *title)
+{
+    g_autoptr(GRegex) stated =
+        g_regex_new("(?:\\bin +|\\bunits? *[:=] *|[([])([^][ ().,:;]+) *(?:$|[]).,:;])",
+                    G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    double seconds = 0;
+    for (g_regex_match(stated, title, 0, &match); seconds == 0 && g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *word = g_match_info_fetch(match, 1);
+        seconds = pm_seconds_in_unit(word);
+    }
+    return seconds;
+}
+
+double pm_csv_take_time_unit(PmCsvReader *csv, double given)
+{
+    double unit = given == 0 && csv->title ? unit_in_title(csv->title) : given;
+    if (given == 0 && unit != 0 && unit != 1)
+        pm_note("%s: the unit of the times is taken from the title, '%.60s'", csv->path, csv->title);
+    if (unit != 0)
+        csv->title = NULL;
+    return unit;
 }
 
 /* A title may speak of anything, such as a time step. */

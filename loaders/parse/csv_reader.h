@@ -43,6 +43,14 @@ bool pm_csv_next(PmCsvReader *csv, GError **error);
  * one that is only assumed. */
 bool pm_csv_first(PmCsvReader *csv, char given_mark, GError **error);
 
+/* Before the first row: splits the next line into `row` and consumes nothing. `offset` starts at 0. False at
+ * the end, and after a few megabytes. */
+bool pm_csv_look_ahead(const PmCsvReader *csv, size_t *offset, PmCsvRecord *row);
+
+/* Before the first row: the seconds in the unit of those times whose columns name none. That is the one
+ * `given` by the user, or else that of a title such as "Times in ms", or 0. */
+double pm_csv_take_time_unit(PmCsvReader *csv, double given);
+
 /* Fails if there are more than PM_MOST_KEYS columns. */
 bool pm_csv_check_key_count(const PmCsvReader *csv, GError **error);
 

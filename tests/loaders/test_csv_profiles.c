@@ -32,7 +32,7 @@ static void test_matrix_layouts(void)
     assert_two_ranks("rank,solve,wait\n-,ms,s\n0,1500,2\n1,3000,0\n", "", "converted to seconds");
     assert_two_ranks("rank,solve,wait\n0,1.5,2\n1,3,0\nTotal,4.5,2\n", "",
                      "t.csv:4: skipped a row that sums");
-    assert_two_ranks("rank,host,solve,wait\n0,n01,1.5,2\n1,n02,3,0\n", "", "'host' is not used");
+    assert_two_ranks("rank,host,solve,wait\n0,n01,1.5,2\n1,n02,3,0\n", "", "'host' holds no time");
 }
 
 static void test_title_is_no_header(void)
@@ -40,7 +40,11 @@ static void test_title_is_no_header(void)
     assert_two_ranks("Rank and thread times\nrank solve wait\n0 1.5 2\n1 3 0\n", "", NULL);
     assert_two_ranks("Rank; time\nrank,solve,wait\n0,1.5,2\n1,3,0\n", "", NULL);
     assert_two_ranks("rank\t\tsolve\twait\n0\t1.5\t2\n1\t3\t0\n", "", NULL);
-    assert_two_ranks("Times in ms\nrank,solve,wait\n0,1.5,2\n1,3,0\n", "", "the unit in the title");
+    assert_two_ranks("Times in ms\nrank,solve,wait\n0,1500,2000\n1,3000,0\n", "", "taken from the title");
+    assert_two_ranks("Timers [us]\nrank,event,exclusive\n0,wait,2e6\n1,solve,3e6\n0,solve,15e5\n", "",
+                     "title");
+    assert_two_ranks("dt = 5 ms\nrank,solve,wait\n0,1.5,2\n1,3,0\n", "", "is not applied");
+    assert_two_ranks("rank,solve,wait\n0,1500,2000\n1,3000,0\n", "--time-unit ms", NULL);
     assert_table_refused("rank,event,exclusive\n0,a\nrank,event,exclusive\n1,a,2\n",
                          "t.csv:2: the row has 2");
 }
@@ -73,7 +77,10 @@ static void test_units_that_mislead(void)
     write_file("l.csv", "rank,event,exclusive (ms),inclusive\n0,main,5,12\n");
     expect_column("inclusive", "0.012", "perfmine profile l.csv");
     write_file("l.csv", "rank,event,metric,exclusive\n0,main,time_ms,5000\n");
-    expect_remark("'time_ms' is read as seconds", "perfmine profile l.csv");
+    expect_column("exclusive", "5", "perfmine profile l.csv -m time_ms");
+    expect_column("exclusive", "5", "perfmine export l.csv | perfmine profile -");
+    write_file("l.csv", "rank,event,metric,exclusive,unit\n0,a,elapsed,5000,ms\n0,b,elapsed,2,s\n");
+    expect_column("exclusive", "5|2", "perfmine profile l.csv");
 }
 
 static void test_thousands_above_hundreds(void)
@@ -103,12 +110,6 @@ static void test_joined_and_unreadable_rows(void)
     assert_refused(1, "such as '1,1h30'", "perfmine efficiency t.csv");
 }
 
-static void test_column_of_totals_is_pointed_out(void)
-{
-    write_file("t.csv", "rank,solve,wait,Total\n0,1,2,3\n");
-    expect_remark("the last column, 'Total', counts as an event", "perfmine matrix t.csv -q");
-}
-
 static void test_limits(void)
 {
     assert_refused(
@@ -131,6 +132,7 @@ static void test_damaged_matrix(void)
     assert_table_refused("rank,a\n0,1\n0,2\n", "t.csv:3: rank 0, thread 0 is on line 2 too");
     assert_table_refused("rank,a\n0,1\n1,inf\n", "t.csv:3: 'inf' in column 2 (a)");
     assert_table_refused("rank,a\n0,1\n-1,2\n", "t.csv:3: '-1'");
+    assert_table_refused("rank,a\n0,1\n#REF!,2\n", "t.csv:3: '#REF!'");
     assert_table_refused("rank,a,b\n0,1,2\n1,3", "cut off");
     assert_table_refused("rank,a,\n0,1,2\n", "no name");
     assert_table_refused("rank,a,b,c\n0,1,2,3\nrank,a,c,b\n1,3,4,5\n", "a second header");
@@ -144,7 +146,7 @@ static void test_damaged_matrix(void)
 static void test_matrix_round_trip(void)
 {
     const char *table =
-        "rank,thread," ODD_NAMES "\n0,0,1009.5,8.125,7,6,5,4,3,2,1.125\n0,1,9,8,7,6,5,4,3,2,1e-07\n";
+        "rank,thread," ODD_NAMES "\n0,0,1009.5,8.125,7,6,5,4,3,2.5,1.125\n0,1,9,8,7,6,5,4,3,2,1e-07\n";
     write_file("t.csv", table);
     const char *styles[] = {"", "--decimal-comma", "--format tsv", "--format tsv --decimal-comma", "| gzip"};
     for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
@@ -226,7 +228,6 @@ TEST_SUITE(csv_profiles)
     g_test_add_func("/csv/results-in-a-study-are-no-runs", test_results_in_a_study_are_no_runs);
     g_test_add_func("/csv/joined-and-unreadable-rows", test_joined_and_unreadable_rows);
     g_test_add_func("/csv/limits", test_limits);
-    g_test_add_func("/matrix/totals", test_column_of_totals_is_pointed_out);
     g_test_add_func("/matrix/damaged", test_damaged_matrix);
     g_test_add_func("/matrix/round-trip", test_matrix_round_trip);
     g_test_add_func("/matrix/piped", test_piped_matrix_clusters);

@@ -1,11 +1,13 @@
 /* A measurement a row, in any order:
  * [trial,]rank[,thread],event[,metric],exclusive[,inclusive,calls,child_calls,group,side] */
+#include <math.h>
 #include <string.h>
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/formula/open_values.h"
 #include "core/table/cell_text.h"
+#include "loaders/build/totals.h"
 #include "loaders/loader.h"
 #include "loaders/parse/csv_reader.h"
 
@@ -26,6 +28,9 @@ typedef struct {
     int trial, rank, thread, event, metric, group, unit, side; /* columns; -1 if absent */
     int fields[PM_FIELD_COUNT];
     double seconds_a_unit[PM_FIELD_COUNT];
+    double default_unit;       /* from the title or the user; 0 if there is none */
+    const char *latest_metric; /* interned; taking a name apart for each row would be slow */
+    double latest_unit;
     GPtrArray *trials;
     GPtrArray *measurements; /* an array for each trial */
     GHashTable *position_of; /* by the trial's name, from 1 */
@@ -152,7 +157,16 @@ static size_t find_trial(Reader *reader)
     return reader->trials->len - 1;
 }
 
-static bool find_metric(PmTrial *trial, const char *name, uint32_t *index, GError **error)
+/* A name such as "elapsed" says nothing to pm_metric_kind, but a unit of time does. */
+static PmMetricKind kind_of_metric(const Reader *reader, const char *name)
+{
+    PmMetricKind kind = pm_metric_kind(name);
+    bool has_time_unit = pm_seconds_in_bracketed_unit(text_in(reader, reader->unit)) != 0;
+    return kind == PM_METRIC_COUNTER && has_time_unit ? PM_METRIC_OTHER_TIME : kind;
+}
+
+static bool find_metric(const Reader *reader, PmTrial *trial, const char *name, uint32_t *index,
+                        GError **error)
 {
     for (*index = 0; *index < trial->metrics->len; ++*index)
         if (g_ascii_strcasecmp(pm_trial_metric(trial, *index)->name, name) == 0)
@@ -161,18 +175,31 @@ static bool find_metric(PmTrial *trial, const char *name, uint32_t *index, GErro
         return pm_fail(error,
                        "%s: has more than %d metrics, which is the limit; is 'metric' the right column?",
                        trial->origin, PM_MOST_METRICS);
-    pm_trial_add_metric(trial, name, pm_metric_kind(name));
+    pm_trial_add_metric(trial, name, kind_of_metric(reader, name));
     return true;
 }
 
-/* The unit of a time is the header's, or else the row's. */
-static bool read_field(Reader *reader, PmField field, PmMetricKind kind, double *value, GError **error)
+/* Of the times whose header and row name no unit. */
+static double unit_of_metric(Reader *reader, const char *name)
 {
-    bool is_time = kind != PM_METRIC_COUNTER && field <= PM_INCLUSIVE;
+    if (name != reader->latest_metric) {
+        double unit = pm_time_unit(name);
+        reader->latest_metric = name;
+        reader->latest_unit = unit != 0 ? unit : reader->default_unit != 0 ? reader->default_unit : 1;
+        if (unit != 0 && unit != 1)
+            pm_note("%s: the metric '%s' is converted to seconds", reader->csv->path, name);
+    }
+    return reader->latest_unit;
+}
+
+/* The unit of a time is the header's, or else the row's, or else its metric's. */
+static bool read_field(Reader *reader, PmField field, const PmMetric *metric, double *value, GError **error)
+{
+    bool is_time = metric->kind != PM_METRIC_COUNTER && field <= PM_INCLUSIVE;
     double unit = is_time ? reader->seconds_a_unit[field] : 0;
     if (is_time && unit == 0) {
         const char *written = text_in(reader, reader->unit);
-        unit = *written ? pm_seconds_in_bracketed_unit(written) : 1;
+        unit = *written ? pm_seconds_in_bracketed_unit(written) : unit_of_metric(reader, metric->name);
         if (unit == 0)
             return pm_csv_refuse_cell(reader->csv, reader->unit, PM_CELL_TEXT, "a unit of time", error);
     }
@@ -187,13 +214,13 @@ static bool read_fields(Reader *reader, PmTrial *trial, Measurement *measurement
     const char *event = text_in(reader, reader->event), *metric = text_in(reader, reader->metric);
     if (!*event)
         return pm_csv_refuse_cell(csv, reader->event, PM_CELL_TEXT, "the name of an event", error);
-    if (!find_metric(trial, *metric ? metric : "time", &measurement->metric, error))
+    if (!find_metric(reader, trial, *metric ? metric : "time", &measurement->metric, error))
         return false;
-    PmMetricKind kind = pm_trial_metric(trial, measurement->metric)->kind;
     for (PmField field = 0; field < PM_FIELD_COUNT; field++) {
         if (field != PM_EXCLUSIVE && !*text_in(reader, reader->fields[field]))
             continue;
-        if (!read_field(reader, field, kind, &measurement->cell.field[field], error))
+        if (!read_field(reader, field, pm_trial_metric(trial, measurement->metric),
+                        &measurement->cell.field[field], error))
             return false;
         measurement->given |= PM_FIELD(field);
     }
@@ -217,7 +244,8 @@ static bool read_measurement(Reader *reader, GError **error)
 {
     const PmCsvReader *csv = reader->csv;
     if (pm_csv_skips_summary(csv, reader->rank, reader->event) ||
-        pm_csv_skips_summary(csv, reader->rank, reader->rank))
+        pm_csv_skips_summary(csv, reader->rank, reader->rank) ||
+        pm_csv_skips_summary(csv, reader->thread, reader->rank))
         return true;
     Measurement measurement = {.line = csv->line, .event = PM_NO_EVENT};
     if (!read_owner(reader, &measurement.thread, error))
@@ -289,26 +317,98 @@ static void find_whole_fields(PmTrial *trial, const GArray *measurements)
                 trial->origin);
 }
 
-/* export writes seconds under whatever name a metric has. */
-static void note_units_in_metrics(const Reader *reader, const PmTrial *trial)
+/* Rows that tell inclusive from exclusive values come from a profiler, which writes no totals. */
+static bool may_have_totals(const Reader *reader, const GArray *measurements)
 {
-    for (size_t m = 0;
-         reader->unit < 0 && reader->seconds_a_unit[PM_EXCLUSIVE] == 0 && m < trial->metrics->len; m++) {
-        const PmMetric *metric = pm_trial_metric(trial, m);
-        double unit = pm_time_unit(metric->name);
-        if (metric->kind != PM_METRIC_COUNTER && unit != 0 && unit != 1)
-            pm_note("%s: the metric '%s' is read as seconds; a column 'unit' can say otherwise",
-                    reader->csv->path, metric->name);
+    if (reader->fields[PM_CHILD_CALLS] >= 0)
+        return false;
+    for (size_t i = 0; i < measurements->len; i++) {
+        const Measurement *row = &g_array_index(measurements, Measurement, i);
+        if (row->given & PM_FIELD(PM_INCLUSIVE) &&
+            row->cell.field[PM_INCLUSIVE] != row->cell.field[PM_EXCLUSIVE])
+            return false;
     }
+    return true;
+}
+
+/* Spreads the rows of one thread, from `first` on, over the columns. Returns where the next thread starts. */
+static size_t spread_thread(const GPtrArray *rows, size_t first, const PmCellSet *columns, double *values)
+{
+    size_t end = first;
+    for (; end < rows->len && pm_thread_compare(rows->pdata[end], rows->pdata[first]) == 0; end++) {
+        const Measurement *row = rows->pdata[end];
+        values[columns->position[row->event]] = row->cell.field[PM_EXCLUSIVE];
+    }
+    return end;
+}
+
+static void subtract_parts(PmTrial *trial, const GPtrArray *rows, const PmCellSet *columns,
+                           const PmTimerSample *sample)
+{
+    g_autofree double *values = g_new(double, columns->count);
+    for (size_t i = 0; i < rows->len;) {
+        for (size_t c = 0; c < columns->count; c++)
+            values[c] = NAN;
+        size_t end = spread_thread(rows, i, columns, values);
+        pm_subtract_parts(sample, values);
+        for (; i < end; i++) {
+            Measurement *row = rows->pdata[i];
+            size_t column = columns->position[row->event];
+            row->cell.field[PM_EXCLUSIVE] = values[column];
+            if (sample->columns[column].is_left_out)
+                row->event = PM_NO_EVENT;
+            else if (pm_names_profile_root(sample->columns[column].name))
+                row->event = pm_events_intern(trial->events, PM_UNTIMED_REST, "");
+        }
+    }
+}
+
+/* `rows` are those of one metric's flat events, by thread. */
+static bool take_out_totals_of(PmTrial *trial, const GPtrArray *rows, GError **error)
+{
+    g_auto(PmCellSet) columns = {0};
+    for (size_t i = 0; i < rows->len; i++)
+        pm_cell_set_put(&columns, ((const Measurement *)rows->pdata[i])->event, 0, 0, 0, 0);
+    g_autoptr(PmTimerSample) sample = pm_timer_sample_new(columns.count);
+    for (size_t c = 0; c < columns.count; c++)
+        sample->columns[c].name = pm_events_at(trial->events, columns.events[c])->name;
+    double *values;
+    for (size_t i = 0; i < rows->len && (values = pm_timer_sample_add_row(sample));)
+        i = spread_thread(rows, i, &columns, values);
+    if (!pm_find_totals(sample, trial->origin, error))
+        return false;
+    bool found = false;
+    for (size_t c = 0; c < columns.count; c++)
+        found |= sample->columns[c].is_left_out || sample->columns[c].total;
+    if (found)
+        subtract_parts(trial, rows, &columns, sample);
+    return true;
+}
+
+static bool take_out_totals(PmTrial *trial, GArray *measurements, GError **error)
+{
+    g_autoptr(GPtrArray) by_metric = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    while (by_metric->len < trial->metrics->len)
+        g_ptr_array_add(by_metric, g_ptr_array_new());
+    for (size_t i = 0; i < measurements->len; i++) {
+        Measurement *row = &g_array_index(measurements, Measurement, i);
+        if (row->event != PM_NO_EVENT && pm_events_at(trial->events, row->event)->kind == PM_KIND_FLAT)
+            g_ptr_array_add(by_metric->pdata[row->metric], row);
+    }
+    for (size_t m = 0; m < by_metric->len; m++)
+        if (!take_out_totals_of(trial, by_metric->pdata[m], error))
+            return false;
+    return true;
 }
 
 static bool build_trial(const Reader *reader, PmTrial *trial, GArray *measurements, GError **error)
 {
     if (!trial->metrics->len)
         pm_trial_add_metric(trial, "time", PM_METRIC_WALL_TIME);
-    find_whole_fields(trial, measurements);
-    note_units_in_metrics(reader, trial);
     g_array_sort(measurements, pm_thread_compare);
+    if (may_have_totals(reader, measurements) && !take_out_totals(trial, measurements, error))
+        return false;
+    find_whole_fields(trial, measurements);
     trial->numbered_by_user = trial->metrics_are_sparse = true;
     pm_trial_open_values(trial, reader->request);
     GPtrArray *writers = pm_trial_writers(trial);
@@ -330,6 +430,7 @@ static bool long_load(const PmSource *source, const PmRequest *request, GPtrArra
     g_autoptr(GHashTable) position_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reader reader = {.csv = csv,
                      .request = request,
+                     .default_unit = pm_csv_take_time_unit(csv, request->time_unit),
                      .trials = trials,
                      .measurements = measurements,
                      .position_of = position_of};
