@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "core/base/notes.h"
+#include "core/base/text.h"
+#include "loaders/build/totals.h"
 
 /* Times are rounded, by mpiP to three digits and by GPTL to milliseconds. */
 #define ROUNDING_SHARE 0.02
@@ -46,13 +48,37 @@ uint32_t pm_regions_child(PmTrialBuilder *builder, uint32_t parent, const char *
     return pm_call_tree_child(builder->tree, parent, name, pm_meaning_of(name, "").in_mpi ? "MPI" : "");
 }
 
-void pm_regions_lack_nesting(PmTrialBuilder *builder)
+static void guess_nesting(PmTrialBuilder *builder, PmBuilderThread *thread)
 {
-    builder->trial->fields &= ~PM_FIELD(PM_CHILD_CALLS);
-    if (pm_call_tree_size(builder->tree) > 2)
+    g_auto(PmCellSet) regions = {0};
+    pm_builder_collect(thread, PM_REGION_TIME, &regions);
+    if (regions.count < 2)
+        return;
+    uint32_t longest = 0;
+    for (uint32_t i = 1; i < regions.count; i++)
+        if (regions.cells[i].field[PM_INCLUSIVE] > regions.cells[longest].field[PM_INCLUSIVE])
+            longest = i;
+    const char *name = pm_builder_name(builder, regions.events[longest]);
+    if (pm_names_whole_time(name) || pm_word_index(name, "main|all|whole|app|application|program") >= 0) {
+        pm_note("%s: nesting is not recorded; '%s' is taken to enclose the other regions",
+                builder->trial->origin, name);
+        pm_builder_move_below(builder, thread, regions.events[longest]);
+    } else {
         pm_note("%s: nesting is not recorded, so the run time is the sum of the regions; if some lie "
                 "inside others, name the outermost with --region",
                 builder->trial->origin);
+    }
+}
+
+void pm_regions_lack_nesting(PmTrialBuilder *builder)
+{
+    builder->trial->fields &= ~PM_FIELD(PM_CHILD_CALLS);
+    for (size_t i = builder->threads->len; i > 0; i--) {
+        PmBuilderThread *thread = builder->threads->pdata[i - 1];
+        if (thread->id.rank != builder->rank)
+            break;
+        guess_nesting(builder, thread);
+    }
 }
 
 void pm_regions_subtract_children(const PmCallTree *tree, PmCellSet *regions)

@@ -25,7 +25,8 @@ static inline void pm_regions_add(PmBuilderThread *thread, uint32_t metric, uint
     pm_builder_add(thread, metric, region, (PmCell){{0, value, calls}});
 }
 
-/* For a file that does not tell which regions lie inside others: says so, if there are several. */
+/* After a file that does not tell which regions lie inside others. A thread's longest region encloses the
+ * rest if it has a name such as "total" or "main". */
 void pm_regions_lack_nesting(PmTrialBuilder *builder);
 
 /* The PmBuilderCompleter of inclusive values. A root that was given none has the sum of its regions. */

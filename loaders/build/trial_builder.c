@@ -130,6 +130,25 @@ void pm_builder_add(PmBuilderThread *thread, uint32_t metric, uint32_t node, PmC
         join_equal_sums(thread);
 }
 
+void pm_builder_collect(const PmBuilderThread *thread, uint32_t metric, PmCellSet *nodes)
+{
+    for (size_t i = 0; thread->sums && i < thread->sums->len; i++) {
+        const Sum *sum = &g_array_index(thread->sums, Sum, i);
+        if (sum->metric == metric)
+            pm_cell_set_add(nodes, sum->node, &sum->cell);
+    }
+}
+
+void pm_builder_move_below(PmTrialBuilder *builder, PmBuilderThread *thread, uint32_t outer)
+{
+    PmCallTree *tree = builder->tree;
+    for (size_t i = 0; thread->sums && i < thread->sums->len; i++) {
+        uint32_t *node = &g_array_index(thread->sums, Sum, i).node;
+        if (*node != outer && pm_call_tree_parent(tree, *node) == pm_call_tree_parent(tree, outer))
+            *node = pm_call_tree_child(tree, outer, pm_builder_name(builder, *node), "");
+    }
+}
+
 /* A thread that is whole needs no room for repeats. */
 static void compact(PmBuilderThread *thread)
 {

@@ -60,6 +60,17 @@ PmThreadExtras *pm_builder_extras(PmTrialBuilder *builder, PmBuilderThread *thre
 
 void pm_builder_add(PmBuilderThread *thread, uint32_t metric, uint32_t node, PmCell cell);
 
+static inline const char *pm_builder_name(const PmTrialBuilder *builder, uint32_t node)
+{
+    return pm_events_at(builder->trial->events, pm_call_tree_routine(builder->tree, node))->name;
+}
+
+/* Adds what the thread has of one metric so far to `nodes`. */
+void pm_builder_collect(const PmBuilderThread *thread, uint32_t metric, PmCellSet *nodes);
+
+/* Makes the thread's values of the siblings of a node, which call nothing, those of its children. */
+void pm_builder_move_below(PmTrialBuilder *builder, PmBuilderThread *thread, uint32_t outer);
+
 /* Works out what a format leaves out of one thread's values of one metric, as pm_call_tree_add_up does. */
 typedef void (*PmBuilderCompleter)(const PmCallTree *tree, PmCellSet *nodes);
 

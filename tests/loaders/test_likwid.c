@@ -62,6 +62,19 @@ static void test_counter_options(void)
     expect_column("solve", "15", "perfmine matrix edge -m STALLS:EDGEDETECT");
 }
 
+#define REGION(name, seconds, count) \
+    "TABLE,Region " name ",Group 1 Raw,X,1\nRegion Info,HWThread 0\nRDTSC Runtime [s]," seconds \
+    "\ncall count,1\nEvent,Counter,HWThread 0\nINSTR,FIXC0," count "\n"
+
+/* Total keeps 10 - 6 - 3 s and 100 - 70 - 20 instructions. */
+static void test_enclosing_region(void)
+{
+    write_file("nested", REGION("solve", "6", "70") REGION("Total", "10", "100") REGION("io", "3", "20"));
+    expect_output("rank,thread,solve,io,Total,.application\n0,0,6,3,1,0\n", "perfmine matrix nested");
+    expect_column("Total", "10", "perfmine matrix nested -m INSTR");
+    expect_column("time", "19", "sed s/Total/setup/ nested | perfmine info -");
+}
+
 TEST_SUITE(likwid)
 {
     markers = read_sample("likwid/sample");
@@ -69,6 +82,7 @@ TEST_SUITE(likwid)
     g_test_add_func("/likwid/ranks", test_ranks);
     g_test_add_func("/likwid/other-output", test_other_output);
     g_test_add_func("/likwid/damage", test_damage);
+    g_test_add_func("/likwid/enclosing-region", test_enclosing_region);
     g_test_add_func("/likwid/counter-options", test_counter_options);
     return g_test_run();
 }
