@@ -86,6 +86,16 @@ static void test_long_names(void)
     expect_column("exclusive", "4|2|2|1|0", "perfmine profile long");
 }
 
+/* The 4 s of the one thread that ran are not shared with the table that stayed empty. */
+static void test_unused_threads(void)
+{
+    write_file("unused", "Stats for thread 0:\n" COLUMNS "  solve 1 - 4\n\nStats for thread 1:\n" COLUMNS
+                         "\nTotal calls = 0\n");
+    expect_column("exclusive", "4|0", "perfmine profile unused");
+    expect_column("cores", "1", "perfmine info unused");
+    expect_column("exclusive", "2|0", "perfmine profile unused --all-threads");
+}
+
 TEST_SUITE(gptl)
 {
     full_tree = read_sample("gptl/sample");
@@ -97,5 +107,6 @@ TEST_SUITE(gptl)
     g_test_add_func("/gptl/folder", test_folder);
     g_test_add_func("/gptl/damage", test_damage);
     g_test_add_func("/gptl/long-names", test_long_names);
+    g_test_add_func("/gptl/unused-threads", test_unused_threads);
     return g_test_run();
 }
