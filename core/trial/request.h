@@ -52,7 +52,8 @@ typedef struct {
     char decimal_mark;            /* of CSV input; 0 to go by the file */
     const char *count_column;     /* of a timing table; NULL to go by the header */
     bool count_optional;          /* a timing table that names no count has runs of one core */
-    const char *named_keys;       /* those that the user chooses or parts runs by, as "a|b"; may be NULL */
+    bool keeps_failed;      /* a row without a result is a trial too, whose `status` says that it failed */
+    const char *named_keys; /* those that the user chooses or parts runs by, as "a|b"; may be NULL */
 } PmRequest;
 
 static inline PmEventUse pm_request_event_use(const PmRequest *request)
