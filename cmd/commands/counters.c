@@ -130,7 +130,10 @@ static PmTrial *load_counters(PmInvocation *invocation, GError **error)
     request.by_thread = request.summed = 0;
     g_autoptr(PmTrial) trial =
         pm_trial_reader_only_trial(&(PmTrialReader){places, &request, invocation->conditions}, error);
-    return trial && pm_trial_check_threads(trial, error) ? g_steal_pointer(&trial) : NULL;
+    if (!trial || !pm_trial_check_threads(trial, error) ||
+        !pm_selection_check_patterns(invocation->selection, error))
+        return NULL;
+    return g_steal_pointer(&trial);
 }
 
 static bool counters_run(PmInvocation *invocation, GError **error)
@@ -166,6 +169,7 @@ static const PmOptionGroup selection_options = {
     "Selection",
     (const PmOption[]){
         {"counter", .value = "RE", .repeats = true, .help = "keep counters whose whole name matches"},
+        PM_RENAME_OPTION,
         {"top", .value = "N", .help = "keep the N largest rows, by bytes or else by count"},
         PM_THREAD_OPTIONS,
         {0},

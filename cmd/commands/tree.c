@@ -109,6 +109,7 @@ static const PmOptionGroup selection_options = {
          .help = "callpath (default), or sample for the tree of TAU's samples"},
         PM_REGION_OPTION,
         PM_RENAME_OPTION,
+        PM_CATEGORY_OPTION,
         PM_THREAD_OPTIONS,
         {0},
     },

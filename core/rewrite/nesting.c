@@ -57,7 +57,7 @@ static void learn_from_metric(PmNesting *nesting, const PmTrial *trial, const Pm
 {
     size_t count = pm_events_count(trial->events);
     g_autofree double *totals = total_values(trial, values),
-                      *in_paths = g_new0(double, count *PM_FIELD_COUNT + 1);
+                      *in_paths = g_new0(double, (count + 1) * PM_FIELD_COUNT);
     for (size_t i = 0; i < nesting->paths->len; i++) {
         const PmNestedPath *path = pm_nesting_path(nesting, i);
         for (size_t field = 0; path->routine != PM_NO_EVENT && field < PM_FIELD_COUNT; field++)

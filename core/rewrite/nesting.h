@@ -46,6 +46,11 @@ static inline const PmNestedPath *pm_nesting_path(const PmNesting *nesting, size
     return &g_array_index(nesting->paths, PmNestedPath, index);
 }
 
+static inline const char *pm_nested_leaf(const PmNestedPath *path)
+{
+    return path->frames->pdata[path->frames->len - 1];
+}
+
 /* Where the calls of a path run with respect to the routine of an interned name. If `renamed` is not NULL, it
  * maps each frame to the name that counts. */
 PmWhere pm_nesting_where(PmNesting *nesting, const PmNestedPath *path, const char *routine,

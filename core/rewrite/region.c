@@ -186,20 +186,14 @@ static void copy_paths(const Region *region, PmRemap *remap)
 /* Whether a path's calls are inside other calls of its routine that are themselves in the region. */
 static PmWhere find_recursion(const Region *region, const PmNestedPath *path)
 {
-    const char *leaf = path->frames->pdata[path->frames->len - 1];
+    const char *leaf = pm_nested_leaf(path);
     size_t above = frames_above(region, path);
     if (find_frame(path->frames, above, leaf) + 1 < path->frames->len)
         return PM_INSIDE;
+    if (find_frame(path->frames, 0, leaf) < above &&
+        pm_nesting_where_above(region->nesting, path, region->name, NULL) == PM_EITHER)
+        return PM_EITHER;
     return pm_nesting_where_above(region->nesting, path, leaf, NULL) == PM_OUTSIDE ? PM_OUTSIDE : PM_EITHER;
-}
-
-static void add_path_to(const Region *region, PmRemap *remap, const PmNestedPath *path, uint32_t old)
-{
-    uint32_t to = pm_remap_event(remap, pm_events_at(region->trial->events, old)->name, old);
-    PmWhere recursion = find_recursion(region, path);
-    pm_remap_add(remap, path->event, to, recursion == PM_OUTSIDE, 1);
-    if (recursion == PM_EITHER)
-        pm_remap_forget_inclusive(remap, to);
 }
 
 /* A routine that runs nowhere else keeps its flat values, and any other gets those of its paths inside. */
@@ -208,7 +202,6 @@ static void copy_routines(const Region *region, PmRemap *remap)
     const PmEvents *events = region->trial->events;
     size_t count = pm_events_count(events);
     g_autofree unsigned *where = g_new0(unsigned, count + 1);
-    g_autofree uint32_t *part = g_new0(uint32_t, count + 1); /* below MPI; from 1 */
     for (size_t i = 0; i < region->nesting->paths->len; i++) {
         const PmNestedPath *path = pm_nesting_path(region->nesting, i);
         if (path->routine != PM_NO_EVENT)
@@ -219,18 +212,13 @@ static void copy_routines(const Region *region, PmRemap *remap)
     for (size_t i = 0; i < count; i++) {
         const PmEvent *event = pm_events_at(events, order[i]);
         uint32_t whole = pm_events_whole_of(events, event), routine = whole == PM_NO_EVENT ? order[i] : whole;
-        if (whole != PM_NO_EVENT)
-            part[whole] = order[i] + 1;
         if (event->kind != PM_KIND_PATH && (region->inside[routine] || where[routine] == PM_INSIDE))
             pm_remap_copy(remap, order[i], event->name);
     }
     for (size_t i = 0; i < region->nesting->paths->len; i++) {
         const PmNestedPath *path = pm_nesting_path(region->nesting, i);
-        if (!region->inside[path->event] || where[path->routine] == PM_INSIDE)
-            continue;
-        add_path_to(region, remap, path, path->routine);
-        if (part[path->routine] && pm_word_index("MPI", pm_events_at(events, path->event)->groups) >= 0)
-            add_path_to(region, remap, path, part[path->routine] - 1);
+        if (region->inside[path->event] && where[path->routine] != PM_INSIDE)
+            pm_remap_add_path(remap, path, find_recursion(region, path));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/base/text.h"
 #include "core/trial/rank_summary.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ PmRemap *pm_remap_new(PmTrial *trial, unsigned kinds)
     PmRemap *remap = g_new(PmRemap, 1);
     *remap = (PmRemap){trial, pm_events_new(kinds), g_array_new(false, false, sizeof(Term))};
     remap->events->kinds_seen = trial->events->kinds_seen;
+    remap->events->region = trial->events->region;
     remap->events->all_flat = trial->events->all_flat;
     return remap;
 }
@@ -46,6 +48,21 @@ uint32_t pm_remap_copy(PmRemap *remap, uint32_t from, const char *name)
     uint32_t to = pm_remap_event(remap, name, from);
     pm_remap_add(remap, from, to, 1, 1);
     return to;
+}
+
+void pm_remap_add_path(PmRemap *remap, const PmNestedPath *path, PmWhere recursion)
+{
+    const PmEvents *events = remap->trial->events;
+    g_autofree char *part = pm_word_index("MPI", pm_events_at(events, path->event)->groups) >= 0
+                                ? g_strconcat(PM_BELOW_MPI_MARK, pm_nested_leaf(path), NULL)
+                                : NULL;
+    const uint32_t models[] = {path->routine, part ? pm_events_find(events, part) : PM_NO_EVENT};
+    for (size_t i = 0; i < G_N_ELEMENTS(models) && models[i] != PM_NO_EVENT; i++) {
+        uint32_t to = pm_remap_event(remap, pm_events_at(events, models[i])->name, models[i]);
+        pm_remap_add(remap, path->event, to, recursion == PM_OUTSIDE, 1);
+        if (recursion == PM_EITHER)
+            pm_remap_forget_inclusive(remap, to);
+    }
 }
 
 void pm_remap_forget_inclusive(PmRemap *remap, uint32_t to)

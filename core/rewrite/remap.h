@@ -1,7 +1,7 @@
 /* Gives a loaded trial other events, each a weighted sum of the old ones, in every metric. */
 #pragma once
 
-#include "core/trial/trial.h"
+#include "core/rewrite/nesting.h"
 
 typedef struct {
     PmTrial *trial;
@@ -23,6 +23,10 @@ void pm_remap_add(PmRemap *remap, uint32_t from, uint32_t to, double inclusive, 
 
 /* Both steps, for an event that is added whole. */
 uint32_t pm_remap_copy(PmRemap *remap, uint32_t from, const char *name);
+
+/* Adds a path's values to its routine, and to that routine's part below MPI if the path lies there.
+ * `recursion` is where its calls run with respect to the routine's other calls. */
+void pm_remap_add_path(PmRemap *remap, const PmNestedPath *path, PmWhere recursion);
 
 /* The inclusive values of this new event will be NAN. */
 void pm_remap_forget_inclusive(PmRemap *remap, uint32_t to);

@@ -9,6 +9,7 @@
 #include "core/rewrite/nesting.h"
 #include "core/rewrite/remap.h"
 #include "core/rewrite/rules.h"
+#include "core/trial/counters.h"
 
 /* Of a new event. */
 typedef struct {
@@ -40,11 +41,9 @@ static const char *rename_frame(const Renaming *renaming, const char *frame)
     return name;
 }
 
-static char *rename_event(const Renaming *renaming, const PmEvent *event)
+static char *rename_path(const Renaming *renaming, const char *path)
 {
-    if (!(event->kind & (PM_KIND_PATH | PM_KIND_OTHER)))
-        return g_strdup(rename_frame(renaming, pm_intern(event->name)));
-    g_autoptr(GPtrArray) frames = pm_name_frames(event->name);
+    g_autoptr(GPtrArray) frames = pm_name_frames(path);
     for (size_t i = 0; i < frames->len; i++)
         frames->pdata[i] = (void *)rename_frame(renaming, frames->pdata[i]);
     return pm_name_of_frames((const char *const *)frames->pdata, frames->len);
@@ -55,11 +54,28 @@ static void copy_events(const Renaming *renaming)
     g_autofree uint32_t *order = pm_events_by_name(renaming->old);
     for (size_t i = 0; i < pm_events_count(renaming->old); i++) {
         const PmEvent *event = pm_events_at(renaming->old, order[i]);
-        g_autofree char *name = rename_event(renaming, event);
+        g_autofree char *name = event->kind & (PM_KIND_PATH | PM_KIND_OTHER)
+                                    ? rename_path(renaming, event->name)
+                                    : g_strdup(rename_frame(renaming, pm_intern(event->name)));
         uint32_t to = renaming->target[order[i]] = pm_remap_copy(renaming->remap, order[i], name);
         if (to != PM_NO_EVENT)
             renaming->mergers[to].parts++;
     }
+}
+
+static void rename_contexts(const Renaming *renaming, GArray *counters)
+{
+    for (size_t i = 0; i < counters->len; i++) {
+        PmCounter *counter = &g_array_index(counters, PmCounter, i);
+        const char *mark = strstr(counter->name, PM_CONTEXT_MARK);
+        if (!mark)
+            continue;
+        g_autofree char *path = rename_path(renaming, mark + strlen(PM_CONTEXT_MARK));
+        g_autofree char *name =
+            g_strdup_printf("%.*s" PM_CONTEXT_MARK "%s", (int)(mark - counter->name), counter->name, path);
+        counter->name = pm_counter_name(name);
+    }
+    pm_counters_merge(counters);
 }
 
 /* A new name that the table of categories knows has that meaning; any other keeps that of its parts. */
@@ -137,7 +153,7 @@ static void subtract_nested_calls(const Renaming *renaming, PmNesting *nesting)
 {
     for (size_t i = 0; i < nesting->paths->len; i++) {
         const PmNestedPath *path = pm_nesting_path(nesting, i);
-        const char *leaf = path->frames->pdata[path->frames->len - 1];
+        const char *leaf = pm_nested_leaf(path);
         uint32_t routine = path->routine == PM_NO_EVENT ? PM_NO_EVENT : renaming->target[path->routine];
         if (routine == PM_NO_EVENT || renaming->mergers[routine].parts < 2)
             continue;
@@ -155,6 +171,20 @@ static void subtract_nested_calls(const Renaming *renaming, PmNesting *nesting)
             pm_remap_add(renaming->remap, path->event, routine, -1, 0);
         else if (before != PM_INSIDE)
             pm_remap_forget_inclusive(renaming->remap, routine);
+    }
+}
+
+/* Under a phase stand its routines at any depth, so two of them may nest although neither path shows it. */
+static void forget_nesting_in_phases(const Renaming *renaming, const PmNesting *nesting)
+{
+    for (size_t i = 0; nesting->longest == 2 && i < nesting->paths->len; i++) {
+        const PmNestedPath *path = pm_nesting_path(nesting, i);
+        uint32_t phase = pm_events_find(renaming->old, path->frames->pdata[0]),
+                 to = renaming->target[path->event];
+        if (phase != PM_NO_EVENT && pm_event_in_group(pm_events_at(renaming->old, phase), "TAU_PHASE") &&
+            to != PM_NO_EVENT && renaming->mergers[to].parts > 1 && path->routine != PM_NO_EVENT &&
+            pm_events_at(renaming->remap->events, renaming->target[path->routine])->inclusive_unknown)
+            pm_remap_forget_inclusive(renaming->remap, to);
     }
 }
 
@@ -178,10 +208,13 @@ void pm_trial_rename(PmTrial *trial, const PmRewrite *rewrite, unsigned kinds)
     Renaming renaming = {rewrite, trial->events, remap, renamed, target, mergers};
     copy_events(&renaming);
     settle_meanings(&renaming);
+    for (size_t i = 0; i < trial->extras->len; i++)
+        rename_contexts(&renaming, ((PmThreadExtras *)trial->extras->pdata[i])->counters);
     g_autoptr(PmNesting) nesting = pm_nesting_new(trial);
     if (nesting->inclusive) {
         forget_hidden_nesting(&renaming, nesting);
         subtract_nested_calls(&renaming, nesting);
+        forget_nesting_in_phases(&renaming, nesting);
         forget_nested_parts(&renaming);
     }
     pm_remap_apply(remap);

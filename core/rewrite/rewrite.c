@@ -1,6 +1,7 @@
 #include "core/rewrite/rewrite.h"
 
 #include "core/base/names.h"
+#include "core/rewrite/below_mpi.h"
 #include "core/rewrite/region.h"
 #include "core/rewrite/rename.h"
 #include "core/rewrite/rules.h"
@@ -19,7 +20,19 @@ PmRequest pm_rewrite_widen(PmRequest request)
     if ((request.rewrite.region && pm_request_event_use(&request) != PM_EVENTS_UNUSED) ||
         (has_any(request.rewrite.renames) && (request.by_thread | request.summed) & PM_FIELD(PM_INCLUSIVE)))
         request.kinds |= PM_KIND_PATH;
+    if (pm_may_exclude_mpi(request.rewrite.excluded))
+        request.kinds |= PM_KIND_PATH;
     return request;
+}
+
+/* Without workers that idle in it, a root holds only the program's own code that nobody timed. */
+static void settle_roots(const PmTrial *trial)
+{
+    if (pm_trial_is_threaded(trial))
+        return;
+    for (size_t e = 0; e < pm_events_count(trial->events); e++)
+        if (pm_events_at(trial->events, e)->meaning.is_root)
+            pm_events_at(trial->events, e)->meaning = pm_meaning_plain(PM_CATEGORY_COMPUTE);
 }
 
 static void apply_categories(const PmEvents *events, const GPtrArray *rules)
@@ -37,7 +50,7 @@ static void apply_categories(const PmEvents *events, const GPtrArray *rules)
     pm_event_rules_offer(rules, names);
 }
 
-/* To exclude what lies outside the region is no mistake. */
+/* To exclude what is gone before a view looks for it is no mistake. */
 static void try_exclusions(const PmEvents *events, const GPtrArray *patterns)
 {
     g_autoptr(GPtrArray) names = pm_events_names(events, PM_KIND_FLAT);
@@ -56,20 +69,30 @@ static void apply_renames(PmTrial *trial, const PmRequest *request)
         names->pdata[e] = g_strdup(names->pdata[e]);
     g_ptr_array_set_free_func(names, g_free);
     if (trial->detail != PM_DETAIL_RUN_TIME)
-        pm_trial_rename(trial, rewrite, rewrite->region ? trial->events->kinds_wanted : request->kinds);
+        pm_trial_rename(trial, rewrite,
+                        rewrite->region || pm_may_exclude_mpi(rewrite->excluded) ? trial->events->kinds_wanted
+                                                                                 : request->kinds);
     pm_event_rules_offer(rewrite->renames, names);
 }
 
 bool pm_rewrite_trial(PmTrial *trial, const PmRequest *request, GError **error)
 {
     const PmRewrite *rewrite = &request->rewrite;
+    settle_roots(trial);
     if (has_any(rewrite->renames))
         apply_renames(trial, request);
     if (has_any(rewrite->categories))
         apply_categories(trial->events, rewrite->categories);
     /* A view says what a trial without events or threads lacks. */
-    if (!rewrite->region || trial->detail == PM_DETAIL_RUN_TIME || !trial->threads->len)
+    bool excludes_mpi = pm_may_exclude_mpi(rewrite->excluded);
+    if ((!rewrite->region && !excludes_mpi) || trial->detail == PM_DETAIL_RUN_TIME || !trial->threads->len)
         return true;
     try_exclusions(trial->events, rewrite->excluded);
-    return pm_trial_narrow(trial, request, error);
+    PmRequest kept = *request;
+    kept.kinds |= excludes_mpi ? PM_KIND_PATH : 0;
+    if (rewrite->region && !pm_trial_narrow(trial, &kept, error))
+        return false;
+    if (excludes_mpi)
+        pm_trial_drop_below_mpi(trial, rewrite->excluded, request->kinds);
+    return true;
 }

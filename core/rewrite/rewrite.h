@@ -1,5 +1,6 @@
-/* Applies --rename, --category and --region to a trial as soon as it is loaded, in that order. Every analysis
- * then sees the same events, whatever the input was, and needs to know nothing of these options. */
+/* Applies --rename, --category and --region to a trial as soon as it is loaded, in that order, and then drops
+ * what lies below an excluded MPI call. Every analysis then sees the same events, whatever the input was, and
+ * needs to know nothing of these options. */
 #pragma once
 
 #include "core/trial/trial.h"

@@ -44,6 +44,14 @@ static char *unquote(char *text)
     return g_strstrip(text + 1);
 }
 
+static int highest_group(const char *name)
+{
+    int highest = 0;
+    for (; (name = strchr(name, '\\')) && name[1]; name += 2)
+        highest = MAX(highest, g_ascii_digit_value(name[1]));
+    return highest;
+}
+
 static bool add_rule(GPtrArray *rules, PmEventRule rule, const char *text, GError **error)
 {
     g_autofree char *copy = g_strdup(text);
@@ -59,6 +67,9 @@ static bool add_rule(GPtrArray *rules, PmEventRule rule, const char *text, GErro
     if (!*pattern || !*name)
         return pm_fail_usage(error, "%s: '%.80s' is not of the form %s; write it like '%s'",
                              kinds[rule.kind].option, text, kinds[rule.kind].form, kinds[rule.kind].example);
+    if (!g_utf8_validate(name, -1, NULL))
+        return pm_fail_usage(error, "%s: the name '%.80s' is not in UTF-8; save or type it as that",
+                             kinds[rule.kind].option, name);
     if (renames && !g_regex_check_replacement(name, NULL, NULL))
         return pm_fail_usage(
             error, "--rename: in the name '%.80s', write \\1 for a group and \\\\ for a backslash", name);
@@ -67,6 +78,10 @@ static bool add_rule(GPtrArray *rules, PmEventRule rule, const char *text, GErro
     PmEventRule *added = g_new(PmEventRule, 1);
     *added = rule;
     g_ptr_array_add(rules, added);
+    int group = renames ? highest_group(name) : 0;
+    if (rule.pattern->regex && group > g_regex_get_capture_count(rule.pattern->regex))
+        return pm_fail_usage(error, "--rename: '%.80s' has no group \\%d; put a part of it in parentheses",
+                             pattern, group);
     return true;
 }
 
@@ -114,8 +129,8 @@ static bool add_file(GPtrArray *rules, PmEventRuleKind kind, const char *path, G
 
 bool pm_event_rules_add(GPtrArray *rules, PmEventRuleKind kind, const char *value, GError **error)
 {
-    return *value == '@' ? add_file(rules, kind, value + 1, error)
-                         : add_rule(rules, (PmEventRule){.kind = kind}, value, error);
+    return *value == '@' && value[1] ? add_file(rules, kind, value + 1, error)
+                                     : add_rule(rules, (PmEventRule){.kind = kind}, value, error);
 }
 
 static const char *name_given(const PmEventRule *rule, const char *routine)
@@ -125,7 +140,8 @@ static const char *name_given(const PmEventRule *rule, const char *routine)
     g_autoptr(GMatchInfo) match = NULL;
     if (!rule->pattern->regex || !g_regex_match(rule->pattern->regex, routine, 0, &match))
         return pm_intern(rule->name);
-    g_autofree char *name = g_match_info_expand_references(match, rule->name, NULL);
+    g_autofree char *bytes = g_match_info_expand_references(match, rule->name, NULL);
+    g_autofree char *name = bytes ? g_utf8_make_valid(bytes, -1) : NULL;
     return name && *pm_squeeze_spaces(name) ? pm_intern(name) : NULL;
 }
 
@@ -141,7 +157,28 @@ const char *pm_event_rules_find(const GPtrArray *rules, const char *event)
         if ((!name || !rule->pattern->matched) && pm_pattern_matches(rule->pattern, event, routine) && !name)
             name = name_given(rule, routine);
     }
+    /* Or else "void solve(int)" would stand beside the routines that were renamed to "solve". */
+    for (size_t i = 0; !name && i < rules->len; i++) {
+        const PmEventRule *rule = rules->pdata[i];
+        if (rule->kind == PM_RULE_RENAME && strcmp(rule->name, routine) == 0)
+            name = pm_intern(routine);
+    }
     return name;
+}
+
+/* The two options take their sides in opposite orders, so these are easily swapped. */
+static void offer_swap(const PmEventRule *rule, const GPtrArray *routines)
+{
+    if (rule->pattern->hint || !strpbrk(rule->name, "*|"))
+        return;
+    g_autoptr(PmPattern) swapped = pm_pattern_new(rule->pattern->option, rule->name);
+    for (size_t i = 0; i < routines->len; i++)
+        pm_pattern_matches(swapped, routines->pdata[i], routines->pdata[i]);
+    bool renames = rule->kind == PM_RULE_RENAME;
+    if (swapped->matched)
+        rule->pattern->hint =
+            g_strdup_printf("did you mean '%s=%s'?", renames ? rule->name : rule->pattern->text,
+                            renames ? rule->pattern->text : rule->name);
 }
 
 void pm_event_rules_offer(const GPtrArray *rules, const GPtrArray *events)
@@ -154,8 +191,10 @@ void pm_event_rules_offer(const GPtrArray *rules, const GPtrArray *events)
             continue;
         for (size_t e = routines->len; e < events->len; e++)
             g_ptr_array_add(routines, pm_name_routine(events->pdata[e]));
-        if (!rule->file || !i || ((PmEventRule *)rules->pdata[i - 1])->file != rule->file)
+        if (!rule->file || !i || ((PmEventRule *)rules->pdata[i - 1])->file != rule->file) {
+            offer_swap(rule, routines);
             pm_pattern_offer(rule->pattern, routines);
+        }
     }
 }
 

@@ -23,7 +23,8 @@ GPtrArray *pm_event_rules_new(void);
 /* Adds one value of the option: a rule, or @FILE for a file with a rule on each line. */
 bool pm_event_rules_add(GPtrArray *rules, PmEventRuleKind kind, const char *value, GError **error);
 
-/* The name that the first matching rule gives an event, or NULL. Interned. */
+/* The name that the first matching rule gives an event, or NULL. Interned. A rule that renames also takes in
+ * the routines that have its name already. */
 const char *pm_event_rules_find(const GPtrArray *rules, const char *event);
 
 /* After a trial: keeps the nearest of its names for the rules that have not matched. */

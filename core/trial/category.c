@@ -51,14 +51,17 @@ static const struct {
      ANY_OF("open", "open64", "close", "sync", "read", "readv", "write", "writev", "fopen", "fopen64",
             "fclose", "fsync", "fread", "fwrite", "pread", "pread64", "preadv", "pwrite", "pwrite64",
             "pwritev", "h5d*", "h5f*", "adios*", "nc_*", "ncmpi_*", "nf_*", "nf90_*", "ext_ncd_*", "pio_*",
-            "*:nc_*", "*:ncmpi_*", "*:nf_*", "*:nf90_*", "*:pio_*"),
+            "*_libc_read", "*_libc_write", "*:nc_*", "*:ncmpi_*", "*:nf_*", "*:nf90_*", "*:pio_*"),
      ANY_OF("io", "i/o", "tau_io")},
+    {{.category = PM_CATEGORY_RUNTIME, .is_root = true}, .names = ANY_OF(".tau application")},
+    /* This root is the main thread's alone, so it holds only untimed code. */
+    {{.category = PM_CATEGORY_COMPUTE}, .names = ANY_OF("taupreload_main")},
     {{.category = PM_CATEGORY_RUNTIME},
-     ANY_OF(".tau application", "taupreload_main", "[pthread] __unknown__", "[pthread] unresolved*",
-            "[pthread] addr=*", "[pthread] progress_engine", "[pthread] listen_thread",
-            "[pthread] ucs_async_*", "[pthread] gomp_*", "[pthread] __kmp*", "pthread_create",
-            "openmp_thread_type*", "gomp_*", "__kmp*", "parallel fork/join"),
-     ANY_OF("tau_utility", "measurement", "libgomp", "libomp", "libiomp5")},
+     ANY_OF("trace buffer flush", "[pthread] __unknown__", "[pthread] unresolved*", "[pthread] addr=*",
+            "[pthread] progress_engine", "[pthread] listen_thread", "[pthread] ucs_async_*",
+            "[pthread] gomp_*", "[pthread] __kmp*", "pthread_create", "openmp_thread_type*", "gomp_*",
+            "__kmp*", "parallel fork/join"),
+     ANY_OF("tau_utility", "libgomp", "libomp", "libiomp5")},
     {{.category = PM_CATEGORY_DEVICE},
      ANY_OF("cudamalloc*", "cudafree*", "cudahost*", "cudamem*", "cudalaunch*", "cudastream*", "cudaevent*",
             "cudadevice*", "cudaget*", "cudaset*", "cumem*", "culaunch*", "cuctx*", "cumodule*", "hipmalloc*",
@@ -135,7 +138,7 @@ PmMeaning pm_meaning_of(const char *name, const char *groups)
 
 PmMeaning pm_meaning_plain(PmCategory category)
 {
-    return (PmMeaning){category, categories[category].activity, category == PM_CATEGORY_MPI, NULL};
+    return (PmMeaning){category, categories[category].activity, .in_mpi = category == PM_CATEGORY_MPI};
 }
 
 /* A category of the user's own is only a heading: MPI_Wait under "halo" is still a wait in MPI. */

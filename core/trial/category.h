@@ -8,7 +8,7 @@ typedef enum {
     PM_CATEGORY_MPI,
     PM_CATEGORY_IO,
     PM_CATEGORY_SYNCHRONISATION,
-    PM_CATEGORY_RUNTIME, /* of the profiler or of threads; its roots also hold whatever was not timed */
+    PM_CATEGORY_RUNTIME, /* of the profiler or of threads */
     PM_CATEGORY_DEVICE,
 } PmCategory;
 
@@ -26,6 +26,7 @@ typedef struct {
     PmCategory category : 8;
     PmActivity activity : 8;
     bool in_mpi;       /* the time is spent in the MPI library: its category, and MPI-IO */
+    bool is_root;      /* of every thread: it holds untimed code, and the time in which workers idle */
     const char *given; /* the name that the user gave the category, or NULL; interned */
 } PmMeaning;
 

@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* "NAME : PATH" is the part of a counter that was reported under a call path. */
+#define PM_CONTEXT_MARK " : "
+
 /* The numbers are as the input gives them, and need not be finite. */
 typedef struct {
     const char *name; /* interned */

@@ -235,8 +235,8 @@ const char *pm_event_main_group(const PmEvent *event)
 {
     if (event->meaning.in_mpi)
         return pm_intern("MPI");
-    if (event->meaning.given && pm_word_index("MPI", event->groups) >= 0)
-        return event->meaning.given;
+    if (pm_word_index("MPI", event->groups) >= 0) /* the user has taken it out of MPI */
+        return pm_category_name(event->meaning);
     g_auto(GStrv) groups = g_strsplit(event->groups, "|", -1);
     for (char **group = groups; *group; group++)
         if (pm_word_index(*group, "TAU_DEFAULT|TAU_USER|TAU_DISABLE|TAU_PHASE|TAU_CALLPATH") < 0)

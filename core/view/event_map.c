@@ -56,15 +56,21 @@ static PmEntry place_phase(const Context *context, const PmEvent *event)
     return itself_if(is_phase(phase) && !is_phase(find_event(context, pm_name_leaf(event->name))), phase);
 }
 
+/* Paths and samples repeat the time of these. */
+static bool is_routine_or_part(const PmEvent *event)
+{
+    return event->kind & (PM_KIND_FLAT | PM_KIND_BELOW_MPI);
+}
+
 static PmEntry place_group(G_GNUC_UNUSED const Context *context, const PmEvent *event)
 {
-    const char *group = pm_event_main_group(event);
-    return (PmEntry){group, group, pm_meaning_of("", group)};
+    const char *group = is_routine_or_part(event) ? pm_event_main_group(event) : NULL;
+    return (PmEntry){group, group, event->meaning};
 }
 
 static PmEntry place_category(G_GNUC_UNUSED const Context *context, const PmEvent *event)
 {
-    return (PmEntry){pm_category_name(event->meaning), "", event->meaning};
+    return (PmEntry){is_routine_or_part(event) ? pm_category_name(event->meaning) : NULL, "", event->meaning};
 }
 
 static const struct {

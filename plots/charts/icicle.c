@@ -4,7 +4,6 @@
 
 #include "core/base/names.h"
 #include "core/base/text.h"
-#include "core/trial/category.h"
 #include "plots/charts/plots.h"
 #include "plots/gnuplot/labels.h"
 #include "plots/gnuplot/rows.h"
@@ -58,7 +57,7 @@ static double colour_of(const PmTable *tree, size_t row)
         return isnan(pm_table_number_at(tree, row, "percent")) ? JUNCTION_COLOUR : MERGED_COLOUR;
     if (pm_table_number_at(tree, row, "hot") > 0)
         return HOT_COLOUR;
-    return pm_meaning_of(pm_table_text_at(tree, row, "event"), "").in_mpi ? MPI_COLOUR : PLAIN_COLOUR;
+    return g_strcmp0(pm_table_text_at(tree, row, "category"), "MPI") == 0 ? MPI_COLOUR : PLAIN_COLOUR;
 }
 
 static bool has_junctions(const PmTable *tree)

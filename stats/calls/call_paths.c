@@ -188,6 +188,18 @@ static void add_missing_callers(PmCallPaths *paths)
     }
 }
 
+static void set_categories(const PmCallPaths *paths, const PmEvents *events)
+{
+    for (size_t i = 0; i < paths->list->len; i++) {
+        PmCallPath *path = paths->list->pdata[i];
+        uint32_t number = pm_events_find(events, path->name);
+        if (number == PM_NO_EVENT)
+            number = pm_events_find(events, pm_call_path_leaf(path));
+        if (number != PM_NO_EVENT)
+            path->category = pm_category_name(pm_events_meaning(events, pm_events_at(events, number)));
+    }
+}
+
 PmRequest pm_call_paths_request(PmRequest request, const PmSelection *selection)
 {
     request.summed |= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS);
@@ -249,6 +261,7 @@ PmCallPaths *pm_call_paths_new(PmTrial *trial, const PmSelection *selection, GEr
         pm_warn("%s: its call paths add up to %.6g %s but its flat rows to %.6g; percent is of the former",
                 trial->origin, paths->total, paths->unit, expected);
     add_missing_callers(paths);
+    set_categories(paths, trial->events);
     return g_steal_pointer(&paths);
 }
 

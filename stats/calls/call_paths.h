@@ -7,6 +7,7 @@ typedef struct {
     char *name;
     const char **frames; /* interned; the outermost first */
     size_t length;
+    const char *category;               /* NULL if the input has no row for its routine */
     double calls, exclusive, inclusive; /* NAN if not known */
     bool encloses_nothing;              /* a routine in a phase, whose callees are listed beside it */
     bool is_remainder; /* a root that is called too, and has what its paths leave of its flat values */

@@ -56,6 +56,7 @@ static void put_row(Listing *listing, Pending row, const char *name, const doubl
     pm_table_numbers(table, values, 5);
     pm_table_text(table, note);
     pm_table_text(table, path);
+    pm_table_text(table, row.kind == NODE_ITSELF && row.node->path ? row.node->path->category : NULL);
 }
 
 static RowKind row_of(const Listing *listing, const PmCallNode *node, size_t depth)
@@ -121,7 +122,7 @@ static PmTable *list_tree(const PmPathTree *tree, const char *name, Listing list
     pm_table_columns(table, PM_NUMBER, "node,parent,depth");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, VALUE_COLUMNS ",hot");
-    pm_table_columns(table, PM_TEXT, "note,path");
+    pm_table_columns(table, PM_TEXT, "note,path,category");
     for (push_children(&listing, tree->nodes->pdata[0], 0, 0); pending->len;) {
         Pending row = g_array_index(pending, Pending, pending->len - 1);
         g_array_set_size(pending, pending->len - 1);

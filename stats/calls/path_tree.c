@@ -174,8 +174,7 @@ void pm_path_tree_free(PmPathTree *tree)
     g_free(tree);
 }
 
-/* What its callees took, where that and its own inclusive value are both measured and do not overlap others.
- */
+/* What its callees took; NAN unless that and its own inclusive value are measured and can be compared. */
 static double callees_of(const PmPathTree *tree, const PmCallNode *node)
 {
     if (!node->path || node->shared || node->on_cycle || node->path->is_remainder ||
@@ -191,14 +190,27 @@ static double callees_of(const PmPathTree *tree, const PmCallNode *node)
 
 static void warn_of_small_parents(const PmPathTree *tree)
 {
+    const PmCallNode *worst = NULL;
+    double widest = 0;
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
     for (size_t i = 1; i < tree->nodes->len; i++) {
         const PmCallNode *node = tree->nodes->pdata[i];
-        double callees = callees_of(tree, node), own = node->path ? node->path->inclusive : NAN;
-        if (own >= 0 && callees - own > NOTICEABLE * fmax(own, NOTICEABLE * tree->paths->total))
-            pm_warn(
-                "%s has %.6g %s, less than the %.6g of the routines that it calls; do their timers overlap?",
-                node->path->name, own, tree->paths->unit, callees);
+        double own = node->path ? node->path->inclusive : NAN, gap = callees_of(tree, node) - own;
+        /* Recursion that cut paths hide makes inclusive values overlap, but not exclusive ones. */
+        if (!(own >= 0 && gap > 0 &&
+              fmin(gap, node->listed - own) > NOTICEABLE * fmax(own, NOTICEABLE * tree->paths->total)))
+            continue;
+        if (worst)
+            g_ptr_array_add(others, (void *)(gap > widest ? worst : node)->name);
+        worst = gap > widest ? node : worst;
+        widest = fmax(widest, gap);
     }
+    if (!worst)
+        return;
+    g_autofree char *list = pm_join_some(others, 3);
+    pm_warn("%s has %.6g %s, less than the %.6g of the routines that it calls%s%s; do their timers overlap?",
+            worst->name, worst->path->inclusive, tree->paths->unit, callees_of(tree, worst),
+            others->len ? ", and the same holds for " : "", list);
 }
 
 void pm_path_tree_explain(const PmPathTree *tree, bool listed)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/trial/counters.h"
+
 const PmIoKind pm_io_kinds[] = {
     {"POSIX", "read", "Bytes Read", "Read Bandwidth (MB/s)"},
     {"POSIX", "write", "Bytes Written", "Write Bandwidth (MB/s)"},

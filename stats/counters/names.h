@@ -5,7 +5,6 @@
 #include <stdbool.h>
 
 #define PM_LEAK_PREFIX "MEMORY LEAK! "
-#define PM_CONTEXT_MARK " : "
 
 /* True for a row that holds only those values of another that set a new extreme. */
 bool pm_counter_is_marker(const char *name);

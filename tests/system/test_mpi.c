@@ -56,6 +56,8 @@ static void test_options_and_other_inputs(void)
 {
     expect_as_serial(3, "profile data/hybrid --threads 0 --level group");
     expect_as_serial(3, "tree data/callpath");
+    expect_as_serial(3, "profile data/callpath --rename 'compute_.*|update_tile=tile' --region timestep");
+    expect_as_serial(2, "profile data/scaling/p08 --category 'kernels=compute_.*' --level category");
     expect_as_serial(3, "cluster data/scaling/p64 -k 3 --pca 4 --ranks 0-40 --show outliers");
     expect_as_serial(2, "correlate data/scaling/p32 --method spearman --show matrix");
     expect_as_serial(3, "cluster data/packed/p08.ppk --show centroids");
