@@ -12,6 +12,7 @@
     "size|sizes|resol|resolution|cells|ncells|zones|elements|nelem|elems|particles|nparticles|atoms|natoms|" \
     "bodies|dofs|ndofs|unknowns|items|points|npoints|vertices|rows|nnz|length|len|gridsize|problemsize|" \
     "groesse|taille"
+#define SHARE_WORDS SIZE_WORDS "|n|nx|ny|nz|work"
 #define WORKER_WORDS "core|cpu|thread|rank|task|proc|process|node|gpu|worker|pe"
 
 /* The first row that matches holds. `names` are whole names, in lower-case words parted by blanks. A name
@@ -38,7 +39,8 @@ static const struct {
     {PM_KEY_HOST, "host|hostname|host name|node name|nodename|mpi processor name", "", ""},
     {PM_KEY_STATUS,
      "status|state|outcome|result|success|ok|passed|failed|rc|ret|exit|exit code|exitcode|exit status|return "
-     "code|returncode|retcode|error code|timed out",
+     "code|returncode|retcode|error code|timed out|verification|verified|validation|valid|job state|job "
+     "status|run status",
      "", ""},
     {PM_KEY_RANK, "rank|mpi rank|rank id|myrank|thread id|task id|proc id|process|pe|worker", "", ""},
     {PM_KEY_PHASE, "phase|stage|timer|part|component|phase name|timer name", "", ""},
@@ -60,13 +62,14 @@ static const struct {
      "machine|cluster", ""},
     {PM_KEY_VARIANT,
      "dt|cfl|tol|eps|model|test|case|type|impl|input|input "
-     "file|dataset|problem|workload|operation|experiment|module|library|series|schedule|order",
+     "file|dataset|problem|workload|operation|experiment|module|library|series|schedule|order|class|problem "
+     "class|matrix|graph|molecule|scenario|deck|test case|testcase",
      "variant|mode|algo|algorithm|approach|method|implementation|kernel|compiler|cflags|flags|build|"
      "precision|solver|backend|tolerance|chunk|block|tile|batch|cache|buffer|message|page",
      "time|rate|misses|hits|ms|us|s"},
     {PM_KEY_STEPS, "nstep|ntimes", "steps|nsteps|timesteps|ntimesteps|epochs", "per|s|sec|rate"},
     {PM_KEY_ITERATIONS, "", "iterations|iters|iter|niter|niters|maxiter|loops", "per|s|sec|ms|us|rate|time"},
-    {PM_KEY_SIZE_PER_WORKER, "local size|local n|n local|nlocal|local cells", "", ""},
+    {PM_KEY_SIZE_PER_WORKER, "nlocal|nloc", "", ""},
     {PM_KEY_EXTENT,
      "nx|ny|nz|nxg|nyg|nzg|ni|nj|nk|lx|ly|lz|dim x|dim y|dim z|dimx|dimy|dimz|size x|size y|size z|x size|y "
      "size|z size|width|height|rows|cols|columns|nrows|ncols",
@@ -129,9 +132,16 @@ static PmKeyKind kind_of_share(const char *above, const char *below)
         return PM_KEY_OTHER;
     PmKeyKind kind = pm_has_word(above, "worker|rank|task|mpi") ? PM_KEY_RANKS : kind_of_count(above);
     if (kind == PM_KEY_OTHER)
-        return pm_has_word(above, SIZE_WORDS "|n|nx|work") ? PM_KEY_SIZE_PER_WORKER : PM_KEY_OTHER;
+        return pm_has_word(above, SHARE_WORDS) ? PM_KEY_SIZE_PER_WORKER : PM_KEY_OTHER;
     bool per_rank = pm_has_word(below, "rank|task|proc|process|worker");
     return per_rank || pm_has_word(below, "node") ? shares[kind][per_rank] : PM_KEY_LAYOUT;
+}
+
+/* "local_nx", "cells (local)". */
+static bool is_local_size(const char *name)
+{
+    return pm_has_word(name, "local|loc") && pm_has_word(name, SHARE_WORDS) &&
+           !pm_has_word(name, "memory|mem|work|time");
 }
 
 static PmKeyKind kind_in_table(const char *name, const char *joined, bool by_words)
@@ -160,10 +170,18 @@ PmKeyKind pm_key_kind(const char *name)
     if (kind != PM_KEY_OTHER)
         return kind;
     PmQuantity quantity = pm_measure_of(name).quantity;
-    kind = kind_in_table(spelled, joined, true);
+    kind = is_local_size(name) ? PM_KEY_SIZE_PER_WORKER : kind_in_table(spelled, joined, true);
     bool measures =
         quantity != PM_QUANTITY_UNKNOWN && !(quantity == PM_QUANTITY_BYTES && kind != PM_KEY_OTHER);
     return measures && !pm_key_is_incidental(kind) ? PM_KEY_RESULT : kind;
+}
+
+PmKeyKind pm_worker_of_size(const char *name)
+{
+    return pm_has_word(name, "core|cpu|thread") ? PM_KEY_CORES
+           : pm_has_word(name, "node")          ? PM_KEY_NODES
+           : pm_has_word(name, "gpu")           ? PM_KEY_GPUS
+                                                : PM_KEY_RANKS;
 }
 
 bool pm_count_name_is_singular(const char *name)
@@ -179,15 +197,16 @@ bool pm_names_serial_version(const char *value)
 bool pm_status_is_failure(const char *key, const char *value)
 {
     if (pm_has_word(value, "fail|failed|failure|error|timeout|crash|crashed|killed|oom|cancelled|canceled|"
-                           "aborted|segfault|diverged") &&
+                           "aborted|abort|segfault|diverged|unsuccessful|invalid|incomplete|dnf|memory|timed|"
+                           "deadline|preempted|terminated|running|pending") &&
         !pm_has_word(value, "no"))
         return true;
     /* Slurm writes an exit code as 0:0, with the signal second. */
     bool is_zero = *value && !value[strspn(value, "0:.")];
     bool is_number = *value && !value[strspn(value, "0123456789:.-")];
-    if (pm_has_word(key, "success|ok|passed"))
+    if (pm_has_word(key, "success|ok|passed|verified|valid"))
         return is_zero || pm_word_index(value, "false|no") >= 0;
-    if (pm_has_word(key, "result|state|outcome"))
+    if (pm_has_word(key, "result|state|outcome|verification|validation"))
         return false;
     return (is_number && !is_zero) || (!pm_has_word(key, "status") && pm_word_index(value, "true|yes") >= 0);
 }

@@ -62,6 +62,9 @@ static inline bool pm_key_is_incidental(PmKeyKind kind)
     return kind >= PM_KEY_LABEL && kind <= PM_KEY_CIRCUMSTANCE;
 }
 
+/* Whose share a size per worker is: that of one of the cores, ranks, nodes or GPUs. */
+PmKeyKind pm_worker_of_size(const char *name);
+
 /* "cpu" or "node" may count them, or say which one. */
 bool pm_count_name_is_singular(const char *name);
 

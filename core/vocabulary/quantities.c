@@ -53,7 +53,10 @@ static const struct {
                 "up|" WALL_UNITS,
      {PM_QUANTITY_RATE, "", PM_HIGHER_IS_BETTER, PM_OF_PIECE}},
     {"grind", "", {PM_QUANTITY_UNIT_COST, "", PM_LOWER_IS_BETTER, PM_OF_PIECE}},
-    {"energy|joules|kwh", "", {PM_QUANTITY_ENERGY, "", PM_LOWER_IS_BETTER, PM_OF_PROBLEM}},
+    {"ipc",
+     TIME_WORDS "|bytes|calls|" WALL_UNITS,
+     {PM_QUANTITY_RATIO, "", PM_HIGHER_IS_BETTER, PM_OF_WORKER}},
+    {"energy|joules|kwh", "", {PM_QUANTITY_ENERGY, "", PM_LOWER_IS_BETTER, PM_OF_ALLOCATION}},
     {"memory|mem|rss|maxrss|hwm|heap|bytes|kb|mb|gb|kib|mib|gib",
      TIME_WORDS,
      {PM_QUANTITY_BYTES, "", PM_LOWER_IS_BETTER, PM_OF_PROBLEM}},
@@ -128,20 +131,38 @@ static bool is_per_worker(const char *below)
            (strchr(below, '/') || !pm_has_word(below, "cpu") || !pm_has_word(below, PERIOD_WORDS));
 }
 
+/* LAMMPS counts in "katom-step/s". */
+static bool names_a_piece(const char *name)
+{
+    g_auto(GStrv) words = pm_split_words(name);
+    for (char **word = words; *word; word++)
+        if (pm_word_index(*word, PIECE_WORDS) >= 0 ||
+            (strchr("kmg", **word) && pm_word_index(*word + 1, PIECE_WORDS) >= 0))
+            return true;
+    return false;
+}
+
+/* "core hours", "node-s", "GPU hours". A "CPU second" or a "GPU second" is read off one clock. */
+static bool is_time_of_all_workers(const char *name)
+{
+    double unit = pm_time_unit(name);
+    return !pm_has_word(name, TIME_WORDS "|single") &&
+           (unit == 3600 ? pm_has_word(name, "core|node|cpu|gpu")
+                         : unit == 1 && pm_has_word(name, "core|node"));
+}
+
 /* `above` and `below` are the two sides of the first slash. */
 static PmMeasure measure_of_fraction(const char *above, const char *below)
 {
     bool of_time = pm_has_word(above, TIME_WORDS "|t|" WALL_UNITS);
-    bool per_time = pm_has_word(below, PERIOD_WORDS), per_worker = is_per_worker(below);
+    bool per_time = pm_has_word(below, PERIOD_WORDS);
     if (per_time && !of_time)
         return (PmMeasure){PM_QUANTITY_RATE, "", PM_HIGHER_IS_BETTER,
-                           per_worker ? PM_OF_WORKER
-                           : pm_has_word(above, STEP_WORDS) && !pm_has_word(above, PIECE_WORDS)
-                               ? PM_OF_PROBLEM
-                               : PM_OF_PIECE};
+                           pm_has_word(above, STEP_WORDS) && !names_a_piece(above) ? PM_OF_PROBLEM
+                                                                                   : PM_OF_PIECE};
     if (of_time || pm_has_word(above, "us|usec|\xc2\xb5s|ns|cycles"))
         return (PmMeasure){PM_QUANTITY_UNIT_COST, "", PM_LOWER_IS_BETTER,
-                           pm_has_word(below, PIECE_WORDS) ? PM_OF_PIECE : PM_OF_PROBLEM};
+                           names_a_piece(below) ? PM_OF_PIECE : PM_OF_PROBLEM};
     return (PmMeasure){PM_QUANTITY_UNKNOWN, "", PM_NO_DIRECTION, PM_OF_PROBLEM};
 }
 
@@ -150,6 +171,8 @@ static PmMeasure measure_of_words(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(MEASURES); i++)
         if (pm_has_word(name, MEASURES[i].words) && !pm_has_word(name, MEASURES[i].unless))
             return MEASURES[i].measure;
+    if (is_rate_or_cost(name) && is_time_of_all_workers(name))
+        return (PmMeasure){PM_QUANTITY_COUNT, "", PM_LOWER_IS_BETTER, PM_OF_ALLOCATION};
     if (pm_time_rank(name) != PM_NO_TIME)
         return (PmMeasure){PM_QUANTITY_TIME, "", PM_LOWER_IS_BETTER, PM_OF_PROBLEM};
     return (PmMeasure){PM_QUANTITY_UNKNOWN, "", PM_NO_DIRECTION, PM_OF_PROBLEM};
@@ -165,6 +188,21 @@ static const char *unit_of_fraction(const char *above, const char *below, const 
         last = time_unit ? time_unit : "s";
     g_autofree char *unit = g_strdup_printf("%s/%.*s", last, (int)strcspn(below, "(["), below);
     return pm_intern(g_strstrip(unit));
+}
+
+/* "GFLOPS per core", "thread_throughput", "GFLOP/s per watt", "core-s/step", "us/cell/core". But "time per
+ * rank" is a mean over the ranks. */
+static bool is_divided_among_workers(const char *name, PmMeasure measure)
+{
+    g_autofree char *above = with_slashes(name);
+    char *below = strchr(above, '/');
+    if (below)
+        *below++ = '\0';
+    if (measure.quantity == PM_QUANTITY_RATE)
+        return below ? is_per_worker(below) || pm_has_word(below, "w|kw|watt|watts")
+                     : pm_has_word(name, "core|thread|single");
+    return measure.quantity == PM_QUANTITY_UNIT_COST && below &&
+           (is_time_of_all_workers(above) || (measure.basis == PM_OF_PIECE && is_per_worker(below)));
 }
 
 PmMeasure pm_measure_of(const char *name)
@@ -195,11 +233,7 @@ PmMeasure pm_measure_of(const char *name)
     if (!*measure.unit && unit && measure.quantity != PM_QUANTITY_TIME)
         measure.unit = unit;
     measure.unit = pm_intern(measure.unit);
-    /* "GFLOPS per core", "thread_throughput", "GB/s per node" */
-    g_autofree char *whole = with_slashes(name);
-    const char *below = strchr(whole, '/');
-    if (measure.quantity == PM_QUANTITY_RATE &&
-        (below ? is_per_worker(below + 1) : pm_has_word(name, "core|thread|single")))
-        measure.basis = PM_OF_WORKER;
+    if (is_divided_among_workers(name, measure))
+        measure.basis = measure.basis == PM_OF_PROBLEM ? PM_OF_ALLOCATION : PM_OF_WORKER;
     return measure;
 }

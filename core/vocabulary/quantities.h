@@ -23,10 +23,17 @@ typedef enum {
 
 /* What a value refers to, which decides what ideal scaling makes of it. */
 typedef enum {
-    PM_OF_PROBLEM, /* the whole problem or a step of it, as a time and ns/day do */
-    PM_OF_PIECE,   /* a cell or an operation, so that the size of the problem does not matter */
-    PM_OF_WORKER,  /* the same on one core or GPU, so that their number does not matter either */
+    PM_OF_PROBLEM,    /* the whole problem or a step of it, as a time and ns/day do */
+    PM_OF_PIECE,      /* a cell or an operation, so that the size of the problem does not matter */
+    PM_OF_WORKER,     /* the same on one core or GPU, so that their number does not matter either */
+    PM_OF_ALLOCATION, /* what all workers together spend on the problem: core hours, energy, ns/day per node
+                       */
 } PmBasis;
+
+static inline bool pm_basis_is_per_worker(PmBasis basis)
+{
+    return basis == PM_OF_WORKER || basis == PM_OF_ALLOCATION;
+}
 
 typedef struct {
     PmQuantity quantity;

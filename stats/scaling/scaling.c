@@ -24,7 +24,9 @@ static Gain gain_of(const PmMetric *metric, const PmSeries *series, const PmPoin
     double ratio = baseline_value > 0 && value > 0 && pm_metric_has_direction(metric)
                        ? pm_metric_cost(metric, baseline_value) / pm_metric_cost(metric, value)
                        : NAN;
-    return pm_series_stays_level(series) ? (Gain){r, r * ratio, ratio} : (Gain){r, ratio, ratio / r};
+    double efficiency = ratio * pm_series_ideal_cost(series, point);
+    return pm_series_stays_level(series) ? (Gain){r, r * efficiency, efficiency}
+                                         : (Gain){r, ratio, ratio / r};
 }
 
 /* The interval is that of a ratio of means. */

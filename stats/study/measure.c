@@ -111,7 +111,7 @@ static PmParameter *find_rate(const PmStudy *study)
             !all_positive(study, parameter))
             continue;
         PmMeasure measure = pm_measure_of(parameter->key);
-        if (pm_measures_speed(measure.quantity) && measure.basis != PM_OF_WORKER)
+        if (pm_measures_speed(measure.quantity) && !pm_basis_is_per_worker(measure.basis))
             return parameter;
         best = best || !pm_measures_speed(measure.quantity) ? best : parameter;
     }

@@ -177,6 +177,9 @@ bool pm_series_baseline_at(const GPtrArray *all_series, double count, GError **e
 
 double pm_series_ideal_cost(const PmSeries *series, const PmPoint *point)
 {
+    double growth = point->count / series->baseline->count;
+    if (series->basis == PM_OF_ALLOCATION && series->weak)
+        return growth;
     return pm_series_stays_level(series) ? 1 : series->baseline->count / point->count;
 }
 

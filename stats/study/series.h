@@ -57,10 +57,10 @@ static inline PmPoint *pm_series_last(const PmSeries *series)
     return pm_series_point(series, series->points->len - 1);
 }
 
-/* True if ideal scaling leaves the measure as it is. */
+/* True if ideal scaling does not improve the measure. */
 static inline bool pm_series_stays_level(const PmSeries *series)
 {
-    return series->basis == PM_OF_WORKER || (series->basis == PM_OF_PROBLEM && series->weak);
+    return series->basis != PM_OF_PIECE && (series->basis != PM_OF_PROBLEM || series->weak);
 }
 
 static inline const char *pm_series_scaling(const PmSeries *series)

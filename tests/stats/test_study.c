@@ -88,6 +88,25 @@ static void test_direction(void)
     assert_refused(2, "give one", "perfmine speedup t.csv --higher-is-better --lower-is-better");
 }
 
+/* Each is 80% of what ideal scaling gives for its kind of measure. */
+static void test_what_a_measure_refers_to(void)
+{
+    const Reading readings[] = {
+        {"cores,time,core_hours|1,1,8|4,1,10", "-m core_hours", "1:1 4:0.8"},
+        {"nodes,cells,time,node hours|1,5,1,8|4,20,1,40", "-m 'node hours'", "1:1 4:0.8"},
+        {"nodes,time,energy (J)|1,8,80|4,2,100", "-m 'energy (J)'", "1:1 4:0.8"},
+        {"cores,core-s/step|1,8|4,10", "", "1:1 4:0.8"},
+        {"cores,us/cell/core|1,8|4,10", "", "1:1 4:0.8"},
+        {"cores,time per rank|1,32|4,10", "", "1:1 4:0.8"},
+        {"nodes,gflops/W|1,10|4,8", "", "1:1 4:0.8"},
+        {"cores,ipc|1,2|4,1.6", "", "1:1 4:0.8"},
+        {"nodes,atoms,ns/day/node|1,100,10|4,100,8", "", "1:1 4:0.8"},
+        {"nodes,atoms,ns/day/node|1,100,10|4,400,2", "", "1:1 4:0.8"},
+        {"nodes,atoms,katom-step/s|1,100,10|4,400,32", "", "1:1 4:0.8"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+}
+
 static void test_time_beside_a_rate(void)
 {
     const Reading readings[] = {
@@ -126,6 +145,7 @@ static void test_weak_needs_evidence(void)
         {"cores,cells,time|1,100,8|4,400,10", "--strong", "1:1 4:0.2"},
         {"cores,cells,time|1,100,8|4,100,10", "", "1:1 4:0.2"},
         {"cores,cells_per_rank,time|1,100,8|4,100,10", "", "1:1 4:0.8"},
+        {"cores,local_nx,time|1,100,8|4,100,10", "", "1:1 4:0.8"},
         {"cores,nx,ny,time|1,10,10,8|2,20,10,8|4,20,20,10", "", "1:1 2:1 4:0.8"},
         {"cores,cells,gflops|1,100,10|4,400,32", "", "1:1 4:0.8"},
         {"cores,atoms,ns/day|1,100,10|4,400,8", "", "1:1 4:0.8"},
@@ -164,6 +184,8 @@ static void test_parts_and_failures(void)
         {"cores,phase,time|1,io,2|1,solve,6|2,io,2|2,solve,3", "--series phase",
          "io/1:1 io/2:0.5 solve/1:1 solve/2:1"},
         {"cores,rc,time|1,0,8|2,0,5|2,1,0.1", "", "1:1 2:0.8"},
+        {"cores,status,time|1,ok,8|2,ok,5|2,OUT_OF_MEMORY,1|2,PREEMPTED,1|4,RUNNING,1", "", "1:1 2:0.8"},
+        {"cores,Verification,time|1,SUCCESSFUL,8|2,SUCCESSFUL,5|4,UNSUCCESSFUL,1", "", "1:1 2:0.8"},
         {"cores,success,time|1,true,8|2,true,5|2,false,0.1", "", "1:1 2:0.8"},
     };
     assert_readings(readings, G_N_ELEMENTS(readings));
@@ -226,6 +248,7 @@ TEST_SUITE(study)
     g_test_add_func("/study/rates-and-costs", test_rates_and_costs);
     g_test_add_func("/study/value-columns", test_value_columns);
     g_test_add_func("/study/direction", test_direction);
+    g_test_add_func("/study/what-a-measure-refers-to", test_what_a_measure_refers_to);
     g_test_add_func("/study/time-beside-a-rate", test_time_beside_a_rate);
     g_test_add_func("/study/resources", test_resources);
     g_test_add_func("/study/weak-needs-evidence", test_weak_needs_evidence);
