@@ -248,8 +248,10 @@ bool pm_trial_narrow(PmTrial *trial, const PmRequest *request, GError **error)
     Region region = {.trial = trial};
     if (!pick_region(&region, request->rewrite.region, error))
         return false;
-    g_autoptr(PmNesting) nesting = region.nesting = pm_nesting_new(trial);
-    g_autofree bool *inside = region.inside = g_new0(bool, pm_events_count(trial->events) + 1);
+    g_autoptr(PmNesting) nesting = pm_nesting_new(trial);
+    g_autofree bool *inside = g_new0(bool, pm_events_count(trial->events) + 1);
+    region.nesting = nesting;
+    region.inside = inside;
     PmEventUse need = pm_request_event_use(request);
     mark_inside(&region);
     size_t threads = 0;

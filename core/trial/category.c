@@ -71,6 +71,7 @@ static const struct {
 };
 
 /* GPatternSpec would take several times as long, and this runs for every routine of every trial. */
+/* NOLINTNEXTLINE(misc-no-recursion): once for each star of a pattern above */
 static bool matches(const char *pattern, const char *text)
 {
     for (; *pattern != '*'; pattern++, text++)
@@ -100,7 +101,7 @@ static void lower_case(char key[LONGEST_KEY], const char *text, size_t length)
 {
     length = MIN(length, LONGEST_KEY - 1);
     for (size_t i = 0; i < length; i++)
-        key[i] = text[i] >= 'A' && text[i] <= 'Z' ? (char)(text[i] - 'A' + 'a') : text[i];
+        key[i] = (char)(text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]);
     key[length] = '\0';
 }
 

@@ -215,7 +215,7 @@ PmEventMap *pm_event_map_new(const PmTrial *trial, PmSelection *selection, GErro
             .exclusive_only = map->merges && event->kind == PM_KIND_PATH,
             .in_thread_time = event->kind == PM_KIND_FLAT && !excluded,
             .in_thread_calls =
-                event->kind == PM_KIND_FLAT && !excluded && (!region || strcmp(event->name, region) == 0),
+                event->kind == PM_KIND_FLAT && !excluded && (!region || g_strcmp0(event->name, region) == 0),
             .part_of = part_of,
         };
     }

@@ -205,7 +205,7 @@ static void warn_of_small_parents(const PmPathTree *tree)
         worst = gap > widest ? node : worst;
         widest = fmax(widest, gap);
     }
-    if (!worst)
+    if (!worst || !worst->path)
         return;
     g_autofree char *list = pm_join_some(others, 3);
     pm_warn("%s has %.6g %s, less than the %.6g of the routines that it calls%s%s; do their timers overlap?",
