@@ -18,7 +18,6 @@ enum {
 
 typedef enum {
     USE_NONE,
-    USE_WORK,
     USE_WAIT,
     USE_RUNTIME,
     USE_WAIT_IN_MPI, /* the part of a wait that is counted with MPI already */
@@ -43,16 +42,30 @@ static double time_in_mpi(const PmView *mpi, size_t t, double *cells)
     return time;
 }
 
-/* A worker spends the time between its tasks in the runtime's root. But if none of its work is timed, that is
- * in the root too. */
-static double time_idle(const Job *job, size_t t, bool is_first)
+bool pm_idles_in_runtime(const PmView *flat, size_t t)
+{
+    size_t index = flat->trial->share.first + t;
+    const PmThread *thread = pm_trial_thread(flat->trial, index);
+    if (!index || thread[-1].rank != thread->rank)
+        return false;
+    const PmRow *row = pm_view_row(flat, t);
+    for (size_t i = 0; i < row->count; i++) {
+        size_t e = flat->column_of[row->events[i]];
+        if (e < flat->n_events && flat->events[e].meaning.category == PM_CATEGORY_COMPUTE &&
+            row->cells[i] > 0)
+            return true;
+    }
+    return false;
+}
+
+static double time_idle(const Job *job, size_t t)
 {
     const PmRow *row = pm_view_row(job->flat, t);
     double times[USE_COUNT] = {0};
     for (size_t i = 0; i < row->count; i++)
         times[job->uses[row->events[i]]] += row->cells[i];
     return times[USE_WAIT] - times[USE_WAIT_IN_MPI] +
-           (!is_first && times[USE_WORK] > 0 ? times[USE_RUNTIME] : 0);
+           (pm_idles_in_runtime(job->flat, t) ? times[USE_RUNTIME] : 0);
 }
 
 static void fold_useful_times(const void *data, size_t begin, size_t end, double *partial)
@@ -68,7 +81,7 @@ static void fold_useful_times(const void *data, size_t begin, size_t end, double
             continue;
         bool is_first = trial->share.first + t == 0 || thread[-1].rank != thread->rank;
         double outside = job->mpi->thread_times[t] - time_in_mpi(job->mpi, t, &partial[MPI_CELLS]);
-        double useful = job->uses ? outside - time_idle(job, t, is_first) : outside;
+        double useful = job->uses ? outside - time_idle(job, t) : outside;
         partial[THREAD_SUM] += useful;
         partial[THREAD_MAX] = MAX(partial[THREAD_MAX], useful);
         if (!is_first)
@@ -86,7 +99,7 @@ static Use use_of(const PmView *flat, uint32_t event)
     PmMeaning meaning = flat->events[flat->column_of[event]].meaning;
     if (meaning.activity == PM_ACTIVITY_THREAD_WAIT)
         return USE_WAIT;
-    return meaning.category == PM_CATEGORY_RUNTIME ? USE_RUNTIME : USE_WORK;
+    return meaning.category == PM_CATEGORY_RUNTIME ? USE_RUNTIME : USE_NONE;
 }
 
 static Use *find_uses(const PmView *flat)

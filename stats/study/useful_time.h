@@ -11,3 +11,8 @@ typedef struct {
 
 /* Of the selection's filters only --exclude counts, as it does for a thread's time. */
 PmUsefulTime pm_useful_time(const PmView *view);
+
+/* Whether the time that thread `t` of this process's share has in the category runtime is a wait for work. A
+ * worker spends the time between its tasks in the runtime's root; but if none of its work is timed, that is
+ * in the root too. */
+bool pm_idles_in_runtime(const PmView *flat, size_t t);

@@ -155,11 +155,11 @@ static const char *main_cause(const PmView *all, const GArray *causes, const cha
     return NULL;
 }
 
-static const char *kind_of(const PmEventSummary *event)
+static const char *kind_of(const PmEventSummary *event, bool on_worker)
 {
-    return pm_total_holds(PM_TOTAL_WORK, event)      ? "work"
-           : pm_total_holds(PM_TOTAL_WAITING, event) ? "wait"
-                                                     : "startup";
+    return pm_total_holds(PM_TOTAL_WORK, event, on_worker)      ? "work"
+           : pm_total_holds(PM_TOTAL_WAITING, event, on_worker) ? "wait"
+                                                                : "startup";
 }
 
 static void add_events(PmTable *table, const PmView *view, const PmView *all, const PmRoles *roles,
@@ -176,7 +176,7 @@ static void add_events(PmTable *table, const PmView *view, const PmView *all, co
         pm_table_text(table, event->name);
         pm_table_put(table, loss.mean, loss.max, loss.mean > 0 ? loss.max / loss.mean : NAN, loss.lost);
         pm_table_text(table, slowest);
-        pm_table_text(table, kind_of(event));
+        pm_table_text(table, kind_of(event, roles->of_workers[loss.role]));
         pm_table_text(table, main_cause(all, causes, event->name));
         pm_table_put(table, loss.role + 1, loss.role_lost);
     }
@@ -221,7 +221,8 @@ static void add_roles(PmTable *table, const PmView *all, const PmRoles *roles)
         double size = 0;
         for (size_t e = 0; e < all->n_events; e++) {
             double mean = values[role * all->n_events + e].mean;
-            if (pm_compare_falling(mean, size) < 0 && pm_total_holds(PM_TOTAL_WORK, &all->events[e])) {
+            if (pm_compare_falling(mean, size) < 0 &&
+                pm_total_holds(PM_TOTAL_WORK, &all->events[e], roles->of_workers[role])) {
                 largest = all->events[e].name;
                 size = mean;
             }

@@ -6,6 +6,7 @@
 #include "core/base/notes.h"
 #include "core/base/rounding.h"
 #include "core/parallel/processes.h"
+#include "stats/study/useful_time.h"
 
 enum {
     MOST_ROLES = 16
@@ -16,11 +17,11 @@ enum {
 /* A thread hardly runs an event if it spends less than this part of what another spends there. */
 #define HARDLY 0.01
 
-static bool *mark_events(const PmView *view, PmTotal total)
+static bool *mark_work(const PmView *view)
 {
     bool *marks = g_new(bool, view->n_events + 1);
     for (size_t e = 0; e < view->n_events; e++)
-        marks[e] = pm_total_holds(total, &view->events[e]);
+        marks[e] = pm_total_holds(PM_TOTAL_WORK, &view->events[e], false);
     return marks;
 }
 
@@ -149,10 +150,24 @@ static void number_by_first_thread(uint32_t *labels, size_t count)
     }
 }
 
+static bool *find_worker_roles(const PmRoles *roles, const PmView *view)
+{
+    PmRowRange share = view->trial->share;
+    double workers[MOST_ROLES] = {0};
+    for (size_t t = 0; t < share.count; t++)
+        workers[roles->labels[share.first + t]] += pm_idles_in_runtime(view, t);
+    if (share.spread)
+        pm_processes_sum(workers, MOST_ROLES);
+    bool *of_workers = g_new(bool, roles->count);
+    for (size_t role = 0; role < roles->count; role++)
+        of_workers[role] = 2 * workers[role] > (double)roles->sizes[role];
+    return of_workers;
+}
+
 PmRoles *pm_roles_new(const PmView *view)
 {
     PmRowRange share = view->trial->share;
-    g_autofree bool *is_work = mark_events(view, PM_TOTAL_WORK);
+    g_autofree bool *is_work = mark_work(view);
     g_autofree bool *mpi = g_new(bool, view->n_events + 1);
     bool has_mpi = false;
     for (size_t e = 0; e < view->n_events; e++)
@@ -172,6 +187,7 @@ PmRoles *pm_roles_new(const PmView *view)
     roles->sizes = g_new0(size_t, roles->count);
     for (size_t t = 0; t < share.total; t++)
         roles->sizes[roles->labels[t]]++;
+    roles->of_workers = find_worker_roles(roles, view);
     return roles;
 }
 
@@ -179,6 +195,7 @@ void pm_roles_free(PmRoles *roles)
 {
     g_free(roles->labels);
     g_free(roles->sizes);
+    g_free(roles->of_workers);
     g_free(roles);
 }
 
@@ -186,7 +203,7 @@ typedef struct {
     const PmRoles *roles;
     const PmView *view;
     size_t width;             /* cells for each role */
-    const bool *summed;       /* the events that make up a role's one cell; NULL for a cell each */
+    const PmTotal *summed;    /* what makes up a role's one cell; NULL for a cell for each event */
     const PmRoleValue *known; /* if set, what is folded is each value's distance from the maximum here */
 } RoleJob;
 
@@ -209,11 +226,12 @@ static void fold_roles(const void *data, size_t begin, size_t end, double *parti
         const double *values = row->count ? pm_row_field(view->values, row, view->selection->value) : NULL;
         size_t first = job->roles->labels[view->trial->share.first + t] * job->width;
         double sum = 0;
+        bool is_worker = job->summed && pm_idles_in_runtime(view, t);
         for (size_t i = 0; i < row->count; i++) {
             size_t e = view->column_of[row->events[i]];
             if (e < view->n_events && !job->summed)
                 add_value(job, partial, first + e, values[i]);
-            else if (e < view->n_events && job->summed[e])
+            else if (e < view->n_events && pm_total_holds(*job->summed, &view->events[e], is_worker))
                 sum += values[i];
         }
         if (job->summed)
@@ -262,13 +280,11 @@ double *pm_role_losses(const PmRoles *roles, const PmView *view, const PmRoleVal
 
 PmRoleValue *pm_role_totals(const PmRoles *roles, const PmView *view, PmTotal total)
 {
-    g_autofree bool *summed = mark_events(view, total);
-    return reduce_roles(&(RoleJob){roles, view, 1, summed, NULL});
+    return reduce_roles(&(RoleJob){roles, view, 1, &total, NULL});
 }
 
 double *pm_role_total_losses(const PmRoles *roles, const PmView *view, PmTotal total,
                              const PmRoleValue *totals)
 {
-    g_autofree bool *summed = mark_events(view, total);
-    return reduce_losses(&(RoleJob){roles, view, 1, summed, totals});
+    return reduce_losses(&(RoleJob){roles, view, 1, &total, totals});
 }

@@ -8,6 +8,7 @@ typedef struct {
     size_t count;
     uint32_t *labels; /* for all threads, on every process */
     size_t *sizes;
+    bool *of_workers; /* by role: most of its threads wait for work in the runtime */
 } PmRoles;
 
 /* Two threads differ in role if only one is a GPU stream or calls MPI, or if each does most of its work in
@@ -31,9 +32,12 @@ typedef enum {
     PM_TOTAL_WAITING,
 } PmTotal;
 
-static inline bool pm_total_holds(PmTotal total, const PmEventSummary *event)
+/* A worker's time in the runtime is a wait for work; see pm_idles_in_runtime. */
+static inline bool pm_total_holds(PmTotal total, const PmEventSummary *event, bool on_worker)
 {
-    PmActivity activity = event->meaning.activity;
+    PmActivity activity = on_worker && event->meaning.category == PM_CATEGORY_RUNTIME
+                              ? PM_ACTIVITY_THREAD_WAIT
+                              : event->meaning.activity;
     return total == PM_TOTAL_WORK ? activity == PM_ACTIVITY_WORK : pm_activity_is_wait(activity);
 }
 

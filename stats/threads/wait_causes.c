@@ -44,6 +44,11 @@ static const PmRoleValue *values_of(const Inquiry *inquiry, size_t role)
     return inquiry->values + role * inquiry->view->n_events;
 }
 
+static bool holds(const Inquiry *inquiry, PmTotal total, size_t event, size_t role)
+{
+    return pm_total_holds(total, &inquiry->view->events[event], inquiry->roles->of_workers[role]);
+}
+
 static void add_cause(const Inquiry *inquiry, PmWaitCause cause)
 {
     if (cause.seconds >= MAX(LEAST_COST * inquiry->view->mean_time, LEAST_PART * cause.waiting))
@@ -57,9 +62,9 @@ static void add_suspects(const Inquiry *inquiry, Suspects *suspects, PmTotal kin
     const PmRoleValue *values = values_of(inquiry, suspects->role);
     g_autofree double *sizes = g_new0(double, total + 1);
     for (size_t e = 0; e < total; e++) {
-        if (pm_total_holds(kind, &inquiry->view->events[e]) && kind == PM_TOTAL_WORK)
+        if (holds(inquiry, kind, e, suspects->role) && kind == PM_TOTAL_WORK)
             sizes[e] = values[e].max - values[e].mean;
-        else if (pm_total_holds(kind, &inquiry->view->events[e]) &&
+        else if (holds(inquiry, kind, e, suspects->role) &&
                  values[e].mean >= LEAST_WAIT * inquiry->view->mean_time)
             sizes[e] = values[e].mean;
         count += sizes[e] > 0;
@@ -135,8 +140,7 @@ static void blame_busiest_role(const Inquiry *inquiry, const Suspects *suspects)
     const PmColumnRanges *ranges = suspects->moments->ranges;
     double gap = inquiry->work[busiest].max - inquiry->work[suspects->role].max, more = 0;
     for (size_t e = 0; e < inquiry->view->n_events; e++)
-        more += pm_total_holds(PM_TOTAL_WORK, &inquiry->view->events[e]) ? MAX(other[e].mean - own[e].mean, 0)
-                                                                         : 0;
+        more += holds(inquiry, PM_TOTAL_WORK, e, busiest) ? MAX(other[e].mean - own[e].mean, 0) : 0;
     for (size_t wait = 0; more > 0 && wait < suspects->n_waits; wait++) {
         /* What the busiest role waits there too has another cause. */
         double seconds = MIN(ranges->min[wait] - other[suspects->events[wait]].mean, gap);
@@ -152,7 +156,7 @@ static void blame_busiest_role(const Inquiry *inquiry, const Suspects *suspects)
                                  ranges->mean[wait],
                                  MIN(part * seconds, other[e].max - own[e].mean),
                                  NAN};
-            if (pm_total_holds(PM_TOTAL_WORK, &inquiry->view->events[e]) && part >= LEAST_PART_OF_GAP)
+            if (holds(inquiry, PM_TOTAL_WORK, e, busiest) && part >= LEAST_PART_OF_GAP)
                 add_cause(inquiry, cause);
         }
     }

@@ -192,6 +192,20 @@ static void test_pop_of_a_hybrid_run(void)
     expect_column("parallel_efficiency", "0.36", "perfmine efficiency mixed --show pop --all-threads");
 }
 
+/* The main thread works for 10 s. The workers work for 4 s, and sit in their root while it sets up. */
+static void test_idle_workers_wait(void)
+{
+    write_thread("omp", 0, 0, "", ROW("loop", 4) ROW("set_up", 6) ROW("MPI_Init()", 0.001));
+    for (int thread = 1; thread < 4; thread++)
+        write_thread("omp", 0, thread, "", ROW("loop", 4) ROW(".TAU application", 6));
+    expect_column("work", "10|4", "perfmine imbalance omp --show roles");
+    expect_column("waiting", "0|6", "perfmine imbalance omp --show roles");
+    expect_column("kind", "wait", "perfmine imbalance omp --events '.TAU application'");
+    g_autoptr(Run) causes = run_ok("perfmine imbalance omp --show causes");
+    g_assert_cmpstr(cell(causes, 0, "cause"), ==, "set_up");
+    expect_numbers(causes, "seconds", 6);
+}
+
 TEST_SUITE(thread_kinds)
 {
     g_test_add_func("/threads/helpers-are-no-cores", test_helpers_are_no_cores);
@@ -203,5 +217,6 @@ TEST_SUITE(thread_kinds)
     g_test_add_func("/threads/store-of-format-1", test_store_of_format_1);
     g_test_add_func("/threads/exports-keep-the-kinds", test_exports_keep_the_kinds);
     g_test_add_func("/threads/pop-of-a-hybrid-run", test_pop_of_a_hybrid_run);
+    g_test_add_func("/threads/idle-workers-wait", test_idle_workers_wait);
     return g_test_run();
 }
