@@ -30,11 +30,36 @@ static bool would_show_work(const PmEvents *events)
     return false;
 }
 
+/* A damaged thread shows nothing, so it takes the kind that its number has in all other ranks. */
+static void guess_damaged(GArray *threads)
+{
+    g_autoptr(GHashTable) kinds_of = g_hash_table_new(NULL, NULL); /* by number, a bit for each kind */
+    for (size_t i = 0; i < threads->len; i++) {
+        const PmThread *thread = thread_at(threads, i);
+        void *number = GINT_TO_POINTER(thread->thread);
+        unsigned kinds = GPOINTER_TO_UINT(g_hash_table_lookup(kinds_of, number));
+        if (thread->state == PM_THREAD_KEPT)
+            g_hash_table_insert(kinds_of, number, GUINT_TO_POINTER(kinds | 1U << thread->kind));
+    }
+    for (size_t i = 1; i < threads->len; i++) {
+        PmThread *thread = thread_at(threads, i);
+        if (thread->state != PM_THREAD_DAMAGED || thread->kind != PM_THREAD_HOST ||
+            thread[-1].rank != thread->rank)
+            continue;
+        unsigned kinds = GPOINTER_TO_UINT(g_hash_table_lookup(kinds_of, GINT_TO_POINTER(thread->thread)));
+        for (PmThreadKind kind = 0; kind < PM_THREAD_KINDS; kind++)
+            if (kinds == 1U << kind)
+                thread->kind = kind;
+    }
+}
+
 void pm_find_helpers(GArray *threads, const PmEvents *events)
 {
     int nameless_are_helpers = -1, rank = -1;
+    bool any_damaged = false;
     for (size_t i = 0; i < threads->len; i++) {
         PmThread *thread = thread_at(threads, i);
+        any_damaged |= thread->state == PM_THREAD_DAMAGED;
         if (thread->kind != PM_THREAD_HOST)
             continue;
         bool is_first = thread->rank != rank;
@@ -46,6 +71,8 @@ void pm_find_helpers(GArray *threads, const PmEvents *events)
         if (thread->signs != PM_SIGN_RAN || nameless_are_helpers)
             thread->kind = PM_THREAD_HELPER;
     }
+    if (any_damaged)
+        guess_damaged(threads);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): what is set aside has nothing aside */

@@ -122,6 +122,15 @@ static void test_which_threads_work(void)
     }
 }
 
+static void test_damaged_helper_is_no_core(void)
+{
+    write_study();
+    shell("cp -r study/p4 torn && : >torn/profile.1.0.0 && : >torn/profile.2.0.1");
+    expect_column("cores", "4", "perfmine info torn --skip-damaged");
+    expect_column("exclusive", "2", "perfmine profile torn --skip-damaged");
+    expect_column("cores", "4", "perfmine import torn.db torn --skip-damaged >&2 && perfmine info torn.db");
+}
+
 static void test_metric_does_not_decide(void)
 {
     write_file("sparse.csv", "rank,thread,event,metric,exclusive\n0,0,solve,time,4\n0,0,solve,misses,6\n"
@@ -212,6 +221,7 @@ TEST_SUITE(thread_kinds)
     g_test_add_func("/threads/sides-are-apart", test_sides_are_apart);
     g_test_add_func("/threads/every-command-takes-a-side", test_every_command_takes_a_side);
     g_test_add_func("/threads/which-threads-work", test_which_threads_work);
+    g_test_add_func("/threads/damaged-helper-is-no-core", test_damaged_helper_is_no_core);
     g_test_add_func("/threads/metric-does-not-decide", test_metric_does_not_decide);
     g_test_add_func("/threads/store-gives-the-same", test_store_gives_the_same);
     g_test_add_func("/threads/store-of-format-1", test_store_of_format_1);
