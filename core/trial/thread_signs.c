@@ -6,6 +6,9 @@
 #define ROUTINE(names) \
     "^(\\[(PTHREAD|SAMPLE)\\] )?((void|int) ?\\*? ?)?(__GI_|__libc_)?_*(" names ")($|[ (@])"
 #define LIBRARY(names) "(^|[/[ ])(" names ")[-_.\\w]*\\.so"
+#define LOOPS \
+    ROUTINE("progress_engine|opal_progress_thread_engine|ucs_async_thread_func|ips_ptl_pollintr|" \
+            "ncclProxy(Progress|Service\\w*)")
 
 /* The first pattern that matches decides. Any other name is work, so that a thread in doubt stays a core. */
 static const struct {
@@ -15,9 +18,7 @@ static const struct {
     {ROUTINE("P?MPI_\\w+"), PM_SIGN_WORK},
     /* An OpenMP worker runs the program's loops, whether or not they are timed. */
     {ROUTINE("gomp_thread_start|kmp_launch_\\w+") "|" LIBRARY("lib[gi]?omp"), PM_SIGN_WORK},
-    {ROUTINE("progress_engine|opal_progress_thread_engine|ucs_async_thread_func|ips_ptl_pollintr|"
-             "ncclProxy(Progress|Service\\w*)"),
-     PM_SIGN_LOOP},
+    {LOOPS, PM_SIGN_SERVICE},
     {ROUTINE("(opal|orte|ompi|pmix|mca|uc[mpst]|psm[23]|ofi|ibv|MPID\\w*|MPIR)_\\w+|event_base_loop|"
              "e?poll_dispatch"),
      PM_SIGN_SERVICE},
@@ -38,17 +39,24 @@ static const struct {
     {"UNRESOLVED .*/(libc|libpthread)[-.]|\\[(vmlinux|kernel\\.kallsyms)\\]$|_\\[k\\]$", 0},
 };
 
+static bool matches(GRegex **compiled, const char *pattern, const char *name)
+{
+    if (g_once_init_enter(compiled))
+        g_once_init_leave(compiled, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
+    return g_regex_match(*compiled, name, 0, NULL);
+}
+
+bool pm_is_runtime_loop(const char *name)
+{
+    static GRegex *compiled;
+    return matches(&compiled, LOOPS, name);
+}
+
 unsigned pm_signs_of_name(const char *name)
 {
     static GRegex *compiled[G_N_ELEMENTS(rules)];
-    static gsize is_ready;
-    if (g_once_init_enter(&is_ready)) {
-        for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-            compiled[i] = g_regex_new(rules[i].pattern, G_REGEX_RAW, 0, NULL);
-        g_once_init_leave(&is_ready, 1);
-    }
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-        if (g_regex_match(compiled[i], name, 0, NULL))
+        if (matches(&compiled[i], rules[i].pattern, name))
             return PM_SIGN_RAN | rules[i].signs;
     return PM_SIGN_RAN | PM_SIGN_WORK;
 }

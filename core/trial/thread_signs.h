@@ -11,7 +11,8 @@ typedef enum {
     PM_SIGN_LOOP = 1 << 3,    /* the main loop of a runtime's own thread, whatever is seen below it */
 } PmSign;
 
-/* Workers may call this at the same time. */
+/* Workers may call these at the same time. The first tells of PM_SIGN_LOOP, and the second of all others. */
+bool pm_is_runtime_loop(const char *name);
 unsigned pm_signs_of_name(const char *name);
 
 /* The thread is the program's, whatever the rest of the run looks like. */

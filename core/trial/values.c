@@ -8,7 +8,9 @@
 
 enum {
     SMALLEST_SLAB = 1 << 12,
-    UNWANTED = 1 << 7, /* among an event's signs */
+    /* Among an event's signs. */
+    UNREAD = 1 << 6, /* its name may give more */
+    UNWANTED = 1 << 7,
 };
 
 struct PmSlab {
@@ -298,15 +300,26 @@ double *pm_row_writer_place(PmRowWriter *writer, size_t thread, const uint32_t *
     return cells;
 }
 
+/* Reading a name costs, and one that shows work is enough for a thread. So at first only the sign is looked
+ * for that overrules work. */
 static guint8 look_up_signs(PmRowWriter *writer, uint32_t number)
 {
     PmEvent event = pm_events_get(writer->values->events, number);
-    unsigned signs =
-        event.kind & (PM_KIND_FLAT | PM_KIND_SAMPLE) ? pm_signs_of_name(event.name) : PM_SIGN_RAN;
+    unsigned signs = PM_SIGN_RAN | (event.kind & writer->values->kinds ? 0 : UNWANTED);
+    if (event.kind == PM_KIND_FLAT && pm_is_runtime_loop(event.name))
+        signs |= PM_SIGN_LOOP;
+    else if (event.kind & (PM_KIND_FLAT | PM_KIND_SAMPLE))
+        signs |= UNREAD;
     if (number >= writer->signs->len)
         g_array_set_size(writer->signs, number + 1);
-    return g_array_index(writer->signs, guint8, number) =
-               (guint8)(signs | (event.kind & writer->values->kinds ? 0 : UNWANTED));
+    return g_array_index(writer->signs, guint8, number) = (guint8)signs;
+}
+
+static unsigned read_name(PmRowWriter *writer, uint32_t number)
+{
+    guint8 *signs = &g_array_index(writer->signs, guint8, number);
+    const char *name = pm_events_get(writer->values->events, number).name;
+    return *signs = (guint8)((*signs & UNWANTED) | pm_signs_of_name(name));
 }
 
 static inline unsigned signs_of(PmRowWriter *writer, uint32_t event)
@@ -324,9 +337,8 @@ static unsigned take_signs(PmRowWriter *writer)
         unsigned signs = signs_of(writer, row->events[i]);
         const double *field = row->cells[i].field;
         unwanted |= signs & UNWANTED;
-        if ((signs & ~found) &&
-            (field[PM_EXCLUSIVE] != 0 || field[PM_INCLUSIVE] != 0 || field[PM_CALLS] != 0))
-            found |= signs;
+        if (field[PM_EXCLUSIVE] != 0 || field[PM_INCLUSIVE] != 0 || field[PM_CALLS] != 0)
+            found |= (signs & UNREAD) && !(found & PM_SIGN_WORK) ? read_name(writer, row->events[i]) : signs;
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; unwanted && i < row->count; i++) {
@@ -335,7 +347,7 @@ static unsigned take_signs(PmRowWriter *writer)
         kept += !(signs_of(writer, row->events[i]) & UNWANTED);
     }
     row->count = unwanted ? kept : row->count;
-    return found & ~(unsigned)UNWANTED;
+    return found & ~(unsigned)(UNREAD | UNWANTED);
 }
 
 /* True if the row shows a working core. A rank's first thread always is one, which spares most runs the look.
