@@ -34,7 +34,7 @@ static bool choose_baseline(PmInvocation *invocation, PmStudy *study, PmEventUse
     if (!baseline)
         return true;
     if (pm_text_to_number(baseline, &count))
-        return pm_series_baseline_at(study->all_series, count, error);
+        return pm_study_baseline_at(study, count, error);
     const PmSeries *series = series_named(study, baseline);
     if (series) {
         pm_study_share_baseline(study, series->baseline);

@@ -86,6 +86,10 @@ static void tell_speedup(GString *html, Rows rows)
             say_value(rows.report, number_in(rows, rows.last, "value")),
             strcmp(pm_table_text_at(rows.table, rows.last, "scaling"), "weak") == 0 ? "scaled " : "",
             pm_say_number(rows.table, rows.last, "speedup"), pm_say_number(rows.table, rows.last, "ideal"));
+    if (number_in(rows, rows.first, "speedup") != 1)
+        pm_html(html, " That is against the best layout, at %s.",
+                pm_counted(number_in(rows, rows.first, "cores") / number_in(rows, rows.first, "ideal"),
+                           rows.report->study->compared->count_label));
     if (best == rows.first)
         pm_html(html, " No larger count does better than the first.");
     else if (best != rows.last)

@@ -59,7 +59,8 @@ bool pm_tell_trials(PmReportPart *part, const PmReport *report)
     if (runs->len == 1)
         pm_html(part->sentence, "The one trial takes <b>%s</b>.", pm_amount(report->metric, longest->time));
     else
-        pm_html(part->sentence, "The <b>%zu trials</b> take from %s (%s) to %s (%s).", (size_t)runs->len,
+        pm_html(part->sentence, "The <b>%zu trials</b> %s from %s (%s) to %s (%s).", (size_t)runs->len,
+                report->metric->direction == PM_HIGHER_IS_BETTER ? "range" : "take",
                 pm_amount(report->metric, shortest->time), shortest->name,
                 pm_amount(report->metric, longest->time), longest->name);
     return true;

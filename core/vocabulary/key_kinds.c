@@ -49,7 +49,9 @@ static const struct {
     {PM_KEY_NODES, "numhosts|nhosts", "", ""},
     {PM_KEY_RANKS_PER_NODE, "ppn|rpn", "", ""},
     {PM_KEY_RESULT, "total cpu|totalcpu|user|system time|sys|min|max|median|cputime", "", ""},
-    {PM_KEY_LAYOUT, "px|py|pz|npx|npy|npz|prow|pcol|nprow|npcol|colrow",
+    {PM_KEY_LAYOUT,
+     "px|py|pz|npx|npy|npz|prow|pcol|nprow|npcol|colrow|sockets|nsockets|numa|numa nodes|numa "
+     "domains|racks|switches",
      "layout|decomposition|decomp|topology|cores|ranks|procs|process|processes|processor",
      "time|per|type|name"},
     {PM_KEY_REVISION, "", "commit|revision|rev|sha|git|version|compilerversion|tag|release", ""},

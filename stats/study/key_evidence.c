@@ -94,3 +94,43 @@ PmKeyEvidence pm_key_evidence(const PmDesign *design, const PmGrouping *values)
     evidence.has_effect = 2 * affected >= compared && compared > 0;
     return evidence;
 }
+
+typedef struct {
+    uint32_t series;
+    const char *value;
+    double count, runs, mean;
+} CurvePoint;
+
+static int along_curves(const void *a, const void *b)
+{
+    const CurvePoint *left = a, *right = b;
+    return left->series != right->series ? (left->series > right->series) - (left->series < right->series)
+                                         : (left->count > right->count) - (left->count < right->count);
+}
+
+bool pm_key_breaks_curves(const PmDesign *design, const char **values)
+{
+    size_t count = design->points->distinct;
+    g_autofree CurvePoint *points = g_new0(CurvePoint, count);
+    for (size_t r = 0; r < design->points->count; r++) {
+        CurvePoint *point = &points[design->points->of[r]];
+        *point =
+            (CurvePoint){design->series->of[r], values[r], design->counts[r], point->runs + 1, point->mean};
+        point->mean += (design->logs[r] - point->mean) / point->runs;
+    }
+    qsort(points, count, sizeof *points, along_curves);
+    double drift = 0, ideal = 0, least_jump = INFINITY, most_jump = -INFINITY;
+    for (const CurvePoint *point = points + 1; point < points + count; point++) {
+        double step = point->mean - point[-1].mean;
+        if (point->series == point[-1].series && point->value == point[-1].value) {
+            drift += step;
+            ideal += log(point->count / point[-1].count);
+        } else if (point->series == point[-1].series) {
+            least_jump = fmin(least_jump, step);
+            most_jump = fmax(most_jump, step);
+        }
+    }
+    /* A time falls with the count, and a rate rises. */
+    return isfinite(least_jump) && 2 * fabs(drift) > ideal &&
+           (drift < 0 ? least_jump : -most_jump) > log(GAP);
+}

@@ -8,7 +8,8 @@
 /* The runs as they are grouped so far. A point is a series at one count. */
 typedef struct {
     PmGrouping *series, *points;
-    double *logs; /* of each run's value */
+    double *logs;   /* of each run's value */
+    double *counts; /* by run */
 } PmDesign;
 
 typedef struct {
@@ -23,3 +24,8 @@ typedef struct {
 
 /* Takes linear time. */
 PmKeyEvidence pm_key_evidence(const PmDesign *design, const PmGrouping *values);
+
+/* For a key with one value at each point, as interned texts by run: true if the runs gain with the count
+ * while it stays the same, and fall far back wherever it changes, as they do when a larger problem takes
+ * over. */
+bool pm_key_breaks_curves(const PmDesign *design, const char **values);

@@ -91,12 +91,14 @@ static bool time_hides_rate(const PmSeries *series)
     return false;
 }
 
-static bool hides_rate_mostly(const PmStudy *study)
+/* `implied` is as add_implied_size returns it. */
+static bool hides_rate_mostly(const PmStudy *study, const PmParameter *implied)
 {
     size_t hiding = 0, judged = 0;
     for (size_t s = 0; s < study->all_series->len; s++) {
         judged += pm_study_series(study, s)->runs->len > 1;
-        hiding += time_hides_rate(pm_study_series(study, s));
+        const PmRunSummary *run = pm_study_series(study, s)->runs->pdata[0];
+        hiding += !(implied && implied->values[run->index]) && time_hides_rate(pm_study_series(study, s));
     }
     return hiding && 2 * hiding >= judged;
 }
@@ -107,8 +109,8 @@ static PmParameter *find_rate(const PmStudy *study)
     PmParameter *best = NULL;
     for (size_t i = 0; i < study->parameters->len; i++) {
         PmParameter *parameter = study->parameters->pdata[i];
-        if (parameter->kind != PM_KEY_RESULT || parameter->is_given || parameter->distinct < 2 ||
-            !all_positive(study, parameter))
+        if (parameter->kind != PM_KEY_RESULT || parameter->is_given || parameter->makes_series ||
+            parameter->distinct < 2 || !all_positive(study, parameter))
             continue;
         PmMeasure measure = pm_measure_of(parameter->key);
         if (pm_measures_speed(measure.quantity) && !pm_basis_is_per_worker(measure.basis))
@@ -118,10 +120,75 @@ static PmParameter *find_rate(const PmStudy *study)
     return best;
 }
 
+static const PmParameter *find_run_time(const PmStudy *study)
+{
+    for (size_t i = 0; i < study->parameters->len; i++) {
+        const PmParameter *parameter = study->parameters->pdata[i];
+        if (pm_time_rank(parameter->key) == PM_RUN_TIME && all_positive(study, parameter))
+            return parameter;
+    }
+    return NULL;
+}
+
+/* The greatest over the least within a series, of numbers by run that are divided by a power of the count. */
+static double spread_among(const PmSeries *series, const double *numbers, double power)
+{
+    double least = INFINITY, most = 0;
+    for (size_t r = 0; r < series->runs->len; r++) {
+        const PmRunSummary *run = series->runs->pdata[r];
+        least = fmin(least, numbers[run->index] / pow(run->count, power));
+        most = fmax(most, numbers[run->index] / pow(run->count, power));
+    }
+    return most / least;
+}
+
+/* A time multiplied by a throughput is the work done. If that is in proportion to the count, and more exactly
+ * so than the time is level, then the series is weak and its time is no limit. Returns the size of the runs
+ * in such series, or NULL. */
+static const PmParameter *add_implied_size(PmStudy *study)
+{
+    const PmMetric *own = pm_study_run_metric(study);
+    bool of_time = pm_metric_in_seconds(own);
+    const PmParameter *other = of_time ? find_rate(study) : find_run_time(study);
+    PmMetric rate = of_time && other ? pm_metric_of_key(other->key) : *own;
+    if (!other || rate.basis != PM_OF_PIECE)
+        return NULL;
+    size_t count = study->runs->len;
+    g_autofree double *times = g_new(double, count), *work = g_new(double, count),
+                      *size = g_new(double, count);
+    for (size_t r = 0; r < count; r++) {
+        double value = ((PmRunSummary *)study->runs->pdata[r])->value;
+        times[r] = of_time ? value : other->numbers[r];
+        work[r] = times[r] / pm_metric_cost(&rate, of_time ? other->numbers[r] : value);
+        size[r] = NAN;
+    }
+    bool any = false;
+    for (size_t s = 0; s < study->all_series->len; s++) {
+        const PmSeries *series = pm_study_series(study, s);
+        double of_share = spread_among(series, work, 1);
+        if (of_share >= LOOSE_LIMIT || spread_among(series, work, 0) <= CLEARLY ||
+            spread_among(series, times, 0) <= EXACT_LIMIT * of_share)
+            continue;
+        any = true;
+        for (size_t r = 0; r < series->runs->len; r++) {
+            size_t index = ((PmRunSummary *)series->runs->pdata[r])->index;
+            size[index] = g_ascii_strtod(pm_phrase("%.4g", work[index]), NULL);
+        }
+    }
+    if (!any)
+        return NULL;
+    const char *key = pm_phrase("time%c%s", rate.direction == PM_HIGHER_IS_BETTER ? '*' : '/', rate.name);
+    PmParameter *implied = pm_parameters_add_numbers(study->parameters, key, PM_KEY_SIZE, size, count);
+    implied->reason = "it is the work done, and is in proportion to the count";
+    return implied;
+}
+
 static PmMetric per_step(const PmMetric *metric, const PmParameter *steps)
 {
     PmMetric measure = *metric;
-    const char *step = steps->kind == PM_KEY_ITERATIONS    ? "iteration"
+    PmKeyKind kind = pm_key_kind(steps->key);
+    const char *step = kind == PM_KEY_ITERATIONS           ? "iteration"
+                       : kind != PM_KEY_STEPS              ? steps->key
                        : pm_has_word(steps->key, "epochs") ? "epoch"
                                                            : "step";
     measure.name = pm_phrase("%s per %s", metric->kind == PM_METRIC_WALL_TIME ? "time" : metric->name, step);
@@ -193,9 +260,11 @@ void pm_study_choose_measure(PmStudy *study)
     apply(study, own, NULL);
     if (own.quantity == PM_QUANTITY_UNKNOWN && !study->options.direction && behaves_as_cost(study))
         study->measure.direction = own.direction = PM_LOWER_IS_BETTER;
-    if (study->measure.direction != PM_LOWER_IS_BETTER || !pm_metric_adds_up(metric))
+    bool is_cost = study->measure.direction == PM_LOWER_IS_BETTER && pm_metric_adds_up(metric);
+    bool runs_differ = is_cost && pm_metric_has_direction(metric) && try_all_steps(study);
+    const PmParameter *implied = add_implied_size(study);
+    if (!is_cost)
         return;
-    bool runs_differ = pm_metric_has_direction(metric) && try_all_steps(study);
     const PmSelection *selection = study->selection;
     PmParameter *rate = pm_metric_in_seconds(metric) && !selection->metric &&
                                 !pm_selection_needs_events(selection) && !study->options.direction
@@ -206,7 +275,7 @@ void pm_study_choose_measure(PmStudy *study)
     PmMetric before = study->measure;
     const PmParameter *steps = study->measured_by;
     apply(study, pm_metric_of_key(rate->key), rate);
-    if (runs_differ || hides_rate_mostly(study))
+    if (runs_differ || hides_rate_mostly(study, implied))
         rate->reason = runs_differ ? "it is the measure, as the runs differ in their work"
                                    : "it is the measure, as the time is a limit or is that of different work";
     else

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/trial/timing_only.h"
 #include "stats/study/metadata_columns.h"
@@ -92,13 +93,23 @@ static void free_parameter(void *data)
     g_free(parameter);
 }
 
+static bool has_only_words(const PmParameter *parameter, size_t n_runs)
+{
+    for (size_t r = 0; r < n_runs; r++)
+        if (parameter->values[r] && strpbrk(parameter->values[r], "0123456789"))
+            return false;
+    return true;
+}
+
 /* A name misleads where the values are of another sort: `node` with n01, `size` with small, `system` with
  * 0.02. */
-static PmKeyKind kind_for_values(const PmParameter *parameter)
+static PmKeyKind kind_for_values(const PmParameter *parameter, size_t n_runs)
 {
     PmKeyKind kind = parameter->kind;
     if (parameter->numbers)
         return kind == PM_KEY_MACHINE && pm_word_index(parameter->key, "system") == 0 ? PM_KEY_RESULT : kind;
+    if (kind == PM_KEY_RESULT && has_only_words(parameter, n_runs))
+        return pm_word_index(parameter->key, "user") == 0 ? PM_KEY_CIRCUMSTANCE : PM_KEY_OTHER;
     if (kind == PM_KEY_NODES)
         return PM_KEY_HOST;
     bool is_used_or_not =
@@ -112,7 +123,7 @@ PmParameter *pm_parameters_add(GPtrArray *parameters, const char *key, PmKeyKind
     PmParameter *parameter = g_new(PmParameter, 1);
     *parameter = (PmParameter){.key = pm_intern(key), .kind = kind, .values = values};
     parameter->numbers = numbers_of(parameter, n_runs);
-    parameter->kind = kind_for_values(parameter);
+    parameter->kind = kind_for_values(parameter, n_runs);
     parameter->role = role_of_kind(parameter->kind);
     parameter->reason = parameter->kind == PM_KEY_OTHER ? "nothing suggests another role" : BY_NAME;
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
@@ -126,6 +137,15 @@ PmParameter *pm_parameters_add(GPtrArray *parameters, const char *key, PmKeyKind
     }
     g_ptr_array_add(parameters, parameter);
     return parameter;
+}
+
+PmParameter *pm_parameters_add_numbers(GPtrArray *parameters, const char *key, PmKeyKind kind,
+                                       const double *numbers, size_t n_runs)
+{
+    const char **values = g_new(const char *, n_runs + 1);
+    for (size_t r = 0; r < n_runs; r++)
+        values[r] = isfinite(numbers[r]) ? pm_phrase("%.15g", numbers[r]) : NULL;
+    return pm_parameters_add(parameters, key, kind, values, n_runs);
 }
 
 PmParameter *pm_parameters_find(const GPtrArray *parameters, const char *key)
@@ -173,9 +193,22 @@ GPtrArray *pm_parameters_new(const GPtrArray *runs, const PmMetadata *roles, GEr
         pm_parameters_add(parameters, column->key, kind, g_steal_pointer(&column->values), runs->len);
     }
     for (size_t i = 0; roles && i < roles->len; i++)
-        if (!give_role(parameters, pm_metadata_at(roles, i), runs->len, error))
+        if (pm_parameters_find(parameters, pm_metadata_at(roles, i).key) &&
+            !give_role(parameters, pm_metadata_at(roles, i), runs->len, error))
             return NULL;
     return g_steal_pointer(&parameters);
+}
+
+bool pm_parameters_finish_roles(const GPtrArray *parameters, const PmMetadata *roles, size_t n_runs,
+                                GError **error)
+{
+    for (size_t i = 0; roles && i < roles->len; i++) {
+        const PmParameter *parameter = pm_parameters_find(parameters, pm_metadata_at(roles, i).key);
+        if (!(parameter && parameter->is_given) &&
+            !give_role(parameters, pm_metadata_at(roles, i), n_runs, error))
+            return false;
+    }
+    return true;
 }
 
 PmMetadata *pm_roles_among(const PmMetadata *roles, const GPtrArray *runs)

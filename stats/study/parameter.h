@@ -47,6 +47,14 @@ PmMetadata *pm_roles_among(const PmMetadata *roles, const GPtrArray *runs);
 PmParameter *pm_parameters_add(GPtrArray *parameters, const char *key, PmKeyKind kind, const char **values,
                                size_t n_runs);
 
+/* The same for numbers by run, with NAN for a missing one. */
+PmParameter *pm_parameters_add_numbers(GPtrArray *parameters, const char *key, PmKeyKind kind,
+                                       const double *numbers, size_t n_runs);
+
+/* Gives the user's roles to the keys that were worked out, and fails for a key that is still unknown. */
+bool pm_parameters_finish_roles(const GPtrArray *parameters, const PmMetadata *roles, size_t n_runs,
+                                GError **error);
+
 /* In any letter case; NULL if there is none. */
 PmParameter *pm_parameters_find(const GPtrArray *parameters, const char *key);
 

@@ -33,6 +33,7 @@ typedef struct {
     bool from_totals;    /* a store gave its totals, and could give those too */
 
     /* The study sets these. */
+    size_t index; /* among its runs */
     double count; /* its place on the x axis */
     double value; /* of the study's measure */
     double work;  /* what `time` is divided by to compare it, such as its steps; mostly 1 */

@@ -6,6 +6,7 @@
 #include "core/base/notes.h"
 #include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "stats/study/size_trend.h"
 
 /* Work that stays above this part of the baseline's, over this span of counts, was not divided. */
 #define LEVEL 0.8
@@ -36,33 +37,47 @@ static bool times_agree(PmBasis basis, const PmPoint *first, const PmPoint *last
            !(last->cost.mean * sqrt(last->count / first->count) <= first->cost.mean);
 }
 
-static double size_at(const PmParameter *size, const PmStudy *study, const PmPoint *point)
-{
-    guint index = 0;
-    g_ptr_array_find(study->runs, run_of(point), &index);
-    return size->numbers[index];
-}
-
 typedef struct {
     const char *weak, *constant; /* what the sizes say; NULL for nothing */
 } SizeEvidence;
 
-static SizeEvidence evidence_of_sizes(Span span)
+/* A batch is the size of a training step, but not of an epoch. */
+static bool is_size_of_step(const PmStudy *study, const PmParameter *parameter)
+{
+    return parameter->kind == PM_KEY_VARIANT && !parameter->is_given &&
+           pm_has_word(parameter->key, "batch") &&
+           pm_has_word(study->measure.name, "step|steps|iteration|iterations|iter|it|batch");
+}
+
+static SizeEvidence evidence_of_sizes(Span span, PmBasis basis)
 {
     SizeEvidence evidence = {0};
+    const char *level_share = NULL;
+    bool share_falls = false;
+    double growth = span.last->count / span.first->count;
+    double cost = basis == PM_OF_PROBLEM ? span.last->cost.mean / span.first->cost.mean : NAN;
     for (size_t i = 0; i < span.study->parameters->len && !evidence.weak; i++) {
         const PmParameter *size = span.study->parameters->pdata[i];
-        if (size->role != PM_ROLE_SIZE || size->kind == PM_KEY_EXTENT || size->is_count || !size->numbers)
+        if (!size->numbers || size->kind == PM_KEY_EXTENT || size->is_count ||
+            (size->role != PM_ROLE_SIZE && !is_size_of_step(span.study, size)))
             continue;
-        double first = size_at(size, span.study, span.first), last = size_at(size, span.study, span.last);
-        if (size->kind == PM_KEY_SIZE_PER_WORKER && last >= LEVEL * first &&
-            last * sqrt(span.last->count / span.first->count) > first)
-            evidence.weak = pm_phrase("%s stays at about %.15g", size->key, first);
-        else if (size->kind == PM_KEY_SIZE && last > first)
-            evidence.weak = pm_phrase("%s grows with the count, from %.15g to %.15g", size->key, first, last);
-        else if (size->kind == PM_KEY_SIZE && last == first && !evidence.constant)
-            evidence.constant = pm_phrase("the size is the same at every count (%s %.15g)", size->key, first);
+        double first = size->numbers[run_of(span.first)->index],
+               last = size->numbers[run_of(span.last)->index];
+        if (size->kind == PM_KEY_SIZE_PER_WORKER) {
+            share_falls |= last < LEVEL * first || last * sqrt(growth) <= first;
+            if (last > 0 && !level_share)
+                level_share = pm_phrase("%s stays at about %.15g", size->key, first);
+        } else if (pm_size_trend(last / first, growth, cost) != PM_SIZE_STAYS) {
+            if (last > first)
+                evidence.weak =
+                    pm_phrase("%s grows with the count, from %.15g to %.15g", size->key, first, last);
+        } else if (!evidence.constant && size->role == PM_ROLE_SIZE) {
+            evidence.constant = pm_phrase("the size is %sthe same at every count (%s %.15g)",
+                                          last == first ? "" : "about ", size->key, first);
+        }
     }
+    /* A strong study may divide only one axis. */
+    evidence.weak = evidence.weak || share_falls ? evidence.weak : level_share;
     return evidence;
 }
 
@@ -85,8 +100,12 @@ static PmScalingChoice scaling_named(const PmRunSummary *run, const char **why)
     PmScalingChoice named = PM_SCALING_UNSAID;
     for (size_t i = 0; i < run->metadata->len && !named; i++) {
         PmPair pair = pm_metadata_at(run->metadata, i);
-        if (pm_word_index(pair.key, "file|folder|cwd") < 0 && !strchr(pair.value, '/') &&
-            (named = scaling_named_in(pair.value)))
+        if (pm_word_index(pair.key, "file|folder|cwd") >= 0 || strchr(pair.value, '/'))
+            continue;
+        named = scaling_named_in(pm_word_index(pair.value, "true|yes|on|1") >= 0 ? pair.key : pair.value);
+        if (named && strcmp(pair.key, "trial") == 0)
+            *why = pm_phrase("its name says %s", named == PM_SCALING_WEAK ? "weak" : "strong");
+        else if (named)
             *why = pm_phrase("%s is '%.40s'", pair.key, pair.value);
     }
     if (!named && (named = scaling_named_in(run->origin)))
@@ -141,7 +160,7 @@ static void judge(const PmStudy *study, PmSeries *series)
     series->why = given ? "you said so" : NULL;
     if (!(span.last->count > span.first->count) || given == PM_SCALING_STRONG)
         return;
-    SizeEvidence sizes = evidence_of_sizes(span);
+    SizeEvidence sizes = evidence_of_sizes(span, series->basis);
     bool agree = times_agree(series->basis, span.first, span.last);
     const char *of_name = NULL, *of_profiles = evidence_of_profiles(series, span);
     PmScalingChoice named = scaling_named(run_of(span.last), &of_name);
@@ -157,14 +176,22 @@ static void judge(const PmStudy *study, PmSeries *series)
                           : named == PM_SCALING_WEAK ? of_name
                           : named                    ? NULL
                                                      : of_profiles;
-    series->weak = of_weak && (agree || sizes.weak);
+    series->weak = of_weak && agree;
     series->why = series->weak ? of_weak : named == PM_SCALING_STRONG ? of_name : sizes.constant;
 }
 
 void pm_study_judge_scaling(PmStudy *study)
 {
-    for (size_t s = 0; s < study->all_series->len; s++)
-        judge(study, pm_study_series(study, s));
+    for (size_t s = 0; s < study->all_series->len; s++) {
+        PmSeries *series = pm_study_series(study, s), alone = *series;
+        judge(study, series);
+        if (series->weak || series->baseline == pm_series_point(series, 0))
+            continue;
+        /* Where each rank has its fixed work, another layout solves another problem. */
+        alone.baseline = pm_series_point(series, 0);
+        judge(study, &alone);
+        *series = alone.weak ? alone : *series;
+    }
 }
 
 bool pm_study_verdict_needs_events(const PmStudy *study)

@@ -19,6 +19,8 @@ static int compare_series_of(const Member *left, const Member *right)
 {
     for (size_t i = 0; i < left->values->len; i++) {
         const char *a = left->values->pdata[i], *b = right->values->pdata[i];
+        if (a == b)
+            continue;
         double x = 0, y = 0;
         bool a_numeric = pm_text_to_number(a, &x), b_numeric = pm_text_to_number(b, &y);
         if (a_numeric != b_numeric)
@@ -84,15 +86,34 @@ static size_t add_point(PmSeries *series, const Member *members, size_t count)
     return point->repeats->len;
 }
 
+static Member new_member(const GPtrArray *runs, const GPtrArray *labels, size_t run)
+{
+    Member member = {runs->pdata[run], g_ptr_array_new()};
+    for (size_t k = 0; k < labels->len; k++)
+        g_ptr_array_add(member.values, ((void **)labels->pdata[k])[run]);
+    return member;
+}
+
 GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *labels)
+{
+    return pm_series_group_crossing(runs, labels, NULL);
+}
+
+GPtrArray *pm_series_group_crossing(const GPtrArray *runs, const GPtrArray *labels, const GPtrArray *also)
 {
     g_autoptr(GArray) members = g_array_new(false, false, sizeof(Member));
     g_array_set_clear_func(members, clear_member);
     for (size_t r = 0; r < runs->len; r++) {
-        Member member = {runs->pdata[r], g_ptr_array_new()};
-        for (size_t k = 0; k < labels->len; k++)
-            g_ptr_array_add(member.values, ((void **)labels->pdata[k])[r]);
+        Member member = new_member(runs, labels, r);
         g_array_append_val(members, member);
+        for (size_t k = 0; also && k < also->len; k++) {
+            void **second = also->pdata[k];
+            if (!second || !second[r])
+                continue;
+            member = new_member(runs, labels, r);
+            member.values->pdata[k] = second[r];
+            g_array_append_val(members, member);
+        }
     }
     g_array_sort(members, by_series_and_count);
 
@@ -153,26 +174,6 @@ void pm_series_summarise(PmSeries *series, const PmMetric *measure, PmRepeats re
     series->basis = measure->basis;
     for (size_t p = 0; p < series->points->len; p++)
         summarise_point(pm_series_point(series, p), measure, repeats);
-}
-
-bool pm_series_baseline_at(const GPtrArray *all_series, double count, GError **error)
-{
-    for (size_t s = 0; s < all_series->len; s++) {
-        PmSeries *series = all_series->pdata[s];
-        g_autoptr(GPtrArray) counts = g_ptr_array_new_with_free_func(g_free);
-        for (size_t p = 0; p < series->points->len; p++) {
-            const PmPoint *point = series->points->pdata[p];
-            g_ptr_array_add(counts, g_strdup_printf("%.15g", point->count));
-            if (point->count == count)
-                series->baseline = point;
-        }
-        if (series->baseline->count != count) {
-            g_autofree char *list = pm_join_some(counts, 16);
-            return pm_fail(error, "--baseline: %s%s has no run at %.15g; choose from %s",
-                           *series->name ? "the series " : "the input", series->name, count, list);
-        }
-    }
-    return true;
 }
 
 double pm_series_ideal_cost(const PmSeries *series, const PmPoint *point)

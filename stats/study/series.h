@@ -41,11 +41,12 @@ typedef struct {
  * keep their order within a point. */
 GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *labels);
 
+/* The same, where a run that has a label in `also` is in the series with that label too. Its arrays may be
+ * NULL. */
+GPtrArray *pm_series_group_crossing(const GPtrArray *runs, const GPtrArray *labels, const GPtrArray *also);
+
 /* Works out the samples of its points, once the runs have their values. */
 void pm_series_summarise(PmSeries *series, const PmMetric *measure, PmRepeats repeats);
-
-/* Gives each series its own point at `count`. */
-bool pm_series_baseline_at(const GPtrArray *all_series, double count, GError **error);
 
 static inline PmPoint *pm_series_point(const PmSeries *series, size_t index)
 {

@@ -6,6 +6,7 @@
 #include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "stats/study/key_evidence.h"
+#include "stats/study/plain_values.h"
 #include "stats/study/ratio_labels.h"
 
 /* The part of the runs whose value must recur, for a key to look like a factor of the experiment. */
@@ -14,10 +15,11 @@
 /* Keys are tried in this order, and one that adds nothing to those before it makes no series. The resources
  * come last, as their series share a baseline. */
 static const PmKeyKind ORDER[] = {
-    PM_KEY_PROGRAM, PM_KEY_VARIANT,         PM_KEY_PHASE,  PM_KEY_RANK,   PM_KEY_MACHINE,    PM_KEY_REVISION,
-    PM_KEY_SIZE,    PM_KEY_SIZE_PER_WORKER, PM_KEY_EXTENT, PM_KEY_STEPS,  PM_KEY_ITERATIONS, PM_KEY_OTHER,
-    PM_KEY_COMMAND, PM_KEY_LABEL,           PM_KEY_HOST,   PM_KEY_REPEAT,
+    PM_KEY_PROGRAM,    PM_KEY_VARIANT, PM_KEY_PHASE,           PM_KEY_RANK,   PM_KEY_MACHINE,
+    PM_KEY_REVISION,   PM_KEY_SIZE,    PM_KEY_SIZE_PER_WORKER, PM_KEY_EXTENT, PM_KEY_STEPS,
+    PM_KEY_ITERATIONS, PM_KEY_OTHER,   PM_KEY_RESULT,
 };
+static const PmKeyKind INCIDENTAL_ORDER[] = {PM_KEY_COMMAND, PM_KEY_LABEL, PM_KEY_HOST, PM_KEY_REPEAT};
 static const PmKeyKind LAYOUT_ORDER[] = {
     PM_KEY_THREADS, PM_KEY_RANKS_PER_NODE, PM_KEY_CORES_PER_NODE, PM_KEY_GPUS_PER_NODE, PM_KEY_GPUS_PER_RANK,
     PM_KEY_GPUS,    PM_KEY_CORES,          PM_KEY_RANKS,          PM_KEY_NODES,         PM_KEY_LAYOUT,
@@ -28,10 +30,13 @@ typedef struct {
     size_t n_runs;
     bool of_rows;
     PmDesign design;
-    PmGrouping *settings;  /* the points, parted by the resources too */
-    PmGrouping *revisions; /* NULL if no key tells them */
-    bool *in_history;      /* by run: it is of a history beside a scaling study; may be NULL */
-    GPtrArray *labels;     /* as for pm_series_group */
+    PmGrouping *settings;     /* the points, parted by the resources too */
+    PmGrouping *revisions;    /* NULL if no key tells them */
+    bool *in_history;         /* by run: it is of a history beside a scaling study; may be NULL */
+    GPtrArray *labels;        /* as for pm_series_group */
+    GPtrArray *second_labels; /* the same, for runs that lie on two curves; NULL for most keys and runs */
+    const char **also;        /* those of the size that was tried last */
+    PmSizeCheck size_check;
 } Parting;
 
 static PmRunSummary *run_at(const Parting *parting, size_t index)
@@ -58,6 +63,7 @@ static void add_series_key(Parting *parting, const char *key, const char **label
     refine(&parting->design.points, grouping);
     refine(&parting->settings, grouping);
     g_ptr_array_add(parting->labels, labels);
+    g_ptr_array_add(parting->second_labels, g_steal_pointer(&parting->also));
     g_ptr_array_add(parting->study->series_keys, (void *)pm_intern(key));
 }
 
@@ -94,43 +100,9 @@ static bool add_given_keys(Parting *parting, GError **error)
     return true;
 }
 
-/* The text with # for each number that is the run's count, ranks or threads: app_16 and "-n 16". */
-static const char *without_counts(const char *text, const PmRunSummary *run)
-{
-    g_autoptr(GString) plain = g_string_new(NULL);
-    for (const char *at = text; *at;) {
-        size_t digits = strspn(at, "0123456789");
-        double number = digits ? (double)g_ascii_strtoull(at, NULL, 10) : NAN;
-        if (number == run->count || number == run->ranks || number * run->ranks == run->cores)
-            g_string_append_c(plain, '#');
-        else
-            g_string_append_len(plain, at, (gssize)MAX(digits, 1));
-        at += MAX(digits, 1);
-    }
-    return pm_intern(plain->str);
-}
-
-/* The name of the program in a path or a command line. */
-static const char *program_in(const char *text, const PmRunSummary *run)
-{
-    g_autofree char *first = g_strndup(text, strcspn(text, " "));
-    return without_counts(strrchr(first, '/') ? strrchr(first, '/') + 1 : first, run);
-}
-
-static const char *without_digits(const char *text, G_GNUC_UNUSED const PmRunSummary *run)
-{
-    g_autoptr(GString) plain = g_string_new(NULL);
-    for (; *text; text++)
-        if (!g_ascii_isdigit(*text))
-            g_string_append_c(plain, *text);
-    return pm_intern(plain->str);
-}
-
-typedef const char *(*Simplifier)(const char *text, const PmRunSummary *run);
-
 /* A profile that lacks a key does not differ in it: TAU leaves out what varies between threads. It then goes
  * with the first that has it, as does a serial version where `ignores_serial`. */
-static const char **labels_of(const Parting *parting, const PmParameter *parameter, Simplifier simplify,
+static const char **labels_of(const Parting *parting, const PmParameter *parameter, PmSimplifier simplify,
                               bool ignores_serial)
 {
     const char **labels = new_labels(parting), *first = NULL;
@@ -141,9 +113,10 @@ static const char **labels_of(const Parting *parting, const PmParameter *paramet
         if (goes_with_revision || (!value && parting->of_rows))
             labels[r] = pm_intern("");
         else if (value && !(ignores_serial && pm_names_serial_version(value)))
-            labels[r] = simplify             ? simplify(value, run_at(parting, r))
-                        : parameter->numbers ? pm_phrase("%s=%s", parameter->key, value)
-                                             : value;
+            labels[r] = simplify ? simplify(value, run_at(parting, r))
+                        : parameter->numbers || pm_word_index(value, "true|false|yes|no|on|off") >= 0
+                            ? pm_phrase("%s=%s", parameter->key, value)
+                            : value;
         first = first || goes_with_revision ? first : labels[r];
     }
     for (size_t r = 0; r < parting->n_runs; r++)
@@ -178,7 +151,7 @@ static bool counts_up(const PmParameter *parameter, size_t n_runs)
 
 static bool differs_in_words(const Parting *parting, const PmParameter *parameter)
 {
-    g_autofree const char **words = labels_of(parting, parameter, without_digits, false);
+    g_autofree const char **words = labels_of(parting, parameter, pm_without_digits, false);
     return evidence_of(parting, words, true).collides;
 }
 
@@ -198,6 +171,8 @@ static const char *why_setting(const Parting *parting, const PmParameter *parame
         return recurs && evidence.is_balanced && evidence.recurring > 0.99 ? BEHAVES_SO : NULL;
     case PM_KEY_ITERATIONS:
         return recurs && (is_round || evidence.has_effect) ? BEHAVES_SO : NULL;
+    case PM_KEY_RESULT:
+        return evidence.recurring > 0.99 && is_factor(evidence) ? BEHAVES_SO : NULL;
     case PM_KEY_OTHER:
     case PM_KEY_COMMAND:
         if (is_factor(evidence) || (recurs && !parameter->numbers))
@@ -248,19 +223,23 @@ static bool runs_alongside(const Parting *parting, const PmParameter *parameter,
 static void part_by(Parting *parting, PmParameter *parameter, const char **labels, const char *reason)
 {
     PmKeyRole role = parameter->role;
-    pm_parameter_decide(parameter, role == PM_ROLE_REPEAT || role == PM_ROLE_WORK ? PM_ROLE_VARIANT : role,
-                        reason);
+    pm_parameter_decide(
+        parameter,
+        role == PM_ROLE_REPEAT || role == PM_ROLE_WORK || role == PM_ROLE_RESULT ? PM_ROLE_VARIANT : role,
+        reason);
     parameter->makes_series = true;
     add_series_key(parting, parameter->key, labels);
 }
 
-static const char **labels_by_ratio(const Parting *parting, const PmParameter *parameter)
+static const char **labels_by_ratio(Parting *parting, const PmParameter *parameter)
 {
     const char **labels = new_labels(parting);
+    g_free(parting->also);
+    parting->also = new_labels(parting);
     g_autoptr(GPtrArray) members = pm_grouping_lists(parting->design.series, NULL);
     for (size_t s = 0; s < members->len; s++)
-        pm_label_by_ratio(parameter, parting->study->runs, members->pdata[s], parting->study->count_label,
-                          labels);
+        pm_label_by_ratio(parting->study, parameter, parting->size_check, members->pdata[s], labels,
+                          parting->also);
     return labels;
 }
 
@@ -271,9 +250,9 @@ static void try_across_counts(Parting *parting, PmParameter *parameter)
     bool is_size = kind == PM_KEY_SIZE || kind == PM_KEY_SIZE_PER_WORKER,
          is_program = kind == PM_KEY_PROGRAM || kind == PM_KEY_COMMAND;
     /* People number their jobs as they go. */
-    Simplifier simplify = pm_has_word(parameter->key, "job|jobname") ? without_digits
-                          : is_program                               ? program_in
-                                                                     : NULL;
+    PmSimplifier simplify = pm_has_word(parameter->key, "job|jobname") ? pm_without_digits
+                            : is_program                               ? pm_program_in
+                                                                       : NULL;
     g_autofree const char **labels =
         is_size ? labels_by_ratio(parting, parameter) : labels_of(parting, parameter, simplify, true);
     PmKeyEvidence evidence = evidence_of(parting, labels, false);
@@ -283,11 +262,14 @@ static void try_across_counts(Parting *parting, PmParameter *parameter)
                             (names_a_kind && evidence.recurring > 0)))
         part_by(parting, parameter, g_steal_pointer(&labels),
                 "runs at different counts differ in it, and it does not follow from the count");
+    else if (kind == PM_KEY_OTHER && parting->of_rows && evidence.recurring >= MOSTLY &&
+             pm_key_breaks_curves(&parting->design, labels))
+        part_by(parting, parameter, g_steal_pointer(&labels), "the curve starts anew wherever it changes");
     else if (parameter->role == PM_ROLE_VARIANT)
         pm_parameter_decide(parameter, PM_ROLE_RESULT, "it follows from the count and the series");
 }
 
-static const char **plainest_labels(const Parting *parting, const PmParameter *parameter)
+static const char **plainest_labels(Parting *parting, const PmParameter *parameter)
 {
     if (pm_key_is_size(parameter->kind) && parting->study->options.comparison == PM_ACROSS_COUNTS)
         return labels_by_ratio(parting, parameter);
@@ -297,10 +279,10 @@ static const char **plainest_labels(const Parting *parting, const PmParameter *p
     if (!may_hold_count || evidence_of(parting, labels, false).recurring >= MOSTLY)
         return g_steal_pointer(&labels);
     g_free(labels);
-    labels = labels_of(parting, parameter, without_counts, false);
+    labels = labels_of(parting, parameter, pm_without_counts, false);
     /* Each job may have run its own copy of the program. */
     if (parameter->kind == PM_KEY_PROGRAM && evidence_of(parting, labels, false).recurring == 0)
-        return labels_of(parting, parameter, program_in, false);
+        return labels_of(parting, parameter, pm_program_in, false);
     return g_steal_pointer(&labels);
 }
 
@@ -355,14 +337,29 @@ static void try_layout(Parting *parting, PmParameter *parameter)
         part_by(parting, parameter, g_steal_pointer(&labels), "runs at one count are laid out differently");
 }
 
-static bool is_candidate(const PmParameter *parameter, size_t n_runs)
+static bool is_pooled(const PmParameter *parameter)
+{
+    return parameter->is_given && parameter->role == PM_ROLE_REPEAT;
+}
+
+/* "threshold", "read ratio" and "power cap" sound like results. Only several counts can show that they are
+ * not. */
+static bool may_be_setting(const Parting *parting, const PmParameter *result)
+{
+    PmQuantity quantity = pm_measure_of(result->key).quantity;
+    return result->kind == PM_KEY_RESULT && !result->is_given && quantity != PM_QUANTITY_TIME &&
+           !pm_measures_speed(quantity) &&
+           parting->design.points->distinct > parting->design.series->distinct;
+}
+
+static bool is_candidate(const Parting *parting, const PmParameter *parameter)
 {
     bool has_gaps = false;
-    for (size_t r = 0; r < n_runs; r++)
+    for (size_t r = 0; r < parting->n_runs; r++)
         has_gaps |= !parameter->values[r];
-    bool is_pooled = parameter->is_given && parameter->role == PM_ROLE_REPEAT;
-    return parameter->distinct + has_gaps > 1 && !parameter->makes_series && !is_pooled &&
-           parameter->role != PM_ROLE_PART && parameter->role != PM_ROLE_RESULT;
+    return parameter->distinct + has_gaps > 1 && !parameter->makes_series && !is_pooled(parameter) &&
+           parameter->role != PM_ROLE_PART &&
+           (parameter->role != PM_ROLE_RESULT || may_be_setting(parting, parameter));
 }
 
 static void try_kinds(Parting *parting, const PmKeyKind *kinds, size_t count,
@@ -372,8 +369,9 @@ static void try_kinds(Parting *parting, const PmKeyKind *kinds, size_t count,
     for (size_t k = 0; k < count; k++)
         for (size_t i = 0; i < parameters->len; i++) {
             PmParameter *parameter = parameters->pdata[i];
-            if (parameter->kind == kinds[k] && is_candidate(parameter, parting->n_runs))
+            if (parameter->kind == kinds[k] && is_candidate(parting, parameter))
                 try(parting, parameter);
+            g_clear_pointer(&parting->also, g_free);
         }
 }
 
@@ -382,13 +380,32 @@ static PmGrouping *grouping_of(const Parting *parting, const PmParameter *parame
     return pm_grouping_of_texts(parameter->values, parting->n_runs);
 }
 
+/* What only follows a pooled key must not part the runs again: the ranks follow the threads, and the command
+ * line follows the solver. */
+static void allow_for_pooled(Parting *parting, bool of_layouts, PmGrouping **points)
+{
+    for (size_t i = 0; i < parting->study->parameters->len; i++) {
+        const PmParameter *parameter = parting->study->parameters->pdata[i];
+        if (!is_pooled(parameter))
+            continue;
+        PmKeyKind kind = pm_key_kind(parameter->key);
+        g_autoptr(PmGrouping) values = grouping_of(parting, parameter);
+        if (of_layouts ? kind <= PM_KEY_LAYOUT
+                       : !pm_key_is_incidental(kind) &&
+                             pm_key_evidence(&parting->design, values).recurring >= MOSTLY)
+            refine(points, values);
+    }
+}
+
 static void start(Parting *parting)
 {
     size_t n_runs = parting->n_runs;
     g_autofree const char **counts = new_labels(parting);
     parting->design.logs = g_new(double, n_runs + 1);
+    parting->design.counts = g_new(double, n_runs + 1);
     for (size_t r = 0; r < n_runs; r++) {
         counts[r] = pm_phrase("%.17g", run_at(parting, r)->count);
+        parting->design.counts[r] = run_at(parting, r)->count;
         parting->design.logs[r] = log(run_at(parting, r)->value);
     }
     parting->design.series = pm_grouping_new(n_runs);
@@ -396,7 +413,7 @@ static void start(Parting *parting)
     parting->settings = pm_grouping_of_texts(counts, n_runs);
     for (size_t i = 0; i < parting->study->parameters->len; i++) {
         PmParameter *parameter = parting->study->parameters->pdata[i];
-        if (!is_candidate(parameter, n_runs))
+        if (!is_candidate(parting, parameter))
             continue;
         if (is_gpu_or_none(parameter, n_runs) && !parameter->is_given) {
             g_autofree const char **labels = new_labels(parting);
@@ -427,7 +444,9 @@ static void clear_parting(Parting *parting)
     pm_grouping_free(parting->settings);
     g_clear_pointer(&parting->revisions, pm_grouping_free);
     g_free(parting->design.logs);
+    g_free(parting->design.counts);
     g_free(parting->in_history);
+    g_ptr_array_unref(parting->second_labels);
     g_ptr_array_unref(parting->labels);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parting, clear_parting)
@@ -477,7 +496,9 @@ bool pm_study_part_series(PmStudy *study, GError **error)
     g_auto(Parting) parting = {.study = study,
                                .n_runs = study->runs->len,
                                .of_rows = pm_run_is_row(study->runs->pdata[0]),
-                               .labels = g_ptr_array_new_with_free_func(g_free)};
+                               .labels = g_ptr_array_new_with_free_func(g_free),
+                               .second_labels = g_ptr_array_new_with_free_func(g_free),
+                               .size_check = pm_size_check(study)};
     start(&parting);
     if (!add_given_keys(&parting, error))
         return false;
@@ -485,12 +506,16 @@ bool pm_study_part_series(PmStudy *study, GError **error)
         study->options.comparison = choose_comparison(&parting);
     if (study->options.comparison == PM_ACROSS_REPEATS && parting.revisions)
         refine(&parting.settings, parting.revisions);
-    if (!study->options.pool_all)
+    if (!study->options.pool_all) {
         try_kinds(&parting, ORDER, G_N_ELEMENTS(ORDER), try_key);
+        allow_for_pooled(&parting, false, &parting.settings);
+        try_kinds(&parting, INCIDENTAL_ORDER, G_N_ELEMENTS(INCIDENTAL_ORDER), try_key);
+        allow_for_pooled(&parting, true, &parting.design.points);
+    }
     study->first_layout = parting.labels->len;
     if (!study->options.pool_all)
         try_kinds(&parting, LAYOUT_ORDER, G_N_ELEMENTS(LAYOUT_ORDER), try_layout);
-    study->all_series = pm_series_group(study->runs, parting.labels);
+    study->all_series = pm_series_group_crossing(study->runs, parting.labels, parting.second_labels);
     if (parting.revisions)
         mark_revised_series(&parting);
     return true;

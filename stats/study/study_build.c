@@ -32,6 +32,7 @@ static bool take_runs(PmStudy *study, const GPtrArray *runs, GError **error)
     for (size_t r = 0; r < runs->len; r++) {
         PmRunSummary *run = runs->pdata[r];
         const char *why = why_failed(study->parameters, r);
+        run->index = study->runs->len;
         if (why)
             g_ptr_array_add(failed, (void *)pm_phrase("%s (%s)", run->name, why));
         else
@@ -82,7 +83,7 @@ static void mark_count(const PmStudy *study, PmParameter *parameter)
         pm_run_is_row(first) && first->count_name ? first->count_name : study->count_label, "*", -1);
     for (char **factor = factors; *factor; factor++)
         parameter->is_count |= g_ascii_strcasecmp(*factor, parameter->key) == 0;
-    if (parameter->is_count) {
+    if (parameter->is_count && !(parameter->is_given && parameter->role == PM_ROLE_REPEAT)) {
         parameter->reason = factors[1] ? "it is a factor of the count" : "it is the count";
         parameter->role = pm_key_is_size(parameter->kind) ? PM_ROLE_SIZE : PM_ROLE_RESOURCE;
         parameter->kind = factors[1] ? parameter->kind : PM_KEY_CIRCUMSTANCE;
@@ -96,10 +97,7 @@ static void mark_count(const PmStudy *study, PmParameter *parameter)
 static void add_worked_out(PmStudy *study, const char *key, PmKeyKind kind, const double *numbers,
                            const char *reason)
 {
-    const char **values = g_new(const char *, study->runs->len + 1);
-    for (size_t r = 0; r < study->runs->len; r++)
-        values[r] = isfinite(numbers[r]) ? pm_phrase("%.15g", numbers[r]) : NULL;
-    pm_parameters_add(study->parameters, key, kind, values, study->runs->len)->reason = reason;
+    pm_parameters_add_numbers(study->parameters, key, kind, numbers, study->runs->len)->reason = reason;
 }
 
 /* The size that nx, ny and nz make together. */
@@ -119,6 +117,35 @@ static void add_product_of_extents(PmStudy *study)
         add_worked_out(study, key, PM_KEY_SIZE, product, "it is the product of the extents");
     else if (key)
         pm_parameters_find(study->parameters, key)->kind = PM_KEY_SIZE;
+}
+
+static const PmParameter *find_workers(const PmStudy *study, PmKeyKind kind)
+{
+    for (size_t i = 0; i < study->parameters->len; i++) {
+        const PmParameter *parameter = study->parameters->pdata[i];
+        if (parameter->kind == kind && parameter->numbers)
+            return parameter;
+    }
+    return NULL;
+}
+
+/* A size per rank stays level in a strong study too, if it is the threads that grow. So where its workers are
+ * not what is counted, the total decides. */
+static void add_total_of_share(PmStudy *study, PmParameter *share)
+{
+    const PmParameter *workers = find_workers(study, pm_worker_of_size(share->key));
+    g_autofree double *total = g_new(double, study->runs->len + 1);
+    bool are_counted = true;
+    for (size_t r = 0; workers && r < study->runs->len; r++) {
+        const PmRunSummary *run = study->runs->pdata[r], *first = study->runs->pdata[0];
+        are_counted &= workers->numbers[r] * first->count == workers->numbers[0] * run->count;
+        total[r] = share->numbers[r] * workers->numbers[r];
+    }
+    if (are_counted)
+        return;
+    const char *key = pm_phrase("%s*%s", share->key, workers->key);
+    add_worked_out(study, key, PM_KEY_SIZE, total, "it is the size of all workers together");
+    pm_parameter_decide(share, PM_ROLE_RESULT, pm_phrase("%s is the size that counts", key));
 }
 
 static void add_threads_per_rank(PmStudy *study)
@@ -186,8 +213,14 @@ PmStudy *pm_study_new(GPtrArray *runs, PmStudyOptions options, GError **error)
     add_product_of_extents(study);
     for (size_t i = recorded; i < study->parameters->len; i++)
         mark_count(study, study->parameters->pdata[i]);
+    for (size_t i = 0; i < recorded; i++) {
+        PmParameter *parameter = study->parameters->pdata[i];
+        if (parameter->kind == PM_KEY_SIZE_PER_WORKER && parameter->numbers)
+            add_total_of_share(study, parameter);
+    }
     add_threads_per_rank(study);
-    if (!pm_study_part_series(study, error))
+    if (!pm_parameters_finish_roles(study->parameters, options.roles, study->runs->len, error) ||
+        !pm_study_part_series(study, error))
         return NULL;
     g_autofree char *keys =
         study->series_keys->len ? pm_join_some(study->series_keys, study->series_keys->len) : NULL;
@@ -214,6 +247,42 @@ void pm_study_share_baseline(PmStudy *study, const PmPoint *baseline)
 {
     for (size_t s = 0; s < study->all_series->len; s++)
         pm_study_series(study, s)->baseline = baseline;
+}
+
+static const PmPoint *best_at(const PmStudy *study, size_t first, size_t end, double count)
+{
+    const PmPoint *best = NULL;
+    for (size_t s = first; s < end; s++)
+        for (size_t p = 0; p < pm_study_series(study, s)->points->len; p++) {
+            const PmPoint *point = pm_series_point(pm_study_series(study, s), p);
+            best = point->count == count && (!best || point->cost.mean < best->cost.mean) ? point : best;
+        }
+    return best;
+}
+
+static bool refuse_count(const PmSeries *series, double count, GError **error)
+{
+    g_autoptr(GPtrArray) counts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t p = 0; p < series->points->len; p++)
+        g_ptr_array_add(counts, g_strdup_printf("%.15g", pm_series_point(series, p)->count));
+    g_autofree char *list = pm_join_some(counts, 16);
+    return pm_fail(error, "--baseline: %s%s has no run at %.15g; choose from %s",
+                   *series->name ? "the series " : "the input", series->name, count, list);
+}
+
+bool pm_study_baseline_at(PmStudy *study, double count, GError **error)
+{
+    for (size_t first = 0, end = 0; first < study->all_series->len; first = end) {
+        while (end < study->all_series->len &&
+               pm_study_series(study, end)->baseline == pm_study_series(study, first)->baseline)
+            end++;
+        const PmPoint *best = best_at(study, first, end, count);
+        if (!best)
+            return refuse_count(pm_study_series(study, first), count, error);
+        for (size_t s = first; s < end; s++)
+            pm_study_series(study, s)->baseline = best;
+    }
+    return true;
 }
 
 bool pm_study_take_baseline(PmStudy *study, GPtrArray *runs, const char *name, GError **error)
@@ -243,14 +312,27 @@ bool pm_study_take_baseline(PmStudy *study, GPtrArray *runs, const char *name, G
 static bool refuse_lone_counts(const PmStudy *study, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    const PmParameter *size = NULL;
     for (size_t i = 0; i < study->parameters->len; i++) {
         const PmParameter *parameter = study->parameters->pdata[i];
         if (parameter->makes_series && !parameter->is_given)
             g_ptr_array_add(keys, (void *)parameter->key);
+        size = parameter->makes_series && parameter->role == PM_ROLE_SIZE ? parameter : size;
     }
     if (study->options.series_keys || !keys->len)
         return pm_fail(
             error, "each series has runs at one count only, and scaling needs two; change --series or --by");
+    if (size && keys->len == 1) {
+        pm_offer("if each worker has as much to do at every count", "--pool all --weak");
+        pm_offer("if the work is the same at every count", "--pool all --strong");
+        if (size->kind == PM_KEY_SIZE && !strchr(size->key, '*'))
+            pm_offer(pm_phrase("if the work is in proportion to %s", size->key),
+                     pm_phrase("--role %s", pm_quoted(pm_phrase("%s=work", size->key))));
+        return pm_fail(
+            error,
+            "each count has another '%s', which does not grow as in weak scaling; say how the runs compare",
+            size->key);
+    }
     pm_offer("if they are runs of one program on one problem", "--pool all");
     return pm_fail(error,
                    "the runs differ in %s, and none that agree have two counts, which scaling needs; give "

@@ -17,3 +17,6 @@ bool pm_study_take_baseline(PmStudy *study, GPtrArray *runs, const char *name, G
 
 /* Fails if no point has a baseline other than itself. */
 bool pm_study_check_counts(const PmStudy *study, GError **error);
+
+/* Gives each series its own point at `count`, and those that share a baseline the best of theirs. */
+bool pm_study_baseline_at(PmStudy *study, double count, GError **error);

@@ -3,6 +3,7 @@
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
+#include <string.h>
 
 #include "core/base/notes.h"
 #include "core/base/phrases.h"
@@ -18,6 +19,7 @@ enum {
 /* A repeat is far from the median by this factor, and by this many of the median distances from it. */
 #define FAR 1.25
 #define DEVIATIONS 8
+#define FAR_PAIR 2
 
 const char *pm_study_own_series_keys(const PmStudy *study)
 {
@@ -28,6 +30,12 @@ const char *pm_study_own_series_keys(const PmStudy *study)
                                                         g_str_equal, NULL))
             g_ptr_array_add(keys, study->series_keys->pdata[k]);
     return keys->len ? pm_listed(keys) : NULL;
+}
+
+/* A table without a header has numbers for names. */
+static const char *column_prefix(const char *name)
+{
+    return name[strspn(name, "0123456789")] ? "" : "column ";
 }
 
 static void describe_count(GString *text, const PmStudy *study)
@@ -42,19 +50,19 @@ static void describe_count(GString *text, const PmStudy *study)
         is_hybrid |= !run->from_table && !run->remedy && run->cores > run->ranks;
     }
     if (column || !pm_run_is_row(first))
-        g_string_append_printf(text, "the count is %s'%s'%s and ", g_ascii_isdigit(*product) ? "column " : "",
-                               product, is_hybrid ? " (ranks times threads)" : "");
+        g_string_append_printf(text, "the count is %s'%s'%s and ", column_prefix(product), product,
+                               is_hybrid ? " (ranks times threads)" : "");
 }
 
 static void describe_measure(GString *text, const PmStudy *study)
 {
     const PmMetric *measure = &study->measure;
     const PmParameter *by = study->measured_by;
-    g_string_append_printf(
-        text, "the measure is %s'%s'%s", g_ascii_isdigit(*measure->name) ? "column " : "", measure->name,
-        measure->direction == PM_HIGHER_IS_BETTER                        ? ", of which more is better"
-        : measure->quantity == PM_QUANTITY_UNKNOWN && measure->direction ? ", of which less is better"
-                                                                         : "");
+    g_string_append_printf(text, "the measure is %s'%s'%s", column_prefix(measure->name), measure->name,
+                           measure->direction == PM_HIGHER_IS_BETTER ? ", of which more is better"
+                           : measure->quantity == PM_QUANTITY_UNKNOWN && measure->direction
+                               ? ", of which less is better"
+                               : "");
     if (by && by->role == PM_ROLE_WORK)
         g_string_append_printf(text, ", as the runs differ in '%s'", by->key);
     else if (by)
@@ -64,11 +72,13 @@ static void describe_measure(GString *text, const PmStudy *study)
 static void describe_scaling(GString *text, const PmStudy *study)
 {
     size_t curves = pm_study_curves(study, false), weak = pm_study_curves(study, true);
-    const char *why = NULL;
-    bool in_doubt = false;
+    const PmSeries *example = NULL;
+    bool in_doubt = false, reasons_differ = false;
     for (size_t s = 0; s < study->all_series->len; s++) {
         const PmSeries *series = pm_study_series(study, s);
-        why = why || series->weak != (weak > 0) || study->options.scaling ? why : series->why;
+        if (!example && series->why && series->weak == (weak > 0) && !study->options.scaling)
+            example = series;
+        reasons_differ |= series->why != pm_study_series(study, 0)->why;
         in_doubt |= pm_series_may_be_weak(series);
     }
     if (!curves || study->options.comparison != PM_ACROSS_COUNTS ||
@@ -78,9 +88,10 @@ static void describe_scaling(GString *text, const PmStudy *study)
         g_string_append_printf(text, "; the scaling is weak in %zu of %zu series", weak, curves);
     else
         g_string_append_printf(text, "; the scaling is %s", weak ? "weak" : "strong");
-    if (why)
-        g_string_append_printf(text, ", as %s", why);
-    if (in_doubt)
+    if (example)
+        g_string_append_printf(text, ", as %s%s", reasons_differ ? pm_phrase("in '%s' ", example->name) : "",
+                               example->why);
+    if (in_doubt && pm_metric_has_direction(&study->measure))
         g_string_append(text, " (the runs get no faster; if the problem grows with the count, add --weak)");
 }
 
@@ -162,14 +173,27 @@ static void warn_of_far_repeats(const PmStudy *study, const PmPoint *point)
     }
 }
 
+/* Of two, nothing tells which is the odd one. */
+static void warn_of_far_pair(const PmStudy *study, const PmPoint *point)
+{
+    const PmRunSummary *a = point->repeats->pdata[0], *b = point->repeats->pdata[1];
+    if (fabs(log(a->value / b->value)) > log(FAR_PAIR))
+        pm_warn("%s has %s and its repeat %s has %s; run it again, or keep the better one with --repeats min",
+                a->origin, pm_amount(&study->measure, a->value), b->origin,
+                pm_amount(&study->measure, b->value));
+}
+
 void pm_study_warn_of_far_repeats(const PmStudy *study)
 {
     for (size_t s = 0; s < study->all_series->len && study->options.repeats == PM_REPEATS_MEAN; s++) {
         const PmSeries *series = pm_study_series(study, s);
-        for (size_t p = 0; p < series->points->len; p++)
-            if (pm_series_point(series, p)->repeats->len >= FEWEST_FOR_OUTLIER &&
-                pm_series_point(series, p)->value.mean > 0)
-                warn_of_far_repeats(study, pm_series_point(series, p));
+        for (size_t p = 0; p < series->points->len; p++) {
+            const PmPoint *point = pm_series_point(series, p);
+            if (point->repeats->len >= FEWEST_FOR_OUTLIER && point->value.mean > 0)
+                warn_of_far_repeats(study, point);
+            else if (point->repeats->len == 2 && series->points->len > 1)
+                warn_of_far_pair(study, point);
+        }
     }
 }
 

@@ -157,6 +157,119 @@ static void test_weak_needs_evidence(void)
     expect_column("scaling", "strong|strong", "perfmine speedup t.csv");
 }
 
+static void test_sizes_that_do_not_keep_step(void)
+{
+    const Reading readings[] = {
+        /* Padding and ghost cells. */
+        {"cores,n,time|1,1000,8|2,1001,5|4,1004,2.5", "", "1:1 2:0.8 4:0.8"},
+        {"cores,n,time|1,1000,8|2,1002,5|4,1000,2.5", "", "1:1 2:0.8 4:0.8"},
+        {"cores,cells,time|1,1000,8|8,1200,1.25", "", "1:1 8:0.8"},
+        /* The side of a cube, and an exponent. */
+        {"cores,n,time|1,100,8|8,200,10", "", "1:1 8:0.8"},
+        {"cores,size,time|1,20,8|8,23,10", "", "1:1 8:0.8"},
+        /* A throughput allows for any size. */
+        {"cores,cells,gflops|1,100,10|4,1600,32", "", "1:1 4:0.8"},
+        {"cores,cells,time,gflops|1,100,8,10|4,1600,40,32", "", "1:1 4:0.8"},
+        /* The three that are offered below. 40 s for 1600 cells are 2.5 s for 100. */
+        {"cores,cells,time|1,100,8|4,1600,40", "--role cells=work", "1:1 4:0.8"},
+        {"cores,cells,time|1,100,8|4,1600,40", "--pool all --weak", "1:1 4:0.2"},
+        {"cores,cells,time|1,100,8|4,1600,40", "--pool all --strong", "1:1 4:0.05"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+    assert_refused(1, "perfmine speedup t.csv --role cells=work", "perfmine speedup t.csv");
+    write_table("t.csv", "cores,cells,time|1,1000,8|8,3000,3");
+    assert_refused(1, "does not grow as in weak scaling", "perfmine speedup t.csv");
+    write_table("t.csv", "cores,rows,time|1,10,8|4,40,2.5");
+    assert_refused(1, "--pool all --strong", "perfmine speedup t.csv");
+}
+
+static void test_sizes_of_a_worker(void)
+{
+    const Reading readings[] = {
+        {"ranks,threads,cells_per_rank,time|2,1,100,8|2,4,100,2.5", "", "2:1 8:0.8"},
+        {"ranks,threads,cells_per_rank,time|2,1,100,8|2,4,100,5", "", "2:1 8:0.4"},
+        {"nodes,ppn,atoms per node,time|1,4,100,8|4,4,100,10", "", "1:1 4:0.8"},
+        {"ranks,local_nx,local_ny,time|1,64,64,8|4,64,16,5", "", "1:1 4:0.4"},
+        {"ranks,threads,cells_per_rank,time|1,1,100,8|2,1,100,8|4,1,100,10|1,2,100,4|2,2,100,4|4,2,100,5", "",
+         "cells_per_rank*ranks/cores=50/2:1 cells_per_rank*ranks/cores=50/4:1 "
+         "cells_per_rank*ranks/cores=50/8:0.8 "
+         "cells_per_rank*ranks/cores=100/1:1 cells_per_rank*ranks/cores=100/2:1 "
+         "cells_per_rank*ranks/cores=100/4:0.8"},
+        {"gpus,batch_size,ms/step|1,32,8|4,128,10", "", "1:1 4:0.8"},
+        {"gpus,batch_size,s/epoch|1,32,8|4,128,5", "", "1:1 4:0.4"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+}
+
+/* The run on one core is the first of both curves. */
+static void test_weak_and_strong_in_one_table(void)
+{
+    const Reading readings[] = {
+        {"cores,n,time|1,100,8|2,100,4|4,100,2.5|2,200,8|4,400,16", "",
+         "n/cores=100/1:1 n/cores=100/2:1 n/cores=100/4:0.5 n=100/1:1 n=100/2:1 n=100/4:0.8"},
+        {"cores,n,time|1,100,8|2,200,8|4,400,10|8,800,10|1,400,32|2,400,20", "",
+         "n/cores=100/1:1 n/cores=100/2:1 n/cores=100/4:0.8 n/cores=100/8:0.8 n=400/1:1 n=400/2:0.8 "
+         "n=400/4:0.8"},
+        {"weak,cores,time|true,1,8|true,4,10|false,1,8|false,4,4", "",
+         "weak=false/1:1 weak=false/4:0.5 weak=true/1:1 weak=true/4:0.8"},
+        {"scaling,cores,time|weak,1,8|weak,4,10|strong,1,8|strong,4,4", "",
+         "strong/1:1 strong/4:0.5 weak/1:1 weak/4:0.8"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+}
+
+/* As in LULESH, the size is that of a rank. Time times FOM is 80, 640 and 2160, or 80 for each rank. */
+static void test_throughput_shows_weak_scaling(void)
+{
+    write_table("t.csv", "ranks,size,time,FOM|1,30,8,10|8,30,10,64|27,30,16,135");
+    const char *const options[] = {"", "-m time", "-m FOM"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        expect_column("scaling", "weak|weak|weak", "perfmine speedup t.csv %s", options[i]);
+        expect_column("efficiency", "1|0.8|0.5", "perfmine speedup t.csv %s", options[i]);
+    }
+    expect_column("unit", "s|s|s", "perfmine speedup t.csv");
+    write_table("t.csv", "ranks,size,time,FOM|1,30,60,10|8,30,60.1,79");
+    expect_column("scaling", "strong|strong", "perfmine speedup t.csv");
+}
+
+static void test_settings_under_other_names(void)
+{
+    const Reading readings[] = {
+        {"cores,threshold,time|1,0.7,8|2,0.7,5|1,0.99,4|2,0.99,4", "",
+         "threshold=0.7/1:1 threshold=0.7/2:0.8 threshold=0.99/1:1 threshold=0.99/2:0.5"},
+        {"cores,power cap,time|1,150,8|2,150,5|1,250,6|2,250,3", "",
+         "power cap=150/1:1 power cap=150/2:0.8 power cap=250/1:1 power cap=250/2:1"},
+        {"cores,power,time|1,150,8|2,163,5|1,152,8|2,161,5", "", "1:1 2:0.8"},
+        {"cores,class,time|1,A,8|2,A,5|4,B,4|8,B,2", "", "A/1:1 A/2:0.8 B/4:1 B/8:1"},
+        /* The curve starts anew with L, but not with the queue. */
+        {"cores,L,time|1,32,8|2,32,5|4,64,20|8,64,10", "", "L=32/1:1 L=32/2:0.8 L=64/4:1 L=64/8:1"},
+        {"cores,L,ns/day|1,32,10|2,32,16|4,64,4|8,64,8", "", "L=32/1:1 L=32/2:0.8 L=64/4:1 L=64/8:1"},
+        {"cores,queue,time|1,short,8|2,short,5|4,wide,4|8,wide,2", "", "1:1 2:0.8 4:0.5 8:0.5"},
+        {"cores,sockets,time|1,1,8|2,1,4|4,2,8|8,2,4", "", "1:1 2:1 4:0.25 8:0.25"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+}
+
+static void test_overrides_of_layouts(void)
+{
+    const char *table = "ranks,threads,time|2,1,80|4,1,50|8,1,25|1,2,100|2,2,40|2,4,20";
+    const Reading readings[] = {
+        {table, "--pool threads", "2:1 4:1 8:1"},
+        {table, "--baseline 4",
+         "threads=1/2:1 threads=1/4:0.8 threads=1/8:0.8 threads=2/2:0.8 threads=2/4:1 threads=4/8:1"},
+        {"ranks,threads,time|4,1,8|8,1,4|2,2,9|4,2,5|1,4,9|2,4,9", "--by threads",
+         "ranks=1/4:1 ranks=2/2:1 ranks=2/4:0.5 ranks=4/1:1 ranks=4/2:0.8 ranks=8/1:1"},
+        {"nodes,ranks,time|1,4,8|2,8,5|4,16,4|1,8,8|2,16,4", "",
+         "ranks/nodes=4/4:1 ranks/nodes=4/8:0.8 ranks/nodes=4/16:0.5 ranks/nodes=8/8:0.5 "
+         "ranks/nodes=8/16:0.5"},
+        /* perfmine works out the threads. */
+        {"cores,ranks,time|2,2,80|2,1,100|4,4,50|4,2,40", "--pool threads", "2:1 4:1"},
+        {"cores,solver,command,time|1,cg,a -cg,6|1,mg,a -mg,10|2,cg,a -cg,4|2,mg,a -mg,6", "--pool solver",
+         "1:1 2:0.8"},
+    };
+    assert_readings(readings, G_N_ELEMENTS(readings));
+}
+
 /* Each rank works for 8 s at any count, and at 4 ranks waits for 2 s more. */
 static void test_all_commands_agree(void)
 {
@@ -204,6 +317,8 @@ static void test_repeats(void)
     assert_readings(readings, G_N_ELEMENTS(readings));
     expect_remark("t.csv:5 has 41 s, far from the median", "perfmine speedup t.csv -q");
     expect_column("after", "5", "perfmine diff t.csv --before cores=1 --after cores=2 --repeats median");
+    write_table("t.csv", "cores,time|1,8|2,5|2,41");
+    expect_remark("t.csv:3 has 5 s and its repeat t.csv:4 has 41 s", "perfmine speedup t.csv -q");
 }
 
 static void test_rates_in_other_commands(void)
@@ -252,6 +367,12 @@ TEST_SUITE(study)
     g_test_add_func("/study/time-beside-a-rate", test_time_beside_a_rate);
     g_test_add_func("/study/resources", test_resources);
     g_test_add_func("/study/weak-needs-evidence", test_weak_needs_evidence);
+    g_test_add_func("/study/sizes-that-do-not-keep-step", test_sizes_that_do_not_keep_step);
+    g_test_add_func("/study/sizes-of-a-worker", test_sizes_of_a_worker);
+    g_test_add_func("/study/weak-and-strong-in-one-table", test_weak_and_strong_in_one_table);
+    g_test_add_func("/study/throughput-shows-weak-scaling", test_throughput_shows_weak_scaling);
+    g_test_add_func("/study/settings-under-other-names", test_settings_under_other_names);
+    g_test_add_func("/study/overrides-of-layouts", test_overrides_of_layouts);
     g_test_add_func("/study/all-commands-agree", test_all_commands_agree);
     g_test_add_func("/study/parts-and-failures", test_parts_and_failures);
     g_test_add_func("/study/repeats", test_repeats);

@@ -59,7 +59,7 @@ static const char *advise_limit(const PmSeriesContext *context, const PmPoint *m
 
 void pm_rule_scaling_limit(const PmSeriesContext *context)
 {
-    if (!context->baseline)
+    if (!context->baseline || context->series->points->len < 2)
         return;
     PmTimeBudget *budget = context->budget;
     const PmPoint *last = pm_series_last(context->series), *fastest = last,
