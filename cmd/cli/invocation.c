@@ -19,6 +19,7 @@ const PmOptionGroup pm_input_options = {
     (const PmOption[]){
         PM_WHERE_OPTION,
         {"from", .value = "FORMAT", .help = "read the input as this format, whatever it looks like"},
+        {"table", .value = "N|TITLE", .help = "read only this table of a document or a workbook"},
         {"skip-damaged", .help = "go on without damaged threads and trials, and say which"},
         {"one-run", .help = "take a folder's files for one run, whatever their times and commands say"},
         {"decimal-mark", .value = "point|comma",
@@ -213,6 +214,7 @@ PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thre
     request.series_keys = pm_option_all(invocation->arguments, "series");
     request.one_run = pm_option_given(invocation->arguments, "one-run");
     request.count_column = pm_option_text(invocation->arguments, "by");
+    request.table = pm_option_text(invocation->arguments, "table");
     request.named_keys = named_keys(invocation->arguments);
     request.decimal_mark = invocation->decimal_mark;
     request.time_unit = invocation->time_unit;

@@ -16,6 +16,10 @@ enum {
     PM_DEEPEST_MEMBER = 100,         /* parts of a path in a tar file */
     PM_LARGEST_SCRATCH_GB = 64,      /* of a temporary copy */
 
+    PM_MOST_TABLE_ROWS = 1000000, /* of a timing table */
+    PM_MOST_TABLE_CELLS = 20000000,
+    PM_MOST_TABLES = 1000, /* in a file */
+
     /* gzip may give this many bytes, or this many for each that it has taken. Zeros give 1030. */
     PM_FREELY_INFLATED = 256 << 20,
     PM_MOST_INFLATION = 500,

@@ -50,6 +50,8 @@ typedef struct {
     const GPtrArray *series_keys; /* whose values stay distinct though masked; may be NULL */
     double time_unit;             /* in seconds, of an input that states none; 0 to guess */
     char decimal_mark;            /* of CSV input; 0 to go by the file */
+    const char *table;            /* the one to read, where a file holds several; NULL for all */
+    bool lists_tables;            /* each table of a file is a trial that describes it */
     const char *count_column;     /* of a timing table; NULL to go by the header */
     bool count_optional;          /* a timing table that names no count has runs of one core */
     bool keeps_failed;      /* a row without a result is a trial too, whose `status` says that it failed */

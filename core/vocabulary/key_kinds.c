@@ -43,7 +43,7 @@ static const struct {
      "status|run status",
      "", ""},
     {PM_KEY_RANK, "rank|mpi rank|rank id|myrank|thread id|task id|proc id|process|pe|worker", "", ""},
-    {PM_KEY_PHASE, "phase|stage|timer|part|component|phase name|timer name", "", ""},
+    {PM_KEY_PHASE, "phase|event|region|routine|stage|timer|part|component|phase name|timer name", "", ""},
     {PM_KEY_RANKS, "mpi|mpi size|world size|mpi world size|comm size|jobsize", "", ""},
     {PM_KEY_THREADS, "omp|openmp|nt|n omp|nomp|tpr", "", ""},
     {PM_KEY_NODES, "numhosts|nhosts", "", ""},
@@ -63,7 +63,7 @@ static const struct {
      "system|platform|arch|architecture|cpu type|cpu model|cpu name|gpu type|gpu model|gpu name|device",
      "machine|cluster", ""},
     {PM_KEY_VARIANT,
-     "dt|cfl|tol|eps|model|test|case|type|impl|input|input "
+     "table|dt|cfl|tol|eps|model|test|case|type|impl|input|input "
      "file|dataset|problem|workload|operation|experiment|module|library|series|schedule|order|class|problem "
      "class|matrix|graph|molecule|scenario|deck|test case|testcase",
      "variant|mode|algo|algorithm|approach|method|implementation|kernel|compiler|cflags|flags|build|"
@@ -184,6 +184,15 @@ PmKeyKind pm_worker_of_size(const char *name)
            : pm_has_word(name, "node")          ? PM_KEY_NODES
            : pm_has_word(name, "gpu")           ? PM_KEY_GPUS
                                                 : PM_KEY_RANKS;
+}
+
+bool pm_names_count_in(const char *name)
+{
+    g_auto(GStrv) sides = g_strsplit_set(name, "/\\", 2);
+    for (char **side = sides; *side; side++)
+        if (pm_key_counts_workers(pm_key_kind(*side)))
+            return true;
+    return false;
 }
 
 bool pm_count_name_is_singular(const char *name)

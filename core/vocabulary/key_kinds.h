@@ -64,6 +64,8 @@ static inline bool pm_key_is_incidental(PmKeyKind kind)
 
 /* Whose share a size per worker is: that of one of the cores, ranks, nodes or GPUs. */
 PmKeyKind pm_worker_of_size(const char *name);
+/* True for the name of a count, also as one side of "size/threads". */
+bool pm_names_count_in(const char *name);
 
 /* "cpu" or "node" may count them, or say which one. */
 bool pm_count_name_is_singular(const char *name);

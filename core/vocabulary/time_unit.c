@@ -89,3 +89,18 @@ double pm_cut_unit(char *name, bool loosely)
         end[-3] = '\0';
     return seconds;
 }
+
+double pm_unit_in_title(const char *title)
+{
+    g_autoptr(GRegex) stated =
+        g_regex_new("(?:\\b(?:in|are) +|\\bunits? *[:=] *|[([])([^][ ().,:;\\n]+) *(?:$|[]).,:;])",
+                    G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    double seconds = 0;
+    for (g_regex_match(stated, title ? title : "", 0, &match); seconds == 0 && g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *word = g_match_info_fetch(match, 1);
+        seconds = pm_seconds_in_unit(word);
+    }
+    return seconds;
+}

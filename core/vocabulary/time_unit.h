@@ -16,3 +16,6 @@ double pm_time_unit(const char *name);
 /* At the end of a name that may be anything, as in "solve (ms)"; `loosely` also as in "solve(ms)", "solve_ms"
  * and "solve in ms". Cuts that unit off. */
 double pm_cut_unit(char *name, bool loosely);
+
+/* "Timings in ms" and "Run times [ms]" give a unit; "dt = 5 ms" does not. `title` may be NULL. */
+double pm_unit_in_title(const char *title);

@@ -189,9 +189,60 @@ PmCellKind pm_cell_count(const char *cell, char mark, double *count)
     PmCellKind kind = read_number(pm_cell_after_label(cell), mark, count, &end);
     if (kind == PM_CELL_TEXT || !*end)
         return kind;
-    const char *nouns =
-        "core|cores|cpu|cpus|thread|threads|rank|ranks|proc|procs|process|processes|node|nodes";
+    const char *nouns = "core|cores|cpu|cpus|thread|threads|rank|ranks|proc|procs|process|processes|node|"
+                        "nodes|gpu|gpus|task|tasks";
     return pm_word_index(end + strspn(end, " "), nouns) >= 0 ? kind : PM_CELL_TEXT;
+}
+
+static bool is_plain_number(const char *cell)
+{
+    double number;
+    return pm_cell_count(cell, '.', &number) != PM_CELL_TEXT ||
+           pm_cell_seconds(pm_cell_after_label(cell), '.', 1, &number) != PM_CELL_TEXT;
+}
+
+/* Takes a pair of marks such as ** or ` off both ends, as often as they stand there. */
+static void strip_emphasis(GString *text)
+{
+    for (size_t length;
+         (length = text->len) > 2 && strchr("*_`$", text->str[0]) && text->str[length - 1] == text->str[0];) {
+        if (text->str[0] == '_' && !strpbrk(text->str, " " DIGITS))
+            return; /* as in __main__ */
+        g_string_erase(g_string_truncate(text, length - 1), 0, 1);
+    }
+}
+
+char *pm_cell_bare(const char *cell, char **spread)
+{
+    static GRegex *decorated;
+    if (g_once_init_enter(&decorated))
+        g_once_init_leave(
+            &decorated,
+            g_regex_new("^(?:~|\xe2\x89\x88)? ?[*_]*(?<number>[-+]?[0-9][0-9.,: "
+                        "]*?)(?:[DdEe](?<power>[-+]?[0-9]+))?[*_]*(?<unit> ?(?:[mun]|\xc2\xb5)?s)?"
+                        "(?: ?\\(?(?:\xc2\xb1|\\+/?-|\\\\pm) ?(?<spread>[0-9][0-9.,eE+-]*)(?<share> "
+                        "?%)?\\)?(?<late> ?(?:[mun]|\xc2\xb5)?s)?)?"
+                        "(?:elapsed| ?(?:\\*+|\xe2\x80[\xa0\xa1]|\\[\\^?[0-9a-z]\\]|\\(\\*\\)))?$",
+                        G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL));
+    g_autoptr(GString) text = g_string_new(cell);
+    strip_emphasis(text);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (text->len > 2 * (size_t)LONGEST_NUMBER || is_plain_number(text->str) ||
+        !g_regex_match(decorated, text->str, 0, &match))
+        return g_strdup(text->str);
+    static const char *const names[] = {"number", "power", "unit", "spread", "share", "late"};
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        char *part = g_match_info_fetch_named(match, names[i]);
+        g_ptr_array_add(parts, part ? part : g_strdup(""));
+    }
+    char **part = (char **)parts->pdata;
+    /* A commit such as 12d4 is no number. */
+    if (*part[1] && !strchr(part[0], '.'))
+        return g_strdup(text->str);
+    if (spread && *part[3] && !*part[4])
+        *spread = g_strconcat(part[3], part[5], NULL);
+    return g_strconcat(part[0], *part[1] ? "e" : "", part[1], *part[2] ? part[2] : part[5], NULL);
 }
 
 bool pm_cell_is_not_finite(const char *cell)
@@ -203,8 +254,8 @@ bool pm_cell_is_not_finite(const char *cell)
 
 bool pm_cell_is_numeric(const char *cell)
 {
-    double number;
-    return strpbrk(cell, DIGITS) &&
-           (pm_cell_count(cell, '.', &number) != PM_CELL_TEXT ||
-            pm_cell_seconds(pm_cell_after_label(cell), '.', 1, &number) != PM_CELL_TEXT);
+    if (!strpbrk(cell, DIGITS))
+        return false;
+    g_autofree char *bare = is_plain_number(cell) ? NULL : pm_cell_bare(cell, NULL);
+    return !bare || (strcmp(bare, cell) != 0 && is_plain_number(bare));
 }

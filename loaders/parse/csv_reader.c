@@ -154,19 +154,6 @@ static bool is_another_header(const PmCsvReader *csv)
     return false;
 }
 
-char *pm_csv_row_for_message(const PmCsvReader *csv)
-{
-    g_autoptr(GString) row = g_string_new(NULL);
-    bool has_secret = false;
-    for (size_t i = 0; i < csv->row->cells->len; i++) {
-        const char *name = csv->header && i < csv->header->len ? csv->header->pdata[i] : "";
-        const char *cell = pm_csv_record_cell(csv->row, i), *shown = pm_shown_value(name, cell);
-        has_secret |= strcmp(shown, cell) != 0;
-        g_string_append_printf(row, "%s%s", i ? "," : "", shown);
-    }
-    return has_secret ? g_strdup(row->str) : pm_csv_record_text(csv->row);
-}
-
 void pm_csv_take_title(PmCsvReader *csv)
 {
     g_autofree char *title = pm_csv_record_text(csv->row);
@@ -249,25 +236,9 @@ bool pm_csv_look_ahead(const PmCsvReader *csv, size_t *offset, PmCsvRecord *row)
     return used && !row->too_long;
 }
 
-/* "Timings in ms" and "Run times [ms]" give a unit; "dt = 5 ms" does not. */
-static double unit_in_title(const char *title)
-{
-    g_autoptr(GRegex) stated =
-        g_regex_new("(?:\\bin +|\\bunits? *[:=] *|[([])([^][ ().,:;]+) *(?:$|[]).,:;])",
-                    G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    double seconds = 0;
-    for (g_regex_match(stated, title, 0, &match); seconds == 0 && g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *word = g_match_info_fetch(match, 1);
-        seconds = pm_seconds_in_unit(word);
-    }
-    return seconds;
-}
-
 double pm_csv_take_time_unit(PmCsvReader *csv, double given)
 {
-    double unit = given == 0 && csv->title ? unit_in_title(csv->title) : given;
+    double unit = given == 0 && csv->title ? pm_unit_in_title(csv->title) : given;
     if (given == 0 && unit != 0 && unit != 1)
         pm_note("%s: the unit of the times is taken from the title, '%.60s'", csv->path, csv->title);
     if (unit != 0)
@@ -302,7 +273,8 @@ bool pm_csv_first(PmCsvReader *csv, char given_mark, GError **error)
     }
     if (!pm_csv_next(csv, error))
         return !*error && pm_fail(error, "%s: has a header but no rows; is the file cut off?", csv->path);
-    note_unit_in_title(csv);
+    if (!csv->reads_titles)
+        note_unit_in_title(csv);
     return true;
 }
 
@@ -386,22 +358,28 @@ bool pm_csv_check_width(const PmCsvReader *csv, bool exactly, GError **error)
                    pm_plural(cells), csv->header ? "the header has" : "the others have", named, advice);
 }
 
-bool pm_csv_refuse_cell(const PmCsvReader *csv, int column, PmCellKind kind, const char *wanted,
-                        GError **error)
+bool pm_refuse_cell(PmCellPlace at, const char *cell, PmCellKind kind, const char *wanted, GError **error)
 {
-    const char *cell = pm_csv_cell(csv, column);
     if (kind == PM_CELL_AMBIGUOUS)
         return pm_fail_usage(error,
                              "%s:%zu: '%s' may hold decimals or thousands; add --decimal-mark point or "
                              "--decimal-mark comma",
-                             csv->path, csv->line, cell);
-    const char *name = csv->header && column < (int)csv->header->len ? csv->header->pdata[column] : "";
-    g_autofree char *place = g_strdup_printf(*name ? "column %d (%.60s)" : "column %d%s", column + 1, name);
+                             at.path, at.line, cell);
+    g_autofree char *place =
+        g_strdup_printf(*at.name ? "column %zu (%.60s)" : "column %zu%s", at.column + 1, at.name);
     if (!*cell)
-        return pm_fail(error, "%s:%zu: %s is empty and must be %s; fill it in or remove the row", csv->path,
-                       csv->line, place, wanted);
-    return pm_fail(error, "%s:%zu: '%.60s' in %s is not %s; correct it or remove the row", csv->path,
-                   csv->line, pm_shown_value(name, cell), place, wanted);
+        return pm_fail(error, "%s:%zu: %s is empty and must be %s; fill it in or remove the row", at.path,
+                       at.line, place, wanted);
+    return pm_fail(error, "%s:%zu: '%.60s' in %s is not %s; correct it or remove the row", at.path, at.line,
+                   pm_shown_value(at.name, cell), place, wanted);
+}
+
+bool pm_csv_refuse_cell(const PmCsvReader *csv, int column, PmCellKind kind, const char *wanted,
+                        GError **error)
+{
+    const char *name = csv->header && column < (int)csv->header->len ? csv->header->pdata[column] : "";
+    return pm_refuse_cell((PmCellPlace){csv->path, csv->line, (size_t)column, name}, pm_csv_cell(csv, column),
+                          kind, wanted, error);
 }
 
 bool pm_csv_forgive(bool skip_damaged, GError **error)

@@ -22,7 +22,8 @@ typedef struct {
     size_t line;       /* where it starts */
     const char *title; /* the latest comment, or else the line above the header; interned, or NULL */
     size_t next_line, data_offset;
-    bool of_words; /* a row without numbers is data */
+    bool of_words;     /* a row without numbers is data */
+    bool reads_titles; /* the caller sees to a unit in `title` */
     bool saw_negative;
 } PmCsvReader;
 
@@ -53,9 +54,6 @@ double pm_csv_take_time_unit(PmCsvReader *csv, double given);
 
 /* Fails if there are more than PM_MOST_KEYS columns. */
 bool pm_csv_check_key_count(const PmCsvReader *csv, GError **error);
-
-/* The current row, with the secrets masked that its columns' names give away. */
-char *pm_csv_row_for_message(const PmCsvReader *csv);
 
 /* Makes the current row the `title` of those that follow. */
 void pm_csv_take_title(PmCsvReader *csv);
@@ -100,7 +98,14 @@ bool pm_csv_skips_summary(const PmCsvReader *csv, int rank, int required);
 /* Fails if the row has cells beyond the header's or, with `exactly`, fewer than the header names. */
 bool pm_csv_check_width(const PmCsvReader *csv, bool exactly, GError **error);
 
-/* Fails with the reason why a cell of the current row, of this kind, is not `wanted` ("a time"). */
+typedef struct {
+    const char *path;
+    size_t line, column;
+    const char *name; /* of the column, or "" */
+} PmCellPlace;
+
+/* Both fail with the reason why a cell of this kind is not `wanted` ("a time"). */
+bool pm_refuse_cell(PmCellPlace at, const char *cell, PmCellKind kind, const char *wanted, GError **error);
 bool pm_csv_refuse_cell(const PmCsvReader *csv, int column, PmCellKind kind, const char *wanted,
                         GError **error);
 

@@ -70,7 +70,7 @@ static bool count_by_key(PmRunSummary *run, const char *key, GError **error)
 bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
 {
     bool by_cores = !by || g_ascii_strcasecmp(by, "cores") == 0;
-    bool by_name = by && g_ascii_strcasecmp(by, "name") == 0 && !pm_run_is_row(runs->pdata[0]);
+    bool by_name = by && g_ascii_strcasecmp(by, "name") == 0 && !((PmRunSummary *)runs->pdata[0])->count_name;
     if (by_name && !count_by_name(runs, error))
         return false;
     for (size_t i = 0; i < runs->len; i++) {
@@ -80,7 +80,7 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
                 error,
                 "%s: no parameter is plainly a number of cores; name the one to count, as in --by '%s'",
                 run->origin, pm_metadata_at(run->metadata, 0).key);
-        if (by_cores || pm_run_is_row(run))
+        if (by_cores || (pm_run_is_row(run) && !by_name))
             run->count = run->cores;
         else if (!by_name && !count_by_key(run, by, error))
             return false;

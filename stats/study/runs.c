@@ -127,7 +127,7 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
 
 bool pm_run_is_row(const PmRunSummary *run)
 {
-    return run->from_table && pm_timing_only_is_row(run->metadata);
+    return run->count_name || (run->from_table && pm_timing_only_is_row(run->metadata));
 }
 
 bool pm_runs_have_events(const GPtrArray *runs)

@@ -43,8 +43,7 @@ static bool take_runs(PmStudy *study, const GPtrArray *runs, GError **error)
     if (!failed->len)
         return true;
     if (!study->runs->len)
-        return pm_fail(error, "every run has failed: %s; to use them, add --role KEY=result for that key",
-                       pm_listed(failed));
+        return pm_fail(error, "every run has failed: %s; give runs that finished", pm_listed(failed));
     pm_warn("left out as failed: %s", pm_listed(failed));
     g_ptr_array_unref(study->parameters);
     return (study->parameters = pm_parameters_new(study->runs, study->options.roles, error)) != NULL;

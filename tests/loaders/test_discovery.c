@@ -99,7 +99,8 @@ static void test_pipes_and_devices_do_not_block(void)
 static void test_other_files_are_left_alone(void)
 {
     shell("cp -r study/gcc mixed && cp data/packed/p08.ppk data/heat.c mixed && mkfifo mixed/pipe");
-    shell("perfmine speedup mixed -o mixed/speedup.csv && perfmine matrix mixed/p2 -o mixed/matrix.csv");
+    shell("perfmine speedup mixed --pool all -o mixed/speedup.csv && perfmine matrix mixed/p2 -o "
+          "mixed/matrix.csv");
     expect_column("trial", "p2|p08.ppk|p10", "perfmine info mixed");
     expect_remark("mixed/heat.c", "perfmine info mixed");
     expect_column("trial", "p08.ppk", "perfmine info mixed --from tau-ppk");

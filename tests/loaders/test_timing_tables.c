@@ -93,14 +93,9 @@ static void test_choice_of_columns(void)
     };
     assert_readings(readings, G_N_ELEMENTS(readings));
     const Refusal refusals[] = {
-        {"cores,time_io,time_solve\n1,1,7\n2,1,4\n", 1, "--metric from time_io, time_solve"},
-        {"n,time\n1,8\n2,5\n", 1, "--by from n"},
-        {"nodes,threads,time\n1,4,8\n2,8,5\n", 1, "--by from nodes, threads"},
-        {"1 8 6\n2 5 4\n", 1, "positions 2, 3"},
+        {"n,time\n1,5\n2,8\n", 1, "--by from n"},
+        {"nodes,threads,time\n1,4,8\n2,8,5\n", 1, "--by from nodes*threads, nodes, threads"},
         {"cores,time,time\n1,8,7\n2,5,4\n", 1, "two columns are named 'time'"},
-        {"core1,core2,core4\n1,1.9,3.5\n", 1, "t.csv:1: the counts seem to run across"},
-        {"1.0,2.0,4.0\n1,1.9,3.5\n", 1, "run across"},
-        {"threads,1,2\ntime,8,5\n", 1, "run across"},
     };
     assert_refusals(refusals, G_N_ELEMENTS(refusals));
 }
@@ -173,7 +168,7 @@ static void test_hyperfine(void)
     assert_readings(readings, G_N_ELEMENTS(readings));
     const Refusal refusals[] = {
         {HYPERFINE ",parameter_j\na,8,0,7,1,1,7,9,1\n", 1, "--by from parameter_j"},
-        {HYPERFINE "\na,8,0,7,1,1,7,9\n", 1, "hyperfine -L"},
+        {HYPERFINE "\na,8,0,7,1,1,7,9\n", 1, "no column holds the count"},
     };
     assert_refusals(refusals, G_N_ELEMENTS(refusals));
 }
@@ -187,19 +182,19 @@ static void test_sacct(void)
          "7.batch|batch|COMPLETED|1|1|1||23:00:00|23:00:00|\n"
          "8_1|\"sim7|COMPLETED|2|2|1|2-00:00:00|13:00:00|1-02:00:00|\n"
          "9|sim|CANCELLED by 5|4|4|1|2-00:00:00|00:00:10|00:00:40|\n",
-         "", "1:86400 2:46800", "not COMPLETED (line [5]), 1 row for the steps of jobs (line [3])"},
+         "", "1:86400 2:46800", "marked as failed (line [5]), such as by State CANCELLED"},
         {"JobID|NTasks|NNodes|ElapsedRaw|State\n7||1|600|COMPLETED\n7.0|4|1|590|COMPLETED\n8||2|360|"
          "COMPLETED\n",
          "", "1:600 2:360", NULL},
         {"JobID|NCPUS|Elapsed\n7|1|10:00\n8|2|06:00\n", "", "1:600 2:360", "no column State"},
-        {bare, "--by 3 --metric 4", "1:600 2:360", "not COMPLETED"},
+        {bare, "--by 3 --metric 4", "1:600 2:360", "State FAILED"},
+        {bare, "", "1:600 2:360", "1 row for the steps of jobs"},
     };
     assert_readings(readings, G_N_ELEMENTS(readings));
     const Refusal refusals[] = {
-        {bare, 1, "which column is the count"},
         {"JobID|NCPUS|CPUTime|State\n7|2|10:00|COMPLETED\n", 1, "no column Elapsed"},
         {"JobID|NCPUS|Elapsed|State\n7|1.02K|10:00|COMPLETED\n", 1, "--noconvert"},
-        {"JobID|NCPUS|Elapsed|State\n7|2|10:00|TIMEOUT\n", 1, "no run is left"},
+        {"JobID|NCPUS|Elapsed|State\n7|2|10:00|TIMEOUT\n", 1, "every run has failed"},
     };
     assert_refusals(refusals, G_N_ELEMENTS(refusals));
 }

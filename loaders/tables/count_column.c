@@ -1,13 +1,18 @@
-#include "loaders/formats/csv/timing_count.h"
+#include "loaders/tables/count_column.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "core/base/offers.h"
+#include "core/base/limits.h"
 #include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "core/vocabulary/quantities.h"
+#include "loaders/tables/reshape.h"
 
 #define COUNT_KINDS "cores|ranks|threads|nodes|gpus"
+
+/* A slope against the count below which a column clearly falls. */
+#define FALLING (-0.15)
 
 /* The ways to count, the most exact first. */
 typedef struct {
@@ -38,6 +43,7 @@ static const Product OF_GPUS[] = {
 
 typedef struct {
     const PmSurvey *survey;
+    PmQuestion *question;
     int of_kind[PM_WORKER_KINDS]; /* a column of each kind, or -1 */
     int rival[PM_WORKER_KINDS];   /* another, that gives other speedups */
 } Counts;
@@ -47,22 +53,12 @@ static PmCountColumns single(int column)
     return (PmCountColumns){.factors = {column}, .n_factors = 1};
 }
 
-static double count_in(const PmSurvey *survey, PmCountColumns count, size_t row)
-{
-    double product = 1;
-    for (size_t i = 0; i < count.n_factors; i++) {
-        double factor = pm_survey_number(survey, count.factors[i], row);
-        product *= i && !(factor > 0) ? 1 : factor;
-    }
-    return product;
-}
-
 /* An `other` without factors is 1, so this then tells whether `one` is the same in all rows. */
 static bool are_proportional(const PmSurvey *survey, PmCountColumns one, PmCountColumns other)
 {
     g_autofree double *ratios = g_new(double, survey->rows);
     for (size_t row = 0; row < survey->rows; row++)
-        ratios[row] = count_in(survey, one, row) / count_in(survey, other, row);
+        ratios[row] = pm_survey_count(survey, &one, row) / pm_survey_count(survey, &other, row);
     return !pm_numbers_vary(ratios, survey->rows, 1e-6);
 }
 
@@ -77,9 +73,6 @@ static bool has_zero(const PmSurvey *survey, int column)
 static bool may_count(const PmSurvey *survey, int i)
 {
     const PmSurveyColumn *column = &survey->columns[i];
-    /* sacct has twins of its counts, and gives NTasks for steps only. */
-    if (pm_timing_is_sacct(survey->csv) && pm_csv_column(survey->csv, "NCPUS|AllocCPUS|NNodes") >= 0)
-        return pm_word_index(column->meaning, "NCPUS|AllocCPUS|NNodes|AllocNodes") >= 0;
     if (!pm_key_counts_workers(column->kind) || !column->numeric ||
         (pm_count_name_is_singular(column->meaning) && column->texts > column->numeric))
         return false;
@@ -88,9 +81,9 @@ static bool may_count(const PmSurvey *survey, int i)
     return !of_gpus || !has_zero(survey, i);
 }
 
-static Counts find_counts(const PmSurvey *survey)
+static Counts find_counts(const PmSurvey *survey, PmQuestion *question)
 {
-    Counts counts = {.survey = survey};
+    Counts counts = {.survey = survey, .question = question};
     for (PmKeyKind kind = 0; kind < PM_WORKER_KINDS; kind++)
         counts.of_kind[kind] = counts.rival[kind] = -1;
     for (int i = 0; i < survey->width; i++) {
@@ -98,9 +91,9 @@ static Counts find_counts(const PmSurvey *survey)
         if (!may_count(survey, i) || !pm_key_counts_workers(kind))
             continue;
         int earlier = counts.of_kind[kind];
-        if (earlier < 0 || (!pm_survey_varies(survey, earlier) && pm_survey_varies(survey, i)))
+        if (earlier < 0 || (!survey->columns[earlier].varies && survey->columns[i].varies))
             counts.of_kind[kind] = i;
-        else if (pm_survey_varies(survey, i) && !are_proportional(survey, single(earlier), single(i)))
+        else if (survey->columns[i].varies && !are_proportional(survey, single(earlier), single(i)))
             counts.rival[kind] = i;
     }
     return counts;
@@ -136,7 +129,7 @@ static bool ask_between(const Counts *counts, int one, int other, GError **error
 {
     g_autoptr(GArray) both = g_array_new(false, false, sizeof(int));
     g_array_append_vals(both, (int[]){MIN(one, other), MAX(one, other)}, 2);
-    return pm_survey_ask(counts->survey, "the count", "--by", both, error);
+    return pm_survey_ask(counts->survey, "the count", "--by", both, counts->question, error);
 }
 
 static bool check_is_evident(const Counts *counts, PmCountColumns count, GError **error)
@@ -149,31 +142,80 @@ static bool check_is_evident(const Counts *counts, PmCountColumns count, GError 
     }
     /* Threads beside nodes may be those of one node or of all. */
     int threads = count.factors[0], nodes = counts->of_kind[PM_KEY_NODES];
-    if (threads != counts->of_kind[PM_KEY_THREADS] || nodes < 0 || !pm_survey_varies(survey, nodes))
+    if (threads != counts->of_kind[PM_KEY_THREADS] || nodes < 0 || !survey->columns[nodes].varies)
         return true;
     const char *product = pm_phrase("%s*%s", survey->columns[nodes].name, survey->columns[threads].name);
-    pm_offer("if the threads are those of one node", pm_phrase("--by %s", pm_quoted(product)));
+    g_ptr_array_add(counts->question->answers, (void *)product);
     return ask_between(counts, nodes, threads, error);
 }
 
-/* Without a header the first number is the count, unless it may be a job's id. */
-static bool choose_unnamed(const PmSurvey *survey, PmCountColumns *count, GError **error)
+/* Whole numbers that are small enough for a count, under a name that says nothing else. */
+static bool may_be_unnamed_count(const PmSurvey *survey, int i)
 {
-    g_autoptr(GArray) numeric = pm_survey_numeric_columns(survey);
-    if (!survey->csv->header && numeric->len && !pm_timing_is_sacct(survey->csv)) {
-        *count = single(g_array_index(numeric, int, 0));
+    const PmSurveyColumn *column = &survey->columns[i];
+    if (!pm_survey_is_numeric(survey, i) || !column->is_whole || !column->varies ||
+        (column->kind != PM_KEY_OTHER && pm_word_index(column->name, "n") != 0))
+        return false;
+    double least = INFINITY, most = 0;
+    for (size_t row = 0; row < survey->rows; row++) {
+        least = fmin(least, column->numbers[row]);
+        most = fmax(most, column->numbers[row]);
+    }
+    /* The ids of jobs lie close together. */
+    return least >= 1 && most >= 2 * least && most <= PM_MOST_THREADS;
+}
+
+/* How steeply the measure falls as this column grows. Of unnamed columns, those with fractions may be it. */
+static double best_slope(const PmSurvey *survey, int count)
+{
+    bool any_named = false, any_fractions = false;
+    for (int i = 0; i < survey->width; i++) {
+        any_named |= pm_survey_is_numeric(survey, i) && pm_names_a_measure(survey->columns[i].meaning);
+        any_fractions |=
+            pm_survey_is_numeric(survey, i) && !survey->columns[i].is_whole && survey->columns[i].varies;
+    }
+    double best = INFINITY;
+    PmCountColumns by = single(count);
+    for (int i = 0; i < survey->width; i++) {
+        const PmSurveyColumn *column = &survey->columns[i];
+        if (i == count || (any_named       ? !pm_names_a_measure(column->meaning)
+                           : any_fractions ? column->is_whole
+                                           : i < count))
+            continue;
+        bool is_rate = pm_measure_of(column->meaning).direction == PM_HIGHER_IS_BETTER;
+        best = fmin(best, (is_rate ? -1 : 1) * pm_survey_slope(survey, &by, i));
+    }
+    return best;
+}
+
+/* The count is the column with which the runs get faster. Without a header, failing that, it is the first. */
+static bool choose_unnamed(const Counts *counts, bool is_optional, PmCountColumns *count, GError **error)
+{
+    const PmSurvey *survey = counts->survey;
+    g_autoptr(GArray) numeric = g_array_new(false, false, sizeof(int)),
+                      faster = g_array_new(false, false, sizeof(int));
+    int first = -1;
+    for (int i = 0; i < survey->width && numeric->len < 100; i++) {
+        PmKeyKind kind = survey->columns[i].kind;
+        if (pm_survey_is_numeric(survey, i) && kind != PM_KEY_RESULT && kind != PM_KEY_MOMENT &&
+            kind != PM_KEY_MACHINE && survey->columns[i].source->hint != PM_HINT_MEASURE)
+            g_array_append_val(numeric, i);
+        if (!may_be_unnamed_count(survey, i))
+            continue;
+        first = first < 0 ? i : first;
+        /* Two that are in proportion, as nodes and cores are, give the same speedups. */
+        if (best_slope(survey, i) < FALLING &&
+            !(faster->len && pm_survey_follows(survey, i, g_array_index(faster, int, 0), 1, 1e-6)))
+            g_array_append_val(faster, i);
+    }
+    if (faster->len == 1 || (!survey->grid->has_header && !faster->len && numeric->len > 1 &&
+                             (first >= 0 || survey->width == 2))) {
+        *count = single(faster->len ? g_array_index(faster, int, 0) : first >= 0 ? first : 0);
         return true;
     }
-    bool of_hyperfine = pm_timing_is_hyperfine(survey->csv);
-    for (unsigned i = numeric->len; i-- > 0;) {
-        const PmSurveyColumn *column = &survey->columns[g_array_index(numeric, int, i)];
-        if (of_hyperfine ? !g_str_has_prefix(column->name, "parameter") : column->kind == PM_KEY_RESULT)
-            g_array_remove_index(numeric, i);
-    }
-    if (of_hyperfine && !numeric->len)
-        return pm_fail(error, "%s: has no parameter to count; scan one, as in hyperfine -L threads 1,2,4",
-                       survey->csv->path);
-    return pm_survey_ask(survey, "the count", "--by", numeric, error);
+    return (is_optional && survey->grid->has_header) ||
+           pm_survey_ask(survey, "the count", "--by", faster->len ? faster : numeric, counts->question,
+                         error);
 }
 
 /* A column, a kind of count, or a product such as nodes*threads. */
@@ -196,8 +238,17 @@ static bool choose(const Counts *counts, const PmRequest *request, PmCountColumn
 {
     const PmSurvey *survey = counts->survey;
     const char *typed = request->count_column;
+    /* The study finds such a count in the files' names. */
+    if (typed && g_ascii_strcasecmp(typed, "name") == 0 &&
+        !(pm_survey_find(survey, typed) >= 0 && pm_survey_is_numeric(survey, pm_survey_find(survey, typed))))
+        return true;
     if (typed && (g_ascii_strcasecmp(typed, "cores") != 0 || pm_survey_find(survey, typed) >= 0))
         return find_typed(counts, typed, count, error);
+    for (int i = 0; i < survey->width; i++)
+        if (survey->columns[i].source->hint == PM_HINT_COUNT && count->n_factors < PM_MOST_FACTORS)
+            count->factors[count->n_factors++] = i;
+    if (count->n_factors)
+        return true;
     /* As export writes it. */
     if (strcmp(survey->columns[0].name, "cores") == 0 && pm_survey_find(survey, "file") >= 0) {
         *count = single(0);
@@ -213,45 +264,16 @@ static bool choose(const Counts *counts, const PmRequest *request, PmCountColumn
         *count = gpus;
     if (count->n_factors)
         return check_is_evident(counts, *count, error);
-    return (request->count_optional && survey->csv->header) || choose_unnamed(survey, count, error);
+    return choose_unnamed(counts, request->count_optional || request->all_metrics, count, error);
 }
 
-bool pm_timing_choose_count(const PmSurvey *survey, const PmRequest *request, PmCountColumns *count,
-                            GError **error)
+bool pm_choose_count(const PmSurvey *survey, const PmRequest *request, PmCountColumns *count,
+                     PmQuestion *question, GError **error)
 {
-    Counts counts = find_counts(survey);
+    Counts counts = find_counts(survey, question);
     *count = (PmCountColumns){0};
     bool chosen = choose(&counts, request, count, error);
     count->ranks = counts.of_kind[PM_KEY_RANKS];
     count->nodes = counts.of_kind[PM_KEY_NODES];
     return chosen;
-}
-
-/* The count in "8", "8.0", "core8" or "8 threads", or 0. */
-static double count_in_heading(const char *cell)
-{
-    size_t letters = strcspn(cell, "0123456789");
-    g_autofree char *noun = g_strndup(cell, letters);
-    double count;
-    bool is_count = (!letters || pm_key_counts_workers(pm_key_kind(noun))) &&
-                    pm_cell_count(cell + letters, '.', &count) == PM_CELL_NUMBER && count == floor(count);
-    return is_count ? count : 0;
-}
-
-bool pm_counts_run_across(const PmSurvey *survey)
-{
-    const char *first = survey->first_row[0];
-    double previous = 0;
-    size_t counts = 0;
-    for (int i = 0; i < survey->width; i++) {
-        double count = count_in_heading(survey->csv->header ? survey->columns[i].name : survey->first_row[i]);
-        if (count <= previous && i > 0)
-            return false;
-        counts += count > 0;
-        previous = count;
-    }
-    /* "threads,1,2" would pass for a run without a header. */
-    bool says_so = survey->csv->header ||
-                   (pm_key_counts_workers(pm_key_kind(first)) && !pm_count_name_is_singular(first));
-    return counts >= (says_so ? 2 : 3);
 }

@@ -1,0 +1,392 @@
+/* Reads the rows of a table that has been understood, and makes a trial of each run. */
+#include <math.h>
+#include <string.h>
+
+#include "core/base/notes.h"
+#include "core/base/phrases.h"
+#include "core/base/secrets.h"
+#include "core/base/text.h"
+#include "core/trial/rank_summary.h"
+#include "loaders/build/trial_builder.h"
+#include "loaders/parse/csv_reader.h"
+#include "loaders/tables/run_parts.h"
+#include "loaders/tables/table_runs.h"
+#include "loaders/tables/tidy.h"
+
+#define SERIAL_WORDS "serial|sequential|seq"
+
+typedef struct {
+    PmTableRuns *table;
+    const PmGrid *grid;
+    const PmRequest *request;
+    const char **keys;   /* by column: its name, made distinct; NULL if it is no metadata */
+    GPtrArray *statuses; /* the columns that may say that a run failed */
+    GPtrArray *runs, *failed;
+    bool any_serial;
+    size_t bare_line, suffixed_line; /* of a time without a unit, and of one such as "400 ms" */
+} Reader;
+
+typedef struct {
+    const PmGridColumn *column;
+    PmCellKind kind;
+    double number;
+} Quantity;
+
+static const PmGridColumn *column_at(const Reader *reader, int column)
+{
+    return column < 0 ? NULL : pm_grid_column(reader->grid, (size_t)column);
+}
+
+/* A column that shares its name may still hold a problem size, so it gets a key of its own. */
+static void find_keys(Reader *reader)
+{
+    const char *spread = pm_phrase(PM_SPREAD_OF "%s", column_at(reader, reader->table->measure.column)->name);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < reader->grid->columns->len; i++) {
+        const PmGridColumn *column = pm_grid_column(reader->grid, i);
+        const char *key = (int)i == reader->table->measure.column ? reader->table->measure.name
+                          : column->name == spread                ? pm_intern("stddev")
+                                                                  : column->name;
+        reader->keys[i] = g_hash_table_add(seen, (void *)key) ? key : pm_phrase("%s %zu", key, i + 1);
+        if (pm_key_kind(key) == PM_KEY_STATUS && !pm_request_names_key(reader->request, key))
+            g_ptr_array_add(reader->statuses, (void *)column);
+    }
+}
+
+static bool has_cell(const Reader *reader, size_t row, bool (*matches)(const char *cell))
+{
+    for (size_t i = 0; i < reader->grid->columns->len; i++)
+        if (matches(pm_grid_cell(pm_grid_column(reader->grid, i), row)))
+            return true;
+    return false;
+}
+
+static bool is_serial_label(const char *cell)
+{
+    return pm_word_index(cell, SERIAL_WORDS) >= 0;
+}
+
+/* A serial run has one core, whether its count is written as the word, a dash, 0 or nothing. */
+static Quantity read_count(const Reader *reader, size_t factor, size_t row)
+{
+    Quantity count = {column_at(reader, reader->table->count.factors[factor]), PM_CELL_NUMBER, 1};
+    const char *cell = pm_grid_cell(count.column, row);
+    bool left_out = pm_word_index(cell, "|0|-|null|none") >= 0;
+    if (!is_serial_label(cell) && !(left_out && (factor || has_cell(reader, row, is_serial_label))))
+        count.kind = pm_cell_count(cell, count.column->mark, &count.number);
+    return count;
+}
+
+static const char *closing_word(const char *cell)
+{
+    const char *start = cell + strlen(cell);
+    while (start > cell && !g_ascii_isdigit(start[-1]) && start[-1] != ' ')
+        start--;
+    return start;
+}
+
+static Quantity read_measure(Reader *reader, int column, size_t row)
+{
+    Quantity time = {.column = column_at(reader, column)};
+    const char *cell = pm_cell_after_label(pm_grid_cell(time.column, row));
+    char mark = time.column->mark;
+    double unit = reader->table->measure.seconds_a_unit, number;
+    if (reader->table->measure.kind == PM_METRIC_COUNTER) {
+        time.kind = pm_cell_number(cell, mark, &time.number);
+        return time;
+    }
+    if (unit == 0)
+        unit = pm_seconds_in_unit(pm_grid_cell(reader->table->survey->units, row));
+    time.kind = pm_cell_seconds(cell, mark, unit == 0 ? 1 : unit, &time.number);
+    if (unit != 0 || time.kind != PM_CELL_NUMBER || column != reader->table->measure.column)
+        return time;
+    if (pm_cell_number(cell, mark, &number) == PM_CELL_NUMBER)
+        reader->bare_line = pm_grid_row(reader->grid, row)->line;
+    else if (!strchr(cell, ':') && pm_seconds_in_unit(closing_word(cell)) != 1)
+        reader->suffixed_line = pm_grid_row(reader->grid, row)->line;
+    return time;
+}
+
+/* A count of 1.024 is a thousand in some countries, so only --by allows a fraction, or a part of one node. */
+static bool check_quantity(const Reader *reader, Quantity quantity, size_t row, GError **error)
+{
+    const PmGridColumn *column = quantity.column;
+    bool is_measure = column == column_at(reader, reader->table->measure.column);
+    bool may_be_fraction = is_measure || reader->request->count_column ||
+                           (column == column_at(reader, reader->table->count.nodes) && quantity.number < 1);
+    if (quantity.kind == PM_CELL_NUMBER && quantity.number > 0 &&
+        (may_be_fraction || quantity.number == floor(quantity.number)))
+        return true;
+    guint position = 0;
+    g_ptr_array_find(reader->grid->columns, column, &position);
+    const char *wanted = !is_measure ? "a whole count above 0 (for thousands, see --decimal-mark)"
+                         : reader->table->measure.kind == PM_METRIC_COUNTER ? "a finite number above 0"
+                                                                            : "a finite time above 0";
+    return pm_refuse_cell((PmCellPlace){reader->grid->path, pm_grid_row(reader->grid, row)->line, position,
+                                        reader->grid->has_header ? column->name : ""},
+                          pm_grid_cell(column, row), quantity.kind, wanted, error);
+}
+
+static PmTableRun *make_run(Reader *reader, size_t row, double count, double value)
+{
+    PmTableRun *run = g_new(PmTableRun, 1);
+    *run = (PmTableRun){pm_grid_row(reader->grid, row)->line, count, value, pm_metadata_new(), NULL};
+    for (size_t i = 0; i < reader->grid->columns->len; i++) {
+        const PmGridColumn *column = pm_grid_column(reader->grid, i);
+        const char *cell = pm_grid_cell(column, row);
+        g_autofree char *plain = cell[strspn(cell, G_CSET_DIGITS)] ? pm_cell_plain(cell, column->mark) : NULL;
+        if (*cell && (column != reader->table->survey->units || pm_seconds_in_unit(cell) == 0))
+            pm_metadata_put(run->metadata, (PmPair){reader->keys[i], plain ? pm_intern(plain) : cell});
+    }
+    const GArray *phases = reader->table->phases;
+    for (size_t i = 0; phases && i < phases->len; i++) {
+        Quantity phase = read_measure(reader, g_array_index(phases, int, i), row);
+        run->phases = run->phases ? run->phases : g_array_new(false, false, sizeof(PmPhase));
+        if (phase.kind == PM_CELL_NUMBER && phase.number >= 0)
+            g_array_append_vals(run->phases, &(PmPhase){phase.column->name, phase.number}, 1);
+    }
+    return run;
+}
+
+static const char *row_as_text(const Reader *reader, size_t row)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < reader->grid->columns->len && text->len < 60; i++) {
+        const PmGridColumn *column = pm_grid_column(reader->grid, i);
+        if (*pm_grid_cell(column, row))
+            g_string_append_printf(text, "%s%s", text->len ? "," : "",
+                                   pm_shown_value(column->name, pm_grid_cell(column, row)));
+    }
+    return pm_phrase("'%.60s'", text->str);
+}
+
+/* `why` starts with "failed". */
+static bool lose_run(Reader *reader, size_t row, double count, PmSkipReason reason, const char *example,
+                     const char *why)
+{
+    pm_skips_add(&reader->table->skips, reason, pm_grid_row(reader->grid, row)->line, example);
+    if (count > 0) {
+        PmTableRun *run = make_run(reader, row, count, NAN);
+        pm_metadata_set(run->metadata, PM_RUN_STATUS, why);
+        g_ptr_array_add(reader->request->keeps_failed ? reader->runs : reader->failed, run);
+    }
+    return true;
+}
+
+static const char *failure_in(const Reader *reader, size_t row)
+{
+    for (size_t i = 0; i < reader->statuses->len; i++) {
+        const PmGridColumn *column = reader->statuses->pdata[i];
+        const char *cell = pm_grid_cell(column, row);
+        if (pm_status_is_failure(column->name, cell))
+            return strcmp(column->name, PM_RUN_STATUS) == 0
+                       ? cell
+                       : pm_phrase("failed: %s %.40s", column->name, cell);
+    }
+    return NULL;
+}
+
+static bool is_text(Quantity quantity, size_t row)
+{
+    const char *cell = pm_grid_cell(quantity.column, row);
+    return quantity.kind == PM_CELL_TEXT && !(*cell && pm_cell_is_not_finite(cell));
+}
+
+static bool read_row(Reader *reader, size_t row, GError **error)
+{
+    const PmTableRuns *table = reader->table;
+    Quantity used[1 + PM_MOST_FACTORS] = {read_measure(reader, table->measure.column, row)};
+    size_t n_used = 1 + table->count.n_factors, line = pm_grid_row(reader->grid, row)->line;
+    double count = 1;
+    bool lacks_number = is_text(used[0], row), is_serial = false;
+    for (size_t i = 1; i < n_used; i++) {
+        used[i] = read_count(reader, i - 1, row);
+        const char *cell = pm_grid_cell(used[i].column, row);
+        /* sacct writes 1,040 CPUs as 1.02K. */
+        if (used[i].kind == PM_CELL_TEXT && g_ascii_isdigit(*cell) &&
+            g_ascii_strcasecmp(closing_word(cell), "K") == 0)
+            return pm_fail(
+                error, "%s:%zu: the count '%s' may be rounded; write it in full, as sacct --noconvert does",
+                reader->grid->path, line, cell);
+        count *= used[i].kind == PM_CELL_NUMBER ? used[i].number : 0;
+        lacks_number |= is_text(used[i], row);
+        is_serial |= is_serial_label(cell);
+    }
+    const char *failure = failure_in(reader, row);
+    if (failure)
+        return lose_run(reader, row, count, PM_SKIP_FAILED,
+                        pm_phrase("by %s", failure + strcspn(failure, " ") + !!strchr(failure, ' ')),
+                        failure);
+    bool is_sound = !lacks_number, is_zero = used[0].kind == PM_CELL_NUMBER && used[0].number == 0;
+    for (size_t i = 0; is_sound && i < n_used; i++)
+        is_sound = check_quantity(reader, used[i], row, NULL);
+    if (!is_sound && has_cell(reader, row, pm_is_summary_label)) {
+        pm_skips_add(&reader->table->skips, PM_SKIP_SUMMARY, line, NULL);
+        return true;
+    }
+    if (lacks_number)
+        return lose_run(reader, row, count, PM_SKIP_UNREADABLE, row_as_text(reader, row),
+                        "failed: it has no result");
+    /* A phase may well take no time. */
+    if (is_zero && !pm_grid_find(reader->grid, "phase|event"))
+        return lose_run(reader, row, count, PM_SKIP_ZERO, NULL, "failed: its result is 0");
+    for (size_t i = is_zero; i < n_used; i++)
+        if (!check_quantity(reader, used[i], row, error))
+            return pm_csv_forgive(reader->request->skip_damaged, error);
+    PmTableRun *run = make_run(reader, row, count, used[0].number);
+    if (is_serial && !pm_metadata_get(run->metadata, "variant"))
+        pm_metadata_set(run->metadata, "variant", "serial");
+    reader->any_serial |= is_serial;
+    g_ptr_array_add(reader->runs, run);
+    return true;
+}
+
+static void set_unless_column(PmMetadata *metadata, const char *key, const char *value)
+{
+    if (value && *value && !pm_metadata_get(metadata, key))
+        pm_metadata_set(metadata, key, value);
+}
+
+static bool has_sections(const PmGrid *grid)
+{
+    for (size_t row = 1; row < grid->rows->len; row++)
+        if (pm_grid_row(grid, row)->section != pm_grid_row(grid, 0)->section)
+            return true;
+    return false;
+}
+
+static bool read_rows(Reader *reader, GError **error)
+{
+    bool with_sections = has_sections(reader->grid);
+    for (size_t row = 0; row < reader->grid->rows->len; row++) {
+        size_t had = reader->runs->len;
+        const char *section = pm_grid_row(reader->grid, row)->section;
+        if (!read_row(reader, row, error))
+            return false;
+        if (with_sections && reader->runs->len > had)
+            set_unless_column(((PmTableRun *)reader->runs->pdata[had])->metadata, "section",
+                              section ? section : "untitled");
+    }
+    return !reader->bare_line || !reader->suffixed_line ||
+           pm_fail(error, "%s:%zu: the time has no unit, but that on line %zu has; name one in the header",
+                   reader->grid->path, reader->bare_line, reader->suffixed_line);
+}
+
+/* The phases become the events of its mean thread, and `other` is what they leave of the run. */
+static PmTrial *trial_with_phases(const Reader *reader, const PmTableRun *run, const char *origin,
+                                  GPtrArray *trials, GError **error)
+{
+    PmSource source = {.path = origin};
+    g_autoptr(PmTrialBuilder) builder = pm_builder_new(&source, reader->request, trials);
+    uint32_t metric = pm_builder_metric(builder, reader->table->measure.name, PM_METRIC_WALL_TIME, 1);
+    double rest = run->value;
+    for (size_t i = 0; i <= run->phases->len; i++) {
+        PmPhase phase =
+            i < run->phases->len ? g_array_index(run->phases, PmPhase, i) : (PmPhase){"(rest)", rest};
+        rest -= phase.seconds;
+        if (phase.seconds > 1e-9 * run->value)
+            pm_builder_add(pm_builder_thread_by_key(builder, 0), metric,
+                           pm_call_tree_child(builder->tree, PM_NO_NODE, phase.name, ""),
+                           (PmCell){{phase.seconds, phase.seconds, 0}});
+    }
+    PmTrial *trial = builder->trial;
+    trial->fields &= ~PM_FIELD(PM_CALLS);
+    if (!pm_builder_finish(builder, NULL, error))
+        return NULL;
+    trial->detail = PM_DETAIL_STATISTICS;
+    PmValues *values = pm_trial_metric(trial, 0)->values;
+    if (values) {
+        pm_values_open_extremes(values, pm_events_count(trial->events));
+        values->slowest = run->value;
+    }
+    return trial;
+}
+
+static bool add_trial(const Reader *reader, const PmTableRun *run, const char *table, GPtrArray *trials,
+                      GError **error)
+{
+    const PmRequest *request = reader->request;
+    const PmTableRuns *runs = reader->table;
+    g_autofree char *origin = g_strdup_printf("%s:%zu", reader->grid->path, run->line);
+    /* What is stored or exported keeps its phases as metadata. */
+    bool with_events = run->phases && run->value > 0 && pm_request_event_use(request) != PM_EVENTS_UNUSED &&
+                       !request->all_metrics && request->statistics_suffice && !request->metric;
+    PmTrial *trial =
+        with_events ? trial_with_phases(reader, run, origin, trials, error) : pm_trial_new(origin, request);
+    if (!trial)
+        return false;
+    if (!with_events) {
+        trial->detail = PM_DETAIL_RUN_TIME;
+        pm_trial_add_metric(trial, runs->measure.name, runs->measure.kind);
+        g_ptr_array_add(trials, trial);
+    }
+    bool counts_by_name = !runs->count_name && request->count_column;
+    trial->name = counts_by_name ? NULL : g_strdup_printf("%zu", run->line);
+    trial->cores = run->count;
+    trial->run_time = run->value;
+    trial->count_name = runs->count_name;
+    PmMetadata *metadata =
+        g_array_append_vals(g_array_set_size(trial->metadata, 0), run->metadata->data, run->metadata->len);
+    set_unless_column(metadata, "cores", pm_phrase("%.15g", run->count));
+    if (runs->count.nodes >= 0)
+        set_unless_column(metadata, "nodes", pm_metadata_get(metadata, reader->keys[runs->count.nodes]));
+    const char *ranks =
+        runs->count.ranks >= 0 ? pm_metadata_get(metadata, reader->keys[runs->count.ranks]) : NULL;
+    double number;
+    trial->ranks =
+        ranks && pm_cell_count(ranks, '.', &number) == PM_CELL_NUMBER && number >= 1 && number <= G_MAXINT
+            ? (size_t)number
+            : 0;
+    set_unless_column(metadata, "ranks", trial->ranks ? pm_phrase("%zu", trial->ranks) : NULL);
+    set_unless_column(metadata, "file", reader->grid->path);
+    set_unless_column(metadata, "table", table);
+    set_unless_column(metadata, "variant", reader->any_serial ? "parallel" : NULL);
+    return true;
+}
+
+/* Several runs may come from one line. */
+static void make_names_distinct(GPtrArray *trials)
+{
+    g_autoptr(GHashTable) uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < trials->len; i++) {
+        PmTrial *trial = trials->pdata[i];
+        if (!trial->name)
+            continue;
+        char *name = g_strndup(trial->name, strcspn(trial->name, "."));
+        size_t earlier = GPOINTER_TO_SIZE(g_hash_table_lookup(uses, name));
+        if (earlier) {
+            g_free(trial->name);
+            trial->name = g_strdup_printf("%s.%zu", name, earlier + 1);
+        }
+        g_hash_table_insert(uses, name, GSIZE_TO_POINTER(earlier + 1));
+    }
+}
+
+bool pm_table_runs_add_trials(PmTableRuns *runs, const char *table, GPtrArray *trials, GError **error)
+{
+    g_autofree const char **keys = g_new(const char *, runs->grid->columns->len);
+    g_autoptr(GPtrArray) statuses = g_ptr_array_new();
+    g_autoptr(GPtrArray) read = g_ptr_array_new_with_free_func((GDestroyNotify)pm_table_run_free);
+    g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func((GDestroyNotify)pm_table_run_free);
+    Reader reader = {runs, runs->grid, runs->request, keys, statuses, read, failed, .any_serial = false};
+    find_keys(&reader);
+    if (!read_rows(&reader, error))
+        return false;
+    PmMetric metric = runs->measure.kind == PM_METRIC_COUNTER
+                          ? pm_metric_of_key(runs->measure.name)
+                          : pm_metric_new(runs->measure.name, runs->measure.kind);
+    pm_join_parts_of_runs(read, &metric, runs->request);
+    /* The file of one job that failed must not end the study, which names it. */
+    const GPtrArray *kept = read->len || runs->request->all_metrics ? read : failed;
+    for (size_t i = 0; i < kept->len; i++)
+        if (!add_trial(&reader, kept->pdata[i], table, trials, error))
+            return false;
+    make_names_distinct(trials);
+    if (runs->measure.kind != PM_METRIC_COUNTER && runs->measure.seconds_a_unit != 0 &&
+        runs->measure.seconds_a_unit != 1 && runs->measure.seconds_a_unit == pm_unit_around(runs->grid) &&
+        pm_time_unit(runs->measure.name) == 0)
+        pm_note("%s: the unit of '%s' is taken from the text above the table", runs->grid->path,
+                runs->measure.name);
+    return (kept == failed && failed->len) ||
+           pm_skips_report(&runs->skips, runs->grid->path, kept->len > 0, error);
+}
