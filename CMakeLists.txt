@@ -64,7 +64,8 @@ list(REMOVE_ITEM library_sources ${otf2_sources})
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cmd/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/cmd/(main|version)\\.c$")
 
-add_library(perfmine_library STATIC ${library_sources})
+include(cmake/log_descriptions.cmake)
+add_library(perfmine_library STATIC ${library_sources} ${log_descriptions_source})
 target_include_directories(perfmine_library PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(perfmine_library SYSTEM PUBLIC ${GSL_INCLUDE_DIRS})
 # GSL::gsl would bring gslcblas, which is many times slower than OpenBLAS.

@@ -26,6 +26,7 @@ typedef struct {
     PmStream *stream;   /* of a file */
     GPtrArray *entries; /* of a directory: the names in it, in no order */
     GArray *rank_files; /* of PmRankFile, by rank; see trial_builder.h */
+    const void *parsed; /* what the search has read of the file already, in its loader's own form; or NULL */
 } PmSource;
 
 typedef struct {
@@ -53,6 +54,9 @@ typedef struct {
     /* The format is a table, often made from profiles, and may hold many trials. In a study it counts
      * only where there are no profiles. */
     bool tabular;
+
+    /* For a loader of several formats: adds their names, which --from takes too. */
+    void (*list_variants)(GPtrArray *names);
 
     /* If its trials may have PM_DETAIL_STATISTICS: how to get single threads, as the end of a message. */
     const char *remedy;

@@ -21,6 +21,7 @@
     X(pm_loader_gptl) \
     X(pm_loader_likwid) \
     X(pm_loader_otf2) \
+    X(pm_loader_log) \
     X(pm_loader_csv_long) \
     X(pm_loader_csv_timings) \
     X(pm_loader_csv_matrix)
@@ -50,6 +51,14 @@ const PmLoader *pm_loader_named(const char *name, GError **error)
         if (g_ascii_strcasecmp((*loader)->name, name) == 0)
             return *loader;
     g_autoptr(GPtrArray) names = list_names();
+    for (const PmLoader *const *loader = pm_loaders; *loader; loader++) {
+        size_t first = names->len;
+        if ((*loader)->list_variants)
+            (*loader)->list_variants(names);
+        for (size_t i = first; i < names->len; i++)
+            if (g_ascii_strcasecmp(names->pdata[i], name) == 0)
+                return *loader;
+    }
     g_autofree char *hint = pm_suggest(name, names);
     pm_fail_usage(error, "--from: no format '%s'; %s", name, hint);
     return NULL;

@@ -8,6 +8,7 @@
 #include "core/parallel/processes.h"
 #include "core/rewrite/rules.h"
 #include "core/trial/condition.h"
+#include "loaders/formats/log/catalog.h"
 #include "store/catalog.h"
 
 enum {
@@ -20,6 +21,8 @@ const PmOptionGroup pm_input_options = {
         PM_WHERE_OPTION,
         {"from", .value = "FORMAT", .help = "read the input as this format, whatever it looks like"},
         {"table", .value = "N|TITLE", .help = "read only this table of a document or a workbook"},
+        {"format-file", .value = "FILE", .help = "also read the logs that this file describes",
+         .repeats = true},
         {"skip-damaged", .help = "go on without damaged threads and trials, and say which"},
         {"one-run", .help = "take a folder's files for one run, whatever their times and commands say"},
         {"decimal-mark", .value = "point|comma",
@@ -142,10 +145,13 @@ static bool read_input_options(PmInvocation *invocation, GError **error)
     }
     const char *format = pm_option_text(arguments, "from");
     int mark = -1, unit = -1;
-    if ((format && !(invocation->forced = pm_loader_named(format, error))) ||
+    if (!pm_log_add_descriptions(pm_option_all(arguments, "format-file"), error) ||
+        (format && !(invocation->forced = pm_loader_named(format, error))) ||
         !pm_option_choice(arguments, "decimal-mark", "point|comma", &mark, error) ||
         !pm_option_choice(arguments, "time-unit", "s|ms|us|ns", &unit, error))
         return false;
+    if (format)
+        pm_log_use_only(format);
     if (unit >= 0)
         invocation->time_unit = (const double[]){1, 1e-3, 1e-6, 1e-9}[unit];
     if (mark >= 0)

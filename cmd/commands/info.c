@@ -46,7 +46,7 @@ static bool info_run(PmInvocation *invocation, GError **error)
         pm_invocation_start_listing(invocation, pm_invocation_wants(invocation, "metadata"));
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.totals_suffice = pm_selection_keeps_totals(invocation->selection);
-    request.statistics_suffice = request.count_optional = true;
+    request.statistics_suffice = request.count_optional = request.lists_failed = true;
     request.event_use = PM_EVENTS_IF_ANY;
     invocation->may_find_nothing = true;
     return pm_invocation_visit(invocation, &request, pm_list_trial, &listing, error);
@@ -64,7 +64,7 @@ const PmCommand pm_command_info = {
     .groups = (const PmOptionGroup *const[]){&pm_study_options, PM_ANALYSIS_OPTIONS, NULL},
     .tables =
         (const PmTableKind[]){
-            {.name = "trials", .summary = "each trial's format, size, metrics and run time"},
+            {.name = "trials", .summary = "each trial's format, size, metrics, run time and rate"},
             {.name = "metadata", .summary = "each trial's keys and values"},
             {.name = "parameters", .summary = "each key's role in the study, and the reason for it"},
             {.name = "tables", .summary = "the tables in a document or a workbook, and what each measures"},

@@ -8,6 +8,10 @@
 
 #include "core/trial/trial.h"
 
+/* The group of a timer that overlaps others in a way that the input does not tell. It has an inclusive value,
+ * and its exclusive one counts as 0. */
+#define PM_OVERLAPPING_GROUP "OVERLAPPING"
+
 /* For a loader, before pm_trial_finish. */
 void pm_trial_mark_statistics(PmTrial *trial, size_t cores, size_t ranks);
 

@@ -54,6 +54,7 @@ typedef struct {
     bool lists_tables;            /* each table of a file is a trial that describes it */
     const char *count_column;     /* of a timing table; NULL to go by the header */
     bool count_optional;          /* a timing table that names no count has runs of one core */
+    bool lists_failed;            /* a log's run that failed is wanted even if it has no timers, or no time */
     bool keeps_failed;      /* a row without a result is a trial too, whose `status` says that it failed */
     const char *named_keys; /* those that the user chooses or parts runs by, as "a|b"; may be NULL */
 } PmRequest;

@@ -9,6 +9,9 @@
 #define PM_RUN_TIME_SOURCE "run time source"
 #define PM_MEAN_RUN_TIME "mean run time"
 
+/* Its value is the key of a rate that compares such runs better than their time does. */
+#define PM_COMPARED_BY "compared by"
+
 /* The value of a key such as `rank` or `phase`, in a run that was joined from a row for each. */
 #define PM_JOINED_PARTS "(all)"
 

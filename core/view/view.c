@@ -30,6 +30,12 @@ void pm_view_explain_time(const PmView *view)
         pm_note("%s does not tell the slowest rank, so a run's time is the mean", view->trial->origin);
 }
 
+bool pm_summary_overlaps(const PmView *view, const PmEventSummary *event)
+{
+    return view->trial->detail == PM_DETAIL_STATISTICS && event->mean[PM_EXCLUSIVE] == 0 && event->groups &&
+           strstr(event->groups, PM_OVERLAPPING_GROUP);
+}
+
 void pm_view_explain_order(const PmView *view)
 {
     if (!pm_metric_adds_up(view->metric))

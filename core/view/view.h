@@ -79,3 +79,6 @@ const char *pm_quantity_unit(const PmMetric *metric, PmField field);
 
 /* A number with that unit: "0.294 s". Interned. */
 const char *pm_amount(const PmMetric *metric, double amount);
+
+/* True for a timer of PM_OVERLAPPING_GROUP, whose exclusive value is not known. */
+bool pm_summary_overlaps(const PmView *view, const PmEventSummary *event);

@@ -84,7 +84,8 @@ static void apply_statistics(PmView *view, const PmEventMap *map)
     double slowest =
         measured && measured->extremes && !view->selection->excluded->len ? measured->slowest : NAN;
     view->lacks_slowest = isnan(slowest);
-    view->run_time = view->lacks_slowest ? view->mean_time : MAX(slowest, view->mean_time);
+    /* Rounded means may add up to a little more than the slowest rank's time. */
+    view->run_time = slowest >= 0.99 * view->mean_time ? slowest : view->mean_time;
 }
 
 PmView *pm_view_new(PmTrial *trial, PmSelection *selection, GError **error)

@@ -1,9 +1,11 @@
 #include "core/view/view_steps.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/base/rounding.h"
 #include "core/base/text.h"
+#include "core/trial/rank_summary.h"
 
 size_t pm_count_sources(const PmTrial *trial, const PmEventMap *map)
 {
@@ -214,11 +216,21 @@ static void refine_narrow_means(PmView *view)
     }
 }
 
+static double overlapping_time(const PmEventSummary *event)
+{
+    return event->groups && strstr(event->groups, PM_OVERLAPPING_GROUP) ? fmax(event->mean[PM_INCLUSIVE], 0)
+                                                                        : 0;
+}
+
 static int largest_first(const void *a, const void *b)
 {
     const PmEventSummary *left = a, *right = b;
     if (left->cost != right->cost)
         return left->cost > right->cost ? -1 : 1;
+    /* Timers that overlap have nothing else to go by. */
+    double times[] = {overlapping_time(left), overlapping_time(right)};
+    if (times[0] != times[1])
+        return times[0] > times[1] ? -1 : 1;
     return pm_compare_natural(left->name, right->name);
 }
 

@@ -65,7 +65,7 @@ static const struct {
     {PM_KEY_VARIANT,
      "table|dt|cfl|tol|eps|model|test|case|type|impl|input|input "
      "file|dataset|problem|workload|operation|experiment|module|library|series|schedule|order|class|problem "
-     "class|matrix|graph|molecule|scenario|deck|test case|testcase",
+     "class|matrix|graph|molecule|scenario|deck|test case|testcase|kpar|npar|ncores per band|npool|nb",
      "variant|mode|algo|algorithm|approach|method|implementation|kernel|compiler|cflags|flags|build|"
      "precision|solver|backend|tolerance|chunk|block|tile|batch|cache|buffer|message|page",
      "time|rate|misses|hits|ms|us|s"},
@@ -209,7 +209,7 @@ bool pm_status_is_failure(const char *key, const char *value)
 {
     if (pm_has_word(value, "fail|failed|failure|error|timeout|crash|crashed|killed|oom|cancelled|canceled|"
                            "aborted|abort|segfault|diverged|unsuccessful|invalid|incomplete|dnf|memory|timed|"
-                           "deadline|preempted|terminated|running|pending") &&
+                           "deadline|preempted|terminated|running|pending|unfinished") &&
         !pm_has_word(value, "no"))
         return true;
     /* Slurm writes an exit code as 0:0, with the signal second. */

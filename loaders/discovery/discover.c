@@ -8,8 +8,10 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
+#include "loaders/discovery/logs.h"
 #include "loaders/discovery/rank_names.h"
 #include "loaders/discovery/trace_parts.h"
+#include "loaders/formats/log/log.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/naming.h"
 #include "loaders/io/open.h"
@@ -33,6 +35,7 @@ static void free_location(void *data)
     g_clear_pointer(&location->listing, pm_listing_free);
     g_clear_pointer(&location->rank_files, g_array_unref);
     g_clear_pointer(&location->stream, pm_stream_free);
+    g_clear_pointer(&location->log, pm_log_free);
     if (location->listed)
         location->listed->free(location->listed);
     g_free(location->path);
@@ -108,7 +111,7 @@ static bool consider_file(Search *search, const char *path, GError **error)
         loader = match != PM_MATCH_NO && match != PM_MATCH_UNUSABLE ? search->forced : NULL;
     }
     /* A stray file of a directory format, such as profile.-1.0.0, is no run of its own. */
-    if (loader && !loader->owns_entry)
+    if (loader && !loader->owns_entry && loader != &pm_loader_log)
         add_location(search, path, loader, false)->in_study = true;
     else
         g_ptr_array_add(search->unread, g_strdup(path));
@@ -255,6 +258,34 @@ static bool walk_archives(Search *search, unsigned first, GError **error)
     return true;
 }
 
+/* Logs beside profiles tell of the same runs, so they count only where there are none. A log may look like a
+ * table, so those are tried too. */
+static void add_logs(Search *search, unsigned first)
+{
+    if (found_profiles(search, first) || (search->forced && search->forced != &pm_loader_log))
+        return;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < search->unread->len; i++)
+        g_ptr_array_add(paths, g_strdup(search->unread->pdata[i]));
+    for (size_t i = first; i < search->locations->len; i++)
+        g_ptr_array_add(paths, g_strdup(((PmTrialLocation *)search->locations->pdata[i])->path));
+    g_ptr_array_sort(paths, pm_compare_natural_items);
+    g_autoptr(GPtrArray) logs = pm_read_logs(paths);
+    if (search->locations->len > first && !pm_logs_displace_tables(logs, paths, search->unread))
+        return;
+    g_ptr_array_set_size(search->locations, (int)first);
+    g_ptr_array_set_size(search->unread, 0);
+    for (size_t i = 0; i < paths->len; i++) {
+        if (!logs->pdata[i]) {
+            g_ptr_array_add(search->unread, g_steal_pointer(&paths->pdata[i]));
+            continue;
+        }
+        PmTrialLocation *location = add_location(search, paths->pdata[i], &pm_loader_log, false);
+        location->in_study = true;
+        location->log = g_steal_pointer(&logs->pdata[i]);
+    }
+}
+
 /* Tables beside profiles are mostly results, and would count the same runs again. */
 static void prefer_profiles(Search *search, unsigned first)
 {
@@ -292,6 +323,7 @@ static bool add_study(Search *search, const char *path, GError **error)
         return false;
     pm_gather_ranks(search->locations, first, search->unread, search->one_run);
     prefer_profiles(search, first);
+    add_logs(search, first);
     for (size_t i = 0; i < search->pipes->len; i++)
         g_ptr_array_add(search->unread, g_steal_pointer(&search->pipes->pdata[i]));
     g_ptr_array_sort(search->unread, pm_compare_natural_items);
@@ -466,6 +498,7 @@ GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, bool one
             return NULL;
     pm_gather_ranks(locations, 0, NULL, one_run);
     pm_settle_rank_locations(locations);
+    pm_settle_logs(locations);
     name_files(locations);
     for (int levels = 0; !name_listed(locations, levels);)
         levels++;

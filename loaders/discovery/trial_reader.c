@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/phrases.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
@@ -10,6 +11,8 @@
 #include "core/trial/condition.h"
 #include "core/trial/masking.h"
 #include "core/trial/rank_summary.h"
+#include "core/trial/timing_only.h"
+#include "core/vocabulary/key_kinds.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/open.h"
 
@@ -32,7 +35,8 @@ typedef struct {
     PmVisitor visit;
     void *data;
     size_t kept;
-    GPtrArray *keys; /* of all trials, if there are conditions */
+    const char *failed; /* the last run that was left out as such, with its status */
+    GPtrArray *keys;    /* of all trials, if there are conditions */
     PmMasker *masker;
 } Walk;
 
@@ -65,7 +69,7 @@ static bool is_ruled_out(const PmTrialReader *reader, const PmTrialLocation *loc
 {
     if (has_final_metadata(reader, location))
         return !meets_conditions(reader, location->listed->metadata, false);
-    if (!has_conditions(reader) || !location->loader || location->loader->tabular)
+    if (!has_conditions(reader) || !location->loader || location->loader->tabular || location->log)
         return false;
     g_autoptr(PmMetadata) known = pm_metadata_new();
     pm_metadata_set(known, "trial", location->name);
@@ -121,7 +125,8 @@ static const PmLoader *load_file(const PmTrialLocation *location, const PmReques
     PmStream *stream = location->stream ? location->stream : opened;
     if (!stream)
         return NULL;
-    PmSource source = {.path = piped ? "standard input" : location->path, .stream = stream};
+    PmSource source = {
+        .path = piped ? "standard input" : location->path, .stream = stream, .parsed = location->log};
     const PmLoader *loader =
         location->loader ? location->loader : pm_loader_for_file(location->path, stream, PM_MATCH_POSSIBLE);
     bool ok = loader ? loader->load(&source, request, trials, error) : refuse_foreign(&source, error);
@@ -138,7 +143,7 @@ static void label_trial(PmTrial *trial, const PmTrialLocation *location, const P
         trial->name = g_strdup(within);
     else
         trial->name = g_strdup_printf("%s:%s", location->name, within);
-    trial->format = loader->name;
+    trial->format = trial->format ? trial->format : loader->name;
     /* A table's own column of that name comes first. */
     if (!loader->tabular || !pm_metadata_get(trial->metadata, "trial"))
         pm_metadata_set(trial->metadata, "trial", trial->name);
@@ -221,6 +226,21 @@ static bool check_detail(PmTrial *trial, const PmRequest *request, GError **erro
            pm_trial_require_threads(trial, request->ranks ? "--ranks" : "--threads", error);
 }
 
+/* The study judges the status of other runs. One that ended before its report has nothing to give but a part
+ * of its time, and would stop a command that needs events. */
+static bool leave_out_if_failed(Walk *walk, const PmTrial *trial)
+{
+    const PmRequest *request = walk->reader->request;
+    const char *status = pm_metadata_get(trial->metadata, "status");
+    if (request->lists_failed || trial->detail != PM_DETAIL_RUN_TIME ||
+        pm_timing_only_is_row(trial->metadata) || !status || !pm_status_is_failure("status", status) ||
+        (trial->run_time > 0 && pm_request_event_use(request) == PM_EVENTS_UNUSED))
+        return false;
+    walk->failed = pm_phrase("%s (status %.40s)", trial->name, status);
+    pm_warn("left out as failed: %s", walk->failed);
+    return true;
+}
+
 static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
 {
     const PmTrialReader *reader = walk->reader;
@@ -236,6 +256,7 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
         return true;
     }
     size_t kept_before = walk->kept;
+    bool has_warned = false;
     const PmTrialLocation *location = reader->locations->pdata[index];
     if (location->listed && has_conditions(reader))
         pm_metadata_collect_keys(location->listed->metadata, walk->keys);
@@ -245,6 +266,10 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
             pm_metadata_collect_keys(trial->metadata, walk->keys);
         if (!meets_conditions(reader, trial->metadata, false))
             continue;
+        if (leave_out_if_failed(walk, trial)) {
+            has_warned = true;
+            continue;
+        }
         walk->kept++;
         /* Only now, so that --where sees what was recorded. */
         pm_masker_apply(walk->masker, trial);
@@ -254,7 +279,7 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
         if (!ok)
             return false;
     }
-    if (walk->kept == kept_before)
+    if (walk->kept == kept_before && !has_warned)
         pm_notes_withdraw(index + 1);
     return true;
 }
@@ -271,6 +296,9 @@ static bool check_outcome(const Walk *walk, GError **error)
     const GPtrArray *conditions = walk->reader->conditions;
     if (!walk->reader->locations->len)
         return true;
+    if (!walk->kept && walk->failed)
+        return pm_fail(error,
+                       "no run has reached its timing report; 'perfmine info' shows what the logs hold");
     if (!has_conditions(walk->reader))
         return walk->kept || pm_fail(error, "every trial is damaged; leave out --skip-damaged to see why");
     for (size_t i = 0; walk->keys->len && i < conditions->len; i++) {

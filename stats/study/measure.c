@@ -5,6 +5,7 @@
 #include "core/base/offers.h"
 #include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "core/trial/timing_only.h"
 
 /* All are ratios of a greatest value to a least. */
 #define EXACT_LIMIT 1.01 /* times this close are a limit, if a rate differs at all */
@@ -275,7 +276,10 @@ void pm_study_choose_measure(PmStudy *study)
     PmMetric before = study->measure;
     const PmParameter *steps = study->measured_by;
     apply(study, pm_metric_of_key(rate->key), rate);
-    if (runs_differ || hides_rate_mostly(study, implied))
+    const PmParameter *advice = pm_parameters_find(study->parameters, PM_COMPARED_BY);
+    if (advice && g_strcmp0(advice->values[0], rate->key) == 0)
+        rate->reason = "it is the measure, as this program's time is not that of a fixed amount of work";
+    else if (runs_differ || hides_rate_mostly(study, implied))
         rate->reason = runs_differ ? "it is the measure, as the runs differ in their work"
                                    : "it is the measure, as the time is a limit or is that of different work";
     else

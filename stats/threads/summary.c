@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/base/notes.h"
 #include "core/parallel/processes.h"
 #include "core/trial/rank_summary.h"
 #include "core/trial/timing_only.h"
@@ -15,6 +16,8 @@ PmTable *pm_trials_table_new(bool with_addresses)
     pm_table_columns(table, PM_NUMBER, "time");
     if (with_addresses)
         pm_table_columns(table, PM_TEXT, "app,experiment");
+    pm_table_columns(table, PM_NUMBER, "rate");
+    pm_table_columns(table, PM_TEXT, "rate_unit");
     return table;
 }
 
@@ -30,6 +33,26 @@ static size_t count_flat_events(const PmTrial *trial)
 static double if_known(const PmTrial *trial, double count)
 {
     return count == 0 && trial->detail < PM_DETAIL_THREADS ? NAN : count;
+}
+
+/* A row's measure if that is a rate, or else the first key that holds one. In the metadata of a profile, such
+ * a name is rather a setting of the tool. */
+static void put_rate(PmTable *table, const PmTrial *trial)
+{
+    double rate = trial->run_time;
+    PmMetric metric = {0};
+    if (trial->detail == PM_DETAIL_RUN_TIME)
+        metric = pm_timing_only_metric(pm_trial_metric(trial, 0), trial->metadata, &rate);
+    for (size_t i = 0;
+         trial->detail < PM_DETAIL_THREADS && !pm_measures_speed(metric.quantity) && i < trial->metadata->len;
+         i++) {
+        PmPair pair = pm_metadata_at(trial->metadata, i);
+        if (pm_text_to_number(pair.value, &rate))
+            metric = pm_metric_of_key(pair.key);
+    }
+    bool has_rate = pm_measures_speed(metric.quantity);
+    pm_table_put(table, has_rate ? rate : NAN);
+    pm_table_text(table, has_rate ? pm_quantity_unit(&metric, PM_EXCLUSIVE) : NULL);
 }
 
 void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *view,
@@ -50,7 +73,8 @@ void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *vie
                          ? NAN
                          : (double)(view ? view->n_events : count_flat_events(trial)));
     pm_table_text(table, metrics->str);
-    double time = only_time ? trial->run_time : NAN;
+    double time =
+        only_time && (trial->run_time > 0 || pm_timing_only_is_row(trial->metadata)) ? trial->run_time : NAN;
     if (only_time && selection->mean_time)
         time = pm_timing_only_mean(trial->metadata, time);
     if (only_time &&
@@ -61,10 +85,11 @@ void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *vie
     pm_table_put(table, view ? view->run_time : time);
     if (view)
         pm_view_explain_time(view);
-    if (table->n_cells % pm_table_width(table)) {
+    if ((table->n_cells + 2) % pm_table_width(table)) {
         pm_table_text(table, trial->address.app);
         pm_table_text(table, trial->address.experiment);
     }
+    put_rate(table, trial);
 }
 
 PmTable *pm_metadata_table_new(void)
@@ -111,8 +136,14 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
         pm_table_text(table, view->trial->name);
         pm_table_text(table, event->name);
         pm_table_text(table, event->groups);
-        pm_table_put(table, event->mean[PM_CALLS], event->mean[PM_EXCLUSIVE], event->mean[PM_INCLUSIVE],
-                     event->percent, event->min, event->max, deviations[i],
+        bool overlaps = pm_summary_overlaps(view, event);
+        if (overlaps && view->selection->value == PM_EXCLUSIVE)
+            pm_note("timers of the group %s have only an inclusive time; --value inclusive ranks by that",
+                    PM_OVERLAPPING_GROUP);
+        pm_table_put(table, event->mean[PM_CALLS], overlaps ? NAN : event->mean[PM_EXCLUSIVE],
+                     event->mean[PM_INCLUSIVE],
+                     overlaps && view->selection->value == PM_EXCLUSIVE ? NAN : event->percent, event->min,
+                     event->max, deviations[i],
                      view->trial->detail == PM_DETAIL_THREADS ? (double)event->present : NAN);
         pm_table_text(table, is_of_routines ? pm_category_name(event->meaning) : NULL);
     }

@@ -13,6 +13,7 @@
 #include "core/view/view_build.h"
 #include "loaders/annotations/metadata_file.h"
 #include "loaders/discovery/trial_reader.h"
+#include "loaders/formats/log/catalog.h"
 #include "loaders/io/archive.h"
 #include "store/address.h"
 #include "store/catalog.h"
@@ -155,6 +156,15 @@ static bool run_formula(const char *bytes, size_t length)
     return check_outcome(formula != NULL, error);
 }
 
+/* A description of a log, which is then tried on its own sample. */
+static bool run_log_description(const char *bytes, size_t length)
+{
+    g_autofree char *text = g_strndup(bytes, length);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PmLogDescription) description = pm_log_description_check(text, "input", &error);
+    return check_outcome(description != NULL, error);
+}
+
 /* What options take: a list of ranks, a condition, an address in a store, and a pattern for events. */
 static bool run_option_values(const char *bytes, size_t length)
 {
@@ -181,8 +191,13 @@ static const struct {
     const char *name;
     bool (*run)(const char *bytes, size_t length);
 } others[] = {
-    {"discovery", run_discovery}, {"metadata-file", run_metadata_file}, {"formula", run_formula},
-    {"store", fuzz_store},        {"option-values", run_option_values}, {"cube-members", fuzz_cube_members},
+    {"discovery", run_discovery},
+    {"metadata-file", run_metadata_file},
+    {"formula", run_formula},
+    {"store", fuzz_store},
+    {"option-values", run_option_values},
+    {"cube-members", fuzz_cube_members},
+    {"log-description", run_log_description},
 };
 
 GPtrArray *fuzz_target_names(void)

@@ -41,9 +41,9 @@
 static void test_ranks(void)
 {
     shell("cp '%s' ranks", SAMPLE("ranks"));
-    expect_output(
-        "trial,format,cores,ranks,threads,events,metrics,time\nranks,caliper,2,2,2,3,\"time;a,b=c\",8\n",
-        "perfmine info ranks");
+    expect_output("trial,format,cores,ranks,threads,events,metrics,time,rate,rate_unit\nranks,caliper,2,2,2,"
+                  "3,\"time;a,b=c\",8,,\n",
+                  "perfmine info ranks");
     g_autoptr(Run) profile = run_ok("perfmine profile ranks");
     g_assert_cmpstr(profile->err, ==, "");
     expect_column("event", "MPI_Wait|solve|main", "perfmine profile ranks");
@@ -94,7 +94,8 @@ static void test_spot_profile(void)
 {
     write_file("spot", SPOT_4 CHILD(60, 8, "spot.channel", 3) NODE(61, 60, "timeseries")
                            SPOT("30=61", "1=1=1=4") GLOBALS("4"));
-    expect_output("trial,format,cores,ranks,threads,events,metrics,time\nspot,caliper,4,4,4,3,time,12\n",
+    expect_output("trial,format,cores,ranks,threads,events,metrics,time,rate,rate_unit\nspot,caliper,4,4,4,3,"
+                  "time,12,,\n",
                   "perfmine info spot");
     expect_output("trial,event,group,calls,exclusive,inclusive,percent,min,max,stddev,present,category\n"
                   "spot,solve,,,6.5,8,65,,,,,compute\nspot,main,,,2,10,20,,,,,compute\n"

@@ -32,7 +32,7 @@ static void test_same_numbers_as_the_files(void)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_same_as_files(cases[i][0], cases[i][1], cases[i][2]);
-    expect_same_output("perfmine info data/scaling", "perfmine info same.db:/scaling | cut -d, -f1-8");
+    expect_same_output("perfmine info data/scaling", "perfmine info same.db:/scaling | cut -d, -f1-8,11-");
     expect_same_output("perfmine info data/scaling --show metadata",
                        "perfmine info same.db:/scaling --show metadata | grep -vE ',(app|experiment),'");
 }
