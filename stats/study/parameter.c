@@ -182,14 +182,24 @@ static bool give_role(const GPtrArray *parameters, PmPair given, size_t n_runs, 
                    given.value, given.key);
 }
 
+/* CUBE and TAU give the shape of a network as "Torus Size", with a value such as (4,4,2). */
+static bool is_topology(const PmMetadataColumn *column, const PmRunSummary *first)
+{
+    return !pm_run_is_row(first) && g_str_has_suffix(column->key, " Size") && column->values[0] &&
+           *column->values[0] == '(' &&
+           !pm_has_word(column->key, "problem|mesh|grid|domain|matrix|global|local");
+}
+
 GPtrArray *pm_parameters_new(const GPtrArray *runs, const PmMetadata *roles, GError **error)
 {
     g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(free_parameter);
     g_autoptr(GPtrArray) columns = pm_run_metadata_columns(runs);
     for (size_t i = 0; i < columns->len; i++) {
         PmMetadataColumn *column = columns->pdata[i];
-        PmKeyKind kind = g_str_has_suffix(column->key, PM_RECORDED_SUFFIX) ? PM_KEY_CIRCUMSTANCE
-                                                                           : pm_key_kind(column->key);
+        PmKeyKind kind =
+            g_str_has_suffix(column->key, PM_RECORDED_SUFFIX) || is_topology(column, runs->pdata[0])
+                ? PM_KEY_CIRCUMSTANCE
+                : pm_key_kind(column->key);
         pm_parameters_add(parameters, column->key, kind, g_steal_pointer(&column->values), runs->len);
     }
     for (size_t i = 0; roles && i < roles->len; i++)

@@ -77,7 +77,7 @@ static void test_archives_in_a_study(void)
     write_even_trial("p2", "", 2, 5);
     shell("mkdir study && tar czf study/p1.tgz p1 && tar czf study/p2.tgz p2");
     expect_column("speedup", "1|1.6", "perfmine speedup study");
-    expect_remark("", "perfmine speedup study");
+    expect_remark("", "perfmine info study");
     shell("cp -r p1 p2 study");
     expect_column("runs", "1|1", "perfmine speedup study");
     expect_remark("not read as profiles: study/p1.tgz", "perfmine speedup study");

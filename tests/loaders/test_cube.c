@@ -259,7 +259,7 @@ static void test_folder_names(void)
         shell("mkdir -p study/%s && cp run.cubex study/%s/profile.cubex", folders[i], folders[i]);
     }
     expect_column("runs", "2|2", "perfmine speedup study --by p --where size=30");
-    expect_remark("", "perfmine speedup study");
+    expect_column("scaling", "strong|strong", "perfmine speedup study");
     shell("for d in b.x0,5y2.5.ranks8 p7.r3 scorep-20240101_1200_77; do mkdir $d; cp run.cubex $d; done");
     expect_column("ranks", "2", "perfmine info b.x* --where x=0.5 --where y=2.5 --where ranks=2");
     expect_column("ranks", "2", "perfmine info p7.r3 --where p=7 --where repetition=3");

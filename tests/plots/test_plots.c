@@ -126,7 +126,7 @@ static void test_without_gnuplot_the_script_is_written(void)
     assert_contains(result->err, "gnuplot later.gp");
     g_assert_cmpuint(row_count(result), ==, 7);
     expect_output("later.gp\n", "ls later.*");
-    expect_remark("", "PATH='" BINARY_DIR "' perfmine speedup data/scaling --plot alone.gp");
+    expect_remark("", "PATH='" BINARY_DIR "' perfmine speedup data/scaling --plot alone.gp -q");
 }
 
 static void test_refusals(void)
