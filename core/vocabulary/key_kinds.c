@@ -171,6 +171,8 @@ PmKeyKind pm_key_kind(const char *name)
         kind = share[1] ? kind_of_share(share[0], share[1]) : kind_of_count(name);
     if (kind != PM_KEY_OTHER)
         return kind;
+    if (pm_has_word(name, "threshold|cap|cutoff"))
+        return PM_KEY_VARIANT;
     PmQuantity quantity = pm_measure_of(name).quantity;
     kind = is_local_size(name) ? PM_KEY_SIZE_PER_WORKER : kind_in_table(spelled, joined, true);
     bool measures =

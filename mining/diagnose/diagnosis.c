@@ -79,13 +79,15 @@ static bool examine(PmDiagnosis *diagnosis, const PmRunSummary *run, PmTrial *tr
         return false;
     PmTimeBudget *budget = pm_time_budget_new(run, view);
     g_hash_table_insert(diagnosis->budgets, (void *)run, budget);
-    g_autoptr(PmTrialContext) context = pm_trial_context_new(budget, view, error);
-    for (const PmRule *rule = pm_rules; context && rule->name; rule++) {
+    g_autoptr(PmTrialContext) context = pm_trial_context_new(budget, view);
+    if (!pm_trial_context_find_delays(context, error))
+        return false;
+    for (const PmRule *rule = pm_rules; rule->name; rule++) {
         budget->rule = rule->name;
         if (rule->examine)
             rule->examine(context);
     }
-    return context != NULL;
+    return true;
 }
 
 bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "stats/scaling/model_tables.h"
 #include "stats/study/run_events.h"
+#include "stats/study/study_build.h"
 
 static void clear_modelled(void *data)
 {
@@ -165,6 +166,8 @@ static void remark(const PmModelPlan *plan, const GArray *all_modelled)
 
 GArray *pm_model_study(const PmModelPlan *plan, GError **error)
 {
+    if (!pm_study_check_sizes(plan->study, error))
+        return NULL;
     g_autoptr(GArray) all_modelled = g_array_new(false, false, sizeof(PmModelled));
     g_array_set_clear_func(all_modelled, clear_modelled);
     g_autoptr(GPtrArray) events =

@@ -30,6 +30,7 @@ typedef struct {
     bool is_given;      /* the user chose the role */
     bool is_count;      /* it is the count, or a factor of it */
     bool makes_series;
+    bool is_in_doubt;    /* it is a size that grows with the count, but not as in weak scaling */
     const char **values; /* by run; interned, and NULL where it is missing */
     double *numbers; /* the same, or NAN; NULL unless every value is a number, or for a size such as 64x64 or
                         8 MB */

@@ -19,7 +19,7 @@ typedef struct {
 static const struct {
     double power;
     const char *format;
-} RATIOS[] = {{1, "%s/%s=%.4g"}, {2, "%s^2/%s=%.4g"}, {3, "%s^3/%s=%.4g"}, {-1, "%s*%s=%.4g"}};
+} RATIOS[] = {{1, "%s/%s=%s"}, {2, "%s^2/%s=%s"}, {3, "%s^3/%s=%s"}, {-1, "%s*%s=%s"}};
 
 PmSizeCheck pm_size_check(const PmStudy *study)
 {
@@ -51,13 +51,15 @@ static int by_ratio(const void *a, const void *b)
     return (left->ratio > right->ratio) - (left->ratio < right->ratio);
 }
 
-/* The best of the repeats, which one disturbed run does not change. */
-static double cost_at(const Item *items, size_t count, double workers)
+/* The worst run at the last count over the best at the first, so that no odd repeat denies weak scaling. */
+static double growth_of_cost(const Item *items, const Item *last)
 {
-    double least = INFINITY;
-    for (const Item *item = items; item < items + count; item++)
-        least = item->count == workers ? fmin(least, item->cost) : least;
-    return least;
+    double before = INFINITY, after = 0;
+    for (const Item *item = items; item <= last; item++) {
+        before = item->count == items->count ? fmin(before, item->cost) : before;
+        after = item->count == last->count ? fmax(after, item->cost) : after;
+    }
+    return after / before;
 }
 
 typedef enum {
@@ -85,9 +87,7 @@ static Course course_of(Item *items, size_t count, PmKeyKind kind, PmSizeCheck c
         return IRREGULAR;
     if (!pm_key_is_size(kind) || falls)
         return rises || falls ? FOLLOWS : IRREGULAR;
-    double cost = check == PM_VALUES_ARE_COSTS
-                      ? cost_at(items, count, last->count) / cost_at(items, count, items->count)
-                      : NAN;
+    double cost = check == PM_VALUES_ARE_COSTS ? growth_of_cost(items, last) : NAN;
     if (!rises)
         return pm_size_trend(most / least, span, cost) == PM_SIZE_STAYS ? FOLLOWS : IRREGULAR;
     double total = most / least * (kind == PM_KEY_SIZE_PER_WORKER ? span : 1);
@@ -101,9 +101,11 @@ static const char *label_of_group(const Item *first, const Item *end, size_t rat
 {
     for (const Item *item = first + 1; item < end; item++)
         first = item->count < first->count ? item : first;
-    if (!pm_key_is_size(parameter->kind) && first->ratio < 1 && first->ratio > 0)
-        return pm_phrase(RATIOS[ratio].format, count_label, parameter->key, 1 / first->ratio);
-    return pm_phrase(RATIOS[ratio].format, parameter->key, count_label, first->ratio);
+    bool inverts = !pm_key_is_size(parameter->kind) && first->ratio < 1 && first->ratio > 0;
+    double shown = inverts ? 1 / first->ratio : first->ratio;
+    return pm_phrase(RATIOS[ratio].format, inverts ? count_label : parameter->key,
+                     inverts ? parameter->key : count_label,
+                     pm_phrase(shown < 1000 ? "%.4g" : "%.0f", shown));
 }
 
 /* By position. NULL if a group would average different values. */
@@ -186,7 +188,7 @@ static size_t ratios_to_try(const PmStudy *study, const PmParameter *parameter)
                                            : pm_key_kind(study->count_label) != PM_KEY_THREADS;
 }
 
-void pm_label_by_ratio(const PmStudy *study, const PmParameter *parameter, PmSizeCheck check,
+void pm_label_by_ratio(const PmStudy *study, PmParameter *parameter, PmSizeCheck check,
                        const GPtrArray *indices, const char **labels, const char **also)
 {
     size_t count = indices->len;
@@ -205,9 +207,11 @@ void pm_label_by_ratio(const PmStudy *study, const PmParameter *parameter, PmSiz
         chosen[i] =
             isnan(items[i].number) ? pm_intern("") : pm_phrase("%s=%s", parameter->key, parameter->values[r]);
     }
-    Course course = all_known ? course_of(items, count, parameter->kind, check) : DENIED;
+    Course course = all_known ? course_of(items, count, parameter->kind, check) : IRREGULAR;
+    parameter->is_in_doubt |= course == DENIED;
     size_t fewest = count_distinct(chosen, count);
-    for (size_t r = 0; course == IRREGULAR && fewest > 1 && r < ratios_to_try(study, parameter); r++) {
+    for (size_t r = 0; all_known && course == IRREGULAR && fewest > 1 && r < ratios_to_try(study, parameter);
+         r++) {
         const char **way = labels_of_ratio(items, count, r, parameter, study->count_label);
         if (!way)
             continue;

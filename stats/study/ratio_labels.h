@@ -18,5 +18,5 @@ PmSizeCheck pm_size_check(const PmStudy *study);
  *
  * One table may hold curves of both sorts, which cross. A run at a crossing gets its second label in `also`,
  * and any other NULL. */
-void pm_label_by_ratio(const PmStudy *study, const PmParameter *parameter, PmSizeCheck check,
+void pm_label_by_ratio(const PmStudy *study, PmParameter *parameter, PmSizeCheck check,
                        const GPtrArray *indices, const char **labels, const char **also);

@@ -29,12 +29,23 @@ static const PmRunSummary *run_of(const PmPoint *point)
     return point->runs->pdata[0];
 }
 
+/* The worst run at the last count over the best at the first, so that no odd repeat denies weak scaling. */
+static double growth_of_cost(const PmMetric *measure, const PmPoint *first, const PmPoint *last)
+{
+    double before = INFINITY, after = 0;
+    for (size_t r = 0; r < first->repeats->len; r++)
+        before = fmin(before, pm_metric_cost(measure, ((PmRunSummary *)first->repeats->pdata[r])->value));
+    for (size_t r = 0; r < last->repeats->len; r++)
+        after = fmax(after, pm_metric_cost(measure, ((PmRunSummary *)last->repeats->pdata[r])->value));
+    return after / before;
+}
+
 /* The cost falls by less than the root of the count, so it is nearer to level than to ideal strong scaling. A
  * throughput rises under both. */
-static bool times_agree(PmBasis basis, const PmPoint *first, const PmPoint *last)
+static bool times_agree(const PmMetric *measure, const PmPoint *first, const PmPoint *last)
 {
-    return basis != PM_OF_PROBLEM ||
-           !(last->cost.mean * sqrt(last->count / first->count) <= first->cost.mean);
+    return measure->basis != PM_OF_PROBLEM ||
+           !(growth_of_cost(measure, first, last) * sqrt(last->count / first->count) <= 1);
 }
 
 typedef struct {
@@ -49,13 +60,14 @@ static bool is_size_of_step(const PmStudy *study, const PmParameter *parameter)
            pm_has_word(study->measure.name, "step|steps|iteration|iterations|iter|it|batch");
 }
 
-static SizeEvidence evidence_of_sizes(Span span, PmBasis basis)
+static SizeEvidence evidence_of_sizes(Span span)
 {
     SizeEvidence evidence = {0};
     const char *level_share = NULL;
     bool share_falls = false;
     double growth = span.last->count / span.first->count;
-    double cost = basis == PM_OF_PROBLEM ? span.last->cost.mean / span.first->cost.mean : NAN;
+    const PmMetric *measure = &span.study->measure;
+    double cost = measure->basis == PM_OF_PROBLEM ? growth_of_cost(measure, span.first, span.last) : NAN;
     for (size_t i = 0; i < span.study->parameters->len && !evidence.weak; i++) {
         const PmParameter *size = span.study->parameters->pdata[i];
         if (!size->numbers || size->kind == PM_KEY_EXTENT || size->is_count ||
@@ -72,8 +84,9 @@ static SizeEvidence evidence_of_sizes(Span span, PmBasis basis)
                 evidence.weak =
                     pm_phrase("%s grows with the count, from %.15g to %.15g", size->key, first, last);
         } else if (!evidence.constant && size->role == PM_ROLE_SIZE) {
-            evidence.constant = pm_phrase("the size is %sthe same at every count (%s %.15g)",
-                                          last == first ? "" : "about ", size->key, first);
+            evidence.constant =
+                pm_phrase("the size is %sthe same at every count%s", last == first ? "" : "about ",
+                          size->makes_series ? "" : pm_phrase(" (%s %.15g)", size->key, first));
         }
     }
     /* A strong study may divide only one axis. */
@@ -160,8 +173,8 @@ static void judge(const PmStudy *study, PmSeries *series)
     series->why = given ? "you said so" : NULL;
     if (!(span.last->count > span.first->count) || given == PM_SCALING_STRONG)
         return;
-    SizeEvidence sizes = evidence_of_sizes(span, series->basis);
-    bool agree = times_agree(series->basis, span.first, span.last);
+    SizeEvidence sizes = evidence_of_sizes(span);
+    bool agree = times_agree(&study->measure, span.first, span.last);
     const char *of_name = NULL, *of_profiles = evidence_of_profiles(series, span);
     PmScalingChoice named = scaling_named(run_of(span.last), &of_name);
     if (given) {
@@ -200,7 +213,7 @@ bool pm_study_verdict_needs_events(const PmStudy *study)
         const PmSeries *series = pm_study_series(study, s);
         const PmPoint *first = series->baseline, *last = pm_series_last(series);
         if (!series->weak && (run_of(first)->from_totals || run_of(last)->from_totals) &&
-            spans_many_ranks(first, last) && times_agree(series->basis, first, last))
+            spans_many_ranks(first, last) && times_agree(&study->measure, first, last))
             return true;
     }
     return false;

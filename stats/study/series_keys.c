@@ -172,7 +172,7 @@ static const char *why_setting(const Parting *parting, const PmParameter *parame
     case PM_KEY_ITERATIONS:
         return recurs && (is_round || evidence.has_effect) ? BEHAVES_SO : NULL;
     case PM_KEY_RESULT:
-        return evidence.recurring > 0.99 && is_factor(evidence) ? BEHAVES_SO : NULL;
+        return evidence.recurring > 0.99 && evidence.has_effect ? CHANGES_TIME : NULL;
     case PM_KEY_OTHER:
     case PM_KEY_COMMAND:
         if (is_factor(evidence) || (recurs && !parameter->numbers))
@@ -231,7 +231,7 @@ static void part_by(Parting *parting, PmParameter *parameter, const char **label
     add_series_key(parting, parameter->key, labels);
 }
 
-static const char **labels_by_ratio(Parting *parting, const PmParameter *parameter)
+static const char **labels_by_ratio(Parting *parting, PmParameter *parameter)
 {
     const char **labels = new_labels(parting);
     g_free(parting->also);
@@ -269,7 +269,7 @@ static void try_across_counts(Parting *parting, PmParameter *parameter)
         pm_parameter_decide(parameter, PM_ROLE_RESULT, "it follows from the count and the series");
 }
 
-static const char **plainest_labels(Parting *parting, const PmParameter *parameter)
+static const char **plainest_labels(Parting *parting, PmParameter *parameter)
 {
     if (pm_key_is_size(parameter->kind) && parting->study->options.comparison == PM_ACROSS_COUNTS)
         return labels_by_ratio(parting, parameter);
@@ -342,7 +342,7 @@ static bool is_pooled(const PmParameter *parameter)
     return parameter->is_given && parameter->role == PM_ROLE_REPEAT;
 }
 
-/* "threshold", "read ratio" and "power cap" sound like results. Only several counts can show that they are
+/* "read ratio" and "temperature" sound like results. Only several counts can show that they are
  * not. */
 static bool may_be_setting(const Parting *parting, const PmParameter *result)
 {

@@ -7,6 +7,7 @@
 #include "core/base/offers.h"
 #include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "stats/study/derived_keys.h"
 #include "stats/study/measure.h"
 #include "stats/study/run_counts.h"
 #include "stats/study/scaling_kind.h"
@@ -65,105 +66,6 @@ static bool count_runs(PmStudy *study, GError **error)
     return study->counted || is_optional;
 }
 
-static bool equals_count(const PmStudy *study, const PmParameter *parameter)
-{
-    for (size_t r = 0; parameter->numbers && r < study->runs->len; r++) {
-        const PmRunSummary *run = study->runs->pdata[r];
-        if (parameter->numbers[r] != run->count && parameter->numbers[r] != run->ranks)
-            return false;
-    }
-    return parameter->numbers && parameter->distinct > 1;
-}
-
-static void mark_count(const PmStudy *study, PmParameter *parameter)
-{
-    const PmRunSummary *first = study->runs->pdata[0];
-    g_auto(GStrv) factors = g_strsplit(
-        pm_run_is_row(first) && first->count_name ? first->count_name : study->count_label, "*", -1);
-    for (char **factor = factors; *factor; factor++)
-        parameter->is_count |= g_ascii_strcasecmp(*factor, parameter->key) == 0;
-    if (parameter->is_count && !(parameter->is_given && parameter->role == PM_ROLE_REPEAT)) {
-        parameter->reason = factors[1] ? "it is a factor of the count" : "it is the count";
-        parameter->role = pm_key_is_size(parameter->kind) ? PM_ROLE_SIZE : PM_ROLE_RESOURCE;
-        parameter->kind = factors[1] ? parameter->kind : PM_KEY_CIRCUMSTANCE;
-    } else if (parameter->role != PM_ROLE_RESOURCE && parameter->role <= PM_ROLE_VARIANT &&
-               !parameter->is_given && equals_count(study, parameter)) {
-        pm_parameter_decide(parameter, PM_ROLE_RESOURCE, "it is equal to the count or the ranks");
-        parameter->kind = PM_KEY_RANKS;
-    }
-}
-
-static void add_worked_out(PmStudy *study, const char *key, PmKeyKind kind, const double *numbers,
-                           const char *reason)
-{
-    pm_parameters_add_numbers(study->parameters, key, kind, numbers, study->runs->len)->reason = reason;
-}
-
-/* The size that nx, ny and nz make together. */
-static void add_product_of_extents(PmStudy *study)
-{
-    g_autofree double *product = g_new(double, study->runs->len + 1);
-    const char *key = NULL;
-    for (size_t i = 0; i < study->parameters->len; i++) {
-        const PmParameter *extent = study->parameters->pdata[i];
-        if (extent->kind != PM_KEY_EXTENT)
-            continue;
-        for (size_t r = 0; r < study->runs->len; r++)
-            product[r] = extent->numbers[r] * (key ? product[r] : 1);
-        key = key ? pm_phrase("%s*%s", key, extent->key) : extent->key;
-    }
-    if (key && strchr(key, '*'))
-        add_worked_out(study, key, PM_KEY_SIZE, product, "it is the product of the extents");
-    else if (key)
-        pm_parameters_find(study->parameters, key)->kind = PM_KEY_SIZE;
-}
-
-static const PmParameter *find_workers(const PmStudy *study, PmKeyKind kind)
-{
-    for (size_t i = 0; i < study->parameters->len; i++) {
-        const PmParameter *parameter = study->parameters->pdata[i];
-        if (parameter->kind == kind && parameter->numbers)
-            return parameter;
-    }
-    return NULL;
-}
-
-/* A size per rank stays level in a strong study too, if it is the threads that grow. So where its workers are
- * not what is counted, the total decides. */
-static void add_total_of_share(PmStudy *study, PmParameter *share)
-{
-    const PmParameter *workers = find_workers(study, pm_worker_of_size(share->key));
-    g_autofree double *total = g_new(double, study->runs->len + 1);
-    bool are_counted = true;
-    for (size_t r = 0; workers && r < study->runs->len; r++) {
-        const PmRunSummary *run = study->runs->pdata[r], *first = study->runs->pdata[0];
-        are_counted &= workers->numbers[r] * first->count == workers->numbers[0] * run->count;
-        total[r] = share->numbers[r] * workers->numbers[r];
-    }
-    if (are_counted)
-        return;
-    const char *key = pm_phrase("%s*%s", share->key, workers->key);
-    add_worked_out(study, key, PM_KEY_SIZE, total, "it is the size of all workers together");
-    pm_parameter_decide(share, PM_ROLE_RESULT, pm_phrase("%s is the size that counts", key));
-}
-
-static void add_threads_per_rank(PmStudy *study)
-{
-    for (size_t i = 0; i < study->parameters->len; i++)
-        if (((PmParameter *)study->parameters->pdata[i])->kind == PM_KEY_THREADS)
-            return;
-    g_autofree double *threads = g_new(double, study->runs->len + 1);
-    bool is_hybrid = false;
-    for (size_t r = 0; r < study->runs->len; r++) {
-        const PmRunSummary *run = study->runs->pdata[r];
-        bool counts_cores = !pm_run_is_row(run) || pm_key_kind(study->count_label) == PM_KEY_CORES;
-        threads[r] = counts_cores ? run->cores / run->ranks : NAN;
-        is_hybrid |= threads[r] > 1 && isfinite(threads[r]);
-    }
-    if (is_hybrid && !pm_parameters_find(study->parameters, "threads"))
-        add_worked_out(study, "threads", PM_KEY_THREADS, threads, "it is the cores per rank");
-}
-
 static bool have_same_labels(const PmSeries *a, const PmSeries *b, size_t count)
 {
     return memcmp(a->labels->pdata, b->labels->pdata, count * sizeof *a->labels->pdata) == 0;
@@ -206,20 +108,7 @@ PmStudy *pm_study_new(GPtrArray *runs, PmStudyOptions options, GError **error)
         !pm_runs_check_metric(study->runs, study->runs->pdata[0], options.any_clock, error) ||
         !count_runs(study, error))
         return NULL;
-    for (size_t i = 0; i < study->parameters->len; i++)
-        mark_count(study, study->parameters->pdata[i]);
-    size_t recorded = study->parameters->len;
-    add_product_of_extents(study);
-    for (size_t i = recorded; i < study->parameters->len; i++)
-        mark_count(study, study->parameters->pdata[i]);
-    for (size_t i = 0; i < recorded; i++) {
-        PmParameter *parameter = study->parameters->pdata[i];
-        if (parameter->kind == PM_KEY_SIZE_PER_WORKER && parameter->numbers)
-            add_total_of_share(study, parameter);
-    }
-    add_threads_per_rank(study);
-    if (!pm_parameters_finish_roles(study->parameters, options.roles, study->runs->len, error) ||
-        !pm_study_part_series(study, error))
+    if (!pm_study_work_out_keys(study, error) || !pm_study_part_series(study, error))
         return NULL;
     g_autofree char *keys =
         study->series_keys->len ? pm_join_some(study->series_keys, study->series_keys->len) : NULL;
@@ -311,27 +200,14 @@ bool pm_study_take_baseline(PmStudy *study, GPtrArray *runs, const char *name, G
 static bool refuse_lone_counts(const PmStudy *study, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    const PmParameter *size = NULL;
     for (size_t i = 0; i < study->parameters->len; i++) {
         const PmParameter *parameter = study->parameters->pdata[i];
         if (parameter->makes_series && !parameter->is_given)
             g_ptr_array_add(keys, (void *)parameter->key);
-        size = parameter->makes_series && parameter->role == PM_ROLE_SIZE ? parameter : size;
     }
     if (study->options.series_keys || !keys->len)
         return pm_fail(
             error, "each series has runs at one count only, and scaling needs two; change --series or --by");
-    if (size && keys->len == 1) {
-        pm_offer("if each worker has as much to do at every count", "--pool all --weak");
-        pm_offer("if the work is the same at every count", "--pool all --strong");
-        if (size->kind == PM_KEY_SIZE && !strchr(size->key, '*'))
-            pm_offer(pm_phrase("if the work is in proportion to %s", size->key),
-                     pm_phrase("--role %s", pm_quoted(pm_phrase("%s=work", size->key))));
-        return pm_fail(
-            error,
-            "each count has another '%s', which does not grow as in weak scaling; say how the runs compare",
-            size->key);
-    }
     pm_offer("if they are runs of one program on one problem", "--pool all");
     return pm_fail(error,
                    "the runs differ in %s, and none that agree have two counts, which scaling needs; give "
@@ -339,8 +215,35 @@ static bool refuse_lone_counts(const PmStudy *study, GError **error)
                    pm_listed(keys));
 }
 
+bool pm_study_check_sizes(const PmStudy *study, GError **error)
+{
+    const PmParameter *size = NULL;
+    for (size_t i = 0; !size && i < study->parameters->len; i++) {
+        const PmParameter *parameter = study->parameters->pdata[i];
+        size = parameter->is_in_doubt && parameter->makes_series ? parameter : NULL;
+    }
+    if (!size)
+        return true;
+    if (pm_study_curves(study, false)) {
+        pm_note(
+            "where '%s' grows with the count but not as in weak scaling, each size is a series; --weak or "
+            "--strong joins them",
+            size->key);
+        return true;
+    }
+    pm_offer("if each worker has as much to do at every count", "--weak");
+    pm_offer("if the work is the same at every count", "--strong");
+    if (size->kind == PM_KEY_SIZE && !strchr(size->key, '*'))
+        pm_offer(pm_phrase("if the work is in proportion to %s", size->key),
+                 pm_phrase("--role %s", pm_quoted(pm_phrase("%s=work", size->key))));
+    return pm_fail(error, "'%s' grows with the count, but not as in weak scaling; say how the runs compare",
+                   size->key);
+}
+
 bool pm_study_check_counts(const PmStudy *study, GError **error)
 {
+    if (!pm_study_check_sizes(study, error))
+        return false;
     double count = pm_study_series(study, 0)->baseline->count;
     bool one_count = true;
     for (size_t r = 0; r < study->runs->len; r++)

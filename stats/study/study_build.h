@@ -20,3 +20,6 @@ bool pm_study_check_counts(const PmStudy *study, GError **error);
 
 /* Gives each series its own point at `count`, and those that share a baseline the best of theirs. */
 bool pm_study_baseline_at(PmStudy *study, double count, GError **error);
+
+/* Fails, and offers each reading, if a size that grows with the count has left no curve. */
+bool pm_study_check_sizes(const PmStudy *study, GError **error);

@@ -167,20 +167,24 @@ static void test_sizes_that_do_not_keep_step(void)
         /* The side of a cube, and an exponent. */
         {"cores,n,time|1,100,8|8,200,10", "", "1:1 8:0.8"},
         {"cores,size,time|1,20,8|8,23,10", "", "1:1 8:0.8"},
+        /* One odd repeat changes the mean, to 20 s, but not the verdict. */
+        {"cores,n,time|1,100,8|1,100,8|1,100,44|4,400,8", "", "1:1 4:2.5"},
+        {"solver,cores,n,time|a,1,100,8|a,4,1600,10|b,1,100,8|b,4,1600,16", "--weak",
+         "a/1:1 a/4:0.8 b/1:1 b/4:0.5"},
         /* A throughput allows for any size. */
         {"cores,cells,gflops|1,100,10|4,1600,32", "", "1:1 4:0.8"},
         {"cores,cells,time,gflops|1,100,8,10|4,1600,40,32", "", "1:1 4:0.8"},
         /* The three that are offered below. 40 s for 1600 cells are 2.5 s for 100. */
         {"cores,cells,time|1,100,8|4,1600,40", "--role cells=work", "1:1 4:0.8"},
-        {"cores,cells,time|1,100,8|4,1600,40", "--pool all --weak", "1:1 4:0.2"},
-        {"cores,cells,time|1,100,8|4,1600,40", "--pool all --strong", "1:1 4:0.05"},
+        {"cores,cells,time|1,100,8|4,1600,40", "--weak", "1:1 4:0.2"},
+        {"cores,cells,time|1,100,8|4,1600,40", "--strong", "1:1 4:0.05"},
     };
     assert_readings(readings, G_N_ELEMENTS(readings));
     assert_refused(1, "perfmine speedup t.csv --role cells=work", "perfmine speedup t.csv");
     write_table("t.csv", "cores,cells,time|1,1000,8|8,3000,3");
-    assert_refused(1, "does not grow as in weak scaling", "perfmine speedup t.csv");
+    assert_refused(1, "but not as in weak scaling", "perfmine model t.csv");
     write_table("t.csv", "cores,rows,time|1,10,8|4,40,2.5");
-    assert_refused(1, "--pool all --strong", "perfmine speedup t.csv");
+    assert_refused(1, "--strong", "perfmine speedup t.csv");
 }
 
 static void test_sizes_of_a_worker(void)
@@ -240,6 +244,11 @@ static void test_settings_under_other_names(void)
         {"cores,power cap,time|1,150,8|2,150,5|1,250,6|2,250,3", "",
          "power cap=150/1:1 power cap=150/2:0.8 power cap=250/1:1 power cap=250/2:1"},
         {"cores,power,time|1,150,8|2,163,5|1,152,8|2,161,5", "", "1:1 2:0.8"},
+        {"cores,read ratio,time|1,0.5,8|2,0.5,5|1,0.9,4|2,0.9,2", "",
+         "read ratio=0.5/1:1 read ratio=0.5/2:0.8 read ratio=0.9/1:1 read ratio=0.9/2:1"},
+        /* Each seed gives its own residual at any count. */
+        {"cores,seed,residual,time|1,1,0.31,7.9|2,1,0.31,4.9|1,2,0.27,8.1|2,2,0.27,5.1", "", "1:1 2:0.8"},
+        {"cores,nx,ny,time|1,4,4,6|2,4,4,4|1,8,8,10|2,8,8,6", "--pool 'nx*ny'", "1:1 2:0.8"},
         {"cores,class,time|1,A,8|2,A,5|4,B,4|8,B,2", "", "A/1:1 A/2:0.8 B/4:1 B/8:1"},
         /* The curve starts anew with L, but not with the queue. */
         {"cores,L,time|1,32,8|2,32,5|4,64,20|8,64,10", "", "L=32/1:1 L=32/2:0.8 L=64/4:1 L=64/8:1"},
@@ -287,6 +296,24 @@ static void test_all_commands_agree(void)
         expect_column("global_efficiency", "1|0.8888888889|0.8", "perfmine efficiency %s --show pop", input);
         expect_remark("the scaling is weak", "perfmine diagnose %s", input);
     }
+}
+
+/* Each rank has 8 s of work, which its threads share. On 4 ranks that takes a quarter longer. */
+static void test_layouts_with_fixed_work_per_rank(void)
+{
+    for (int threads = 1; threads <= 2; threads++)
+        for (int ranks = 1; ranks <= 4; ranks *= 4)
+            for (int i = 0; i < ranks * threads; i++) {
+                int microseconds = (ranks == 1 ? 8000000 : 10000000) / threads;
+                g_autofree char *path =
+                    g_strdup_printf("fixed/r%dt%d/profile.%d.0.%d", ranks, threads, i / threads, i % threads);
+                g_autofree char *row =
+                    g_strdup_printf("\"solve\" 1 0 %d %d 0 GROUP=\"TAU_USER\"\n", microseconds, microseconds);
+                write_profile(path, "TIME", "", row);
+            }
+    expect_column("efficiency", "1|0.8|1|0.8", "perfmine efficiency fixed");
+    expect_column("series", "threads=1|threads=1|threads=2|threads=2", "perfmine efficiency fixed");
+    expect_column("series", "|||", "perfmine efficiency fixed --pool threads --strong");
 }
 
 static void test_parts_and_failures(void)
@@ -374,6 +401,7 @@ TEST_SUITE(study)
     g_test_add_func("/study/settings-under-other-names", test_settings_under_other_names);
     g_test_add_func("/study/overrides-of-layouts", test_overrides_of_layouts);
     g_test_add_func("/study/all-commands-agree", test_all_commands_agree);
+    g_test_add_func("/study/layouts-with-fixed-work-per-rank", test_layouts_with_fixed_work_per_rank);
     g_test_add_func("/study/parts-and-failures", test_parts_and_failures);
     g_test_add_func("/study/repeats", test_repeats);
     g_test_add_func("/study/rates-in-other-commands", test_rates_in_other_commands);

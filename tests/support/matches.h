@@ -1,3 +1,4 @@
+/* Finds what a regular expression matches in a file or an output. */
 #pragma once
 
 #include <glib.h>

@@ -47,7 +47,7 @@ static void test_any_limit_gives_the_result_or_one_line(void)
 }
 
 /* Each line is a new event, so the input would fill any memory. The export has opened its folder by then. */
-static void test_shortage_leaves_no_output(void)
+static void test_failure_leaves_no_output(void)
 {
     if (skip_under_sanitizer())
         return;
@@ -83,10 +83,10 @@ static void test_signal_leaves_files_as_they_were(void)
 
 TEST_SUITE(out_of_memory)
 {
-    g_test_add_func("/shortage/any-limit-gives-the-result-or-one-line",
+    g_test_add_func("/out-of-memory/any-limit-gives-the-result-or-one-line",
                     test_any_limit_gives_the_result_or_one_line);
-    g_test_add_func("/shortage/leaves-no-output", test_shortage_leaves_no_output);
-    g_test_add_func("/shortage/closed-pipe-is-quiet", test_closed_pipe_is_quiet);
-    g_test_add_func("/shortage/signal-leaves-files-as-they-were", test_signal_leaves_files_as_they_were);
+    g_test_add_func("/out-of-memory/leaves-no-output", test_failure_leaves_no_output);
+    g_test_add_func("/out-of-memory/closed-pipe-is-quiet", test_closed_pipe_is_quiet);
+    g_test_add_func("/out-of-memory/signal-leaves-files-as-they-were", test_signal_leaves_files_as_they_were);
     return g_test_run();
 }

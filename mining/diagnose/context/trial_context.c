@@ -138,9 +138,9 @@ static void measure_running(const PmTrialContext *context)
         budget->running = fmax(budget->running, times[t]);
 }
 
-PmTrialContext *pm_trial_context_new(PmTimeBudget *budget, const PmView *view, GError **error)
+PmTrialContext *pm_trial_context_new(PmTimeBudget *budget, const PmView *view)
 {
-    g_autoptr(PmTrialContext) context = g_new(PmTrialContext, 1);
+    PmTrialContext *context = g_new(PmTrialContext, 1);
     *context = (PmTrialContext){.budget = budget,
                                 .view = view,
                                 .trial = view->trial,
@@ -153,7 +153,7 @@ PmTrialContext *pm_trial_context_new(PmTimeBudget *budget, const PmView *view, G
         weigh_roles(context);
         measure_running(context);
     }
-    return pm_trial_context_find_delays(context, error) ? g_steal_pointer(&context) : NULL;
+    return context;
 }
 
 void pm_trial_context_free(PmTrialContext *context)

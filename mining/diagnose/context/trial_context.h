@@ -30,7 +30,8 @@ typedef struct {
     double *work;        /* by thread */
 } PmTrialContext;
 
-PmTrialContext *pm_trial_context_new(PmTimeBudget *budget, const PmView *view, GError **error);
+/* It has no delays until pm_trial_context_find_delays. */
+PmTrialContext *pm_trial_context_new(PmTimeBudget *budget, const PmView *view);
 void pm_trial_context_free(PmTrialContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTrialContext, pm_trial_context_free)
 
