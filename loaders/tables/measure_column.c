@@ -90,13 +90,13 @@ static int score_as_speed(const PmSurveyColumn *column)
 static int score_as_unknown(const PmSurveyColumn *column)
 {
     bool is_result = column->kind == PM_KEY_RESULT;
-    bool is_cost = is_result && pm_measure_of(column->meaning).direction == PM_LOWER_IS_BETTER;
+    bool has_direction = is_result && pm_measure_of(column->meaning).direction != PM_NO_DIRECTION;
     /* Headings such as "tile=16" and "small grid" name the setting of their column. */
     bool has_setting = !column->is_whole && (column->kind == PM_KEY_VARIANT || column->kind == PM_KEY_SIZE ||
                                              column->kind == PM_KEY_REPEAT);
     if (column->kind == PM_KEY_OTHER || has_setting)
         return column->varies ? 4 : 2;
-    return is_cost && column->varies ? 3 : 0;
+    return has_direction && column->varies ? 3 : 0;
 }
 
 static int score_as_any(const PmSurveyColumn *column)
@@ -265,7 +265,11 @@ static bool are_siblings(Table table, const GArray *columns)
     for (char **word = words; table.survey->grid->has_header && *word; word++)
         if (count_with_word(table, columns, *word) == columns->len)
             return true;
-    return table.survey->grid->has_header && !words[0];
+    double number;
+    bool are_numbers = table.survey->grid->has_header;
+    for (size_t i = 0; i < columns->len; i++)
+        are_numbers &= pm_text_to_number(name_at(table, columns, i), &number);
+    return are_numbers;
 }
 
 /* No name says what they are, so their values must. */

@@ -29,6 +29,7 @@ USAGE = re.compile(r"\[OPTIONS\]|INPUT\.\.\.| \[--")
 HELPER = re.compile(r"(cat|echo|printf|sqlite3) ")
 MISSING = re.compile(r"(dot|sqlite3|perfmine-mpi): (command not found|No such file)|built without libotf2")
 REMARK = "perfmine: "
+OFFER = "    perfmine "
 FAILURE = re.compile(REMARK + r"(warning: regression|(?!note:|warning:))")
 
 
@@ -64,7 +65,7 @@ def pattern_of(lines: list[str]) -> re.Pattern[str]:
 
 def prints_as_shown(example: Example, result: Result) -> bool:
     """A page may leave out notes and warnings."""
-    remarks = [line for line in example.shown if line.startswith(REMARK)]
+    remarks = [line for line in example.shown if line.startswith((REMARK, OFFER))]
     table = [line for line in example.shown if line not in remarks]
     return bool(pattern_of(table).fullmatch(" ".join(result.out.split()))) and all(
         pattern_of([remark]).search(" ".join(result.err.split())) for remark in remarks

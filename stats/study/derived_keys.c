@@ -15,6 +15,17 @@ static bool equals_count(const PmStudy *study, const PmParameter *parameter)
     return parameter->numbers && parameter->distinct > 1;
 }
 
+/* As zones_per_gpu is beside the rate zones. */
+static bool is_share_of_measure(const PmStudy *study, const PmParameter *parameter)
+{
+    for (size_t r = 0; parameter->numbers && r < study->runs->len; r++) {
+        const PmRunSummary *run = study->runs->pdata[r];
+        if (!pm_run_is_row(run) || !(fabs(parameter->numbers[r] * run->count / run->time - 1) < 0.01))
+            return false;
+    }
+    return parameter->numbers && parameter->distinct > 1;
+}
+
 static void mark_count(const PmStudy *study, PmParameter *parameter)
 {
     const PmRunSummary *first = study->runs->pdata[0];
@@ -30,6 +41,10 @@ static void mark_count(const PmStudy *study, PmParameter *parameter)
                !parameter->is_given && equals_count(study, parameter)) {
         pm_parameter_decide(parameter, PM_ROLE_RESOURCE, "it is equal to the count or the ranks");
         parameter->kind = PM_KEY_RANKS;
+    } else if (parameter->role != PM_ROLE_RESULT && !parameter->is_given &&
+               is_share_of_measure(study, parameter)) {
+        pm_parameter_decide(parameter, PM_ROLE_RESULT, "it is the measure divided by the count");
+        parameter->kind = PM_KEY_RESULT;
     }
 }
 

@@ -323,6 +323,20 @@ static bool is_gpu_or_none(const PmParameter *parameter, size_t n_runs)
     return false;
 }
 
+/* Each number of ranks was run with each number of threads, even if no two of these make the same count. */
+static bool crosses_ranks(const Parting *parting, const PmParameter *parameter, const char **labels)
+{
+    if (parameter->kind != PM_KEY_THREADS || !parameter->numbers)
+        return false;
+    g_autofree const char **texts = new_labels(parting);
+    for (size_t r = 0; r < parting->n_runs; r++)
+        texts[r] = pm_phrase("%.17g", run_at(parting, r)->count / parameter->numbers[r]);
+    g_autoptr(PmGrouping) ranks = pm_grouping_of_texts(texts, parting->n_runs);
+    g_autoptr(PmGrouping) threads = pm_grouping_of_texts(labels, parting->n_runs);
+    g_autoptr(PmGrouping) layouts = pm_grouping_cross(ranks, threads);
+    return ranks->distinct > 1 && layouts->distinct == ranks->distinct * threads->distinct;
+}
+
 /* A scheduler may spread repeats over more or fewer nodes, so in profiles only the threads always make a
  * layout. */
 static void try_layout(Parting *parting, PmParameter *parameter)
@@ -335,6 +349,9 @@ static void try_layout(Parting *parting, PmParameter *parameter)
                      (parameter->kind != PM_KEY_NODES && parameter->kind != PM_KEY_LAYOUT);
     if (evidence.collides && (is_chosen || is_factor(evidence) || evidence.has_gap))
         part_by(parting, parameter, g_steal_pointer(&labels), "runs at one count are laid out differently");
+    else if (evidence.varies && crosses_ranks(parting, parameter, labels))
+        part_by(parting, parameter, g_steal_pointer(&labels),
+                "each of its values was run with each number of ranks");
 }
 
 static bool is_pooled(const PmParameter *parameter)

@@ -125,7 +125,7 @@ static void test_unlike_runs_become_series(void)
     const Reading readings[] = {
         {"cores,n,time\n1,100,8\n1,200,18\n2,100,4\n2,200,10\n", "",
          "n=100/1:8 n=100/2:4 n=200/1:18 n=200/2:10", NULL},
-        {"cores,n,time\n1,100,8\n1,200,18\n2,100,4\n2,200,10\n", "--pool n", "1:13 2:7", NULL},
+        {"cores,n,time\n1,100,8\n1,200,18\n2,100,4\n2,200,10\n", "--pool n", "1:13 2:7", "its repeat"},
         {"cores,,time\n1,100,8\n1,200,18\n2,100,4\n2,200,10\n", "",
          "2=100/1:8 2=100/2:4 2=200/1:18 2=200/2:10", NULL},
         {"cores,dt,time\n1,0.1,8\n1,0.2,18\n2,0.1,4\n", "", "dt=0.1/1:8 dt=0.1/2:4 dt=0.2/1:18", NULL},
@@ -133,7 +133,7 @@ static void test_unlike_runs_become_series(void)
          "max_iter=10/1:8 max_iter=10/2:4 max_iter=20/1:18", NULL},
         {"cores,host,time\n1,a,8\n1,b,18\n2,a,4\n2,b,10\n", "", "a/1:8 a/2:4 b/1:18 b/2:10", NULL},
         {sections, "", "N=100/1:8 N=100/2:4 N=200/1:18 N=200/2:10", NULL},
-        {sections, "--pool all", "1:13 2:7", NULL},
+        {sections, "--pool all", "1:13 2:7", "its repeat"},
         {"small\ncores,time\n1,8\n2,4\nlarge\ncores,time\n1,18\n", "", "large/1:18 small/1:8 small/2:4",
          NULL},
         {serial, "", "omp/1:10 omp/2:5 serial/1:8", "--baseline 'serial'"},

@@ -28,6 +28,7 @@ static const struct {
     {"info", "trials", STUDY " " TABLE},
     {"info", "metadata", STUDY " " TABLE},
     {"info", "parameters", STUDY},
+    {"info", "tables", "timings.tsv"},
     {"profile", "events", TABLE},
     {"profile", "events", TRIAL " --level group"},
     {"profile", "source", TRIAL " --source \"$NAME\""},
@@ -356,6 +357,7 @@ static void test_progress(void)
 TEST_SUITE(hostile_names)
 {
     write_hostile_study();
+    write_file("timings.tsv", HOSTILE "\ncores\ttime\t=`>ran`\033[2J\n1\t8\ta\n2\t4\ta\n");
     shell("perfmine import " IMPORT " && perfmine tag " TAG); /* later calls then agree in what they report */
     g_autoptr(Run) overview = run_ok("perfmine --help");
     g_autoptr(GPtrArray) commands = listed_under("Commands", overview->out);

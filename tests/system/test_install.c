@@ -62,7 +62,7 @@ static void test_bash_completion(void)
     expect_offer("tau-text", "info --from tau-t");
     expect_offer("dot", "tree --format d");
     expect_offer("max mean", "speedup --stat ''");
-    expect_offer("callpath", "profile --level c");
+    expect_offer("callpath", "profile --level cal");
     expect_offer("zscore", "pca --scale z");
     expect_offer("csv tsv json table", "info --format ''");
     expect_offer("files", "speedup --plot ''");

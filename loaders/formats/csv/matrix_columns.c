@@ -35,7 +35,7 @@
     "n|num|no|nr|nb|number|of|total|local|owned|ghost|sent|received|recv|max|peak|used|usage|anzahl"
 
 /* Whole numbers of this many times the other columns' sum are no seconds: under a name that ends in something
- * counted, and under any name. */
+ * counted, and under any name. The latter must be as large themselves, since a time may be typed as 11. */
 #define LARGE_FOR_A_COUNT 10
 #define LARGE_FOR_ANY 1000
 
@@ -257,7 +257,7 @@ static void find_properties_by_name(const Survey *survey, NameKind *kinds)
 /* Measured times are hardly ever whole in every row while others are not. */
 static void find_properties_by_values(const Survey *survey, const NameKind *kinds)
 {
-    double fractional = 0, unsuspected = 0;
+    double fractional = 0, unsuspected = 0, rows = (double)survey->columns->sample->n_rows;
     for (size_t i = 0; i < survey->count; i++) {
         if (pm_matrix_column(survey->columns, i)->is_property)
             continue;
@@ -274,8 +274,8 @@ static void find_properties_by_values(const Survey *survey, const NameKind *kind
             column->is_property |=
                 fractional > 0 || (unsuspected > 0 && evidence->sum >= LARGE_FOR_A_COUNT * unsuspected);
         else
-            column->is_property |= fractional > 0 && survey->columns->sample->n_rows > 1 &&
-                                   evidence->sum >= LARGE_FOR_ANY * fractional;
+            column->is_property |=
+                fractional > 0 && rows > 1 && evidence->sum >= LARGE_FOR_ANY * fmax(fractional, rows);
     }
 }
 
