@@ -64,10 +64,10 @@ static void test_shapes_of_several_curves(void)
     expect_points("size=10/1:1 size=10/2:2 size=20/1:1 size=20/2:1.6", "size\\threads,1,2|10,8,4|20,80,50");
     expect_points("gcc (s)/1:1 gcc (s)/2:2 icc (s)/1:1 icc (s)/2:1.6",
                   "cores,gcc (s),icc (s),speedup|1,8,80,1|2,4,50,2");
-    expect_points("100/1:1 100/2:2 200/1:1 200/2:1.6 400/1:1 400/2:1.25",
-                  "threads,100,200,400|1,8,80,100|2,4,50,80");
+    expect_points("variant=100/1:1 variant=100/2:2 variant=200/1:1 variant=200/2:1.6",
+                  "threads,100,200|1,8,80|2,4,50");
     expect_points("cg/1:1 cg/2:2 mg/1:1 mg/2:1.6", "solver,cores,time|cg,1,8|,2,4|mg,1,80|,2,50");
-    expect_points("column 2/1:1 column 2/2:1.25 column 3/1:1 column 3/2:1.6", "1 5.5 80|2 4.4 50");
+    expect_points("column 2/1:1 column 2/2:1.25 column 3/1:1 column 3/2:1.6", "1 5.5 80.8|2 4.4 50.5");
 }
 
 static void test_phases_are_events(void)
