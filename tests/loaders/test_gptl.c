@@ -15,6 +15,9 @@ static void test_several_callers(void)
     expect_numbers(profile, "calls", 4, 2, 1, 1, 4, 1);
     assert_contains(profile->err, "estimated from the calls");
     expect_store_keeps("tree", "--level callpath");
+    g_autoptr(Run) paths = run_ok("perfmine profile tree --level callpath --events '.*(halo|36)'");
+    expect_numbers(paths, "inclusive", 6, 2, 0.75, 0.25);
+    expect_numbers(paths, "calls", 3, 1, 3, 1);
 }
 
 /* output lasts 1 s and cannot have spent 2 in halo, so time step spent 7 there. */

@@ -5,11 +5,11 @@
 #include "loaders/build/regions.h"
 
 typedef struct PmGptlTimer {
-    const char *name;                 /* interned */
-    const struct PmGptlTimer *parent; /* under which it was first listed */
-    uint32_t region;                  /* once it is settled */
+    const char *name;           /* interned */
+    struct PmGptlTimer *parent; /* under which it was first listed */
     double calls, inclusive, exclusive;
     GArray *callers;
+    GArray *paths; /* NULL until it is being placed in the call tree */
     bool is_starred, callers_are_counted;
 } PmGptlTimer;
 
