@@ -14,6 +14,7 @@ dependencies:
   - openblas
   - expat
   - jansson
+  - yajl
   - libarchive
   - sqlite >=3.26
   - muparser

@@ -29,6 +29,11 @@ typedef struct {
     const void *parsed; /* what the search has read of the file already, in its loader's own form; or NULL */
 } PmSource;
 
+/* The files of a folder that have the same `run` are one trial, and those of one `rank` are read together. */
+typedef struct {
+    const char *run, *rank; /* interned */
+} PmFilePlace;
+
 typedef struct {
     const char *name, *summary;
 
@@ -44,6 +49,9 @@ typedef struct {
     /* A file holds one process, and those whose names differ only in a rank make one trial. `load` reads them
      * with pm_builder_read. */
     bool file_is_rank;
+
+    /* For such a file: true if it tells its place by more than a number in its name. Consumes nothing. */
+    bool (*place)(const char *path, PmStream *stream, PmFilePlace *place);
 
     /* What starts the line of such a file's header that gives the command, if it has one. */
     const char *command_label;

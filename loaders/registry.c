@@ -21,6 +21,7 @@
     X(pm_loader_gptl) \
     X(pm_loader_likwid) \
     X(pm_loader_otf2) \
+    X(pm_loader_chrome) \
     X(pm_loader_log) \
     X(pm_loader_csv_long) \
     X(pm_loader_csv_timings) \

@@ -59,14 +59,14 @@ have_header() {
 
 can_build() {
     have cmake && have make && have pkg-config &&
-        pkg-config --exists expat glib-2.0 gsl openblas jansson libarchive muparser sqlite3 zlib &&
+        pkg-config --exists expat glib-2.0 gsl openblas jansson libarchive muparser sqlite3 yajl zlib &&
         have_header lapacke.h
 }
 
 install_build_tools() {
     can_build && return
     install_packages build-essential cmake pkg-config libglib2.0-dev libgsl-dev libopenblas-dev \
-        liblapacke-dev libarchive-dev libexpat1-dev libjansson-dev libmuparser-dev \
+        liblapacke-dev libarchive-dev libexpat1-dev libjansson-dev libyajl-dev libmuparser-dev \
         libsqlite3-dev zlib1g-dev && return
     say "the compiler or a library is missing. Without root or apt, take them from conda-forge:"
     printf '    conda env create --file %q\n    conda activate perfmine\n' "$project_root/environment.yml" >&2

@@ -1,5 +1,6 @@
 #include "cmd/cli/invocation.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/base/notes.h"
@@ -9,6 +10,7 @@
 #include "core/rewrite/rules.h"
 #include "core/trial/condition.h"
 #include "loaders/formats/log/catalog.h"
+#include "loaders/parse/cell_number.h"
 #include "store/catalog.h"
 
 enum {
@@ -23,6 +25,8 @@ const PmOptionGroup pm_input_options = {
         {"table", .value = "N|TITLE", .help = "read only this table of a document or a workbook"},
         {"format-file", .value = "FILE", .help = "also read the logs that this file describes",
          .repeats = true},
+        {"between", .value = "START,END",
+         .help = "read only this part of a trace, in seconds from its first event"},
         {"skip-damaged", .help = "go on without damaged threads and trials, and say which"},
         {"one-run", .help = "take a folder's files for one run, whatever their times and commands say"},
         {"decimal-mark", .value = "point|comma",
@@ -133,6 +137,24 @@ static bool read_selection(PmSelection *selection, const PmArguments *arguments,
     return true;
 }
 
+/* Either end may be left out, and may have a unit. */
+static bool read_window(const char *text, PmTimeRequest *time, GError **error)
+{
+    if (!text)
+        return true;
+    g_auto(GStrv) ends = g_strsplit(text, ",", 0);
+    *time = (PmTimeRequest){.has_window = true, .to = INFINITY};
+    bool ok = g_strv_length(ends) == 2;
+    for (size_t i = 0; ok && i < 2; i++)
+        ok = !*g_strstrip(ends[i]) ||
+             pm_cell_seconds(ends[i], '.', 1, i ? &time->to : &time->from) == PM_CELL_NUMBER;
+    return (ok && time->from >= 0 && time->from < time->to) ||
+           pm_fail_usage(
+               error,
+               "--between: '%s' is not a start and a later end; write seconds as in 0.5,2 or 10ms,25ms",
+               text);
+}
+
 static bool read_input_options(PmInvocation *invocation, GError **error)
 {
     const PmArguments *arguments = invocation->arguments;
@@ -147,6 +169,7 @@ static bool read_input_options(PmInvocation *invocation, GError **error)
     int mark = -1, unit = -1;
     if (!pm_log_add_descriptions(pm_option_all(arguments, "format-file"), error) ||
         (format && !(invocation->forced = pm_loader_named(format, error))) ||
+        !read_window(pm_option_text(arguments, "between"), &invocation->time, error) ||
         !pm_option_choice(arguments, "decimal-mark", "point|comma", &mark, error) ||
         !pm_option_choice(arguments, "time-unit", "s|ms|us|ns", &unit, error))
         return false;
@@ -223,6 +246,7 @@ PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thre
     request.table = pm_option_text(invocation->arguments, "table");
     request.named_keys = named_keys(invocation->arguments);
     request.decimal_mark = invocation->decimal_mark;
+    request.time = invocation->time;
     request.time_unit = invocation->time_unit;
     return request;
 }

@@ -26,6 +26,7 @@ struct PmInvocation {
     PmMetadata *roles; /* of keys in a study, once its options are read */
     char decimal_mark;
     double time_unit;
+    PmTimeRequest time;
     bool may_find_nothing; /* an empty store is no error */
     GPtrArray *read_files; /* the paths of the inputs found so far, which output must not overwrite */
     GPtrArray *tables;

@@ -67,7 +67,7 @@ static const struct {
             "cudadevice*", "cudaget*", "cudaset*", "cumem*", "culaunch*", "cuctx*", "cumodule*", "hipmalloc*",
             "hipfree*", "hiphost*", "hipmem*", "hiplaunch*", "hipstream*", "hipevent*", "hipdevice*",
             "clenqueue*", "<gpu *>"),
-     ANY_OF("cuda", "hip", "opencl", "*.gpubin")},
+     ANY_OF("cuda", "hip", "opencl", "*.gpubin", "gpu kernel", "gpu copy", "gpu collective")},
 };
 
 /* GPatternSpec would take several times as long, and this runs for every routine of every trial. */

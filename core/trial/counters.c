@@ -42,3 +42,15 @@ void pm_counters_merge(GArray *counters)
     }
     g_array_set_size(counters, kept);
 }
+
+void pm_counters_observe(GArray *counters, const char *name, double value)
+{
+    PmCounter one = {name, 1, value, value, value, value * value};
+    /* There are few, as a rule. */
+    for (unsigned i = counters->len; i > 0 && i + 16 > counters->len; i--)
+        if (g_array_index(counters, PmCounter, i - 1).name == name) {
+            add_counter(&g_array_index(counters, PmCounter, i - 1), &one);
+            return;
+        }
+    g_array_append_val(counters, one);
+}

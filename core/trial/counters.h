@@ -18,3 +18,6 @@ const char *pm_counter_name(const char *name);
 
 /* Makes one PmCounter of those with the same name, in the place of the first. */
 void pm_counters_merge(GArray *counters);
+
+/* Adds one value under an interned name. The array may then need a merge. */
+void pm_counters_observe(GArray *counters, const char *name, double value);

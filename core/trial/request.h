@@ -5,6 +5,7 @@
 #include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "core/trial/threads.h"
+#include "core/trial/timeline.h"
 #include "core/trial/values.h"
 
 /* How much an input tells; each includes the ones before it. */
@@ -42,6 +43,7 @@ typedef struct {
     unsigned kinds;                /* of PmEventKind */
     const GArray *ranks, *threads; /* of PmRange; NULL for all */
     PmSide side;
+    PmTimeRequest time;
     size_t sample;       /* if not 0, about this many of those threads are enough */
     GHashTable *storage; /* the PmStorage of events by name, where it is not PM_STORE_CELLS; may be NULL */
     bool skip_damaged;

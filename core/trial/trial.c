@@ -49,6 +49,7 @@ void pm_trial_free(PmTrial *trial)
     g_array_unref(trial->missing);
     g_ptr_array_unref(trial->extras);
     g_array_unref(trial->metadata);
+    g_clear_pointer(&trial->timeline, pm_timeline_free);
     pm_events_free(trial->events);
     g_free(trial->name);
     g_free(trial->origin);

@@ -45,7 +45,8 @@ typedef struct {
     const char *remedy;        /* with PM_DETAIL_STATISTICS: how to record single threads */
     const PmMetric *totals_of; /* if set, the trial has `totals` in place of events, threads and values */
     PmTotals totals;
-    size_t main_metric; /* the request's, or the first in its formula */
+    PmTimeline *timeline; /* NULL unless the input has a time axis */
+    size_t main_metric;   /* the request's, or the first in its formula */
     bool ordered;
 
     /* What a loader may know. */

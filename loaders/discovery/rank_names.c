@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "loaders/discovery/rank_commands.h"
+#include "loaders/io/archive.h"
 #include "loaders/io/open.h"
 
 /* What a name says of its number. */
@@ -13,6 +15,7 @@ typedef enum {
     RANK,         /* rank3.txt */
     PROCESS_ID,   /* pid-4711.txt, gmon.out.4711 */
     PART_OF_WORD, /* perf3.txt, which may as well mean three cores */
+    TOLD,         /* the files tell their places themselves */
 } Meaning;
 
 /* The files whose paths are the same but for one number. */
@@ -22,11 +25,12 @@ typedef struct {
     GArray *files;
     Meaning meaning;
     bool is_run;
+    int n_ranks; /* of files that tell their places */
 } Family;
 
 typedef struct {
     GRegex *valgrind_part, *named_number, *last_number, *number_in_word, *run_word;
-    GHashTable *by_pattern, *by_path;
+    GHashTable *by_pattern, *by_path, *rank_of;
     GPtrArray *families;
 } Gathering;
 
@@ -123,6 +127,35 @@ static bool join_family(Gathering *gathering, const char *path, const char *name
     return true;
 }
 
+/* The ranks are numbered as they are met, and the pattern is what the paths start with. */
+static bool join_by_place(Gathering *gathering, const char *path, const PmLoader *loader)
+{
+    g_autoptr(PmStream) stream =
+        loader->place && pm_path_type(path) == S_IFREG ? pm_stream_open_start(path, NULL) : NULL;
+    PmFilePlace place;
+    if (!stream || !loader->place(path, stream, &place))
+        return false;
+    const char *run = pm_phrase("%.*s\n%s\n%s", (int)(name_in(path) - path), path, loader->name, place.run);
+    Family *family = g_hash_table_lookup(gathering->by_pattern, run);
+    if (!family) {
+        family = add_family(gathering, path, loader, TOLD);
+        g_hash_table_insert(gathering->by_pattern, (void *)run, family);
+    } else {
+        size_t common = 0;
+        while (path[common] && path[common] == family->pattern[common])
+            common++;
+        g_free(family->pattern);
+        family->pattern = g_strdup_printf("%.*s*", (int)common, path);
+    }
+    const char *key = pm_phrase("%s\n%s", run, place.rank);
+    if (!g_hash_table_contains(gathering->rank_of, key))
+        g_hash_table_insert(gathering->rank_of, (void *)key, GINT_TO_POINTER(family->n_ranks++));
+    move_file(gathering,
+              &(PmRankFile){g_strdup(path), GPOINTER_TO_INT(g_hash_table_lookup(gathering->rank_of, key))},
+              family);
+    return true;
+}
+
 /* Valgrind adds .PART and -THREAD to the name of a process's file. In another tool's names, these are ranks.
  */
 static void add_file(Gathering *gathering, const char *path, const PmLoader *loader)
@@ -190,6 +223,8 @@ static void join_across_hosts(Gathering *gathering)
     g_autoptr(GHashTable) kin_of =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < gathering->families->len; i++) {
+        if (((Family *)gathering->families->pdata[i])->meaning == TOLD)
+            continue;
         g_autofree char *loose = loosen(gathering->families->pdata[i]);
         if (!g_hash_table_contains(kin_of, loose))
             g_hash_table_insert(kin_of, g_strdup(loose), g_ptr_array_new());
@@ -242,6 +277,8 @@ static void judge(Family *family)
     g_array_sort(files, by_rank);
     int first = file_at(files, 0)->rank;
     bool several = file_at(files, files->len - 1)->rank != first;
+    if ((family->is_run = family->meaning == TOLD))
+        return;
     if (family->meaning == PART_OF_WORD) {
         if (several && first == 0)
             pm_note("%s: each file is read as a run; to make them the ranks of one, put '.' or 'rank' before "
@@ -309,7 +346,7 @@ static void add_files(Gathering *gathering, const GPtrArray *locations, unsigned
         const PmLoader *loader = loader_of(location);
         if (!loader)
             g_ptr_array_add(unknown, location->path);
-        else if (loader->file_is_rank)
+        else if (loader->file_is_rank && !join_by_place(gathering, location->path, loader))
             add_file(gathering, location->path, loader);
     }
     for (size_t i = 0; unread && i < unread->len; i++)
@@ -327,8 +364,10 @@ void pm_gather_ranks(GPtrArray *locations, unsigned first, GPtrArray *unread, bo
     g_autoptr(GRegex) run_word = compile("(?<![a-z])(run|rep|repeat|trial|try|step|v|version)[._-]?$");
     g_autoptr(GHashTable) by_pattern = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) rank_of = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func(free_family);
-    Gathering gathering = {part, named_number, last_number, in_word, run_word, by_pattern, by_path, families};
+    Gathering gathering = {part,       named_number, last_number, in_word, run_word,
+                           by_pattern, by_path,      rank_of,     families};
     add_files(&gathering, locations, first, unread);
     join_across_hosts(&gathering);
     for (size_t i = 0, count = one_run ? 0 : families->len; i < count; i++)

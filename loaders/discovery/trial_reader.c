@@ -216,6 +216,9 @@ static bool check_detail(PmTrial *trial, const PmRequest *request, GError **erro
     if (request->side == PM_SIDE_DEVICE && !trial->counts.streams)
         return pm_fail(error, "%s: has no GPU streams%s; leave out --side", trial->origin,
                        request->ranks || request->threads ? " among the chosen threads" : "");
+    if (request->time.has_window && !trial->timeline)
+        return pm_fail(error, "%s: is no trace, and does not tell when things happened; leave out --between",
+                       trial->origin);
     if (trial->detail != PM_DETAIL_STATISTICS)
         return true;
     const PmLoader *loader = trial->format ? pm_loader_named(trial->format, NULL) : NULL;

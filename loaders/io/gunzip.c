@@ -89,9 +89,8 @@ static bool inflate_input(PmGunzip *gunzip, GError **error)
     gunzip->unpacked += room - zlib->avail_out;
     gunzip->ended = code == Z_STREAM_END;
     if (code != Z_OK && !gunzip->ended)
-        return pm_fail(error, offered
-                                  ? "the compressed data is damaged; copy the file again"
-                                  : "the compressed data ends early; the file is cut off, so copy it again");
+        return pm_fail(error,
+                       offered ? "the compressed data is damaged; copy the file again" : PM_GZIP_IS_CUT);
     return gunzip->unpacked <= MAX(PM_FREELY_INFLATED, gunzip->packed * PM_MOST_INFLATION) ||
            pm_fail(error,
                    "inflates to over %d MB and over %d times its size, which is the limit; if it is a "

@@ -3,6 +3,8 @@
 
 #include "loaders/io/scratch.h"
 
+#define PM_GZIP_IS_CUT "the compressed data ends early; the file is cut off, so copy it again"
+
 typedef struct PmGunzip PmGunzip;
 
 static inline bool pm_is_gzip(const char *text)

@@ -185,6 +185,14 @@ PmFile pm_stream_to_file(PmStream *stream, GError **error)
     return -1;
 }
 
+bool pm_stream_forgive_cut(PmStream *stream)
+{
+    bool is_cut = stream->fault && g_str_equal(stream->fault->message, PM_GZIP_IS_CUT);
+    if (is_cut)
+        g_clear_error(&stream->fault);
+    return is_cut;
+}
+
 bool pm_stream_check(const PmStream *stream, GError **error)
 {
     if (!stream->fault)

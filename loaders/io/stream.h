@@ -42,6 +42,9 @@ PmFile pm_stream_to_file(PmStream *stream, GError **error);
 /* Ends the data for a reason of the caller's, as a read that fails would. */
 void pm_stream_refuse(PmStream *stream, const char *cause);
 
+/* True if gzipped data has ended early, which is then no failure. */
+bool pm_stream_forgive_cut(PmStream *stream);
+
 /* Fails if a read has failed, replacing any error that the missing data has caused since. */
 bool pm_stream_check(const PmStream *stream, GError **error);
 

@@ -1,0 +1,325 @@
+#include "loaders/trace/summary.h"
+
+#include "core/base/notes.h"
+#include "core/base/text.h"
+#include "core/parallel/processes.h"
+#include "loaders/trace/folding.h"
+
+/* Texts are bytes, as they need not be UTF-8, and so are arrays of structures. */
+#define PAIRS_TYPE "a(ayay)"
+#define COUNTERS_TYPE "a(ayddddd)"
+#define TRACK_TYPE "(ixay" COUNTERS_TYPE "ay)"
+#define PROCESS_TYPE "(xiaya" TRACK_TYPE ")"
+#define SUMMARY_TYPE "(ay(bbb)aay" PAIRS_TYPE PAIRS_TYPE "a(ayi)aya" PROCESS_TYPE ")"
+
+enum {
+    PATH,
+    FLAGS,
+    REMARKS,
+    METADATA,
+    NAMES,
+    METRICS,
+    NODES,
+    PROCESSES
+};
+
+static GVariant *bytes_of(const GArray *array, size_t item_size)
+{
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, array->data, array->len * item_size, 1);
+}
+
+static GArray *array_of(GVariant *bytes, size_t item_size)
+{
+    return g_array_append_vals(g_array_new(false, false, (unsigned)item_size), g_variant_get_data(bytes),
+                               (unsigned)(g_variant_get_size(bytes) / item_size));
+}
+
+static GVariant *summarise_track(PmTrack *track)
+{
+    g_autoptr(GArray) amounts = g_array_new(false, true, sizeof(PmTraceAmount));
+    pm_track_end_fold(track, amounts);
+    GVariantBuilder counters;
+    g_variant_builder_init(&counters, G_VARIANT_TYPE(COUNTERS_TYPE));
+    for (size_t i = 0; i < track->counters->len; i++) {
+        const PmCounter *counter = &g_array_index(track->counters, PmCounter, i);
+        g_variant_builder_add(&counters, "(^ayddddd)", counter->name, counter->count, counter->min,
+                              counter->max, counter->mean, counter->sum_of_squares);
+    }
+    return g_variant_new("(ix^ay" COUNTERS_TYPE "@ay)", track->device, (gint64)track->key,
+                         track->label ? track->label : "", &counters,
+                         bytes_of(amounts, sizeof(PmTraceAmount)));
+}
+
+static GVariant *summarise_processes(const PmTracePiece *piece, int rank)
+{
+    GVariantBuilder processes, tracks;
+    g_variant_builder_init(&processes, G_VARIANT_TYPE("a" PROCESS_TYPE));
+    for (size_t p = 0; p < piece->processes->len; p++) {
+        PmTraceProcess *process = piece->processes->pdata[p];
+        pm_process_fold(process);
+        g_variant_builder_init(&tracks, G_VARIANT_TYPE("a" TRACK_TYPE));
+        for (size_t t = 0; t < process->tracks->len; t++)
+            g_variant_builder_add_value(&tracks, summarise_track(process->tracks->pdata[t]));
+        g_variant_builder_add(&processes, "(xi^aya" TRACK_TYPE ")", (gint64)process->key,
+                              process->rank == PM_UNKNOWN_RANK && piece->processes->len == 1 ? rank
+                                                                                             : process->rank,
+                              process->host ? process->host : "", &tracks);
+    }
+    return g_variant_builder_end(&processes);
+}
+
+GVariant *pm_piece_summarise(PmTracePiece *piece, const char *path, int rank)
+{
+    /* Folding adds names and nodes. */
+    GVariant *processes = summarise_processes(piece, rank);
+    GVariantBuilder metadata, names, metrics;
+    g_variant_builder_init(&metadata, G_VARIANT_TYPE(PAIRS_TYPE));
+    for (size_t i = 0; i < piece->metadata->len; i++)
+        g_variant_builder_add(&metadata, "(^ay^ay)", pm_metadata_at(piece->metadata, i).key,
+                              pm_metadata_at(piece->metadata, i).value);
+    g_variant_builder_init(&names, G_VARIANT_TYPE(PAIRS_TYPE));
+    for (uint32_t i = 0; i < piece->names->len; i++)
+        g_variant_builder_add(&names, "(^ay^ay)", pm_piece_name_at(piece, i)->text,
+                              pm_piece_name_at(piece, i)->group);
+    g_variant_builder_init(&metrics, G_VARIANT_TYPE("a(ayi)"));
+    for (size_t i = 0; i < piece->metrics->len; i++)
+        g_variant_builder_add(&metrics, "(^ayi)", g_array_index(piece->metrics, PmTraceMetric, i).name,
+                              g_array_index(piece->metrics, PmTraceMetric, i).kind);
+    return g_variant_ref_sink(g_variant_new(
+        "(^ay(bbb)@aay" PAIRS_TYPE PAIRS_TYPE "a(ayi)@ay@a" PROCESS_TYPE ")", path, piece->lacks_times,
+        piece->lacks_calls, piece->is_sampled,
+        g_variant_new_bytestring_array((const char *const *)piece->remarks->pdata, piece->remarks->len),
+        &metadata, &names, &metrics, bytes_of(piece->nodes, sizeof(PmTraceNode)), processes));
+}
+
+GPtrArray *pm_summaries_join(GPtrArray *summaries)
+{
+    if (pm_process_count() == 1)
+        return summaries;
+    size_t count = summaries->len, size = 0, *sizes = g_new(size_t, count + 1);
+    for (size_t i = 0; i < count; i++)
+        size += sizes[i] = g_variant_get_size(summaries->pdata[i]);
+    char *bytes = g_malloc(size + 1);
+    for (size_t i = 0, at = 0; i < count; at += sizes[i++])
+        g_variant_store(summaries->pdata[i], bytes + at);
+    g_autofree size_t *all_sizes = pm_processes_join(sizes, count, sizeof *sizes, &count);
+    g_autofree char *all_bytes = pm_processes_join(bytes, size, 1, NULL);
+    g_ptr_array_set_size(summaries, 0);
+    for (size_t i = 0, at = 0; i < count; at += all_sizes[i++]) {
+        g_autoptr(GBytes) copy = g_bytes_new(all_bytes + at, all_sizes[i]);
+        g_ptr_array_add(summaries, g_variant_ref_sink(
+                                       g_variant_new_from_bytes(G_VARIANT_TYPE(SUMMARY_TYPE), copy, true)));
+    }
+    return summaries;
+}
+
+/* What a piece's numbers stand for in the trial. */
+typedef struct {
+    const char *path;
+    uint32_t *nodes, *events, *metrics; /* `events` is by name */
+} Numbering;
+
+typedef struct {
+    int rank, device;
+    int64_t key, process;
+    size_t piece;
+    const char *host; /* interned */
+    GVariant *track;
+} Placed;
+
+static void clear_numbering(void *data)
+{
+    Numbering *numbering = data;
+    g_free(numbering->nodes);
+    g_free(numbering->events);
+    g_free(numbering->metrics);
+}
+
+static void clear_placed(void *placed)
+{
+    g_variant_unref(((Placed *)placed)->track);
+}
+
+static void describe(GVariant *summary, PmTrialBuilder *builder)
+{
+    gboolean lacks_times, lacks_calls, is_sampled;
+    g_variant_get_child(summary, FLAGS, "(bbb)", &lacks_times, &lacks_calls, &is_sampled);
+    if (lacks_times)
+        g_clear_pointer(&builder->trial->timeline, pm_timeline_free);
+    if (lacks_calls)
+        builder->trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
+    if (is_sampled)
+        pm_call_tree_set_sampled(builder->tree);
+    g_autofree const char **remarks = NULL;
+    g_variant_get_child(summary, REMARKS, "^a&ay", &remarks);
+    for (const char **remark = remarks; *remark; remark++)
+        (**remark == 'w' ? pm_warn : pm_note)("%s", *remark + 1);
+    g_autoptr(GVariantIter) pairs = NULL;
+    g_variant_get_child(summary, METADATA, PAIRS_TYPE, &pairs);
+    for (const char *key, *value; g_variant_iter_next(pairs, "(^&ay^&ay)", &key, &value);)
+        pm_builder_describe(builder, key, value);
+}
+
+static Numbering number(GVariant *summary, PmTrialBuilder *builder)
+{
+    g_autoptr(GVariant) names = g_variant_get_child_value(summary, NAMES),
+                        metrics = g_variant_get_child_value(summary, METRICS),
+                        bytes = g_variant_get_child_value(summary, NODES);
+    g_autoptr(GArray) nodes = array_of(bytes, sizeof(PmTraceNode));
+    Numbering numbering = {NULL, g_new(uint32_t, nodes->len + 1),
+                           g_new0(uint32_t, g_variant_n_children(names) + 1),
+                           g_new(uint32_t, g_variant_n_children(metrics))};
+    g_variant_get_child(summary, PATH, "^&ay", &numbering.path);
+    const char *name, *group;
+    for (size_t m = 0; m < g_variant_n_children(metrics); m++) {
+        int kind;
+        g_variant_get_child(metrics, m, "(^&ayi)", &name, &kind);
+        numbering.metrics[m] =
+            pm_builder_metric(builder, name, (PmMetricKind)kind, kind == PM_METRIC_COUNTER ? 1 : 1e9);
+    }
+    for (size_t i = 0; i < nodes->len; i++) {
+        PmTraceNode node = g_array_index(nodes, PmTraceNode, i);
+        g_variant_get_child(names, node.name, "(^&ay^&ay)", &name, &group);
+        numbering.nodes[i] = pm_call_tree_child(
+            builder->tree, node.parent == PM_NO_NODE ? PM_NO_NODE : numbering.nodes[node.parent], name,
+            group);
+        numbering.events[node.name] = pm_call_tree_routine(builder->tree, numbering.nodes[i]);
+    }
+    return numbering;
+}
+
+static void list_tracks(GVariant *summary, size_t piece, GArray *tracks)
+{
+    g_autoptr(GVariantIter) processes = NULL;
+    g_variant_get_child(summary, PROCESSES, "a" PROCESS_TYPE, &processes);
+    Placed placed = {.piece = piece};
+    const char *host;
+    for (GVariantIter *own; g_variant_iter_next(processes, "(xi^&aya" TRACK_TYPE ")", &placed.process,
+                                                &placed.rank, &host, &own);
+         g_variant_iter_free(own)) {
+        placed.host = *host ? pm_intern(host) : NULL;
+        while ((placed.track = g_variant_iter_next_value(own))) {
+            g_variant_get(placed.track, "(ix***)", &placed.device, &placed.key, NULL, NULL, NULL);
+            g_array_append_val(tracks, placed);
+        }
+    }
+}
+
+#define ORDER(field) ((left->field > right->field) - (left->field < right->field))
+
+static int by_process(const void *a, const void *b)
+{
+    const Placed *left = a, *right = b;
+    return ORDER(piece) ? ORDER(piece) : ORDER(process);
+}
+
+static int by_thread(const void *a, const void *b)
+{
+    const Placed *left = a, *right = b;
+    return ORDER(rank) ? ORDER(rank) : ORDER(device) ? ORDER(device) : ORDER(key);
+}
+
+static void settle_ranks(GArray *tracks)
+{
+    Placed *placed = (Placed *)(void *)tracks->data;
+    bool all_known = true;
+    for (size_t i = 0; i < tracks->len; i++)
+        all_known &= placed[i].rank != PM_UNKNOWN_RANK;
+    g_array_sort(tracks, by_process);
+    for (size_t i = 0; !all_known && i < tracks->len; i++)
+        placed[i].rank = i ? placed[i - 1].rank + (by_process(&placed[i - 1], &placed[i]) != 0) : 0;
+    g_array_sort(tracks, by_thread);
+}
+
+static void add_extras(PmTrialBuilder *builder, PmBuilderThread *thread, GVariant *track)
+{
+    PmThreadExtras *extras = pm_builder_extras(builder, thread);
+    if (!extras)
+        return;
+    const char *label;
+    g_autoptr(GVariantIter) counters = NULL;
+    g_variant_get(track, "(ix^&ay" COUNTERS_TYPE "*)", NULL, NULL, &label, &counters, NULL);
+    if (*label)
+        pm_metadata_set(extras->metadata, "Location", label);
+    for (PmCounter counter;
+         g_variant_iter_next(counters, "(^&ayddddd)", &counter.name, &counter.count, &counter.min,
+                             &counter.max, &counter.mean, &counter.sum_of_squares);) {
+        counter.name = pm_counter_name(counter.name);
+        g_array_append_val(extras->counters, counter);
+    }
+}
+
+static void add_amounts(PmTrialBuilder *builder, PmBuilderThread *thread, GVariant *track,
+                        const Numbering *numbering)
+{
+    g_autoptr(GVariant) bytes = g_variant_get_child_value(track, g_variant_n_children(track) - 1);
+    g_autoptr(GArray) amounts = array_of(bytes, sizeof(PmTraceAmount));
+    const PmTrial *trial = builder->trial;
+    for (size_t i = 0; i < amounts->len; i++) {
+        PmTraceAmount amount = g_array_index(amounts, PmTraceAmount, i);
+        if (amount.slice != PM_NO_SLICE) {
+            PmTimelineCell cell = {amount.slice, numbering->events[amount.node], thread->id.rank,
+                                   thread->id.thread, amount.exclusive / 1e9};
+            if (trial->timeline)
+                g_array_append_val(trial->timeline->cells, cell);
+            continue;
+        }
+        uint32_t node = numbering->nodes[amount.node];
+        pm_builder_add(thread, numbering->metrics[amount.metric], node,
+                       (PmCell){{amount.exclusive, -amount.overhang, amount.calls}});
+        /* Every metric has the calls. */
+        for (uint32_t m = 1; amount.metric == PM_TRACE_TIME && m < trial->metrics->len; m++)
+            pm_builder_add(thread, m, node, (PmCell){{0, 0, amount.calls}});
+    }
+}
+
+/* The inclusive fields come with what is to be taken off their sums. */
+static void add_up(const PmCallTree *tree, PmCellSet *nodes)
+{
+    size_t count = nodes->count;
+    g_autofree double *corrections = g_new(double, count + 1);
+    for (size_t i = 0; i < count; i++)
+        corrections[i] = nodes->cells[i].field[PM_INCLUSIVE];
+    pm_call_tree_add_up(tree, nodes);
+    for (size_t i = 0; i < count; i++)
+        nodes->cells[i].field[PM_INCLUSIVE] += corrections[i];
+}
+
+bool pm_summaries_build(const GPtrArray *summaries, PmTrialBuilder *builder, GError **error)
+{
+    g_autoptr(GArray) numberings = g_array_new(false, false, sizeof(Numbering)),
+                      tracks = g_array_new(false, false, sizeof(Placed));
+    g_array_set_clear_func(numberings, clear_numbering);
+    g_array_set_clear_func(tracks, clear_placed);
+    for (size_t i = 0; i < summaries->len; i++) {
+        describe(summaries->pdata[i], builder);
+        Numbering numbering = number(summaries->pdata[i], builder);
+        g_array_append_val(numberings, numbering);
+        list_tracks(summaries->pdata[i], i, tracks);
+    }
+    if (!tracks->len)
+        return pm_fail(error, "%s: holds no timed events; was the run too short, or nothing traced?",
+                       builder->trial->origin);
+    settle_ranks(tracks);
+    PmBuilderThread *thread = NULL;
+    for (size_t i = 0; i < tracks->len; i++) {
+        const Placed *placed = &g_array_index(tracks, Placed, i),
+                     *before = thread && thread->id.rank == placed->rank ? placed - 1 : NULL;
+        const Numbering *numbering = &g_array_index(numberings, Numbering, placed->piece);
+        /* One process may have written several files in turn. */
+        if (before && before->process != placed->process && !builder->request->one_run)
+            return pm_fail(error,
+                           "%s and %s: are both rank %d, but of different processes; give each run a folder, "
+                           "or join them with --one-run",
+                           g_array_index(numberings, Numbering, before->piece).path, numbering->path,
+                           placed->rank);
+        if (!before || by_thread(before, placed) != 0) {
+            thread = pm_builder_add_thread(builder, placed->rank, before ? thread->id.thread + 1 : 0);
+            thread->id.kind = placed->device == PM_HOST_TRACK ? PM_THREAD_HOST : PM_THREAD_DEVICE;
+            thread->id.host = placed->host;
+        }
+        add_extras(builder, thread, placed->track);
+        add_amounts(builder, thread, placed->track, numbering);
+    }
+    return pm_builder_finish(builder, add_up, error);
+}
