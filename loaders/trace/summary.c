@@ -1,5 +1,7 @@
 #include "loaders/trace/summary.h"
 
+#include <string.h>
+
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
@@ -101,7 +103,7 @@ GPtrArray *pm_summaries_join(GPtrArray *summaries)
         size += sizes[i] = g_variant_get_size(summaries->pdata[i]);
     char *bytes = g_malloc(size + 1);
     for (size_t i = 0, at = 0; i < count; at += sizes[i++])
-        g_variant_store(summaries->pdata[i], bytes + at);
+        memcpy(bytes + at, g_variant_get_data(summaries->pdata[i]), sizes[i]);
     g_autofree size_t *all_sizes = pm_processes_join(sizes, count, sizeof *sizes, &count);
     g_autofree char *all_bytes = pm_processes_join(bytes, size, 1, NULL);
     g_ptr_array_set_size(summaries, 0);

@@ -3,6 +3,7 @@
 
 #include "tests/support/expect.h"
 #include "tests/support/planted.h"
+#include "tests/support/report_checks.h"
 #include "tests/support/synthetic.h"
 
 #ifndef MPIEXEC
@@ -56,6 +57,10 @@ static void test_options_and_other_inputs(void)
 {
     expect_as_serial(3, "profile data/hybrid --threads 0 --level group");
     expect_as_serial(3, "tree data/callpath");
+    write_file("rank0", read_sample("chrome-trace/sample"));
+    shell("mkdir trace && for r in 0 1 2 3; do sed \"s/rank.: 0/rank\\\": $r/; s/dur.: 3/dur\\\": 3.$r/\" "
+          "rank0 >trace/$r.json; done");
+    expect_as_serial(3, "matrix trace --between 1us,9us");
     expect_as_serial(3, "profile data/callpath --rename 'compute_.*|update_tile=tile' --region timestep");
     expect_as_serial(2, "profile data/scaling/p08 --category 'kernels=compute_.*' --level category");
     expect_as_serial(3, "cluster data/scaling/p64 -k 3 --pca 4 --ranks 0-40 --show outliers");

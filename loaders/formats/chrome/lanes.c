@@ -189,32 +189,45 @@ static int by_ids(const void *a, const void *b)
     return order ? order : pm_compare_natural(left->tid, right->tid);
 }
 
+/* PyTorch's ids are the system's, and so stay the same in the next file of the process. */
+static int64_t key_of(const PmLane *lane, size_t place)
+{
+    bool is_main = !lane->is_stream && lane->pid == lane->tid;
+    if (lane->of_pytorch)
+        return is_main ? INT64_MIN : number_of(lane->tid);
+    return (is_main ? INT64_MIN : 0) + (int64_t)place;
+}
+
+static void make_track(const PmLanes *lanes, size_t place, PmTracePiece *piece, int64_t process_key)
+{
+    PmLane *lane = lanes->list->pdata[place];
+    bool is_merged = lanes->rank == PM_UNKNOWN_RANK && lane->rank != PM_UNKNOWN_RANK;
+    PmTraceProcess *process = pm_piece_process(piece, is_merged ? -1 - (int64_t)lane->rank : process_key);
+    process->rank = is_merged ? lane->rank : lanes->rank;
+    PmTrack *track = pm_piece_track(piece, process, lane->is_stream ? MAX(lane->device, 0) : PM_HOST_TRACK,
+                                    key_of(lane, place));
+    const char *label = label_of(lanes, lane->pid, lane->tid);
+    track->label = pm_intern(*label ? label : label_of(lanes, lane->pid, NULL));
+    g_array_append_vals(track->counters, lane->counters->data, lane->counters->len);
+    pm_track_take_intervals(track, g_steal_pointer(&lane->intervals));
+}
+
 void pm_lanes_make_tracks(PmLanes *lanes, PmTracePiece *piece)
 {
     g_ptr_array_sort(lanes->list, by_ids);
     for (size_t i = 0; i < lanes->list->len; i++)
         pair_marks(lanes->list->pdata[i]);
     bool is_one_process = apply_labels(lanes, piece) || !piece->is_alone;
-    int64_t process_key = 0, place = 0;
+    const char *pid = NULL;
+    int64_t process_key = 0;
     for (size_t i = 0; i < lanes->list->len; i++) {
-        PmLane *lane = lanes->list->pdata[i];
+        const PmLane *lane = lanes->list->pdata[i];
         if (!lane->intervals->len)
             continue;
-        if (!place++ || (!is_one_process && lane->pid != ((PmLane *)lanes->list->pdata[i - 1])->pid))
-            process_key = !is_one_process ? place : lane->is_stream ? 0 : number_of(lane->pid);
-        bool is_merged = lanes->rank == PM_UNKNOWN_RANK && lane->rank != PM_UNKNOWN_RANK;
-        PmTraceProcess *process = pm_piece_process(piece, is_merged ? -1 - (int64_t)lane->rank : process_key);
-        process->rank = is_merged ? lane->rank : lanes->rank;
-        /* PyTorch's ids are the system's, and so stay the same in the next file of the process. */
-        int64_t key = !lane->is_stream && lane->pid == lane->tid ? INT64_MIN + place
-                      : lane->of_pytorch                         ? number_of(lane->tid)
-                                                                 : place;
-        PmTrack *track =
-            pm_piece_track(piece, process, lane->is_stream ? MAX(lane->device, 0) : PM_HOST_TRACK,
-                           lane->of_pytorch && key < INT64_MIN / 2 ? INT64_MIN : key);
-        const char *label = label_of(lanes, lane->pid, lane->tid);
-        track->label = pm_intern(*label ? label : label_of(lanes, lane->pid, NULL));
-        g_array_append_vals(track->counters, lane->counters->data, lane->counters->len);
-        pm_track_take_intervals(track, g_steal_pointer(&lane->intervals));
+        if (is_one_process && !pid && !lane->is_stream)
+            process_key = number_of(lane->pid);
+        process_key += !is_one_process && lane->pid != pid;
+        pid = lane->pid;
+        make_track(lanes, i, piece, process_key);
     }
 }
