@@ -119,8 +119,17 @@ PmTable *pm_profile_table_new(PmField value)
     pm_table_columns(table, PM_TEXT, "group");
     pm_table_columns(table, PM_NUMBER, "calls,exclusive,inclusive,percent,min,max,stddev,present");
     pm_table_columns(table, PM_TEXT, "category");
+    pm_table_add_column(table, (PmColumn){"total", PM_NUMBER, .is_spare = true});
+    pm_table_add_column(table, (PmColumn){"total_calls", PM_NUMBER, .is_spare = true});
     table->pivot = (PmPivot){.keys = "trial", .across = "event", .value = columns[value]};
     return table;
+}
+
+/* A whole sum stays whole, though its mean was rounded. */
+static double total_of(const PmView *view, double mean)
+{
+    double threads = view->trial->detail == PM_DETAIL_THREADS ? (double)view->trial->share.total : NAN;
+    return round(mean * threads) / threads == mean ? round(mean * threads) : mean * threads;
 }
 
 void pm_profile_table_add(PmTable *table, const PmView *view)
@@ -146,6 +155,8 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
                      event->max, deviations[i],
                      view->trial->detail == PM_DETAIL_THREADS ? (double)event->present : NAN);
         pm_table_text(table, is_of_routines ? pm_category_name(event->meaning) : NULL);
+        pm_table_put(table, overlaps || table->of_ratios ? NAN : total_of(view, event->mean[PM_EXCLUSIVE]),
+                     total_of(view, event->mean[PM_CALLS]));
     }
 }
 
