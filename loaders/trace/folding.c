@@ -41,15 +41,17 @@ static PmCellSet *sums_of(Fold *fold, uint32_t metric)
     return &g_array_index(fold->sums, PmCellSet, metric);
 }
 
-static int64_t after(int64_t first, double seconds, int64_t last)
+static int64_t after(int64_t first, double ticks, int64_t last)
 {
-    return seconds * 1e9 < (double)(last - first) ? first + llround(seconds * 1e9) : last;
+    return ticks < (double)(last - first) ? first + llround(ticks) : last;
 }
 
-PmTimeAxis pm_time_axis(const PmTimeRequest *request, int64_t first, int64_t last)
+PmTimeAxis pm_time_axis(const PmTimeRequest *request, int64_t first, int64_t last, double ticks_per_second)
 {
-    return (PmTimeAxis){request->has_window ? after(first, request->from, last) : first,
-                        request->has_window ? after(first, request->to, last) : last, request->slices};
+    if (!request->has_window)
+        return (PmTimeAxis){first, last, first, last, request->slices};
+    return (PmTimeAxis){first, last, after(first, request->from * ticks_per_second, last),
+                        after(first, request->to * ticks_per_second, last), request->slices};
 }
 
 void pm_piece_set_extent(PmTracePiece *piece, int64_t first, int64_t last)
@@ -57,7 +59,7 @@ void pm_piece_set_extent(PmTracePiece *piece, int64_t first, int64_t last)
     if (piece->axis || !pm_piece_reach(piece, first) || !pm_piece_reach(piece, last))
         return;
     piece->axis = g_new(PmTimeAxis, 1);
-    *piece->axis = pm_time_axis(&piece->request->time, first, MAX(first, last));
+    *piece->axis = pm_time_axis(&piece->request->time, first, MAX(first, last), piece->ticks_per_second);
 }
 
 int64_t pm_time_axis_cut(const PmTimeAxis *axis, size_t slice)
@@ -94,19 +96,20 @@ static void charge_slices(Fold *fold, const PmTimeAxis *axis, uint32_t name, int
     }
 }
 
-static int64_t clip(const PmTracePiece *piece, int64_t time)
+int64_t pm_piece_clip(const PmTracePiece *piece, int64_t time)
 {
-    return piece->request->time.has_window ? CLAMP(time, piece->axis->from, piece->axis->to) : time;
+    return piece->request->time.has_window && piece->axis ? CLAMP(time, piece->axis->from, piece->axis->to)
+                                                          : time;
 }
 
 static void charge(PmTrack *track, uint32_t node, int64_t start, int64_t end)
 {
     const PmTracePiece *piece = track->piece;
     const PmTimeAxis *axis = piece->axis;
-    if (node == PM_NO_NODE || clip(piece, end) == clip(piece, start))
+    if (node == PM_NO_NODE || pm_piece_clip(piece, end) == pm_piece_clip(piece, start))
         return;
     pm_cell_set_put(sums_of(track->fold, PM_TRACE_TIME), node,
-                    (double)(clip(piece, end) - clip(piece, start)), 0, 0, 0);
+                    (double)(pm_piece_clip(piece, end) - pm_piece_clip(piece, start)), 0, 0, 0);
     if (axis && axis->slices)
         charge_slices(track->fold, axis, pm_piece_node_at(piece, node)->name, MAX(start, axis->from),
                       MIN(end, axis->to));
@@ -221,7 +224,7 @@ static void leave_until(PmTrack *track, GArray *ends, int64_t time)
     Fold *fold = track->fold;
     while (ends->len && g_array_index(ends, int64_t, ends->len - 1) <= time && !track->piece->fault) {
         int64_t end = g_array_index(ends, int64_t, ends->len - 1);
-        int64_t overhang = clip(track->piece, fold->now) - clip(track->piece, end);
+        int64_t overhang = pm_piece_clip(track->piece, fold->now) - pm_piece_clip(track->piece, end);
         if (overhang > 0)
             pm_cell_set_put(sums_of(fold, PM_TRACE_TIME), fold->running, 0, (double)overhang, 0, 0);
         pm_track_leave(track, MAX(end, fold->now));

@@ -8,7 +8,8 @@
 
 /* In the piece's own time. */
 typedef struct PmTimeAxis {
-    int64_t from, to;
+    int64_t first, last; /* of the trace */
+    int64_t from, to;    /* of the part that is read */
     size_t slices;
 } PmTimeAxis;
 
@@ -42,7 +43,10 @@ void pm_track_add_total(PmTrack *track, uint32_t name, double nanoseconds, doubl
  * window or slices. */
 void pm_piece_set_extent(PmTracePiece *piece, int64_t first, int64_t last);
 
-PmTimeAxis pm_time_axis(const PmTimeRequest *request, int64_t first, int64_t last);
+PmTimeAxis pm_time_axis(const PmTimeRequest *request, int64_t first, int64_t last, double ticks_per_second);
+
+/* The nearest time in the part that is read. Until the axis is fixed, that is any. */
+int64_t pm_piece_clip(const PmTracePiece *piece, int64_t time);
 
 /* Where a slice starts; the one after the last starts at the end. */
 int64_t pm_time_axis_cut(const PmTimeAxis *axis, size_t slice);

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "core/formula/open_values.h"
 
 static unsigned hash_track(const void *track)
 {
@@ -49,6 +51,7 @@ PmTracePiece *pm_piece_new(const PmRequest *request, bool is_alone)
     PmTracePiece *piece = g_new(PmTracePiece, 1);
     *piece = (PmTracePiece){.request = request,
                             .is_alone = is_alone,
+                            .ticks_per_second = 1e9,
                             .first = INT64_MAX,
                             .last = INT64_MIN,
                             .metadata = pm_metadata_new(),
@@ -88,7 +91,9 @@ const char *pm_group_of_kernel(const char *name)
                                                                                       : PM_GROUP_KERNEL);
 }
 
-#define TOO_MANY_EVENTS "has more events and call paths than perfmine's limit; record less, or split it"
+#define TOO_MANY_EVENTS \
+    pm_phrase("has more than %d events and call paths, which is the limit; record less, or split it", \
+              PM_MOST_EVENTS)
 
 uint32_t pm_piece_name(PmTracePiece *piece, const char *text, const char *group)
 {
@@ -118,8 +123,9 @@ uint32_t pm_piece_node(PmTracePiece *piece, uint32_t parent, uint32_t name)
     if (count > PM_MOST_EVENTS)
         piece->fault = TOO_MANY_EVENTS;
     if (depth > PM_DEEPEST_NESTING)
-        piece->fault = "calls are nested deeper than perfmine's limit; are their ends missing, or is a "
-                       "routine recursive?";
+        piece->fault = pm_phrase("calls are nested more than %d deep, which is the limit; are their ends "
+                                 "missing, or is a routine recursive?",
+                                 PM_DEEPEST_NESTING);
     return count - 1;
 }
 
@@ -130,10 +136,24 @@ uint32_t pm_piece_metric(PmTracePiece *piece, const char *name, PmMetricKind kin
         if (g_array_index(piece->metrics, PmTraceMetric, m).name == metric.name)
             return m;
     if (piece->metrics->len == PM_MOST_METRICS)
-        piece->fault = "has more metrics than perfmine's limit; is it damaged?";
+        piece->fault =
+            pm_phrase("has more than %d metrics, which is the limit; is it damaged?", PM_MOST_METRICS);
     else
         g_array_append_val(piece->metrics, metric);
     return piece->metrics->len - 1;
+}
+
+bool *pm_piece_wanted_metrics(const PmTracePiece *piece)
+{
+    g_autoptr(PmTrial) trial = pm_trial_new("", piece->request);
+    for (size_t m = 0; m < piece->metrics->len; m++)
+        pm_trial_add_metric(trial, g_array_index(piece->metrics, PmTraceMetric, m).name,
+                            g_array_index(piece->metrics, PmTraceMetric, m).kind);
+    pm_trial_open_values(trial, piece->request);
+    bool *wanted = g_new(bool, piece->metrics->len);
+    for (size_t m = 0; m < piece->metrics->len; m++)
+        wanted[m] = pm_trial_metric(trial, m)->values != NULL;
+    return wanted;
 }
 
 /* The first letter tells a note from a warning. */

@@ -1,8 +1,9 @@
 /* A piece is what one reader finds in a trace: mostly the files of one rank. It has processes, each with
  * tracks, which are its threads and GPU streams. A format only fills pieces, and trace.h makes the trial.
  *
- * Times are in nanoseconds. Pieces are read side by side, so a reader warns through its piece. What is wrong
- * with the values given here sets the piece's `fault`, at which the reader should stop and return true. */
+ * Times are in nanoseconds, unless a lone piece sets `ticks_per_second`. Pieces are read side by side, so a
+ * reader warns through its piece. What is wrong with the values given here sets the piece's `fault`, at which
+ * the reader should stop and return true. */
 #pragma once
 
 #include "core/trial/trial.h"
@@ -58,6 +59,7 @@ typedef struct {
     int64_t
         key; /* orders the threads of a process, or the streams of a device; the main thread's is lowest */
     int device;
+    bool is_damaged;   /* and is passed over under --skip-damaged */
     const char *label; /* interned; may be NULL */
     PmTracePiece *piece;
     GArray *intervals; /* of PmInterval, in any order. On a host they nest by their times. */
@@ -67,7 +69,8 @@ typedef struct {
 
 struct PmTracePiece {
     const PmRequest *request;
-    bool is_alone;       /* the trial has no other piece */
+    bool is_alone; /* the trial has no other piece */
+    double ticks_per_second;
     int64_t epoch;       /* added to its times, where they are compared with those of other pieces */
     int64_t first, last; /* of the times so far */
     bool lacks_times;    /* some values are totals of the whole run */
@@ -95,8 +98,11 @@ uint32_t pm_piece_name(PmTracePiece *piece, const char *text, const char *group)
 /* The node of a name that is called from `parent`, or of a root for PM_NO_NODE. */
 uint32_t pm_piece_node(PmTracePiece *piece, uint32_t parent, uint32_t name);
 
-/* The number of a further metric. One that is a time is in nanoseconds too. */
+/* The number of a further metric. One that is a time is in the same unit as the others. */
 uint32_t pm_piece_metric(PmTracePiece *piece, const char *name, PmMetricKind kind);
+
+/* For each metric so far, whether the command needs it. A reader need not work out the others. */
+bool *pm_piece_wanted_metrics(const PmTracePiece *piece);
 
 void pm_piece_note(PmTracePiece *piece, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void pm_piece_warn(PmTracePiece *piece, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -10,9 +10,9 @@
 /* Texts are bytes, as they need not be UTF-8, and so are arrays of structures. */
 #define PAIRS_TYPE "a(ayay)"
 #define COUNTERS_TYPE "a(ayddddd)"
-#define TRACK_TYPE "(ixay" COUNTERS_TYPE "ay)"
+#define TRACK_TYPE "(ixbay" COUNTERS_TYPE "ay)"
 #define PROCESS_TYPE "(xiaya" TRACK_TYPE ")"
-#define SUMMARY_TYPE "(ay(bbb)aay" PAIRS_TYPE PAIRS_TYPE "a(ayi)aya" PROCESS_TYPE ")"
+#define SUMMARY_TYPE "(ay(bbbd)aay" PAIRS_TYPE PAIRS_TYPE "a(ayi)aya" PROCESS_TYPE ")"
 
 enum {
     PATH,
@@ -47,7 +47,7 @@ static GVariant *summarise_track(PmTrack *track)
         g_variant_builder_add(&counters, "(^ayddddd)", counter->name, counter->count, counter->min,
                               counter->max, counter->mean, counter->sum_of_squares);
     }
-    return g_variant_new("(ix^ay" COUNTERS_TYPE "@ay)", track->device, (gint64)track->key,
+    return g_variant_new("(ixb^ay" COUNTERS_TYPE "@ay)", track->device, (gint64)track->key, track->is_damaged,
                          track->label ? track->label : "", &counters,
                          bytes_of(amounts, sizeof(PmTraceAmount)));
 }
@@ -88,8 +88,8 @@ GVariant *pm_piece_summarise(PmTracePiece *piece, const char *path, int rank)
         g_variant_builder_add(&metrics, "(^ayi)", g_array_index(piece->metrics, PmTraceMetric, i).name,
                               g_array_index(piece->metrics, PmTraceMetric, i).kind);
     return g_variant_ref_sink(g_variant_new(
-        "(^ay(bbb)@aay" PAIRS_TYPE PAIRS_TYPE "a(ayi)@ay@a" PROCESS_TYPE ")", path, piece->lacks_times,
-        piece->lacks_calls, piece->is_sampled,
+        "(^ay(bbbd)@aay" PAIRS_TYPE PAIRS_TYPE "a(ayi)@ay@a" PROCESS_TYPE ")", path, piece->lacks_times,
+        piece->lacks_calls, piece->is_sampled, piece->ticks_per_second,
         g_variant_new_bytestring_array((const char *const *)piece->remarks->pdata, piece->remarks->len),
         &metadata, &names, &metrics, bytes_of(piece->nodes, sizeof(PmTraceNode)), processes));
 }
@@ -119,12 +119,14 @@ GPtrArray *pm_summaries_join(GPtrArray *summaries)
 typedef struct {
     const char *path;
     uint32_t *nodes, *events, *metrics; /* `events` is by name */
+    double ticks_per_second;
 } Numbering;
 
 typedef struct {
     int rank, device;
     int64_t key, process;
     size_t piece;
+    gboolean is_damaged;
     const char *host; /* interned */
     GVariant *track;
 } Placed;
@@ -145,7 +147,7 @@ static void clear_placed(void *placed)
 static void describe(GVariant *summary, PmTrialBuilder *builder)
 {
     gboolean lacks_times, lacks_calls, is_sampled;
-    g_variant_get_child(summary, FLAGS, "(bbb)", &lacks_times, &lacks_calls, &is_sampled);
+    g_variant_get_child(summary, FLAGS, "(bbbd)", &lacks_times, &lacks_calls, &is_sampled, NULL);
     if (lacks_times)
         g_clear_pointer(&builder->trial->timeline, pm_timeline_free);
     if (lacks_calls)
@@ -170,14 +172,15 @@ static Numbering number(GVariant *summary, PmTrialBuilder *builder)
     g_autoptr(GArray) nodes = array_of(bytes, sizeof(PmTraceNode));
     Numbering numbering = {NULL, g_new(uint32_t, nodes->len + 1),
                            g_new0(uint32_t, g_variant_n_children(names) + 1),
-                           g_new(uint32_t, g_variant_n_children(metrics))};
+                           g_new(uint32_t, g_variant_n_children(metrics)), 0};
+    g_variant_get_child(summary, FLAGS, "(bbbd)", NULL, NULL, NULL, &numbering.ticks_per_second);
     g_variant_get_child(summary, PATH, "^&ay", &numbering.path);
     const char *name, *group;
     for (size_t m = 0; m < g_variant_n_children(metrics); m++) {
         int kind;
         g_variant_get_child(metrics, m, "(^&ayi)", &name, &kind);
-        numbering.metrics[m] =
-            pm_builder_metric(builder, name, (PmMetricKind)kind, kind == PM_METRIC_COUNTER ? 1 : 1e9);
+        numbering.metrics[m] = pm_builder_metric(builder, name, (PmMetricKind)kind,
+                                                 kind == PM_METRIC_COUNTER ? 1 : numbering.ticks_per_second);
     }
     for (size_t i = 0; i < nodes->len; i++) {
         PmTraceNode node = g_array_index(nodes, PmTraceNode, i);
@@ -201,7 +204,8 @@ static void list_tracks(GVariant *summary, size_t piece, GArray *tracks)
          g_variant_iter_free(own)) {
         placed.host = *host ? pm_intern(host) : NULL;
         while ((placed.track = g_variant_iter_next_value(own))) {
-            g_variant_get(placed.track, "(ix***)", &placed.device, &placed.key, NULL, NULL, NULL);
+            g_variant_get(placed.track, "(ixb***)", &placed.device, &placed.key, &placed.is_damaged, NULL,
+                          NULL, NULL);
             g_array_append_val(tracks, placed);
         }
     }
@@ -240,7 +244,7 @@ static void add_extras(PmTrialBuilder *builder, PmBuilderThread *thread, GVarian
         return;
     const char *label;
     g_autoptr(GVariantIter) counters = NULL;
-    g_variant_get(track, "(ix^&ay" COUNTERS_TYPE "*)", NULL, NULL, &label, &counters, NULL);
+    g_variant_get(track, "(ixb^&ay" COUNTERS_TYPE "*)", NULL, NULL, NULL, &label, &counters, NULL);
     if (*label)
         pm_metadata_set(extras->metadata, "Location", label);
     for (PmCounter counter;
@@ -261,7 +265,7 @@ static void add_amounts(PmTrialBuilder *builder, PmBuilderThread *thread, GVaria
         PmTraceAmount amount = g_array_index(amounts, PmTraceAmount, i);
         if (amount.slice != PM_NO_SLICE) {
             PmTimelineCell cell = {amount.slice, numbering->events[amount.node], thread->id.rank,
-                                   thread->id.thread, amount.exclusive / 1e9};
+                                   thread->id.thread, amount.exclusive / numbering->ticks_per_second};
             if (trial->timeline)
                 g_array_append_val(trial->timeline->cells, cell);
             continue;
@@ -319,6 +323,7 @@ bool pm_summaries_build(const GPtrArray *summaries, PmTrialBuilder *builder, GEr
             thread = pm_builder_add_thread(builder, placed->rank, before ? thread->id.thread + 1 : 0);
             thread->id.kind = placed->device == PM_HOST_TRACK ? PM_THREAD_HOST : PM_THREAD_DEVICE;
             thread->id.host = placed->host;
+            thread->id.state = placed->is_damaged ? PM_THREAD_DAMAGED : PM_THREAD_KEPT;
         }
         add_extras(builder, thread, placed->track);
         add_amounts(builder, thread, placed->track, numbering);

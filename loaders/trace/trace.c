@@ -6,7 +6,10 @@
 
 typedef struct {
     int64_t first, last; /* with the epoch added */
+    double ticks_per_second;
 } Extent;
+
+#define NO_EXTENT ((Extent){INT64_MAX, INT64_MIN, 1})
 
 typedef struct {
     const PmRankFile *files; /* NULL for the source's own stream */
@@ -77,9 +80,10 @@ static void read_job(PmTraceReader read, Job *job, const PmSource *source)
     PmTracePiece *piece = job->piece;
     if (piece->epoch < 0 || !pm_trace_time_is_plausible(piece->epoch))
         piece->epoch = 0;
-    job->extent = ok && piece->first <= piece->last
-                      ? (Extent){piece->epoch + piece->first, piece->epoch + piece->last}
-                      : (Extent){INT64_MAX, INT64_MIN};
+    PmTimeAxis axis = piece->axis ? *piece->axis : (PmTimeAxis){.first = piece->first, .last = piece->last};
+    job->extent = ok && axis.first <= axis.last
+                      ? (Extent){piece->epoch + axis.first, piece->epoch + axis.last, piece->ticks_per_second}
+                      : NO_EXTENT;
 }
 
 /* A number in a name is a rank only if it tells the file from others. */
@@ -96,22 +100,24 @@ static void summarise_job(Job *job, const PmSource *source)
 
 static Extent extent_of_all(const Job *jobs, size_t count)
 {
-    Extent *own = g_new(Extent, count + 1), whole = {INT64_MAX, INT64_MIN};
+    Extent *own = g_new(Extent, count + 1), whole = NO_EXTENT;
     for (size_t i = 0; i < count; i++)
         own[i] = jobs[i].extent;
     g_autofree Extent *all = pm_processes_join(own, count, sizeof *own, &count);
     for (size_t i = 0; i < count; i++)
-        whole = (Extent){MIN(whole.first, all[i].first), MAX(whole.last, all[i].last)};
-    return whole.first <= whole.last ? whole : (Extent){0, 0};
+        whole = (Extent){MIN(whole.first, all[i].first), MAX(whole.last, all[i].last),
+                         MAX(whole.ticks_per_second, all[i].ticks_per_second)};
+    return whole.first <= whole.last ? whole : (Extent){0, 0, 1};
 }
 
 static PmTimeline *timeline_of(Extent extent, const PmTimeRequest *request)
 {
-    PmTimeAxis axis = pm_time_axis(request, 0, extent.last - extent.first);
-    PmTimeline *timeline = pm_timeline_new((PmSlice){(double)axis.from / 1e9, (double)axis.to / 1e9});
+    double rate = extent.ticks_per_second;
+    PmTimeAxis axis = pm_time_axis(request, 0, extent.last - extent.first, rate);
+    PmTimeline *timeline = pm_timeline_new((PmSlice){(double)axis.from / rate, (double)axis.to / rate});
     for (size_t i = 0; i < axis.slices; i++) {
-        PmSlice slice = {(double)pm_time_axis_cut(&axis, i) / 1e9,
-                         (double)pm_time_axis_cut(&axis, i + 1) / 1e9};
+        PmSlice slice = {(double)pm_time_axis_cut(&axis, i) / rate,
+                         (double)pm_time_axis_cut(&axis, i + 1) / rate};
         g_array_append_val(timeline->slices, slice);
     }
     return timeline;

@@ -189,7 +189,7 @@ static void test_damage(void)
     write_json("none.json", "{'traceEvents':[]}");
     assert_refused(1, "holds no timed events", "perfmine info none.json");
     assert_refused(
-        1, "nested deeper",
+        1, "nested more than 10000 deep",
         "{ echo [; yes '{\"ph\":\"X\",\"ts\":1,\"dur\":1},' | head -10001 || true; } | perfmine info -");
     mangle_everywhere("chrome-trace", pytorch, strlen(pytorch) - 1);
 }

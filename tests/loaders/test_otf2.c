@@ -322,6 +322,8 @@ static void test_receives_match_as_posted(void)
     expect_remark("1 of 3 sends and 0 of 2 receives have no partner",
                   "perfmine profile order -m late_sender");
     expect_remark("", "perfmine profile order/traces.otf2");
+    expect_cell(3, "MPI_Recv", "max", "order -m late_sender --between 5,20");
+    expect_cell(4, "MPI_Recv", "max", "order --between 5,20");
 }
 
 #define BARRIER(enter, leave, communicator) \

@@ -137,7 +137,8 @@ static PmLane *lane_of_event(Reader *reader, bool is_stream, bool of_pytorch)
     if (of_pytorch && *reader->words[RANK])
         lane->rank = small_number(reader->words[RANK]);
     if (reader->lanes.list->len > PM_MOST_THREADS)
-        reader->tokens.fault = "has more threads than perfmine's limit; is it damaged?";
+        reader->tokens.fault =
+            pm_phrase("has more than %d threads, which is the limit; is it damaged?", PM_MOST_THREADS);
     return lane;
 }
 
@@ -266,7 +267,9 @@ static int on_open(void *data)
     Reader *reader = data;
     reader->member = IGNORED;
     if (++reader->depth > PM_DEEPEST_NESTING)
-        reader->tokens.fault = "its values are nested deeper than perfmine's limit; is it damaged?";
+        reader->tokens.fault =
+            pm_phrase("its values are nested more than %d deep, which is the limit; is it damaged?",
+                      PM_DEEPEST_NESTING);
     return !reader->tokens.fault;
 }
 

@@ -66,10 +66,12 @@ static PmOtf2Definitions *all_of(void *reader)
     return ((Reader *)reader)->all;
 }
 
-static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, UNUSED uint64_t offset,
-                                  UNUSED uint64_t length, UNUSED uint64_t date)
+static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t offset, uint64_t length,
+                                  UNUSED uint64_t date)
 {
     all_of(data)->ticks_per_second = (double)resolution;
+    all_of(data)->start = offset;
+    all_of(data)->length = length;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -89,7 +91,7 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef
     if (paradigm == OTF2_PARADIGM_MPI && role == OTF2_REGION_ROLE_ARTIFICIAL)
         paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM;
     const char *group = paradigm < G_N_ELEMENTS(paradigms) && paradigms[paradigm] ? paradigms[paradigm] : "";
-    return define(all_of(data)->regions, id, COPY_OF(PmOtf2Region, name, group, NULL));
+    return define(all_of(data)->regions, id, COPY_OF(PmOtf2Region, name, group, false, 0));
 }
 
 static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef id, OTF2_RegionRef region,
@@ -292,13 +294,6 @@ static void number_threads(const Reader *reader)
     }
 }
 
-static void free_region(void *data)
-{
-    PmOtf2Region *region = data;
-    g_clear_pointer(&region->nodes, g_hash_table_unref);
-    g_free(region);
-}
-
 static void free_group(void *data)
 {
     Group *group = data;
@@ -317,7 +312,7 @@ PmOtf2Definitions *pm_otf2_definitions_read(PmOtf2Archive *archive, const char *
     g_autoptr(PmOtf2Definitions) all = g_new(PmOtf2Definitions, 1);
     *all = (PmOtf2Definitions){.locations = g_ptr_array_new_with_free_func(g_free),
                                .members = g_ptr_array_new_with_free_func(g_free),
-                               .regions = table_by_id(free_region),
+                               .regions = table_by_id(g_free),
                                .contexts = table_by_id(g_free),
                                .classes = table_by_id((GDestroyNotify)g_ptr_array_unref),
                                .strings = table_by_id(g_free),

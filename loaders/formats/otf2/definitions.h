@@ -7,7 +7,8 @@
 typedef struct {
     OTF2_StringRef name;
     const char *group;
-    GHashTable *nodes; /* for the folding: its nodes of the call tree, by parent */
+    bool is_named; /* for the folding: it has a number among the names of the piece */
+    uint32_t number;
 } PmOtf2Region;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
     double scale;
     bool accumulates;
     bool is_counter; /* it accumulates, and threads record it with their events */
-    size_t metric;   /* for the folding: its index in the trial, or 0 if it is not wanted */
+    uint32_t metric; /* for the folding: its number in the piece, or 0 if it is not wanted */
 } PmOtf2Member;
 
 typedef struct {
@@ -35,7 +36,8 @@ typedef struct {
 /* The tables are by id. */
 typedef struct {
     double ticks_per_second;
-    GPtrArray *locations; /* those that are threads, in ascending order of these */
+    uint64_t start, length; /* in ticks */
+    GPtrArray *locations;   /* those that are threads, in ascending order of these */
     GPtrArray *members;
     GHashTable *regions, *contexts;
     GHashTable *classes; /* each a GPtrArray of its members */

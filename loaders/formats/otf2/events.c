@@ -28,7 +28,7 @@ typedef struct {
     PmWaits *waits;
     uint32_t index;
     int rank;
-    PmCellSet *nodes;
+    PmTrack *track;
     PmOtf2Tasks *tasks;
     GArray *stack; /* the current task's */
     uint32_t
@@ -39,21 +39,34 @@ typedef struct {
     const char *fault;
 } Thread;
 
+static int64_t ticks(uint64_t time)
+{
+    return (int64_t)MIN(time, INT64_MAX);
+}
+
 static OTF2_CallbackCode outcome(const Thread *thread)
 {
-    return thread->fault ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
+    return thread->fault || thread->track->piece->fault ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
 }
 
 static Thread *advance(Thread *thread, uint64_t time)
 {
     if (time < thread->now)
         thread->fault = "time runs backwards";
-    else if (thread->running != PM_NO_NODE)
-        pm_cell_set_put(thread->nodes, thread->running, (double)(time - thread->now), 0, 0, 0);
-    if (!thread->stack->len && thread->running == thread->tasks->current->base)
-        thread->tasks->current->ticks_outside += (double)(time - thread->now);
+    if (!thread->stack->len && thread->tasks->current != thread->tasks->own &&
+        thread->running == thread->tasks->current->base)
+        thread->tasks->current->ticks_outside +=
+            (double)(pm_piece_clip(thread->track->piece, ticks(time)) -
+                     pm_piece_clip(thread->track->piece, ticks(thread->now)));
     thread->now = time;
     return thread;
+}
+
+static void run(Thread *thread, uint32_t node, bool is_call)
+{
+    thread->running = node;
+    if (!thread->fault)
+        pm_track_run(thread->track, ticks(thread->now), node, is_call);
 }
 
 static Frame *top_frame(const Thread *thread)
@@ -68,17 +81,12 @@ static uint32_t node_below(Thread *thread, uint32_t parent, OTF2_RegionRef id)
         thread->fault = "a region is not defined";
         return PM_NO_NODE;
     }
-    if (!region->nodes)
-        region->nodes = g_hash_table_new(NULL, NULL);
-    void *known;
-    if (g_hash_table_lookup_extended(region->nodes, GUINT_TO_POINTER(parent), NULL, &known))
-        return GPOINTER_TO_UINT(known);
-    uint32_t node = pm_call_tree_child(thread->folding->tree, parent,
-                                       pm_otf2_string(thread->definitions, region->name), region->group);
-    g_hash_table_insert(region->nodes, GUINT_TO_POINTER(parent), GUINT_TO_POINTER(node));
-    if (!pm_call_tree_check(thread->folding->tree, NULL))
-        thread->fault = "the call tree is too large";
-    return node;
+    PmTracePiece *piece = thread->track->piece;
+    if (!region->is_named)
+        region->number =
+            pm_piece_name(piece, pm_otf2_string(thread->definitions, region->name), region->group);
+    region->is_named = true;
+    return pm_piece_node(piece, parent, region->number);
 }
 
 /* Gives the context its node, or fails and returns NULL. */
@@ -109,8 +117,7 @@ static void push(Thread *thread, OTF2_RegionRef region, uint32_t node)
     if (thread->fault)
         return;
     g_array_append_vals(thread->stack, &(Frame){region, node, NO_CALL, thread->now}, 1);
-    pm_cell_set_put(thread->nodes, node, 0, 0, 1, 0);
-    thread->running = node;
+    run(thread, node, true);
 }
 
 static void pop_to_depth(Thread *thread, unsigned depth)
@@ -121,7 +128,7 @@ static void pop_to_depth(Thread *thread, unsigned depth)
             pm_waits_call(thread->waits, call)->leave = thread->now;
     }
     g_array_set_size(thread->stack, depth);
-    thread->running = depth ? top_frame(thread)->node : thread->tasks->current->base;
+    run(thread, depth ? top_frame(thread)->node : thread->tasks->current->base, false);
 }
 
 /* A task that came from another thread shows in which region it was only as it leaves that. */
@@ -131,9 +138,11 @@ static void leave_region_of_moved_task(Thread *thread, OTF2_RegionRef region)
     uint32_t node = node_below(thread, task->base, region);
     if (thread->fault)
         return;
-    pm_cell_set_put(thread->nodes, node, task->ticks_outside, 0, 0, 0);
-    if (task->base != PM_NO_NODE)
-        pm_cell_set_put(thread->nodes, task->base, -task->ticks_outside, 0, 0, 0);
+    /* Those ticks lie in the part that is read, even if this moment does not. */
+    const PmTimeAxis *axis = thread->track->piece->axis;
+    int64_t start = axis ? axis->from : ticks(thread->now);
+    pm_track_count(thread->track, start, PM_TRACE_TIME, node, task->ticks_outside);
+    pm_track_count(thread->track, start, PM_TRACE_TIME, task->base, -task->ticks_outside);
     task->ticks_outside = 0;
     thread->folding->moved_counts |= g_hash_table_size(thread->readings) > 0;
 }
@@ -183,7 +192,7 @@ static OTF2_CallbackCode on_context_leave(EVENT_PARAMETERS, OTF2_CallingContextR
     const PmOtf2Context *context = resolve_context(thread, id);
     if (context) {
         pop(thread, context->region);
-        thread->running = pm_call_tree_parent(thread->folding->tree, context->node);
+        run(thread, pm_piece_node_at(thread->track->piece, context->node)->parent, false);
     }
     return outcome(thread);
 }
@@ -194,7 +203,7 @@ static OTF2_CallbackCode on_sample(EVENT_PARAMETERS, OTF2_CallingContextRef id,
     Thread *thread = advance(data, time);
     const PmOtf2Context *context = id == OTF2_UNDEFINED_CALLING_CONTEXT ? NULL : resolve_context(thread, id);
     if (context)
-        thread->running = context->node;
+        run(thread, context->node, false);
     return outcome(thread);
 }
 
@@ -214,11 +223,9 @@ static void count(Thread *thread, PmOtf2Member *member, OTF2_Type type, OTF2_Met
         g_hash_table_insert(thread->readings, member, latest);
     } else if (thread->running != PM_NO_NODE) {
         double amount = growth(type, *latest, value) * member->scale;
-        /* No number of such steps can add up to more than the largest value. */
-        if (!(fabs(amount) <= PM_LARGEST_VALUE / 0x1p64))
-            thread->fault = "a counter is not a finite number of a plausible size";
         thread->folding->counter_fell |= amount < 0;
-        pm_cell_set_put(thread->nodes + member->metric, thread->running, fmax(amount, 0), 0, 0, 0);
+        pm_track_count(thread->track, ticks(thread->now), member->metric, thread->running,
+                       amount < 0 && isfinite(amount) ? 0 : amount);
     }
     *latest = value;
 }
@@ -423,7 +430,7 @@ static OTF2_EvtReaderCallbacks *make_callbacks(void)
     return callbacks;
 }
 
-bool pm_otf2_fold_location(PmOtf2Folding *folding, size_t index, PmCellSet *nodes, GError **error)
+bool pm_otf2_fold_location(PmOtf2Folding *folding, size_t index, PmTrack *track, GError **error)
 {
     const PmOtf2Location *location = folding->definitions->locations->pdata[index];
     PmWaits *waits = folding->waits;
@@ -435,7 +442,7 @@ bool pm_otf2_fold_location(PmOtf2Folding *folding, size_t index, PmCellSet *node
                      .waits = waits,
                      .index = (uint32_t)index,
                      .rank = location->thread.rank,
-                     .nodes = nodes,
+                     .track = track,
                      .tasks = &tasks,
                      .stack = tasks.own->stack,
                      .running = PM_NO_NODE,
@@ -451,6 +458,7 @@ bool pm_otf2_fold_location(PmOtf2Folding *folding, size_t index, PmCellSet *node
                                   &thread.fault, error);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
     thread.stack = tasks.own->stack;
+    tasks.current = tasks.own;
     folding->unbalanced += ok ? thread.stack->len : 0;
     pop_to_depth(&thread, 0);
     for (size_t i = 0; !ok && i < G_N_ELEMENTS(records); i++)

@@ -2,8 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "loaders/formats/otf2/trial.h"
-#include "loaders/loader.h"
+#include "loaders/formats/otf2/locations.h"
 
 enum {
     MAGIC_OFFSET = 2,
@@ -52,11 +51,11 @@ static bool otf2_load(const PmSource *source, const PmRequest *request, GPtrArra
                        "%s: the anchor file of an OTF2 trace must be named NAME.otf2, beside NAME.def and "
                        "the folder NAME; rename it",
                        path);
-    PmTrial *trial = pm_trial_new(path, request);
-    g_ptr_array_add(trials, trial);
 #ifdef PM_HAVE_OTF2
-    return pm_otf2_fill_trial(trial, request, error);
+    return pm_trace_load(pm_otf2_read, source, request, trials, error);
 #else
+    (void)request;
+    (void)trials;
     return pm_fail(
         error,
         "%s: is an OTF2 trace, and this perfmine was built without libotf2; install OTF2 3.0 or "

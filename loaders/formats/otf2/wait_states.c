@@ -1,6 +1,5 @@
 #include "loaders/formats/otf2/wait_states.h"
 
-#include "core/base/notes.h"
 #include "core/base/text.h"
 
 #define ORDER_BY(field) \
@@ -55,7 +54,7 @@ static int by_channel_and_posting(const void *a, const void *b)
 }
 
 /* Messages of one channel do not overtake each other, so the k-th send belongs to the k-th receive. */
-static void match_messages(PmWaits *waits, const char *origin)
+static void match_messages(PmWaits *waits, PmTracePiece *piece, const char *origin)
 {
     g_array_sort(waits->sends, by_channel_and_posting);
     g_array_sort(waits->receives, by_channel_and_posting);
@@ -79,9 +78,11 @@ static void match_messages(PmWaits *waits, const char *origin)
         }
     }
     if (matched < sent || matched < received)
-        pm_warn("%s: %zu of %zu sends and %zu of %zu receives have no partner in the trace, so late_sender "
-                "may be wrong",
-                origin, sent - matched, sent, received - matched, received);
+        pm_piece_warn(
+            piece,
+            "%s: %zu of %zu sends and %zu of %zu receives have no partner in the trace, so late_sender "
+            "may be wrong",
+            origin, sent - matched, sent, received - matched, received);
 }
 
 static int by_rank_and_time(const void *a, const void *b)
@@ -115,7 +116,7 @@ static bool match_instance(PmWaits *waits, const PmCollectivePart *parts, size_t
     return true;
 }
 
-static void match_collectives(PmWaits *waits, const char *origin)
+static void match_collectives(PmWaits *waits, PmTracePiece *piece, const char *origin)
 {
     g_array_sort(waits->collectives, by_rank_and_time);
     PmCollectivePart *parts = (void *)waits->collectives->data;
@@ -130,13 +131,15 @@ static void match_collectives(PmWaits *waits, const char *origin)
         unmatched += !match_instance(waits, parts + first, end - first);
     }
     if (unmatched)
-        pm_warn("%s: ranks are missing from %zu collective operation%s, so wait_barrier and wait_nxn may be "
-                "wrong",
-                origin, unmatched, pm_plural(unmatched));
+        pm_piece_warn(
+            piece,
+            "%s: ranks are missing from %zu collective operation%s, so wait_barrier and wait_nxn may be "
+            "wrong",
+            origin, unmatched, pm_plural(unmatched));
 }
 
-void pm_waits_match(PmWaits *waits, const char *origin)
+void pm_waits_match(PmWaits *waits, PmTracePiece *piece, const char *origin)
 {
-    match_messages(waits, origin);
-    match_collectives(waits, origin);
+    match_messages(waits, piece, origin);
+    match_collectives(waits, piece, origin);
 }

@@ -2,9 +2,7 @@
  * operations of a trace. Times are in the trace's ticks. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "loaders/trace/folding.h"
 
 typedef enum {
     PM_LATE_SENDER,
@@ -56,4 +54,4 @@ static inline PmMpiCall *pm_waits_call(const PmWaits *waits, size_t index)
 }
 
 /* Sets the calls' waits, and warns of what has no partner. Takes O(n log n) time for n records. */
-void pm_waits_match(PmWaits *waits, const char *origin);
+void pm_waits_match(PmWaits *waits, PmTracePiece *piece, const char *origin);
