@@ -23,6 +23,7 @@
     X(pm_loader_otf2) \
     X(pm_loader_chrome) \
     X(pm_loader_log) \
+    X(pm_loader_csv_statistics) \
     X(pm_loader_csv_long) \
     X(pm_loader_csv_timings) \
     X(pm_loader_csv_matrix)

@@ -1,3 +1,4 @@
+#include "core/trial/timing_only.h"
 #include "loaders/export/export.h"
 
 #include <string.h>
@@ -31,7 +32,7 @@ typedef struct {
     PmAtomicOutput *outputs;
     const char *folder; /* the staged one, if the output is a folder */
     PmCsvOutput output; /* otherwise; .ppk uses only its file */
-    GPtrArray *held;    /* the first trial, until it is known whether others follow; or a timing table's */
+    GPtrArray *held;    /* the first trial, until it is known whether others follow; or all that are no profiles */
     GHashTable *taken;  /* the names of the trials written */
 } Job;
 
@@ -172,17 +173,32 @@ static bool write_trial(Job *job, const PmTrial *trial, bool alone, GError **err
            (!ferror(job->output.file) || pm_export_refuse_write(destination(job), error));
 }
 
+/* Each has a table of its own. */
+typedef enum {
+    PROFILE,
+    SUMMARY,
+    TIMING_ROW,
+} Kind;
+
+static const char *const kind_names[] = {"profiles", "statistics over ranks", "timing tables"};
+
+static Kind kind_of(const PmTrial *trial)
+{
+    return trial->detail == PM_DETAIL_THREADS ? PROFILE
+           : trial->detail == PM_DETAIL_RUN_TIME && pm_timing_only_is_row(trial->metadata) ? TIMING_ROW : SUMMARY;
+}
+
 static bool check_trial(const Job *job, const PmTrial *trial, GError **error)
 {
     const PmTrial *first = job->held->len ? job->held->pdata[0] : NULL;
     bool is_timing = trial->detail == PM_DETAIL_RUN_TIME;
-    if (is_timing && job->format > TSV)
-        return pm_fail(error,
-                       "%s: has only a run time, and TAU's formats need threads and events; export to CSV",
-                       trial->origin);
-    if (first ? first->detail != trial->detail : is_timing && g_hash_table_size(job->taken))
-        return pm_fail(error, "%s: profiles and timing tables do not fit in one CSV; export them apart",
-                       trial->origin);
+    if (kind_of(trial) != PROFILE && job->format > TSV)
+        return pm_fail(error, "%s: has only %s, and TAU's formats need threads and events; export to CSV",
+                       trial->origin, is_timing ? "a run time" : "statistics over ranks");
+    Kind earlier = first ? kind_of(first) : g_hash_table_size(job->taken) ? PROFILE : kind_of(trial);
+    if (earlier != kind_of(trial))
+        return pm_fail(error, "%s: %s and %s do not fit in one CSV; export them apart", trial->origin,
+                       kind_names[MIN(earlier, kind_of(trial))], kind_names[MAX(earlier, kind_of(trial))]);
     if (!is_timing && pm_option_given(job->invocation->arguments, "by"))
         return pm_fail_usage(error, "%s: is a profile, and --by names a timing table's count; leave it out",
                              trial->origin);
@@ -200,7 +216,7 @@ static bool take_trial(PmTrial **trial, void *data, GError **error)
         if (pm_events_at((*trial)->events, e)->inclusive_unknown)
             return pm_fail_unknown_inclusive((*trial)->origin, pm_events_at((*trial)->events, e)->name,
                                              error);
-    if ((*trial)->detail == PM_DETAIL_RUN_TIME || (!job->held->len && !g_hash_table_size(job->taken))) {
+    if (kind_of(*trial) != PROFILE || (!job->held->len && !g_hash_table_size(job->taken))) {
         g_ptr_array_add(job->held, g_steal_pointer(trial));
         return true;
     }
@@ -212,10 +228,13 @@ static bool take_trial(PmTrial **trial, void *data, GError **error)
 static bool write_held(Job *job, GError **error)
 {
     const PmTrial *first = job->held->len ? job->held->pdata[0] : NULL;
-    if (!first || first->detail > PM_DETAIL_RUN_TIME)
+    if (!first || kind_of(first) == PROFILE)
         return !first || write_trial(job, first, true, error);
     if (!open_file(job, error))
         return false;
+    for (size_t i = 0; i < job->held->len; i++)
+        if (((PmTrial *)job->held->pdata[i])->detail == PM_DETAIL_STATISTICS)
+            return pm_export_csv_statistics(&job->output, job->held, job->invocation->selection->metric, error);
     pm_export_csv_timings(&job->output, job->held);
     return true;
 }
@@ -242,6 +261,7 @@ static bool export_run(PmInvocation *invocation, GError **error)
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     pm_request_everything(&request);
     request.all_metrics = !request.metric;
+    request.statistics_suffice = true;
     return pm_invocation_visit(invocation, &request, take_trial, &job, error) && write_held(&job, error) &&
            (!job.path || job.folder || pm_atomic_output_close(outputs, error)) &&
            pm_atomic_output_commit(outputs, error);

@@ -2,6 +2,7 @@
 
 #include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "loaders/formats/log/catalog.h"
 
 const PmOptionGroup pm_study_selection_options = {
     "Selection",
@@ -32,7 +33,8 @@ PmDiagnosis *pm_invocation_new_diagnosis(PmInvocation *invocation, PmRequest *re
     PmDiagnosisOptions options = {.selection = invocation->selection,
                                   .inputs = invocation->arguments->inputs,
                                   .add_options = add_options,
-                                  .data = invocation};
+                                  .data = invocation,
+.advise = pm_log_advice};
     if (!pm_invocation_study_options(invocation, PM_ACROSS_EITHER, &options.study, error))
         return NULL;
     pm_diagnosis_widen(request);

@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* The event that holds what the timers leave of a thread's time. */
+#define PM_UNTIMED_REST ".application"
+
 typedef enum {
     PM_CATEGORY_COMPUTE,
     PM_CATEGORY_MPI,

@@ -3,9 +3,7 @@
 #pragma once
 
 #include "core/base/error.h"
-
-/* The event that holds what the timers leave of a thread's time. */
-#define PM_UNTIMED_REST ".application"
+#include "core/trial/category.h"
 
 /* A timer, and what pm_find_totals makes of it. */
 typedef struct PmTimerColumn {

@@ -62,30 +62,51 @@ bool pm_logs_displace_tables(const GPtrArray *logs, const GPtrArray *paths, GPtr
     return taken_for_tables == paths->len - unread->len;
 }
 
-static void examine_named(PmTrialLocation *location)
+/* Returns true for a regular file that no format is likely to read. */
+static bool examine_named(PmTrialLocation *location)
 {
     bool is_forced = location->loader == &pm_loader_log;
     if ((location->loader && !is_forced) || location->log || location->listed)
-        return;
+        return false;
     g_autoptr(PmStream) opened = !location->stream && pm_path_type(location->path) == S_IFREG
                                      ? pm_stream_open_start(location->path, NULL)
                                      : NULL;
     PmStream *stream = location->stream ? location->stream : opened;
     if (!stream)
-        return;
+        return false;
     const PmLoader *other = is_forced ? NULL : pm_loader_for_file(location->path, stream, PM_MATCH_LIKELY);
     if (other && (!other->tabular || other->probe(stream) == PM_MATCH_CERTAIN))
-        return;
+        return false;
     if (location->stream) {
         if (other ? pm_loader_log.probe(stream) != PM_MATCH_NO : pm_log_may_be_in(stream))
             location->loader = &pm_loader_log;
-        return;
+        return false;
     }
     g_autoptr(PmLog) log = pm_log_read_file(location->path, true);
     if (log && log->runs->len) {
         location->loader = &pm_loader_log;
         location->log = g_steal_pointer(&log);
     }
+    return !location->log && !other;
+}
+
+/* A pattern such as *.out also names the outputs of jobs that died at once, and scripts. */
+static void examine_all_named(GPtrArray *locations)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new(), paths = g_ptr_array_new();
+    size_t logs = 0;
+    for (size_t i = 0; i < locations->len; i++) {
+        PmTrialLocation *location = locations->pdata[i];
+        if (examine_named(location))
+            g_ptr_array_add(others, location);
+        logs += location->log && !location->in_study;
+    }
+    for (size_t i = 0; logs > 1 && i < others->len; i++) {
+        g_ptr_array_add(paths, (void *)pm_phrase("%s", ((PmTrialLocation *)others->pdata[i])->path));
+        g_ptr_array_remove(locations, others->pdata[i]);
+    }
+    if (paths->len)
+        pm_warn("left out, with no timing report: %s", pm_listed(paths));
 }
 
 /* Runs of equal time come together, the best told first. */
@@ -150,7 +171,6 @@ static void drop_repeated_runs(GPtrArray *locations)
 
 void pm_settle_logs(GPtrArray *locations)
 {
-    for (size_t i = 0; i < locations->len; i++)
-        examine_named(locations->pdata[i]);
+    examine_all_named(locations);
     drop_repeated_runs(locations);
 }

@@ -1,16 +1,19 @@
-/* Writes long CSV, and timing tables for inputs that have only a run time. */
+/* Writes long CSV, and tables of the inputs that have only statistics or only a run time. */
+#include <math.h>
 #include <string.h>
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/table/cell_text.h"
+#include "core/trial/rank_summary.h"
 #include "core/trial/timing_only.h"
 #include "loaders/export/export.h"
 
 #define HEADER "trial,rank,thread,event,metric,exclusive,inclusive,calls,child_calls,group,side\n"
 
 enum {
-    THREADS_A_WAVE = 64
+    THREADS_A_WAVE = 64,
+    STATISTICS = PM_FIELD_COUNT + 4, /* the means, three extremes and the run time */
 };
 
 static char *as_cell(const PmCsvOutput *output, const char *text)
@@ -219,4 +222,76 @@ void pm_export_csv_timings(PmCsvOutput *output, const GPtrArray *trials)
     fprintf(output->file, "%s\n", text->str);
     pm_note("the input has only run times, so it is written as a timing table%s",
             pm_metric_in_seconds(&metric) ? ", in seconds" : "");
+}
+
+/* Numbers that are not known stay empty. */
+static void append_statistics(GString *text, const PmCsvOutput *output, const char *event, const char *metric,
+                              const double numbers[static STATISTICS], const char *groups)
+{
+    pm_cell_append(g_string_append_c(text, output->dialect.separator), event, output->dialect);
+    pm_cell_append(g_string_append_c(text, output->dialect.separator), metric, output->dialect);
+    for (size_t i = 0; i < STATISTICS; i++) {
+        if (isnan(numbers[i]))
+            g_string_append_c(text, output->dialect.separator);
+        else
+            append_number(text, output->dialect.separator, numbers[i], output->dialect);
+    }
+    pm_cell_append(g_string_append_c(text, output->dialect.separator), groups, output->dialect);
+}
+
+static void write_statistics(const PmCsvOutput *output, const PmExport *export, const char *name, const char *settings)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t m = 0; m < export->metrics->len; m++) {
+        const PmMetric *metric = pm_export_metric(export, m);
+        if (export->trial->detail == PM_DETAIL_RUN_TIME) {
+            double numbers[] = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, export->trial->run_time};
+            append_statistics(g_string_assign(text, name), output, "", metric->name, numbers, "");
+            fprintf(output->file, "%s%s\n", text->str, settings);
+            continue;
+        }
+        const PmValues *values = metric->values;
+        const PmRow *row = pm_values_row(values, 0);
+        g_autofree uint32_t *order = pm_export_row_order(export, row);
+        for (size_t k = 0; k < row->count; k++) {
+            uint32_t event = row->events[order[k]];
+            PmExtremes extremes = pm_extremes_of(values, event);
+            double numbers[] = {NAN, NAN, NAN, NAN, extremes.min, extremes.max, extremes.inclusive_max,
+                                values->extremes ? values->slowest : NAN};
+            for (PmField field = 0; field < PM_FIELD_COUNT; field++)
+                if (values->by_thread & PM_FIELD(field))
+                    numbers[field] = pm_row_field(values, row, field)[order[k]];
+            append_statistics(g_string_assign(text, name), output, export->names->pdata[event], metric->name, numbers,
+                              export->groups->pdata[event]);
+            fprintf(output->file, "%s%s\n", text->str, settings);
+        }
+    }
+}
+
+bool pm_export_csv_statistics(PmCsvOutput *output, const GPtrArray *trials, const char *metric, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (size_t t = 0; t < trials->len; t++)
+        pm_metadata_collect_keys(((PmTrial *)trials->pdata[t])->metadata, keys);
+    for (unsigned k = keys->len; k-- > 0;)
+        if (pm_word_index(keys->pdata[k], "trial|folder") >= 0)
+            g_ptr_array_remove_index(keys, k);
+    char header[] = PM_STATISTICS_HEADER;
+    g_autoptr(GString) text = g_string_new(g_strdelimit(header, ",", output->dialect.separator));
+    for (size_t k = 0; k < keys->len; k++)
+        append_cell(text, output, keys->pdata[k]);
+    fprintf(output->file, "%s\n", text->str);
+    for (size_t t = 0; t < trials->len; t++) {
+        const PmTrial *trial = trials->pdata[t];
+        g_autoptr(PmExport) export = pm_export_new(trial, metric, "CSV", spell_as_it_is, error);
+        if (!export)
+            return false;
+        g_autofree char *name = pm_export_text(export, trial->name, spell_trial), *name_cell = as_cell(output, name);
+        g_string_truncate(text, 0);
+        for (size_t k = 0; k < keys->len; k++)
+            append_cell(text, output, pm_metadata_get(trial->metadata, keys->pdata[k]));
+        write_statistics(output, export, name_cell, text->str);
+        pm_export_report(export);
+    }
+    return true;
 }

@@ -128,6 +128,16 @@ static char *command_line(const PmSeriesContexts *contexts, const Entry *entry,
     return g_string_free(g_string_append(line, own), false);
 }
 
+static const char *advice_of(const Entry *entry, const PmDiagnosisOptions *options)
+{
+    const PmFinding *finding = entry->finding;
+    const char *format = entry->budget->run->format;
+    int rule = pm_word_index(finding->rule, "imbalance|serial|growth|poor_scaling|communication|io|overlapping_timers");
+    const char *own = rule >= 0 && format && finding->event && options->advise
+                          ? options->advise(format, finding->event, rule == 0) : NULL;
+    return own ? own : finding->advice;
+}
+
 PmTable *pm_findings_table(const PmSeriesContexts *contexts, const PmDiagnosisOptions *options)
 {
     static const char *const severities[] = {"note", "warning", "critical"};
@@ -154,7 +164,7 @@ PmTable *pm_findings_table(const PmSeriesContexts *contexts, const PmDiagnosisOp
         pm_table_text(table, entry->others ? pm_phrase("%s Also found in %s.", finding->evidence->str,
                                                        pm_listed(entry->others))
                                            : finding->evidence->str);
-        pm_table_text(table, finding->advice);
+        pm_table_text(table, advice_of(entry, options));
         pm_table_text(table, pm_shown_message(command));
         pm_table_put(table, 100 * won / entry->budget->time);
         pm_table_text(table,

@@ -67,6 +67,36 @@ static bool count_by_key(PmRunSummary *run, const char *key, GError **error)
                    run->origin, key, value);
 }
 
+static bool all_have(const GPtrArray *runs, const char *key, bool without_cores)
+{
+    for (size_t r = 0; r < runs->len; r++) {
+        const PmRunSummary *run = runs->pdata[r];
+        if (!pm_run_is_report(run) || !pm_metadata_get(run->metadata, key) || (without_cores && run->cores > 0))
+            return false;
+    }
+    return true;
+}
+
+static bool differ_only_in_gpus(const GPtrArray *runs)
+{
+    g_autoptr(GHashTable) gpus_at = g_hash_table_new(g_double_hash, g_double_equal);
+    for (size_t r = 0; r < runs->len; r++) {
+        PmRunSummary *run = runs->pdata[r];
+        const char *gpus = pm_metadata_get(run->metadata, "gpus"), *other = g_hash_table_lookup(gpus_at, &run->cores);
+        if (other && !g_str_equal(other, gpus))
+            return true;
+        g_hash_table_insert(gpus_at, &run->cores, (void *)gpus);
+    }
+    return false;
+}
+
+const char *pm_runs_default_count(const GPtrArray *runs)
+{
+    if (all_have(runs, "gpus", false) && differ_only_in_gpus(runs))
+        return "gpus";
+    return all_have(runs, "nodes", true) ? "nodes" : NULL;
+}
+
 bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
 {
     bool by_cores = !by || g_ascii_strcasecmp(by, "cores") == 0;
@@ -75,6 +105,10 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
         return false;
     for (size_t i = 0; i < runs->len; i++) {
         PmRunSummary *run = runs->pdata[i];
+        if (by_cores && run->cores == 0 && pm_run_is_report(run))
+            return pm_fail_usage(error,
+                                 "%s: does not tell its number of cores; put it into the name, as in run_np8.out, "
+                                 "or add --by name if it is the one number that varies there", run->origin);
         if (by_cores && run->remedy && run->cores == 0)
             return pm_fail_usage(
                 error,

@@ -125,6 +125,11 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
                    trial->origin, view->metric->name, run->time == 0 ? "0" : "negative or undefined");
 }
 
+bool pm_run_is_report(const PmRunSummary *run)
+{
+    return !run->count_name && !pm_timing_only_is_row(run->metadata);
+}
+
 bool pm_run_is_row(const PmRunSummary *run)
 {
     return run->count_name || (run->from_table && pm_timing_only_is_row(run->metadata));

@@ -45,6 +45,9 @@ typedef struct {
 /* True for a row of a timing table, whose count was chosen as it was read. */
 bool pm_run_is_row(const PmRunSummary *run);
 
+/* True for a run that a program has reported on itself, as in its log. */
+bool pm_run_is_report(const PmRunSummary *run);
+
 bool pm_runs_have_events(const GPtrArray *runs);
 
 GPtrArray *pm_runs_new(void);

@@ -9,6 +9,7 @@
 #include "stats/study/size_trend.h"
 
 /* Work that stays above this part of the baseline's, over this span of counts, was not divided. */
+#define MOST_GROWTH 4 /* of a log's work; beyond it, the runs are rather different problems */
 #define LEVEL 0.8
 #define WIDE_SPAN 4
 
@@ -156,7 +157,8 @@ static const char *evidence_of_profiles(const PmSeries *series, Span span)
     for (size_t p = 0; p < series->points->len; p++) {
         const PmRunSummary *run = run_of(pm_series_point(series, p));
         double work = run->work / first->work, calls = run->compute_calls / first->compute_calls / work;
-        if (!(run->compute >= LEVEL * first->compute * work) || calls * SAME_CALLS < 1)
+        if (!(run->compute >= LEVEL * first->compute * work) || calls * SAME_CALLS < 1 ||
+(pm_run_is_report(run) && run->compute > MOST_GROWTH * first->compute * work))
             return NULL;
     }
     return pm_phrase(
@@ -175,7 +177,9 @@ static void judge(const PmStudy *study, PmSeries *series)
         return;
     SizeEvidence sizes = evidence_of_sizes(span);
     bool agree = times_agree(&study->measure, span.first, span.last);
-    const char *of_name = NULL, *of_profiles = evidence_of_profiles(series, span);
+    /* An application's timers mix work with messages, and the size that it prints is the whole problem's. */
+    bool knows_size = sizes.constant && pm_run_is_report(run_of(span.last));
+    const char *of_name = NULL, *of_profiles = knows_size ? NULL : evidence_of_profiles(series, span);
     PmScalingChoice named = scaling_named(run_of(span.last), &of_name);
     if (given) {
         if (sizes.constant && !sizes.weak && !of_profiles && !agree)

@@ -43,8 +43,11 @@ static bool take_runs(PmStudy *study, const GPtrArray *runs, GError **error)
     }
     if (!failed->len)
         return true;
-    if (!study->runs->len)
+    if (!study->runs->len) {
+        if (pm_run_is_report(runs->pdata[0]))
+            pm_offer("if the times that they reached do compare", "--role status=repeat");
         return pm_fail(error, "every run has failed: %s; give runs that finished", pm_listed(failed));
+    }
     pm_warn("left out as failed: %s", pm_listed(failed));
     g_ptr_array_unref(study->parameters);
     return (study->parameters = pm_parameters_new(study->runs, study->options.roles, error)) != NULL;
@@ -57,6 +60,8 @@ static bool count_runs(PmStudy *study, GError **error)
     if ((comparison == PM_ACROSS_REVISIONS || comparison == PM_ACROSS_REPEATS) &&
         !pm_run_is_row(study->runs->pdata[0]))
         study->options.by = NULL;
+    else if (!study->options.by)
+        study->options.by = pm_runs_default_count(study->runs);
     const char *by = study->options.by;
     bool is_optional = !by && comparison != PM_ACROSS_COUNTS;
     study->count_label = pm_runs_count_label(study->runs, by);

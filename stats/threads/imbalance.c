@@ -6,6 +6,7 @@
 #include "core/base/notes.h"
 #include "core/base/rounding.h"
 #include "core/parallel/processes.h"
+#include "core/trial/rank_summary.h"
 #include "core/view/columns.h"
 #include "stats/threads/wait_causes.h"
 
@@ -78,17 +79,26 @@ static Loss measure_loss(const PmView *view, const PmRoles *roles, const PmRoleV
     return loss;
 }
 
+/* From a mean and a maximum alone. The loss is NAN where the input does not tell both. */
+static Loss loss_of_statistics(const PmView *view, size_t e)
+{
+    const PmEventSummary *event = &view->events[e];
+    double max = view->selection->value == PM_EXCLUSIVE ? event->max : NAN;
+    return (Loss){.event = e, .mean = event->size, .max = max, .lost = isnan(max) ? NAN : fmax(max - event->size, 0)};
+}
+
+/* `roles` is NULL for a trial that has only statistics. */
 static GArray *rank_losses(const PmView *view, const PmRoles *roles)
 {
-    g_autofree PmRoleValue *values = pm_role_values(roles, view);
-    g_autofree double *role_losses = pm_role_losses(roles, view, values);
+    g_autofree PmRoleValue *values = roles ? pm_role_values(roles, view) : NULL;
+    g_autofree double *role_losses = roles ? pm_role_losses(roles, view, values) : NULL;
     GArray *losses = g_array_new(false, false, sizeof(Loss));
     double whole = view->selection->value == PM_CALLS ? 0 : view->mean_time;
     for (size_t e = 0; view->selection->value == PM_CALLS && e < view->n_events; e++)
         whole += view->events[e].size;
     for (size_t e = 0; e < view->n_events; e++) {
-        Loss loss = measure_loss(view, roles, values, role_losses, e);
-        if (!(100 * loss.lost < view->selection->min_percent * whole))
+        Loss loss = roles ? measure_loss(view, roles, values, role_losses, e) : loss_of_statistics(view, e);
+        if ((roles || !isnan(loss.lost)) && !(100 * loss.lost < view->selection->min_percent * whole))
             g_array_append_val(losses, loss);
     }
     g_array_sort(losses, most_lost_first);
@@ -182,6 +192,32 @@ static void add_events(PmTable *table, const PmView *view, const PmView *all, co
     }
 }
 
+static bool add_statistics(PmTable *table, const PmView *view, GError **error)
+{
+    if (view->selection->value != PM_EXCLUSIVE)
+        return pm_trial_require_threads(view->trial, "imbalance --value", error);
+    bool has_maxima = !view->n_events;
+    for (size_t e = 0; e < view->n_events; e++)
+        has_maxima |= !isnan(view->events[e].max);
+    if (!has_maxima)
+        return pm_fail(error, "%s: tells no event's mean together with its maximum over the ranks; %s",
+                       view->trial->origin, view->trial->remedy);
+    pm_note("statistics over ranks tell neither the slowest ranks nor the causes of waits");
+    table->value_label = pm_quantity_label(view->metric, PM_EXCLUSIVE);
+    g_autoptr(GArray) losses = rank_losses(view, NULL);
+    for (size_t i = 0; i < losses->len; i++) {
+        Loss loss = g_array_index(losses, Loss, i);
+        pm_table_text(table, view->trial->name);
+        pm_table_text(table, view->events[loss.event].name);
+        pm_table_put(table, loss.mean, loss.max, loss.mean > 0 ? loss.max / loss.mean : NAN, loss.lost);
+        pm_table_text(table, NULL);
+        pm_table_text(table, kind_of(&view->events[loss.event], false));
+        pm_table_text(table, NULL);
+        pm_table_put(table, NAN, NAN);
+    }
+    return true;
+}
+
 static bool is_selected(const PmView *view, const char *event)
 {
     for (size_t e = 0; e < view->n_events; e++)
@@ -248,6 +284,8 @@ bool pm_imbalance_add(const PmImbalanceTables *tables, const PmView *view, GErro
         return pm_fail_usage(
             error, "imbalance needs values that add up, and %s does not; histogram shows its spread",
             view->metric->name);
+    if (view->trial->detail == PM_DETAIL_STATISTICS)
+        return add_statistics(tables->events, view, error);
     g_autoptr(PmWideView) wide =
         pm_wide_view_new(view->trial, selection, selection->metric, PM_EXCLUSIVE, error);
     if (!wide)

@@ -6,6 +6,7 @@
 #include "core/parallel/processes.h"
 #include "core/trial/rank_summary.h"
 #include "core/trial/timing_only.h"
+#include "core/vocabulary/key_kinds.h"
 
 PmTable *pm_trials_table_new(bool with_addresses)
 {
@@ -134,6 +135,9 @@ static double total_of(const PmView *view, double mean)
 
 void pm_profile_table_add(PmTable *table, const PmView *view)
 {
+    const char *status = pm_metadata_get(view->trial->metadata, "status");
+    if (status && pm_status_is_failure("status", status))
+        pm_warn("%s has the status %.40s, so its timers may cover only a part of the run", view->trial->name, status);
     g_autofree double *deviations = pm_view_deviations(view);
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     table->of_ratios = !pm_metric_adds_up(view->metric);
@@ -149,7 +153,9 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
         if (overlaps && view->selection->value == PM_EXCLUSIVE)
             pm_note("timers of the group %s have only an inclusive time; --value inclusive ranks by that",
                     PM_OVERLAPPING_GROUP);
-        pm_table_put(table, event->mean[PM_CALLS], overlaps ? NAN : event->mean[PM_EXCLUSIVE],
+        /* A report may count the calls of only some of its timers. */
+        bool lacks_calls = view->trial->detail == PM_DETAIL_STATISTICS && event->mean[PM_CALLS] == 0 && event->mean[PM_INCLUSIVE] > 0;
+        pm_table_put(table, lacks_calls ? NAN : event->mean[PM_CALLS], overlaps ? NAN : event->mean[PM_EXCLUSIVE],
                      event->mean[PM_INCLUSIVE],
                      overlaps && view->selection->value == PM_EXCLUSIVE ? NAN : event->percent, event->min,
                      event->max, deviations[i],

@@ -35,6 +35,18 @@ PmLogDescription *pm_log_description_named(const char *name)
     return NULL;
 }
 
+const char *pm_log_advice(const char *name, const char *timer, bool on_imbalance)
+{
+    const PmLogDescription *description = pm_log_description_named(name);
+    for (size_t i = 0; description && i < description->advice->len; i++) {
+        const PmLogAdvice *advice = description->advice->pdata[i];
+        const char *text = on_imbalance ? advice->on_imbalance : advice->on_scaling;
+        if (text && pm_log_pattern_matches(advice->timers, timer))
+            return text;
+    }
+    return NULL;
+}
+
 static const char *fault_in_sample(PmLogDescription *description)
 {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();

@@ -12,6 +12,9 @@ const GPtrArray *pm_log_descriptions(void);
 /* In any letter case; or NULL. */
 PmLogDescription *pm_log_description_named(const char *name);
 
+/* What the description of this name advises where a timer is uneven, or else scales badly; or NULL. */
+const char *pm_log_advice(const char *name, const char *timer, bool on_imbalance);
+
 /* Parses a description with every check, and tries it on its own sample. */
 PmLogDescription *pm_log_description_check(const char *text, const char *path, GError **error);
 

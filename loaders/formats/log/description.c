@@ -6,8 +6,8 @@
 
 #include "core/base/text.h"
 
-#define SECTIONS "format|values|sums|counts|layout|groups|run|table"
-#define FORMAT_KEYS "recognise|start|block|name|summary|advice|measure|finished|failed|ignore|library"
+#define SECTIONS "format|values|sums|counts|layout|groups|run|table|advice"
+#define FORMAT_KEYS "recognise|start|block|name|summary|hint|measure|finished|failed|ignore|library"
 #define TABLE_KEYS PM_LOG_FIELDS "|row|after|until|parent|add|indented"
 #define LAYOUT_GROUPS "first|ranks|threads|stride"
 
@@ -40,6 +40,15 @@ static void free_table(void *data)
     g_free(table);
 }
 
+static void free_advice(void *data)
+{
+    PmLogAdvice *advice = data;
+    pm_log_pattern_free(advice->timers);
+    g_free(advice->on_imbalance);
+    g_free(advice->on_scaling);
+    g_free(advice);
+}
+
 static void free_variable(void *data)
 {
     PmLogVariable *variable = data;
@@ -50,12 +59,13 @@ static void free_variable(void *data)
 
 void pm_log_description_free(PmLogDescription *description)
 {
-    char *texts[] = {description->summary,  description->sample, description->advice, description->measure,
+    char *texts[] = {description->summary,  description->sample, description->hint, description->measure,
                      description->finished, description->failed, description->ignore};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_ptr_array_unref(description->rules);
     g_ptr_array_unref(description->tables);
+    g_ptr_array_unref(description->advice);
     g_ptr_array_unref(description->variables);
     g_array_unref(description->formula_order);
     g_clear_pointer(&description->parser, mupRelease);
@@ -215,9 +225,9 @@ static bool read_format_key(const Parsing *parsing, const char *place, const cha
     }
     if (g_str_equal(key, "library"))
         return read_flag(text, &description->is_library, error);
-    char **texts[] = {&description->summary, &description->advice, &description->measure};
+    char **texts[] = {&description->summary, &description->hint, &description->measure};
     char **formulas[] = {&description->finished, &description->failed, &description->ignore};
-    index = pm_word_index(key, "summary|advice|measure");
+    index = pm_word_index(key, "summary|hint|measure");
     return index >= 0
                ? read_text(text, texts[index])
                : read_formula(parsing, place, text, formulas[pm_word_index(key, "finished|failed|ignore")]);
@@ -246,6 +256,17 @@ static bool read_table_key(const Parsing *parsing, const char *place, const char
     return read_pattern(parsing, text, NULL, *key == 'a' ? &table->after : &table->until, error);
 }
 
+static bool read_advice_key(const Parsing *parsing, const char *key, const char *text, GError **error)
+{
+    const GPtrArray *all = parsing->description->advice;
+    PmLogAdvice *advice = all->pdata[all->len - 1];
+    int index;
+    if (!choose(key, "timers|imbalance|scaling", "key", &index, error))
+        return false;
+    return index == 0 ? read_pattern(parsing, text, NULL, &advice->timers, error)
+                      : read_text(text, index == 1 ? &advice->on_imbalance : &advice->on_scaling);
+}
+
 static bool read_key(const Parsing *parsing, int kind, const char *place, const char *key, const char *text,
                      GError **error)
 {
@@ -259,6 +280,8 @@ static bool read_key(const Parsing *parsing, int kind, const char *place, const 
         return read_format_key(parsing, place, stem, text, error);
     if (kind == pm_word_index("table", SECTIONS))
         return read_table_key(parsing, place, stem, text, error);
+    if (kind == pm_word_index("advice", SECTIONS))
+        return read_advice_key(parsing, stem, text, error);
     if (kind != pm_word_index("run", SECTIONS))
         return add_rule(parsing, rules[kind], stem, text, error);
     PmLogVariable *variable = add_variable(parsing->description, key, error);
@@ -294,6 +317,9 @@ static bool read_section(const Parsing *parsing, const char *section, GError **e
         table->rows = g_ptr_array_new_with_free_func((GDestroyNotify)pm_log_pattern_free);
         g_ptr_array_add(parsing->description->tables, table);
     }
+    PmLogAdvice *advice = g_str_equal(word, "advice") ? g_new0(PmLogAdvice, 1) : NULL;
+    if (advice)
+        g_ptr_array_add(parsing->description->advice, advice);
     g_auto(GStrv) keys = g_key_file_get_keys(parsing->file, section, NULL, NULL);
     for (char **key = keys; key && *key; key++) {
         g_autofree char *text = g_key_file_get_value(parsing->file, section, *key, NULL);
@@ -301,10 +327,13 @@ static bool read_section(const Parsing *parsing, const char *section, GError **e
         if (!read_key(parsing, kind, place, *key, g_strstrip(text), error))
             return blame(parsing, place, error);
     }
-    return !table || names_timers(table) ||
-           pm_fail(error, "this table has no row that names a timer; add one such as "
-                          "row = ^(?<name>\\w+) {mean}$") ||
-           blame(parsing, section, error);
+    if (table && !names_timers(table))
+        pm_fail(error, "this table has no row that names a timer; add one such as row = ^(?<name>\\w+) {mean}$");
+    else if (advice && !advice->timers)
+        pm_fail(error, "this advice is for no timer; add a pattern such as timers = ^solve$");
+    else
+        return true;
+    return blame(parsing, section, error);
 }
 
 /* GKeyFile tells no line numbers, and lets the later of two equal keys win in silence. */
@@ -410,6 +439,7 @@ PmLogDescription *pm_log_description_parse(const char *text, const char *path, b
     g_autoptr(PmLogDescription) description = g_new0(PmLogDescription, 1);
     description->rules = g_ptr_array_new_with_free_func(free_rule);
     description->tables = g_ptr_array_new_with_free_func(free_table);
+    description->advice = g_ptr_array_new_with_free_func(free_advice);
     description->variables = g_ptr_array_new_with_free_func(free_variable);
     description->formula_order = g_array_new(false, false, sizeof(guint));
     g_auto(GStrv) common = g_strsplit(PM_LOG_COMMON_VARIABLES, "|", -1);

@@ -56,6 +56,12 @@ typedef struct {
     bool adds_repeats, is_indented;
 } PmLogTable;
 
+/* What diagnose tells the program's users about some timers. */
+typedef struct {
+    PmLogPattern *timers;
+    char *on_imbalance, *on_scaling; /* may be NULL */
+} PmLogAdvice;
+
 typedef struct {
     char *name;
     char *formula; /* may be NULL */
@@ -66,10 +72,10 @@ typedef struct {
     const char *name;       /* interned */
     char *summary, *sample; /* may be NULL */
     unsigned sample_line;
-    char *advice, *measure;           /* may be NULL */
+    char *hint, *measure;           /* may be NULL */
     char *finished, *failed, *ignore; /* formulas; may be NULL */
     bool is_library;
-    GPtrArray *rules, *tables;
+    GPtrArray *rules, *tables, *advice;
     GPtrArray *variables;
     GArray *formula_order; /* of guint: the variables that have one, as the description lists them */
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "loaders/formats/log/catalog.h"
+#include "loaders/formats/log/kokkos_data.h"
 #include "loaders/formats/log/trial.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/open.h"
@@ -14,18 +15,18 @@ enum {
     SEARCHED_BYTES = 8 << 20, /* at each end of a very large file */
 };
 
-static bool is_text(PmStream *stream)
+static bool is_readable(PmStream *stream)
 {
     size_t length;
     const char *start = pm_stream_peek(stream, TEXT_BYTES, &length);
-    return length && !memchr(start, '\0', MIN(length, TEXT_BYTES));
+    return (length && !memchr(start, '\0', MIN(length, TEXT_BYTES))) || pm_is_kokkos_data(stream);
 }
 
 static bool starts_as_log(PmStream *stream, size_t bytes)
 {
     size_t length;
     const char *start = pm_stream_peek(stream, bytes, &length);
-    return pm_log_is_recognised(start, MIN(length, bytes), pm_log_descriptions());
+    return pm_log_is_recognised(start, MIN(length, bytes), pm_log_descriptions()) || pm_is_kokkos_data(stream);
 }
 
 static bool ends_as_log(const char *path)
@@ -41,7 +42,7 @@ PmLog *pm_log_read_file(const char *path, bool is_named)
 {
     g_autoptr(PmStream) start = pm_stream_open_start(path, NULL);
     struct stat status;
-    if (!start || !is_text(start) || !pm_path_status(path, &status))
+    if (!start || !is_readable(start) || !pm_path_status(path, &status))
         return NULL;
     bool is_member = pm_archive_find(path) != NULL;
     /* Trajectories and meshes lie beside logs, and are far larger. */
@@ -60,12 +61,12 @@ bool pm_log_may_be_in(PmStream *stream)
 {
     size_t length;
     pm_stream_peek(stream, SEARCHED_BYTES, &length);
-    return is_text(stream) && (length >= SEARCHED_BYTES || starts_as_log(stream, SEARCHED_BYTES));
+    return is_readable(stream) && (length >= SEARCHED_BYTES || starts_as_log(stream, SEARCHED_BYTES));
 }
 
 static PmMatch log_probe(PmStream *stream)
 {
-    return is_text(stream) && starts_as_log(stream, PROBED_BYTES) ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
+    return is_readable(stream) && starts_as_log(stream, PROBED_BYTES) ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
 }
 
 static void list_applications(GPtrArray *names)
@@ -89,7 +90,7 @@ static bool log_load(const PmSource *source, const PmRequest *request, GPtrArray
     if (!log->runs->len)
         return pm_fail(error, "%s: is output of %s, but has no run time; %s", source->path,
                        log->recognised->name,
-                       log->recognised->advice ? log->recognised->advice : "is it the log of the main run?");
+                       log->recognised->hint ? log->recognised->hint : "is it the log of the main run?");
     for (size_t i = 0; i < log->runs->len; i++)
         if (!pm_log_add_trial(log->runs->pdata[i], source, request, trials, error))
             return false;

@@ -156,14 +156,14 @@ bool pm_log_runs_are_one(const PmLogRun *a, const PmLogRun *b)
     if (a->description != b->description || a->numbers[PM_LOG_TIME] != b->numbers[PM_LOG_TIME] ||
         !timers_agree(a->timers, b->timers, &digits))
         return false;
-    for (size_t v = 0; v < a->description->variables->len; v++) {
-        const PmLogVariable *variable = pm_log_variable(a->description, v);
-        bool are_numbers = !isnan(a->numbers[v]) && !isnan(b->numbers[v]);
-        if (variable->is_count || v == PM_LOG_LARGEST || (!are_numbers && !(a->texts[v] && b->texts[v])))
+    /* What is worked out may differ, since one file tells more than the other. */
+    digits += count_digits(a->texts[PM_LOG_TIME], a->numbers[PM_LOG_TIME]);
+    for (size_t v = PM_LOG_TIME + 1; v < a->description->variables->len; v++) {
+        if (!a->texts[v] || !b->texts[v])
             continue;
-        if (are_numbers ? a->numbers[v] != b->numbers[v] : !g_str_equal(a->texts[v], b->texts[v]))
+        if (a->numbers[v] != b->numbers[v] && !g_str_equal(a->texts[v], b->texts[v]))
             return false;
-        if ((a->texts[v] || v == PM_LOG_TIME) && !g_str_equal(variable->name, "version"))
+        if (!g_str_equal(pm_log_variable(a->description, v)->name, "version"))
             digits += count_digits(a->texts[v], a->numbers[v]);
     }
     return digits >= TELLING_DIGITS;

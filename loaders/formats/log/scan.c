@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "loaders/formats/log/kokkos_data.h"
 #include "loaders/formats/log/reader.h"
 
 enum {
@@ -254,6 +255,10 @@ static PmLog *finish(Scan *scan)
 
 PmLog *pm_log_scan(PmStream *stream, const GPtrArray *descriptions)
 {
+    if (pm_is_kokkos_data(stream)) {
+        g_autofree char *text = pm_kokkos_data_as_text(stream);
+        return pm_log_scan_text(text, descriptions);
+    }
     g_autoptr(Scan) scan = scan_new(descriptions);
     for (size_t length = 1; length;) {
         const char *bytes = pm_stream_peek(stream, PIECE_BYTES, &length);

@@ -6,13 +6,19 @@
 #include "core/base/phrases.h"
 #include "core/trial/rank_summary.h"
 #include "core/trial/timing_only.h"
+#include "core/vocabulary/key_kinds.h"
 #include "loaders/build/totals.h"
 #include "loaders/build/trial_builder.h"
+#include "loaders/tables/labels.h"
 
 /* Shares of the run time. Parts may pass their whole by the first, and a rest below the second is rounding.
  */
 #define OVERSHOOT 0.02
 #define LEAST_REST 0.001
+
+enum {
+    NAMES_WITH_COUNTS = 3 /* the file's, and those of two folders above it */
+};
 
 /* Where a timer stands in the run. */
 typedef struct {
@@ -45,6 +51,31 @@ static void describe(PmTrial *trial, const PmLogRun *run)
         pm_note("the report has no total, so the run time is that of its largest timer, '%s'",
                 pm_short(timer));
     }
+}
+
+/* For a report that does not tell its workers: a count with its noun, in the file's name or its folder's. */
+static void count_by_name(PmTrial *trial, const char *path)
+{
+    static const char *const keys[] = {[PM_KEY_CORES] = "cores", [PM_KEY_RANKS] = "ranks", [PM_KEY_THREADS] = "threads",
+                                       [PM_KEY_NODES] = "nodes", [PM_KEY_GPUS] = "gpus"};
+    double counts[G_N_ELEMENTS(keys)] = {0};
+    g_auto(GStrv) names = g_strsplit(path, "/", -1);
+    for (size_t end = g_strv_length(names), i = end; i > 0 && i + NAMES_WITH_COUNTS > end; i--) {
+        for (PmLabel label = {.rest = names[i - 1]}; (label = pm_label_with_count(label.rest, false)).count;) {
+            PmKeyKind kind = pm_key_kind(label.noun);
+            if (kind >= G_N_ELEMENTS(keys) || counts[kind] > 0 || pm_metadata_get(trial->metadata, keys[kind]))
+                continue;
+            counts[kind] = fmin(g_ascii_strtod(label.count, NULL), G_MAXINT);
+            pm_metadata_set_number(trial->metadata, keys[kind], counts[kind]);
+            pm_note("the logs do not tell their cores, so the %s are taken from their names", keys[kind]);
+        }
+    }
+    /* Beside nodes, threads may be those of one node or of all. */
+    double ranks = counts[PM_KEY_RANKS] > 0 || counts[PM_KEY_NODES] > 0 ? counts[PM_KEY_RANKS] : counts[PM_KEY_THREADS] > 0;
+    trial->ranks = (size_t)counts[PM_KEY_RANKS];
+    trial->cores = counts[PM_KEY_CORES] > 0 ? counts[PM_KEY_CORES] : ranks * fmax(counts[PM_KEY_THREADS], 1);
+    if (trial->cores > 0)
+        pm_metadata_set_number(trial->metadata, "cores", trial->cores);
 }
 
 static uint32_t timer_named(const PmLogRun *run, const char *name, uint32_t before)
@@ -146,7 +177,9 @@ static bool add_timers(PmTrialBuilder *builder, const PmLogRun *run, GError **er
     double rest = run->numbers[PM_LOG_TIME] - place_timers(run, places);
     PmBuilderThread *thread = pm_builder_add_thread(builder, 0, 0);
     trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
+    size_t overlapping = 0;
     for (Place *place = places; place < places + run->timers->len; place++) {
+        overlapping += place->overlaps;
         g_autofree char *groups = groups_of(run->description, place);
         uint32_t parent = place->parent == PM_LOG_NO_TIMER ? PM_NO_NODE : places[place->parent].node;
         place->node = pm_call_tree_child(builder->tree, parent, place->timer->name, groups);
@@ -157,6 +190,9 @@ static bool add_timers(PmTrialBuilder *builder, const PmLogRun *run, GError **er
         pm_builder_add(thread, 0, place->node, cell_of(place));
         trial->fields |= isnan(place->timer->field[PM_LOG_CALLS]) ? 0 : PM_FIELD(PM_CALLS);
     }
+    if (overlapping && overlapping + 1 >= run->timers->len && pm_request_event_use(builder->request) == PM_EVENTS_NEEDED)
+        pm_note("the report's timers overlap, so they have no shares of the run; profile, diff and speedup "
+                "--show events rank them with --value inclusive");
     if (rest > LEAST_REST * run->numbers[PM_LOG_TIME])
         pm_builder_add(thread, 0, pm_call_tree_child(builder->tree, PM_NO_NODE, PM_UNTIMED_REST, ""),
                        (PmCell){{rest, rest}});
@@ -180,14 +216,17 @@ bool pm_log_add_trial(const PmLogRun *run, const PmSource *source, const PmReque
     trial->cores = fmax(run->numbers[PM_LOG_CORES], 0);
     trial->ranks = (size_t)fmax(run->numbers[PM_LOG_RANKS], 0);
     describe(trial, run);
+    if (trial->cores == 0 && run->status == PM_LOG_FINISHED)
+        count_by_name(trial, source->path);
     pm_builder_metric(builder, "time", PM_METRIC_WALL_TIME, 1);
     if (run->is_cut && run->status == PM_LOG_FINISHED)
         pm_warn("%s: ends inside its report, so timers or digits may be missing; is it cut off?",
                 source->path);
-    if (run->timers->len && pm_log_run_has_time(run))
+    bool has_timers = run->timers->len && pm_log_run_has_time(run);
+    pm_metadata_set(trial->metadata, PM_RUN_TIME_SOURCE, has_timers ? "a log" : "a log without timers");
+    if (has_timers)
         return add_timers(builder, run, error);
     trial->detail = PM_DETAIL_RUN_TIME;
     trial->run_time = fmax(run->numbers[PM_LOG_TIME], 0);
-    pm_metadata_set(trial->metadata, PM_RUN_TIME_SOURCE, "a log without timers");
     return pm_trial_find_metric(trial, request->metric, error) != NULL;
 }

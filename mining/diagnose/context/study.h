@@ -20,6 +20,10 @@ typedef struct {
     /* Appends the user's options that such a command takes, but for those named in `withheld` as "a|b". */
     void (*add_options)(const void *data, const char *command, const char *withheld, GString *line);
     const void *data;
+
+    /* What the users of a format's application can do about an event, in place of a rule's advice for those
+     * who write the code; or NULL. */
+    const char *(*advise)(const char *format, const char *event, bool on_imbalance);
 } PmDiagnosisOptions;
 
 /* What pm_diagnosis_finish has found. */

@@ -83,7 +83,9 @@ PmTimeBudget *pm_time_budget_new(const PmRunSummary *run, const PmView *view)
                                             .mean = mean,
                                             .max = event->max,
                                             .calls = event->mean[PM_CALLS],
-                                            .left = fmax(mean, 0)};
+                                            .overlapping = pm_summary_overlaps(view, event) ? event->mean[PM_INCLUSIVE] : 0,
+.is_untimed = pm_run_is_report(run) && g_str_equal(event->name, PM_UNTIMED_REST),
+.left = fmax(mean, 0)};
     }
     if (pm_time_budget_in_seconds(budget))
         mark_polling_loops(budget);

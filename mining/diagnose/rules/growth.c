@@ -50,8 +50,16 @@ static PmFinding *finding_for(PmTimeBudget *budget, const PmEventBudget *event, 
             return finding;
         }
     }
+    if (event->is_untimed)
+        advice = "The report does not say how this time is spent. If it is start-up and reading the input, "
+                 "longer runs will scale better. Otherwise a profiler can name the routines.";
     return pm_finding_new(budget, event->name, advice, "speedup --show events %s",
                           pm_events_option(budget, event->name));
+}
+
+static const char *subject_of(const PmEventBudget *event)
+{
+    return event->is_untimed ? "The time that the report does not divide up" : pm_short(event->name);
 }
 
 static void report(const PmSeriesContext *context, Trend trend, const char *verb, const char *advice)
@@ -75,12 +83,12 @@ static void report(const PmSeriesContext *context, Trend trend, const char *verb
         if (made < MOST_FINDINGS) {
             finding = finding_for(budget, event, losses[e], advice);
             pm_finding_explain(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.",
-                               pm_short(event->name), verb, pm_amount(budget->metric, before),
+                               subject_of(event), verb, pm_amount(budget->metric, before),
                                pm_series_context_count(context, first),
                                pm_amount(budget->metric, event->mean), pm_series_context_count(context, last),
                                pm_amount(budget->metric, ideal * before));
         } else {
-            pm_finding_explain(finding, " %s loses %s likewise.", pm_short(event->name),
+            pm_finding_explain(finding, " %s loses %s likewise.", subject_of(event),
                                pm_amount(budget->metric, losses[e]));
         }
         pm_finding_charge(budget, finding, event, losses[e]);

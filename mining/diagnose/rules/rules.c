@@ -20,6 +20,7 @@ const PmRule pm_rules[] = {
     {"regression", .judge = pm_rule_regression},
     {"growth", .judge = pm_rule_growth},
     {"poor_scaling", .judge = pm_rule_poor_scaling},
+    {"overlapping_timers", .judge = pm_rule_overlapping_timers},
     {"io", .judge = pm_rule_guessed_io},
     {"startup", .judge = pm_rule_startup},
     {"communication", .judge = pm_rule_communication},

@@ -66,6 +66,9 @@ void pm_rule_growth(const PmSeriesContext *context);
 void pm_rule_replicated(const PmSeriesContext *context);
 void pm_rule_poor_scaling(const PmSeriesContext *context);
 
+/* overlapping.c */
+void pm_rule_overlapping_timers(const PmSeriesContext *context);
+
 /* waiting.c */
 void pm_rule_startup(const PmSeriesContext *context);
 void pm_rule_communication(const PmSeriesContext *context);

@@ -55,7 +55,7 @@ static const char *slowest_threads(const PmTrialContext *context, size_t e, PmRo
 static PmFinding *find_uneven(const PmTrialContext *context, const PmEventBudget *event, const char *advice)
 {
     return pm_finding_new(context->budget, event->name, advice, "%s %s",
-                          context->roles ? "imbalance" : "profile",
+                          "imbalance",
                           pm_events_option(context->budget, event->name));
 }
 
