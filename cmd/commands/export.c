@@ -1,5 +1,5 @@
-#include "core/trial/timing_only.h"
 #include "loaders/export/export.h"
+#include "core/trial/timing_only.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -32,8 +32,9 @@ typedef struct {
     PmAtomicOutput *outputs;
     const char *folder; /* the staged one, if the output is a folder */
     PmCsvOutput output; /* otherwise; .ppk uses only its file */
-    GPtrArray *held;    /* the first trial, until it is known whether others follow; or all that are no profiles */
-    GHashTable *taken;  /* the names of the trials written */
+    GPtrArray
+        *held; /* the first trial, until it is known whether others follow; or all that are no profiles */
+    GHashTable *taken; /* the names of the trials written */
 } Job;
 
 static Format format_named(const char *name)
@@ -184,8 +185,9 @@ static const char *const kind_names[] = {"profiles", "statistics over ranks", "t
 
 static Kind kind_of(const PmTrial *trial)
 {
-    return trial->detail == PM_DETAIL_THREADS ? PROFILE
-           : trial->detail == PM_DETAIL_RUN_TIME && pm_timing_only_is_row(trial->metadata) ? TIMING_ROW : SUMMARY;
+    return trial->detail == PM_DETAIL_THREADS                                              ? PROFILE
+           : trial->detail == PM_DETAIL_RUN_TIME && pm_timing_only_is_row(trial->metadata) ? TIMING_ROW
+                                                                                           : SUMMARY;
 }
 
 static bool check_trial(const Job *job, const PmTrial *trial, GError **error)
@@ -234,7 +236,8 @@ static bool write_held(Job *job, GError **error)
         return false;
     for (size_t i = 0; i < job->held->len; i++)
         if (((PmTrial *)job->held->pdata[i])->detail == PM_DETAIL_STATISTICS)
-            return pm_export_csv_statistics(&job->output, job->held, job->invocation->selection->metric, error);
+            return pm_export_csv_statistics(&job->output, job->held, job->invocation->selection->metric,
+                                            error);
     pm_export_csv_timings(&job->output, job->held);
     return true;
 }

@@ -26,7 +26,8 @@ static bool imbalance_run(PmInvocation *invocation, GError **error)
         g_clear_pointer(&tables.roles, pm_table_free);
     invocation->selection->splits_mpi = true;
     PmRequest request = pm_invocation_request(invocation, PM_FIELD(invocation->selection->value), 0);
-    request.statistics_suffice = !pm_invocation_shows(invocation, "causes") && !pm_invocation_shows(invocation, "roles");
+    request.statistics_suffice =
+        !pm_invocation_shows(invocation, "causes") && !pm_invocation_shows(invocation, "roles");
     if (!pm_invocation_visit(invocation, &request, add_trial, &(Imbalance){invocation->selection, tables},
                              error))
         return false;

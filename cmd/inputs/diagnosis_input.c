@@ -34,7 +34,7 @@ PmDiagnosis *pm_invocation_new_diagnosis(PmInvocation *invocation, PmRequest *re
                                   .inputs = invocation->arguments->inputs,
                                   .add_options = add_options,
                                   .data = invocation,
-.advise = pm_log_advice};
+                                  .advise = pm_log_advice};
     if (!pm_invocation_study_options(invocation, PM_ACROSS_EITHER, &options.study, error))
         return NULL;
     pm_diagnosis_widen(request);

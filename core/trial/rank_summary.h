@@ -13,7 +13,9 @@
 #define PM_OVERLAPPING_GROUP "OVERLAPPING"
 
 /* The leading columns of the CSV that holds such trials. `slowest` is the run time. */
-#define PM_STATISTICS_HEADER "trial,event,metric,mean_exclusive,mean_inclusive,mean_calls,mean_child_calls,min_exclusive,max_exclusive,max_inclusive,slowest,group"
+#define PM_STATISTICS_HEADER \
+    "trial,event,metric,mean_exclusive,mean_inclusive,mean_calls,mean_child_calls,min_exclusive,max_" \
+    "exclusive,max_inclusive,slowest,group"
 
 /* For a loader, before pm_trial_finish. */
 void pm_trial_mark_statistics(PmTrial *trial, size_t cores, size_t ranks);

@@ -65,7 +65,8 @@ static const struct {
     {PM_KEY_VARIANT,
      "table|dt|cfl|tol|eps|model|test|case|type|impl|input|input "
      "file|dataset|problem|workload|operation|experiment|module|library|series|schedule|order|class|problem "
-     "class|matrix|graph|molecule|scenario|deck|test case|testcase|kpar|npar|ncores per band|npool|nb|unconverged after",
+     "class|matrix|graph|molecule|scenario|deck|test case|testcase|kpar|npar|ncores per "
+     "band|npool|nb|unconverged after",
      "variant|mode|algo|algorithm|approach|method|implementation|kernel|compiler|cflags|flags|build|"
      "precision|solver|backend|tolerance|chunk|block|tile|batch|cache|buffer|message|page",
      "time|rate|misses|hits|ms|us|s"},

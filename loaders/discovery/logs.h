@@ -10,6 +10,6 @@ GPtrArray *pm_read_logs(const GPtrArray *paths);
  * table of results: true if the logs hold two finished runs, or if all the tables are logs. */
 bool pm_logs_displace_tables(const GPtrArray *logs, const GPtrArray *paths, GPtrArray *unread);
 
-/* Gives the named files that are logs their loader, and beside several drops those that nothing reads. Then drops each run that another file tells better, and
- * the locations that this leaves empty. */
+/* Gives the named files that are logs their loader, and beside several drops those that nothing reads. Then
+ * drops each run that another file tells better, and the locations that this leaves empty. */
 void pm_settle_logs(GPtrArray *locations);

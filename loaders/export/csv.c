@@ -239,7 +239,8 @@ static void append_statistics(GString *text, const PmCsvOutput *output, const ch
     pm_cell_append(g_string_append_c(text, output->dialect.separator), groups, output->dialect);
 }
 
-static void write_statistics(const PmCsvOutput *output, const PmExport *export, const char *name, const char *settings)
+static void write_statistics(const PmCsvOutput *output, const PmExport *export, const char *name,
+                             const char *settings)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t m = 0; m < export->metrics->len; m++) {
@@ -256,19 +257,26 @@ static void write_statistics(const PmCsvOutput *output, const PmExport *export, 
         for (size_t k = 0; k < row->count; k++) {
             uint32_t event = row->events[order[k]];
             PmExtremes extremes = pm_extremes_of(values, event);
-            double numbers[] = {NAN, NAN, NAN, NAN, extremes.min, extremes.max, extremes.inclusive_max,
+            double numbers[] = {NAN,
+                                NAN,
+                                NAN,
+                                NAN,
+                                extremes.min,
+                                extremes.max,
+                                extremes.inclusive_max,
                                 values->extremes ? values->slowest : NAN};
             for (PmField field = 0; field < PM_FIELD_COUNT; field++)
                 if (values->by_thread & PM_FIELD(field))
                     numbers[field] = pm_row_field(values, row, field)[order[k]];
-            append_statistics(g_string_assign(text, name), output, export->names->pdata[event], metric->name, numbers,
-                              export->groups->pdata[event]);
+            append_statistics(g_string_assign(text, name), output, export->names->pdata[event], metric->name,
+                              numbers, export->groups->pdata[event]);
             fprintf(output->file, "%s%s\n", text->str, settings);
         }
     }
 }
 
-bool pm_export_csv_statistics(PmCsvOutput *output, const GPtrArray *trials, const char *metric, GError **error)
+bool pm_export_csv_statistics(PmCsvOutput *output, const GPtrArray *trials, const char *metric,
+                              GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (size_t t = 0; t < trials->len; t++)
@@ -286,7 +294,8 @@ bool pm_export_csv_statistics(PmCsvOutput *output, const GPtrArray *trials, cons
         g_autoptr(PmExport) export = pm_export_new(trial, metric, "CSV", spell_as_it_is, error);
         if (!export)
             return false;
-        g_autofree char *name = pm_export_text(export, trial->name, spell_trial), *name_cell = as_cell(output, name);
+        g_autofree char *name = pm_export_text(export, trial->name, spell_trial),
+                        *name_cell = as_cell(output, name);
         g_string_truncate(text, 0);
         for (size_t k = 0; k < keys->len; k++)
             append_cell(text, output, pm_metadata_get(trial->metadata, keys->pdata[k]));

@@ -62,7 +62,8 @@ bool pm_export_csv_long(PmCsvOutput *output, const PmTrial *trial, const char *m
 void pm_export_csv_timings(PmCsvOutput *output, const GPtrArray *trials);
 
 /* Writes trials that have only statistics over ranks, or only a run time, with their metadata. */
-bool pm_export_csv_statistics(PmCsvOutput *output, const GPtrArray *trials, const char *metric, GError **error);
+bool pm_export_csv_statistics(PmCsvOutput *output, const GPtrArray *trials, const char *metric,
+                              GError **error);
 
 /* These write into an empty folder or file, which messages call `shown`. */
 bool pm_export_tau_text(const char *folder, const char *shown, const PmTrial *trial, const char *metric,

@@ -132,9 +132,11 @@ static const char *advice_of(const Entry *entry, const PmDiagnosisOptions *optio
 {
     const PmFinding *finding = entry->finding;
     const char *format = entry->budget->run->format;
-    int rule = pm_word_index(finding->rule, "imbalance|serial|growth|poor_scaling|communication|io|overlapping_timers");
+    int rule = pm_word_index(finding->rule,
+                             "imbalance|serial|growth|poor_scaling|communication|io|overlapping_timers");
     const char *own = rule >= 0 && format && finding->event && options->advise
-                          ? options->advise(format, finding->event, rule == 0) : NULL;
+                          ? options->advise(format, finding->event, rule == 0)
+                          : NULL;
     return own ? own : finding->advice;
 }
 

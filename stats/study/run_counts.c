@@ -71,7 +71,8 @@ static bool all_have(const GPtrArray *runs, const char *key, bool without_cores)
 {
     for (size_t r = 0; r < runs->len; r++) {
         const PmRunSummary *run = runs->pdata[r];
-        if (!pm_run_is_report(run) || !pm_metadata_get(run->metadata, key) || (without_cores && run->cores > 0))
+        if (!pm_run_is_report(run) || !pm_metadata_get(run->metadata, key) ||
+            (without_cores && run->cores > 0))
             return false;
     }
     return true;
@@ -82,7 +83,8 @@ static bool differ_only_in_gpus(const GPtrArray *runs)
     g_autoptr(GHashTable) gpus_at = g_hash_table_new(g_double_hash, g_double_equal);
     for (size_t r = 0; r < runs->len; r++) {
         PmRunSummary *run = runs->pdata[r];
-        const char *gpus = pm_metadata_get(run->metadata, "gpus"), *other = g_hash_table_lookup(gpus_at, &run->cores);
+        const char *gpus = pm_metadata_get(run->metadata, "gpus"),
+                   *other = g_hash_table_lookup(gpus_at, &run->cores);
         if (other && !g_str_equal(other, gpus))
             return true;
         g_hash_table_insert(gpus_at, &run->cores, (void *)gpus);
@@ -106,9 +108,11 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
     for (size_t i = 0; i < runs->len; i++) {
         PmRunSummary *run = runs->pdata[i];
         if (by_cores && run->cores == 0 && pm_run_is_report(run))
-            return pm_fail_usage(error,
-                                 "%s: does not tell its number of cores; put it into the name, as in run_np8.out, "
-                                 "or add --by name if it is the one number that varies there", run->origin);
+            return pm_fail_usage(
+                error,
+                "%s: does not tell its number of cores; put it into the name, as in run_np8.out, "
+                "or add --by name if it is the one number that varies there",
+                run->origin);
         if (by_cores && run->remedy && run->cores == 0)
             return pm_fail_usage(
                 error,

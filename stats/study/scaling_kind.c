@@ -158,7 +158,7 @@ static const char *evidence_of_profiles(const PmSeries *series, Span span)
         const PmRunSummary *run = run_of(pm_series_point(series, p));
         double work = run->work / first->work, calls = run->compute_calls / first->compute_calls / work;
         if (!(run->compute >= LEVEL * first->compute * work) || calls * SAME_CALLS < 1 ||
-(pm_run_is_report(run) && run->compute > MOST_GROWTH * first->compute * work))
+            (pm_run_is_report(run) && run->compute > MOST_GROWTH * first->compute * work))
             return NULL;
     }
     return pm_phrase(

@@ -84,7 +84,8 @@ static Loss loss_of_statistics(const PmView *view, size_t e)
 {
     const PmEventSummary *event = &view->events[e];
     double max = view->selection->value == PM_EXCLUSIVE ? event->max : NAN;
-    return (Loss){.event = e, .mean = event->size, .max = max, .lost = isnan(max) ? NAN : fmax(max - event->size, 0)};
+    return (Loss){
+        .event = e, .mean = event->size, .max = max, .lost = isnan(max) ? NAN : fmax(max - event->size, 0)};
 }
 
 /* `roles` is NULL for a trial that has only statistics. */

@@ -137,7 +137,8 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
 {
     const char *status = pm_metadata_get(view->trial->metadata, "status");
     if (status && pm_status_is_failure("status", status))
-        pm_warn("%s has the status %.40s, so its timers may cover only a part of the run", view->trial->name, status);
+        pm_warn("%s has the status %.40s, so its timers may cover only a part of the run", view->trial->name,
+                status);
     g_autofree double *deviations = pm_view_deviations(view);
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     table->of_ratios = !pm_metric_adds_up(view->metric);
@@ -154,9 +155,10 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
             pm_note("timers of the group %s have only an inclusive time; --value inclusive ranks by that",
                     PM_OVERLAPPING_GROUP);
         /* A report may count the calls of only some of its timers. */
-        bool lacks_calls = view->trial->detail == PM_DETAIL_STATISTICS && event->mean[PM_CALLS] == 0 && event->mean[PM_INCLUSIVE] > 0;
-        pm_table_put(table, lacks_calls ? NAN : event->mean[PM_CALLS], overlaps ? NAN : event->mean[PM_EXCLUSIVE],
-                     event->mean[PM_INCLUSIVE],
+        bool lacks_calls = !pm_timing_only_is_row(view->trial->metadata) && event->mean[PM_CALLS] == 0 &&
+                           event->mean[PM_INCLUSIVE] > 0;
+        pm_table_put(table, lacks_calls ? NAN : event->mean[PM_CALLS],
+                     overlaps ? NAN : event->mean[PM_EXCLUSIVE], event->mean[PM_INCLUSIVE],
                      overlaps && view->selection->value == PM_EXCLUSIVE ? NAN : event->percent, event->min,
                      event->max, deviations[i],
                      view->trial->detail == PM_DETAIL_THREADS ? (double)event->present : NAN);

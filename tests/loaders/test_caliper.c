@@ -141,7 +141,7 @@ static void check_spot_study(const char *input)
                    input);
     assert_refused(1, "--ranks needs each rank", "perfmine speedup %s --ranks 3", input);
     assert_refused(1, "--threads needs each rank", "perfmine profile %s --threads 0", input);
-    static const char *const commands[] = {"matrix", "cluster", "pca", "correlate", "export"};
+    static const char *const commands[] = {"matrix", "cluster", "pca", "correlate"};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         assert_refused(1, "needs each rank; record with CALI_CONFIG", "perfmine %s %s --where cores=4",
                        commands[i], input);

@@ -28,8 +28,10 @@ static const char description[] = "# A made-up program\n"
 static void write_runs(void)
 {
     write_file("wave.ini", description);
-    write_file("runs/a", "wave on 2 ranks\nstep\nstep\ntimers\nsolve 80000 ms\n  halo 8000 ms\ndone after 1m 20s\n");
-    write_file("runs/b", "wave on 8 ranks\nstep\nstep\ntimers\nsolve 25000 ms\n  halo 7000 ms\ndone after 0:00:25\n");
+    write_file("runs/a",
+               "wave on 2 ranks\nstep\nstep\ntimers\nsolve 80000 ms\n  halo 8000 ms\ndone after 1m 20s\n");
+    write_file("runs/b",
+               "wave on 8 ranks\nstep\nstep\ntimers\nsolve 25000 ms\n  halo 7000 ms\ndone after 0:00:25\n");
 }
 
 static void test_own_format(void)
@@ -52,7 +54,8 @@ static void test_configuration_directory(void)
     write_file("config/perfmine/formats/wave.ini~", "not read");
     expect_column("format", "wave|wave", "XDG_CONFIG_HOME=$PWD/config perfmine info runs");
 
-    write_file("mine.ini", "[format]\nname = lammps\nrecognise = ^LAMMPS\n[values]\nt = ^Total wall time: (?<time>.+)\n");
+    write_file("mine.ini",
+               "[format]\nname = lammps\nrecognise = ^LAMMPS\n[values]\nt = ^Total wall time: (?<time>.+)\n");
     expect_column("time", "219", "perfmine info data/logs/slurm-4100.out --format-file mine.ini");
 }
 
@@ -79,7 +82,8 @@ static void test_mistakes(void)
         {"until = ^done", "after = ^done", "bad.ini:14: line 13 has 'after' already"},
         {"indented = true", "indented = yes", "bad.ini:15: this must be true or false"},
         {"{_ms} ms", "{average} ms", "bad.ini:16: there is no column 'average'"},
-        {"(?<name>", "(", "bad.ini:12: this table has no row that names a timer; add one such as row = ^(?<name>\\w+)"},
+        {"(?<name>", "(",
+         "bad.ini:12: this table has no row that names a timer; add one such as row = ^(?<name>\\w+)"},
         {"timers = ^halo$\n", "", "bad.ini:18: this advice is for no timer"},
         {"^timers", "^clocks", "bad.ini:21: the sample gives no timers"},
         {"^done after", "^ended after", "bad.ini:21: the sample gives no run time"},

@@ -1,5 +1,5 @@
-/* Folders of synthetic logs, in every command that compares runs. Expected numbers follow by hand from the laws
- * in data/README.md. */
+/* Folders of synthetic logs, in every command that compares runs. Expected numbers follow by hand from the
+ * laws in data/README.md. */
 #include <math.h>
 
 #include "loaders/formats/log/catalog.h"
@@ -16,10 +16,11 @@ static void copy_study(void)
 
 static void write_gromacs(const char *path, int gpus, double seconds, const char *more)
 {
-    g_autofree char *text = g_strdup_printf(
-        ":-) GROMACS - gmx mdrun, 2020.1 (-:\nOverriding nsteps with value passed on the command line: 4000 steps\n"
-        "Using 4 MPI threads\n%d GPUs selected for this run.\n%sCore t (s) Wall t (s) (%%)\nTime: 400.000 %.3f 400.0\n",
-        gpus, more, seconds);
+    g_autofree char *text = g_strdup_printf(":-) GROMACS - gmx mdrun, 2020.1 (-:\nOverriding nsteps with "
+                                            "value passed on the command line: 4000 steps\n"
+                                            "Using 4 MPI threads\n%d GPUs selected for this run.\n%sCore t "
+                                            "(s) Wall t (s) (%%)\nTime: 400.000 %.3f 400.0\n",
+                                            gpus, more, seconds);
     write_file(path, text);
 }
 
@@ -28,9 +29,11 @@ static void test_untidy_folder(void)
     copy_study();
     shell("cd runs; : > slurm-4100.err; cp slurm-4101.out log.lammps; gzip slurm-4102.out; "
           "printf 'LAMMPS (2 Aug 2023)\\nlog other.log\\n' > log.first; "
-          "printf '\\nreal\\t3m41.100s\\nuser\\t0m1.000s\\nsys\\t0m0.100s\\n' | tee -a slurm-4100.out > slurm-4101.err; "
+          "printf '\\nreal\\t3m41.100s\\nuser\\t0m1.000s\\nsys\\t0m0.100s\\n' | tee -a slurm-4100.out > "
+          "slurm-4101.err; "
           "sed -i 's/^/ 0: /' slurm-4103.out; echo 'no such image' > slurm-4106.out");
-    for (const char *const *input = (const char *const[]){"runs", "runs/*", "<(tar c runs)", NULL}; *input; input++) {
+    for (const char *const *input = (const char *const[]){"runs", "runs/*", "<(tar c runs)", NULL}; *input;
+         input++) {
         g_autoptr(Run) speedup = run_ok("perfmine speedup %s", *input);
         expect_numbers(speedup, "time", 217.25, 109.5, 56, 30, 18.5);
         expect_numbers(speedup, "runs", 1, 1, 1, 1, 1);
@@ -52,7 +55,8 @@ static void test_what_comes_first(void)
 
 static void test_screen_output_counts_once(void)
 {
-    write_gromacs("reset/md.log", 1, 100.125, "step 2000: resetting all time and cycle counters\nStatistics over 4001 steps\n");
+    write_gromacs("reset/md.log", 1, 100.125,
+                  "step 2000: resetting all time and cycle counters\nStatistics over 4001 steps\n");
     write_gromacs("reset/job.err", 1, 100.125, "");
     write_gromacs("reset/repeat.err", 1, 100.126, "");
     expect_column("trial", "md.log|repeat.err", "perfmine info reset");
@@ -113,9 +117,12 @@ static void test_store_and_export(void)
     write_file("nested/c", pm_log_description_named("wrf")->sample);
     shell("perfmine import runs.db runs; perfmine export runs -o runs.csv; "
           "perfmine export runs --decimal-comma -o commas.csv; perfmine export nested -o nested.csv");
-    for (const char *const *copy = (const char *const[]){"runs.db", "runs.csv", "commas.csv", NULL}; *copy; copy++) {
-        for (const char *const *command = (const char *const[]){"speedup", "breakdown", "imbalance", NULL}; *command; command++) {
-            g_autofree char *line = g_strdup_printf("perfmine %s %s", *command, *copy), *original = g_strdup_printf("perfmine %s runs", *command);
+    for (const char *const *copy = (const char *const[]){"runs.db", "runs.csv", "commas.csv", NULL}; *copy;
+         copy++) {
+        for (const char *const *command = (const char *const[]){"speedup", "breakdown", "imbalance", NULL};
+             *command; command++) {
+            g_autofree char *line = g_strdup_printf("perfmine %s %s", *command, *copy),
+                            *original = g_strdup_printf("perfmine %s runs", *command);
             expect_same_output(line, original);
         }
     }
@@ -129,12 +136,14 @@ static void test_store_and_export(void)
 
 static void test_diff_model_regress(void)
 {
-    expect_column("change", "-80", "perfmine diff data/logs/slurm-410[01].out --events Pair | grep -v ^total");
+    expect_column("change", "-80",
+                  "perfmine diff data/logs/slurm-410[01].out --events Pair | grep -v ^total");
     g_autoptr(Run) laws = run_ok("perfmine model data/logs --events Pair");
     assert_contains(cell(laws, row_where(laws, "event", "Pair"), "formula"), "640/p");
 
     /* From the seventh run on, Pair takes 5 s more. */
-    shell("mkdir history; for i in $(seq 10 21); do more=$((i > 15 ? 5 : 0)); sed \"s/of 18.5 /of $((18 + more)).5$i /;"
+    shell("mkdir history; for i in $(seq 10 21); do more=$((i > 15 ? 5 : 0)); sed \"s/of 18.5 /of $((18 + "
+          "more)).5$i /;"
           "/^Pair/s/| 10  /| $((10 + more)).0$i/\" data/logs/slurm-4104.out > history/$i.out; done");
     g_autoptr(Run) steps = run("perfmine regress history");
     g_assert_cmpstr(cell(steps, row_where(steps, "event", "Pair"), "trial"), ==, "16.out");
@@ -147,22 +156,28 @@ static void test_diagnosis(void)
     size_t row = expect_finding(findings, "poor_scaling", "critical", "Kspace");
     assert_near(number(findings, row, "seconds"), 5.5 - 24.25 / 16, 1e-9);
     assert_contains(cell(findings, row, "advice"), "verlet/split");
-    assert_contains(cell(findings, expect_finding(findings, "imbalance", "warning", "Pair"), "advice"), "fix balance");
+    assert_contains(cell(findings, expect_finding(findings, "imbalance", "warning", "Pair"), "advice"),
+                    "fix balance");
 
     /* The solver takes 12 s on 1 rank and 6 s on 4, where 3 s would be ideal. */
     write_file("overlap/a", "TimeMonitor results over 1 processor\nTimer Name Global time (num calls)\n"
                             "App: solve (level=1) 12 (20)\nApp: total 28 (1)\n========\n");
     write_file("overlap/b", pm_log_description_named("teuchos")->sample);
     g_autoptr(Run) overlap = diagnose("overlap");
-    assert_contains(cell(overlap, expect_finding(overlap, "overlapping_timers", "warning", "App: solve (level=1)"), "evidence"), "(3 s of its 6 s)");
-    assert_contains(cell(overlap, row_where(overlap, "event", ".application"), "evidence"), "does not divide up");
+    assert_contains(cell(overlap,
+                         expect_finding(overlap, "overlapping_timers", "warning", "App: solve (level=1)"),
+                         "evidence"),
+                    "(3 s of its 6 s)");
+    assert_contains(cell(overlap, row_where(overlap, "event", ".application"), "evidence"),
+                    "does not divide up");
 }
 
 /* Past the 8 MB at each end in which a file of a folder must be recognised. */
 static void test_report_at_the_end(void)
 {
     write_file("report", pm_log_description_named("petsc")->sample);
-    shell("mkdir long; (head -c 20000000 < <(yes '  12 KSP Residual norm 1.0e-03'); echo; cat report) > long/out");
+    shell("mkdir long; (head -c 20000000 < <(yes '  12 KSP Residual norm 1.0e-03'); echo; cat report) > "
+          "long/out");
     expect_column("time", "20", "perfmine info long");
     expect_column("time", "20", "cat long/out | perfmine info -");
 }

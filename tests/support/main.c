@@ -27,6 +27,7 @@ static int run_in_scratch_directory(int (*run_suite)(void))
     g_assert_cmpint(symlink(SOURCE_DIR "/data", "data"), ==, 0);
     g_autofree char *path = g_strconcat(BINARY_DIR ":", g_getenv("PATH"), NULL);
     g_setenv("PATH", path, true);
+    g_setenv("XDG_CONFIG_HOME", scratch, true); /* away from the user's descriptions of logs */
     int status = run_suite();
     run_free(run_ok("cd / && rm -rf '%s'", scratch));
     return status;

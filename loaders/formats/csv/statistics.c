@@ -102,8 +102,8 @@ static bool add_means(PmTrial *trial, const GArray *rows, const PmRequest *reque
         if (!writer || row->event == PM_NO_EVENT)
             continue;
         if (pm_cell_set_has(&writer->row, row->event))
-            return pm_fail(error, "%s: %.80s occurs twice; tell runs apart in the column trial", trial->origin,
-                           pm_events_at(trial->events, row->event)->name);
+            return pm_fail(error, "%s: %.80s occurs twice; tell runs apart in the column trial",
+                           trial->origin, pm_events_at(trial->events, row->event)->name);
         PmCell cell = {0};
         for (PmField field = 0; field < PM_FIELD_COUNT; field++)
             cell.field[field] = trial->fields & PM_FIELD(field) ? row->numbers[MEANS + field] : 0;

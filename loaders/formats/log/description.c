@@ -59,7 +59,7 @@ static void free_variable(void *data)
 
 void pm_log_description_free(PmLogDescription *description)
 {
-    char *texts[] = {description->summary,  description->sample, description->hint, description->measure,
+    char *texts[] = {description->summary,  description->sample, description->hint,  description->measure,
                      description->finished, description->failed, description->ignore};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
@@ -328,7 +328,8 @@ static bool read_section(const Parsing *parsing, const char *section, GError **e
             return blame(parsing, place, error);
     }
     if (table && !names_timers(table))
-        pm_fail(error, "this table has no row that names a timer; add one such as row = ^(?<name>\\w+) {mean}$");
+        pm_fail(error,
+                "this table has no row that names a timer; add one such as row = ^(?<name>\\w+) {mean}$");
     else if (advice && !advice->timers)
         pm_fail(error, "this advice is for no timer; add a pattern such as timers = ^solve$");
     else

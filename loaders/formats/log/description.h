@@ -72,7 +72,7 @@ typedef struct {
     const char *name;       /* interned */
     char *summary, *sample; /* may be NULL */
     unsigned sample_line;
-    char *hint, *measure;           /* may be NULL */
+    char *hint, *measure;             /* may be NULL */
     char *finished, *failed, *ignore; /* formulas; may be NULL */
     bool is_library;
     GPtrArray *rules, *tables, *advice;

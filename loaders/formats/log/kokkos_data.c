@@ -52,8 +52,9 @@ char *pm_kokkos_data_as_text(PmStream *stream)
         memcpy(&seconds, name + length + SECONDS_AT, sizeof seconds);
         memcpy(&type, name + length + TYPE_AT, sizeof type);
         g_autofree char *shown = g_strndup(name, MIN(length, SHOWN_NAME));
-        g_string_append_printf(text, "- %s\n(%s) %.17g %" G_GUINT64_FORMAT "\n", g_strdelimit(shown, "\r\n", ' '),
-                               type == REGION_TYPE ? "Region" : "ParFor", seconds, calls);
+        g_string_append_printf(text, "- %s\n(%s) %.17g %" G_GUINT64_FORMAT "\n",
+                               g_strdelimit(shown, "\r\n", ' '), type == REGION_TYPE ? "Region" : "ParFor",
+                               seconds, calls);
         pm_stream_skip(stream, LENGTHS_BYTES + length + NUMBERS_BYTES);
     }
     pm_stream_peek(stream, 1, &length);

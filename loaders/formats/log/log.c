@@ -26,7 +26,8 @@ static bool starts_as_log(PmStream *stream, size_t bytes)
 {
     size_t length;
     const char *start = pm_stream_peek(stream, bytes, &length);
-    return pm_log_is_recognised(start, MIN(length, bytes), pm_log_descriptions()) || pm_is_kokkos_data(stream);
+    return pm_log_is_recognised(start, MIN(length, bytes), pm_log_descriptions()) ||
+           pm_is_kokkos_data(stream);
 }
 
 static bool ends_as_log(const char *path)

@@ -56,14 +56,19 @@ static void describe(PmTrial *trial, const PmLogRun *run)
 /* For a report that does not tell its workers: a count with its noun, in the file's name or its folder's. */
 static void count_by_name(PmTrial *trial, const char *path)
 {
-    static const char *const keys[] = {[PM_KEY_CORES] = "cores", [PM_KEY_RANKS] = "ranks", [PM_KEY_THREADS] = "threads",
-                                       [PM_KEY_NODES] = "nodes", [PM_KEY_GPUS] = "gpus"};
+    static const char *const keys[] = {[PM_KEY_CORES] = "cores",
+                                       [PM_KEY_RANKS] = "ranks",
+                                       [PM_KEY_THREADS] = "threads",
+                                       [PM_KEY_NODES] = "nodes",
+                                       [PM_KEY_GPUS] = "gpus"};
     double counts[G_N_ELEMENTS(keys)] = {0};
     g_auto(GStrv) names = g_strsplit(path, "/", -1);
     for (size_t end = g_strv_length(names), i = end; i > 0 && i + NAMES_WITH_COUNTS > end; i--) {
-        for (PmLabel label = {.rest = names[i - 1]}; (label = pm_label_with_count(label.rest, false)).count;) {
+        for (PmLabel label = {.rest = names[i - 1]};
+             (label = pm_label_with_count(label.rest, false)).count;) {
             PmKeyKind kind = pm_key_kind(label.noun);
-            if (kind >= G_N_ELEMENTS(keys) || counts[kind] > 0 || pm_metadata_get(trial->metadata, keys[kind]))
+            if (kind >= G_N_ELEMENTS(keys) || counts[kind] > 0 ||
+                pm_metadata_get(trial->metadata, keys[kind]))
                 continue;
             counts[kind] = fmin(g_ascii_strtod(label.count, NULL), G_MAXINT);
             pm_metadata_set_number(trial->metadata, keys[kind], counts[kind]);
@@ -71,7 +76,8 @@ static void count_by_name(PmTrial *trial, const char *path)
         }
     }
     /* Beside nodes, threads may be those of one node or of all. */
-    double ranks = counts[PM_KEY_RANKS] > 0 || counts[PM_KEY_NODES] > 0 ? counts[PM_KEY_RANKS] : counts[PM_KEY_THREADS] > 0;
+    double ranks = counts[PM_KEY_RANKS] > 0 || counts[PM_KEY_NODES] > 0 ? counts[PM_KEY_RANKS]
+                                                                        : counts[PM_KEY_THREADS] > 0;
     trial->ranks = (size_t)counts[PM_KEY_RANKS];
     trial->cores = counts[PM_KEY_CORES] > 0 ? counts[PM_KEY_CORES] : ranks * fmax(counts[PM_KEY_THREADS], 1);
     if (trial->cores > 0)
@@ -190,7 +196,8 @@ static bool add_timers(PmTrialBuilder *builder, const PmLogRun *run, GError **er
         pm_builder_add(thread, 0, place->node, cell_of(place));
         trial->fields |= isnan(place->timer->field[PM_LOG_CALLS]) ? 0 : PM_FIELD(PM_CALLS);
     }
-    if (overlapping && overlapping + 1 >= run->timers->len && pm_request_event_use(builder->request) == PM_EVENTS_NEEDED)
+    if (overlapping && overlapping + 1 >= run->timers->len &&
+        pm_request_event_use(builder->request) == PM_EVENTS_NEEDED)
         pm_note("the report's timers overlap, so they have no shares of the run; profile, diff and speedup "
                 "--show events rank them with --value inclusive");
     if (rest > LEAST_REST * run->numbers[PM_LOG_TIME])

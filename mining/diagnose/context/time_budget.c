@@ -75,17 +75,18 @@ PmTimeBudget *pm_time_budget_new(const PmRunSummary *run, const PmView *view)
         bool matters = event->meaning.activity == PM_ACTIVITY_WORK && fmax(mean, event->max) > 1e-4 * time;
         bool io = event->meaning.category == PM_CATEGORY_IO, may_guess = !io && !event->meaning.given;
         budget->does_io |= matters && io;
-        budget->events[e] = (PmEventBudget){.name = pm_intern(event->name),
-                                            .routine = pm_intern(lower),
-                                            .category = event->meaning.category,
-                                            .activity = event->meaning.activity,
-                                            .named_like_io = matters && may_guess && has_io_word(lower),
-                                            .mean = mean,
-                                            .max = event->max,
-                                            .calls = event->mean[PM_CALLS],
-                                            .overlapping = pm_summary_overlaps(view, event) ? event->mean[PM_INCLUSIVE] : 0,
-.is_untimed = pm_run_is_report(run) && g_str_equal(event->name, PM_UNTIMED_REST),
-.left = fmax(mean, 0)};
+        budget->events[e] =
+            (PmEventBudget){.name = pm_intern(event->name),
+                            .routine = pm_intern(lower),
+                            .category = event->meaning.category,
+                            .activity = event->meaning.activity,
+                            .named_like_io = matters && may_guess && has_io_word(lower),
+                            .mean = mean,
+                            .max = event->max,
+                            .calls = event->mean[PM_CALLS],
+                            .overlapping = pm_summary_overlaps(view, event) ? event->mean[PM_INCLUSIVE] : 0,
+                            .is_untimed = pm_run_is_report(run) && g_str_equal(event->name, PM_UNTIMED_REST),
+                            .left = fmax(mean, 0)};
     }
     if (pm_time_budget_in_seconds(budget))
         mark_polling_loops(budget);

@@ -23,8 +23,8 @@ typedef struct {
     PmActivity activity;     /* the event's, unless its values show that it is part of MPI */
     bool named_like_io;      /* nothing but a word of its name says so */
     double mean, max, calls; /* over the threads that count; the last two may be NAN */
-    double overlapping; /* the inclusive time of a timer of PM_OVERLAPPING_GROUP; otherwise 0 */
-    bool is_untimed; /* it is what the timers of a report leave of the run */
+    double overlapping;      /* the inclusive time of a timer of PM_OVERLAPPING_GROUP; otherwise 0 */
+    bool is_untimed;         /* it is what the timers of a report leave of the run */
     double left;             /* at first the mean, and its part of what the slowest thread takes longer */
 } PmEventBudget;
 

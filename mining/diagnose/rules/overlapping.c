@@ -35,6 +35,7 @@ void pm_rule_overlapping_timers(const PmSeriesContext *context)
         "One of these may lie inside another, so do not add them up. Start with the innermost.",
         "speedup --show events --value inclusive --top 10");
     finding->severity = PM_WARNING;
-    pm_finding_explain(finding, "Of the timers that overlap others, these lose most against ideal scaling at %s: %s.",
+    pm_finding_explain(finding,
+                       "Of the timers that overlap others, these lose most against ideal scaling at %s: %s.",
                        pm_series_context_count(context, last), pm_listed(parts));
 }

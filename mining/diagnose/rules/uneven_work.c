@@ -54,8 +54,7 @@ static const char *slowest_threads(const PmTrialContext *context, size_t e, PmRo
 
 static PmFinding *find_uneven(const PmTrialContext *context, const PmEventBudget *event, const char *advice)
 {
-    return pm_finding_new(context->budget, event->name, advice, "%s %s",
-                          "imbalance",
+    return pm_finding_new(context->budget, event->name, advice, "%s %s", "imbalance",
                           pm_events_option(context->budget, event->name));
 }
 

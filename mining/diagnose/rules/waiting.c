@@ -76,7 +76,7 @@ void pm_rule_communication(const PmSeriesContext *context)
         "Overlap messages with computing, synchronise less often, or give each rank more work. "
         "Imbalance that moves from step to step looks the same in a profile; a trace tells them apart.";
     report(context, PM_ACTIVITY_MPI,
-pm_run_is_report(context->budget->run) ? "Communication" : "MPI, without start-up and shutdown,",
+           pm_run_is_report(context->budget->run) ? "Communication" : "MPI, without start-up and shutdown,",
            context->budget->rank_roles > 1 && !pm_is_short_run(context->budget)
                ? pm_phrase("The roles may wait here for one another's results, so first try other numbers of "
                            "ranks in each, if the program lets you. %s",
