@@ -81,9 +81,9 @@ static bool log_load(const PmSource *source, const PmRequest *request, GPtrArray
 {
     const PmLog *log = source->parsed;
     /* Reading a damaged file again puts its fault into the stream. */
-    g_autoptr(PmLog) scanned =
-        log && !log->is_damaged ? NULL : pm_log_scan(source->stream, pm_log_descriptions());
-    log = scanned ? scanned : log;
+    g_autoptr(PmLog) scanned = NULL;
+    if (!log || log->is_damaged)
+        log = scanned = pm_log_scan(source->stream, pm_log_descriptions());
     if (!log->recognised)
         return pm_fail(error,
                        "%s: holds no timing report of a known application; describe it with --format-file",

@@ -179,7 +179,7 @@ static void set_extremes(const PmTrialBuilder *builder, const PmLogRun *run, con
 static bool add_timers(PmTrialBuilder *builder, const PmLogRun *run, GError **error)
 {
     PmTrial *trial = builder->trial;
-    g_autofree Place *places = g_new(Place, run->timers->len);
+    g_autofree Place *places = g_new0(Place, run->timers->len);
     double rest = run->numbers[PM_LOG_TIME] - place_timers(run, places);
     PmBuilderThread *thread = pm_builder_add_thread(builder, 0, 0);
     trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);

@@ -23,11 +23,13 @@ void pm_rule_overlapping_timers(const PmSeriesContext *context)
     }
     size_t largest = pm_time_budget_largest(budget, losses);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    for (size_t e; parts->len < PM_MOST_LISTED && losses[e = pm_time_budget_largest(budget, losses)] >= least;
-         losses[e] = 0)
+    for (size_t e = largest; parts->len < PM_MOST_LISTED && losses[e] >= least;
+         e = pm_time_budget_largest(budget, losses)) {
         g_ptr_array_add(parts, (void *)pm_phrase("%s (%s of its %s)", pm_short(budget->events[e].name),
                                                  pm_amount(budget->metric, losses[e]),
                                                  pm_amount(budget->metric, budget->events[e].overlapping)));
+        losses[e] = 0;
+    }
     if (!parts->len)
         return;
     PmFinding *finding = pm_finding_new(
