@@ -245,6 +245,7 @@ PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thre
     request.count_column = pm_option_text(invocation->arguments, "by");
     request.table = pm_option_text(invocation->arguments, "table");
     request.named_keys = named_keys(invocation->arguments);
+    request.keeps_failed = invocation->keeps_failed;
     request.decimal_mark = invocation->decimal_mark;
     request.time = invocation->time;
     request.time_unit = invocation->time_unit;

@@ -28,6 +28,7 @@ struct PmInvocation {
     double time_unit;
     PmTimeRequest time;
     bool may_find_nothing; /* an empty store is no error */
+    bool keeps_failed;     /* see PmRequest */
     GPtrArray *read_files; /* the paths of the inputs found so far, which output must not overwrite */
     GPtrArray *tables;
     const char *extra_path; /* a file that is written together with the tables; may be NULL */

@@ -4,7 +4,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/trial/condition.h"
-#include "stats/compare/diff.h"
+#include "stats/compare/diff_tables.h"
 #include "stats/study/study_text.h"
 
 typedef struct {
@@ -92,13 +92,38 @@ static bool check_operands(const PmArguments *arguments, GError **error)
     return true;
 }
 
+static bool read_options(PmInvocation *invocation, PmDiffOptions *options, GError **error)
+{
+    const PmArguments *arguments = invocation->arguments;
+    *options = (PmDiffOptions){.trim = PM_TRIMMED, .threshold = NAN};
+    if (!check_operands(arguments, error) ||
+        !pm_invocation_study_options(invocation, PM_ACROSS_REPEATS, &options->study, error))
+        return false;
+    if (pm_option_given(arguments, "repeats") && options->study.repeats == PM_REPEATS_MEAN)
+        options->trim = 0;
+    return pm_option_number(arguments, "threshold", 0, 1e5, &options->threshold, error);
+}
+
+/* What the table of one pair's events does not show. */
+static void note_only_pair(const PmInvocation *invocation, const PmComparedPair *pair)
+{
+    size_t n_before = pair->runs->runs[PM_BEFORE]->len, n_after = pair->runs->runs[PM_AFTER]->len;
+    const PmDiffRow *total = pm_pair_row(pair, 0);
+    if (n_before + n_after > 2)
+        pm_note("%zu run%s before and %zu after", n_before, pm_plural(n_before), n_after);
+    if (!pm_invocation_wants(invocation, "total") && pair->rows->len > 1 &&
+        isfinite(total->after / total->before))
+        pm_note("the whole run goes from %.4g to %.4g, %+.1f%% (--show total)", total->before, total->after,
+                100 * (total->after / total->before - 1));
+}
+
 static bool diff_run(PmInvocation *invocation, GError **error)
 {
     const GPtrArray *inputs = invocation->arguments->inputs;
     g_autoptr(GPtrArray) before = pm_runs_new(), after = pm_runs_new(), keys = g_ptr_array_new();
-    PmStudyOptions options;
-    if (!check_operands(invocation->arguments, error) ||
-        !pm_invocation_study_options(invocation, PM_ACROSS_REPEATS, &options, error) ||
+    PmDiffOptions options;
+    invocation->keeps_failed = true;
+    if (!read_options(invocation, &options, error) ||
         !load_side(invocation, "before", inputs->pdata[0], before, keys, error) ||
         !load_side(invocation, "after", inputs->pdata[inputs->len - 1], after, keys, error) ||
         !check_keys(invocation->conditions, "where", keys, error) ||
@@ -107,48 +132,53 @@ static bool diff_run(PmInvocation *invocation, GError **error)
     g_autoptr(PmDiff) diff = pm_diff_new(before, after, options, error);
     if (!diff)
         return false;
-    pm_study_explain(diff->study);
-    const PmTable *events = pm_invocation_add(invocation, pm_diff_events_table(diff));
-    const PmTable *total = pm_invocation_add(invocation, pm_diff_total_table(events));
-    double ratio = pm_table_number_at(total, 0, "ratio");
-    if (!pm_invocation_wants(invocation, "total") && pm_table_height(events->plot_data) > 1 &&
-        isfinite(ratio))
-        pm_note("the whole run goes from %.4g to %.4g, %+.1f%% (--show total)",
-                pm_table_number_at(total, 0, "before"), pm_table_number_at(total, 0, "after"),
-                100 * (ratio - 1));
+    pm_study_explain(diff->first);
+    if (diff->pairs->len == 1)
+        note_only_pair(invocation, pm_diff_pair(diff, 0));
+    pm_diff_remark(diff);
+    pm_invocation_add(invocation, pm_diff_events_table(diff));
+    pm_invocation_add(invocation, pm_diff_total_table(diff));
     if (invocation->selection->value != PM_EXCLUSIVE)
         pm_note("--value applies to the events; total stays the run time");
     if (pm_invocation_wants(invocation, "metadata"))
         pm_invocation_add(invocation, pm_diff_metadata_table(diff));
     else
         pm_diff_note_metadata(diff);
+    pm_invocation_add(invocation, pm_diff_summary_table(diff));
+    invocation->status = diff->fails ? PM_STATUS_REGRESSION : 0;
     return true;
 }
 
 const PmCommand pm_command_diff = {
     .name = "diff",
-    .summary = "compare two runs, or two sets of repeats, event by event",
+    .summary = "compare two runs or two builds; check a pull request",
     .description =
-        "Lists the events, the largest change first, and notes the change of the run time. An input "
-        "that holds several trials is a set of repeats: their mean is used, and Welch's test tells a change "
-        "from noise. --top keeps the largest changes.",
+        "Gives a row for each benchmark, series and core count, or where there is only one, for each of its "
+        "events, the largest change first. Repeats count by their trimmed mean, and Yuen's test tells a "
+        "change "
+        "from noise. With --threshold, exits with status 3 if the run time is worse by more than that, and "
+        "beyond "
+        "the noise.",
     .examples = "  perfmine diff data/history/r5 data/history/r6 --top 5 --plot diff.svg\n"
-                "  perfmine diff data/history --before Version=1.0 --after Version=1.1\n",
+                "  perfmine diff data/history --before Version=1.0 --after Version=1.1 --threshold 10\n",
     .operands = "BEFORE AFTER",
     .options =
         (const PmOption[]){
             {"before", .value = "'KEY OP VALUE'", .repeats = true, .help = "like --where, for BEFORE alone"},
             {"after", .value = "'KEY OP VALUE'", .repeats = true,
              .help = "the same for AFTER; with both, one input can serve both sides"},
-            PM_REPEATS_OPTION,
+            {"threshold", .value = "P", .help = "fail on a slowdown of more than P percent"},
+            {"repeats", .value = PM_REPEATS_NAMES,
+             .help = "what stands for the repeats (default: their trimmed mean)"},
             {0},
         },
-    .groups = (const PmOptionGroup *const[]){&pm_role_options, PM_ANALYSIS_OPTIONS, NULL},
+    .groups = (const PmOptionGroup *const[]){&pm_series_options, PM_ANALYSIS_OPTIONS, NULL},
     .tables =
         (const PmTableKind[]){
-            {"events", "before, after and change of each event", pm_plot_diff},
+            {"events", "before, after and change of each event, or of each series and count", pm_plot_diff},
             {"total", "the same for the run time", NULL},
             {"metadata", "the settings that differ", NULL},
+            {"summary", "how many are worse and better, and their geometric mean", NULL},
             {0},
         },
     .run = diff_run,

@@ -31,6 +31,7 @@ static void add_options(const void *invocation, const char *command, const char 
 PmDiagnosis *pm_invocation_new_diagnosis(PmInvocation *invocation, PmRequest *request, GError **error)
 {
     PmDiagnosisOptions options = {.selection = invocation->selection,
+                                  .order = pm_option_text(invocation->arguments, "order"),
                                   .inputs = invocation->arguments->inputs,
                                   .add_options = add_options,
                                   .data = invocation,

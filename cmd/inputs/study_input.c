@@ -10,7 +10,7 @@
 static const PmOption STUDY_OPTIONS[] = {
     {"weak", .help = "the problem grows with the count, whatever the runs suggest"},
     {"strong", .help = "the problem is the same at every count, whatever the runs suggest"},
-    PM_REPEATS_OPTION,
+    {"repeats", .value = PM_REPEATS_NAMES, .help = "what stands for the runs at one count (default: mean)"},
     {"series", .value = "KEY", .repeats = true, .help = "a series for each value of this key or column"},
     {"by", .value = "COUNT",
      .help = "what to count: cores (default), ranks, nodes, name (the number in the trials' names), a "
@@ -26,7 +26,6 @@ static const PmOption STUDY_OPTIONS[] = {
 
 const PmOptionGroup pm_study_options = {"Study", STUDY_OPTIONS};
 const PmOptionGroup pm_series_options = {"Study", STUDY_OPTIONS + 3};
-const PmOptionGroup pm_role_options = {"Study", STUDY_OPTIONS + 4};
 
 /* `choice` becomes 1 for the first flag, and 2 for the second. */
 static bool read_either(const PmArguments *arguments, const char *first, const char *second, int *choice,

@@ -4,18 +4,10 @@
 #include "cmd/cli/invocation.h"
 #include "stats/study/study_build.h"
 
-/* Each group is the end of the one before. */
 extern const PmOptionGroup pm_study_options;  /* --weak, --strong and --repeats, and: */
-extern const PmOptionGroup pm_series_options; /* --series, and: */
-extern const PmOptionGroup pm_role_options;   /* --by, --role, --pool and the direction */
+extern const PmOptionGroup pm_series_options; /* --series, --by, --role, --pool and the direction */
 
 #define PM_STUDY_OPTION_NAMES "weak|strong|repeats|series|by|role|pool|higher-is-better|lower-is-better"
-
-#define PM_REPEATS_OPTION \
-    { \
-        "repeats", .value = PM_REPEATS_NAMES, \
-                   .help = "what stands for the runs at one count (default: mean)" \
-    }
 
 /* The options borrow from the invocation. */
 bool pm_invocation_study_options(PmInvocation *invocation, PmComparison comparison, PmStudyOptions *options,

@@ -94,6 +94,7 @@ static const ChapterPlan PLANS[] = {
       PART("predictions", "predictions", "Predictions", pm_tell_predictions, FEW_ROWS, .without_chart = true)}},
     {"History", "regress", FROM_RUNS, is_history,
      {PART("changes", "history", NULL, pm_tell_history, SOME_ROWS),
+      PART("gate", "gate", "The gate", pm_tell_gate, SOME_ROWS),
       PART("metadata", "changed-settings", "What changed with it", pm_tell_changed_settings, SOME_ROWS)}},
     {"Repeats", "regress", FROM_RUNS, repeats, {PART("levels", "repeats", NULL, pm_tell_repeats, MANY_ROWS)}},
     {"Profile", "profile", FROM_FOCUS, has_focus, {PART("events", "profile", NULL, pm_tell_profile, SOME_ROWS)}},

@@ -68,7 +68,7 @@ static const char *say_value(const PmReport *report, double value)
 
 static const char *say_measure(const PmReport *report)
 {
-    return pm_metric_subject(&report->study->compared->measure);
+    return pm_study_subject(report->study->compared);
 }
 
 static void tell_speedup(GString *html, Rows rows)
@@ -257,6 +257,28 @@ static void tell_prediction(GString *html, Rows rows)
 bool pm_tell_predictions(PmReportPart *part, const PmReport *report)
 {
     return tell_each_series(part, report, tell_prediction);
+}
+
+bool pm_tell_gate(PmReportPart *part, const PmReport *report)
+{
+    const PmTable *table = part->table;
+    size_t worst = 0, failing = 0;
+    for (size_t row = 0; row < pm_table_height(table); row++) {
+        failing += strcmp(pm_table_text_at(table, row, "gate"), "fail") == 0;
+        if (pm_table_number_at(table, row, "slowdown_percent") >
+            pm_table_number_at(table, worst, "slowdown_percent"))
+            worst = row;
+    }
+    const char *series = pm_table_text_at(table, worst, "series");
+    double slowdown = pm_table_number_at(table, worst, "slowdown_percent") / 100;
+    pm_html(part->sentence, "The history <b>%s</b> the gate", failing ? "fails" : "passes");
+    if (failing && pm_table_height(table) > 1)
+        pm_html(part->sentence, " in %zu of %zu series", failing, pm_table_height(table));
+    if (slowdown > 0)
+        pm_html(part->sentence, ": %s%s%s is %s worse than its best lasting level", say_measure(report),
+                *series ? " of " : "", series, pm_percent(slowdown));
+    pm_html(part->sentence, ".");
+    return true;
 }
 
 bool pm_tell_history(PmReportPart *part, const PmReport *report)

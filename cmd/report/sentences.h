@@ -9,7 +9,7 @@ typedef bool PmTeller(PmReportPart *part, const PmReport *report);
 
 /* on_study.c */
 PmTeller pm_tell_speedup, pm_tell_efficiency, pm_tell_pop, pm_tell_breakdown, pm_tell_losses, pm_tell_model,
-    pm_tell_predictions, pm_tell_history, pm_tell_changed_settings, pm_tell_repeats;
+    pm_tell_predictions, pm_tell_history, pm_tell_gate, pm_tell_changed_settings, pm_tell_repeats;
 
 /* on_trial.c */
 PmTeller pm_tell_profile, pm_tell_imbalance, pm_tell_causes, pm_tell_roles, pm_tell_clusters,

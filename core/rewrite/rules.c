@@ -1,18 +1,11 @@
 #include "core/rewrite/rules.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "core/base/names.h"
 #include "core/base/notes.h"
+#include "core/base/rule_file.h"
 #include "core/base/text.h"
-
-enum {
-    LARGEST_FILE = 1 << 20
-};
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const struct {
     const char *option, *form, *example;
@@ -85,39 +78,15 @@ static bool add_rule(GPtrArray *rules, PmEventRule rule, const char *text, GErro
     return true;
 }
 
-static char *read_text(const char *option, const char *path, GError **error)
-{
-    g_autofree char *text = g_malloc0(LARGEST_FILE + 1);
-    FILE *file = fopen(path, "rb");
-    size_t length = file ? fread(text, 1, LARGEST_FILE, file) : 0;
-    int fault = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (fault)
-        pm_fail(error, "%s: %s; after %s, @ starts the name of a file of rules", path, g_strerror(fault),
-                option);
-    else if (length == LARGEST_FILE || strlen(text) < length)
-        pm_fail(error, "%s: is no short text in UTF-8; save the rules of %s as that, one a line", path,
-                option);
-    else
-        return g_steal_pointer(&text);
-    return NULL;
-}
-
 static bool add_file(GPtrArray *rules, PmEventRuleKind kind, const char *path, GError **error)
 {
-    g_autofree char *text = read_text(kinds[kind].option, path, error);
-    if (!text)
+    g_auto(GStrv) lines = pm_rule_file_read(kinds[kind].option, path, error);
+    if (!lines)
         return false;
-    const char *start = text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", start, G_REGEX_RAW, 0);
-    /* A C++ name may hold #1, so a comment after a rule needs a space on both sides. */
-    g_autoptr(GRegex) comment = g_regex_new("^[ \t]*#.*|[ \t]#([ \t].*|$)", G_REGEX_RAW, 0, NULL);
     size_t before = rules->len;
     for (size_t i = 0; lines[i]; i++) {
-        g_autofree char *line = g_regex_replace_literal(comment, lines[i], -1, 0, "", 0, NULL);
         PmEventRule rule = {kind, .file = pm_intern(path), .line = i + 1};
-        if (*g_strstrip(line) && !add_rule(rules, rule, line, error)) {
+        if (*lines[i] && !add_rule(rules, rule, lines[i], error)) {
             g_prefix_error(error, "%s:%zu: ", path, rule.line);
             return false;
         }

@@ -24,7 +24,7 @@ static const struct {
     {PM_KEY_CIRCUMSTANCE,
      "cwd|username|user name|cpu mhz|memory size|free memory|cpus allowed|memories allowed|cpus allowed "
      "list|memories allowed list|file type index|file type name|priority|account|nodelist|node "
-     "list|hosts|process row|process column|output|outfile|log|comment|comments|note|notes|remarks",
+     "list|hosts|process row|process column|output|outfile|log|comment|comments|note|notes|remarks|accepted",
      "os|recorded", ""},
     {PM_KEY_MOMENT, "submit|start|end|eligible|local time|utc time|job id|job idraw|day|when",
      "pid|ppid|tid|timestamp|date|datetime|launchdate|launchday|jobid|uuid|finish|completion|started|"
@@ -48,7 +48,8 @@ static const struct {
     {PM_KEY_THREADS, "omp|openmp|nt|n omp|nomp|tpr", "", ""},
     {PM_KEY_NODES, "numhosts|nhosts", "", ""},
     {PM_KEY_RANKS_PER_NODE, "ppn|rpn", "", ""},
-    {PM_KEY_RESULT, "total cpu|totalcpu|user|system time|sys|min|max|median|cputime", "", ""},
+    {PM_KEY_RESULT, "total cpu|totalcpu|user|system time|sys|min|max|median|cputime|runs|rounds|repetitions",
+     "", ""},
     {PM_KEY_LAYOUT,
      "px|py|pz|npx|npy|npz|prow|pcol|nprow|npcol|colrow|sockets|nsockets|numa|numa nodes|numa "
      "domains|racks|switches",
@@ -196,6 +197,17 @@ bool pm_names_count_in(const char *name)
         if (pm_key_counts_workers(pm_key_kind(*side)))
             return true;
     return false;
+}
+
+bool pm_key_names_commit(const char *name)
+{
+    return pm_has_word(name, "commit|revision|rev|sha|git|hash");
+}
+
+bool pm_column_names_benchmark(const char *name)
+{
+    return pm_key_kind(name) == PM_KEY_PROGRAM ||
+           pm_word_index(name, "name|fullname|test|case|kernel|workload|command") >= 0;
 }
 
 bool pm_count_name_is_singular(const char *name)

@@ -67,6 +67,12 @@ PmKeyKind pm_worker_of_size(const char *name);
 /* True for the name of a count, also as one side of "size/threads". */
 bool pm_names_count_in(const char *name);
 
+/* Of the keys that tell a revision, these change with every edit. A version may hold for months. */
+bool pm_key_names_commit(const char *name);
+
+/* True for a table's column whose values are different things to time, however alike their times are. */
+bool pm_column_names_benchmark(const char *name);
+
 /* "cpu" or "node" may count them, or say which one. */
 bool pm_count_name_is_singular(const char *name);
 

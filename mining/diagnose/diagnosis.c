@@ -8,6 +8,7 @@
 #include "mining/diagnose/findings.h"
 #include "mining/diagnose/rules/rules.h"
 #include "stats/study/measure.h"
+#include "stats/study/run_order.h"
 #include "stats/study/study_build.h"
 #include "stats/study/study_text.h"
 
@@ -113,15 +114,25 @@ bool pm_diagnosis_add(PmDiagnosis *diagnosis, PmTrial *trial, GError **error)
     return true;
 }
 
+/* The series of a history depend on its order, which has to be that of regress. */
+static PmStudy *make_study(PmDiagnosis *diagnosis, GError **error)
+{
+    GPtrArray *runs = diagnosis->study.runs;
+    const PmDiagnosisOptions *options = &diagnosis->options;
+    g_autoptr(PmStudy) study = pm_study_new(runs, options->study, error);
+    if (!study || (study->options.comparison != PM_ACROSS_REVISIONS && !options->order))
+        return g_steal_pointer(&study);
+    return pm_runs_order(runs, options->order, error) ? pm_study_new(runs, options->study, error) : NULL;
+}
+
 PmTable *pm_diagnosis_finish(PmDiagnosis *diagnosis, GError **error)
 {
-    PmStudy *study = diagnosis->study.compared =
-        pm_study_new(diagnosis->study.runs, diagnosis->options.study, error);
+    PmStudy *study = diagnosis->study.compared = make_study(diagnosis, error);
     if (!study || !pm_study_require_direction(study, "a diagnosis", error))
         return NULL;
     pm_study_explain(study);
     PmSeriesContexts *contexts = diagnosis->contexts =
-        pm_series_contexts_new(&diagnosis->study, diagnosis->budgets);
+        pm_series_contexts_new(&diagnosis->study, diagnosis->options.order, diagnosis->budgets);
     for (size_t i = 0; i < contexts->list->len; i++) {
         const PmSeriesContext *context = &g_array_index(contexts->list, PmSeriesContext, i);
         for (const PmRule *rule = pm_rules; rule->name; rule++) {

@@ -1,4 +1,4 @@
-/* What changed between two runs, as a bar for each event. */
+/* What changed between two runs, as a bar for each event, or for each series and count. */
 #include <math.h>
 #include <string.h>
 
@@ -76,7 +76,8 @@ void pm_plot_diff(PmScript *script, const PmTable *table)
     if (script->for_terminal)
         pm_script_line(script, "unset key");
     if (first + count < rows)
-        pm_script_line(script, "set title 'the %d largest changes of %zu events'", MOST_BARS, rows - 1);
+        pm_script_line(script, "set title 'the %d largest changes of %zu %s'", MOST_BARS, rows - 1,
+                       events->series_label);
     pm_script_set(script, "xlabel", "change in %s", events->value_label);
 
     const char *const titles[] = {"more", "less", "within noise"};
@@ -87,7 +88,7 @@ void pm_plot_diff(PmScript *script, const PmTable *table)
     for (BarKind kind = 0; kind < BAR_KINDS; kind++)
         if (found[kind])
             pm_script_layer(script, "$bars%u " PM_BARS " %s title '%s'", kind, colours[kind], titles[kind]);
-    bool with_range = !script->for_terminal && !isnan(pm_table_number_at(events, 0, "low"));
+    bool with_range = !script->for_terminal && !isnan(pm_table_number_at(events, first + count - 1, "low"));
     for (BarKind kind = 0, drawn = 0; with_range && kind < BAR_KINDS; kind++)
         if (found[kind])
             pm_script_layer(script, "$bars%u using 1:2:7:8 with xerrorbars pt -1 " PM_INK " title '%s'", kind,

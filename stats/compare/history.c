@@ -8,6 +8,8 @@
 #include "core/base/phrases.h"
 #include "core/base/rounding.h"
 #include "core/base/text.h"
+#include "stats/compare/gate.h"
+#include "stats/compare/observations.h"
 
 /* Both in percent: of a run for an event to be tested, and of a level for a change to count. */
 #define LEAST_SHARE 0.1
@@ -17,6 +19,7 @@ static void free_sequence(void *data)
 {
     PmRunSequence *sequence = data;
     g_free(sequence->name);
+    g_ptr_array_unref(sequence->observations);
     g_ptr_array_unref(sequence->runs);
     g_clear_pointer(&sequence->event_histories, g_ptr_array_unref);
     g_free(sequence);
@@ -27,13 +30,19 @@ static void free_segmentation(void *data)
     PmSegmentation *segmentation = data;
     g_array_unref(segmentation->segments);
     g_free(segmentation->isolated);
+    g_free(segmentation->blamed);
     g_free(segmentation);
 }
 
 static void add_sequence(PmHistory *history, const char *name, const GPtrArray *runs)
 {
     PmRunSequence *sequence = g_new(PmRunSequence, 1);
-    *sequence = (PmRunSequence){g_strdup(name), pm_runs_borrow(runs), NULL};
+    *sequence = (PmRunSequence){.name = g_strdup(name),
+                                .observations =
+                                    pm_observations_new(runs, history->revision_keys, history->options.order),
+                                .runs = g_ptr_array_new()};
+    for (size_t i = 0; i < sequence->observations->len; i++)
+        g_ptr_array_add(sequence->runs, ((GPtrArray *)sequence->observations->pdata[i])->pdata[0]);
     g_ptr_array_add(history->sequences, sequence);
 }
 
@@ -102,10 +111,22 @@ static int largest_share_first(const void *a, const void *b)
     return order ? order : strcmp(left->name, right->name);
 }
 
+static GPtrArray *observe_events(const GPtrArray *observations)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    for (size_t i = 0; i < observations->len; i++)
+        for (size_t r = 0; r < ((GPtrArray *)observations->pdata[i])->len; r++)
+            g_ptr_array_add(runs, ((GPtrArray *)observations->pdata[i])->pdata[r]);
+    GPtrArray *event_histories = pm_event_histories_new(runs);
+    for (size_t t = 0; observations->len < runs->len && t < event_histories->len; t++)
+        pm_observations_take_medians(observations, ((PmEventHistory *)event_histories->pdata[t])->values);
+    return event_histories;
+}
+
 /* Tiny events are noisy, and each test makes the others stricter. Returns how many those were. */
 static size_t choose_event_histories(PmRunSequence *sequence, const PmSelection *selection)
 {
-    GPtrArray *event_histories = sequence->event_histories = pm_event_histories_new(sequence->runs);
+    GPtrArray *event_histories = sequence->event_histories = observe_events(sequence->observations);
     for (guint t = event_histories->len - 1; t > 0; t--) {
         const PmEventHistory *event_history = event_histories->pdata[t];
         if (!isfinite(gsl_stats_mean(event_history->values, 1, sequence->runs->len))) {
@@ -131,14 +152,6 @@ double pm_segmentation_percent(const PmSegmentation *segmentation, size_t level)
     return before > 0 ? 100 * (after - before) / before : INFINITY;
 }
 
-double pm_segmentation_latest_slowdown(const PmSegmentation *segmentation)
-{
-    const PmSegment *latest = pm_segmentation_segment(segmentation, segmentation->segments->len - 1);
-    return segmentation->segments->len > 1
-               ? pm_segmentation_slowdown(segmentation, latest[-1].mean, latest->mean)
-               : 0;
-}
-
 GArray *pm_segmentation_differences(const PmSegmentation *segmentation, size_t level)
 {
     PmRunSummary *const *runs = (PmRunSummary *const *)segmentation->sequence->runs->pdata;
@@ -148,6 +161,14 @@ GArray *pm_segmentation_differences(const PmSegmentation *segmentation, size_t l
                                   (PmRunSpan){runs + after->first, after->count});
 }
 
+/* For a sequence that is too short to tell a change. */
+static GArray *single_level(const double *values, size_t count)
+{
+    GArray *segments = g_array_new(false, false, sizeof(PmSegment));
+    return g_array_append_vals(segments, &(PmSegment){0, count, gsl_stats_mean(values, 1, count), NAN, false},
+                               1);
+}
+
 static PmSegmentation *add_segmentation(PmHistory *history, const PmRunSequence *sequence,
                                         size_t event_history, const PmChangePointSearch *search)
 {
@@ -155,16 +176,18 @@ static PmSegmentation *add_segmentation(PmHistory *history, const PmRunSequence 
     PmSegmentation *segmentation = g_new(PmSegmentation, 1);
     const PmStudy *study = history->study;
     *segmentation =
-        (PmSegmentation){sequence, sequence->event_histories->pdata[event_history],
+        (PmSegmentation){sequence,
+                         sequence->event_histories->pdata[event_history],
                          event_history && study->measured_by ? pm_study_run_metric(study) : &study->measure,
-                         event_history == 0, .isolated = g_new(bool, count)};
-    segmentation->segments =
-        pm_find_change_points(segmentation->event_history->values, count, search, segmentation->isolated);
-    /* Rounding must not carry a change of exactly the threshold over it. */
-    segmentation->regressed =
-        (segmentation->is_total || history->options.gate_events) &&
-        pm_segmentation_latest_slowdown(segmentation) > history->options.threshold + 1e-9;
-    history->regressed |= segmentation->regressed;
+                         event_history == 0,
+                         .isolated = g_new0(bool, count),
+                         .blamed = g_new0(bool, count)};
+    const double *values = segmentation->event_history->values;
+    segmentation->segments = count < PM_FEWEST_FOR_CHANGE_POINTS
+                                 ? single_level(values, count)
+                                 : pm_find_change_points(values, count, search, segmentation->isolated);
+    pm_segmentation_judge(segmentation, &history->options);
+    history->fails |= segmentation->verdict.regressed || segmentation->verdict.beyond_limit;
     g_ptr_array_add(history->segmentations, segmentation);
     return segmentation;
 }
@@ -189,6 +212,10 @@ static void follow_sequence(PmHistory *history, const PmRunSequence *sequence)
     PmChangePointSearch search = {.tests = history->sequences->len,
                                   .least_change = fmin(LEAST_CHANGE, history->options.threshold) / 100,
                                   .least_last = history->options.confirm};
+    g_autofree double *errors = g_new(double, sequence->runs->len);
+    for (size_t i = 0; i < sequence->runs->len; i++)
+        errors[i] = pm_observation_error(sequence->observations->pdata[i]);
+    search.errors = errors;
     const PmSegmentation *total = add_segmentation(history, sequence, 0, &search);
 
     /* Where the run time changed, its cause is sought with no allowance for having tried other positions. */
@@ -197,7 +224,7 @@ static void follow_sequence(PmHistory *history, const PmRunSequence *sequence)
         known[pm_segmentation_segment(total, level)->first] = true;
     size_t events = sequence->event_histories->len - 1, first = history->segmentations->len;
     search.tests *= (double)events;
-    search.wary = true;
+    search.errors = NULL;
     search.known = known;
     for (size_t t = 1; t <= events; t++)
         add_segmentation(history, sequence, t, &search);
@@ -205,11 +232,28 @@ static void follow_sequence(PmHistory *history, const PmRunSequence *sequence)
                       largest_change_first, NULL);
 }
 
+/* A row of a timing table is known better by its commit or its date than by its line. */
+static void choose_keys(PmHistory *history)
+{
+    const PmStudy *study = history->study;
+    history->revision_keys = pm_revision_keys(study, history->options.order);
+    history->naming_keys = pm_revision_keys(study, history->options.order);
+    for (size_t i = 0; i < study->parameters->len; i++) {
+        const PmParameter *parameter = study->parameters->pdata[i];
+        if (parameter->kind == PM_KEY_MOMENT && parameter->distinct > 1)
+            g_ptr_array_add(history->naming_keys, (void *)parameter->key);
+    }
+    history->label_key = history->options.order;
+    if (!history->label_key && history->naming_keys->len && pm_run_is_row(study->runs->pdata[0]))
+        history->label_key = history->naming_keys->pdata[0];
+}
+
 PmHistory *pm_history_new(const PmStudy *study, const GPtrArray *only, PmHistoryOptions options,
                           GError **error)
 {
     const GPtrArray *runs = only ? only : study->runs;
-    if (runs->len < PM_FEWEST_FOR_CHANGE_POINTS) {
+    /* A limit needs no earlier run. */
+    if (runs->len < PM_FEWEST_FOR_CHANGE_POINTS && options.limit == 0) {
         pm_fail(error,
                 "a history needs at least %d runs to tell a change from noise, and this has %u; add runs, or "
                 "compare two with 'perfmine diff'",
@@ -217,13 +261,15 @@ PmHistory *pm_history_new(const PmStudy *study, const GPtrArray *only, PmHistory
         return NULL;
     }
     g_autoptr(PmHistory) history = g_new(PmHistory, 1);
-    *history = (PmHistory){study, options, g_ptr_array_new_with_free_func(free_sequence),
-                           g_ptr_array_new_with_free_func(free_segmentation), false};
+    *history = (PmHistory){study, options, .sequences = g_ptr_array_new_with_free_func(free_sequence),
+                           .segmentations = g_ptr_array_new_with_free_func(free_segmentation)};
+    choose_keys(history);
     if (only)
         add_sequence(history, "", only);
     else
         add_sequences(history);
-    if (!drop_short_sequences(history->sequences, error))
+    if ((options.limit == 0 && !drop_short_sequences(history->sequences, error)) ||
+        !pm_history_find_baselines(history, error))
         return NULL;
     size_t tiny = 0;
     for (size_t i = 0; i < history->sequences->len; i++) {
@@ -241,5 +287,7 @@ void pm_history_free(PmHistory *history)
 {
     g_ptr_array_unref(history->segmentations);
     g_ptr_array_unref(history->sequences);
+    g_ptr_array_unref(history->naming_keys);
+    g_ptr_array_unref(history->revision_keys);
     g_free(history);
 }

@@ -9,11 +9,11 @@
 #define PM_FEWEST_FOR_CHANGE_POINTS 3
 
 typedef struct {
-    double tests;        /* how many series share the allowance for false alarms */
-    double least_change; /* a fraction; levels that are closer are one */
-    size_t least_last;   /* how many values the last level needs */
-    bool wary;           /* expect heavy tails: a single value makes a level only if it is very far off */
-    const bool *known;   /* for each position, whether a change is known to start there; may be NULL */
+    double tests;         /* how many series share the allowance for false alarms */
+    double least_change;  /* a fraction; levels that are closer are one */
+    size_t least_last;    /* how many values the last level needs */
+    const bool *known;    /* for each position, whether a change is known to start there; may be NULL */
+    const double *errors; /* each value's standard error as a fraction of it, or 0; may be NULL */
 } PmChangePointSearch;
 
 typedef struct {
@@ -25,6 +25,6 @@ typedef struct {
 
 /* Returns the levels in order, at least one, as PmSegment. The values are finite, and 0 stands for absent.
  * `isolated` receives, for each value, whether it was set aside as belonging to no level.
- * Takes O(count^2) time. */
+ * Takes O(count log count) time. */
 GArray *pm_find_change_points(const double *values, size_t count, const PmChangePointSearch *search,
                               bool *isolated);

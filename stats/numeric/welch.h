@@ -23,9 +23,18 @@ typedef struct {
     double p_value;
 } PmChange;
 
-/* Welch's test of the mean of `after` less that of `before`. The margin and the p-value are NAN unless both
- * have repeats. Where neither varies, the p-value is 0, or NAN if they are equal. */
-PmChange pm_change_of_means(const double *before, size_t n_before, const double *after, size_t n_after);
+/* The values without the share `trim` of them at either end, rounded down. Its deviation is the winsorised
+ * one, scaled so that Welch's test of two such samples is that of Yuen (1974). */
+PmSample pm_trimmed_sample(const double *values, size_t count, double trim);
+
+/* Welch's test of the mean of `after` less that of `before`. A single value is taken to be as noisy as the
+ * other sample, and between two the margin and the p-value are NAN. Where neither varies, the p-value is 0,
+ * or NAN if they are equal. */
+PmChange pm_change_of_samples(PmSample before, PmSample after);
+
+/* The same for the trimmed samples of some values. */
+PmChange pm_change_of_means(const double *before, size_t n_before, const double *after, size_t n_after,
+                            double trim);
 
 /* The 95% interval of a.mean / b.mean is that ratio divided and multiplied by the returned factor.
  *

@@ -4,6 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "stats/study/run_dates.h"
 
 #define DIGITS "0123456789"
 #define VERSION_WORDS "version|ver|release|tag"
@@ -23,26 +24,6 @@ typedef struct {
 static bool matches(const char *pattern, const char *text)
 {
     return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
-/* Seconds since 1970. The time of day may be left out; without a zone it is taken as UTC. */
-static bool read_date(const char *text, double *seconds)
-{
-    if (!g_str_is_ascii(text) || strspn(text, DIGITS) < 4)
-        return false;
-    g_autoptr(GString) full = g_string_new(text);
-    if (full->len == strlen("2000-01-01"))
-        g_string_append(full, "T00:00:00");
-    if (full->len == strlen("2000-01-01T00:00"))
-        g_string_append(full, ":00");
-    char *last_blank = strrchr(full->str, ' '); /* git writes one before the zone */
-    if (last_blank && !g_ascii_isdigit(last_blank[1]))
-        g_string_erase(full, last_blank - full->str, 1);
-    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(full->str, utc);
-    if (date)
-        *seconds = (double)g_date_time_to_unix(date) + 1e-6 * g_date_time_get_microsecond(date);
-    return date != NULL;
 }
 
 /* Natural order, except that 2.0-rc1 comes before 2.0. */
@@ -68,6 +49,12 @@ static int compare_places(const void *a, const void *b, G_GNUC_UNUSED void *data
 static int by_name(const void *a, const void *b)
 {
     return pm_compare_natural((*(PmRunSummary *const *)a)->name, (*(PmRunSummary *const *)b)->name);
+}
+
+static int by_moment(const void *a, const void *b)
+{
+    double left = (*(PmRunSummary *const *)a)->moment, right = (*(PmRunSummary *const *)b)->moment;
+    return (left > right) - (left < right);
 }
 
 static bool read_all(Place *places, size_t count, bool (*read)(const char *text, double *number))
@@ -99,26 +86,23 @@ static bool read_versions(Place *places, size_t count, const char *key, GError *
     return true;
 }
 
-/* Names such as commit hashes say nothing about time. */
-static void check_against_dates(const GPtrArray *runs)
+/* A table may list its newest row first, and then does so among the rows of one day too. */
+static void order_by_moments(GPtrArray *runs, const char *key, bool is_asked_for)
 {
-    static const char *const keys[] = {"UTC Time", "date", "timestamp"};
-    const PmRunSummary *last = runs->pdata[runs->len - 1];
-    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
-        const char *text = pm_metadata_get(last->metadata, keys[k]);
-        double of_last, of_other;
-        if (!text || !read_date(text, &of_last))
-            continue;
-        for (size_t r = 0; r + 1 < runs->len; r++) {
-            const PmRunSummary *run = runs->pdata[r];
-            text = pm_metadata_get(run->metadata, keys[k]);
-            if (text && run->cores == last->cores && read_date(text, &of_other) && of_other > of_last) {
-                pm_warn("%s comes last by name, but %s is newer; to go by date, add --order '%s'", last->name,
-                        run->name, keys[k]);
-                return;
-            }
-        }
+    PmRunSummary **list = (PmRunSummary **)runs->pdata;
+    size_t rises = 0, falls = 0;
+    for (size_t r = 1; r < runs->len; r++) {
+        rises += list[r]->moment > list[r - 1]->moment;
+        falls += list[r]->moment < list[r - 1]->moment;
     }
+    for (size_t r = 0; falls > rises && r < runs->len / 2; r++) {
+        PmRunSummary *first = list[r];
+        list[r] = list[runs->len - 1 - r];
+        list[runs->len - 1 - r] = first;
+    }
+    g_ptr_array_sort(runs, by_moment); /* stable */
+    if (falls && !is_asked_for)
+        pm_note("the runs are in the order of '%s'; --order trial takes them by name", key);
 }
 
 static void note_decimals(const GPtrArray *runs, const char *key)
@@ -136,12 +120,15 @@ static void note_decimals(const GPtrArray *runs, const char *key)
 
 bool pm_runs_order(GPtrArray *runs, const char *key, GError **error)
 {
-    size_t count = runs->len, ties = 0;
+    size_t count = runs->len;
     g_ptr_array_sort(runs, by_name);
-    if (!key) {
-        check_against_dates(runs);
+    const char *dated_by = pm_runs_read_dates(runs, key);
+    if (dated_by && (!key || g_ascii_strcasecmp(key, dated_by) == 0)) {
+        order_by_moments(runs, dated_by, key != NULL);
         return true;
     }
+    if (!key || g_ascii_strcasecmp(key, "trial") == 0)
+        return true;
     g_autofree Place *places = g_new0(Place, count);
     for (size_t i = 0; i < count; i++) {
         places[i] = (Place){runs->pdata[i], pm_run_lookup(runs->pdata[i], key, "--order", error), 0};
@@ -150,17 +137,12 @@ bool pm_runs_order(GPtrArray *runs, const char *key, GError **error)
     }
     /* As a version, 1.10 follows 1.9. */
     bool numeric = !pm_has_word(key, VERSION_WORDS) && read_all(places, count, pm_text_to_number);
-    if (!numeric && !read_all(places, count, read_date) && !read_versions(places, count, key, error))
+    if (!numeric && !read_all(places, count, pm_read_date) && !read_versions(places, count, key, error))
         return false;
     g_qsort_with_data(places, (int)count, sizeof *places, compare_places, NULL); /* stable */
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         runs->pdata[i] = places[i].run;
-        ties += i && places[i].run->cores == places[i - 1].run->cores &&
-                compare_values(&places[i - 1], &places[i]) == 0;
-    }
     if (numeric)
         note_decimals(runs, key);
-    if (ties)
-        pm_note("runs with the same %s are taken in the order of their names", key);
     return true;
 }

@@ -32,6 +32,8 @@ typedef struct {
     GArray *work_events; /* of PmWorkEvent; NULL where `compute` is not known */
     bool from_totals;    /* a store gave its totals, and could give those too */
 
+    double moment; /* its recorded date in seconds, once pm_runs_order has found one for all runs; else 0 */
+
     /* The study sets these. */
     size_t index; /* among its runs */
     double count; /* its place on the x axis */

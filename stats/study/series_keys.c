@@ -198,18 +198,25 @@ static const char *why_setting(const Parting *parting, const PmParameter *parame
     }
 }
 
+/* True if most revisions were run with several of the values. */
+static bool shares_revisions(const Parting *parting, const char **labels)
+{
+    if (!parting->revisions)
+        return false;
+    g_autoptr(PmGrouping) values = pm_grouping_of_texts(labels, parting->n_runs);
+    g_autoptr(PmGrouping) observations = pm_grouping_cross(parting->design.points, parting->revisions);
+    g_autoptr(PmGrouping) finer = pm_grouping_cross(observations, values);
+    return 2 * finer->distinct > 3 * observations->distinct;
+}
+
 /* A setting that changes once is part of a history. Two that take turns, or that both have most revisions,
  * are two histories. */
 static bool runs_alongside(const Parting *parting, const PmParameter *parameter, const char **labels)
 {
     g_autoptr(PmGrouping) values = pm_grouping_of_texts(labels, parting->n_runs);
     g_autoptr(PmGrouping) cells = pm_grouping_cross(parting->design.points, values);
-    if (parting->revisions) {
-        g_autoptr(PmGrouping) observations = pm_grouping_cross(parting->design.points, parting->revisions);
-        g_autoptr(PmGrouping) finer = pm_grouping_cross(observations, values);
-        if (2 * finer->distinct > 3 * observations->distinct)
-            return true;
-    }
+    if (shares_revisions(parting, labels))
+        return true;
     g_autofree uint32_t *latest = g_new0(uint32_t, parting->design.points->distinct);
     size_t stretches = 0;
     for (size_t r = 0; r < parting->n_runs; r++) {
@@ -286,12 +293,28 @@ static const char **plainest_labels(Parting *parting, PmParameter *parameter)
     return g_steal_pointer(&labels);
 }
 
+/* Names that differ only in a number, and never recur, are those of runs. */
+static bool names_benchmarks(const Parting *parting, const PmParameter *parameter, PmKeyEvidence evidence)
+{
+    if (!parting->of_rows || parameter->is_given || !pm_column_names_benchmark(parameter->key))
+        return false;
+    if (parting->study->options.comparison == PM_ACROSS_REVISIONS)
+        return evidence.recurring >= MOSTLY && parameter->kind != PM_KEY_COMMAND;
+    return parameter->kind == PM_KEY_COMMAND || differs_in_words(parting, parameter);
+}
+
 static void try_key(Parting *parting, PmParameter *parameter)
 {
     PmComparison comparison = parting->study->options.comparison;
-    if (parameter->kind == PM_KEY_REVISION && comparison != PM_ACROSS_COUNTS)
-        return;
     g_autofree const char **labels = plainest_labels(parting, parameter);
+    if (parameter->kind == PM_KEY_REVISION && comparison != PM_ACROSS_COUNTS) {
+        /* Such as the versions of a compiler. */
+        if (comparison == PM_ACROSS_REVISIONS && !parameter->is_given &&
+            !pm_key_names_commit(parameter->key) && shares_revisions(parting, labels))
+            part_by(parting, parameter, g_steal_pointer(&labels),
+                    "each revision is run with several of these");
+        return;
+    }
     PmKeyEvidence evidence = evidence_of(parting, labels, !pm_key_is_size(parameter->kind));
     if (!evidence.collides) {
         if (comparison == PM_ACROSS_COUNTS && evidence.varies && parameter->role <= PM_ROLE_REVISION &&
@@ -303,7 +326,9 @@ static void try_key(Parting *parting, PmParameter *parameter)
     }
     const char *reason = why_setting(parting, parameter, evidence);
     bool in_history = comparison == PM_ACROSS_REVISIONS && !parameter->is_given;
-    if (reason && in_history && !runs_alongside(parting, parameter, labels))
+    if (comparison != PM_ACROSS_COUNTS && names_benchmarks(parting, parameter, evidence))
+        part_by(parting, parameter, g_steal_pointer(&labels), "it names the benchmarks");
+    else if (reason && in_history && !runs_alongside(parting, parameter, labels))
         pm_parameter_decide(parameter, parameter->role == PM_ROLE_WORK ? PM_ROLE_WORK : PM_ROLE_REVISION,
                             "it changes in the course of the history");
     else if (reason)

@@ -66,6 +66,16 @@ static inline const PmMetric *pm_study_run_metric(const PmStudy *study)
     return &((const PmRunSummary *)study->runs->pdata[0])->metric;
 }
 
+/* The measure in a sentence. A column such as `compile_time` is not the run time. */
+static inline const char *pm_study_subject(const PmStudy *study)
+{
+    const PmMetric *measure = &study->measure;
+    if (pm_run_is_row(study->runs->pdata[0]) && pm_time_rank(measure->name) == PM_PART_OF_TIME)
+        return measure->name;
+    return measure->kind == PM_METRIC_CPU_TIME && pm_metric_in_seconds(measure) ? "the CPU time"
+                                                                                : pm_metric_subject(measure);
+}
+
 static inline bool pm_study_has_events(const PmStudy *study)
 {
     return pm_runs_have_events(study->runs) && (!study->other_runs || pm_runs_have_events(study->other_runs));

@@ -156,15 +156,19 @@ static size_t note_best_layouts(const PmStudy *study, size_t first)
     return end;
 }
 
-static void warn_of_far_repeats(const PmStudy *study, const PmPoint *point)
+void pm_warn_of_far_repeats(const PmStudy *study, const GPtrArray *repeats)
 {
-    size_t count = point->repeats->len;
+    size_t count = repeats->len;
+    if (count < FEWEST_FOR_OUTLIER || study->options.repeats != PM_REPEATS_MEAN)
+        return;
     g_autofree double *logs = g_new(double, count), *work = g_new(double, count);
     for (size_t r = 0; r < count; r++)
-        work[r] = logs[r] = log(((PmRunSummary *)point->repeats->pdata[r])->value);
+        work[r] = logs[r] = log(((PmRunSummary *)repeats->pdata[r])->value);
+    if (!isfinite(gsl_stats_mean(logs, 1, count)))
+        return;
     double middle = gsl_stats_median(work, 1, count), spread = gsl_stats_mad0(logs, 1, count, work);
     for (size_t r = 0; r < count; r++) {
-        const PmRunSummary *run = point->repeats->pdata[r];
+        const PmRunSummary *run = repeats->pdata[r];
         if (fabs(logs[r] - middle) > fmax(log(FAR), DEVIATIONS * spread))
             pm_warn("%s has %s, far from the median of its repeats, %s; to keep such runs out of the result, "
                     "add --repeats median",
@@ -183,17 +187,13 @@ static void warn_of_far_pair(const PmStudy *study, const PmPoint *point)
                 pm_amount(&study->measure, b->value));
 }
 
-void pm_study_warn_of_far_repeats(const PmStudy *study)
+static void warn_of_far_runs(const PmStudy *study, const PmSeries *series)
 {
-    for (size_t s = 0; s < study->all_series->len && study->options.repeats == PM_REPEATS_MEAN; s++) {
-        const PmSeries *series = pm_study_series(study, s);
-        for (size_t p = 0; p < series->points->len; p++) {
-            const PmPoint *point = pm_series_point(series, p);
-            if (point->repeats->len >= FEWEST_FOR_OUTLIER && point->value.mean > 0)
-                warn_of_far_repeats(study, point);
-            else if (point->repeats->len == 2 && series->points->len > 1)
-                warn_of_far_pair(study, point);
-        }
+    for (size_t p = 0; p < series->points->len && study->options.repeats == PM_REPEATS_MEAN; p++) {
+        const PmPoint *point = pm_series_point(series, p);
+        pm_warn_of_far_repeats(study, point->repeats);
+        if (point->repeats->len == 2 && series->points->len > 1)
+            warn_of_far_pair(study, point);
     }
 }
 
@@ -204,7 +204,8 @@ void pm_study_explain(const PmStudy *study)
         return;
     for (size_t s = 0; study->first_layout < study->series_keys->len && s < study->all_series->len;)
         s = note_best_layouts(study, s);
-    pm_study_warn_of_far_repeats(study);
+    for (size_t s = 0; s < study->all_series->len; s++)
+        warn_of_far_runs(study, pm_study_series(study, s));
 }
 
 static char *some_values(const PmParameter *parameter, size_t n_runs)

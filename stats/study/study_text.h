@@ -7,7 +7,7 @@
 /* The note, and the remarks on the best layouts and on repeats that lie far from the others. */
 void pm_study_explain(const PmStudy *study);
 
-void pm_study_warn_of_far_repeats(const PmStudy *study);
+void pm_warn_of_far_repeats(const PmStudy *study, const GPtrArray *repeats);
 
 /* Each key's role, and the reason for it. */
 PmTable *pm_parameters_table(const PmStudy *study);

@@ -32,8 +32,102 @@ static void test_welch_matches_scipy(void)
     expect_numbers(total, "p_value", 0.0200894161633);
     expect_numbers(total, "low", 0.48046653247);
 
-    expect_column("p_value", "||", "perfmine diff old.csv new.csv --after trial=r0");
-    expect_remark("two or more on each side", "perfmine diff old.csv new.csv --after trial=r0");
+    /* scipy.stats.ttest_ind with equal variances. */
+    g_autoptr(Run) single = run_ok("perfmine diff old.csv new.csv --after trial=r0");
+    expect_numbers(single, "p_value", 0.060341287361574666, 0.14429361281438763, 0.7519072043205395);
+}
+
+/* scipy.stats.ttest_ind(equal_var=False), with trim=0.2 and without. The one slow repeat hides the change
+ * from the plain mean. */
+static void test_yuen_matches_scipy(void)
+{
+    write_file("a.csv", "run,time\n1,10\n2,10.2\n3,9.9\n4,10.1\n5,30\n");
+    write_file("b.csv", "run,time\n1,12\n2,12.3\n3,11.9\n4,12.1\n5,12.2\n6,11.8\n7,12.4\n");
+    g_autoptr(Run) diff = run("perfmine diff a.csv b.csv --threshold 5");
+    g_assert_cmpint(diff->status, ==, 3);
+    expect_numbers(diff, "before", 10.1);
+    expect_numbers(diff, "after", 12.1);
+    assert_near(number(diff, 0, "p_value") / 5.296361067444169e-06, 1, 1e-8);
+    expect_numbers(diff, "low", 1.6908660160822935);
+    g_autoptr(Run) plain = run_ok("perfmine diff a.csv b.csv --threshold 5 --repeats mean");
+    expect_numbers(plain, "p_value", 0.6523209554147815);
+    expect_column("verdict", "worse", "perfmine diff a.csv b.csv --threshold 20");
+    expect_column("verdict", "better", "perfmine diff b.csv a.csv --threshold 0");
+}
+
+/* scipy.stats.ttest_ind_from_stats(equal_var=False). */
+static void test_spread_of_a_harness(void)
+{
+    write_file("a.csv", "name,time (ms),stddev,rounds\nfft,200,20,20\n");
+    write_file("b.csv", "name,time (ms),stddev,rounds\nfft,220,30,30\n");
+    g_autoptr(Run) many = run("perfmine diff a.csv b.csv --threshold 5");
+    g_assert_cmpint(many->status, ==, 3);
+    expect_numbers(many, "p_value", 0.00680584381414865);
+    shell("sed -i 's/,[23]0$/,5/' a.csv b.csv");
+    g_autoptr(Run) few = run_ok("perfmine diff a.csv b.csv --threshold 5");
+    expect_numbers(few, "p_value", 0.25497655678097914);
+    assert_contains(few->err, "within the noise");
+
+    /* A solver's error is no spread. */
+    write_file("a.csv", "name,time,error\nfft,1,0.5\n");
+    write_file("b.csv", "name,time,error\nfft,1.2,0.5\n");
+    shell("perfmine diff a.csv b.csv --threshold 5; test $? = 3");
+}
+
+/* By hand: the ratios 0.5, 2 and 8 have the geometric mean 2. */
+static void test_series_and_counts(void)
+{
+    write_file("a.csv", "benchmark,ranks,time\nfft,1,8\nfft,2,4\nlu,1,10\nlu,2,5\n");
+    write_file("b.csv", "benchmark,ranks,time\nlu,1,80\nfft,2,8\nfft,1,4\nqr,1,3\n");
+    g_autoptr(Run) diff = run_ok("perfmine diff a.csv b.csv");
+    expect_numbers(diff, "ratio", 0.5, 2, 8, NAN, NAN);
+    expect_numbers(diff, "cores", 1, 2, 1, 2, 1);
+    assert_contains(diff->err, "only BEFORE has it: lu at 2");
+    expect_column("series", "fft|fft|lu|lu|qr", "perfmine diff a.csv b.csv");
+    expect_column("status", "|||gone|new", "perfmine diff a.csv b.csv");
+    expect_column("gate", "||fail||", "perfmine diff a.csv b.csv --threshold 100; test $? = 3");
+    expect_output("compared,unmatched,worse,better,failing,geometric_mean\n3,2,2,1,0,2\n",
+                  "perfmine diff a.csv b.csv --show summary");
+    expect_column("ratio", "0.5",
+                  "perfmine diff a.csv a.csv --where benchmark=fft --before ranks=1 --after ranks=2");
+    if (!skip_without("gnuplot"))
+        shell("perfmine diff a.csv b.csv -o pairs/ --plot term && test -s pairs/events.svg");
+}
+
+static void test_what_makes_a_pair(void)
+{
+    static const char *const cases[][3] = {
+        {"command,time\npack,1\nhash,1.1\n", "command,time\nhash,1.1\npack,2\n", "1|2"},
+        {"command,time\nold/app pack,1\nold/app hash,1.1\n",
+         "command,time\nnew/app hash,1.1\nnew/app pack,2\n", "1|2"},
+        {"name,time\nhash,1\n", "name,time\nhash,3\npack,2\n", "3|"},
+        {"build,time\ngcc,1\nicc,1.1\n", "build,time\ngcc,2\nicc,1.1\n", "2|1"},
+        {"name,time\nrun1,1\nrun2,1.2\n", "name,time\nrun1,2.1\nrun2,2.3\n", "2"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        write_file("a.csv", cases[i][0]);
+        write_file("b.csv", cases[i][1]);
+        expect_column("ratio", cases[i][2], "perfmine diff a.csv b.csv");
+    }
+}
+
+static void test_gate(void)
+{
+    write_file("a.csv", "name,gflops\nfft,100\n");
+    write_file("b.csv", "name,gflops\nfft,50\n");
+    expect_remark("a slowdown of 100.0%", "perfmine diff a.csv b.csv --threshold 99; test $? = 3");
+    shell("perfmine diff a.csv b.csv --threshold 100 && perfmine diff b.csv a.csv --threshold 0");
+
+    write_file("a.csv", "benchmark,time,exit_code\nfft,1,0\nlu,2,0\nqr,3,0\n");
+    write_file("b.csv", "benchmark,time,exit_code\nfft,0.1,139\nlu,2,0\nqr,3,0\n");
+    expect_column("status", "failed||", "perfmine diff a.csv b.csv --threshold 5; test $? = 3");
+    shell("perfmine diff b.csv a.csv --threshold 5");
+
+    /* Of the 4 s, b has 3 and c has 1.2, and a takes 0.2 back. */
+    write_trial("g1", "", "a|b|c", 1, (const double[]){5, 3, 2});
+    write_trial("g2", "", "a|b|c", 1, (const double[]){4.8, 6, 3.2});
+    expect_column("causes", "b +3 s, c +1.2 s", "perfmine diff g1 g2 --show total");
+    expect_remark("it comes from b +3 s", "perfmine diff g1 g2 --threshold 5; test $? = 3");
 }
 
 static void test_repeats_without_noise(void)
@@ -98,7 +192,7 @@ static void test_refusals(void)
 {
     assert_refused(2, "needs two inputs", "perfmine diff data/history");
     assert_refused(2, "not 8", "perfmine diff data/history/r*");
-    assert_refused(1, "--where cores=", "perfmine diff data/scaling data/history");
+    assert_refused(1, "no count in common", "perfmine diff data/scaling data/history --before cores!=4");
     assert_refused(1, "no trial has the key 'Verison'",
                    "perfmine diff data/history data/history --where Verison!=1");
     assert_refused(1, "--after keeps no trial",
@@ -116,6 +210,11 @@ static void test_refusals(void)
 TEST_SUITE(diff)
 {
     g_test_add_func("/diff/welch", test_welch_matches_scipy);
+    g_test_add_func("/diff/yuen", test_yuen_matches_scipy);
+    g_test_add_func("/diff/spread", test_spread_of_a_harness);
+    g_test_add_func("/diff/series-and-counts", test_series_and_counts);
+    g_test_add_func("/diff/pairs", test_what_makes_a_pair);
+    g_test_add_func("/diff/gate", test_gate);
     g_test_add_func("/diff/no-noise", test_repeats_without_noise);
     g_test_add_func("/diff/come-and-go", test_events_come_and_go);
     g_test_add_func("/diff/moved-routines", test_moved_routines_are_matched);

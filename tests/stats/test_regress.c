@@ -59,20 +59,24 @@ static void test_shapes_of_history(void)
     } cases[] = {
         {"10 10 10 10 10", 0, "", "no lasting change"},
         {"10 10 12 12", 3, "h:4", "rose by 20.0%"},
-        {"10 10.2 12", 0, "", "the last run, h:4, is 18.8% above"},
+        {"10 10.2 12", 0, "", "18.8% above its level in the last run, h:4"},
         {"10 10 10 10.5 10.5 10.5", 0, "h:5", "by +5.0%"},
         {"10 10.1 9.9 15 10 10.1 9.9", 0, "", "set aside: h:5"},
         {"10 10.1 9.9 10 10.1 15 10", 0, "", "set aside: h:7"},
         {"10 10.1 9.9 10 10.1 12", 3, "h:7", "only this run"},
         {"10 10.1 15 9.9 10 10.1 9.9 14", 0, "", "more runs will tell"},
-        {"10 10.1 15 9.9 10 10.1 9.9 12 12.1", 3, "h:9", "rose by"},
+        {"10 10.1 15 9.9 10 10.1 9.9 12 12.1", 0, "", "more runs will tell"},
+        {"10 10.1 15 9.9 10 10.1 9.9 12 12.1 12 11.9", 3, "h:9", "rose by"},
         {"10 10.1 9.9 10 20 12 12.1 11.9 12", 3, "h:6", "set aside: h:6"},
         {"10 10.1 9.9 12 12.1 12 10 10.1 9.9", 0, "h:5 h:8", "no regression"},
         {"10 10.1 9.9 12 12.1 12 10", 0, "h:5 h:8", "no regression"},
         {"12 12.1 11.9 10 10.1 10", 0, "h:5", "by -16.4%"},
         {"10 10 10 12 12 12 10 10 10 12 12 12", 3, "h:5 h:8 h:11", "at h:11"},
         {"10 10 11 10 11 11 10 10 10 11 10 10", 0, "", "no lasting change"},
-        {"10 10 10 10.4 10.4 10.4 10.8 10.8 10.8", 0, "h:5 h:8", "8.0% above the level it had from h:2"},
+        {"10 10 10 10.4 10.4 10.4 10.8 10.8 10.8", 3, "h:5 h:8", "8.0% in steps that began at h:5"},
+        {"10 20 19", 3, "h:3", "rose by 95.0%"},
+        {"10 10.1 9.9 10 15 15.1 10 10.1 9.9", 0, "", "set aside: h:6, h:7"},
+        {"10 10.1 9.9 1000 10 10.1 9.9 10 12 12.1 11.9 12 12.1", 3, "h:10", "set aside: h:5"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_test_message("%s", cases[i].times);
@@ -80,9 +84,7 @@ static void test_shapes_of_history(void)
         expect_changes("h", cases[i].status, cases[i].trials, cases[i].remark);
     }
     write_times("10 10.1 9.9 10 10.1 12");
-    expect_changes("h --confirm 2", 0, "", "the last run, h:7");
-    write_times("10 10 10 ''");
-    expect_changes("h -q", 0, "", "warning: h: skipped 1 row");
+    expect_changes("h --confirm 2", 0, "", "in the last run, h:7");
 }
 
 static void test_events_and_hosts(void)
@@ -134,9 +136,32 @@ static void test_order(void)
     expect_order("stamp", "1735689600000001|1735689600000002|1735689600000010");
 
     write_file("o", "date,time\n2025-01-02,1\n2025-01-02,1\n2025-01-01,1\n");
-    expect_column("trial", "o:4|o:2|o:3", "perfmine regress o --order date --show levels");
-    expect_remark("in the order of their names", "perfmine regress o --order date");
-    expect_remark("add --order 'date'", "perfmine regress o");
+    expect_column("trial", "o:4|o:3|o:2", "perfmine regress o --show levels");
+    expect_remark("in the order of 'date'", "perfmine regress o");
+    expect_column("trial", "o:2|o:3|o:4", "perfmine regress o --order trial --show levels");
+}
+
+/* The dates are given oldest first, and written second, third, first. */
+static void test_dates_give_the_order(void)
+{
+    static const char *const cases[][4] = {
+        {"date", "2024/12/31", "2025/01/02", "2025/01/10"},
+        {"date", "20241231", "20250102", "20250110"},
+        {"date", "31.12.2024", "2.1.2025", "10.1.2025"},
+        {"date", "12/31/2024 09:00", "1/2/2025 09:00", "1/10/2025 09:00"},
+        {"date", "Fri Jan 10 11:00:00 AM UTC 2025", "Fri Jan 10 12:30:00 PM UTC 2025",
+         "Fri Jan 10 01:00:00 PM UTC 2025"},
+        {"commit_date", "Mon Jan 6 14:00:00 2025 +0900", "Mon Jan 6 09:00:00 2025 +0100", "7 January 2025"},
+        {"timestamp", "1735689600", "1735776000", "1735862400"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strdup_printf("%s,time\n%s,2\n%s,3\n%s,1\n", cases[i][0], cases[i][2],
+                                                cases[i][3], cases[i][1]);
+        write_file("o", text);
+        expect_column("value", "1|2|3", "perfmine regress o --threshold 1000 --show levels");
+    }
+    write_file("o", "date,time\n01/02/2025,1\n02/02/2025,1\n01/03/2025,1\n");
+    expect_remark("tells no date", "perfmine regress o");
 }
 
 static void test_refusals(void)
@@ -160,6 +185,7 @@ TEST_SUITE(regress)
     g_test_add_func("/regress/events-and-hosts", test_events_and_hosts);
     g_test_add_func("/regress/series", test_core_counts_and_series);
     g_test_add_func("/regress/order", test_order);
+    g_test_add_func("/regress/dates", test_dates_give_the_order);
     g_test_add_func("/regress/refusals", test_refusals);
     return g_test_run();
 }

@@ -33,15 +33,17 @@ const char *pm_series_context_value(const PmSeriesContext *context, const PmPoin
 
 static PmHistory *find_history(const PmSeriesContexts *contexts, const PmSeries *series)
 {
-    bool revised = series->revised;
+    bool revised = series->revised || contexts->order;
     if (series->points->len > 1 ||
         series->runs->len < (revised ? PM_FEWEST_FOR_CHANGE_POINTS : FEWEST_FOR_HISTORY))
         return NULL;
     g_autoptr(GPtrArray) runs = pm_runs_borrow(series->runs);
-    pm_runs_order(runs, NULL, NULL);
+    pm_runs_order(runs, contexts->order, NULL);
     g_autoptr(PmHistory) history =
         pm_history_new(contexts->study, runs,
-                       (PmHistoryOptions){PM_HISTORY_DEFAULTS, .selection = &contexts->for_history}, NULL);
+                       (PmHistoryOptions){PM_HISTORY_DEFAULTS, .order = contexts->order,
+                                          .selection = &contexts->for_history},
+                       NULL);
     return history && (revised || ((PmSegmentation *)history->segmentations->pdata[0])->segments->len > 1)
                ? g_steal_pointer(&history)
                : NULL;
@@ -68,13 +70,14 @@ static void clear_context(void *context)
     g_clear_pointer(&((PmSeriesContext *)context)->history, pm_history_free);
 }
 
-PmSeriesContexts *pm_series_contexts_new(PmDiagnosedStudy *diagnosed, GHashTable *budgets)
+PmSeriesContexts *pm_series_contexts_new(PmDiagnosedStudy *diagnosed, const char *order, GHashTable *budgets)
 {
     const PmStudy *study = diagnosed->compared;
     PmSeriesContexts *contexts = g_new(PmSeriesContexts, 1);
     *contexts = (PmSeriesContexts){.list = g_array_new(false, false, sizeof(PmSeriesContext)),
                                    .study = study,
                                    .budgets = budgets,
+                                   .order = order,
                                    .for_history = *study->selection};
     contexts->for_history.min_percent = 1;
     g_array_set_clear_func(contexts->list, clear_context);

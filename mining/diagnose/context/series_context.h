@@ -20,11 +20,12 @@ struct PmSeriesContexts {
     GArray *list;
     const PmStudy *study;
     GHashTable *budgets; /* by run; borrowed */
+    const char *order;
     PmSelection for_history;
 };
 
 /* Sets the kind of the study. */
-PmSeriesContexts *pm_series_contexts_new(PmDiagnosedStudy *diagnosed, GHashTable *budgets);
+PmSeriesContexts *pm_series_contexts_new(PmDiagnosedStudy *diagnosed, const char *order, GHashTable *budgets);
 void pm_series_contexts_free(PmSeriesContexts *contexts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmSeriesContexts, pm_series_contexts_free)
 

@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     PmSelection *selection;
     PmStudyOptions study;
+    const char *order;       /* the key that orders a history; may be NULL */
     const GPtrArray *inputs; /* as typed, for the commands that findings carry */
 
     /* Appends the user's options that such a command takes, but for those named in `withheld` as "a|b". */
@@ -29,7 +30,7 @@ typedef struct {
 /* What pm_diagnosis_finish has found. */
 typedef struct {
     PmStudyKind kind;
-    GPtrArray *runs; /* of PmRunSummary, in the order of loading, and with their events */
+    GPtrArray *runs; /* of PmRunSummary, in the order of loading or of their history, and with their events */
     PmStudy *compared;
     bool has_events; /* no run comes from a timing table */
 } PmDiagnosedStudy;

@@ -23,17 +23,12 @@ void pm_rule_regression(const PmSeriesContext *context)
         return;
     PmTimeBudget *budget = context->budget;
     const PmSegmentation *total = context->history->segmentations->pdata[0];
-    size_t best = 0;
-    for (size_t level = 1; level < total->segments->len; level++)
-        if (pm_segmentation_slowdown(total, pm_segmentation_segment(total, best)->mean,
-                                     pm_segmentation_segment(total, level)->mean) <= 100 * PM_NOTE_SHARE / 2)
-            best = level;
-    const PmSegment *before = pm_segmentation_segment(total, best),
-                    *after = pm_segmentation_segment(total, total->segments->len - 1);
-    double now = pm_series_context_spent(context, pm_metric_cost(total->metric, after->mean));
-    double rise = now - pm_series_context_spent(context, pm_metric_cost(total->metric, before->mean));
-    if (rise < PM_NOTE_SHARE * now)
+    if (!total->verdict.regressed)
         return;
+    const PmSegment *before = pm_segmentation_segment(total, total->verdict.best_level),
+                    *after = pm_segmentation_latest(total);
+    double now = pm_series_context_spent(context, pm_metric_cost(total->metric, after->mean));
+    double rise = now - pm_series_context_spent(context, pm_metric_cost(total->metric, total->verdict.best));
     g_autofree double *rises = g_new0(double, budget->n_events + 1);
     const GPtrArray *event_histories = total->sequence->event_histories;
     for (size_t t = 1; t < event_histories->len; t++) {
@@ -47,7 +42,7 @@ void pm_rule_regression(const PmSeriesContext *context)
     double explained = pm_time_budget_sum(budget, rises);
     for (size_t e = 0; explained > rise && e < budget->n_events; e++)
         rises[e] *= rise / explained;
-    size_t first_slow = pm_segmentation_segment(total, best + 1)->first;
+    size_t first_slow = pm_segmentation_segment(total, total->verdict.first_culprit)->first;
     PmFinding *finding = pm_finding_new(
         budget, explained > 0 ? budget->events[pm_time_budget_largest(budget, rises)].name : NULL,
         "Look at what changed with that run, in the code and on the machine. To catch the next one, run "
@@ -55,14 +50,16 @@ void pm_rule_regression(const PmSeriesContext *context)
         "diff --before %s --after %s%s",
         pm_run_condition(context->all->study->given, pm_segmentation_run(total, first_slow - 1)),
         pm_run_condition(context->all->study->given, budget->run), budget->n_events ? " --top 5" : "");
-    g_autoptr(GArray) differences = pm_segmentation_differences(total, best + 1);
+    g_autoptr(GArray) differences = pm_segmentation_differences(total, total->verdict.first_culprit);
     g_autofree char *changed = pm_differences_text(differences);
-    pm_finding_explain(
-        finding, "%s %s by %s, from %s to %s, starting with %s%s.",
-        pm_metric_in_seconds(total->metric) ? "The run time" : total->metric->name,
-        after->mean > before->mean ? "rose" : "fell", pm_percent(fabs(after->mean / before->mean - 1)),
-        pm_amount(total->metric, before->mean), pm_amount(total->metric, after->mean),
-        pm_segmentation_run(total, first_slow)->name, changed ? pm_phrase(" (%s)", changed) : "");
+    const char *subject = pm_study_subject(context->all->study);
+    pm_finding_explain(finding, "%s %s by %s, from %s to %s, starting with %s%s.",
+                       g_str_has_prefix(subject, "the ") ? pm_phrase("T%s", subject + 1) : subject,
+                       after->mean > total->verdict.best ? "rose" : "fell",
+                       pm_percent(fabs(after->mean / total->verdict.best - 1)),
+                       pm_amount(total->metric, total->verdict.best), pm_amount(total->metric, after->mean),
+                       pm_segmentation_run(total, first_slow)->name,
+                       changed ? pm_phrase(" (%s)", changed) : "");
     if (explained > 0) {
         pm_finding_explain(finding, " The rise is in ");
         pm_finding_charge_and_list(budget, finding, rises);
