@@ -170,7 +170,7 @@ static GArray *single_level(const double *values, size_t count)
 }
 
 static PmSegmentation *add_segmentation(PmHistory *history, const PmRunSequence *sequence,
-                                        size_t event_history, const PmChangePointSearch *search)
+                                        size_t event_history, PmChangePointSearch search)
 {
     size_t count = sequence->runs->len;
     PmSegmentation *segmentation = g_new(PmSegmentation, 1);
@@ -183,9 +183,10 @@ static PmSegmentation *add_segmentation(PmHistory *history, const PmRunSequence 
                          .isolated = g_new0(bool, count),
                          .blamed = g_new0(bool, count)};
     const double *values = segmentation->event_history->values;
+    search.higher_is_better = segmentation->metric->direction == PM_HIGHER_IS_BETTER;
     segmentation->segments = count < PM_FEWEST_FOR_CHANGE_POINTS
                                  ? single_level(values, count)
-                                 : pm_find_change_points(values, count, search, segmentation->isolated);
+                                 : pm_find_change_points(values, count, &search, segmentation->isolated);
     pm_segmentation_judge(segmentation, &history->options);
     history->fails |= segmentation->verdict.regressed || segmentation->verdict.beyond_limit;
     g_ptr_array_add(history->segmentations, segmentation);
@@ -216,7 +217,7 @@ static void follow_sequence(PmHistory *history, const PmRunSequence *sequence)
     for (size_t i = 0; i < sequence->runs->len; i++)
         errors[i] = pm_observation_error(sequence->observations->pdata[i]);
     search.errors = errors;
-    const PmSegmentation *total = add_segmentation(history, sequence, 0, &search);
+    const PmSegmentation *total = add_segmentation(history, sequence, 0, search);
 
     /* Where the run time changed, its cause is sought with no allowance for having tried other positions. */
     g_autofree bool *known = g_new0(bool, sequence->runs->len);
@@ -227,7 +228,7 @@ static void follow_sequence(PmHistory *history, const PmRunSequence *sequence)
     search.errors = NULL;
     search.known = known;
     for (size_t t = 1; t <= events; t++)
-        add_segmentation(history, sequence, t, &search);
+        add_segmentation(history, sequence, t, search);
     g_qsort_with_data(history->segmentations->pdata + first, (int)events, sizeof(void *),
                       largest_change_first, NULL);
 }

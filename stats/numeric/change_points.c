@@ -12,6 +12,7 @@
 
 #define FALSE_ALARMS 0.02
 #define ISOLATED_SIGMAS 3.5
+#define TAIL_SIGMAS 3
 #define MOST_CORRELATION 0.8
 
 /* Stands in for a second degree of freedom in the shortest series. Few machines are noisier. */
@@ -29,6 +30,8 @@ enum {
     SURROUNDINGS = 100,   /* so many values on either side of two levels tell their noise too */
     ERROR_FREEDOM = 2,    /* what the values' own standard errors are worth as a sample of the noise */
     TAIL_FREEDOM = 4,     /* Student's t with so few degrees has the tails of real timings */
+    CALM_PER_FREEDOM = 5, /* it gets one more for so many values, if none lies beyond TAIL_SIGMAS */
+    RARE_IN = 25, /* outliers are rare if at most one value in this many is one */
     JOINED_IN = 8,        /* a round joins at most one level in this many */
 };
 
@@ -40,6 +43,7 @@ typedef struct {
     const PmChangePointSearch *search;
     double least_variance;
     double far; /* the distance at which a value is unusual */
+    bool spikes_are_rare;
 
     size_t kept;            /* the values that are not isolated; `sums` and `bounds` count only those */
     size_t *position;       /* of each in the series */
@@ -53,6 +57,7 @@ typedef struct {
 typedef struct {
     double variance, freedom;
     double correlation; /* of neighbours */
+    bool has_tails;
 } Noise;
 
 static double mean_of(const Fit *fit, size_t from, size_t to)
@@ -150,12 +155,13 @@ static void find_residuals(Fit *fit)
  * outliers speak against a change of their own size, but a huge one must not hide every other. */
 static Noise noise_of(const Fit *fit, size_t from, size_t to, double reach)
 {
-    double scatter = 0, products = 0, previous = 0, measured = 0, of_errors = 0;
+    double scatter = 0, products = 0, previous = 0, measured = 0, of_errors = 0, widest = 0;
     for (size_t i = from; i < to; i++) {
         double residual = isnan(fit->residuals[i]) ? 0 : CLAMP(fit->residuals[i], -reach, reach);
         scatter += residual * residual;
         products += residual * previous;
         previous = residual;
+        widest = fmax(widest, fabs(residual));
         /* Absent values have no noise, and must not thin out that of the others. */
         measured += i > from && fit->level_of[i] == fit->level_of[i - 1] && !isnan(fit->residuals[i]);
         of_errors += fit->search->errors ? pow(fit->search->errors[i], 2) : 0;
@@ -164,8 +170,8 @@ static Noise noise_of(const Fit *fit, size_t from, size_t to, double reach)
     double added = of_errors > 0 ? ERROR_FREEDOM : 0;
     double variance = (scatter + added * of_errors / count) / fmax(measured + added, 1);
     if (variance <= fit->least_variance || scatter == 0)
-        return (Noise){fmax(variance, fit->least_variance), count - levels + added, 0};
-    return (Noise){variance, count - levels + added, CLAMP(products / scatter, 0, MOST_CORRELATION)};
+        return (Noise){fmax(variance, fit->least_variance), count - levels + added, 0, false};
+    return (Noise){variance, count - levels + added, CLAMP(products / scatter, 0, MOST_CORRELATION), widest > TAIL_SIGMAS * sqrt(variance)};
 }
 
 /* The variance of the mean of `count` values of a first-order autoregression, over that of one. */
@@ -212,16 +218,18 @@ static double change_p(const Fit *fit, size_t level)
     if (gap < log1p(fit->search->least_change))
         return 1;
     size_t from = start_of(fit, level - 1), to = start_of(fit, level + 1);
-    double reach = fmax(gap, fit->far);
+    size_t shorter = MIN(length_of(fit, level - 1), length_of(fit, level));
+    /* Rare outliers do not come three in a row. */
+    double reach = fit->spikes_are_rare && shorter >= SURE_LENGTH ? fit->far : fmax(gap, fit->far);
     Noise noise = noise_of(fit, from - MIN(from, SURROUNDINGS), MIN(to + SURROUNDINGS, fit->count), reach);
     double variance = fmax(noise.variance, noise_of(fit, from, to, reach).variance), of_gap = 0;
     gap = fmin(gap, fabs(mean_with_isolated(fit, level, reach) - mean_with_isolated(fit, level - 1, reach)));
     for (size_t side = level - 1; side <= level; side++)
         of_gap += fmax(variance * variance_of_mean(noise.correlation, (double)length_of(fit, side)),
                        own_variance(fit, side));
-    /* Heavy tails thin out as values are averaged. */
-    double shorter = (double)MIN(length_of(fit, level - 1), length_of(fit, level));
-    double freedom = fmin(noise.freedom, TAIL_FREEDOM * shorter), t = gap / sqrt(of_gap);
+    /* Heavy tails thin out as values are averaged, and grow less likely with each value that shows none. */
+    double tails = TAIL_FREEDOM * (double)shorter + (noise.has_tails ? 0 : noise.freedom / CALM_PER_FREEDOM);
+    double freedom = fmin(noise.freedom, tails), t = gap / sqrt(of_gap);
     /* Below t = 2 nothing is significant, and most candidates are. */
     if (freedom < 1 || t < 2)
         return 1;
@@ -367,6 +375,7 @@ static void isolate_spikes(Fit *fit)
         fit->isolated[i] = fabs(*at - gsl_stats_median(near, 1, G_N_ELEMENTS(near))) > fit->far;
         found += fit->isolated[i];
     }
+    fit->spikes_are_rare = found <= MAX(1, fit->count / RARE_IN);
     if (found > MAX(2, fit->count / 5))
         memset(fit->isolated, 0, fit->count * sizeof *fit->isolated);
 }
@@ -386,12 +395,37 @@ static bool isolate_doubtful_end(Fit *fit)
     return true;
 }
 
-static PmSegment describe_level(const Fit *fit, size_t level)
+/* Beside a step, the median of five may set the wrong value aside. So all values near it have a say in where
+ * it is. Noise slows a run more often than it speeds one up, so a good value counts double. */
+static size_t best_start(const Fit *fit, size_t level)
 {
-    PmSegment segment = {start_of(fit, level), span_of(fit, level), 0, level ? change_p(fit, level) : NAN,
+    size_t start = start_of(fit, level);
+    if (MIN(length_of(fit, level - 1), length_of(fit, level)) <= SURE_LENGTH)
+        return start;
+    double middle = (level_mean(fit, level - 1) + level_mean(fit, level)) / 2, gap = gap_before(fit, level);
+    size_t bound = fit->bounds[level];
+    size_t from = fit->position[bound - 1 - MIN(2, length_of(fit, level - 1) / 2 - 1)] + 1;
+    size_t to = fit->position[bound + MIN(2, length_of(fit, level) / 2 - 1)];
+    double sum = 0, least = INFINITY;
+    for (size_t i = from; i <= to; i++) {
+        if (sum < least) {
+            least = sum;
+            start = i;
+        }
+        bool is_good = (fit->logs[i] > middle) == fit->search->higher_is_better;
+        sum += CLAMP((fit->logs[i] - middle) / gap, -0.5, 0.5) * (is_good ? 2 : 1);
+    }
+    return start;
+}
+
+static PmSegment describe_level(const Fit *fit, size_t level, size_t first, size_t end)
+{
+    PmSegment segment = {first, end - first, 0, level ? change_p(fit, level) : NAN,
                          level && fit->gradual[level]};
-    for (size_t k = 0; k < length_of(fit, level); k++)
-        segment.mean += (fit->values[fit->position[fit->bounds[level] + k]] - segment.mean) / (double)(k + 1);
+    double kept = 0;
+    for (size_t i = first; i < end; i++)
+        if (!fit->isolated[i])
+            segment.mean += (fit->values[i] - segment.mean) / ++kept;
     return segment;
 }
 
@@ -431,9 +465,10 @@ GArray *pm_find_change_points(const double *values, size_t count, const PmChange
     while (isolate_doubtful_end(&fit));
 
     GArray *segments = g_array_new(false, false, sizeof(PmSegment));
-    for (size_t level = 0; level < fit.levels; level++) {
-        PmSegment segment = describe_level(&fit, level);
+    for (size_t level = 0, first = 0; level < fit.levels; level++) {
+        PmSegment segment = describe_level(&fit, level, first, level + 1 < fit.levels ? best_start(&fit, level + 1) : count);
         g_array_append_val(segments, segment);
+        first += segment.count;
     }
     return segments;
 }

@@ -14,6 +14,7 @@ typedef struct {
     size_t least_last;    /* how many values the last level needs */
     const bool *known;    /* for each position, whether a change is known to start there; may be NULL */
     const double *errors; /* each value's standard error as a fraction of it, or 0; may be NULL */
+    bool higher_is_better;
 } PmChangePointSearch;
 
 typedef struct {

@@ -162,6 +162,7 @@ static void test_levels_of_any_series(void)
         }
         PmChangePointSearch search = {.tests = 1, .least_change = 0.01, .least_last = 1 + (size_t)round % 4};
         g_autoptr(GArray) segments = pm_find_change_points(values, count, &search, isolated);
+        search.higher_is_better = true;
         g_autoptr(GArray) others = pm_find_change_points(inverses, count, &search, isolated);
         g_assert_cmpuint(segments->len, ==, others->len);
         for (size_t s = 0; s < segments->len; s++) {
