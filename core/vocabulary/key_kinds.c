@@ -225,7 +225,7 @@ bool pm_status_is_failure(const char *key, const char *value)
     if (pm_has_word(value, "fail|failed|failure|error|timeout|crash|crashed|killed|oom|cancelled|canceled|"
                            "aborted|abort|segfault|diverged|unsuccessful|invalid|incomplete|dnf|memory|timed|"
                            "deadline|preempted|terminated|running|pending|unfinished") &&
-        !pm_has_word(value, "no"))
+        (!pm_has_word(value, "no") || g_ascii_strncasecmp(value, "failed", strlen("failed")) == 0))
         return true;
     /* Slurm writes an exit code as 0:0, with the signal second. */
     bool is_zero = *value && !value[strspn(value, "0:.")];

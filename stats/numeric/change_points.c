@@ -31,7 +31,7 @@ enum {
     ERROR_FREEDOM = 2,    /* what the values' own standard errors are worth as a sample of the noise */
     TAIL_FREEDOM = 4,     /* Student's t with so few degrees has the tails of real timings */
     CALM_PER_FREEDOM = 5, /* it gets one more for so many values, if none lies beyond TAIL_SIGMAS */
-    RARE_IN = 25, /* outliers are rare if at most one value in this many is one */
+    RARE_IN = 25,         /* outliers are rare if at most one value in this many is one */
     JOINED_IN = 8,        /* a round joins at most one level in this many */
 };
 
@@ -171,7 +171,8 @@ static Noise noise_of(const Fit *fit, size_t from, size_t to, double reach)
     double variance = (scatter + added * of_errors / count) / fmax(measured + added, 1);
     if (variance <= fit->least_variance || scatter == 0)
         return (Noise){fmax(variance, fit->least_variance), count - levels + added, 0, false};
-    return (Noise){variance, count - levels + added, CLAMP(products / scatter, 0, MOST_CORRELATION), widest > TAIL_SIGMAS * sqrt(variance)};
+    return (Noise){variance, count - levels + added, CLAMP(products / scatter, 0, MOST_CORRELATION),
+                   widest > TAIL_SIGMAS * sqrt(variance)};
 }
 
 /* The variance of the mean of `count` values of a first-order autoregression, over that of one. */
@@ -227,8 +228,10 @@ static double change_p(const Fit *fit, size_t level)
     for (size_t side = level - 1; side <= level; side++)
         of_gap += fmax(variance * variance_of_mean(noise.correlation, (double)length_of(fit, side)),
                        own_variance(fit, side));
-    /* Heavy tails thin out as values are averaged, and grow less likely with each value that shows none. */
-    double tails = TAIL_FREEDOM * (double)shorter + (noise.has_tails ? 0 : noise.freedom / CALM_PER_FREEDOM);
+    /* Heavy tails thin out as values are averaged, and grow less likely with each value that shows none. But
+     * among many series, some show none by luck. */
+    double calm = noise.has_tails ? 0 : noise.freedom / fit->search->tests;
+    double tails = TAIL_FREEDOM * (double)shorter + calm / CALM_PER_FREEDOM;
     double freedom = fmin(noise.freedom, tails), t = gap / sqrt(of_gap);
     /* Below t = 2 nothing is significant, and most candidates are. */
     if (freedom < 1 || t < 2)
@@ -466,7 +469,8 @@ GArray *pm_find_change_points(const double *values, size_t count, const PmChange
 
     GArray *segments = g_array_new(false, false, sizeof(PmSegment));
     for (size_t level = 0, first = 0; level < fit.levels; level++) {
-        PmSegment segment = describe_level(&fit, level, first, level + 1 < fit.levels ? best_start(&fit, level + 1) : count);
+        PmSegment segment =
+            describe_level(&fit, level, first, level + 1 < fit.levels ? best_start(&fit, level + 1) : count);
         g_array_append_val(segments, segment);
         first += segment.count;
     }
