@@ -155,10 +155,8 @@ const PmCommand pm_command_diff = {
     .description =
         "Gives a row for each benchmark, series and core count, or where there is only one, for each of its "
         "events, the largest change first. Repeats count by their trimmed mean, and Yuen's test tells a "
-        "change "
-        "from noise. With --threshold, exits with status 3 if the run time is worse by more than that, and "
-        "beyond "
-        "the noise.",
+        "change from noise. With --threshold, exits with status 3 if the run time is worse by more than "
+        "that, and beyond the noise.",
     .examples = "  perfmine diff data/history/r5 data/history/r6 --top 5 --plot diff.svg\n"
                 "  perfmine diff data/history --before Version=1.0 --after Version=1.1 --threshold 10\n",
     .operands = "BEFORE AFTER",

@@ -174,6 +174,8 @@ static bool import_inputs(PmInvocation *invocation, Import *import, GError **err
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     pm_request_everything(&request);
     request.statistics_suffice = request.unmasked = true;
+    /* Or else a history that ends in a crash would pass the gate. */
+    request.keeps_failed = true;
     if (!pm_trial_reader_visit(&(PmTrialReader){locations, &request, invocation->conditions}, visit_trial,
                                import, error) ||
         (import->named && !store_trial(import, import->named, error)))

@@ -1,7 +1,6 @@
 #include "cmd/inputs/study_input.h"
 #include "core/base/notes.h"
 #include "core/base/rule_file.h"
-#include "stats/compare/failed_runs.h"
 #include "stats/compare/history_tables.h"
 #include "stats/compare/history_text.h"
 #include "stats/study/measure.h"
@@ -48,17 +47,6 @@ static bool read_options(const PmInvocation *invocation, GPtrArray *accepted, Pm
     return true;
 }
 
-/* Left out, it would leave the gate to judge an older run. */
-static bool check_last_run(const PmStudy *study, GError **error)
-{
-    g_autoptr(GPtrArray) failures = pm_study_last_failures(study);
-    return !failures->len || pm_fail(error,
-                                     "%s: the last run has failed, so there is nothing to "
-                                     "judge; repeat it, or leave it out "
-                                     "with --where",
-                                     ((PmRunSummary *)failures->pdata[failures->len - 1])->origin);
-}
-
 static PmStudy *open_history(PmInvocation *invocation, const PmHistoryOptions *history, GError **error)
 {
     PmStudyOptions options;
@@ -69,7 +57,7 @@ static PmStudy *open_history(PmInvocation *invocation, const PmHistoryOptions *h
         invocation, NULL, history->gate_events ? PM_EVENTS_NEEDED : PM_EVENTS_IF_ANY, false, error);
     g_autoptr(PmStudy) study =
         runs && pm_runs_order(runs, history->order, error) ? pm_study_new(runs, options, error) : NULL;
-    if (!study || !check_last_run(study, error))
+    if (!study)
         return NULL;
     pm_study_explain(study);
     return pm_study_require_direction(study, "regress", error) ? g_steal_pointer(&study) : NULL;
@@ -110,8 +98,8 @@ const PmCommand pm_command_regress = {
         "Finds lasting changes of level in the run time (the event 'total') and in each event, with the "
         "first trial at the new level and the metadata that changed there. A single slow run in the middle "
         "is no change. Each benchmark and core count is a history of its own. Exits with status 3 if its "
-        "present level is worse "
-        "than its best lasting level since the baseline by more than the threshold.",
+        "present level is worse than its best lasting level since the baseline by more than the threshold, "
+        "or if its last run has failed.",
     .examples = "  perfmine regress data/history --threshold 10 --plot history.svg\n"
                 "  perfmine regress data/history --threshold 10 --order 'UTC Time' --show metadata\n"
                 "  perfmine regress data/history --accept r6 --limit 3 --show gate\n",

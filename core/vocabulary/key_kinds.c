@@ -36,7 +36,8 @@ static const struct {
      "run id|run no|run number|run index|trial id|lauf",
      "seed", ""},
     {PM_KEY_LABEL, "file|folder|section|id|label|dir|directory|path", "", ""},
-    {PM_KEY_HOST, "host|hostname|host name|node name|nodename|mpi processor name", "", ""},
+    {PM_KEY_HOST, "host|hostname|host name|node name|nodename|mpi processor name|runner|runner name|agent",
+     "", ""},
     {PM_KEY_STATUS,
      "status|state|outcome|result|success|ok|passed|failed|rc|ret|exit|exit code|exitcode|exit status|return "
      "code|returncode|retcode|error code|timed out|verification|verified|validation|valid|job state|job "

@@ -205,6 +205,8 @@ static bool is_divided_among_workers(const char *name, PmMeasure measure)
            (is_time_of_all_workers(above) || (measure.basis == PM_OF_PIECE && is_per_worker(below)));
 }
 
+static const char *const BYTE_UNITS[] = {"kB", "MB", "GB", "KiB", "MiB", "GiB", "bytes"};
+
 PmMeasure pm_measure_of(const char *name)
 {
     if (pm_has_word(name, DERIVED_WORDS) || strpbrk(name, "%$"))
@@ -232,6 +234,9 @@ PmMeasure pm_measure_of(const char *name)
         measure = measure_of_words(above);
     if (!*measure.unit && unit && measure.quantity != PM_QUANTITY_TIME)
         measure.unit = unit;
+    for (size_t i = 0;
+         !*measure.unit && measure.quantity == PM_QUANTITY_BYTES && i < G_N_ELEMENTS(BYTE_UNITS); i++)
+        measure.unit = pm_has_word(name, BYTE_UNITS[i]) ? BYTE_UNITS[i] : "";
     measure.unit = pm_intern(measure.unit);
     if (is_divided_among_workers(name, measure))
         measure.basis = measure.basis == PM_OF_PROBLEM ? PM_OF_ALLOCATION : PM_OF_WORKER;

@@ -164,7 +164,8 @@ static const char *row_as_text(const Reader *reader, size_t row)
 static bool lose_run(Reader *reader, size_t row, double count, PmSkipReason reason, const char *example,
                      const char *why)
 {
-    pm_skips_add(&reader->table->skips, reason, pm_grid_row(reader->grid, row)->line, example);
+    if (count <= 0 || !reader->request->keeps_failed)
+        pm_skips_add(&reader->table->skips, reason, pm_grid_row(reader->grid, row)->line, example);
     if (count > 0) {
         PmTableRun *run = make_run(reader, row, count, NAN);
         pm_metadata_set(run->metadata, PM_RUN_STATUS, why);

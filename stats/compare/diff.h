@@ -27,9 +27,8 @@ typedef struct {
     const PmRunPair *runs;
     PmStudy *study; /* of the runs before, then those after; NULL if there are none */
     GPtrArray *event_histories;
-    GArray *rows; /* of PmDiffRow: the study's measure, then the events, the largest change first */
-    double
-        slowdown; /* of that measure as a cost, in percent; NAN if it has no direction or a side is missing */
+    GArray *rows;    /* of PmDiffRow: the study's measure, then the events, the largest change first */
+    double slowdown; /* in percent; NAN if the measure has no direction, or a side is missing */
     bool fails;
 } PmComparedPair;
 

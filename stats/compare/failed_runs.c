@@ -1,5 +1,6 @@
 #include "stats/compare/failed_runs.h"
 
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 
 static bool is_among(const char *key, const GPtrArray *keys)
@@ -10,17 +11,21 @@ static bool is_among(const char *key, const GPtrArray *keys)
     return false;
 }
 
-const char *pm_run_signature(const PmRunSummary *run, const GPtrArray *series_keys)
+const char *pm_run_series_name(const PmRunSummary *run, const GPtrArray *series_keys)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%.17g", run->cores);
     for (size_t i = 0; i < run->metadata->len; i++) {
         PmPair pair = pm_metadata_at(run->metadata, i);
         /* A benchmark that has never given a result makes no series. */
         if (is_among(pair.key, series_keys) || (run->from_table && pm_column_names_benchmark(pair.key)))
-            g_string_append_printf(text, "\n%s", pair.value);
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "", pair.value);
     }
     return pm_intern(text->str);
+}
+
+const char *pm_run_signature(const PmRunSummary *run, const GPtrArray *series_keys)
+{
+    return pm_phrase("%.17g %s", run->cores, pm_run_series_name(run, series_keys));
 }
 
 GPtrArray *pm_study_last_failures(const PmStudy *study)
@@ -33,7 +38,7 @@ GPtrArray *pm_study_last_failures(const PmStudy *study)
         bool has_failed = !good || run != study->runs->pdata[good - 1];
         good -= !has_failed;
         if (g_hash_table_add(met, (void *)pm_run_signature(run, study->series_keys)) && has_failed)
-            g_ptr_array_insert(failures, 0, run);
+            g_ptr_array_add(failures, run);
     }
     return failures;
 }

@@ -8,6 +8,7 @@
 #include "core/base/phrases.h"
 #include "core/base/rounding.h"
 #include "core/base/text.h"
+#include "stats/compare/failed_runs.h"
 #include "stats/compare/gate.h"
 #include "stats/compare/observations.h"
 
@@ -61,6 +62,28 @@ static const char *name_of(const PmStudy *study, const PmSeries *series, const P
     return pm_intern(name->str);
 }
 
+/* The study has left them out, and the gate would judge an older run. */
+static void add_failures(PmHistory *history)
+{
+    const GPtrArray *keys = history->study->series_keys;
+    g_autoptr(GPtrArray) runs = pm_study_last_failures(history->study);
+    g_autoptr(GHashTable) sequence_of = g_hash_table_new(NULL, NULL);
+    for (size_t s = 0; s < history->sequences->len; s++) {
+        PmRunSequence *sequence = history->sequences->pdata[s];
+        const PmRunSummary *latest = sequence->runs->pdata[sequence->runs->len - 1];
+        g_hash_table_insert(sequence_of, (void *)pm_run_signature(latest, keys), sequence);
+    }
+    for (size_t r = 0; r < runs->len; r++) {
+        PmRunSequence *sequence = g_hash_table_lookup(sequence_of, pm_run_signature(runs->pdata[r], keys));
+        PmFailure failure = {runs->pdata[r],
+                             sequence ? pm_intern(sequence->name) : pm_run_series_name(runs->pdata[r], keys)};
+        g_array_append_val(history->failures, failure);
+        if (sequence)
+            sequence->has_failed = true;
+        history->fails = true;
+    }
+}
+
 /* Times at different counts are no levels of one series. */
 static void add_sequences(PmHistory *history)
 {
@@ -78,6 +101,7 @@ static void add_sequences(PmHistory *history)
             add_sequence(history, name_of(study, series, runs->pdata[0], by_count), runs);
         }
     }
+    add_failures(history);
 }
 
 static bool drop_short_sequences(GPtrArray *sequences, GError **error)
@@ -263,7 +287,8 @@ PmHistory *pm_history_new(const PmStudy *study, const GPtrArray *only, PmHistory
     }
     g_autoptr(PmHistory) history = g_new(PmHistory, 1);
     *history = (PmHistory){study, options, .sequences = g_ptr_array_new_with_free_func(free_sequence),
-                           .segmentations = g_ptr_array_new_with_free_func(free_segmentation)};
+                           .segmentations = g_ptr_array_new_with_free_func(free_segmentation),
+                           .failures = g_array_new(false, false, sizeof(PmFailure))};
     choose_keys(history);
     if (only)
         add_sequence(history, "", only);
@@ -286,6 +311,7 @@ PmHistory *pm_history_new(const PmStudy *study, const GPtrArray *only, PmHistory
 
 void pm_history_free(PmHistory *history)
 {
+    g_array_unref(history->failures);
     g_ptr_array_unref(history->segmentations);
     g_ptr_array_unref(history->sequences);
     g_ptr_array_unref(history->naming_keys);

@@ -29,7 +29,14 @@ typedef struct {
     GPtrArray *event_histories; /* with a value for each */
     size_t baseline;            /* the observation from which on the gate looks */
     bool is_accepted;           /* that is one whose slowdown was accepted */
+    bool has_failed;            /* a later run gave no result */
 } PmRunSequence;
+
+/* The last run of a series, which gave no result. */
+typedef struct {
+    const PmRunSummary *run;
+    const char *series; /* interned; empty if it is the only one */
+} PmFailure;
 
 typedef struct {
     size_t best_level; /* since the baseline */
@@ -60,6 +67,7 @@ typedef struct {
     const char *label_key;  /* by which a run is known better than by its name; may be NULL */
     GPtrArray *sequences;
     GPtrArray *segmentations; /* for each sequence the run time, then the events, the largest change first */
+    GArray *failures;         /* of PmFailure */
     bool fails;
 } PmHistory;
 

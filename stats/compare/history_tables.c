@@ -121,8 +121,18 @@ PmTable *pm_history_gate_table(const PmHistory *history)
     pm_table_columns(table, PM_TEXT, "since,gate");
     for (size_t c = 0; c < history->segmentations->len; c++) {
         const PmSegmentation *segmentation = history->segmentations->pdata[c];
-        if (segmentation->is_total || segmentation->verdict.regressed)
+        if ((segmentation->is_total && !segmentation->sequence->has_failed) ||
+            segmentation->verdict.regressed)
             add_verdict(table, history, segmentation);
+    }
+    for (size_t f = 0; f < history->failures->len; f++) {
+        const PmFailure *failure = &g_array_index(history->failures, PmFailure, f);
+        pm_table_text(table, failure->series);
+        pm_table_text(table, PM_TOTAL);
+        pm_table_text(table, NULL);
+        pm_table_put(table, NAN, NAN, NAN, NAN);
+        pm_table_text(table, pm_history_run_name(history, failure->run));
+        pm_table_text(table, "fail");
     }
     return table;
 }

@@ -21,13 +21,17 @@ static const char *subject_of(const PmHistory *history, const PmSegmentation *se
 }
 
 /* "r6", or "h.csv:7 (commit 1f2e3d4)". */
-static const char *place_of(const PmHistory *history, const PmSegmentation *segmentation, size_t observation)
+static const char *place_of_run(const PmHistory *history, const PmRunSummary *run)
 {
-    const PmRunSummary *run = pm_segmentation_run(segmentation, observation);
     const char *label = pm_history_run_label(history, run);
     return label && !g_str_equal(label, run->name)
                ? pm_phrase("%s (%s %s)", run->name, history->label_key, label)
                : run->name;
+}
+
+static const char *place_of(const PmHistory *history, const PmSegmentation *segmentation, size_t observation)
+{
+    return place_of_run(history, pm_segmentation_run(segmentation, observation));
 }
 
 static const char *worse_than(const PmSegmentation *segmentation)
@@ -141,24 +145,41 @@ static void note_repeats(const PmHistory *history)
                 observations);
 }
 
-/* It may have been retired, or run less often, or have crashed without leaving a row. */
+static const char *revision_of(const PmHistory *history, const PmRunSummary *run)
+{
+    return pm_metadata_get(run->metadata, history->revision_keys->pdata[0]);
+}
+
+/* It may have been retired, or have crashed without leaving a row. Series that take turns, as two kinds of
+ * runner do, never share a revision. */
 static void warn_of_missing_series(const PmHistory *history)
 {
     const GPtrArray *runs = history->study->runs;
-    const char *key = history->revision_keys->len ? history->revision_keys->pdata[0] : NULL;
     const char *newest =
-        key ? pm_metadata_get(((PmRunSummary *)runs->pdata[runs->len - 1])->metadata, key) : NULL;
+        history->revision_keys->len ? revision_of(history, runs->pdata[runs->len - 1]) : NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t s = 0; newest && history->sequences->len > 1 && s < history->sequences->len; s++) {
-        const PmRunSequence *sequence = history->sequences->pdata[s];
-        bool has_it = false;
-        for (size_t r = 0; r < sequence->runs->len; r++)
-            has_it |= pm_metadata_get(((PmRunSummary *)sequence->runs->pdata[r])->metadata, key) == newest;
-        if (!has_it)
+    g_autoptr(GHashTable) sequence_of = g_hash_table_new(NULL, NULL);
+    bool any_shared = false;
+    for (size_t s = 0; newest && s < history->sequences->len; s++) {
+        PmRunSequence *sequence = history->sequences->pdata[s];
+        for (size_t r = 0; r < sequence->runs->len; r++) {
+            void *revision = (void *)revision_of(history, sequence->runs->pdata[r]);
+            const PmRunSequence *other = g_hash_table_lookup(sequence_of, revision);
+            any_shared |= other && other != sequence;
+            g_hash_table_insert(sequence_of, revision, sequence);
+        }
+        if (g_hash_table_lookup(sequence_of, newest) != sequence && !sequence->has_failed)
             g_ptr_array_add(names, sequence->name);
     }
-    if (names->len)
-        pm_warn("%s %s has no run of %s, so older runs were judged", key, newest, pm_listed(names));
+    if (names->len && any_shared)
+        pm_warn("%s %s has no run of %s, so older runs were judged",
+                (const char *)history->revision_keys->pdata[0], newest, pm_listed(names));
+}
+
+static void warn_of_failure(const PmHistory *history, const PmFailure *failure)
+{
+    pm_warn("regression: the last run%s%s, %s, has failed; run it again, or leave it out with --where",
+            *failure->series ? " of " : "", failure->series, place_of_run(history, failure->run));
 }
 
 void pm_history_remark(const PmHistory *history)
@@ -166,6 +187,8 @@ void pm_history_remark(const PmHistory *history)
     note_repeats(history);
     note_isolated(history);
     warn_of_missing_series(history);
+    for (size_t f = 0; f < history->failures->len; f++)
+        warn_of_failure(history, &g_array_index(history->failures, PmFailure, f));
     size_t passes = 0, count = history->sequences->len;
     for (size_t c = 0; c < history->segmentations->len; c++) {
         const PmSegmentation *segmentation = history->segmentations->pdata[c];
@@ -173,7 +196,8 @@ void pm_history_remark(const PmHistory *history)
             warn_of_regression(history, segmentation);
         if (segmentation->verdict.beyond_limit)
             warn_of_limit(history, segmentation);
-        if (!segmentation->is_total || segmentation->verdict.regressed || segmentation->verdict.beyond_limit)
+        if (!segmentation->is_total || segmentation->sequence->has_failed ||
+            segmentation->verdict.regressed || segmentation->verdict.beyond_limit)
             continue;
         passes++;
         if (count <= MOST_PASSES_TOLD)

@@ -1,10 +1,20 @@
 #include "stats/study/key_evidence.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 /* Both are ratios between the runs of two values. */
 #define EFFECT 1.3
 #define GAP 1.5
+
+/* A turn of a history's key counts if it moves the runs by this ratio, and by twice their noise. Noise alone
+ * does that in under 30% of the turns. */
+#define SHIFT 1.02
+#define SHIFTS_BY_CHANCE 0.3
+
+enum {
+    RUNS_A_VALUE = 4 /* with fewer, the values' own histories would be too short to judge */
+};
 
 /* The part of a full design, with every value at every point, that a balanced one has. */
 #define NEARLY_FULL 0.75
@@ -93,6 +103,26 @@ PmKeyEvidence pm_key_evidence(const PmDesign *design, const PmGrouping *values)
     }
     evidence.has_effect = 2 * affected >= compared && compared > 0;
     return evidence;
+}
+
+bool pm_key_shifts_history(const PmDesign *design, const PmGrouping *values)
+{
+    g_autoptr(PmGrouping) cells = pm_grouping_cross(design->points, values);
+    /* Each holds one more than the index of the latest run. */
+    g_autofree size_t *of_point = g_new0(size_t, design->points->distinct),
+                      *of_cell = g_new0(size_t, cells->distinct);
+    unsigned turns = 0, shifts = 0;
+    for (size_t r = 0; r < cells->count; r++) {
+        size_t previous = of_point[design->points->of[r]], own = of_cell[cells->of[r]];
+        of_point[design->points->of[r]] = of_cell[cells->of[r]] = r + 1;
+        if (!own || own == previous)
+            continue;
+        turns++;
+        shifts += fabs(design->logs[r] - design->logs[previous - 1]) >
+                  fmax(log(SHIFT), 2 * fabs(design->logs[r] - design->logs[own - 1]));
+    }
+    return RUNS_A_VALUE * cells->distinct <= cells->count && 2 * shifts > turns &&
+           gsl_cdf_binomial_Q(shifts - 1, SHIFTS_BY_CHANCE, turns) < 0.01;
 }
 
 typedef struct {

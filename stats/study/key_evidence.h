@@ -25,6 +25,10 @@ typedef struct {
 /* Takes linear time. */
 PmKeyEvidence pm_key_evidence(const PmDesign *design, const PmGrouping *values);
 
+/* For the runs of a history, in order: true if a few values take turns, and a run is like the last one with
+ * its own value rather than like the one just before it. */
+bool pm_key_shifts_history(const PmDesign *design, const PmGrouping *values);
+
 /* For a key with one value at each point, as interned texts by run: true if the runs gain with the count
  * while it stays the same, and fall far back wherever it changes, as they do when a larger problem takes
  * over. */

@@ -303,6 +303,12 @@ static bool names_benchmarks(const Parting *parting, const PmParameter *paramete
     return parameter->kind == PM_KEY_COMMAND || differs_in_words(parting, parameter);
 }
 
+static bool names_unlike_runners(const Parting *parting, const PmParameter *parameter, const char **labels)
+{
+    g_autoptr(PmGrouping) values = pm_grouping_of_texts(labels, parting->n_runs);
+    return parameter->kind == PM_KEY_HOST && pm_key_shifts_history(&parting->design, values);
+}
+
 static void try_key(Parting *parting, PmParameter *parameter)
 {
     PmComparison comparison = parting->study->options.comparison;
@@ -328,6 +334,8 @@ static void try_key(Parting *parting, PmParameter *parameter)
     bool in_history = comparison == PM_ACROSS_REVISIONS && !parameter->is_given;
     if (comparison != PM_ACROSS_COUNTS && names_benchmarks(parting, parameter, evidence))
         part_by(parting, parameter, g_steal_pointer(&labels), "it names the benchmarks");
+    else if (in_history && names_unlike_runners(parting, parameter, labels))
+        part_by(parting, parameter, g_steal_pointer(&labels), "hosts of different speed take turns");
     else if (reason && in_history && !runs_alongside(parting, parameter, labels))
         pm_parameter_decide(parameter, parameter->role == PM_ROLE_WORK ? PM_ROLE_WORK : PM_ROLE_REVISION,
                             "it changes in the course of the history");

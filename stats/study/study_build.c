@@ -20,7 +20,9 @@ static const char *why_failed(const GPtrArray *parameters, size_t run)
         const PmParameter *status = parameters->pdata[i];
         if (status->role == PM_ROLE_STATUS && status->values[run] &&
             pm_status_is_failure(status->key, status->values[run]))
-            return pm_phrase("%s %.40s", status->key, status->values[run]);
+            return g_str_has_prefix(status->values[run], "failed: ")
+                       ? status->values[run] + strlen("failed: ")
+                       : pm_phrase("%s %.40s", status->key, status->values[run]);
     }
     return NULL;
 }

@@ -93,8 +93,34 @@ static void test_last_run_without_result(void)
     shell(
         "(echo commit,benchmark,time,exit_code; for c in a b c d; do echo $c,fft,1,0; echo $c,lu,2,0; done; "
         "echo e,fft,0.1,139; echo e,lu,2,0) > h");
-    assert_refused(1, "h:10: the last run has failed", "perfmine regress h");
+    expect_remark("the last run of fft, h:10 (commit e), has failed", "perfmine regress h" FAILS);
+    expect_column("gate", "pass|fail", "perfmine regress h --show gate" FAILS);
+    shell("perfmine import failed.db h && perfmine regress failed.db" FAILS);
     shell("echo f,fft,1,0 >> h && perfmine regress h");
+    expect_remark("the last run of qr", "echo f,qr,,0 >> h && perfmine regress h" FAILS);
+}
+
+static void test_two_kinds_of_runner(void)
+{
+    /* Runner b is 20% slower, and runs the last three commits. */
+    static const char rows[] =
+        "(echo commit,runner,time; for r in a b a a b a b b a b a a b b b; do n=$((n+1)); "
+        "t=10; [ $r = b ] && t=12; echo c$n,$r,$((t + (n >= %d))).0$((n %% 3)); done) > h";
+    shell(rows, 99);
+    expect_column("series", "a|b", "perfmine regress h --show gate");
+    shell(rows, 14);
+    expect_column("gate", "pass|fail", "perfmine regress h --show gate" FAILS);
+    shell("sed -i 's/,1[23]\\./,10./' h");
+    expect_column("series", "", "perfmine regress h --show gate");
+}
+
+static void test_other_measures(void)
+{
+    write_file("h", "commit,max_rss_mb\na,500\nb,500\nc,700\nd,700\n");
+    expect_remark("from 500 MB to 700 MB", "perfmine regress h" FAILS);
+    shell("(echo commit,benchmark,metric,value; for c in 1 2 3 4; do echo c$c,lu,time,1; "
+          "echo c$c,lu,throughput,$((c > 2 ? 50 : 100)); done) > h && perfmine regress h");
+    expect_remark("throughput fell by 50.0%", "perfmine regress h -m throughput" FAILS);
 }
 
 static void test_observations(void)
@@ -223,7 +249,7 @@ static void test_recipe_for_a_nightly_history(void)
     g_assert_cmpint(commit_and_run("fft 1.3\nlu 2\n", "bash nightly.sh"), ==, 3);
     shell("cd repo && echo $(git rev-parse HEAD) fft > accepted-slowdowns.txt");
     g_assert_cmpint(commit_and_run("fft 1.3\nlu 2\n", "bash nightly.sh"), ==, 0);
-    g_assert_cmpint(commit_and_run("lu 2\n", "bash nightly.sh"), ==, 1);
+    g_assert_cmpint(commit_and_run("lu 2\n", "bash nightly.sh"), ==, 3);
 }
 
 TEST_SUITE(gate)
@@ -233,6 +259,8 @@ TEST_SUITE(gate)
     g_test_add_func("/gate/accepting", test_accepting);
     g_test_add_func("/gate/series", test_series);
     g_test_add_func("/gate/no-result", test_last_run_without_result);
+    g_test_add_func("/gate/runners", test_two_kinds_of_runner);
+    g_test_add_func("/gate/other-measures", test_other_measures);
     g_test_add_func("/gate/observations", test_observations);
     g_test_add_func("/gate/repeats", test_repeats_raise_no_alarm);
     g_test_add_func("/gate/any-series", test_levels_of_any_series);

@@ -2,14 +2,22 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/vocabulary/quantities.h"
 #include "loaders/formats/tables/known_writers.h"
 #include "loaders/parse/csv_reader.h"
 #include "loaders/tables/tables.h"
 
-/* A history such as commit,time has no count. */
+/* A history such as commit,time has no count. It may follow any measure, such as memory. */
 static bool names_a_history(const GPtrArray *names)
 {
-    return names->len > 1 && pm_names_have_measure(names);
+    bool has_commit = false, has_benchmark = false, has_value = false;
+    for (size_t i = 0; i < names->len; i++) {
+        has_commit |= pm_word_index(names->pdata[i], "commit|revision|rev|sha|commit_id|git_sha") >= 0;
+        has_benchmark |= pm_word_index(names->pdata[i], "benchmark|date") >= 0;
+        has_value |= pm_word_index(names->pdata[i], "value|score") >= 0 ||
+                     pm_measure_of(names->pdata[i]).direction != PM_NO_DIRECTION;
+    }
+    return names->len > 1 && (pm_names_have_measure(names) || ((has_commit || has_benchmark) && has_value));
 }
 
 /* Not a sentence or a line of code. */
