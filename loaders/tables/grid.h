@@ -8,6 +8,9 @@
 /* The key of a run's status, for a source that knows of a failure. Its value then starts with "failed". */
 #define PM_RUN_STATUS "run status"
 
+/* The names of a column whose meaning other columns tell. */
+#define PM_VALUE_WORDS "value|val|result|measurement|perf_value|score"
+
 /* What a source knows of a column for certain, as a harness does. The user's options come first. */
 typedef enum {
     PM_HINT_NONE,

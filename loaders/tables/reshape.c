@@ -10,7 +10,6 @@
 #include "loaders/tables/labels.h"
 #include "loaders/tables/run_parts.h"
 
-#define VALUE_WORDS "value|val|result|measurement|perf_value|score"
 #define UNIT_WORDS "unit|units|perf_unit"
 
 enum {
@@ -246,7 +245,7 @@ static PmGrouping *grouping_of(const PmGridColumn *column)
 
 static bool turn_metric_rows(PmGrid *grid, const PmRequest *request, GError **error)
 {
-    PmGridColumn *values = pm_grid_find(grid, VALUE_WORDS), *units = pm_grid_find(grid, UNIT_WORDS);
+    PmGridColumn *values = pm_grid_find(grid, PM_VALUE_WORDS), *units = pm_grid_find(grid, UNIT_WORDS);
     PmGridColumn *metrics = values && holds_numbers(values) ? column_of_metrics(grid, request) : NULL;
     if (!metrics || (request->metric && pm_grid_find(grid, request->metric) == values))
         return true;
@@ -288,8 +287,8 @@ static void join_values_and_units(PmGrid *grid)
             strlen(column->name) - (g_str_has_suffix(column->name, "_value") ? strlen("_value") : 0);
         const PmGridColumn *units =
             column->name[stem] ? pm_grid_find(grid, pm_phrase("%.*s_unit", (int)stem, column->name))
-            : pm_word_index(column->name, VALUE_WORDS) >= 0 ? pm_grid_find(grid, UNIT_WORDS)
-                                                            : NULL;
+            : pm_word_index(column->name, PM_VALUE_WORDS) >= 0 ? pm_grid_find(grid, UNIT_WORDS)
+                                                               : NULL;
         g_autoptr(PmGrouping) distinct = units ? grouping_of(units) : NULL;
         if (!distinct || distinct->distinct > 1 ||
             pm_seconds_in_unit(pm_grid_cell(units, 0)) * !column->name[stem] != 0)

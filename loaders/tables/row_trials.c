@@ -85,13 +85,26 @@ static const char *closing_word(const char *cell)
     return start;
 }
 
+/* A column `value` holds whatever each row's unit says, and a rate must not pass for a time. */
+static PmMeasureColumn measure_of_row(const Reader *reader, size_t row)
+{
+    PmMeasureColumn measure = reader->table->measure;
+    const PmGridColumn *units = reader->table->survey->units;
+    const char *unit = pm_grid_cell(units, row), *name = column_at(reader, measure.column)->name;
+    if (!*unit || unit == pm_grid_cell(units, 0) || pm_word_index(name, PM_VALUE_WORDS) < 0)
+        return measure;
+    return pm_seconds_in_unit(unit) != 0
+               ? (PmMeasureColumn){measure.column, name, PM_METRIC_WALL_TIME, 0}
+               : (PmMeasureColumn){measure.column, pm_phrase("%s (%s)", name, unit), PM_METRIC_COUNTER, 0};
+}
+
 static Quantity read_measure(Reader *reader, int column, size_t row)
 {
     Quantity time = {.column = column_at(reader, column)};
     const char *cell = pm_cell_after_label(pm_grid_cell(time.column, row));
     char mark = time.column->mark;
     double unit = reader->table->measure.seconds_a_unit, number;
-    if (reader->table->measure.kind == PM_METRIC_COUNTER) {
+    if (measure_of_row(reader, row).kind == PM_METRIC_COUNTER) {
         time.kind = pm_cell_number(cell, mark, &time.number);
         return time;
     }
@@ -130,7 +143,8 @@ static bool check_quantity(const Reader *reader, Quantity quantity, size_t row, 
 static PmTableRun *make_run(Reader *reader, size_t row, double count, double value)
 {
     PmTableRun *run = g_new(PmTableRun, 1);
-    *run = (PmTableRun){pm_grid_row(reader->grid, row)->line, count, value, pm_metadata_new(), NULL};
+    *run = (PmTableRun){pm_grid_row(reader->grid, row)->line, count, value, pm_metadata_new(), NULL,
+                        measure_of_row(reader, row)};
     for (size_t i = 0; i < reader->grid->columns->len; i++) {
         const PmGridColumn *column = pm_grid_column(reader->grid, i);
         const char *cell = pm_grid_cell(column, row);
@@ -318,7 +332,7 @@ static bool add_trial(const Reader *reader, const PmTableRun *run, const char *t
         return false;
     if (!with_events) {
         trial->detail = PM_DETAIL_RUN_TIME;
-        pm_trial_add_metric(trial, runs->measure.name, runs->measure.kind);
+        pm_trial_add_metric(trial, run->measure.name, run->measure.kind);
         g_ptr_array_add(trials, trial);
     }
     bool counts_by_name = !runs->count_name && request->count_column;

@@ -6,6 +6,7 @@
 #include "core/trial/metric.h"
 #include "core/trial/request.h"
 #include "core/vocabulary/key_kinds.h"
+#include "loaders/tables/measure_unit.h"
 
 typedef struct {
     const char *name; /* interned */
@@ -18,6 +19,7 @@ typedef struct {
     double count, value;
     PmMetadata *metadata;
     GArray *phases; /* of PmPhase; NULL if it has none */
+    PmMeasureColumn measure;
 } PmTableRun;
 
 void pm_table_run_free(PmTableRun *run);

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/offers.h"
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/trial/rank_summary.h"
 #include "core/trial/timing_only.h"
@@ -160,6 +162,17 @@ static const char *what_is_measured(const PmRunSummary *run)
     return run->metric.definition ? run->metric.definition : run->metric.name;
 }
 
+/* A table's rows keep their unit, unless it is one of time. */
+static void offer_units(const PmRunSummary *one, const PmRunSummary *other)
+{
+    const char *unit = pm_metadata_get(one->metadata, "unit");
+    unit = unit ? unit : pm_metadata_get(other->metadata, "unit");
+    if (!unit)
+        return;
+    pm_offer("for the rows in that unit", pm_phrase("--where %s", pm_quoted(pm_phrase("unit=%s", unit))));
+    pm_offer("for the others", pm_phrase("--where %s", pm_quoted(pm_phrase("unit!=%s", unit))));
+}
+
 bool pm_runs_check_metric(const GPtrArray *runs, const PmRunSummary *model, bool any_clock, GError **error)
 {
     for (size_t i = 0; i < runs->len; i++) {
@@ -167,11 +180,13 @@ bool pm_runs_check_metric(const GPtrArray *runs, const PmRunSummary *model, bool
         if ((run->metric.kind != model->metric.kind && !any_clock) ||
             run->metric.quantity != model->metric.quantity ||
             (!pm_metric_in_seconds(&run->metric) &&
-             g_ascii_strcasecmp(what_is_measured(run), what_is_measured(model)) != 0))
+             g_ascii_strcasecmp(what_is_measured(run), what_is_measured(model)) != 0)) {
+            offer_units(model, run);
             return pm_fail(error,
                            "%s measures %s but %s measures %s; choose one with --metric, or leave trials out "
                            "with --where",
                            model->origin, what_is_measured(model), run->origin, what_is_measured(run));
+        }
     }
     return true;
 }

@@ -118,9 +118,11 @@ static void test_other_measures(void)
 {
     write_file("h", "commit,max_rss_mb\na,500\nb,500\nc,700\nd,700\n");
     expect_remark("from 500 MB to 700 MB", "perfmine regress h" FAILS);
-    shell("(echo commit,benchmark,metric,value; for c in 1 2 3 4; do echo c$c,lu,time,1; "
-          "echo c$c,lu,throughput,$((c > 2 ? 50 : 100)); done) > h && perfmine regress h");
-    expect_remark("throughput fell by 50.0%", "perfmine regress h -m throughput" FAILS);
+    shell("(echo commit,name,value,unit; for c in 1 2 3 4; do echo c$c,fft,5,ms; "
+          "echo c$c,lu,$((c > 2 ? 50 : 100)),ops/s; done) > h");
+    assert_refused(1, "--where unit=ops/s", "perfmine regress h");
+    expect_remark("fell by 50.0%", "perfmine regress h --where unit=ops/s" FAILS);
+    expect_column("present", "0.005", "perfmine regress h --where 'unit!=ops/s' --show gate");
 }
 
 static void test_observations(void)
