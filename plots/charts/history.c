@@ -17,7 +17,7 @@ enum {
 /* The rows of one event of one series. */
 typedef struct {
     size_t first, count;
-    bool is_total, changed;
+    bool is_total, changed, fails;
 } Panel;
 
 static bool same_text(const PmTable *table, size_t row, size_t other, const char *column)
@@ -33,7 +33,7 @@ static bool starts_level(const PmTable *levels, size_t row)
 static int by_interest(const void *a, const void *b)
 {
     const Panel *left = a, *right = b;
-    return right->changed - left->changed;
+    return left->fails != right->fails ? right->fails - left->fails : right->changed - left->changed;
 }
 
 static int by_row(const void *a, const void *b)
@@ -53,6 +53,7 @@ static GArray *choose_panels(const PmTable *levels, size_t most, size_t *all)
              row++)
             panel.changed |= starts_level(levels, row);
         panel.count = row - first;
+        panel.fails = *pm_table_text_at(levels, first, "gate") != '\0';
         if (panel.is_total || panel.changed)
             g_array_append_val(panels, panel);
     }
@@ -105,8 +106,8 @@ static void set_panel_title(PmScript *script, const PmTable *levels, Panel panel
     g_auto(GStrv) name = pm_names_shorten(&event, 1, PM_NAME_WIDTH);
     const char *subject = panel.is_total ? levels->series_label
                                          : pm_script_text(script, "%s, %s", name[0], levels->value_label);
-    pm_script_set(script, "title", "%s%s%s: %s", subject, *series ? ", " : "", series,
-                  latest_change(script, levels, panel));
+    pm_script_set(script, "title", "%s%s%s: %s%s", subject, *series ? ", " : "", series,
+                  latest_change(script, levels, panel), panel.fails ? ", fails the gate" : "");
 }
 
 static void put_panel_data(PmScript *script, const PmTable *levels, Panel panel, size_t number)

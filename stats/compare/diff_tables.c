@@ -11,16 +11,28 @@
 #define LEAST_CAUSE 0.1
 #define ENOUGH_CAUSES 0.8
 
+static bool has_counts(const PmDiff *diff, const PmRunPair *pair)
+{
+    for (size_t p = 0; p < diff->pairs->len; p++)
+        if (fabs(pm_diff_pair(diff, p)->runs->count - pair->count) > 0)
+            return true;
+    return false;
+}
+
 /* "fft at 4 cores", or "" for the only pair. */
 static const char *name_of(const PmDiff *diff, const PmRunPair *pair)
 {
-    bool by_count = false;
-    for (size_t p = 0; p < diff->pairs->len && !by_count; p++)
-        by_count = fabs(pm_diff_pair(diff, p)->runs->count - pair->count) > 0;
-    if (!by_count)
+    if (!has_counts(diff, pair))
         return pair->series;
     return pm_phrase("%s%s%s", pair->series, *pair->series ? " at " : "",
                      pm_counted(pair->count, diff->count_label));
+}
+
+/* A plot shortens a long name in the middle, where the series differ. */
+static const char *label_of(const PmDiff *diff, const PmRunPair *pair)
+{
+    return *pair->series && has_counts(diff, pair) ? pm_phrase("%s at %.15g", pair->series, pair->count)
+                                                   : name_of(diff, pair);
 }
 
 static const char *status_of(const PmComparedPair *pair, const PmDiffRow *row)
@@ -138,7 +150,7 @@ static PmTable *percent_table(const PmDiff *diff)
         double change = 100 * row->test.change / row->before, margin = 100 * row->test.margin / row->before;
         if (!isfinite(change))
             continue;
-        pm_table_text(table, name_of(diff, pm_diff_pair(diff, p)->runs));
+        pm_table_text(table, label_of(diff, pm_diff_pair(diff, p)->runs));
         pm_table_text(table, NULL);
         pm_table_put(table, change, row->after / row->before, row->p_adjusted, change - margin,
                      change + margin, fabs(change));

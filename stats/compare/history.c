@@ -212,7 +212,7 @@ static PmSegmentation *add_segmentation(PmHistory *history, const PmRunSequence 
                                  ? single_level(values, count)
                                  : pm_find_change_points(values, count, &search, segmentation->isolated);
     pm_segmentation_judge(segmentation, &history->options);
-    history->fails |= segmentation->verdict.regressed || segmentation->verdict.beyond_limit;
+    history->fails |= pm_segmentation_fails(segmentation);
     g_ptr_array_add(history->segmentations, segmentation);
     return segmentation;
 }

@@ -93,6 +93,11 @@ static inline const PmSegment *pm_segmentation_latest(const PmSegmentation *segm
     return pm_segmentation_segment(segmentation, segmentation->segments->len - 1);
 }
 
+static inline bool pm_segmentation_fails(const PmSegmentation *segmentation)
+{
+    return segmentation->verdict.regressed || segmentation->verdict.beyond_limit;
+}
+
 /* The run's value of `label_key`, or NULL. */
 static inline const char *pm_history_run_label(const PmHistory *history, const PmRunSummary *run)
 {

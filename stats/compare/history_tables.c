@@ -72,6 +72,7 @@ PmTable *pm_history_levels_table(const PmHistory *history)
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_TEXT, "trial,order");
     pm_table_columns(table, PM_NUMBER, "value,level,isolated,repeats");
+    pm_table_columns(table, PM_TEXT, "gate");
     table->pivot = (PmPivot){"series,trial", "event", "value"};
     table->value_label = pm_event_history_label(history->study, false);
     table->series_label = pm_event_history_label(history->study, true);
@@ -88,6 +89,7 @@ PmTable *pm_history_levels_table(const PmHistory *history)
                 pm_table_put(table, segmentation->event_history->values[r], segment->mean,
                              segmentation->isolated[r],
                              ((GPtrArray *)segmentation->sequence->observations->pdata[r])->len);
+                pm_table_text(table, pm_segmentation_fails(segmentation) ? "fail" : NULL);
             }
         }
     }
@@ -108,7 +110,7 @@ static void add_verdict(PmTable *table, const PmHistory *history, const PmSegmen
     pm_table_text(table, verdict->regressed
                              ? pm_history_run_name(history, pm_segmentation_run(segmentation, since))
                              : NULL);
-    pm_table_text(table, verdict->regressed || verdict->beyond_limit ? "fail" : "pass");
+    pm_table_text(table, pm_segmentation_fails(segmentation) ? "fail" : "pass");
 }
 
 PmTable *pm_history_gate_table(const PmHistory *history)

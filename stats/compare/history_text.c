@@ -197,7 +197,7 @@ void pm_history_remark(const PmHistory *history)
         if (segmentation->verdict.beyond_limit)
             warn_of_limit(history, segmentation);
         if (!segmentation->is_total || segmentation->sequence->has_failed ||
-            segmentation->verdict.regressed || segmentation->verdict.beyond_limit)
+            pm_segmentation_fails(segmentation))
             continue;
         passes++;
         if (count <= MOST_PASSES_TOLD)

@@ -66,6 +66,9 @@ static void test_accepting(void)
           "echo abcdef${c}0,$b,$((c > 4 ? 20 : 10)); done; done) > two");
     write_file("accepted", "# slowdowns\nabcdef5 fft  # more accurate\n\n");
     expect_column("gate", "pass|fail", "perfmine regress two --accept @accepted --show gate" FAILS);
+    if (!skip_without("gnuplot"))
+        shell("perfmine regress two --accept @accepted --plot two.svg; test $(grep -c 'fails the gate' "
+              "two.svg) = 1");
     shell("perfmine regress two --accept abcdef50123456789");
 
     shell("perfmine import s.db data/history && perfmine tag s.db --where trial=r6 --set accepted=yes && "
