@@ -151,19 +151,41 @@ static void find_residuals(Fit *fit)
         fit->gradual[level] = try_line(fit, level);
 }
 
-/* The noise of the values `from` up to `to`, isolated ones included. None counts as further off than `reach`:
- * outliers speak against a change of their own size, but a huge one must not hide every other. */
-static Noise noise_of(const Fit *fit, size_t from, size_t to, double reach)
+/* Outliers speak against a change of their own size, but a huge one must not hide every other. */
+typedef struct {
+    double reach;  /* no value counts as further off */
+    double beyond; /* an isolated value that is further off does not count at all */
+} Outliers;
+
+static Outliers outliers_for(const Fit *fit, double gap, size_t length)
+{
+    if (length < SURE_LENGTH)
+        return (Outliers){fmax(gap, fit->far), INFINITY};
+    /* Rare outliers do not come three in a row. */
+    return (Outliers){fit->spikes_are_rare ? fit->far : fmax(gap, fit->far), 2 * gap};
+}
+
+/* A value's distance from its level as far as it counts, or NAN. */
+static double counted(const Fit *fit, size_t index, double distance, Outliers outliers)
+{
+    return fit->isolated[index] && fabs(distance) > outliers.beyond
+               ? NAN
+               : CLAMP(distance, -outliers.reach, outliers.reach);
+}
+
+/* The noise of the values `from` up to `to`, isolated ones included. */
+static Noise noise_of(const Fit *fit, size_t from, size_t to, Outliers outliers)
 {
     double scatter = 0, products = 0, previous = 0, measured = 0, of_errors = 0, widest = 0;
     for (size_t i = from; i < to; i++) {
-        double residual = isnan(fit->residuals[i]) ? 0 : CLAMP(fit->residuals[i], -reach, reach);
+        double residual = counted(fit, i, fit->residuals[i], outliers);
+        /* Absent values have no noise, and must not thin out that of the others. */
+        measured += i > from && fit->level_of[i] == fit->level_of[i - 1] && !isnan(residual);
+        residual = isnan(residual) ? 0 : residual;
         scatter += residual * residual;
         products += residual * previous;
         previous = residual;
         widest = fmax(widest, fabs(residual));
-        /* Absent values have no noise, and must not thin out that of the others. */
-        measured += i > from && fit->level_of[i] == fit->level_of[i - 1] && !isnan(fit->residuals[i]);
         of_errors += fit->search->errors ? pow(fit->search->errors[i], 2) : 0;
     }
     double count = (double)(to - from), levels = (double)(fit->level_of[to - 1] - fit->level_of[from] + 1);
@@ -194,12 +216,14 @@ static double own_variance(const Fit *fit, size_t level)
 }
 
 /* Setting values aside must not be what makes two levels differ. */
-static double mean_with_isolated(const Fit *fit, size_t level, double reach)
+static double mean_with_isolated(const Fit *fit, size_t level, Outliers outliers)
 {
     size_t from = start_of(fit, level), to = start_of(fit, level + 1);
     double mean = level_mean(fit, level), sum = 0;
-    for (size_t i = from; i < to; i++)
-        sum += fit->isolated[i] ? CLAMP(fit->logs[i] - mean, -reach, reach) : 0;
+    for (size_t i = from; i < to; i++) {
+        double distance = counted(fit, i, fit->logs[i] - mean, outliers);
+        sum += fit->isolated[i] && !isnan(distance) ? distance : 0;
+    }
     return mean + sum / (double)(to - from);
 }
 
@@ -220,11 +244,11 @@ static double change_p(const Fit *fit, size_t level)
         return 1;
     size_t from = start_of(fit, level - 1), to = start_of(fit, level + 1);
     size_t shorter = MIN(length_of(fit, level - 1), length_of(fit, level));
-    /* Rare outliers do not come three in a row. */
-    double reach = fit->spikes_are_rare && shorter >= SURE_LENGTH ? fit->far : fmax(gap, fit->far);
-    Noise noise = noise_of(fit, from - MIN(from, SURROUNDINGS), MIN(to + SURROUNDINGS, fit->count), reach);
-    double variance = fmax(noise.variance, noise_of(fit, from, to, reach).variance), of_gap = 0;
-    gap = fmin(gap, fabs(mean_with_isolated(fit, level, reach) - mean_with_isolated(fit, level - 1, reach)));
+    Outliers outliers = outliers_for(fit, gap, shorter);
+    Noise noise = noise_of(fit, from - MIN(from, SURROUNDINGS), MIN(to + SURROUNDINGS, fit->count), outliers);
+    double variance = fmax(noise.variance, noise_of(fit, from, to, outliers).variance), of_gap = 0;
+    gap = fmin(gap,
+               fabs(mean_with_isolated(fit, level, outliers) - mean_with_isolated(fit, level - 1, outliers)));
     for (size_t side = level - 1; side <= level; side++)
         of_gap += fmax(variance * variance_of_mean(noise.correlation, (double)length_of(fit, side)),
                        own_variance(fit, side));

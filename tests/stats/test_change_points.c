@@ -138,7 +138,7 @@ static void test_steps_in_run_time(void)
 {
     g_assert_cmpfloat(found_at_every_position((Plan){.events = 1, .segment = 0.1}, 50), >=, 85);
     g_assert_cmpfloat(found_at_every_position((Plan){.events = 1, .noise = SLOW_RUNS, .segment = 0.1}, 50),
-                      >=, 65);
+                      >=, 75);
 }
 
 static void test_steps_in_one_of_many_events(void)
