@@ -1,10 +1,11 @@
 #include "cmd/inputs/study_input.h"
 #include "core/base/notes.h"
 #include "core/base/rule_file.h"
+#include "stats/compare/history_build.h"
 #include "stats/compare/history_tables.h"
 #include "stats/compare/history_text.h"
+#include "stats/compare/run_order.h"
 #include "stats/study/measure.h"
-#include "stats/study/run_order.h"
 #include "stats/study/study_text.h"
 
 static bool read_accepted(const PmArguments *arguments, GPtrArray *accepted, GError **error)

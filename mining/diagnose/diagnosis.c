@@ -7,8 +7,8 @@
 #include "core/view/view_build.h"
 #include "mining/diagnose/findings.h"
 #include "mining/diagnose/rules/rules.h"
+#include "stats/compare/run_order.h"
 #include "stats/study/measure.h"
-#include "stats/study/run_order.h"
 #include "stats/study/study_build.h"
 #include "stats/study/study_text.h"
 

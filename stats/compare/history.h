@@ -1,4 +1,4 @@
-/* Finds the lasting changes in a history of runs, and judges whether it ends in a regression. */
+/* A history of runs: its series, their levels, and the verdict on each. */
 #pragma once
 
 #include "core/table/table.h"
@@ -71,10 +71,6 @@ typedef struct {
     bool fails;
 } PmHistory;
 
-/* A sequence for each point of the study, or just for the runs `only`. The runs have their events, and are in
- * order. All is borrowed. */
-PmHistory *pm_history_new(const PmStudy *study, const GPtrArray *only, PmHistoryOptions options,
-                          GError **error);
 void pm_history_free(PmHistory *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmHistory, pm_history_free)
 

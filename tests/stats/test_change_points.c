@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "core/base/text.h"
-#include "stats/compare/history.h"
+#include "stats/compare/history_build.h"
 #include "stats/study/study_build.h"
 #include "tests/support/support.h"
 

@@ -331,7 +331,7 @@ static void test_parts_and_failures(void)
     assert_readings(readings, G_N_ELEMENTS(readings));
     shell("mkdir crash && cp -r data/history/r[1-3] crash");
     write_even_trial("crash/r4", ATTRIBUTE("exit_code", "139"), 4, 0.1);
-    assert_refused(1, "the last run has failed", "perfmine regress crash");
+    expect_remark("the last run, r4, has failed", "perfmine regress crash; test $? = 3");
 }
 
 static void test_repeats(void)
@@ -364,7 +364,9 @@ static void test_rates_in_other_commands(void)
     write_table("t.csv", "commit,gflops|a,100|b,101|c,99|d,50|e,50.5|f,49.5");
     g_autoptr(Run) gate = run("perfmine regress t.csv");
     g_assert_cmpint(gate->status, ==, 3);
-    assert_contains(gate->err, "gflops fell by 50.0% at t.csv:5, a slowdown of 100.0%");
+    assert_contains(
+        gate->err,
+        "gflops fell by 50.0% at t.csv:5 (commit d), from 100 GFLOP/s to 50 GFLOP/s, a slowdown of 100.0%");
     shell("perfmine regress t.csv --lower-is-better");
     write_table("t.csv", "build,steps,time|old,100,10|new,400,20");
     expect_column("ratio", "0.5", "perfmine diff t.csv --before build=old --after build=new");

@@ -2,7 +2,8 @@
 
 #include "core/base/phrases.h"
 #include "core/base/text.h"
-#include "stats/study/run_order.h"
+#include "stats/compare/history_build.h"
+#include "stats/compare/run_order.h"
 
 enum {
     FEWEST_FOR_HISTORY = 6 /* runs, if no metadata says that they are one */

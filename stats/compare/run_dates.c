@@ -1,4 +1,4 @@
-#include "stats/study/run_dates.h"
+#include "stats/compare/run_dates.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
-#include "stats/study/run_order.h"
+#include "stats/compare/run_order.h"
 
 #include <string.h>
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "stats/study/run_dates.h"
+#include "stats/compare/run_dates.h"
 
 #define DIGITS "0123456789"
 #define VERSION_WORDS "version|ver|release|tag"
