@@ -245,6 +245,18 @@ char *pm_cell_bare(const char *cell, char **spread)
     return g_strconcat(part[0], *part[1] ? "e" : "", part[1], *part[2] ? part[2] : part[5], NULL);
 }
 
+const char *pm_cell_other_unit(const char *cell)
+{
+    static const char *const units = "x|\xc3\x97|%|kb|mb|gb|tb|kib|mib|gib|tib|mflops|gflops|tflops|fps|sypd|mlups";
+    const char *unit;
+    double number;
+    if (!g_ascii_isdigit(*cell) || read_number(cell, '.', &number, &unit) == PM_CELL_TEXT)
+        return NULL;
+    unit += spacer_length(unit);
+    bool is_fraction = g_ascii_isalpha(*unit) && strchr(unit, '/') && !strpbrk(unit, DIGITS " ");
+    return is_fraction || pm_word_index(unit, units) >= 0 ? unit : NULL;
+}
+
 bool pm_cell_is_not_finite(const char *cell)
 {
     char *end;

@@ -44,5 +44,14 @@ char *pm_cell_bare(const char *cell, char **spread);
 /* True if the cell is a count or a time. */
 bool pm_cell_is_numeric(const char *cell);
 
+/* The unit that closes a number and is no time, as in "120 ns/day", "3.2x" and "95%", or NULL. */
+const char *pm_cell_other_unit(const char *cell);
+
+/* True if the cell is numeric, or has such a unit. */
+static inline bool pm_cell_is_amount(const char *cell)
+{
+    return pm_cell_is_numeric(cell) || pm_cell_other_unit(cell);
+}
+
 /* True for "nan", "inf" and numbers too large to work with. */
 bool pm_cell_is_not_finite(const char *cell);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/table/cell_text.h"
 #include "loaders/io/stream.h"
@@ -153,16 +154,9 @@ static size_t usual_width(Scan scan, PmCsvRecord *record, size_t *numbers)
     return usual;
 }
 
-/* Sets of columns. */
-typedef struct {
-    uint64_t prove_point, prove_comma;
-    uint64_t have_point, have_comma, have_neither;
-    uint64_t have_hundreds,
-        have_low_mark; /* as 640 and 2.400, between which the mark hardly parts decimals */
-} Marks;
-
-static void add_marks(Marks *marks, const char *cell, uint64_t column)
+void pm_marks_add(PmMarks *marks, const char *cell, size_t position)
 {
+    uint64_t column = pm_column_bit(position);
     if (strchr(cell, ':') || !pm_cell_is_numeric(cell))
         return;
     char proven = pm_cell_decimal_mark(cell);
@@ -176,13 +170,13 @@ static void add_marks(Marks *marks, const char *cell, uint64_t column)
     marks->have_low_mark |= digits <= 2 && (cell[digits] == '.' || cell[digits] == ',') ? column : 0;
 }
 
-static Marks sample_marks(Scan scan, PmCsvRecord *record, size_t width)
+static PmMarks sample_marks(Scan scan, PmCsvRecord *record, size_t width)
 {
-    Marks marks = {0};
+    PmMarks marks = {0};
     for (size_t cells = 0; cells < CELLS_TO_SAMPLE && scan_next(&scan, record); cells += record->cells->len) {
         bool is_prose = scan.separator == ' ' && (starts_with_hash(record) || width_of(record) != width);
         for (size_t i = 0; !is_prose && i < record->cells->len; i++)
-            add_marks(&marks, pm_csv_record_cell(record, i), pm_column_bit(i));
+            pm_marks_add(&marks, pm_csv_record_cell(record, i), i);
     }
     return marks;
 }
@@ -190,7 +184,7 @@ static Marks sample_marks(Scan scan, PmCsvRecord *record, size_t width)
 /* Spreadsheets separate with semicolons where the comma is the decimal mark. What one column proves may be a
  * version (1.2) or a list (0,1), so it makes thousands in another only if it is the mark that goes with the
  * separator. Between semicolons, 1.500 above 800 may well be thousands. */
-static void choose_decimal_mark(PmCsvLayout *layout, Marks marks)
+void pm_csv_layout_choose_mark(PmCsvLayout *layout, PmMarks marks)
 {
     bool semicolons = layout->separator == ';';
     bool suggests_thousands = layout->separator != ',' && (marks.have_hundreds & marks.have_low_mark);
@@ -219,6 +213,14 @@ static void choose_decimal_mark(PmCsvLayout *layout, Marks marks)
     }
 }
 
+void pm_csv_layout_note_mark(const PmCsvLayout *layout, const char *path)
+{
+    bool comma = layout->decimal_mark == ',';
+    if (layout->mark_is_assumed)
+        pm_note("%s: a %s is read as the decimal mark; if it is not, add --decimal-mark %s", path,
+                comma ? "comma" : "point", comma ? "point" : "comma");
+}
+
 static const char *title_above(Scan header, PmCsvRecord *record)
 {
     Scan scan = scan_start(header.text, header.start, header.separator);
@@ -237,7 +239,7 @@ static PmCsvLayout describe(Scan top, PmCsvRecord *record)
         .separator = top.separator, .offset = top.end, .line = 1, .has_header = top.records};
     size_t numbers;
     layout.width = usual_width(top, record, &numbers);
-    choose_decimal_mark(&layout, sample_marks(top, record, layout.width));
+    pm_csv_layout_choose_mark(&layout, sample_marks(top, record, layout.width));
     if (layout.has_header) {
         layout.offset = top.start;
         layout.line = top.line;

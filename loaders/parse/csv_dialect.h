@@ -27,6 +27,32 @@ static inline uint64_t pm_column_bit(size_t column)
     return (uint64_t)1 << column % 64;
 }
 
+/* What the cells of a table show of their decimal mark, as sets of columns. */
+typedef struct {
+    uint64_t prove_point, prove_comma;
+    uint64_t have_point, have_comma, have_neither;
+    /* As 640 and 2.400, between which the mark hardly parts decimals. */
+    uint64_t have_hundreds, have_low_mark;
+} PmMarks;
+
+void pm_marks_add(PmMarks *marks, const char *cell, size_t position);
+
+/* Sets the layout's decimal marks from these and from its separator. */
+void pm_csv_layout_choose_mark(PmCsvLayout *layout, PmMarks marks);
+
+/* Tells the user of a mark that is only assumed. */
+void pm_csv_layout_note_mark(const PmCsvLayout *layout, const char *path);
+
+/* The decimal mark for the cells of a column. */
+static inline char pm_csv_layout_mark(const PmCsvLayout *layout, size_t column)
+{
+    if (layout->point_columns & pm_column_bit(column))
+        return '.';
+    if (layout->comma_columns & pm_column_bit(column))
+        return ',';
+    return layout->decimal_mark;
+}
+
 /* The table under the first row that passes the test, unless that is a title above one that fits better. */
 PmCsvLayout pm_csv_layout_by_header(const char *text, size_t length, PmHeaderTest is_header);
 

@@ -266,10 +266,8 @@ bool pm_csv_first(PmCsvReader *csv, char given_mark, GError **error)
     if (given_mark) {
         layout->decimal_mark = given_mark;
         layout->point_columns = layout->comma_columns = 0;
-    } else if (layout->mark_is_assumed) {
-        bool comma = layout->decimal_mark == ',';
-        pm_note("%s: a %s is read as the decimal mark; if it is not, add --decimal-mark %s", csv->path,
-                comma ? "comma" : "point", comma ? "point" : "comma");
+    } else {
+        pm_csv_layout_note_mark(layout, csv->path);
     }
     if (!pm_csv_next(csv, error))
         return !*error && pm_fail(error, "%s: has a header but no rows; is the file cut off?", csv->path);

@@ -75,11 +75,7 @@ static inline const char *pm_csv_cell(const PmCsvReader *csv, int column)
 /* The decimal mark for the cells of a column. */
 static inline char pm_csv_mark(const PmCsvReader *csv, int column)
 {
-    if (csv->layout.point_columns & pm_column_bit((size_t)column))
-        return '.';
-    if (csv->layout.comma_columns & pm_column_bit((size_t)column))
-        return ',';
-    return csv->layout.decimal_mark;
+    return pm_csv_layout_mark(&csv->layout, (size_t)column);
 }
 
 /* True for a table that perfmine wrote and that looks like an input. In a study it would count runs again. */

@@ -4,8 +4,12 @@
 #include "core/base/text.h"
 #include "core/vocabulary/quantities.h"
 #include "loaders/formats/tables/known_writers.h"
+#include "loaders/formats/tables/sheet.h"
+#include "loaders/formats/tables/text_tables.h"
 #include "loaders/parse/csv_reader.h"
-#include "loaders/tables/tables.h"
+#include "loaders/parse/line_reader.h"
+
+#define LARGEST_SHEET (1 << 20)
 
 /* A history such as commit,time has no count. It may follow any measure, such as memory. */
 static bool names_a_history(const GPtrArray *names)
@@ -45,15 +49,31 @@ static PmCsvReader *find_history(const char *path, PmStream *stream)
                                                                                        : NULL;
 }
 
+/* NULL if the text is aligned, or no table. Several tabs in a row align cells, and do not skip any. */
+static PmCsvReader *find_delimited(const char *path, PmStream *stream)
+{
+    g_autoptr(PmCsvReader) csv = pm_csv_find_numbers(path, stream, pm_names_have_count_and_measure);
+    PmCsvReader *history = csv && csv->header ? NULL : find_history(path, stream);
+    if (history) {
+        g_clear_pointer(&csv, pm_csv_free);
+        csv = history;
+    }
+    bool is_aligned = csv && (csv->layout.separator == ' ' ||
+                              (csv->layout.separator == '\t' && strstr(pm_peek_text(stream, 4096), "\t\t") &&
+                               (!csv->header || csv->width != csv->layout.width)));
+    return is_aligned ? NULL : g_steal_pointer(&csv);
+}
+
 static PmMatch timings_probe(PmStream *stream)
 {
-    g_autoptr(PmCsvReader) csv = pm_csv_find_numbers("", stream, pm_names_have_count_and_measure);
-    if (!csv) {
-        csv = find_history("", stream);
-        return csv ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
-    }
-    bool evident = csv->layout.regular && csv->header && pm_names_have_count_and_measure(csv->header);
-    return evident && !pm_csv_is_result(csv) ? PM_MATCH_LIKELY : PM_MATCH_POSSIBLE;
+    g_autoptr(PmCsvReader) csv = find_delimited("", stream);
+    PmMatch match = !csv ? pm_aligned_tables_match(stream)
+                    : csv->layout.regular && csv->header && pm_names_have_count_and_measure(csv->header) &&
+                            !pm_csv_is_result(csv)
+                        ? PM_MATCH_LIKELY
+                        : PM_MATCH_POSSIBLE;
+    /* The bars of a document are no separators. */
+    return match != PM_MATCH_NO && pm_marked_tables_match(stream) != PM_MATCH_NO ? PM_MATCH_NO : match;
 }
 
 /* The rows above it may be runs, or a title such as "grid,512,512". */
@@ -68,18 +88,10 @@ static bool check_is_not_late_header(const PmCsvReader *csv, const PmGrid *grid,
 
 static bool add_row(PmCsvReader *csv, const PmRequest *request, PmGrid *grid, GError **error)
 {
-    bool is_aligned = csv->layout.separator == ' ', has_numbers = pm_count_numeric(csv->row) > 1;
-    /* Any sentence splits at blanks. */
-    if (is_aligned && csv->row->cells->len != csv->width && !g_ascii_isdigit(*pm_csv_cell(csv, 0)) &&
-        !pm_is_summary_label(pm_csv_cell(csv, 0)) && !has_numbers) {
-        pm_csv_take_title(csv);
-        return true;
-    }
     if (!check_is_not_late_header(csv, grid, error))
         return false;
-    /* In aligned text a missing cell moves the others. */
-    if (has_numbers && !pm_is_summary_label(pm_csv_cell(csv, 0)) &&
-        !pm_csv_check_width(csv, is_aligned, error))
+    if (pm_count_numeric(csv->row) > 1 && !pm_is_summary_label(pm_csv_cell(csv, 0)) &&
+        !pm_csv_check_width(csv, false, error))
         return pm_csv_forgive(request->skip_damaged, error);
     if (!pm_grid_add_row(grid, csv->line, csv->title, error))
         return false;
@@ -88,21 +100,45 @@ static bool add_row(PmCsvReader *csv, const PmRequest *request, PmGrid *grid, GE
     return true;
 }
 
-static bool find_grids(const PmSource *source, const PmRequest *request, GPtrArray *grids, GError **error)
+/* The headers of the tables differ, or one has several rows. */
+static bool is_more_than_one_table(const GPtrArray *grids, const PmCsvReader *csv)
 {
-    g_autoptr(PmCsvReader) csv =
-        pm_csv_find_numbers(source->path, source->stream, pm_names_have_count_and_measure);
-    PmCsvReader *history = csv && csv->header ? NULL : find_history(source->path, source->stream);
-    if (history) {
-        g_clear_pointer(&csv, pm_csv_free);
-        csv = history;
+    size_t tables = 0;
+    for (size_t i = 0; i < grids->len; i++)
+        tables += ((PmGrid *)grids->pdata[i])->has_header && ((PmGrid *)grids->pdata[i])->rows->len;
+    const PmGrid *first = grids->len ? grids->pdata[0] : NULL;
+    if (tables != 1 || grids->len > 1 || csv->layout.has_units)
+        return tables > 1;
+    for (size_t i = 0; i < first->columns->len; i++) {
+        const char *name = pm_grid_column(first, i)->name;
+        if (strchr(name, ' ') && !(csv->header && g_ptr_array_find_with_equal_func(csv->header, name, g_str_equal, NULL)))
+            return true;
     }
-    if (!csv)
-        return true;
+    return csv->header && first->line < csv->layout.line && pm_grid_row(first, 0)->line > csv->layout.line;
+}
+
+/* A sheet that was saved as text is small. A plain table is read row by row, which shows any damage. */
+static bool find_tables_of_sheet(const PmCsvReader *csv, const PmRequest *request, GPtrArray *grids)
+{
+    size_t length;
+    const char *text = pm_stream_peek(csv->stream, LARGEST_SHEET, &length);
+    for (int pass = 0; pass < 2 && length < LARGEST_SHEET && strlen(text) == length; pass++) {
+        g_autoptr(PmOutline) outline = pm_outline_new(csv->path, pass ? request : NULL);
+        pm_sheet_read_text(outline, text, length, csv->layout.separator, 1);
+        if (pass)
+            return pm_outline_finish(outline, grids, NULL);
+        if (outline->fault || !is_more_than_one_table(outline->grids, csv))
+            break;
+    }
+    return false;
+}
+
+static bool read_table(PmCsvReader *csv, const PmRequest *request, GPtrArray *grids, GError **error)
+{
     csv->reads_titles = true;
     if (!pm_csv_first(csv, request->decimal_mark, error) || !pm_csv_check_key_count(csv, error))
         return false;
-    PmGrid *grid = pm_grid_new(source->path, csv->header ? csv->layout.title : NULL,
+    PmGrid *grid = pm_grid_new(csv->path, csv->header ? csv->layout.title : NULL,
                                csv->header ? csv->layout.line : csv->line);
     g_ptr_array_add(grids, grid);
     grid->has_header = csv->header != NULL;
@@ -113,7 +149,17 @@ static bool find_grids(const PmSource *source, const PmRequest *request, GPtrArr
         if (!add_row(csv, request, grid, error))
             return false;
     } while (pm_csv_next(csv, error));
-    return !*error && pm_grid_know_writer(grid, csv->layout.separator, request, error);
+    return !*error;
+}
+
+static bool find_grids(const PmSource *source, const PmRequest *request, GPtrArray *grids, GError **error)
+{
+    g_autoptr(PmCsvReader) csv = find_delimited(source->path, source->stream);
+    bool ok = csv ? find_tables_of_sheet(csv, request, grids) || read_table(csv, request, grids, error)
+                  : pm_find_text_tables(source, request, grids, error);
+    for (size_t i = 0; ok && i < grids->len; i++)
+        ok = pm_grid_know_writer(grids->pdata[i], (char)(csv ? csv->layout.separator : ' '), request, error);
+    return ok;
 }
 
 static bool timings_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)

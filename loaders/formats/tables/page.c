@@ -1,0 +1,141 @@
+#include "loaders/formats/tables/page.h"
+
+#include <string.h>
+
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "loaders/formats/tables/markup.h"
+#include "loaders/io/stream.h"
+
+enum {
+    LONGEST_PROSE = 2000
+};
+
+PmPage *pm_page_new(PmOutline *outline, const char *text, size_t length)
+{
+    PmPage *page = g_new(PmPage, 1);
+    *page = (PmPage){outline, g_malloc(length + 1), .lines = g_ptr_array_new()};
+    size_t kept = 0;
+    for (size_t i = 0; i < length; i++) {
+        /* Files that were joined with cat may each have a byte-order mark. */
+        if (text[i] == '\xef' && i + 3 <= length && pm_bom_length(text + i))
+            i += 2;
+        else if (text[i] != '\r' || i + 1 == length || (text[i + 1] != '\n' && text[i + 1] != '\r'))
+            page->text[kept++] = (char)(text[i] == '\r' ? '\n' : text[i]);
+    }
+    page->text[kept] = '\0';
+    page->cut = g_strdup(page->text);
+    for (char *rest = page->cut; rest && *rest && page->lines->len <= PM_MOST_DOCUMENT_LINES;)
+        g_ptr_array_add(page->lines, g_strchomp(strsep(&rest, "\n")));
+    if (page->lines->len > PM_MOST_DOCUMENT_LINES)
+        pm_fail(pm_outline_fault(outline), "%s: has more than the limit of %d lines; split it", outline->path,
+                PM_MOST_DOCUMENT_LINES);
+    page->is_org = g_str_has_prefix(page->text, "#+") || strstr(page->text, "\n#+") ||
+                   (strstr(page->text, "|-") && strstr(page->text, "-+-"));
+    return page;
+}
+
+void pm_page_free(PmPage *page)
+{
+    g_free(page->text);
+    g_free(page->cut);
+    g_ptr_array_unref(page->lines);
+    g_free(page);
+}
+
+const char *pm_page_words(const PmPage *page, size_t at)
+{
+    const char *line = pm_page_line(page, at);
+    return line + strspn(line, " \t");
+}
+
+const char *pm_page_text_from(const PmPage *page, size_t at)
+{
+    if (at < page->lines->len)
+        return page->text + (pm_page_line(page, at) - page->cut);
+    const char *last = page->lines->len ? pm_page_text_from(page, page->lines->len - 1) : page->text;
+    return last + strlen(last);
+}
+
+size_t pm_page_line_of(const PmPage *page, const char *place)
+{
+    size_t low = 0, high = page->lines->len;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(pm_page_text_from(page, middle) <= place ? &low : &high) = middle;
+    }
+    return low;
+}
+
+bool pm_is_rule(const char *text)
+{
+    size_t strokes = 0;
+    for (const char *at = text; *at; at++) {
+        bool is_box = at[0] == '\xe2' && (at[1] == '\x94' || at[1] == '\x95') && at[2];
+        if (!is_box && !strchr("-=_~+|:*#^. \t", *at))
+            return false;
+        strokes += is_box ? !pm_bar_length(at) : strchr("-=_~*^", *at) != NULL;
+        at += is_box ? 2 : 0;
+    }
+    return strokes >= 2;
+}
+
+const char *pm_after_comment_mark(const char *text)
+{
+    text += g_str_has_prefix(text, "//") ? 2 : strspn(text, "#%!");
+    return text + strspn(text, " \t");
+}
+
+static bool is_comment(const char *line)
+{
+    return *line == '#' && line[1] != '#' && line[1] != '+';
+}
+
+/* From 1, or 0 if the line is none. A comment has neighbours of its kind, and a heading has none. */
+static size_t level_of_heading(PmPage *page, size_t at)
+{
+    const char *line = pm_page_line(page, at), *below = pm_page_line(page, at + 1);
+    size_t marks = strspn(line, page->is_org ? "*" : "#");
+    if (at < page->fence_end)
+        return 0;
+    if (marks && line[marks] == ' ')
+        return is_comment(line) && (is_comment(below) || is_comment(pm_page_line(page, at - 1))) ? 0 : marks;
+    if (!*below || !strchr("=-~^*\"+", *below) || strspn(below, (char[]){*below, 0}) != strlen(below) ||
+        strlen(below) < 3 || (*pm_page_line(page, at - 1) && !pm_is_rule(pm_page_line(page, at - 1))))
+        return 0;
+    size_t level = strcspn(page->underlines, (char[]){*below, 0});
+    page->underlines[level] = *below;
+    return level + 1;
+}
+
+static void tell_line(PmPage *page, size_t at)
+{
+    static const char *const captions[] = {"#+caption:", "#+name:", ".. table::", "Table:"};
+    const char *words = pm_page_words(page, at);
+    if (!*words || pm_is_rule(words) || strnlen(words, LONGEST_PROSE) == LONGEST_PROSE)
+        return;
+    size_t level = level_of_heading(page, at), caption = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(captions); i++)
+        caption += g_ascii_strncasecmp(words, captions[i], strlen(captions[i])) ? 0 : strlen(captions[i]);
+    bool is_directive = g_str_has_prefix(words, "#+") || g_str_has_prefix(words, ".. ") || *words == ':' ||
+                        g_str_has_prefix(words, "```") || g_str_has_prefix(words, "![");
+    if (is_directive && !caption)
+        return;
+    const char *start = level ? words + strspn(words, "#* ") : pm_after_comment_mark(words + caption);
+    g_autofree char *text = *start == '\\' ? pm_latex_text(start, strlen(start)) : pm_markup_text(start);
+    if (level)
+        pm_outline_heading(page->outline, level - 1, text);
+    else if (caption && *text)
+        pm_outline_caption(page->outline, text);
+    else if (!pm_is_rule(text))
+        pm_outline_prose(page->outline, text);
+}
+
+void pm_page_take(PmPage *page, size_t from, size_t to)
+{
+    if (page->before_telling)
+        page->before_telling(page->data);
+    for (; page->told < from; page->told++)
+        tell_line(page, page->told);
+    page->told = MAX(page->told, to);
+}
