@@ -26,6 +26,8 @@
     X(pm_loader_csv_statistics) \
     X(pm_loader_csv_long) \
     X(pm_loader_csv_timings) \
+    X(pm_loader_document) \
+    X(pm_loader_workbook) \
     X(pm_loader_csv_matrix)
 
 #define DECLARE(loader) extern const PmLoader loader;

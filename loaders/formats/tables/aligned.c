@@ -91,7 +91,8 @@ static size_t find_usual_columns(const PmPage *page, Rows *rows)
     size_t usual = 0, most = 0, all = 0;
     for (int pass = 0; pass < 2; pass++)
         for (size_t at = rows->from; at < MIN(rows->to, rows->from + LINES_TO_SAMPLE); at++) {
-            g_autoptr(GArray) cells = is_sampled(page, *rows, at) ? rows->split(pm_page_line(page, at), NULL) : NULL;
+            g_autoptr(GArray) cells =
+                is_sampled(page, *rows, at) ? rows->split(pm_page_line(page, at), NULL) : NULL;
             void *width = GSIZE_TO_POINTER(cells ? cells->len : 0);
             size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(rows_of_width, width)) + 1;
             if (cells && pass == 0) {
@@ -123,7 +124,8 @@ static void cover(bool *covered, const char *line)
 static bool parts_numbers(const PmPage *page, Rows rows)
 {
     for (size_t at = rows.from; at < MIN(rows.to, rows.from + LINES_TO_SAMPLE); at++) {
-        g_autoptr(GArray) cells = is_sampled(page, rows, at) ? split_by_place(pm_page_line(page, at), rows.columns) : NULL;
+        g_autoptr(GArray) cells =
+            is_sampled(page, rows, at) ? split_by_place(pm_page_line(page, at), rows.columns) : NULL;
         for (size_t i = 0; cells && i < cells->len; i++) {
             g_autoptr(GArray) words = pm_words_of(pm_word(cells, i)->text);
             if (words->len > 1 && pm_words_count_numbers(words) == words->len)
@@ -166,7 +168,8 @@ static bool find_columns(const PmPage *page, Rows *rows, int way)
     rows->split = way == 2 ? split_at_wide_gaps : split_at_blanks;
     switch (way) {
     case 0:
-        return strokes->len > 1 && find_columns_by_place(page, rows, above) && rows->columns->len == strokes->len;
+        return strokes->len > 1 && find_columns_by_place(page, rows, above) &&
+               rows->columns->len == strokes->len;
     case 1:
     case 2:
         return !find_usual_columns(page, rows) && rows->columns->len > 1 &&
@@ -205,10 +208,11 @@ static PmAlignedHeader find_layout(const PmPage *page, Rows *rows)
 static bool check_width(const PmOutline *outline, size_t at, size_t cells, size_t width, GError **error)
 {
     return cells == width ||
-           pm_fail(error,
-                   "%s:%zu: the row has %zu cells and the others have %zu; blanks separate them, so put quotes "
-                   "around cells of several words, and a dash into empty ones",
-                   outline->path, at + 1, cells, width);
+           pm_fail(
+               error,
+               "%s:%zu: the row has %zu cells and the others have %zu; blanks separate them, so put quotes "
+               "around cells of several words, and a dash into empty ones",
+               outline->path, at + 1, cells, width);
 }
 
 static void add_rows(PmAlignedReader *reader, Rows rows)
@@ -234,7 +238,8 @@ static void add_rows(PmAlignedReader *reader, Rows rows)
     }
     const char *end = pm_page_text_from(page, rows.to);
     if (outline->request && rows.to == page->lines->len && end[-1] != '\n')
-        pm_note("%s:%zu: the last line has no line end; check that the file is not cut off", outline->path, rows.to);
+        pm_note("%s:%zu: the last line has no line end; check that the file is not cut off", outline->path,
+                rows.to);
 }
 
 /* The last line of text among these names the rows below. */
@@ -286,7 +291,8 @@ static bool is_wrapped(const PmAlignedReader *reader, Rows rows, const PmAligned
         return false;
     for (size_t at = rows.from; at < rows.to; at++) {
         g_autoptr(GArray) cells = rows.split(pm_page_line(reader->page, at), rows.columns);
-        if (!cells->len || strcmp(pm_word(cells, 0)->text, pm_block_cell(block, reader->first_row + at - rows.from, 0)))
+        if (!cells->len ||
+            strcmp(pm_word(cells, 0)->text, pm_block_cell(block, reader->first_row + at - rows.from, 0)))
             return false;
     }
     return true;
@@ -296,8 +302,10 @@ static void add_wrapped(PmAlignedReader *reader, Rows rows, const PmAlignedHeade
 {
     size_t before = reader->block->width - 1;
     for (size_t row = 0; row < reader->block->rows->len; row++) {
-        g_autoptr(GArray) cells = row < reader->first_row ? NULL
-            : rows.split(pm_page_line(reader->page, rows.from + row - reader->first_row), rows.columns);
+        g_autoptr(GArray) cells =
+            row < reader->first_row
+                ? NULL
+                : rows.split(pm_page_line(reader->page, rows.from + row - reader->first_row), rows.columns);
         const GPtrArray *names = cells ? NULL : header->rows->pdata[row];
         for (size_t i = 1; i < (cells ? cells->len : names->len); i++)
             pm_block_put(reader->block, row, before + i, cells ? pm_word(cells, i)->text : names->pdata[i]);
@@ -336,7 +344,8 @@ static bool is_table(const PmAlignedReader *reader, Rows rows, const PmAlignedHe
         return header->is_laid_out || is_apart || is_numbers;
     if (header->rows->len)
         return is_apart || (header->is_laid_out && is_numbers && rows.to > rows.from + 1);
-    return is_numbers && (reader->is_mostly_rows || (rows.to > rows.from + 1 && pm_names_count_in(pm_word(first, 0)->text)));
+    return is_numbers && (reader->is_mostly_rows ||
+                          (rows.to > rows.from + 1 && pm_names_count_in(pm_word(first, 0)->text)));
 }
 
 static Rows find_rows(const PmPage *page, size_t at)
@@ -362,7 +371,8 @@ size_t pm_read_aligned(PmAlignedReader *reader, size_t at)
         return at;
     Rows rows = find_rows(page, at);
     g_auto(PmAlignedHeader) header = find_layout(page, &rows);
-    bool has_own_header = header.rows->len && (header.is_evident || header.is_laid_out || !reader->is_evident);
+    bool has_own_header =
+        header.rows->len && (header.is_evident || header.is_laid_out || !reader->is_evident);
     g_autoptr(GArray) first = rows.split(pm_page_line(page, at), rows.columns);
     if (is_wrapped(reader, rows, &header)) {
         add_wrapped(reader, rows, &header);

@@ -23,7 +23,8 @@ void pm_aligned_header_clear(PmAlignedHeader *header)
 bool pm_is_filler(const char *line)
 {
     line = pm_after_comment_mark(line);
-    return pm_is_rule(line) || (*line == '<' && g_str_has_suffix(line, ">") && strstr(line, "> ") && !strchr(line, '/')) ||
+    return pm_is_rule(line) ||
+           (*line == '<' && g_str_has_suffix(line, ">") && strstr(line, "> ") && !strchr(line, '/')) ||
            (*line == '.' && !line[strspn(line, ". ")]);
 }
 
@@ -54,10 +55,11 @@ static size_t add_numbered(GPtrArray *names, const char *line)
 {
     static GRegex *number;
     if (g_once_init_enter(&number))
-        g_once_init_leave(&number,
-                          g_regex_new("(?i)(?:^|[ \t,;]+)(?:[([](\\d+)[])]:?|(?:col(?:umn)?\\.? ?|\\$)(\\d+) ?[-:=.)]?|"
-                                      "(\\d+) ?[:=.)](?!\\d))[ \t]*",
-                                      G_REGEX_RAW | G_REGEX_DUPNAMES, 0, NULL));
+        g_once_init_leave(
+            &number,
+            g_regex_new("(?i)(?:^|[ \t,;]+)(?:[([](\\d+)[])]:?|(?:col(?:umn)?\\.? ?|\\$)(\\d+) ?[-:=.)]?|"
+                        "(\\d+) ?[:=.)](?!\\d))[ \t]*",
+                        G_REGEX_RAW | G_REGEX_DUPNAMES, 0, NULL));
     g_autoptr(GMatchInfo) match = NULL;
     size_t added = 0;
     for (g_regex_match(number, line, 0, &match); g_match_info_matches(match); added++) {
@@ -118,7 +120,8 @@ static GPtrArray *by_place(const GArray *words, const GArray *columns, char **re
     size_t last = columns->len - 1;
     for (size_t i = 0, column = 0; i < words->len; i++) {
         const PmWord *word = pm_word(words, i);
-        while (column < last && overlap(word, pm_word(columns, column + 1)) > overlap(word, pm_word(columns, column)))
+        while (column < last &&
+               overlap(word, pm_word(columns, column + 1)) > overlap(word, pm_word(columns, column)))
             column++;
         if (column == last && *(char *)names->pdata[last] && word->follows_wide_gap &&
             word->start >= pm_word(columns, last)->end)
@@ -137,8 +140,8 @@ static bool lacks_first_name(const GArray *words, const GArray *columns)
     const PmWord *first = pm_word(columns, 0);
     return words->len + 1 == columns->len && words->len > 1 &&
            (pm_word(words, 0)->start > first->end || pm_word_index(first->text, "0|1") >= 0) &&
-           (pm_word(words, 0)->start > first->end || pm_word(words, 0)->end - pm_word(words, 0)->start >
-                                                          strlen(pm_word(words, 0)->text));
+           (pm_word(words, 0)->start > first->end ||
+            pm_word(words, 0)->end - pm_word(words, 0)->start > strlen(pm_word(words, 0)->text));
 }
 
 static bool has_known_name(const GPtrArray *names)
@@ -165,7 +168,8 @@ static GPtrArray *fit_line(const char *line, const GArray *columns, PmAlignedHea
     header->is_laid_out = phrases->len > 1;
     if (words->len && strcmp(pm_word(words, words->len - 1)->text, "\\") == 0) {
         g_array_set_size(words, words->len - 1);
-        g_array_set_size(phrases, phrases->len - (strcmp(pm_word(phrases, phrases->len - 1)->text, "\\") == 0));
+        g_array_set_size(phrases,
+                         phrases->len - (strcmp(pm_word(phrases, phrases->len - 1)->text, "\\") == 0));
     }
     GPtrArray *listed = fit_listed(pm_after_comment_mark(line + strspn(line, " \t")), width);
     if (listed && has_known_name(listed))
@@ -192,7 +196,8 @@ static GPtrArray *fit_line(const char *line, const GArray *columns, PmAlignedHea
 static GPtrArray *fit_part(const PmPage *page, size_t at, const GArray *columns)
 {
     g_autoptr(GArray) words = pm_words_of(pm_page_line(page, at)), phrases = pm_phrases_of(words);
-    g_autoptr(GArray) strokes = pm_words_of(pm_is_rule(pm_page_line(page, at + 1)) ? pm_page_line(page, at + 1) : "");
+    g_autoptr(GArray) strokes =
+        pm_words_of(pm_is_rule(pm_page_line(page, at + 1)) ? pm_page_line(page, at + 1) : "");
     bool is_one_each = words->len <= columns->len;
     for (size_t i = 0, column = 0; is_one_each && i < words->len; i++, column++) {
         while (column < columns->len && overlap(pm_word(words, i), pm_word(columns, column)) <= 0)
@@ -255,7 +260,8 @@ static void add_parts(const PmPage *page, PmAlignedHeader *header, size_t first_
                          strokes->len < columns->len && header->from > page->told + 1;
         size_t above = header->from - 1 - has_spans;
         g_auto(PmAlignedHeader) own = {0};
-        GPtrArray *names = are_bracketed(header->rows->pdata[0]) ? fit_line(pm_page_line(page, above), columns, &own) : NULL;
+        GPtrArray *names =
+            are_bracketed(header->rows->pdata[0]) ? fit_line(pm_page_line(page, above), columns, &own) : NULL;
         if (!names && !may_be_part(page, above, columns, 2))
             break;
         names = names ? names : fit_part(page, above, columns);

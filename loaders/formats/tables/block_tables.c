@@ -334,8 +334,8 @@ static size_t find_data(PmArea area, size_t top)
     if (!is_header && is_header_of_numbers(area, data))
         is_header = above.bottom < data || above.top == data || completes(area, above, data, data + 1) ||
                     (!marked && !is_evident(area, above.top));
-    for (data += is_header; data < area.bottom && (!pm_area_content(area, data).numbers ||
-                                                    is_lone_text(area, data));)
+    for (data += is_header;
+         data < area.bottom && (!pm_area_content(area, data).numbers || is_lone_text(area, data));)
         data++;
     return data;
 }

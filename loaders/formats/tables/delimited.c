@@ -111,7 +111,8 @@ static bool is_more_than_one_table(const GPtrArray *grids, const PmCsvReader *cs
         return tables > 1;
     for (size_t i = 0; i < first->columns->len; i++) {
         const char *name = pm_grid_column(first, i)->name;
-        if (strchr(name, ' ') && !(csv->header && g_ptr_array_find_with_equal_func(csv->header, name, g_str_equal, NULL)))
+        if (strchr(name, ' ') &&
+            !(csv->header && g_ptr_array_find_with_equal_func(csv->header, name, g_str_equal, NULL)))
             return true;
     }
     return csv->header && first->line < csv->layout.line && pm_grid_row(first, 0)->line > csv->layout.line;

@@ -6,7 +6,8 @@
 /* Its first table may lie beyond what a probe sees, as after the pictures of a notebook. */
 static bool starts_long_document(PmStream *stream)
 {
-    static const char *const starts[] = {"<!doctype html", "<html", "\\documentclass", "\n## ", "#+title", "\n====="};
+    static const char *const starts[] = {"<!doctype html", "<html",   "\\documentclass",
+                                         "\n## ",          "#+title", "\n====="};
     size_t length;
     const char *text = pm_stream_peek(stream, 1 << 16, &length);
     g_autofree char *start = g_ascii_strdown(text, (gssize)strnlen(text, 1 << 16));

@@ -7,7 +7,9 @@
 #include "loaders/parse/csv_reader.h"
 
 /* What a data frame prints under its names. */
-#define TYPES "|---|i8|i16|i32|i64|u8|u16|u32|u64|f32|f64|str|bool|cat|int32|int64|double|float|varchar|Int64|Float64|String"
+#define TYPES \
+    "|---|i8|i16|i32|i64|u8|u16|u32|u64|f32|f64|str|bool|cat|int32|int64|double|float|varchar|Int64|" \
+    "Float64|String"
 
 typedef struct {
     char *text;
@@ -152,7 +154,8 @@ size_t pm_read_drawn(PmPage *page, size_t at)
     if (!is_framed && !has_rule && !(has_bar(first) && is_drawn_rule(second)))
         return at;
     size_t end = at + 1;
-    while (has_bar(words_of(page, end)) || (pm_is_rule(words_of(page, end)) && has_bar(words_of(page, end - 1))))
+    while (has_bar(words_of(page, end)) ||
+           (pm_is_rule(words_of(page, end)) && has_bar(words_of(page, end - 1))))
         end++;
     pm_page_take(page, at, end);
     read_table(page, at, end);

@@ -20,7 +20,8 @@ static size_t indent_of(const PmPage *page, size_t at)
 static size_t take_directive(PmPage *page, size_t at)
 {
     size_t end = at + 1;
-    while (end < page->lines->len && (!*pm_page_line(page, end) || indent_of(page, end) > indent_of(page, at)))
+    while (end < page->lines->len &&
+           (!*pm_page_line(page, end) || indent_of(page, end) > indent_of(page, at)))
         end++;
     pm_page_take(page, at, end);
     g_autofree char *caption = pm_markup_text(strstr(pm_page_line(page, at), "::") + 2);
@@ -93,7 +94,8 @@ static size_t read_code(PmPage *page, size_t at, const char *closing)
     const char *text = pm_page_text_from(page, at + 1);
     size_t length = (size_t)(pm_page_text_from(page, end) - text);
     g_autofree char *sample = g_strndup(text, MIN(length, 1 << 16));
-    char separator = pm_csv_layout_by_numbers(sample, strlen(sample), pm_names_have_count_and_measure).separator;
+    char separator =
+        pm_csv_layout_by_numbers(sample, strlen(sample), pm_names_have_count_and_measure).separator;
     if (!separator || !strchr(",;", separator))
         return at + 1;
     pm_page_take(page, at, end);

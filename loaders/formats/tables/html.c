@@ -48,8 +48,11 @@ static bool read_tag(const char *at, Tag *tag)
         return false;
     size_t length = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS);
     memcpy(tag->name, name, MIN(length, sizeof tag->name - 1));
-    g_autofree char *closing = !tag->closes && is(tag, "script|style") ? g_strconcat("</", tag->name, NULL) : NULL;
-    const char *last = strncmp(at, "<!--", 4) == 0 ? strstr(at, "-->") : closing ? strcasestr(at, closing) : at;
+    g_autofree char *closing =
+        !tag->closes && is(tag, "script|style") ? g_strconcat("</", tag->name, NULL) : NULL;
+    const char *last = strncmp(at, "<!--", 4) == 0 ? strstr(at, "-->")
+                       : closing                   ? strcasestr(at, closing)
+                                                   : at;
     last = last ? last + strcspn(last, ">") : at + strlen(at);
     tag->end = last + (*last != '\0');
     return true;
@@ -153,7 +156,8 @@ size_t pm_read_html(PmPage *page, size_t at)
             follow(&reader, &tag);
             place = tag.end;
             /* What follows may be aligned text. */
-            if (is(&tag, "pre") && !tag.closes && !reader.depth && !strcasestr(pm_page_line(page, at), "</pre"))
+            if (is(&tag, "pre") && !tag.closes && !reader.depth &&
+                !strcasestr(pm_page_line(page, at), "</pre"))
                 break;
             continue;
         }

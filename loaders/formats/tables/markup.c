@@ -25,9 +25,17 @@ size_t pm_bar_length(const char *at)
 static const char *text_of_entity(const char *name, char digits[8])
 {
     static const char *const entities[][2] = {
-        {"amp", "&"},     {"lt", "<"},        {"gt", ">"},           {"quot", "\""},
-        {"apos", "'"},    {"times", TIMES},   {"micro|mu", MICRO},   {"plusmn|pm", PLUS_MINUS},
-        {"asymp", "~"},   {"dagger", "*"},    {"minus|ndash|mdash", "-"},
+        {"amp", "&"},
+        {"lt", "<"},
+        {"gt", ">"},
+        {"quot", "\""},
+        {"apos", "'"},
+        {"times", TIMES},
+        {"micro|mu", MICRO},
+        {"plusmn|pm", PLUS_MINUS},
+        {"asymp", "~"},
+        {"dagger", "*"},
+        {"minus|ndash|mdash", "-"},
         {"nbsp|thinsp|ensp|emsp|#160|#xa0", " "},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(entities); i++)
@@ -89,7 +97,8 @@ static const struct {
     {"per|slash|backslash|textbackslash", "/", 0},
     {"percent", "%", 0},
     {"newline|quad|qquad|linebreak", " ", 0},
-    {"cline|cmidrule|hhline|noalign|cellcolor|rowcolor|color|textcolor|colorbox|footnote|tnote|textsuperscript|"
+    {"cline|cmidrule|hhline|noalign|cellcolor|rowcolor|color|textcolor|colorbox|footnote|tnote|"
+     "textsuperscript|"
      "label|cite|ref|hspace|vspace|phantom|hphantom|rotatebox|parbox|raisebox|end|rowfont|arrayrulecolor|"
      "input|includegraphics|usepackage|documentclass",
      "", 1},
@@ -153,7 +162,8 @@ char *pm_markup_text(const char *text)
         GRegex *compiled;
     } rules[] = {
         {"(?i)<br */?>|\\|br\\|", " ", NULL},
-        {"(?i)<sup>[^<\\d]*</sup>|(?<=[.\\d]\\d)(?<! 10)<sup>\\d</sup>| \\[[#*\\w]+\\]_|\\[\\^\\w+\\]", "", NULL},
+        {"(?i)<sup>[^<\\d]*</sup>|(?<=[.\\d]\\d)(?<! 10)<sup>\\d</sup>| \\[[#*\\w]+\\]_|\\[\\^\\w+\\]", "",
+         NULL},
         {"(?i)</?(?:b|i|u|em|strong|code|tt|span|font|sub|a|center|div|p|ins|mark|nobr|small)\\b[^<>]*>", "",
          NULL},
         {"\\[([^][]*)\\]\\([^()]*[./#][^()]*\\)", "\\1", NULL},
@@ -170,7 +180,8 @@ char *pm_markup_text(const char *text)
     g_autoptr(GString) resolved = g_string_new(NULL);
     pm_append_html_text(resolved, plain, strlen(plain));
     g_free(plain);
-    bool has_mathematics = strchr(resolved->str, '$') != strrchr(resolved->str, '$') || strstr(text, ":math:");
+    bool has_mathematics =
+        strchr(resolved->str, '$') != strrchr(resolved->str, '$') || strstr(text, ":math:");
     return has_mathematics ? pm_latex_text(resolved->str, resolved->len)
                            : pm_squeeze_spaces(g_strdup(resolved->str));
 }

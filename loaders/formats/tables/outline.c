@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "core/vocabulary/key_kinds.h"
 #include "loaders/tables/labels.h"
 #include "loaders/tables/reshape.h"
 #include "loaders/tables/tables.h"
@@ -20,8 +21,8 @@ enum {
 PmOutline *pm_outline_new(const char *path, const PmRequest *request)
 {
     PmOutline *outline = g_new(PmOutline, 1);
-    *outline = (PmOutline){path, request, pm_grids_new(), .label = g_string_new(NULL),
-                           .prose = g_string_new(NULL)};
+    *outline =
+        (PmOutline){path, request, pm_grids_new(), .label = g_string_new(NULL), .prose = g_string_new(NULL)};
     return outline;
 }
 

@@ -14,7 +14,8 @@ typedef struct {
     bool is_org;
     char underlines[PM_HEADING_LEVELS + 1]; /* the characters under headings, in the order of their levels */
 
-    /* Called before a reader takes lines, for one that holds a table back to see if it goes on. May be NULL. */
+    /* Called before a reader takes lines, for one that holds a table back to see if it goes on. May be NULL.
+     */
     void (*before_telling)(void *data);
     void *data;
 } PmPage;

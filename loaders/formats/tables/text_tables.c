@@ -50,7 +50,8 @@ bool pm_find_text_tables(const PmSource *source, const PmRequest *request, GPtrA
     g_autoptr(PmOutline) outline = pm_outline_new(source->path, request);
     g_autoptr(PmPage) page = pm_page_new(outline, text, strlen(text));
     if (strlen(text) < length)
-        return pm_fail(error, "%s:%u: holds NUL bytes; was the file damaged?", source->path, page->lines->len);
+        return pm_fail(error, "%s:%u: holds NUL bytes; was the file damaged?", source->path,
+                       page->lines->len);
     PmAlignedReader aligned = pm_aligned_reader(page);
     read_page(page, true, &aligned);
     return pm_outline_finish(outline, grids, error);
@@ -75,7 +76,8 @@ static PmMatch match_of(const char *text, size_t length, bool is_marked)
 
 PmMatch pm_marked_tables_match(PmStream *stream)
 {
-    static const char *const signs[] = {"|", "\xe2\x94", "\xe2\x95", "<t", "<T", "\\\\", "-table::", "```", "#+"};
+    static const char *const signs[] = {"|",    "\xe2\x94", "\xe2\x95", "<t", "<T",
+                                        "\\\\", "-table::", "```",      "#+"};
     size_t length;
     const char *text = pm_stream_peek(stream, MARKED_SAMPLE, &length);
     length = MIN(length, MARKED_SAMPLE);

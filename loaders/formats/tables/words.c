@@ -42,7 +42,8 @@ static bool belongs_to(const PmWord *word, const PmWord *before)
         return false;
     if (is_bracketed)
         return !strchr("([", *before->text) && (!word->follows_wide_gap || !g_ascii_isdigit(*before->text));
-    g_autofree char *joined = g_ascii_isdigit(*before->text) ? g_strconcat(before->text, " ", word->text, NULL) : NULL;
+    g_autofree char *joined =
+        g_ascii_isdigit(*before->text) ? g_strconcat(before->text, " ", word->text, NULL) : NULL;
     return joined && pm_cell_is_amount(joined);
 }
 
@@ -106,6 +107,7 @@ size_t pm_words_count_numbers(const GArray *words)
 {
     size_t numbers = 0;
     for (size_t i = 0; i < words->len; i++)
-        numbers += pm_cell_is_amount(pm_word(words, i)->text) || pm_cell_is_not_finite(pm_word(words, i)->text);
+        numbers +=
+            pm_cell_is_amount(pm_word(words, i)->text) || pm_cell_is_not_finite(pm_word(words, i)->text);
     return numbers;
 }

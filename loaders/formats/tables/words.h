@@ -6,7 +6,7 @@
 
 typedef struct {
     char *text;
-    size_t start, end;    /* in characters, with tabs expanded */
+    size_t start, end;     /* in characters, with tabs expanded */
     bool follows_wide_gap; /* two blanks or a tab */
 } PmWord;
 

@@ -155,7 +155,8 @@ static void merge_cells(PmXml *xml, PmBlock *block, const char *range)
         for (size_t column = from.column; column <= MIN(to.column, block->width); column++) {
             /* Ranges that overlap could each cover the whole sheet. */
             if (++block->outline->cells > PM_MOST_TABLE_CELLS) {
-                pm_xml_refuse(xml, "merges more than the limit of %d cells; save it as CSV", PM_MOST_TABLE_CELLS);
+                pm_xml_refuse(xml, "merges more than the limit of %d cells; save it as CSV",
+                              PM_MOST_TABLE_CELLS);
                 return;
             }
             pm_block_put(block, row, column - 1, column == from.column ? text : pm_spanned);
@@ -195,7 +196,8 @@ static char *format_number(const Workbook *book, double number)
         return g_date_time_format(date, number == floor(number) ? "%F" : "%FT%T");
     if (book->format == AS_DURATION)
         return g_strdup_printf("%.12g s", number * 86400);
-    return book->format == AS_PERCENT ? g_strdup_printf("%.12g%%", number * 100) : g_strdup_printf("%.15g", number);
+    return book->format == AS_PERCENT ? g_strdup_printf("%.12g%%", number * 100)
+                                      : g_strdup_printf("%.15g", number);
 }
 
 static char *text_of_cell(const Workbook *book)
@@ -203,8 +205,8 @@ static char *text_of_cell(const Workbook *book)
     const char *text = book->text->str;
     double number;
     if (strcmp(book->type, "s") == 0)
-        return g_strdup(*text && whole_number(text) < book->strings->len ? book->strings->pdata[whole_number(text)]
-                                                                         : "");
+        return g_strdup(
+            *text && whole_number(text) < book->strings->len ? book->strings->pdata[whole_number(text)] : "");
     if (strcmp(book->type, "b") == 0)
         return g_strdup(*text == '1' ? "true" : "false");
     bool is_number = pm_word_index(book->type, "|n") >= 0 && pm_text_to_number(text, &number);
@@ -234,7 +236,8 @@ static void close_content(PmXml *xml, const char *name, char *text, void *data)
     bool ends_string = is(name, "si"), ends_cell = is(name, "c");
     /* The blanks at the ends of the pieces of a string are lost, and most part words. */
     if ((is(name, "t") && !book->in_reading_aid) || is(name, "v")) {
-        g_string_append_printf(book->text, "%s%s", book->text->len ? " " : "", g_strdelimit(text, "\r\n\t", ' '));
+        g_string_append_printf(book->text, "%s%s", book->text->len ? " " : "",
+                               g_strdelimit(text, "\r\n\t", ' '));
         book->has_value |= *text != '\0';
     }
     book->has_formula |= is(name, "f");
@@ -249,13 +252,15 @@ static void close_content(PmXml *xml, const char *name, char *text, void *data)
 
 static const PmXmlHandlers DESCRIPTION = {open_description, NULL}, CONTENT = {open_content, close_content};
 
-static bool read_sheet(Workbook *book, GHashTable *parts, const Sheet *sheet, PmOutline *outline, GError **error)
+static bool read_sheet(Workbook *book, GHashTable *parts, const Sheet *sheet, PmOutline *outline,
+                       GError **error)
 {
     const char *part = g_hash_table_lookup(book->parts_by_relation, sheet->relation);
     if (!part || strstr(part, "chartsheets/"))
         return true;
     if (!g_hash_table_contains(parts, part))
-        return pm_fail(error, "%s: lacks the cells of the sheet '%s'; save it again", outline->path, sheet->name);
+        return pm_fail(error, "%s: lacks the cells of the sheet '%s'; save it again", outline->path,
+                       sheet->name);
     g_autoptr(PmBlock) block = pm_block_new(outline, 0);
     book->block = block;
     book->place = (Place){0};
@@ -276,13 +281,15 @@ static bool find_grids(const PmSource *source, const PmRequest *request, GPtrArr
     if (!parts)
         return false;
     g_autoptr(GArray) sheets = g_array_new(false, false, sizeof(Sheet));
-    g_autoptr(GHashTable) relations = g_hash_table_new(NULL, NULL), formats_by_id = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) relations = g_hash_table_new(NULL, NULL),
+                          formats_by_id = g_hash_table_new(NULL, NULL);
     g_autoptr(GByteArray) formats = g_byte_array_new();
     g_autoptr(GPtrArray) strings = g_ptr_array_new();
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(PmOutline) outline = pm_outline_new(source->path, request);
     Workbook book = {sheets, relations, formats_by_id, formats, strings, .text = text, .type = ""};
-    static const char *const descriptions[] = {"xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"};
+    static const char *const descriptions[] = {"xl/workbook.xml", "xl/_rels/workbook.xml.rels",
+                                               "xl/styles.xml"};
     bool ok = g_hash_table_contains(parts, descriptions[0]) ||
               pm_fail(error, "%s: is no .xlsx workbook; save it as one, or its sheet as CSV", source->path);
     for (size_t i = 0; ok && i < G_N_ELEMENTS(descriptions); i++)

@@ -13,14 +13,16 @@ static char *name_if_needed(struct archive_entry *entry)
 {
     const char *path = archive_entry_pathname(entry);
     g_autofree char *name = g_strdelimit(g_ascii_strdown(path ? path : "", -1), "\\", '/');
-    bool is_needed = g_str_has_prefix(name, "xl/") && (strstr(name, "/sheet") || strstr(name, "/work") ||
-                                                       strstr(name, "/sharedstrings") || strstr(name, "/styles"));
+    bool is_needed =
+        g_str_has_prefix(name, "xl/") && (strstr(name, "/sheet") || strstr(name, "/work") ||
+                                          strstr(name, "/sharedstrings") || strstr(name, "/styles"));
     return is_needed ? g_steal_pointer(&name) : NULL;
 }
 
 static bool refuse_size(const char *path, GError **error)
 {
-    return pm_fail(error, "%s: the workbook is over the limit of %d MB, or %d MB unpacked; save its table as CSV",
+    return pm_fail(error,
+                   "%s: the workbook is over the limit of %d MB, or %d MB unpacked; save its table as CSV",
                    path, PM_LARGEST_DOCUMENT >> 20, PM_LARGEST_UNPACKED_WORKBOOK >> 20);
 }
 
@@ -56,7 +58,8 @@ GHashTable *pm_workbook_unpack(const PmSource *source, GError **error)
     g_autoptr(GHashTable) parts =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     bool ok = (length <= PM_LARGEST_DOCUMENT || refuse_size(source->path, error)) &&
-              walk(source->path, bytes, length, NULL, error) && walk(source->path, bytes, length, parts, error);
+              walk(source->path, bytes, length, NULL, error) &&
+              walk(source->path, bytes, length, parts, error);
     return ok ? g_steal_pointer(&parts) : NULL;
 }
 
