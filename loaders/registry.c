@@ -25,6 +25,7 @@
     X(pm_loader_log) \
     X(pm_loader_csv_statistics) \
     X(pm_loader_csv_long) \
+    X(pm_loader_csv_timers) \
     X(pm_loader_csv_timings) \
     X(pm_loader_document) \
     X(pm_loader_workbook) \

@@ -110,6 +110,9 @@ static bool consider_file(Search *search, const char *path, GError **error)
         PmMatch match = search->forced->probe(stream);
         loader = match != PM_MATCH_NO && match != PM_MATCH_UNUSABLE ? search->forced : NULL;
     }
+    /* Its tables quote the runs beside it, or other people's. */
+    g_autofree char *name = g_path_get_basename(path);
+    loader = g_ascii_strncasecmp(name, "readme", strlen("readme")) == 0 ? NULL : loader;
     /* A stray file of a directory format, such as profile.-1.0.0, is no run of its own. */
     if (loader && !loader->owns_entry && loader != &pm_loader_log)
         add_location(search, path, loader, false)->in_study = true;
@@ -286,13 +289,21 @@ static void add_logs(Search *search, unsigned first)
     }
 }
 
-/* Tables beside profiles are mostly results, and would count the same runs again. */
+/* Tables beside profiles are mostly results, and would count the same runs again. A lone file of timers beside
+ * other tables is about one of their runs. */
+static int preference_for(const PmTrialLocation *location)
+{
+    return !location->loader->tabular ? 2 : !location->loader->file_is_rank || location->rank_files;
+}
+
 static void prefer_profiles(Search *search, unsigned first)
 {
-    bool has_profiles = found_profiles(search, first);
-    for (unsigned i = search->locations->len; has_profiles && i > first; i--) {
+    int best = 0;
+    for (unsigned i = first; i < search->locations->len; i++)
+        best = MAX(best, preference_for(search->locations->pdata[i]));
+    for (unsigned i = search->locations->len; i > first; i--) {
         PmTrialLocation *location = search->locations->pdata[i - 1];
-        if (location->loader->tabular) {
+        if (preference_for(location) < best) {
             g_ptr_array_add(search->unread, g_strdup(location->path));
             g_ptr_array_remove_index(search->locations, i - 1);
         }

@@ -222,6 +222,7 @@ char *pm_cell_bare(const char *cell, char **spread)
                         "]*?)(?:[DdEe](?<power>[-+]?[0-9]+))?[*_]*(?<unit> ?(?:[mun]|\xc2\xb5)?s)?"
                         "(?: ?\\(?(?:\xc2\xb1|\\+/?-|\\\\pm) ?(?<spread>[0-9][0-9.,eE+-]*)(?<share> "
                         "?%)?\\)?(?<late> ?(?:[mun]|\xc2\xb5)?s)?)?"
+                        "(?: ?\\((?:[-+~]?[0-9.,]+ ?(?:x|\xc3\x97|%)?(?: ?[a-z]+)?|baseline|serial|ref)\\))?"
                         "(?:elapsed| ?(?:\\*+|\xe2\x80[\xa0\xa1]|\\[\\^?[0-9a-z]\\]|\\(\\*\\)))?$",
                         G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL));
     g_autoptr(GString) text = g_string_new(cell);
@@ -247,7 +248,8 @@ char *pm_cell_bare(const char *cell, char **spread)
 
 const char *pm_cell_other_unit(const char *cell)
 {
-    static const char *const units = "x|\xc3\x97|%|kb|mb|gb|tb|kib|mib|gib|tib|mflops|gflops|tflops|fps|sypd|mlups";
+    static const char *const units =
+        "x|\xc3\x97|%|kb|mb|gb|tb|kib|mib|gib|tib|mflops|gflops|tflops|fps|sypd|mlups";
     const char *unit;
     double number;
     if (!g_ascii_isdigit(*cell) || read_number(cell, '.', &number, &unit) == PM_CELL_TEXT)

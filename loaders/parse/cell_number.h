@@ -37,8 +37,8 @@ const char *pm_cell_after_label(const char *cell);
 /* A number, or the one in "threads=8" or "8 threads". */
 PmCellKind pm_cell_count(const char *cell, char mark, double *count);
 
-/* The cell without what is there for the eye: emphasis, backquotes, a footnote's mark, and "± 0.2", which
- * goes to `spread` unless that is NULL. Fortran's 0.8D+02 and GNU time's 1:23elapsed become plain. */
+/* The cell without what is there for the eye: emphasis, backquotes, a footnote's mark, "(1.8x)", and "± 0.2",
+ * which goes to `spread` unless that is NULL. Fortran's 0.8D+02 and GNU time's 1:23elapsed become plain. */
 char *pm_cell_bare(const char *cell, char **spread);
 
 /* True if the cell is a count or a time. */

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "loaders/tables/measure_unit.h"
 #include "loaders/tables/tidy.h"
+#include "loaders/tables/titles.h"
 
 /* Columns that agree this closely give the same speedups, but for their rounding. */
 #define SAME 0.02
@@ -279,10 +280,12 @@ static bool settle_unknown(Table table, PmMeasureChoice *choice)
     for (size_t i = 0; i < columns->len && i < 100; i++)
         if ((choice->is_rate = is_shown_to_be_rate(table, column_at(columns, i))))
             return keep_one(columns, i);
-    bool are_times = pm_unit_around(table.survey->grid) != 0;
+    /* The title says what they all are. */
+    bool is_stated = pm_unit_around(table.survey->grid) != 0 ||
+                     pm_grid_subject(table.survey->grid, NULL) == PM_ABOUT_SPEED;
     if (columns->len > 1 && !are_siblings(table, columns)) {
         weed(table, columns, looks_derived);
-        if (!are_times)
+        if (!is_stated)
             weed(table, columns, does_not_fall);
         weed(table, columns, looks_like_setting);
         for (size_t i = columns->len; i-- > 1 && does_not_fall(table, column_at(columns, 0));)
@@ -294,7 +297,7 @@ static bool settle_unknown(Table table, PmMeasureChoice *choice)
         2 * count_with_word(table, columns, PHASE_WORDS) > columns->len)
         choice->shape = PM_COLUMN_A_PHASE;
     return columns->len == 1 ||
-           (columns->len && (are_times || choice->shape == PM_COLUMN_A_PHASE ||
+           (columns->len && (is_stated || choice->shape == PM_COLUMN_A_PHASE ||
                              are_siblings(table, columns) || !does_not_fall(table, column_at(columns, 0))));
 }
 

@@ -5,6 +5,7 @@
 #include "core/base/offers.h"
 #include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "loaders/tables/titles.h"
 
 double pm_unit_around(const PmGrid *grid)
 {
@@ -67,10 +68,12 @@ static bool holds_time(const PmSurvey *survey, const PmRequest *request, const P
         return true;
     if (quantity != PM_QUANTITY_UNKNOWN && quantity != PM_QUANTITY_RATIO)
         return quantity == PM_QUANTITY_TIME;
-    const char *title = survey->grid->title;
+    PmSubject subject = pm_grid_subject(survey->grid, NULL);
+    if (subject == PM_ABOUT_OTHER && survey->grid->has_header && !column->has_durations &&
+        request->time_unit == 0)
+        return false;
     return !survey->grid->has_header || column->has_durations || pm_has_word(column->meaning, "time|t") ||
-           (title && pm_has_word(title, "time|times|timing|timings|runtime|runtimes") &&
-            quantity == PM_QUANTITY_UNKNOWN) ||
+           (subject == PM_ABOUT_TIME && quantity == PM_QUANTITY_UNKNOWN) ||
            pm_time_unit(column->meaning) + pm_seconds_in_unit(pm_grid_cell(survey->units, 0)) +
                    request->time_unit + pm_unit_around(survey->grid) >
                0;
@@ -80,10 +83,13 @@ bool pm_describe_measure(const PmSurvey *survey, const PmRequest *request, int c
                          PmMeasureColumn *measure, GError **error)
 {
     const PmSurveyColumn *own = &survey->columns[column];
-    const char *unit = pm_grid_cell(survey->units, 0);
+    const char *unit = pm_grid_cell(survey->units, 0), *speed;
     *measure = (PmMeasureColumn){column, own->meaning, PM_METRIC_COUNTER, 0};
     if (pm_measures_speed(pm_measure_of(unit).quantity) && !strchr(own->name, '/'))
         measure->name = pm_phrase("%s (%s)", own->name, unit);
+    else if (pm_measure_of(own->meaning).quantity == PM_QUANTITY_UNKNOWN && !own->has_durations &&
+             request->time_unit == 0 && pm_grid_subject(survey->grid, &speed) == PM_ABOUT_SPEED)
+        measure->name = speed;
     else if (holds_time(survey, request, own))
         *measure = (PmMeasureColumn){column, own->name, PM_METRIC_WALL_TIME, 0};
     return measure->kind == PM_METRIC_COUNTER || find_unit(survey, request, measure, error);

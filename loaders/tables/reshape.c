@@ -9,6 +9,7 @@
 #include "core/vocabulary/quantities.h"
 #include "loaders/tables/labels.h"
 #include "loaders/tables/run_parts.h"
+#include "loaders/tables/titles.h"
 
 #define UNIT_WORDS "unit|units|perf_unit"
 
@@ -203,7 +204,26 @@ static const char *name_of_values(const PmGrid *grid, const Across *across, cons
         return "value";
     if (starts_at_one(across->columns->pdata[0]))
         return "relative speed";
-    return grid->title && pm_measures_speed(pm_measure_of(grid->title).quantity) ? grid->title : "value";
+    return "value";
+}
+
+/* Where counts run across, what is a column elsewhere is a row: "Run 1", "Run 2" and "Speedup". */
+static void sort_out_rows(PmGrid *grid)
+{
+    PmGridColumn *labels = pm_grid_column(grid, 0);
+    g_autofree bool *keep = g_new(bool, grid->rows->len + 1);
+    size_t kept = 0, repeats = 0;
+    for (size_t row = 0; row < grid->rows->len; row++) {
+        const char *label = pm_grid_cell(labels, row);
+        g_autofree char *stem = g_strndup(label, strcspn(label, "#0123456789"));
+        keep[row] = !pm_has_word(label, "speedup|efficiency|ideal|std|stddev|stdev|deviation");
+        kept += keep[row];
+        repeats += keep[row] && pm_key_kind(stem) == PM_KEY_REPEAT;
+    }
+    if (kept && kept == repeats)
+        labels->name = unused_name(grid, "run");
+    if (kept)
+        pm_grid_keep_rows(grid, keep);
 }
 
 static bool turn_counts_across(PmGrid *grid, const PmRequest *request, GError **error)
@@ -227,6 +247,14 @@ static bool turn_counts_across(PmGrid *grid, const PmRequest *request, GError **
          group++)
         for (size_t i = 0; group != best && group->columns->len >= 2 && i < group->columns->len; i++)
             pm_grid_remove_column(grid, group->columns->pdata[i]);
+    PmGridColumn *serial = pm_grid_find(grid, "serial|sequential");
+    if (serial && holds_numbers(serial)) {
+        bool has_one = strcmp(best->counts->pdata[0], "1") == 0;
+        g_ptr_array_insert(best->columns, 0, serial);
+        g_ptr_array_insert(best->counts, 0, (void *)pm_intern(has_one ? "serial" : "1"));
+    }
+    if (!column_of_metrics(grid, request))
+        sort_out_rows(grid);
     return pm_grid_melt(grid, best->columns, best->counts, noun ? noun : "cores",
                         name_of_values(grid, best, request), error);
 }
@@ -304,6 +332,8 @@ bool pm_grid_reshape(PmGrid *grid, const PmRequest *request, GError **error)
     join_values_and_units(grid);
     if (!has_column_of_counts(grid))
         pm_grid_take_counts_from_labels(grid);
+    if (!has_column_of_counts(grid) && grid->has_header)
+        pm_grid_take_counts_from_sections(grid);
     if (!has_column_of_counts(grid) && grid->has_header)
         pm_grid_take_counts_from_path(grid);
     return true;

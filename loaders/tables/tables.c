@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "loaders/tables/reshape.h"
 #include "loaders/tables/table_runs.h"
+#include "loaders/tables/titles.h"
 
 GPtrArray *pm_grids_new(void)
 {
@@ -37,7 +38,7 @@ static size_t rows_of_numbers(const PmGrid *grid)
     for (size_t row = 0; row < grid->rows->len && rows < 2; row++) {
         size_t numbers = 0;
         for (size_t i = 0; i < grid->columns->len; i++)
-            numbers += pm_cell_is_numeric(pm_grid_cell(pm_grid_column(grid, i), row));
+            numbers += pm_cell_is_amount(pm_grid_cell(pm_grid_column(grid, i), row));
         rows += numbers >= 2;
     }
     return rows;
@@ -124,19 +125,38 @@ static void list_table(const PmGrid *grid, size_t index, const Reading *reading,
     g_ptr_array_add(trials, trial);
 }
 
+/* Its cells are speedups or the like, by its title or because they start at 1. */
+static bool is_derived(const Reading *reading)
+{
+    const PmMeasureColumn *measure = &reading->runs->measure;
+    return strcmp(measure->name, "relative speed") == 0 ||
+           (measure->kind == PM_METRIC_COUNTER && !pm_names_a_measure(measure->name) &&
+            pm_grid_subject(reading->runs->grid, NULL) == PM_ABOUT_OTHER);
+}
+
+static bool names_its_count(const Reading *reading)
+{
+    const PmTableRuns *runs = reading->runs;
+    return runs->count.n_factors && pm_key_counts_workers(runs->survey->columns[runs->count.factors[0]].kind);
+}
+
 static int merit_of(const Reading *reading)
 {
     if (reading->fault)
         return 0;
     const PmMeasureColumn *measure = &reading->runs->measure;
-    return 1 + 4 * reading->runs->has_several_counts +
+    return 1 + 16 * reading->runs->has_several_counts + 8 * !is_derived(reading) +
+           4 * names_its_count(reading) +
            (measure->kind != PM_METRIC_COUNTER ? 2 : pm_names_a_measure(measure->name));
 }
 
+/* Beside a table that names its count, one that does not is about something else. */
 static bool measures_the_same(const Reading *one, const Reading *other)
 {
     const PmMeasureColumn *a = &one->runs->measure, *b = &other->runs->measure;
-    return a->kind == b->kind && (a->kind != PM_METRIC_COUNTER || g_ascii_strcasecmp(a->name, b->name) == 0);
+    return a->kind == b->kind && is_derived(one) == is_derived(other) &&
+           names_its_count(one) == names_its_count(other) &&
+           (a->kind != PM_METRIC_COUNTER || g_ascii_strcasecmp(a->name, b->name) == 0);
 }
 
 /* The largest is the likeliest to be meant, and its offers are to be shown. */
@@ -160,9 +180,10 @@ static bool read_all(const GArray *readings, bool has_several, GPtrArray *trials
         return refuse_all(readings, error);
     g_autoptr(GPtrArray) unread = g_ptr_array_new();
     for (const Reading *reading = first; reading < end; reading++) {
+        bool shows_title = has_several || pm_has_word(reading->label, "weak");
         if (reading->fault || !measures_the_same(reading, best))
             g_ptr_array_add(unread, (void *)reading->label);
-        else if (!pm_table_runs_add_trials(reading->runs, has_several ? reading->label : NULL, trials, error))
+        else if (!pm_table_runs_add_trials(reading->runs, shows_title ? reading->label : NULL, trials, error))
             return false;
     }
     if (unread->len)

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/table/cell_text.h"
 #include "core/vocabulary/key_kinds.h"
+#include "core/vocabulary/quantities.h"
 #include "loaders/parse/csv_reader.h"
 
 #define RUN_WORDS "run|try|repeat|rep|repetition|trial|epoch|iteration"
@@ -29,6 +30,27 @@ static void clean_cells(PmGrid *grid)
             if (spread && spreads)
                 pm_grid_change(spreads, row, spread);
         }
+    }
+}
+
+/* "120 ns/day" in every cell makes the column one of ns/day. */
+static void move_rate_to_name(PmGridColumn *column)
+{
+    const char *unit = NULL;
+    for (size_t row = 0; row < column->cells->len; row++) {
+        const char *cell = pm_grid_cell(column, row), *own = pm_cell_other_unit(cell);
+        if (own ? unit && strcmp(own, unit) != 0 : g_ascii_isdigit(*cell))
+            return;
+        unit = own ? own : unit;
+    }
+    if (!unit || !pm_measures_speed(pm_measure_of(unit).quantity))
+        return;
+    column->name = strstr(column->name, unit) ? column->name : pm_phrase("%s (%s)", column->name, unit);
+    for (size_t row = 0; row < column->cells->len; row++) {
+        const char *cell = pm_grid_cell(column, row), *own = pm_cell_other_unit(cell);
+        g_autofree char *number = own ? g_strchomp(g_strndup(cell, (size_t)(own - cell))) : NULL;
+        if (own)
+            pm_grid_change(column, row, number);
     }
 }
 
@@ -101,27 +123,41 @@ static bool is_empty(const PmGridColumn *column)
     return true;
 }
 
-/* A column without a name is known by its position. pandas and R number the rows in a first one. */
-static void name_columns(PmGrid *grid)
-{
-    for (size_t i = grid->columns->len; i-- > 0;) {
-        PmGridColumn *column = pm_grid_column(grid, i);
-        bool is_index = grid->has_header && i == 0 && grid->rows->len &&
-                        g_ascii_isdigit(*pm_grid_cell(column, 0)) &&
-                        whole_number(pm_grid_cell(column, 0)) <= 1;
-        if (!*column->name && is_empty(column))
-            pm_grid_remove_column(grid, column);
-        else if (!*column->name || strcmp(column->name, "#") == 0)
-            column->name = is_index ? pm_intern("index") : pm_phrase("%zu", i + 1);
-    }
-}
-
 static bool has_count_column(const PmGrid *grid)
 {
     for (size_t i = 0; i < grid->columns->len; i++)
         if (pm_names_count_in(pm_grid_column(grid, i)->name))
             return true;
     return !grid->has_header;
+}
+
+/* Its numbers go up by one. Beside a column of counts they may have gaps, as after a filter. */
+static bool numbers_rows(const PmGrid *grid, const PmGridColumn *column)
+{
+    bool has_counts = has_count_column(grid);
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+    for (size_t row = 0; row < grid->rows->len; row++) {
+        const char *cell = pm_grid_cell(column, row);
+        double step =
+            row ? whole_number(cell) - whole_number(pm_grid_cell(column, row - 1)) : whole_number(cell);
+        bool is_new = g_hash_table_add(met, (void *)cell), starts = whole_number(cell) <= 1;
+        if (*cell && (!g_ascii_isdigit(*cell) || !(starts || step == 1 || (has_counts && is_new))))
+            return false;
+    }
+    return grid->rows->len > 0;
+}
+
+/* A column without a name is known by its position. pandas and R number the rows in a first one. */
+static void name_columns(PmGrid *grid)
+{
+    for (size_t i = grid->columns->len; i-- > 0;) {
+        PmGridColumn *column = pm_grid_column(grid, i);
+        bool is_index = grid->has_header && i == 0 && strlen(column->name) <= 1 && numbers_rows(grid, column);
+        if (!*column->name && is_empty(column))
+            pm_grid_remove_column(grid, column);
+        else if (!*column->name || strcmp(column->name, "#") == 0)
+            column->name = is_index ? pm_intern("index") : pm_phrase("%zu", i + 1);
+    }
 }
 
 typedef struct {
@@ -220,6 +256,8 @@ static void fill_merged_cells(const PmGrid *grid)
 void pm_grid_tidy(PmGrid *grid, char given_mark, PmSkips *skips)
 {
     clean_cells(grid);
+    for (size_t i = 0; i < grid->columns->len; i++)
+        move_rate_to_name(pm_grid_column(grid, i));
     settle_marks(grid, given_mark);
     find_header_of_numbers(grid);
     name_columns(grid);

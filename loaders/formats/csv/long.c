@@ -7,11 +7,13 @@
 #include "core/base/text.h"
 #include "core/formula/open_values.h"
 #include "core/table/cell_text.h"
+#include "core/vocabulary/quantities.h"
 #include "loaders/build/totals.h"
 #include "loaders/loader.h"
 #include "loaders/parse/csv_reader.h"
 
 #define FIELD_NAMES "exclusive|inclusive|calls|child_calls"
+#define TIMER_NAMES "event|timer|region|routine|function|phase|name"
 #define LABEL_NAMES "trial|rank|thread|event|metric|group|unit|side"
 
 typedef struct {
@@ -54,8 +56,22 @@ static char *plain_name(const char *name, double *seconds_a_unit)
                                                                   : g_strjoinv("_", words);
 }
 
+/* A program's own timers are written as rank,timer,seconds. Any other column could tell runs apart. */
+static bool are_timers_by_rank(const GPtrArray *names)
+{
+    size_t known = 0, times = 0;
+    for (size_t i = 0; i < names->len; i++) {
+        known += pm_word_index(names->pdata[i], "rank|thread|calls|" TIMER_NAMES) >= 0;
+        times += pm_time_rank(names->pdata[i]) == PM_RUN_TIME;
+    }
+    return times == 1 && known + 1 == names->len && pm_header_column(names, "rank") >= 0 &&
+           pm_header_column(names, TIMER_NAMES) >= 0;
+}
+
 static bool is_long_header(const GPtrArray *names)
 {
+    if (are_timers_by_rank(names))
+        return true;
     if (pm_header_column(names, "event") < 0)
         return false;
     for (size_t i = 0; i < names->len; i++) {
@@ -87,6 +103,12 @@ static bool name_column(Reader *reader, GPtrArray *names, GError **error)
     const char *written = csv->header->pdata[names->len];
     double unit;
     char *name = plain_name(written, &unit);
+    bool is_time = pm_time_rank(written) == PM_RUN_TIME;
+    if ((is_time || pm_word_index(written, TIMER_NAMES) >= 0) && are_timers_by_rank(csv->header)) {
+        g_free(name);
+        name = g_strdup(is_time ? "exclusive" : "event");
+        unit = is_time ? pm_time_unit(written) : 0;
+    }
     g_ptr_array_add(names, name);
     int field = pm_word_index(name, FIELD_NAMES);
     if (field < 0 && pm_word_index(name, LABEL_NAMES) < 0) {

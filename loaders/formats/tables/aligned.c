@@ -192,16 +192,16 @@ static PmAlignedHeader find_layout(const PmPage *page, Rows *rows)
     };
     int first = -1;
     for (int way = 0; way < WAYS; way++) {
-        if (!find_columns(page, rows, way))
+        if ((way + 1 == WAYS && first >= 0) || !find_columns(page, rows, way))
             continue;
         first = first < 0 ? way : first;
-        PmAlignedHeader header = pm_find_aligned_header(page, rows->from, rows->columns);
+        PmAlignedHeader header = pm_find_aligned_header(page, rows->from, rows->to, rows->columns);
         if (header.rows->len && (way == first || header.is_evident || header.is_laid_out))
             return header;
         pm_aligned_header_clear(&header);
     }
     find_columns(page, rows, first);
-    return pm_find_aligned_header(page, rows->from, rows->columns);
+    return pm_find_aligned_header(page, rows->from, rows->to, rows->columns);
 }
 
 /* In aligned text a missing cell moves the others. */
@@ -215,6 +215,17 @@ static bool check_width(const PmOutline *outline, size_t at, size_t cells, size_
                outline->path, at + 1, cells, width);
 }
 
+/* Words may follow the last number of a row. */
+static bool ends_in_remark(const GArray *cells, const GArray *columns)
+{
+    if (cells->len <= columns->len || pm_cell_is_amount(pm_word(cells, columns->len)->text))
+        return false;
+    for (size_t i = 0; i < columns->len; i++)
+        if (pm_cell_is_amount(pm_word(cells, i)->text) != pm_cell_is_amount(pm_word(columns, i)->text))
+            return false;
+    return pm_cell_is_amount(pm_word(cells, columns->len - 1)->text);
+}
+
 static void add_rows(PmAlignedReader *reader, Rows rows)
 {
     PmPage *page = reader->page;
@@ -225,14 +236,14 @@ static void add_rows(PmAlignedReader *reader, Rows rows)
         if (pm_is_filler(words))
             continue;
         g_autoptr(GArray) cells = rows.split(pm_page_line(page, at), rows.columns);
-        if (cells->len != rows.columns->len && kind_of(words) == ROW) {
+        if (cells->len != rows.columns->len && kind_of(words) == ROW &&
+            !ends_in_remark(cells, rows.columns)) {
             if (outline->request && !pm_is_summary_label(pm_word(cells, 0)->text) &&
                 !check_width(outline, at, cells->len, rows.columns->len, &outline->fault))
                 pm_csv_forgive(outline->request->skip_damaged, &outline->fault);
             continue;
         }
         pm_block_add_row(block, at + 1);
-        /* The one number of a short row could be in any column but the first. */
         for (size_t i = 0; i < MIN(cells->len, rows.columns->len); i++)
             pm_block_put(block, block->rows->len - 1, i, pm_word(cells, i)->text);
     }
@@ -315,10 +326,6 @@ static void add_wrapped(PmAlignedReader *reader, Rows rows, const PmAlignedHeade
 static void open_table(PmAlignedReader *reader, Rows rows, const PmAlignedHeader *header)
 {
     PmPage *page = reader->page;
-    size_t top = header->from;
-    /* Without a header, a title is that of the first rows, as further titles are of theirs. */
-    while (!header->rows->len && top > page->told && top + 2 > rows.from && !*pm_page_words(page, top - 1))
-        top--;
     pm_page_take(page, header->from, header->to);
     if (header->remark && *header->remark)
         g_string_append_printf(page->outline->prose, "%s\n", header->remark);
@@ -332,7 +339,7 @@ static void open_table(PmAlignedReader *reader, Rows rows, const PmAlignedHeader
     block->header_rows = reader->first_row = header->rows->len;
     reader->columns = g_array_ref(rows.columns);
     reader->is_evident = header->is_evident;
-    add_section(reader, header->rows->len ? header->to : MAX(top, 1) - 1, rows.from);
+    add_section(reader, header->to, rows.from);
 }
 
 static bool is_table(const PmAlignedReader *reader, Rows rows, const PmAlignedHeader *header)
@@ -358,7 +365,7 @@ static Rows find_rows(const PmPage *page, size_t at)
         const char *words = pm_page_words(page, next);
         if (kind_of(words) != NO_ROW)
             rows.to = next + 1;
-        else if (!pm_is_filler(words) || (next == at + 1 && rows.from == at))
+        else if (!pm_is_filler(words))
             break;
     }
     return rows;

@@ -138,10 +138,11 @@ static GPtrArray *by_place(const GArray *words, const GArray *columns, char **re
 static bool lacks_first_name(const GArray *words, const GArray *columns)
 {
     const PmWord *first = pm_word(columns, 0);
-    return words->len + 1 == columns->len && words->len > 1 &&
-           (pm_word(words, 0)->start > first->end || pm_word_index(first->text, "0|1") >= 0) &&
-           (pm_word(words, 0)->start > first->end ||
-            pm_word(words, 0)->end - pm_word(words, 0)->start > strlen(pm_word(words, 0)->text));
+    if (!words->len || words->len + 1 != columns->len)
+        return false;
+    const PmWord *name = pm_word(words, 0);
+    bool is_quoted = name->end - name->start == strlen(name->text) + 2;
+    return name->start > first->end || (is_quoted && pm_word_index(first->text, "0|1") >= 0);
 }
 
 static bool has_known_name(const GPtrArray *names)
@@ -250,6 +251,8 @@ static void add_parts(const PmPage *page, PmAlignedHeader *header, size_t first_
 {
     for (; header->to < first_row && header->rows->len < MOST_LINES; header->to++) {
         bool names_index = !*(char *)((GPtrArray *)header->rows->pdata[0])->pdata[0];
+        names_index |= pm_key_counts_workers(pm_key_kind(pm_page_line(page, header->to))) &&
+                       !strpbrk(pm_page_line(page, header->to), G_CSET_DIGITS);
         if (!may_be_part(page, header->to, columns, names_index ? 1 : 2))
             break;
         g_ptr_array_add(header->rows, fit_part(page, header->to, columns));
@@ -306,9 +309,29 @@ static PmAlignedHeader header_at(const PmPage *page, size_t at, size_t first_row
     return header;
 }
 
-PmAlignedHeader pm_find_aligned_header(const PmPage *page, size_t first_row, const GArray *columns)
+/* pandas names the values of a series below them: "Name: time, dtype: float64". */
+static GPtrArray *names_of_series(const char *above, const char *below, const GArray *columns)
 {
-    PmAlignedHeader nearest = {g_ptr_array_new(), first_row, first_row, NULL, false, false};
+    if (!g_str_has_prefix(below, "Name: ") || !strstr(below, ", dtype"))
+        return NULL;
+    g_autoptr(GArray) words = pm_words_of(above), phrases = pm_phrases_of(words);
+    below += strlen("Name: ");
+    g_array_append_vals(phrases, &(PmWord){.text = g_strndup(below, strcspn(below, ","))}, 1);
+    return phrases->len == columns->len ? in_order(phrases, columns->len) : NULL;
+}
+
+PmAlignedHeader pm_find_aligned_header(const PmPage *page, size_t first_row, size_t end_of_rows,
+                                       const GArray *columns)
+{
+    PmAlignedHeader nearest = {g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref), first_row,
+                               .to = first_row};
+    GPtrArray *series =
+        names_of_series(pm_page_line(page, first_row - 1), pm_page_line(page, end_of_rows), columns);
+    if (series) {
+        g_ptr_array_add(nearest.rows, series);
+        return (PmAlignedHeader){nearest.rows, first_row - 1, first_row, NULL, is_evident(nearest.rows),
+                                 true};
+    }
     size_t passed = 0;
     for (size_t at = first_row; at-- > page->told && at + FARTHEST_LINE > first_row && passed < 4;) {
         const char *words = pm_after_comment_mark(pm_page_words(page, at));

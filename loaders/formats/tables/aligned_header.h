@@ -13,7 +13,8 @@ typedef struct {
 } PmAlignedHeader;
 
 /* `columns` are PmWord: the cells of the first row, each with the place of its whole column. */
-PmAlignedHeader pm_find_aligned_header(const PmPage *page, size_t first_row, const GArray *columns);
+PmAlignedHeader pm_find_aligned_header(const PmPage *page, size_t first_row, size_t end_of_rows,
+                                       const GArray *columns);
 
 void pm_aligned_header_clear(PmAlignedHeader *header);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmAlignedHeader, pm_aligned_header_clear)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/vocabulary/key_kinds.h"
 #include "loaders/parse/csv_dialect.h"
@@ -103,12 +104,36 @@ static bool starts_data(PmArea area, size_t row)
     return content.numbers >= 2;
 }
 
+/* The cell that names the numbers to its right, as in "cores,1,2,4", or NULL. */
+static const char *count_in_corner(PmArea area, size_t row)
+{
+    PmRowContent content = pm_area_content(area, row);
+    const char *corner = cell_at(area, row, content.first);
+    return content.numbers >= 2 && pm_key_counts_workers(pm_key_kind(corner)) && !pm_cell_is_amount(corner)
+               ? corner
+               : NULL;
+}
+
+/* Under the names of its columns, a data frame has a row that names only the labels of its rows. */
+static bool names_labels_only(PmArea area, size_t row)
+{
+    PmRowContent content = pm_area_content(area, row);
+    for (size_t i = area.left; i < area.left + content.filled; i++)
+        if (!*cell_at(area, row, i) || strchr("([", *cell_at(area, row, i)))
+            return false;
+    return content.filled && area.left + content.filled < area.right;
+}
+
 /* The names that these rows give together. A cell that spans columns is a part of each one's name. So is one
  * in an upper row that has only empty cells to its right, if `spreads`. */
 static GPtrArray *join_names(PmArea area, size_t top, size_t bottom, bool spreads)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     const char *to_left[MOST_HEADER_ROWS + 1] = {NULL};
+    const char *corners[MOST_HEADER_ROWS + 1] = {NULL};
+    for (size_t row = top; bottom > top + 1 && row < bottom && row - top <= MOST_HEADER_ROWS; row++)
+        corners[row - top] = count_in_corner(area, row);
+    bool has_labels = bottom > top + 1 && names_labels_only(area, bottom - 1);
     for (size_t i = area.left; i < area.right; i++) {
         GString *name = g_string_new(NULL);
         const char *above = "";
@@ -116,8 +141,13 @@ static GPtrArray *join_names(PmArea area, size_t top, size_t bottom, bool spread
             const char *cell = cell_at(area, row, i), **held = &to_left[row - top];
             bool is_under_group = spreads && !*cell && row + 1 < bottom && *cell_at(area, bottom - 1, i);
             *held = cell = *held && (cell == pm_spanned || is_under_group) ? *held : cell;
-            if (!*cell || cell == above || (name->len && strcmp(cell, "-") == 0))
+            const char *corner = corners[row - top];
+            if (!*cell || cell == above || cell == corner || (name->len && strcmp(cell, "-") == 0))
                 continue;
+            if (has_labels && row + 1 == bottom && pm_key_kind(cell) != PM_KEY_OTHER)
+                g_string_truncate(name, 0);
+            if (corner && is_plain_number(cell))
+                cell = pm_phrase("%s=%s", corner, cell);
             bool needs_brackets = name->len && pm_seconds_in_unit(cell) != 0 && strcmp(cell, "min") != 0;
             g_string_append_printf(name, needs_brackets ? "%s(%s)" : "%s%s", name->len ? " " : "", cell);
             above = cell;
@@ -145,13 +175,16 @@ static bool are_units(PmArea area, size_t row)
 static bool need_groups(const GPtrArray *names)
 {
     g_autoptr(GHashTable) met = g_hash_table_new(g_str_hash, g_str_equal);
-    size_t numbers = 0;
+    size_t numbers = 0, twins = 0;
     for (size_t i = 0; i < names->len; i++) {
-        if (*(char *)names->pdata[i] && !g_hash_table_add(met, names->pdata[i]))
+        const char *name = names->pdata[i];
+        bool is_twin = *name && !g_hash_table_add(met, (void *)name);
+        if (is_twin && pm_names_a_measure(name))
             return true;
-        numbers += is_plain_number(names->pdata[i]);
+        twins += is_twin;
+        numbers += is_plain_number(name);
     }
-    return numbers >= 2;
+    return numbers >= 2 || 4 * twins > g_hash_table_size(met);
 }
 
 typedef struct {
@@ -176,11 +209,13 @@ static bool completes(PmArea area, Header header, size_t row, size_t data)
         const char *cell = cell_at(area, row, i), *name = names->pdata[i - area.left];
         names_the_unnamed |= *cell && !*name && *cell_at(area, data, i) &&
                              (pm_cell_is_amount(cell_at(area, data, i)) || (!is_above && content.filled > 1));
-        names_a_group |= is_above && *cell && cell_at(area, row, i + 1) == pm_spanned &&
+        names_a_group |= is_above && *cell && (cell_at(area, row, i + 1) == pm_spanned || cell_at(area, row, i + 1) == cell) &&
                          (pm_names_a_measure(cell) || pm_names_count_in(cell));
     }
     if (content.filled == 1 && content.first == area.left)
-        return names_the_unnamed && !is_above;
+        return !is_above && cell_at(area, row, area.left + 1) != pm_spanned &&
+               (names_the_unnamed || (pm_key_counts_workers(pm_key_kind(cell_at(area, row, area.left))) &&
+                                      !strpbrk(cell_at(area, row, area.left), G_CSET_DIGITS)));
     if (content.filled == 1 && is_above && !names_the_unnamed) {
         const char *cell = cell_at(area, row, content.first);
         return names_a_group || (need_groups(names) && pm_names_count_in(cell));

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/vocabulary/key_kinds.h"
 #include "core/vocabulary/quantities.h"
 #include "loaders/formats/tables/known_writers.h"
 #include "loaders/formats/tables/sheet.h"
@@ -61,6 +62,9 @@ static PmCsvReader *find_delimited(const char *path, PmStream *stream)
     bool is_aligned = csv && (csv->layout.separator == ' ' ||
                               (csv->layout.separator == '\t' && strstr(pm_peek_text(stream, 4096), "\t\t") &&
                                (!csv->header || csv->width != csv->layout.width)));
+    /* A sentence above aligned text may hold a comma. */
+    is_aligned |= csv && !csv->layout.regular && pm_aligned_tables_match(stream) != PM_MATCH_NO &&
+                  (!csv->header || !pm_names_have_count_and_measure(csv->header) || !csv->layout.width);
     return is_aligned ? NULL : g_steal_pointer(&csv);
 }
 
@@ -100,18 +104,21 @@ static bool add_row(PmCsvReader *csv, const PmRequest *request, PmGrid *grid, GE
     return true;
 }
 
-/* The headers of the tables differ, or one has several rows. */
-static bool is_more_than_one_table(const GPtrArray *grids, const PmCsvReader *csv)
+/* The tables stand side by side, or their headers differ, or one has several rows. */
+static bool is_more_than_one_table(const PmOutline *outline, const PmCsvReader *csv)
 {
+    const GPtrArray *grids = outline->grids;
     size_t tables = 0;
     for (size_t i = 0; i < grids->len; i++)
         tables += ((PmGrid *)grids->pdata[i])->has_header && ((PmGrid *)grids->pdata[i])->rows->len;
     const PmGrid *first = grids->len ? grids->pdata[0] : NULL;
+    if (tables && outline->has_neighbours)
+        return true;
     if (tables != 1 || grids->len > 1 || csv->layout.has_units)
         return tables > 1;
     for (size_t i = 0; i < first->columns->len; i++) {
         const char *name = pm_grid_column(first, i)->name;
-        if (strchr(name, ' ') &&
+        if ((strchr(name, ' ') || (csv->header && pm_names_count_in(name))) &&
             !(csv->header && g_ptr_array_find_with_equal_func(csv->header, name, g_str_equal, NULL)))
             return true;
     }
@@ -128,7 +135,7 @@ static bool find_tables_of_sheet(const PmCsvReader *csv, const PmRequest *reques
         pm_sheet_read_text(outline, text, length, csv->layout.separator, 1);
         if (pass)
             return pm_outline_finish(outline, grids, NULL);
-        if (outline->fault || !is_more_than_one_table(outline->grids, csv))
+        if (outline->fault || !is_more_than_one_table(outline, csv))
             break;
     }
     return false;

@@ -116,6 +116,7 @@ static void read_table(PmPage *page, size_t from, size_t to)
 {
     g_autoptr(GArray) widest = split("");
     size_t inner_rules = 0;
+    bool is_framed = true;
     for (size_t at = from; at < to; at++) {
         bool is_rule = is_drawn_rule(words_of(page, at));
         g_autoptr(GArray) cells = split(is_rule || at > from + 100 ? "" : words_of(page, at));
@@ -123,6 +124,7 @@ static void read_table(PmPage *page, size_t from, size_t to)
         if (cells->len > widest->len) {
             g_array_unref(widest);
             widest = g_steal_pointer(&cells);
+            is_framed = pm_bar_length(words_of(page, at));
         }
     }
     g_autoptr(PmBlock) block = pm_block_new(page->outline, '|');
@@ -139,6 +141,9 @@ static void read_table(PmPage *page, size_t from, size_t to)
         /* Where each row has a rule, a cell may take several lines. */
         bool goes_on = !follows_rule && block->rows->len && inner_rules > 2 && cells->len == widest->len &&
                        !holds_number(cells) && (!block->header_rows || inner_rules + 1 >= (to - from) / 3);
+        /* Without a frame, a line that starts with a bar has an empty cell before it. */
+        if (!is_framed && pm_bar_length(words_of(page, at)) && cells->len < widest->len)
+            g_array_prepend_vals(cells, &(Cell){g_strdup(""), 0, 0}, 1);
         if (!are_types(cells))
             add_line(block, cells, widest, at + 1, goes_on);
         follows_rule = false;

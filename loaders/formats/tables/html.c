@@ -75,7 +75,7 @@ static char *take_text(Reader *reader)
 
 static void close_cell(Reader *reader, Table *table)
 {
-    g_autofree char *text = take_text(reader);
+    g_autofree char *written = take_text(reader), *text = pm_settle_superscripts(written);
     if (table->in_cell)
         table->column = pm_block_span(table->block, table->column, text, table->columns, table->rows);
     table->in_cell = false;
@@ -146,7 +146,14 @@ size_t pm_read_html(PmPage *page, size_t at)
 {
     Tag tag;
     const char *words = pm_page_words(page, at), *place = pm_page_text_from(page, at);
-    if (at < page->fence_end || *words != '<' || !(g_ascii_isalpha(words[1]) || strchr("/!", words[1])))
+    if (at < page->fence_end || *words != '<')
+        return at;
+    g_autofree char *name = g_strndup(words + 1, strspn(words + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS));
+    if (words[1] != '!' && !strstr(words, "</") &&
+        pm_word_index(name,
+                      HEADINGS "|" PARAGRAPHS
+                               "|html|head|meta|link|script|style|table|center|figure|details|ul|img") < 0 &&
+        !strcasestr(words, "<table"))
         return at;
     pm_page_take(page, at, at);
     g_autoptr(GString) text = g_string_new(NULL);

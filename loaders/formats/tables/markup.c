@@ -138,6 +138,16 @@ static char *replace(GRegex **compiled, const char *pattern, const char *text, c
     return replaced ? replaced : g_strdup(text);
 }
 
+char *pm_settle_superscripts(const char *text)
+{
+    static GRegex *power, *footnote;
+    if (!strchr(text, '^') || strlen(text) > LONGEST_MARKED)
+        return pm_squeeze_spaces(g_strdup(text));
+    g_autofree char *with_power = replace(&power, "(?<=\\d) *" TIMES " *10\\^(?=[-+]?\\d)", text, "e");
+    return pm_squeeze_spaces(
+        replace(&footnote, "(?:\\^(?:[a-z*]|\xe2\x80[\xa0\xa1])?|\\.\\d+\\K\\^\\d) *$", with_power, ""));
+}
+
 char *pm_latex_text(const char *text, size_t length)
 {
     g_autoptr(GString) plain = g_string_new(NULL);
@@ -150,9 +160,7 @@ char *pm_latex_text(const char *text, size_t length)
         else if (!strchr("{}$", c))
             g_string_append_c(plain, c == '~' || g_ascii_isspace(c) ? ' ' : c);
     }
-    static GRegex *power, *footnote;
-    g_autofree char *with_power = replace(&power, "(?<=\\d) *" TIMES " *10\\^(?=[-+]?\\d)", plain->str, "e");
-    return pm_squeeze_spaces(replace(&footnote, "\\^[a-z*]? *$", with_power, ""));
+    return pm_settle_superscripts(plain->str);
 }
 
 char *pm_markup_text(const char *text)
@@ -162,8 +170,8 @@ char *pm_markup_text(const char *text)
         GRegex *compiled;
     } rules[] = {
         {"(?i)<br */?>|\\|br\\|", " ", NULL},
-        {"(?i)<sup>[^<\\d]*</sup>|(?<=[.\\d]\\d)(?<! 10)<sup>\\d</sup>| \\[[#*\\w]+\\]_|\\[\\^\\w+\\]", "",
-         NULL},
+        {"(?i)<sup>([^<]*)</sup>", "^\\1", NULL},
+        {" \\[[#*\\w]+\\]_|\\[\\^\\w+\\]", "", NULL},
         {"(?i)</?(?:b|i|u|em|strong|code|tt|span|font|sub|a|center|div|p|ins|mark|nobr|small)\\b[^<>]*>", "",
          NULL},
         {"\\[([^][]*)\\]\\([^()]*[./#][^()]*\\)", "\\1", NULL},
@@ -183,5 +191,5 @@ char *pm_markup_text(const char *text)
     bool has_mathematics =
         strchr(resolved->str, '$') != strrchr(resolved->str, '$') || strstr(text, ":math:");
     return has_mathematics ? pm_latex_text(resolved->str, resolved->len)
-                           : pm_squeeze_spaces(g_strdup(resolved->str));
+                           : pm_settle_superscripts(resolved->str);
 }

@@ -11,6 +11,10 @@ char *pm_latex_text(const char *text, size_t length);
 /* Appends text of HTML that holds no tags, with its entities resolved. */
 void pm_append_html_text(GString *to, const char *text, size_t length);
 
+/* For text in which ^ starts a superscript: writes a power of ten with e, and drops the mark of a footnote.
+ */
+char *pm_settle_superscripts(const char *text);
+
 /* The end of the LaTeX group that opens at `at` with {, [ or (, but at most `end`. */
 const char *pm_latex_group_end(const char *at, const char *end);
 

@@ -6,9 +6,9 @@
 #include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/vocabulary/key_kinds.h"
-#include "loaders/tables/labels.h"
 #include "loaders/tables/reshape.h"
 #include "loaders/tables/tables.h"
+#include "loaders/tables/titles.h"
 
 #define TIME_WORDS "time|times|timing|timings|runtime|runtimes|values|numbers|results|measurements"
 
@@ -109,7 +109,7 @@ static bool has_name(const PmGrid *grid, bool (*test)(const char *name))
 
 static bool holds_count(const char *text)
 {
-    return text && pm_label_with_count(text, false).count;
+    return pm_title_with_count(text).count;
 }
 
 /* "Cores,gcc,icc" may stand under "Time" and again under "Speedup". Tables under "2 nodes" and "4 nodes" are
@@ -140,8 +140,6 @@ static void append_rows(PmOutline *outline, PmGrid *to, const PmGrid *from, bool
     const char *section = has_label || from->title != to->title ? section_of(from->title)
                           : to->rows->len                       ? pm_grid_row(to, to->rows->len - 1)->section
                                                                 : NULL;
-    for (size_t row = 0; section && row < to->rows->len && !pm_grid_row(to, row)->section; row++)
-        pm_grid_row(to, row)->section = to->title ? section_of(to->title) : pm_intern("untitled");
     for (size_t row = 0; row < from->rows->len; row++) {
         const PmGridRow *own = pm_grid_row(from, row);
         section = own->section ? own->section : section;
@@ -220,6 +218,9 @@ bool pm_outline_finish(PmOutline *outline, GPtrArray *grids, GError **error)
     size_t shared = shared_length(outline->grids);
     for (size_t i = 0; i < outline->grids->len; i++) {
         PmGrid *grid = outline->grids->pdata[i];
+        bool has_sections = grid->rows->len && pm_grid_row(grid, grid->rows->len - 1)->section;
+        for (size_t row = 0; has_sections && !pm_grid_row(grid, row)->section; row++)
+            pm_grid_row(grid, row)->section = row ? pm_grid_row(grid, 0)->section : section_of(grid->title);
         grid->title = grid->title ? final_title(grid->title, shared) : NULL;
         g_ptr_array_add(grids, grid);
     }

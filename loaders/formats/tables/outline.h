@@ -11,8 +11,9 @@ typedef struct {
     const char *path;
     const PmRequest *request; /* NULL for a probe, which makes no remarks to the user */
     GPtrArray *grids;
-    GError *fault; /* the first; a source stops once there is one */
-    size_t cells;  /* that its blocks have held */
+    GError *fault;       /* the first; a source stops once there is one */
+    bool has_neighbours; /* some tables stand side by side */
+    size_t cells;        /* that its blocks have held */
 
     const char *headings[PM_HEADING_LEVELS];
     GString *label;      /* the latest line of prose, if it may name a table */

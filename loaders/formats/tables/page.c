@@ -11,6 +11,25 @@ enum {
     LONGEST_PROSE = 2000
 };
 
+static bool is_quoted_output(const char *line)
+{
+    return g_str_has_prefix(line, "## ") || g_str_has_prefix(line, "#> ");
+}
+
+/* knitr and reprex put a mark before each line that R prints. */
+static void unquote_output(const PmPage *page)
+{
+    for (size_t at = 0, end; at < page->lines->len; at = end + 1) {
+        for (end = at; is_quoted_output(pm_page_line(page, end));)
+            end++;
+        bool ends_in_number =
+            end > at &&
+            g_ascii_isdigit(pm_page_line(page, end - 1)[strspn(pm_page_line(page, end - 1), "#> ")]);
+        for (size_t i = at; ends_in_number && end - at >= 3 && i < end; i++)
+            memset(page->lines->pdata[i], ' ', 2);
+    }
+}
+
 PmPage *pm_page_new(PmOutline *outline, const char *text, size_t length)
 {
     PmPage *page = g_new(PmPage, 1);
@@ -30,6 +49,7 @@ PmPage *pm_page_new(PmOutline *outline, const char *text, size_t length)
     if (page->lines->len > PM_MOST_DOCUMENT_LINES)
         pm_fail(pm_outline_fault(outline), "%s: has more than the limit of %d lines; split it", outline->path,
                 PM_MOST_DOCUMENT_LINES);
+    unquote_output(page);
     page->is_org = g_str_has_prefix(page->text, "#+") || strstr(page->text, "\n#+") ||
                    (strstr(page->text, "|-") && strstr(page->text, "-+-"));
     return page;

@@ -36,17 +36,21 @@ static size_t first_row_in(PmArea area, size_t column, bool of_numbers)
     return row;
 }
 
-/* Else the gap only spaces the columns of one table, and those to its right need the counts to its left. */
-static bool starts_own_table(PmArea area, size_t leftmost, size_t column)
+/* Else a gap only spaces the columns of one table, and those to its right need the counts to its left. Tables
+ * that touch are known by the name of their count. */
+static bool starts_own_table(PmArea area, size_t leftmost, size_t column, bool follows_gap)
 {
     size_t header = first_row_in(area, column, false), numbers = first_row_in(area, column, true);
     for (size_t row = header; row < MIN(numbers, area.bottom); row++) {
         const char *name = pm_block_cell(area.block, row, column);
-        if (*name && (name == pm_block_cell(area.block, row, leftmost) || pm_names_count_in(name)))
+        bool recurs = name == pm_block_cell(area.block, row, leftmost);
+        if (*name && (follows_gap ? recurs || pm_names_count_in(name)
+                                  : recurs && column > leftmost + 1 && pm_names_count_in(name) &&
+                                        name != pm_block_cell(area.block, row, column - 1)))
             return true;
     }
     PmArea left = {area.block, area.top, area.bottom, leftmost, column};
-    return numbers == area.bottom || pm_area_content(left, numbers).numbers == 0;
+    return follows_gap && (numbers == area.bottom || pm_area_content(left, numbers).numbers == 0);
 }
 
 static void add_tables(PmArea area, int depth, bool may_cut_down);
@@ -59,7 +63,8 @@ static bool cut_across(PmArea area, int depth)
     bool follows_gap = false;
     for (size_t column = area.left; column < area.right; column++) {
         bool is_empty = is_gap(area, column);
-        if (!is_empty && follows_gap && leftmost < column && starts_own_table(area, leftmost, column)) {
+        if (!is_empty && leftmost < column && starts_own_table(area, leftmost, column, follows_gap)) {
+            area.block->outline->has_neighbours = true;
             part.right = column;
             add_tables(part, depth + 1, true);
             part.left = leftmost = column;

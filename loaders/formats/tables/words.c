@@ -40,10 +40,11 @@ static bool belongs_to(const PmWord *word, const PmWord *before)
     bool is_bracketed = *word->text == '(' || *word->text == '[';
     if (g_ascii_isdigit(*word->text) || (word->follows_wide_gap && !is_bracketed))
         return false;
-    if (is_bracketed)
-        return !strchr("([", *before->text) && (!word->follows_wide_gap || !g_ascii_isdigit(*before->text));
-    g_autofree char *joined =
-        g_ascii_isdigit(*before->text) ? g_strconcat(before->text, " ", word->text, NULL) : NULL;
+    if (is_bracketed && !pm_cell_is_amount(before->text))
+        return !strchr("([", *before->text);
+    g_autofree char *joined = g_ascii_isdigit(*before->text) && !word->follows_wide_gap
+                                  ? g_strconcat(before->text, " ", word->text, NULL)
+                                  : NULL;
     return joined && pm_cell_is_amount(joined);
 }
 
@@ -76,12 +77,17 @@ GArray *pm_words_of(const char *line)
     GArray *words = pm_words_new();
     const char *passed = line, *at = skip_blanks(pm_after_comment_mark(skip_blanks(line)));
     for (size_t position = 0; *at && words->len <= PM_MOST_KEYS; at = skip_blanks(passed)) {
+        if (*at == '#' && words->len > 1 && pm_cell_is_amount(pm_word(words, words->len - 1)->text))
+            break;
         const char *end = end_of_word(at);
         size_t quotes = *at == '"' && end - at > 1 && end[-1] == '"', start = advance(position, passed, at);
         position = advance(start, at, end);
         PmWord word = {g_strndup(at + quotes, (size_t)(end - at) - 2 * quotes), start, position,
                        at - passed > 1 || *passed == '\t'};
         passed = end;
+        size_t digits = strspn(word.text, G_CSET_DIGITS);
+        if (digits && strcmp(word.text + digits, ":") == 0)
+            word.text[digits] = '\0';
         if (words->len && !quotes && belongs_to(&word, pm_word(words, words->len - 1))) {
             pm_word_extend(pm_word(words, words->len - 1), &word);
             g_free(word.text);

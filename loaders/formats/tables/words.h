@@ -11,7 +11,8 @@ typedef struct {
 } PmWord;
 
 /* An array of PmWord. Quotes join words, and what belongs to a word stays with it, as in "12 ms", "2 cores",
- * "1.5 ± 0.2" and "time (s)". The marks that start a comment are passed over. */
+ * "1.5 ± 0.2" and "time (s)". The marks that start a comment are passed over, and so is a
+ * comment after a number. */
 GArray *pm_words_of(const char *line);
 
 GArray *pm_words_new(void);
