@@ -114,7 +114,8 @@ static PmScalingChoice scaling_named(const PmRunSummary *run, const char **why)
     PmScalingChoice named = PM_SCALING_UNSAID;
     for (size_t i = 0; i < run->metadata->len && !named; i++) {
         PmPair pair = pm_metadata_at(run->metadata, i);
-        if (pm_word_index(pair.key, "file|folder|cwd") >= 0 || strchr(pair.value, '/'))
+        bool is_path = strchr(pair.value, '/') && pm_word_index(pair.key, "table|section") < 0;
+        if (is_path || pm_word_index(pair.key, "file|folder|cwd") >= 0)
             continue;
         named = scaling_named_in(pm_word_index(pair.value, "true|yes|on|1") >= 0 ? pair.key : pair.value);
         if (named && strcmp(pair.key, "trial") == 0)

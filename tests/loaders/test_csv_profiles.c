@@ -205,7 +205,7 @@ static void test_long_trials_and_metrics(void)
 static void test_damaged_long(void)
 {
     assert_table_refused("rank,event,exclusive\n", "no rows");
-    assert_table_refused("rank,event,time\n0,a,1\n", "no column 'exclusive'");
+    assert_table_refused("rank,event,value\n0,a,1\n", "no column 'exclusive'");
     assert_table_refused("event,exclusive\na,1\n", "no column 'rank'");
     assert_table_refused("rank,event,exclusive\n0,a,1\n0,a,2\n", "t.csv:3: a occurs again");
     assert_table_refused("rank,event,exclusive\n0,a,\n", "t.csv:2: column 3 (exclusive) is empty");

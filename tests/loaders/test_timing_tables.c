@@ -237,7 +237,6 @@ static void test_damaged_tables(void)
         {"cores,time\n1,8,5\n2,4,5\n", 1, "t.csv:2: the row has 3 cells"},
         {"size cores time\n10 1 8\n10 2 5\n10 4 3 9\n", 1, "t.csv:4: the row has 4 cells"},
         {"cores,time\n1,8\n2,\"5\n", 1, "quote is never closed"},
-        {"cores,time (s)\n1,8\ncores,time (ms)\n2,5000\n", 1, "t.csv:3: a second header"},
     };
     assert_refusals(refusals, G_N_ELEMENTS(refusals));
     static const char zeroed[] = "cores,time\n1,8\n2,5\0\0\0";

@@ -192,11 +192,11 @@ static PmAlignedHeader find_layout(const PmPage *page, Rows *rows)
     };
     int first = -1;
     for (int way = 0; way < WAYS; way++) {
-        if ((way + 1 == WAYS && first >= 0) || !find_columns(page, rows, way))
+        if (!find_columns(page, rows, way))
             continue;
         first = first < 0 ? way : first;
         PmAlignedHeader header = pm_find_aligned_header(page, rows->from, rows->to, rows->columns);
-        if (header.rows->len && (way == first || header.is_evident || header.is_laid_out))
+        if (header.rows->len && (way == first || header.is_evident || (header.is_laid_out && way + 1 < WAYS)))
             return header;
         pm_aligned_header_clear(&header);
     }

@@ -209,7 +209,8 @@ static bool completes(PmArea area, Header header, size_t row, size_t data)
         const char *cell = cell_at(area, row, i), *name = names->pdata[i - area.left];
         names_the_unnamed |= *cell && !*name && *cell_at(area, data, i) &&
                              (pm_cell_is_amount(cell_at(area, data, i)) || (!is_above && content.filled > 1));
-        names_a_group |= is_above && *cell && (cell_at(area, row, i + 1) == pm_spanned || cell_at(area, row, i + 1) == cell) &&
+        names_a_group |= is_above && *cell &&
+                         (cell_at(area, row, i + 1) == pm_spanned || cell_at(area, row, i + 1) == cell) &&
                          (pm_names_a_measure(cell) || pm_names_count_in(cell));
     }
     if (content.filled == 1 && content.first == area.left)

@@ -6,6 +6,7 @@
 #include "core/vocabulary/key_kinds.h"
 #include "loaders/formats/tables/block_tables.h"
 #include "loaders/parse/csv_record.h"
+#include "loaders/tables/tables.h"
 
 /* How often an area is cut across and down in turn. */
 #define DEEPEST_CUT 6
@@ -36,21 +37,35 @@ static size_t first_row_in(PmArea area, size_t column, bool of_numbers)
     return row;
 }
 
-/* Else a gap only spaces the columns of one table, and those to its right need the counts to its left. Tables
- * that touch are known by the name of their count. */
+static bool names_count_and_measure(PmArea area, size_t row)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = area.left; i < area.right; i++)
+        g_ptr_array_add(names, (void *)pm_block_cell(area.block, row, i));
+    return pm_names_have_count_and_measure(names);
+}
+
+/* Else a gap only spaces the columns of one table, and each side needs the other. Tables that touch are known
+ * by the name of their count. */
 static bool starts_own_table(PmArea area, size_t leftmost, size_t column, bool follows_gap)
 {
+    PmArea left = {area.block, area.top, area.bottom, leftmost, column};
     size_t header = first_row_in(area, column, false), numbers = first_row_in(area, column, true);
-    for (size_t row = header; row < MIN(numbers, area.bottom); row++) {
+    for (size_t row = header; row < MIN(MIN(numbers, area.bottom), header + 10); row++) {
         const char *name = pm_block_cell(area.block, row, column);
-        bool recurs = name == pm_block_cell(area.block, row, leftmost);
-        if (*name && (follows_gap ? recurs || pm_names_count_in(name)
-                                  : recurs && column > leftmost + 1 && pm_names_count_in(name) &&
-                                        name != pm_block_cell(area.block, row, column - 1)))
+        bool recurs = *name && name == pm_block_cell(area.block, row, leftmost);
+        if (follows_gap
+                ? recurs || (pm_names_count_in(name) && names_count_and_measure(left, row))
+                : recurs && pm_names_count_in(name) && name != pm_block_cell(area.block, row, column - 1))
             return true;
     }
-    PmArea left = {area.block, area.top, area.bottom, leftmost, column};
-    return follows_gap && (numbers == area.bottom || pm_area_content(left, numbers).numbers == 0);
+    if (!follows_gap)
+        return false;
+    /* Its first row is not beside the header on the left, or its numbers are not beside numbers. */
+    PmRowContent beside = pm_area_content(left, header);
+    return !beside.filled ||
+           (beside.numbers && numbers > header && header > first_row_in(area, leftmost, false)) ||
+           (numbers < area.bottom && !pm_area_content(left, numbers).filled);
 }
 
 static void add_tables(PmArea area, int depth, bool may_cut_down);
@@ -137,6 +152,7 @@ void pm_sheet_read_text(PmOutline *outline, const char *text, size_t length, cha
     g_autoptr(PmCsvRecord) record = pm_csv_record_new();
     bool follows_gap = false;
     for (size_t at = 0; at < length && !outline->fault; line += record->lines) {
+        at += pm_bom_length(text + at);
         at += pm_csv_record_split(record, text + at, length - at, separator);
         if (pm_csv_record_is_blank(record)) {
             follows_gap |= !record->filled;
