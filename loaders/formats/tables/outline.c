@@ -127,17 +127,9 @@ static bool continues(const PmGrid *before, const PmGrid *grid, bool has_label, 
     return may_continue && (!has_label || has_name(grid, pm_names_a_measure));
 }
 
-/* Until the end, a title is a line for each heading and for the label. A section is all of them. */
-static const char *section_of(const char *title)
-{
-    g_auto(GStrv) parts = g_strsplit(title ? title : "", "\n", -1);
-    g_autofree char *joined = g_strjoinv(": ", parts);
-    return *joined ? pm_intern(joined) : NULL;
-}
-
 static void append_rows(PmOutline *outline, PmGrid *to, const PmGrid *from, bool has_label)
 {
-    const char *section = has_label || from->title != to->title ? section_of(from->title)
+    const char *section = has_label || from->title != to->title ? from->title
                           : to->rows->len                       ? pm_grid_row(to, to->rows->len - 1)->section
                                                                 : NULL;
     for (size_t row = 0; row < from->rows->len; row++) {
@@ -150,6 +142,7 @@ static void append_rows(PmOutline *outline, PmGrid *to, const PmGrid *from, bool
     }
 }
 
+/* Until the end, a title is a line for each heading and for the label. */
 void pm_outline_add(PmOutline *outline, PmGrid *grid, bool may_continue)
 {
     g_autoptr(GString) title = g_string_new(NULL);
@@ -175,24 +168,21 @@ void pm_outline_add(PmOutline *outline, PmGrid *grid, bool may_continue)
                 outline->path, PM_MOST_TABLES);
 }
 
-/* The length of the leading lines that all titles share, and that leave each of them one. */
-static size_t shared_length(const GPtrArray *grids)
+/* The leading lines that titles share, and that leave each of them one. */
+typedef struct {
+    const char *first;
+    size_t length;
+} Shared;
+
+static void narrow(Shared *shared, const char *title)
 {
-    const char *first = NULL;
-    size_t shared = 0;
-    for (size_t i = 0; i < grids->len; i++) {
-        const char *title = ((PmGrid *)grids->pdata[i])->title;
-        if (!title)
-            continue;
-        size_t same = 0, most = first ? shared : SIZE_MAX;
-        first = first ? first : title;
-        while (same < most && title[same] && title[same] == first[same])
-            same++;
-        while (same && title[same - 1] != '\n')
-            same--;
-        shared = same;
-    }
-    return shared;
+    size_t same = 0, most = shared->first ? shared->length : SIZE_MAX;
+    shared->first = shared->first ? shared->first : title;
+    while (same < most && title[same] && title[same] == shared->first[same])
+        same++;
+    while (same && title[same - 1] != '\n')
+        same--;
+    shared->length = same;
 }
 
 /* A heading that all tables share tells none apart, but it may say how to read them. */
@@ -208,6 +198,28 @@ static const char *final_title(const char *title, size_t shared)
     return pm_intern(kept->str);
 }
 
+/* The rows above the first section have the table's title for theirs. */
+static void finish_sections(const PmGrid *grid)
+{
+    Shared shared = {0};
+    if (!grid->rows->len || !pm_grid_row(grid, grid->rows->len - 1)->section)
+        return;
+    for (size_t row = 0; row < grid->rows->len; row++) {
+        const char **section = &pm_grid_row(grid, row)->section;
+        *section = *section ? *section : grid->title;
+        if (*section && strchr(*section, '\n'))
+            narrow(&shared, *section);
+    }
+    const char *written = NULL;
+    for (size_t row = 0; row < grid->rows->len; row++) {
+        const char **section = &pm_grid_row(grid, row)->section, *before = written;
+        written = *section;
+        if (written && strchr(written, '\n'))
+            *section =
+                written == before ? pm_grid_row(grid, row - 1)->section : final_title(written, shared.length);
+    }
+}
+
 bool pm_outline_finish(PmOutline *outline, GPtrArray *grids, GError **error)
 {
     if (outline->fault) {
@@ -215,13 +227,14 @@ bool pm_outline_finish(PmOutline *outline, GPtrArray *grids, GError **error)
         return false;
     }
     end_section(outline);
-    size_t shared = shared_length(outline->grids);
+    Shared shared = {0};
+    for (size_t i = 0; i < outline->grids->len; i++)
+        if (((PmGrid *)outline->grids->pdata[i])->title)
+            narrow(&shared, ((PmGrid *)outline->grids->pdata[i])->title);
     for (size_t i = 0; i < outline->grids->len; i++) {
         PmGrid *grid = outline->grids->pdata[i];
-        bool has_sections = grid->rows->len && pm_grid_row(grid, grid->rows->len - 1)->section;
-        for (size_t row = 0; has_sections && !pm_grid_row(grid, row)->section; row++)
-            pm_grid_row(grid, row)->section = row ? pm_grid_row(grid, 0)->section : section_of(grid->title);
-        grid->title = grid->title ? final_title(grid->title, shared) : NULL;
+        finish_sections(grid);
+        grid->title = grid->title ? final_title(grid->title, shared.length) : NULL;
         g_ptr_array_add(grids, grid);
     }
     g_ptr_array_set_free_func(outline->grids, NULL);
