@@ -3,248 +3,250 @@
 #include "tests/support/curves.h"
 #include "tests/support/expect.h"
 
+static const Curves ALIGNED[] = {
+    {ONE_CURVE, "# A tibble: 3 × 3\n"
+                "  cores  time solver\n"
+                "  <dbl> <dbl> <chr>\n"
+                "1     1 80.5  cg\n"
+                "2     2 44    cg\n"
+                "3     4 25.25 cg\n"},
+    {ONE_CURVE, "   cores  time\n"
+                "   <int> <num>\n"
+                "1:     1 80.50\n"
+                "2:     2 44.00\n"
+                "3:     4 25.25\n"},
+    {ONE_CURVE, "  solver cores size\n"
+                "1     cg     1  100\n"
+                "2     cg     2  100\n"
+                "3     cg     4  100\n"
+                "   time\n"
+                "1 80.50\n"
+                "2 44.00\n"
+                "3 25.25\n"},
+    {ONE_CURVE, "##   cores  time\n"
+                "## 1     1 80.50\n"
+                "## 2     2 44.00\n"
+                "## 3     4 25.25\n"},
+    {"1:600|2:360", "JobID           JobName  Partition  AllocCPUS    Elapsed      State ExitCode\n"
+                    "------------ ---------- ---------- ---------- ---------- ---------- --------\n"
+                    "70                  sim     normal          1   00:10:00  COMPLETED      0:0\n"
+                    "70.batch          batch                     1   00:10:00  COMPLETED      0:0\n"
+                    "70.extern        extern                     1   00:10:01  COMPLETED      0:0\n"
+                    "71                  sim     normal          2   00:06:00  COMPLETED      0:0\n"
+                    "71.0               heat                     2   00:05:58  COMPLETED      0:0\n"
+                    "72                  sim     normal          4   00:00:03 CANCELLED+      0:0\n"},
+    {ONE_CURVE, "# Column 1: problem size\n"
+                "# Column 2: number of MPI ranks\n"
+                "# Column 3: wall time (s)\n"
+                "100 1 80.5\n"
+                "100 2 44\n"
+                "100 4 25.25\n"},
+    {ONE_CURVE, "# 1:size 2:np 3:time\n"
+                "100 1 80.5\n"
+                "100 2 44\n"
+                "100 4 25.25\n"},
+    {ONE_CURVE, "% size, number of threads, wall time\n"
+                "100 1 80.5\n"
+                "100 2 44\n"
+                "100 4 25.25\n"},
+    {"1:0.0805|2:0.044", " Number of    Wall time    Memory\n"
+                         "   threads       [ms]       [MB]\n"
+                         " ---------------------------------\n"
+                         "         1       80.5        120\n"
+                         "         2       44.0        130\n"},
+    {"small grid/1:80.5|small grid/2:44|large grid/1:400|large grid/2:220",
+     "Scaling of the heat solver, measured on 12 March with version 2.1.\n"
+     "Each run did 100 steps on 1 node.\n"
+     "\n"
+     "small grid:\n"
+     "threads   time\n"
+     "      1   80.5\n"
+     "      2   44.0\n"
+     "\n"
+     "The large one needed 2 tries, as 1 node failed.\n"
+     "\n"
+     "large grid:\n"
+     "threads   time   memory\n"
+     "      1  400.0     1200\n"
+     "      2  220.0     1300\n"
+     "\n"
+     "Conclusion: it scales.\n"},
+    {"small grid/1:80.5|small grid/2:44|large grid/1:400|large grid/2:220", "# small grid\n"
+                                                                            "1 80.5\n"
+                                                                            "2 44\n"
+                                                                            "\n"
+                                                                            "\n"
+                                                                            "# large grid\n"
+                                                                            "1 400\n"
+                                                                            "2 220\n"},
+    {"1:80.5|2:44|4:25.25|2:22|4:13.5", "cores   cg (s)   mg (s)\n"
+                                        "    1    80.5\n"
+                                        "    2    44.0     22.0\n"
+                                        "    4    25.25    13.5\n"},
+    {"1:80.5|4:25.25|1:40|2:22|4:13.5", "cores   cg (s)   mg (s)\n"
+                                        "    1    80.5     40.0\n"
+                                        "    2             22.0\n"
+                                        "    4    25.25    13.5\n"},
+    {TWO_CURVES, "Solver          Threads   Time\n"
+                 "cg                    1   80.5\n"
+                 "cg                    2   44\n"
+                 "cg                    4   25.25\n"
+                 "multi grid            1   40\n"
+                 "multi grid            2   22\n"
+                 "multi grid            4   13.5\n"},
+    {TWO_CURVES, "Wall time in seconds, as measured on oak.\n"
+                 "Every figure is the best of three.\n"
+                 "The compiler was gcc.\n"
+                 "We did not pin.\n"
+                 "It was Tuesday.\n"
+                 "\n"
+                 "threads     1      2      4\n"
+                 "---------------------------\n"
+                 "cg       80.5     44  25.25\n"
+                 "mg         40     22   13.5\n"},
+    {ONE_CURVE, "threads	time\n"
+                "1		80.5\n"
+                "2		44\n"
+                "4		25.25\n"},
+    {"1:80.5|2:44", "cores  time   speedup\n"
+                    "1      80.5   1.0\n"
+                    "2      44     1.8\n"
+                    "4      out of memory\n"},
+    {ONE_CURVE, "# cores time\n"
+                "1 80.5\n"
+                "2 44   # node 7 was slow\n"
+                "4 25.25\n"},
+    {ONE_CURVE, "cores  time\n"
+                "1      80.5\n"
+                "2      44     (second try)\n"
+                "4      25.25  best so far\n"},
+    {ONE_CURVE, "np   time (s)\n"
+                "1    80.5 +/- 0.3\n"
+                "2    44.0 +/- 0.2\n"
+                "4    25.25 +/- 0.1\n"},
+    {"1:80.5|2:44", "With one thread:\n"
+                    "run  time\n"
+                    "1    80.0\n"
+                    "2    81.0\n"
+                    "\n"
+                    "With 2 threads:\n"
+                    "run  time\n"
+                    "1    43.0\n"
+                    "2    45.0\n"},
+    {ONE_CURVE, "threads: seconds\n"
+                "1: 80.5\n"
+                "2: 44\n"
+                "4: 25.25\n"},
+    {TWO_CURVES, "                   time          \n"
+                 "                   mean       std\n"
+                 "solver     cores                 \n"
+                 "cg         1      80.50  1.414214\n"
+                 "           2      44.00  1.414214\n"
+                 "           4      25.25  1.414214\n"
+                 "multi grid 1      40.00  1.414214\n"
+                 "           2      22.00  1.414214\n"
+                 "           4      13.50  1.414214\n"},
+    {TWO_CURVES, "solver     cg  multi grid\n"
+                 "cores                    \n"
+                 "1       80.50        40.0\n"
+                 "2       44.00        22.0\n"
+                 "4       25.25        13.5\n"},
+    {TWO_CURVES, "            time             \n"
+                 "cores          1     2      4\n"
+                 "solver                       \n"
+                 "cg          80.5  44.0  25.25\n"
+                 "multi grid  40.0  22.0  13.50\n"},
+    {TWO_CURVES, "solver      cores\n"
+                 "cg          1        80.50\n"
+                 "            2        44.00\n"
+                 "            4        25.25\n"
+                 "multi grid  1        40.00\n"
+                 "            2        22.00\n"
+                 "            4        13.50\n"
+                 "Name: time, dtype: float64\n"},
+};
+
 static void test_aligned(void)
 {
-    const Curves cases[] = {
-        {ONE_CURVE, "# A tibble: 3 × 3\n"
-                    "  cores  time solver\n"
-                    "  <dbl> <dbl> <chr>\n"
-                    "1     1 80.5  cg\n"
-                    "2     2 44    cg\n"
-                    "3     4 25.25 cg\n"},
-        {ONE_CURVE, "   cores  time\n"
-                    "   <int> <num>\n"
-                    "1:     1 80.50\n"
-                    "2:     2 44.00\n"
-                    "3:     4 25.25\n"},
-        {ONE_CURVE, "  solver cores size\n"
-                    "1     cg     1  100\n"
-                    "2     cg     2  100\n"
-                    "3     cg     4  100\n"
-                    "   time\n"
-                    "1 80.50\n"
-                    "2 44.00\n"
-                    "3 25.25\n"},
-        {ONE_CURVE, "##   cores  time\n"
-                    "## 1     1 80.50\n"
-                    "## 2     2 44.00\n"
-                    "## 3     4 25.25\n"},
-        {"1:600|2:360", "JobID           JobName  Partition  AllocCPUS    Elapsed      State ExitCode\n"
-                        "------------ ---------- ---------- ---------- ---------- ---------- --------\n"
-                        "70                  sim     normal          1   00:10:00  COMPLETED      0:0\n"
-                        "70.batch          batch                     1   00:10:00  COMPLETED      0:0\n"
-                        "70.extern        extern                     1   00:10:01  COMPLETED      0:0\n"
-                        "71                  sim     normal          2   00:06:00  COMPLETED      0:0\n"
-                        "71.0               heat                     2   00:05:58  COMPLETED      0:0\n"
-                        "72                  sim     normal          4   00:00:03 CANCELLED+      0:0\n"},
-        {ONE_CURVE, "# Column 1: problem size\n"
-                    "# Column 2: number of MPI ranks\n"
-                    "# Column 3: wall time (s)\n"
-                    "100 1 80.5\n"
-                    "100 2 44\n"
-                    "100 4 25.25\n"},
-        {ONE_CURVE, "# 1:size 2:np 3:time\n"
-                    "100 1 80.5\n"
-                    "100 2 44\n"
-                    "100 4 25.25\n"},
-        {ONE_CURVE, "% size, number of threads, wall time\n"
-                    "100 1 80.5\n"
-                    "100 2 44\n"
-                    "100 4 25.25\n"},
-        {"1:0.0805|2:0.044", " Number of    Wall time    Memory\n"
-                             "   threads       [ms]       [MB]\n"
-                             " ---------------------------------\n"
-                             "         1       80.5        120\n"
-                             "         2       44.0        130\n"},
-        {"small grid/1:80.5|small grid/2:44|large grid/1:400|large grid/2:220",
-         "Scaling of the heat solver, measured on 12 March with version 2.1.\n"
-         "Each run did 100 steps on 1 node.\n"
-         "\n"
-         "small grid:\n"
-         "threads   time\n"
-         "      1   80.5\n"
-         "      2   44.0\n"
-         "\n"
-         "The large one needed 2 tries, as 1 node failed.\n"
-         "\n"
-         "large grid:\n"
-         "threads   time   memory\n"
-         "      1  400.0     1200\n"
-         "      2  220.0     1300\n"
-         "\n"
-         "Conclusion: it scales.\n"},
-        {"small grid/1:80.5|small grid/2:44|large grid/1:400|large grid/2:220", "# small grid\n"
-                                                                                "1 80.5\n"
-                                                                                "2 44\n"
-                                                                                "\n"
-                                                                                "\n"
-                                                                                "# large grid\n"
-                                                                                "1 400\n"
-                                                                                "2 220\n"},
-        {"1:80.5|2:44|4:25.25|2:22|4:13.5", "cores   cg (s)   mg (s)\n"
-                                            "    1    80.5\n"
-                                            "    2    44.0     22.0\n"
-                                            "    4    25.25    13.5\n"},
-        {"1:80.5|4:25.25|1:40|2:22|4:13.5", "cores   cg (s)   mg (s)\n"
-                                            "    1    80.5     40.0\n"
-                                            "    2             22.0\n"
-                                            "    4    25.25    13.5\n"},
-        {TWO_CURVES, "Solver          Threads   Time\n"
-                     "cg                    1   80.5\n"
-                     "cg                    2   44\n"
-                     "cg                    4   25.25\n"
-                     "multi grid            1   40\n"
-                     "multi grid            2   22\n"
-                     "multi grid            4   13.5\n"},
-        {TWO_CURVES, "Wall time in seconds, as measured on oak.\n"
-                     "Every figure is the best of three.\n"
-                     "The compiler was gcc.\n"
-                     "We did not pin.\n"
-                     "It was Tuesday.\n"
-                     "\n"
-                     "threads     1      2      4\n"
-                     "---------------------------\n"
-                     "cg       80.5     44  25.25\n"
-                     "mg         40     22   13.5\n"},
-        {ONE_CURVE, "threads	time\n"
-                    "1		80.5\n"
-                    "2		44\n"
-                    "4		25.25\n"},
-        {"1:80.5|2:44", "cores  time   speedup\n"
-                        "1      80.5   1.0\n"
-                        "2      44     1.8\n"
-                        "4      out of memory\n"},
-        {ONE_CURVE, "# cores time\n"
-                    "1 80.5\n"
-                    "2 44   # node 7 was slow\n"
-                    "4 25.25\n"},
-        {ONE_CURVE, "cores  time\n"
-                    "1      80.5\n"
-                    "2      44     (second try)\n"
-                    "4      25.25  best so far\n"},
-        {ONE_CURVE, "np   time (s)\n"
-                    "1    80.5 +/- 0.3\n"
-                    "2    44.0 +/- 0.2\n"
-                    "4    25.25 +/- 0.1\n"},
-        {"1:80.5|2:44", "With one thread:\n"
-                        "run  time\n"
-                        "1    80.0\n"
-                        "2    81.0\n"
-                        "\n"
-                        "With 2 threads:\n"
-                        "run  time\n"
-                        "1    43.0\n"
-                        "2    45.0\n"},
-        {ONE_CURVE, "threads: seconds\n"
-                    "1: 80.5\n"
-                    "2: 44\n"
-                    "4: 25.25\n"},
-        {TWO_CURVES, "                   time          \n"
-                     "                   mean       std\n"
-                     "solver     cores                 \n"
-                     "cg         1      80.50  1.414214\n"
-                     "           2      44.00  1.414214\n"
-                     "           4      25.25  1.414214\n"
-                     "multi grid 1      40.00  1.414214\n"
-                     "           2      22.00  1.414214\n"
-                     "           4      13.50  1.414214\n"},
-        {TWO_CURVES, "solver     cg  multi grid\n"
-                     "cores                    \n"
-                     "1       80.50        40.0\n"
-                     "2       44.00        22.0\n"
-                     "4       25.25        13.5\n"},
-        {TWO_CURVES, "            time             \n"
-                     "cores          1     2      4\n"
-                     "solver                       \n"
-                     "cg          80.5  44.0  25.25\n"
-                     "multi grid  40.0  22.0  13.50\n"},
-        {TWO_CURVES, "solver      cores\n"
-                     "cg          1        80.50\n"
-                     "            2        44.00\n"
-                     "            4        25.25\n"
-                     "multi grid  1        40.00\n"
-                     "            2        22.00\n"
-                     "            4        13.50\n"
-                     "Name: time, dtype: float64\n"},
-    };
-    expect_curves(cases, G_N_ELEMENTS(cases));
+    expect_curves(ALIGNED, G_N_ELEMENTS(ALIGNED));
 }
+
+static const Curves DELIMITED[] = {
+    {"1:8|2:5|1:4|2:2.5", "cores,time (s)\n"
+                          "1,8\n"
+                          "2,5\n"
+                          "cores,time (ms)\n"
+                          "1,4000\n"
+                          "2,2500\n"},
+    {TWO_CURVES, ",cg,,mg,\n"
+                 "cores,time,speedup,time,speedup\n"
+                 "1,80.5,1,40,1\n"
+                 "2,44,1.83,22,1.82\n"
+                 "4,25.25,3.19,13.5,2.96\n"},
+    {TWO_CURVES, ",,,,,,\n"
+                 ",cg,,,,,\n"
+                 ",Cores,Time (s),,,,\n"
+                 ",1,80.5,,,mg,\n"
+                 ",2,44,,,Cores,Time (s)\n"
+                 ",4,25.25,,,1,40\n"
+                 ",,,,,2,22\n"
+                 ",,,,,4,13.5\n"},
+    {TWO_CURVES, "cg,,mg,\n"
+                 "Cores,Time (s),Cores,Time (s)\n"
+                 "1,80.5,1,40\n"
+                 "2,44,2,22\n"
+                 "4,25.25,4,13.5\n"},
+    {TWO_CURVES, "cg,,\n"
+                 "Cores,Time (s),\n"
+                 "1,80.5,\n"
+                 "2,44,\n"
+                 "4,25.25,\n"
+                 ",,\n"
+                 ",,\n"
+                 ",mg,\n"
+                 ",Threads,Elapsed\n"
+                 ",1,40\n"
+                 ",2,22\n"
+                 ",4,13.5\n"},
+    {TWO_CURVES, "Run time (s),,,\n"
+                 ",Threads,,\n"
+                 "Solver,1,2,4\n"
+                 "cg,80.5,44,25.25\n"
+                 "mg,40,22,13.5\n"},
+    {TWO_CURVES, "Time,,\n"
+                 "Cores,cg,mg\n"
+                 "1,80.5,40\n"
+                 "2,44,22\n"
+                 "4,25.25,13.5\n"
+                 ",,\n"
+                 "Speedup,,\n"
+                 "Cores,cg,mg\n"
+                 "1,1,1\n"
+                 "2,1.83,1.82\n"
+                 "4,3.19,2.96\n"},
+    {ONE_CURVE, "Cores,,Time,,Speedup\n"
+                "1,,80.5,,1\n"
+                "2,,44,,1.83\n"
+                "4,,25.25,,3.19\n"},
+    {ONE_CURVE, "Threads,1,2,4\n"
+                "Run 1,80,43,25\n"
+                "Run 2,81,45,25.5\n"
+                "Average,80.5,44,25.25\n"
+                "Speedup,1,1.83,3.19\n"},
+    {ONE_CURVE, "Machine,oak\n"
+                "Size,1000\n"
+                "Steps,50\n"
+                "Date,2024-01-02\n"
+                ",\n"
+                "Cores,Time (s)\n"
+                "1,80.5\n"
+                "2,44\n"
+                "4,25.25\n"},
+};
 
 static void test_delimited(void)
 {
-    const Curves cases[] = {
-        {"1:8|2:5|1:4|2:2.5", "cores,time (s)\n"
-                              "1,8\n"
-                              "2,5\n"
-                              "cores,time (ms)\n"
-                              "1,4000\n"
-                              "2,2500\n"},
-        {TWO_CURVES, ",cg,,mg,\n"
-                     "cores,time,speedup,time,speedup\n"
-                     "1,80.5,1,40,1\n"
-                     "2,44,1.83,22,1.82\n"
-                     "4,25.25,3.19,13.5,2.96\n"},
-        {TWO_CURVES, ",,,,,,\n"
-                     ",cg,,,,,\n"
-                     ",Cores,Time (s),,,,\n"
-                     ",1,80.5,,,mg,\n"
-                     ",2,44,,,Cores,Time (s)\n"
-                     ",4,25.25,,,1,40\n"
-                     ",,,,,2,22\n"
-                     ",,,,,4,13.5\n"},
-        {TWO_CURVES, "cg,,mg,\n"
-                     "Cores,Time (s),Cores,Time (s)\n"
-                     "1,80.5,1,40\n"
-                     "2,44,2,22\n"
-                     "4,25.25,4,13.5\n"},
-        {TWO_CURVES, "cg,,\n"
-                     "Cores,Time (s),\n"
-                     "1,80.5,\n"
-                     "2,44,\n"
-                     "4,25.25,\n"
-                     ",,\n"
-                     ",,\n"
-                     ",mg,\n"
-                     ",Threads,Elapsed\n"
-                     ",1,40\n"
-                     ",2,22\n"
-                     ",4,13.5\n"},
-        {TWO_CURVES, "Run time (s),,,\n"
-                     ",Threads,,\n"
-                     "Solver,1,2,4\n"
-                     "cg,80.5,44,25.25\n"
-                     "mg,40,22,13.5\n"},
-        {TWO_CURVES, "Time,,\n"
-                     "Cores,cg,mg\n"
-                     "1,80.5,40\n"
-                     "2,44,22\n"
-                     "4,25.25,13.5\n"
-                     ",,\n"
-                     "Speedup,,\n"
-                     "Cores,cg,mg\n"
-                     "1,1,1\n"
-                     "2,1.83,1.82\n"
-                     "4,3.19,2.96\n"},
-        {ONE_CURVE, "Cores,,Time,,Speedup\n"
-                    "1,,80.5,,1\n"
-                    "2,,44,,1.83\n"
-                    "4,,25.25,,3.19\n"},
-        {ONE_CURVE, "Threads,1,2,4\n"
-                    "Run 1,80,43,25\n"
-                    "Run 2,81,45,25.5\n"
-                    "Average,80.5,44,25.25\n"
-                    "Speedup,1,1.83,3.19\n"},
-        {ONE_CURVE, "Machine,oak\n"
-                    "Size,1000\n"
-                    "Steps,50\n"
-                    "Date,2024-01-02\n"
-                    ",\n"
-                    "Cores,Time (s)\n"
-                    "1,80.5\n"
-                    "2,44\n"
-                    "4,25.25\n"},
-    };
-    expect_curves(cases, G_N_ELEMENTS(cases));
+    expect_curves(DELIMITED, G_N_ELEMENTS(DELIMITED));
 }
 
 static void test_timers_by_rank(void)

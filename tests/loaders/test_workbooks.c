@@ -52,7 +52,7 @@ static void write_workbook(const char *oak, const char *elm)
              "<numFmt numFmtId='165' formatCode='0.0 \"secs\"'/></numFmts>"
              "<cellStyleXfs><xf numFmtId='21'/></cellStyleXfs><cellXfs><xf numFmtId='0'/><xf numFmtId='45'/>"
              "<xf numFmtId='164'/><xf numFmtId='165'/><xf numFmtId='14'/></cellXfs></styleSheet>");
-    add_part(zip, "xl/worksheets/sheet1.xml", elm ? elm : SHEET("", ""));
+    add_part(zip, "xl/worksheets/sheet1.xml", elm);
     add_part(zip, "xl/worksheets/sheet2.xml", oak);
     add_part(zip, "xl/worksheets/sheet3.xml", PLAIN(99, 98));
     archive_write_free(zip);
@@ -73,7 +73,7 @@ static void test_formats_of_numbers(void)
                              ROW(2, STYLED("A2", 3, 1) STYLED("B2", 2, 0.0625) STYLED("C2", 4, 45293))
                                  ROW(3, NUMBER("A3", 2) STYLED("B3", 1, 0.03125) STYLED("C3", 4, 45294)),
                          ""),
-                   NULL);
+                   SHEET("", ""));
     expect_points("1:5400|2:2700", "book.xlsx");
     expect_column("time", "5400", "perfmine info book.xlsx --where date=2024-01-02");
 }
@@ -85,7 +85,7 @@ static void test_formulas(void)
                                 "<row><c><v>4</v></c><c><f>B3/2</f><v/></c></row>"
                                 "<row><c><v>8</v></c><c t='e'><f>1/0</f><v>#DIV/0!</v></c></row>",
                          ""),
-                   NULL);
+                   SHEET("", ""));
     expect_points("1:8|2:5", "book.xlsx");
     expect_remark("1 formula is without a saved value", "perfmine speedup book.xlsx");
 }
@@ -101,7 +101,7 @@ static void test_merged_cells(void)
                                   ROW(6, NUMBER("B6", 2) NUMBER("C6", 2000) NUMBER("D6", 2200)),
               "<mergeCells><mergeCell ref='A1:A2'/><mergeCell ref='B1:B2'/><mergeCell ref='C1:D1'/>"
               "<mergeCell ref='A3:A4'/><mergeCell ref='A5:A6'/></mergeCells>"),
-        NULL);
+        SHEET("", ""));
     expect_points("cg/1:8|cg/2:4.5|mg/1:3.1|mg/2:2.1", "book.xlsx");
 }
 
@@ -112,17 +112,17 @@ static void test_tables_side_by_side(void)
                                  ROW(3, NUMBER("A3", 1) NUMBER("B3", 8) NUMBER("D3", 1) NUMBER("E3", 6))
                                      ROW(4, NUMBER("A4", 2) NUMBER("B4", 5) NUMBER("D4", 4) NUMBER("E4", 2)),
                          ""),
-                   NULL);
+                   SHEET("", ""));
     expect_points("cg/1:8|cg/2:5|mg/1:6|mg/4:2", "book.xlsx");
 }
 
 static void test_refusals(void)
 {
-    write_workbook(PLAIN(8, 5), NULL);
+    write_workbook(PLAIN(8, 5), SHEET("", ""));
     assert_refused(1, "damaged or cut off", "head -c 900 book.xlsx | perfmine speedup -");
-    write_workbook(SHEET(HEADER ROW(2, NUMBER("XFD2", 1)), ""), NULL);
+    write_workbook(SHEET(HEADER ROW(2, NUMBER("XFD2", 1)), ""), SHEET("", ""));
     assert_refused(1, "over the limit of 1000000 rows, 10000 columns", "perfmine speedup book.xlsx");
-    write_workbook("<worksheet><sheetData>", NULL);
+    write_workbook("<worksheet><sheetData>", SHEET("", ""));
     assert_refused(1, "book.xlsx/xl/worksheets/sheet2.xml:1", "perfmine speedup book.xlsx");
     write_file("old.xls", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1");
     assert_refused(1, "save it as .xlsx", "perfmine speedup old.xls");
@@ -133,6 +133,7 @@ static void test_refusals(void)
 static void test_limit_on_unpacked_size(void)
 {
     g_autofree char *blanks = g_strnfill(PM_LARGEST_UNPACKED_WORKBOOK / 2, ' ');
+    g_assert_nonnull(blanks);
     write_workbook(blanks, blanks);
     assert_refused(1, "200 MB unpacked", "perfmine speedup book.xlsx");
 }

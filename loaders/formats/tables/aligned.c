@@ -172,7 +172,7 @@ static bool find_columns(const PmPage *page, Rows *rows, int way)
                rows->columns->len == strokes->len;
     case 1:
     case 2:
-        return !find_usual_columns(page, rows) && rows->columns->len > 1 &&
+        return !find_usual_columns(page, rows) && rows->columns && rows->columns->len > 1 &&
                (way == 1 || pm_words_count_numbers(rows->columns) >= 2);
     case 3:
         return find_columns_by_place(page, rows, "");
@@ -303,7 +303,7 @@ static bool is_wrapped(const PmAlignedReader *reader, Rows rows, const PmAligned
     for (size_t at = rows.from; at < rows.to; at++) {
         g_autoptr(GArray) cells = rows.split(pm_page_line(reader->page, at), rows.columns);
         if (!cells->len ||
-            strcmp(pm_word(cells, 0)->text, pm_block_cell(block, reader->first_row + at - rows.from, 0)))
+            strcmp(pm_word(cells, 0)->text, pm_block_cell(block, reader->first_row + at - rows.from, 0)) != 0)
             return false;
     }
     return true;

@@ -124,33 +124,44 @@ static bool names_labels_only(PmArea area, size_t row)
     return content.filled && area.left + content.filled < area.right;
 }
 
+/* One row of a header, as it is read from left to right. */
+typedef struct {
+    const char *held;   /* the cell that covers the current column */
+    const char *corner; /* what its numbers count; may be NULL */
+    bool names_labels;
+} HeaderRow;
+
+static void add_to_name(GString *name, HeaderRow row)
+{
+    const char *cell = row.held;
+    if (!*cell || cell == row.corner || (name->len && strcmp(cell, "-") == 0))
+        return;
+    if (row.names_labels && pm_key_kind(cell) != PM_KEY_OTHER)
+        g_string_truncate(name, 0);
+    if (row.corner && is_plain_number(cell))
+        cell = pm_phrase("%s=%s", row.corner, cell);
+    bool needs_brackets = name->len && pm_seconds_in_unit(cell) != 0 && strcmp(cell, "min") != 0;
+    g_string_append_printf(name, needs_brackets ? "%s(%s)" : "%s%s", name->len ? " " : "", cell);
+}
+
 /* The names that these rows give together. A cell that spans columns is a part of each one's name. So is one
  * in an upper row that has only empty cells to its right, if `spreads`. */
 static GPtrArray *join_names(PmArea area, size_t top, size_t bottom, bool spreads)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    const char *to_left[MOST_HEADER_ROWS + 1] = {NULL};
-    const char *corners[MOST_HEADER_ROWS + 1] = {NULL};
-    for (size_t row = top; bottom > top + 1 && row < bottom && row - top <= MOST_HEADER_ROWS; row++)
-        corners[row - top] = count_in_corner(area, row);
-    bool has_labels = bottom > top + 1 && names_labels_only(area, bottom - 1);
+    HeaderRow rows[MOST_HEADER_ROWS + 1];
+    size_t count = MIN(bottom - top, G_N_ELEMENTS(rows));
+    for (size_t k = 0; k < count; k++)
+        rows[k] = (HeaderRow){"", count > 1 ? count_in_corner(area, top + k) : NULL,
+                              k && k + 1 == count && names_labels_only(area, top + k)};
     for (size_t i = area.left; i < area.right; i++) {
         GString *name = g_string_new(NULL);
-        const char *above = "";
-        for (size_t row = top; row < bottom && row - top <= MOST_HEADER_ROWS; row++) {
-            const char *cell = cell_at(area, row, i), **held = &to_left[row - top];
-            bool is_under_group = spreads && !*cell && row + 1 < bottom && *cell_at(area, bottom - 1, i);
-            *held = cell = *held && (cell == pm_spanned || is_under_group) ? *held : cell;
-            const char *corner = corners[row - top];
-            if (!*cell || cell == above || cell == corner || (name->len && strcmp(cell, "-") == 0))
-                continue;
-            if (has_labels && row + 1 == bottom && pm_key_kind(cell) != PM_KEY_OTHER)
-                g_string_truncate(name, 0);
-            if (corner && is_plain_number(cell))
-                cell = pm_phrase("%s=%s", corner, cell);
-            bool needs_brackets = name->len && pm_seconds_in_unit(cell) != 0 && strcmp(cell, "min") != 0;
-            g_string_append_printf(name, needs_brackets ? "%s(%s)" : "%s%s", name->len ? " " : "", cell);
-            above = cell;
+        for (size_t k = 0; k < count; k++) {
+            const char *cell = cell_at(area, top + k, i);
+            bool is_under_group = spreads && !*cell && k + 1 < count && *cell_at(area, bottom - 1, i);
+            rows[k].held = cell == pm_spanned || is_under_group ? rows[k].held : cell;
+            if (!k || rows[k].held != rows[k - 1].held)
+                add_to_name(name, rows[k]);
         }
         g_ptr_array_add(names, g_string_free(name, false));
     }

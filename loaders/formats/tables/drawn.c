@@ -47,16 +47,17 @@ static GArray *split(const char *line)
 {
     GArray *cells = g_array_new(false, false, sizeof(Cell));
     g_array_set_clear_func(cells, clear_cell);
-    const char *start = line + pm_bar_length(line);
+    const char *start = line + pm_bar_length(line), *end = line + strlen(line);
     size_t position = start > line, opening = 0;
-    for (const char *at = start; *start && cells->len <= PM_MOST_KEYS; position += (*at++ & 0xC0) != 0x80) {
+    for (const char *at = start; start < end && at <= end && cells->len <= PM_MOST_KEYS; at++) {
         size_t bar = at > line && at[-1] == '\\' ? 0 : pm_bar_length(at);
-        if (*at && !bar)
-            continue;
-        g_autofree char *written = g_strndup(start, (size_t)(at - start));
-        g_array_append_vals(cells, &(Cell){pm_markup_text(written), opening, position}, 1);
-        opening = position;
-        start = at + bar;
+        if (bar || at == end) {
+            g_autofree char *written = g_strndup(start, (size_t)(at - start));
+            g_array_append_vals(cells, &(Cell){pm_markup_text(written), opening, position}, 1);
+            opening = position;
+            start = at + bar;
+        }
+        position += (*at & 0xC0) != 0x80;
     }
     return cells;
 }

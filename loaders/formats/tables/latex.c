@@ -59,21 +59,34 @@ static const char *find_in(Piece piece, const char *text)
     return memmem(piece.start, (size_t)(piece.end - piece.start), text, strlen(text));
 }
 
-/* Returns the columns so far. */
-static size_t read_columns(Table *table, Piece spec, size_t columns, bool may_repeat)
+static void read_columns(Table *table, Piece spec)
 {
+    size_t columns = 0;
     for (const char *at = spec.start; at < spec.end && columns < MOST_JOINTS;) {
         char c = *at++;
-        Piece argument = read_argument(&at);
-        g_autofree char *text = text_of(argument);
+        g_autofree char *text = text_of(read_argument(&at));
         if (c == '@' && columns && *text && (strchr(".,:", *text) || g_str_has_prefix(text, "\xc2\xb1")))
             table->joints[columns - 1] = pm_intern(text);
-        Piece repeated = c == '*' && may_repeat ? read_argument(&at) : (Piece){0};
-        for (guint64 i = 0; repeated.start && i < MIN(g_ascii_strtoull(text, NULL, 10), MOST_JOINTS); i++)
-            columns = read_columns(table, repeated, columns, false);
         columns += g_ascii_isalpha(c) != 0;
     }
-    return columns;
+}
+
+/* The columns with each *{3}{r} written out. */
+static char *repeat_columns(Piece spec)
+{
+    GString *whole = g_string_new(NULL);
+    for (const char *at = spec.start; at < spec.end;) {
+        if (*at != '*') {
+            g_string_append_c(whole, *at++);
+            continue;
+        }
+        at++;
+        guint64 times = g_ascii_strtoull(read_argument(&at).start, NULL, 10);
+        Piece repeated = read_argument(&at);
+        for (guint64 i = 0; i < MIN(times, MOST_JOINTS); i++)
+            g_string_append_len(whole, repeated.start, repeated.end - repeated.start);
+    }
+    return g_string_free(whole, false);
 }
 
 static gint64 span_of(Piece cell, const char *command)
@@ -117,6 +130,13 @@ static void add_cell(Table *table, Piece cell, bool ends_row)
     table->column += (size_t)columns;
 }
 
+/* It may have an option, as in \\[2pt]. */
+static const char *after_row_end(const char *at, const char *end)
+{
+    at += 1 + (at[1] == '\\' ? 1 : strspn(at + 1, LETTERS));
+    return *at == '[' ? pm_latex_group_end(at, end) : at;
+}
+
 /* Returns where the table's \end stands, or `end`. */
 static const char *read_rows(Table *table, const char *start, const char *end)
 {
@@ -126,9 +146,7 @@ static const char *read_rows(Table *table, const char *start, const char *end)
         bool ends_row = !depth && (strncmp(at, "\\\\", 2) == 0 || at_command(at, "tabularnewline|cr"));
         if (ends_row || (!depth && *at == '&')) {
             add_cell(table, (Piece){start, at}, ends_row);
-            at += 1 + (!ends_row ? 0 : at[1] == '\\' ? 1 : strspn(at + 1, LETTERS));
-            at = ends_row && *at == '[' ? pm_latex_group_end(at, end) : at;
-            start = at;
+            start = at = ends_row ? after_row_end(at, end) : at + 1;
             continue;
         }
         depth += *at == '{' || at_command(at, "begin");
@@ -172,7 +190,8 @@ static size_t read_table(PmPage *page, size_t at, Piece spec, Piece rows, bool h
     pm_page_take(page, at, at);
     g_autoptr(PmBlock) block = pm_block_new(page->outline, '|');
     Table table = {.page = page, .block = block};
-    read_columns(&table, spec, 0, true);
+    g_autofree char *columns = repeat_columns(spec);
+    read_columns(&table, (Piece){columns, columns + strlen(columns)});
     const char *end = read_rows(&table, rows.start, rows.end);
     if (has_end && end == rows.end && page->outline->request)
         pm_fail(pm_outline_fault(page->outline), "%s:%zu: the table has no \\end; is the file cut off?",

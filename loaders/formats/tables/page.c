@@ -43,6 +43,7 @@ PmPage *pm_page_new(PmOutline *outline, const char *text, size_t length)
             page->text[kept++] = (char)(text[i] == '\r' ? '\n' : text[i]);
     }
     page->text[kept] = '\0';
+    page->end = page->text + kept;
     page->cut = g_strdup(page->text);
     for (char *rest = page->cut; rest && *rest && page->lines->len <= PM_MOST_DOCUMENT_LINES;)
         g_ptr_array_add(page->lines, g_strchomp(strsep(&rest, "\n")));
@@ -71,10 +72,7 @@ const char *pm_page_words(const PmPage *page, size_t at)
 
 const char *pm_page_text_from(const PmPage *page, size_t at)
 {
-    if (at < page->lines->len)
-        return page->text + (pm_page_line(page, at) - page->cut);
-    const char *last = page->lines->len ? pm_page_text_from(page, page->lines->len - 1) : page->text;
-    return last + strlen(last);
+    return at < page->lines->len ? page->text + (pm_page_line(page, at) - page->cut) : page->end;
 }
 
 size_t pm_page_line_of(const PmPage *page, const char *place)

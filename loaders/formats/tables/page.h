@@ -7,7 +7,8 @@
 typedef struct {
     PmOutline *outline;
     char *text;       /* with LF for every line end */
-    char *cut;        /* the same with NUL */
+    const char *end;  /* of `text` */
+    char *cut;        /* `text` with NUL for them */
     GPtrArray *lines; /* they point into `cut` */
     size_t told;      /* the outline knows the lines before this one */
     size_t fence_end; /* the line that closes the latest block of code */

@@ -68,10 +68,19 @@ static bool starts_own_table(PmArea area, size_t leftmost, size_t column, bool f
            (numbers < area.bottom && !pm_area_content(left, numbers).filled);
 }
 
-static void add_tables(PmArea area, int depth, bool may_cut_down);
+typedef struct {
+    PmArea area;
+    int depth;
+    bool may_cut_down;
+} Part;
+
+static void add_part(GArray *parts, PmArea area, int depth, bool may_cut_down)
+{
+    g_array_append_vals(parts, &(Part){area, depth, may_cut_down}, 1);
+}
 
 /* False if there is only one part. */
-static bool cut_across(PmArea area, int depth)
+static bool cut_across(PmArea area, int depth, GArray *parts)
 {
     PmArea part = area;
     size_t leftmost = area.right;
@@ -81,7 +90,7 @@ static bool cut_across(PmArea area, int depth)
         if (!is_empty && leftmost < column && starts_own_table(area, leftmost, column, follows_gap)) {
             area.block->outline->has_neighbours = true;
             part.right = column;
-            add_tables(part, depth + 1, true);
+            add_part(parts, part, depth + 1, true);
             part.left = leftmost = column;
         }
         leftmost = is_empty ? leftmost : MIN(leftmost, column);
@@ -89,12 +98,12 @@ static bool cut_across(PmArea area, int depth)
     }
     part.right = area.right;
     if (part.left > area.left)
-        add_tables(part, depth + 1, true);
+        add_part(parts, part, depth + 1, true);
     return part.left > area.left;
 }
 
 /* A band ends at an empty row between numbers and the header of other numbers. */
-static void cut_down(PmArea area, int depth)
+static void cut_down(PmArea area, int depth, GArray *parts)
 {
     PmArea band = area;
     size_t gap = 0;
@@ -105,7 +114,7 @@ static void cut_down(PmArea area, int depth)
             gap = row;
         if (gap && !content.numbers && content.filled >= 2) {
             band.bottom = gap;
-            add_tables(band, depth + 1, false);
+            add_part(parts, band, depth + 1, false);
             band.top = gap;
         }
         if (content.filled >= 2) {
@@ -114,7 +123,7 @@ static void cut_down(PmArea area, int depth)
         }
     }
     band.bottom = area.bottom;
-    add_tables(band, depth + 1, false);
+    add_part(parts, band, depth + 1, false);
 }
 
 /* Without the empty columns at its sides, unless a title stands there. */
@@ -130,20 +139,23 @@ static PmArea trimmed(PmArea area)
     return (PmArea){area.block, area.top, area.bottom, left, MAX(left, right)};
 }
 
-static void add_tables(PmArea area, int depth, bool may_cut_down)
-{
-    area = trimmed(area);
-    if (area.block->outline->fault || (depth < DEEPEST_CUT && cut_across(area, depth)))
-        return;
-    if (may_cut_down)
-        cut_down(area, depth);
-    else
-        pm_area_add_tables(area, true);
-}
-
 void pm_sheet_add_tables(const PmBlock *sheet)
 {
-    add_tables(pm_block_area(sheet), 0, true);
+    g_autoptr(GArray) pending = g_array_new(false, false, sizeof(Part)),
+                      parts = g_array_new(false, false, sizeof(Part));
+    add_part(pending, pm_block_area(sheet), 0, true);
+    while (pending->len && !sheet->outline->fault) {
+        Part part = g_array_index(pending, Part, pending->len - 1);
+        g_array_set_size(pending, pending->len - 1);
+        PmArea area = trimmed(part.area);
+        bool is_cut = part.depth < DEEPEST_CUT && cut_across(area, part.depth, parts);
+        if (!is_cut && part.may_cut_down)
+            cut_down(area, part.depth, parts);
+        else if (!is_cut)
+            pm_area_add_tables(area, true);
+        for (; parts->len; g_array_set_size(parts, parts->len - 1))
+            g_array_append_val(pending, g_array_index(parts, Part, parts->len - 1));
+    }
 }
 
 void pm_sheet_read_text(PmOutline *outline, const char *text, size_t length, char separator, size_t line)
