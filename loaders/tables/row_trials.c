@@ -34,7 +34,7 @@ typedef struct {
 
 static const PmGridColumn *column_at(const Reader *reader, int column)
 {
-    return column < 0 ? NULL : pm_grid_column(reader->grid, (size_t)column);
+    return pm_grid_column(reader->grid, (size_t)column);
 }
 
 /* A column that shares its name may still hold a problem size, so it gets a key of its own. */
@@ -126,7 +126,8 @@ static bool check_quantity(const Reader *reader, Quantity quantity, size_t row, 
     const PmGridColumn *column = quantity.column;
     bool is_measure = column == column_at(reader, reader->table->measure.column);
     bool may_be_fraction = is_measure || reader->request->count_column ||
-                           (column == column_at(reader, reader->table->count.nodes) && quantity.number < 1);
+                           (reader->table->count.nodes >= 0 &&
+                            column == column_at(reader, reader->table->count.nodes) && quantity.number < 1);
     if (quantity.kind == PM_CELL_NUMBER && quantity.number > 0 &&
         (may_be_fraction || quantity.number == floor(quantity.number)))
         return true;

@@ -157,6 +157,7 @@ static void judge(PmDiff *diff)
             (pair->runs->has_failed && !isnan(threshold)) ||
             (pm_is_over_threshold(pair->slowdown, threshold) && !pm_row_is_within_noise(&totals[p]));
         diff->fails |= pair->fails;
+        diff->has_counts |= fabs(pair->runs->count - pm_diff_pair(diff, 0)->runs->count) > 0;
         if (!pm_pair_is_whole(pair))
             continue;
         diff->first = diff->first ? diff->first : pair->study;

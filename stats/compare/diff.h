@@ -40,6 +40,7 @@ typedef struct {
     const PmStudy *first;  /* of the first pair that has both sides */
     size_t compared;       /* the pairs that have */
     double geometric_mean; /* of their ratios */
+    bool has_counts;       /* the pairs differ in theirs */
     bool fails;
 } PmDiff;
 

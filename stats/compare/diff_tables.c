@@ -11,18 +11,10 @@
 #define LEAST_CAUSE 0.1
 #define ENOUGH_CAUSES 0.8
 
-static bool has_counts(const PmDiff *diff, const PmRunPair *pair)
-{
-    for (size_t p = 0; p < diff->pairs->len; p++)
-        if (fabs(pm_diff_pair(diff, p)->runs->count - pair->count) > 0)
-            return true;
-    return false;
-}
-
 /* "fft at 4 cores", or "" for the only pair. */
 static const char *name_of(const PmDiff *diff, const PmRunPair *pair)
 {
-    if (!has_counts(diff, pair))
+    if (!diff->has_counts)
         return pair->series;
     return pm_phrase("%s%s%s", pair->series, *pair->series ? " at " : "",
                      pm_counted(pair->count, diff->count_label));
@@ -31,8 +23,8 @@ static const char *name_of(const PmDiff *diff, const PmRunPair *pair)
 /* A plot shortens a long name in the middle, where the series differ. */
 static const char *label_of(const PmDiff *diff, const PmRunPair *pair)
 {
-    return *pair->series && has_counts(diff, pair) ? pm_phrase("%s at %.15g", pair->series, pair->count)
-                                                   : name_of(diff, pair);
+    return *pair->series && diff->has_counts ? pm_phrase("%s at %.15g", pair->series, pair->count)
+                                             : name_of(diff, pair);
 }
 
 static const char *status_of(const PmComparedPair *pair, const PmDiffRow *row)
@@ -92,16 +84,15 @@ static PmTable *new_table(const PmDiff *diff, const char *name, bool of_totals)
     pm_table_columns(table, PM_NUMBER, "before,after,change,ratio,p_value");
     pm_table_columns(table, PM_TEXT, "status");
     pm_table_columns(table, PM_NUMBER, "p_adjusted,low,high");
-    bool has_series = false, has_counts = false, has_events = false;
+    bool has_series = false, has_events = false;
     for (size_t p = 0; p < diff->pairs->len; p++) {
         const PmComparedPair *pair = pm_diff_pair(diff, p);
         has_series |= *pair->runs->series != '\0';
-        has_counts |= fabs(pair->runs->count - pm_diff_pair(diff, 0)->runs->count) > 0;
         has_events |= pair->rows->len > 1;
     }
     const PmColumn later[] = {
         {"series", PM_TEXT, .is_spare = !has_series},
-        {"cores", PM_NUMBER, .is_spare = !has_counts},
+        {"cores", PM_NUMBER, .is_spare = !diff->has_counts},
         {"verdict", PM_TEXT, .is_spare = !of_totals},
         {"gate", PM_TEXT, .is_spare = !of_totals || isnan(diff->options.threshold)},
         {"causes", PM_PROSE, .is_spare = !of_totals || !has_events},

@@ -65,6 +65,29 @@ static size_t find_named(const PmHistory *history, const PmRunSequence *sequence
     return SIZE_MAX;
 }
 
+/* The first run of any series that `text` names, or NULL. */
+static const PmRunSummary *find_run(const PmHistory *history, const char *text)
+{
+    const GPtrArray *runs = history->study->runs;
+    for (size_t r = 0; r < runs->len; r++)
+        if (after_name(history, text, runs->pdata[r]))
+            return runs->pdata[r];
+    return NULL;
+}
+
+/* A sequence that lacks that run goes on with the first of its own that came later. SIZE_MAX if none did, or
+ * if `text` names other series. */
+static size_t find_since(const PmHistory *history, const PmRunSequence *sequence, const char *text,
+                         const PmRunSummary *run)
+{
+    if (!names_sequence(after_name(history, text, run), sequence))
+        return SIZE_MAX;
+    size_t first = find_named(history, sequence, text);
+    for (size_t i = 0; first == SIZE_MAX && i < sequence->runs->len; i++)
+        first = ((PmRunSummary *)sequence->runs->pdata[i])->index > run->index ? i : first;
+    return first;
+}
+
 /* A number other than 1 is rather a result, such as the accepted moves of a Monte Carlo run. */
 static bool is_accepted(const PmRunSummary *run)
 {
@@ -83,26 +106,18 @@ static void accept(PmRunSequence *sequence, size_t observation)
     sequence->is_accepted = true;
 }
 
-/* A sequence that lacks the run starts with the first of its own that came later. */
 static bool apply_baseline(const PmHistory *history, const char *text, GError **error)
 {
-    g_autoptr(GHashTable) since = g_hash_table_new(NULL, NULL);
-    const GPtrArray *runs = history->study->given;
-    for (size_t r = 0; r < runs->len; r++) {
-        const char *rest = after_name(history, text, runs->pdata[r]);
-        if (g_hash_table_size(since) || (rest && !*rest))
-            g_hash_table_add(since, runs->pdata[r]);
-    }
-    if (!g_hash_table_size(since))
+    const char *example = pm_history_run_name(history, history->study->runs->pdata[0]);
+    const PmRunSummary *run = find_run(history, text);
+    if (!run || *after_name(history, text, run))
         return pm_fail(error,
                        "--baseline '%s' names no run; give a trial's name, a commit or a date, such as %s",
-                       text, pm_quoted(pm_history_run_name(history, runs->pdata[0])));
+                       text, pm_quoted(example));
     for (size_t s = 0; s < history->sequences->len; s++) {
         PmRunSequence *sequence = history->sequences->pdata[s];
-        size_t named = find_named(history, sequence, text), first = 0;
-        while (first + 1 < sequence->runs->len && !g_hash_table_contains(since, sequence->runs->pdata[first]))
-            first++;
-        sequence->baseline = named == SIZE_MAX ? first : named;
+        size_t first = find_since(history, sequence, text, run);
+        sequence->baseline = MIN(first, sequence->runs->len - 1);
     }
     return true;
 }
@@ -122,8 +137,9 @@ bool pm_history_find_baselines(const PmHistory *history, GError **error)
     const GPtrArray *accepted = history->options.accepted;
     for (size_t a = 0; accepted && a < accepted->len; a++) {
         bool is_used = false;
-        for (size_t s = 0; s < history->sequences->len; s++) {
-            size_t named = find_named(history, history->sequences->pdata[s], accepted->pdata[a]);
+        const PmRunSummary *run = find_run(history, accepted->pdata[a]);
+        for (size_t s = 0; run && s < history->sequences->len; s++) {
+            size_t named = find_since(history, history->sequences->pdata[s], accepted->pdata[a], run);
             accept(history->sequences->pdata[s], named);
             is_used |= named != SIZE_MAX;
         }

@@ -113,7 +113,11 @@ static void test_two_kinds_of_runner(void)
     expect_column("series", "a|b", "perfmine regress h --show gate");
     shell(rows, 14);
     expect_column("gate", "pass|fail", "perfmine regress h --show gate" FAILS);
-    shell("sed -i 's/,1[23]\\./,10./' h");
+    /* Only a ran commit c12. */
+    shell(rows, 12);
+    shell("perfmine regress h --accept c12 && perfmine regress h --baseline c12");
+    shell("perfmine regress h --accept 'c12 a'" FAILS);
+    shell("sed -i 's/,1[123]\\./,10./' h");
     expect_column("series", "", "perfmine regress h --show gate");
 }
 
