@@ -124,6 +124,7 @@ static Quantity read_measure(Reader *reader, int column, size_t row)
 static bool check_quantity(const Reader *reader, Quantity quantity, size_t row, GError **error)
 {
     const PmGridColumn *column = quantity.column;
+    g_assert(column);
     bool is_measure = column == column_at(reader, reader->table->measure.column);
     bool may_be_fraction = is_measure || reader->request->count_column ||
                            (reader->table->count.nodes >= 0 &&
