@@ -41,7 +41,8 @@ static bool load_run_time(const PmStoredTrial *stored, PmTrial *trial, const PmR
 /* The stored sums and totals are over the default side, which with streams depends on the metric. */
 static bool has_sums_for(const PmStoredTrial *stored, PmSide side)
 {
-    return stored->knows_kinds && !stored->streams && (side == PM_SIDE_HOST || !stored->helpers);
+    return stored->knows_kinds && !stored->streams &&
+           (side == PM_SIDE_HOST || (side == PM_SIDE_ALL && !stored->helpers));
 }
 
 /* A trial that comes with a warning or a refusal is read in full, which gives it. */
@@ -60,7 +61,7 @@ static bool take_totals(const PmStoredTrial *stored, PmTrial *trial, const PmReq
     trial->totals_of = metric;
     trial->all_threads = stored->threads;
     trial->counts.helpers = stored->helpers;
-    pm_explain_side(trial->origin, &trial->counts, PM_THREAD_HOST);
+    pm_explain_side(trial->origin, &trial->counts, PM_THREAD_HOST, false);
     return true;
 }
 
@@ -91,13 +92,14 @@ static bool load_events(PmLoading *loading, GError **error)
            (is_sound || pm_refuse_stored(stored, "its list of events", error));
 }
 
-static bool load_helpers(PmLoading *loading, size_t block, size_t first, PmChunkReader *reader,
-                         GError **error)
+static bool load_about_threads(PmLoading *loading, PmChunkKey key,
+                               void (*unpack)(PmChunkReader *, GArray *, size_t), size_t first,
+                               PmChunkReader *reader, GError **error)
 {
-    if (!pm_fetch_chunk(loading->stored, PM_HELPERS_KEY(block), reader, error))
+    if (!pm_fetch_chunk(loading->stored, key, reader, error))
         return false;
-    pm_unpack_helpers(reader, loading->trial->threads, first);
-    return pm_check_chunk(loading->stored, PM_HELPERS_KEY(block), reader, error);
+    unpack(reader, loading->trial->threads, first);
+    return pm_check_chunk(loading->stored, key, reader, error);
 }
 
 static bool load_threads(PmLoading *loading, PmChunkReader *reader, GError **error)
@@ -110,7 +112,11 @@ static bool load_threads(PmLoading *loading, PmChunkReader *reader, GError **err
         pm_unpack_threads(reader, threads);
         if (!pm_check_chunk(loading->stored, PM_THREADS_KEY(block), reader, error))
             return false;
-        if (loading->stored->helpers && !load_helpers(loading, block, first, reader, error))
+        if (loading->stored->helpers &&
+            !load_about_threads(loading, PM_HELPERS_KEY(block), pm_unpack_helpers, first, reader, error))
+            return false;
+        if (loading->stored->streams &&
+            !load_about_threads(loading, PM_DEVICES_KEY(block), pm_unpack_devices, first, reader, error))
             return false;
         g_array_append_vals(loading->block_starts, &(size_t){threads->len}, 1);
     }
@@ -208,7 +214,8 @@ static bool load_values(const PmStoredTrial *stored, PmTrial *trial, const PmReq
     PmLoading loading = {.stored = stored,
                          .trial = trial,
                          .kinds = stored->kinds & trial->events->kinds_wanted,
-                         .as_files = !has_sums_for(stored, request->side),
+                         .as_files = !has_sums_for(stored, request->side) &&
+                                     (trial->detail == PM_DETAIL_THREADS || !stored->knows_kinds),
                          .with_extras = request->thread_extras,
                          .block_starts = block_starts};
     pm_trial_open_values(trial, request);

@@ -145,6 +145,8 @@ static GPtrArray *pack_block(const Plan *plan, size_t block)
     pm_pack_threads(chunks, block, &g_array_index(plan->threads, PmThread, first), end - first);
     if (trial->counts.helpers)
         pm_pack_helpers(chunks, block, &g_array_index(plan->threads, PmThread, first), end - first);
+    if (trial->counts.streams)
+        pm_pack_devices(chunks, block, &g_array_index(plan->threads, PmThread, first), end - first);
     for (size_t m = 0; m < trial->metrics->len; m++) {
         for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++)
             if (trial->events->kinds_seen & 1U << kind)
@@ -215,7 +217,7 @@ static char *take_fingerprint(const PmPacked *packed)
     }
     for (size_t i = 0; i < packed->chunks->len; i++) {
         const PmChunk *chunk = packed->chunks->pdata[i];
-        if (pm_word_index(chunk->key.content, "sums|helpers") < 0) /* which are worked out */
+        if (pm_word_index(chunk->key.content, "sums|helpers|devices") < 0) /* which are worked out */
             g_checksum_update(checksum, chunk->digest, sizeof chunk->digest);
     }
     return g_strdup(g_checksum_get_string(checksum));

@@ -205,3 +205,22 @@ void pm_unpack_helpers(PmChunkReader *reader, GArray *threads, size_t first)
         if (g_array_index(flags, uint32_t, i - first))
             g_array_index(threads, PmThread, i).kind = PM_THREAD_HELPER;
 }
+
+void pm_pack_devices(GPtrArray *chunks, size_t block, const PmThread *threads, size_t count)
+{
+    g_autoptr(GArray) devices = new_numbers();
+    for (size_t i = 0; i < count; i++)
+        add(devices, threads[i].device);
+    PmChunk *chunk = pm_chunk_start(chunks, PM_DEVICES_KEY(block));
+    pm_chunk_put_array(chunk, devices);
+    pm_chunk_seal(chunk);
+}
+
+void pm_unpack_devices(PmChunkReader *reader, GArray *threads, size_t first)
+{
+    g_autoptr(GArray) devices = new_indices();
+    if (!pm_chunk_take_indices(reader, threads->len - first, (size_t)G_MAXINT + 1, devices))
+        return;
+    for (size_t i = first; i < threads->len; i++)
+        g_array_index(threads, PmThread, i).device = g_array_index(devices, int, i - first);
+}

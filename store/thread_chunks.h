@@ -20,3 +20,8 @@ void pm_unpack_extras(PmChunkReader *reader, PmTrial *trial, size_t first, size_
 #define PM_HELPERS_KEY(block) ((PmChunkKey){"helpers", (block), -1, ""})
 void pm_pack_helpers(GPtrArray *chunks, size_t block, const PmThread *threads, size_t count);
 void pm_unpack_helpers(PmChunkReader *reader, GArray *threads, size_t first);
+
+/* The same for a trial with GPU streams. */
+#define PM_DEVICES_KEY(block) ((PmChunkKey){"devices", (block), -1, ""})
+void pm_pack_devices(GPtrArray *chunks, size_t block, const PmThread *threads, size_t count);
+void pm_unpack_devices(PmChunkReader *reader, GArray *threads, size_t first);

@@ -42,7 +42,7 @@ struct PmInvocation {
 #define PM_THREAD_OPTIONS \
     {"ranks", .value = "LIST", .help = "keep these ranks, such as 0-15,32"}, \
     {"threads", .value = "LIST", .help = "keep these threads of each rank"}, \
-    {"side", .value = "host|device", .help = "analyse the threads of the host (default) or the GPU streams"}, \
+    {"side", .value = "host|device", .help = "analyse the threads of the host (default) or the GPUs"}, \
     {"all-threads", .help = "count every thread in the input, idle helpers and GPU streams too"}
 /* clang-format on */
 

@@ -119,6 +119,13 @@ char *pm_name_routine(const char *name)
     return g_strdup_printf("%.*s%.*s", (int)span.label_length, span.label, (int)span.length, span.name);
 }
 
+int pm_name_device(const char *location)
+{
+    const char *digits = strchr(location, '[');
+    size_t length = digits ? strspn(++digits, "0123456789") : 0;
+    return length && digits[length] == ':' ? (int)MIN(g_ascii_strtoull(digits, NULL, 10), G_MAXINT) : -1;
+}
+
 static void drop_template_arguments(char *name)
 {
     char *out = name;
@@ -175,11 +182,63 @@ static size_t count_use(GHashTable *uses, const char *text)
     return count;
 }
 
-/* A form that is not yet `taken`: with its line if that helps, and else numbered. */
-static char *make_distinct(const char *name, const char *brief, bool shared, GHashTable *taken)
+/* The distinct identifiers in the template arguments of a name's last routine, each after `brief` and a line
+ * break. */
+static GPtrArray *argument_words(const char *name, const char *brief)
 {
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    PmRoutineSpan span = pm_name_routine_span(name);
+    const char *end = span.name + span.length;
+    for (const char *at = memchr(span.name, '<', span.length); at && at < end; at++) {
+        const char *start = at;
+        while (at < end && (g_ascii_isalnum(*at) || *at == '_'))
+            at++;
+        if (at == start)
+            continue;
+        char *word = g_strdup_printf("%s\n%.*s", brief, (int)(at - start), start);
+        if (g_hash_table_contains(seen, word)) {
+            g_free(word);
+            continue;
+        }
+        g_hash_table_add(seen, word);
+        g_ptr_array_add(words, word);
+    }
+    return words;
+}
+
+/* Instances of one template, as GPU kernels often are, show the longest of the words that fewest of them
+ * have. NULL if the name has no such word. */
+static char *with_telling_argument(const char *name, const char *brief, size_t width, GHashTable *uses)
+{
+    g_autoptr(GPtrArray) words = g_str_has_suffix(brief, "<>") ? argument_words(name, brief) : NULL;
+    size_t sharers = GPOINTER_TO_SIZE(g_hash_table_lookup(uses, brief)), fewest = sharers;
+    const char *best = NULL;
+    for (size_t i = 0; words && i < words->len; i++) {
+        size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(uses, words->pdata[i]));
+        if (count < fewest || (best && count == fewest && strlen(words->pdata[i]) > strlen(best))) {
+            best = words->pdata[i];
+            fewest = count;
+        }
+    }
+    if (!best)
+        return NULL;
+    g_autofree char *word = pm_elide(best + strlen(brief) + 1, MAX(width / 2, 8));
+    g_autofree char *bare = g_strndup(brief, strlen(brief) - 2);
+    g_autofree char *routine = shorten(bare, MAX(width, strlen(word) + 10) - strlen(word) - 2);
+    return g_strdup_printf("%s<%s>", routine, word);
+}
+
+/* A form that is not yet `taken`: with its line or a template argument if that helps, and else numbered. */
+static char *make_distinct(const char *name, const char *brief, size_t width, GHashTable *uses,
+                           GHashTable *taken)
+{
+    bool shared = GPOINTER_TO_SIZE(g_hash_table_lookup(uses, brief)) > 1;
     unsigned long line = shared ? line_of(name) : 0;
-    g_autofree char *stem = line ? g_strdup_printf("%s:%lu", brief, line) : g_strdup(brief);
+    g_autofree char *stem = line     ? g_strdup_printf("%s:%lu", brief, line)
+                            : shared ? with_telling_argument(name, brief, width, uses)
+                                     : NULL;
+    stem = stem ? stem : g_strdup(brief);
     size_t use = count_use(taken, stem);
     if (use == 1)
         return g_steal_pointer(&stem);
@@ -200,6 +259,9 @@ GStrv pm_names_shorten(const char *const *names, size_t count, size_t width)
         char *brief = shorten(names[i], width);
         g_hash_table_insert(brief_of, (void *)names[i], brief);
         count_use(uses, brief);
+        g_autoptr(GPtrArray) words = g_str_has_suffix(brief, "<>") ? argument_words(names[i], brief) : NULL;
+        for (size_t w = 0; words && w < words->len; w++)
+            count_use(uses, words->pdata[w]);
     }
 
     g_autoptr(GHashTable) result_of = g_hash_table_new(g_str_hash, g_str_equal);
@@ -208,8 +270,7 @@ GStrv pm_names_shorten(const char *const *names, size_t count, size_t width)
     for (size_t i = 0; i < count; i++) {
         const char *earlier = g_hash_table_lookup(result_of, names[i]);
         const char *brief = g_hash_table_lookup(brief_of, names[i]);
-        bool shared = GPOINTER_TO_SIZE(g_hash_table_lookup(uses, brief)) > 1;
-        result[i] = earlier ? g_strdup(earlier) : make_distinct(names[i], brief, shared, taken);
+        result[i] = earlier ? g_strdup(earlier) : make_distinct(names[i], brief, width, uses, taken);
         g_hash_table_insert(result_of, (void *)names[i], result[i]);
     }
     return result;

@@ -26,5 +26,8 @@ typedef struct {
 
 PmRoutineSpan pm_name_routine_span(const char *name);
 
+/* The device in Score-P's name of a stream: 1 for "CUDA[1:7]". -1 for any other name. */
+int pm_name_device(const char *location);
+
 /* Printable forms of at most about `width` columns. Different names stay different; equal ones, equal. */
 GStrv pm_names_shorten(const char *const *names, size_t count, size_t width);

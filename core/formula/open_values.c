@@ -24,10 +24,17 @@ static void add_needs(const PmTrial *trial, const char *typed, Need *needs, size
     }
 }
 
+/* It tells which threads have launched work on a GPU. */
+static const PmMetric *reads_gpu_time(const PmTrial *trial, const PmRequest *request)
+{
+    return request->side == PM_SIDE_DEVICE || request->gpus ? pm_trial_gpu_time(trial) : NULL;
+}
+
 static void open_metric(PmTrial *trial, PmMetric *metric, const PmRequest *request, Need need, bool several)
 {
     /* Which threads count may be known only when all are read, and then their values cannot be summed yet. */
-    bool sums_later = request->ranks || request->threads || (several && request->skip_damaged);
+    bool sums_later = request->ranks || request->threads || reads_gpu_time(trial, request) ||
+                      (several && request->skip_damaged);
     PmFields by_thread = request->by_thread | need.by_thread | (sums_later ? request->summed : 0);
     PmFields summed =
         request->storage || request->all_metrics ? request->summed : request->summed & ~by_thread;
@@ -43,6 +50,11 @@ size_t pm_trial_open_values(PmTrial *trial, const PmRequest *request)
     add_needs(trial, request->metric, needs, &main);
     for (size_t i = 0, its_main; request->further_metrics && i < request->further_metrics->len; i++)
         add_needs(trial, request->further_metrics->pdata[i], needs, &its_main);
+    const PmMetric *gpu_time = reads_gpu_time(trial, request);
+    if (gpu_time) {
+        needs[gpu_time - pm_trial_metric(trial, 0)].wanted = true;
+        needs[gpu_time - pm_trial_metric(trial, 0)].by_thread |= PM_FIELD(PM_EXCLUSIVE);
+    }
     for (size_t m = 0; m < trial->metrics->len; m++) {
         needs[m].wanted |= request->all_metrics;
         wanted += needs[m].wanted;

@@ -16,6 +16,8 @@ static const struct {
                                      PM_ACTIVITY_THREAD_WAIT},
     [PM_CATEGORY_RUNTIME] = {"runtime", "runtime", PM_ACTIVITY_WORK},
     [PM_CATEGORY_DEVICE] = {"device", "device", PM_ACTIVITY_WORK},
+    [PM_CATEGORY_GPU_COPY] = {"GPU copy", "GPU copy", PM_ACTIVITY_WORK},
+    [PM_CATEGORY_GPU_COLLECTIVE] = {"GPU collective", "GPU collective", PM_ACTIVITY_MPI},
 };
 
 #define ANY_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -26,6 +28,16 @@ static const struct {
     PmMeaning meaning;
     const char *const *names, *const *groups;
 } rows[] = {
+    /* Such a kernel runs until the last rank has joined it. */
+    {{PM_CATEGORY_GPU_COLLECTIVE, .activity = PM_ACTIVITY_MPI},
+     ANY_OF("ncclkernel*", "nccldevkernel*", "nccl*ringllkernel*", "rccl*kernel*"),
+     ANY_OF("gpu collective")},
+    {{.category = PM_CATEGORY_GPU_COPY},
+     ANY_OF("memory copy * to *", "unified memory copy*", "copyhostto*", "copydeviceto*", "<gpu copy*>",
+            "<gpu memset>"),
+     ANY_OF("gpu copy")},
+    /* A kernel may have any name. */
+    {{.category = PM_CATEGORY_COMPUTE}, .groups = ANY_OF("gpu kernel")},
     {{PM_CATEGORY_MPI, PM_ACTIVITY_STARTUP, .in_mpi = true},
      .names = ANY_OF("mpi_init", "mpi_init_*", "pmpi_init", "pmpi_init_*")},
     {{PM_CATEGORY_MPI, PM_ACTIVITY_SHUTDOWN, .in_mpi = true},
@@ -67,7 +79,7 @@ static const struct {
             "cudadevice*", "cudaget*", "cudaset*", "cumem*", "culaunch*", "cuctx*", "cumodule*", "hipmalloc*",
             "hipfree*", "hiphost*", "hipmem*", "hiplaunch*", "hipstream*", "hipevent*", "hipdevice*",
             "clenqueue*", "<gpu *>"),
-     ANY_OF("cuda", "hip", "opencl", "*.gpubin", "gpu kernel", "gpu copy", "gpu collective")},
+     ANY_OF("cuda", "hip", "opencl", "*.gpubin")},
 };
 
 /* GPatternSpec would take several times as long, and this runs for every routine of every trial. */

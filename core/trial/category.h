@@ -13,12 +13,14 @@ typedef enum {
     PM_CATEGORY_SYNCHRONISATION,
     PM_CATEGORY_RUNTIME, /* of the profiler or of threads */
     PM_CATEGORY_DEVICE,
+    PM_CATEGORY_GPU_COPY,
+    PM_CATEGORY_GPU_COLLECTIVE,
 } PmCategory;
 
 /* What a thread does meanwhile, for the analyses that tell work from waiting. */
 typedef enum {
     PM_ACTIVITY_WORK,
-    PM_ACTIVITY_MPI,
+    PM_ACTIVITY_MPI, /* or the like on a GPU */
     PM_ACTIVITY_THREAD_WAIT,
     PM_ACTIVITY_DEVICE_WAIT, /* the device works meanwhile, so this is no loss */
     PM_ACTIVITY_STARTUP,     /* MPI_Init, whose length no work in the program decides */

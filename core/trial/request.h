@@ -37,6 +37,7 @@ typedef struct {
     bool statistics_suffice;          /* otherwise a trial with PM_DETAIL_STATISTICS is refused */
     bool all_metrics;
     bool thread_extras; /* see PmThreadExtras */
+    bool gpus;          /* see PmTrial; it needs `thread_extras` */
     PmFields by_thread, summed;
     PmRewrite rewrite;
     PmEventUse event_use;

@@ -75,18 +75,6 @@ void pm_find_helpers(GArray *threads, const PmEvents *events)
         guess_damaged(threads);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): what is set aside has nothing aside */
-static bool has_value(const PmValues *values, size_t thread)
-{
-    if (!values || thread >= values->rows->len)
-        return false;
-    const PmRow *row = pm_values_row(values, thread);
-    for (size_t i = 0; (values->by_thread & PM_FIELD(PM_EXCLUSIVE)) && i < row->count; i++)
-        if (row->cells[i] != 0)
-            return true;
-    return row->rest != 0 || has_value(values->aside, thread);
-}
-
 PmThreadKind pm_default_kind(const GArray *threads, const PmValues *values, bool spread)
 {
     bool is_there[PM_THREAD_KINDS] = {0};
@@ -100,7 +88,7 @@ PmThreadKind pm_default_kind(const GArray *threads, const PmValues *values, bool
     for (size_t i = 0; i < threads->len; i++) {
         const PmThread *thread = thread_at(threads, i);
         if (thread->state == PM_THREAD_KEPT && measured[thread->kind] == 0)
-            measured[thread->kind] = has_value(values, i);
+            measured[thread->kind] = pm_values_measured_on(values, i);
     }
     if (spread)
         pm_processes_max(measured, PM_THREAD_KINDS);
@@ -135,12 +123,12 @@ PmThreadCounts pm_count_threads(const GArray *threads, PmThreadKind shown, size_
         .hosts = g_hash_table_size(hosts)};
 }
 
-void pm_explain_side(const char *origin, const PmThreadCounts *counts, PmThreadKind shown)
+void pm_explain_side(const char *origin, const PmThreadCounts *counts, PmThreadKind shown, bool tells_of_gpus)
 {
     if (shown == PM_THREAD_DEVICE)
-        pm_note("%s: showing %zu GPU stream%s, as the host has no values", origin, counts->streams,
-                pm_plural(counts->streams));
-    else if (counts->streams)
+        pm_note("%s: showing %zu GPU%s, as the host has no values", origin, counts->gpus,
+                pm_plural(counts->gpus));
+    else if (counts->streams && !tells_of_gpus)
         pm_note("%s: showing the host, without %zu GPU stream%s; --side device shows the GPU", origin,
                 counts->streams, pm_plural(counts->streams));
     if (shown == PM_THREAD_HOST && counts->helpers)

@@ -14,6 +14,7 @@ typedef struct {
     PmResources used;    /* without helpers, and with the ranks whose files are lost */
     PmResources present; /* every host thread in the input, as PM_SIDE_ALL counts */
     size_t helpers, streams, hosts;
+    size_t gpus;      /* with those of lost ranks; see pm_count_gpus */
     size_t all_ranks; /* in the input, selected or not */
 } PmThreadCounts;
 
@@ -27,5 +28,6 @@ PmThreadKind pm_default_kind(const GArray *threads, const PmValues *values, bool
 /* `shown` is the kind that is analysed. */
 PmThreadCounts pm_count_threads(const GArray *threads, PmThreadKind shown, size_t lost_ranks);
 
-/* Notes which threads the default side leaves out. */
-void pm_explain_side(const char *origin, const PmThreadCounts *counts, PmThreadKind shown);
+/* Notes which threads the default side leaves out. A command that `tells_of_gpus` misses no stream. */
+void pm_explain_side(const char *origin, const PmThreadCounts *counts, PmThreadKind shown,
+                     bool tells_of_gpus);

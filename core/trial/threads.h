@@ -13,7 +13,7 @@ typedef enum {
 typedef enum {
     PM_THREAD_HOST,
     PM_THREAD_HELPER, /* a runtime's own thread, or an unused one: it did none of the program's work */
-    PM_THREAD_DEVICE, /* a GPU stream */
+    PM_THREAD_DEVICE, /* a GPU stream; in a finished trial of the device's side, a whole GPU */
 } PmThreadKind;
 
 #define PM_THREAD_KINDS (PM_THREAD_DEVICE + 1)
@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     int rank, context, thread;
+    int device; /* of a stream; not below 0 */
     PmThreadState state : 8;
     PmThreadKind kind : 8;
     unsigned signs : 8;     /* of PmSign, from its rows */

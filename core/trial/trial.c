@@ -1,5 +1,6 @@
 #include "core/trial/trial.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/limits.h"
@@ -25,6 +26,7 @@ PmTrial *pm_trial_new(const char *origin, const PmRequest *request)
     PmTrial *trial = g_new0(PmTrial, 1);
     trial->origin = g_strdup(origin);
     trial->detail = PM_DETAIL_THREADS;
+    trial->side = request->side;
     trial->metadata = pm_metadata_new();
     trial->metrics = g_array_new(false, false, sizeof(PmMetric));
     trial->fields = PM_ALL_FIELDS;
@@ -49,6 +51,7 @@ void pm_trial_free(PmTrial *trial)
     g_array_unref(trial->missing);
     g_ptr_array_unref(trial->extras);
     g_array_unref(trial->metadata);
+    g_clear_pointer(&trial->gpus, g_array_unref);
     g_clear_pointer(&trial->timeline, pm_timeline_free);
     pm_events_free(trial->events);
     g_free(trial->name);
@@ -86,10 +89,23 @@ static PmMetric *find_time(const PmTrial *trial)
     return best;
 }
 
+PmMetric *pm_trial_gpu_time(const PmTrial *trial)
+{
+    for (size_t i = 0; trial->detail != PM_DETAIL_RUN_TIME && i < trial->metrics->len; i++) {
+        PmMetric *metric = pm_trial_metric(trial, i);
+        if (metric->kind != PM_METRIC_COUNTER && pm_has_word(metric->name, "gpu|gpuop|gker|cupti|rocm"))
+            return metric;
+    }
+    return NULL;
+}
+
 PmMetric *pm_trial_find_metric(const PmTrial *trial, const char *typed, GError **error)
 {
-    PmMetric *metric = find_by_name(trial, typed ? typed : "time");
-    if (!metric && (!typed || g_ascii_strcasecmp(typed, "time") == 0))
+    bool is_time = !typed || g_ascii_strcasecmp(typed, "time") == 0;
+    PmMetric *metric = is_time && trial->side == PM_SIDE_DEVICE ? pm_trial_gpu_time(trial) : NULL;
+    if (!metric)
+        metric = find_by_name(trial, typed ? typed : "time");
+    if (!metric && is_time)
         metric = find_time(trial);
     if (!metric && !typed && trial->metrics->len == 1)
         metric = pm_trial_metric(trial, 0);
@@ -257,6 +273,34 @@ static size_t find_missing_ranks(PmTrial *trial, const PmRequest *request)
                                trial->numbered_by_user);
 }
 
+static void list_gpus(PmTrial *trial)
+{
+    const PmMetric *own = pm_trial_gpu_time(trial),
+                   *time = own ? own : pm_trial_metric(trial, trial->main_metric);
+    if ((!own && !trial->counts.streams) || !time->values || !pm_metric_in_seconds(time))
+        return;
+    g_autoptr(GArray) threads = g_array_append_vals(g_array_new(false, false, sizeof(PmThread)),
+                                                    trial->threads->data, trial->threads->len);
+    if (own)
+        pm_mark_launchers(threads, own->values);
+    trial->gpus = pm_list_gpus(threads, time->values);
+    if (!trial->gpus->len)
+        g_clear_pointer(&trial->gpus, g_array_unref);
+}
+
+static void count_gpus(PmTrial *trial, const PmRequest *request)
+{
+    const PmMetric *time = pm_trial_gpu_time(trial);
+    if (request->gpus && trial->metrics->len)
+        list_gpus(trial);
+    if (time && request->side == PM_SIDE_DEVICE)
+        pm_mark_launchers(trial->threads, time->values);
+    else if (time && request->side == PM_SIDE_HOST && !request->gpus && !trial->counts.streams &&
+             time != pm_trial_metric(trial, trial->main_metric))
+        pm_note("%s: showing the host; --side device shows the GPU", trial->origin);
+    trial->counts.gpus = pm_count_gpus(trial->threads, trial->counts.used.ranks);
+}
+
 /* Returns the kind of thread that stays, which under PM_SIDE_ALL stands for all. */
 static PmThreadKind keep_side(PmTrial *trial, const PmRequest *request)
 {
@@ -267,17 +311,21 @@ static PmThreadKind keep_side(PmTrial *trial, const PmRequest *request)
         shown = pm_default_kind(trial->threads, pm_trial_metric(trial, trial->main_metric)->values,
                                 trial->share.spread);
     trial->counts = pm_count_threads(trial->threads, shown, find_missing_ranks(trial, request));
+    if (pm_metadata_get(trial->metadata, PM_COUNTED_BY))
+        trial->counts.used.cores = (double)trial->counts.used.ranks;
+    count_gpus(trial, request);
     pm_trial_set_resources(trial, request->side == PM_SIDE_ALL ? trial->counts.present : trial->counts.used);
     if (trial->counts.hosts)
         pm_metadata_set_number(trial->metadata, "nodes", (double)trial->counts.hosts);
     if (request->side == PM_SIDE_HOST)
-        pm_explain_side(trial->origin, &trial->counts, shown);
+        pm_explain_side(trial->origin, &trial->counts, shown, request->gpus);
     for (size_t i = 0; i < trial->threads->len; i++) {
         PmThread *thread = pm_trial_thread(trial, i);
         trial->all_threads += thread->state != PM_THREAD_DAMAGED;
         if (request->side != PM_SIDE_ALL && thread->state == PM_THREAD_KEPT && thread->kind != shown)
             thread->state = PM_THREAD_UNSELECTED;
     }
+    trial->is_of_gpus = shown == PM_THREAD_DEVICE;
     return shown;
 }
 
@@ -314,11 +362,49 @@ static void list_damaged_threads(PmTrial *trial)
 }
 
 /* The input was read whole by every process, which now keeps the rows of an even share. */
-static void keep_even_share(PmTrial *trial, PmValues *values)
+static void keep_even_share(PmTrial *trial)
 {
-    for (size_t i = 0; i < values->rows->len; i++)
-        if (i < trial->share.first || i >= trial->share.first + trial->share.count)
-            pm_row_release(pm_values_row(values, i));
+    trial->share = pm_row_range_even(trial->threads->len);
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        const PmValues *values = pm_trial_metric(trial, m)->values;
+        for (size_t i = 0; values && i < values->rows->len; i++)
+            if (i < trial->share.first || i >= trial->share.first + trial->share.count)
+                pm_row_release(pm_values_row(values, i));
+    }
+}
+
+static void join_timeline(PmTimeline *timeline, const GArray *streams, const GArray *gpus,
+                          const uint32_t *gpu_of)
+{
+    unsigned kept = 0;
+    for (size_t i = 0; i < timeline->cells->len; i++) {
+        PmTimelineCell cell = g_array_index(timeline->cells, PmTimelineCell, i);
+        const PmThread *stream = bsearch(&(PmThread){.rank = cell.rank, .thread = cell.thread}, streams->data,
+                                         streams->len, sizeof *stream, pm_thread_compare);
+        if (!stream)
+            continue;
+        cell.thread =
+            g_array_index(gpus, PmThread, gpu_of[stream - &g_array_index(streams, PmThread, 0)]).thread;
+        g_array_index(timeline->cells, PmTimelineCell, kept++) = cell;
+    }
+    g_array_set_size(timeline->cells, kept);
+}
+
+/* Every process then holds all rows. */
+static void join_streams(PmTrial *trial, PmRowRange held)
+{
+    g_autofree uint32_t *gpu_of = g_new(uint32_t, trial->threads->len);
+    g_autoptr(GArray) streams = trial->threads;
+    trial->threads = pm_join_streams(streams, gpu_of);
+    for (size_t m = 0; m < trial->metrics->len; m++) {
+        const PmMetric *metric = pm_trial_metric(trial, m);
+        if (metric->values)
+            pm_join_stream_rows(metric->values, trial->events, gpu_of, trial->threads->len, held,
+                                pm_metric_in_seconds(metric));
+    }
+    if (trial->timeline)
+        join_timeline(trial->timeline, streams, trial->threads, gpu_of);
+    pm_settle_gpu_events(trial->events);
 }
 
 bool pm_trial_check_limits(const PmTrial *trial, GError **error)
@@ -350,6 +436,8 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
         (!trial->ordered && !pm_trial_order_threads(trial, request, error)))
         return false;
     end_writing(trial, trial->detail == PM_DETAIL_THREADS ? keep_side(trial, request) : PM_THREAD_HOST);
+    if (trial->detail == PM_DETAIL_STATISTICS && request->side == PM_SIDE_DEVICE && pm_trial_gpu_time(trial))
+        trial->counts.gpus = MAX(trial->ranks, 1);
     list_damaged_threads(trial);
 
     g_autofree size_t *kept = g_new(size_t, trial->threads->len);
@@ -368,16 +456,15 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error)
     if (count < trial->threads->len)
         rearrange(trial, kept, count);
     held.total = count;
-    trial->share = read.spread ? held : pm_row_range_even(count);
+    trial->share = read.spread ? held : pm_row_range_whole(count);
 
-    for (size_t m = 0; m < trial->metrics->len; m++) {
-        PmValues *values = pm_trial_metric(trial, m)->values;
-        if (!values)
-            continue;
-        g_array_set_size(values->rows, (unsigned)count);
-        if (!read.spread)
-            keep_even_share(trial, values);
-    }
+    for (size_t m = 0; m < trial->metrics->len; m++)
+        if (pm_trial_metric(trial, m)->values)
+            g_array_set_size(pm_trial_metric(trial, m)->values->rows, (unsigned)count);
+    if (trial->is_of_gpus && count)
+        join_streams(trial, trial->share);
+    if (trial->is_of_gpus || !read.spread)
+        keep_even_share(trial);
     return true;
 }
 

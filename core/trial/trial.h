@@ -7,6 +7,7 @@
 
 #include "core/parallel/parallel.h"
 #include "core/trial/events.h"
+#include "core/trial/gpus.h"
 #include "core/trial/metadata.h"
 #include "core/trial/metric.h"
 #include "core/trial/request.h"
@@ -39,8 +40,11 @@ typedef struct {
     size_t all_threads; /* selected or not */
     double cores;
     size_t ranks;
-    PmThreadCounts counts;     /* whichever side is kept; with PM_DETAIL_THREADS */
-    double run_time;           /* with PM_DETAIL_RUN_TIME */
+    PmThreadCounts counts; /* whichever side is kept; with PM_DETAIL_THREADS */
+    PmSide side;           /* the request's */
+    bool is_of_gpus;       /* each of its threads is a GPU */
+    GArray *gpus;    /* of PmGpu, whichever side is kept; NULL unless they were asked for and it has some */
+    double run_time; /* with PM_DETAIL_RUN_TIME */
     const char *count_name;    /* what such an input calls its `cores`; may be NULL */
     const char *remedy;        /* with PM_DETAIL_STATISTICS: how to record single threads */
     const PmMetric *totals_of; /* if set, the trial has `totals` in place of events, threads and values */
@@ -75,7 +79,11 @@ static inline PmThread *pm_trial_thread(const PmTrial *trial, size_t index)
 
 void pm_trial_add_metric(PmTrial *trial, const char *name, PmMetricKind kind);
 
-/* The metric that `typed` names in any letter case, or the default for NULL. Formulas are for views. */
+/* A metric that holds a GPU's time alone, or NULL. */
+PmMetric *pm_trial_gpu_time(const PmTrial *trial);
+
+/* The metric that `typed` names in any letter case, or the default for NULL. On the device's side, a GPU's
+ * time is the default, and is what "time" names. Formulas are for views. */
 PmMetric *pm_trial_find_metric(const PmTrial *trial, const char *typed, GError **error);
 
 /* Returns the thread's extras, made empty on first use. Workers may call this at the same time. */
@@ -97,7 +105,8 @@ bool pm_trial_check_limits(const PmTrial *trial, GError **error);
 /* Sets `cores` and `ranks`, also in the metadata. */
 void pm_trial_set_resources(PmTrial *trial, PmResources resources);
 
-/* Finds the helpers, counts cores, ranks and nodes, and drops the threads that the request does not keep. */
+/* Finds the helpers, counts cores, ranks and nodes, drops the threads that the request does not keep, and
+ * joins the streams of each GPU if only they are kept. */
 bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error);
 
 /* Fails if the request has kept none. */

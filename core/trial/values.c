@@ -103,6 +103,18 @@ void pm_values_detach(PmValues *values, bool with_cores)
     pm_row_writer_end_batch(writer, SIZE_MAX);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): what is set aside has nothing aside */
+bool pm_values_measured_on(const PmValues *values, size_t thread)
+{
+    if (!values || thread >= values->rows->len)
+        return false;
+    const PmRow *row = pm_values_row(values, thread);
+    for (size_t i = 0; (values->by_thread & PM_FIELD(PM_EXCLUSIVE)) && i < row->count; i++)
+        if (row->cells[i] != 0)
+            return true;
+    return row->rest != 0 || pm_values_measured_on(values->aside, thread);
+}
+
 static void renumber(uint32_t *events, size_t count, const uint32_t *number_of)
 {
     for (size_t i = 0; i < count; i++)

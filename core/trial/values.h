@@ -85,6 +85,9 @@ void pm_values_attach(PmValues *values, GArray *threads, PmEvents *events, unsig
  * `with_cores`, no thread is kept whose row did not wait. */
 void pm_values_detach(PmValues *values, bool with_cores);
 
+/* True if the thread has an exclusive value other than 0, even in a row that waits. `values` may be NULL. */
+bool pm_values_measured_on(const PmValues *values, size_t thread);
+
 /* Gives the events of all rows and batches new numbers. */
 void pm_values_renumber(PmValues *values, const uint32_t *number_of);
 

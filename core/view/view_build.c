@@ -49,7 +49,10 @@ static bool choose_metric(PmView *view, GError **error)
         return pm_fail(error, "%s: has no %s; leave out --value", trial->origin,
                        selection->value == PM_CALLS ? "call counts" : "inclusive values");
     bool named = selection->metric && g_ascii_strcasecmp(selection->metric, view->metric->name) == 0;
-    if (!named && view->metric->kind != PM_METRIC_WALL_TIME)
+    if (!named && trial->side == PM_SIDE_DEVICE && view->metric == pm_trial_gpu_time(trial))
+        pm_note("the GPU's time is the metric %s, under the routines that launched the work",
+                view->metric->name);
+    else if (!named && view->metric->kind != PM_METRIC_WALL_TIME)
         pm_note("no wall-clock time was measured; using %s", view->metric->name);
     return true;
 }

@@ -214,7 +214,7 @@ static Loaded load_location(const PmTrialReader *reader, size_t index, bool only
 
 static bool check_detail(PmTrial *trial, const PmRequest *request, GError **error)
 {
-    if (request->side == PM_SIDE_DEVICE && !trial->counts.streams)
+    if (request->side == PM_SIDE_DEVICE && !trial->counts.gpus)
         return pm_fail(error, "%s: has no GPU streams%s; leave out --side", trial->origin,
                        request->ranks || request->threads ? " among the chosen threads" : "");
     if (request->time.has_window && !trial->timeline)

@@ -9,7 +9,7 @@
 #include "core/trial/timing_only.h"
 #include "loaders/export/export.h"
 
-#define HEADER "trial,rank,thread,event,metric,exclusive,inclusive,calls,child_calls,group,side\n"
+#define HEADER "trial,rank,thread,event,metric,exclusive,inclusive,calls,child_calls,group,side,device\n"
 
 enum {
     THREADS_A_WAVE = 64,
@@ -53,6 +53,9 @@ static GString *format_thread(const Cells *cells, size_t index)
     char separator = cells->output->dialect.separator;
     g_autofree char *lead = g_strdup_printf("%s%c%d%c%d%c", cells->trial, separator, thread->rank, separator,
                                             thread->thread, separator);
+    g_autofree char *side = thread->kind == PM_THREAD_DEVICE
+                                ? g_strdup_printf("%cdevice%c%d\n", separator, separator, thread->device)
+                                : g_strdup_printf("%chost%c\n", separator, separator);
     GString *text = g_string_new(NULL);
     for (size_t m = 0; m < cells->export->metrics->len; m++) {
         const PmValues *values = pm_export_metric(cells->export, m)->values;
@@ -71,8 +74,7 @@ static GString *format_thread(const Cells *cells, size_t index)
                     g_string_append_c(text, separator);
             }
             g_string_append(g_string_append_c(text, separator), cells->groups->pdata[row->events[i]]);
-            g_string_append(g_string_append_c(text, separator),
-                            thread->kind == PM_THREAD_DEVICE ? "device\n" : "host\n");
+            g_string_append(text, side);
         }
     }
     return text;

@@ -133,6 +133,8 @@ PmMetadata *pm_tau_export_thread_pairs(const PmTrial *trial, size_t index)
     }
     if (thread->kind == PM_THREAD_DEVICE && !marks_gpu)
         pm_metadata_set_number(pairs, "CUDA Stream", thread->thread);
+    if (thread->device && !pm_metadata_get(pairs, PM_TAU_DEVICE_KEY))
+        pm_metadata_set_number(pairs, PM_TAU_DEVICE_KEY, thread->device);
     if (thread->host)
         state_host(pairs, trial, index);
     for (size_t i = 0; i < pairs->len; i++) {

@@ -291,6 +291,24 @@ static void add_up(const PmCallTree *tree, PmCellSet *nodes)
         nodes->cells[i].field[PM_INCLUSIVE] += corrections[i];
 }
 
+/* Each rank has a GPU, and the threads of the host are no team of workers. */
+static bool only_drives_gpus(const PmEvents *events, const GArray *tracks)
+{
+    for (size_t e = 0; e < pm_events_count(events); e++)
+        if (pm_event_in_group(pm_events_at(events, e), "OPENMP") ||
+            pm_event_in_group(pm_events_at(events, e), "PTHREAD"))
+            return false;
+    const Placed *placed = (const Placed *)(void *)tracks->data;
+    bool has_gpu = false;
+    for (size_t i = 0; i < tracks->len; i++) {
+        bool is_last = i + 1 == tracks->len || placed[i + 1].rank != placed[i].rank;
+        if (is_last && placed[i].device == PM_HOST_TRACK && !placed[i].is_damaged)
+            return false;
+        has_gpu |= placed[i].device != PM_HOST_TRACK;
+    }
+    return has_gpu;
+}
+
 bool pm_summaries_build(const GPtrArray *summaries, PmTrialBuilder *builder, GError **error)
 {
     g_autoptr(GArray) numberings = g_array_new(false, false, sizeof(Numbering)),
@@ -322,11 +340,14 @@ bool pm_summaries_build(const GPtrArray *summaries, PmTrialBuilder *builder, GEr
         if (!before || by_thread(before, placed) != 0) {
             thread = pm_builder_add_thread(builder, placed->rank, before ? thread->id.thread + 1 : 0);
             thread->id.kind = placed->device == PM_HOST_TRACK ? PM_THREAD_HOST : PM_THREAD_DEVICE;
+            thread->id.device = MAX(placed->device, 0);
             thread->id.host = placed->host;
             thread->id.state = placed->is_damaged ? PM_THREAD_DAMAGED : PM_THREAD_KEPT;
         }
         add_extras(builder, thread, placed->track);
         add_amounts(builder, thread, placed->track, numbering);
     }
+    if (only_drives_gpus(builder->trial->events, tracks))
+        pm_metadata_set(builder->trial->metadata, PM_COUNTED_BY, "GPUs");
     return pm_builder_finish(builder, add_up, error);
 }

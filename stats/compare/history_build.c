@@ -57,8 +57,9 @@ static const char *name_of(const PmStudy *study, const PmSeries *series, const P
                                    (const char *)series->labels->pdata[k]);
     if (by_count)
         g_string_append_printf(name, "%s%s", name->len ? ", " : "",
-                               run->count_name ? pm_phrase("%s %.15g", study->count_label, run->count)
-                                               : pm_counted(run->count, "cores"));
+                               run->count_name
+                                   ? pm_phrase("%s %.15g", study->count_label, run->count)
+                                   : pm_counted(run->count, run->workers ? run->workers : "cores"));
     return pm_intern(name->str);
 }
 

@@ -127,8 +127,11 @@ static void add_threads_per_rank(PmStudy *study)
         threads[r] = of_cores || !pm_run_is_row(run) ? run->cores / run->ranks : NAN;
         is_hybrid |= threads[r] > 1 && isfinite(threads[r]);
     }
-    if (is_hybrid && !pm_parameters_find(study->parameters, "threads"))
-        add_worked_out(study, "threads", PM_KEY_THREADS, threads, "it is the cores per rank");
+    bool of_gpus = ((const PmRunSummary *)study->runs->pdata[0])->workers != NULL;
+    const char *key = of_gpus ? "gpus_per_rank" : "threads";
+    if (is_hybrid && !pm_parameters_find(study->parameters, key))
+        add_worked_out(study, key, of_gpus ? PM_KEY_GPUS_PER_RANK : PM_KEY_THREADS, threads,
+                       of_gpus ? "it is the GPUs per rank" : "it is the cores per rank");
 }
 
 bool pm_study_work_out_keys(PmStudy *study, GError **error)

@@ -61,6 +61,10 @@ static bool count_by_key(PmRunSummary *run, const char *key, GError **error)
 {
     if (pm_metadata_product(run->metadata, key, &run->count))
         return true;
+    if (run->gpus > 0 && g_ascii_strcasecmp(key, "gpus") == 0) {
+        run->count = run->gpus;
+        return true;
+    }
     const char *value = pm_run_lookup(run, key, "--by", error);
     return value &&
            pm_fail(error, "%s: --by '%s' is '%s', which is no number; for a curve a value, use --series",
@@ -132,6 +136,8 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
 const char *pm_runs_count_label(const GPtrArray *runs, const char *by)
 {
     const PmRunSummary *first = runs->pdata[0];
+    if (first->workers && (!by || g_ascii_strcasecmp(by, "cores") == 0))
+        return first->workers;
     if (!pm_run_is_row(first))
         return by && g_ascii_strcasecmp(by, "name") != 0 ? by : "cores";
     const char *name = first->count_name;

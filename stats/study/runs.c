@@ -70,6 +70,23 @@ static void measure_computation(PmRunSummary *run, PmTrial *trial, const PmView 
         add_up_computation(run, of_all);
 }
 
+/* Often only some ranks of a job are traced, and stand for all. */
+static void count_workers(PmRunSummary *run, const PmTrial *trial, const PmSelection *selection)
+{
+    const char *stated =
+        selection->side == PM_SIDE_ALL ? NULL : pm_metadata_get(trial->metadata, PM_COUNTED_BY);
+    const char *size = stated && !selection->ranks ? pm_metadata_get(trial->metadata, "world_size") : NULL;
+    double ranks;
+    run->gpus = (double)trial->counts.gpus;
+    if (size && pm_text_to_number(size, &ranks) && ranks > run->ranks && run->ranks > 0) {
+        run->gpus = round(run->gpus * ranks / run->ranks);
+        run->cores = run->ranks = ranks;
+    }
+    bool of_gpus = trial->is_of_gpus || trial->side == PM_SIDE_DEVICE || g_strcmp0(stated, "GPUs") == 0;
+    run->workers = of_gpus && run->gpus > 0 ? "GPUs" : stated ? "ranks" : NULL;
+    run->cores = of_gpus && run->gpus > 0 ? run->gpus : run->cores;
+}
+
 bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool with_events, GError **error)
 {
     PmRunSummary *run = g_new(PmRunSummary, 1);
@@ -93,6 +110,7 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
                           .from_totals = trial->totals_of != NULL,
                           .events = g_array_new(false, false, sizeof(PmRunEvent))};
     g_ptr_array_add(runs, run);
+    count_workers(run, trial, selection);
     if (run->from_table && !pm_selection_needs_events(selection)) {
         run->metric = pm_timing_only_metric(&run->metric, run->metadata, &run->time);
         run->mean_time = pm_timing_only_mean(trial->metadata, run->time);

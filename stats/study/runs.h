@@ -26,6 +26,8 @@ typedef struct {
     const char *count_name;
     const char *remedy; /* NULL unless it has only statistics; see PmTrial */
     double cores, ranks;
+    const char *workers; /* "GPUs" or "ranks" if `cores` counts those; otherwise NULL */
+    double gpus;
     double time, mean_time; /* the value of `metric`, which for a row may be a rate */
     double compute,
         compute_calls;   /* of the mean thread, in events that are work; NAN if they are not known */

@@ -47,7 +47,7 @@ static void describe_count(GString *text, const PmStudy *study)
     bool is_hybrid = false;
     for (size_t r = 0; !study->options.by && r < study->runs->len; r++) {
         const PmRunSummary *run = study->runs->pdata[r];
-        is_hybrid |= !run->from_table && !run->remedy && run->cores > run->ranks;
+        is_hybrid |= !run->from_table && !run->remedy && !run->workers && run->cores > run->ranks;
     }
     if (column || !pm_run_is_row(first))
         g_string_append_printf(text, "the count is %s'%s'%s and ", column_prefix(product), product,

@@ -27,6 +27,7 @@ typedef enum {
 typedef struct {
     const PmView *mpi, *flat;
     const Use *uses; /* by event; NULL if each rank is one thread, which has no others to wait for */
+    bool take_turns; /* the threads of a rank do, so the first stands for all */
 } Job;
 
 static double time_in_mpi(const PmView *mpi, size_t t, double *cells)
@@ -74,14 +75,15 @@ static void fold_useful_times(const void *data, size_t begin, size_t end, double
     const PmTrial *trial = job->mpi->trial;
     for (size_t t = begin; t < end; t++) {
         const PmThread *thread = pm_trial_thread(trial, trial->share.first + t);
-        if (thread->kind == PM_THREAD_DEVICE)
+        bool is_first = trial->is_of_gpus || trial->share.first + t == 0 || thread[-1].rank != thread->rank;
+        if (!is_first && (thread->kind == PM_THREAD_DEVICE || job->take_turns))
             continue;
         partial[CORES]++;
         if (thread->kind == PM_THREAD_HELPER)
             continue;
-        bool is_first = trial->share.first + t == 0 || thread[-1].rank != thread->rank;
         double outside = job->mpi->thread_times[t] - time_in_mpi(job->mpi, t, &partial[MPI_CELLS]);
         double useful = job->uses ? outside - time_idle(job, t) : outside;
+        outside = trial->is_of_gpus ? useful : outside;
         partial[THREAD_SUM] += useful;
         partial[THREAD_MAX] = MAX(partial[THREAD_MAX], useful);
         if (!is_first)
@@ -97,7 +99,8 @@ static Use use_of(const PmView *flat, uint32_t event)
     if (event == PM_NO_EVENT || flat->column_of[event] >= flat->n_events)
         return USE_NONE;
     PmMeaning meaning = flat->events[flat->column_of[event]].meaning;
-    if (meaning.activity == PM_ACTIVITY_THREAD_WAIT)
+    if (meaning.activity == PM_ACTIVITY_THREAD_WAIT ||
+        (flat->trial->is_of_gpus && meaning.activity == PM_ACTIVITY_DEVICE_WAIT))
         return USE_WAIT;
     return meaning.category == PM_CATEGORY_RUNTIME ? USE_RUNTIME : USE_NONE;
 }
@@ -129,16 +132,18 @@ PmUsefulTime pm_useful_time(const PmView *view)
 {
     g_autoptr(PmSelection) of_mpi = select_all_but_excluded(view);
     g_autoptr(PmSelection) of_all = select_all_but_excluded(view);
-    g_ptr_array_add(of_mpi->groups, pm_pattern_new("--group", "MPI"));
+    g_ptr_array_add(of_mpi->groups,
+                    pm_pattern_new("--group", view->trial->is_of_gpus ? "GPU collective" : "MPI"));
     g_autoptr(PmView) mpi = pm_view_new(view->trial, of_mpi, NULL);
     if (!mpi)
         return (PmUsefulTime){0};
-    g_autoptr(PmView) flat =
-        pm_trial_is_threaded(view->trial) ? pm_view_new(view->trial, of_all, NULL) : NULL;
+    g_autoptr(PmView) flat = pm_trial_is_threaded(view->trial) || view->trial->is_of_gpus
+                                 ? pm_view_new(view->trial, of_all, NULL)
+                                 : NULL;
     g_autofree Use *uses = flat ? find_uses(flat) : NULL;
     double folded[RESULT_COUNT];
     pm_reduce(view->trial->share, SUM_COUNT, RESULT_COUNT - SUM_COUNT, fold_useful_times,
-              &(Job){mpi, flat, uses}, folded);
+              &(Job){mpi, flat, uses, pm_metadata_get(view->trial->metadata, PM_COUNTED_BY) != NULL}, folded);
     if (folded[RANKS] == 0)
         return (PmUsefulTime){0};
     return (PmUsefulTime){folded[THREAD_SUM] / folded[CORES], folded[THREAD_MAX],

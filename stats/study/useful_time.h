@@ -1,4 +1,5 @@
-/* The time that the threads of a run spend on the program's work, as POP's efficiencies define it. */
+/* The time that the threads of a run spend on the program's work, as POP's efficiencies define it. A GPU
+ * counts as a rank, and its collectives as MPI. */
 #pragma once
 
 #include "core/view/view.h"

@@ -56,8 +56,8 @@ static void check_gpu_run(const char *run)
     expect_column("exclusive", "10", "perfmine profile %s", run);
     expect_column("calls", "1", "perfmine profile %s", run);
     expect_remark("without 3 GPU streams", "perfmine profile %s", run);
-    expect_column("exclusive", "3", "perfmine profile %s --side device", run);
-    expect_column("time", "6", "perfmine info %s --side device --where cores=1", run);
+    expect_column("exclusive", "9", "perfmine profile %s --side device", run);
+    expect_column("time", "9", "perfmine info %s --side device --where cores=1", run);
     expect_column("exclusive", "2.5|2.25", "perfmine profile %s --all-threads", run);
     expect_column("threads", "4", "perfmine info %s", run);
 }

@@ -223,7 +223,7 @@ static void test_systems(void)
                                                "<attr key='Creating location group' value='P0'/>" LOCATION(
                                                    1, 0, "accelerator stream") "</locationgroup>"));
     expect_column("thread", "0|1", "perfmine matrix run.cubex --all-threads --where cores=1 --where ranks=1");
-    expect_column("thread", "1", "perfmine matrix run.cubex --side device");
+    expect_column("thread", "0", "perfmine matrix run.cubex --side device");
 
     write_recursion((Layout){0},
                     PART(0, "rack 0", PART(1, "card", PROCESS(0, LOCATION(0, 0, "thread"))))

@@ -13,7 +13,7 @@
 #rows " templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls # <metadata>" PAIR( \
         "Metric Name", "TIME") pairs "</metadata>\n"
 #define COUNTER(row) "0 aggregates\n1 userevents\n# eventname numevents max min mean sumsqr\n" row "\n"
-#define COLUMNS "trial,rank,thread,event,metric,exclusive,inclusive,calls,child_calls,group,side\n"
+#define COLUMNS "trial,rank,thread,event,metric,exclusive,inclusive,calls,child_calls,group,side,device\n"
 
 static const char first_thread[] =
     HEAD(3, PAIR("cc", "a&#x3c;b&#xa;c")
@@ -34,10 +34,10 @@ static void write_run(void)
 static void test_csv_by_hand(void)
 {
     write_run();
-    expect_output(COLUMNS "run,0,0,main,TIME,1.5,2.00000025,1,2,A|B,host\n"
-                          "run,0,0,\"'=f(\"\"x\"\", y) [THROTTLED]\",TIME,0.5,0.5,2,0,,host\n"
-                          "run,0,0,main => g,TIME,0,0,5000000000,0,TAU_CALLPATH,host\n"
-                          "run,1,1,k\xf0\x9f\x98\x80,TIME,0.25,0.25,1,0,,device\n",
+    expect_output(COLUMNS "run,0,0,main,TIME,1.5,2.00000025,1,2,A|B,host,\n"
+                          "run,0,0,\"'=f(\"\"x\"\", y) [THROTTLED]\",TIME,0.5,0.5,2,0,,host,\n"
+                          "run,0,0,main => g,TIME,0,0,5000000000,0,TAU_CALLPATH,host,\n"
+                          "run,1,1,k\xf0\x9f\x98\x80,TIME,0.25,0.25,1,0,,device,0\n",
                   "perfmine export run");
     expect_remark("leaves out the metadata and counters", "perfmine export run");
     expect_column("rank", "1", "perfmine export run | perfmine matrix - --side device");
@@ -124,13 +124,13 @@ static void test_microseconds_give_the_same_seconds(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     g_autoptr(GString) text = g_string_new(COLUMNS);
     for (int i = 0; i < 2000; i++)
-        g_string_append_printf(text, "t,0,0,e%d,TIME,%.17g,1,1,0,,\n", i,
+        g_string_append_printf(text, "t,0,0,e%d,TIME,%.17g,1,1,0,,,\n", i,
                                ldexp(g_rand_double(random), i % 60) / 1e6);
     write_file("us.csv", text->str);
     expect_remark("", "perfmine export us.csv -o us/ && perfmine export us -o us.ppk");
     expect_same_output("perfmine export us.csv | cut -d, -f2-", "perfmine export us.ppk | cut -d, -f2-");
     /* By Python: x / 1e6 passes over this number as x goes from one double to the next. */
-    write_file("gap.csv", COLUMNS "t,0,0,f,TIME,0.02876840498395757,1,1,0,,\n");
+    write_file("gap.csv", COLUMNS "t,0,0,f,TIME,0.02876840498395757,1,1,0,,,\n");
     expect_remark("1 time will read back different in the last bit", "perfmine export gap.csv -o gap.ppk");
 }
 

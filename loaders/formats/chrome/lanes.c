@@ -207,6 +207,8 @@ static void make_track(const PmLanes *lanes, size_t place, PmTracePiece *piece, 
     PmTrack *track = pm_piece_track(piece, process, lane->is_stream ? MAX(lane->device, 0) : PM_HOST_TRACK,
                                     key_of(lane, place));
     const char *label = label_of(lanes, lane->pid, lane->tid);
+    if (lane->of_pytorch)
+        pm_metadata_set(piece->metadata, PM_COUNTED_BY, "ranks");
     track->label = pm_intern(*label ? label : label_of(lanes, lane->pid, NULL));
     g_array_append_vals(track->counters, lane->counters->data, lane->counters->len);
     pm_track_take_intervals(track, g_steal_pointer(&lane->intervals));

@@ -1,5 +1,5 @@
 /* A measurement a row, in any order:
- * [trial,]rank[,thread],event[,metric],exclusive[,inclusive,calls,child_calls,group,side] */
+ * [trial,]rank[,thread],event[,metric],exclusive[,inclusive,calls,child_calls,group,side,device] */
 #include <math.h>
 #include <string.h>
 
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     PmCsvReader *csv;
     const PmRequest *request;
-    int trial, rank, thread, event, metric, group, unit, side; /* columns; -1 if absent */
+    int trial, rank, thread, event, metric, group, unit, side, device; /* columns; -1 if absent */
     int fields[PM_FIELD_COUNT];
     double seconds_a_unit[PM_FIELD_COUNT];
     double default_unit;       /* from the title or the user; 0 if there is none */
@@ -152,6 +152,7 @@ static bool find_columns(Reader *reader, GError **error)
     reader->group = pm_header_column(names, "group");
     reader->unit = pm_header_column(names, "unit");
     reader->side = pm_header_column(names, "side");
+    reader->device = pm_header_column(names, "device");
     share_unit(reader);
     return reader->rank >= 0 ||
            pm_fail(error,
@@ -254,8 +255,10 @@ static bool read_owner(const Reader *reader, PmThread *thread, GError **error)
 {
     if (!pm_csv_read_thread(reader->csv, reader->rank, reader->thread, thread, error))
         return false;
-    if (g_ascii_strcasecmp(text_in(reader, reader->side), "device") == 0)
+    if (g_ascii_strcasecmp(text_in(reader, reader->side), "device") == 0) {
         thread->kind = PM_THREAD_DEVICE;
+        thread->device = (int)MIN(g_ascii_strtoull(text_in(reader, reader->device), NULL, 10), G_MAXINT);
+    }
     /* As under merged cells, where the rest of a trial would pass for another. */
     bool others_are_named = reader->trials->len && ((PmTrial *)reader->trials->pdata[0])->name;
     return !others_are_named || *text_in(reader, reader->trial) ||

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "core/base/names.h"
 #include "core/base/text.h"
 #include "loaders/parse/xml.h"
 
@@ -200,9 +201,13 @@ static void close_location(PmXml *xml, Reader *reader, const Element *element)
         return;
     }
     const char *type = field(element, TYPE);
+    PmThreadKind kind = !*type || g_str_equal(type, "thread") ? PM_THREAD_HOST
+                        : g_str_equal(type, "metric")         ? PM_THREAD_HELPER
+                                                              : PM_THREAD_DEVICE;
     PmCubeLocation location = {
         .thread = {.thread = whole_number(xml, field(element, RANK), "a thread's rank"),
-                   .kind = *type && strcmp(type, "thread") != 0 ? PM_THREAD_DEVICE : PM_THREAD_HOST},
+                   .device = kind == PM_THREAD_DEVICE ? MAX(pm_name_device(field(element, NAME)), 0) : 0,
+                   .kind = kind},
         .id = element->id,
         .group = group->id};
     g_array_append_val(reader->anchor->locations, location);

@@ -95,6 +95,8 @@ static Profile identify(PmHpcFile *meta, PmHpcFile *file, uint64_t at)
                 (profile.ids[THREAD] < 0 && MAX(profile.ids[DEVICE], profile.ids[GPU_CONTEXT]) >= 0)
             ? PM_THREAD_DEVICE
             : PM_THREAD_HOST;
+    if (profile.thread.kind == PM_THREAD_DEVICE)
+        profile.thread.device = (int)CLAMP(profile.ids[DEVICE], 0, INT_MAX);
     return profile;
 }
 

@@ -1,5 +1,6 @@
 #include "loaders/formats/otf2/locations.h"
 
+#include "core/base/names.h"
 #include "core/base/text.h"
 #include "loaders/formats/otf2/events.h"
 
@@ -45,10 +46,10 @@ static GPtrArray *add_tracks(PmTracePiece *piece, const PmOtf2Folding *folding)
         PmTraceProcess *process = pm_piece_process(piece, location->thread.rank);
         process->rank = location->thread.rank;
         process->host = process->host ? process->host : location->thread.host;
-        PmTrack *track =
-            pm_piece_track(piece, process, location->thread.kind == PM_THREAD_DEVICE ? 0 : PM_HOST_TRACK,
-                           location->thread.thread);
-        track->label = pm_intern(pm_otf2_string(folding->definitions, location->name));
+        const char *name = pm_otf2_string(folding->definitions, location->name);
+        int device = location->thread.kind == PM_THREAD_DEVICE ? MAX(pm_name_device(name), 0) : PM_HOST_TRACK;
+        PmTrack *track = pm_piece_track(piece, process, device, location->thread.thread);
+        track->label = pm_intern(name);
         g_ptr_array_add(tracks, track);
         pm_otf2_select(folding->archive, location->id);
     }

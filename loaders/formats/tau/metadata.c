@@ -100,10 +100,13 @@ static void add_shared(PmMetadata *pairs, uint32_t position)
         g_array_append_vals(pairs, &(SharedRun){.first = position, .end = position + 1}, 1);
 }
 
-void pm_tau_mark_stream(PmThread *thread, const char *key)
+void pm_tau_mark_stream(PmThread *thread, PmPair pair)
 {
-    if (thread->thread != 0 && *key == 'C' && pm_word_index(key, PM_TAU_GPU_KEYS) >= 0)
-        thread->kind = PM_THREAD_DEVICE;
+    if (thread->thread == 0 || *pair.key != 'C' || pm_word_index(pair.key, PM_TAU_GPU_KEYS) < 0)
+        return;
+    thread->kind = PM_THREAD_DEVICE;
+    if (g_ascii_strcasecmp(pair.key, PM_TAU_DEVICE_KEY) == 0)
+        thread->device = (int)MIN(g_ascii_strtoull(pair.value, NULL, 10), G_MAXINT);
 }
 
 static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *value, PmThread *thread)
@@ -113,7 +116,7 @@ static Attribute *compare(PmTauMetadata *metadata, const char *key, const char *
         g_atomic_int_set(&known->varies, true);
     if (*value && strcmp(key, metadata->host_key ? metadata->host_key : "Hostname") == 0)
         thread->host = pm_intern(value);
-    pm_tau_mark_stream(thread, key);
+    pm_tau_mark_stream(thread, (PmPair){key, value});
     if (!thread->extras || thread->extras->metadata->len > PM_MOST_PAIRS)
         return known;
     if (known && strcmp(known->value, value) == 0)

@@ -6,7 +6,8 @@
 
 /* In order of preference. */
 #define PM_TAU_HOST_KEYS "Hostname|Node Name|MPI Processor Name"
-#define PM_TAU_GPU_KEYS "CUDA Device|CUDA Context|CUDA Stream"
+#define PM_TAU_GPU_KEYS PM_TAU_DEVICE_KEY "|CUDA Context|CUDA Stream"
+#define PM_TAU_DEVICE_KEY "CUDA Device"
 
 #define PM_TAU_TOO_MANY_PAIRS "a thread has over %d pairs of metadata, which is the limit; record fewer"
 
@@ -22,7 +23,7 @@ const char *pm_tau_metadata_get(const PmTauMetadata *metadata, const char *key);
 const char *pm_tau_metadata_host(const PmTauMetadata *metadata);
 
 /* Makes the thread a GPU stream if this key of its metadata says so. */
-void pm_tau_mark_stream(PmThread *thread, const char *key);
+void pm_tau_mark_stream(PmThread *thread, PmPair pair);
 
 /* Sets a pair of `thread` against the first thread's, and notes the thread's host and whether it is a GPU
  * stream. If the thread has extras, the pair is added to them, in a form that only

@@ -107,7 +107,7 @@ static bool add_thread(Builder *builder, PmTauXmlThread *owner, const char *faul
                        builder->trial->origin, thread->rank, thread->thread, fault);
     thread->state = fault ? PM_THREAD_DAMAGED : PM_THREAD_KEPT;
     for (size_t i = 0; i < owner->pairs->len; i++)
-        pm_tau_mark_stream(thread, pm_metadata_at(owner->pairs, i).key);
+        pm_tau_mark_stream(thread, pm_metadata_at(owner->pairs, i));
     owner->position = builder->trial->threads->len;
     pm_trial_add_thread(builder->trial, *thread, builder->writers, selected);
     return true;
