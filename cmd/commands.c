@@ -11,6 +11,7 @@
     X(pm_command_profile) \
     X(pm_command_matrix) \
     X(pm_command_tree) \
+    X(pm_command_timeline) \
     X(pm_command_speedup) \
     X(pm_command_efficiency) \
     X(pm_command_breakdown) \

@@ -22,6 +22,7 @@
     X(pm_loader_likwid) \
     X(pm_loader_otf2) \
     X(pm_loader_chrome) \
+    X(pm_loader_clustercockpit) \
     X(pm_loader_log) \
     X(pm_loader_csv_statistics) \
     X(pm_loader_csv_long) \

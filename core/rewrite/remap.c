@@ -155,6 +155,14 @@ void pm_remap_apply(PmRemap *remap)
         if (old->extremes)
             remap_extremes(remap, old, values);
     }
+    for (size_t i = trial->timeline ? trial->timeline->cells->len : 0; i > 0; i--) {
+        uint32_t *event = &g_array_index(trial->timeline->cells, PmTimelineCell, i - 1).event,
+                 k = first[*event];
+        if (k)
+            *event = g_array_index(remap->terms, Term, k - 1).to;
+        else
+            g_array_remove_index_fast(trial->timeline->cells, (unsigned)i - 1);
+    }
     PmEvents *old_events = trial->events;
     trial->events = remap->events;
     remap->events = old_events;

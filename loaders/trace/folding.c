@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "loaders/trace/cuts.h"
+
 /* A change of the running node, with `amount` calls; or else an amount of a metric. */
 typedef struct {
     int64_t time;
@@ -49,9 +51,9 @@ static int64_t after(int64_t first, double ticks, int64_t last)
 PmTimeAxis pm_time_axis(const PmTimeRequest *request, int64_t first, int64_t last, double ticks_per_second)
 {
     if (!request->has_window)
-        return (PmTimeAxis){first, last, first, last, request->slices};
+        return (PmTimeAxis){first, last, first, last};
     return (PmTimeAxis){first, last, after(first, request->from * ticks_per_second, last),
-                        after(first, request->to * ticks_per_second, last), request->slices};
+                        after(first, request->to * ticks_per_second, last)};
 }
 
 void pm_piece_set_extent(PmTracePiece *piece, int64_t first, int64_t last)
@@ -60,13 +62,6 @@ void pm_piece_set_extent(PmTracePiece *piece, int64_t first, int64_t last)
         return;
     piece->axis = g_new(PmTimeAxis, 1);
     *piece->axis = pm_time_axis(&piece->request->time, first, MAX(first, last), piece->ticks_per_second);
-}
-
-int64_t pm_time_axis_cut(const PmTimeAxis *axis, size_t slice)
-{
-    uint64_t length = (uint64_t)(axis->to - axis->from);
-    return axis->from +
-           (int64_t)(length / axis->slices * slice + length % axis->slices * slice / axis->slices);
 }
 
 static void end_slice(Fold *fold)
@@ -79,18 +74,31 @@ static void end_slice(Fold *fold)
     fold->in_slice.count = 0;
 }
 
-static void charge_slices(Fold *fold, const PmTimeAxis *axis, uint32_t name, int64_t start, int64_t end)
+static const GArray *cuts_of(const PmTrack *track)
 {
-    while (start < end) {
-        if (start < pm_time_axis_cut(axis, fold->slice) || start >= pm_time_axis_cut(axis, fold->slice + 1)) {
+    const PmTracePiece *piece = track->piece;
+    GArray *cuts = track->process->cuts;
+    if (!cuts->len && !piece->request->time.iterations) {
+        pm_cuts_add_equal(cuts, piece->axis->from, piece->axis->to, piece->request->time.slices);
+        g_array_append_val(cuts, piece->axis->to);
+    }
+    return cuts;
+}
+
+/* Only kernels that overlap make a track step back. */
+static void charge_slices(Fold *fold, const GArray *all_cuts, uint32_t name, int64_t start, int64_t end)
+{
+    const int64_t *cuts = (const int64_t *)(const void *)all_cuts->data;
+    if (all_cuts->len < 2)
+        return;
+    for (start = MAX(start, cuts[0]), end = MIN(end, cuts[all_cuts->len - 1]); start < end;) {
+        if (start < cuts[fold->slice] || start >= cuts[fold->slice + 1])
             end_slice(fold);
-            double place =
-                (double)(start - axis->from) / (double)(axis->to - axis->from) * (double)axis->slices;
-            for (fold->slice = (uint32_t)fmax(place - 1, 0);
-                 start >= pm_time_axis_cut(axis, fold->slice + 1);)
-                fold->slice++;
-        }
-        int64_t stop = MIN(end, pm_time_axis_cut(axis, fold->slice + 1));
+        while (start < cuts[fold->slice])
+            fold->slice--;
+        while (start >= cuts[fold->slice + 1])
+            fold->slice++;
+        int64_t stop = MIN(end, cuts[fold->slice + 1]);
         pm_cell_set_put(&fold->in_slice, name, (double)(stop - start), 0, 0, 0);
         start = stop;
     }
@@ -105,14 +113,12 @@ int64_t pm_piece_clip(const PmTracePiece *piece, int64_t time)
 static void charge(PmTrack *track, uint32_t node, int64_t start, int64_t end)
 {
     const PmTracePiece *piece = track->piece;
-    const PmTimeAxis *axis = piece->axis;
     if (node == PM_NO_NODE || pm_piece_clip(piece, end) == pm_piece_clip(piece, start))
         return;
     pm_cell_set_put(sums_of(track->fold, PM_TRACE_TIME), node,
                     (double)(pm_piece_clip(piece, end) - pm_piece_clip(piece, start)), 0, 0, 0);
-    if (axis && axis->slices)
-        charge_slices(track->fold, axis, pm_piece_node_at(piece, node)->name, MAX(start, axis->from),
-                      MIN(end, axis->to));
+    if (piece->axis && piece->request->time.slices)
+        charge_slices(track->fold, cuts_of(track), pm_piece_node_at(piece, node)->name, start, end);
 }
 
 /* A call belongs to the window in which it starts. */
@@ -142,7 +148,8 @@ static void take(PmTrack *track, Step step)
         piece->fault = "time runs backwards on a thread; is the file damaged?";
     if (piece->fault || !pm_piece_reach(piece, step.time))
         return;
-    if (piece->axis || !pm_time_request_is_made(&piece->request->time)) {
+    if ((piece->axis && (!piece->request->time.iterations || track->process->is_cut)) ||
+        !pm_time_request_is_made(&piece->request->time)) {
         apply(track, step);
         return;
     }
@@ -260,6 +267,57 @@ static void add_leaves(PmTrack *track)
     }
 }
 
+/* Adds a call, unless it lies within the one before or reaches out of the part that is read. */
+static void add_mark(GArray *marks, const PmTracePiece *piece, PmMark mark)
+{
+    if (is_read(piece, mark.start) &&
+        (!marks->len || mark.start >= g_array_index(marks, PmMark, marks->len - 1).end))
+        g_array_append_vals(
+            marks, &(PmMark){mark.start, pm_piece_clip(piece, mark.end) == mark.end ? mark.end : INT64_MAX},
+            1);
+}
+
+static GArray *marks_of(PmTrack *track)
+{
+    PmTracePiece *piece = track->piece;
+    GArray *marks = g_array_new(false, false, sizeof(PmMark));
+    for (size_t i = 0; i < track->intervals->len; i++) {
+        const PmInterval *interval = &g_array_index(track->intervals, PmInterval, i);
+        if (pm_piece_name_marks(piece, interval->name))
+            add_mark(marks, piece, (PmMark){interval->start, interval->end});
+    }
+    const GArray *steps = fold_of(track)->steps;
+    uint32_t open_depth = 0;
+    int64_t start = 0;
+    for (size_t i = 0; i < steps->len; i++) {
+        Step step = g_array_index(steps, Step, i);
+        uint32_t depth = step.node == PM_NO_NODE ? 0 : g_array_index(piece->depths, uint32_t, step.node);
+        bool is_call = step.starts_running && step.amount != 0 && depth;
+        if (open_depth && step.starts_running && depth < open_depth + is_call) {
+            add_mark(marks, piece, (PmMark){start, step.time});
+            open_depth = 0;
+        }
+        if (!open_depth && is_call && pm_piece_name_marks(piece, pm_piece_node_at(piece, step.node)->name)) {
+            open_depth = depth;
+            start = step.time;
+        }
+    }
+    return marks;
+}
+
+/* The track with the most marks gives the iterations of all. */
+static void cut_at_iterations(PmTraceProcess *process, size_t parts)
+{
+    g_autoptr(GArray) most = g_array_new(false, false, sizeof(PmMark));
+    for (size_t t = 0; t < process->tracks->len; t++) {
+        g_autoptr(GArray) marks = marks_of(process->tracks->pdata[t]);
+        if (marks->len > most->len)
+            g_array_append_vals(g_array_set_size(most, 0), marks->data, marks->len);
+    }
+    pm_cuts_add_iterations(process->cuts, most, parts);
+    process->is_cut = true;
+}
+
 void pm_process_fold(PmTraceProcess *process)
 {
     PmInterval root = {INT64_MAX, INT64_MIN, 0, 0};
@@ -274,6 +332,10 @@ void pm_process_fold(PmTraceProcess *process)
         if (track->device == PM_HOST_TRACK && track->intervals->len && (!first || track->key < first->key))
             first = track;
     }
+    const PmTimeRequest *time =
+        process->tracks->len ? &((PmTrack *)process->tracks->pdata[0])->piece->request->time : NULL;
+    if (time && time->iterations)
+        cut_at_iterations(process, time->slices);
     if (first)
         root.name = pm_piece_name(first->piece, ".application", "");
     for (size_t t = 0; t < process->tracks->len; t++) {

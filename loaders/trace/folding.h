@@ -10,7 +10,6 @@
 typedef struct PmTimeAxis {
     int64_t first, last; /* of the trace */
     int64_t from, to;    /* of the part that is read */
-    size_t slices;
 } PmTimeAxis;
 
 /* A track's value at a node. With a slice, it is about a name instead, and repeats a part of the others. */
@@ -47,9 +46,6 @@ PmTimeAxis pm_time_axis(const PmTimeRequest *request, int64_t first, int64_t las
 
 /* The nearest time in the part that is read. Until the axis is fixed, that is any. */
 int64_t pm_piece_clip(const PmTracePiece *piece, int64_t time);
-
-/* Where a slice starts; the one after the last starts at the end. */
-int64_t pm_time_axis_cut(const PmTimeAxis *axis, size_t slice);
 
 /* Once the axis is fixed: folds the rest of a process's tracks. The first thread gets a root that spans all
  * its intervals and those of the other tracks. */

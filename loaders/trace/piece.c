@@ -32,6 +32,7 @@ static void free_process(void *data)
     PmTraceProcess *process = data;
     g_hash_table_unref(process->by_key);
     g_ptr_array_unref(process->tracks);
+    g_array_unref(process->cuts);
     g_free(process);
 }
 
@@ -101,7 +102,7 @@ uint32_t pm_piece_name(PmTracePiece *piece, const char *text, const char *group)
     if (count)
         return count - 1;
     PmTraceName name = {pm_intern(text),
-                        g_str_equal(group, PM_GROUP_KERNEL) ? pm_group_of_kernel(text) : pm_intern(group)};
+                        g_str_equal(group, PM_GROUP_KERNEL) ? pm_group_of_kernel(text) : pm_intern(group), 0};
     count = g_array_append_val(piece->names, name)->len;
     g_hash_table_insert(piece->by_text, (void *)name.text, GUINT_TO_POINTER(count));
     if (count > PM_MOST_EVENTS)
@@ -185,8 +186,13 @@ PmTraceProcess *pm_piece_process(PmTracePiece *piece, int64_t key)
     if (process)
         return process;
     process = g_new(PmTraceProcess, 1);
-    *process = (PmTraceProcess){key, PM_UNKNOWN_RANK, NULL, g_ptr_array_new_with_free_func(free_track),
-                                g_hash_table_new(hash_track, is_same_track)};
+    *process = (PmTraceProcess){key,
+                                PM_UNKNOWN_RANK,
+                                NULL,
+                                g_ptr_array_new_with_free_func(free_track),
+                                g_array_new(false, false, sizeof(int64_t)),
+                                g_hash_table_new(hash_track, is_same_track),
+                                false};
     g_ptr_array_add(piece->processes, process);
     g_hash_table_insert(piece->by_key, &process->key, process);
     return process;
@@ -201,6 +207,7 @@ PmTrack *pm_piece_track(PmTracePiece *piece, PmTraceProcess *process, int device
     *track = (PmTrack){.key = key,
                        .device = device,
                        .piece = piece,
+                       .process = process,
                        .intervals = g_array_new(false, false, sizeof(PmInterval)),
                        .counters = g_array_new(false, false, sizeof(PmCounter))};
     g_ptr_array_add(process->tracks, track);

@@ -36,6 +36,7 @@ typedef struct {
 
 typedef struct {
     const char *text, *group; /* interned */
+    char verdict;             /* of pm_piece_name_marks */
 } PmTraceName;
 
 typedef struct {
@@ -52,7 +53,9 @@ typedef struct {
     int rank;
     const char *host; /* interned; may be NULL */
     GPtrArray *tracks;
+    GArray *cuts; /* of int64_t: where its slices start, and the last one ends */
     GHashTable *by_key;
+    bool is_cut; /* at its iterations, which can be found only once all its events are there */
 } PmTraceProcess;
 
 typedef struct {
@@ -62,6 +65,7 @@ typedef struct {
     bool is_damaged;   /* and is passed over under --skip-damaged */
     const char *label; /* interned; may be NULL */
     PmTracePiece *piece;
+    PmTraceProcess *process;
     GArray *intervals; /* of PmInterval, in any order. On a host they nest by their times. */
     GArray *counters;  /* of PmCounter */
     struct PmTrackFold *fold;

@@ -11,7 +11,7 @@
 #define PAIRS_TYPE "a(ayay)"
 #define COUNTERS_TYPE "a(ayddddd)"
 #define TRACK_TYPE "(ixbay" COUNTERS_TYPE "ay)"
-#define PROCESS_TYPE "(xiaya" TRACK_TYPE ")"
+#define PROCESS_TYPE "(xiayada" TRACK_TYPE ")"
 #define SUMMARY_TYPE "(ay(bbbd)aay" PAIRS_TYPE PAIRS_TYPE "a(ayi)aya" PROCESS_TYPE ")"
 
 enum {
@@ -52,6 +52,18 @@ static GVariant *summarise_track(PmTrack *track)
                          bytes_of(amounts, sizeof(PmTraceAmount)));
 }
 
+/* Where its iterations start and the last one ends, in seconds from the first event. */
+static GVariant *summarise_iterations(const PmTracePiece *piece, const GArray *cuts)
+{
+    g_autoptr(GArray) seconds = g_array_new(false, false, sizeof(double));
+    for (size_t i = 0; piece->request->time.iterations && piece->axis && i < cuts->len;
+         i += piece->request->time.slices) {
+        double cut = (double)(g_array_index(cuts, int64_t, i) - piece->axis->first) / piece->ticks_per_second;
+        g_array_append_val(seconds, cut);
+    }
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, seconds->data, seconds->len, sizeof(double));
+}
+
 static GVariant *summarise_processes(const PmTracePiece *piece, int rank)
 {
     GVariantBuilder processes, tracks;
@@ -62,10 +74,10 @@ static GVariant *summarise_processes(const PmTracePiece *piece, int rank)
         g_variant_builder_init(&tracks, G_VARIANT_TYPE("a" TRACK_TYPE));
         for (size_t t = 0; t < process->tracks->len; t++)
             g_variant_builder_add_value(&tracks, summarise_track(process->tracks->pdata[t]));
-        g_variant_builder_add(&processes, "(xi^aya" TRACK_TYPE ")", (gint64)process->key,
-                              process->rank == PM_UNKNOWN_RANK && piece->processes->len == 1 ? rank
-                                                                                             : process->rank,
-                              process->host ? process->host : "", &tracks);
+        g_variant_builder_add(
+            &processes, "(xi^ay@ada" TRACK_TYPE ")", (gint64)process->key,
+            process->rank == PM_UNKNOWN_RANK && piece->processes->len == 1 ? rank : process->rank,
+            process->host ? process->host : "", summarise_iterations(piece, process->cuts), &tracks);
     }
     return g_variant_builder_end(&processes);
 }
@@ -128,7 +140,8 @@ typedef struct {
     size_t piece;
     gboolean is_damaged;
     const char *host; /* interned */
-    GVariant *track;
+    GVariant *track, *cuts;
+    uint32_t first_iteration; /* its rank has had the earlier ones in other pieces */
 } Placed;
 
 static void clear_numbering(void *data)
@@ -142,6 +155,7 @@ static void clear_numbering(void *data)
 static void clear_placed(void *placed)
 {
     g_variant_unref(((Placed *)placed)->track);
+    g_variant_unref(((Placed *)placed)->cuts);
 }
 
 static void describe(GVariant *summary, PmTrialBuilder *builder)
@@ -199,13 +213,14 @@ static void list_tracks(GVariant *summary, size_t piece, GArray *tracks)
     g_variant_get_child(summary, PROCESSES, "a" PROCESS_TYPE, &processes);
     Placed placed = {.piece = piece};
     const char *host;
-    for (GVariantIter *own; g_variant_iter_next(processes, "(xi^&aya" TRACK_TYPE ")", &placed.process,
-                                                &placed.rank, &host, &own);
-         g_variant_iter_free(own)) {
+    for (GVariantIter *own; g_variant_iter_next(processes, "(xi^&ay@ada" TRACK_TYPE ")", &placed.process,
+                                                &placed.rank, &host, &placed.cuts, &own);
+         g_variant_iter_free(own), g_variant_unref(placed.cuts)) {
         placed.host = *host ? pm_intern(host) : NULL;
         while ((placed.track = g_variant_iter_next_value(own))) {
             g_variant_get(placed.track, "(ixb***)", &placed.device, &placed.key, &placed.is_damaged, NULL,
                           NULL, NULL);
+            g_variant_ref(placed.cuts);
             g_array_append_val(tracks, placed);
         }
     }
@@ -234,7 +249,26 @@ static void settle_ranks(GArray *tracks)
     g_array_sort(tracks, by_process);
     for (size_t i = 0; !all_known && i < tracks->len; i++)
         placed[i].rank = i ? placed[i - 1].rank + (by_process(&placed[i - 1], &placed[i]) != 0) : 0;
-    g_array_sort(tracks, by_thread);
+}
+
+/* The tracks are in the order of their processes. */
+static void add_iterations(GArray *tracks, PmTimeline *timeline)
+{
+    g_autoptr(GHashTable) so_far = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < tracks->len; i++) {
+        Placed *placed = &g_array_index(tracks, Placed, i);
+        if (i && by_process(placed - 1, placed) == 0) {
+            placed->first_iteration = placed[-1].first_iteration;
+            continue;
+        }
+        uint32_t next = placed->first_iteration =
+            GPOINTER_TO_UINT(g_hash_table_lookup(so_far, GINT_TO_POINTER(placed->rank)));
+        size_t count;
+        const double *cuts = g_variant_get_fixed_array(placed->cuts, &count, sizeof *cuts);
+        for (size_t k = 0; k + 1 < count; k++)
+            pm_timeline_add_slice(timeline, next++, cuts[k], cuts[k + 1]);
+        g_hash_table_insert(so_far, GINT_TO_POINTER(placed->rank), GUINT_TO_POINTER(next));
+    }
 }
 
 static void add_extras(PmTrialBuilder *builder, PmBuilderThread *thread, GVariant *track)
@@ -255,17 +289,24 @@ static void add_extras(PmTrialBuilder *builder, PmBuilderThread *thread, GVarian
     }
 }
 
-static void add_amounts(PmTrialBuilder *builder, PmBuilderThread *thread, GVariant *track,
+static void add_amounts(PmTrialBuilder *builder, PmBuilderThread *thread, const Placed *placed,
                         const Numbering *numbering)
 {
-    g_autoptr(GVariant) bytes = g_variant_get_child_value(track, g_variant_n_children(track) - 1);
+    g_autoptr(GVariant) bytes =
+        g_variant_get_child_value(placed->track, g_variant_n_children(placed->track) - 1);
     g_autoptr(GArray) amounts = array_of(bytes, sizeof(PmTraceAmount));
     const PmTrial *trial = builder->trial;
     for (size_t i = 0; i < amounts->len; i++) {
         PmTraceAmount amount = g_array_index(amounts, PmTraceAmount, i);
         if (amount.slice != PM_NO_SLICE) {
-            PmTimelineCell cell = {amount.slice, numbering->events[amount.node], thread->id.rank,
-                                   thread->id.thread, amount.exclusive / numbering->ticks_per_second};
+            uint32_t parts = trial->timeline && trial->timeline->parts ? (uint32_t)trial->timeline->parts : 1;
+            PmTimelineCell cell = {placed->first_iteration + amount.slice / parts,
+                                   numbering->events[amount.node],
+                                   thread->id.rank,
+                                   thread->id.thread,
+                                   (uint16_t)(amount.slice % parts),
+                                   placed->device != PM_HOST_TRACK,
+                                   amount.exclusive / numbering->ticks_per_second};
             if (trial->timeline)
                 g_array_append_val(trial->timeline->cells, cell);
             continue;
@@ -325,6 +366,9 @@ bool pm_summaries_build(const GPtrArray *summaries, PmTrialBuilder *builder, GEr
         return pm_fail(error, "%s: holds no timed events; was the run too short, or nothing traced?",
                        builder->trial->origin);
     settle_ranks(tracks);
+    if (builder->trial->timeline)
+        add_iterations(tracks, builder->trial->timeline);
+    g_array_sort(tracks, by_thread);
     PmBuilderThread *thread = NULL;
     for (size_t i = 0; i < tracks->len; i++) {
         const Placed *placed = &g_array_index(tracks, Placed, i),
@@ -345,7 +389,7 @@ bool pm_summaries_build(const GPtrArray *summaries, PmTrialBuilder *builder, GEr
             thread->id.state = placed->is_damaged ? PM_THREAD_DAMAGED : PM_THREAD_KEPT;
         }
         add_extras(builder, thread, placed->track);
-        add_amounts(builder, thread, placed->track, numbering);
+        add_amounts(builder, thread, placed, numbering);
     }
     if (only_drives_gpus(builder->trial->events, tracks))
         pm_metadata_set(builder->trial->metadata, PM_COUNTED_BY, "GPUs");

@@ -2,6 +2,7 @@
 
 #include "core/parallel/processes.h"
 #include "loaders/io/open.h"
+#include "loaders/trace/cuts.h"
 #include "loaders/trace/summary.h"
 
 typedef struct {
@@ -114,12 +115,14 @@ static PmTimeline *timeline_of(Extent extent, const PmTimeRequest *request)
 {
     double rate = extent.ticks_per_second;
     PmTimeAxis axis = pm_time_axis(request, 0, extent.last - extent.first, rate);
-    PmTimeline *timeline = pm_timeline_new((PmSlice){(double)axis.from / rate, (double)axis.to / rate});
-    for (size_t i = 0; i < axis.slices; i++) {
-        PmSlice slice = {(double)pm_time_axis_cut(&axis, i) / rate,
-                         (double)pm_time_axis_cut(&axis, i + 1) / rate};
-        g_array_append_val(timeline->slices, slice);
-    }
+    PmTimeline *timeline = pm_timeline_new((double)axis.from / rate, (double)axis.to / rate);
+    timeline->parts = request->iterations ? request->slices : 0;
+    g_autoptr(GArray) cuts = g_array_new(false, false, sizeof(int64_t));
+    pm_cuts_add_equal(cuts, axis.from, axis.to, request->iterations ? 0 : request->slices);
+    g_array_append_val(cuts, axis.to);
+    for (size_t i = 0; i + 1 < cuts->len; i++)
+        pm_timeline_add_slice(timeline, i, (double)g_array_index(cuts, int64_t, i) / rate,
+                              (double)g_array_index(cuts, int64_t, i + 1) / rate);
     return timeline;
 }
 

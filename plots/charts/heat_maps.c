@@ -80,10 +80,8 @@ void pm_plot_matrix(PmScript *script, const PmTable *matrix)
     pm_script_end_data(script);
     largest = largest > 0 ? largest : 1;
     if (script->for_terminal) {
-        pm_script_set(script, "title", "%s: ' .:-=+*%%#' from 0 to %.3g", matrix->value_label, largest);
-        pm_script_line(script, "shade(v) = substr(' .:-=+*%%#', n = 1 + int(8.99 * sqrt(abs(v) / %.10g)), n)",
-                       largest * 1.0001);
-        pm_script_layer(script, "$cells0 using 1:2:(shade($3)) with labels");
+        pm_script_layer(script, "$cells0 using 1:2:(%s($3)) with labels",
+                        pm_define_shades(script, matrix->value_label, largest));
         return;
     }
     /* Viridis, stretched at the low end so that small events show. */

@@ -85,6 +85,13 @@ void pm_plot_components(PmScript *script, const PmTable *scores);
 /* The scatter if its plot data are the threads of one pair, and else the heat map. */
 void pm_plot_pairs(PmScript *script, const PmTable *pairs);
 
+/* timeline.c */
+void pm_plot_timeline(PmScript *script, const PmTable *events);
+void pm_plot_typical_iteration(PmScript *script, const PmTable *typical);
+void pm_plot_phases(PmScript *script, const PmTable *phases);
+void pm_plot_iterations(PmScript *script, const PmTable *iterations);
+void pm_plot_ranks_in_time(PmScript *script, const PmTable *ranks);
+
 /* diff.c */
 void pm_plot_diff(PmScript *script, const PmTable *table);
 

@@ -59,3 +59,11 @@ void pm_put_bar(PmScript *script, double position, size_t bars_each, double from
     double half = script->for_terminal ? 0 : FILLED / 2 / (double)bars_each;
     pm_script_row(script, to, position, from, to, position - half, position + half);
 }
+
+const char *pm_define_shades(PmScript *script, const char *quantity, double largest)
+{
+    pm_script_set(script, "title", "%s: ' .:-=+*%%#' from 0 to %.3g", quantity, largest);
+    pm_script_line(script, "shade(v) = substr(' .:-=+*%%#', n = 1 + int(8.99 * sqrt(abs(v) / %.10g)), n)",
+                   largest * 1.0001);
+    return "shade";
+}

@@ -26,3 +26,7 @@ double pm_bar_position(size_t row, size_t index, size_t bars_each);
 void pm_put_bar(PmScript *script, double position, size_t bars_each, double from, double to);
 
 #define PM_BARS "using 1:2:3:4:5:6 with boxxyerror"
+
+/* For a heat map in a terminal: explains the characters in the title, and returns the function that picks
+ * one. */
+const char *pm_define_shades(PmScript *script, const char *quantity, double largest);

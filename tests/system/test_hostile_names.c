@@ -49,6 +49,7 @@ static const struct {
     {"correlate", "total", STUDY " --series Executable"},
     {"correlate", "metadata", STUDY EIGHT},
     {"correlate", "metadata", STUDY EIGHT " --key " KEY " --events ']]>.*'"},
+    {"timeline", NULL, "trace.json --iterations step --level flat"},
     {"histogram", NULL, TABLE EIGHT},
     {"scatter", NULL, TABLE EIGHT},
     {"import", NULL, IMPORT},
@@ -357,6 +358,7 @@ static void test_progress(void)
 TEST_SUITE(hostile_names)
 {
     write_hostile_study();
+    shell("gunzip <data/trace/trace.json.gz | sed 's/fwrite/=`>ran`]]> $x@a\\\\u001b[2J/' >trace.json");
     write_file("timings.tsv", HOSTILE "\ncores\ttime\t=`>ran`\033[2J\n1\t8\ta\n2\t4\ta\n");
     shell("perfmine import " IMPORT " && perfmine tag " TAG); /* later calls then agree in what they report */
     g_autoptr(Run) overview = run_ok("perfmine --help");

@@ -7,6 +7,7 @@
 #include "core/formula/open_values.h"
 #include "loaders/formats/tau/folder.h"
 #include "loaders/formats/tau/metadata.h"
+#include "loaders/formats/tau/snapshots.h"
 #include "loaders/formats/tau/xml_reader.h"
 #include "loaders/io/open.h"
 #include "loaders/loader.h"
@@ -16,6 +17,7 @@ typedef struct {
     PmTrial *trial;
     const PmRequest *request;
     GPtrArray *writers; /* from the first profile on, when the metrics are known */
+    PmSnapshots snapshots;
     bool saw_negative, saw_early_end;
 } Builder;
 
@@ -113,19 +115,41 @@ static bool add_thread(Builder *builder, PmTauXmlThread *owner, const char *faul
     return true;
 }
 
+static void open_writers(Builder *builder)
+{
+    PmTrial *trial = builder->trial;
+    if (builder->writers)
+        return;
+    pm_trial_open_values(trial, builder->request);
+    for (size_t m = 0; m < trial->metrics->len; m++)
+        if (pm_trial_metric(trial, m)->values)
+            pm_trial_metric(trial, m)->values->divisor = pm_tau_divisor(pm_trial_metric(trial, m));
+    builder->writers = pm_trial_writers(trial);
+}
+
+/* What is wrong with a thread's last one is reported when that is taken. */
+static void pass_snapshot(const PmTauXmlProfile *profile, void *data)
+{
+    Builder *builder = data;
+    const PmTrial *trial = builder->trial;
+    if (!trial->metrics->len)
+        return;
+    open_writers(builder);
+    const PmRowWriter *writer = builder->writers->pdata[trial->main_metric];
+    if (!read_timers(builder, profile) && pm_metric_in_seconds(pm_trial_metric(trial, trial->main_metric)))
+        pm_snapshots_add(&builder->snapshots, trial->events, &profile->owner->thread, &writer->row);
+    for (size_t m = 0; m < builder->writers->len; m++)
+        if (builder->writers->pdata[m])
+            pm_row_writer_discard(builder->writers->pdata[m]);
+}
+
 static bool take_profile(const PmTauXmlProfile *profile, void *data, GError **error)
 {
     Builder *builder = data;
     PmTrial *trial = builder->trial;
     if (!trial->metrics->len)
         return pm_fail(error, "%s: defines no metric; was the file edited?", trial->origin);
-    if (!builder->writers) {
-        pm_trial_open_values(trial, builder->request);
-        for (size_t m = 0; m < trial->metrics->len; m++)
-            if (pm_trial_metric(trial, m)->values)
-                pm_trial_metric(trial, m)->values->divisor = pm_tau_divisor(pm_trial_metric(trial, m));
-        builder->writers = pm_trial_writers(trial);
-    }
+    open_writers(builder);
     builder->saw_early_end |= profile->is_early;
     const char *fault = read_timers(builder, profile);
     if (!fault && builder->request->thread_extras)
@@ -200,9 +224,12 @@ static bool xml_load(const PmSource *source, const PmRequest *request, GPtrArray
     Builder builder = {.trial = trial, .request = request};
     g_auto(PmTauXml)
         run = {.trial = trial, .skip_damaged = request->skip_damaged, .take = take_profile, .data = &builder};
+    run.pass = request->time.slices && !request->time.has_window ? pass_snapshot : NULL;
     pm_tau_xml_init(&run);
     bool ok = read_files(source, &run, error) && add_threads_without_values(&builder, &run, error);
     g_clear_pointer(&builder.writers, g_ptr_array_unref);
+    pm_snapshots_finish(&builder.snapshots, trial);
+    pm_snapshots_clear(&builder.snapshots);
     if (!ok)
         return false;
     if (builder.saw_negative)

@@ -261,6 +261,8 @@ static void end_profile(PmXml *xml, Reader *reader)
                       owner->thread.rank, owner->thread.thread);
     else if (owner != reader->whole.owner && !hand_over(reader, &reader->fault))
         pm_xml_refuse(xml, "stopped");
+    else if (reader->run->pass)
+        reader->run->pass(&reader->reading, reader->run->data);
     PmTauXmlProfile spare = reader->whole;
     reader->whole = reader->reading;
     reader->reading = spare;

@@ -32,6 +32,7 @@ typedef struct {
 
     /* Gets each thread's last profile. */
     bool (*take)(const PmTauXmlProfile *profile, void *data, GError **error);
+    void (*pass)(const PmTauXmlProfile *profile, void *data); /* gets every one; may be NULL */
     void *data;
 } PmTauXml;
 
