@@ -113,10 +113,10 @@ int64_t pm_piece_clip(const PmTracePiece *piece, int64_t time)
 static void charge(PmTrack *track, uint32_t node, int64_t start, int64_t end)
 {
     const PmTracePiece *piece = track->piece;
-    if (node == PM_NO_NODE || pm_piece_clip(piece, end) == pm_piece_clip(piece, start))
+    int64_t length = pm_piece_clip(piece, end) - pm_piece_clip(piece, start);
+    if (!length)
         return;
-    pm_cell_set_put(sums_of(track->fold, PM_TRACE_TIME), node,
-                    (double)(pm_piece_clip(piece, end) - pm_piece_clip(piece, start)), 0, 0, 0);
+    pm_cell_set_put(sums_of(track->fold, PM_TRACE_TIME), node, (double)length, 0, 0, 0);
     if (piece->axis && piece->request->time.slices)
         charge_slices(track->fold, cuts_of(track), pm_piece_node_at(piece, node)->name, start, end);
 }
@@ -124,14 +124,16 @@ static void charge(PmTrack *track, uint32_t node, int64_t start, int64_t end)
 /* A call belongs to the window in which it starts. */
 static bool is_read(const PmTracePiece *piece, int64_t time)
 {
-    return !piece->request->time.has_window || (time >= piece->axis->from && time < piece->axis->to);
+    return !piece->request->time.has_window || !piece->axis ||
+           (time >= piece->axis->from && time < piece->axis->to);
 }
 
 static void apply(PmTrack *track, Step step)
 {
     Fold *fold = track->fold;
     if (step.starts_running) {
-        charge(track, fold->running, fold->now, step.time);
+        if (fold->running != PM_NO_NODE)
+            charge(track, fold->running, fold->now, step.time);
         fold->now = step.time;
         fold->running = step.node;
     }
@@ -332,9 +334,10 @@ void pm_process_fold(PmTraceProcess *process)
         if (track->device == PM_HOST_TRACK && track->intervals->len && (!first || track->key < first->key))
             first = track;
     }
-    const PmTimeRequest *time =
-        process->tracks->len ? &((PmTrack *)process->tracks->pdata[0])->piece->request->time : NULL;
-    if (time && time->iterations)
+    if (!process->tracks->len)
+        return;
+    const PmTimeRequest *time = &((PmTrack *)process->tracks->pdata[0])->piece->request->time;
+    if (time->iterations)
         cut_at_iterations(process, time->slices);
     if (first)
         root.name = pm_piece_name(first->piece, ".application", "");

@@ -252,7 +252,7 @@ static void settle_ranks(GArray *tracks)
 }
 
 /* The tracks are in the order of their processes. */
-static void add_iterations(GArray *tracks, PmTimeline *timeline)
+static void add_iterations(GArray *tracks, const GArray *ranks, PmTimeline *timeline)
 {
     g_autoptr(GHashTable) so_far = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < tracks->len; i++) {
@@ -265,7 +265,7 @@ static void add_iterations(GArray *tracks, PmTimeline *timeline)
             GPOINTER_TO_UINT(g_hash_table_lookup(so_far, GINT_TO_POINTER(placed->rank)));
         size_t count;
         const double *cuts = g_variant_get_fixed_array(placed->cuts, &count, sizeof *cuts);
-        for (size_t k = 0; k + 1 < count; k++)
+        for (size_t k = 0; k + 1 < count && pm_ranges_contain(ranks, placed->rank); k++)
             pm_timeline_add_slice(timeline, next++, cuts[k], cuts[k + 1]);
         g_hash_table_insert(so_far, GINT_TO_POINTER(placed->rank), GUINT_TO_POINTER(next));
     }
@@ -367,7 +367,7 @@ bool pm_summaries_build(const GPtrArray *summaries, PmTrialBuilder *builder, GEr
                        builder->trial->origin);
     settle_ranks(tracks);
     if (builder->trial->timeline)
-        add_iterations(tracks, builder->trial->timeline);
+        add_iterations(tracks, builder->request->ranks, builder->trial->timeline);
     g_array_sort(tracks, by_thread);
     PmBuilderThread *thread = NULL;
     for (size_t i = 0; i < tracks->len; i++) {

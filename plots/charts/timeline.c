@@ -35,6 +35,21 @@ static double mean_sum(const PmTable *wide, size_t first, size_t end, size_t eve
     return sum / count;
 }
 
+/* A layer holds the events from `event` up to `beyond`. */
+static void write_layer(PmScript *script, const PmTable *wide, size_t event, size_t beyond, bool by_number)
+{
+    size_t rows = pm_table_height(wide), columns = MIN(rows, MOST_COLUMNS);
+    pm_script_begin_data(script, "part", event);
+    for (size_t c = 0; c < columns; c++) {
+        size_t first = first_of(c, columns, rows), end = first_of(c + 1, columns, rows);
+        double from = by_number ? (double)first + 0.5 : pm_table_number_at(wide, first, "start"),
+               to = by_number ? (double)end + 0.5 : pm_table_number_at(wide, end - 1, "end");
+        double low = mean_sum(wide, first, end, event), high = mean_sum(wide, first, end, beyond);
+        pm_script_row(script, (from + to) / 2, high - low, from, to, low, high);
+    }
+    pm_script_end_data(script);
+}
+
 /* Iterations are drawn by their number and length, unless `by_time`. A terminal gets a curve for each event.
  */
 static void draw_stack(PmScript *script, const PmTable *events, bool by_time, const char *axis)
@@ -43,8 +58,7 @@ static void draw_stack(PmScript *script, const PmTable *events, bool by_time, co
     g_autoptr(PmTable) wide =
         pm_table_pivot(events, (PmPivot){"slice,start,end", "event",
                                          by_number || events->value_label ? "value" : "fraction"});
-    size_t rows = pm_table_height(wide), columns = MIN(rows, MOST_COLUMNS),
-           count = pm_table_width(wide) - FIRST_EVENT;
+    size_t rows = pm_table_height(wide), count = pm_table_width(wide) - FIRST_EVENT;
     size_t layers = MIN(count, script->for_terminal ? PM_MOST_PARTS_IN_TERMINAL : PM_COLOURS + 1);
     double left = by_number ? 0.5 : pm_table_number_at(wide, 0, "start"),
            right = by_number ? (double)rows + 0.5 : pm_table_number_at(wide, rows - 1, "end");
@@ -59,18 +73,8 @@ static void draw_stack(PmScript *script, const PmTable *events, bool by_time, co
         events->value_label    ? "off"
         : script->for_terminal ? "noinvert"
                                : "invert");
-    for (size_t e = 0; e < layers; e++) {
-        pm_script_begin_data(script, "part", e);
-        for (size_t c = 0; c < columns; c++) {
-            size_t first = first_of(c, columns, rows), end = first_of(c + 1, columns, rows);
-            double from = by_number ? (double)first + 0.5 : pm_table_number_at(wide, first, "start"),
-                   to = by_number ? (double)end + 0.5 : pm_table_number_at(wide, end - 1, "end");
-            double low = mean_sum(wide, first, end, e),
-                   high = mean_sum(wide, first, end, e + 1 == layers ? count : e + 1);
-            pm_script_row(script, (from + to) / 2, high - low, from, to, low, high);
-        }
-        pm_script_end_data(script);
-    }
+    for (size_t e = 0; e < layers; e++)
+        write_layer(script, wide, e, e + 1 == layers ? count : e + 1, by_number);
     g_auto(GStrv) names = pm_short_columns(wide, FIRST_EVENT);
     for (size_t e = 0; e < layers; e++) {
         bool is_rest =

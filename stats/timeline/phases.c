@@ -72,11 +72,11 @@ static double *scaled_rows(const PmSliced *sliced, size_t rows)
     for (size_t s = 0; s < count; s++)
         scale += pm_sliced_length(sliced, s) / (double)count;
     scale = sliced->timeline->level ? fabs(mean_of(sliced, 0, count, 0)) : scale;
-    for (size_t i = 0; i < rows * width; i++) {
-        double value =
-            mean_of(sliced, i / width * count / rows, (i / width + 1) * count / rows, i % width) / scale;
-        values[i] = isfinite(value) ? value : i >= width ? values[i - width] : 1;
-    }
+    for (size_t row = 0; row < rows; row++)
+        for (size_t e = 0; e < width; e++) {
+            double value = mean_of(sliced, row * count / rows, (row + 1) * count / rows, e) / scale;
+            values[row * width + e] = isfinite(value) ? value : row ? values[(row - 1) * width + e] : 1;
+        }
     return values;
 }
 

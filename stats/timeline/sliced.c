@@ -37,7 +37,7 @@ static int *place_cells(PmSliced *sliced, size_t *threads)
         threads[sliced->n_ranks - 1]++;
         has_device[sliced->n_ranks - 1] |= thread->kind == PM_THREAD_DEVICE;
     }
-    int *places = g_new(int, sliced->timeline->cells->len + 1);
+    int *places = g_new0(int, sliced->timeline->cells->len + 1);
     for (size_t i = 0; i < sliced->timeline->cells->len; i++) {
         const PmTimelineCell *cell = &g_array_index(sliced->timeline->cells, PmTimelineCell, i);
         const int *rank = bsearch(&cell->rank, sliced->ranks, sliced->n_ranks, sizeof *rank, by_rank);
@@ -55,7 +55,7 @@ static int *place_cells(PmSliced *sliced, size_t *threads)
 static uint32_t *choose_events(PmSliced *sliced, const PmEventMap *map, const int *places, size_t most)
 {
     size_t count = map->entries->len, used = 0;
-    g_autofree Ranked *ranked = g_new(Ranked, count + 1);
+    g_autofree Ranked *ranked = g_new0(Ranked, count + 1);
     for (uint32_t e = 0; e < count; e++)
         ranked[e] = (Ranked){g_array_index(map->entries, PmEntry, e).name, 0, e};
     for (size_t i = 0; i < sliced->timeline->cells->len; i++) {

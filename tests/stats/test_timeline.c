@@ -65,8 +65,8 @@ static void test_iterations(void)
 
 static void test_phases(void)
 {
-    g_autoptr(Run) phases = run_ok("perfmine timeline t.json --show phases --slices 8");
-    expect_numbers(phases, "start", 0, 4, 20, 24);
+    g_autoptr(Run) phases = run_ok("perfmine timeline t.json --show phases --between 0,24 --slices 48");
+    expect_numbers(phases, "start", 0, 4, 20);
     g_assert_cmpstr(cell(phases, 0, "description"), ==, "100% in fread");
     g_assert_cmpstr(cell(phases, 1, "description"), ==, "50% in MPI_Barrier and 50% in solve");
 }
