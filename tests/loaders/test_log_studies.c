@@ -42,6 +42,13 @@ static void test_untidy_folder(void)
     expect_column("time", TIMES, "cat data/logs/*.out | perfmine speedup -");
 }
 
+static void test_colours_and_pasted_blanks(void)
+{
+    expect_same_output("perfmine profile - < data/logs/slurm-4100.out",
+                       "sed 's/ /\\xc2\\xa0/g; s/^Loop time/\\x1b[1;32m&\\x1b[0m/' data/logs/slurm-4100.out "
+                       "| perfmine profile -");
+}
+
 static void test_what_comes_first(void)
 {
     copy_study();
@@ -130,6 +137,8 @@ static void test_store_and_export(void)
     expect_same_output("perfmine tree nested/a", "perfmine tree nested.csv --where trial=a");
     assert_refused(1, "has only statistics over ranks, and TAU's formats", "perfmine export runs -o out/");
     assert_refused(1, "do not fit in one CSV", "perfmine export runs data/scaling/p01 -o both.csv");
+    expect_same_output("perfmine breakdown runs.csv",
+                       "sed -E 's/^([^,]*),(.*)/\\2,\\1/' runs.csv | perfmine breakdown -");
     assert_refused(1, "occurs twice", "sed 2p runs.csv | perfmine info -");
     assert_refused(1, "lie apart", "(cat runs.csv; sed -n 2p runs.csv) | perfmine info -");
 }
@@ -191,6 +200,7 @@ static void test_mangled(void)
 TEST_SUITE(log_studies)
 {
     g_test_add_func("/log-studies/untidy-folder", test_untidy_folder);
+    g_test_add_func("/log-studies/colours-and-pasted-blanks", test_colours_and_pasted_blanks);
     g_test_add_func("/log-studies/what-comes-first", test_what_comes_first);
     g_test_add_func("/log-studies/screen-output-counts-once", test_screen_output_counts_once);
     g_test_add_func("/log-studies/killed-after-warm-up", test_killed_after_warm_up);

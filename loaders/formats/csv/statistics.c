@@ -26,13 +26,24 @@ typedef struct {
     double numbers[GROUP]; /* by column; NAN where empty */
 } Row;
 
-static bool is_statistics_header(const GPtrArray *names)
+typedef struct {
+    PmCsvReader *csv;
+    int columns[KEYS]; /* where the file has them */
+} Reader;
+
+static bool find_columns(const GPtrArray *names, int *columns)
 {
     g_auto(GStrv) wanted = g_strsplit(PM_STATISTICS_HEADER, ",", -1);
     for (size_t i = 0; i < KEYS; i++)
-        if (i >= names->len || g_ascii_strcasecmp(names->pdata[i], wanted[i]) != 0)
+        if ((columns[i] = pm_header_column(names, wanted[i])) < 0)
             return false;
     return true;
+}
+
+static bool is_statistics_header(const GPtrArray *names)
+{
+    int columns[KEYS];
+    return pm_header_column(names, "slowest") >= 0 && find_columns(names, columns);
 }
 
 static PmMatch statistics_probe(PmStream *stream)
@@ -41,9 +52,17 @@ static PmMatch statistics_probe(PmStream *stream)
     return csv ? PM_MATCH_CERTAIN : PM_MATCH_NO;
 }
 
-static const char *text_in(const PmCsvReader *csv, int column)
+static const char *text_in(const Reader *reader, int which)
 {
-    return pm_cell_unguard(pm_csv_cell(csv, column));
+    return pm_cell_unguard(pm_csv_cell(reader->csv, reader->columns[which]));
+}
+
+static bool holds_metadata(const Reader *reader, int column)
+{
+    for (size_t i = 0; i < KEYS; i++)
+        if (reader->columns[i] == column)
+            return false;
+    return true;
 }
 
 static size_t count_in(const PmTrial *trial, const char *key)
@@ -53,30 +72,33 @@ static size_t count_in(const PmTrial *trial, const char *key)
     return text && pm_text_to_number(text, &count) && count >= 1 && count <= G_MAXINT ? (size_t)count : 0;
 }
 
-static PmTrial *start_trial(const PmCsvReader *csv, const PmRequest *request)
+static PmTrial *start_trial(const Reader *reader, const PmRequest *request)
 {
-    g_autofree char *origin = g_strdup_printf("%s, trial %s", csv->path, text_in(csv, TRIAL));
+    const PmCsvReader *csv = reader->csv;
+    g_autofree char *origin = g_strdup_printf("%s, trial %s", csv->path, text_in(reader, TRIAL));
     PmTrial *trial = pm_trial_new(origin, request);
-    trial->name = g_strdup(text_in(csv, TRIAL));
-    for (int column = KEYS; column < (int)csv->header->len; column++) {
-        g_autofree char *value = g_strdup(text_in(csv, column));
+    trial->name = g_strdup(text_in(reader, TRIAL));
+    for (int column = 0; column < (int)csv->header->len; column++) {
+        const char *text = pm_cell_unguard(pm_csv_cell(csv, column));
+        g_autofree char *with_point = g_strdelimit(g_strdup(text), ",", '.');
         double number;
-        if (pm_csv_mark(csv, column) == ',' && !pm_text_to_number(g_strdelimit(value, ",", '.'), &number))
-            g_strlcpy(value, text_in(csv, column), strlen(value) + 1);
-        if (*value)
-            pm_metadata_set(trial->metadata, pm_cell_unguard(csv->header_cells->pdata[column]), value);
+        bool has_comma = pm_csv_mark(csv, column) == ',' && pm_text_to_number(with_point, &number);
+        if (*text && holds_metadata(reader, column))
+            pm_metadata_set(trial->metadata, pm_cell_unguard(csv->header_cells->pdata[column]),
+                            has_comma ? with_point : text);
     }
     pm_trial_mark_statistics(trial, count_in(trial, "cores"), count_in(trial, "ranks"));
     return trial;
 }
 
-static bool read_row(PmCsvReader *csv, PmTrial *trial, Row *row, GError **error)
+static bool read_row(const Reader *reader, PmTrial *trial, Row *row, GError **error)
 {
-    const char *event = text_in(csv, EVENT), *metric = *text_in(csv, METRIC) ? text_in(csv, METRIC) : "time";
+    const char *event = text_in(reader, EVENT),
+               *metric = *text_in(reader, METRIC) ? text_in(reader, METRIC) : "time";
     for (int column = MEANS; column < GROUP; column++) {
         row->numbers[column] = NAN;
-        if ((*text_in(csv, column) || column == (*event ? MEANS : SLOWEST)) &&
-            !pm_csv_read_value(csv, column, 0, &row->numbers[column], error))
+        if ((*text_in(reader, column) || column == (*event ? MEANS : SLOWEST)) &&
+            !pm_csv_read_value(reader->csv, reader->columns[column], 0, &row->numbers[column], error))
             return false;
     }
     row->metric = 0;
@@ -85,8 +107,8 @@ static bool read_row(PmCsvReader *csv, PmTrial *trial, Row *row, GError **error)
         row->metric++;
     if (row->metric == trial->metrics->len)
         pm_trial_add_metric(trial, metric, pm_metric_kind(metric));
-    row->event = *event ? pm_events_intern(trial->events, event, text_in(csv, GROUP)) : PM_NO_EVENT;
-    return pm_csv_check_width(csv, false, error) && pm_trial_check_limits(trial, error);
+    row->event = *event ? pm_events_intern(trial->events, event, text_in(reader, GROUP)) : PM_NO_EVENT;
+    return pm_csv_check_width(reader->csv, false, error) && pm_trial_check_limits(trial, error);
 }
 
 static bool add_means(PmTrial *trial, const GArray *rows, const PmRequest *request, GError **error)
@@ -140,8 +162,9 @@ static bool statistics_load(const PmSource *source, const PmRequest *request, GP
                             GError **error)
 {
     g_autoptr(PmCsvReader) csv = pm_csv_find(source->path, source->stream, is_statistics_header);
-    if (!csv)
-        return pm_fail(error, "%s: has no header that starts with " PM_STATISTICS_HEADER, source->path);
+    Reader reader = {.csv = csv};
+    if (!csv || !find_columns(csv->header, reader.columns))
+        return pm_fail(error, "%s: has no header with the columns " PM_STATISTICS_HEADER, source->path);
     if (request->ranks || request->threads)
         return pm_fail_usage(error, "%s: has no single ranks or threads for --ranks or --threads to keep",
                              source->path);
@@ -149,15 +172,16 @@ static bool statistics_load(const PmSource *source, const PmRequest *request, GP
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     bool has_row = pm_csv_check_key_count(csv, error) && pm_csv_first(csv, request->decimal_mark, error);
     while (has_row) {
-        PmTrial *trial = start_trial(csv, request);
+        PmTrial *trial = start_trial(&reader, request);
         g_ptr_array_add(trials, trial);
         if (!g_hash_table_add(names, trial->name))
             return pm_fail(error, "%s:%zu: the rows of the trial '%.80s' lie apart; sort the table by trial",
                            source->path, csv->line, trial->name);
         g_array_set_size(rows, 0);
-        for (; has_row && g_str_equal(trial->name, text_in(csv, TRIAL)); has_row = pm_csv_next(csv, error)) {
+        for (; has_row && g_str_equal(trial->name, text_in(&reader, TRIAL));
+             has_row = pm_csv_next(csv, error)) {
             g_array_set_size(rows, rows->len + 1);
-            if (!read_row(csv, trial, &g_array_index(rows, Row, rows->len - 1), error))
+            if (!read_row(&reader, trial, &g_array_index(rows, Row, rows->len - 1), error))
                 return false;
         }
         if (*error || !finish_trial(trial, rows, request, error))

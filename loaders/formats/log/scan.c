@@ -9,6 +9,8 @@ enum {
     LONGEST_LINE = 4096, /* the rest of a line is passed over */
     PIECE_BYTES = 256 << 10,
     FILTER_BITS = 16,
+    ESCAPE = 0x1b,
+    NO_BREAK_SPACE = 0xc2a0, /* in a log that was pasted from a web page */
 };
 
 /* A report is a few lines in millions. So a line goes to the patterns only if it has three characters of one
@@ -24,7 +26,7 @@ typedef struct {
     char line[LONGEST_LINE + 1];
     size_t length, indentation;
     uint32_t recent; /* the last characters */
-    bool has_clue, follows_return;
+    bool has_clue, follows_return, is_in_colour_code;
 } Scan;
 
 static size_t hash_of(uint32_t characters)
@@ -165,8 +167,17 @@ static void end_line(Scan *scan, bool is_whole)
     scan->has_clue = false;
 }
 
-/* Adds bytes up to the end of the line, which it returns. Control characters count as blanks, also the zeros
- * that a crash leaves. */
+/* Such a code ends in a letter, and never goes past the end of its line. */
+static const char *skip_colour_code(Scan *scan, const char *at, const char *end)
+{
+    while (at < end && *at >= '0' && *at <= '[' && (*at == '[' || !g_ascii_isalpha(*at)))
+        at++;
+    scan->is_in_colour_code = at == end;
+    return at + (at < end && g_ascii_isalpha(*at));
+}
+
+/* Adds bytes up to the end of the line or a colour code, and returns that place. Control characters count as
+ * blanks, also the zeros that a crash leaves. */
 static const char *extend_line(Scan *scan, const char *at, const char *end)
 {
     size_t length = scan->length;
@@ -174,8 +185,14 @@ static const char *extend_line(Scan *scan, const char *at, const char *end)
     bool has_clue = scan->has_clue;
     for (; at < end; at++) {
         guchar character = (guchar)*at;
+        if (character == (NO_BREAK_SPACE & 0xff) && (guchar)recent == NO_BREAK_SPACE >> 8 &&
+            length < LONGEST_LINE) {
+            length--;
+            recent >>= 8;
+            character = ' ';
+        }
         if (character <= ' ') {
-            if (character == '\n' || character == '\r')
+            if (character == '\n' || character == '\r' || character == ESCAPE)
                 break;
             scan->indentation += !length;
             if ((guchar)recent == ' ')
@@ -198,12 +215,15 @@ static void add_bytes(Scan *scan, const char *at, size_t length)
 {
     for (const char *end = at + length; at < end && !(scan->only_recognises && scan->is_recognised);) {
         at += scan->follows_return && *at == '\n';
+        if (scan->is_in_colour_code)
+            at = skip_colour_code(scan, at, end);
         at = extend_line(scan, at, end);
         scan->follows_return = at < end && *at == '\r';
-        if (at < end) {
+        if (at == end)
+            break;
+        scan->is_in_colour_code = *at++ == ESCAPE;
+        if (!scan->is_in_colour_code)
             end_line(scan, true);
-            at++;
-        }
     }
 }
 
