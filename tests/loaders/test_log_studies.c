@@ -168,17 +168,24 @@ static void test_diagnosis(void)
     assert_contains(cell(findings, expect_finding(findings, "imbalance", "warning", "Pair"), "advice"),
                     "fix balance");
 
-    /* The solver takes 12 s on 1 rank and 6 s on 4, where 3 s would be ideal. */
+    /* The solver takes 12 s on 1 rank and 6 s on 4, where 3 s would be ideal. The run loses 10 - 28 / 4 s. */
     write_file("overlap/a", "TimeMonitor results over 1 processor\nTimer Name Global time (num calls)\n"
                             "App: solve (level=1) 12 (20)\nApp: total 28 (1)\n========\n");
     write_file("overlap/b", pm_log_description_named("teuchos")->sample);
     g_autoptr(Run) overlap = diagnose("overlap");
     assert_contains(cell(overlap,
-                         expect_finding(overlap, "overlapping_timers", "warning", "App: solve (level=1)"),
+                         expect_finding(overlap, "overlapping_timers", "critical", "App: solve (level=1)"),
                          "evidence"),
                     "(3 s of its 6 s)");
-    assert_contains(cell(overlap, row_where(overlap, "event", ".application"), "evidence"),
-                    "does not divide up");
+    assert_near(seconds_won(overlap), 3, 1e-9);
+
+    /* The timers leave 9 s on 8 cores and on 32. */
+    const char *vasp = pm_log_description_named("vasp")->sample;
+    write_file("rest/a", vasp);
+    write_edited("rest/b", vasp, "running    4", "running 16");
+    shell("sed -i 's/time   20.0000$/time 5/; s/40.000/25/' rest/b");
+    g_autoptr(Run) rest = diagnose("rest");
+    assert_contains(cell(rest, row_where(rest, "event", ".application"), "evidence"), "does not divide up");
 }
 
 /* Past the 8 MB at each end in which a file of a folder must be recognised. */

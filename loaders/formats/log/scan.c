@@ -8,25 +8,30 @@
 enum {
     LONGEST_LINE = 4096, /* the rest of a line is passed over */
     PIECE_BYTES = 256 << 10,
-    FILTER_BITS = 16,
+    FILTER_BITS = 15,
     ESCAPE = 0x1b,
     NO_BREAK_SPACE = 0xc2a0, /* in a log that was pasted from a web page */
 };
 
-/* A report is a few lines in millions. So a line goes to the patterns only if it has three characters of one
- * of their clues, which a table of hashes tells as the line is copied. */
+/* A set of descriptions, in which several may share a bit. */
+typedef uint16_t Takers;
+#define TAKER(description) ((Takers)(1U << (description) % 16))
+
+/* A report is a few lines in millions. So a line goes to a description only if it has three characters of one
+ * of its clues, which a table of hashes tells as the line is copied. */
 typedef struct {
     const GPtrArray *descriptions;
     PmLogReader **readers; /* by description; NULL until it has recognised a line */
     char **labels;         /* what a launcher put before that line */
     bool only_recognises, is_recognised;
-    bool wants_all, is_in_table;
-    bool filter[1 << FILTER_BITS];
+    Takers want_all, in_table;
+    Takers filter[1 << FILTER_BITS];
 
     char line[LONGEST_LINE + 1];
     size_t length, indentation;
     uint32_t recent; /* the last characters */
-    bool has_clue, follows_return, is_in_colour_code;
+    Takers takers;   /* of this line */
+    bool follows_return, is_in_colour_code;
 } Scan;
 
 static size_t hash_of(uint32_t characters)
@@ -43,9 +48,9 @@ static int rarity(char character)
                                                  : 2;
 }
 
-static void admit(Scan *scan, const PmLogPattern *pattern)
+static void admit(Scan *scan, size_t d, const PmLogPattern *pattern)
 {
-    scan->wants_all |= !pattern->clues->len;
+    scan->want_all |= pattern->clues->len ? 0 : TAKER(d);
     for (size_t i = 0; i < pattern->clues->len; i++) {
         const char *clue = pattern->clues->pdata[i], *best = clue;
         for (const char *at = clue; at[2]; at++)
@@ -57,27 +62,29 @@ static void admit(Scan *scan, const PmLogPattern *pattern)
             characters = characters << 8 | (guchar)best[c];
         /* Any character may precede a clue of two. */
         for (uint32_t before = 0; before < (clue[2] ? 1U : 256U); before++)
-            scan->filter[hash_of(before << 16 | characters)] = true;
+            scan->filter[hash_of(before << 16 | characters)] |= TAKER(d);
     }
 }
 
-static void admit_rules(Scan *scan, const PmLogDescription *description, PmLogRuleKind last)
+static void admit_rules(Scan *scan, size_t d, PmLogRuleKind last)
 {
+    const PmLogDescription *description = scan->descriptions->pdata[d];
     for (size_t r = 0; r < description->rules->len; r++) {
         const PmLogRule *rule = description->rules->pdata[r];
         if (rule->kind <= last)
-            admit(scan, rule->pattern);
+            admit(scan, d, rule->pattern);
     }
 }
 
-static void admit_tables(Scan *scan, const PmLogDescription *description)
+static void admit_tables(Scan *scan, size_t d)
 {
+    const PmLogDescription *description = scan->descriptions->pdata[d];
     for (size_t t = 0; t < description->tables->len; t++) {
         const PmLogTable *table = description->tables->pdata[t];
         if (table->after)
-            admit(scan, table->after);
+            admit(scan, d, table->after);
         for (size_t r = 0; !table->after && r < table->rows->len; r++)
-            admit(scan, table->rows->pdata[r]);
+            admit(scan, d, table->rows->pdata[r]);
     }
 }
 
@@ -89,7 +96,7 @@ static Scan *scan_new(const GPtrArray *descriptions)
     scan->labels = g_new0(char *, descriptions->len + 1);
     scan->recent = ' ';
     for (size_t d = 0; d < descriptions->len; d++)
-        admit_rules(scan, descriptions->pdata[d], PM_LOG_RECOGNISE);
+        admit_rules(scan, d, PM_LOG_RECOGNISE);
     return scan;
 }
 
@@ -131,12 +138,14 @@ static bool recognises(const PmLogDescription *description, const char *line)
     return false;
 }
 
-static void offer_line(Scan *scan, bool is_whole)
+static void offer_line(Scan *scan, Takers takers, bool is_whole)
 {
     size_t label = label_length(scan->line);
-    scan->is_in_table = false;
+    scan->in_table = 0;
     for (size_t d = 0; d < scan->descriptions->len; d++) {
         PmLogDescription *description = scan->descriptions->pdata[d];
+        if (!(takers & TAKER(d)))
+            continue;
         if (!scan->readers[d]) {
             if (!recognises(description, after_label(scan->line, label)))
                 continue;
@@ -145,26 +154,27 @@ static void offer_line(Scan *scan, bool is_whole)
                 return;
             scan->readers[d] = pm_log_reader_new(description);
             scan->labels[d] = g_strndup(scan->line, label);
-            admit_rules(scan, description, PM_LOG_LAYOUT);
-            admit_tables(scan, description);
+            admit_rules(scan, d, PM_LOG_LAYOUT);
+            admit_tables(scan, d);
         }
         size_t own = g_str_has_prefix(scan->line, scan->labels[d]) ? strlen(scan->labels[d]) : 0;
         pm_log_reader_add(scan->readers[d],
                           (PmLogLine){after_label(scan->line, own), scan->indentation, is_whole});
-        scan->is_in_table |= pm_log_reader_is_in_table(scan->readers[d]);
+        scan->in_table |= pm_log_reader_is_in_table(scan->readers[d]) ? TAKER(d) : 0;
     }
 }
 
 static void end_line(Scan *scan, bool is_whole)
 {
-    if (scan->has_clue || scan->wants_all || scan->is_in_table) {
+    Takers takers = scan->takers | scan->want_all | scan->in_table;
+    if (takers) {
         scan->length -= scan->length && scan->line[scan->length - 1] == ' ';
         scan->line[scan->length] = '\0';
-        offer_line(scan, is_whole);
+        offer_line(scan, takers, is_whole);
     }
     scan->length = scan->indentation = 0;
     scan->recent = ' ';
-    scan->has_clue = false;
+    scan->takers = 0;
 }
 
 /* Such a code ends in a letter, and never goes past the end of its line. */
@@ -182,7 +192,7 @@ static const char *extend_line(Scan *scan, const char *at, const char *end)
 {
     size_t length = scan->length;
     uint32_t recent = scan->recent;
-    bool has_clue = scan->has_clue;
+    Takers takers = scan->takers;
     for (; at < end; at++) {
         guchar character = (guchar)*at;
         if (character == (NO_BREAK_SPACE & 0xff) && (guchar)recent == NO_BREAK_SPACE >> 8 &&
@@ -200,13 +210,13 @@ static const char *extend_line(Scan *scan, const char *at, const char *end)
             character = ' ';
         }
         recent = recent << 8 | character;
-        has_clue |= scan->filter[hash_of(recent)];
+        takers |= scan->filter[hash_of(recent)];
         scan->line[length] = (char)character;
         length += length < LONGEST_LINE;
     }
     scan->length = length;
     scan->recent = recent;
-    scan->has_clue = has_clue;
+    scan->takers = takers;
     return at;
 }
 

@@ -5,6 +5,16 @@
 #define WHOLE_RUN 0.98 /* a timer with this much of the run says nothing */
 #define POOR 0.8       /* its efficiency */
 
+/* An event that is the whole run names no cause, so these timers get its loss. */
+static void charge_whole_run(const PmSeriesContext *context, PmFinding *finding, double ideal)
+{
+    PmTimeBudget *budget = context->budget;
+    PmEventBudget *whole = &budget->events[0];
+    const PmEventBudget *before = pm_time_budget_event(context->baseline, whole->name);
+    if (before && whole->mean >= WHOLE_RUN * budget->time)
+        pm_finding_charge(budget, finding, whole, whole->left - ideal * before->mean);
+}
+
 void pm_rule_overlapping_timers(const PmSeriesContext *context)
 {
     PmTimeBudget *budget = context->budget;
@@ -40,4 +50,5 @@ void pm_rule_overlapping_timers(const PmSeriesContext *context)
     pm_finding_explain(finding,
                        "Of the timers that overlap others, these lose most against ideal scaling at %s: %s.",
                        pm_series_context_count(context, last), pm_listed(parts));
+    charge_whole_run(context, finding, ideal);
 }
