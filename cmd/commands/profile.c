@@ -14,7 +14,8 @@ enum {
 typedef struct {
     PmSelection *selection;
     PmTable *table;
-    PmTable *hottest; /* the events to show with their source; NULL without --source */
+    PmTable *hottest;   /* the events to show with their source; NULL without --source */
+    bool chooses_value; /* the user has named none */
 } Profile;
 
 static bool add_hottest_samples(const Profile *profile, PmTrial *trial, GError **error)
@@ -46,12 +47,25 @@ static void explain_unknown_inclusive(const PmView *view)
                 list);
 }
 
+/* One event is the whole run, and the timers that overlap are all there is to rank. */
+static bool has_only_overlapping(const PmView *view)
+{
+    return view->n_events > 1 && view->events[0].percent > 99 && pm_summary_overlaps(view, &view->events[1]);
+}
+
 static bool add_trial(PmTrial **trial, void *data, GError **error)
 {
-    const Profile *profile = data;
+    Profile *profile = data;
     g_autoptr(PmView) view = pm_view_new(*trial, profile->selection, error);
     if (!view)
         return false;
+    if (profile->chooses_value && !pm_table_height(profile->table) && has_only_overlapping(view)) {
+        profile->chooses_value = false;
+        profile->selection->value = PM_INCLUSIVE;
+        profile->table->pivot.value = "inclusive";
+        pm_note("the report's timers overlap, so they are ranked by their inclusive time");
+        return add_trial(trial, data, error);
+    }
     pm_view_limit(view, 0);
     pm_profile_table_add(profile->table, view);
     explain_unknown_inclusive(view);
@@ -86,7 +100,7 @@ static bool profile_run(PmInvocation *invocation, GError **error)
     g_autoptr(PmTable) hottest = sources ? pm_profile_table_new(invocation->selection->value) : NULL;
     Profile profile = {invocation->selection,
                        pm_invocation_add(invocation, pm_profile_table_new(invocation->selection->value)),
-                       hottest};
+                       hottest, !pm_option_given(invocation->arguments, "value")};
     PmRequest request = pm_invocation_request(invocation, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
     request.statistics_suffice = true;
     request.kinds |= sources ? PM_KIND_SAMPLE : 0;

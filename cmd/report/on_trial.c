@@ -46,6 +46,10 @@ static void append_sizes(GString *html, const PmTable *table)
 bool pm_tell_profile(PmReportPart *part, const PmReport *report)
 {
     const PmTable *table = part->table;
+    if (g_str_equal(table->pivot.value, "inclusive")) {
+        pm_html(part->sentence, "These timers overlap, so their times do not add up to the run.");
+        return true;
+    }
     size_t count = pm_table_height(table), needed = 0;
     for (double sum = 0; needed < count && sum < 90; needed++)
         sum += pm_table_number_at(table, needed, "percent");

@@ -187,7 +187,7 @@ static void append_scope(GString *html, const PmReport *report)
     pm_html(html, ", measured by <code>%s</code>.", study->compared->measure.name);
     const PmTrial *focus = report->focus;
     if (!focus)
-        pm_html(html, " A timing table has only run times; profiles would show where the time goes.");
+        pm_html(html, " The input has only run times; profiles would show where the time goes.");
     else if (focus->detail == PM_DETAIL_STATISTICS)
         pm_html(html, " The input has only statistics over ranks, so single threads cannot be examined; %s.",
                 focus->remedy);

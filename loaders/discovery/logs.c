@@ -20,6 +20,20 @@ static void free_log(void *log)
         pm_log_free(log);
 }
 
+/* A library may announce itself and never report, in a program that prints a time of its own. */
+static bool are_only_announcements(const GPtrArray *logs)
+{
+    for (size_t i = 0; i < logs->len; i++) {
+        const PmLog *log = logs->pdata[i];
+        for (size_t r = 0; log && r < log->runs->len; r++) {
+            const PmLogRun *run = log->runs->pdata[r];
+            if (!run->description->is_library || pm_log_run_has_time(run))
+                return false;
+        }
+    }
+    return true;
+}
+
 GPtrArray *pm_read_logs(const GPtrArray *paths)
 {
     GPtrArray *logs = g_ptr_array_new_with_free_func(free_log);
@@ -30,6 +44,10 @@ GPtrArray *pm_read_logs(const GPtrArray *paths)
         g_autoptr(PmLog) log = pm_path_type(path) == S_IFREG ? pm_log_read_file(path, false) : NULL;
         if (log && log->runs->len)
             logs->pdata[i] = g_steal_pointer(&log);
+    }
+    if (are_only_announcements(logs)) {
+        g_ptr_array_set_size(logs, 0);
+        g_ptr_array_set_size(logs, (int)paths->len);
     }
     return logs;
 }

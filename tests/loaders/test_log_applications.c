@@ -144,6 +144,8 @@ static void test_teuchos_forms(void)
     expect_column("time", "4", "perfmine info yaml --where cores=3");
     expect_column("calls", "7", "perfmine profile yaml --events 'App: solve'");
 
+    expect_column("percent", "100|50", "perfmine profile yaml");
+
     /* A library's table over fewer ranks is no second run. */
     g_autofree char *both =
         g_strconcat("TimeMonitor results over 1 processor\nTimer Name Global time (num calls)\n"

@@ -60,6 +60,13 @@ static void test_what_comes_first(void)
     expect_column("time", "10|5", "perfmine speedup runs");
 }
 
+static void test_library_without_report(void)
+{
+    write_file("own/np2.out", "MPI initialized with 2 MPI processes\nTotal time = 80 s\n");
+    write_file("own/np8.out", "MPI initialized with 8 MPI processes\nTotal time = 25 s\n");
+    expect_column("speedup", "1|3.2", "perfmine speedup own");
+}
+
 static void test_screen_output_counts_once(void)
 {
     write_gromacs("reset/md.log", 1, 100.125,
@@ -209,6 +216,7 @@ TEST_SUITE(log_studies)
     g_test_add_func("/log-studies/untidy-folder", test_untidy_folder);
     g_test_add_func("/log-studies/colours-and-pasted-blanks", test_colours_and_pasted_blanks);
     g_test_add_func("/log-studies/what-comes-first", test_what_comes_first);
+    g_test_add_func("/log-studies/library-without-report", test_library_without_report);
     g_test_add_func("/log-studies/screen-output-counts-once", test_screen_output_counts_once);
     g_test_add_func("/log-studies/killed-after-warm-up", test_killed_after_warm_up);
     g_test_add_func("/log-studies/counts", test_counts);
