@@ -63,7 +63,6 @@ static bool add_trial(PmTrial **trial, void *data, GError **error)
         profile->chooses_value = false;
         profile->selection->value = PM_INCLUSIVE;
         profile->table->pivot.value = "inclusive";
-        pm_note("the report's timers overlap, so they are ranked by their inclusive time");
         return add_trial(trial, data, error);
     }
     pm_view_limit(view, 0);

@@ -64,7 +64,10 @@ static void test_library_without_report(void)
 {
     write_file("own/np2.out", "MPI initialized with 2 MPI processes\nTotal time = 80 s\n");
     write_file("own/np8.out", "MPI initialized with 8 MPI processes\nTotal time = 25 s\n");
-    expect_column("speedup", "1|3.2", "perfmine speedup own");
+    g_autoptr(Run) info = run("perfmine info own");
+    g_assert_null(g_strrstr(info->out, "amrex"));
+    write_file("own/np4.out", pm_log_description_named("amrex")->sample);
+    expect_column("time", "|30|", "perfmine info own");
 }
 
 static void test_screen_output_counts_once(void)

@@ -78,7 +78,7 @@ static PmTrial *start_trial(const Reader *reader, const PmRequest *request)
     g_autofree char *origin = g_strdup_printf("%s, trial %s", csv->path, text_in(reader, TRIAL));
     PmTrial *trial = pm_trial_new(origin, request);
     trial->name = g_strdup(text_in(reader, TRIAL));
-    for (int column = 0; column < (int)csv->header->len; column++) {
+    for (int column = 0; column < (int)csv->header_cells->len; column++) {
         const char *text = pm_cell_unguard(pm_csv_cell(csv, column));
         g_autofree char *with_point = g_strdelimit(g_strdup(text), ",", '.');
         double number;

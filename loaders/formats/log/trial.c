@@ -198,8 +198,8 @@ static bool add_timers(PmTrialBuilder *builder, const PmLogRun *run, GError **er
     }
     if (overlapping && overlapping + 1 >= run->timers->len &&
         pm_request_event_use(builder->request) == PM_EVENTS_NEEDED)
-        pm_note("the report's timers overlap, so they have no shares of the run; compare them with --value "
-                "inclusive in diff or speedup --show events");
+        pm_note("the report's timers overlap, so they have no shares of the run; profile ranks their "
+                "inclusive times, and so do diff and speedup --show events with --value inclusive");
     if (rest > LEAST_REST * run->numbers[PM_LOG_TIME])
         pm_builder_add(thread, 0, pm_call_tree_child(builder->tree, PM_NO_NODE, PM_UNTIMED_REST, ""),
                        (PmCell){{rest, rest}});
