@@ -55,15 +55,16 @@ static bool has_only_overlapping(const PmView *view)
 
 static bool add_trial(PmTrial **trial, void *data, GError **error)
 {
-    Profile *profile = data;
+    const Profile *profile = data;
     g_autoptr(PmView) view = pm_view_new(*trial, profile->selection, error);
     if (!view)
         return false;
     if (profile->chooses_value && !pm_table_height(profile->table) && has_only_overlapping(view)) {
-        profile->chooses_value = false;
         profile->selection->value = PM_INCLUSIVE;
         profile->table->pivot.value = "inclusive";
-        return add_trial(trial, data, error);
+        pm_view_free(view);
+        if (!(view = pm_view_new(*trial, profile->selection, error)))
+            return false;
     }
     pm_view_limit(view, 0);
     pm_profile_table_add(profile->table, view);

@@ -48,6 +48,7 @@ static void test_samples(void)
         g_autoptr(PmLogDescription) checked =
             pm_log_description_check(pm_log_builtin_texts[i], "built in", &error);
         g_assert_no_error(error);
+        g_assert_nonnull(checked->sample);
         write_file("out", sample_of(samples[i].name));
         g_autoptr(Run) info = run_ok("perfmine info out");
         g_assert_cmpstr(cell(info, 0, "format"), ==, samples[i].name);
