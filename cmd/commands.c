@@ -24,6 +24,7 @@
     X(pm_command_counters) \
     X(pm_command_overhead) \
     X(pm_command_imbalance) \
+    X(pm_command_gpu) \
     X(pm_command_histogram) \
     X(pm_command_scatter) \
     X(pm_command_report) \

@@ -62,6 +62,11 @@ static bool has_focus(const PmReport *report)
     return report->focus != NULL;
 }
 
+static bool has_gpus(const PmReport *report)
+{
+    return has_focus(report) && report->focus->gpus;
+}
+
 static bool has_threads(const PmReport *report)
 {
     return has_focus(report) && report->focus->detail == PM_DETAIL_THREADS && report->focus->threads->len > 1;
@@ -97,6 +102,11 @@ static const ChapterPlan PLANS[] = {
       PART("gate", "gate", "The gate", pm_tell_gate, SOME_ROWS),
       PART("metadata", "changed-settings", "What changed with it", pm_tell_changed_settings, SOME_ROWS)}},
     {"Repeats", "regress", FROM_RUNS, repeats, {PART("levels", "repeats", NULL, pm_tell_repeats, MANY_ROWS)}},
+    {"GPU", "gpu", FROM_FOCUS, has_gpus,
+     {PART("ranks", "gpu", NULL, pm_tell_gpu_ranks, SOME_ROWS),
+      PART("idle", "gpu-idle", "Why the GPUs are idle", pm_tell_gpu_idle, FEW_ROWS),
+      PART("kernels", "gpu-kernels", "Kernels", pm_tell_gpu_kernels, SOME_ROWS),
+      PART("copies", "gpu-copies", "Copies", pm_tell_gpu_copies, FEW_ROWS)}},
     {"Profile", "profile", FROM_FOCUS, has_focus, {PART("events", "profile", NULL, pm_tell_profile, SOME_ROWS)}},
     {"Imbalance", "imbalance", FROM_FOCUS, has_threads,
      {PART("events", "imbalance", NULL, pm_tell_imbalance, SOME_ROWS),

@@ -16,6 +16,9 @@ PmTeller pm_tell_profile, pm_tell_imbalance, pm_tell_causes, pm_tell_roles, pm_t
     pm_tell_centroids, pm_tell_topology, pm_tell_outliers, pm_tell_variance, pm_tell_loadings,
     pm_tell_correlation;
 
+/* on_gpu.c */
+PmTeller pm_tell_gpu_ranks, pm_tell_gpu_kernels, pm_tell_gpu_copies, pm_tell_gpu_idle;
+
 /* sentences.c */
 PmTeller pm_tell_findings, pm_tell_trials, pm_tell_metadata;
 

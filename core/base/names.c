@@ -68,6 +68,13 @@ static const char *skip_operator(const char *symbol, const char *end)
     return arguments ? arguments : end;
 }
 
+/* PyTorch has "enumerate(DataLoader)#next" and "train.py(12): step". */
+static bool names_on_after(const char *bracket)
+{
+    const char *close = bracket + 1 + strcspn(bracket + 1, "()");
+    return *close == ')' && (close[1] == '#' || (close[1] == ':' && close[2] == ' '));
+}
+
 /* Moves `end` to the arguments of a declaration and returns where its name starts. Text with no bracket
  * directly after a word is no declaration, and stays whole. */
 static const char *strip_declaration(const char *text, const char **end)
@@ -89,6 +96,8 @@ static const char *strip_declaration(const char *text, const char **end)
         } else if (depth == 0 && (*at == ' ' || *at == '*' || *at == '&')) {
             start = at + 1;
         } else if (depth == 0 && *at == '(' && at > start) {
+            if (names_on_after(at))
+                return text;
             *end = at;
             return start;
         }

@@ -112,5 +112,11 @@ bool pm_trial_finish(PmTrial *trial, const PmRequest *request, GError **error);
 /* Fails if the request has kept none. */
 bool pm_trial_check_threads(const PmTrial *trial, GError **error);
 
+/* True if its threads are those of a host, and take turns; see PM_COUNTED_BY. */
+static inline bool pm_trial_takes_turns(const PmTrial *trial)
+{
+    return !trial->is_of_gpus && pm_metadata_get(trial->metadata, PM_COUNTED_BY);
+}
+
 /* True if a thread cannot be named by its rank alone. */
 bool pm_trial_is_threaded(const PmTrial *trial);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "loaders/trace/cuts.h"
+#include "loaders/trace/gpu_time.h"
 
 /* A change of the running node, with `amount` calls; or else an amount of a metric. */
 typedef struct {
@@ -349,6 +350,10 @@ void pm_process_fold(PmTraceProcess *process)
         else
             add_leaves(track);
     }
+    const PmTracePiece *piece = ((PmTrack *)process->tracks->pdata[0])->piece;
+    if (!piece->fault && piece->request->thread_extras)
+        pm_process_measure_gpus(process, first, root, pm_piece_clip(piece, INT64_MIN),
+                                pm_piece_clip(piece, INT64_MAX));
 }
 
 void pm_track_end_fold(PmTrack *track, GArray *amounts)

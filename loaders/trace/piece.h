@@ -6,6 +6,7 @@
  * the reader should stop and return true. */
 #pragma once
 
+#include "core/trial/gpu_counters.h"
 #include "core/trial/trial.h"
 #include "loaders/build/call_tree.h"
 
@@ -16,9 +17,6 @@
 
 /* The warning about a file that gives only what it has. */
 #define PM_TRACE_IS_CUT "is cut off, so its last events are missing; did the job hit its time limit?"
-
-/* Before an event's name, this makes the counter of the bytes that it moved. */
-#define PM_BYTES_OF "Bytes of "
 
 enum {
     PM_HOST_TRACK = -1, /* in place of a device's number */

@@ -41,6 +41,7 @@ void pm_diagnosis_widen(PmRequest *request)
     request->by_thread |= PM_FIELD(PM_EXCLUSIVE);
     request->summed |= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS);
     request->statistics_suffice = request->count_optional = request->thread_extras = true;
+    request->gpus = true;
     request->totals_suffice = false;
 }
 
@@ -85,7 +86,7 @@ static bool examine(PmDiagnosis *diagnosis, const PmRunSummary *run, PmTrial *tr
         return false;
     for (const PmRule *rule = pm_rules; rule->name; rule++) {
         budget->rule = rule->name;
-        if (rule->examine)
+        if (rule->examine && pm_rule_applies(rule, budget))
             rule->examine(context);
     }
     return true;
@@ -137,7 +138,7 @@ PmTable *pm_diagnosis_finish(PmDiagnosis *diagnosis, GError **error)
         const PmSeriesContext *context = &g_array_index(contexts->list, PmSeriesContext, i);
         for (const PmRule *rule = pm_rules; rule->name; rule++) {
             context->budget->rule = rule->name;
-            if (rule->judge)
+            if (rule->judge && pm_rule_applies(rule, context->budget))
                 rule->judge(context);
         }
     }

@@ -69,6 +69,13 @@ void pm_plot_memory(PmScript *script, const PmTable *memory);
 /* thread_bars.c. The table has rank, thread, at most PM_COLOURS events, and their rest. */
 void pm_plot_thread_bars(PmScript *script, const PmTable *stacks);
 
+/* gpu.c */
+void pm_plot_gpu_ranks(PmScript *script, const PmTable *ranks);
+void pm_plot_gpu_kernels(PmScript *script, const PmTable *kernels);
+void pm_plot_gpu_copies(PmScript *script, const PmTable *copies);
+void pm_plot_gpu_idle(PmScript *script, const PmTable *idle);
+void pm_plot_gpu_host(PmScript *script, const PmTable *host);
+
 /* icicle.c */
 void pm_plot_icicle(PmScript *script, const PmTable *tree);
 

@@ -82,7 +82,8 @@ static void count_workers(PmRunSummary *run, const PmTrial *trial, const PmSelec
         run->gpus = round(run->gpus * ranks / run->ranks);
         run->cores = run->ranks = ranks;
     }
-    bool of_gpus = trial->is_of_gpus || trial->side == PM_SIDE_DEVICE || g_strcmp0(stated, "GPUs") == 0;
+    run->is_of_gpus = trial->is_of_gpus || trial->side == PM_SIDE_DEVICE;
+    bool of_gpus = run->is_of_gpus || g_strcmp0(stated, "GPUs") == 0;
     run->workers = of_gpus && run->gpus > 0 ? "GPUs" : stated ? "ranks" : NULL;
     run->cores = of_gpus && run->gpus > 0 ? run->gpus : run->cores;
 }

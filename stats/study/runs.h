@@ -28,6 +28,7 @@ typedef struct {
     double cores, ranks;
     const char *workers; /* "GPUs" or "ranks" if `cores` counts those; otherwise NULL */
     double gpus;
+    bool is_of_gpus;        /* its events are those of the device's side */
     double time, mean_time; /* the value of `metric`, which for a row may be a rate */
     double compute,
         compute_calls;   /* of the mean thread, in events that are work; NAN if they are not known */

@@ -143,7 +143,7 @@ PmUsefulTime pm_useful_time(const PmView *view)
     g_autofree Use *uses = flat ? find_uses(flat) : NULL;
     double folded[RESULT_COUNT];
     pm_reduce(view->trial->share, SUM_COUNT, RESULT_COUNT - SUM_COUNT, fold_useful_times,
-              &(Job){mpi, flat, uses, pm_metadata_get(view->trial->metadata, PM_COUNTED_BY) != NULL}, folded);
+              &(Job){mpi, flat, uses, pm_trial_takes_turns(view->trial)}, folded);
     if (folded[RANKS] == 0)
         return (PmUsefulTime){0};
     return (PmUsefulTime){folded[THREAD_SUM] / folded[CORES], folded[THREAD_MAX],

@@ -91,6 +91,25 @@ static void write_table(const char *path, GRand *random)
     write_file(path, text->str);
 }
 
+/* Each name is a kernel, a copy, and a routine of the host that launches them late. */
+static void write_trace(const char *path)
+{
+    static const char *const categories[] = {"cpu_op", "kernel", "gpu_memcpy"};
+    g_autoptr(GString) text = g_string_new("{\"traceEvents\": [");
+    for (size_t i = 0; i < 3 * (size_t)(EVENTS - 1); i++) {
+        g_string_append_printf(text, "%s{\"ph\": \"X\", \"cat\": \"%s\", \"name\": \"", i ? "," : "",
+                               categories[i % 3]);
+        for (const char *c = hostile_events[i / 3]; *c; c++)
+            g_string_append_printf(text, (unsigned char)*c < ' ' || strchr("\"\\", *c) ? "\\u%04x" : "%c",
+                                   *c);
+        g_string_append_printf(text,
+                               "%zu\", \"pid\": 1, \"tid\": 1, \"ts\": %zu, \"dur\": 1000, "
+                               "\"args\": {\"correlation\": %zu, \"bytes\": 8}}",
+                               i % 3, 1000 * i, i / 3 + 1);
+    }
+    write_file(path, g_string_append(text, "]}")->str);
+}
+
 void write_hostile_study(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -99,6 +118,7 @@ void write_hostile_study(void)
         write_run(folder, MIN(2U << run, 8), run > LAST_RUN - 3, random);
     }
     write_table(HOSTILE ".csv", random);
+    write_trace(HOSTILE ".json");
     write_file(HOSTILE "/a.c", ONE_LINE "\n\t" ONE_LINE "\n");
     g_setenv("NAME", HOSTILE, true);
     g_setenv("KEY", KEY, true);

@@ -61,6 +61,8 @@ static void test_options_and_other_inputs(void)
     shell("mkdir trace && for r in 0 1 2 3; do sed \"s/rank.: 0/rank\\\": $r/; s/dur.: 3/dur\\\": 3.$r/\" "
           "rank0 >trace/$r.json; done");
     expect_as_serial(3, "matrix trace --between 1us,9us");
+    expect_as_serial(3, "imbalance trace --side device");
+    expect_as_serial(3, "gpu trace");
     expect_as_serial(3, "profile data/callpath --rename 'compute_.*|update_tile=tile' --region timestep");
     expect_as_serial(2, "profile data/scaling/p08 --category 'kernels=compute_.*' --level category");
     expect_as_serial(3, "cluster data/scaling/p64 -k 3 --pca 4 --ranks 0-40 --show outliers");
@@ -105,6 +107,8 @@ static void test_kinds_of_thread(void)
     write_even_trial("gpu", "", 3, 4);
     write_profile("gpu/profile.0.0.1", "TIME", "", "\"[PTHREAD] __UNKNOWN__\" 1 0 5E6 5E6 0\n");
     write_profile("gpu/profile.2.0.1", "TIME", ATTRIBUTE("CUDA Stream", "7"), "\"kernel\" 1 0 1E6 1E6 0\n");
+    /* The streams of this GPU are read by two processes. */
+    shell("for t in 2 3 4 5; do cp gpu/profile.2.0.1 gpu/profile.2.0.$t; done");
     shell("perfmine import kinds.db data/memory-io gpu");
     static const char *const lines[] = {"profile data/memory-io",
                                         "breakdown data/memory-io data/scaling/p04",

@@ -165,7 +165,8 @@ bool pm_trial_context_find_delays(PmTrialContext *context, GError **error)
     }
     if (!trace_correlations(&tracing, error))
         return false;
-    trace_slowest_thread(&tracing);
+    if (!pm_trial_takes_turns(context->trial))
+        trace_slowest_thread(&tracing);
     for (uint32_t role = 0; role < context->roles->count; role++)
         if (context->roles->sizes[role] > 1)
             trace_busiest_thread(&tracing, role);

@@ -1,8 +1,19 @@
 #include "mining/diagnose/rules/rules.h"
 
+#include "core/base/text.h"
+
+#define ABOUT_THREADS \
+    "slow_host|outlier_ranks|serial|roles|imbalance|oversubscribed|communication|thread_waits|role_change"
+
 const PmRule pm_rules[] = {
     {"missing_ranks", pm_rule_missing_ranks, .of_every_run = true},
     {"inconsistent_times", pm_rule_inconsistent_times, .of_every_run = true},
+    {"gpu_straggler", .examine = pm_rule_gpu_straggler},
+    {"gpu_communication", .examine = pm_rule_gpu_communication},
+    {"gpu_copies", .examine = pm_rule_gpu_copies},
+    {"gpu_synchronisation", .examine = pm_rule_gpu_synchronisation},
+    {"gpu_launches", .examine = pm_rule_gpu_launches},
+    {"gpu_idle", .examine = pm_rule_gpu_idle},
     {"slow_host", .examine = pm_rule_slow_host},
     {"outlier_ranks", .examine = pm_rule_outlier_ranks},
     {"overlapping_timers", .judge = pm_rule_overlapping_timers},
@@ -37,3 +48,16 @@ const char *const pm_rule_metrics[] = {
     "late_sender", "mpi_latesender", "bytes_sent",    "ipc", "l1_miss_ratio",
     "l1_mpki",     "l2_miss_ratio",  "l3_miss_ratio", NULL,
 };
+
+/* Threads that take turns, or only feed a GPU, differ by design and wait inside any call. Unless they meet in
+ * MPI, the rules for GPUs tell who is late. Those also account for the collectives on the device's side. */
+bool pm_rule_applies(const PmRule *rule, const PmTimeBudget *budget)
+{
+    if (!budget->run->workers || pm_word_index(rule->name, ABOUT_THREADS) < 0)
+        return true;
+    for (size_t e = 0; e < budget->n_events; e++)
+        if (budget->events[e].category == PM_CATEGORY_MPI ||
+            budget->events[e].category == PM_CATEGORY_GPU_COLLECTIVE)
+            return budget->events[e].category == PM_CATEGORY_MPI;
+    return budget->run->is_of_gpus;
+}

@@ -13,6 +13,9 @@ typedef struct {
     bool of_every_run; /* else only the run that stands for its series is reported */
 } PmRule;
 
+/* False where a rule about uneven or waiting threads would be misled. */
+bool pm_rule_applies(const PmRule *rule, const PmTimeBudget *budget);
+
 /* Causes come before symptoms, since the first rule to charge some seconds keeps them; every `examine` runs
  * before any `judge`. Ends with a NULL name. */
 extern const PmRule pm_rules[];
@@ -33,6 +36,16 @@ void pm_rule_mixed_settings(const PmSeriesContext *context);
 
 /* weak.c */
 void pm_rule_weak_scaling(const PmSeriesContext *context);
+
+/* gpu_transfers.c */
+void pm_rule_gpu_straggler(PmTrialContext *context);
+void pm_rule_gpu_communication(PmTrialContext *context);
+void pm_rule_gpu_copies(PmTrialContext *context);
+
+/* gpu_idle.c */
+void pm_rule_gpu_synchronisation(PmTrialContext *context);
+void pm_rule_gpu_launches(PmTrialContext *context);
+void pm_rule_gpu_idle(PmTrialContext *context);
 
 /* stragglers.c */
 void pm_rule_slow_host(PmTrialContext *context);

@@ -75,7 +75,9 @@ void pm_rule_inconsistent_times(PmTrialContext *context)
 
 bool pm_is_short_run(const PmTimeBudget *budget)
 {
-    return budget->n_events && pm_time_budget_in_seconds(budget) && budget->time < SHORT_RUN;
+    /* A trace of GPUs or of Python is meant to be a few steps long. */
+    return budget->n_events && !budget->run->workers && pm_time_budget_in_seconds(budget) &&
+           budget->time < SHORT_RUN;
 }
 
 void pm_rule_short_run(const PmSeriesContext *context)
