@@ -106,8 +106,8 @@ static bool refuse_foreign(const PmSource *source, GError **error)
         return pm_fail(error, "%s: a tar file cannot come through this pipe; give its file, or -",
                        source->path);
     g_autofree char *formats = pm_loader_names();
-    return pm_fail(error, "%s: is neither a profile nor a table with a count and a time; perfmine reads %s",
-                   source->path, formats);
+    return pm_fail(error, "%s: %sis neither a profile nor a table with a count and a time; perfmine reads %s",
+                   source->path, memchr(start, '\0', length) ? "holds NUL bytes, and " : "", formats);
 }
 
 static const PmLoader *load_file(const PmTrialLocation *location, const PmRequest *request, GPtrArray *trials,

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/notes.h"
 #include "core/base/phrases.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/table/cell_text.h"
 #include "core/vocabulary/key_kinds.h"
@@ -51,6 +53,44 @@ static void move_rate_to_name(PmGridColumn *column)
         g_autofree char *number = own ? g_strchomp(g_strndup(cell, (size_t)(own - cell))) : NULL;
         if (own)
             pm_grid_change(column, row, number);
+    }
+}
+
+static char *folded_spelling(const char *label)
+{
+    g_autofree char *normal = g_utf8_normalize(label, -1, G_NORMALIZE_ALL);
+    char *folded = normal ? g_utf8_casefold(normal, -1) : g_strdup(label);
+    if (g_str_has_suffix(folded, "."))
+        folded[strlen(folded) - 1] = '\0';
+    return folded;
+}
+
+/* One "CG" or "cg." among several "cg" is a slip, and no series of its own. */
+static void mend_spellings(const PmGrid *grid, PmGridColumn *column)
+{
+    enum {
+        MOST_LABELS = 100
+    };
+    g_autoptr(GHashTable) rows_with = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) usual = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t row = 0; row < grid->rows->len; row++) {
+        const char *cell = pm_grid_cell(column, row);
+        size_t rows = GPOINTER_TO_SIZE(g_hash_table_lookup(rows_with, cell)) + 1;
+        g_hash_table_insert(rows_with, (void *)cell, GSIZE_TO_POINTER(rows));
+        if (g_hash_table_size(rows_with) > MOST_LABELS)
+            return;
+        if (rows == 2 && strlen(cell) > 1 && !g_ascii_isdigit(*cell))
+            g_hash_table_insert(usual, folded_spelling(cell), (void *)cell);
+    }
+    for (size_t row = 0; g_hash_table_size(usual) && row < grid->rows->len; row++) {
+        const char *cell = pm_grid_cell(column, row);
+        g_autofree char *folded = GPOINTER_TO_SIZE(g_hash_table_lookup(rows_with, cell)) == 1 ? folded_spelling(cell) : NULL;
+        const char *meant = folded ? g_hash_table_lookup(usual, folded) : NULL;
+        if (!meant)
+            continue;
+        pm_note("%s:%zu: '%.40s' is taken for '%.40s'", grid->path, pm_grid_row(grid, row)->line,
+                pm_shown_value(column->name, cell), pm_shown_value(column->name, meant));
+        pm_grid_change(column, row, meant);
     }
 }
 
@@ -256,8 +296,10 @@ static void fill_merged_cells(const PmGrid *grid)
 void pm_grid_tidy(PmGrid *grid, char given_mark, PmSkips *skips)
 {
     clean_cells(grid);
-    for (size_t i = 0; i < grid->columns->len; i++)
+    for (size_t i = 0; i < grid->columns->len; i++) {
         move_rate_to_name(pm_grid_column(grid, i));
+        mend_spellings(grid, pm_grid_column(grid, i));
+    }
     settle_marks(grid, given_mark);
     find_header_of_numbers(grid);
     name_columns(grid);

@@ -30,17 +30,34 @@ static void unquote_output(const PmPage *page)
     }
 }
 
+/* The bytes at `at` that show nothing: the CR of a line end, a terminal's code for a colour, or the byte-order
+ * mark of a file that was joined with cat. */
+static size_t invisible_length(const char *at)
+{
+    size_t digits = at[0] == '\033' && at[1] == '[' ? strspn(at + 2, "0123456789;") : 0;
+    if (at[0] == '\033' && at[1] == '[')
+        return at[2 + digits] == 'm' ? digits + 3 : 0;
+    return *at == '\r' ? at[1] == '\n' || (at[1] == '\r' && at[2] == '\n') : *at == '\xef' ? pm_bom_length(at) : 0;
+}
+
+/* No-break spaces come with text that was copied from a page. Between digits they group thousands. */
+static bool is_no_break_blank(const char *text, const char *at)
+{
+    return at[0] == '\xc2' && at[1] == '\xa0' &&
+           !(at > text && g_ascii_isdigit(at[-1]) && strspn(at + 2, G_CSET_DIGITS) == 3);
+}
+
 PmPage *pm_page_new(PmOutline *outline, const char *text, size_t length)
 {
     PmPage *page = g_new(PmPage, 1);
     *page = (PmPage){outline, g_malloc(length + 1), .lines = g_ptr_array_new()};
     size_t kept = 0;
-    for (size_t i = 0; i < length; i++) {
-        /* Files that were joined with cat may each have a byte-order mark. */
-        if (text[i] == '\xef' && i + 3 <= length && pm_bom_length(text + i))
-            i += 2;
-        else if (text[i] != '\r' || i + 1 == length || (text[i + 1] != '\n' && text[i + 1] != '\r'))
-            page->text[kept++] = (char)(text[i] == '\r' ? '\n' : text[i]);
+    for (const char *at = text; at < text + length;) {
+        size_t invisible = invisible_length(at);
+        bool is_blank = is_no_break_blank(text, at);
+        if (!invisible)
+            page->text[kept++] = (char)(is_blank ? ' ' : *at == '\r' ? '\n' : *at);
+        at += invisible ? invisible : 1 + (size_t)is_blank;
     }
     page->text[kept] = '\0';
     page->end = page->text + kept;

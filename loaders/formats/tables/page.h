@@ -24,7 +24,7 @@ typedef struct {
 /* Reads the tables that start at a line, and returns the line after them, or else `at`. */
 typedef size_t (*PmPageReader)(PmPage *page, size_t at);
 
-/* Past the limit on lines, the outline gets a fault. */
+/* A NUL must follow the text somewhere. Past the limit on lines, the outline gets a fault. */
 PmPage *pm_page_new(PmOutline *outline, const char *text, size_t length);
 void pm_page_free(PmPage *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmPage, pm_page_free)

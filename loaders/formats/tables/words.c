@@ -55,12 +55,9 @@ static size_t advance(size_t position, const char *from, const char *to)
     return position;
 }
 
-/* No-break spaces come with text that was copied from a page. */
 static const char *skip_blanks(const char *at)
 {
-    while (*at == ' ' || *at == '\t' || (at[0] == '\xc2' && at[1] == '\xa0'))
-        at += *at == '\xc2' ? 2 : 1;
-    return at;
+    return at + strspn(at, " \t");
 }
 
 /* Quotes, and brackets as in "(ms per step)", hold blanks. */
