@@ -74,7 +74,8 @@ static bool may_count(const PmSurvey *survey, int i)
 {
     const PmSurveyColumn *column = &survey->columns[i];
     if (!pm_key_counts_workers(column->kind) || !column->numeric ||
-        (pm_count_name_is_singular(column->meaning) && column->texts > column->numeric))
+        (pm_count_name_is_singular(column->meaning) &&
+         (column->texts > column->numeric || !column->is_whole)))
         return false;
     /* A run without GPUs makes them a variant. */
     bool of_gpus = column->kind == PM_KEY_GPUS || column->kind >= PM_KEY_GPUS_PER_NODE;

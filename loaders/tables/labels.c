@@ -145,8 +145,10 @@ void pm_grid_take_counts_from_labels(PmGrid *grid)
         PmGridColumn *column = pm_grid_column(grid, i);
         PmKeyKind kind = pm_key_kind(column->name);
         /* node12 is a host, and a commit may be anything. */
-        if (kind == PM_KEY_HOST || kind == PM_KEY_REVISION || kind == PM_KEY_NODES || kind == PM_KEY_MOMENT ||
-            kind == PM_KEY_CIRCUMSTANCE || kind == PM_KEY_REPEAT)
+        if (kind == PM_KEY_HOST ||
+            (kind == PM_KEY_REVISION && g_ascii_strcasecmp(column->name, "version") != 0) ||
+            kind == PM_KEY_NODES || kind == PM_KEY_MOMENT || kind == PM_KEY_CIRCUMSTANCE ||
+            kind == PM_KEY_REPEAT)
             continue;
         bool any = false;
         for (int nouns = 0; nouns < 3 && take_counts(grid, column); nouns++)

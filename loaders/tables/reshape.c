@@ -114,8 +114,11 @@ static bool has_column_of_counts(const PmGrid *grid)
 {
     for (size_t i = 0; i < grid->columns->len; i++) {
         const PmGridColumn *column = pm_grid_column(grid, i);
+        /* "CPU" also heads a time. */
+        bool is_time = pm_count_name_is_singular(column->name) && grid->rows->len &&
+                       strchr(pm_grid_cell(column, 0), '.');
         if (column->hint == PM_HINT_COUNT ||
-            (pm_key_counts_workers(pm_key_kind(column->name)) && holds_numbers(column)))
+            (pm_key_counts_workers(pm_key_kind(column->name)) && holds_numbers(column) && !is_time))
             return true;
     }
     return false;

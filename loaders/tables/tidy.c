@@ -11,6 +11,7 @@
 #include "core/vocabulary/key_kinds.h"
 #include "core/vocabulary/quantities.h"
 #include "loaders/parse/csv_reader.h"
+#include "loaders/tables/reshape.h"
 
 #define RUN_WORDS "run|try|repeat|rep|repetition|trial|epoch|iteration"
 
@@ -32,6 +33,41 @@ static void clean_cells(PmGrid *grid)
             if (spread && spreads)
                 pm_grid_change(spreads, row, spread);
         }
+    }
+}
+
+/* The two numbers on either side of the joint, or NULL. */
+static GStrv split_pair(const char *cell, const char *joint)
+{
+    g_auto(GStrv) sides = g_strsplit(cell, joint, 3);
+    bool is_pair = g_strv_length(sides) == 2 && pm_cell_is_amount(g_strstrip(sides[0])) &&
+                   pm_cell_is_amount(g_strstrip(sides[1]));
+    return is_pair ? g_steal_pointer(&sides) : NULL;
+}
+
+/* "4 x 2" under "MPI x OpenMP", and "44 / 1.8" under "Time / Speedup", are two columns. */
+static void split_column(PmGrid *grid, PmGridColumn *column, const char *in_name, const char *in_cell)
+{
+    g_auto(GStrv) names = g_strsplit(column->name, in_name, 3);
+    if (g_strv_length(names) != 2 || !grid->rows->len || grid->columns->len >= PM_MOST_KEYS)
+        return;
+    for (size_t row = 0; row < grid->rows->len; row++) {
+        g_auto(GStrv) sides = split_pair(pm_grid_cell(column, row), in_cell);
+        if (!sides)
+            return;
+    }
+    PmKeyKind first = pm_key_kind(g_strstrip(names[0]));
+    if (first > PM_KEY_GPUS && !pm_names_a_measure(names[0]))
+        return;
+    bool is_share = first == PM_KEY_NODES && *in_cell != '/' && pm_key_kind(names[1]) <= PM_KEY_GPUS;
+    PmGridColumn *second =
+        pm_grid_add_column(grid, pm_phrase(is_share ? "%s per node" : "%s", g_strstrip(names[1])));
+    second->mark = column->mark;
+    column->name = pm_intern(names[0]);
+    for (size_t row = 0; row < grid->rows->len; row++) {
+        g_auto(GStrv) sides = split_pair(pm_grid_cell(column, row), in_cell);
+        pm_grid_change(column, row, sides[0]);
+        pm_grid_change(second, row, sides[1]);
     }
 }
 
@@ -84,7 +120,8 @@ static void mend_spellings(const PmGrid *grid, PmGridColumn *column)
     }
     for (size_t row = 0; g_hash_table_size(usual) && row < grid->rows->len; row++) {
         const char *cell = pm_grid_cell(column, row);
-        g_autofree char *folded = GPOINTER_TO_SIZE(g_hash_table_lookup(rows_with, cell)) == 1 ? folded_spelling(cell) : NULL;
+        g_autofree char *folded =
+            GPOINTER_TO_SIZE(g_hash_table_lookup(rows_with, cell)) == 1 ? folded_spelling(cell) : NULL;
         const char *meant = folded ? g_hash_table_lookup(usual, folded) : NULL;
         if (!meant)
             continue;
@@ -295,6 +332,11 @@ static void fill_merged_cells(const PmGrid *grid)
 
 void pm_grid_tidy(PmGrid *grid, char given_mark, PmSkips *skips)
 {
+    static const char *const joints[][2] = {
+        {" x ", "x"}, {"\xc3\x97", "\xc3\x97"}, {"\xc3\x97", "x"}, {"/", "/"}};
+    for (size_t i = 0, width = grid->columns->len; i < width; i++)
+        for (size_t k = 0; k < G_N_ELEMENTS(joints); k++)
+            split_column(grid, pm_grid_column(grid, i), joints[k][0], joints[k][1]);
     clean_cells(grid);
     for (size_t i = 0; i < grid->columns->len; i++) {
         move_rate_to_name(pm_grid_column(grid, i));

@@ -8,6 +8,7 @@
 #include "loaders/formats/tables/aligned_header.h"
 #include "loaders/formats/tables/block_tables.h"
 #include "loaders/parse/csv_reader.h"
+#include "loaders/tables/labels.h"
 
 enum {
     LINES_TO_SAMPLE = 200,
@@ -37,6 +38,9 @@ static RowKind kind_of(const char *line)
     const char *first = words->len ? pm_word(words, 0)->text : "";
     g_autoptr(GArray) phrases = numbers >= 2 && 3 * numbers < words->len ? pm_phrases_of(words) : NULL;
     if (numbers >= 2 && (!phrases || phrases->len > 2 || words->len < 8))
+        return ROW;
+    if (numbers == 1 && words->len == 2 && !g_ascii_isdigit(*first) &&
+        pm_label_with_count(first, false).count)
         return ROW;
     bool leads = (g_ascii_isdigit(*first) && pm_cell_is_numeric(first)) || pm_is_summary_label(first) ||
                  pm_names_serial_version(first);
@@ -226,6 +230,15 @@ static bool ends_in_remark(const GArray *cells, const GArray *columns)
     return pm_cell_is_amount(pm_word(cells, columns->len - 1)->text);
 }
 
+/* The first run often has no speedup and no efficiency. */
+static bool lacks_only_ratios(const PmAlignedReader *reader, size_t cells, size_t width)
+{
+    for (size_t i = cells; reader->first_row && i < width; i++)
+        if (!pm_has_word(pm_block_cell(reader->block, 0, i), "speedup|speed|efficiency|eff|ratio"))
+            return false;
+    return reader->first_row && cells < width;
+}
+
 static void add_rows(PmAlignedReader *reader, Rows rows)
 {
     PmPage *page = reader->page;
@@ -237,7 +250,8 @@ static void add_rows(PmAlignedReader *reader, Rows rows)
             continue;
         g_autoptr(GArray) cells = rows.split(pm_page_line(page, at), rows.columns);
         if (cells->len != rows.columns->len && kind_of(words) == ROW &&
-            !ends_in_remark(cells, rows.columns)) {
+            !ends_in_remark(cells, rows.columns) &&
+            !lacks_only_ratios(reader, cells->len, rows.columns->len)) {
             if (outline->request && !pm_is_summary_label(pm_word(cells, 0)->text) &&
                 !check_width(outline, at, cells->len, rows.columns->len, &outline->fault))
                 pm_csv_forgive(outline->request->skip_damaged, &outline->fault);

@@ -161,6 +161,20 @@ static GPtrArray *fit_words_by_place(const GArray *words, const GArray *columns)
     return fits && pm_names_have_count_and_measure(names) ? g_steal_pointer(&names) : NULL;
 }
 
+/* Columns were added to the rows later. A count must then stand above a whole number, and a measure not. */
+static GPtrArray *fit_first_columns(const GArray *words, const GArray *columns)
+{
+    g_autoptr(GPtrArray) names = names_new(columns->len);
+    for (size_t i = 0; i < words->len && words->len < columns->len; i++) {
+        const char *name = pm_word(words, i)->text, *cell = pm_word(columns, i)->text;
+        bool is_whole = !cell[strspn(cell, G_CSET_DIGITS)];
+        if (pm_key_kind(name) == PM_KEY_OTHER || is_whole == pm_names_a_measure(name))
+            return NULL;
+        add_to_name(names, i, name);
+    }
+    return pm_names_have_count_and_measure(names) ? g_steal_pointer(&names) : NULL;
+}
+
 /* A name for each column, or NULL. */
 static GPtrArray *fit_line(const char *line, const GArray *columns, PmAlignedHeader *header)
 {
@@ -178,6 +192,9 @@ static GPtrArray *fit_line(const char *line, const GArray *columns, PmAlignedHea
     g_clear_pointer(&listed, g_ptr_array_unref);
     if (words->len == width + 1 && g_str_has_suffix(pm_word(words, 0)->text, ":"))
         g_array_remove_index(words, 0);
+    GPtrArray *first_names = *line == '#' ? fit_first_columns(words, columns) : NULL;
+    if (first_names)
+        return first_names;
     bool has_index = lacks_first_name(phrases, columns);
     if (phrases->len == width || has_index)
         return in_order(phrases, width);

@@ -7,6 +7,7 @@
 #include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/vocabulary/key_kinds.h"
+#include "core/vocabulary/quantities.h"
 #include "loaders/parse/csv_dialect.h"
 #include "loaders/tables/reshape.h"
 #include "loaders/tables/tables.h"
@@ -129,7 +130,17 @@ typedef struct {
     const char *held;   /* the cell that covers the current column */
     const char *corner; /* what its numbers count; may be NULL */
     bool names_labels;
+    bool heads_variants; /* as "Time" does above "gcc" and, though it is not merged, "icc" */
 } HeaderRow;
+
+static void move_right(HeaderRow *row, const char *cell, const char *lowest, bool spreads)
+{
+    bool is_variant = *lowest && !strchr("([", *lowest) && pm_seconds_in_unit(lowest) == 0 &&
+                      pm_measure_of(lowest).quantity == PM_QUANTITY_UNKNOWN && !pm_names_count_in(lowest);
+    row->heads_variants = is_variant && (*cell ? pm_names_a_measure(cell) : row->heads_variants);
+    if (cell != pm_spanned && (*cell || !*lowest || !(spreads || row->heads_variants)))
+        row->held = cell;
+}
 
 static void add_to_name(GString *name, HeaderRow row)
 {
@@ -153,13 +164,12 @@ static GPtrArray *join_names(PmArea area, size_t top, size_t bottom, bool spread
     size_t count = MIN(bottom - top, G_N_ELEMENTS(rows));
     for (size_t k = 0; k < count; k++)
         rows[k] = (HeaderRow){"", count > 1 ? count_in_corner(area, top + k) : NULL,
-                              k && k + 1 == count && names_labels_only(area, top + k)};
+                              k && k + 1 == count && names_labels_only(area, top + k), false};
     for (size_t i = area.left; i < area.right; i++) {
         GString *name = g_string_new(NULL);
         for (size_t k = 0; k < count; k++) {
             const char *cell = cell_at(area, top + k, i);
-            bool is_under_group = spreads && !*cell && k + 1 < count && *cell_at(area, bottom - 1, i);
-            rows[k].held = cell == pm_spanned || is_under_group ? rows[k].held : cell;
+            move_right(&rows[k], cell, k + 1 < count ? cell_at(area, bottom - 1, i) : "", spreads);
             if (!k || rows[k].held != rows[k - 1].held)
                 add_to_name(name, rows[k]);
         }
@@ -363,6 +373,20 @@ static PmGrid *make_grid(PmArea area, Header header, size_t end)
     return grid;
 }
 
+/* Markup may call a row the header that has numbers in the same places as the next, and numbers or a label
+ * such as no header has. */
+static bool is_like_next(PmArea area, size_t row)
+{
+    bool shows_data = pm_cell_is_amount(cell_at(area, row, area.left));
+    for (size_t i = area.left; row + 1 < area.bottom && i < area.right; i++) {
+        const char *cell = cell_at(area, row, i), *below = cell_at(area, row + 1, i);
+        if (pm_cell_is_amount(cell) != pm_cell_is_amount(below) && *below)
+            return false;
+        shows_data |= pm_cell_is_amount(cell) ? strpbrk(cell, ".:") != NULL : *cell && cell == below;
+    }
+    return shows_data;
+}
+
 /* Only the first row of numbers may be a header, and not if a full one stands right above it. */
 static size_t find_data(PmArea area, size_t top)
 {
@@ -374,10 +398,7 @@ static size_t find_data(PmArea area, size_t top)
     if (data == area.bottom)
         return data;
     Header above = find_header(area, top, data);
-    PmRowContent content = pm_area_content(area, data);
-    bool is_header = data < marked && content.numbers < content.filled && content.numbers < 3;
-    if (data < marked && !is_header)
-        is_header = !pm_cell_is_amount(cell_at(area, data, content.first)) || content.first > area.left;
+    bool is_header = data < marked && !is_like_next(area, data);
     if (!is_header && is_header_of_numbers(area, data))
         is_header = above.bottom < data || above.top == data || completes(area, above, data, data + 1) ||
                     (!marked && !is_evident(area, above.top));

@@ -143,6 +143,12 @@ char *pm_settle_superscripts(const char *text)
     static GRegex *power, *footnote;
     if (!strchr(text, '^') || strlen(text) > LONGEST_MARKED)
         return pm_squeeze_spaces(g_strdup(text));
+    guint64 exponent;
+    if (g_str_has_prefix(text + strspn(text, " "), "2^")) {
+        g_autofree char *digits = g_strstrip(g_strdup(strchr(text, '^') + 1));
+        if (g_ascii_string_to_unsigned(digits, 10, 0, 62, &exponent, NULL))
+            return g_strdup_printf("%" G_GUINT64_FORMAT, (guint64)1 << exponent);
+    }
     g_autofree char *with_power = replace(&power, "(?<=\\d) *" TIMES " *10\\^(?=[-+]?\\d)", text, "e");
     return pm_squeeze_spaces(
         replace(&footnote, "(?:\\^(?:[a-z*]|\xe2\x80[\xa0\xa1])?|\\.\\d+\\K\\^\\d) *$", with_power, ""));

@@ -11,7 +11,8 @@ char *pm_latex_text(const char *text, size_t length);
 /* Appends text of HTML that holds no tags, with its entities resolved. */
 void pm_append_html_text(GString *to, const char *text, size_t length);
 
-/* For text in which ^ starts a superscript: writes a power of ten with e, and drops the mark of a footnote.
+/* For text in which ^ starts a superscript: writes out powers of two and of ten, and drops the mark of a
+ * footnote.
  */
 char *pm_settle_superscripts(const char *text);
 

@@ -30,14 +30,16 @@ static void unquote_output(const PmPage *page)
     }
 }
 
-/* The bytes at `at` that show nothing: the CR of a line end, a terminal's code for a colour, or the byte-order
- * mark of a file that was joined with cat. */
+/* The bytes at `at` that show nothing: the CR of a line end, a terminal's code for a colour, or the
+ * byte-order mark of a file that was joined with cat. */
 static size_t invisible_length(const char *at)
 {
     size_t digits = at[0] == '\033' && at[1] == '[' ? strspn(at + 2, "0123456789;") : 0;
     if (at[0] == '\033' && at[1] == '[')
         return at[2 + digits] == 'm' ? digits + 3 : 0;
-    return *at == '\r' ? at[1] == '\n' || (at[1] == '\r' && at[2] == '\n') : *at == '\xef' ? pm_bom_length(at) : 0;
+    return *at == '\r'     ? at[1] == '\n' || (at[1] == '\r' && at[2] == '\n')
+           : *at == '\xef' ? pm_bom_length(at)
+                           : 0;
 }
 
 /* No-break spaces come with text that was copied from a page. Between digits they group thousands. */
