@@ -104,10 +104,10 @@ static const Curves ALIGNED[] = {
                  "---------------------------\n"
                  "cg       80.5     44  25.25\n"
                  "mg         40     22   13.5\n"},
-    {ONE_CURVE, "threads	time\n"
-                "1		80.5\n"
-                "2		44\n"
-                "4		25.25\n"},
+    {ONE_CURVE, "threads\ttime\n"
+                "1\t\t80.5\n"
+                "2\t\t44\n"
+                "4\t\t25.25\n"},
     {"1:80.5|2:44", "cores  time   speedup\n"
                     "1      80.5   1.0\n"
                     "2      44     1.8\n"
@@ -164,6 +164,127 @@ static const Curves ALIGNED[] = {
                  "            2        22.00\n"
                  "            4        13.50\n"
                  "Name: time, dtype: float64\n"},
+    {ONE_CURVE, "cycle n_procs  cells   dofs   time\n"
+                "    0       1   1024   4225  80.5\n"
+                "    1       2   1024   4225  44\n"
+                "    2       4   1024   4225  25.25\n"},
+    {"1:0.0805|2:0.044", "Run on (8 X 2400 MHz CPU s)\n"
+                         "CPU Caches:\n"
+                         "  L1 Data 32 KiB (x4)\n"
+                         "Load Average: 0.5, 0.4, 0.3\n"
+                         "-----------------------------------------------------------------\n"
+                         "Benchmark                       Time             CPU   Iterations\n"
+                         "-----------------------------------------------------------------\n"
+                         "BM_sum/threads:1             80.5 ms         80.1 ms            9\n"
+                         "BM_sum/threads:2             44.0 ms         87.1 ms           16\n"},
+    {ONE_CURVE, "config      time\n"
+                "np1         80.5\n"
+                "np2         44\n"
+                "np4         25.25\n"},
+    {ONE_CURVE, "threads time\n"
+                "1 80.5\n"
+                "warning: something odd happened\n"
+                "2 44\n"
+                "4 25.25\n"},
+    {ONE_CURVE, "threads time\n"
+                "1 80.5\n"
+                "\n"
+                "2 44\n"
+                "\n"
+                "4 25.25\n"},
+    {ONE_CURVE, "threads time\n"
+                "1 80.5\n"
+                "threads time\n"
+                "2 44\n"
+                "threads time\n"
+                "4 25.25\n"},
+    {ONE_CURVE, "#threads  #steps  time[s]\n"
+                "1 100 80.5\n"
+                "2 100 44\n"
+                "4 100 25.25\n"},
+    {ONE_CURVE, "# threads  # steps  time\n"
+                "1 100 80.5\n"
+                "2 100 44\n"
+                "4 100 25.25\n"},
+    {ONE_CURVE, "size  # threads  time\n"
+                "100 1 80.5\n"
+                "100 2 44\n"
+                "100 4 25.25\n"},
+    {ONE_CURVE, "Number of threads Time taken\n"
+                "1 80.5\n"
+                "2 44\n"
+                "4 25.25\n"},
+    {ONE_CURVE, "# nprocs time\n"
+                "1 80.5 1.0\n"
+                "2 44 1.83\n"
+                "4 25.25 3.19\n"},
+    {ONE_CURVE, "# nprocs time speedup efficiency\n"
+                "1 80.5\n"
+                "2 44 1.83 0.9\n"
+                "4 25.25 3.19 0.8\n"},
+    {"1:80.5|4:25.25", "nprocs time\n"
+                       "1 80.5\n"
+                       "4 25.25\n"},
+    {ONE_CURVE, "N = 1000 steps = 50\n"
+                "2024 03 01\n"
+                "\n"
+                "nprocs time\n"
+                "1 80.5\n"
+                "2 44\n"
+                "4 25.25\n"
+                "Total 149.75\n"},
+    {TWO_CURVES, "# N=1000 N=500\n"
+                 "# threads t_1000 t_500\n"
+                 "1 80.5 40\n"
+                 "2 44 22\n"
+                 "4 25.25 13.5\n"},
+    {TWO_CURVES, "threads   1000    500\n"
+                 "1         80.5    40\n"
+                 "2         44      22\n"
+                 "4         25.25   13.5\n"},
+    {TWO_CURVES, "#size   1     2     4\n"
+                 "1000   80.5  44  25.25\n"
+                 "500    40    22  13.5\n"},
+    {ONE_CURVE, "1 thread  -> 80.5 s\n"
+                "2 threads -> 44 s\n"
+                "4 threads -> 25.25 s\n"},
+    {ONE_CURVE, "threads | time\n"
+                "1 | 80.5\n"
+                "2 | 44\n"
+                "4 | 25.25\n"},
+    {ONE_CURVE, "cores  1     2   4\n"
+                "time   80.5  44  25.25\n"},
+    {ONE_CURVE, "Processors:   1     2   4\n"
+                "Time (s):   80.5  44  25.25\n"
+                "Speedup:    1.0  1.83  3.19\n"},
+    {"1:80.5|4:25.25", "size cores time mem\n"
+                       "100 1 80.5 NA\n"
+                       "100 2 NA NA\n"
+                       "100 4 25.25 12\n"},
+    {"oak/1:80.5|oak/2:44|elm/1:40|elm/2:22", "oak\n"
+                                              "threads\ttime\n"
+                                              "1\t80.5\n"
+                                              "2\t44\n"
+                                              "\n"
+                                              "elm\n"
+                                              "procs\tseconds\tspeedup\n"
+                                              "1\t40\t1\n"
+                                              "2\t22\t1.8\n"},
+    {ONE_CURVE, "# Results\n"
+                "Some words here.\n"
+                "More words.\n"
+                "And more words.\n"
+                "Even more.\n"
+                "Last words.\n"
+                "\n"
+                "Threads\tTime (s)\n"
+                "1\t80.5\n"
+                "2\t44\n"
+                "4\t25.25\n"},
+    {ONE_CURVE, "\033[1mcores\033[0m\302\240time\n"
+                "1 80.5\n"
+                "2 44\n"
+                "4 25.25\n"},
 };
 
 static void test_aligned(void)
@@ -242,6 +363,22 @@ static const Curves DELIMITED[] = {
                 "1,80.5\n"
                 "2,44\n"
                 "4,25.25\n"},
+    {ONE_CURVE, "cores,1,2,4\n"
+                "time,80.5,44,25.25\n"},
+    {ONE_CURVE, "sep=;\n"
+                "cores;time\n"
+                "1;80,5\n"
+                "2;44\n"
+                "4;25,25\n"},
+    {TWO_CURVES, "Cores,Time (s),\n"
+                 ",cg,mg\n"
+                 "1,80.5,40\n"
+                 "2,44,22\n"
+                 "4,25.25,13.5\n"},
+    {"1:80.5|2:44|4:25.25", "solver,cores,time\n"
+                            "cg,1,80.5\n"
+                            "CG.,2,44\n"
+                            "cg,4,25.25\n"},
 };
 
 static void test_delimited(void)

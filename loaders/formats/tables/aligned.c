@@ -195,10 +195,14 @@ static PmAlignedHeader find_layout(const PmPage *page, Rows *rows)
         WAYS = 6
     };
     int first = -1;
+    size_t tried = 0;
     for (int way = 0; way < WAYS; way++) {
         if (!find_columns(page, rows, way))
             continue;
         first = first < 0 ? way : first;
+        if (rows->columns->len == tried)
+            continue;
+        tried = rows->columns->len;
         PmAlignedHeader header = pm_find_aligned_header(page, rows->from, rows->to, rows->columns);
         if (header.rows->len && (way == first || header.is_evident || (header.is_laid_out && way + 1 < WAYS)))
             return header;
@@ -385,12 +389,25 @@ static Rows find_rows(const PmPage *page, size_t at)
     return rows;
 }
 
+/* The search for a header is slow, and prose and logs have many lines with two numbers. Such a line alone is
+ * a row only if it is mostly numbers, or has wide gaps, or lies right under what may be its header. */
+static bool is_sentence(const PmPage *page, Rows rows)
+{
+    g_autoptr(GArray) words = pm_words_of(pm_page_line(page, rows.from)), phrases = pm_phrases_of(words);
+    if (rows.to > rows.from + 1 || phrases->len > 2 || 2 * pm_words_count_numbers(words) >= words->len)
+        return false;
+    g_autoptr(GArray) above = pm_words_of(pm_page_line(page, rows.from - 1));
+    return above->len != words->len || pm_words_count_numbers(above);
+}
+
 size_t pm_read_aligned(PmAlignedReader *reader, size_t at)
 {
     PmPage *page = reader->page;
     if (kind_of(pm_page_words(page, at)) != ROW)
         return at;
     Rows rows = find_rows(page, at);
+    if (!(reader->block && page->told + 2 >= rows.from) && is_sentence(page, rows))
+        return rows.to;
     g_auto(PmAlignedHeader) header = find_layout(page, &rows);
     bool has_own_header =
         header.rows->len && (header.is_evident || header.is_laid_out || !reader->is_evident);

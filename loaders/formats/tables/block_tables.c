@@ -16,6 +16,7 @@
 
 enum {
     MOST_HEADER_ROWS = 5,
+    FARTHEST_HEADER = 30, /* in rows above the numbers, unless markup shows it */
     ROWS_TO_SAMPLE = 2000,
 };
 
@@ -258,7 +259,8 @@ static Header find_header(PmArea area, size_t top, size_t data)
     Header header = {data, data};
     size_t marked = top == 0 ? MIN(area.block->header_rows, data) : 0;
     for (size_t row = top; row < data; row++) {
-        if (pm_area_content(area, row).filled < 2)
+        if ((row >= MIN(marked, MOST_HEADER_ROWS) && row + FARTHEST_HEADER < data) ||
+            pm_area_content(area, row).filled < 2)
             continue;
         if (header.top == data || (row >= marked && header.top >= marked &&
                                    (is_evident(area, row) || !is_evident(area, header.top))))

@@ -9,6 +9,7 @@
 enum {
     MARKED_SAMPLE = 1 << 18,
     ALIGNED_SAMPLE = 1 << 16,
+    ALIGNED_SAMPLE_LINES = 200,
 };
 
 static const PmPageReader READERS[] = {pm_read_embedded, pm_read_html, pm_read_latex, pm_read_drawn};
@@ -92,6 +93,9 @@ PmMatch pm_aligned_tables_match(PmStream *stream)
     size_t length;
     const char *text = pm_stream_peek(stream, ALIGNED_SAMPLE, &length);
     length = MIN(length, ALIGNED_SAMPLE);
+    for (size_t i = 0, lines = 0; i < length; i++)
+        if (text[i] == '\n' && ++lines == ALIGNED_SAMPLE_LINES)
+            length = i + 1;
     PmMatch match = match_of(text, strnlen(text, length), false);
     /* Only under a header are rows before a NUL a damaged table, and no binary file. */
     return strnlen(text, length) == length || match == PM_MATCH_LIKELY ? match : PM_MATCH_NO;
