@@ -237,7 +237,7 @@ static bool leave_out_if_failed(Walk *walk, const PmTrial *trial)
 {
     const PmRequest *request = walk->reader->request;
     const char *status = pm_metadata_get(trial->metadata, "status");
-    if (request->lists_failed || trial->detail != PM_DETAIL_RUN_TIME ||
+    if (request->lists_failed || request->keeps_failed || trial->detail != PM_DETAIL_RUN_TIME ||
         pm_timing_only_is_row(trial->metadata) || !status || !pm_status_is_failure("status", status) ||
         (trial->run_time > 0 && pm_request_event_use(request) == PM_EVENTS_UNUSED))
         return false;

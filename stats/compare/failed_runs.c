@@ -36,6 +36,10 @@ GPtrArray *pm_study_last_failures(const PmStudy *study)
     for (size_t r = study->given->len; study->runs->len < study->given->len && r-- > 0;) {
         PmRunSummary *run = study->given->pdata[r];
         bool has_failed = !good || run != study->runs->pdata[good - 1];
+        /* A log that ends before it tells its cores could be of any series, so any later run makes up for it.
+         */
+        if (has_failed && run->cores == 0 && pm_run_is_report(run) && good < study->runs->len)
+            continue;
         good -= !has_failed;
         if (g_hash_table_add(met, (void *)pm_run_signature(run, study->series_keys)) && has_failed)
             g_ptr_array_add(failures, run);

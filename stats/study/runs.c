@@ -10,6 +10,7 @@
 #include "core/trial/rank_summary.h"
 #include "core/trial/timing_only.h"
 #include "core/view/view_build.h"
+#include "core/vocabulary/key_kinds.h"
 
 static void free_run(void *data)
 {
@@ -112,7 +113,10 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
                           .events = g_array_new(false, false, sizeof(PmRunEvent))};
     g_ptr_array_add(runs, run);
     count_workers(run, trial, selection);
-    if (run->from_table && !pm_selection_needs_events(selection)) {
+    /* The study leaves out a run that failed, so it need not have the events. */
+    const char *status = pm_metadata_get(run->metadata, "status");
+    bool has_failed = status && pm_status_is_failure("status", status);
+    if (run->from_table && (has_failed || !pm_selection_needs_events(selection))) {
         run->metric = pm_timing_only_metric(&run->metric, run->metadata, &run->time);
         run->mean_time = pm_timing_only_mean(trial->metadata, run->time);
         run->time = selection->mean_time ? run->mean_time : run->time;

@@ -166,6 +166,17 @@ static void test_diff_model_regress(void)
           "/^Pair/s/| 10  /| $((10 + more)).0$i/\" data/logs/slurm-4104.out > history/$i.out; done");
     g_autoptr(Run) steps = run("perfmine regress history");
     g_assert_cmpstr(cell(steps, row_where(steps, "event", "Pair"), "trial"), ==, "16.out");
+
+    shell("rm history/1[6-9].out history/2?.out; cp data/logs/slurm-4105.out history/09.out");
+    shell("perfmine regress history && perfmine regress history --events Pair");
+    shell("mv history/09.out history/16.out; perfmine import history.db history");
+    for (const char *const *input =
+             (const char *const[]){"history", "history.db", "history --events Pair", NULL};
+         *input; input++) {
+        g_autoptr(Run) gate = run("perfmine regress %s", *input);
+        g_assert_cmpint(gate->status, ==, 3);
+        assert_contains(gate->err, "16.out, has failed");
+    }
 }
 
 /* Kspace takes 24.25 s on 4 ranks and 5.5 s on 64, where a sixteenth would be ideal. */
