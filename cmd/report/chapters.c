@@ -67,9 +67,12 @@ static bool has_gpus(const PmReport *report)
     return has_focus(report) && report->focus->gpus;
 }
 
+/* Threads that take turns differ by design. */
 static bool has_threads(const PmReport *report)
 {
-    return has_focus(report) && report->focus->detail == PM_DETAIL_THREADS && report->focus->threads->len > 1;
+    return has_focus(report) && report->focus->detail == PM_DETAIL_THREADS &&
+           report->focus->threads->len > 1 &&
+           !(pm_trial_takes_turns(report->focus) && pm_trial_is_threaded(report->focus));
 }
 
 static bool has_crowd(const PmReport *report)

@@ -82,7 +82,8 @@ static void append_finding(const Page *page, const PmTable *table, size_t row)
     const char *severity = pm_table_text_at(table, row, "severity");
     g_autofree char *rule = g_strdelimit(g_strdup(pm_table_text_at(table, row, "rule")), "_-", ' ');
     double seconds = pm_table_number_at(table, row, "seconds");
-    rule[0] = g_ascii_toupper(rule[0]);
+    for (size_t i = 0, capitals = g_str_has_prefix(rule, "gpu ") ? 3 : 1; i < capitals; i++)
+        rule[i] = g_ascii_toupper(rule[i]);
     pm_html(html, "<li class=\"%s\"><p class=\"head\"><span class=\"severity\">%s</span> <b>%s</b>", severity,
             severity, rule);
     if (*pm_table_text_at(table, row, "event"))

@@ -73,20 +73,22 @@ size_t pm_count_gpus(const GArray *threads, size_t ranks)
     return present ? (size_t)round((double)gpus->len * (double)MAX(ranks, present) / (double)present) : 0;
 }
 
-/* What would be a call to the GPU on a host is a kernel there, and a root holds the time between kernels. */
-static PmMeaning meaning_on_gpu(PmMeaning meaning)
+/* What would be a call to the GPU on a host is a kernel or a copy there, and a root holds the time between.
+ */
+static PmMeaning meaning_on_gpu(const PmEvent *event)
 {
-    if (meaning.is_root)
+    if (event->meaning.is_root)
         return (PmMeaning){.category = PM_CATEGORY_DEVICE, .activity = PM_ACTIVITY_DEVICE_WAIT};
-    return meaning.category == PM_CATEGORY_DEVICE && meaning.activity == PM_ACTIVITY_WORK
-               ? pm_meaning_plain(PM_CATEGORY_COMPUTE)
-               : meaning;
+    if (event->meaning.category != PM_CATEGORY_DEVICE || event->meaning.activity != PM_ACTIVITY_WORK)
+        return event->meaning;
+    bool copies = strstr(event->name, "Memcpy") || strstr(event->name, "Memset");
+    return pm_meaning_plain(copies ? PM_CATEGORY_GPU_COPY : PM_CATEGORY_COMPUTE);
 }
 
 void pm_settle_gpu_events(const PmEvents *events)
 {
     for (size_t e = 0; e < pm_events_count(events); e++)
-        pm_events_at(events, e)->meaning = meaning_on_gpu(pm_events_at(events, e)->meaning);
+        pm_events_at(events, e)->meaning = meaning_on_gpu(pm_events_at(events, e));
 }
 
 static void clear_gpu(void *data)
@@ -106,7 +108,7 @@ static void add_gpu_events(GArray *list, const PmValues *time, size_t thread)
     const PmRow *row = pm_values_row(values, thread);
     for (size_t i = 0; i < row->count; i++) {
         const PmEvent *event = pm_events_at(time->events, row->events[i]);
-        PmMeaning meaning = meaning_on_gpu(event->meaning);
+        PmMeaning meaning = meaning_on_gpu(event);
         if (event->kind != PM_KIND_FLAT || meaning.activity == PM_ACTIVITY_DEVICE_WAIT)
             continue;
         PmGpuEvent own = {

@@ -21,6 +21,7 @@ typedef struct PmTrackFold {
     uint32_t slice;     /* that `in_slice` is about */
     PmCellSet in_slice; /* by name */
     GArray *sliced;     /* of PmTraceAmount */
+    GArray *ran;        /* of PmInterval: what the steps of a stream amount to; NULL unless that is needed */
 } Fold;
 
 static Fold *fold_of(PmTrack *track)
@@ -32,6 +33,8 @@ static Fold *fold_of(PmTrack *track)
                               .steps = g_array_new(false, false, sizeof(Step)),
                               .sums = g_array_new(false, true, sizeof(PmCellSet)),
                               .sliced = g_array_new(false, false, sizeof(PmTraceAmount))};
+        if (track->device != PM_HOST_TRACK && track->piece->request->thread_extras)
+            track->fold->ran = g_array_new(false, false, sizeof(PmInterval));
         g_array_set_clear_func(track->fold->sums, (GDestroyNotify)pm_cell_set_clear);
     }
     return track->fold;
@@ -135,6 +138,11 @@ static void apply(PmTrack *track, Step step)
     if (step.starts_running) {
         if (fold->running != PM_NO_NODE)
             charge(track, fold->running, fold->now, step.time);
+        if (fold->running != PM_NO_NODE && fold->ran)
+            g_array_append_vals(
+                fold->ran,
+                &(PmInterval){fold->now, step.time, pm_piece_node_at(track->piece, fold->running)->name, 0},
+                1);
         fold->now = step.time;
         fold->running = step.node;
     }
@@ -349,8 +357,12 @@ void pm_process_fold(PmTraceProcess *process)
             nest_intervals(track, track == first ? &root : NULL);
         else
             add_leaves(track);
+        if (track->fold->ran)
+            g_array_append_vals(track->intervals, track->fold->ran->data, track->fold->ran->len);
     }
     const PmTracePiece *piece = ((PmTrack *)process->tracks->pdata[0])->piece;
+    if (!first)
+        root = (PmInterval){piece->first, piece->last, 0, 0};
     if (!piece->fault && piece->request->thread_extras)
         pm_process_measure_gpus(process, first, root, pm_piece_clip(piece, INT64_MIN),
                                 pm_piece_clip(piece, INT64_MAX));
@@ -376,6 +388,7 @@ void pm_track_end_fold(PmTrack *track, GArray *amounts)
     g_array_unref(fold->steps);
     g_array_unref(fold->sums);
     g_array_unref(fold->sliced);
+    g_clear_pointer(&fold->ran, g_array_unref);
     pm_cell_set_clear(&fold->in_slice);
     g_free(fold);
 }

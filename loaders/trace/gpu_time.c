@@ -17,7 +17,9 @@ typedef enum {
     OTHER,
     COLLECTIVE,
     COPY,
+    ROOT,     /* on a stream it holds the idle time */
     BLOCKING, /* a call that can wait for the GPU */
+    WAIT,     /* one that does nothing else; on a stream it is idle time */
 } Kind;
 
 typedef struct {
@@ -42,15 +44,21 @@ static Kind kind_of(const Meter *meter, uint32_t name)
     if (meter->kinds[name] == UNREAD) {
         const PmTraceName *named = pm_piece_name_at(meter->piece, name);
         PmMeaning meaning = pm_meaning_of(named->text, named->group);
-        bool blocks = meaning.activity == PM_ACTIVITY_DEVICE_WAIT ||
-                      (meaning.category == PM_CATEGORY_DEVICE &&
-                       (strstr(named->text, "Memcpy") || strstr(named->text, "Free")));
+        bool blocks = meaning.category == PM_CATEGORY_DEVICE &&
+                      (strstr(named->text, "Memcpy") || strstr(named->text, "Free"));
         meter->kinds[name] = meaning.category == PM_CATEGORY_GPU_COLLECTIVE ? COLLECTIVE
                              : meaning.category == PM_CATEGORY_GPU_COPY     ? COPY
+                             : meaning.activity == PM_ACTIVITY_DEVICE_WAIT  ? WAIT
+                             : meaning.is_root                              ? ROOT
                              : blocks                                       ? BLOCKING
                                                                             : OTHER;
     }
     return meter->kinds[name];
+}
+
+static bool is_work(const Meter *meter, const PmInterval *interval)
+{
+    return kind_of(meter, interval->name) != ROOT && kind_of(meter, interval->name) != WAIT;
 }
 
 static int64_t length_of(const Meter *meter, int64_t start, int64_t end)
@@ -93,7 +101,7 @@ static bool note_wait(Meter *meter, uint32_t track, int64_t time)
 {
     PmHostCall call = pm_host_call_at(meter->calls, track, time, NULL);
     const PmInterval *wait = pm_host_call_interval(meter->calls, call);
-    if (!wait || kind_of(meter, wait->name) != BLOCKING || time - wait->start <= meter->latency)
+    if (!wait || kind_of(meter, wait->name) < BLOCKING || time - wait->start <= meter->latency)
         return false;
     const PmInterval *caller = pm_host_call_interval(meter->calls, pm_host_caller(meter->calls, call));
     const char *name = pm_piece_name_at(meter->piece, wait->name)->text;
@@ -185,7 +193,10 @@ static void measure_gpu(Meter *meter, PmTrack *const *streams, size_t count)
     g_autoptr(GPtrArray) work = g_ptr_array_new();
     for (size_t s = 0; s < count; s++)
         for (size_t i = 0; i < streams[s]->intervals->len; i++)
-            g_ptr_array_add(work, &g_array_index(streams[s]->intervals, PmInterval, i));
+            if (is_work(meter, &g_array_index(streams[s]->intervals, PmInterval, i)))
+                g_ptr_array_add(work, &g_array_index(streams[s]->intervals, PmInterval, i));
+    if (!work->len)
+        return;
     meter->counters = streams[0]->counters;
     meter->lead = 0;
     measure_work(meter, work);

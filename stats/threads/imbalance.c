@@ -301,6 +301,10 @@ bool pm_imbalance_add(const PmImbalanceTables *tables, const PmView *view, GErro
         pm_note("%s is no time, so waits get no cause", view->metric->name);
     if (view->trial->share.total == 1)
         pm_note("%s: has one thread, so nothing is uneven", view->trial->name);
+    if (pm_trial_takes_turns(view->trial) && pm_trial_is_threaded(view->trial))
+        pm_note(
+            "%s: the threads of a rank take turns, so they differ by design; --threads 0 compares the ranks",
+            view->trial->name);
     if (roles->count > 1)
         pm_note("%s: its threads have %zu roles (--show roles); lost compares all threads, and role_lost "
                 "those of one role",

@@ -241,6 +241,7 @@ static void test_threads(void)
     expect_output("rank,thread,main,kernel\n0,0,1,0\n1,0,2,0\n1,1,3,0\n1,2,0,4\n",
                   "perfmine matrix hybrid --all-threads");
     expect_output("rank,thread,kernel\n1,0,4\n", "perfmine matrix hybrid --side device");
+    expect_output("traces.otf2,1,4,0,4,0,0,,0\n", "perfmine gpu hybrid | tail -1");
     expect_column("threads", "4",
                   "perfmine info hybrid --where cores=3 --where nodes=2 --where Creator=synthetic");
     expect_column("event", "USER|CUDA", "perfmine profile hybrid --level group --all-threads");

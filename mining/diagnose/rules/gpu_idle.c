@@ -166,10 +166,11 @@ void pm_rule_gpu_idle(PmTrialContext *context)
                         "idle"),
             " although its next work is launched already.");
     if (time[PM_GPU_UNKNOWN] >= least)
-        pm_finding_explain(
-            find_idling(budget, usage, time[PM_GPU_UNKNOWN], NULL,
-                        "Record the calls to CUDA or HIP too, to see whether the host is late.", "ranks"),
-            " between its kernels. The trace does not tell when those were launched.");
+        pm_finding_explain(find_idling(budget, usage, time[PM_GPU_UNKNOWN], NULL,
+                                       "To see whether the host is late, trace with PyTorch, Nsight Systems "
+                                       "or rocprof, and record the calls to CUDA or HIP too.",
+                                       "ranks"),
+                           " between its kernels. The trace does not tell when those were launched.");
     if (time[PM_GPU_UNUSED] >= PM_CRITICAL_SHARE * budget->time) {
         PmFinding *finding = pm_finding_new(budget, largest_routine(usage, PM_GPU_UNUSED),
                                             "Start-up is paid once, so this matters only if real runs are as "
