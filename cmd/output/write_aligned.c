@@ -247,12 +247,13 @@ static void fit_to_width(Layout *layout)
 void pm_write_paragraph(FILE *file, const char *lead, const char *text, size_t width)
 {
     g_autofree char *printable = pm_printable(text);
-    width = MAX(width, NARROWEST_TEXT + PM_PARAGRAPH_INDENT) - PM_PARAGRAPH_INDENT;
+    int indent = lead ? PM_PARAGRAPH_INDENT : 0;
+    width = MAX(width, NARROWEST_TEXT + PM_PARAGRAPH_INDENT) - (size_t)indent;
     for (const char *rest = printable; *rest; lead = "") {
         size_t length = pm_text_fit(rest, width);
         const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
         length = space && space > rest ? (size_t)(space - rest) : length;
-        fprintf(file, "%-*s%.*s\n", PM_PARAGRAPH_INDENT, lead, (int)length, rest);
+        fprintf(file, "%-*s%.*s\n", indent, lead ? lead : "", (int)length, rest);
         rest += length + strspn(rest + length, " ");
     }
 }

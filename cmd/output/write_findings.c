@@ -20,7 +20,8 @@ static char *heading(const PmTable *table, size_t row)
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s %s", severity, pm_table_text_at(table, row, "rule"));
     if (*event)
-        g_string_append_printf(text, " in %s", pm_short(event));
+        g_string_append_printf(text, " in %s%s", pm_short(event),
+                               pm_and_others(pm_table_number_at(table, row, "event_share")));
     if (!isnan(percent))
         g_string_append_printf(text, ": %s%s of",
                                isnan(seconds) ? "" : pm_phrase("%s s, ", pm_figure(seconds)),
@@ -34,6 +35,10 @@ static char *heading(const PmTable *table, size_t row)
 void pm_write_findings(FILE *file, const PmTable *table, PmWriteStyle style)
 {
     size_t width = style.width ? CLAMP(style.width, NARROWEST, WIDEST) : WIDEST;
+    if (table->summary) {
+        pm_write_paragraph(file, NULL, table->summary, width);
+        fputc('\n', file);
+    }
     if (!pm_table_height(table))
         fputs("No findings.\n", file);
     for (size_t row = 0; row < pm_table_height(table); row++) {

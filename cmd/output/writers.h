@@ -31,7 +31,8 @@ void pm_write_aligned(FILE *file, const PmTable *table, PmWriteStyle style);
 int pm_column_decimals(const PmTable *table, size_t column);
 char *pm_rounded_text(double number, int decimals);
 
-/* Wraps a text, set in by PM_PARAGRAPH_INDENT columns. On its first line, `lead` stands in those. */
+/* Wraps a text, set in by PM_PARAGRAPH_INDENT columns. On its first line, `lead` stands in those. Without a
+ * `lead` it is not set in. */
 #define PM_PARAGRAPH_INDENT 4
 void pm_write_paragraph(FILE *file, const char *lead, const char *text, size_t width);
 

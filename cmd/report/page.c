@@ -87,7 +87,8 @@ static void append_finding(const Page *page, const PmTable *table, size_t row)
     pm_html(html, "<li class=\"%s\"><p class=\"head\"><span class=\"severity\">%s</span> <b>%s</b>", severity,
             severity, rule);
     if (*pm_table_text_at(table, row, "event"))
-        pm_html(html, " <code>%s</code>", pm_say_event(table, row, "event"));
+        pm_html(html, " <code>%s</code>%s", pm_say_event(table, row, "event"),
+                pm_and_others(pm_table_number_at(table, row, "event_share")));
     if (*pm_table_text_at(table, row, "trial") && page->report->study->runs->len > 1)
         pm_html(html, " <span class=\"trial\">in %s</span>", pm_table_text_at(table, row, "trial"));
     if (!isnan(seconds))

@@ -36,6 +36,8 @@ bool pm_tell_findings(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
     size_t count = pm_table_height(part->table), serious = 0;
     for (size_t row = 0; row < count; row++)
         serious += strcmp(pm_table_text_at(part->table, row, "severity"), "note") != 0;
+    if (part->table->summary)
+        pm_html(part->sentence, "%s<br>", part->table->summary);
     if (!count)
         pm_html(part->sentence, "No rule found anything to fix.");
     else if (!serious)

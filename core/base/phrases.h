@@ -22,6 +22,12 @@ const char *pm_bytes(double bytes);
 /* An event as a terminal shows it. */
 const char *pm_short(const char *event);
 
+/* " and others" after an event that accounts for only this share of some seconds; else "". */
+static inline const char *pm_and_others(double share)
+{
+    return share < 0.95 ? " and others" : "";
+}
+
 /* "a", "a and b", "a, b and c", "a, b, c and 4 more". */
 const char *pm_listed(const GPtrArray *texts);
 

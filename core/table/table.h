@@ -39,6 +39,7 @@ struct PmTable {
     size_t n_cells, capacity;
     GStringChunk *texts;
     PmPivot pivot;
+    const char *summary; /* sentences that a person reads before the rows; may be NULL, and is not owned */
 
     const char *value_label, *count_label, *series_label; /* for its plot; not owned */
     bool of_ratios;     /* its events come by falling cost, and their values must not be stacked */

@@ -82,6 +82,18 @@ static const struct {
      ANY_OF("cuda", "hip", "opencl", "*.gpubin")},
 };
 
+/* Of the routines of MPI, by what follows "mpi_". */
+static const char *const *const calls[] = {
+    [PM_CALL_SEND] = ANY_OF("send", "isend", "ssend", "issend", "bsend", "rsend", "sendrecv*"),
+    [PM_CALL_RECEIVE] = ANY_OF("recv", "irecv", "probe", "wait*"),
+    [PM_CALL_POLL] = ANY_OF("test", "testany", "testall", "testsome", "iprobe"),
+    [PM_CALL_ALLREDUCE] = ANY_OF("allreduce"),
+    [PM_CALL_BROADCAST] = ANY_OF("bcast"),
+    [PM_CALL_BARRIER] = ANY_OF("barrier"),
+    [PM_CALL_COLLECTIVE] =
+        ANY_OF("allgather*", "alltoall*", "gather*", "scatter*", "reduce*", "scan", "exscan"),
+};
+
 /* GPatternSpec would take several times as long, and this runs for every routine of every trial. */
 /* NOLINTNEXTLINE(misc-no-recursion): once for each star of a pattern above */
 static bool matches(const char *pattern, const char *text)
@@ -132,10 +144,20 @@ static void routine_key(char key[LONGEST_KEY], const char *name)
         }
 }
 
+static PmCall call_of(const char *key)
+{
+    key += *key == 'p';
+    for (PmCall call = 0; strncmp(key, "mpi_", 4) == 0 && call < G_N_ELEMENTS(calls); call++)
+        if (matches_any(calls[call], key + 4))
+            return call;
+    return PM_CALL_OTHER;
+}
+
 PmMeaning pm_meaning_of(const char *name, const char *groups)
 {
     char key[LONGEST_KEY];
     routine_key(key, name);
+    PmCall call = call_of(key);
     size_t first = 0;
     while (first < G_N_ELEMENTS(rows) && !matches_any(rows[first].names, key))
         first++;
@@ -146,7 +168,10 @@ PmMeaning pm_meaning_of(const char *name, const char *groups)
             if (matches_any(rows[row].groups, key))
                 first = row;
     }
-    return first < G_N_ELEMENTS(rows) ? rows[first].meaning : pm_meaning_plain(PM_CATEGORY_COMPUTE);
+    PmMeaning meaning =
+        first < G_N_ELEMENTS(rows) ? rows[first].meaning : pm_meaning_plain(PM_CATEGORY_COMPUTE);
+    meaning.call = call;
+    return meaning;
 }
 
 PmMeaning pm_meaning_plain(PmCategory category)
@@ -170,6 +195,7 @@ PmMeaning pm_meaning_given(PmMeaning before, const char *name)
 
 PmMeaning pm_meaning_join(PmMeaning one, PmMeaning other)
 {
+    one.call = one.call == other.call ? one.call : PM_CALL_OTHER;
     if (one.category == other.category && one.activity == other.activity && one.in_mpi == other.in_mpi)
         return one;
     PmMeaning joined = pm_meaning_plain(one.category == other.category ? one.category

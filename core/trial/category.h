@@ -27,9 +27,22 @@ typedef enum {
     PM_ACTIVITY_SHUTDOWN,
 } PmActivity;
 
+/* What a routine of MPI does. */
+typedef enum {
+    PM_CALL_OTHER,
+    PM_CALL_SEND,
+    PM_CALL_RECEIVE, /* or the wait for a message */
+    PM_CALL_POLL,
+    PM_CALL_ALLREDUCE, /* this and the rest are collective */
+    PM_CALL_BROADCAST,
+    PM_CALL_BARRIER,
+    PM_CALL_COLLECTIVE,
+} PmCall;
+
 typedef struct {
     PmCategory category : 8;
     PmActivity activity : 8;
+    PmCall call : 8;
     bool in_mpi;       /* the time is spent in the MPI library: its category, and MPI-IO */
     bool is_root;      /* of every thread: it holds untimed code, and the time in which workers idle */
     const char *given; /* the name that the user gave the category, or NULL; interned */
@@ -52,6 +65,11 @@ const char *pm_category_name(PmMeaning meaning);
 
 /* In any letter case, and any usual spelling of a built-in name. */
 bool pm_category_is_named(PmMeaning meaning, const char *name);
+
+static inline bool pm_call_is_collective(PmCall call)
+{
+    return call >= PM_CALL_ALLREDUCE;
+}
 
 static inline bool pm_activity_is_wait(PmActivity activity)
 {

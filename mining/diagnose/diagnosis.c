@@ -5,7 +5,9 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/view/view_build.h"
+#include "mining/diagnose/context/slowness.h"
 #include "mining/diagnose/findings.h"
+#include "mining/diagnose/outlook.h"
 #include "mining/diagnose/rules/rules.h"
 #include "stats/compare/run_order.h"
 #include "stats/study/measure.h"
@@ -36,9 +38,11 @@ void pm_diagnosis_widen(PmRequest *request)
         want_metric(metrics, request->further_metrics->pdata[i]);
     for (const char *const *name = pm_rule_metrics; *name; name++)
         want_metric(metrics, *name);
+    for (const PmTellingCounter *counter = pm_telling_counters; counter->name; counter++)
+        want_metric(metrics, counter->name);
     want_metric(metrics, CYCLES);
     request->further_metrics = metrics;
-    request->by_thread |= PM_FIELD(PM_EXCLUSIVE);
+    request->by_thread |= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_CALLS);
     request->summed |= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS);
     request->statistics_suffice = request->count_optional = request->thread_extras = true;
     request->gpus = true;
@@ -142,7 +146,9 @@ PmTable *pm_diagnosis_finish(PmDiagnosis *diagnosis, GError **error)
                 rule->judge(context);
         }
     }
-    return pm_findings_table(contexts, &diagnosis->options);
+    PmTable *findings = pm_findings_table(contexts, &diagnosis->options);
+    findings->summary = pm_outlook(contexts);
+    return findings;
 }
 
 const PmDiagnosedStudy *pm_diagnosis_study(const PmDiagnosis *diagnosis)

@@ -151,6 +151,7 @@ PmTable *pm_findings_table(const PmSeriesContexts *contexts, const PmDiagnosisOp
     pm_table_columns(table, PM_TEXT, "command");
     pm_table_columns(table, PM_NUMBER, "percent");
     pm_table_columns(table, PM_TEXT, "series");
+    pm_table_columns(table, PM_NUMBER, "event_share");
     g_autoptr(GArray) entries = rank_findings(contexts);
     fold_repeated(contexts, entries);
     for (size_t i = 0; i < entries->len; i++) {
@@ -171,6 +172,7 @@ PmTable *pm_findings_table(const PmSeriesContexts *contexts, const PmDiagnosisOp
         pm_table_put(table, 100 * won / entry->budget->time);
         pm_table_text(table,
                       entry->context && *entry->context->series->name ? entry->context->series->name : NULL);
+        pm_table_put(table, finding->event ? fmax(won - finding->elsewhere, 0) / won : NAN);
     }
     return table;
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/phrases.h"
 #include "plots/charts/plots.h"
 #include "plots/gnuplot/labels.h"
 #include "plots/gnuplot/rows.h"
@@ -21,8 +22,9 @@ static void label_rows(PmScript *script, const PmTable *findings, size_t rows)
     for (size_t row = 0; row < rows; row++) {
         const char *series =
             pm_script_brief(script, pm_table_text_at(findings, row, "series"), PM_NAME_WIDTH);
-        pm_script_tic(script, (double)row, "%s%s%s%s%s", series, *series ? ", " : "",
-                      pm_table_text_at(findings, row, "rule"), *events[row] ? ": " : "", events[row]);
+        pm_script_tic(script, (double)row, "%s%s%s%s%s%s", series, *series ? ", " : "",
+                      pm_table_text_at(findings, row, "rule"), *events[row] ? ": " : "", events[row],
+                      pm_and_others(pm_table_number_at(findings, row, "event_share")));
     }
 }
 

@@ -38,7 +38,7 @@ static void test_idle_openmp_workers(void)
         "0,2,.TAU application,%g,\n0,3,.TAU application,%g,\n"
         "0,0,loop,6,OpenMP\n0,1,loop,6,OpenMP\n0,2,loop,6,OpenMP\n0,3,loop,6,OpenMP\n";
     g_autofree char *idle = g_strdup_printf(format, 4., 4., 4., 4.),
-                    *busy = g_strdup_printf(format, .5, .5, .5, .5);
+                    *busy = g_strdup_printf(format, .1, .1, .1, .1);
     write_file("idle.csv", idle);
     write_file("busy.csv", busy);
     g_autoptr(Run) found = diagnose("idle.csv");
@@ -93,7 +93,7 @@ static void test_slow_host(void)
     write_hosts("one-routine", 8, 11, 1, 2, 0.1);
     expect_rules("imbalance", "one-routine");
     write_hosts("two-hosts", 6, 9, 1.3, 1.3, 0.1);
-    expect_rules("imbalance|imbalance", "two-hosts");
+    expect_rules("imbalance", "two-hosts");
 }
 
 static void test_slow_start_on_a_host(void)
@@ -324,14 +324,85 @@ static void test_random_runs(void)
 }
 
 /* Of a run of 100 s, the other rank waits half of each excess: 4 s, 3 s, 1.5 s and 1 s. */
+static void test_same_ranks_share_a_finding(void)
+{
+    write_trial("same", "", "solve|a|b|c|d|MPI_Barrier()", 2,
+                (const double[]){46, 18, 16, 13, 7, 0, 46, 10, 10, 10, 5, 19});
+    g_autoptr(Run) found = diagnose("same");
+    expect_numbers(found, "seconds", 9.5);
+    assert_near(number(found, 0, "event_share"), 4 / 9.5, 1e-9);
+    assert_contains(
+        cell(found, 0, "evidence"),
+        "a costs 4 s, and the rest comes from the same threads, in b (3 s), c (1.5 s) and d (1 s).");
+    expect_column("event", "a|b|c|d", "%s", cell(found, 0, "command"));
+    g_autoptr(Run) text = run_ok("perfmine diagnose same --format table");
+    assert_contains(text->out, "imbalance in a and others: 9.5 s");
+}
+
+/* Each of three ranks takes longer in a routine of its own, and the other two wait that long in a call of its
+ * own. Two thirds of 9 s, 2.4 s and 1.8 s are 6 s, 1.6 s and 1.2 s, of a run of 100 s. */
 static void test_small_delays_share_a_finding(void)
 {
-    write_trial("pooled", "", "solve|a|b|c|d|MPI_Barrier()", 2,
-                (const double[]){46, 18, 16, 13, 7, 0, 46, 10, 10, 10, 5, 19});
+    write_trial("pooled", "", "solve|a|b|c|MPI_Barrier()|MPI_Wait()|MPI_Recv()", 3,
+                (const double[]){71.8, 14, 5,   5,    0, 2.4, 1.8, 71.8, 5,   7.4, 5,
+                                 9,    0,  1.8, 71.8, 5, 5,   6.8, 9,    2.4, 0});
     g_autoptr(Run) found = diagnose("pooled");
-    expect_numbers(found, "seconds", 4, 3, 2.5);
-    assert_contains(cell(found, 2, "evidence"), "It costs 1.5 s, and the rest comes likewise from d.");
-    expect_column("event", "c|d", "%s", cell(found, 2, "command"));
+    expect_numbers(found, "seconds", 6, 2.8);
+    assert_near(number(found, 0, "event_share"), 1, 1e-9);
+    assert_contains(cell(found, 1, "evidence"), "b costs 1.6 s, and the rest comes likewise from c (1.2 s).");
+}
+
+/* Rank 0 reads for 2 s and reorders for 1 s, and three ranks of four wait for that. */
+static void test_steps_of_one_serial_task(void)
+{
+    write_trial("steps", "", "solve|load|reorder|MPI_Bcast()", 4,
+                (const double[]){7, 2, 1, 0, 7, 0, 0, 3, 7, 0, 0, 3, 7, 0, 0, 3});
+    g_autoptr(Run) found = diagnose("steps");
+    expect_finding(found, "serial", "critical", "load");
+    expect_numbers(found, "seconds", 2.25);
+    write_trial("apart", "", "solve|load|reorder|MPI_Bcast()|MPI_Recv()", 4,
+                (const double[]){7, 2, 0, 0, 1, 7, 0, 1, 2, 0, 7, 0, 0, 2, 1, 7, 0, 0, 2, 1});
+    g_autoptr(Run) apart = diagnose("apart");
+    expect_numbers(apart, "seconds", 1.5, 0.75);
+}
+
+/* Each role waits while the other works, so half of the 10 s is waiting. */
+static void test_roles_that_take_turns(void)
+{
+    write_trial("turns", "", "ocean|ice|MPI_Recv()", 4, (const double[]){5, 0, 5, 5, 0, 5, 0, 5, 5, 0, 5, 5});
+    g_autoptr(Run) found = diagnose("turns");
+    expect_numbers(found, "seconds", 5);
+    assert_contains(cell(found, expect_finding(found, "roles", "critical", "ocean"), "evidence"),
+                    "take turns");
+    write_trial("abreast", "", "ocean|ice|MPI_Recv()", 4,
+                (const double[]){8, 0, 2, 8, 0, 2, 0, 8, 2, 0, 8, 2});
+    expect_rules("communication|roles", "abreast");
+}
+
+static void test_collective_has_its_own_finding(void)
+{
+    write_trial("mixed", "", "solve|MPI_Alltoall()|MPI_Isend()|MPI_Waitall()", 2,
+                (const double[]){6, 3, 0.25, 0.75, 6, 3, 0.25, 0.75});
+    g_autoptr(Run) found = diagnose("mixed");
+    expect_column("event", "MPI_Alltoall()|MPI_Waitall()", "perfmine diagnose mixed");
+    expect_numbers(found, "seconds", 3, 1);
+    expect_numbers(found, "event_share", 1, 0.75);
+}
+
+static void test_communication_guessed_from_a_name(void)
+{
+    write_trial("marked", "", "solve|halo::MPI-1|common", 2, (const double[]){5, 3, 2, 5, 3, 2});
+    g_autoptr(Run) found = diagnose("marked");
+    assert_contains(cell(found, expect_finding(found, "communication", "warning", "halo::MPI-1"), "evidence"),
+                    "a guess");
+    expect_numbers(found, "seconds", 3);
+    expect_rules("", "marked --category 'compute=halo.*'");
+    write_trial("timed", "", "solve|communicate|MPI_Send()", 2, (const double[]){6, 3, 1, 6, 3, 1});
+    expect_rules("", "timed");
+    write_trial("program", "", "solve_mpi|setup", 2, (const double[]){9, 1, 9, 1});
+    expect_rules("", "program");
+    write_trial("alone", "", "solve|communicate", 1, (const double[]){7, 3});
+    expect_rules("", "alone");
 }
 
 /* Each takes 6 s of 10. Uneven, it costs 6 s less the mean of 4 s, whatever its name. */
@@ -352,8 +423,8 @@ static void test_io_guessed_from_a_name(void)
                 1e-9);
 }
 
-/* The worker's 2 s are 1 s of the mean thread, and the main thread's 4 s are 1 s over the mean. The I/O has a
- * mean of 2 s, and the mean rank waits 1 s for it. */
+/* Shared by two, the first thread's 4 s become 2 s, whether or not the worker was there all along. The I/O
+ * has a mean of 2 s, and the mean rank waits 1 s for it. */
 static void test_evidence_adds_up(void)
 {
     write_file("late.csv",
@@ -361,8 +432,7 @@ static void test_evidence_adds_up(void)
                "0,0,loop,6,OpenMP\n0,1,loop,6,OpenMP\n");
     g_autoptr(Run) idle = diagnose("late.csv");
     expect_numbers(idle, "seconds", 2);
-    assert_contains(cell(idle, 0, "evidence"),
-                    "that is 1 s, and the slowest thread stays outside them another 1 s");
+    assert_contains(cell(idle, 0, "evidence"), "which is 2 s of the mean thread");
     write_trial("waited", "", "solve|H5Dwrite|MPI_Barrier()", 2, (const double[]){7, 3, 0, 7, 1, 2});
     g_autoptr(Run) io = diagnose("waited");
     assert_contains(cell(io, 0, "evidence"), "In all that is 3 s, or 30% of the run.");
@@ -420,6 +490,11 @@ TEST_SUITE(diagnose_run)
     g_test_add_func("/diagnose/trust", test_trust);
     g_test_add_func("/diagnose/names-stay-text", test_names_stay_text);
     g_test_add_func("/diagnose/random-runs", test_random_runs);
+    g_test_add_func("/diagnose/same-ranks-share-a-finding", test_same_ranks_share_a_finding);
+    g_test_add_func("/diagnose/steps-of-one-serial-task", test_steps_of_one_serial_task);
+    g_test_add_func("/diagnose/roles-that-take-turns", test_roles_that_take_turns);
+    g_test_add_func("/diagnose/collective-has-its-own-finding", test_collective_has_its_own_finding);
+    g_test_add_func("/diagnose/communication-guessed-from-a-name", test_communication_guessed_from_a_name);
     g_test_add_func("/diagnose/small-delays-share-a-finding", test_small_delays_share_a_finding);
     g_test_add_func("/diagnose/io-guessed-from-a-name", test_io_guessed_from_a_name);
     g_test_add_func("/diagnose/evidence-adds-up", test_evidence_adds_up);

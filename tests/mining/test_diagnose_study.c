@@ -179,11 +179,14 @@ static void test_same_everywhere(void)
 static void test_output(void)
 {
     g_autoptr(Run) text = run_ok("perfmine diagnose data/scaling --format table");
-    g_assert_true(g_str_has_prefix(text->out, " 1. CRITICAL serial in read_input: 0.29"));
+    assert_contains(text->out, " s.\n\n 1. CRITICAL serial in read_input: 0.29");
     assert_contains(text->out,
                     "\n    $ perfmine imbalance data/scaling --where trial=p64 --events read_input\n");
     write_even_trial("healthy", "", 4, 10);
-    expect_output("No findings.\n", "perfmine diagnose healthy --format table");
+    expect_output(
+        "One count cannot tell how the program scales, but its 4 cores work for 100% of the run. No finding\n"
+        "shows time that could be won.\n\nNo findings.\n",
+        "perfmine diagnose healthy --format table");
     if (skip_without("gnuplot"))
         return;
     shell("perfmine diagnose healthy -o healthy-out/ && perfmine diagnose data/scaling --plot findings.svg");
@@ -222,10 +225,67 @@ static void test_strong_despite_flat_times(void)
     assert_refused(2, "give one", "perfmine report flat.csv --strong --weak");
 }
 
+/* One rank calls no MPI, so nothing rises from there. */
+static void test_level_communication(void)
+{
+    write_study("MPI_Waitall()", (const double[]){0, 2, 2, 2}, true);
+    g_autoptr(Run) found = diagnose("study --weak");
+    assert_contains(
+        cell(found, expect_finding(found, "communication", "warning", "MPI_Waitall()"), "evidence"),
+        "takes 17% of the run, and 17% already at 2 cores");
+    write_study("MPI_Waitall()", (const double[]){0, 1.5, 1.5, 1.5}, true);
+    expect_rules("", "study --weak");
+}
+
+static void test_growth_that_levels_off(void)
+{
+    write_study("stream", (const double[]){10, 20, 20, 20}, true);
+    g_autoptr(Run) found = diagnose("study --weak");
+    size_t row = expect_finding(found, "growth", "warning", "stream");
+    expect_numbers(found, "seconds", 10);
+    assert_contains(cell(found, row, "evidence"), "It loses that by 2 cores");
+    assert_contains(cell(found, row, "advice"), "memory bandwidth");
+    write_study("stream", (const double[]){10, 13, 16, 20}, true);
+    expect_column("severity", "critical", "perfmine diagnose study --weak");
+}
+
+static void expect_opening(const char *arguments, const char *sentences)
+{
+    g_autoptr(Run) text = run_ok("perfmine diagnose %s --format table | tr '\\n' ' '", arguments);
+    assert_contains(text->out, sentences);
+}
+
+/* Amdahl's law with a serial tenth: 12.5 s would be ideal. */
+static void test_opening_sentences(void)
+{
+    const char *amdahl =
+        "The program scales moderately: from 1 core to 8 cores its strong-scaling efficiency is "
+        "59%. With all findings mended, the run at 8 cores could be up to 1.7 times as fast";
+    write_file("amdahl.csv", "cores,time\n1,100\n2,55\n4,32.5\n8,21.25\n");
+    expect_opening("amdahl.csv", amdahl);
+    shell("perfmine report amdahl.csv -o amdahl.html");
+    g_autofree char *page = read_file("amdahl.html");
+    assert_contains(page, amdahl);
+    g_autoptr(Run) csv = run_ok("perfmine diagnose amdahl.csv");
+    g_assert_true(g_str_has_prefix(
+        csv->out, "trial,rule,severity,event,seconds,evidence,advice,command,percent,series,"));
+    write_file("level.csv", "cores,time\n1,10\n8,19\n64,19.5\n512,20\n");
+    expect_opening("level.csv --weak",
+                   "scales well from 8 cores to 512 cores, with a weak-scaling efficiency of "
+                   "95%, but against 1 core that is 50%.");
+    write_file("two.csv", "solver,cores,time\ncg,1,100\ncg,4,25\nmg,1,40\nmg,4,20\n");
+    expect_opening("two.csv",
+                   "efficiencies of 50% to 100%. With all findings mended, the series with most to "
+                   "win could be up to 2 times as fast");
+}
+
 TEST_SUITE(diagnose_study)
 {
     g_test_add_func("/diagnose/events-that-do-not-scale", test_events_that_do_not_scale);
     g_test_add_func("/diagnose/rising-communication", test_rising_communication);
+    g_test_add_func("/diagnose/level-communication", test_level_communication);
+    g_test_add_func("/diagnose/growth-that-levels-off", test_growth_that_levels_off);
+    g_test_add_func("/diagnose/opening-sentences", test_opening_sentences);
     g_test_add_func("/diagnose/weak-scaling", test_weak_scaling);
     g_test_add_func("/diagnose/limit", test_limit);
     g_test_add_func("/diagnose/lost-efficiency", test_lost_efficiency);

@@ -41,7 +41,7 @@ static bool trace_correlations(const Tracing *tracing, GError **error)
         if (is_wait(&context->budget->events[cause->wait]))
             add_delay(tracing,
                       (PmDelay){cause->work, cause->wait, cause->work_role, cause->role != cause->work_role,
-                                cause->seconds * context->weights[cause->role]});
+                                .amount = cause->seconds * context->weights[cause->role]});
     }
     return causes != NULL;
 }
@@ -91,7 +91,7 @@ static void trace_slowest_thread(const Tracing *tracing)
             turn[e] = 0;
             rest -= part;
             budget->events[e].left += part;
-            add_delay(tracing, (PmDelay){e, e, context->roles->labels[slowest], false, part});
+            add_delay(tracing, (PmDelay){e, e, context->roles->labels[slowest], .amount = part});
         }
     }
 }
@@ -105,7 +105,7 @@ static void match(const Tracing *tracing, uint32_t role, double *excess, double 
         double amount = fmin(excess[work], room[wait]);
         if (!(amount > 0))
             return;
-        add_delay(tracing, (PmDelay){work, wait, role, false, amount});
+        add_delay(tracing, (PmDelay){work, wait, role, .amount = amount});
         excess[work] -= amount;
         room[wait] -= amount;
     }
@@ -187,27 +187,39 @@ void pm_finding_charge_delays(PmTrialContext *context, PmFinding *finding, const
 {
     PmTimeBudget *budget = context->budget;
     g_autofree double *waits = g_new0(double, budget->n_events + 1);
-    double later = 0;
+    double later = 0, idle = 0, all = 0, of_others = 0;
+    PmFinding before = *finding;
     for (size_t i = 0; i < context->delays->len; i++) {
         PmDelay *delay = &g_array_index(context->delays, PmDelay, i);
         if (!(marked ? marked[delay->work] : delay->between_roles))
             continue;
         if (delay->wait == delay->work)
-            later += pm_finding_charge(budget, finding, &budget->events[delay->work], delay->amount);
+            *(delay->of_workers ? &idle : &later) +=
+                pm_finding_charge(budget, finding, &budget->events[delay->work], delay->amount);
         else
             waits[delay->wait] = fmin(waits[delay->wait] + delay->amount, budget->events[delay->wait].left);
+        all += delay->amount;
+        of_others += marked && budget->events[delay->work].name != finding->event ? delay->amount : 0;
         delay->amount = 0;
     }
-    double waited = pm_time_budget_sum(budget, waits);
-    if (waited > 0.05 * later) {
-        pm_finding_explain(finding, marked ? " The others %swait in " : " The less busy ranks %swait in ",
+    double waited = pm_time_budget_sum(budget, waits), least = 0.05 * fmax(fmax(waited, later), idle);
+    if (idle > least)
+        pm_finding_explain(finding, " The workers idle meanwhile, which is %s of the mean thread.",
+                           pm_amount(budget->metric, idle));
+    if (waited > least) {
+        pm_finding_explain(finding, " The %s %swait in ",
+                           !marked        ? "less busy ranks"
+                           : idle > least ? "other ranks"
+                                          : "others",
                            context->roles ? "" : "probably ");
         pm_finding_charge_and_list(budget, finding, waits);
         pm_finding_explain(finding, ".");
     }
-    if (later > 0.05 * waited)
+    if (later > least)
         pm_finding_explain(finding, " It keeps the slowest thread running %s longer than the mean one.",
                            pm_amount(budget->metric, later));
+    /* These seconds belong to the work that is waited for, and not to the calls that wait. */
+    finding->elsewhere = before.elsewhere + (all > 0 ? (finding->won - before.won) * of_others / all : 0);
 }
 
 /* How much of an event's delays a finding would get now. */
@@ -229,32 +241,45 @@ static void show_also(const PmTimeBudget *budget, PmFinding *finding, const char
     finding->command = g_strjoin(" ", command, pm_events_option(budget, event), NULL);
 }
 
-void pm_report_delays(PmTrialContext *context, bool (*fits)(const PmTrialContext *context, size_t event),
-                      PmFinding *(*describe)(const PmTrialContext *context, size_t event))
+/* Names the other events of a finding, each with what it costs. */
+static void list_others(const PmTrialContext *context, PmFinding *finding, size_t lead, const bool *marked,
+                        const char *how)
+{
+    const PmTimeBudget *budget = context->budget;
+    g_autofree double *costs = g_new0(double, budget->n_events + 1);
+    for (size_t e = 0; e < budget->n_events; e++) {
+        costs[e] = marked[e] && e != lead ? claimable(context, e) : 0;
+        if (costs[e] > 0)
+            show_also(budget, finding, budget->events[e].name);
+    }
+    if (pm_time_budget_sum(budget, costs) > 0)
+        pm_finding_explain(finding, " %s costs %s, and the rest comes %s %s.", pm_short(finding->event),
+                           pm_amount(budget->metric, claimable(context, lead)), how,
+                           pm_time_budget_list(budget, costs));
+}
+
+void pm_report_delays(PmTrialContext *context, const PmDelayKind *kind)
 {
     const PmTimeBudget *budget = context->budget;
     g_autofree double *amounts = pm_trial_context_delays(context);
     for (size_t e = 0; e < budget->n_events; e++)
-        amounts[e] = amounts[e] >= LEAST_DELAY * budget->time && fits(context, e) ? amounts[e] : 0;
-    double least = PM_NOTE_SHARE * budget->time;
-    for (size_t made = 0; pm_time_budget_sum(budget, amounts) >= least; made++) {
+        amounts[e] = amounts[e] >= LEAST_DELAY * budget->time && kind->fits(context, e) ? amounts[e] : 0;
+    for (size_t made = 0; pm_time_budget_sum(budget, amounts) >= PM_NOTE_SHARE * budget->time; made++) {
         size_t lead = pm_time_budget_largest(budget, amounts);
-        bool pooled = amounts[lead] < (made < MOST_APART ? PM_NOTE_SHARE : PM_WARNING_SHARE) * budget->time;
-        PmFinding *finding = describe(context, lead);
         g_autofree bool *marked = g_new0(bool, budget->n_events + 1);
-        g_autoptr(GPtrArray) others = g_ptr_array_new();
+        kind->gather(context, lead, marked);
         marked[lead] = true;
-        amounts[lead] = 0;
-        while (pooled && pm_time_budget_sum(budget, amounts) > 0) {
-            size_t e = pm_time_budget_largest(budget, amounts);
-            amounts[e] = 0;
-            marked[e] = true;
-            g_ptr_array_add(others, (void *)pm_short(budget->events[e].name));
-            show_also(budget, finding, budget->events[e].name);
+        double together = 0;
+        for (size_t e = 0; e < budget->n_events; e++)
+            together += marked[e] ? amounts[e] : 0;
+        bool pooled = together < (made < MOST_APART ? PM_NOTE_SHARE : PM_WARNING_SHARE) * budget->time;
+        for (size_t e = 0; e < budget->n_events; e++) {
+            marked[e] = (marked[e] || pooled) && amounts[e] > 0;
+            amounts[e] = marked[e] ? 0 : amounts[e];
         }
-        if (others->len)
-            pm_finding_explain(finding, " It costs %s, and the rest comes likewise from %s.",
-                               pm_amount(budget->metric, claimable(context, lead)), pm_listed(others));
+        PmFinding *finding = kind->describe(context, lead);
+        list_others(context, finding, lead, marked,
+                    pooled || !context->roles ? "likewise from" : "from the same threads, in");
         pm_finding_charge_delays(context, finding, marked);
     }
 }

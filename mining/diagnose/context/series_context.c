@@ -1,5 +1,7 @@
 #include "mining/diagnose/context/series_context.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 #include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "stats/compare/history_build.h"
@@ -8,6 +10,9 @@
 enum {
     FEWEST_FOR_HISTORY = 6 /* runs, if no metadata says that they are one */
 };
+
+#define LEVEL 1.1      /* times the value where a plateau begins */
+#define LATE_RISE 0.25 /* the most of the whole rise that is left by then */
 
 static int by_time(const void *a, const void *b)
 {
@@ -30,6 +35,19 @@ const char *pm_series_context_count(const PmSeriesContext *context, const PmPoin
 const char *pm_series_context_value(const PmSeriesContext *context, const PmPoint *point)
 {
     return pm_amount(&context->all->study->measure, point->value.mean);
+}
+
+const PmPoint *pm_series_context_plateau(const PmSeriesContext *context, const double *values)
+{
+    size_t count = context->series->points->len;
+    for (size_t p = 1; p + 2 < count && values[count - 1] > LEVEL * values[0]; p++) {
+        const PmPoint *point = pm_series_point(context->series, p);
+        double most = gsl_stats_max(values + p, 1, count - p);
+        if (most <= LEVEL * values[p] && most - values[p] <= LATE_RISE * (most - values[0]) &&
+            pm_series_last(context->series)->count >= 2 * point->count)
+            return point;
+    }
+    return NULL;
 }
 
 static PmHistory *find_history(const PmSeriesContexts *contexts, const PmSeries *series)

@@ -38,6 +38,10 @@ const char *pm_series_context_count(const PmSeriesContext *context, const PmPoin
 /* The value of the study's measure there: "12 s", "35 ns/day". */
 const char *pm_series_context_value(const PmSeriesContext *context, const PmPoint *point);
 
+/* `values` has one for each point of the series, each divided by what ideal scaling would make of it. Returns
+ * the point by which they have done nearly all their rising, if two or more follow it; else NULL. */
+const PmPoint *pm_series_context_plateau(const PmSeriesContext *context, const double *values);
+
 /* A cost in the study's measure, as a part of the context's budget. */
 static inline double pm_series_context_spent(const PmSeriesContext *context, double cost)
 {

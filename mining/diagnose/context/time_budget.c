@@ -10,12 +10,56 @@
 #include "core/view/view_build.h"
 
 #define MANY_POLLS 1e6
-#define QUICK_POLL 2e-6 /* seconds a call */
+#define QUICK_POLL 2e-6  /* seconds a call */
+#define LEAST_MPI 0.01   /* of the run */
+#define MOST_GUESSED 0.5 /* of the run: more is the program itself, under a name such as solver_mpi */
 
-static bool has_io_word(const char *routine)
+#define IO_WORDS "[fp]?(read|write)(v|64)?|checkpoint"
+
+/* A program that marks the MPI calls in its timers' names leaves no need for the vaguer words. */
+static const char *const MPI_WORDS[] = {
+    "mpi",
+    "comms?|communicat(e|ions?)|all(reduce|gather|toall)v?|bcast|sendrecv|"
+    "halo.?(exchange|update)|(exchange|update).?halos?",
+};
+
+static bool has_word(const char *event, const char *words)
 {
-    return g_regex_match_simple("(^|[^a-z])([fp]?(read|write)(v|64)?|checkpoint)($|[^a-z])", routine,
-                                G_REGEX_RAW, 0);
+    g_autofree char *routine = pm_name_routine(event),
+                    *pattern = g_strdup_printf("(^|[^a-z])(%s)($|[^a-z])", words);
+    return g_regex_match_simple(pattern, routine, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* Only a name can tell more of such an event. */
+static bool is_open_to_guess(const PmTimeBudget *budget, const PmEventSummary *event)
+{
+    return event->meaning.category == PM_CATEGORY_COMPUTE && !event->meaning.given &&
+           fmax(event->mean[PM_EXCLUSIVE], event->max) > 1e-4 * budget->time;
+}
+
+/* A program may name a timer of its own after an MPI call, so a trace of MPI is no proof. */
+static bool has_mpi_timers(const PmTimeBudget *budget)
+{
+    return pm_time_budget_total(budget, PM_ACTIVITY_STARTUP) > 0 ||
+           pm_time_budget_total(budget, PM_ACTIVITY_MPI) > LEAST_MPI * budget->time;
+}
+
+/* Where several ranks ran but MPI was not timed, the program's own timers hold the communication. */
+static void guess_communication(const PmTimeBudget *budget, const PmView *view)
+{
+    if (!(budget->run->ranks > 1) || has_mpi_timers(budget))
+        return;
+    g_autofree double *named = g_new0(double, budget->n_events + 1);
+    for (size_t w = 0; w < G_N_ELEMENTS(MPI_WORDS) && pm_time_budget_sum(budget, named) == 0; w++)
+        for (size_t e = 0; e < budget->n_events; e++)
+            if (is_open_to_guess(budget, &view->events[e]) && !budget->events[e].named_like_io &&
+                budget->events[e].mean < MOST_GUESSED * budget->time &&
+                has_word(budget->events[e].name, MPI_WORDS[w]))
+                named[e] = budget->events[e].mean;
+    for (size_t e = 0; e < budget->n_events; e++) {
+        budget->events[e].named_like_mpi = named[e] > 0;
+        budget->events[e].activity = named[e] > 0 ? PM_ACTIVITY_MPI : budget->events[e].activity;
+    }
 }
 
 /* A routine that is called as often as MPI is polled is part of the same waiting loop. */
@@ -23,8 +67,7 @@ static void mark_polling_loops(const PmTimeBudget *budget)
 {
     double polls = 0;
     for (size_t e = 0; e < budget->n_events; e++)
-        if (pm_word_index(budget->events[e].routine,
-                          "mpi_test|mpi_testany|mpi_testall|mpi_testsome|mpi_iprobe") >= 0)
+        if (budget->events[e].call == PM_CALL_POLL)
             polls = fmax(polls, budget->events[e].calls);
     for (size_t e = 0; polls > MANY_POLLS && e < budget->n_events; e++)
         if (fabs(budget->events[e].calls - polls) < 0.001 * polls &&
@@ -69,29 +112,28 @@ PmTimeBudget *pm_time_budget_new(const PmRunSummary *run, const PmView *view)
     budget->events = g_new(PmEventBudget, budget->n_events + 1);
     for (size_t e = 0; view && e < view->n_events; e++) {
         const PmEventSummary *event = &view->events[e];
-        g_autofree char *routine = pm_name_routine(event->name);
-        g_autofree char *lower = g_ascii_strdown(routine, -1);
         double mean = event->mean[PM_EXCLUSIVE];
-        bool matters = event->meaning.activity == PM_ACTIVITY_WORK && fmax(mean, event->max) > 1e-4 * time;
-        bool io = event->meaning.category == PM_CATEGORY_IO, may_guess = !io && !event->meaning.given;
-        budget->does_io |= matters && io;
-        budget->events[e] =
-            (PmEventBudget){.name = pm_intern(event->name),
-                            .routine = pm_intern(lower),
-                            .category = event->meaning.category,
-                            .activity = event->meaning.activity,
-                            .named_like_io = matters && may_guess && has_io_word(lower),
-                            .mean = mean,
-                            .max = event->max,
-                            .calls = event->mean[PM_CALLS],
-                            .overlapping = pm_summary_overlaps(view, event) ? event->mean[PM_INCLUSIVE] : 0,
-                            .is_untimed = pm_run_is_report(run) && g_str_equal(event->name, PM_UNTIMED_REST),
-                            .left = fmax(mean, 0)};
+        budget->does_io |= event->meaning.category == PM_CATEGORY_IO && fmax(mean, event->max) > 1e-4 * time;
+        budget->events[e] = (PmEventBudget){
+            .name = pm_intern(event->name),
+            .category = event->meaning.category,
+            .call = event->meaning.call,
+            .activity = event->meaning.activity,
+            .named_like_io = is_open_to_guess(budget, event) && has_word(event->name, IO_WORDS),
+            .mean = mean,
+            .min = event->min,
+            .max = event->max,
+            .calls = event->mean[PM_CALLS],
+            .overlapping = pm_summary_overlaps(view, event) ? event->mean[PM_INCLUSIVE] : 0,
+            .is_untimed = pm_run_is_report(run) && g_str_equal(event->name, PM_UNTIMED_REST),
+            .left = fmax(mean, 0)};
     }
     if (pm_time_budget_in_seconds(budget))
         mark_polling_loops(budget);
     if (view && view->trial->events->kinds_seen & PM_KIND_BELOW_MPI)
         mark_sampled_mpi(budget, view);
+    if (view)
+        guess_communication(budget, view);
     return budget;
 }
 
@@ -142,7 +184,20 @@ double pm_finding_charge(PmTimeBudget *budget, PmFinding *finding, PmEventBudget
         event->left -= amount;
     budget->uncharged -= amount;
     finding->won += amount;
+    finding->elsewhere += event && finding->event && event->name != finding->event ? amount : 0;
     return amount;
+}
+
+const char *pm_time_budget_list(const PmTimeBudget *budget, const double *amounts)
+{
+    g_autofree double *rest = g_new0(double, budget->n_events + 1);
+    for (size_t e = 0; e < budget->n_events; e++)
+        rest[e] = amounts[e];
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    for (size_t e; rest[e = pm_time_budget_largest(budget, rest)] > 0; rest[e] = 0)
+        g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", pm_short(budget->events[e].name),
+                                                 pm_amount(budget->metric, rest[e])));
+    return pm_listed(parts);
 }
 
 void pm_finding_charge_and_list(PmTimeBudget *budget, PmFinding *finding, const double *amounts)

@@ -1,7 +1,7 @@
 /* The input of a rule that examines one trial while it is loaded: its threads, roles, counters and delays. */
 #pragma once
 
-#include "mining/diagnose/context/time_budget.h"
+#include "mining/diagnose/context/teams.h"
 #include "stats/counters/sums.h"
 #include "stats/threads/roles.h"
 
@@ -10,12 +10,14 @@ typedef struct {
     size_t work, wait; /* events; the same if nobody waits, and the run just ends later */
     uint32_t role;     /* of those that work */
     bool between_roles;
-    double amount; /* 0 once a finding has it */
+    double amount;   /* 0 once a finding has it */
+    bool of_workers; /* it is their idling while the first thread works; `wait` is then `work` */
 } PmDelay;
 
 typedef struct {
     PmTimeBudget *budget;
-    const PmView *view; /* of all flat events that are not excluded */
+    const PmView *recorded; /* of all flat events that are not excluded */
+    PmView *view;           /* the same, with idle workers booked to what they wait for */
     PmTrial *trial;
     PmCounterSums *counters;
     GArray *delays;
@@ -26,7 +28,6 @@ typedef struct {
     double *weights;     /* each role's part of the threads */
     size_t *ranks;       /* how many first threads of ranks each role has */
     size_t threads;      /* how many the trial has */
-    double *of_first;    /* by event: the mean over the first thread of each rank, if that is not all */
     double *work;        /* by thread */
 } PmTrialContext;
 
@@ -47,8 +48,21 @@ double *pm_trial_context_activity(const PmTrialContext *context, PmActivity acti
 /* By event: the mean over the chosen threads, of which there is at least one. */
 double *pm_trial_context_means(const PmTrialContext *context, const bool *chosen);
 
+/* The same of the calls, or of a counter that was measured. NULL if the trial lacks them. */
+double *pm_trial_context_calls(const PmTrialContext *context, const bool *chosen);
+double *pm_trial_context_counts(const PmTrialContext *context, const char *counter, const bool *chosen);
+
 /* "rank 3", "ranks [0-3]", "ranks [0-1] threads [0]". */
 const char *pm_trial_context_name_threads(const PmTrialContext *context, const bool *chosen);
+
+/* " on ranks [3-5]": those within a tenth of the excess of the maximum. */
+const char *pm_slowest_threads(const PmTrialContext *context, size_t event, PmRoleValue value);
+
+/* True for a timer around the whole program, whose own time is that of the code without timers. */
+bool pm_holds_untimed_code(const PmTrialContext *context, size_t event);
+
+/* Adds a finding whose command shows how the event spreads over the threads. */
+PmFinding *pm_finding_of_uneven(const PmTrialContext *context, size_t event, const char *advice);
 
 /* By event: the mean exclusive value of another metric or formula, NAN where it has none. NULL if the trial
  * lacks it. */
@@ -64,6 +78,13 @@ double *pm_trial_context_delays(const PmTrialContext *context);
  * sentence on where they are spent. */
 void pm_finding_charge_delays(PmTrialContext *context, PmFinding *finding, const bool *marked);
 
-/* Makes a finding for each event that `fits` and causes a large delay, and one for the smaller together. */
-void pm_report_delays(PmTrialContext *context, bool (*fits)(const PmTrialContext *context, size_t event),
-                      PmFinding *(*describe)(const PmTrialContext *context, size_t event));
+/* A kind of uneven work. */
+typedef struct {
+    bool (*fits)(const PmTrialContext *context, size_t event);
+    /* Marks the events that have the same cause as `lead`, if they fit. */
+    void (*gather)(const PmTrialContext *context, size_t lead, bool *marked);
+    PmFinding *(*describe)(const PmTrialContext *context, size_t lead);
+} PmDelayKind;
+
+/* Makes a finding for each cause of a large delay, and one for the smaller together. */
+void pm_report_delays(PmTrialContext *context, const PmDelayKind *kind);

@@ -1,15 +1,18 @@
 /* Work that does not shrink as it should when cores are added. */
 #include <math.h>
 
+#include "core/base/text.h"
 #include "mining/diagnose/rules/rules.h"
 
 enum {
-    MOST_FINDINGS = 3 /* of one rule */
+    MOST_FINDINGS = 3, /* of one rule */
+    LARGE_HOST = 192,  /* cores */
 };
 
-#define GROWS 1.2 /* times its least at a smaller count */
-#define STAYS 0.8 /* times the baseline's */
-#define POOR 0.8  /* its efficiency */
+#define GROWS 1.2        /* times its least at a smaller count */
+#define STAYS 0.8        /* times the baseline's */
+#define LEAST_PART 0.003 /* of the run, for an event to be part of a finding */
+#define POOR 0.8         /* its efficiency */
 
 typedef enum {
     SCALES,
@@ -27,7 +30,8 @@ static double mean_in(const PmTimeBudget *budget, const PmEventBudget *event)
 static Trend trend_of(const PmSeriesContext *context, const PmEventBudget *event)
 {
     double first = mean_in(context->baseline, event), least = first;
-    if (first * pm_series_ideal_time(context->series, pm_series_last(context->series)) >= POOR * event->mean)
+    if (first * pm_series_ideal_time(context->series, pm_series_last(context->series)) >=
+        POOR * fmin(event->mean, event->left + event->idle))
         return SCALES;
     for (size_t p = 1; p + 1 < context->series->points->len; p++) {
         double mean = mean_in(pm_series_context_budget(context, pm_series_point(context->series, p)), event);
@@ -62,31 +66,109 @@ static const char *subject_of(const PmEventBudget *event)
     return event->is_untimed ? "The time that the report does not divide up" : pm_short(event->name);
 }
 
+/* NAN if it is not known. */
+static double threads_to_a_host(const PmTimeBudget *budget)
+{
+    const char *text = pm_metadata_get(budget->run->metadata, "nodes");
+    double nodes;
+    return budget->crowding.threads > 0                            ? budget->crowding.threads
+           : text && pm_text_to_number(text, &nodes) && nodes >= 1 ? budget->run->cores / nodes
+                                                                   : NAN;
+}
+
+/* True if the hosts have more threads at this point than at the baseline, or may have. */
+static bool fills_hosts(const PmSeriesContext *context, const PmPoint *point)
+{
+    const PmTimeBudget *budget = pm_series_context_budget(context, point);
+    double more = threads_to_a_host(budget) - threads_to_a_host(context->baseline);
+    return isnan(more) ? budget->run->cores <= LARGE_HOST : more > 0;
+}
+
+/* The count from which the event scales as it should, if the hosts fill up until then; else NULL. */
+static const PmPoint *plateau_of(const PmSeriesContext *context, const PmEventBudget *event)
+{
+    g_autofree double *values = g_new(double, context->series->points->len);
+    for (size_t p = 0; p < context->series->points->len; p++) {
+        const PmPoint *point = pm_series_point(context->series, p);
+        values[p] = mean_in(pm_series_context_budget(context, point), event) /
+                    pm_series_ideal_time(context->series, point);
+    }
+    const PmPoint *plateau = values[0] > 0 ? pm_series_context_plateau(context, values) : NULL;
+    return plateau && fills_hosts(context, plateau) ? plateau : NULL;
+}
+
+static void explain_loss(const PmSeriesContext *context, PmFinding *finding, const PmEventBudget *event,
+                         const char *verb)
+{
+    const PmMetric *metric = context->budget->metric;
+    const PmPoint *last = pm_series_last(context->series);
+    double before = mean_in(context->baseline, event);
+    pm_finding_explain(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.", subject_of(event),
+                       verb, pm_amount(metric, before),
+                       pm_series_context_count(context, context->series->baseline),
+                       pm_amount(metric, event->mean), pm_series_context_count(context, last),
+                       pm_amount(metric, pm_series_ideal_time(context->series, last) * before));
+    if (event->left < 0.9 * event->mean)
+        pm_finding_explain(finding, " Other findings explain part of that.");
+}
+
+/* Routines that slow down only over the first counts have one cause: the cores of a host share its memory.
+ * Takes their losses out. */
+static void report_plateau(const PmSeriesContext *context, double *losses, const char *verb)
+{
+    PmTimeBudget *budget = context->budget;
+    g_autofree double *level = g_new0(double, budget->n_events + 1);
+    for (size_t e = 0; e < budget->n_events; e++)
+        level[e] = losses[e] > 0 && !budget->events[e].is_untimed && plateau_of(context, &budget->events[e])
+                       ? losses[e]
+                       : 0;
+    if (pm_time_budget_sum(budget, level) < PM_NOTE_SHARE * budget->time)
+        return;
+    size_t lead = pm_time_budget_largest(budget, level);
+    PmEventBudget *event = &budget->events[lead];
+    const PmPoint *plateau = plateau_of(context, event);
+    PmFinding *finding = pm_finding_new(
+        budget, event->name,
+        "The cores of a host probably compete for memory bandwidth and cache, so more hosts will not make it "
+        "worse. Move less data for each operation, or try fewer threads on each host.",
+        "speedup --show events %s", pm_events_option(budget, event->name));
+    finding->ceiling = PM_WARNING; /* it does not limit the scaling, and only part of it can be won */
+    explain_loss(context, finding, event, verb);
+    double crowd = threads_to_a_host(pm_series_context_budget(context, plateau));
+    pm_finding_explain(finding, " It loses that by %s%s, and little after.",
+                       pm_series_context_count(context, plateau),
+                       crowd >= threads_to_a_host(budget) ? ", where a host is full" : "");
+    for (size_t e = 0; e < budget->n_events; e++) {
+        losses[e] -= level[e];
+        level[e] = pm_finding_charge(budget, finding, &budget->events[e], level[e]);
+    }
+    level[lead] = 0;
+    if (pm_time_budget_sum(budget, level) > 0)
+        pm_finding_explain(finding, " The rest is lost likewise in %s.", pm_time_budget_list(budget, level));
+}
+
 static void report(const PmSeriesContext *context, Trend trend, const char *verb, const char *advice)
 {
     PmTimeBudget *budget = context->budget;
     if (!context->baseline || !context->baseline->n_events)
         return;
-    const PmPoint *first = context->series->baseline, *last = pm_series_last(context->series);
-    double ideal = pm_series_ideal_time(context->series, last), least = PM_NOTE_SHARE * budget->time;
+    double ideal = pm_series_ideal_time(context->series, pm_series_last(context->series)),
+           least = PM_NOTE_SHARE * budget->time;
     g_autofree double *losses = g_new0(double, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        if (event->activity == PM_ACTIVITY_WORK && event->left >= least && trend_of(context, event) == trend)
+        if (event->activity == PM_ACTIVITY_WORK && event->left >= LEAST_PART * budget->time &&
+            trend_of(context, event) == trend)
             losses[e] = fmin(event->left, event->mean) - ideal * mean_in(context->baseline, event);
     }
+    report_plateau(context, losses, verb);
     PmFinding *finding = NULL;
     for (size_t e, made = 0; losses[e = pm_time_budget_largest(budget, losses)] >= least;
          losses[e] = 0, made++) {
         PmEventBudget *event = &budget->events[e];
-        double before = mean_in(context->baseline, event);
         if (made < MOST_FINDINGS) {
             finding = finding_for(budget, event, losses[e], advice);
-            pm_finding_explain(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.",
-                               subject_of(event), verb, pm_amount(budget->metric, before),
-                               pm_series_context_count(context, first),
-                               pm_amount(budget->metric, event->mean), pm_series_context_count(context, last),
-                               pm_amount(budget->metric, ideal * before));
+            explain_loss(context, finding, event, verb);
         } else {
             pm_finding_explain(finding, " %s loses %s likewise.", subject_of(event),
                                pm_amount(budget->metric, losses[e]));

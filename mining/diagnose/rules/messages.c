@@ -20,6 +20,7 @@ void pm_rule_late_sender(PmTrialContext *context)
     double total = 0;
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
+        late[e] *= pm_event_stretch(event);
         total += fmax(late[e], 0);
         /* Uneven work is what makes a sender late, so what that has charged is part of this. */
         late[e] =
@@ -41,24 +42,19 @@ void pm_rule_late_sender(PmTrialContext *context)
 }
 
 typedef struct {
-    const char *counter, *senders, *companions, *what, *advice;
+    const char *counter;
+    PmCall senders, companions;
+    const char *what, *advice;
 } Traffic;
 
 static const Traffic TRAFFIC[] = {
-    {"Message size sent to all nodes",
-     "mpi_send|mpi_isend|mpi_ssend|mpi_issend|mpi_bsend|mpi_rsend|mpi_sendrecv",
-     "mpi_recv|mpi_irecv|mpi_wait|mpi_waitall|mpi_waitany|mpi_waitsome", "messages",
+    {"Message size sent to all nodes", PM_CALL_SEND, PM_CALL_RECEIVE, "messages",
      "Pack the messages for one neighbour into one, or exchange wider halos less often."},
-    {"Message size for all-reduce", "mpi_allreduce", "", "reductions",
+    {"Message size for all-reduce", PM_CALL_ALLREDUCE, PM_CALL_ALLREDUCE, "reductions",
      "Combine several reductions into one call, or reduce less often."},
-    {"Message size for broadcast", "mpi_bcast", "", "broadcasts", "Pack the values into one broadcast."},
+    {"Message size for broadcast", PM_CALL_BROADCAST, PM_CALL_BROADCAST, "broadcasts",
+     "Pack the values into one broadcast."},
 };
-
-static bool is_one_of(const PmEventBudget *event, const char *routines)
-{
-    return event->activity == PM_ACTIVITY_MPI && *routines &&
-           pm_word_index(event->routine + (*event->routine == 'p'), routines) >= 0;
-}
 
 static void examine_traffic(PmTrialContext *context, const Traffic *traffic, const double *bytes_sent)
 {
@@ -69,8 +65,8 @@ static void examine_traffic(PmTrialContext *context, const Traffic *traffic, con
     bool sized = false;
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        bool sends = is_one_of(event, traffic->senders);
-        if (!(event->calls > 0) || !(sends || is_one_of(event, traffic->companions)))
+        bool sends = event->call == traffic->senders;
+        if (!(event->calls > 0) || !(sends || event->call == traffic->companions))
             continue;
         sent[e] = sends ? event->calls : 0;
         const PmCounterSum *own =
@@ -78,11 +74,12 @@ static void examine_traffic(PmTrialContext *context, const Traffic *traffic, con
         if (sends && (own || bytes_sent))
             bytes += own ? event->calls * own->samples.total / own->samples.count : bytes_sent[e];
         sized |= sends && own;
-        costs[e] = fmin(event->left, event->calls * LATENCY);
+        costs[e] = event->calls;
     }
     double calls = pm_time_budget_sum(budget, sent);
     for (size_t e = 0; e < budget->n_events; e++)
-        costs[e] = fmin(costs[e], calls * LATENCY);
+        costs[e] = fmin(budget->events[e].left,
+                        fmin(costs[e], calls) * LATENCY * pm_event_stretch(&budget->events[e]));
     const PmCounterSum *sizes = pm_counter_sums_find(context->counters, traffic->counter);
     double size = sizes ? sizes->samples.total / sizes->samples.count : bytes > 0 ? bytes / calls : NAN;
     if (context->roles)

@@ -36,7 +36,7 @@ void pm_rule_overhead(PmTrialContext *context)
         if (event->activity == PM_ACTIVITY_MPI || !is_too_small(context, &context->view->events[e]))
             continue;
         calls[e] = event->calls;
-        cost += fmin(event->left, event->calls * TIMER_COST);
+        cost += fmin(event->left, event->calls * TIMER_COST * pm_event_stretch(event));
         spent += event->mean;
         count++;
     }
@@ -63,5 +63,6 @@ void pm_rule_overhead(PmTrialContext *context)
     pm_finding_explain(finding, " The seconds assume that timing a call costs %g microseconds.",
                        1e6 * TIMER_COST);
     for (size_t e = 0; e < budget->n_events; e++)
-        pm_finding_charge(budget, finding, &budget->events[e], calls[e] * TIMER_COST);
+        pm_finding_charge(budget, finding, &budget->events[e],
+                          calls[e] * TIMER_COST * pm_event_stretch(&budget->events[e]));
 }

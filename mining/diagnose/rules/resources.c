@@ -16,6 +16,16 @@ static double sum_column(const PmTable *table, const char *column)
     return sum;
 }
 
+static bool is_found_serial(const PmTimeBudget *budget, const PmEventBudget *event)
+{
+    for (size_t i = 0; i < budget->findings->len; i++) {
+        const PmFinding *finding = budget->findings->pdata[i];
+        if (finding->event == event->name && g_str_equal(finding->rule, "serial"))
+            return true;
+    }
+    return false;
+}
+
 void pm_rule_io(PmTrialContext *context)
 {
     PmTimeBudget *budget = context->budget;
@@ -23,9 +33,7 @@ void pm_rule_io(PmTrialContext *context)
     g_autofree bool *marked = g_new0(bool, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        marked[e] = event->category == PM_CATEGORY_IO;
-        for (size_t i = 0; marked[e] && i < budget->findings->len; i++)
-            marked[e] = ((PmFinding *)budget->findings->pdata[i])->event != event->name;
+        marked[e] = event->category == PM_CATEGORY_IO && !is_found_serial(budget, event);
         own[e] = marked[e] ? fmin(event->mean, event->left) : 0;
         costs[e] = marked[e] ? costs[e] + own[e] : 0;
     }
@@ -52,16 +60,6 @@ void pm_rule_io(PmTrialContext *context)
     if (finding->won > without_delays)
         pm_finding_explain(finding, " In all that is %s, or %s of the run.",
                            pm_amount(budget->metric, finding->won), pm_percent(finding->won / budget->time));
-}
-
-static bool is_found_serial(const PmTimeBudget *budget, const PmEventBudget *event)
-{
-    for (size_t i = 0; i < budget->findings->len; i++) {
-        const PmFinding *finding = budget->findings->pdata[i];
-        if (finding->event == event->name && g_str_equal(finding->rule, "serial"))
-            return true;
-    }
-    return false;
 }
 
 /* It comes late, so that a guess takes no seconds from what was measured. */

@@ -5,6 +5,9 @@
 #include "core/base/text.h"
 #include "mining/diagnose/rules/rules.h"
 
+/* The most that a role's wait and the other's work differ by, as a factor, if they take turns. */
+#define IN_TURN 1.25
+
 /* The role's outermost routine that no other role runs, or else its largest work. */
 static size_t mark_of(const PmTrialContext *context, size_t role)
 {
@@ -105,6 +108,39 @@ static void propose_division(const PmTrialContext *context, PmFinding *finding, 
         pm_finding_charge(budget, finding, &budget->events[e], waits[e]);
 }
 
+/* True if each role waits in this call about as long as the busiest other one works. */
+static bool holds_turns(const PmTrialContext *context, const double *work, size_t e)
+{
+    for (size_t role = 0; role < context->roles->count; role++) {
+        double other = 0, wait = pm_trial_context_role(context, role)[e].mean;
+        for (size_t k = 0; k < context->roles->count; k++)
+            other = k != role && context->ranks[k] ? fmax(other, work[k]) : other;
+        if (context->ranks[role] && (wait > IN_TURN * other || other > IN_TURN * wait))
+            return false;
+    }
+    return true;
+}
+
+/* Roles that wait for one another's results lose time however the ranks are divided. */
+static void find_turns(const PmTrialContext *context, PmFinding *finding, const double *work)
+{
+    PmTimeBudget *budget = context->budget;
+    for (size_t e = 0; e < budget->n_events; e++) {
+        PmEventBudget *event = &budget->events[e];
+        if (event->call == PM_CALL_OTHER || event->left < PM_NOTE_SHARE * budget->time ||
+            !holds_turns(context, work, e))
+            continue;
+        pm_finding_explain(finding,
+                           " Each role waits in %s about as long as another works, so they seem to take "
+                           "turns, which costs %s.",
+                           pm_short(event->name),
+                           pm_amount(budget->metric, pm_finding_charge(budget, finding, event, event->left)));
+        finding->advice = "Let the roles work side by side, or try a run in which all ranks do both jobs. If "
+                          "the program lets you, try other numbers of ranks in each role too.";
+        return;
+    }
+}
+
 void pm_rule_roles(PmTrialContext *context)
 {
     PmTimeBudget *budget = context->budget;
@@ -133,6 +169,8 @@ void pm_rule_roles(PmTrialContext *context)
     pm_finding_explain(finding, "The ranks have %zu roles: %s.", budget->rank_roles, pm_listed(parts));
     pm_finding_charge_delays(context, finding, NULL);
     propose_division(context, finding, work);
+    find_turns(context, finding, work);
+    finding->elsewhere = 0; /* its event stands for a role, and the waits are all due to that */
 }
 
 void pm_rule_role_change(const PmSeriesContext *context)

@@ -30,6 +30,7 @@ const PmRule pm_rules[] = {
     {"weak_scaling", .judge = pm_rule_weak_scaling},
     {"short_run", .judge = pm_rule_short_run},
     {"regression", .judge = pm_rule_regression},
+    {"oversubscribed", pm_rule_crowding, .judge = pm_rule_oversubscribed},
     {"growth", .judge = pm_rule_growth},
     {"poor_scaling", .judge = pm_rule_poor_scaling},
     {"io", .judge = pm_rule_guessed_io},

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "mining/diagnose/context/series_context.h"
-#include "mining/diagnose/context/trial_context.h"
+#include "mining/diagnose/context/slowness.h"
 #include "mining/diagnose/context/wording.h"
 
 typedef struct {
@@ -51,8 +51,15 @@ void pm_rule_gpu_idle(PmTrialContext *context);
 void pm_rule_slow_host(PmTrialContext *context);
 void pm_rule_outlier_ranks(PmTrialContext *context);
 
-/* uneven_work.c */
+/* crowding.c */
+void pm_rule_crowding(PmTrialContext *context);
+void pm_rule_oversubscribed(const PmSeriesContext *context);
+
+/* serial.c */
 void pm_rule_serial(PmTrialContext *context);
+bool pm_on_one_thread(const PmTrialContext *context, size_t event);
+
+/* imbalance.c */
 void pm_rule_imbalance(PmTrialContext *context);
 
 /* roles.c */

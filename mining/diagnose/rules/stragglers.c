@@ -130,6 +130,9 @@ static bool *slowed_work(const PmTrialContext *context, const Suspects *suspects
             budget->events[e].activity == PM_ACTIVITY_WORK && own[e] >= factor * usual[e] && usual[e] > 0;
         covered += slowed[e] ? budget->events[e].mean : 0;
         large += slowed[e] && usual[e] >= 0.05 * work;
+        /* A routine that suffers less has the same cause, if these are its slowest threads. */
+        slowed[e] |= budget->events[e].activity == PM_ACTIVITY_WORK && usual[e] > 0 &&
+                     2 * (own[e] - usual[e]) > budget->events[e].max - usual[e];
         delays[e] = slowed[e] ? delays[e] : 0;
     }
     *lead = pm_time_budget_largest(budget, delays);
@@ -172,6 +175,13 @@ static void report(PmTrialContext *context, const Suspects *suspects, size_t few
     g_autofree bool *slowed = suspects->threads ? slowed_work(context, suspects, fewest, &lead) : NULL;
     if (!slowed)
         return;
+    g_autofree bool *rest = g_new(bool, context->trial->threads->len);
+    for (size_t t = 0; t < context->trial->threads->len; t++)
+        rest[t] = !suspects->threads[t];
+    PmSlowness slowness = pm_explain_slowness(context, lead, (PmContrast){suspects->threads, rest});
+    /* Then the machine is not at fault, and this is left to imbalance. */
+    if (slowness.cause == PM_CAUSE_MORE_WORK)
+        return;
     const char *event = context->budget->events[lead].name,
                *threads = pm_trial_context_name_threads(context, suspects->threads);
     PmFinding *finding = pm_finding_new(context->budget, event, advice, "imbalance %s",
@@ -181,6 +191,7 @@ static void report(PmTrialContext *context, const Suspects *suspects, size_t few
                        pm_percent(suspects->value / suspects->usual - 1),
                        suspects->hosts ? pm_phrase("%s (%s)", suspects->hosts, threads) : threads,
                        suspects->hosts ? "host" : "one");
+    pm_finding_explain(finding, "%s", slowness.evidence);
     pm_finding_charge_delays(context, finding, slowed);
 }
 
@@ -214,7 +225,9 @@ void pm_rule_outlier_ranks(PmTrialContext *context)
         found += threads[t] = relative[t] >= limit;
         suspects.value = fmax(suspects.value, relative[t]);
     }
-    if (found && found <= MAX(context->threads / 20, 1))
+    if (found &&
+        found <= MAX(context->threads / 20, context->threads / context->trial->counts.present.ranks) &&
+        found <= context->threads / FEWEST_THREADS)
         report(context, &suspects, 2,
                "Check how ranks are pinned: these may share a core with something else. If they are slow in "
                "every run, they were given a larger part of the problem.");

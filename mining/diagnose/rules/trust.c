@@ -18,7 +18,7 @@ void pm_rule_missing_ranks(PmTrialContext *context)
     const PmTrial *trial = context->trial;
     if (!context->roles)
         return;
-    bool selected = context->view->selection->ranks || context->view->selection->threads;
+    bool selected = context->recorded->selection->ranks || context->recorded->selection->threads;
     if ((selected || !trial->missing->len) && !trial->damaged->len)
         return;
     PmFinding *finding = pm_finding_new(
@@ -38,7 +38,7 @@ void pm_rule_missing_ranks(PmTrialContext *context)
 static const char *inconsistency(const PmTrialContext *context, const PmEventSummary *event)
 {
     const PmTimeBudget *budget = context->budget;
-    const PmView *view = context->view;
+    const PmView *view = context->recorded;
     double slack = TOLERANCE * view->mean_time, inclusive = event->mean[PM_INCLUSIVE];
     if (event->min < -slack)
         return pm_phrase("has a negative exclusive value, %s", pm_amount(budget->metric, event->min));
@@ -57,8 +57,8 @@ static const char *inconsistency(const PmTrialContext *context, const PmEventSum
 
 void pm_rule_inconsistent_times(PmTrialContext *context)
 {
-    for (size_t e = 0; e < context->view->n_events; e++) {
-        const PmEventSummary *event = &context->view->events[e];
+    for (size_t e = 0; e < context->recorded->n_events; e++) {
+        const PmEventSummary *event = &context->recorded->events[e];
         const char *fault = inconsistency(context, event);
         if (!fault)
             continue;
