@@ -1,6 +1,4 @@
 /* What calls, counters, metadata and placement add to a finding, on synthetic profiles. */
-#include <string.h>
-
 #include "tests/support/findings.h"
 #include "tests/support/synthetic.h"
 

@@ -1,6 +1,6 @@
 /* Ranks with several threads, on synthetic profiles. The seconds are worked out by hand in the comments. */
 #include <gsl/gsl_rng.h>
-#include <string.h>
+#include <math.h>
 
 #include "tests/support/findings.h"
 
@@ -21,9 +21,9 @@ static void write_program(Program program)
 {
     double longest = 0, slowest = 0;
     for (size_t rank = 0; rank < program.ranks; rank++)
-        longest = MAX(longest, program.alone[rank]);
+        longest = fmax(longest, program.alone[rank]);
     for (size_t thread = 0; thread < program.threads; thread++)
-        slowest = MAX(slowest, program.loop[thread]);
+        slowest = fmax(slowest, program.loop[thread]);
     g_autoptr(GString) csv = g_string_new("rank,thread,event,exclusive\n");
     for (size_t i = 0; i < program.ranks * program.threads; i++) {
         size_t rank = i / program.threads, thread = i % program.threads;
@@ -104,11 +104,11 @@ static void test_random_programs(void)
         double alone[5], loop[6], work = 0, longest = 0, slowest = 0;
         Program program = {1 + round % 5, 2 + gsl_rng_uniform_int(random, 5), "pack", NULL, alone, loop};
         for (size_t rank = 0; rank < program.ranks; rank++) {
-            longest = MAX(longest, alone[rank] = 1 + 4 * gsl_rng_uniform(random));
+            longest = fmax(longest, alone[rank] = 1 + 4 * gsl_rng_uniform(random));
             work += alone[rank] / (double)(program.ranks * program.threads);
         }
         for (size_t thread = 0; thread < program.threads; thread++) {
-            slowest = MAX(slowest, loop[thread] = 5 + gsl_rng_uniform(random));
+            slowest = fmax(slowest, loop[thread] = 5 + gsl_rng_uniform(random));
             work += loop[thread] / (double)program.threads;
         }
         double serial[G_N_ELEMENTS(IDLING)];
