@@ -194,9 +194,12 @@ const char *pm_time_budget_list(const PmTimeBudget *budget, const double *amount
     for (size_t e = 0; e < budget->n_events; e++)
         rest[e] = amounts[e];
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    for (size_t e; rest[e = pm_time_budget_largest(budget, rest)] > 0; rest[e] = 0)
+    for (size_t e = pm_time_budget_largest(budget, rest); rest[e] > 0;
+         e = pm_time_budget_largest(budget, rest)) {
         g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", pm_short(budget->events[e].name),
                                                  pm_amount(budget->metric, rest[e])));
+        rest[e] = 0;
+    }
     return pm_listed(parts);
 }
 
