@@ -61,6 +61,14 @@ static bool find_unit(const PmSurvey *survey, const PmRequest *request, PmMeasur
     return true;
 }
 
+/* The prose around a table may speak of other times, so its unit makes no time of what may be a rate. */
+static bool is_time_by_prose(const PmSurvey *survey, const PmSurveyColumn *column)
+{
+    bool rises =
+        strcmp(column->name, "value") != 0 && column->numbers[survey->rows - 1] > 1.5 * column->numbers[0];
+    return !rises && pm_unit_around(survey->grid) != 0;
+}
+
 static bool holds_time(const PmSurvey *survey, const PmRequest *request, const PmSurveyColumn *column)
 {
     PmQuantity quantity = pm_measure_of(column->meaning).quantity;
@@ -75,8 +83,9 @@ static bool holds_time(const PmSurvey *survey, const PmRequest *request, const P
     return !survey->grid->has_header || column->has_durations || pm_has_word(column->meaning, "time|t") ||
            (subject == PM_ABOUT_TIME && quantity == PM_QUANTITY_UNKNOWN) ||
            pm_time_unit(column->meaning) + pm_seconds_in_unit(pm_grid_cell(survey->units, 0)) +
-                   request->time_unit + pm_unit_around(survey->grid) >
-               0;
+                   request->time_unit >
+               0 ||
+           is_time_by_prose(survey, column);
 }
 
 bool pm_describe_measure(const PmSurvey *survey, const PmRequest *request, int column,

@@ -156,7 +156,7 @@ static void clear_across(void *data)
 
 static GArray *find_headings_with_counts(const PmGrid *grid)
 {
-    GArray *groups = g_array_new(false, false, sizeof(Across));
+    GArray *groups = g_array_sized_new(false, false, sizeof(Across), 1);
     g_array_set_clear_func(groups, clear_across);
     for (size_t i = 0; i < grid->columns->len && groups->len < 100; i++) {
         PmGridColumn *column = pm_grid_column(grid, i);

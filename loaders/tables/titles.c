@@ -22,8 +22,10 @@ static PmSubject subject_of(const char *part, const char **name)
         *name = unit_tells ? measure.unit : pm_intern(part);
         return PM_ABOUT_SPEED;
     }
-    if (pm_has_word(part, TIME_WORDS) || pm_unit_in_title(part) != 0)
+    if (pm_has_word(part, TIME_WORDS) && !pm_has_word(part, "step|steps"))
         return PM_ABOUT_TIME;
+    if (pm_unit_in_title(part) != 0)
+        return PM_ABOUT_UNIT;
     bool is_other =
         pm_has_word(part, OTHER_WORDS) || strcasestr(part, "speed-up") || strcasestr(part, "speed up");
     return is_other && !pm_has_word(part, "shared|distributed") ? PM_ABOUT_OTHER : PM_ABOUT_NOTHING;

@@ -659,6 +659,10 @@ static void test_refusals(void)
     write_file("marks.md", "| cores | time |\n|--|--|\n| 1 | 1.500 |\n| 2 | 800 |\n");
     assert_refused(2, "--decimal-mark", "perfmine speedup marks.md");
     expect_column("time", "1500|800", "perfmine speedup marks.md --decimal-mark comma");
+    write_file("rising.md", "Latency is given in ms, while the table below shows how far each run got in one "
+                            "day of wall time.\n\n"
+                            "| GPUs | STMV |\n|--|--|\n| 1 | 10.5 |\n| 2 | 19.2 |\n");
+    assert_refused(2, "--higher-is-better", "perfmine speedup rising.md");
     write_file("table", TABLE);
     assert_refused(1, "limit of 2000000 lines",
                    "{ cat table; yes '' | head -n 2000000; } | perfmine speedup -");

@@ -285,6 +285,32 @@ static const Curves ALIGNED[] = {
                 "1 80.5\n"
                 "2 44\n"
                 "4 25.25\n"},
+    {"1:80|2:44|1:40|2:22", "The first table was measured on the old cluster with the Intel compiler and all "
+                            "optimisations switched on.\n"
+                            "\n"
+                            "Nodes  Time\n"
+                            "1      80\n"
+                            "2      44\n"
+                            "\n"
+                            "The second table was measured on the new cluster with the GNU compiler and all "
+                            "optimisations switched on.\n"
+                            "\n"
+                            "Nodes  Time\n"
+                            "1      40\n"
+                            "2      22\n"},
+    {"1:80.5|2:44|1:160.5|2:88", "size 1000 steps 10\n"
+                                 "1 80.5\n"
+                                 "2 44\n"
+                                 "size 2000 steps 10\n"
+                                 "1 160.5\n"
+                                 "2 88\n"},
+    {"1:80.5|2:44|1:160.5|2:88", "threads time\n"
+                                 "n=1000 m=2\n"
+                                 "1 80.5\n"
+                                 "2 44\n"
+                                 "n=2000 m=2\n"
+                                 "1 160.5\n"
+                                 "2 88\n"},
 };
 
 static void test_aligned(void)

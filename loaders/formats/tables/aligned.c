@@ -47,6 +47,21 @@ static RowKind kind_of(const char *line)
     return leads && words->len <= 8 ? WEAK_ROW : NO_ROW;
 }
 
+/* "n=100 m=2" or "size 100 steps 10" above bare numbers is the title of those. */
+static RowKind kind_at(const PmPage *page, size_t at)
+{
+    const char *line = pm_page_words(page, at), *below = pm_page_words(page, at + 1);
+    RowKind kind = kind_of(line);
+    if (kind != ROW || !g_ascii_isalpha(*line) || !*below ||
+        below[strspn(below, G_CSET_DIGITS ".,eE+- \t")] || pm_is_rule(below))
+        return kind;
+    g_autoptr(GArray) words = pm_words_of(line);
+    for (size_t i = 1; i < words->len; i++)
+        if (g_ascii_isdigit(*pm_word(words, i)->text) && g_ascii_isdigit(*pm_word(words, i - 1)->text))
+            return ROW;
+    return pm_names_count_in(pm_word(words, 0)->text) && !strchr(pm_word(words, 0)->text, '=') ? ROW : NO_ROW;
+}
+
 PmAlignedReader pm_aligned_reader(PmPage *page)
 {
     size_t rows = 0, others = 0;
@@ -381,7 +396,7 @@ static Rows find_rows(const PmPage *page, size_t at)
         rows.from--;
     for (size_t next = rows.to; next < page->lines->len && next < rows.to + 2; next++) {
         const char *words = pm_page_words(page, next);
-        if (kind_of(words) != NO_ROW)
+        if (kind_at(page, next) != NO_ROW)
             rows.to = next + 1;
         else if (!pm_is_filler(words))
             break;
@@ -403,7 +418,7 @@ static bool is_sentence(const PmPage *page, Rows rows)
 size_t pm_read_aligned(PmAlignedReader *reader, size_t at)
 {
     PmPage *page = reader->page;
-    if (kind_of(pm_page_words(page, at)) != ROW)
+    if (kind_at(page, at) != ROW)
         return at;
     Rows rows = find_rows(page, at);
     if (!(reader->block && page->told + 2 >= rows.from) && is_sentence(page, rows))

@@ -313,6 +313,9 @@ static PmAlignedHeader header_at(const PmPage *page, size_t at, size_t first_row
         names = named == columns->len && count_named(upper) < named ? g_steal_pointer(&lower) : NULL;
         header.is_laid_out = true;
     }
+    /* "n=100 m=2" is a title. */
+    if (names && strchr(names->pdata[0], '='))
+        g_clear_pointer(&names, g_ptr_array_unref);
     if (!names)
         return header;
     g_ptr_array_add(header.rows, names);

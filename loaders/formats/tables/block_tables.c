@@ -422,7 +422,8 @@ void pm_area_add_tables(PmArea area, bool may_continue)
         Header header = find_header(area, top, data);
         size_t end = end_of_rows(area, data);
         tell_prose(area, top, header.top);
-        pm_outline_add(outline, make_grid(area, header, end), may_continue || top > area.top);
+        pm_outline_add(outline, make_grid(area, header, end),
+                       may_continue || (top > area.top && area.block->separator));
         top = end;
     }
 }

@@ -155,7 +155,9 @@ void pm_outline_add(PmOutline *outline, PmGrid *grid, bool may_continue)
     grid->title = title->len ? pm_intern(title->str) : NULL;
     grid->remarks = pm_phrase("%s%s", outline->prose->str, outline->general ? outline->general : "");
     PmGrid *before = outline->grids->len ? outline->grids->pdata[outline->grids->len - 1] : NULL;
-    if (before && continues(before, grid, *label, may_continue && before == outline->latest)) {
+    /* Prose that is too long for a label parts two tables all the same. */
+    may_continue &= before == outline->latest && (*label || !outline->prose->len);
+    if (before && continues(before, grid, *label, may_continue)) {
         append_rows(outline, before, grid, *label);
         pm_grid_free(grid);
     } else {

@@ -152,7 +152,7 @@ void pm_sheet_add_tables(const PmBlock *sheet)
         if (!is_cut && part.may_cut_down)
             cut_down(area, part.depth, parts);
         else if (!is_cut)
-            pm_area_add_tables(area, true);
+            pm_area_add_tables(area, sheet->separator && !sheet->outline->has_neighbours);
         for (; parts->len; g_array_set_size(parts, parts->len - 1))
             g_array_append_val(pending, g_array_index(parts, Part, parts->len - 1));
     }
