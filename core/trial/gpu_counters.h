@@ -5,6 +5,9 @@
 /* Before an event's name, this makes the counter of the bytes that it moved. */
 #define PM_BYTES_OF "Bytes of "
 
+/* The event that holds what no traced call covers. */
+#define PM_TRACE_ROOT ".application"
+
 typedef enum {
     PM_GPU_SPAN,
     PM_GPU_IDLE,

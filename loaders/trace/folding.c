@@ -349,7 +349,7 @@ void pm_process_fold(PmTraceProcess *process)
     if (time->iterations)
         cut_at_iterations(process, time->slices);
     if (first)
-        root.name = pm_piece_name(first->piece, ".application", "");
+        root.name = pm_piece_name(first->piece, PM_TRACE_ROOT, "");
     for (size_t t = 0; t < process->tracks->len; t++) {
         PmTrack *track = process->tracks->pdata[t];
         replay(track);

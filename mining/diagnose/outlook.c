@@ -51,7 +51,7 @@ static const char *tell_one_count(const PmTimeBudget *budget)
         if (event->activity == PM_ACTIVITY_WORK || event->activity == PM_ACTIVITY_DEVICE_WAIT)
             busy += event->mean - event->idle;
     }
-    if (!budget->n_events || !(budget->run->cores > 1) || !(budget->time > 0))
+    if (!budget->n_events || !(budget->run->cores > 1) || budget->run->workers || !(budget->time > 0))
         return "It takes runs at several counts to tell how the program scales.";
     return pm_phrase("One count cannot tell how the program scales, but its %s work for %s of the run.",
                      pm_counted(budget->run->cores, "cores"), pm_percent(CLAMP(busy / budget->time, 0, 1)));

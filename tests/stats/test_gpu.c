@@ -251,6 +251,10 @@ static void test_idle_findings(void)
     expect_column("rule", "gpu_idle|gpu_synchronisation|gpu_idle|gpu_launches",
                   "perfmine diagnose gaps.json");
     g_assert_cmpstr(cell(findings, 0, "event"), ==, "load");
+    device("k", 0, 7, 0, 10, 0);
+    device("k", 0, 7, 90, 100, 0);
+    write_trace("alone.json", 0, 1);
+    expect_output("gpu_idle,warning,,\n", "perfmine diagnose alone.json | tail -n +2 | cut -d, -f2-5");
 }
 
 /* What data/README.md says is planted, and nothing about the host's threads. */

@@ -257,7 +257,7 @@ PmView *pm_team_view_new(PmTimeBudget *budget, const PmView *recorded)
     bool has_workers = false;
     for (size_t thread = 0; trial->detail == PM_DETAIL_THREADS && thread < trial->threads->len; thread++)
         has_workers |= is_worker(trial, thread);
-    if (!has_workers || !view->n_events)
+    if (!has_workers || !view->n_events || pm_trial_takes_turns(trial))
         return view;
     size_t followed[MOST_FOLLOWED];
     g_autofree size_t *place = g_new0(size_t, view->n_events);

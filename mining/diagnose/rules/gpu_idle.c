@@ -14,12 +14,21 @@
     "Give each launch more work: use larger batches, fuse kernels, or replay them as a CUDA or HIP graph. " \
     "In PyTorch, try torch.compile and fused optimisers."
 
-/* On the device's side a run's time is the time in which it works, and has no room for these findings. */
-static PmGpuUsage *usage_beside_host(const PmTrialContext *context)
+static PmGpuUsage *usage_in(const PmTrialContext *context)
 {
-    return pm_time_budget_in_seconds(context->budget) && !context->trial->is_of_gpus
-               ? pm_gpu_usage_of(context->trial->gpus)
-               : NULL;
+    return pm_time_budget_in_seconds(context->budget) ? pm_gpu_usage_of(context->trial->gpus) : NULL;
+}
+
+/* On the device's side a run's time is the time in which the GPUs work. Idling is no part of that, so it is
+ * set against the span, and wins no seconds. */
+static double whole_time(const PmTimeBudget *budget, const PmGpuUsage *usage)
+{
+    return budget->run->is_of_gpus ? usage->time[PM_GPU_SPAN] : budget->time;
+}
+
+static bool reaches(const PmTimeBudget *budget, const PmGpuUsage *usage, double time, double share)
+{
+    return time > 0 && time >= share * whole_time(budget, usage);
 }
 
 static const char *largest_routine(const PmGpuUsage *usage, PmGpuMeasure measure)
@@ -40,8 +49,9 @@ static void explain_routines(const PmTimeBudget *budget, PmFinding *finding, con
         const PmGpuBlame *blame = &g_array_index(usage->blame, PmGpuBlame, i);
         if (blame->measure != measure || (parts->len && blame->time < 0.05 * usage->time[measure]))
             continue;
-        g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", pm_short(blame->name),
-                                                 pm_amount(budget->metric, blame->time)));
+        const char *name =
+            g_str_equal(blame->name, PM_TRACE_ROOT) ? "code that was not traced" : pm_short(blame->name);
+        g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", name, pm_amount(budget->metric, blame->time)));
         rest -= blame->time;
     }
     if (parts->len)
@@ -56,15 +66,16 @@ static PmFinding *find_idling(PmTimeBudget *budget, const PmGpuUsage *usage, dou
     PmFinding *finding = pm_finding_new(budget, event, advice, "gpu --show %s", table);
     pm_finding_explain(finding, "The %sGPU is idle for %s", usage->count > 1 ? "mean " : "",
                        pm_amount(budget->metric, time));
-    pm_finding_charge(budget, finding, NULL, time);
+    finding->severity = reaches(budget, usage, time, PM_WARNING_SHARE) ? PM_WARNING : PM_NOTE;
+    pm_finding_charge(budget, finding, NULL, budget->run->is_of_gpus ? 0 : time);
     return finding;
 }
 
 void pm_rule_gpu_synchronisation(PmTrialContext *context)
 {
     PmTimeBudget *budget = context->budget;
-    g_autoptr(PmGpuUsage) usage = usage_beside_host(context);
-    if (!usage || !(usage->time[PM_GPU_SYNCHRONISATION] >= PM_NOTE_SHARE * budget->time))
+    g_autoptr(PmGpuUsage) usage = usage_in(context);
+    if (!usage || !reaches(budget, usage, usage->time[PM_GPU_SYNCHRONISATION], PM_NOTE_SHARE))
         return;
     const char *path = largest_routine(usage, PM_GPU_AFTER_WAITS);
     PmFinding *finding = find_idling(
@@ -81,14 +92,14 @@ void pm_rule_gpu_synchronisation(PmTrialContext *context)
 void pm_rule_gpu_launches(PmTrialContext *context)
 {
     PmTimeBudget *budget = context->budget;
-    g_autoptr(PmGpuUsage) usage = usage_beside_host(context);
+    g_autoptr(PmGpuUsage) usage = usage_in(context);
     if (!usage)
         return;
     PmGpuWork kernels = pm_gpu_usage_sum(usage, PM_CATEGORY_COMPUTE);
     double lost = usage->time[PM_GPU_SLOW_LAUNCHES] + usage->time[PM_GPU_SHORT_GAPS],
            each = kernels.time / kernels.calls;
     PmFinding *finding = NULL;
-    if (lost >= PM_WARNING_SHARE * budget->time) {
+    if (reaches(budget, usage, lost, PM_WARNING_SHARE)) {
         finding = find_idling(budget, usage, lost, NULL, FEWER_LAUNCHES, "idle");
         pm_finding_explain(
             finding, " in %s short gaps, as its work ends faster than more is launched.",
@@ -133,17 +144,28 @@ static void find_little_use(const PmTrialContext *context, const PmGpuUsage *usa
                        pm_amount(budget->metric, budget->time), pm_percent(1 - busy / budget->time));
 }
 
+/* MPI's start and end are part of that time, and the rule `startup` must not count them again. */
+static void take_startup(const PmTimeBudget *budget, const PmGpuUsage *usage)
+{
+    for (PmEventBudget *event = budget->events; event < budget->events + budget->n_events; event++) {
+        for (size_t i = 0; event->activity >= PM_ACTIVITY_STARTUP && i < usage->blame->len; i++) {
+            const PmGpuBlame *blame = &g_array_index(usage->blame, PmGpuBlame, i);
+            if (blame->name == event->name && blame->measure == PM_GPU_UNUSED)
+                event->left = fmax(event->left - blame->time, 0);
+        }
+    }
+}
+
 void pm_rule_gpu_idle(PmTrialContext *context)
 {
     PmTimeBudget *budget = context->budget;
-    g_autoptr(PmGpuUsage) usage = usage_beside_host(context);
-    if (usage && !usage->has_times)
+    g_autoptr(PmGpuUsage) usage = usage_in(context);
+    if (usage && !usage->has_times && !budget->run->is_of_gpus)
         find_little_use(context, usage);
     if (!usage || !usage->has_times)
         return;
     const double *time = usage->time;
-    double least = PM_WARNING_SHARE * budget->time;
-    if (time[PM_GPU_BUSY_HOST] >= least) {
+    if (reaches(budget, usage, time[PM_GPU_BUSY_HOST], PM_WARNING_SHARE)) {
         const char *routine = largest_routine(usage, PM_GPU_BUSY_HOST);
         const PmEventBudget *event = routine ? pm_time_budget_event(budget, routine) : NULL;
         PmFinding *finding = find_idling(budget, usage, time[PM_GPU_BUSY_HOST], routine,
@@ -158,20 +180,20 @@ void pm_rule_gpu_idle(PmTrialContext *context)
         pm_finding_explain(finding, " in long gaps, until the host launches more work.");
         explain_routines(budget, finding, usage, PM_GPU_BUSY_HOST, "Meanwhile the host is in");
     }
-    if (time[PM_GPU_OTHER_STREAM] >= least)
+    if (reaches(budget, usage, time[PM_GPU_OTHER_STREAM], PM_WARNING_SHARE))
         pm_finding_explain(
             find_idling(budget, usage, time[PM_GPU_OTHER_STREAM], NULL,
                         "Look for streams that wait for events of another GPU or for the host, "
                         "and for other processes that share this GPU.",
                         "idle"),
             " although its next work is launched already.");
-    if (time[PM_GPU_UNKNOWN] >= least)
+    if (reaches(budget, usage, time[PM_GPU_UNKNOWN], PM_WARNING_SHARE))
         pm_finding_explain(find_idling(budget, usage, time[PM_GPU_UNKNOWN], NULL,
                                        "To see whether the host is late, trace with PyTorch, Nsight Systems "
                                        "or rocprof, and record the calls to CUDA or HIP too.",
                                        "ranks"),
                            " between its kernels. The trace does not tell when those were launched.");
-    if (time[PM_GPU_UNUSED] >= PM_CRITICAL_SHARE * budget->time) {
+    if (!budget->run->is_of_gpus && reaches(budget, usage, time[PM_GPU_UNUSED], PM_CRITICAL_SHARE)) {
         PmFinding *finding = pm_finding_new(budget, largest_routine(usage, PM_GPU_UNUSED),
                                             "Start-up is paid once, so this matters only if real runs are as "
                                             "short. To judge the rest, choose a "
@@ -182,6 +204,7 @@ void pm_rule_gpu_idle(PmTrialContext *context)
                            "For %s of the run, the %sGPU has not yet had any work, or has done its last.",
                            pm_amount(budget->metric, time[PM_GPU_UNUSED]), usage->count > 1 ? "mean " : "");
         pm_finding_charge(budget, finding, NULL, time[PM_GPU_UNUSED]);
+        take_startup(budget, usage);
         explain_routines(budget, finding, usage, PM_GPU_UNUSED, "Meanwhile the host is in");
     }
 }

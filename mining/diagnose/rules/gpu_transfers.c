@@ -225,9 +225,10 @@ void pm_rule_gpu_copies(PmTrialContext *context)
                              "PyTorch, use pin_memory=True and non_blocking=True."
                            : "Keep the data on the GPU, or copy it on a stream of its own while kernels run.",
                        "gpu --show copies");
-    pm_finding_explain(finding, "Copies take %s on the %sGPU%s. %s takes %s", pm_amount(budget->metric, cost),
-                       usage->count > 1 ? "mean " : "", usage->has_times ? " while no kernel runs" : "",
-                       pm_short(copy->name), pm_amount(budget->metric, copy->time));
+    pm_finding_explain(finding, "Copies take %s on the %sGPU%s. %s takes %s in all",
+                       pm_amount(budget->metric, cost), usage->count > 1 ? "mean " : "",
+                       usage->has_times ? " while no kernel runs" : "", pm_short(copy->name),
+                       pm_amount(budget->metric, copy->time));
     if (copy->bytes > 0 && copy->time > 0)
         pm_finding_explain(finding, ", and moves %s at a time at %s/s", pm_bytes(copy->bytes / copy->calls),
                            pm_bytes(copy->bytes / copy->time));
