@@ -39,6 +39,12 @@ static inline PmGpuUsage *pm_gpu_usage_of(const GArray *gpus)
     return gpus ? pm_gpu_usage_new(&g_array_index(gpus, PmGpu, 0), gpus->len) : NULL;
 }
 
+/* Such a trace was filtered, or made by NCCL itself, so the GPU need not be idle where it shows nothing. */
+static inline bool pm_gpu_usage_is_of_collectives(const PmGpuUsage *usage)
+{
+    return usage->time[PM_GPU_COMPUTE] == 0 && usage->time[PM_GPU_COMMUNICATION] > 0;
+}
+
 /* The sum of one category's work, under the name of its largest part, which is NULL if there is none. */
 PmGpuWork pm_gpu_usage_sum(const PmGpuUsage *usage, PmCategory category);
 

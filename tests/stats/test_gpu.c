@@ -255,6 +255,8 @@ static void test_idle_findings(void)
     device("k", 0, 7, 90, 100, 0);
     write_trace("alone.json", 0, 1);
     expect_output("gpu_idle,warning,,\n", "perfmine diagnose alone.json | tail -n +2 | cut -d, -f2-5");
+    shell("sed -i 's/\"k\"/\"ncclKernel\"/g' alone.json");
+    expect_column("rule", "", "perfmine diagnose alone.json");
 }
 
 /* What data/README.md says is planted, and nothing about the host's threads. */

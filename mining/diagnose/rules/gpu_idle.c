@@ -28,7 +28,7 @@ static double whole_time(const PmTimeBudget *budget, const PmGpuUsage *usage)
 
 static bool reaches(const PmTimeBudget *budget, const PmGpuUsage *usage, double time, double share)
 {
-    return time > 0 && time >= share * whole_time(budget, usage);
+    return time > 0 && !pm_gpu_usage_is_of_collectives(usage) && time >= share * whole_time(budget, usage);
 }
 
 static const char *largest_routine(const PmGpuUsage *usage, PmGpuMeasure measure)

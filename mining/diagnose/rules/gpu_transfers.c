@@ -124,7 +124,8 @@ static void explain_lateness(PmTimeBudget *budget, const GArray *gpus, const PmG
     double work = working_time(late) - working_time(usage);
     double idle = late->time[PM_GPU_IDLE] + late->time[PM_GPU_UNUSED] - usage->time[PM_GPU_IDLE] -
                   usage->time[PM_GPU_UNUSED];
-    bool of_host = idle > work, is_explained = fmax(work, idle) >= TELLING * lateness.wait;
+    bool of_host = idle > work,
+         is_explained = !pm_gpu_usage_is_of_collectives(usage) && fmax(work, idle) >= TELLING * lateness.wait;
     const char *cause = is_explained ? most_ahead(late, usage, of_host, fmax(work, idle)) : NULL;
     const char *collective = pm_gpu_usage_sum(usage, PM_CATEGORY_GPU_COLLECTIVE).name;
     PmFinding *finding = pm_finding_new(
@@ -175,7 +176,7 @@ void pm_rule_gpu_communication(PmTrialContext *context)
     g_array_unref(lateness.late);
     const double *time = usage->time;
     double waited = cost_of_waiting(budget, usage, lateness), cost = exposed_communication(usage) - waited;
-    if (!(cost >= PM_WARNING_SHARE * budget->time))
+    if (!(cost >= PM_WARNING_SHARE * budget->time) || pm_gpu_usage_is_of_collectives(usage))
         return;
     const char *largest = pm_gpu_usage_sum(usage, PM_CATEGORY_GPU_COLLECTIVE).name;
     PmFinding *finding = pm_finding_new(budget, largest,
