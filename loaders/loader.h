@@ -32,6 +32,7 @@ typedef struct {
 /* The files of a folder that have the same `run` are one trial, and those of one `rank` are read together. */
 typedef struct {
     const char *run, *rank; /* interned */
+    const char *stem;       /* or else: what the names of a process's files share, which may hold its rank */
 } PmFilePlace;
 
 typedef struct {

@@ -23,6 +23,13 @@
     X(pm_loader_otf2) \
     X(pm_loader_chrome) \
     X(pm_loader_clustercockpit) \
+    X(pm_loader_nsys) \
+    X(pm_loader_rocpd) \
+    X(pm_loader_nsys_stats) \
+    X(pm_loader_rocprof) \
+    X(pm_loader_paraver) \
+    X(pm_loader_clog2) \
+    X(pm_loader_perfsuite) \
     X(pm_loader_log) \
     X(pm_loader_csv_statistics) \
     X(pm_loader_csv_long) \

@@ -15,7 +15,7 @@ typedef struct {
 bool pm_names_store(const char *input)
 {
     g_autofree char *file = pm_address_split(input, &(PmAddress){0});
-    return pm_is_sqlite_file(file);
+    return pm_is_store_file(file);
 }
 
 static int by_address(const void *a, const void *b)
@@ -81,7 +81,7 @@ GPtrArray *pm_store_list(const char *input, GError **error)
 {
     PmAddress pattern;
     g_autofree char *file = pm_address_split(input, &pattern);
-    g_autoptr(PmStore) store = pm_is_sqlite_file(file) ? pm_store_open(file, PM_ACCESS_READ, error) : NULL;
+    g_autoptr(PmStore) store = pm_is_store_file(file) ? pm_store_open(file, PM_ACCESS_READ, error) : NULL;
     if (!store)
         return NULL;
     struct stat status = {0};

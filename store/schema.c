@@ -109,16 +109,28 @@ static bool read_header(int descriptor, Header *header)
            memcmp(header->magic, "SQLite format 3", sizeof header->magic) == 0;
 }
 
-bool pm_is_sqlite_file(const char *path)
+static bool is_sqlite_file(const char *path, Header *header)
 {
     int descriptor = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return false;
     /* SQLite leaves a new file empty until its first write. */
     bool is_new = g_str_has_suffix(path, ".db") && lseek(descriptor, 0, SEEK_END) == 0;
-    bool found = is_new || read_header(descriptor, &(Header){0});
+    bool found = is_new || read_header(descriptor, header);
     close(descriptor);
     return found;
+}
+
+bool pm_is_sqlite_file(const char *path)
+{
+    return is_sqlite_file(path, &(Header){0});
+}
+
+bool pm_is_store_file(const char *path)
+{
+    Header header = {0};
+    return is_sqlite_file(path, &header) &&
+           (GUINT32_FROM_BE(header.application_id) == APPLICATION_ID || !header.schema_cookie);
 }
 
 /* SQLite would already change someone else's file as it opens it, if that has a journal or a log. */

@@ -8,6 +8,9 @@
 /* True for a regular file that SQLite wrote, whoever it belongs to. */
 bool pm_is_sqlite_file(const char *path);
 
+/* The same, unless it is another program's, which a loader may read. */
+bool pm_is_store_file(const char *path);
+
 /* Refuses what is not a store that this version knows, without touching it. For writing, the schema is
  * brought up to date. */
 PmStore *pm_store_open(const char *path, PmStoreAccess access, GError **error);

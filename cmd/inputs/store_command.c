@@ -130,9 +130,10 @@ static char *find_common_store(const PmInvocation *invocation, GError **error)
         g_autofree char *file = pm_address_split(inputs->pdata[i], &(PmAddress){0});
         if (!pm_check_target(inputs->pdata[i], file, error))
             return NULL;
-        if (g_file_test(file, G_FILE_TEST_EXISTS) && !pm_is_sqlite_file(file)) {
-            pm_fail(error, "%s: is no store, and %s changes only those; make one with 'perfmine import'",
-                    file, invocation->command->name);
+        if (g_file_test(file, G_FILE_TEST_EXISTS) && !pm_is_store_file(file)) {
+            pm_fail(error, "%s: is no store%s, and %s changes only those; make one with 'perfmine import'",
+                    file, pm_is_sqlite_file(file) ? " but the file of another program" : "",
+                    invocation->command->name);
             return NULL;
         }
         if (strcmp(file, first) != 0) {

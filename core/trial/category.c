@@ -49,6 +49,7 @@ static const struct {
      ANY_OF("mpi_*", "pmpi_*", "mpi", "mpi collective sync"),
      ANY_OF("mpi")},
     {{PM_CATEGORY_SYNCHRONISATION, .activity = PM_ACTIVITY_THREAD_WAIT},
+     .groups = ANY_OF("thread wait"),
      .names = ANY_OF("pthread_barrier_wait", "pthread_cond_*wait", "pthread_join", "pthread_*_lock",
                      "pthread_rwlock_rdlock", "pthread_rwlock_wrlock", "sem_wait", "omp_set_lock",
                      "omp_set_nest_lock", "openmp_*barrier*", "openmp_*wait*", "openmp_sync_region*",
@@ -56,9 +57,10 @@ static const struct {
                      "*barrier enter/exit*", "gomp_*barrier*", "gomp_taskwait", "__kmp*barrier*",
                      "__kmp*wait*", "shmem_barrier*", "shmem_*wait*")},
     {{PM_CATEGORY_DEVICE, .activity = PM_ACTIVITY_DEVICE_WAIT},
-     .names = ANY_OF("cuda*synchronize", "cuctxsynchronize", "custreamsynchronize", "cueventsynchronize",
-                     "hip*synchronize", "clfinish", "clwaitforevents", "device synchronize",
-                     "context synchronize", "stream synchronize", "event synchronize", "compute idle*")},
+     .names =
+         ANY_OF("cuda*synchronize", "cuctxsynchronize", "custreamsynchronize", "cueventsynchronize",
+                "hip*synchronize", "clfinish", "clwaitforevents", "device synchronize", "context synchronize",
+                "stream synchronize", "event synchronize", "compute idle*", "hsa_signal_wait*")},
     {{.category = PM_CATEGORY_IO},
      ANY_OF("open", "open64", "close", "sync", "read", "readv", "write", "writev", "fopen", "fopen64",
             "fclose", "fsync", "fread", "fwrite", "pread", "pread64", "preadv", "pwrite", "pwrite64",
@@ -73,13 +75,13 @@ static const struct {
             "[pthread] progress_engine", "[pthread] listen_thread", "[pthread] ucs_async_*",
             "[pthread] gomp_*", "[pthread] __kmp*", "pthread_create", "openmp_thread_type*", "gomp_*",
             "__kmp*", "parallel fork/join"),
-     ANY_OF("tau_utility", "libgomp", "libomp", "libiomp5")},
+     ANY_OF("tau_utility", "libgomp", "libomp", "libiomp5", "tracer")},
     {{.category = PM_CATEGORY_DEVICE},
      ANY_OF("cudamalloc*", "cudafree*", "cudahost*", "cudamem*", "cudalaunch*", "cudastream*", "cudaevent*",
             "cudadevice*", "cudaget*", "cudaset*", "cumem*", "culaunch*", "cuctx*", "cumodule*", "hipmalloc*",
             "hipfree*", "hiphost*", "hipmem*", "hiplaunch*", "hipstream*", "hipevent*", "hipdevice*",
             "clenqueue*", "<gpu *>"),
-     ANY_OF("cuda", "hip", "opencl", "*.gpubin")},
+     ANY_OF("cuda", "hip", "hsa", "openacc", "opencl", "*.gpubin")},
 };
 
 /* Of the routines of MPI, by what follows "mpi_". */

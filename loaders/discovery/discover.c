@@ -8,6 +8,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
+#include "loaders/discovery/companions.h"
 #include "loaders/discovery/logs.h"
 #include "loaders/discovery/rank_names.h"
 #include "loaders/discovery/trace_parts.h"
@@ -289,8 +290,8 @@ static void add_logs(Search *search, unsigned first)
     }
 }
 
-/* Tables beside profiles are mostly results, and would count the same runs again. A lone file of timers beside
- * other tables is about one of their runs. */
+/* Tables beside profiles are mostly results, and would count the same runs again. A lone file of timers
+ * beside other tables is about one of their runs. */
 static int preference_for(const PmTrialLocation *location)
 {
     return !location->loader->tabular ? 2 : !location->loader->file_is_rank || location->rank_files;
@@ -316,6 +317,8 @@ static bool check_none_unusable(const GPtrArray *paths, GError **error)
     for (size_t i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         g_autoptr(PmStream) stream = pm_path_type(path) == S_IFREG ? pm_stream_open_start(path, NULL) : NULL;
+        if (stream && !pm_check_not_closed(path, stream, error))
+            return false;
         const PmLoader *loader = stream ? pm_loader_for_file(path, stream, PM_MATCH_POSSIBLE) : NULL;
         g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
         if (loader && loader->probe(stream) == PM_MATCH_UNUSABLE)
@@ -332,8 +335,10 @@ static bool add_study(Search *search, const char *path, GError **error)
     g_ptr_array_set_size(search->pipes, 0);
     if (!walk_study(search, path, error) || !walk_archives(search, first, error))
         return false;
+    pm_drop_restatements(search->locations, first);
     pm_gather_ranks(search->locations, first, search->unread, search->one_run);
     prefer_profiles(search, first);
+    pm_drop_unread_companions(search->unread, search->locations);
     add_logs(search, first);
     for (size_t i = 0; i < search->pipes->len; i++)
         g_ptr_array_add(search->unread, g_steal_pointer(&search->pipes->pdata[i]));
@@ -507,6 +512,7 @@ GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, bool one
     for (size_t i = 0; i < inputs->len; i++)
         if (!add_input(&search, inputs->pdata[i], error))
             return NULL;
+    pm_drop_named_companions(locations);
     pm_gather_ranks(locations, 0, NULL, one_run);
     pm_settle_rank_locations(locations);
     pm_settle_logs(locations);

@@ -28,10 +28,17 @@ typedef struct {
     int n_ranks; /* of files that tell their places */
 } Family;
 
+/* A file that goes by the stem of its name. */
+typedef struct {
+    const char *path, *stem;
+    const PmLoader *loader;
+} Stemmed;
+
 typedef struct {
     GRegex *valgrind_part, *named_number, *last_number, *number_in_word, *run_word;
     GHashTable *by_pattern, *by_path, *rank_of;
     GPtrArray *families;
+    GArray *stemmed; /* of Stemmed */
 } Gathering;
 
 static void clear_file(void *file)
@@ -70,7 +77,8 @@ static bool find_number(const GRegex *regex, const char *name, int *start, int *
 }
 
 /* False if the name has no number that could be a rank. */
-static bool read_name(const Gathering *gathering, const char *name, int *start, int *end, Meaning *meaning)
+static bool read_name(const Gathering *gathering, const char *name, bool is_stem, int *start, int *end,
+                      Meaning *meaning)
 {
     bool named = find_number(gathering->named_number, name, start, end);
     bool apart = named || find_number(gathering->last_number, name, start, end);
@@ -79,6 +87,8 @@ static bool read_name(const Gathering *gathering, const char *name, int *start, 
     g_autofree char *before = g_ascii_strdown(name, *start);
     if (named)
         *meaning = strstr(before, "rank") ? RANK : PROCESS_ID;
+    else if (is_stem && !*start && !name[*end])
+        *meaning = PROCESS_ID;
     else if (apart)
         *meaning = strstr(before, ".out.") ? PROCESS_ID : BARE_NUMBER;
     else
@@ -110,7 +120,7 @@ static bool join_family(Gathering *gathering, const char *path, const char *name
 {
     int start, end;
     Meaning meaning;
-    if (!read_name(gathering, name, &start, &end, &meaning))
+    if (!read_name(gathering, name, loader && loader->place, &start, &end, &meaning))
         return false;
     g_autofree char *pattern =
         g_strdup_printf("%.*s%.*s*%s", (int)(name_in(path) - path), path, start, name, name + end);
@@ -128,13 +138,8 @@ static bool join_family(Gathering *gathering, const char *path, const char *name
 }
 
 /* The ranks are numbered as they are met, and the pattern is what the paths start with. */
-static bool join_by_place(Gathering *gathering, const char *path, const PmLoader *loader)
+static void join_told(Gathering *gathering, const char *path, const PmLoader *loader, PmFilePlace place)
 {
-    g_autoptr(PmStream) stream =
-        loader->place && pm_path_type(path) == S_IFREG ? pm_stream_open_start(path, NULL) : NULL;
-    PmFilePlace place;
-    if (!stream || !loader->place(path, stream, &place))
-        return false;
     const char *run = pm_phrase("%.*s\n%s\n%s", (int)(name_in(path) - path), path, loader->name, place.run);
     Family *family = g_hash_table_lookup(gathering->by_pattern, run);
     if (!family) {
@@ -153,6 +158,21 @@ static bool join_by_place(Gathering *gathering, const char *path, const PmLoader
     move_file(gathering,
               &(PmRankFile){g_strdup(path), GPOINTER_TO_INT(g_hash_table_lookup(gathering->rank_of, key))},
               family);
+}
+
+static bool join_by_place(Gathering *gathering, const char *path, const PmLoader *loader)
+{
+    g_autoptr(PmStream) stream =
+        loader->place && pm_path_type(path) == S_IFREG ? pm_stream_open_start(path, NULL) : NULL;
+    PmFilePlace place = {0};
+    if (!stream || !loader->place(path, stream, &place))
+        return false;
+    if (place.stem) {
+        join_family(gathering, path, place.stem, loader);
+        g_array_append_vals(gathering->stemmed, &(Stemmed){path, place.stem, loader}, 1);
+    } else {
+        join_told(gathering, path, loader, place);
+    }
     return true;
 }
 
@@ -298,6 +318,20 @@ static void judge(Family *family)
                 family->pattern, in_order ? ", in the order of their process ids" : "");
 }
 
+/* Where stems are not the ranks of one run, each is a run of its own. */
+static void join_by_stem(Gathering *gathering)
+{
+    for (size_t i = 0; i < gathering->stemmed->len; i++) {
+        Stemmed file = g_array_index(gathering->stemmed, Stemmed, i);
+        const Family *family = g_hash_table_lookup(gathering->by_path, file.path);
+        if (family && family->is_run &&
+            file_at(family->files, 0)->rank != file_at(family->files, family->files->len - 1)->rank)
+            continue;
+        join_told(gathering, file.path, file.loader, (PmFilePlace){.run = file.stem, .rank = ""});
+        ((Family *)g_hash_table_lookup(gathering->by_path, file.path))->is_run = true;
+    }
+}
+
 /* The place of a run's first file becomes the run's, and the others go. */
 static void merge_locations(const Gathering *gathering, GPtrArray *locations, unsigned first)
 {
@@ -366,8 +400,9 @@ void pm_gather_ranks(GPtrArray *locations, unsigned first, GPtrArray *unread, bo
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) rank_of = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func(free_family);
-    Gathering gathering = {part,       named_number, last_number, in_word, run_word,
-                           by_pattern, by_path,      rank_of,     families};
+    g_autoptr(GArray) stemmed = g_array_new(false, false, sizeof(Stemmed));
+    Gathering gathering = {part,       named_number, last_number, in_word,  run_word,
+                           by_pattern, by_path,      rank_of,     families, stemmed};
     add_files(&gathering, locations, first, unread);
     join_across_hosts(&gathering);
     for (size_t i = 0, count = one_run ? 0 : families->len; i < count; i++)
@@ -376,6 +411,7 @@ void pm_gather_ranks(GPtrArray *locations, unsigned first, GPtrArray *unread, bo
     for (size_t i = 0; i < families->len; i++)
         if (((Family *)families->pdata[i])->files->len)
             judge(families->pdata[i]);
+    join_by_stem(&gathering);
     for (unsigned i = unread ? unread->len : 0; i > 0; i--) {
         const Family *family = g_hash_table_lookup(by_path, unread->pdata[i - 1]);
         if (family && family->is_run)

@@ -13,8 +13,10 @@
 #include "core/trial/rank_summary.h"
 #include "core/trial/timing_only.h"
 #include "core/vocabulary/key_kinds.h"
+#include "loaders/discovery/companions.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/open.h"
+#include "loaders/parse/database.h"
 
 enum {
     /* Places up to this size are read side by side; a larger one has all the workers to itself. */
@@ -100,6 +102,12 @@ static bool refuse_foreign(const PmSource *source, GError **error)
     const char *start = pm_stream_peek(source->stream, 1, &length);
     if (!length)
         return pm_fail(error, "%s: is empty; did the run end before it was written?", source->path);
+    if (pm_is_foreign_database(source->stream))
+        return pm_fail(
+            error,
+            "%s: is the SQLite file of another program; give a store, or a database of nsys or rocprofv3",
+            source->path);
+    start = pm_stream_peek(source->stream, 1, &length);
     for (size_t i = 0; i < G_N_ELEMENTS(foreign_files); i++)
         if (strncmp(start, foreign_files[i].start, strlen(foreign_files[i].start)) == 0)
             return pm_fail(error, "%s: %s", source->path, foreign_files[i].advice);
@@ -129,6 +137,8 @@ static const PmLoader *load_file(const PmTrialLocation *location, const PmReques
         return NULL;
     PmSource source = {
         .path = piped ? "standard input" : location->path, .stream = stream, .parsed = location->log};
+    if (!location->in_study && !pm_check_not_closed(source.path, stream, error))
+        return NULL;
     const PmLoader *loader =
         location->loader ? location->loader : pm_loader_for_file(location->path, stream, PM_MATCH_POSSIBLE);
     bool ok = loader ? loader->load(&source, request, trials, error) : refuse_foreign(&source, error);

@@ -161,12 +161,22 @@ bool pm_stream_is_gzipped(const PmStream *stream)
     return stream->gunzip != NULL;
 }
 
-PmFile pm_stream_to_file(PmStream *stream, GError **error)
+bool pm_stream_is_plain_file(const PmStream *stream)
+{
+    return stream->is_whole && !stream->gunzip;
+}
+
+static bool is_cut(const PmStream *stream)
+{
+    return stream->fault && g_str_equal(stream->fault->message, PM_GZIP_IS_CUT);
+}
+
+static PmFile copy_to_file(PmStream *stream, bool may_be_cut, GError **error)
 {
     enum {
         SMALL_BYTES = 4 << 20
     };
-    if (stream->is_whole && !stream->gunzip) {
+    if (pm_stream_is_plain_file(stream)) {
         PmFile same = dup(stream->file);
         if (same < 0)
             pm_fail(error, "%s: cannot be read: %s", stream->name, g_strerror(errno));
@@ -179,18 +189,28 @@ PmFile pm_stream_to_file(PmStream *stream, GError **error)
         pm_stream_skip(stream, length);
         bytes = pm_stream_peek(stream, 1, &length);
     }
-    if (copy < 0 || (!length && pm_stream_check(stream, error)))
+    if (copy < 0 || (!length && ((may_be_cut && is_cut(stream)) || pm_stream_check(stream, error))))
         return copy;
     close(copy);
     return -1;
 }
 
+PmFile pm_stream_to_file(PmStream *stream, GError **error)
+{
+    return copy_to_file(stream, false, error);
+}
+
+PmFile pm_stream_salvage(PmStream *stream, GError **error)
+{
+    return copy_to_file(stream, true, error);
+}
+
 bool pm_stream_forgive_cut(PmStream *stream)
 {
-    bool is_cut = stream->fault && g_str_equal(stream->fault->message, PM_GZIP_IS_CUT);
-    if (is_cut)
+    bool was_cut = is_cut(stream);
+    if (was_cut)
         g_clear_error(&stream->fault);
-    return is_cut;
+    return was_cut;
 }
 
 bool pm_stream_check(const PmStream *stream, GError **error)

@@ -39,6 +39,12 @@ bool pm_stream_is_gzipped(const PmStream *stream);
  * copied to a scratch file. */
 PmFile pm_stream_to_file(PmStream *stream, GError **error);
 
+/* The same, but gzipped data that ends early gives what it has, and pm_stream_forgive_cut is left to tell. */
+PmFile pm_stream_salvage(PmStream *stream, GError **error);
+
+/* True if those two copy nothing, and consume nothing. */
+bool pm_stream_is_plain_file(const PmStream *stream);
+
 /* Ends the data for a reason of the caller's, as a read that fails would. */
 void pm_stream_refuse(PmStream *stream, const char *cause);
 

@@ -19,6 +19,7 @@ struct PmXml {
     GString *text;
     char *fault;
     int depth;
+    bool may_name_dtd;
     size_t pending; /* bytes fed since Expat last reported anything */
 };
 
@@ -30,7 +31,8 @@ void pm_xml_refuse(PmXml *xml, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    xml->fault = g_strdup_printf("%s:%lu: %s", xml->path, XML_GetCurrentLineNumber(xml->parser), cause);
+    xml->fault =
+        xml->path ? g_strdup_printf("%s:%zu: %s", xml->path, pm_xml_line(xml), cause) : g_strdup(cause);
     XML_StopParser(xml->parser, XML_FALSE);
 }
 
@@ -67,9 +69,10 @@ static void add_text(void *data, const char *text, int length)
 }
 
 static void refuse_doctype(void *data, G_GNUC_UNUSED const char *name, G_GNUC_UNUSED const char *system,
-                           G_GNUC_UNUSED const char *public, G_GNUC_UNUSED int has_subset)
+                           G_GNUC_UNUSED const char *public, int has_subset)
 {
-    pm_xml_refuse(data, "has a DOCTYPE, which no profiler writes; was the file edited?");
+    if (has_subset || !((PmXml *)data)->may_name_dtd)
+        pm_xml_refuse(data, "has a DOCTYPE, which no profiler writes; was the file edited?");
 }
 
 PmXml *pm_xml_new(const char *path, const PmXmlHandlers *handlers, void *data)
@@ -92,6 +95,16 @@ void pm_xml_free(PmXml *xml)
     g_string_free(xml->text, true);
     g_free(xml->fault);
     g_free(xml);
+}
+
+size_t pm_xml_line(const PmXml *xml)
+{
+    return XML_GetCurrentLineNumber(xml->parser);
+}
+
+void pm_xml_pass_over_dtd(PmXml *xml)
+{
+    xml->may_name_dtd = true;
 }
 
 static bool parse_piece(PmXml *xml, const char *bytes, size_t length, bool is_last)

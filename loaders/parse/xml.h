@@ -14,10 +14,15 @@ typedef struct {
     void (*close)(PmXml *xml, const char *name, char *text, void *data);
 } PmXmlHandlers;
 
-/* `path` is for messages. */
+/* `path` is for messages. With NULL they do not say where, which pm_xml_line then tells. */
 PmXml *pm_xml_new(const char *path, const PmXmlHandlers *handlers, void *data);
 void pm_xml_free(PmXml *xml);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmXml, pm_xml_free)
+
+size_t pm_xml_line(const PmXml *xml);
+
+/* Accepts a DOCTYPE that only names a DTD, which is not loaded. */
+void pm_xml_pass_over_dtd(PmXml *xml);
 
 /* Parses the next piece of the document. */
 bool pm_xml_feed(PmXml *xml, const char *bytes, size_t length, bool is_last, GError **error);

@@ -207,6 +207,13 @@ void pm_track_add_total(PmTrack *track, uint32_t name, double nanoseconds, doubl
                     nanoseconds, 0, calls, 0);
 }
 
+void pm_track_add_inclusive(PmTrack *track, uint32_t name, double nanoseconds, double calls)
+{
+    pm_track_add_total(track, name, 0, calls);
+    pm_cell_set_put(sums_of(track->fold, PM_TRACE_TIME), pm_piece_node(track->piece, PM_NO_NODE, name), 0,
+                    -nanoseconds, 0, 0);
+}
+
 static void replay(PmTrack *track)
 {
     Fold *fold = fold_of(track);

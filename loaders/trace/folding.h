@@ -37,6 +37,10 @@ void pm_track_count(PmTrack *track, int64_t time, uint32_t metric, uint32_t node
 /* For a summary without times: adds the nanoseconds and the calls of a routine that calls no other. */
 void pm_track_add_total(PmTrack *track, uint32_t name, double nanoseconds, double calls);
 
+/* The same for a routine that overlaps others in unknown ways. It gets an inclusive time, and no exclusive
+ * one. */
+void pm_track_add_inclusive(PmTrack *track, uint32_t name, double nanoseconds, double calls);
+
 /* Fixes the axis, for a trace that runs from `first` to `last` in the piece's time. A lone piece whose format
  * states these should do so before its first event, which must otherwise all be kept if the request has a
  * window or slices. */

@@ -1,5 +1,6 @@
 #include "loaders/trace/piece.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/base/limits.h"
@@ -245,4 +246,27 @@ void pm_track_take_intervals(PmTrack *track, GArray *intervals)
     g_array_prepend_vals(intervals, track->intervals->data, track->intervals->len);
     g_array_unref(track->intervals);
     track->intervals = intervals;
+}
+
+void pm_track_observe(PmTrack *track, const char *name, double value)
+{
+    if (!(fabs(value) <= 0x1p64)) {
+        track->piece->fault = "a counter is not a finite number of a plausible size; is the file damaged?";
+        return;
+    }
+    pm_counters_observe(track->counters, name, value);
+    /* So that memory follows the names, and not the values. */
+    if (track->counters->len > 2 * track->n_merged + 32) {
+        pm_counters_merge(track->counters);
+        track->n_merged = track->counters->len;
+    }
+}
+
+void pm_track_send(PmTrack *track, int receiver, double bytes)
+{
+    if (!track->piece->request->thread_extras)
+        return;
+    pm_track_observe(track, pm_intern("Message size sent to all nodes"), bytes);
+    if (receiver != PM_UNKNOWN_RANK)
+        pm_track_observe(track, pm_phrase(PM_SENT_TO "%d", receiver), bytes);
 }

@@ -18,6 +18,9 @@
 /* The warning about a file that gives only what it has. */
 #define PM_TRACE_IS_CUT "is cut off, so its last events are missing; did the job hit its time limit?"
 
+/* Before a rank, this makes the counter of the messages to it. */
+#define PM_SENT_TO "Message size sent to node "
+
 enum {
     PM_HOST_TRACK = -1, /* in place of a device's number */
     PM_UNKNOWN_RANK = -1,
@@ -66,6 +69,7 @@ typedef struct {
     PmTraceProcess *process;
     GArray *intervals; /* of PmInterval, in any order. On a host they nest by their times. */
     GArray *counters;  /* of PmCounter */
+    unsigned n_merged; /* how many of them were left when equal ones were last joined */
     struct PmTrackFold *fold;
 } PmTrack;
 
@@ -79,6 +83,9 @@ struct PmTracePiece {
     bool lacks_calls;
     bool is_sampled; /* see pm_call_tree_set_sampled */
     const char *fault;
+    const char *clock; /* interned; pieces with the same one must overlap in time to be of one run */
+    void *gathered;    /* what a reader keeps from file to file, until `conclude` takes it after the last */
+    void (*conclude)(PmTracePiece *piece);
     PmMetadata *metadata;
     GPtrArray *remarks;
     GArray *names, *nodes, *metrics;
@@ -120,6 +127,12 @@ void pm_track_add_interval(PmTrack *track, PmInterval interval);
 
 /* The same for many. Takes the array over, so that it is not held twice. */
 void pm_track_take_intervals(PmTrack *track, GArray *intervals);
+
+/* Adds one value to the counter with this interned name. */
+void pm_track_observe(PmTrack *track, const char *name, double value);
+
+/* The counters of a message that the track sends to a rank. */
+void pm_track_send(PmTrack *track, int receiver, double bytes);
 
 static inline const PmTraceName *pm_piece_name_at(const PmTracePiece *piece, uint32_t name)
 {

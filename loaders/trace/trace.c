@@ -3,6 +3,7 @@
 #include "core/parallel/processes.h"
 #include "loaders/io/open.h"
 #include "loaders/trace/cuts.h"
+#include "loaders/trace/overlap.h"
 #include "loaders/trace/summary.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     size_t n_files;
     PmTracePiece *piece;
     Extent extent;
+    unsigned clock;
     GVariant *summary;
     GError *error;
 } Job;
@@ -79,12 +81,15 @@ static void read_job(PmTraceReader read, Job *job, const PmSource *source)
                                    &(PmSource){.path = job->files[i].path, .stream = stream}, &job->error);
     }
     PmTracePiece *piece = job->piece;
+    if (piece->conclude)
+        piece->conclude(piece);
     if (piece->epoch < 0 || !pm_trace_time_is_plausible(piece->epoch))
         piece->epoch = 0;
     PmTimeAxis axis = piece->axis ? *piece->axis : (PmTimeAxis){.first = piece->first, .last = piece->last};
     job->extent = ok && axis.first <= axis.last
                       ? (Extent){piece->epoch + axis.first, piece->epoch + axis.last, piece->ticks_per_second}
                       : NO_EXTENT;
+    job->clock = piece->clock && job->extent.first <= job->extent.last ? g_str_hash(piece->clock) : 0;
 }
 
 /* A number in a name is a rank only if it tells the file from others. */
@@ -109,6 +114,14 @@ static Extent extent_of_all(const Job *jobs, size_t count)
         whole = (Extent){MIN(whole.first, all[i].first), MAX(whole.last, all[i].last),
                          MAX(whole.ticks_per_second, all[i].ticks_per_second)};
     return whole.first <= whole.last ? whole : (Extent){0, 0, 1};
+}
+
+static bool check_one_run(const Job *jobs, size_t count, const char *origin, GError **error)
+{
+    PmTraceSpan *spans = g_new(PmTraceSpan, count + 1);
+    for (size_t i = 0; i < count; i++)
+        spans[i] = (PmTraceSpan){jobs[i].extent.first, jobs[i].extent.last, jobs[i].clock};
+    return pm_check_overlap(spans, count, origin, error);
 }
 
 static PmTimeline *timeline_of(Extent extent, const PmTimeRequest *request)
@@ -172,6 +185,8 @@ bool pm_trace_load(PmTraceReader read, const PmSource *source, const PmRequest *
     }
     g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
     if (!pm_processes_agree(collect(jobs, share.count, request, all_jobs->len > 1, summaries, error), error))
+        return false;
+    if (!request->one_run && !check_one_run(jobs, share.count, source->path, error))
         return false;
     g_autoptr(PmTrialBuilder) builder = pm_builder_new(source, request, trials);
     const PmTimeline *timeline = builder->trial->timeline = timeline_of(extent, &request->time);

@@ -354,8 +354,8 @@ static bool chrome_place(const char *path, PmStream *stream, PmFilePlace *place)
     const char *start = strstr(head_of(stream), "\"distributedInfo\""),
                *size = start ? strstr(start, "\"world_size\"") : NULL;
     if (size)
-        *place =
-            (PmFilePlace){pm_phrase("%d", small_number(size + strcspn(size, "0123456789"))), pm_intern(path)};
+        *place = (PmFilePlace){.run = pm_phrase("%d", small_number(size + strcspn(size, "0123456789"))),
+                               .rank = pm_intern(path)};
     return size && !g_str_equal(place->run, "1");
 }
 
