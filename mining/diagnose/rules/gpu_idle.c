@@ -50,7 +50,7 @@ static void explain_routines(const PmTimeBudget *budget, PmFinding *finding, con
         if (blame->measure != measure || (parts->len && blame->time < 0.05 * usage->time[measure]))
             continue;
         const char *name =
-            g_str_equal(blame->name, PM_TRACE_ROOT) ? "code that was not traced" : pm_short(blame->name);
+            g_strcmp0(blame->name, PM_TRACE_ROOT) == 0 ? "code that was not traced" : pm_short(blame->name);
         g_ptr_array_add(parts, (void *)pm_phrase("%s (%s)", name, pm_amount(budget->metric, blame->time)));
         rest -= blame->time;
     }
