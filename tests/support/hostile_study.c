@@ -118,7 +118,7 @@ void write_hostile_study(void)
         write_run(folder, MIN(2U << run, 8), run > LAST_RUN - 3, random);
     }
     write_table(HOSTILE ".csv", random);
-    write_trace(HOSTILE ".json");
+    write_trace(HOSTILE ".trace");
     write_file(HOSTILE "/a.c", ONE_LINE "\n\t" ONE_LINE "\n");
     g_setenv("NAME", HOSTILE, true);
     g_setenv("KEY", KEY, true);

@@ -50,7 +50,7 @@ static const struct {
     {"correlate", "metadata", STUDY EIGHT},
     {"correlate", "metadata", STUDY EIGHT " --key " KEY " --events ']]>.*'"},
     {"timeline", NULL, "trace.json --iterations step --level flat"},
-    {"gpu", NULL, "\"$NAME.json\" data/gpu"},
+    {"gpu", NULL, "\"$NAME.trace\" data/gpu"},
     {"histogram", NULL, TABLE EIGHT},
     {"scatter", NULL, TABLE EIGHT},
     {"import", NULL, IMPORT},
