@@ -28,6 +28,8 @@ typedef struct {
     const PmTableKind *tables;    /* the default first; ends with a NULL name. NULL if it writes no table */
     const PmTableFormat *formats; /* ends with a NULL table; may be NULL */
 
+    bool takes_parameters; /* --by may be given for each of several */
+
     /* Adds the tables that the invocation wants. It prints nothing. */
     bool (*run)(PmInvocation *invocation, GError **error);
 } PmCommand;

@@ -12,9 +12,10 @@ static const PmOption STUDY_OPTIONS[] = {
     {"strong", .help = "the problem is the same at every count, whatever the runs suggest"},
     {"repeats", .value = PM_REPEATS_NAMES, .help = "what stands for the runs at one count (default: mean)"},
     {"series", .value = "KEY", .repeats = true, .help = "a series for each value of this key or column"},
-    {"by", .value = "COUNT",
-     .help = "what to count: cores (default), ranks, nodes, name (the number in the trials' names), a "
-             "metadata key, a timing table's column, or a product such as nodes*gpus"},
+    {"by", .value = "COUNT", .repeats = true,
+     .help =
+         "what to count: cores (default), ranks, nodes, name (the number in the trials' names), a "
+         "metadata key, a timing table's column, or a product such as nodes*gpus; model takes up to three"},
     {"role", .value = "KEY=ROLE", .repeats = true,
      .help = "give a key its role: resource, size, work, variant, revision, repeat, status or result"},
     {"pool", .value = "KEY", .repeats = true,
@@ -56,6 +57,21 @@ static bool read_roles(const PmArguments *arguments, PmMetadata *roles, bool *po
     return true;
 }
 
+static bool read_further_by(const PmInvocation *invocation, PmStudyOptions *options, GError **error)
+{
+    const GPtrArray *all = pm_option_all(invocation->arguments, "by");
+    for (size_t i = 1; all && i < all->len; i++) {
+        if (strcmp(all->pdata[i], options->by) == 0)
+            continue;
+        if (!invocation->command->takes_parameters)
+            return pm_fail_usage(error, "--by is given twice, as '%s' and '%s'; give one", options->by,
+                                 (char *)all->pdata[i]);
+        options->further_by = (const char *const *)all->pdata + 1;
+        options->n_further_by = all->len - 1;
+    }
+    return true;
+}
+
 bool pm_invocation_study_options(PmInvocation *invocation, PmComparison comparison, PmStudyOptions *options,
                                  GError **error)
 {
@@ -66,7 +82,8 @@ bool pm_invocation_study_options(PmInvocation *invocation, PmComparison comparis
                                 .series_keys = pm_option_all(arguments, "series"),
                                 .roles = invocation->roles};
     int scaling, direction, repeats = PM_REPEATS_MEAN;
-    if (!read_either(arguments, "strong", "weak", &scaling, error) ||
+    if (!read_further_by(invocation, options, error) ||
+        !read_either(arguments, "strong", "weak", &scaling, error) ||
         !read_either(arguments, "lower-is-better", "higher-is-better", &direction, error) ||
         !pm_option_choice(arguments, "repeats", PM_REPEATS_NAMES, &repeats, error) ||
         !read_roles(arguments, invocation->roles, &options->pool_all, error))

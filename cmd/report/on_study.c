@@ -246,7 +246,7 @@ static void tell_prediction(GString *html, Rows rows)
         pm_html(html, "There is no law to predict %s by.", say_measure(rows.report));
         return;
     }
-    pm_html(html, "At %s the law predicts <b>%s</b>", say_count(rows, rows.first),
+    pm_html(html, "At %s the model predicts <b>%s</b>", say_count(rows, rows.first),
             say_value(rows.report, number_in(rows, rows.first, "value")));
     if (isfinite(number_in(rows, rows.first, "high")))
         pm_html(html, ", with a 95%% interval from %s to %s", pm_say_number(rows.table, rows.first, "low"),

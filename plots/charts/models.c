@@ -77,8 +77,9 @@ static void draw_curve(PmScript *script, size_t c, const char *title, bool poor)
 static const char *title_of(PmScript *script, const PmTable *curves, size_t row, const char *event)
 {
     const char *series = pm_script_brief(script, pm_table_text_at(curves, row, "series"), PM_SERIES_WIDTH);
-    return pm_script_text(script, "%s: %s", *series && strcmp(event, "total") == 0 ? series : event,
-                          pm_table_text_at(curves, row, "formula"));
+    const char *formula = pm_table_text_at(curves, row, "formula");
+    return pm_script_text(script, "%s%s%s", *series && strcmp(event, "total") == 0 ? series : event,
+                          *formula ? ": " : "", formula);
 }
 
 void pm_plot_models(PmScript *script, const PmTable *table)

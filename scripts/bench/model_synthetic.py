@@ -38,6 +38,7 @@ LAWS = [
     Law("none: any power", None, lambda p, a, b: a + 100 / math.pow(p, 0.5 + b / 10)),
     Law("none: four terms", None, lambda p, a, b: 1 + 100 / p + 3 * a / math.sqrt(p) + b / 200 * p),
     Law("none: slower past 8", None, lambda p, a, b: (a + 100 / p) * (1 + b / 10 * (p > 8))),
+    Law("none: late, weak", None, lambda p, a, b: 1 + a / 200 * math.log2(p) + b * math.pow(p, 1.5) / 60000, "weak"),
 ]
 
 

@@ -9,14 +9,16 @@
 /* Priors, against 1 for a constant plus x. Neighbouring terms fit noisy points alike, so these decide among
  * them for the plainer law. */
 #define NAMED_PRIOR 2.0
-#define NO_CONSTANT_FACTOR 0.125
 #define FALLING_FACTOR 0.5
 #define ODDITY_FACTOR (2.0 / 3)
 
-static const PmTerm ONE = {0, 1, 0}, SHARED = {-1, 1, 0}, LINEAR = {1, 1, 0};
+/* Work often grows faster than the cube of a size, but hardly ever than that of the workers. */
+#define STEEP_IN_WORKERS 0.05
+
+static const PmFactor ONE = {0, 1, 0}, SHARED = {-1, 1, 0}, LINEAR = {1, 1, 0};
 
 /* Those of Extra-P 4.2. */
-static const PmTerm GROWING[] = {
+static const PmFactor GROWING[] = {
     {0, 1, 1}, {0, 1, 2}, {1, 4, 0}, {1, 4, 1},  {1, 4, 2}, {1, 3, 0}, {1, 3, 1}, {1, 3, 2}, {1, 2, 0},
     {1, 2, 1}, {1, 2, 2}, {2, 3, 0}, {2, 3, 1},  {2, 3, 2}, {3, 4, 0}, {3, 4, 1}, {3, 4, 2}, {4, 5, 0},
     {1, 1, 0}, {1, 1, 1}, {1, 1, 2}, {5, 4, 0},  {5, 4, 1}, {4, 3, 0}, {4, 3, 1}, {3, 2, 0}, {3, 2, 1},
@@ -24,8 +26,12 @@ static const PmTerm GROWING[] = {
     {5, 2, 1}, {5, 2, 2}, {8, 3, 0}, {11, 4, 0}, {3, 1, 0}, {3, 1, 1},
 };
 
+/* As in dense linear algebra on grids, and in quantum chemistry. */
+static const PmFactor STEEP[] = {{7, 2, 0}, {4, 1, 0}, {4, 1, 1}, {9, 2, 0}, {5, 1, 0},
+                                 {5, 1, 1}, {6, 1, 0}, {7, 1, 0}, {8, 1, 0}};
+
 /* Along a tree, and along a row of a square grid of workers. */
-static const PmTerm COMMUNICATION[] = {{0, 1, 1}, {1, 2, 0}};
+static const PmFactor COMMUNICATION[] = {{0, 1, 1}, {1, 2, 0}};
 
 const char *pm_law_name(PmLawFamily family)
 {
@@ -33,68 +39,98 @@ const char *pm_law_name(PmLawFamily family)
     return names[family];
 }
 
-static bool is_constant(PmTerm term)
+static bool is_one(PmFactor factor)
 {
-    return !term.numerator && !term.logs;
+    return !factor.numerator && !factor.logs;
 }
 
-static bool falls(PmTerm term)
+static bool falls(PmFactor factor)
 {
-    return term.numerator ? term.numerator < 0 : term.logs < 0;
+    return factor.numerator ? factor.numerator < 0 : factor.logs < 0;
+}
+
+static bool is_constant(PmTerm term)
+{
+    return is_one(term.of[0]) && is_one(term.of[1]) && is_one(term.of[2]);
+}
+
+GArray *pm_factors_from(double smallest)
+{
+    GArray *factors = g_array_new(false, false, sizeof(PmFactor));
+    for (size_t i = 0; i < G_N_ELEMENTS(GROWING); i++) {
+        PmFactor factor = GROWING[i], reciprocal = {-factor.numerator, factor.denominator, -factor.logs};
+        if (!factor.logs || smallest >= 1)
+            g_array_append_val(factors, factor);
+        if (!factor.logs || smallest > 1)
+            g_array_append_val(factors, reciprocal);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(STEEP); i++)
+        if (!STEEP[i].logs || smallest >= 1)
+            g_array_append_val(factors, STEEP[i]);
+    return factors;
+}
+
+/* The oddity is 0 for x^2 and for log2(x), 1 for x^4, and 4 for x^(5/4) log2(x). */
+double pm_factor_prior(PmFactor factor, PmAxis axis)
+{
+    bool steep = factor.numerator > 3 * factor.denominator;
+    int oddity = factor.denominator - 1 + abs(factor.logs) - (!factor.numerator && factor.logs > 0) + steep;
+    return pow(ODDITY_FACTOR, oddity) * (falls(factor) ? FALLING_FACTOR : 1) *
+           (steep && axis != PM_AXIS_SIZE ? STEEP_IN_WORKERS : 1);
 }
 
 /* With a constant before the terms, and without. */
-static void add_both_forms(GArray *laws, PmLawFamily family, double prior, const PmTerm *terms, size_t count)
+static void add_both_forms(GArray *laws, PmLawFamily family, double prior, const PmFactor *factors,
+                           size_t count)
 {
-    PmLaw with = {.family = family, .prior = prior, .n_terms = count + 1, .terms = {ONE}};
-    PmLaw without = {.family = family, .prior = prior * NO_CONSTANT_FACTOR, .n_terms = count};
+    PmLaw with = {.family = family, .prior = prior, .n_terms = count + 1};
+    PmLaw without = {.family = family, .prior = prior * PM_NO_CONSTANT_PRIOR, .n_terms = count};
     for (size_t i = 0; i < count; i++)
-        with.terms[i + 1] = without.terms[i] = terms[i];
+        with.terms[i + 1].of[0] = without.terms[i].of[0] = factors[i];
     g_array_append_val(laws, with);
     g_array_append_val(laws, without);
-}
-
-/* The oddity is 0 for x^2 and for log2(x), and 4 for x^(5/4) log2(x). */
-static void add_extrap(GArray *laws, PmTerm term)
-{
-    int oddity = term.denominator - 1 + abs(term.logs) - (!term.numerator && term.logs > 0);
-    add_both_forms(laws, PM_LAW_EXTRAP, pow(ODDITY_FACTOR, oddity) * (falls(term) ? FALLING_FACTOR : 1),
-                   &term, 1);
 }
 
 GArray *pm_laws_for(PmAxis axis, double smallest)
 {
     GArray *laws = g_array_new(false, false, sizeof(PmLaw));
-    g_array_append_vals(laws, &(PmLaw){PM_LAW_CONSTANT, NAMED_PRIOR, 1, {ONE}, {0}}, 1);
+    g_array_append_vals(laws, &(PmLaw){.family = PM_LAW_CONSTANT, .prior = NAMED_PRIOR, .n_terms = 1}, 1);
     if (axis == PM_AXIS_STRONG) {
         add_both_forms(laws, PM_LAW_AMDAHL, NAMED_PRIOR, &SHARED, 1);
-        add_both_forms(laws, PM_LAW_USL, NAMED_PRIOR, (PmTerm[]){SHARED, LINEAR}, 2);
+        add_both_forms(laws, PM_LAW_USL, NAMED_PRIOR, (PmFactor[]){SHARED, LINEAR}, 2);
         for (size_t i = 0; smallest >= 1 && i < G_N_ELEMENTS(COMMUNICATION); i++)
             add_both_forms(laws, PM_LAW_AMDAHL_COMM, NAMED_PRIOR / (i ? 2 : 1),
-                           (PmTerm[]){SHARED, COMMUNICATION[i]}, 2);
+                           (PmFactor[]){SHARED, COMMUNICATION[i]}, 2);
     }
     if (axis == PM_AXIS_WEAK)
-        g_array_append_vals(laws, &(PmLaw){PM_LAW_GUSTAFSON, NAMED_PRIOR, 2, {ONE, SHARED}, {0}}, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(GROWING); i++) {
-        PmTerm term = GROWING[i];
-        if (!term.logs || smallest >= 1)
-            add_extrap(laws, term);
-        if (!term.logs || smallest > 1)
-            add_extrap(laws, (PmTerm){-term.numerator, term.denominator, -term.logs});
+        g_array_append_vals(laws, &(PmLaw){PM_LAW_GUSTAFSON, NAMED_PRIOR, 2, {{{ONE}}, {{SHARED}}}, {0}}, 1);
+    g_autoptr(GArray) factors = pm_factors_from(smallest);
+    for (size_t i = 0; i < factors->len; i++) {
+        const PmFactor *factor = &g_array_index(factors, PmFactor, i);
+        add_both_forms(laws, PM_LAW_EXTRAP, pm_factor_prior(*factor, axis), factor, 1);
     }
     return laws;
 }
 
-double pm_term_at(PmTerm term, double x)
+double pm_factor_at(PmFactor factor, double x)
 {
-    return pow(x, (double)term.numerator / term.denominator) * pow(log2(x), term.logs);
+    return (factor.numerator ? pow(x, (double)factor.numerator / factor.denominator) : 1) *
+           (factor.logs ? pow(log2(x), factor.logs) : 1);
 }
 
-double pm_law_at(const PmLaw *law, double x)
+double pm_term_at(PmTerm term, PmPlace place)
+{
+    double product = 1;
+    for (size_t p = 0; p < PM_MOST_PARAMETERS; p++)
+        product *= pm_factor_at(term.of[p], place.of[p]);
+    return product;
+}
+
+double pm_law_at(const PmLaw *law, PmPlace place)
 {
     double sum = 0;
     for (size_t i = 0; i < law->n_terms; i++)
-        sum += law->coefficients[i] * pm_term_at(law->terms[i], x);
+        sum += law->coefficients[i] * pm_term_at(law->terms[i], place);
     return law->family == PM_LAW_GUSTAFSON ? 1 / sum : sum;
 }
 
@@ -109,19 +145,26 @@ static double serial_time(const PmLaw *law)
     return constant_of(law) + (law->family == PM_LAW_USL ? law->coefficients[law->n_terms - 1] : 0);
 }
 
-bool pm_law_is_physical(const PmLaw *law, double smallest)
+static bool ever_falls(const PmLaw *law)
+{
+    bool any = false;
+    for (size_t i = 0; i < law->n_terms; i++)
+        for (size_t p = 0; p < PM_MOST_PARAMETERS; p++)
+            any |= falls(law->terms[i].of[p]);
+    return any;
+}
+
+bool pm_law_is_physical(const PmLaw *law, PmPlace smallest)
 {
     if (!(pm_law_at(law, smallest) > 0))
         return false;
-    if (law->family == PM_LAW_EXTRAP) {
-        /* It is monotonic, so what remains is its limit. */
-        PmTerm term = law->terms[law->n_terms - 1];
-        return falls(term) ? constant_of(law) >= 0 : law->coefficients[law->n_terms - 1] > 0;
-    }
+    /* With one parameter it is monotonic, and may rise towards its constant. */
+    if (law->family == PM_LAW_EXTRAP && smallest.of[1] == 0 && ever_falls(law))
+        return constant_of(law) >= 0;
     for (size_t i = 0; i < law->n_terms; i++)
         if (!is_constant(law->terms[i]) && !(law->coefficients[i] > 0))
             return false;
-    return serial_time(law) >= 0;
+    return !ever_falls(law) || serial_time(law) >= 0;
 }
 
 static char *coefficient_text(double value, int digits)
@@ -130,7 +173,7 @@ static char *coefficient_text(double value, int digits)
     return whole ? g_strdup_printf("%.0f", value) : g_strdup_printf("%.*g", digits, value);
 }
 
-static int digits_needed(const PmLaw *law, double x)
+static int digits_needed(const PmLaw *law, PmPlace x)
 {
     int digits = 4;
     for (; digits < 15; digits++) {
@@ -145,22 +188,31 @@ static int digits_needed(const PmLaw *law, double x)
     return digits;
 }
 
-static void append_term(GString *text, PmTerm term, const char *variable)
+static void append_factor(GString *text, PmFactor factor, const char *variable)
 {
-    const char *sign = falls(term) ? "/" : "*";
-    if (term.numerator)
+    const char *sign = falls(factor) ? "/" : "*";
+    if (factor.numerator)
         g_string_append_printf(text, "%s%s", sign, variable);
-    if (term.denominator > 1)
-        g_string_append_printf(text, "^(%d/%d)", abs(term.numerator), term.denominator);
-    else if (abs(term.numerator) > 1)
-        g_string_append_printf(text, "^%d", abs(term.numerator));
-    if (term.logs)
+    if (factor.denominator > 1)
+        g_string_append_printf(text, "^(%d/%d)", abs(factor.numerator), factor.denominator);
+    else if (abs(factor.numerator) > 1)
+        g_string_append_printf(text, "^%d", abs(factor.numerator));
+    if (factor.logs)
         g_string_append_printf(text, "%slog2(%s)", sign, variable);
-    if (abs(term.logs) > 1)
-        g_string_append_printf(text, "^%d", abs(term.logs));
+    if (abs(factor.logs) > 1)
+        g_string_append_printf(text, "^%d", abs(factor.logs));
 }
 
-char *pm_law_formula(const PmLaw *law, const char *variable, double smallest)
+/* What multiplies comes before what divides. */
+static void append_term(GString *text, PmTerm term, const char *const *variables)
+{
+    for (int falling = 0; falling < 2; falling++)
+        for (size_t p = 0; p < PM_MOST_PARAMETERS; p++)
+            if (!is_one(term.of[p]) && falls(term.of[p]) == falling)
+                append_factor(text, term.of[p], variables[p]);
+}
+
+char *pm_law_formula(const PmLaw *law, const char *const *variables, PmPlace smallest)
 {
     bool inverted = law->family == PM_LAW_GUSTAFSON;
     int digits = digits_needed(law, smallest);
@@ -173,7 +225,7 @@ char *pm_law_formula(const PmLaw *law, const char *variable, double smallest)
         if (i)
             g_string_append(text, law->coefficients[at] < 0 ? " - " : " + ");
         g_string_append(text, number);
-        append_term(text, law->terms[at], variable);
+        append_term(text, law->terms[at], variables);
     }
     return g_string_free(g_string_append(text, inverted ? ")" : ""), false);
 }
@@ -186,17 +238,17 @@ double pm_law_serial_fraction(const PmLaw *law, PmAxis axis)
         return 0;
     if (axis != PM_AXIS_STRONG)
         return NAN;
-    PmTerm last = law->terms[law->n_terms - 1];
+    PmFactor last = law->terms[law->n_terms - 1].of[0];
     bool levels_off = falls(last) && -last.numerator <= last.denominator && !last.logs && law->n_terms == 2 &&
                       law->coefficients[1] > 0;
     if (law->family == PM_LAW_EXTRAP && !levels_off)
         return NAN;
-    return serial_time(law) / pm_law_at(law, 1);
+    return serial_time(law) / pm_law_at(law, (PmPlace){{1}});
 }
 
 static double speed_at(const PmLaw *law, PmAxis axis, double x)
 {
-    return (axis == PM_AXIS_WEAK ? x : 1) / pm_law_at(law, x);
+    return (axis == PM_AXIS_WEAK ? x : 1) / pm_law_at(law, (PmPlace){{x}});
 }
 
 double pm_law_peak(const PmLaw *law, PmAxis axis, double smallest, double largest)

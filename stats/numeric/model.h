@@ -1,8 +1,7 @@
-/* Fits scaling laws to measurements, chooses among them, and predicts. docs/models.md has the method. */
+/* Fits scaling laws to measurements and chooses among them. docs/models.md has the method. */
 #pragma once
 
-#include "stats/numeric/laws.h"
-#include "stats/numeric/welch.h"
+#include "stats/numeric/law_fit.h"
 
 enum {
     PM_FEWEST_POINTS = 3, /* for any model */
@@ -12,27 +11,17 @@ enum {
 /* A fit with a larger error is worth a remark. */
 #define PM_POOR_ERROR 0.2
 
-/* Smaller errors are rounding, and tell no law from another. */
-#define PM_LEAST_ERROR 1e-7
-
 typedef struct {
-    PmLaw law;
-    double error;    /* the root mean square of the relative errors at points left out */
-    double weight;   /* how far the measurements favour it; a model's weights add up to 1 */
-    double variance; /* of its residuals, which are logarithms */
-    double covariance[PM_MOST_TERMS * PM_MOST_TERMS]; /* of its coefficients, in units of that */
-} PmFit;
-
-typedef struct {
-    GArray *fits; /* of PmFit, the chosen one and then by weight; never empty */
-    size_t n_points;
-    double smallest, largest;
-    double mean_variance, run_variance; /* relative, from the repeats: of a point, and of one run; else 0 */
+    GArray *fits;     /* of PmFit, one for each law: the chosen one and then by weight; never empty */
+    GArray *all_fits; /* of PmFit: each law with each fading, among which its weight is shared */
+    PmDomain domain;
+    double mean_variance, run_variance;   /* relative, from the repeats: of a point, and of one run; else 0 */
+    double after_jump, slope_before_jump; /* the last cost if it jumps up, else 0; the log-log slope before */
 } PmModel;
 
-/* x ascends strictly, x and the means are positive, and n is at least PM_FEWEST_POINTS.
- * NULL if the numbers are too extreme for any law. Takes O(n) time for each of about 170 laws. */
-PmModel *pm_model_fit(const double *x, const PmSample *y, size_t n, PmAxis axis);
+/* There are at least PM_FEWEST_POINTS. With `evenly`, all have the same say in every fit. NULL if the numbers
+ * are too extreme for any law. Takes O(points) time for each of a few hundred fits. */
+PmModel *pm_model_fit(const PmMeasurements *measured, bool evenly);
 void pm_model_free(PmModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmModel, pm_model_free)
 
@@ -43,11 +32,3 @@ static inline const PmFit *pm_model_best(const PmModel *model)
 
 /* The best fit of a family, or NULL if it has none. */
 const PmFit *pm_model_best_of(const PmModel *model, PmLawFamily family);
-
-typedef struct {
-    double value, low, high;
-} PmPrediction;
-
-/* The value of one of the model's fits at x, and the 95% interval for a run there, which draws on all of
- * them. All are positive, or NAN where the law is not, which can only be below the measurements. */
-PmPrediction pm_model_predict(const PmModel *model, const PmFit *fit, double x);

@@ -67,25 +67,33 @@ static void add_series_key(Parting *parting, const char *key, const char **label
     g_ptr_array_add(parting->study->series_keys, (void *)pm_intern(key));
 }
 
+static bool add_given_key(Parting *parting, const char *key, const char *option, GError **error)
+{
+    g_autofree const char **labels = new_labels(parting);
+    for (size_t r = 0; r < parting->n_runs; r++)
+        if (!(labels[r] = pm_intern(pm_run_lookup(run_at(parting, r), key, option, error))))
+            return false;
+    add_series_key(parting, key, g_steal_pointer(&labels));
+    PmParameter *parameter = pm_parameters_find(parting->study->parameters, key);
+    if (parameter) {
+        pm_parameter_decide(parameter,
+                            parameter->role <= PM_ROLE_REVISION ? parameter->role : PM_ROLE_VARIANT,
+                            pm_phrase("you named it with %s", option));
+        parameter->makes_series = true;
+    }
+    return true;
+}
+
 static bool add_given_keys(Parting *parting, GError **error)
 {
     const PmStudy *study = parting->study;
     const GPtrArray *keys = study->options.series_keys;
-    for (size_t k = 0; keys && k < keys->len; k++) {
-        g_autofree const char **labels = new_labels(parting);
-        for (size_t r = 0; r < parting->n_runs; r++)
-            if (!(labels[r] =
-                      pm_intern(pm_run_lookup(run_at(parting, r), keys->pdata[k], "--series", error))))
-                return false;
-        add_series_key(parting, keys->pdata[k], g_steal_pointer(&labels));
-        PmParameter *parameter = pm_parameters_find(study->parameters, keys->pdata[k]);
-        if (!parameter)
-            continue;
-        pm_parameter_decide(parameter,
-                            parameter->role <= PM_ROLE_REVISION ? parameter->role : PM_ROLE_VARIANT,
-                            "you named it with --series");
-        parameter->makes_series = true;
-    }
+    for (size_t k = 0; k < study->options.n_further_by; k++)
+        if (!add_given_key(parting, study->options.further_by[k], "--by", error))
+            return false;
+    for (size_t k = 0; keys && k < keys->len; k++)
+        if (!add_given_key(parting, keys->pdata[k], "--series", error))
+            return false;
     PmParameter *experiment = pm_parameters_find(study->parameters, "experiment");
     if (keys || study->options.pool_all || (experiment && experiment->is_given))
         return true;

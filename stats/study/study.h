@@ -24,7 +24,9 @@ typedef enum {
 typedef struct {
     PmComparison comparison;
     const PmSelection *selection;
-    const char *by; /* as for pm_runs_count */
+    const char *by;                /* as for pm_runs_count */
+    const char *const *further_by; /* the other parameters of a model; they are the first series keys */
+    size_t n_further_by;
     const GPtrArray *series_keys;
     const PmMetadata *roles; /* as for pm_parameters_new */
     bool pool_all;           /* no series but those of `series_keys` */

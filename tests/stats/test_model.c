@@ -58,7 +58,7 @@ static void test_gustafson(void)
 }
 
 /* From SciPy: least_squares on the logarithms, six refits for the error, and t.ppf for the interval of
- * Amdahl's law alone, which the other laws can only widen a little. */
+ * Amdahl's law alone without any drift, which the whole interval must hold. */
 static void test_noisy_fit(void)
 {
     g_autoptr(Run) models = run_ok("perfmine model noisy.csv");
@@ -67,8 +67,9 @@ static void test_noisy_fit(void)
     assert_near(number(models, 0, "error"), 0.03695, 2e-4);
     g_autoptr(Run) predictions = run_ok("perfmine model noisy.csv --predict 128 --show predictions");
     assert_near(number(predictions, 0, "time"), 5.823835, 1e-6);
-    assert_near(number(predictions, 0, "low"), 4.7307, 0.02);
-    assert_near(number(predictions, 0, "high"), 7.1696, 0.02);
+    g_assert_cmpfloat(number(predictions, 0, "low"), <, 4.7307);
+    g_assert_cmpfloat(number(predictions, 0, "high"), >, 7.1696);
+    g_assert_cmpfloat(number(predictions, 0, "high"), <, 2.5 * number(predictions, 0, "low"));
 }
 
 /* The means are exact, but single runs lie 10% off. */
@@ -135,9 +136,95 @@ static void test_heat_study(void)
     g_assert_true(
         g_regex_match_simple("^0\\.000\\d+ \\+ 0\\.002[01]\\d*\\*p$",
                              cell(models, row_where(models, "event", "gather_statistics"), "formula"), 0, 0));
-    expect_remark("at 256 the events add up to", "perfmine model data/scaling --predict 256");
+    expect_remark("total at 256 is what its events come to", "perfmine model data/scaling --predict 256");
     expect_same_output("perfmine model data/scaling -j1 --show predictions",
                        "perfmine model data/scaling -j3 --show predictions");
+}
+
+static void test_steep_laws(void)
+{
+    write_law("fourth.csv", "size", "0.5 * p^4");
+    write_law("seventh.csv", "size", "3 + 2 * p^7");
+    expect_column("formula", "0.5*n^4", "perfmine model fourth.csv --by size");
+    expect_column("formula", "3 + 2*n^7", "perfmine model seventh.csv --by size");
+}
+
+/* The whole is 1 + 64/p + p^2/4096, which no law of the list is. At 1024 its parts are 1, 0.0625 and 256. */
+static void test_total_is_never_below_a_part(void)
+{
+    for (int p = 1; p <= 16; p *= 2) {
+        g_autofree char *folder = g_strdup_printf("parts/p%d", p);
+        g_autofree char *attributes = g_strdup_printf(ATTRIBUTE("nprocs", "%d"), p);
+        write_trial(folder, attributes, "serial|shared|gather", 1, (double[]){1, 64.0 / p, p * p / 4096.0});
+    }
+    g_autoptr(Run) result = run_ok("perfmine model parts --by nprocs --predict 1024 --show predictions");
+    assert_near(number(result, row_where(result, "event", "total"), "time"), 257.0625, 0.01);
+    assert_near(number(result, row_where(result, "event", "gather"), "time"), 256, 0.01);
+    const char *options[] = {"", "--value inclusive", "--law amdahl", "--level category"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        g_autoptr(Run) heat =
+            run_ok("perfmine model data/scaling --predict 4096 --show predictions %s", options[i]);
+        for (size_t row = 1; row < row_count(heat); row++)
+            g_assert_true(!*cell(heat, row, "time") ||
+                          (number(heat, row, "time") <= number(heat, 0, "time") &&
+                           number(heat, row, "high") <= number(heat, 0, "high")));
+    }
+}
+
+/* Build b takes twice as long as a. */
+static void write_surface(void)
+{
+    shell(
+        "awk 'BEGIN { print \"build,ranks,size,time\"; for (b = 1; b <= 2; b++) for (p = 1; p <= 16; p *= 2) "
+        "for (n = 1000; n <= 16000; n *= 2) printf \"%%c,%%d,%%d,%%.12g\\n\", 96 + b, p, n, "
+        "b * (1 + 0.01 * n / p + 0.5 * log(p) / log(2)) }' > surface.csv");
+}
+
+/* For a at 256 and 64000 that is 1 + 2.5 + 4, and at 32 and 16000 it is 1 + 5 + 2.5. */
+static void test_two_parameters(void)
+{
+    const char *model = "perfmine model surface.csv --by ranks --by size";
+    g_autoptr(Run) models = run_ok("%s", model);
+    g_assert_cmpstr(cell(models, 0, "series"), ==, "a");
+    g_assert_cmpstr(cell(models, 0, "formula"), ==, "1 + 0.01*size/ranks + 0.5*log2(ranks)");
+    g_autoptr(Run) at = run_ok("%s --at ranks=256,size=64000 --show predictions", model);
+    expect_numbers(at, "time", 7.5, 15);
+    g_assert_cmpstr(cell(at, 1, "series"), ==, "size=64000;b");
+    g_autoptr(Run) open = run_ok("%s --where build=a --show predictions", model);
+    expect_numbers(open, "time", 8.5, 6.5);
+    g_autoptr(Run) crossed =
+        run_ok("%s --where build=a --predict 2,4 --at size=400 --show predictions", model);
+    expect_numbers(crossed, "time", 3.5, 3);
+    expect_column("time", "6", "perfmine model amdahl.csv --at cores=95 --show predictions");
+}
+
+static void test_events_of_two_parameters(void)
+{
+    for (int i = 0; i < 16; i++) {
+        int p = 1 << i % 4, n = 10 << i / 4;
+        g_autofree char *folder = g_strdup_printf("grid/%d", i);
+        g_autofree char *attributes =
+            g_strdup_printf(ATTRIBUTE("nprocs", "%d") ATTRIBUTE("edge", "%d"), p, n);
+        write_trial(folder, attributes, "work|exchange", 1, (double[]){0.1 * n * n / p, p > 1 ? n : 0});
+    }
+    g_autoptr(Run) result = run_ok("perfmine model grid --by nprocs --by edge");
+    g_assert_cmpstr(cell(result, row_where(result, "event", "work"), "formula"), ==, "0.1*edge^2/nprocs");
+    g_assert_cmpstr(cell(result, row_where(result, "event", "exchange"), "formula"), ==, "1*edge");
+    g_assert_cmpstr(cell(result, row_where(result, "event", "exchange"), "from"), ==, "2");
+}
+
+static void test_refusals_of_parameters(void)
+{
+    write_file("tied.csv", "ranks,size,time\n1,10,1\n2,20,1.1\n4,40,1.2\n8,80,1.4\n16,160,1.5\n");
+    assert_refused(1, "what each parameter does by itself", "perfmine model tied.csv --by ranks --by size");
+    assert_refused(1, "has 2 values of 'size'",
+                   "perfmine model surface.csv --by ranks --by size --where 'size<=2000'");
+    assert_refused(1, "--by 'build' is 'a', which is no number",
+                   "perfmine model surface.csv --by ranks --by build");
+    assert_refused(2, "no parameter 'size'", "perfmine model surface.csv --by ranks --at size=5");
+    assert_refused(2, "--at takes KEY=NUMBER", "perfmine model surface.csv --by ranks --at ranks=0");
+    assert_refused(2, "has one parameter", "perfmine model surface.csv --by ranks --by size --law usl");
+    assert_refused(2, "--by is given twice", "perfmine speedup surface.csv --by ranks --by size");
 }
 
 static void test_choosing_a_law(void)
@@ -173,11 +260,13 @@ static void test_plots(void)
     g_autofree char *picture = read_file("all/models.svg");
     assert_contains(picture, "compute_stencil: 9.0");
     expect_remark("total: 5 + 95/p", "perfmine model amdahl.csv --plot term");
+    expect_remark("size=16000;b", "perfmine model surface.csv --by ranks --by size --plot term");
 }
 
 TEST_SUITE(model)
 {
     write_samples();
+    write_surface();
     g_test_add_func("/model/amdahl", test_amdahl);
     g_test_add_func("/model/peaks", test_peaks);
     g_test_add_func("/model/gustafson", test_gustafson);
@@ -190,6 +279,11 @@ TEST_SUITE(model)
     g_test_add_func("/model/no-negative-time-below-the-measurements",
                     test_no_negative_time_below_the_measurements);
     g_test_add_func("/model/heat-study", test_heat_study);
+    g_test_add_func("/model/steep-laws", test_steep_laws);
+    g_test_add_func("/model/total-is-never-below-a-part", test_total_is_never_below_a_part);
+    g_test_add_func("/model/two-parameters", test_two_parameters);
+    g_test_add_func("/model/events-of-two-parameters", test_events_of_two_parameters);
+    g_test_add_func("/model/refusals-of-parameters", test_refusals_of_parameters);
     g_test_add_func("/model/choosing-a-law", test_choosing_a_law);
     g_test_add_func("/model/refusals", test_refusals);
     g_test_add_func("/model/plots", test_plots);
