@@ -82,9 +82,7 @@ static bool cluster_run(PmInvocation *invocation, GError **error)
     if (!values)
         return false;
     const PmView *view = opened->view;
-    g_autoptr(GArray) ends = pm_metric_ends(view);
-    options.metric_ends = ends;
-    g_autoptr(PmClustering) clustering = pm_cluster(values, &options, error);
+    g_autoptr(PmClustering) clustering = pm_cluster_view(view, values, options, error);
     if (!clustering) {
         g_prefix_error(error, "%s: ", view->trial->origin);
         return false;

@@ -119,7 +119,8 @@ static PmMatrix *cluster_and_take_events(const PmInvocation *invocation, PmView 
     g_autofree size_t *kept = g_new(size_t, count + 2);
     for (size_t e = 0; e < count; e++)
         kept[e] = e;
-    if ((pair && !pick_pair(view, pair, kept, error)) || !(*clustering = pm_cluster(all, &options, error)))
+    if ((pair && !pick_pair(view, pair, kept, error)) ||
+        !(*clustering = pm_cluster_view(view, all, options, error)))
         return NULL;
     pm_view_keep(view, kept, pair ? 2 : count);
     return pm_matrix_copy_columns(all, kept, view->n_events, error);

@@ -115,7 +115,7 @@ static bool scatter_run(PmInvocation *invocation, GError **error)
     if (!(axes.count ? read_named_axes(invocation, trial, &axes, error) : choose_axes(view, &axes, error)))
         return false;
     g_autoptr(PmMatrix) values = pm_take_mining_matrix(view, error);
-    g_autoptr(PmClustering) clustering = values ? pm_cluster(values, &options, error) : NULL;
+    g_autoptr(PmClustering) clustering = values ? pm_cluster_view(view, values, options, error) : NULL;
     if (values && !clustering)
         g_prefix_error(error, "%s: ", trial->origin);
     return clustering &&

@@ -7,6 +7,8 @@
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
 #include "core/view/dense.h"
+#include "mining/cluster/cluster.h"
+#include "mining/describe/work.h"
 
 enum {
     MOST_CELLS = 50 * 1000 * 1000,
@@ -122,4 +124,19 @@ bool pm_invocation_cluster_options(const PmInvocation *invocation, PmClusterOpti
     *options = (PmClusterOptions){.restarts = RESTARTS, .seed = invocation->seed};
     return pm_option_whole(invocation->arguments, "clusters", 1, MOST_CLUSTERS, &options->k, error) &&
            pm_option_scale(invocation->arguments, &options->scale, error);
+}
+
+PmClustering *pm_cluster_view(const PmView *view, const PmMatrix *values, PmClusterOptions options,
+                              GError **error)
+{
+    g_autoptr(GArray) ends = pm_metric_ends(view);
+    g_autofree bool *is_work = g_new(bool, values->columns);
+    bool is_threaded = pm_trial_is_threaded(view->trial);
+    size_t column = 0;
+    for (const PmView *each = view; each; each = each->next)
+        for (size_t e = 0; e < each->n_events; e++)
+            is_work[column++] = pm_event_is_work(each->events[e].meaning, is_threaded);
+    options.metric_ends = ends;
+    options.is_work = is_work;
+    return pm_cluster(values, &options, error);
 }

@@ -43,3 +43,7 @@ GArray *pm_metric_ends(const PmView *view);
 
 /* Reads -k, --scale and --seed. */
 bool pm_invocation_cluster_options(const PmInvocation *invocation, PmClusterOptions *options, GError **error);
+
+/* Clusters the matrix that pm_take_mining_matrix made of the view. */
+PmClustering *pm_cluster_view(const PmView *view, const PmMatrix *values, PmClusterOptions options,
+                              GError **error);

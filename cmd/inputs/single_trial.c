@@ -174,7 +174,8 @@ PmOpenTrial *pm_invocation_open_trial(PmInvocation *invocation, size_t default_t
 
 PmOpenTrial *pm_invocation_open_metrics(PmInvocation *invocation, bool with_thread_extras, GError **error)
 {
-    PmRequest request = pm_invocation_request(invocation, PM_FIELD(invocation->selection->value), 0);
+    PmRequest request =
+        pm_invocation_request(invocation, PM_FIELD(invocation->selection->value), PM_FIELD(PM_INCLUSIVE));
     request.thread_extras = with_thread_extras;
     const GPtrArray *typed = pm_option_all(invocation->arguments, "metric");
     g_autoptr(GPtrArray) further = g_ptr_array_new();

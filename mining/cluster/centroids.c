@@ -30,31 +30,14 @@ static void fold_ranges(const void *data, size_t begin, size_t end, double *part
     }
 }
 
-static void find_excesses(const PmCentroids *centroids, const PmClustering *clustering, double threads)
-{
-    size_t columns = centroids->columns;
-    for (size_t e = 0; clustering->k > 1 && e < columns; e++) {
-        double overall = 0;
-        for (size_t c = 0, i = e; c < clustering->k; c++, i += columns) {
-            centroids->excess[i] = centroids->mean[i] - centroids->mean[e] + centroids->rest[i];
-            overall += centroids->excess[i] * (double)clustering->sizes[c] / threads;
-        }
-        /* The whole's mean lies between the cluster's and the others', in the ratio of their sizes. */
-        for (size_t c = 0, i = e; c < clustering->k; c++, i += columns)
-            centroids->excess[i] =
-                (centroids->excess[i] - overall) * threads / (threads - (double)clustering->sizes[c]);
-    }
-}
-
 PmCentroids *pm_centroids_new(const PmClustering *clustering, const PmMatrix *matrix)
 {
     size_t cells = clustering->k * matrix->columns;
     g_autofree double *origins = pm_matrix_fetch_rows(matrix, clustering->representatives, clustering->k);
-    double *all = g_new0(double, 5 * cells);
+    double *all = g_new0(double, 4 * cells);
     pm_reduce(matrix->rows, cells, 2 * cells, fold_ranges, &(Job){clustering, matrix, origins}, all);
     PmCentroids *centroids = g_new(PmCentroids, 1);
-    *centroids =
-        (PmCentroids){matrix->columns, all, all + cells, all + 2 * cells, all + 3 * cells, all + 4 * cells};
+    *centroids = (PmCentroids){matrix->columns, all, all + cells, all + 2 * cells, all + 3 * cells};
     for (size_t i = 0; i < cells; i++) {
         size_t size = clustering->sizes[i / matrix->columns];
         double offset = centroids->mean[i] / (double)size;
@@ -62,7 +45,6 @@ PmCentroids *pm_centroids_new(const PmClustering *clustering, const PmMatrix *ma
         centroids->mean[i] = origins[i] + offset;
         centroids->rest[i] = offset - (centroids->mean[i] - origins[i]);
     }
-    find_excesses(centroids, clustering, (double)matrix->rows.total);
     return centroids;
 }
 

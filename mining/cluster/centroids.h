@@ -5,9 +5,8 @@
 
 typedef struct {
     size_t columns;
-    double *mean, *min, *max; /* k x columns, like the next two */
+    double *mean, *min, *max; /* k x columns, like the next */
     double *rest;             /* what the mean lost in rounding, which matters near 1e15 */
-    double *excess;           /* the mean less that of all other threads; 0 if there are none */
 } PmCentroids;
 
 PmCentroids *pm_centroids_new(const PmClustering *clustering, const PmMatrix *matrix);

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "mining/cluster/event_splits.h"
+#include "mining/cluster/heavy_tails.h"
 #include "mining/cluster/merging.h"
 #include "mining/kmeans/kmeans.h"
 #include "mining/kmeans/seeding.h"
@@ -89,16 +91,65 @@ static bool suits_kmeans(const PmPoints *sample, const PmPartition *groups)
     return true;
 }
 
-PmPartition *pm_choose_k(const PmPoints *all, const PmCoreset *coreset, double magnitude, unsigned long seed)
+static PmPartition *group_by_distances(const PmPoints *all, const PmCoreset *coreset, const double *steps,
+                                       double magnitude, unsigned long seed)
 {
     const PmPoints *sample = coreset->points;
     g_autoptr(PmPartition) pieces = cut_into_pieces(sample, seed);
     uint32_t group_of[MOST_PIECES] = {0};
-    size_t count = pm_merge_pieces(sample, pieces, magnitude, group_of);
+    size_t count = pm_merge_pieces(sample, pieces, magnitude, steps, group_of);
     if (pieces->k == MOST_PIECES && (count == 1 || count > USUAL_PIECES))
         pm_note("too many threads lie alone to give each a cluster; try -k with --show outliers");
     g_autoptr(PmPartition) groups = group_by_pieces(sample, pieces, group_of, count);
     if (suits_kmeans(sample, groups))
         return pm_kmeans_finish(all, coreset, groups);
     return group_by_pieces(all, pieces, group_of, count);
+}
+
+static uint32_t *labels_of_sample(const PmPoints *all, const PmCoreset *coreset, const PmPartition *groups)
+{
+    PmRowRange share = all->matrix->rows;
+    size_t bytes = share.count * sizeof *groups->labels, rows = coreset->points->matrix->rows.count;
+    g_autofree uint32_t *labels =
+        pm_row_range_join(share, memcpy(g_malloc(bytes + 1), groups->labels, bytes), sizeof *labels);
+    uint32_t *sampled = g_new(uint32_t, rows);
+    for (size_t row = 0; row < rows; row++)
+        sampled[row] = labels[coreset->rows[row]];
+    return sampled;
+}
+
+/* Returns how many groups are left. */
+static size_t join_tails(const PmEventSample *events, const uint32_t *sampled, PmPartition *groups,
+                         size_t held)
+{
+    g_autofree uint32_t *owners = pm_find_tails(events, sampled, groups);
+    uint32_t number_of[MOST_PIECES] = {0}, count = 0;
+    for (size_t g = 0; g < groups->k; g++)
+        number_of[g] = owners[g] == g ? count++ : 0;
+    for (size_t row = 0; row < held; row++)
+        groups->labels[row] = number_of[owners[groups->labels[row]]];
+    return count;
+}
+
+/* For groups whose labels have changed if their number has. */
+static void renew(PmPartition **groups, const PmPoints *all, size_t count)
+{
+    if (count == (*groups)->k)
+        return;
+    g_autoptr(PmPartition) old = *groups;
+    *groups = pm_partition_by_labels(all, old->labels, count);
+}
+
+PmPartition *pm_choose_k(const PmPoints *all, const PmCoreset *coreset, const PmEventSample *events,
+                         double magnitude, unsigned long seed)
+{
+    g_autoptr(PmPartition) groups =
+        group_by_distances(all, coreset, events ? events->steps : NULL, magnitude, seed);
+    if (!events)
+        return g_steal_pointer(&groups);
+    g_autofree uint32_t *sampled = labels_of_sample(all, coreset, groups);
+    renew(&groups, all,
+          pm_split_by_events(events, sampled, all->matrix, groups->labels, groups->k, MOST_PIECES));
+    renew(&groups, all, join_tails(events, sampled, groups, all->matrix->rows.count));
+    return g_steal_pointer(&groups);
 }

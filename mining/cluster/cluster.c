@@ -98,7 +98,8 @@ PmClustering *pm_cluster(const PmMatrix *values, const PmClusterOptions *options
         pm_note("clustering on %zu principal component%s, with %.1f%% of the variance",
                 features->matrix->columns, pm_plural(features->matrix->columns), 100 * kept);
     }
-    g_autoptr(PmPartition) partition = pm_divide_threads(clustering, features, options, error);
+    g_autoptr(PmPartition) partition =
+        pm_divide_threads(clustering, features, reduced ? NULL : values, options, error);
     if (!partition)
         return NULL;
     adopt_partition(clustering, partition, features->matrix->rows);

@@ -24,17 +24,14 @@ typedef struct {
     const PmPoints *points;
     const PmCoreset *coreset;
     double magnitude;
+    const PmMatrix *values; /* NULL if the dimensions are no longer their columns */
 } Job;
 
 /* `labels` covers all threads, and is taken over. */
 static PmPartition *partition_by(const Job *job, uint32_t *labels, size_t k)
 {
-    const PmMatrix *matrix = job->points->matrix;
-    g_autofree double *origin = g_new0(double, k * matrix->columns);
-    PmPartition *partition = pm_partition_new(job->points, origin, k);
-    memcpy(partition->labels, labels + matrix->rows.first, matrix->rows.count * sizeof *labels);
+    PmPartition *partition = pm_partition_by_labels(job->points, labels + job->points->matrix->rows.first, k);
     g_free(labels);
-    pm_partition_settle(partition, job->points);
     return partition;
 }
 
@@ -93,11 +90,21 @@ static void score_each_k(const Job *job, const PmPartition *taken)
     }
 }
 
+static PmPartition *find_groups(const Job *job)
+{
+    const PmClusterOptions *options = job->options;
+    g_autoptr(PmEventSample) events =
+        job->values ? pm_event_sample_new(job->coreset, job->values, options->metric_ends, options->is_work,
+                                          job->magnitude)
+                    : NULL;
+    return pm_choose_k(job->points, job->coreset, events, job->magnitude, options->seed);
+}
+
 static PmPartition *by_kmeans(const Job *job)
 {
     if (job->options->k)
         return divide_into(job, job->options->k);
-    PmPartition *groups = pm_choose_k(job->points, job->coreset, job->magnitude, job->options->seed);
+    PmPartition *groups = find_groups(job);
     if (job->options->with_scores)
         pm_note("k is chosen by how clearly groups stand apart, not by these scores; -k %zu may give less "
                 "inertia",
@@ -123,8 +130,7 @@ static double count_disputed_pairs(const PmHierarchy *hierarchy, size_t k, const
 static size_t choose_cut(const Job *job)
 {
     const PmHierarchy *hierarchy = job->clustering->hierarchy;
-    g_autoptr(PmPartition) groups =
-        pm_choose_k(job->points, job->coreset, job->magnitude, job->options->seed);
+    g_autoptr(PmPartition) groups = find_groups(job);
     g_autofree uint32_t *labels = join_copy(job, groups->labels, sizeof *labels);
     size_t best = 1;
     double fewest = INFINITY;
@@ -234,7 +240,7 @@ static PmPartition *by_density(const Job *job, GError **error)
     return partition;
 }
 
-PmPartition *pm_divide_threads(PmClustering *clustering, const PmFeatures *features,
+PmPartition *pm_divide_threads(PmClustering *clustering, const PmFeatures *features, const PmMatrix *values,
                                const PmClusterOptions *options, GError **error)
 {
     size_t distinct = pm_count_distinct_rows(features->matrix, options->k);
@@ -246,7 +252,7 @@ PmPartition *pm_divide_threads(PmClustering *clustering, const PmFeatures *featu
     pm_progress_stage("clustering");
     g_autoptr(PmPoints) points = pm_points_new(features->matrix, NULL);
     g_autoptr(PmCoreset) coreset = pm_coreset_new(points, options->k, options->seed);
-    Job job = {clustering, options, points, coreset, features->magnitude};
+    Job job = {clustering, options, points, coreset, features->magnitude, values};
     if (options->with_scores)
         clustering->scores = g_array_new(false, false, sizeof(PmClusterScore));
     if (options->method == PM_METHOD_DBSCAN)

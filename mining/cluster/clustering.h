@@ -28,6 +28,7 @@ typedef struct {
     double eps;                /* of DBSCAN; 0 to choose */
     size_t min_points;         /* likewise */
     const GArray *metric_ends; /* as pm_features_of_metrics takes them */
+    const bool *is_work;       /* by column, and false for waiting; NULL if all are */
 } PmClusterOptions;
 
 typedef struct {

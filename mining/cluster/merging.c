@@ -126,9 +126,9 @@ static bool merge_round(const Merging *merging)
 }
 
 size_t pm_merge_pieces(const PmPoints *sample, const PmPartition *pieces, double magnitude,
-                       uint32_t *group_of)
+                       const double *steps, uint32_t *group_of)
 {
-    g_autoptr(PmSeparation) separation = pm_separation_new(sample, pieces, magnitude);
+    g_autoptr(PmSeparation) separation = pm_separation_new(sample, pieces, magnitude, steps);
     g_autofree uint32_t *leader = g_new(uint32_t, pieces->k);
     g_autofree PmVerdict *verdicts = g_new0(PmVerdict, pieces->k * pieces->k);
     Merging merging = {separation, pieces->k, leader, verdicts};

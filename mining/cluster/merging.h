@@ -6,4 +6,4 @@
 /* Fills in each piece's group, numbered from 0, and returns how many there are. The arguments are those of
  * pm_separation_new. */
 size_t pm_merge_pieces(const PmPoints *sample, const PmPartition *pieces, double magnitude,
-                       uint32_t *group_of);
+                       const double *steps, uint32_t *group_of);

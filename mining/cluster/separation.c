@@ -25,7 +25,6 @@
 
 enum {
     FEWEST_FOR_DIP = 4,
-    MOST_EXACT_GROUPS = 8,
     FEWEST_FREEDOM = 6, /* or a run of four threads could hardly have a group */
 };
 
@@ -45,8 +44,8 @@ struct PmSeparation {
     Group *groups;
     double usual_spacing; /* from a point to its nearest neighbour */
     double usual_step;    /* between two points of one group */
-    double resolution;    /* between neighbouring values, if they come in steps */
     double least_difference;
+    const double *steps; /* by dimension; NULL if none is known */
 };
 
 static size_t member(const Group *group, size_t index)
@@ -104,48 +103,16 @@ static double find_usual_spacing(const PmSeparation *separation, double magnitud
     return rows == 2 && magnitude > 0 ? SPACING_OF_TWO * magnitude : sqrt(gsl_stats_median(nearest, 1, rows));
 }
 
-static bool differ_in_one_dimension(const double *a, const double *b, size_t dimensions)
-{
-    size_t differing = 0;
-    for (size_t i = 0; i < dimensions && differing < 2; i++)
-        differing += a[i] != b[i];
-    return differing == 1;
-}
-
-/* Counts and sampled times come in steps, and each value then looks like a tight group. The sign of that is
- * many pieces of equal points that differ from another piece in one event alone. */
-static double find_resolution(const PmSeparation *separation)
-{
-    const PmMatrix *matrix = separation->points->matrix;
-    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(double));
-    for (size_t g = 0; g < separation->n_groups; g++) {
-        const Group *group = &separation->groups[g];
-        if (!group->members->len)
-            continue;
-        const double *point = pm_matrix_row(matrix, member(group, 0));
-        double step = INFINITY;
-        for (size_t other = 0; other < separation->n_groups; other++) {
-            const Group *beside = &separation->groups[other];
-            const double *neighbour = beside->members->len ? pm_matrix_row(matrix, member(beside, 0)) : point;
-            if (differ_in_one_dimension(point, neighbour, matrix->columns))
-                step = fmin(step, sqrt(pm_squared_distance(point, neighbour, matrix->columns)));
-        }
-        bool repeats = group->members->len > 1 && group->spacing < 1e-4 * step;
-        if (repeats && isfinite(step))
-            g_array_append_val(steps, step);
-    }
-    return steps->len > MOST_EXACT_GROUPS ? gsl_stats_median(&g_array_index(steps, double, 0), 1, steps->len)
-                                          : 0;
-}
-
-PmSeparation *pm_separation_new(const PmPoints *points, const PmPartition *pieces, double magnitude)
+PmSeparation *pm_separation_new(const PmPoints *points, const PmPartition *pieces, double magnitude,
+                                const double *steps)
 {
     size_t rows = points->matrix->rows.count, dimensions = pieces->dimensions;
     PmSeparation *separation = g_new(PmSeparation, 1);
     *separation = (PmSeparation){.points = points,
                                  .n_groups = pieces->k,
                                  .groups = g_new(Group, pieces->k),
-                                 .least_difference = PM_LEAST_DIFFERENCE * magnitude};
+                                 .least_difference = PM_LEAST_DIFFERENCE * magnitude,
+                                 .steps = steps};
     for (size_t g = 0; g < pieces->k; g++) {
         Group *group = &separation->groups[g];
         *group = (Group){.members = g_array_new(false, false, sizeof(size_t)),
@@ -168,8 +135,7 @@ PmSeparation *pm_separation_new(const PmPoints *points, const PmPartition *piece
     find_nearest(separation, pieces->labels);
     for (size_t g = 0; g < pieces->k; g++)
         measure_group(points, &separation->groups[g]);
-    separation->resolution = find_resolution(separation);
-    separation->usual_spacing = fmax(find_usual_spacing(separation, magnitude), separation->resolution);
+    separation->usual_spacing = find_usual_spacing(separation, magnitude);
     return separation;
 }
 
@@ -236,6 +202,22 @@ static double reach_of(Side side, double overlap, double freedom)
     return side.deviation == 0 ? 0 : side.deviation * gsl_cdf_tdist_Qinv(overlap / side.dominance, freedom);
 }
 
+typedef struct {
+    double along;     /* the size of a step, seen along the line between two centres */
+    double explained; /* the part of their distance that one step in each event makes up */
+} Grain;
+
+static Grain grain_between(const PmSeparation *separation, const double *a, const double *b, double distance)
+{
+    double along = 0, explained = 0;
+    for (size_t i = 0; separation->steps && i < separation->points->matrix->columns; i++) {
+        double step = separation->steps[i] * separation->steps[i], apart = (a[i] - b[i]) * (a[i] - b[i]);
+        along += step * apart;
+        explained += MIN(step, apart);
+    }
+    return (Grain){sqrt(along) / distance, sqrt(explained)};
+}
+
 PmVerdict pm_separation_of(const PmSeparation *separation, size_t a, size_t b)
 {
     const PmPoints *points = separation->points;
@@ -244,8 +226,10 @@ PmVerdict pm_separation_of(const PmSeparation *separation, size_t a, size_t b)
     if (distance == 0)
         return (PmVerdict){0};
     Side left = side_of(points, one, other, distance), right = side_of(points, other, one, distance);
-    left.deviation = fmax(left.deviation, separation->resolution / 2);
-    right.deviation = fmax(right.deviation, separation->resolution / 2);
+    /* The root of a number of samples has a standard deviation of half the first step. */
+    Grain grain = grain_between(separation, one->centre, other->centre, distance);
+    left.deviation = fmax(left.deviation, grain.along / 2);
+    right.deviation = fmax(right.deviation, grain.along / 2);
 
     double dip = 0;
     if (left.size >= FEWEST_FOR_DIP && right.size >= FEWEST_FOR_DIP) {
@@ -257,7 +241,8 @@ PmVerdict pm_separation_of(const PmSeparation *separation, size_t a, size_t b)
     /* A few points say little about their spacing, so they need a wider gap. */
     double rows = (double)points->matrix->rows.count,
            freedom = fmax(left.size + right.size, FEWEST_FREEDOM + rows / 4);
-    double spacing = fmax(fmax(one->spacing, other->spacing), separation->usual_spacing);
+    double spacing =
+        fmax(fmax(one->spacing, other->spacing), fmax(separation->usual_spacing, grain.explained));
     if (fmax(left.size, right.size) < FEWEST_FOR_DIP)
         spacing = fmax(spacing, separation->usual_step);
     double gap = left.gap / (spacing * GAP_FACTOR * (1 + 4 / rows));

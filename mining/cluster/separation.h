@@ -6,8 +6,10 @@
 typedef struct PmSeparation PmSeparation;
 
 /* Starts with a group for each cluster of `pieces`, a settled partition of points that are all held here.
- * `magnitude` is what a difference is small against, or 0. Takes O(points^2 dimensions) time. */
-PmSeparation *pm_separation_new(const PmPoints *points, const PmPartition *pieces, double magnitude);
+ * `magnitude` is what a difference is small against, or 0. `steps` has for each dimension how finely it is
+ * measured, and may be NULL. Takes O(points^2 dimensions) time. */
+PmSeparation *pm_separation_new(const PmPoints *points, const PmPartition *pieces, double magnitude,
+                                const double *steps);
 void pm_separation_free(PmSeparation *separation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmSeparation, pm_separation_free)
 

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/phrases.h"
+#include "core/base/text.h"
 #include "core/table/cell_text.h"
 #include "core/view/derived.h"
 #include "mining/describe/describe.h"
@@ -50,8 +52,34 @@ static char *list_members(const PmTrial *trial, const PmClustering *clustering, 
     return list;
 }
 
+static void note_roles(const PmClusterRoles *roles, size_t clusters)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    for (size_t role = 0; role < roles->count; role++)
+        g_ptr_array_add(parts, (void *)pm_phrase("%s (%zu thread%s)", roles->names[role], roles->sizes[role],
+                                                 pm_plural(roles->sizes[role])));
+    if (roles->count > 1 && roles->count < clusters)
+        pm_note("the %zu clusters lie within %zu roles: %s", clusters, roles->count, pm_listed(parts));
+}
+
+static int by_role(const void *a, const void *b, void *role_of)
+{
+    size_t left = ((size_t *)role_of)[*(const size_t *)a], right = ((size_t *)role_of)[*(const size_t *)b];
+    return (left > right) - (left < right);
+}
+
 PmTable *pm_cluster_summary_table(const PmView *view, const PmMatrix *values, const PmClustering *clustering)
 {
+    g_autoptr(PmCentroids) centroids = pm_centroids_new(clustering, values);
+    g_autoptr(PmClusterRoles) roles = pm_cluster_roles_new(view, clustering, centroids);
+    g_auto(GStrv) descriptions = pm_describe_clusters(view, values, clustering, centroids, roles);
+    g_autofree double *times = mean_times(view, clustering);
+    g_autofree size_t *order = g_new(size_t, clustering->k);
+    for (size_t c = 0; c < clustering->k; c++)
+        order[c] = c;
+    g_qsort_with_data(order, (int)clustering->k, sizeof *order, by_role, roles->of_cluster);
+    note_roles(roles, clustering->k - clustering->has_noise);
+
     PmTable *table = pm_table_new("summary");
     pm_table_columns(table, PM_NUMBER, "cluster,size,share");
     pm_table_columns(table, PM_TEXT, "members");
@@ -60,11 +88,9 @@ PmTable *pm_cluster_summary_table(const PmView *view, const PmMatrix *values, co
     bool threaded = pm_trial_is_threaded(view->trial);
     if (threaded)
         pm_table_columns(table, PM_NUMBER, "representative_thread");
-
-    g_autoptr(PmCentroids) centroids = pm_centroids_new(clustering, values);
-    g_auto(GStrv) descriptions = pm_describe_clusters(view, clustering, centroids);
-    g_autofree double *times = mean_times(view, clustering);
-    for (size_t c = 0; c < clustering->k; c++) {
+    pm_table_add_column(table, (PmColumn){"role", PM_TEXT, .is_spare = roles->count == 1});
+    for (size_t i = 0; i < clustering->k; i++) {
+        size_t c = order[i];
         double size = (double)clustering->sizes[c];
         const PmThread *representative = pm_trial_thread(view->trial, clustering->representatives[c]);
         bool noise = pm_cluster_is_noise(clustering, c);
@@ -75,6 +101,7 @@ PmTable *pm_cluster_summary_table(const PmView *view, const PmMatrix *values, co
         pm_table_text(table, descriptions[c]);
         if (threaded)
             pm_table_put(table, noise ? NAN : (double)representative->thread);
+        pm_table_text(table, noise || roles->count == 1 ? NULL : roles->names[roles->of_cluster[c]]);
     }
     return table;
 }

@@ -1,149 +1,241 @@
 #include "mining/describe/describe.h"
 
-#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 #include "core/base/names.h"
+#include "core/base/rounding.h"
 #include "core/view/derived.h"
+#include "mining/describe/degrees.h"
 #include "mining/describe/hosts.h"
+#include "mining/describe/work.h"
 
 enum {
     MOST_EVENTS = 3,
+    FEWEST_FOR_RANGE = 3,
     NAME_WIDTH = 48,
 };
 
 /* A difference below this part of the largest one is not mentioned. */
 #define LEAST_SHARE 0.1
 
+/* Unless it is in work, leaves no overlap, and is this part of a thread's time. */
+#define LEAST_OF_TIME 0.001
+
+#define NEARLY_ALL 0.9
+
+/* What is said of one metric. */
 typedef struct {
     const PmView *view;
-    const PmClustering *clustering;
-    const PmCentroids *centroids;
     GStrv names;
     const char *unit;
-    const double *inside, *outside; /* from pm_derive_groups, where values do not add up */
-    size_t first_column, most_events;
+    double *inside, *outside; /* from pm_derive_groups, where values do not add up */
+    size_t first_column;
+} Metric;
+
+typedef struct {
+    const PmClustering *clustering;
+    const PmCentroids *centroids;
+    GArray *metrics;
+    size_t threads, most_events;
+    bool is_threaded;
 } Describer;
 
-/* Three digits, without an exponent for the sizes that times have. */
-static void append_amount(GString *text, double amount, const char *unit)
-{
-    g_string_append_printf(text, amount >= 999.5 && amount < 1e7 ? "%.0f %s" : "%.3g %s", amount, unit);
-}
+typedef enum {
+    LEFT_OUT,
+    HERE,
+    THERE
+} Side;
 
-static void append_largest(GString *text, const Describer *describer)
-{
-    const PmView *view = describer->view;
-    for (size_t i = 0; i < MIN(view->n_events, describer->most_events); i++) {
-        g_string_append(text, i ? ", " : "");
-        append_amount(text, view->events[i].size, describer->unit);
-        g_string_append_printf(text, " in %s", describer->names[i]);
-    }
-}
+/* Some clusters against some others. */
+typedef struct {
+    size_t cluster; /* the first of those that are described */
+    const Side *sides;
+} Comparison;
 
-/* Whether the event is absent from the cluster, or from all the others. */
-static const char *remark_on(const Describer *describer, size_t cluster, size_t event)
+typedef struct {
+    size_t event;
+    double excess;
+    bool runs[THERE + 1]; /* by side */
+    bool is_clear;        /* some cluster of the other side has no value in its range */
+} Difference;
+
+static Difference difference_in(const Describer *describer, const Metric *metric, Comparison comparison,
+                                size_t event)
 {
     const PmCentroids *centroids = describer->centroids;
-    bool here = false, elsewhere = false;
+    const size_t *sizes = describer->clustering->sizes;
+    size_t column = metric->first_column + event, own = comparison.cluster * centroids->columns + column;
+    Difference difference = {.event = event};
+    double sums[THERE + 1] = {0}, threads[THERE + 1] = {0};
     for (size_t c = 0; c < describer->clustering->k; c++) {
-        size_t cell = c * centroids->columns + describer->first_column + event;
-        *(c == cluster ? &here : &elsewhere) |= centroids->min[cell] != 0 || centroids->max[cell] != 0;
+        size_t cell = c * centroids->columns + column;
+        Side side = comparison.sides[c];
+        sums[side] +=
+            (double)sizes[c] * (centroids->mean[cell] - centroids->mean[own] + centroids->rest[cell]);
+        threads[side] += (double)sizes[c];
+        difference.runs[side] |= centroids->min[cell] != 0 || centroids->max[cell] != 0;
+        difference.is_clear |=
+            side == THERE && MIN(sizes[c], sizes[comparison.cluster]) >= FEWEST_FOR_RANGE &&
+            (centroids->max[cell] < centroids->min[own] || centroids->min[cell] > centroids->max[own]);
     }
-    if (!here)
-        return " (never here)";
-    return elsewhere ? "" : " (only here)";
+    difference.excess = sums[HERE] / threads[HERE] - sums[THERE] / threads[THERE];
+    if (metric->inside) {
+        size_t cell = comparison.cluster * (metric->view->n_events + 1) + event;
+        double excess = metric->inside[cell] - metric->outside[cell];
+        difference.excess = isnan(excess) ? 0 : excess;
+    }
+    return difference;
 }
 
-/* The cluster's value less that of the other threads. */
-static double excess_of(const Describer *describer, size_t cluster, size_t event)
+static int largest_first(const void *a, const void *b)
 {
-    const PmCentroids *centroids = describer->centroids;
-    if (!describer->inside)
-        return centroids->excess[cluster * centroids->columns + describer->first_column + event];
-    size_t cell = cluster * (describer->view->n_events + 1) + event;
-    double excess = describer->inside[cell] - describer->outside[cell];
-    return isnan(excess) ? 0 : excess;
+    return pm_compare_falling(fabs(((const Difference *)a)->excess), fabs(((const Difference *)b)->excess));
 }
 
-static void append_differences(GString *text, const Describer *describer, size_t cluster)
+static void append_difference(GString *text, const Metric *metric, Difference difference, bool is_first)
 {
-    size_t columns = describer->view->n_events;
-    g_autofree double *sizes = g_new(double, columns);
-    for (size_t e = 0; e < columns; e++)
-        sizes[e] = fabs(excess_of(describer, cluster, e));
-    size_t order[MOST_EVENTS], count = MIN(columns, describer->most_events);
-    gsl_sort_largest_index(order, count, sizes, 1, columns);
+    const char *remark = !difference.runs[HERE]                                ? " (never here)"
+                         : difference.runs[THERE] || difference.runs[LEFT_OUT] ? ""
+                                                                               : " (only here)";
+    g_string_append_printf(text, "%s%s %s in %s%s", is_first ? "" : ", ",
+                           pm_described_amount(fabs(difference.excess), metric->unit),
+                           difference.excess > 0 ? "more" : "less", metric->names[difference.event], remark);
+}
 
-    if (sizes[order[0]] == 0) {
+/* Work comes first, since waiting mostly mirrors it. The last place is kept for the largest wait. */
+static void append_differences(GString *text, const Describer *describer, const Metric *metric,
+                               Comparison comparison)
+{
+    const PmView *view = metric->view;
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Difference));
+    for (size_t e = 0; e < view->n_events; e++)
+        g_array_append_vals(all, (Difference[]){difference_in(describer, metric, comparison, e)}, 1);
+    g_array_sort(all, largest_first);
+    double least = LEAST_SHARE * fabs(g_array_index(all, Difference, 0).excess);
+    if (least == 0) {
         g_string_append(text, "the same on average");
         return;
     }
-    for (size_t i = 0; i < count && sizes[order[i]] >= LEAST_SHARE * sizes[order[0]]; i++) {
-        size_t e = order[i];
-        g_string_append(text, i ? ", " : "");
-        append_amount(text, sizes[e], describer->unit);
-        g_string_append_printf(text, " %s in %s%s", excess_of(describer, cluster, e) > 0 ? "more" : "less",
-                               describer->names[e], remark_on(describer, cluster, e));
+    Difference found[2][MOST_EVENTS];
+    size_t counts[2] = {0}, most = describer->most_events;
+    for (size_t i = 0; i < all->len; i++) {
+        Difference difference = g_array_index(all, Difference, i);
+        PmMeaning meaning = view->events[difference.event].meaning;
+        /* Start-up mirrors no work, so it leads where it is the largest. */
+        bool waits = !pm_event_is_work(meaning, describer->is_threaded) &&
+                     !(meaning.activity == PM_ACTIVITY_STARTUP && i == 0);
+        bool is_telling = !waits && !counts[0] && difference.is_clear && !metric->inside &&
+                          fabs(difference.excess) >= LEAST_OF_TIME * view->mean_time;
+        if (counts[waits] < most && (fabs(difference.excess) >= least || is_telling))
+            found[waits][counts[waits]++] = difference;
     }
+    counts[0] = MIN(counts[0], most - (counts[1] && most > 1));
+    for (size_t i = 0; i < MIN(counts[0] + counts[1], most); i++)
+        append_difference(text, metric, i < counts[0] ? found[0][i] : found[1][i - counts[0]], i == 0);
 }
 
-/* Adds to each cluster's text what one metric says. `describer` has the fields that all metrics share. */
-static void append_metric(GString **texts, Describer describer, const char *heading)
+static void append_largest(GString *text, const Describer *describer, const Metric *metric)
 {
-    const PmView *view = describer.view;
-    const PmClustering *clustering = describer.clustering;
-    g_autofree const char **full_names = g_new(const char *, view->n_events);
-    for (size_t i = 0; i < view->n_events; i++)
-        full_names[i] = view->events[i].name;
-    g_auto(GStrv) names = pm_names_shorten(full_names, view->n_events, NAME_WIDTH);
-    bool derived = !pm_metric_adds_up(view->metric);
-    g_autofree double *inside =
-        derived ? pm_derive_groups(view, clustering->labels, clustering->k, false) : NULL;
-    g_autofree double *outside =
-        derived ? pm_derive_groups(view, clustering->labels, clustering->k, true) : NULL;
-    describer.names = names;
-    describer.unit = pm_quantity_unit(view->metric, view->selection->value);
-    describer.inside = inside;
-    describer.outside = outside;
-    for (size_t c = 0; c < clustering->k; c++) {
-        g_string_append(texts[c], describer.first_column ? "; " : "");
-        if (heading && describer.unit != view->metric->name)
-            g_string_append_printf(texts[c], "%s ", heading);
-        if (clustering->k == 1)
-            append_largest(texts[c], &describer);
+    for (size_t i = 0; i < MIN(metric->view->n_events, describer->most_events); i++)
+        g_string_append_printf(text, "%s%s in %s", i ? ", " : "",
+                               pm_described_amount(metric->view->events[i].size, metric->unit),
+                               metric->names[i]);
+}
+
+static void append_metrics(GString *text, const Describer *describer, const char *lead, Comparison comparison)
+{
+    g_string_append(text, lead);
+    for (size_t m = 0; m < describer->metrics->len; m++) {
+        const Metric *metric = &g_array_index(describer->metrics, Metric, m);
+        g_string_append(text, m ? "; " : "");
+        if (describer->metrics->len > 1 && metric->unit != metric->view->metric->name)
+            g_string_append_printf(text, "%s ", metric->view->metric->name);
+        if (describer->clustering->k == 1)
+            append_largest(text, describer, metric);
         else
-            append_differences(texts[c], &describer, c);
+            append_differences(text, describer, metric, comparison);
     }
 }
 
-static GString *begin_description(const PmClustering *clustering, size_t cluster, const char *hosts)
+static void append_comparisons(GString *text, const Describer *describer, const PmClusterRoles *roles,
+                               size_t cluster)
 {
-    GString *text = g_string_new(pm_cluster_is_noise(clustering, cluster) ? "noise, in no cluster; " : "");
-    if (*hosts)
-        g_string_append_printf(text, "%s; ", hosts);
-    if (clustering->k > 1)
-        return g_string_append(text, "against the other threads: ");
-    if (!clustering->has_noise)
-        g_string_append(text, clustering->chosen ? "no group stands apart; " : "all threads; ");
-    return g_string_append(text, "on average ");
+    const PmClustering *clustering = describer->clustering;
+    size_t role = roles->of_cluster[cluster], first = 0;
+    while (roles->of_cluster[first] != role)
+        first++;
+    bool within_role =
+        roles->count > 1 && role < roles->count && roles->sizes[role] > clustering->sizes[cluster];
+    g_autofree Side *sides = g_new(Side, clustering->k);
+    /* A role of nearly all threads would only repeat what is said of the few others. */
+    if (within_role && first == cluster &&
+        (double)roles->sizes[role] < NEARLY_ALL * (double)describer->threads) {
+        for (size_t c = 0; c < clustering->k; c++)
+            sides[c] = roles->of_cluster[c] == role ? HERE : THERE;
+        append_metrics(text, describer, "its role against the other threads: ", (Comparison){cluster, sides});
+        g_string_append(text, "; ");
+    }
+    for (size_t c = 0; c < clustering->k; c++)
+        sides[c] = c == cluster ? HERE : !within_role || roles->of_cluster[c] == role ? THERE : LEFT_OUT;
+    const char *lead = within_role             ? "against the rest of its role: "
+                       : clustering->k > 1     ? "against the other threads: "
+                       : clustering->has_noise ? "on average "
+                       : clustering->chosen    ? "no group stands apart; on average "
+                                               : "all threads; on average ";
+    append_metrics(text, describer, lead, (Comparison){cluster, sides});
 }
 
-GStrv pm_describe_clusters(const PmView *view, const PmClustering *clustering, const PmCentroids *centroids)
+static void clear_metric(void *data)
 {
+    Metric *metric = data;
+    g_strfreev(metric->names);
+    g_free(metric->inside);
+    g_free(metric->outside);
+}
+
+static GArray *list_metrics(const PmView *view, const PmClustering *clustering)
+{
+    GArray *metrics = g_array_new(false, false, sizeof(Metric));
+    g_array_set_clear_func(metrics, clear_metric);
+    for (size_t column = 0; view; column += view->n_events, view = view->next) {
+        g_autofree const char **full_names = g_new(const char *, view->n_events);
+        for (size_t i = 0; i < view->n_events; i++)
+            full_names[i] = view->events[i].name;
+        Metric metric = {.view = view,
+                         .names = pm_names_shorten(full_names, view->n_events, NAME_WIDTH),
+                         .unit = pm_quantity_unit(view->metric, view->selection->value),
+                         .first_column = column};
+        if (!pm_metric_adds_up(view->metric)) {
+            metric.inside = pm_derive_groups(view, clustering->labels, clustering->k, false);
+            metric.outside = pm_derive_groups(view, clustering->labels, clustering->k, true);
+        }
+        g_array_append_val(metrics, metric);
+    }
+    return metrics;
+}
+
+GStrv pm_describe_clusters(const PmView *view, const PmMatrix *values, const PmClustering *clustering,
+                           const PmCentroids *centroids, const PmClusterRoles *roles)
+{
+    g_autoptr(GArray) metrics = list_metrics(view, clustering);
+    Describer describer = {clustering,
+                           centroids,
+                           metrics,
+                           values->rows.total,
+                           MOST_EVENTS + 1 - MIN(metrics->len, MOST_EVENTS),
+                           pm_trial_is_threaded(view->trial)};
     g_auto(GStrv) hosts = pm_describe_hosts(view->trial, clustering);
-    g_autofree GString **texts = g_new(GString *, clustering->k);
-    for (size_t c = 0; c < clustering->k; c++)
-        texts[c] = begin_description(clustering, c, hosts[c]);
-    Describer describer = {.clustering = clustering, .centroids = centroids, .most_events = MOST_EVENTS};
-    if (view->next)
-        describer.most_events = view->next->next ? 1 : 2;
-    for (describer.view = view; describer.view; describer.view = describer.view->next) {
-        append_metric(texts, describer, view->next ? describer.view->metric->name : NULL);
-        describer.first_column += describer.view->n_events;
-    }
+    g_auto(GStrv) degrees =
+        pm_describe_degrees(view, values, clustering, centroids, g_array_index(metrics, Metric, 0).names);
     GStrv descriptions = g_new0(char *, clustering->k + 1);
-    for (size_t c = 0; c < clustering->k; c++)
-        descriptions[c] = g_string_free(texts[c], false);
+    for (size_t c = 0; c < clustering->k; c++) {
+        GString *text = g_string_new(pm_cluster_is_noise(clustering, c) ? "noise, in no cluster; " : "");
+        if (*hosts[c])
+            g_string_append_printf(text, "%s; ", hosts[c]);
+        append_comparisons(text, &describer, roles, c);
+        if (*degrees[c])
+            g_string_append_printf(text, "; %s", degrees[c]);
+        descriptions[c] = g_string_free(text, false);
+    }
     return descriptions;
 }

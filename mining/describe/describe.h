@@ -1,9 +1,10 @@
 /* Says in words what sets a cluster apart. */
 #pragma once
 
-#include "core/view/view.h"
-#include "mining/cluster/centroids.h"
+#include "mining/describe/cluster_roles.h"
 
-/* A sentence for each cluster: the events in which its mean differs most from that of all other threads,
- * and its hosts if it follows them. */
-GStrv pm_describe_clusters(const PmView *view, const PmClustering *clustering, const PmCentroids *centroids);
+/* A sentence for each cluster: its hosts if it follows them, the events in which its mean differs most from
+ * that of the other threads of its role, and how its own threads differ. The first cluster of a role also
+ * tells what sets the role apart. */
+GStrv pm_describe_clusters(const PmView *view, const PmMatrix *values, const PmClustering *clustering,
+                           const PmCentroids *centroids, const PmClusterRoles *roles);

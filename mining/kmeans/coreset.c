@@ -1,10 +1,10 @@
 #include "mining/kmeans/coreset.h"
 
+#include <cblas.h>
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <string.h>
 
-#include "core/parallel/processes.h"
 #include "mining/kmeans/partition.h"
 #include "mining/kmeans/seeding.h"
 
@@ -24,8 +24,11 @@ enum {
 #define FIRST_FAR_FACTOR 4.0
 #define LATER_FAR_FACTOR 12.0
 
-/* Each row's nearest rough centre, for all rows of the whole matrix. */
+#define TIE_BREAK 1e-8
+
+/* Each row's nearest rough centre, for all rows of the whole matrix in the order of `order`. */
 typedef struct {
+    const size_t *order;
     size_t rows, anchors;
     uint32_t *anchor_of;
     double *distances;
@@ -56,10 +59,11 @@ static void add_anchors(Survey *survey, const PmPoints *all, const double *ancho
     g_autofree double *distances =
         pm_row_range_join(share, g_steal_pointer(&partition->distances), sizeof *distances);
     for (size_t row = 0; row < survey->rows; row++) {
-        if (survey->anchors && distances[row] >= survey->distances[row])
+        size_t own = survey->order[row];
+        if (survey->anchors && distances[own] >= survey->distances[row])
             continue;
-        survey->distances[row] = distances[row];
-        survey->anchor_of[row] = (uint32_t)survey->anchors + labels[row];
+        survey->distances[row] = distances[own];
+        survey->anchor_of[row] = (uint32_t)survey->anchors + labels[own];
     }
     survey->anchors += count;
 }
@@ -68,7 +72,9 @@ static void anchor_crowds(Survey *survey, const PmPoints *all, gsl_rng *random)
 {
     size_t rows[PILOT_ROWS];
     for (size_t i = 0; i < PILOT_ROWS; i++)
-        rows[i] = (size_t)(((double)i + gsl_rng_uniform(random)) * (double)survey->rows / PILOT_ROWS);
+        rows[i] =
+            survey
+                ->order[(size_t)(((double)i + gsl_rng_uniform(random)) * (double)survey->rows / PILOT_ROWS)];
     g_autoptr(PmMatrix) matrix = fetch_matrix(all->matrix, rows, PILOT_ROWS);
     g_autoptr(PmPoints) pilot = pm_points_new(matrix, NULL);
     g_autofree double *seeds = pm_seed_centres(pilot, FIRST_ANCHORS, random);
@@ -91,8 +97,10 @@ static bool anchor_far_rows(Survey *survey, const PmPoints *all, double factor)
     size_t rows[FAR_ROWS], dimensions = all->matrix->columns, count = 0;
     double left[FAR_ROWS], far = factor * mean_distance(survey);
     gsl_sort_largest_index(rows, FAR_ROWS, survey->distances, 1, survey->rows);
-    for (size_t i = 0; i < FAR_ROWS; i++)
+    for (size_t i = 0; i < FAR_ROWS; i++) {
         left[i] = survey->distances[rows[i]];
+        rows[i] = survey->order[rows[i]];
+    }
     g_autoptr(PmMatrix) candidates = fetch_matrix(all->matrix, rows, FAR_ROWS);
     g_autofree double *anchors = g_new(double, ANCHORS_A_ROUND *dimensions);
     for (size_t farthest = 0; count < ANCHORS_A_ROUND && left[farthest] > far; count++) {
@@ -119,10 +127,30 @@ static void draw_rows(const Survey *survey, size_t size, gsl_rng *random, GArray
         double by_crowd = 1 / ((double)survey->anchors * crowds[survey->anchor_of[row]]);
         double chance = fmin(1, (double)size * (0.4 / total + 0.4 * by_distance + 0.2 * by_crowd));
         if (gsl_rng_uniform(random) < chance) {
-            g_array_append_val(rows, row);
+            g_array_append_val(rows, survey->order[row]);
             g_array_append_vals(weights, &(double){1 / chance}, 1);
         }
     }
+}
+
+/* By length, so that the order in which rows are drawn does not depend on how the threads are numbered. Of
+ * rows that are as long, the product with a fixed, uneven direction decides; it counts for more than rounding
+ * and for less than any real difference. */
+static size_t *order_by_content(const PmPoints *all)
+{
+    const PmMatrix *matrix = all->matrix;
+    g_autofree double *direction = g_new(double, matrix->columns);
+    for (size_t c = 0; c < matrix->columns; c++)
+        direction[c] = TIE_BREAK * sin((double)((c + 1) * (c + 1)));
+    double *held = g_new(double, matrix->rows.count + 1);
+#pragma omp parallel for num_threads(pm_workers()) if (matrix->rows.count > 1024)
+    for (size_t row = 0; row < matrix->rows.count; row++)
+        held[row] = sqrt(all->norms[row]) +
+                    cblas_ddot((int)matrix->columns, pm_matrix_row(matrix, row), 1, direction, 1);
+    g_autofree double *keys = pm_row_range_join(matrix->rows, held, sizeof *keys);
+    size_t *order = g_new(size_t, matrix->rows.total);
+    gsl_sort_index(order, keys, 1, matrix->rows.total);
+    return order;
 }
 
 PmCoreset *pm_coreset_new(const PmPoints *all, size_t k, unsigned long seed)
@@ -131,12 +159,12 @@ PmCoreset *pm_coreset_new(const PmPoints *all, size_t k, unsigned long seed)
     GArray *rows = g_array_new(false, false, sizeof(size_t));
     PmCoreset *coreset = g_new0(PmCoreset, 1);
     coreset->complete = total <= size;
+    g_autofree size_t *order = order_by_content(all);
     if (coreset->complete) {
-        for (size_t row = 0; row < total; row++)
-            g_array_append_val(rows, row);
+        g_array_append_vals(rows, order, (unsigned)total);
     } else {
         g_autoptr(gsl_rng) random = pm_random_new(seed, RANDOM_STREAM);
-        g_auto(Survey) survey = {total, 0, g_new0(uint32_t, total), g_new0(double, total)};
+        g_auto(Survey) survey = {order, total, 0, g_new0(uint32_t, total), g_new0(double, total)};
         anchor_crowds(&survey, all, random);
         for (int round = 0; round < MOST_ROUNDS; round++)
             if (!anchor_far_rows(&survey, all, round ? LATER_FAR_FACTOR : FIRST_FAR_FACTOR))
@@ -147,18 +175,15 @@ PmCoreset *pm_coreset_new(const PmPoints *all, size_t k, unsigned long seed)
     }
     size_t count = rows->len;
     coreset->rows = (void *)g_array_free(rows, false);
-    /* A lone process that needs every row has them already. */
-    if (!coreset->complete || pm_process_count() > 1)
-        coreset->matrix = fetch_matrix(all->matrix, coreset->rows, count);
-    coreset->borrowed = (PmMatrix){all->matrix->values, pm_row_range_whole(total), all->matrix->columns};
-    coreset->points = pm_points_new(coreset->matrix ? coreset->matrix : &coreset->borrowed, coreset->weights);
+    coreset->matrix = fetch_matrix(all->matrix, coreset->rows, count);
+    coreset->points = pm_points_new(coreset->matrix, coreset->weights);
     return coreset;
 }
 
 void pm_coreset_free(PmCoreset *coreset)
 {
     pm_points_free(coreset->points);
-    g_clear_pointer(&coreset->matrix, pm_matrix_free);
+    pm_matrix_free(coreset->matrix);
     g_free(coreset->weights);
     g_free(coreset->rows);
     g_free(coreset);

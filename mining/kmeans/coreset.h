@@ -6,9 +6,9 @@
 
 typedef struct {
     PmPoints *points; /* every process has all of them */
-    size_t *rows;     /* where each lies in the whole matrix; ascending */
+    size_t *rows;     /* where each lies in the whole matrix; their order depends on their values alone */
     bool complete;    /* they are all the rows */
-    PmMatrix *matrix, borrowed;
+    PmMatrix *matrix;
     double *weights;
 } PmCoreset;
 

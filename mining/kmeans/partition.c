@@ -23,6 +23,15 @@ PmPartition *pm_partition_new(const PmPoints *points, const double *centres, siz
     return partition;
 }
 
+PmPartition *pm_partition_by_labels(const PmPoints *points, const uint32_t *labels, size_t k)
+{
+    g_autofree double *origin = g_new0(double, k * points->matrix->columns);
+    PmPartition *partition = pm_partition_new(points, origin, k);
+    memcpy(partition->labels, labels, points->matrix->rows.count * sizeof *labels);
+    pm_partition_settle(partition, points);
+    return partition;
+}
+
 void pm_partition_free(PmPartition *partition)
 {
     g_free(partition->centres);

@@ -16,6 +16,10 @@ typedef struct {
 
 /* Copies the centres. No point has a label yet. */
 PmPartition *pm_partition_new(const PmPoints *points, const double *centres, size_t k);
+
+/* A settled partition with a copy of these labels, one for each row held here. */
+PmPartition *pm_partition_by_labels(const PmPoints *points, const uint32_t *labels, size_t k);
+
 void pm_partition_free(PmPartition *partition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmPartition, pm_partition_free)
 

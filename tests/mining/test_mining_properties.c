@@ -112,6 +112,15 @@ static void test_groups_of_a_large_run_stay(void)
         assert_clusters_stay(planted, (PmClusterOptions){.method = method}, method);
 }
 
+/* Here a sample stands for the threads, and it must be the same one. */
+static void test_doubtful_groups_of_a_large_run_stay(void)
+{
+    for (size_t round = 0; round < 3; round++) {
+        g_autoptr(Planted) planted = plant((const size_t[]){4500, 500, 60, 0}, 5, 0.15, 0.06, round);
+        assert_clusters_stay(planted, (PmClusterOptions){.k = 7 * (round % 2)}, round);
+    }
+}
+
 /* The radius is rounded to be typed again, and decimal digits depend on the unit. */
 static void test_noise_stays_in_any_unit(void)
 {
@@ -326,6 +335,7 @@ TEST_SUITE(mining_properties)
     g_test_add_func("/mining/planted-groups-stay", test_planted_groups_stay);
     g_test_add_func("/mining/doubtful-groups-stay", test_doubtful_groups_stay);
     g_test_add_func("/mining/groups-of-a-large-run-stay", test_groups_of_a_large_run_stay);
+    g_test_add_func("/mining/doubtful-in-a-large-run", test_doubtful_groups_of_a_large_run_stay);
     g_test_add_func("/mining/noise-stays-in-any-unit", test_noise_stays_in_any_unit);
     g_test_add_func("/mining/components", test_components);
     g_test_add_func("/mining/shares-add-up", test_shares_add_up);
