@@ -9,6 +9,7 @@ import cube
 import numerics
 import report
 import store
+import traces
 import whole_runs
 
 PARTS = {
@@ -21,6 +22,7 @@ PARTS = {
     "mpi": whole_runs.mpi,
     "store": store.store,
     "cube": cube.cube,
+    "traces": traces.traces,
     "report": report.report,
 }
 
