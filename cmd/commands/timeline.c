@@ -6,8 +6,6 @@
 #include "stats/timeline/phases.h"
 
 enum {
-    DEFAULT_SLICES = 50,
-    SLICES_FOR_PHASES = 200,
     DEFAULT_PARTS = 20,
     MOST_SLICES = 10000,
     EVENTS_COMPARED = 30, /* to tell phases and iterations apart */
@@ -99,14 +97,15 @@ static bool timeline_run(PmInvocation *invocation, GError **error)
     g_autoptr(PmPattern) iterations = marker ? pm_pattern_new("--iterations", marker) : NULL;
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     request.time.iterations = iterations;
-    request.time.slices = iterations                                  ? DEFAULT_PARTS
-                          : pm_invocation_shows(invocation, "phases") ? SLICES_FOR_PHASES
-                                                                      : DEFAULT_SLICES;
+    request.time.slices = iterations ? DEFAULT_PARTS : PM_DEFAULT_SLICES;
     if (!check_selection(invocation->selection, error) ||
         !pm_option_whole(invocation->arguments, "slices", 1, MOST_SLICES, &request.time.slices, error))
         return false;
     if (iterations && !pm_invocation_wants(invocation, "typical"))
         request.time.slices = 1;
+    const PmTrial *preloaded = invocation->preloaded.trial;
+    if (preloaded)
+        return check_timeline(preloaded, &request, error) && add_tables(invocation, preloaded, error);
     g_autoptr(GPtrArray) locations = pm_invocation_discover(invocation, invocation->arguments->inputs, error);
     g_autoptr(PmTrial) trial =
         locations
@@ -128,7 +127,7 @@ const PmCommand pm_command_timeline = {
     .options =
         (const PmOption[]){
             {"slices", .value = "N",
-             .help = "cut the run, or the typical iteration, into N slices (default: 50, or 20)"},
+             .help = "cut the run, or the typical iteration, into N slices (default: 100, or 20)"},
             {"iterations", .value = "RE", .help = "start an iteration at each call of this routine"},
             {0}},
     .tables =

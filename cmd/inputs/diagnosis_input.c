@@ -39,5 +39,6 @@ PmDiagnosis *pm_invocation_new_diagnosis(PmInvocation *invocation, PmRequest *re
     if (!pm_invocation_study_options(invocation, PM_ACROSS_EITHER, &options.study, error))
         return NULL;
     pm_diagnosis_widen(request);
+    request->time.slices = PM_DEFAULT_SLICES;
     return pm_diagnosis_new(&options);
 }

@@ -67,6 +67,11 @@ static bool has_gpus(const PmReport *report)
     return has_focus(report) && report->focus->gpus;
 }
 
+static bool has_timeline(const PmReport *report)
+{
+    return has_focus(report) && report->focus->timeline;
+}
+
 /* Threads that take turns differ by design. */
 static bool has_threads(const PmReport *report)
 {
@@ -111,6 +116,9 @@ static const ChapterPlan PLANS[] = {
       PART("kernels", "gpu-kernels", "Kernels", pm_tell_gpu_kernels, SOME_ROWS),
       PART("copies", "gpu-copies", "Copies", pm_tell_gpu_copies, FEW_ROWS)}},
     {"Profile", "profile", FROM_FOCUS, has_focus, {PART("events", "profile", NULL, pm_tell_profile, SOME_ROWS)}},
+    {"Over time", "timeline", FROM_FOCUS, has_timeline,
+     {PART("phases", "phases", NULL, pm_tell_phases, SOME_ROWS),
+      PART("ranks", "ranks-in-time", "The ranks over time", pm_tell_ranks_in_time, FEW_ROWS)}},
     {"Imbalance", "imbalance", FROM_FOCUS, has_threads,
      {PART("events", "imbalance", NULL, pm_tell_imbalance, SOME_ROWS),
       PART("causes", "causes", "Who waits for what", pm_tell_causes, FEW_ROWS),

@@ -33,3 +33,7 @@ typedef struct {
 
 /* Sorts them from the largest value down. */
 void pm_rank_rows(GArray *rows);
+
+/* on_timeline.c */
+bool pm_tell_phases(PmReportPart *part, const PmReport *report);
+bool pm_tell_ranks_in_time(PmReportPart *part, const PmReport *report);

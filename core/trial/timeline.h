@@ -5,6 +5,8 @@
 
 #include "core/base/pattern.h"
 
+#define PM_DEFAULT_SLICES 100
+
 /* What a command asks of the time axis. Times are in seconds from the trace's first event. */
 typedef struct {
     bool has_window;       /* only what lies between `from` and `to` is read */

@@ -1,5 +1,6 @@
 /* The command timeline. The traces are synthetic, and the expected numbers are worked out by hand. */
 #include <math.h>
+#include <string.h>
 
 #include "stats/numeric/segments.h"
 #include "tests/support/expect.h"
@@ -94,6 +95,25 @@ static void test_stretches(void)
     }
 }
 
+/* In data/trace one rank gets slower with each step, while the run here is uneven from the start. */
+static void test_findings_and_report(void)
+{
+    g_autoptr(Run) growing = run_ok("perfmine diagnose data/trace");
+    assert_contains(growing->out, "grows over time: rank 2");
+    g_autoptr(GString) trace = g_string_new(NULL);
+    for (int i = 0; i < 2 * 30; i++) {
+        int rank = i % 2, start = i / 2 * 4;
+        add_call(trace, rank, "solve", start, start + 3 - rank);
+        add_call(trace, rank, "MPI_Barrier", start + 3 - rank, start + 4);
+    }
+    write_file("level.json", trace->str);
+    g_autoptr(Run) level = run_ok("perfmine diagnose level.json");
+    assert_contains(level->out, "solve");
+    g_assert_null(strstr(level->out, "over time"));
+    g_autoptr(Run) report = run_ok("perfmine report data/trace -o -");
+    assert_contains(report->out, "75% in MPI_Bcast and 25% in read_mesh");
+}
+
 /* The differences of the snapshots add up to the last one. */
 static void test_snapshots(void)
 {
@@ -129,6 +149,7 @@ TEST_SUITE(timeline)
     g_test_add_func("/timeline/iterations", test_iterations);
     g_test_add_func("/timeline/phases", test_phases);
     g_test_add_func("/timeline/stretches", test_stretches);
+    g_test_add_func("/timeline/findings-and-report", test_findings_and_report);
     g_test_add_func("/timeline/snapshots", test_snapshots);
     g_test_add_func("/timeline/monitored-job", test_monitored_job);
     return g_test_run();

@@ -132,7 +132,8 @@ static void pass_snapshot(const PmTauXmlProfile *profile, void *data)
 {
     Builder *builder = data;
     const PmTrial *trial = builder->trial;
-    if (!trial->metrics->len)
+    bool is_only_one = !profile->is_early && builder->snapshots.owner != &profile->owner->thread;
+    if (!trial->metrics->len || is_only_one)
         return;
     open_writers(builder);
     const PmRowWriter *writer = builder->writers->pdata[trial->main_metric];

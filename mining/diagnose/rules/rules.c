@@ -21,6 +21,7 @@ const PmRule pm_rules[] = {
     {"roles", .examine = pm_rule_roles},
     {"io", .examine = pm_rule_io},
     {"imbalance", .examine = pm_rule_imbalance},
+    {"growing_imbalance", .examine = pm_rule_growing_imbalance},
     {"late_sender", .examine = pm_rule_late_sender},
     {"small_messages", .examine = pm_rule_small_messages},
     {"overhead", .examine = pm_rule_overhead},

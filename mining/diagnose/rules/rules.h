@@ -102,3 +102,6 @@ void pm_rule_superlinear(const PmSeriesContext *context);
 /* repeats.c */
 void pm_rule_regression(const PmSeriesContext *context);
 void pm_rule_noise(const PmSeriesContext *context);
+
+/* over_time.c */
+void pm_rule_growing_imbalance(PmTrialContext *context);
