@@ -225,7 +225,10 @@ char *pm_cell_bare(const char *cell, char **spread)
                         "(?: ?\\((?:[-+~]?[0-9.,]+ ?(?:x|\xc3\x97|%)?(?: ?[a-z]+)?|baseline|serial|ref)\\))?"
                         "(?:elapsed| ?(?:\\*+|\xe2\x80[\xa0\xa1]|\\[\\^?[0-9a-z]\\]|\\(\\*\\)))?$",
                         G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL));
-    g_autoptr(GString) text = g_string_new(cell);
+    /* East Asian keyboards type digits of full width. */
+    bool is_wide = cell[0] == '\xef' && cell[1] == '\xbc' && cell[2] >= '\x90' && cell[2] <= '\x99';
+    g_autofree char *narrow = is_wide ? g_utf8_normalize(cell, -1, G_NORMALIZE_ALL) : NULL;
+    g_autoptr(GString) text = g_string_new(narrow && is_plain_number(narrow) ? narrow : cell);
     strip_emphasis(text);
     g_autoptr(GMatchInfo) match = NULL;
     if (text->len > 2 * (size_t)LONGEST_NUMBER || is_plain_number(text->str) ||

@@ -405,6 +405,16 @@ static const Curves DELIMITED[] = {
                             "cg,1,80.5\n"
                             "CG.,2,44\n"
                             "cg,4,25.25\n"},
+    {TWO_CURVES, "Cores,Time (s),\n"
+                 "as of May,,\n"
+                 ",cg,mg\n"
+                 "1,80.5,40\n"
+                 "2,44,22\n"
+                 "4,25.25,13.5\n"},
+    {ONE_CURVE, "cores,time\n"
+                "1,80.5\n"
+                "2,４４\n"
+                "4,25.25\n"},
 };
 
 static void test_delimited(void)

@@ -98,6 +98,12 @@ static bool is_lone_text(PmArea area, size_t row)
                                    cell_at(area, row, content.first + 1) == pm_spanned);
 }
 
+/* Such a row may stand even between those of a header. */
+static bool is_note(PmArea area, size_t row)
+{
+    return is_lone_text(area, row) && *cell_at(area, row, area.left);
+}
+
 static bool starts_data(PmArea area, size_t row)
 {
     PmRowContent content = pm_area_content(area, row);
@@ -131,6 +137,7 @@ typedef struct {
     const char *held;   /* the cell that covers the current column */
     const char *corner; /* what its numbers count; may be NULL */
     bool names_labels;
+    bool is_note;
     bool heads_variants; /* as "Time" does above "gcc" and, though it is not merged, "icc" */
 } HeaderRow;
 
@@ -146,7 +153,7 @@ static void move_right(HeaderRow *row, const char *cell, const char *lowest, boo
 static void add_to_name(GString *name, HeaderRow row)
 {
     const char *cell = row.held;
-    if (!*cell || cell == row.corner || (name->len && strcmp(cell, "-") == 0))
+    if (!*cell || row.is_note || cell == row.corner || (name->len && strcmp(cell, "-") == 0))
         return;
     if (row.names_labels && pm_key_kind(cell) != PM_KEY_OTHER)
         g_string_truncate(name, 0);
@@ -165,7 +172,8 @@ static GPtrArray *join_names(PmArea area, size_t top, size_t bottom, bool spread
     size_t count = MIN(bottom - top, G_N_ELEMENTS(rows));
     for (size_t k = 0; k < count; k++)
         rows[k] = (HeaderRow){"", count > 1 ? count_in_corner(area, top + k) : NULL,
-                              k && k + 1 == count && names_labels_only(area, top + k), false};
+                              k && k + 1 == count && names_labels_only(area, top + k),
+                              k && k + 1 < count && is_note(area, top + k), false};
     for (size_t i = area.left; i < area.right; i++) {
         GString *name = g_string_new(NULL);
         for (size_t k = 0; k < count; k++) {
@@ -272,8 +280,11 @@ static Header find_header(PmArea area, size_t top, size_t data)
     while (header.top < data && header.top > top && !pm_block_row(area.block, header.top)->follows_gap &&
            completes(area, header, header.top - 1, data))
         header.top--;
-    while (header.bottom < data && completes(area, header, header.bottom, data))
-        header.bottom++;
+    for (size_t row = header.bottom; row < data && row <= header.top + MOST_HEADER_ROWS; row++)
+        if (completes(area, header, row, data))
+            header.bottom = row + 1;
+        else if (!is_note(area, row))
+            break;
     return header;
 }
 
