@@ -64,6 +64,12 @@ typedef struct {
      * only where there are no profiles. */
     bool tabular;
 
+    /* Its probe goes by the look of plain text, which a program's output may share. */
+    bool probes_loosely;
+
+    /* It reads several files at once, and gives its trials their whole names. */
+    bool names_trials;
+
     /* For a loader of several formats: adds their names, which --from takes too. */
     void (*list_variants)(GPtrArray *names);
 

@@ -30,6 +30,12 @@
     X(pm_loader_paraver) \
     X(pm_loader_clog2) \
     X(pm_loader_perfsuite) \
+    X(pm_loader_google_benchmark) \
+    X(pm_loader_hyperfine) \
+    X(pm_loader_pytest_benchmark) \
+    X(pm_loader_go_benchmark) \
+    X(pm_loader_reframe) \
+    X(pm_loader_json_records) \
     X(pm_loader_log) \
     X(pm_loader_csv_statistics) \
     X(pm_loader_csv_long) \
@@ -37,7 +43,8 @@
     X(pm_loader_csv_timings) \
     X(pm_loader_document) \
     X(pm_loader_workbook) \
-    X(pm_loader_csv_matrix)
+    X(pm_loader_csv_matrix) \
+    X(pm_loader_output)
 
 #define DECLARE(loader) extern const PmLoader loader;
 #define LIST(loader) &(loader),

@@ -10,6 +10,7 @@
 #include "core/rewrite/rules.h"
 #include "core/trial/condition.h"
 #include "loaders/formats/log/catalog.h"
+#include "loaders/formats/output/output.h"
 #include "loaders/parse/cell_number.h"
 #include "store/catalog.h"
 
@@ -25,6 +26,8 @@ const PmOptionGroup pm_input_options = {
         {"table", .value = "N|TITLE", .help = "read only this table of a document or a workbook"},
         {"format-file", .value = "FILE", .help = "also read the logs that this file describes",
          .repeats = true},
+        {"extract", .value = "KEY=REGEX",
+         .help = "where a program's output states a time, a count or a setting", .repeats = true},
         {"between", .value = "START,END",
          .help = "read only this part of a trace, in seconds from its first event"},
         {"skip-damaged", .help = "go on without damaged threads and trials, and say which"},
@@ -166,6 +169,11 @@ static bool read_input_options(PmInvocation *invocation, GError **error)
         g_ptr_array_add(invocation->conditions, condition);
     }
     const char *format = pm_option_text(arguments, "from");
+    if (pm_option_given(arguments, "extract")) {
+        if (format && g_ascii_strcasecmp(format, pm_loader_output.name) != 0)
+            return pm_fail_usage(error, "--extract reads a program's output; leave out --from");
+        format = pm_loader_output.name;
+    }
     int mark = -1, unit = -1;
     if (!pm_log_add_descriptions(pm_option_all(arguments, "format-file"), error) ||
         (format && !(invocation->forced = pm_loader_named(format, error))) ||
@@ -244,6 +252,7 @@ PmRequest pm_invocation_request(const PmInvocation *invocation, PmFields by_thre
     request.one_run = pm_option_given(invocation->arguments, "one-run");
     request.count_column = pm_option_text(invocation->arguments, "by");
     request.table = pm_option_text(invocation->arguments, "table");
+    request.extractions = pm_option_all(invocation->arguments, "extract");
     request.named_keys = named_keys(invocation->arguments);
     request.keeps_failed = invocation->keeps_failed;
     request.decimal_mark = invocation->decimal_mark;

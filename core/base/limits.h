@@ -18,10 +18,13 @@ enum {
 
     PM_MOST_TABLE_ROWS = 1000000, /* of a timing table */
     PM_MOST_TABLE_CELLS = 20000000,
-    PM_MOST_TABLES = 1000,                    /* in a file */
-    PM_LARGEST_DOCUMENT = 60 << 20,           /* in bytes; also of aligned text and of a workbook */
+    PM_MOST_TABLES = 1000,          /* in a file */
+    PM_LARGEST_DOCUMENT = 60 << 20, /* in bytes; also of aligned text and of a workbook */
     PM_MOST_DOCUMENT_LINES = 2000000,
     PM_LARGEST_UNPACKED_WORKBOOK = 200 << 20, /* in bytes, of its sheets and their texts */
+    PM_LARGEST_JSON = 256 << 20,              /* in bytes, of records or a harness's results */
+    PM_MOST_JSON_VALUES = 10000000,           /* in it; an object or an array counts as four */
+    PM_MOST_OUTPUT_RUNS = 100000,             /* in the output of a program */
 
     /* gzip may give this many bytes, or this many for each that it has taken. Zeros give 1030. */
     PM_FREELY_INFLATED = 256 << 20,

@@ -55,6 +55,7 @@ typedef struct {
     char decimal_mark;            /* of CSV input; 0 to go by the file */
     const char *table;            /* the one to read, where a file holds several; NULL for all */
     bool lists_tables;            /* each table of a file is a trial that describes it */
+    const GPtrArray *extractions; /* of --extract, as typed; may be NULL */
     const char *count_column;     /* of a timing table; NULL to go by the header */
     bool count_optional;          /* a timing table that names no count has runs of one core */
     bool lists_failed;            /* a log's run that failed is wanted even if it has no timers, or no time */

@@ -6,7 +6,8 @@
 #include "core/vocabulary/quantities.h"
 
 /* Words that say "the number of". */
-#define COUNT_FILLERS "n|num|no|nb|nr|number|of|total|count|mpi|omp|openmp|parameter|alloc|used|anzahl"
+#define COUNT_FILLERS \
+    "n|num|no|nb|nr|number|of|total|count|counts|list|mpi|omp|openmp|parameter|alloc|used|anzahl"
 
 #define SIZE_WORDS \
     "size|sizes|resol|resolution|cells|ncells|zones|elements|nelem|elems|particles|nparticles|atoms|natoms|" \
@@ -68,7 +69,7 @@ static const struct {
      "table|dt|cfl|tol|eps|model|test|case|type|impl|input|input "
      "file|dataset|problem|workload|operation|experiment|module|library|series|schedule|order|class|problem "
      "class|matrix|graph|molecule|scenario|deck|test case|testcase|kpar|npar|ncores per "
-     "band|npool|nb|unconverged after",
+     "band|npool|nb|unconverged after|environ|spack spec",
      "variant|mode|algo|algorithm|approach|method|implementation|kernel|compiler|cflags|flags|build|"
      "precision|solver|backend|tolerance|chunk|block|tile|batch|cache|buffer|message|page",
      "time|rate|misses|hits|ms|us|s"},

@@ -10,9 +10,11 @@
 #include "core/parallel/processes.h"
 #include "loaders/discovery/companions.h"
 #include "loaders/discovery/logs.h"
+#include "loaders/discovery/outputs.h"
 #include "loaders/discovery/rank_names.h"
 #include "loaders/discovery/trace_parts.h"
 #include "loaders/formats/log/log.h"
+#include "loaders/formats/output/output.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/naming.h"
 #include "loaders/io/open.h"
@@ -115,7 +117,7 @@ static bool consider_file(Search *search, const char *path, GError **error)
     g_autofree char *name = g_path_get_basename(path);
     loader = g_ascii_strncasecmp(name, "readme", strlen("readme")) == 0 ? NULL : loader;
     /* A stray file of a directory format, such as profile.-1.0.0, is no run of its own. */
-    if (loader && !loader->owns_entry && loader != &pm_loader_log)
+    if (loader && !loader->owns_entry && loader != &pm_loader_log && loader != &pm_loader_output)
         add_location(search, path, loader, false)->in_study = true;
     else
         g_ptr_array_add(search->unread, g_strdup(path));
@@ -297,6 +299,28 @@ static int preference_for(const PmTrialLocation *location)
     return !location->loader->tabular ? 2 : !location->loader->file_is_rank || location->rank_files;
 }
 
+/* The last resort. An output may look like a table, but then none of the study's tables is one. */
+static void add_outputs(Search *search, unsigned first)
+{
+    GPtrArray *locations = search->locations;
+    unsigned end = first;
+    while (!search->forced && end < locations->len &&
+           ((PmTrialLocation *)locations->pdata[end])->loader->tabular &&
+           pm_table_is_output(((PmTrialLocation *)locations->pdata[end])->path))
+        end++;
+    for (; end == locations->len && end > first; end--) {
+        g_ptr_array_add(search->unread, g_strdup(((PmTrialLocation *)locations->pdata[end - 1])->path));
+        g_ptr_array_remove_index(locations, end - 1);
+    }
+    if (search->locations->len > first || (search->forced && search->forced != &pm_loader_output))
+        return;
+    g_ptr_array_sort(search->unread, pm_compare_natural_items);
+    g_autoptr(GPtrArray) paths = pm_take_outputs(search->unread, search->forced != NULL);
+    for (size_t i = 0; i < paths->len; i++)
+        add_location(search, paths->pdata[i], &pm_loader_output, false)->in_study = true;
+}
+
+/* Tables beside profiles are mostly results, and would count the same runs again. */
 static void prefer_profiles(Search *search, unsigned first)
 {
     int best = 0;
@@ -340,6 +364,7 @@ static bool add_study(Search *search, const char *path, GError **error)
     prefer_profiles(search, first);
     pm_drop_unread_companions(search->unread, search->locations);
     add_logs(search, first);
+    add_outputs(search, first);
     for (size_t i = 0; i < search->pipes->len; i++)
         g_ptr_array_add(search->unread, g_steal_pointer(&search->pipes->pdata[i]));
     g_ptr_array_sort(search->unread, pm_compare_natural_items);
@@ -353,7 +378,8 @@ static bool add_study(Search *search, const char *path, GError **error)
         return false;
     if (search->unread->len)
         return pm_fail(error,
-                       "%s: holds no profiles, only %s; name a file to have it read as a table or a store",
+                       "%s: holds no profiles, only %s; name a file to have it read as a table or a store, "
+                       "or say where a time stands with --extract 'time=REGEX'",
                        path, unread);
     return search->revisits > revisits ||
            pm_fail(error, "%s: holds no profiles; did the run write them somewhere else?", path);
@@ -516,6 +542,7 @@ GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, bool one
     pm_gather_ranks(locations, 0, NULL, one_run);
     pm_settle_rank_locations(locations);
     pm_settle_logs(locations);
+    pm_gather_outputs(locations);
     name_files(locations);
     for (int levels = 0; !name_listed(locations, levels);)
         levels++;

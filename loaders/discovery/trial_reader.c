@@ -151,7 +151,7 @@ static void label_trial(PmTrial *trial, const PmTrialLocation *location, const P
     g_autofree char *within = g_steal_pointer(&trial->name);
     if (!within)
         trial->name = g_strdup(location->name);
-    else if (only_location && trial->detail > PM_DETAIL_RUN_TIME)
+    else if (loader->names_trials || (only_location && trial->detail > PM_DETAIL_RUN_TIME))
         trial->name = g_strdup(within);
     else
         trial->name = g_strdup_printf("%s:%s", location->name, within);

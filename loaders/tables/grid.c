@@ -23,6 +23,13 @@ PmGrid *pm_grid_new(const char *path, const char *title, size_t line)
     return grid;
 }
 
+PmGrid *pm_grid_of_records(const char *path, const char *title)
+{
+    PmGrid *grid = pm_grid_new(path, title, 1);
+    grid->of_records = grid->has_marks = true;
+    return grid;
+}
+
 void pm_grid_free(PmGrid *grid)
 {
     g_ptr_array_unref(grid->columns);
@@ -36,7 +43,7 @@ PmGridColumn *pm_grid_add_column(PmGrid *grid, const char *name)
     PmGridColumn *column = g_new(PmGridColumn, 1);
     *column = (PmGridColumn){.name = pm_intern(name),
                              .cells = g_ptr_array_sized_new(grid->rows->len),
-                             .mark = PM_MARK_NO_COMMA_SEEN};
+                             .mark = grid->of_records && grid->has_marks ? '.' : PM_MARK_NO_COMMA_SEEN};
     void *empty = (void *)pm_intern("");
     for (size_t row = 0; row < grid->rows->len; row++)
         g_ptr_array_add(column->cells, empty);

@@ -39,7 +39,9 @@ typedef struct {
     const char *remarks; /* the text around it, which may state a unit; may be NULL */
     size_t line;         /* of its header, or else of its first row */
     bool has_header;
-    bool has_marks; /* the source has set each column's `mark` */
+    bool of_records;  /* a program wrote each row, so none is a title or a summary, and no cell is merged */
+    bool is_in_shape; /* a row is a run, and the source has taken any counts from labels and paths */
+    bool has_marks;   /* the source has set each column's `mark` */
     GPtrArray *columns;
     GArray *rows;
     GHashTable *by_name; /* for pm_grid_put */
@@ -50,6 +52,9 @@ typedef struct {
 PmGrid *pm_grid_new(const char *path, const char *title, size_t line);
 void pm_grid_free(PmGrid *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmGrid, pm_grid_free)
+
+/* The same for the records of a program, whose numbers have a decimal point. */
+PmGrid *pm_grid_of_records(const char *path, const char *title);
 
 /* Its cells are empty so far. */
 PmGridColumn *pm_grid_add_column(PmGrid *grid, const char *name);

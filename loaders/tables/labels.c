@@ -12,19 +12,18 @@
 
 /* Short forms, and the keys that they stand for. */
 static const char *const SHORT_FORMS[][2] = {
-    {"np|p|n", "ranks"},
+    {"np|p", "ranks"},
     {"t|j|nt|th|jobs", "threads"},
     {"g", "gpus"},
 };
 
-/* The key for a word that counts workers, or NULL. `is_option` for one that a dash leads, as in "-n 4". */
-static const char *count_noun(const char *word, size_t length, bool is_option)
+/* The key for a word that counts workers, or NULL. */
+static const char *count_noun(const char *word, size_t length)
 {
     g_autofree char *noun = g_strndup(word, length);
-    /* Elsewhere n is a size. */
     for (size_t i = 0; i < G_N_ELEMENTS(SHORT_FORMS); i++)
         if (pm_word_index(noun, SHORT_FORMS[i][0]) >= 0)
-            return is_option || g_ascii_strcasecmp(noun, "n") != 0 ? pm_intern(SHORT_FORMS[i][1]) : NULL;
+            return pm_intern(SHORT_FORMS[i][1]);
     static const char *const keys[] = {"cores", "ranks", "threads", "nodes", "gpus"};
     PmKeyKind kind = length ? pm_key_kind(noun) : PM_KEY_OTHER;
     return kind <= PM_KEY_GPUS ? pm_intern(keys[kind]) : pm_key_counts_workers(kind) ? pm_intern(noun) : NULL;
@@ -43,8 +42,19 @@ static PmLabel label_of(const char *text, const char *noun, const char *digits, 
                      pm_phrase("%.*s", (int)length, rest)};
 }
 
+/* Only to a launcher are -n and -N counts. The text up to `option` ends in its dash. */
+static const char *noun_of_launcher(const char *text, const char *option)
+{
+    g_autofree char *before = g_strndup(text, (size_t)(option - text));
+    if (!g_regex_match_simple(
+            "\\b(mpirun|mpiexec|srun|aprun|jsrun|ibrun|flux run)\\S*( +-\\S+( +[^-./ ]\\S*)?)* +-$", before,
+            G_REGEX_RAW, 0))
+        return NULL;
+    return pm_intern(*option == 'n' ? "ranks" : *option == 'N' ? "nodes" : *option == 'c' ? "threads" : NULL);
+}
+
 /* The noun stands before the number, as in "np=4", or after it, as in "4 cores". */
-static PmLabel count_at(const char *text, const char *digits)
+PmLabel pm_label_at(const char *text, const char *digits)
 {
     const char *end = digits + strspn(digits, DIGITS), *word_end = digits;
     if (*digits == '0' && strspn(digits, "0") == (size_t)(end - digits))
@@ -52,7 +62,7 @@ static PmLabel count_at(const char *text, const char *digits)
     const char *after = end + strspn(end, " _-"),
                *after_end = after + strspn(after, G_CSET_A_2_Z G_CSET_a_2_z);
     const char *following = after_end - after > 2 || (after == end && after_end > after)
-                                ? count_noun(after, (size_t)(after_end - after), false)
+                                ? count_noun(after, (size_t)(after_end - after))
                                 : NULL;
     while (word_end > text && strchr(JOINTS, word_end[-1]))
         word_end--;
@@ -62,7 +72,9 @@ static PmLabel count_at(const char *text, const char *digits)
     bool is_option = word > text && word[-1] == '-' && (word - 1 == text || strchr(" -", word[-2]));
     /* In "8nodes_1024cores" each noun is taken already. */
     bool is_taken = word > text && g_ascii_isdigit(word[-1]);
-    const char *leading = is_taken ? NULL : count_noun(word, (size_t)(word_end - word), is_option);
+    const char *leading = is_taken ? NULL : count_noun(word, (size_t)(word_end - word));
+    if (is_option && word_end - word == 1 && strchr("nNc", *word) && word - text < 1000)
+        leading = noun_of_launcher(text, word);
     bool leads_next = after > end && g_ascii_isdigit(after_end[strspn(after_end, JOINTS)]);
     if (following && !(leading && (after > end || word_end == digits)) && !leads_next)
         return label_of(text, following, digits, digits, after_end);
@@ -81,7 +93,7 @@ PmLabel pm_label_with_count(const char *text, bool allows_bare)
                    : (PmLabel){0};
     for (const char *at = text; *(at += strcspn(at, DIGITS)) && at - text < 1000;
          at += strspn(at, DIGITS ".")) {
-        PmLabel label = count_at(text, at);
+        PmLabel label = pm_label_at(text, at);
         if (label.count)
             return label;
     }

@@ -14,6 +14,9 @@ typedef struct {
 /* The first count that has a noun, or with `allows_bare` a text that is just a whole number. */
 PmLabel pm_label_with_count(const char *text, bool allows_bare);
 
+/* The same for the number at `digits`, which is a place in the text. */
+PmLabel pm_label_at(const char *text, const char *digits);
+
 /* Moves the counts from a column of labels into columns of their own. Where no noun stands beside them, it
  * takes the one number that varies among commands. */
 void pm_grid_take_counts_from_labels(PmGrid *grid);

@@ -330,6 +330,8 @@ static void join_values_and_units(PmGrid *grid)
 
 bool pm_grid_reshape(PmGrid *grid, const PmRequest *request, GError **error)
 {
+    if (grid->is_in_shape)
+        return true;
     if (!turn_counts_across(grid, request, error) || !turn_metric_rows(grid, request, error))
         return false;
     join_values_and_units(grid);

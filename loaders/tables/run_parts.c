@@ -218,7 +218,7 @@ void pm_join_parts_of_runs(GPtrArray *runs, const PmMetric *metric, const PmRequ
             Parts parts = {runs, keys->pdata[k], of_ranks};
             PmKeyKind kind = pm_key_kind(parts.key);
             if (pm_request_names_key(request, parts.key) || kind == PM_KEY_RESULT ||
-                pm_key_counts_workers(kind))
+                pm_word_index(parts.key, "test|benchmark") >= 0 || pm_key_counts_workers(kind))
                 continue;
             if (of_ranks ? kind == PM_KEY_RANK && holds_ranks(runs, parts.key)
                          : metric->direction != PM_HIGHER_IS_BETTER && holds_phases(&parts))

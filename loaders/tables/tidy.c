@@ -345,7 +345,7 @@ void pm_grid_tidy(PmGrid *grid, char given_mark, PmSkips *skips)
     settle_marks(grid, given_mark);
     find_header_of_numbers(grid);
     name_columns(grid);
-    if (!grid->columns->len)
+    if (!grid->columns->len || grid->of_records)
         return;
     drop_other_rows(grid, skips);
     fill_merged_cells(grid);

@@ -15,6 +15,7 @@
 #include "loaders/discovery/trial_reader.h"
 #include "loaders/formats/log/catalog.h"
 #include "loaders/io/archive.h"
+#include "loaders/tables/grid.h"
 #include "store/address.h"
 #include "store/catalog.h"
 #include "tests/fuzz/cube.h"
@@ -30,7 +31,8 @@ static bool check_outcome(bool accepted, const GError *error)
 static bool check_trial(PmTrial **trial, void *selection, G_GNUC_UNUSED GError **error)
 {
     if ((*trial)->detail == PM_DETAIL_RUN_TIME) {
-        g_assert_true(isfinite((*trial)->run_time) && isfinite((*trial)->cores));
+        g_assert_true(isfinite((*trial)->run_time) || pm_metadata_get((*trial)->metadata, PM_RUN_STATUS));
+        g_assert_true(isfinite((*trial)->cores));
         return true;
     }
     g_autoptr(PmView) view = pm_view_new(*trial, selection, NULL);

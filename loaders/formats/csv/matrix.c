@@ -179,6 +179,7 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
 
 const PmLoader pm_loader_csv_matrix = {
     .name = "csv-matrix",
+    .probes_loosely = true,
     .summary = "rank[,thread], then an event a column",
     .probe = matrix_probe,
     .tabular = true,

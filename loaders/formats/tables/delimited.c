@@ -177,6 +177,7 @@ static bool timings_load(const PmSource *source, const PmRequest *request, GPtrA
 
 const PmLoader pm_loader_csv_timings = {
     .name = "csv-timings",
+    .probes_loosely = true,
     .summary = "a run a row, with a count and a time or a rate; also hyperfine and sacct -P",
     .probe = timings_probe,
     .tabular = true,

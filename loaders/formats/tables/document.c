@@ -30,6 +30,7 @@ static bool document_load(const PmSource *source, const PmRequest *request, GPtr
 
 const PmLoader pm_loader_document = {
     .name = "document",
+    .probes_loosely = true,
     .summary = "timing tables in Markdown, reStructuredText, Org, HTML or LaTeX, or drawn with lines",
     .probe = document_probe,
     .tabular = true,

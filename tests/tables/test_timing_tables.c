@@ -253,10 +253,9 @@ static void test_foreign_files(void)
 {
     const char *texts[] = {
         "int sizes[] = {\n1, 2,\n3, 4,\n5, 6,\n};\n",
-        "It ran on 1 core in 8 seconds\nand ran on 2 cores in 4 seconds\n",
+        "It has 1 wheel and 8 spokes\nor has 2 wheels and 4 spokes\n",
         "Notes\nrank zero waits, so event time is exclusive to it.\nNothing more.\n",
         "<a>\n<b> 1 8 </b>\n<b> 2 4 </b>\n</a>\n",
-        "{\n\"cores\": [1, 2, 4, 8],\n\"time\": [8, 5, 3, 2]\n}\n",
         "2024-01-01 12:00:01 INFO got 5\n2024-01-01 12:00:02 INFO got 7\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
