@@ -3,6 +3,12 @@
 #include "core/base/phrases.h"
 #include "core/base/text.h"
 
+#define ONLY_CALLS \
+    "a summary holds only the profiled calls, so the host's time is their sum and not that of the run"
+#define ONLY_INCLUSIVE \
+    "a summary's ranges and nested calls overlap in unknown ways, so they have only inclusive times; see " \
+    "--value inclusive"
+
 static const char *const GROUPS[PM_DOMAINS] = {[PM_DOMAIN_KERNELS] = PM_GROUP_KERNEL,
                                                [PM_DOMAIN_COPIES] = PM_GROUP_COPY,
                                                [PM_DOMAIN_COPY_SIZES] = PM_GROUP_COPY,
@@ -168,8 +174,7 @@ static bool has_traced_sizes(const Ledger *ledger)
 
 static void post_pages(PmTracePiece *piece, const Ledger *ledger, const Survey *survey)
 {
-    bool wants_sizes = survey->has_more_than_system && !has_traced_sizes(ledger), has_sums = false,
-         drops = false;
+    bool wants_sizes = survey->has_more_than_system && !has_traced_sizes(ledger), drops = false;
     for (size_t i = 0; i < ledger->pages->len && !piece->fault; i++) {
         PmLedgerPage *page = ledger->pages->pdata[i];
         bool wanted = is_wanted(survey, page) && (page->key.domain != PM_DOMAIN_COPY_SIZES || wants_sizes);
@@ -186,7 +191,8 @@ static void post_pages(PmTracePiece *piece, const Ledger *ledger, const Survey *
         post_readings(track, page);
         if (!wanted)
             continue;
-        has_sums |= is_of_host(page) && page->totals->len;
+        if (is_of_host(page) && page->totals->len)
+            pm_piece_note(piece, overlaps(survey, page->key.domain) ? ONLY_INCLUSIVE : ONLY_CALLS);
         post_totals(track, survey, page);
         g_array_append_vals(track->counters, page->counters->data, page->counters->len);
         pm_track_take_intervals(track, g_steal_pointer(&page->intervals));
@@ -197,10 +203,6 @@ static void post_pages(PmTracePiece *piece, const Ledger *ledger, const Survey *
             "%s: the summaries of the host's calls are left out, as they do not say where those lie "
             "in the trace; name them alone to read them",
             ledger->path);
-    if (has_sums)
-        pm_piece_note(piece,
-                      "a summary holds only the profiled calls, so the host's time is their sum and not that "
-                      "of the run");
 }
 
 static void conclude(PmTracePiece *piece)

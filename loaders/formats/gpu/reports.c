@@ -125,6 +125,9 @@ static void start_table(Reader *reader)
         reader->columns[field] = find_column(header, format->columns[field]);
         reader->units[field] = reader->columns[field] < 0 ? 1 : unit_of(reader, field);
     }
+    if (kind->domain == PM_DOMAIN_KERNELS && !kind->is_summary && reader->columns[PM_REPORT_START] < 0)
+        pm_piece_note(reader->piece, "%s: has no times; choose a counter with --metric",
+                      reader->text.file->path);
     g_hash_table_remove_all(reader->launches);
     g_array_set_size(reader->counter_columns, 0);
     for (int column = find_column(header, kind->counters_follow) + 1; column && column < (int)header->len;
