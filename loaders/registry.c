@@ -25,7 +25,6 @@
     X(pm_loader_clustercockpit) \
     X(pm_loader_nsys) \
     X(pm_loader_rocpd) \
-    X(pm_loader_nsys_stats) \
     X(pm_loader_rocprof) \
     X(pm_loader_paraver) \
     X(pm_loader_clog2) \
@@ -37,6 +36,7 @@
     X(pm_loader_reframe) \
     X(pm_loader_json_records) \
     X(pm_loader_log) \
+    X(pm_loader_nsys_stats) \
     X(pm_loader_csv_statistics) \
     X(pm_loader_csv_long) \
     X(pm_loader_csv_timers) \

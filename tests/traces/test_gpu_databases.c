@@ -32,6 +32,8 @@ static void test_nsys(void)
     expect_column("total", "4|2|1", "perfmine profile r.sqlite --side device");
     expect_column("total", "2|1", "perfmine profile r.sqlite --side device --between 4,7");
     expect_column("total", "4000", "perfmine counters r.sqlite --side device --counter 'Bytes of.*'");
+    /* The GPU works from 2 s to 9 s. */
+    expect_column("span", "7", "perfmine gpu r.sqlite");
     expect_remark("left out 1 NVTX range", "perfmine info r.sqlite");
     g_autoptr(Run) metadata = run_ok("perfmine info r.sqlite --show metadata --show-secrets");
     g_assert_null(strstr(metadata->out, "hunter2"));

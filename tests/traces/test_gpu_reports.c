@@ -19,6 +19,11 @@ static void test_text(void)
     shell("sed '/^ *[0-9]/y/.,/,./' job.out >german.out");
     expect_column("calls", "1200|2|1", "perfmine profile german.out");
     expect_column("total", "5", "perfmine profile german.out --side device");
+    unpack_sample("app-log/sample-lammps", "logs/job.out");
+    shell("cat job.out >>logs/job.out");
+    expect_column("format", "lammps", "perfmine info logs");
+    expect_column("format", "lammps", "perfmine info logs/job.out");
+    expect_column("total", "5", "perfmine profile logs --from nsys-stats --side device");
     assert_refused(1, "leave out --between", "perfmine profile job.out --between 0,1");
     assert_refused(1, "second report", "cat job.out job.out | perfmine profile -");
     assert_refused(1, "input:20: '3,0x0,000,000'",
@@ -71,6 +76,7 @@ static void test_rocprof_1(void)
     expect_column("time", "3", "perfmine info one");
     expect_column("inclusive", "3|2", "perfmine profile one");
     write_file("counts.csv", "Index,KernelName,gpu-id,obj,SQ_WAVES\n0,f,1,0x1,16\n1,f,1,0x1,4\n");
+    expect_remark("has no times", "perfmine profile counts.csv");
     expect_column("total", "20", "perfmine profile counts.csv --metric SQ_WAVES");
     expect_column("total_calls", "2", "perfmine profile counts.csv --metric SQ_WAVES");
 }

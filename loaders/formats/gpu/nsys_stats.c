@@ -46,7 +46,7 @@ static PmDomain domain_of_row(PmDomain domain, const char *kind, const char **na
 static bool is_header(const GPtrArray *names);
 
 static const PmReportFormat FORMAT = {
-    .header_word = "Total |Duration",
+    .header_word = "Total Time|Total (|Duration",
     .is_header = is_header,
     .has_prose = true,
     .columns = {[PM_REPORT_NAME] = "Name|Operation|Range|Event",
@@ -74,9 +74,11 @@ static bool is_header(const GPtrArray *names)
     return pm_report_kind(&FORMAT, names) != NULL;
 }
 
+/* Where the reports follow the log of a known application, that has the run time and they do not. */
 static PmMatch stats_probe(PmStream *stream)
 {
-    return pm_reports_probe(&FORMAT, stream);
+    PmMatch match = pm_reports_probe(&FORMAT, stream);
+    return match && pm_loader_named("app-log", NULL)->probe(stream) ? PM_MATCH_POSSIBLE : match;
 }
 
 static bool read_reports(PmTracePiece *piece, const PmSource *file, GError **error)
