@@ -46,12 +46,14 @@ static const char *tell_curve(const PmSeriesContext *context)
 static const char *tell_one_count(const PmTimeBudget *budget)
 {
     double busy = 0;
+    bool times_waits = false;
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        if (event->activity == PM_ACTIVITY_WORK || event->activity == PM_ACTIVITY_DEVICE_WAIT)
-            busy += event->mean - event->idle;
+        busy += event->activity == PM_ACTIVITY_WORK ? event->mean - event->idle : 0;
+        times_waits |= event->activity != PM_ACTIVITY_WORK || event->idle > 0;
     }
-    if (!budget->n_events || !(budget->run->cores > 1) || budget->run->workers || !(budget->time > 0))
+    /* Where no wait is timed all seems to be work, and where a GPU does the work the cores say little. */
+    if (!times_waits || budget->has_streams || !(budget->run->cores > 1) || !(budget->time > 0))
         return "It takes runs at several counts to tell how the program scales.";
     return pm_phrase("One count cannot tell how the program scales, but its %s work for %s of the run.",
                      pm_counted(budget->run->cores, "cores"), pm_percent(CLAMP(busy / budget->time, 0, 1)));
@@ -79,20 +81,19 @@ static const char *tell_scaling(const PmSeriesContexts *contexts)
                                     : "No series has several counts, so none tells how the program scales.";
 }
 
-/* The part of the run that its findings could win. */
-static double share_won(const PmTimeBudget *budget)
+static double time_won(const PmTimeBudget *budget)
 {
-    return budget->time > 0 ? 1 - budget->uncharged / budget->time : 0;
+    return budget->time - budget->uncharged;
 }
 
 static const char *tell_gain(const PmSeriesContexts *contexts)
 {
     const PmSeriesContext *best = context_at(contexts, 0);
     for (size_t i = 1; i < contexts->list->len; i++)
-        if (share_won(context_at(contexts, i)->budget) > share_won(best->budget))
+        if (time_won(context_at(contexts, i)->budget) > time_won(best->budget))
             best = context_at(contexts, i);
     const PmTimeBudget *budget = best->budget;
-    double won = share_won(budget);
+    double won = time_won(budget) / budget->time;
     if (!(won > 0))
         return "No finding shows time that could be won.";
     const char *run =

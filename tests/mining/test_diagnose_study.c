@@ -183,10 +183,10 @@ static void test_output(void)
     assert_contains(text->out,
                     "\n    $ perfmine imbalance data/scaling --where trial=p64 --events read_input\n");
     write_even_trial("healthy", "", 4, 10);
-    expect_output(
-        "One count cannot tell how the program scales, but its 4 cores work for 100% of the run. No finding\n"
-        "shows time that could be won.\n\nNo findings.\n",
-        "perfmine diagnose healthy --format table");
+    expect_output("It takes runs at several counts to tell how the program scales. No finding shows time "
+                  "that could be\n"
+                  "won.\n\nNo findings.\n",
+                  "perfmine diagnose healthy --format table");
     if (skip_without("gnuplot"))
         return;
     shell("perfmine diagnose healthy -o healthy-out/ && perfmine diagnose data/scaling --plot findings.svg");
@@ -269,6 +269,9 @@ static void test_opening_sentences(void)
     g_autoptr(Run) csv = run_ok("perfmine diagnose amdahl.csv");
     g_assert_true(g_str_has_prefix(
         csv->out, "trial,rule,severity,event,seconds,evidence,advice,command,percent,series,"));
+    write_trial("one", "", "solve|MPI_Barrier()", 2, (const double[]){10, 0, 5, 5});
+    expect_opening("one", "its 2 cores work for 75% of the run. With all findings mended, the run could be "
+                          "up to 1.33 times as fast: 7.5 s in place of 10 s.");
     write_file("level.csv", "cores,time\n1,10\n8,19\n64,19.5\n512,20\n");
     expect_opening("level.csv --weak",
                    "scales well from 8 cores to 512 cores, with a weak-scaling efficiency of "

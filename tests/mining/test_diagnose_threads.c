@@ -96,6 +96,18 @@ static void test_busy_workers_do_not_wait(void)
     assert_near(seconds_won(found), 2, 1e-9);
 }
 
+/* Each of 100 routines takes 0.04 s of 10 s, and a second thread would halve them all. */
+static void test_many_small_serial_routines(void)
+{
+    g_autoptr(GString) csv = g_string_new("rank,thread,event,exclusive\n0,0,loop,6\n0,1,loop,6\n");
+    for (int routine = 0; routine < 100; routine++)
+        g_string_append_printf(csv, "0,0,step%d,0.04\n", routine);
+    write_file("many.csv", csv->str);
+    g_autoptr(Run) found = diagnose("many.csv");
+    expect_numbers(found, "seconds", 2);
+    expect_numbers(found, "event_share", 0.01);
+}
+
 /* The findings do not depend on where the idling is booked, and win no more than the time without work. */
 static void test_random_programs(void)
 {
@@ -131,6 +143,7 @@ TEST_SUITE(diagnose_threads)
     g_test_add_func("/diagnose/workers-wait-for-a-device", test_workers_wait_for_a_device);
     g_test_add_func("/diagnose/uneven-threads", test_uneven_threads);
     g_test_add_func("/diagnose/busy-workers-do-not-wait", test_busy_workers_do_not_wait);
+    g_test_add_func("/diagnose/many-small-serial-routines", test_many_small_serial_routines);
     g_test_add_func("/diagnose/random-programs", test_random_programs);
     return g_test_run();
 }

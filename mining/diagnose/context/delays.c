@@ -7,10 +7,9 @@
 
 enum {
     MOST_SUSPECTS = 16,
-    MOST_APART = 4, /* findings of one rule; further events share one, unless they are worth a warning */
+    MOST_SHOWN = 12, /* events that the command of a finding names */
+    MOST_APART = 4,  /* findings of one rule; further events share one, unless they are worth a warning */
 };
-
-#define LEAST_DELAY 0.003 /* of the run, for an event to be part of a finding */
 
 typedef struct {
     PmTrialContext *context;
@@ -247,15 +246,17 @@ static void list_others(const PmTrialContext *context, PmFinding *finding, size_
 {
     const PmTimeBudget *budget = context->budget;
     g_autofree double *costs = g_new0(double, budget->n_events + 1);
-    for (size_t e = 0; e < budget->n_events; e++) {
+    for (size_t e = 0; e < budget->n_events; e++)
         costs[e] = marked[e] && e != lead ? claimable(context, e) : 0;
-        if (costs[e] > 0)
-            show_also(budget, finding, budget->events[e].name);
-    }
     if (pm_time_budget_sum(budget, costs) > 0)
         pm_finding_explain(finding, " %s costs %s, and the rest comes %s %s.", pm_short(finding->event),
                            pm_amount(budget->metric, claimable(context, lead)), how,
                            pm_time_budget_list(budget, costs));
+    for (size_t shown = 1; shown < MOST_SHOWN && pm_time_budget_sum(budget, costs) > 0; shown++) {
+        size_t e = pm_time_budget_largest(budget, costs);
+        show_also(budget, finding, budget->events[e].name);
+        costs[e] = 0;
+    }
 }
 
 void pm_report_delays(PmTrialContext *context, const PmDelayKind *kind)
@@ -263,7 +264,7 @@ void pm_report_delays(PmTrialContext *context, const PmDelayKind *kind)
     const PmTimeBudget *budget = context->budget;
     g_autofree double *amounts = pm_trial_context_delays(context);
     for (size_t e = 0; e < budget->n_events; e++)
-        amounts[e] = amounts[e] >= LEAST_DELAY * budget->time && kind->fits(context, e) ? amounts[e] : 0;
+        amounts[e] = amounts[e] >= kind->least * budget->time && kind->fits(context, e) ? amounts[e] : 0;
     for (size_t made = 0; pm_time_budget_sum(budget, amounts) >= PM_NOTE_SHARE * budget->time; made++) {
         size_t lead = pm_time_budget_largest(budget, amounts);
         g_autofree bool *marked = g_new0(bool, budget->n_events + 1);

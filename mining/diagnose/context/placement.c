@@ -97,9 +97,9 @@ const char *pm_explain_placement(const PmTrialContext *context, PmContrast contr
 {
     g_autoptr(GArray) hosts = g_array_new(false, true, sizeof(Tally));
     g_autoptr(GArray) places = g_array_new(false, true, sizeof(Tally));
-    /* With one rank to a host, every pattern follows the hosts. */
-    if (!count_threads(context->trial, contrast, hosts, places) || hosts->len < 2 ||
-        context->trial->counts.present.ranks < 2 * (size_t)hosts->len)
+    /* A choice of ranks shifts the places. With one rank to a host, every pattern follows the hosts. */
+    if (context->view->selection->ranks || !count_threads(context->trial, contrast, hosts, places) ||
+        hosts->len < 2 || context->trial->counts.present.ranks < 2 * (size_t)hosts->len)
         return "";
     return are_pure(hosts)    ? describe_hosts(hosts)
            : are_pure(places) ? describe_places(places, hosts->len)

@@ -131,16 +131,13 @@ static PmSlowness weigh_counts(const PmTrialContext *context, size_t event, PmCo
     Count work = largest_count(context, event, contrast, PM_CAUSE_MORE_WORK);
     Count memory = largest_count(context, event, contrast, PM_CAUSE_MEMORY);
     Count cycles = largest_count(context, event, contrast, PM_CAUSE_CLOCK);
-    /* Equal calls prove nothing, as a call may have more to do. And a sampler's calls only count the time. */
-    bool sampled =
-        fabs(calls.ratio / longer - 1) < 1e-6 && context->trial->events->kinds_seen & PM_KIND_BELOW_MPI;
-    Count done = work.name || sampled || !accounts_for(calls, longer) ? work : calls;
+    /* Equal calls prove nothing, as a call may have more to do. */
+    Count done = work.name ? work : calls;
     const char *start = pm_phrase(" The slower threads take %s times as long as the rest", pm_figure(longer));
     if (accounts_for(done, longer))
         return (PmSlowness){PM_CAUSE_MORE_WORK,
                             pm_phrase("%s, and have %s: they do more work.", start, times_the(done))};
-    Count equal = work.name ? work : calls;
-    const char *with = isnan(equal.ratio) ? "" : pm_phrase("%s and ", times_the(equal));
+    const char *with = isnan(done.ratio) ? "" : pm_phrase("%s and ", times_the(done));
     if (cycles.name && !accounts_for(cycles, longer) && pm_time_budget_in_seconds(context->budget))
         return (PmSlowness){PM_CAUSE_CLOCK, pm_phrase("%s, with %s%s: their cores are slower, or shared.",
                                                       start, with, times_the(cycles))};

@@ -6,7 +6,7 @@
 #include "core/parallel/processes.h"
 
 enum {
-    MOST_FOLLOWED = 128 /* events whose values on the first threads are kept; they bound the memory */
+    MOST_FOLLOWED = 256 /* events whose values on the first threads are kept; they bound the memory */
 };
 
 #define LEAST_FOLLOWED 1e-4 /* of the run */

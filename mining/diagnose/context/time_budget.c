@@ -107,6 +107,7 @@ PmTimeBudget *pm_time_budget_new(const PmRunSummary *run, const PmView *view)
                              .time = time,
                              .uncharged = time,
                              .running = NAN,
+                             .has_streams = view && view->trial->counts.streams > 0,
                              .n_events = view ? view->n_events : 0,
                              .findings = g_ptr_array_new_with_free_func(free_finding)};
     budget->events = g_new(PmEventBudget, budget->n_events + 1);

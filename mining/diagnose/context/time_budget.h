@@ -11,6 +11,9 @@
 #define PM_WARNING_SHARE 0.05
 #define PM_CRITICAL_SHARE 0.2
 
+/* Of the run, for an event to be part of a finding that it shares with others. */
+#define PM_LEAST_PART 0.003
+
 /* Threads that have this part of an event's total run it alone. */
 #define PM_ALONE 0.9
 
@@ -70,6 +73,7 @@ typedef struct {
     size_t n_events;
     size_t rank_roles; /* how many jobs the ranks have among them; 0 if unknown */
     PmCrowding crowding;
+    bool has_streams; /* of a GPU */
     bool does_io;     /* an event or a counter shows it */
     const char *rule; /* the one at work */
     GPtrArray *findings;

@@ -84,6 +84,7 @@ typedef struct {
     /* Marks the events that have the same cause as `lead`, if they fit. */
     void (*gather)(const PmTrialContext *context, size_t lead, bool *marked);
     PmFinding *(*describe)(const PmTrialContext *context, size_t lead);
+    double least; /* of the run, for an event to be part of a finding */
 } PmDelayKind;
 
 /* Makes a finding for each cause of a large delay, and one for the smaller together. */

@@ -9,10 +9,9 @@ enum {
     LARGE_HOST = 192,  /* cores */
 };
 
-#define GROWS 1.2        /* times its least at a smaller count */
-#define STAYS 0.8        /* times the baseline's */
-#define LEAST_PART 0.003 /* of the run, for an event to be part of a finding */
-#define POOR 0.8         /* its efficiency */
+#define GROWS 1.2 /* times its least at a smaller count */
+#define STAYS 0.8 /* times the baseline's */
+#define POOR 0.8  /* its efficiency */
 
 typedef enum {
     SCALES,
@@ -157,7 +156,7 @@ static void report(const PmSeriesContext *context, Trend trend, const char *verb
     g_autofree double *losses = g_new0(double, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        if (event->activity == PM_ACTIVITY_WORK && event->left >= LEAST_PART * budget->time &&
+        if (event->activity == PM_ACTIVITY_WORK && event->left >= PM_LEAST_PART * budget->time &&
             trend_of(context, event) == trend)
             losses[e] = fmin(event->left, event->mean) - ideal * mean_in(context->baseline, event);
     }

@@ -170,7 +170,7 @@ void pm_rule_imbalance(PmTrialContext *context)
         untraced[e] = open ? event->max - event->mean : 0;
     }
     size_t earlier = budget->findings->len;
-    pm_report_delays(context, &(PmDelayKind){is_uneven, gather, describe_uneven});
+    pm_report_delays(context, &(PmDelayKind){is_uneven, gather, describe_uneven, PM_LEAST_PART});
     for (size_t i = earlier; i < budget->findings->len; i++) {
         PmFinding *finding = budget->findings->pdata[i];
         if (finding->won >= LARGE_JITTER * budget->time)

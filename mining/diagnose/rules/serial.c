@@ -3,6 +3,9 @@
 
 #include "mining/diagnose/rules/rules.h"
 
+/* Of the run. Serial code is no noise, so it counts even if it is spread over many small routines. */
+#define LEAST_SERIAL 2e-4
+
 static double thread_count(const PmTrialContext *context)
 {
     return (double)(context->roles ? context->threads : context->trial->all_threads);
@@ -114,6 +117,6 @@ void pm_rule_serial(PmTrialContext *context)
             (event->activity == PM_ACTIVITY_WORK || event->category == PM_CATEGORY_RUNTIME))
             g_array_append_val(context->delays, idling);
     }
-    pm_report_delays(context, &(PmDelayKind){is_serial, gather, describe});
+    pm_report_delays(context, &(PmDelayKind){is_serial, gather, describe, LEAST_SERIAL});
     g_array_set_size(context->delays, traced);
 }
