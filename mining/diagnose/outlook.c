@@ -49,8 +49,9 @@ static const char *tell_one_count(const PmTimeBudget *budget)
     bool times_waits = false;
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
-        busy += event->activity == PM_ACTIVITY_WORK ? event->mean - event->idle : 0;
-        times_waits |= event->activity != PM_ACTIVITY_WORK || event->idle > 0;
+        bool works = event->activity == PM_ACTIVITY_WORK || event->activity == PM_ACTIVITY_DEVICE_WAIT;
+        busy += works ? event->mean - event->idle : 0;
+        times_waits |= !works || event->idle > 0;
     }
     /* Where no wait is timed all seems to be work, and where a GPU does the work the cores say little. */
     if (!times_waits || budget->has_streams || !(budget->run->cores > 1) || !(budget->time > 0))
