@@ -54,7 +54,8 @@ static const char *tell_one_count(const PmTimeBudget *budget)
         times_waits |= !works || event->idle > 0;
     }
     /* Where no wait is timed all seems to be work, and where a GPU does the work the cores say little. */
-    if (!times_waits || budget->has_streams || !(budget->run->cores > 1) || !(budget->time > 0))
+    if (!times_waits || budget->has_streams || budget->run->workers || !(budget->run->cores > 1) ||
+        !(budget->time > 0))
         return "It takes runs at several counts to tell how the program scales.";
     return pm_phrase("One count cannot tell how the program scales, but its %s work for %s of the run.",
                      pm_counted(budget->run->cores, "cores"), pm_percent(CLAMP(busy / budget->time, 0, 1)));
