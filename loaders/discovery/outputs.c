@@ -85,7 +85,7 @@ static bool reads_as_table(const char *path, const PmLoader *loader, bool is_evi
         most = fmax(most, ((PmTrial *)trials->pdata[i])->cores);
     }
     const char *count = least < most ? ((PmTrial *)trials->pdata[0])->count_name : NULL;
-    if (!count || trials->len < signs.measures)
+    if (!count || trials->len < (signs.starts_with_run ? signs.measures : signs.named_measures))
         return false;
     return most == signs.greatest_count ||
            (g_ascii_isalpha(*count) &&

@@ -36,6 +36,7 @@ static void test_ways_to_state_a_run(void)
         "Time with @ threads: $ ms\n",
         "Time for @ procs = $\n",
         "@ threads: $ s\n",
+        "Threads:\xc2\xa0@\rTime:\xc2\xa0$ s\r",
         "It ran on @ cores in $ seconds\n",
         "threads: @\nRun 1: $ s\nRun 2: $ s\n",
         "Computed pi with @ processes in $ seconds\n",
@@ -139,6 +140,10 @@ static void test_appended_runs(void)
         ONE_CURVE, "terminated by signal 9",
         "threads 1\n1user 1system 1:20.00elapsed 9%CPU\nthreads 2\nCommand terminated by signal 9\n"
         "1user 1system 0:01.00elapsed 9%CPU\nthreads 4\n1user 1system 0:25.00elapsed 9%CPU\n");
+    write_file("fenced.txt", "# runs\n{\"gpus\": 1, \"time\": 8, \"unit\": \"ms\"}\n{\"gpus\": 4, \"time\": "
+                             "2, \"unit\": \"ms\"}\n");
+    g_autoptr(Run) fenced = run("perfmine info fenced.txt");
+    g_assert_null(strstr(fenced->out, "program-output"));
     write_file("loop/job.out", "threads = 1\nthreads = 4\n");
     write_file("loop/job.err", "real 80.0\nreal 25.0\n");
     assert_speedups(ONE_CURVE, NULL, "loop");

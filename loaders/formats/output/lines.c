@@ -29,6 +29,11 @@ static void append(Line *line, char byte)
         line->is_in_escape = !g_ascii_isalpha(byte);
         return;
     }
+    /* A space that does not break. */
+    if (byte == '\xa0' && line->length && line->text[line->length - 1] == '\xc2') {
+        line->text[line->length - 1] = ' ';
+        return;
+    }
     if (line->length == LONGEST) {
         line->length = LONGEST / 2;
         memmove(line->text + LONGEST / 4, line->text + LONGEST - LONGEST / 4, LONGEST / 4);
@@ -44,6 +49,7 @@ void pm_output_lines(PmStream *stream, bool only_start, PmLineVisitor visit, voi
     const char *bytes = pm_stream_peek(stream, PIECE, &available);
     if (memchr(bytes, '\0', MIN(available, TEXT_START)) || g_str_has_prefix(bytes, "#!"))
         return;
+    bool has_newlines = memchr(bytes, '\n', available) || available >= PIECE;
     while (available) {
         size_t length = MIN(available, PIECE);
         for (size_t i = 0; i < length; i++) {
@@ -51,7 +57,7 @@ void pm_output_lines(PmStream *stream, bool only_start, PmLineVisitor visit, voi
                 append(&line, bytes[i]);
             else if (!hand_over(&line, visit, data))
                 return;
-            line.number += bytes[i] == '\n';
+            line.number += bytes[i] == '\n' || (bytes[i] == '\r' && !has_newlines);
         }
         if (only_start)
             break;

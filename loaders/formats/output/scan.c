@@ -328,7 +328,8 @@ static void find_statements(Scan *scan, const char *line)
     if (is_number && !scan->has_words && !isnan(pm_output_value(text)))
         pm_statements_add(statements, (PmStatement){PM_STATES_TIME, PM_BY_HINT, "value", text});
     scan->has_words |= !is_number;
-    if (pm_timer_read(&scan->timer, line, statements))
+    /* In a line of JSON, the unit stands apart from its number. */
+    if (pm_timer_read(&scan->timer, line, statements) || strstr(line, "\"unit\""))
         return;
     if (strstr(line, "mpirun -") || strstr(line, "mpiexec -") || strstr(line, "srun -") ||
         strstr(line, "aprun -"))

@@ -157,6 +157,9 @@ static const char *read_duration(const char *at, char *cell)
             if (g_str_has_prefix(start, *sign) && starts_number(after_blanks(start + strlen(*sign))))
                 start = after_blanks(end_of_number(after_blanks(start + strlen(*sign))));
         const char *stop = read_word(start + (*start == '(' || *start == '['), WORD_ENDS G_CSET_DIGITS, unit);
+        /* Most numbers have no unit, and looking one up is slow. */
+        if (!*unit || !strchr("smunhdSMUNHD\xc2\xce", *unit))
+            break;
         double size =
             strcmp(unit, "m") == 0 && starts_number(after_blanks(stop)) ? 60 : pm_seconds_in_unit(unit);
         if (size == 0 || leads_on(stop))
