@@ -59,8 +59,8 @@ static void test_ways_to_state_a_run(void)
         ("\tCommand being timed: \"sim -n 9 -T@\"\n\tElapsed (wall clock) time (h:mm:ss or m:ss): "
          "0:$\n\tExit "
          "status: 0\n"),
-        " Performance counter stats for 'srun -n @ sim':\n\n  1.00 msec task-clock\n\n  $ seconds time "
-        "elapsed\n",
+        (" Performance counter stats for 'srun -n @ sim':\n\n  1.00 msec task-clock\n\n  $ seconds time "
+         "elapsed\n"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
         g_autofree char *first = filled(outputs[i], 0), *second = filled(outputs[i], 1),

@@ -144,6 +144,16 @@ static bool leads_on(const char *end_of_word)
     return is_equals_sign(next) || (*next == ':' && starts_number(after_blanks(next + 1)));
 }
 
+/* Passes "+/- 0.2". */
+static const char *after_deviation(const char *at)
+{
+    static const char *const signs[] = {"+/-", "+-", "\xc2\xb1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (g_str_has_prefix(at, signs[i]) && starts_number(after_blanks(at + strlen(signs[i]))))
+            return after_blanks(end_of_number(after_blanks(at + strlen(signs[i]))));
+    return at;
+}
+
 /* Reads "12 ms", "12 (s)", "1m3.5s" or "2 min 3 s" into a cell, and returns its end; or NULL. */
 static const char *read_duration(const char *at, char *cell)
 {
@@ -153,9 +163,7 @@ static const char *read_duration(const char *at, char *cell)
         char number[LONGEST_VALUE], unit[LONGEST_VALUE];
         const char *end = end_of_number(at), *start = after_blanks(end);
         copy_text(number, at, end);
-        for (const char *const *sign = (const char *const[]){"+/-", "+-", "\xc2\xb1", NULL}; *sign; sign++)
-            if (g_str_has_prefix(start, *sign) && starts_number(after_blanks(start + strlen(*sign))))
-                start = after_blanks(end_of_number(after_blanks(start + strlen(*sign))));
+        start = after_deviation(start);
         const char *stop = read_word(start + (*start == '(' || *start == '['), WORD_ENDS G_CSET_DIGITS, unit);
         /* Most numbers have no unit, and looking one up is slow. */
         if (!*unit || !strchr("smunhdSMUNHD\xc2\xce", *unit))
