@@ -156,7 +156,9 @@ static int by_falling_size(const void *a, const void *b, void *sizes)
 /* The value of a ratio says nothing about whether a routine ran. */
 static bool shows_jobs(const PmView *view)
 {
-    return !view || (pm_metric_adds_up(view->metric) && shows_jobs(view->next));
+    while (view && pm_metric_adds_up(view->metric))
+        view = view->next;
+    return !view;
 }
 
 PmClusterRoles *pm_cluster_roles_new(const PmView *view, const PmClustering *clustering,
