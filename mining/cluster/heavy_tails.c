@@ -7,6 +7,7 @@
 enum {
     MOST_IN_TAIL = 3,
     FEWEST_IN_CROWD = 12,
+    FEWEST_ROUTINES = 3,
     MOST_EXTREMES = 50,
 };
 
@@ -59,6 +60,7 @@ static Crowd measure_crowd(const PmEventSample *sample, const uint32_t *sampled,
     g_autoptr(GArray) distances = g_array_new(false, false, sizeof(double));
     g_autoptr(GArray) weights = g_array_new(false, false, sizeof(double));
     g_autofree double *own = g_new(double, sample->rows);
+    size_t routines = 0;
     for (size_t c = 0; c < sample->columns; c++) {
         size_t n = 0;
         for (size_t row = 0; row < sample->rows; row++)
@@ -70,8 +72,9 @@ static Crowd measure_crowd(const PmEventSample *sample, const uint32_t *sampled,
         for (size_t i = 0; i < n; i++)
             own[i] = own[i] > 0 ? fabs(log(own[i] / crowd.medians[c])) : DBL_MAX;
         crowd.spreads[c] = gsl_stats_median(own, 1, n);
-        for (size_t row = 0; crowd.medians[c] > LEAST_SHARE * sample->totals[c] && row < sample->rows;
-             row++) {
+        bool is_large = crowd.medians[c] > LEAST_SHARE * sample->totals[c];
+        routines += is_large;
+        for (size_t row = 0; is_large && row < sample->rows; row++) {
             double distance =
                 sampled[row] == group ? distance_out(&crowd, c, pm_sample_value(sample, row, c)) : NAN;
             if (!isfinite(distance))
@@ -80,7 +83,9 @@ static Crowd measure_crowd(const PmEventSample *sample, const uint32_t *sampled,
             g_array_append_vals(weights, &(double){pm_point_weight(sample->coreset->points, row)}, 1);
         }
     }
-    fit_tail(&crowd, distances, weights);
+    /* Where one routine is all the work, a thread that is slow in it is slow in everything. */
+    if (routines >= FEWEST_ROUTINES)
+        fit_tail(&crowd, distances, weights);
     return crowd;
 }
 

@@ -9,8 +9,9 @@
 /* A cluster hardly runs an event if it spends less than this part of what another spends there. */
 #define HARDLY 0.01
 
-/* A cluster has another role than a second one if the events that only it runs make up this part of its work,
- * or this part of its time. */
+/* A cluster has another role than a second one if it does this part of its work in events that the second
+ * hardly runs, or spends this part of its time in events that the second never runs. A polling loop is hardly
+ * run by the slowest threads, which gives them no role. */
 #define OWN_WORK 0.5
 #define OWN_TIME 0.15
 
@@ -22,8 +23,9 @@
 typedef struct {
     const PmView *view;
     const PmCentroids *centroids;
-    GArray *leaders; /* the largest cluster of each role */
-    const size_t *sizes;
+    GArray *leaders;               /* the largest cluster of each role */
+    const size_t *sizes, *role_of; /* by role, and by cluster */
+    size_t clusters;
     bool is_threaded;
 } Search;
 
@@ -46,7 +48,7 @@ static bool is_own(const Search *search, size_t one, size_t other, size_t event)
 
 static bool has_own_job(const Search *search, size_t one, size_t other)
 {
-    double time = 0, work = 0, own_work = 0;
+    double time = 0, work = 0, own_work = 0, sole_work = 0;
     bool calls_mpi = false, other_calls_mpi = false;
     for (size_t e = 0; e < search->view->n_events; e++) {
         const PmEventSummary *event = &search->view->events[e];
@@ -54,11 +56,13 @@ static bool has_own_job(const Search *search, size_t one, size_t other)
         time += mean;
         work += pm_event_is_work(event->meaning, search->is_threaded) ? mean : 0;
         own_work += is_routine(event) && is_own(search, one, other, e) ? mean : 0;
+        sole_work +=
+            is_routine(event) && is_own(search, one, other, e) && mean_of(search, other, e) == 0 ? mean : 0;
         calls_mpi |= event->meaning.in_mpi && is_own(search, one, other, e);
         other_calls_mpi |= event->meaning.in_mpi && mean_of(search, other, e) != 0;
     }
     /* Among ranks without threads, the one that all others wait for may have no MPI time at all. */
-    return own_work > CLAMP(OWN_WORK * work, HARDLY * time, OWN_TIME * time) ||
+    return own_work > fmax(OWN_WORK * work, HARDLY * time) || sole_work > OWN_TIME * time ||
            (calls_mpi && !other_calls_mpi && search->is_threaded);
 }
 
@@ -86,6 +90,20 @@ static double extent_of(const Search *search, size_t cluster, size_t event)
     return mean_of(search, cluster, event) * (isfinite(ratio) && ratio > 1 ? ratio : 1);
 }
 
+/* Those of the roles in which every cluster lacks an event of this one. */
+static double threads_lacking(const Search *search, size_t cluster, size_t against, size_t event)
+{
+    if (search->leaders->len < 2)
+        return 0;
+    bool has[MOST_CLUSTERS] = {0};
+    for (size_t c = 0; c < search->clusters; c++)
+        has[search->role_of[c]] |= !is_own(search, cluster, c, event);
+    double lacking = 0;
+    for (size_t role = 0; role < search->leaders->len; role++)
+        lacking += !has[role] && (against == NONE || role == against) ? (double)search->sizes[role] : 0;
+    return lacking;
+}
+
 /* The routine of a role that most other threads lack: those of `against`, or of any role if that is NONE.
  * Work goes before waiting, and trifles do not count. Returns NONE if it has no routine of its own. */
 static size_t telling_event(const Search *search, size_t role, size_t against)
@@ -96,10 +114,7 @@ static size_t telling_event(const Search *search, size_t role, size_t against)
         time += mean_of(search, leader, e);
     for (size_t e = 0; e < search->view->n_events; e++) {
         const PmEventSummary *event = &search->view->events[e];
-        double lacking = 0;
-        for (size_t other = 0; other < search->leaders->len; other++)
-            if ((against == NONE || other == against) && is_own(search, leader, leader_of(search, other), e))
-                lacking += (double)search->sizes[other];
+        double lacking = threads_lacking(search, leader, against, e);
         if (lacking == 0 || extent_of(search, leader, e) < HARDLY * time)
             continue;
         double standing = is_routine(event) ? lacking : -1 / lacking;
@@ -169,7 +184,7 @@ PmClusterRoles *pm_cluster_roles_new(const PmView *view, const PmClustering *clu
         g_array_append_vals(g_array_new(false, false, sizeof(size_t)), &(size_t){0}, 1);
     g_autofree size_t *found = g_new0(size_t, 3 * k);
     size_t *sizes = found + k, *order = sizes + k;
-    Search search = {view, centroids, leaders, sizes, pm_trial_is_threaded(view->trial)};
+    Search search = {view, centroids, leaders, sizes, found, clusters, pm_trial_is_threaded(view->trial)};
     for (size_t c = 0; c < clusters; c++) {
         found[c] = c && clusters <= MOST_CLUSTERS && shows_jobs(view) ? find_role(&search, c) : 0;
         sizes[found[c]] += clustering->sizes[c];
