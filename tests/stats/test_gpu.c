@@ -139,7 +139,7 @@ static void write_tau_run(void)
 {
     write_profile("tau/profile.0.0.0", "TIME", "", ROOT(1) ROW("solve", 9, 9));
     write_profile("tau/profile.0.0.1", "TIME", ATTRIBUTE("CUDA Device", "0"), ROOT(8) ROW("k", 2, 2));
-    write_profile("tau/profile.0.0.2", "TIME", ATTRIBUTE("CUDA Device", "1"), ROOT(6) ROW("k", 4, 4));
+    write_profile("tau/profile.0.0.2", "TIME", ATTRIBUTE("ROCM_GPU_ID", "1"), ROOT(6) ROW("k", 4, 4));
     write_profile("tau/profile.0.0.3", "TIME", ATTRIBUTE("CUDA Device", "0"),
                   ROOT(8) ROW("k", 1, 1) ROW("Memory copy Host to Device", 1, 1));
 }

@@ -102,10 +102,10 @@ static void add_shared(PmMetadata *pairs, uint32_t position)
 
 void pm_tau_mark_stream(PmThread *thread, PmPair pair)
 {
-    if (thread->thread == 0 || *pair.key != 'C' || pm_word_index(pair.key, PM_TAU_GPU_KEYS) < 0)
+    if (thread->thread == 0 || !strchr("CRO", *pair.key) || pm_word_index(pair.key, PM_TAU_GPU_KEYS) < 0)
         return;
     thread->kind = PM_THREAD_DEVICE;
-    if (g_ascii_strcasecmp(pair.key, PM_TAU_DEVICE_KEY) == 0)
+    if (pm_word_index(pair.key, PM_TAU_DEVICE_KEYS) >= 0)
         thread->device = (int)MIN(g_ascii_strtoull(pair.value, NULL, 10), G_MAXINT);
 }
 

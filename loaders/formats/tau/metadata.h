@@ -6,7 +6,8 @@
 
 /* In order of preference. */
 #define PM_TAU_HOST_KEYS "Hostname|Node Name|MPI Processor Name"
-#define PM_TAU_GPU_KEYS PM_TAU_DEVICE_KEY "|CUDA Context|CUDA Stream"
+#define PM_TAU_GPU_KEYS PM_TAU_DEVICE_KEYS "|CUDA Context|CUDA Stream|ROCM_QUEUE_ID|OpenCL Command Queue"
+#define PM_TAU_DEVICE_KEYS PM_TAU_DEVICE_KEY "|ROCM_GPU_ID|OpenCL Device"
 #define PM_TAU_DEVICE_KEY "CUDA Device"
 
 #define PM_TAU_TOO_MANY_PAIRS "a thread has over %d pairs of metadata, which is the limit; record fewer"
