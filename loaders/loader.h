@@ -57,6 +57,9 @@ typedef struct {
     /* What starts the line of such a file's header that gives the command, if it has one. */
     const char *command_label;
 
+    /* The name of a file beside it that `load` reads too, perhaps gzipped. Their folder names the trial. */
+    const char *companion;
+
     /* A file so named is taken for a damaged one of this format, not for a foreign one. */
     const char *suffix;
 

@@ -35,9 +35,19 @@ static bool check_timeline(const PmTrial *trial, const PmRequest *request, GErro
         return pm_fail_usage(
             error, "%s: only its time is known by slice; leave out --metric, or use 'profile --between'",
             trial->origin);
+    if (timeline->of_first_threads && !pm_ranges_contain(request->threads, 0))
+        return pm_fail_usage(
+            error, "%s: only the snapshots of each rank's thread 0 are compared; leave out --threads",
+            trial->origin);
     if (timeline->slices->len || !iterations)
         return pm_trial_check_threads(trial, error);
     g_autoptr(GPtrArray) names = pm_events_names(trial->events, PM_KIND_FLAT);
+    for (size_t i = 0; i < names->len; i++)
+        if (pm_pattern_matches(iterations, names->pdata[i], names->pdata[i]))
+            return pm_fail(error,
+                           "--iterations: the calls of '%s' mark no whole iteration; name a routine that "
+                           "each step calls%s",
+                           iterations->text, request->time.has_window ? ", or widen --between" : "");
     g_autofree char *hint = pm_suggest(iterations->text, names);
     return pm_fail(error, "--iterations: no call of '%s' marks a whole iteration; %s", iterations->text,
                    hint);

@@ -5,6 +5,9 @@
 /* Before an event's name, this makes the counter of the bytes that it moved. */
 #define PM_BYTES_OF "Bytes of "
 
+/* The same for its seconds, where a part of a trace may hold only some of them. */
+#define PM_WHOLE_TIME_OF "Whole time (s) of "
+
 /* The event that holds what no traced call covers. */
 #define PM_TRACE_ROOT ".application"
 

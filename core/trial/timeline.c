@@ -7,7 +7,8 @@ PmTimeline *pm_timeline_new(double start, double end)
                              g_array_new(false, true, sizeof(PmSlice)),
                              g_array_new(false, false, sizeof(PmTimelineCell)),
                              0,
-                             NULL};
+                             NULL,
+                             false};
     return timeline;
 }
 

@@ -36,6 +36,7 @@ typedef struct {
     GArray *cells;     /* of PmTimelineCell */
     size_t parts;      /* if the slices are iterations, into how many each is cut; otherwise 0 */
     const char *level; /* interned: what the values are means of, if they are no seconds; otherwise NULL */
+    bool of_first_threads; /* no other thread of a rank has cells */
 } PmTimeline;
 
 PmTimeline *pm_timeline_new(double start, double end);

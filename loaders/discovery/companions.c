@@ -169,10 +169,28 @@ static GHashTable *list_captures(const GPtrArray *locations)
     return captures;
 }
 
+static GHashTable *list_read_too(const GPtrArray *locations)
+{
+    GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < locations->len; i++) {
+        const PmTrialLocation *location = locations->pdata[i];
+        if (!location->loader || !location->loader->companion)
+            continue;
+        char *path = g_build_filename(folder_of(location->path), location->loader->companion, NULL);
+        g_hash_table_add(paths, g_strconcat(path, ".gz", NULL));
+        g_hash_table_add(paths, path);
+    }
+    return paths;
+}
+
 void pm_drop_unread_companions(GPtrArray *unread, const GPtrArray *locations)
 {
-    g_autoptr(GHashTable) captures = NULL;
+    g_autoptr(GHashTable) captures = NULL, read_too = list_read_too(locations);
     for (unsigned i = unread->len; i > 0; i--) {
+        if (g_hash_table_contains(read_too, unread->pdata[i - 1])) {
+            g_ptr_array_remove_index_fast(unread, i - 1);
+            continue;
+        }
         if (!may_accompany(unread->pdata[i - 1]))
             continue;
         captures = captures ? captures : list_captures(locations);

@@ -486,12 +486,14 @@ static bool add_input(Search *search, const char *path, GError **error)
 static void name_files(const GPtrArray *locations)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < locations->len; i++) {
         PmTrialLocation *location = locations->pdata[i];
         if (!location->listed) {
             g_ptr_array_add(files, location);
-            g_ptr_array_add(paths, location->path);
+            bool is_of_folder = location->loader && location->loader->companion;
+            g_ptr_array_add(paths,
+                            is_of_folder ? g_path_get_dirname(location->path) : g_strdup(location->path));
         }
     }
     if (!files->len)

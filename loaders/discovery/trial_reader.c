@@ -229,7 +229,7 @@ static bool check_detail(PmTrial *trial, const PmRequest *request, GError **erro
         return pm_fail(error, "%s: has no GPU streams%s; leave out --side", trial->origin,
                        request->ranks || request->threads ? " among the chosen threads" : "");
     if (request->time.has_window && !trial->timeline)
-        return pm_fail(error, "%s: is no trace, and does not tell when things happened; leave out --between",
+        return pm_fail(error, "%s: is no trace, so no part of its time can be cut out; leave out --between",
                        trial->origin);
     if (trial->detail != PM_DETAIL_STATISTICS)
         return true;

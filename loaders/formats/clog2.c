@@ -169,7 +169,8 @@ static void follow(Reader *reader, Kind kind)
              left = GPOINTER_TO_UINT(g_hash_table_lookup(reader->ends, GINT_TO_POINTER(event)));
     PmTrack *track = (kind == MESSAGE ? event == SEND : entered || left) ? track_of_record(reader) : NULL;
     if (track && kind == MESSAGE)
-        pm_track_send(track, world_rank_at(reader, BODY + 1), MAX(integer_at(reader, BODY + 4), 0));
+        pm_track_send(track, time_of_record(reader), world_rank_at(reader, BODY + 1),
+                      MAX(integer_at(reader, BODY + 4), 0));
     else if (track)
         pair(reader, track, (entered ? entered : left) - 1, entered);
 }

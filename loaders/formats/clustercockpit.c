@@ -11,6 +11,8 @@
 #include "loaders/parse/json.h"
 #include "loaders/parse/json_tokens.h"
 
+#define SAMPLES_FILE "data.json"
+
 /* How deep each key lies in data.json. */
 enum {
     METRIC = 1,
@@ -60,11 +62,14 @@ static Scope new_scope(void)
     return scope;
 }
 
-/* Of the samples from `from` up to `to` seconds; NAN without any. */
+/* Of the samples from `from` up to `to` seconds, or of the one before if none was due; NAN if all are
+ * missing. */
 static double mean_between(const Scope *scope, const Series *series, double from, double to)
 {
     double sum = 0, count = 0, end = fmin(ceil(to / scope->timestep), series->samples->len);
-    for (size_t i = (size_t)fmin(ceil(from / scope->timestep), end); i < (size_t)end; i++) {
+    if (floor(from / scope->timestep) > end)
+        return NAN;
+    for (size_t i = (size_t)fmax(fmin(ceil(from / scope->timestep), end - 1), 0); i < (size_t)end; i++) {
         double sample = g_array_index(series->samples, double, i);
         sum += isnan(sample) ? 0 : sample;
         count += !isnan(sample);
@@ -72,15 +77,13 @@ static double mean_between(const Scope *scope, const Series *series, double from
     return sum / count;
 }
 
-/* A slice that is shorter than the time between samples takes the one before it. */
 static void add_slices(const Reader *reader, const Scope *scope, const Series *series, int rank,
                        double weight)
 {
     PmTimeline *timeline = reader->builder->trial->timeline;
     for (uint32_t s = 0; s < timeline->slices->len; s++) {
         PmSlice slice = g_array_index(timeline->slices, PmSlice, s);
-        double mean =
-            mean_between(scope, series, fmax(fmin(slice.start, slice.end - scope->timestep), 0), slice.end);
+        double mean = mean_between(scope, series, slice.start, slice.end);
         PmTimelineCell cell = {s, pm_call_tree_routine(reader->builder->tree, reader->job), rank,
                                .value = weight * mean};
         if (!isnan(mean))
@@ -101,26 +104,29 @@ static void add_metric(Reader *reader, const Scope *scope)
         timeline->level = *unit ? pm_phrase("%s (%s)", scope->name, unit) : scope->name;
         g_array_set_size(timeline->cells, 0);
     }
+    const PmTimeRequest *time = &builder->request->time;
+    g_autofree double *means = g_new(double, scope->series->len + 1);
     g_autoptr(GHashTable) parts = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < scope->series->len; i++) {
-        void *host = (void *)g_array_index(scope->series, Series, i).host;
-        g_hash_table_insert(parts, host,
-                            GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(parts, host)) + 1));
+        const Series *series = &g_array_index(scope->series, Series, i);
+        means[i] = mean_between(scope, series, time->from, time->has_window ? time->to : INFINITY);
+        if (!isnan(means[i]) && g_hash_table_contains(reader->nodes, series->host))
+            g_hash_table_insert(
+                parts, (void *)series->host,
+                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(parts, series->host)) + 1));
     }
-    const PmTimeRequest *time = &builder->request->time;
+    if (g_hash_table_size(parts) < g_hash_table_size(reader->nodes))
+        pm_warn("%s: %s has no sample on some nodes, where it counts as 0", builder->trial->origin,
+                scope->name);
     for (size_t i = 0; i < scope->series->len; i++) {
         const Series *series = &g_array_index(scope->series, Series, i);
         PmBuilderThread *node = g_hash_table_lookup(reader->nodes, series->host);
+        if (!node || isnan(means[i]))
+            continue;
         double weight = pm_has_word(scope->name, AVERAGED_WORDS)
                             ? 1.0 / GPOINTER_TO_UINT(g_hash_table_lookup(parts, series->host))
                             : 1;
-        double mean =
-            weight * mean_between(scope, series, time->from, time->has_window ? time->to : INFINITY);
-        if (node && isnan(mean))
-            pm_warn("%s: %s has no sample on some nodes, where it counts as 0", builder->trial->origin,
-                    scope->name);
-        if (!node || isnan(mean))
-            continue;
+        double mean = weight * means[i];
         pm_builder_add(node, metric, reader->job, (PmCell){{mean, mean}});
         if (is_shown)
             add_slices(reader, scope, series, node->id.rank, weight);
@@ -237,7 +243,7 @@ static bool read_samples(Reader *reader, const char *meta_path, GError **error)
                                              .yajl_start_array = on_open,
                                              .yajl_end_array = on_close};
     g_autofree char *folder = g_path_get_dirname(meta_path),
-                    *plain = g_build_filename(folder, "data.json", NULL);
+                    *plain = g_build_filename(folder, SAMPLES_FILE, NULL);
     const char *path = pm_path_type(plain) == S_IFREG ? plain : pm_phrase("%s.gz", plain);
     if (pm_path_type(path) != S_IFREG)
         return pm_fail(error, "%s: has no data.json beside it; copy the job's whole folder from the archive",
@@ -329,10 +335,18 @@ static bool cockpit_load(const PmSource *source, const PmRequest *request, GPtrA
                      .shown = request->metric};
     if (!add_nodes(&reader, resources, error) || !read_samples(&reader, source->path, error))
         return false;
-    const PmTimeline *timeline = builder->trial->timeline;
+    PmTimeline *timeline = builder->trial->timeline;
     if (timeline->slices->len && !timeline->level && request->metric &&
         !pm_trial_find_metric(builder->trial, request->metric, error))
         return false;
+    /* Nothing was sampled of that metric, so it is the time, all of which is in the job. */
+    for (uint32_t s = 0; !timeline->level && s < timeline->slices->len; s++)
+        for (int rank = 0; rank < (int)json_array_size(resources); rank++) {
+            PmSlice slice = g_array_index(timeline->slices, PmSlice, s);
+            PmTimelineCell cell = {s, pm_call_tree_routine(builder->tree, reader.job), rank,
+                                   .value = slice.end - slice.start};
+            g_array_append_val(timeline->cells, cell);
+        }
     return pm_builder_finish(builder, NULL, error);
 }
 
@@ -340,5 +354,6 @@ const PmLoader pm_loader_clustercockpit = {
     .name = "clustercockpit",
     .summary = "a job from ClusterCockpit's archive",
     .probe = cockpit_probe,
+    .companion = SAMPLES_FILE,
     .load = cockpit_load,
 };

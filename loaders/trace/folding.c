@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/base/phrases.h"
 #include "loaders/trace/cuts.h"
 #include "loaders/trace/gpu_time.h"
 
@@ -125,11 +126,10 @@ static void charge(PmTrack *track, uint32_t node, int64_t start, int64_t end)
         charge_slices(track->fold, cuts_of(track), pm_piece_node_at(piece, node)->name, start, end);
 }
 
-/* A call belongs to the window in which it starts. */
-static bool is_read(const PmTracePiece *piece, int64_t time)
+bool pm_piece_reads(const PmTracePiece *piece, int64_t time)
 {
     return !piece->request->time.has_window || !piece->axis ||
-           (time >= piece->axis->from && time < piece->axis->to);
+           (time >= piece->axis->from && (time < piece->axis->to || piece->axis->to == piece->axis->last));
 }
 
 static void apply(PmTrack *track, Step step)
@@ -146,7 +146,7 @@ static void apply(PmTrack *track, Step step)
         fold->now = step.time;
         fold->running = step.node;
     }
-    if (step.node != PM_NO_NODE && step.amount != 0 && is_read(track->piece, step.time))
+    if (step.node != PM_NO_NODE && step.amount != 0 && pm_piece_reads(track->piece, step.time))
         pm_cell_set_put(sums_of(fold, step.metric), step.node, step.starts_running ? 0 : step.amount, 0,
                         step.starts_running ? step.amount : 0, 0);
 }
@@ -222,6 +222,10 @@ static void replay(PmTrack *track)
     for (size_t i = 0; i < fold->steps->len; i++)
         apply(track, g_array_index(fold->steps, Step, i));
     g_array_set_size(fold->steps, 0);
+    for (size_t i = 0, count = track->samples->len; i < count; i++) {
+        PmTraceSample sample = g_array_index(track->samples, PmTraceSample, i);
+        pm_track_observe(track, sample.time, sample.name, sample.value);
+    }
 }
 
 /* Of two that start together, the longer holds the other. */
@@ -280,15 +284,19 @@ static void add_leaves(PmTrack *track)
         const PmInterval *interval = &g_array_index(track->intervals, PmInterval, i);
         uint32_t node = pm_piece_node(track->piece, PM_NO_NODE, interval->name);
         charge(track, node, interval->start, interval->end);
-        if (is_read(track->piece, interval->start))
+        if (pm_piece_reads(track->piece, interval->start))
             pm_cell_set_put(sums_of(track->fold, PM_TRACE_TIME), node, 0, 0, 1, 0);
+        const PmTraceName *name = pm_piece_name_at(track->piece, interval->name);
+        if (track->piece->request->time.has_window && g_str_equal(name->group, PM_GROUP_COPY))
+            pm_track_observe(track, interval->start, pm_phrase(PM_WHOLE_TIME_OF "%s", name->text),
+                             (double)(interval->end - interval->start) / track->piece->ticks_per_second);
     }
 }
 
 /* Adds a call, unless it lies within the one before or reaches out of the part that is read. */
 static void add_mark(GArray *marks, const PmTracePiece *piece, PmMark mark)
 {
-    if (is_read(piece, mark.start) &&
+    if (pm_piece_reads(piece, mark.start) &&
         (!marks->len || mark.start >= g_array_index(marks, PmMark, marks->len - 1).end))
         g_array_append_vals(
             marks, &(PmMark){mark.start, pm_piece_clip(piece, mark.end) == mark.end ? mark.end : INT64_MAX},

@@ -51,6 +51,9 @@ PmTimeAxis pm_time_axis(const PmTimeRequest *request, int64_t first, int64_t las
 /* The nearest time in the part that is read. Until the axis is fixed, that is any. */
 int64_t pm_piece_clip(const PmTracePiece *piece, int64_t time);
 
+/* True if what starts then belongs to the part that is read. Until the axis is fixed, all does. */
+bool pm_piece_reads(const PmTracePiece *piece, int64_t time);
+
 /* Once the axis is fixed: folds the rest of a process's tracks. The first thread gets a root that spans all
  * its intervals and those of the other tracks. */
 void pm_process_fold(PmTraceProcess *process);

@@ -7,6 +7,7 @@
 #include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/formula/open_values.h"
+#include "loaders/trace/folding.h"
 
 static unsigned hash_track(const void *track)
 {
@@ -25,6 +26,7 @@ static void free_track(void *data)
     PmTrack *track = data;
     g_array_unref(track->intervals);
     g_array_unref(track->counters);
+    g_array_unref(track->samples);
     g_free(track);
 }
 
@@ -210,7 +212,8 @@ PmTrack *pm_piece_track(PmTracePiece *piece, PmTraceProcess *process, int device
                        .piece = piece,
                        .process = process,
                        .intervals = g_array_new(false, false, sizeof(PmInterval)),
-                       .counters = g_array_new(false, false, sizeof(PmCounter))};
+                       .counters = g_array_new(false, false, sizeof(PmCounter)),
+                       .samples = g_array_new(false, false, sizeof(PmTraceSample))};
     g_ptr_array_add(process->tracks, track);
     g_hash_table_add(process->by_key, track);
     return track;
@@ -248,12 +251,18 @@ void pm_track_take_intervals(PmTrack *track, GArray *intervals)
     track->intervals = intervals;
 }
 
-void pm_track_observe(PmTrack *track, const char *name, double value)
+void pm_track_observe(PmTrack *track, int64_t time, const char *name, double value)
 {
     if (!(fabs(value) <= 0x1p64)) {
         track->piece->fault = "a counter is not a finite number of a plausible size; is the file damaged?";
         return;
     }
+    if (track->piece->request->time.has_window && !track->piece->axis) {
+        g_array_append_vals(track->samples, &(PmTraceSample){time, name, value}, 1);
+        return;
+    }
+    if (!pm_piece_reads(track->piece, time))
+        return;
     pm_counters_observe(track->counters, name, value);
     /* So that memory follows the names, and not the values. */
     if (track->counters->len > 2 * track->n_merged + 32) {
@@ -262,11 +271,11 @@ void pm_track_observe(PmTrack *track, const char *name, double value)
     }
 }
 
-void pm_track_send(PmTrack *track, int receiver, double bytes)
+void pm_track_send(PmTrack *track, int64_t time, int receiver, double bytes)
 {
     if (!track->piece->request->thread_extras)
         return;
-    pm_track_observe(track, pm_intern("Message size sent to all nodes"), bytes);
+    pm_track_observe(track, time, pm_intern("Message size sent to all nodes"), bytes);
     if (receiver != PM_UNKNOWN_RANK)
-        pm_track_observe(track, pm_phrase(PM_SENT_TO "%d", receiver), bytes);
+        pm_track_observe(track, time, pm_phrase(PM_SENT_TO "%d", receiver), bytes);
 }

@@ -44,6 +44,13 @@ typedef struct {
     uint32_t parent, name;
 } PmTraceNode;
 
+/* One value of a counter. */
+typedef struct {
+    int64_t time;
+    const char *name; /* interned */
+    double value;
+} PmTraceSample;
+
 typedef struct {
     const char *name; /* interned */
     PmMetricKind kind;
@@ -69,7 +76,8 @@ typedef struct {
     PmTraceProcess *process;
     GArray *intervals; /* of PmInterval, in any order. On a host they nest by their times. */
     GArray *counters;  /* of PmCounter */
-    unsigned n_merged; /* how many of them were left when equal ones were last joined */
+    GArray *samples;   /* of PmTraceSample: values that wait for the axis */
+    unsigned n_merged; /* how many counters were left when equal ones were last joined */
     struct PmTrackFold *fold;
 } PmTrack;
 
@@ -128,11 +136,12 @@ void pm_track_add_interval(PmTrack *track, PmInterval interval);
 /* The same for many. Takes the array over, so that it is not held twice. */
 void pm_track_take_intervals(PmTrack *track, GArray *intervals);
 
-/* Adds one value to the counter with this interned name. */
-void pm_track_observe(PmTrack *track, const char *name, double value);
+/* Adds one value to the counter with this interned name, if `time` is in the part of the trace that is read.
+ */
+void pm_track_observe(PmTrack *track, int64_t time, const char *name, double value);
 
 /* The counters of a message that the track sends to a rank. */
-void pm_track_send(PmTrack *track, int receiver, double bytes);
+void pm_track_send(PmTrack *track, int64_t time, int receiver, double bytes);
 
 static inline const PmTraceName *pm_piece_name_at(const PmTracePiece *piece, uint32_t name)
 {

@@ -307,7 +307,8 @@ static void add_amounts(PmTrialBuilder *builder, PmBuilderThread *thread, const 
                                    (uint16_t)(amount.slice % parts),
                                    placed->device != PM_HOST_TRACK,
                                    amount.exclusive / numbering->ticks_per_second};
-            if (trial->timeline)
+            /* The streams of a GPU become one thread, and cannot be told apart later. */
+            if (trial->timeline && pm_ranges_contain(builder->request->threads, cell.thread))
                 g_array_append_val(trial->timeline->cells, cell);
             continue;
         }

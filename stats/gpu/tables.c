@@ -64,7 +64,7 @@ static void add_work(const PmGpuTables *tables, const char *trial, const PmGpuUs
         pm_table_text(table, work->name);
         if (is_copy) {
             pm_table_put(table, work->calls, work->time, work->bytes, ratio(work->bytes, work->calls),
-                         ratio(work->bytes / 1e9, work->time));
+                         work->bandwidth / 1e9);
             continue;
         }
         pm_table_text(table, work->category == PM_CATEGORY_COMPUTE ? "compute" : "communication");

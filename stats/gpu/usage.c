@@ -30,7 +30,7 @@ static double total_of(const PmCounter *counter)
     return counter && counter->count > 0 ? counter->count * counter->mean : 0;
 }
 
-/* The sizes must be those of the very copies that were timed, which a part of a trace need not have. */
+/* The sizes must be those of the very copies that were timed. */
 static double bytes_of(const PmGpuWork *copy, GHashTable *counters)
 {
     const PmCounter *sizes =
@@ -63,6 +63,10 @@ static void list_work(PmGpuUsage *usage, const PmGpu *gpus, GHashTable *counters
         PmGpuWork *work = &g_array_index(usage->work, PmGpuWork, i);
         work->bytes =
             work->category == PM_CATEGORY_GPU_COPY ? bytes_of(work, counters) / (double)usage->count : NAN;
+        const PmCounter *whole =
+            g_hash_table_lookup(counters, pm_counter_name(pm_phrase(PM_WHOLE_TIME_OF "%s", work->name)));
+        double seconds = whole ? total_of(whole) : work->time;
+        work->bandwidth = seconds > 0 && work->calls > 0 ? work->bytes * (double)usage->count / seconds : NAN;
         work->time /= (double)usage->count;
         work->calls /= (double)usage->count;
         work->min = work->present < usage->count ? 0 : work->min;

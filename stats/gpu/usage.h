@@ -11,6 +11,7 @@ typedef struct {
     double time, calls, bytes; /* of the mean GPU; the last two may be NAN */
     double min, max;           /* of the time */
     size_t present;
+    double bandwidth; /* in bytes a second, or NAN */
 } PmGpuWork;
 
 /* The part of a measure for which the host ran one routine. */

@@ -33,7 +33,10 @@ static const char *name_largest(const PmSliced *sliced, size_t first, size_t end
     double idle = 1;
     for (size_t e = 0; e < sliced->n_events; e++)
         idle -= shares[e] = mean_of(sliced, first, end, e) / length;
-    shares[sliced->n_events] = idle;
+    /* Streams, and threads that take turns, can add up to more than the time that passes. */
+    for (size_t e = 0; idle < 0 && e < sliced->n_events; e++)
+        shares[e] /= 1 - idle;
+    shares[sliced->n_events] = fmax(idle, 0);
     while (parts->len < MOST_NAMED) {
         size_t largest = 0;
         for (size_t e = 1; e <= sliced->n_events; e++)

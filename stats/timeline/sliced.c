@@ -25,16 +25,19 @@ static int by_rank(const void *a, const void *b)
 }
 
 /* For each cell, the position of its rank, or -1 if the trial has left its thread out. A GPU's streams may
- * have become one thread. `threads` gets the number of each rank's. */
+ * have become one thread. `threads` gets the number that each rank's sums are divided by. */
 static int *place_cells(PmSliced *sliced, size_t *threads)
 {
     const PmTrial *trial = sliced->trial;
     g_autofree bool *has_device = g_new0(bool, trial->threads->len + 1);
     for (size_t t = 0; t < trial->threads->len; t++) {
         const PmThread *thread = pm_trial_thread(trial, t);
-        if (!t || thread[-1].rank != thread->rank)
+        bool is_first = !t || thread[-1].rank != thread->rank;
+        if (is_first)
             sliced->ranks[sliced->n_ranks++] = thread->rank;
-        threads[sliced->n_ranks - 1]++;
+        bool is_added = sliced->timeline->of_first_threads ||
+                        (pm_trial_takes_turns(trial) && thread->kind != PM_THREAD_DEVICE);
+        threads[sliced->n_ranks - 1] += is_first || !is_added;
         has_device[sliced->n_ranks - 1] |= thread->kind == PM_THREAD_DEVICE;
     }
     int *places = g_new0(int, sliced->timeline->cells->len + 1);
@@ -101,6 +104,10 @@ static void take_means(PmSliced *sliced, const size_t *threads)
         for (size_t r = 0; r < sliced->n_ranks; r++) {
             double *busy = &sliced->busy[r * sliced->n_slices + s];
             *busy = isnan(*busy) && !parts && !sliced->timeline->level ? 0 : *busy / (double)threads[r];
+            /* A thread that waits for its turn is still within its routine. */
+            if (pm_trial_takes_turns(sliced->trial) && !sliced->of_chosen &&
+                *busy > pm_sliced_length(sliced, s))
+                *busy = pm_sliced_length(sliced, s);
             present += isnan(*busy) ? 0 : (double)threads[r];
         }
         for (size_t e = 0; e < n_events; e++)

@@ -10,7 +10,7 @@ typedef struct {
     const PmTimeline *timeline;
     size_t n_slices, n_events, n_ranks;
     const char **names; /* by falling time; the last is `other` if some are left out */
-    double *values;     /* slices x events: the mean thread's */
+    double *values;     /* slices x events: the mean thread's, where threads that take turns are one */
     int *ranks;
     double *busy;   /* ranks x slices: the mean thread's work, or NAN where the rank lacks the slice */
     double *parts;  /* slices x parts x events, if the iterations are cut into several; otherwise NULL */

@@ -7,6 +7,7 @@
 
 #include "core/base/names.h"
 #include "core/base/notes.h"
+#include "core/base/text.h"
 #include "core/formula/formula.h"
 #include "core/trial/condition.h"
 #include "core/view/view.h"
@@ -61,6 +62,8 @@ static bool load_in_way(const char *path, const char *format, size_t way)
     request.skip_damaged = way >= SOME_RANKS_OF_DAMAGED;
     if (way == EVERYTHING)
         pm_request_everything(&request);
+    if (way == FLAT && format && pm_word_index(format, "chrome-trace|clustercockpit") >= 0)
+        request.time = (PmTimeRequest){.has_window = true, .from = 1e-6, .to = 100, .slices = 7};
 
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_ptr_array_add(inputs, (void *)path);

@@ -163,6 +163,14 @@ static void test_any_window_of_any_nesting(void)
     }
 }
 
+/* TAU's `pid` is the rank, so a `tid` that equals it is no sign of the main thread. */
+static void test_counted_ids(void)
+{
+    write_file("counted.json", "[{\"ph\":\"X\",\"name\":\"main\",\"pid\":1,\"tid\":0,\"ts\":0,\"dur\":2e6},"
+                               "{\"ph\":\"X\",\"name\":\"work\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":1e6}]");
+    expect_column("main", "2|0", "perfmine matrix counted.json");
+}
+
 static void test_windows(void)
 {
     write_file("t.json", pytorch);
@@ -203,6 +211,7 @@ TEST_SUITE(chrome_trace)
     g_test_add_func("/chrome/overlap", test_overlap);
     g_test_add_func("/chrome/writers", test_writers);
     g_test_add_func("/chrome/any-window-of-any-nesting", test_any_window_of_any_nesting);
+    g_test_add_func("/chrome/counted-ids", test_counted_ids);
     g_test_add_func("/chrome/windows", test_windows);
     g_test_add_func("/chrome/damage", test_damage);
     return g_test_run();

@@ -110,6 +110,27 @@ static void test_findings_and_report(void)
     g_autoptr(Run) level = run_ok("perfmine diagnose level.json");
     assert_contains(level->out, "solve");
     g_assert_null(strstr(level->out, "over time"));
+    /* Nor does it grow after a start-up of any length, whether the ranks work or wait in that. */
+    for (int start = 40; start < 160; start += 8) {
+        g_autoptr(GString) late = g_string_new(trace->str);
+        for (int rank = 0; rank < 2; rank++)
+            add_call(late, rank, start % 16 ? "set_up" : "MPI_Init", -start, 0);
+        write_file("late.json", late->str);
+        g_autoptr(Run) run = run_ok("perfmine diagnose late.json");
+        g_assert_null(strstr(run->out, "over time"));
+    }
+    g_string_truncate(trace, 0);
+    for (int rank = 0; rank < 2; rank++) {
+        add_call(trace, rank, "MPI_Init", -300, 0);
+        for (int step = 0; step < 30; step++) {
+            double solved = 4 * step + 1 + rank * step / 10.0;
+            add_call(trace, rank, "solve", 4 * step, solved);
+            add_call(trace, rank, "MPI_Barrier", solved, 4 * step + 4);
+        }
+    }
+    write_file("late.json", trace->str);
+    g_autoptr(Run) late = run_ok("perfmine diagnose late.json");
+    assert_contains(late->out, "grows over time: rank 1");
     g_autoptr(Run) report = run_ok("perfmine report data/trace -o -");
     assert_contains(report->out, "75% in MPI_Bcast and 25% in read_mesh");
 }
@@ -124,6 +145,34 @@ static void test_snapshots(void)
         sum += number(slices, row, "value");
     g_assert_cmpuint(row_count(slices), ==, 6);
     assert_near(sum, number(whole, 0, "exclusive"), 1e-8);
+    /* A further thread with only its final snapshot does not halve the first one's times. */
+    shell("mkdir threaded && cp data/snapshot/* threaded && "
+          "sed 's/thread=\"0\"/thread=\"1\"/; s/0\\.0\\.0/0.0.1/g' data/snapshot/snapshot.0.0.0 > "
+          "threaded/snapshot.0.0.1");
+    g_autoptr(Run) threaded = run_ok("perfmine timeline threaded --events compute_stencil");
+    g_assert_cmpstr(threaded->out, ==, slices->out);
+}
+
+#define TORCH(category, name, tid, start, length, more) \
+    "{\"ph\":\"X\",\"cat\":\"" category "\",\"name\":\"" name "\",\"pid\":9,\"tid\":" #tid ",\"ts\":" #start \
+    "e6,\"dur\":" #length "e6,\"args\":{" more "}},\n"
+
+/* The main thread is in `step` for 8 s, and waits there while another runs `grad` for the last 4. Two streams
+ * run a copy of the same name each, of 1 GB from 1 s to 2 s and of 8 GB from 4 s to 8 s. */
+static void test_gpu_run(void)
+{
+    write_file("torch.json", "[" TORCH("cpu_op", "step", 9, 0, 8, "") TORCH("cpu_op", "grad", 10, 4, 4, "")
+                                 TORCH("gpu_memcpy", "Memcpy", 1, 1, 1, "\"bytes\":1000000000")
+                                     TORCH("gpu_memcpy", "Memcpy", 2, 4, 4, "\"bytes\":8000000000"));
+    expect_column("value", "4|0|4|4", "perfmine timeline torch.json --slices 2");
+    expect_column("fraction", "1|1", "perfmine timeline torch.json --slices 2 --show ranks");
+    expect_column("description", "100% in step|50% in step and 50% in grad",
+                  "perfmine timeline torch.json --show phases");
+    expect_column("value", "4", "perfmine timeline torch.json --slices 1 --side device --threads 3");
+    expect_column("mean", "1000000000",
+                  "perfmine counters torch.json --side device --between 0,3 --counter 'Bytes of.*'");
+    expect_column("gb_s", "2", "perfmine gpu torch.json --between 3,5 --show copies");
+    expect_column("gb_s", "2", "perfmine gpu torch.json --between 1.5,5 --show copies");
 }
 
 /* Node b is rank 0. A missing sample is in no mean, sockets add up, and the cores' ipc is averaged. */
@@ -139,6 +188,12 @@ static void test_monitored_job(void)
     expect_column("value", "15|20|50|50", "perfmine timeline job --slices 4");
     expect_column("value", "2|2|6.5|8.5", "perfmine timeline job --slices 2 -m mem_bw --show ranks");
     expect_column("start", "0|120", "perfmine timeline job --show phases");
+    expect_column("job", "60|40", "perfmine matrix job -m flops_any --between 130,140");
+    expect_column("value", "120|120", "perfmine timeline job --slices 2 -m time");
+    g_autoptr(Run) info = run_ok("perfmine info job");
+    g_assert_cmpstr(cell(info, 0, "trial"), ==, "job");
+    g_assert_cmpstr(info->err, ==, "");
+    assert_refused(1, "mark no whole iteration", "perfmine timeline job --iterations job");
     assert_refused(1, "give its folder", "perfmine info job/data.json.gz");
 }
 
@@ -151,6 +206,7 @@ TEST_SUITE(timeline)
     g_test_add_func("/timeline/stretches", test_stretches);
     g_test_add_func("/timeline/findings-and-report", test_findings_and_report);
     g_test_add_func("/timeline/snapshots", test_snapshots);
+    g_test_add_func("/timeline/gpu-run", test_gpu_run);
     g_test_add_func("/timeline/monitored-job", test_monitored_job);
     return g_test_run();
 }

@@ -177,9 +177,11 @@ static void add_timed_event(Reader *reader, char phase)
     interval.end = interval.start + length;
     interval.link = *words[LINK] ? (uint32_t)g_ascii_strtoull(words[LINK], NULL, 10) : 0;
     g_array_append_val(lane->intervals, interval);
-    if (lane->is_stream && g_ascii_isdigit(*words[BYTES]))
-        pm_counters_observe(lane->counters, pm_phrase(PM_BYTES_OF "%s", reader->name->str),
-                            g_ascii_strtod(words[BYTES], NULL));
+    if (lane->is_stream && g_ascii_isdigit(*words[BYTES]) && reader->piece->request->thread_extras)
+        g_array_append_vals(lane->sizes,
+                            &(PmTraceSample){interval.start, pm_phrase(PM_BYTES_OF "%s", reader->name->str),
+                                             g_ascii_strtod(words[BYTES], NULL)},
+                            1);
 }
 
 static void end_event(Reader *reader)

@@ -2,6 +2,10 @@
 
 #include "core/base/text.h"
 
+/* Linux's ids wrap around to this one, so only above it can a main thread have a higher id than the others.
+ * Lower ones are mostly a writer's own counts, in which thread 1 of rank 1 is nothing special. */
+#define LOWEST_REUSED_ID 300
+
 typedef enum {
     HOST,
     STREAM,
@@ -34,7 +38,7 @@ static void free_lane(void *data)
     PmLane *lane = data;
     g_clear_pointer(&lane->intervals, g_array_unref);
     g_array_unref(lane->marks);
-    g_array_unref(lane->counters);
+    g_array_unref(lane->sizes);
     g_free(lane);
 }
 
@@ -66,7 +70,7 @@ PmLane *pm_lanes_find(PmLanes *lanes, const char *pid, const char *tid, bool is_
                      .rank = PM_UNKNOWN_RANK,
                      .intervals = g_array_new(false, false, sizeof(PmInterval)),
                      .marks = g_array_new(false, false, sizeof(PmLaneMark)),
-                     .counters = g_array_new(false, false, sizeof(PmCounter))};
+                     .sizes = g_array_new(false, false, sizeof(PmTraceSample))};
     g_ptr_array_add(lanes->list, lane);
     g_hash_table_insert(lanes->by_ids, g_steal_pointer(&ids), lane);
     return lane;
@@ -192,7 +196,8 @@ static int by_ids(const void *a, const void *b)
 /* PyTorch's ids are the system's, and so stay the same in the next file of the process. */
 static int64_t key_of(const PmLane *lane, size_t place)
 {
-    bool is_main = !lane->is_stream && lane->pid == lane->tid;
+    bool is_main = !lane->is_stream && lane->pid == lane->tid &&
+                   (lane->of_pytorch || number_of(lane->pid) >= LOWEST_REUSED_ID);
     if (lane->of_pytorch)
         return is_main ? INT64_MIN : number_of(lane->tid);
     return (is_main ? INT64_MIN : 0) + (int64_t)place;
@@ -210,7 +215,10 @@ static void make_track(const PmLanes *lanes, size_t place, PmTracePiece *piece, 
     if (lane->of_pytorch)
         pm_metadata_set(piece->metadata, PM_COUNTED_BY, "ranks");
     track->label = pm_intern(*label ? label : label_of(lanes, lane->pid, NULL));
-    g_array_append_vals(track->counters, lane->counters->data, lane->counters->len);
+    for (size_t i = 0; i < lane->sizes->len; i++) {
+        PmTraceSample size = g_array_index(lane->sizes, PmTraceSample, i);
+        pm_track_observe(track, size.time, size.name, size.value);
+    }
     pm_track_take_intervals(track, g_steal_pointer(&lane->intervals));
 }
 

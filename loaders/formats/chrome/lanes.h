@@ -18,7 +18,7 @@ typedef struct {
     bool of_pytorch;
     int device, rank; /* from its events' `args`, or -1 */
     GArray *intervals, *marks;
-    GArray *counters; /* of PmCounter */
+    GArray *sizes; /* of PmTraceSample */
 } PmLane;
 
 typedef struct {

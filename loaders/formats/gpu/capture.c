@@ -112,5 +112,6 @@ void pm_track_measure(PmTrack *track, int64_t time, uint32_t kernel, const char 
         pm_track_count(track, time, pm_piece_metric(piece, counter, PM_METRIC_COUNTER),
                        pm_piece_node(piece, PM_NO_NODE, kernel), value);
     else
-        pm_track_observe(track, pm_phrase("%s of %s", counter, pm_piece_name_at(piece, kernel)->text), value);
+        pm_track_observe(track, time, pm_phrase("%s of %s", counter, pm_piece_name_at(piece, kernel)->text),
+                         value);
 }

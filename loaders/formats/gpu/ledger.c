@@ -147,7 +147,7 @@ static void post_readings(PmTrack *track, const PmLedgerPage *page)
         if (reading.counter)
             pm_track_measure(track, reading.time, reading.name, reading.counter, reading.value);
         else
-            pm_track_observe(track,
+            pm_track_observe(track, reading.time,
                              pm_phrase(PM_BYTES_OF "%s", pm_piece_name_at(track->piece, reading.name)->text),
                              reading.value);
     }

@@ -155,10 +155,11 @@ static PmInterval interval_of_row(Reader *reader, Kind kind)
                         name_of_row(reader, kind), (uint32_t)pm_database_integer(database, LINK)};
 }
 
-static void observe_size(Reader *reader, PmTrack *track, const char *prefix, uint32_t name)
+static void observe_size(Reader *reader, PmTrack *track, const char *prefix, PmInterval call)
 {
     if (reader->piece->request->thread_extras && !pm_database_is_null(reader->database, BYTES))
-        pm_track_observe(track, pm_phrase("%s%s", prefix, pm_piece_name_at(reader->piece, name)->text),
+        pm_track_observe(track, call.start,
+                         pm_phrase("%s%s", prefix, pm_piece_name_at(reader->piece, call.name)->text),
                          (double)pm_database_integer(reader->database, BYTES));
 }
 
@@ -170,7 +171,7 @@ static void add_device_row(Reader *reader, Kind kind)
                            pm_database_integer(database, DETAIL), pm_database_integer(database, STREAM));
     PmInterval interval = interval_of_row(reader, kind);
     pm_track_add_interval(track, interval);
-    observe_size(reader, track, PM_BYTES_OF, interval.name);
+    observe_size(reader, track, PM_BYTES_OF, interval);
 }
 
 static PmTrack *thread_of(Reader *reader, int64_t id)
@@ -264,7 +265,7 @@ static void add_host_row(Reader *reader, Kind kind)
     else
         pm_track_add_interval(track, interval);
     if (kind == MPI_CALL)
-        observe_size(reader, track, "Message size for ", interval.name);
+        observe_size(reader, track, "Message size for ", interval);
 }
 
 static void read_events(Reader *reader)

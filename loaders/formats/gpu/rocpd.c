@@ -214,7 +214,7 @@ static void add_row(Reader *reader, Kind kind)
     PmTrack *track = track_of_row(reader, kind);
     pm_track_add_interval(track, interval);
     if (kind == COPY && !pm_database_is_null(database, BYTES))
-        pm_track_observe(track,
+        pm_track_observe(track, interval.start,
                          pm_phrase(PM_BYTES_OF "%s", pm_piece_name_at(reader->piece, interval.name)->text),
                          (double)pm_database_integer(database, BYTES));
     if (kind == KERNEL && event && reader->launches) {

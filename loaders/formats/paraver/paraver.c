@@ -223,8 +223,8 @@ static bool read_record(Reader *reader, const GString *line, GError **error)
         pm_prv_thread_state(thread, time, end, field[STATE]);
     else if (kind == 2)
         add_events(reader, thread, time, field);
-    else if (thread->track && pm_piece_clip(reader->piece, time) == time)
-        pm_track_send(thread->track, (int)task_at(reader, &field[RECEIVER]),
+    else if (thread->track)
+        pm_track_send(thread->track, time, (int)task_at(reader, &field[RECEIVER]),
                       (double)MAX(field[MESSAGE_BYTES], 0));
     return !reader->piece->fault || pm_fail(error, "%s", reader->piece->fault);
 }

@@ -43,6 +43,7 @@ void pm_snapshots_finish(PmSnapshots *snapshots, PmTrial *trial)
     if (!timeline || timeline->slices->len < 2)
         return;
     timeline->parts = 1;
+    timeline->of_first_threads = true;
     timeline->whole.end = g_array_index(timeline->slices, PmSlice, timeline->slices->len - 1).end;
     trial->timeline = g_steal_pointer(&snapshots->timeline);
 }

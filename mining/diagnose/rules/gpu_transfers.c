@@ -230,9 +230,9 @@ void pm_rule_gpu_copies(PmTrialContext *context)
                        pm_amount(budget->metric, cost), usage->count > 1 ? "mean " : "",
                        usage->has_times ? " while no kernel runs" : "", pm_short(copy->name),
                        pm_amount(budget->metric, copy->time));
-    if (copy->bytes > 0 && copy->time > 0)
+    if (copy->bandwidth > 0)
         pm_finding_explain(finding, ", and moves %s at a time at %s/s", pm_bytes(copy->bytes / copy->calls),
-                           pm_bytes(copy->bytes / copy->time));
+                           pm_bytes(copy->bandwidth));
     pm_finding_explain(finding, ".");
     finding->ceiling = usage->has_times ? PM_CRITICAL : PM_WARNING;
     pm_finding_charge(budget, finding, NULL, cost);
