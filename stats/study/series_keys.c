@@ -5,9 +5,7 @@
 
 #include "core/base/phrases.h"
 #include "core/base/text.h"
-#include "stats/study/key_evidence.h"
-#include "stats/study/plain_values.h"
-#include "stats/study/ratio_labels.h"
+#include "stats/study/parting.h"
 
 /* The part of the runs whose value must recur, for a key to look like a factor of the experiment. */
 #define MOSTLY 0.6
@@ -25,125 +23,6 @@ static const PmKeyKind LAYOUT_ORDER[] = {
     PM_KEY_GPUS,    PM_KEY_CORES,          PM_KEY_RANKS,          PM_KEY_NODES,         PM_KEY_LAYOUT,
 };
 
-typedef struct {
-    PmStudy *study;
-    size_t n_runs;
-    bool of_rows;
-    PmDesign design;
-    PmGrouping *settings;     /* the points, parted by the resources too */
-    PmGrouping *revisions;    /* NULL if no key tells them */
-    bool *in_history;         /* by run: it is of a history beside a scaling study; may be NULL */
-    GPtrArray *labels;        /* as for pm_series_group */
-    GPtrArray *second_labels; /* the same, for runs that lie on two curves; NULL for most keys and runs */
-    const char **also;        /* those of the size that was tried last */
-    PmSizeCheck size_check;
-} Parting;
-
-static PmRunSummary *run_at(const Parting *parting, size_t index)
-{
-    return parting->study->runs->pdata[index];
-}
-
-static const char **new_labels(const Parting *parting)
-{
-    return g_new0(const char *, parting->n_runs + 1);
-}
-
-static void refine(PmGrouping **grouping, const PmGrouping *by)
-{
-    g_autoptr(PmGrouping) coarse = *grouping;
-    *grouping = pm_grouping_cross(coarse, by);
-}
-
-/* Takes the labels over. */
-static void add_series_key(Parting *parting, const char *key, const char **labels)
-{
-    g_autoptr(PmGrouping) grouping = pm_grouping_of_texts(labels, parting->n_runs);
-    refine(&parting->design.series, grouping);
-    refine(&parting->design.points, grouping);
-    refine(&parting->settings, grouping);
-    g_ptr_array_add(parting->labels, labels);
-    g_ptr_array_add(parting->second_labels, g_steal_pointer(&parting->also));
-    g_ptr_array_add(parting->study->series_keys, (void *)pm_intern(key));
-}
-
-static bool add_given_key(Parting *parting, const char *key, const char *option, GError **error)
-{
-    g_autofree const char **labels = new_labels(parting);
-    for (size_t r = 0; r < parting->n_runs; r++)
-        if (!(labels[r] = pm_intern(pm_run_lookup(run_at(parting, r), key, option, error))))
-            return false;
-    add_series_key(parting, key, g_steal_pointer(&labels));
-    PmParameter *parameter = pm_parameters_find(parting->study->parameters, key);
-    if (parameter) {
-        pm_parameter_decide(parameter,
-                            parameter->role <= PM_ROLE_REVISION ? parameter->role : PM_ROLE_VARIANT,
-                            pm_phrase("you named it with %s", option));
-        parameter->makes_series = true;
-    }
-    return true;
-}
-
-static bool add_given_keys(Parting *parting, GError **error)
-{
-    const PmStudy *study = parting->study;
-    const GPtrArray *keys = study->options.series_keys;
-    for (size_t k = 0; k < study->options.n_further_by; k++)
-        if (!add_given_key(parting, study->options.further_by[k], "--by", error))
-            return false;
-    for (size_t k = 0; keys && k < keys->len; k++)
-        if (!add_given_key(parting, keys->pdata[k], "--series", error))
-            return false;
-    PmParameter *experiment = pm_parameters_find(study->parameters, "experiment");
-    if (keys || study->options.pool_all || (experiment && experiment->is_given))
-        return true;
-    g_autofree const char **names = pm_runs_experiments(study->runs);
-    if (!*names[0])
-        return true;
-    add_series_key(parting, "experiment", g_steal_pointer(&names));
-    if (experiment) {
-        pm_parameter_decide(experiment, PM_ROLE_VARIANT, "each experiment of a store is a series");
-        experiment->makes_series = true;
-    }
-    return true;
-}
-
-/* A profile that lacks a key does not differ in it: TAU leaves out what varies between threads. It then goes
- * with the first that has it, as does a serial version where `ignores_serial`. */
-static const char **labels_of(const Parting *parting, const PmParameter *parameter, PmSimplifier simplify,
-                              bool ignores_serial)
-{
-    const char **labels = new_labels(parting), *first = NULL;
-    for (size_t r = 0; r < parting->n_runs; r++) {
-        const char *value = parameter->values[r];
-        bool goes_with_revision = parting->in_history && parting->in_history[r] &&
-                                  (parameter->kind == PM_KEY_REVISION || parameter->kind == PM_KEY_COMMAND);
-        if (goes_with_revision || (!value && parting->of_rows))
-            labels[r] = pm_intern("");
-        else if (value && !(ignores_serial && pm_names_serial_version(value)))
-            labels[r] = simplify ? simplify(value, run_at(parting, r))
-                        : parameter->numbers || pm_word_index(value, "true|false|yes|no|on|off") >= 0
-                            ? pm_phrase("%s=%s", parameter->key, value)
-                            : value;
-        first = first || goes_with_revision ? first : labels[r];
-    }
-    for (size_t r = 0; r < parting->n_runs; r++)
-        labels[r] = labels[r] ? labels[r] : first ? first : pm_intern("");
-    return labels;
-}
-
-/* Against the settings, what only follows a layout is not taken for a variant. */
-static PmKeyEvidence evidence_of(const Parting *parting, const char **labels, bool against_settings)
-{
-    g_autoptr(PmGrouping) grouping = pm_grouping_of_texts(labels, parting->n_runs);
-    PmKeyEvidence evidence = pm_key_evidence(&parting->design, grouping);
-    if (against_settings) {
-        g_autoptr(PmGrouping) cells = pm_grouping_cross(parting->settings, grouping);
-        evidence.collides = cells->distinct > parting->settings->distinct;
-    }
-    return evidence;
-}
-
 static bool is_factor(PmKeyEvidence evidence)
 {
     return evidence.recurring >= MOSTLY && (evidence.is_balanced || evidence.has_effect);
@@ -157,18 +36,39 @@ static bool counts_up(const PmParameter *parameter, size_t n_runs)
     return !parameter->numbers || most <= (double)parameter->distinct;
 }
 
-static bool differs_in_words(const Parting *parting, const PmParameter *parameter)
+static bool differs_in_words(const PmParting *parting, const PmParameter *parameter)
 {
-    g_autofree const char **words = labels_of(parting, parameter, pm_without_digits, false);
-    return evidence_of(parting, words, true).collides;
+    g_autofree const char **words = pm_parting_labels(parting, parameter, pm_without_digits, false);
+    return pm_parting_evidence(parting, words, true).collides;
 }
 
 #define AT_ONE_COUNT "runs at one count differ in it"
 #define BEHAVES_SO "its values recur at several counts, as those of a setting do"
 #define CHANGES_TIME "it changes the result at every count"
 
+static const char *why_unknown_is_setting(const PmParameter *parameter, PmKeyEvidence evidence, bool is_round)
+{
+    bool recurs = evidence.recurring >= MOSTLY;
+    if (is_factor(evidence) || (recurs && !parameter->numbers))
+        return BEHAVES_SO;
+    return evidence.has_gap && (is_round || !parameter->numbers)
+               ? "runs at one count differ in it, and far in their results"
+               : NULL;
+}
+
+static const char *why_label_is_setting(const PmParting *parting, const PmParameter *parameter,
+                                        PmKeyEvidence evidence)
+{
+    bool recurs = evidence.recurring >= MOSTLY;
+    if (pm_word_index(parameter->key, "section") == 0
+            ? !pm_has_word(parameter->values[0] ? parameter->values[0] : "", "run|repeat|trial|try")
+            : recurs && differs_in_words(parting, parameter))
+        return "runs at one count differ in it, by more than a number";
+    return recurs && evidence.has_effect ? CHANGES_TIME : NULL;
+}
+
 /* Why a key that differs between the runs of a point is a setting, or NULL if these are repeats. */
-static const char *why_setting(const Parting *parting, const PmParameter *parameter, PmKeyEvidence evidence)
+static const char *why_setting(const PmParting *parting, const PmParameter *parameter, PmKeyEvidence evidence)
 {
     bool recurs = evidence.recurring >= MOSTLY, is_round = pm_parameter_is_round(parameter, parting->n_runs);
     if (parameter->is_given)
@@ -183,17 +83,9 @@ static const char *why_setting(const Parting *parting, const PmParameter *parame
         return evidence.recurring > 0.99 && evidence.has_effect ? CHANGES_TIME : NULL;
     case PM_KEY_OTHER:
     case PM_KEY_COMMAND:
-        if (is_factor(evidence) || (recurs && !parameter->numbers))
-            return BEHAVES_SO;
-        return evidence.has_gap && (is_round || !parameter->numbers)
-                   ? "runs at one count differ in it, and far in their results"
-                   : NULL;
+        return why_unknown_is_setting(parameter, evidence, is_round);
     case PM_KEY_LABEL:
-        if (pm_word_index(parameter->key, "section") == 0
-                ? !pm_has_word(parameter->values[0] ? parameter->values[0] : "", "run|repeat|trial|try")
-                : recurs && differs_in_words(parting, parameter))
-            return "runs at one count differ in it, by more than a number";
-        return recurs && evidence.has_effect ? CHANGES_TIME : NULL;
+        return why_label_is_setting(parting, parameter, evidence);
     case PM_KEY_HOST:
         return recurs && evidence.has_effect ? CHANGES_TIME : NULL;
     case PM_KEY_REPEAT:
@@ -207,7 +99,7 @@ static const char *why_setting(const Parting *parting, const PmParameter *parame
 }
 
 /* True if most revisions were run with several of the values. */
-static bool shares_revisions(const Parting *parting, const char **labels)
+static bool shares_revisions(const PmParting *parting, const char **labels)
 {
     if (!parting->revisions)
         return false;
@@ -219,11 +111,14 @@ static bool shares_revisions(const Parting *parting, const char **labels)
 
 /* A setting that changes once is part of a history. Two that take turns, or that both have most revisions,
  * are two histories. */
-static bool runs_alongside(const Parting *parting, const PmParameter *parameter, const char **labels)
+static bool runs_alongside(const PmParting *parting, const PmParameter *parameter, const char **labels)
 {
     g_autoptr(PmGrouping) values = pm_grouping_of_texts(labels, parting->n_runs);
     g_autoptr(PmGrouping) cells = pm_grouping_cross(parting->design.points, values);
-    if (shares_revisions(parting, labels))
+    /* With nothing to order them by, sizes that were run at several counts are a sweep. */
+    bool is_sweep = pm_key_is_size(parameter->kind) && !parting->revisions &&
+                    parting->design.points->distinct > parting->design.series->distinct;
+    if (is_sweep || shares_revisions(parting, labels))
         return true;
     g_autofree uint32_t *latest = g_new0(uint32_t, parting->design.points->distinct);
     size_t stretches = 0;
@@ -235,7 +130,7 @@ static bool runs_alongside(const Parting *parting, const PmParameter *parameter,
 }
 
 /* `labels` are taken over. */
-static void part_by(Parting *parting, PmParameter *parameter, const char **labels, const char *reason)
+static void part_by(PmParting *parting, PmParameter *parameter, const char **labels, const char *reason)
 {
     PmKeyRole role = parameter->role;
     pm_parameter_decide(
@@ -243,23 +138,11 @@ static void part_by(Parting *parting, PmParameter *parameter, const char **label
         role == PM_ROLE_REPEAT || role == PM_ROLE_WORK || role == PM_ROLE_RESULT ? PM_ROLE_VARIANT : role,
         reason);
     parameter->makes_series = true;
-    add_series_key(parting, parameter->key, labels);
-}
-
-static const char **labels_by_ratio(Parting *parting, PmParameter *parameter)
-{
-    const char **labels = new_labels(parting);
-    g_free(parting->also);
-    parting->also = new_labels(parting);
-    g_autoptr(GPtrArray) members = pm_grouping_lists(parting->design.series, NULL);
-    for (size_t s = 0; s < members->len; s++)
-        pm_label_by_ratio(parting->study, parameter, parting->size_check, members->pdata[s], labels,
-                          parting->also);
-    return labels;
+    pm_parting_add_key(parting, parameter->key, labels);
 }
 
 /* The key differs only between counts. A size then makes a curve of its own unless it goes with the count. */
-static void try_across_counts(Parting *parting, PmParameter *parameter)
+static void try_across_counts(PmParting *parting, PmParameter *parameter)
 {
     PmKeyKind kind = parameter->kind;
     bool is_size = kind == PM_KEY_SIZE || kind == PM_KEY_SIZE_PER_WORKER,
@@ -268,9 +151,9 @@ static void try_across_counts(Parting *parting, PmParameter *parameter)
     PmSimplifier simplify = pm_has_word(parameter->key, "job|jobname") ? pm_without_digits
                             : is_program                               ? pm_program_in
                                                                        : NULL;
-    g_autofree const char **labels =
-        is_size ? labels_by_ratio(parting, parameter) : labels_of(parting, parameter, simplify, true);
-    PmKeyEvidence evidence = evidence_of(parting, labels, false);
+    g_autofree const char **labels = is_size ? pm_parting_labels_by_ratio(parting, parameter)
+                                             : pm_parting_labels(parting, parameter, simplify, true);
+    PmKeyEvidence evidence = pm_parting_evidence(parting, labels, false);
     /* A number such as a block size may have been tuned for each count. */
     bool names_a_kind = (kind == PM_KEY_VARIANT && !parameter->numbers) || kind == PM_KEY_REVISION;
     if (evidence.varies && (is_size || is_program || kind == PM_KEY_MACHINE || parameter->is_given ||
@@ -284,25 +167,25 @@ static void try_across_counts(Parting *parting, PmParameter *parameter)
         pm_parameter_decide(parameter, PM_ROLE_RESULT, "it follows from the count and the series");
 }
 
-static const char **plainest_labels(Parting *parting, PmParameter *parameter)
+static const char **plainest_labels(PmParting *parting, PmParameter *parameter)
 {
     if (pm_key_is_size(parameter->kind) && parting->study->options.comparison == PM_ACROSS_COUNTS)
-        return labels_by_ratio(parting, parameter);
-    g_autofree const char **labels = labels_of(parting, parameter, NULL, false);
+        return pm_parting_labels_by_ratio(parting, parameter);
+    g_autofree const char **labels = pm_parting_labels(parting, parameter, NULL, false);
     bool may_hold_count = parameter->kind == PM_KEY_PROGRAM || parameter->kind == PM_KEY_COMMAND ||
                           parameter->kind == PM_KEY_LABEL;
-    if (!may_hold_count || evidence_of(parting, labels, false).recurring >= MOSTLY)
+    if (!may_hold_count || pm_parting_evidence(parting, labels, false).recurring >= MOSTLY)
         return g_steal_pointer(&labels);
     g_free(labels);
-    labels = labels_of(parting, parameter, pm_without_counts, false);
+    labels = pm_parting_labels(parting, parameter, pm_without_counts, false);
     /* Each job may have run its own copy of the program. */
-    if (parameter->kind == PM_KEY_PROGRAM && evidence_of(parting, labels, false).recurring == 0)
-        return labels_of(parting, parameter, pm_program_in, false);
+    if (parameter->kind == PM_KEY_PROGRAM && pm_parting_evidence(parting, labels, false).recurring == 0)
+        return pm_parting_labels(parting, parameter, pm_program_in, false);
     return g_steal_pointer(&labels);
 }
 
 /* Names that differ only in a number, and never recur, are those of runs. */
-static bool names_benchmarks(const Parting *parting, const PmParameter *parameter, PmKeyEvidence evidence)
+static bool names_benchmarks(const PmParting *parting, const PmParameter *parameter, PmKeyEvidence evidence)
 {
     if (!parting->of_rows || parameter->is_given || !pm_column_names_benchmark(parameter->key))
         return false;
@@ -311,13 +194,13 @@ static bool names_benchmarks(const Parting *parting, const PmParameter *paramete
     return parameter->kind == PM_KEY_COMMAND || differs_in_words(parting, parameter);
 }
 
-static bool names_unlike_runners(const Parting *parting, const PmParameter *parameter, const char **labels)
+static bool names_unlike_runners(const PmParting *parting, const PmParameter *parameter, const char **labels)
 {
     g_autoptr(PmGrouping) values = pm_grouping_of_texts(labels, parting->n_runs);
     return parameter->kind == PM_KEY_HOST && pm_key_shifts_history(&parting->design, values);
 }
 
-static void try_key(Parting *parting, PmParameter *parameter)
+static void try_key(PmParting *parting, PmParameter *parameter)
 {
     PmComparison comparison = parting->study->options.comparison;
     g_autofree const char **labels = plainest_labels(parting, parameter);
@@ -329,7 +212,7 @@ static void try_key(Parting *parting, PmParameter *parameter)
                     "each revision is run with several of these");
         return;
     }
-    PmKeyEvidence evidence = evidence_of(parting, labels, !pm_key_is_size(parameter->kind));
+    PmKeyEvidence evidence = pm_parting_evidence(parting, labels, !pm_key_is_size(parameter->kind));
     if (!evidence.collides) {
         if (comparison == PM_ACROSS_COUNTS && evidence.varies && parameter->role <= PM_ROLE_REVISION &&
             parameter->role != PM_ROLE_WORK)
@@ -365,13 +248,13 @@ static bool is_gpu_or_none(const PmParameter *parameter, size_t n_runs)
 }
 
 /* Each number of ranks was run with each number of threads, even if no two of these make the same count. */
-static bool crosses_ranks(const Parting *parting, const PmParameter *parameter, const char **labels)
+static bool crosses_ranks(const PmParting *parting, const PmParameter *parameter, const char **labels)
 {
     if (parameter->kind != PM_KEY_THREADS || !parameter->numbers)
         return false;
-    g_autofree const char **texts = new_labels(parting);
+    g_autofree const char **texts = pm_parting_new_labels(parting);
     for (size_t r = 0; r < parting->n_runs; r++)
-        texts[r] = pm_phrase("%.17g", run_at(parting, r)->count / parameter->numbers[r]);
+        texts[r] = pm_phrase("%.17g", pm_parting_run(parting, r)->count / parameter->numbers[r]);
     g_autoptr(PmGrouping) ranks = pm_grouping_of_texts(texts, parting->n_runs);
     g_autoptr(PmGrouping) threads = pm_grouping_of_texts(labels, parting->n_runs);
     g_autoptr(PmGrouping) layouts = pm_grouping_cross(ranks, threads);
@@ -380,12 +263,12 @@ static bool crosses_ranks(const Parting *parting, const PmParameter *parameter, 
 
 /* A scheduler may spread repeats over more or fewer nodes, so in profiles only the threads always make a
  * layout. */
-static void try_layout(Parting *parting, PmParameter *parameter)
+static void try_layout(PmParting *parting, PmParameter *parameter)
 {
     bool is_total = parameter->kind <= PM_KEY_GPUS && parameter->kind != PM_KEY_THREADS && parameter->numbers;
-    g_autofree const char **labels =
-        is_total ? labels_by_ratio(parting, parameter) : labels_of(parting, parameter, NULL, false);
-    PmKeyEvidence evidence = evidence_of(parting, labels, false);
+    g_autofree const char **labels = is_total ? pm_parting_labels_by_ratio(parting, parameter)
+                                              : pm_parting_labels(parting, parameter, NULL, false);
+    PmKeyEvidence evidence = pm_parting_evidence(parting, labels, false);
     bool is_chosen = parting->of_rows || parameter->is_given ||
                      (parameter->kind != PM_KEY_NODES && parameter->kind != PM_KEY_LAYOUT);
     if (evidence.collides && (is_chosen || is_factor(evidence) || evidence.has_gap))
@@ -402,7 +285,7 @@ static bool is_pooled(const PmParameter *parameter)
 
 /* "read ratio" and "temperature" sound like results. Only several counts can show that they are
  * not. */
-static bool may_be_setting(const Parting *parting, const PmParameter *result)
+static bool may_be_setting(const PmParting *parting, const PmParameter *result)
 {
     PmQuantity quantity = pm_measure_of(result->key).quantity;
     return result->kind == PM_KEY_RESULT && !result->is_given && quantity != PM_QUANTITY_TIME &&
@@ -410,7 +293,7 @@ static bool may_be_setting(const Parting *parting, const PmParameter *result)
            parting->design.points->distinct > parting->design.series->distinct;
 }
 
-static bool is_candidate(const Parting *parting, const PmParameter *parameter)
+static bool is_candidate(const PmParting *parting, const PmParameter *parameter)
 {
     bool has_gaps = false;
     for (size_t r = 0; r < parting->n_runs; r++)
@@ -420,8 +303,8 @@ static bool is_candidate(const Parting *parting, const PmParameter *parameter)
            (parameter->role != PM_ROLE_RESULT || may_be_setting(parting, parameter));
 }
 
-static void try_kinds(Parting *parting, const PmKeyKind *kinds, size_t count,
-                      void (*try)(Parting *, PmParameter *))
+static void try_kinds(PmParting *parting, const PmKeyKind *kinds, size_t count,
+                      void (*try)(PmParting *, PmParameter *))
 {
     const GPtrArray *parameters = parting->study->parameters;
     for (size_t k = 0; k < count; k++)
@@ -433,14 +316,14 @@ static void try_kinds(Parting *parting, const PmKeyKind *kinds, size_t count,
         }
 }
 
-static PmGrouping *grouping_of(const Parting *parting, const PmParameter *parameter)
+static PmGrouping *grouping_of(const PmParting *parting, const PmParameter *parameter)
 {
     return pm_grouping_of_texts(parameter->values, parting->n_runs);
 }
 
 /* What only follows a pooled key must not part the runs again: the ranks follow the threads, and the command
  * line follows the solver. */
-static void allow_for_pooled(Parting *parting, bool of_layouts, PmGrouping **points)
+static void allow_for_pooled(PmParting *parting, bool of_layouts, PmGrouping **points)
 {
     for (size_t i = 0; i < parting->study->parameters->len; i++) {
         const PmParameter *parameter = parting->study->parameters->pdata[i];
@@ -451,34 +334,23 @@ static void allow_for_pooled(Parting *parting, bool of_layouts, PmGrouping **poi
         if (of_layouts ? kind <= PM_KEY_LAYOUT
                        : !pm_key_is_incidental(kind) &&
                              pm_key_evidence(&parting->design, values).recurring >= MOSTLY)
-            refine(points, values);
+            pm_parting_refine(points, values);
     }
 }
 
-static void start(Parting *parting)
+static void note_layouts_and_revisions(PmParting *parting)
 {
     size_t n_runs = parting->n_runs;
-    g_autofree const char **counts = new_labels(parting);
-    parting->design.logs = g_new(double, n_runs + 1);
-    parting->design.counts = g_new(double, n_runs + 1);
-    for (size_t r = 0; r < n_runs; r++) {
-        counts[r] = pm_phrase("%.17g", run_at(parting, r)->count);
-        parting->design.counts[r] = run_at(parting, r)->count;
-        parting->design.logs[r] = log(run_at(parting, r)->value);
-    }
-    parting->design.series = pm_grouping_new(n_runs);
-    parting->design.points = pm_grouping_of_texts(counts, n_runs);
-    parting->settings = pm_grouping_of_texts(counts, n_runs);
     for (size_t i = 0; i < parting->study->parameters->len; i++) {
         PmParameter *parameter = parting->study->parameters->pdata[i];
         if (!is_candidate(parting, parameter))
             continue;
         if (is_gpu_or_none(parameter, n_runs) && !parameter->is_given) {
-            g_autofree const char **labels = new_labels(parting);
+            g_autofree const char **labels = pm_parting_new_labels(parting);
             for (size_t r = 0; r < n_runs; r++)
                 labels[r] = pm_phrase(parameter->numbers[r] > 0 ? "with %s" : "without %s", parameter->key);
             if (!parting->study->options.pool_all)
-                add_series_key(parting, parameter->key, g_steal_pointer(&labels));
+                pm_parting_add_key(parting, parameter->key, g_steal_pointer(&labels));
         }
         bool is_layout =
             parameter->kind <= PM_KEY_LAYOUT && (parting->of_rows || parameter->kind <= PM_KEY_THREADS);
@@ -487,7 +359,7 @@ static void start(Parting *parting)
                                              ? grouping_of(parting, parameter)
                                              : NULL;
         if (grouping && is_layout)
-            refine(&parting->settings, grouping);
+            pm_parting_refine(&parting->settings, grouping);
         else if (grouping && (!parting->revisions || grouping->distinct > parting->revisions->distinct)) {
             g_clear_pointer(&parting->revisions, pm_grouping_free);
             parting->revisions = g_steal_pointer(&grouping);
@@ -495,22 +367,8 @@ static void start(Parting *parting)
     }
 }
 
-static void clear_parting(Parting *parting)
-{
-    pm_grouping_free(parting->design.series);
-    pm_grouping_free(parting->design.points);
-    pm_grouping_free(parting->settings);
-    g_clear_pointer(&parting->revisions, pm_grouping_free);
-    g_free(parting->design.logs);
-    g_free(parting->design.counts);
-    g_free(parting->in_history);
-    g_ptr_array_unref(parting->second_labels);
-    g_ptr_array_unref(parting->labels);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parting, clear_parting)
-
 /* For each series, how many groups of `by` its runs fall into. */
-static size_t *groups_by_series(const Parting *parting, const PmGrouping *by)
+static size_t *groups_by_series(const PmParting *parting, const PmGrouping *by)
 {
     const PmGrouping *series = parting->design.series;
     g_autoptr(PmGrouping) finer = pm_grouping_cross(series, by);
@@ -523,7 +381,7 @@ static size_t *groups_by_series(const Parting *parting, const PmGrouping *by)
 }
 
 /* Runs at one count whose revisions differ are a history. A store may hold one beside a scaling study. */
-static PmComparison choose_comparison(Parting *parting)
+static PmComparison choose_comparison(PmParting *parting)
 {
     if (!parting->revisions)
         return PM_ACROSS_COUNTS;
@@ -536,13 +394,13 @@ static PmComparison choose_comparison(Parting *parting)
     return PM_ACROSS_COUNTS;
 }
 
-static void mark_revised_series(const Parting *parting)
+static void mark_revised_series(const PmParting *parting)
 {
     g_autofree size_t *revisions = groups_by_series(parting, parting->revisions);
     g_autoptr(GHashTable) revised = g_hash_table_new(NULL, NULL);
     for (size_t r = 0; r < parting->n_runs; r++)
         if (revisions[parting->design.series->of[r]] > 1)
-            g_hash_table_add(revised, run_at(parting, r));
+            g_hash_table_add(revised, pm_parting_run(parting, r));
     for (size_t s = 0; s < parting->study->all_series->len; s++) {
         PmSeries *series = pm_study_series(parting->study, s);
         series->revised = g_hash_table_contains(revised, series->runs->pdata[0]);
@@ -551,19 +409,15 @@ static void mark_revised_series(const Parting *parting)
 
 bool pm_study_part_series(PmStudy *study, GError **error)
 {
-    g_auto(Parting) parting = {.study = study,
-                               .n_runs = study->runs->len,
-                               .of_rows = pm_run_is_row(study->runs->pdata[0]),
-                               .labels = g_ptr_array_new_with_free_func(g_free),
-                               .second_labels = g_ptr_array_new_with_free_func(g_free),
-                               .size_check = pm_size_check(study)};
-    start(&parting);
-    if (!add_given_keys(&parting, error))
+    g_auto(PmParting) parting;
+    pm_parting_init(&parting, study);
+    note_layouts_and_revisions(&parting);
+    if (!pm_parting_add_given_keys(&parting, error))
         return false;
     if (study->options.comparison == PM_ACROSS_EITHER)
         study->options.comparison = choose_comparison(&parting);
     if (study->options.comparison == PM_ACROSS_REPEATS && parting.revisions)
-        refine(&parting.settings, parting.revisions);
+        pm_parting_refine(&parting.settings, parting.revisions);
     if (!study->options.pool_all) {
         try_kinds(&parting, ORDER, G_N_ELEMENTS(ORDER), try_key);
         allow_for_pooled(&parting, false, &parting.settings);
