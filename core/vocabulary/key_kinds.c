@@ -12,8 +12,9 @@
 #define SIZE_WORDS \
     "size|sizes|resol|resolution|cells|ncells|zones|elements|nelem|elems|particles|nparticles|atoms|natoms|" \
     "bodies|dofs|ndofs|unknowns|items|points|npoints|vertices|rows|nnz|length|len|gridsize|problemsize|" \
-    "groesse|taille"
+    "groesse|taille|ntot|ntotal|ngrid|nmesh|ncell|nelems|nelements|ndof|nbodies|natom"
 #define SHARE_WORDS SIZE_WORDS "|n|nx|ny|nz|work"
+#define PROCESS_GRID "px|py|pz|npx|npy|npz|prow|pcol|nprow|npcol"
 #define WORKER_WORDS "core|cpu|thread|rank|task|proc|process|node|gpu|worker|pe"
 
 /* The first row that matches holds. `names` are whole names, in lower-case words parted by blanks. A name
@@ -46,15 +47,19 @@ static const struct {
      "", ""},
     {PM_KEY_RANK, "rank|mpi rank|rank id|myrank|thread id|task id|proc id|process|pe|worker", "", ""},
     {PM_KEY_PHASE, "phase|event|region|routine|stage|timer|part|component|phase name|timer name", "", ""},
-    {PM_KEY_RANKS, "mpi|mpi size|world size|mpi world size|comm size|jobsize", "", ""},
-    {PM_KEY_THREADS, "omp|openmp|nt|n omp|nomp|tpr", "", ""},
-    {PM_KEY_NODES, "numhosts|nhosts", "", ""},
+    {PM_KEY_RANKS,
+     "mpi|mpi size|world size|mpi world size|comm size|comm sz|jobsize|num mpi|n mpi|nmpi|npe|ntask|nrank",
+     "", ""},
+    {PM_KEY_THREADS, "omp|openmp|nt|n omp|nomp|num omp|tpr|nth|nthr|nthrds|worker threads|cpu threads", "",
+     ""},
+    {PM_KEY_CORES, "cpu cores|physical cores|logical cores", "", ""},
+    {PM_KEY_NODES, "numhosts|nhosts|compute nodes|worker nodes", "", ""},
     {PM_KEY_RANKS_PER_NODE, "ppn|rpn", "", ""},
     {PM_KEY_RESULT, "total cpu|totalcpu|user|system time|sys|min|max|median|cputime|runs|rounds|repetitions",
      "", ""},
     {PM_KEY_LAYOUT,
-     "px|py|pz|npx|npy|npz|prow|pcol|nprow|npcol|colrow|sockets|nsockets|numa|numa nodes|numa "
-     "domains|racks|switches",
+     PROCESS_GRID "|colrow|sockets|nsockets|numa|numa nodes|numa "
+                  "domains|racks|switches",
      "layout|decomposition|decomp|topology|cores|ranks|procs|process|processes|processor",
      "time|per|type|name"},
     {PM_KEY_REVISION, "", "commit|revision|rev|sha|git|version|compilerversion|tag|release", ""},
@@ -80,7 +85,8 @@ static const struct {
      "nx|ny|nz|nxg|nyg|nzg|ni|nj|nk|lx|ly|lz|dim x|dim y|dim z|dimx|dimy|dimz|size x|size y|size z|x size|y "
      "size|z size|width|height|rows|cols|columns|nrows|ncols",
      "", ""},
-    {PM_KEY_SIZE, "n|mesh|grid|dim|dimension|parameter n", SIZE_WORDS, "memory|mem|time|per|s|sec"},
+    {PM_KEY_SIZE, "n|mesh|grid|dim|dimension|parameter n|data mb|data gb|input mb|input gb", SIZE_WORDS,
+     "memory|mem|time|per|s|sec"},
     {PM_KEY_RESULT, "",
      "residual|norm|checksum|cost|accuracy|loss|ratio|imbalance|mean|avg|median|min|max|power|temperature|"
      "hit|miss",
@@ -91,9 +97,9 @@ static PmKeyKind kind_of_noun(const char *word)
 {
     static const char *const nouns[] = {
         [PM_KEY_CORES] = "cores|core|cpus|cpu|processors|kerne",
-        [PM_KEY_RANKS] = "ranks|procs|proc|processes|tasks|p|pes|workers|slaves|prozesse",
-        [PM_KEY_THREADS] = "threads|thread",
-        [PM_KEY_NODES] = "nodes|node|knoten",
+        [PM_KEY_RANKS] = "ranks|procs|proc|processes|tasks|p|pes|workers|slaves|prozesse|procesos|processos",
+        [PM_KEY_THREADS] = "threads|thread|hilos",
+        [PM_KEY_NODES] = "nodes|node|knoten|nodos",
         [PM_KEY_GPUS] = "gpus|gpu|gcds|devices",
     };
     static const char *const prefixes[] = {"", "n", "num", "alloc", "mpi", "omp"};
@@ -108,7 +114,12 @@ static PmKeyKind kind_of_noun(const char *word)
  * "Processors (p)". */
 static PmKeyKind kind_of_count(const char *name)
 {
-    g_auto(GStrv) words = pm_split_words(name);
+    /* A remark such as "(32 cores each)" describes the machine. */
+    const char *remark = strchr(name, '(');
+    g_autofree char *noun = remark && g_ascii_isdigit(remark[1]) && pm_has_word(remark, "each|cores|gpus")
+                                ? g_strndup(name, (size_t)(remark - name))
+                                : NULL;
+    g_auto(GStrv) words = pm_split_words(noun ? noun : name);
     PmKeyKind kind = PM_KEY_OTHER;
     for (char **word = words; *word; word++) {
         if (pm_word_index(*word, COUNT_FILLERS) >= 0 || (kind != PM_KEY_OTHER && strcmp(*word, "p") == 0))
@@ -199,6 +210,11 @@ bool pm_names_count_in(const char *name)
         if (pm_key_counts_workers(pm_key_kind(*side)))
             return true;
     return false;
+}
+
+bool pm_key_is_side_of_process_grid(const char *name)
+{
+    return pm_word_index(name, PROCESS_GRID) >= 0;
 }
 
 bool pm_key_names_commit(const char *name)

@@ -67,6 +67,9 @@ PmKeyKind pm_worker_of_size(const char *name);
 /* True for the name of a count, also as one side of "size/threads". */
 bool pm_names_count_in(const char *name);
 
+/* True for px, npcol and the like. */
+bool pm_key_is_side_of_process_grid(const char *name);
+
 /* Of the keys that tell a revision, these change with every edit. A version may hold for months. */
 bool pm_key_names_commit(const char *name);
 

@@ -20,19 +20,20 @@
 #define WALL_UNITS "s|sec|secs|second|seconds|ms|msec|min|minutes|h|hr|hrs|hour|hours"
 
 #define TIME_WORDS \
-    "time|times|timing|timings|elapsed|duration|wall|walltime|wallclock|runtime|real|tempo|" \
+    "time|times|timing|timings|timers|elapsed|duration|wall|walltime|wallclock|wtime|runtime|real|tempo|" \
     "tiempo|temps|zeit|laufzeit|dauer|latency"
 #define AVERAGE_WORDS "mean|avg|average"
 
 /* Words that leave a time the time of the whole run. */
-#define TIME_FILLERS "total|clock|execution|exec|run|running|taken|raw|in|overall|the|of|hh|mm|ss"
+#define TIME_FILLERS \
+    "total|tot|whole|e2e|clock|execution|exec|run|running|taken|raw|in|overall|the|of|hh|mm|ss"
 
 /* Words that make a time something else: a spread, a limit, a moment, a rate, a cost or another run's. */
 #define NOT_RUN_TIME \
     "stddev|std|stdev|sd|dev|deviation|var|variance|err|error|ci|limit|timelimit|stamp|" \
     "timestamp|date|start|end|begin|finish|completion|submit|step|steps|timestep|timesteps|per|bytes|" \
     "speedup|" \
-    "efficiency|cost|ideal|queue|queued|serial|sequential|unit|units|percent|" DATA_WORDS
+    "efficiency|cost|ideal|queue|queued|serial|sequential|seq|unit|units|percent|" DATA_WORDS
 
 /* Names without a fraction in them. The first row that has one of a name's words, and none of `unless`,
  * holds. */
@@ -44,11 +45,11 @@ static const struct {
     {"mflops", "", {PM_QUANTITY_RATE, "MFLOP/s", PM_HIGHER_IS_BETTER, PM_OF_PIECE}},
     {"tflops", "", {PM_QUANTITY_RATE, "TFLOP/s", PM_HIGHER_IS_BETTER, PM_OF_PIECE}},
     {"fps|sypd|sdpd", "", {PM_QUANTITY_RATE, "", PM_HIGHER_IS_BETTER, PM_OF_PROBLEM}},
-    {"throughput|goodput|bandwidth|bw|fom|merit|flops|pflops|mlups|glups|lups|gups|teps|gteps|qps|tps|rps|"
-     "iops|mips|mbps|gbps|mops|gops|durchsatz",
+    {"throughput|goodput|bandwidth|bw|fom|merit|flops|pflops|mlups|glups|lups|gups|teps|gteps|qps|rps|"
+     "iops|mips|mbps|gbps|mops|gops|durchsatz|tput|thrpt|thruput",
      TIME_WORDS,
      {PM_QUANTITY_RATE, "", PM_HIGHER_IS_BETTER, PM_OF_PIECE}},
-    {"rate|speed|performance|perf|score",
+    {"rate|speed|performance|perf|score|tps",
      TIME_WORDS "|hit|miss|error|learning|sample|sampling|failure|loss|drop|clock|cpu|mutation|arrival|event|"
                 "up|" WALL_UNITS,
      {PM_QUANTITY_RATE, "", PM_HIGHER_IS_BETTER, PM_OF_PIECE}},
@@ -94,7 +95,9 @@ PmTimeRank pm_time_rank(const char *name)
         qualified |=
             !says_time && !says_unit && pm_word_index(*word, TIME_FILLERS "|" AVERAGE_WORDS "|t") < 0;
     }
-    if (!timed && !(words[0] && !words[1] && pm_word_index(words[0], AVERAGE_WORDS "|total|t") >= 0))
+    bool is_symbol = words[0] && !qualified && strcmp(words[0], "t") == 0; /* as in t_tot */
+    if (!timed && !is_symbol &&
+        !(words[0] && !words[1] && pm_word_index(words[0], AVERAGE_WORDS "|total") >= 0))
         return PM_NO_TIME;
     if (qualified)
         return PM_PART_OF_TIME;
@@ -116,11 +119,13 @@ static char *with_slashes(const char *name)
 {
     static GRegex *fraction;
     if (g_once_init_enter(&fraction))
-        g_once_init_leave(&fraction,
-                          g_regex_new("(?i:[ _-]*/[ _-]*|[ _-](?:per|over|pro)[ _-])|(?<=[a-z])Per(?=[A-Z])|"
-                                      "(?i:(?:^|[ _-])(?:(?:" DATA_WORDS
-                                      "|bytes|steps)\\K[ _](?=(?:s|sec)$)|ns\\K_(?=day$)))",
-                                      G_REGEX_RAW, 0, NULL));
+        g_once_init_leave(
+            &fraction,
+            g_regex_new(
+                "(?i:[ _-]*/[ _-]*|[ _-](?:per|over|pro)[ _-])|(?<=[a-z])Per(?=[A-Z])|"
+                "(?i:(?:^|[ _-])(?:(?:" DATA_WORDS "|bytes|steps|[kmg](?:" PIECE_WORDS
+                ")s?|[kmg]?(?:updates|requests|queries|frames))\\K[ _](?=(?:s|sec)$)|ns\\K_(?=day$)))",
+                G_REGEX_RAW, 0, NULL));
     return g_regex_replace_literal(fraction, name, -1, 0, "/", 0, NULL);
 }
 

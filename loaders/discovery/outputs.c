@@ -124,6 +124,17 @@ bool pm_table_is_output(const char *path)
     return judge_file(path) == OUTPUT;
 }
 
+const PmLoader *pm_loader_of_counted_table(const char *path, const char *name)
+{
+    g_autoptr(PmStream) stream =
+        has_count_in_name(name) && pm_path_type(path) == S_IFREG ? pm_stream_open(path, NULL) : NULL;
+    const PmLoader *loader = stream ? pm_loader_for_file(path, stream, PM_MATCH_POSSIBLE) : NULL;
+    return loader && loader->tabular && loader != &pm_loader_output &&
+                   reads_as_table(path, loader, true, (PmOutputSigns){0})
+               ? loader
+               : NULL;
+}
+
 static Verdict judge(const PmTrialLocation *location)
 {
     if (location->loader || location->listed)

@@ -166,14 +166,19 @@ static bool may_be_unnamed_count(const PmSurvey *survey, int i)
     return least >= 1 && most >= 2 * least && most <= PM_MOST_THREADS;
 }
 
+/* A speedup has fractions too, but starts at 1. */
+static bool has_fractions(const PmSurveyColumn *column)
+{
+    return !column->is_whole && column->varies && column->numbers[0] != 1;
+}
+
 /* How steeply the measure falls as this column grows. Of unnamed columns, those with fractions may be it. */
 static double best_slope(const PmSurvey *survey, int count)
 {
     bool any_named = false, any_fractions = false;
     for (int i = 0; i < survey->width; i++) {
         any_named |= pm_survey_is_numeric(survey, i) && pm_names_a_measure(survey->columns[i].meaning);
-        any_fractions |=
-            pm_survey_is_numeric(survey, i) && !survey->columns[i].is_whole && survey->columns[i].varies;
+        any_fractions |= pm_survey_is_numeric(survey, i) && has_fractions(&survey->columns[i]);
     }
     double best = INFINITY;
     PmCountColumns by = single(count);
@@ -235,6 +240,19 @@ static bool find_typed(const Counts *counts, const char *typed, PmCountColumns *
     return count->n_factors || pm_survey_refuse_name(counts->survey, "--by", typed, error);
 }
 
+/* The sides of a grid of processes multiply to their number. */
+static bool choose_process_grid(const PmSurvey *survey, PmCountColumns *count)
+{
+    PmCountColumns sides = {0};
+    for (int i = 0; i < survey->width && sides.n_factors < PM_MOST_FACTORS; i++)
+        if (pm_key_is_side_of_process_grid(survey->columns[i].name) && pm_survey_is_numeric(survey, i) &&
+            survey->columns[i].is_whole)
+            sides.factors[sides.n_factors++] = i;
+    if (sides.n_factors > 1)
+        *count = sides;
+    return sides.n_factors > 1;
+}
+
 static bool choose(const Counts *counts, const PmRequest *request, PmCountColumns *count, GError **error)
 {
     const PmSurvey *survey = counts->survey;
@@ -250,8 +268,7 @@ static bool choose(const Counts *counts, const PmRequest *request, PmCountColumn
             count->factors[count->n_factors++] = i;
     if (count->n_factors)
         return true;
-    /* As export writes it. */
-    if (strcmp(survey->columns[0].name, "cores") == 0 && pm_survey_find(survey, "file") >= 0) {
+    if (pm_survey_is_exported(survey)) {
         *count = single(0);
         return true;
     }
@@ -265,7 +282,8 @@ static bool choose(const Counts *counts, const PmRequest *request, PmCountColumn
         *count = gpus;
     if (count->n_factors)
         return check_is_evident(counts, *count, error);
-    return choose_unnamed(counts, request->count_optional || request->all_metrics, count, error);
+    return choose_process_grid(survey, count) ||
+           choose_unnamed(counts, request->count_optional || request->all_metrics, count, error);
 }
 
 bool pm_choose_count(const PmSurvey *survey, const PmRequest *request, PmCountColumns *count,

@@ -53,12 +53,26 @@ static const char *noun_of_launcher(const char *text, const char *option)
     return pm_intern(*option == 'n' ? "ranks" : *option == 'N' ? "nodes" : *option == 'c' ? "threads" : NULL);
 }
 
+/* As in "4x V100" and "8 A100s". */
+static bool precedes_gpu_model(const char *end)
+{
+    static GRegex *model;
+    if (g_once_init_enter(&model))
+        g_once_init_leave(
+            &model,
+            g_regex_new("^ ?(x|\xc3\x97| ) ?(nvidia |tesla |amd )?([pvahb]100|[hb]200|gh200|mi[123]\\d0)",
+                        G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL));
+    return g_regex_match(model, end, 0, NULL);
+}
+
 /* The noun stands before the number, as in "np=4", or after it, as in "4 cores". */
 PmLabel pm_label_at(const char *text, const char *digits)
 {
     const char *end = digits + strspn(digits, DIGITS), *word_end = digits;
     if (*digits == '0' && strspn(digits, "0") == (size_t)(end - digits))
         return (PmLabel){0};
+    if (digits == text && precedes_gpu_model(end))
+        return label_of(text, pm_intern("gpus"), digits, digits, end + strspn(end, " xX\xc3\x97"));
     const char *after = end + strspn(end, " _-"),
                *after_end = after + strspn(after, G_CSET_A_2_Z G_CSET_a_2_z);
     const char *following = after_end - after > 2 || (after == end && after_end > after)

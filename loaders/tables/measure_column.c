@@ -18,6 +18,9 @@
 #define CLEAR_SLOPE 0.15
 #define EXACT_SLOPE 1e-3
 
+/* Times that agree this closely were set as a limit. */
+#define LIMIT 0.01
+
 /* The greatest over the least, among the repeats in a row. */
 #define CLOSE_REPEATS 1.5
 
@@ -84,7 +87,7 @@ static int score_as_speed(const PmSurveyColumn *column)
     PmMeasure measure = pm_measure_of(column->meaning);
     if (!pm_measures_speed(measure.quantity))
         return 0;
-    return 1 + 4 * column->varies + 2 * (measure.basis != PM_OF_WORKER) +
+    return 1 + 4 * column->varies + 2 * !pm_basis_is_per_worker(measure.basis) +
            !pm_has_word(column->meaning, "min|max");
 }
 
@@ -184,6 +187,23 @@ static bool keep_one(GArray *columns, size_t index)
     g_array_index(columns, int, 0) = column_at(columns, index);
     g_array_set_size(columns, 1);
     return true;
+}
+
+/* Keeps only the column that the others add up to, whatever it is called. False if there is none. */
+static bool keep_total(Table table, GArray *columns)
+{
+    for (size_t total = 0; columns->len > 2 && total < MIN(columns->len, 100); total++) {
+        bool adds_up = true;
+        for (size_t row = 0; adds_up && row < table.survey->rows; row++) {
+            double whole = pm_survey_number(table.survey, column_at(columns, total), row), sum = -whole;
+            for (size_t i = 0; i < columns->len; i++)
+                sum += pm_survey_number(table.survey, column_at(columns, i), row);
+            adds_up = fabs(sum - whole) <= SAME * whole;
+        }
+        if (adds_up)
+            return keep_one(columns, total);
+    }
+    return false;
 }
 
 /* Several columns name the same kind of measure. False if that leaves open what they are. */
@@ -306,6 +326,28 @@ static void take(PmMeasureChoice *choice, const GArray *columns)
     g_array_append_vals(g_array_set_size(choice->columns, 0), columns->data, columns->len);
 }
 
+/* Where each run was stopped at the same time, the amount that it got done is a rate. A size would follow the
+ * count or its root exactly. */
+static bool take_work_in_limit(Table table, const GArray *unknown, PmMeasureChoice *choice)
+{
+    const PmSurvey *survey = table.survey;
+    if (choice->columns->len != 1 || survey->rows < 3 ||
+        pm_numbers_vary(survey->columns[column_at(choice->columns, 0)].numbers, survey->rows, LIMIT))
+        return false;
+    for (size_t i = 0; i < unknown->len; i++) {
+        int column = column_at(unknown, i);
+        bool is_work = pm_survey_slope(survey, table.count, column) > CLEAR_SLOPE;
+        for (int axes = 1; is_work && axes <= 3; axes++)
+            is_work = !pm_survey_follows(survey, column, table.count->factors[0], 1.0 / axes, SAME);
+        if (is_work) {
+            take(choice, unknown);
+            choice->is_rate = true;
+            return keep_one(choice->columns, i);
+        }
+    }
+    return false;
+}
+
 static bool choose(Table table, PmMeasureChoice *choice, PmQuestion *question, GError **error)
 {
     g_autoptr(GArray) hinted = best_columns(table, score_as_hinted),
@@ -326,6 +368,10 @@ static bool choose(Table table, PmMeasureChoice *choice, PmQuestion *question, G
     bool only_parts = is_part && (times->len > 1 || pm_has_word(time, OVERHEAD_WORDS));
     const GArray *best = times->len && !(only_parts && speeds->len) ? times : speeds->len ? speeds : unknown;
     take(choice, best);
+    if (best == times && !speeds->len && take_work_in_limit(table, unknown, choice))
+        return true;
+    if (best != speeds && keep_total(table, choice->columns))
+        return true;
     if (best == unknown ? settle_unknown(table, choice)
                         : settle_named(table, choice->columns, &choice->shape))
         return true;
@@ -344,9 +390,7 @@ bool pm_choose_measure(const PmSurvey *survey, const PmRequest *request, const P
     int column = typed ? pm_survey_find(survey, typed) : -1;
     if (typed && column < 0 && g_ascii_strcasecmp(typed, "time") != 0)
         return pm_survey_refuse_name(survey, "--metric", typed, error);
-    /* As export writes it. */
-    if (!typed && survey->width > 2 && pm_count_uses(count, 0) && pm_survey_find(survey, "cores") == 0 &&
-        pm_survey_find(survey, "file") > 1 && pm_survey_is_numeric(survey, 1))
+    if (!typed && pm_count_uses(count, 0) && pm_survey_is_exported(survey) && pm_survey_is_numeric(survey, 1))
         column = 1;
     if (column < 0)
         return choose((Table){survey, count}, choice, question, error);

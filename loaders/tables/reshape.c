@@ -310,6 +310,13 @@ static bool turn_metric_rows(PmGrid *grid, const PmRequest *request, GError **er
 }
 
 /* "flops_value" beside "flops_unit" becomes "flops (Gflop/s)", and "value" beside one "unit" likewise. */
+/* JMH's score is a rate or a cost, as its scoreUnit says. */
+static const PmGridColumn *units_of_speed(const PmGrid *grid, const char *name)
+{
+    const PmGridColumn *units = pm_grid_find(grid, pm_phrase("%sunit|%s_unit|%s unit", name, name, name));
+    return pm_measures_speed(pm_measure_of(pm_grid_cell(units, 0)).quantity) ? units : NULL;
+}
+
 static void join_values_and_units(PmGrid *grid)
 {
     for (size_t i = 0; grid->rows->len && i < grid->columns->len; i++) {
@@ -319,6 +326,7 @@ static void join_values_and_units(PmGrid *grid)
         const PmGridColumn *units =
             column->name[stem] ? pm_grid_find(grid, pm_phrase("%.*s_unit", (int)stem, column->name))
             : pm_word_index(column->name, PM_VALUE_WORDS) >= 0 ? pm_grid_find(grid, UNIT_WORDS)
+            : grid->columns->len < 100                         ? units_of_speed(grid, column->name)
                                                                : NULL;
         g_autoptr(PmGrouping) distinct = units ? grouping_of(units) : NULL;
         if (!distinct || distinct->distinct > 1 ||

@@ -15,6 +15,9 @@
 
 #define SERIAL_WORDS "serial|sequential|seq"
 
+/* What scripts write for a run that gave no time. */
+#define NO_RESULT "-1|-1.0"
+
 typedef struct {
     PmTableRuns *table;
     const PmGrid *grid;
@@ -106,6 +109,10 @@ static Quantity read_measure(Reader *reader, int column, size_t row)
     double unit = reader->table->measure.seconds_a_unit, number;
     if (measure_of_row(reader, row).kind == PM_METRIC_COUNTER) {
         time.kind = pm_cell_number(cell, mark, &time.number);
+        /* "12 min" under "time per epoch" */
+        if (time.kind == PM_CELL_TEXT &&
+            g_str_has_prefix(pm_measure_of(reader->table->measure.name).unit, "s/"))
+            time.kind = pm_cell_seconds(cell, mark, 1, &time.number);
         return time;
     }
     if (unit == 0)
@@ -241,7 +248,7 @@ static bool read_row(Reader *reader, size_t row, GError **error)
         pm_skips_add(&reader->table->skips, PM_SKIP_SUMMARY, line, NULL);
         return true;
     }
-    if (lacks_number)
+    if (lacks_number || pm_word_index(pm_grid_cell(used[0].column, row), NO_RESULT) >= 0)
         return lose_run(reader, row, count, PM_SKIP_UNREADABLE, row_as_text(reader, row),
                         "failed: it has no result");
     /* A phase may well take no time. */

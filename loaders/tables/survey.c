@@ -114,6 +114,12 @@ int pm_survey_find(const PmSurvey *survey, const char *typed)
     return other_case;
 }
 
+bool pm_survey_is_exported(const PmSurvey *survey)
+{
+    return !survey->grid->is_in_shape && pm_survey_find(survey, "file") > 1 &&
+           strcmp(survey->columns[0].name, "cores") == 0 && survey->columns[1].kind > PM_KEY_ITERATIONS;
+}
+
 bool pm_numbers_vary(const double *numbers, size_t count, double tolerance)
 {
     double least = INFINITY, most = -INFINITY;

@@ -74,6 +74,9 @@ bool pm_survey_follows(const PmSurvey *survey, int a, int b, double power, doubl
 /* The column that the user means by `typed`, or -1. */
 int pm_survey_find(const PmSurvey *survey, const char *typed);
 
+/* True for a table as export writes it: the cores, the measure, and keys among which is the file. */
+bool pm_survey_is_exported(const PmSurvey *survey);
+
 /* True if some of the numbers differ by more than the fraction `tolerance`. NAN does not count. */
 bool pm_numbers_vary(const double *numbers, size_t count, double tolerance);
 

@@ -159,36 +159,46 @@ static const char *told_kind(const PmSurvey *survey, int i)
     return !column->varies ? "constant" : column->is_whole ? "whole numbers" : "numbers";
 }
 
-/* With these options, and those that would be asked for next. */
-static void offer_in_full(const PmSurvey *survey, PmRequest request, const char *meaning, const char *options,
-                          size_t *left)
+/* False if these options do not settle it; `next` then has what would be asked about the measure. */
+static bool offer(const PmSurvey *survey, PmRequest request, const char *meaning, const char *options,
+                  PmQuestion *next)
 {
-    g_autoptr(GPtrArray) answers = g_ptr_array_new();
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(int));
-    PmQuestion next = {.answers = answers};
     PmCountColumns count;
     PmMeasureChoice choice = {.columns = columns};
     PmMeasureColumn measure;
-    if (!*left || !pm_choose_count(survey, &request, &count, &next, NULL))
-        return;
-    if (!pm_choose_measure(survey, &request, &count, &choice, &next, NULL)) {
-        for (size_t i = 0; !request.metric && i < answers->len; i++) {
-            PmRequest settled = request;
-            settled.metric = answers->pdata[i];
-            offer_in_full(survey, settled, pm_phrase("%s, and %s is %s", meaning, next.what, settled.metric),
-                          pm_phrase("%s --metric %s", options, pm_quoted(settled.metric)), left);
-        }
-        return;
+    if (!pm_choose_count(survey, &request, &count, next, NULL)) {
+        g_ptr_array_set_size(next->answers, 0);
+        return false;
     }
+    if (!pm_choose_measure(survey, &request, &count, &choice, next, NULL))
+        return false;
     int column = g_array_index(columns, int, 0);
     bool needs_direction = pm_describe_measure(survey, &request, column, &measure, NULL) &&
                            measure.kind == PM_METRIC_COUNTER && !choice.is_rate &&
                            !pm_measure_of(measure.name).direction &&
                            (pm_measure_of(measure.name).quantity == PM_QUANTITY_RATIO ||
                             pm_survey_slope(survey, &count, column) > RISING);
-    --*left;
     pm_offer(needs_direction ? pm_phrase("%s, a rate", meaning) : meaning,
              needs_direction ? pm_phrase("%s --higher-is-better", options) : options);
+    return true;
+}
+
+/* With these options, and those that would be asked for next. */
+static void offer_in_full(const PmSurvey *survey, PmRequest request, const char *meaning, const char *options,
+                          size_t *left)
+{
+    g_autoptr(GPtrArray) answers = g_ptr_array_new(), unused = g_ptr_array_new();
+    PmQuestion next = {.answers = answers};
+    if (*left && offer(survey, request, meaning, options, &next))
+        --*left;
+    for (size_t i = 0; *left && !request.metric && i < answers->len; i++) {
+        PmRequest settled = request;
+        settled.metric = answers->pdata[i];
+        *left -= offer(survey, settled, pm_phrase("%s, and %s is %s", meaning, next.what, settled.metric),
+                       pm_phrase("%s --metric %s", options, pm_quoted(settled.metric)),
+                       &(PmQuestion){.answers = unused});
+    }
 }
 
 void pm_table_runs_offer(const PmTableRuns *runs)
@@ -206,9 +216,15 @@ void pm_table_runs_offer(const PmTableRuns *runs)
     size_t left = MOST_OFFERS;
     bool any_varies = false;
     for (size_t i = 0; i < question->answers->len; i++) {
+        int column = pm_survey_find(survey, question->answers->pdata[i]);
+        any_varies |= column >= 0 && survey->columns[column].varies;
+    }
+    for (size_t i = 0; i < question->answers->len; i++) {
         const char *answer = question->answers->pdata[i];
         int column = pm_survey_find(survey, answer);
-        any_varies |= column >= 0 && survey->columns[column].varies;
+        /* One count makes no curve, unless other files hold the rest. */
+        if (of_count && any_varies && column >= 0 && !survey->columns[column].varies)
+            continue;
         PmRequest settled = *runs->request;
         *(of_count ? &settled.count_column : &settled.metric) = answer;
         offer_in_full(

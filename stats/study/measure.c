@@ -1,6 +1,7 @@
 #include "stats/study/measure.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/base/offers.h"
 #include "core/base/phrases.h"
@@ -239,6 +240,12 @@ static bool try_all_steps(PmStudy *study)
     return false;
 }
 
+static bool names_a_share(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    return pm_has_word(name, "per") || (slash && pm_key_counts_workers(pm_key_kind(slash + 1)));
+}
+
 /* A column of unknown meaning that does not rise with the count is no rate, unless it is one per worker. */
 static bool behaves_as_cost(const PmStudy *study)
 {
@@ -247,7 +254,7 @@ static bool behaves_as_cost(const PmStudy *study)
         const PmSeries *series = pm_study_series(study, s);
         rising += pm_series_last(series)->value.mean > CLEARLY * pm_series_point(series, 0)->value.mean;
     }
-    return 2 * rising < pm_study_curves(study, false) && !pm_has_word(study->measure.name, "per");
+    return 2 * rising < pm_study_curves(study, false) && !names_a_share(study->measure.name);
 }
 
 void pm_study_choose_measure(PmStudy *study)
@@ -256,8 +263,9 @@ void pm_study_choose_measure(PmStudy *study)
     PmMetric own = *metric;
     /* What the user calls better when higher is a throughput, unless its name says more. */
     if (study->options.direction == PM_HIGHER_IS_BETTER && !pm_measures_speed(own.quantity))
-        own.basis =
-            metric->definition || pm_has_word(own.name, "per|efficiency") ? PM_OF_WORKER : PM_OF_PIECE;
+        own.basis = metric->definition || names_a_share(own.name) || pm_has_word(own.name, "efficiency")
+                        ? PM_OF_WORKER
+                        : PM_OF_PIECE;
     apply(study, own, NULL);
     if (own.quantity == PM_QUANTITY_UNKNOWN && !study->options.direction && behaves_as_cost(study))
         study->measure.direction = own.direction = PM_LOWER_IS_BETTER;

@@ -13,6 +13,9 @@
 #define LEVEL 0.8
 #define WIDE_SPAN 4
 
+/* Sizes are whole numbers, so they follow the count only to within this fraction. */
+#define IN_STEP 0.05
+
 /* The calls of a rank may differ by this factor, as a rank with more neighbours makes more. */
 #define SAME_CALLS 2
 
@@ -61,6 +64,23 @@ static bool is_size_of_step(const PmStudy *study, const PmParameter *parameter)
            pm_has_word(study->measure.name, "step|steps|iteration|iterations|iter|it|batch");
 }
 
+static bool is_size(const PmStudy *study, const PmParameter *parameter)
+{
+    return parameter->numbers && parameter->kind != PM_KEY_EXTENT && !parameter->is_count &&
+           (parameter->role == PM_ROLE_SIZE || is_size_of_step(study, parameter));
+}
+
+static const char *growing(const PmParameter *size, double first, double last)
+{
+    return pm_phrase("%s grows with the count, from %.15g to %.15g", size->key, first, last);
+}
+
+static const char *staying(const PmParameter *size, double first, double last)
+{
+    return pm_phrase("the size is %sthe same at every count%s", last == first ? "" : "about ",
+                     size->makes_series ? "" : pm_phrase(" (%s %.15g)", size->key, first));
+}
+
 static SizeEvidence evidence_of_sizes(Span span)
 {
     SizeEvidence evidence = {0};
@@ -71,8 +91,7 @@ static SizeEvidence evidence_of_sizes(Span span)
     double cost = measure->basis == PM_OF_PROBLEM ? growth_of_cost(measure, span.first, span.last) : NAN;
     for (size_t i = 0; i < span.study->parameters->len && !evidence.weak; i++) {
         const PmParameter *size = span.study->parameters->pdata[i];
-        if (!size->numbers || size->kind == PM_KEY_EXTENT || size->is_count ||
-            (size->role != PM_ROLE_SIZE && !is_size_of_step(span.study, size)))
+        if (!is_size(span.study, size))
             continue;
         double first = size->numbers[run_of(span.first)->index],
                last = size->numbers[run_of(span.last)->index];
@@ -81,18 +100,47 @@ static SizeEvidence evidence_of_sizes(Span span)
             if (last > 0 && !level_share)
                 level_share = pm_phrase("%s stays at about %.15g", size->key, first);
         } else if (pm_size_trend(last / first, growth, cost) != PM_SIZE_STAYS) {
-            if (last > first)
-                evidence.weak =
-                    pm_phrase("%s grows with the count, from %.15g to %.15g", size->key, first, last);
+            evidence.weak = last > first ? growing(size, first, last) : NULL;
         } else if (!evidence.constant && size->role == PM_ROLE_SIZE) {
-            evidence.constant =
-                pm_phrase("the size is %sthe same at every count%s", last == first ? "" : "about ",
-                          size->makes_series ? "" : pm_phrase(" (%s %.15g)", size->key, first));
+            evidence.constant = staying(size, first, last);
         }
     }
     /* A strong study may divide only one axis. */
     evidence.weak = evidence.weak || share_falls ? evidence.weak : level_share;
     return evidence;
+}
+
+/* At every point it is a whole number whose power `axes` is in proportion to the count. */
+static bool follows_count(const PmSeries *series, const PmParameter *parameter, int axes)
+{
+    const PmPoint *first = pm_series_point(series, 0);
+    for (size_t p = 0; p < series->points->len; p++) {
+        const PmPoint *point = pm_series_point(series, p);
+        double number = parameter->numbers[run_of(point)->index];
+        double expected =
+            parameter->numbers[run_of(first)->index] * pow(point->count / first->count, 1.0 / axes);
+        if (number != floor(number) || !(fabs(number / expected - 1) < IN_STEP))
+            return false;
+    }
+    return true;
+}
+
+/* No list has every name for a size: neurons, files, M. But a column could as well count other workers, so
+ * the cost must stay level. */
+static const char *evidence_of_unknown_columns(const PmSeries *series, Span span)
+{
+    double growth = span.last->count / span.first->count, cost = span.last->cost.mean / span.first->cost.mean;
+    if (!pm_run_is_row(run_of(span.last)) || span.study->measure.basis != PM_OF_PROBLEM ||
+        series->points->len < 3 || growth < WIDE_SPAN || !(cost > LEVEL && cost < sqrt(growth)))
+        return NULL;
+    for (size_t i = 0; i < span.study->parameters->len; i++) {
+        const PmParameter *column = span.study->parameters->pdata[i];
+        for (int axes = 1; column->kind == PM_KEY_OTHER && column->numbers && axes <= 3; axes++)
+            if (follows_count(series, column, axes))
+                return growing(column, column->numbers[run_of(span.first)->index],
+                               column->numbers[run_of(span.last)->index]);
+    }
+    return NULL;
 }
 
 /* The innermost part of a path that has one of the two words decides. */
@@ -194,6 +242,8 @@ static void judge(const PmStudy *study, PmSeries *series)
                           : named == PM_SCALING_WEAK ? of_name
                           : named                    ? NULL
                                                      : of_profiles;
+    if (!of_weak && !named && !sizes.constant)
+        of_weak = evidence_of_unknown_columns(series, span);
     series->weak = of_weak && agree;
     series->why = series->weak ? of_weak : named == PM_SCALING_STRONG ? of_name : sizes.constant;
 }

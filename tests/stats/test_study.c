@@ -81,10 +81,13 @@ static void test_direction(void)
         {"cores,foo|1,5|2,8", "--lower-is-better", "1:1 2:0.3125"},
         {"cores,throughput|1,8|2,5", "--lower-is-better", "1:1 2:0.8"},
         {"cores,GFLOP/s per core|1,10|4,8", "", "1:1 4:0.8"},
+        {"nodes,GF/node|1,10|4,8", "--higher-is-better", "1:1 4:0.8"},
     };
     assert_readings(readings, G_N_ELEMENTS(readings));
     write_table("t.csv", "cores,foo|1,5|2,8");
     assert_refused(2, "perfmine speedup t.csv --higher-is-better", "perfmine speedup t.csv");
+    write_table("share.csv", "nodes,GF/node|1,10|4,8");
+    assert_refused(2, "--higher-is-better", "perfmine speedup share.csv");
     assert_refused(2, "give one", "perfmine speedup t.csv --higher-is-better --lower-is-better");
 }
 
@@ -144,6 +147,10 @@ static void test_weak_needs_evidence(void)
         {"cores,cells,time|1,100,8|4,400,10", "", "1:1 4:0.8"},
         {"cores,cells,time|1,100,8|4,400,10", "--strong", "1:1 4:0.2"},
         {"cores,cells,time|1,100,8|4,100,10", "", "1:1 4:0.2"},
+        {"cores,neurons,time|1,50,8|2,100,8|4,200,10", "", "1:1 2:1 4:0.8"},
+        {"cores,L,time|1,64,8|8,128,8|27,192,10", "", "1:1 8:1 27:0.8"},
+        {"cores,slots,time|1,50,8|2,100,5|4,200,5", "", "1:1 2:0.8 4:0.4"},
+        {"cores,n,slots,time|1,9,50,8|2,9,100,8|4,9,200,10", "", "1:1 2:0.5 4:0.2"},
         {"cores,cells_per_rank,time|1,100,8|4,100,10", "", "1:1 4:0.8"},
         {"cores,local_nx,time|1,100,8|4,100,10", "", "1:1 4:0.8"},
         {"cores,nx,ny,time|1,10,10,8|2,20,10,8|4,20,20,10", "", "1:1 2:1 4:0.8"},
@@ -257,6 +264,12 @@ static void test_settings_under_other_names(void)
         {"cores,sockets,time|1,1,8|2,1,4|4,2,8|8,2,4", "", "1:1 2:1 4:0.25 8:0.25"},
     };
     assert_readings(readings, G_N_ELEMENTS(readings));
+}
+
+static void test_sweep_of_sizes_is_no_history(void)
+{
+    write_table("t.csv", "threads,resol,time|1,64,2|2,64,1|1,128,16|2,128,8|1,256,128|2,256,64");
+    assert_refused(1, "a history needs 3 runs", "perfmine regress t.csv");
 }
 
 static void test_overrides_of_layouts(void)
@@ -407,6 +420,7 @@ TEST_SUITE(study)
     g_test_add_func("/study/parts-and-failures", test_parts_and_failures);
     g_test_add_func("/study/repeats", test_repeats);
     g_test_add_func("/study/rates-in-other-commands", test_rates_in_other_commands);
+    g_test_add_func("/study/sweep-is-no-history", test_sweep_of_sizes_is_no_history);
     g_test_add_func("/study/parameters", test_parameters);
     return g_test_run();
 }

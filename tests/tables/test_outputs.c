@@ -32,6 +32,7 @@ static void test_ways_to_state_a_run(void)
 {
     const char *const outputs[] = {
         "Processes = @\nTotal time : $ seconds\n",
+        "Num processors: 1\nNum threads: @\nElapsed time = $ (s)\n",
         "Time taken: $\nNumber of threads = @\n",
         "Time with @ threads: $ ms\n",
         "Time for @ procs = $\n",

@@ -26,6 +26,9 @@ static void test_shapes_of_one_curve(void)
         "{'threads': '1', 'time': '80 s'}\n{'threads': '4', 'time': '25 s'}\n",
         "{'threads': 1, 'time': 80, 'loss': NaN},\n{'threads': 4, 'time': 25, 'loss': -Infinity},\n",
         "{'1': 80, '4': 25}",
+        "[{'ranks': 1, 'timers': {'io': 1, 'total': 80}}, {'ranks': 4, 'timers': {'io': 2, 'total': 25}}]",
+        "[{'threads': 1, 'm': {'score': 80, 'scoreUnit': 'ms/op'}}, {'threads': 4, 'm': {'score': 25, "
+        "'scoreUnit': 'ms/op'}}]",
         "{'host': 'oak', 'times': {'np1': [79, 81], 'np4': [24, 26]}}",
         "{'by_threads': {'1': {'runtime_ms': 80}, '4': {'runtime_ms': 25}}}",
         "{'time': {'1': 80, '4': 25}, 'speedup': {'1': 1, '4': 3.2}}",

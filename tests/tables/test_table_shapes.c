@@ -54,6 +54,18 @@ static void test_shapes_of_one_curve(void)
         "300,1,80.5|300,2,50.3125|300,4,25.15625",
         "gpus,zones,zones_per_gpu|1,10.5,10.5|2,16.8,8.4|4,33.6,8.4",
         "gpus,zcs,speedup|1,10.5,1|2,16.8,1.6|4,33.6,3.2",
+        "ranks,t_comp,t_comm,t_tot|1,79,0,80|2,44,2,50|4,18,3,25",
+        "ranks,io_s,solve_s,app_s|1,1,79,80|2,6,44,50|4,7,18,25",
+        "threads,cpu_time,wtime|1,80,80|2,95,50|4,99,25",
+        "threads,ops,duration_s|1,1000,10.01|2,1600,10.02|4,3200,10.01",
+        "threads,Mpoints_s|1,10|2,16|4,32",
+        "npe,TPS (s)|1,80|2,50|4,25",
+        "nodes,core-hours/SY,SYPD|1,240,1|2,300,1.6|4,300,3.2",
+        "px,py,time|1,1,80|2,1,50|2,2,25",
+        "Nodes (32 cores each),n,time|1,4,80|2,2,50|4,1,25",
+        "config,time per epoch|1x V100,80 min|2x V100,50 min|4x V100,25 min",
+        "cores,time|1,80|2,50|4,25|8,-1",
+        "cores,n,time,file|1,9,80,a|2,9,50,a|4,9,25,a",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         expect_points(ONE_CURVE, tables[i]);
@@ -99,6 +111,7 @@ static void test_counts_in_names(void)
     write_table("runs/ranks_1/t.csv", "solver,time|cg,80");
     write_table("runs/ranks_4/t.csv", "solver,time|cg,25");
     expect_column("speedup", "1|3.2", "perfmine speedup runs/*/t.csv");
+    expect_column("speedup", "1|3.2", "perfmine speedup runs");
     write_table("job7_2nodes_64cores.csv", "solver,time|cg,80");
     expect_column("cores", "64", "perfmine info job7_2nodes_64cores.csv");
     write_table("a3.csv", "solver,time|cg,80");
@@ -116,6 +129,7 @@ static void test_offers_work(void)
         "cores,a (ms),b (s)|1,8,7|2,5,3",
         "x,foo,bar|1,2.5,7.1|2,4.5,9.9|4,8.5,11.3",
         "cores,speedup|1,1|2,1.9",
+        "size,cells,time|1,900,8|2,900,5",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         write_table("t.csv", tables[i]);

@@ -43,11 +43,21 @@ static PmCsvReader *find_history(const char *path, PmStream *stream)
         LAST_HEADER_LINE = 10
     };
     g_autoptr(PmCsvReader) csv = pm_csv_find_numbers(path, stream, names_a_history);
-    if (csv)
+    if (csv && (csv->header || csv->layout.separator != ' '))
         return g_steal_pointer(&csv);
-    csv = pm_csv_find(path, stream, is_plain_history_header);
-    return csv && csv->layout.separator != ' ' && csv->layout.line <= LAST_HEADER_LINE ? g_steal_pointer(&csv)
-                                                                                       : NULL;
+    /* Dates with blanks in them may have passed for rows of numbers. */
+    g_autoptr(PmCsvReader) named = pm_csv_find(path, stream, is_plain_history_header);
+    return named && named->layout.separator != ' ' && named->layout.line <= LAST_HEADER_LINE
+               ? g_steal_pointer(&named)
+               : g_steal_pointer(&csv);
+}
+
+static bool names_a_date(const GPtrArray *names)
+{
+    for (size_t i = 0; names && i < names->len; i++)
+        if (!strchr(names->pdata[i], ' ') && pm_key_kind(names->pdata[i]) == PM_KEY_MOMENT)
+            return true;
+    return false;
 }
 
 /* NULL if the text is aligned, or no table. Several tabs in a row align cells, and do not skip any. */
@@ -62,8 +72,9 @@ static PmCsvReader *find_delimited(const char *path, PmStream *stream)
     bool is_aligned = csv && (csv->layout.separator == ' ' ||
                               (csv->layout.separator == '\t' && strstr(pm_peek_text(stream, 4096), "\t\t") &&
                                (!csv->header || csv->width != csv->layout.width)));
-    /* A sentence above aligned text may hold a comma. */
-    is_aligned |= csv && !csv->layout.regular && pm_aligned_tables_match(stream) != PM_MATCH_NO &&
+    /* A sentence above aligned text may hold a comma, but the blanks in dates align nothing. */
+    is_aligned |= csv && !csv->layout.regular && !names_a_date(csv->header) &&
+                  pm_aligned_tables_match(stream) != PM_MATCH_NO &&
                   (!csv->header || !pm_names_have_count_and_measure(csv->header) || !csv->layout.width);
     return is_aligned ? NULL : g_steal_pointer(&csv);
 }
