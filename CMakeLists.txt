@@ -74,6 +74,11 @@ target_link_libraries(perfmine_library PUBLIC PkgConfig::OPENBLAS ${LAPACKE_LIBR
                       PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MUPARSER PkgConfig::SQLITE PkgConfig::ZLIB
                       PkgConfig::EXPAT PkgConfig::ARCHIVE PkgConfig::YAJL OpenMP::OpenMP_C m)
 
+# Only in this build, since clang-tidy reads the commands of the other and cannot use gcc's compiled headers.
+if(PERFMINE_SANITIZE)
+    target_precompile_headers(perfmine_library PUBLIC <glib.h>)
+endif()
+
 if(PERFMINE_OTF2)
     pkg_check_modules(OTF2 IMPORTED_TARGET otf2>=3.0)
 endif()

@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#include "core/base/regex.h"
+
 /* A routine, after TAU's marks and a C type, and before its arguments, place or library. */
 #define ROUTINE(names) \
     "^(\\[(PTHREAD|SAMPLE)\\] )?((void|int) ?\\*? ?)?(__GI_|__libc_)?_*(" names ")($|[ (@])"
@@ -39,24 +41,15 @@ static const struct {
     {"UNRESOLVED .*/(libc|libpthread)[-.]|\\[(vmlinux|kernel\\.kallsyms)\\]$|_\\[k\\]$", 0},
 };
 
-static bool matches(GRegex **compiled, const char *pattern, const char *name)
-{
-    if (g_once_init_enter(compiled))
-        g_once_init_leave(compiled, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
-    return g_regex_match(*compiled, name, 0, NULL);
-}
-
 bool pm_is_runtime_loop(const char *name)
 {
-    static GRegex *compiled;
-    return matches(&compiled, LOOPS, name);
+    return pm_text_matches(LOOPS, name);
 }
 
 unsigned pm_signs_of_name(const char *name)
 {
-    static GRegex *compiled[G_N_ELEMENTS(rules)];
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-        if (matches(&compiled[i], rules[i].pattern, name))
+        if (pm_text_matches(rules[i].pattern, name))
             return PM_SIGN_RAN | rules[i].signs;
     return PM_SIGN_RAN | PM_SIGN_WORK;
 }

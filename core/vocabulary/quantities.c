@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/regex.h"
 #include "core/base/text.h"
 #include "core/vocabulary/time_unit.h"
 
@@ -117,15 +118,10 @@ static char *bracketed_part(const char *name)
  */
 static char *with_slashes(const char *name)
 {
-    static GRegex *fraction;
-    if (g_once_init_enter(&fraction))
-        g_once_init_leave(
-            &fraction,
-            g_regex_new(
-                "(?i:[ _-]*/[ _-]*|[ _-](?:per|over|pro)[ _-])|(?<=[a-z])Per(?=[A-Z])|"
-                "(?i:(?:^|[ _-])(?:(?:" DATA_WORDS "|bytes|steps|[kmg](?:" PIECE_WORDS
-                ")s?|[kmg]?(?:updates|requests|queries|frames))\\K[ _](?=(?:s|sec)$)|ns\\K_(?=day$)))",
-                G_REGEX_RAW, 0, NULL));
+    const GRegex *fraction =
+        pm_regex("(?i:[ _-]*/[ _-]*|[ _-](?:per|over|pro)[ _-])|(?<=[a-z])Per(?=[A-Z])|"
+                 "(?i:(?:^|[ _-])(?:(?:" DATA_WORDS "|bytes|steps|[kmg](?:" PIECE_WORDS
+                 ")s?|[kmg]?(?:updates|requests|queries|frames))\\K[ _](?=(?:s|sec)$)|ns\\K_(?=day$)))");
     return g_regex_replace_literal(fraction, name, -1, 0, "/", 0, NULL);
 }
 

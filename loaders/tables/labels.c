@@ -4,6 +4,7 @@
 
 #include "core/base/grouping.h"
 #include "core/base/phrases.h"
+#include "core/base/regex.h"
 #include "core/base/text.h"
 #include "core/vocabulary/key_kinds.h"
 
@@ -46,9 +47,8 @@ static PmLabel label_of(const char *text, const char *noun, const char *digits, 
 static const char *noun_of_launcher(const char *text, const char *option)
 {
     g_autofree char *before = g_strndup(text, (size_t)(option - text));
-    if (!g_regex_match_simple(
-            "\\b(mpirun|mpiexec|srun|aprun|jsrun|ibrun|flux run)\\S*( +-\\S+( +[^-./ ]\\S*)?)* +-$", before,
-            G_REGEX_RAW, 0))
+    if (!pm_text_matches(
+            "\\b(mpirun|mpiexec|srun|aprun|jsrun|ibrun|flux run)\\S*( +-\\S+( +[^-./ ]\\S*)?)* +-$", before))
         return NULL;
     return pm_intern(*option == 'n' ? "ranks" : *option == 'N' ? "nodes" : *option == 'c' ? "threads" : NULL);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/regex.h"
 #include "core/base/text.h"
 #include "stats/compare/run_dates.h"
 
@@ -21,17 +22,12 @@ typedef struct {
     double number;
 } Place;
 
-static bool matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
 /* Natural order, except that 2.0-rc1 comes before 2.0. */
 static int compare_versions(const char *a, const char *b)
 {
-    if (g_str_has_prefix(a, b) && matches(PRERELEASE, a + strlen(b)))
+    if (g_str_has_prefix(a, b) && pm_text_matches("(?i)" PRERELEASE, a + strlen(b)))
         return -1;
-    if (g_str_has_prefix(b, a) && matches(PRERELEASE, b + strlen(a)))
+    if (g_str_has_prefix(b, a) && pm_text_matches("(?i)" PRERELEASE, b + strlen(a)))
         return 1;
     return pm_compare_natural(a, b);
 }
@@ -77,7 +73,7 @@ static bool read_versions(Place *places, size_t count, const char *key, GError *
         size_t stem = strcspn(places[i].text, DIGITS);
         if (!places[i].text[stem] || stem != strcspn(places[0].text, DIGITS) ||
             strncmp(places[i].text, places[0].text, stem) != 0 ||
-            (!pm_text_to_number(text, &number) && matches(NO_ORDER "|" NAMED_DAY, text)))
+            (!pm_text_to_number(text, &number) && pm_text_matches("(?i)" NO_ORDER "|" NAMED_DAY, text)))
             return pm_fail(error,
                            "%s: --order '%s' is '%s', which tells no place in a history; use a key whose "
                            "values are all numbers, all versions or all dates such as 2025-01-31",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/regex.h"
 #include "core/base/text.h"
 #include "core/formula/open_values.h"
 #include "core/trial/missing_ranks.h"
@@ -24,9 +25,8 @@ static PmMatch probe_json(PmStream *stream)
     if (strstr(text, "\"column_metadata\"") || strstr(text, "\"cali.caliper.version\""))
         return PM_MATCH_CERTAIN;
     g_autofree char *start = g_strndup(text, 256);
-    if (!g_regex_match_simple(
-            "^{\\s*\"(data\"\\s*:\\s*\\[\\s*\\[|nodes\"\\s*:\\s*\\[\\s*{\\s*\"(label|column)\")", start,
-            G_REGEX_RAW, 0))
+    if (!pm_text_matches("^{\\s*\"(data\"\\s*:\\s*\\[\\s*\\[|nodes\"\\s*:\\s*\\[\\s*{\\s*\"(label|column)\")",
+                         start))
         return PM_MATCH_NO;
     size_t length = strlen(text);
     bool is_whole = length < FIRST_PEEK / 2 && memchr(text + length - MIN(length, 3), '}', MIN(length, 3));

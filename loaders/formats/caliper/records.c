@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/regex.h"
 #include "core/base/text.h"
 
 enum {
@@ -84,8 +85,7 @@ PmCaliperAttribute *pm_caliper_add_attribute(PmCaliper *caliper, const char *nam
     if (g_str_has_suffix(name, "aggregate.slot") || g_str_equal(name, "Node order"))
         role = PM_CALIPER_ORDER;
     if (role < 0)
-        role = may_measure && !g_regex_match_simple(NOT_MEASURES, name, G_REGEX_RAW, 0) ? PM_CALIPER_MEASURE
-                                                                                        : PM_CALIPER_LABEL;
+        role = may_measure && !pm_text_matches(NOT_MEASURES, name) ? PM_CALIPER_MEASURE : PM_CALIPER_LABEL;
     PmCaliperAttribute *attribute = g_new(PmCaliperAttribute, 1);
     *attribute = (PmCaliperAttribute){.name = g_strdup(name),
                                       .alias = g_strdup(alias),

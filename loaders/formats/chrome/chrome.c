@@ -3,6 +3,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/phrases.h"
+#include "core/base/regex.h"
 #include "core/base/text.h"
 #include "loaders/formats/chrome/lanes.h"
 #include "loaders/parse/json_tokens.h"
@@ -342,9 +343,8 @@ static PmMatch chrome_probe(PmStream *stream)
 {
     const char *head = head_of(stream);
     if (*head == '[')
-        return g_regex_match_simple(
-                   "\\A\\[\\s*(\\{\\s*\\}\\s*,\\s*)?\\{(?s:.{0,4096}?)\"ph\"\\s*:\\s*\"[A-Za-z]\"", head,
-                   G_REGEX_RAW, 0)
+        return pm_text_matches(
+                   "\\A\\[\\s*(\\{\\s*\\}\\s*,\\s*)?\\{(?s:.{0,4096}?)\"ph\"\\s*:\\s*\"[A-Za-z]\"", head)
                    ? PM_MATCH_CERTAIN
                    : PM_MATCH_NO;
     return strstr(head, "\"traceEvents\"") ? PM_MATCH_CERTAIN : PM_MATCH_NO;

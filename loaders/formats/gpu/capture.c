@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/phrases.h"
+#include "core/base/regex.h"
 #include "core/base/text.h"
 
 #define NSYS_REPORTS \
@@ -16,13 +17,6 @@
     "csv|tsv|txt|json|sqlite3?|db|nsys-rep|qdrep|qdstrm|pftrace|otf2|prv|pcf|row|[cs]log2|xplane\\.pb|" \
     "trace\\.json|sysinfo\\.txt|(\\w+_)?stats\\.csv"
 
-static const GRegex *compiled(GRegex **regex, const char *pattern)
-{
-    if (g_once_init_enter(regex))
-        g_once_init_leave(regex, g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL));
-    return *regex;
-}
-
 /* The text before the first match. */
 static char *before(const GRegex *regex, const char *text)
 {
@@ -35,10 +29,10 @@ static char *before(const GRegex *regex, const char *text)
 
 const char *pm_capture_name(const char *path)
 {
-    static GRegex *ending;
     g_autofree char *file = g_path_get_basename(path),
-                    *name = before(compiled(&ending, "(_results|(^|_)(" NSYS_REPORTS "|" ROCPROF_TABLES "))?"
-                                                     "\\.(" SUFFIXES ")(\\.gz)?$"),
+                    *name = before(pm_regex("(?s)"
+                                            "(_results|(^|_)(" NSYS_REPORTS "|" ROCPROF_TABLES "))?"
+                                            "\\.(" SUFFIXES ")(\\.gz)?$"),
                                    file);
     return pm_intern(name);
 }
@@ -96,10 +90,10 @@ PmTrack *pm_track_of_stream(PmTracePiece *piece, PmTraceProcess *process, int64_
  * percentages, or means over wavefronts. */
 static bool adds_up(const char *counter)
 {
-    static GRegex *counts;
     return g_regex_match(
-        compiled(&counts, "^(?!.*(UTIL|PERCENT|RATE|RATIO|LATENCY|BANDWIDTH|_BW))([A-Z][A-Z0-9]*(_\\w+)?"
-                          "(?<!_avr|_min|_max)(\\[\\d+\\])?|Wavefronts|FetchSize|WriteSize|MemWrites32B)$"),
+        pm_regex("(?s)"
+                 "^(?!.*(UTIL|PERCENT|RATE|RATIO|LATENCY|BANDWIDTH|_BW))([A-Z][A-Z0-9]*(_\\w+)?"
+                 "(?<!_avr|_min|_max)(\\[\\d+\\])?|Wavefronts|FetchSize|WriteSize|MemWrites32B)$"),
         counter, 0, NULL);
 }
 

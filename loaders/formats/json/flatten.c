@@ -4,6 +4,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/phrases.h"
+#include "core/base/regex.h"
 #include "core/base/text.h"
 #include "core/vocabulary/key_kinds.h"
 #include "loaders/formats/json/shapes.h"
@@ -246,11 +247,12 @@ static bool visit_inner(Walk *walk, const Member *member, bool has_siblings)
         walk->title = pm_intern(member->key);
     else if (json_is_object(member->value) && !pm_json_is_map(member->value) && !is_group(member->key))
         push(walk,
-             unused_name(
-                 walk, g_regex_match_simple("^(run|rep|repeat|trial|try|job|test|exp|experiment)?[ _-]?\\d+$",
-                                            member->key, G_REGEX_RAW | G_REGEX_CASELESS, 0)
-                           ? "label"
-                           : "variant"),
+             unused_name(walk,
+                         pm_text_matches("(?i)"
+                                         "^(run|rep|repeat|trial|try|job|test|exp|experiment)?[ _-]?\\d+$",
+                                         member->key)
+                             ? "label"
+                             : "variant"),
              member->key);
     else if (has_siblings && !is_records)
         push(walk, unused_name(walk, "variant"), member->name);

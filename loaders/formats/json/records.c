@@ -1,6 +1,7 @@
 /* Timing tables in JSON and JSON Lines, whatever script wrote them. */
 #include <string.h>
 
+#include "core/base/regex.h"
 #include "loaders/formats/json/flatten.h"
 #include "loaders/parse/line_reader.h"
 #include "loaders/tables/tables.h"
@@ -13,7 +14,7 @@ enum {
 static bool starts_as_json(const char *text)
 {
     g_autofree char *start = g_strndup(text, 256);
-    return g_regex_match_simple("^\\s*(\\[\\s*)*(\\{\\s*\"|\\[\\s*\\[\\s*[\"\\d])", start, G_REGEX_RAW, 0);
+    return pm_text_matches("^\\s*(\\[\\s*)*(\\{\\s*\"|\\[\\s*\\[\\s*[\"\\d])", start);
 }
 
 static PmMatch records_probe(PmStream *stream)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/regex.h"
 #include "core/vocabulary/time_unit.h"
 #include "loaders/parse/number.h"
 
@@ -61,7 +62,7 @@ static char *expand(PmLogPattern *pattern, const char *text)
 /* Each alternative's clue is its longest plain text outside all groups. False if one has none. */
 static bool find_clues(const char *at, GPtrArray *clues)
 {
-    if (g_regex_match_simple("\\(\\?[a-zA-Z-]+\\)|\\\\[QxcpPgkoN0-9]", at, G_REGEX_RAW, 0))
+    if (pm_text_matches("\\(\\?[a-zA-Z-]+\\)|\\\\[QxcpPgkoN0-9]", at))
         return false;
     g_autoptr(GString) plain = g_string_new(NULL), best = g_string_new(NULL);
     for (int depth = 0;;) {

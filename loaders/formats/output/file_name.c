@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/phrases.h"
+#include "core/base/regex.h"
 #include "core/base/text.h"
 #include "core/vocabulary/key_kinds.h"
 #include "loaders/tables/labels.h"
@@ -35,13 +36,10 @@ bool pm_name_is_no_output(const char *path)
 /* Dates, times of day and hashes differ between any two runs, and tell nothing else. */
 static char *without_moments(const char *path)
 {
-    static GRegex *moment;
-    if (g_once_init_enter(&moment))
-        g_once_init_leave(&moment, g_regex_new("(?<!\\d)20[0-4]\\d([-_.]?)[01]\\d\\1[0-3]\\d(?:[-_T.]?[0-2]"
-                                               "\\d([-_:.]?)[0-5]\\d(?:\\2[0-5]\\d)?)?(?!\\d)|"
-                                               "\\d\\d:\\d\\d(?::\\d\\d)?|(?<![[:alnum:]])(?=\\d*[a-f])(?=[a-"
-                                               "f]*\\d)[\\da-f]{7,}(?![[:alnum:]])",
-                                               G_REGEX_RAW, 0, NULL));
+    const GRegex *moment = pm_regex("(?<!\\d)20[0-4]\\d([-_.]?)[01]\\d\\1[0-3]\\d(?:[-_T.]?[0-2]"
+                                    "\\d([-_:.]?)[0-5]\\d(?:\\2[0-5]\\d)?)?(?!\\d)|"
+                                    "\\d\\d:\\d\\d(?::\\d\\d)?|(?<![[:alnum:]])(?=\\d*[a-f])(?=[a-"
+                                    "f]*\\d)[\\da-f]{7,}(?![[:alnum:]])");
     return g_regex_replace_literal(moment, path, -1, 0, "", 0, NULL);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/regex.h"
 #include "core/base/text.h"
 #include "loaders/tables/labels.h"
 
@@ -61,14 +62,6 @@ static const struct {
      " ns"},
 };
 
-static GRegex *pattern_of(size_t form)
-{
-    static GRegex *patterns[G_N_ELEMENTS(FORMS)];
-    if (g_once_init_enter(&patterns[form]))
-        g_once_init_leave(&patterns[form], g_regex_new(FORMS[form].pattern, G_REGEX_RAW, 0, NULL));
-    return patterns[form];
-}
-
 void pm_state_counts_of_command(const char *command, PmStatements *statements)
 {
     for (const char *at = command; *(at += strcspn(at, G_CSET_DIGITS)); at += strspn(at, G_CSET_DIGITS ".")) {
@@ -123,7 +116,7 @@ bool pm_timer_read(PmTimerReader *reader, const char *line, PmStatements *statem
         read_counter(reader, text, statements);
     for (size_t form = 0; form < G_N_ELEMENTS(FORMS); form++) {
         g_autoptr(GMatchInfo) match = NULL;
-        if (!strstr(text, FORMS[form].sign) || !g_regex_match(pattern_of(form), text, 0, &match))
+        if (!strstr(text, FORMS[form].sign) || !g_regex_match(pm_regex(FORMS[form].pattern), text, 0, &match))
             continue;
         state_groups(form, match, statements);
         if (FORMS[form].kind == PM_STATES_SETTING || strcmp(FORMS[form].keys[0], PERF_TIME) == 0)

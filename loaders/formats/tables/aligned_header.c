@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/regex.h"
 #include "core/base/text.h"
 #include "core/vocabulary/key_kinds.h"
 #include "loaders/parse/cell_number.h"
@@ -53,13 +54,10 @@ static size_t count_named(const GPtrArray *names)
 /* Adds the names of "(1) size (2) time", "1:size 2:time" or "Column 2: time". Returns how many. */
 static size_t add_numbered(GPtrArray *names, const char *line)
 {
-    static GRegex *number;
-    if (g_once_init_enter(&number))
-        g_once_init_leave(
-            &number,
-            g_regex_new("(?i)(?:^|[ \t,;]+)(?:[([](\\d+)[])]:?|(?:col(?:umn)?\\.? ?|\\$)(\\d+) ?[-:=.)]?|"
-                        "(\\d+) ?[:=.)](?!\\d))[ \t]*",
-                        G_REGEX_RAW | G_REGEX_DUPNAMES, 0, NULL));
+    const GRegex *number =
+        pm_regex("(?J)"
+                 "(?i)(?:^|[ \t,;]+)(?:[([](\\d+)[])]:?|(?:col(?:umn)?\\.? ?|\\$)(\\d+) ?[-:=.)]?|"
+                 "(\\d+) ?[:=.)](?!\\d))[ \t]*");
     g_autoptr(GMatchInfo) match = NULL;
     size_t added = 0;
     for (g_regex_match(number, line, 0, &match); g_match_info_matches(match); added++) {

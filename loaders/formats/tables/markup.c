@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/regex.h"
 #include "core/base/text.h"
 
 #define LETTERS G_CSET_a_2_z G_CSET_A_2_Z
@@ -130,17 +131,14 @@ static const char *append_command(GString *to, const char *at, const char *end)
     return at + (is_symbol && at < end && *at == ' ' && g_str_has_suffix(to->str, MICRO));
 }
 
-static char *replace(GRegex **compiled, const char *pattern, const char *text, const char *replacement)
+static char *replace(const char *pattern, const char *text, const char *replacement)
 {
-    if (g_once_init_enter(compiled))
-        g_once_init_leave(compiled, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
-    char *replaced = g_regex_replace(*compiled, text, -1, 0, replacement, 0, NULL);
+    char *replaced = g_regex_replace(pm_regex(pattern), text, -1, 0, replacement, 0, NULL);
     return replaced ? replaced : g_strdup(text);
 }
 
 char *pm_settle_superscripts(const char *text)
 {
-    static GRegex *power, *footnote;
     if (!strchr(text, '^') || strlen(text) > LONGEST_MARKED)
         return pm_squeeze_spaces(g_strdup(text));
     guint64 exponent;
@@ -149,9 +147,9 @@ char *pm_settle_superscripts(const char *text)
         if (g_ascii_string_to_unsigned(digits, 10, 0, 62, &exponent, NULL))
             return g_strdup_printf("%" G_GUINT64_FORMAT, (guint64)1 << exponent);
     }
-    g_autofree char *with_power = replace(&power, "(?<=\\d) *" TIMES " *10\\^(?=[-+]?\\d)", text, "e");
+    g_autofree char *with_power = replace("(?<=\\d) *" TIMES " *10\\^(?=[-+]?\\d)", text, "e");
     return pm_squeeze_spaces(
-        replace(&footnote, "(?:\\^(?:[a-z*]|\xe2\x80[\xa0\xa1])?|\\.\\d+\\K\\^\\d) *$", with_power, ""));
+        replace("(?:\\^(?:[a-z*]|\xe2\x80[\xa0\xa1])?|\\.\\d+\\K\\^\\d) *$", with_power, ""));
 }
 
 char *pm_latex_text(const char *text, size_t length)
@@ -171,25 +169,23 @@ char *pm_latex_text(const char *text, size_t length)
 
 char *pm_markup_text(const char *text)
 {
-    static struct {
+    static const struct {
         const char *pattern, *replacement;
-        GRegex *compiled;
     } rules[] = {
-        {"(?i)<br */?>|\\|br\\|", " ", NULL},
-        {"(?i)<sup>([^<]*)</sup>", "^\\1", NULL},
-        {" \\[[#*\\w]+\\]_|\\[\\^\\w+\\]", "", NULL},
-        {"(?i)</?(?:b|i|u|em|strong|code|tt|span|font|sub|a|center|div|p|ins|mark|nobr|small)\\b[^<>]*>", "",
-         NULL},
-        {"\\[([^][]*)\\]\\([^()]*[./#][^()]*\\)", "\\1", NULL},
-        {"\\*\\*(?=\\S)(.*?)\\*\\*|(?::\\w+:)?`+([^`]*)`+", "\\1\\2", NULL},
-        {"\\\\([][|_*#~<>()])", "\\1", NULL},
+        {"(?i)<br */?>|\\|br\\|", " "},
+        {"(?i)<sup>([^<]*)</sup>", "^\\1"},
+        {" \\[[#*\\w]+\\]_|\\[\\^\\w+\\]", ""},
+        {"(?i)</?(?:b|i|u|em|strong|code|tt|span|font|sub|a|center|div|p|ins|mark|nobr|small)\\b[^<>]*>", ""},
+        {"\\[([^][]*)\\]\\([^()]*[./#][^()]*\\)", "\\1"},
+        {"\\*\\*(?=\\S)(.*?)\\*\\*|(?::\\w+:)?`+([^`]*)`+", "\\1\\2"},
+        {"\\\\([][|_*#~<>()])", "\\1"},
     };
     char *plain = g_strdup(text);
     if (!strpbrk(text, "<[*`\\$&|") || strlen(text) > LONGEST_MARKED)
         return g_strstrip(plain);
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         g_autofree char *before = plain;
-        plain = replace(&rules[i].compiled, rules[i].pattern, before, rules[i].replacement);
+        plain = replace(rules[i].pattern, before, rules[i].replacement);
     }
     g_autoptr(GString) resolved = g_string_new(NULL);
     pm_append_html_text(resolved, plain, strlen(plain));

@@ -5,6 +5,7 @@
 
 #include "core/base/names.h"
 #include "core/base/phrases.h"
+#include "core/base/regex.h"
 #include "core/base/rounding.h"
 #include "core/base/text.h"
 #include "core/view/view_build.h"
@@ -25,9 +26,8 @@ static const char *const MPI_WORDS[] = {
 
 static bool has_word(const char *event, const char *words)
 {
-    g_autofree char *routine = pm_name_routine(event),
-                    *pattern = g_strdup_printf("(^|[^a-z])(%s)($|[^a-z])", words);
-    return g_regex_match_simple(pattern, routine, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    g_autofree char *routine = pm_name_routine(event);
+    return pm_text_matches(pm_phrase("(?i)(^|[^a-z])(%s)($|[^a-z])", words), routine);
 }
 
 /* Only a name can tell more of such an event. */

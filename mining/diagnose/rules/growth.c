@@ -9,9 +9,10 @@ enum {
     LARGE_HOST = 192,  /* cores */
 };
 
-#define GROWS 1.2 /* times its least at a smaller count */
-#define STAYS 0.8 /* times the baseline's */
-#define POOR 0.8  /* its efficiency */
+#define GROWS 1.2   /* times its least at a smaller count */
+#define STAYS 0.8   /* times the baseline's */
+#define POOR 0.8    /* its efficiency */
+#define COSTLY 0.15 /* of the run: what an event that scales better than that must lose */
 
 typedef enum {
     SCALES,
@@ -29,8 +30,9 @@ static double mean_in(const PmTimeBudget *budget, const PmEventBudget *event)
 static Trend trend_of(const PmSeriesContext *context, const PmEventBudget *event)
 {
     double first = mean_in(context->baseline, event), least = first;
-    if (first * pm_series_ideal_time(context->series, pm_series_last(context->series)) >=
-        POOR * fmin(event->mean, event->left + event->idle))
+    double ideal = first * pm_series_ideal_time(context->series, pm_series_last(context->series));
+    double own = fmin(event->mean, event->left + event->idle);
+    if (ideal >= POOR * own && own - ideal < COSTLY * context->budget->time)
         return SCALES;
     for (size_t p = 1; p + 1 < context->series->points->len; p++) {
         double mean = mean_in(pm_series_context_budget(context, pm_series_point(context->series, p)), event);
