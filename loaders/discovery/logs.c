@@ -100,7 +100,7 @@ static bool examine_named(PmTrialLocation *location)
             location->loader = &pm_loader_log;
         return false;
     }
-    g_autoptr(PmLog) log = pm_log_read_file(location->path, true);
+    g_autoptr(PmLog) log = pm_log_read_file(location->path, !other);
     if (log && log->runs->len) {
         location->loader = &pm_loader_log;
         location->log = g_steal_pointer(&log);

@@ -143,7 +143,7 @@ static const Question QUESTIONS[] = {
     {"correlate --show metadata --key cores", "scaling/*", ",slope,intercept,"},
     {"diff history/v0 history/v1", "", ",before,after,change,low,high,"},
     {"regress --threshold 1000", "history/*/*", ",before,after,"},
-    {"profile", ONE_RUN, ",exclusive,inclusive,min,max,stddev,"},
+    {"profile", ONE_RUN, ",exclusive,inclusive,min,max,stddev,total,"},
     {"correlate", ONE_RUN, ",intercept,"},
     {"correlate --method spearman", ONE_RUN, ",intercept,"},
     {"imbalance", ONE_RUN, ",mean,max,lost,role_lost,"},

@@ -14,7 +14,7 @@
 
 #define FIELD_NAMES "exclusive|inclusive|calls|child_calls"
 #define TIMER_NAMES "event|timer|region|routine|function|phase|name"
-#define LABEL_NAMES "trial|rank|thread|event|metric|group|unit|side"
+#define LABEL_NAMES "trial|rank|thread|event|metric|group|unit|side|device"
 
 typedef struct {
     PmThread thread;
