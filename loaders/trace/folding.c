@@ -109,12 +109,6 @@ static void charge_slices(Fold *fold, const GArray *all_cuts, uint32_t name, int
     }
 }
 
-int64_t pm_piece_clip(const PmTracePiece *piece, int64_t time)
-{
-    return piece->request->time.has_window && piece->axis ? CLAMP(time, piece->axis->from, piece->axis->to)
-                                                          : time;
-}
-
 static void charge(PmTrack *track, uint32_t node, int64_t start, int64_t end)
 {
     const PmTracePiece *piece = track->piece;
@@ -124,12 +118,6 @@ static void charge(PmTrack *track, uint32_t node, int64_t start, int64_t end)
     pm_cell_set_put(sums_of(track->fold, PM_TRACE_TIME), node, (double)length, 0, 0, 0);
     if (piece->axis && piece->request->time.slices)
         charge_slices(track->fold, cuts_of(track), pm_piece_node_at(piece, node)->name, start, end);
-}
-
-bool pm_piece_reads(const PmTracePiece *piece, int64_t time)
-{
-    return !piece->request->time.has_window || !piece->axis ||
-           (time >= piece->axis->from && (time < piece->axis->to || piece->axis->to == piece->axis->last));
 }
 
 static void apply(PmTrack *track, Step step)

@@ -6,12 +6,6 @@
 
 #include "loaders/trace/piece.h"
 
-/* In the piece's own time. */
-typedef struct PmTimeAxis {
-    int64_t first, last; /* of the trace */
-    int64_t from, to;    /* of the part that is read */
-} PmTimeAxis;
-
 /* A track's value at a node. With a slice, it is about a name instead, and repeats a part of the others. */
 typedef struct {
     uint32_t node, metric, slice;
@@ -47,12 +41,6 @@ void pm_track_add_inclusive(PmTrack *track, uint32_t name, double nanoseconds, d
 void pm_piece_set_extent(PmTracePiece *piece, int64_t first, int64_t last);
 
 PmTimeAxis pm_time_axis(const PmTimeRequest *request, int64_t first, int64_t last, double ticks_per_second);
-
-/* The nearest time in the part that is read. Until the axis is fixed, that is any. */
-int64_t pm_piece_clip(const PmTracePiece *piece, int64_t time);
-
-/* True if what starts then belongs to the part that is read. Until the axis is fixed, all does. */
-bool pm_piece_reads(const PmTracePiece *piece, int64_t time);
 
 /* Once the axis is fixed: folds the rest of a process's tracks. The first thread gets a root that spans all
  * its intervals and those of the other tracks. */

@@ -7,7 +7,6 @@
 #include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/formula/open_values.h"
-#include "loaders/trace/folding.h"
 
 static unsigned hash_track(const void *track)
 {
@@ -228,6 +227,18 @@ bool pm_piece_reach(PmTracePiece *piece, int64_t time)
     piece->first = MIN(piece->first, time);
     piece->last = MAX(piece->last, time);
     return true;
+}
+
+int64_t pm_piece_clip(const PmTracePiece *piece, int64_t time)
+{
+    return piece->request->time.has_window && piece->axis ? CLAMP(time, piece->axis->from, piece->axis->to)
+                                                          : time;
+}
+
+bool pm_piece_reads(const PmTracePiece *piece, int64_t time)
+{
+    return !piece->request->time.has_window || !piece->axis ||
+           (time >= piece->axis->from && (time < piece->axis->to || piece->axis->to == piece->axis->last));
 }
 
 static bool accept(PmTracePiece *piece, PmInterval *interval)

@@ -81,6 +81,12 @@ typedef struct {
     struct PmTrackFold *fold;
 } PmTrack;
 
+/* In the piece's own time. */
+typedef struct {
+    int64_t first, last; /* of the trace */
+    int64_t from, to;    /* of the part that is read */
+} PmTimeAxis;
+
 struct PmTracePiece {
     const PmRequest *request;
     bool is_alone; /* the trial has no other piece */
@@ -99,8 +105,8 @@ struct PmTracePiece {
     GArray *names, *nodes, *metrics;
     GPtrArray *processes;
     GHashTable *by_text, *by_parent, *by_key;
-    GArray *depths;          /* by node */
-    struct PmTimeAxis *axis; /* NULL until it is known */
+    GArray *depths;   /* by node */
+    PmTimeAxis *axis; /* NULL until it is known */
 };
 
 PmTracePiece *pm_piece_new(const PmRequest *request, bool is_alone);
@@ -130,6 +136,12 @@ PmTrack *pm_piece_track(PmTracePiece *piece, PmTraceProcess *process, int device
 
 /* Widens the piece's extent. False, with a fault, for a time that no clock gives. */
 bool pm_piece_reach(PmTracePiece *piece, int64_t time);
+
+/* The nearest time in the part that is read. Until the axis is fixed, that is any. */
+int64_t pm_piece_clip(const PmTracePiece *piece, int64_t time);
+
+/* True if what starts then belongs to the part that is read. Until the axis is fixed, all does. */
+bool pm_piece_reads(const PmTracePiece *piece, int64_t time);
 
 void pm_track_add_interval(PmTrack *track, PmInterval interval);
 
