@@ -124,16 +124,16 @@ static void renumber(uint32_t *events, size_t count, const uint32_t *number_of)
 void pm_values_renumber(PmValues *values, const uint32_t *number_of)
 {
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL); /* rows share lists */
+    for (size_t b = 0; b < values->batches->len; b++) {
+        Batch *batch = values->batches->pdata[b];
+        renumber(batch->events, batch->count, number_of);
+    }
     for (const PmValues *part = values; part; part = part->aside) {
         for (size_t t = 0; t < part->rows->len; t++) {
             const PmRow *row = pm_values_row(part, t);
             if (row->count && g_hash_table_add(done, (void *)row->events))
                 renumber((uint32_t *)row->events, row->count, number_of);
         }
-    }
-    for (size_t b = 0; b < values->batches->len; b++) {
-        Batch *batch = values->batches->pdata[b];
-        renumber(batch->events, batch->count, number_of);
     }
 }
 

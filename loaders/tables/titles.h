@@ -6,7 +6,7 @@
 typedef enum {
     PM_ABOUT_NOTHING,
     PM_ABOUT_TIME,
-    PM_ABOUT_UNIT, /* it only mentions a unit of time */
+    PM_ABOUT_UNIT,  /* it only mentions a unit of time */
     PM_ABOUT_SPEED, /* a rate, or a cost per unit of work */
     PM_ABOUT_OTHER, /* speedups, efficiencies or memory */
 } PmSubject;

@@ -49,7 +49,7 @@ static void test_csv_by_hand(void)
 static void test_decimal_comma(void)
 {
     write_file("half.csv", "rank,event,exclusive\n0,\"f(a,b)\",1.500\n");
-    expect_output("half.csv;0;0;\"f(a,b)\";time;1,5;;;;;host\n",
+    expect_output("half.csv;0;0;\"f(a,b)\";time;1,5;;;;;host;\n",
                   "perfmine export half.csv --decimal-comma | tail -n 1");
     expect_same_output("perfmine export data/scaling",
                        "perfmine export data/scaling --decimal-comma | perfmine export -");

@@ -198,7 +198,7 @@ static void test_levels(void)
     size_t alarms = 0;
     for (size_t round = 0; round < 1000; round++) {
         double values[64] = {0};
-        size_t n = 8 << round % 4;
+        size_t n = 8U << round % 4;
         for (size_t i = 1; i < n; i++)
             values[i] = values[i - 1] + gsl_ran_exponential(random, 1);
         alarms += pm_find_levels(values, n, 0, 10).count > 1;

@@ -131,8 +131,7 @@ static char *make_table(const Plan *plan)
 
 static bool is_as_planted(const Run *result, const Plan *plan)
 {
-    bool right =
-        result->status == 0 && row_count(result) == (size_t)(plan->counts * plan->variants * plan->sizes);
+    bool right = result->status == 0 && (int)row_count(result) == plan->counts * plan->variants * plan->sizes;
     for (size_t row = 0; right && row < row_count(result); row++)
         right = number(result, row, "runs") == plan->repeats &&
                 fabs(number(result, row, "efficiency") / efficiency_at(plan, number(result, row, "cores")) -

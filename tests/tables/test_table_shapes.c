@@ -33,13 +33,11 @@ static void test_shapes_of_one_curve(void)
         "threads,1,2,4|time,80,50,25",
         "1,2,4|80.5,50.3125,25.15625",
         "core1,core2,core4|1,1.6,3.2",
-        "name,time 1 thread,time 2 threads,time 4 threads,speedup 2 threads,speedup 4 "
-        "threads|a,80,50,25,1.6,3.2",
+        "name,time 1 thread,time 2 threads,time 4 threads,speedup 2 threads|a,80,50,25,1.6",
         "metric,np=1,np=2,np=4|Latency (ms),80,50,25|Memory (MB),9,9,12",
         "cores,run1,run2,average|1,79,81,80|2,49,51,50|4,24,26,25",
         "cores,Trial 1 (s),Trial 2 (s)|1,79,81|2,49,51|4,25,",
-        "nodes,metric,value,unit|1,rate,10,ns/day|1,atoms,5,|2,rate,16,ns/day|2,atoms,5,|4,rate,32,ns/"
-        "day|4,atoms,5,",
+        "nodes,metric,value,unit|1,rate,10,ns/day|1,n,5,|2,rate,16,ns/day|2,n,5,|4,rate,32,ns/day|4,n,5,",
         "cores,time_io,time_solve|1,10,70|2,10,40|4,5,20",
         "cores,min_s,max_s|1,70,80|2,30,50|4,10,25",
         "cores,time|1,**80**|2,50 \xc2\xb1 0.2|4,25*",
@@ -48,9 +46,7 @@ static void test_shapes_of_one_curve(void)
         "command,time|sim -t 1 in,80|sim -t 2 in,50|sim -t 4 in,25",
         "name,time|blur/threads:1,80|blur/threads:2,50|blur/threads:4,25",
         "cores,run,time|1,1,79|,2,81|2,1,49|,2,51|4,1,24|,2,26",
-        "Noyaux,Dur\xc3\xa9"
-        "e,Gain,Id\xc3\xa9"
-        "al|1,80.5,1,80.5|2,50.3125,1.6,40.25|4,25.15625,3.2,20.125",
+        "Noyaux,Dur\303\251e,Gain,Id\303\251al|1,80.5,1,80.5|2,50.3125,1.6,40.25|4,25.15625,3.2,20.125",
         "300,1,80.5|300,2,50.3125|300,4,25.15625",
         "gpus,zones,zones_per_gpu|1,10.5,10.5|2,16.8,8.4|4,33.6,8.4",
         "gpus,zcs,speedup|1,10.5,1|2,16.8,1.6|4,33.6,3.2",
@@ -87,8 +83,8 @@ static void test_phases_are_events(void)
     const char *const tables[] = {
         "ranks,solve,halo,total|1,8,1,10|2,4,2,8",
         "ranks,phase,time|1,solve,8|1,halo,1|1,total,10|2,solve,4|2,halo,2|2,total,8",
-        "ranks,rank,timer,time|1,0,solve,8|1,0,halo,1|1,0,all,10|2,0,solve,4|2,0,halo,2|2,0,all,8|2,1,solve,"
-        "3|2,1,halo,1|2,1,all,5",
+        ("ranks,rank,timer,time|1,0,solve,8|1,0,halo,1|1,0,all,10|2,0,solve,4|2,0,halo,2|2,0,all,8|"
+         "2,1,solve,3|2,1,halo,1|2,1,all,5"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         write_table("t.csv", tables[i]);

@@ -123,6 +123,7 @@ static void add_paths_below(GArray *paths, Caller caller)
 
 /* Spreads a timer over its callers' paths as it was charged to them. A caller that it calls itself has no
  * paths yet, and is passed over. */
+/* NOLINTNEXTLINE(misc-no-recursion): up to MOST_DEPTH */
 static void place(PmTrialBuilder *builder, PmGptlTimer *timer, int depth)
 {
     if (timer->paths || depth > MOST_DEPTH)
