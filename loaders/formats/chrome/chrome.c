@@ -89,7 +89,6 @@ typedef struct {
     PmJsonTokens tokens;
     PmTracePiece *piece;
     PmLanes lanes;
-    PmLane *lane;              /* the latest */
     size_t depth, event_depth; /* the latter is 0 outside the array of events */
     bool is_bare;              /* that array is the whole file */
     Member member, of_event, of_file;
@@ -130,10 +129,7 @@ static PmLane *lane_of_event(Reader *reader, bool is_stream, bool of_pytorch)
 {
     const char *pid = reader->words[PID], *tid = reader->words[TID];
     int device = of_pytorch && !is_stream ? -1 : small_number(reader->words[DEVICE]);
-    PmLane *lane = reader->lane;
-    if (!lane || lane->is_stream != is_stream || lane->device != device || strcmp(lane->tid, tid) != 0 ||
-        strcmp(lane->pid, pid) != 0)
-        lane = reader->lane = pm_lanes_find(&reader->lanes, pid, tid, is_stream, device);
+    PmLane *lane = pm_lanes_find(&reader->lanes, pid, tid, is_stream, device);
     lane->of_pytorch |= of_pytorch;
     if (of_pytorch && *reader->words[RANK])
         lane->rank = small_number(reader->words[RANK]);
@@ -250,12 +246,22 @@ static const Key *keys_here(const Reader *reader)
                                                                    : NO_KEYS;
 }
 
+/* The keys are too short for a call of memcmp to pay. */
+static bool is_key(const Key *key, const unsigned char *bytes, size_t length)
+{
+    if (key->length != length)
+        return false;
+    size_t same = 0;
+    while (same < length && key->key[same] == (char)bytes[same])
+        same++;
+    return same == length;
+}
+
 static int on_key(void *data, const unsigned char *bytes, size_t length)
 {
     Reader *reader = data;
     const Key *keys = keys_here(reader), *key = keys;
-    while (key->key &&
-           (key->length != length || *key->key != (char)*bytes || memcmp(key->key, bytes, length) != 0))
+    while (key->key && !is_key(key, bytes, length))
         key++;
     reader->member = key->member;
     if (keys == EVENT_KEYS)

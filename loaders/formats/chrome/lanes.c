@@ -42,10 +42,22 @@ static void free_lane(void *data)
     g_free(lane);
 }
 
+static guint hash_lane(const void *data)
+{
+    const PmLane *lane = data;
+    return (g_str_hash(lane->pid) * 1000003 + g_str_hash(lane->tid)) * 1000003 + (guint)lane->device;
+}
+
+static gboolean is_same_lane(const void *first, const void *second)
+{
+    const PmLane *a = first, *b = second;
+    return a->is_stream == b->is_stream && a->device == b->device && strcmp(a->tid, b->tid) == 0 &&
+           strcmp(a->pid, b->pid) == 0;
+}
+
 PmLanes pm_lanes(void)
 {
-    return (PmLanes){g_ptr_array_new_with_free_func(free_lane),
-                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    return (PmLanes){g_ptr_array_new_with_free_func(free_lane), g_hash_table_new(hash_lane, is_same_lane),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), PM_UNKNOWN_RANK};
 }
 
@@ -58,8 +70,7 @@ void pm_lanes_clear(PmLanes *lanes)
 
 PmLane *pm_lanes_find(PmLanes *lanes, const char *pid, const char *tid, bool is_stream, int device)
 {
-    g_autofree char *ids = g_strdup_printf("%s\n%s\n%d\n%d", pid, tid, is_stream, device);
-    PmLane *lane = g_hash_table_lookup(lanes->by_ids, ids);
+    PmLane *lane = g_hash_table_lookup(lanes->by_ids, &(PmLane){pid, tid, is_stream, .device = device});
     if (lane)
         return lane;
     lane = g_new(PmLane, 1);
@@ -72,7 +83,7 @@ PmLane *pm_lanes_find(PmLanes *lanes, const char *pid, const char *tid, bool is_
                      .marks = g_array_new(false, false, sizeof(PmLaneMark)),
                      .sizes = g_array_new(false, false, sizeof(PmTraceSample))};
     g_ptr_array_add(lanes->list, lane);
-    g_hash_table_insert(lanes->by_ids, g_steal_pointer(&ids), lane);
+    g_hash_table_add(lanes->by_ids, lane);
     return lane;
 }
 
