@@ -21,8 +21,9 @@
 /* Times that agree this closely were set as a limit. */
 #define LIMIT 0.01
 
-/* The greatest over the least, among the repeats in a row. */
+/* The greatest over the least, among the repeats in a row; and the same where no header suggests repeats. */
 #define CLOSE_REPEATS 1.5
+#define UNNAMED_REPEATS 1.15
 
 #define REPEAT_WORDS "run|try|trial|rep|repeat|repetition|sample|measurement|attempt|iter|iteration|lauf"
 #define STATISTIC_WORDS "median|max|maximum|min|minimum"
@@ -258,9 +259,17 @@ static bool looks_derived(Table table, int column)
            first == least;
 }
 
+/* Whole numbers are results too where they lie close to those of another column. */
 static bool looks_like_setting(Table table, int column)
 {
-    return table.survey->columns[column].is_whole;
+    const PmSurvey *survey = table.survey;
+    g_autoptr(GArray) pair = g_array_new(false, false, sizeof(int));
+    for (int i = 0; survey->columns[column].is_whole && i < MIN(survey->width, 100); i++) {
+        g_array_append_vals(g_array_set_size(pair, 0), (int[]){column, i}, 2);
+        if (!survey->columns[i].is_whole && agree_in_rows(table, pair, CLOSE_REPEATS))
+            return false;
+    }
+    return survey->columns[column].is_whole;
 }
 
 static bool does_not_fall(Table table, int column)
@@ -293,6 +302,26 @@ static bool are_siblings(Table table, const GArray *columns)
     return are_numbers;
 }
 
+/* Repeats lie close together, and unlike variants or a minimum and a maximum they keep no order. */
+static bool are_unnamed_repeats(Table table, const GArray *columns)
+{
+    const PmSurvey *survey = table.survey;
+    if (survey->grid->has_header || columns->len < 3 || !agree_in_rows(table, columns, UNNAMED_REPEATS))
+        return false;
+    for (size_t i = 0; i + 1 < columns->len; i++) {
+        bool is_above = false, is_below = false;
+        for (size_t row = 0; row < survey->rows; row++) {
+            double own = pm_survey_number(survey, column_at(columns, i), row),
+                   next = pm_survey_number(survey, column_at(columns, i + 1), row);
+            is_above |= own > next;
+            is_below |= own < next;
+        }
+        if (is_above && is_below)
+            return true;
+    }
+    return false;
+}
+
 /* No name says what they are, so their values must. */
 static bool settle_unknown(Table table, PmMeasureChoice *choice)
 {
@@ -312,7 +341,9 @@ static bool settle_unknown(Table table, PmMeasureChoice *choice)
             if (say_the_same(table, column_at(columns, 0), column_at(columns, i)))
                 g_array_remove_index(columns, (unsigned)i);
     }
-    choice->shape = columns->len > 1 ? PM_COLUMN_A_VARIANT : PM_ONE_COLUMN;
+    choice->shape = are_unnamed_repeats(table, columns) ? PM_COLUMN_A_REPEAT
+                    : columns->len > 1                  ? PM_COLUMN_A_VARIANT
+                                                        : PM_ONE_COLUMN;
     if (columns->len > 1 && count_with_word(table, columns, OVERHEAD_WORDS) &&
         2 * count_with_word(table, columns, PHASE_WORDS) > columns->len)
         choice->shape = PM_COLUMN_A_PHASE;

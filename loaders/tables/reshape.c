@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/vocabulary/key_kinds.h"
 #include "core/vocabulary/quantities.h"
+#include "loaders/tables/implied_columns.h"
 #include "loaders/tables/labels.h"
 #include "loaders/tables/run_parts.h"
 #include "loaders/tables/titles.h"
@@ -343,6 +344,9 @@ bool pm_grid_reshape(PmGrid *grid, const PmRequest *request, GError **error)
     if (!turn_counts_across(grid, request, error) || !turn_metric_rows(grid, request, error))
         return false;
     join_values_and_units(grid);
+    pm_grid_take_times_from_moments(grid);
+    if (!has_column_of_counts(grid))
+        pm_grid_take_counts_from_layouts(grid);
     if (!has_column_of_counts(grid))
         pm_grid_take_counts_from_labels(grid);
     if (!has_column_of_counts(grid) && grid->has_header)

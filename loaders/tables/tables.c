@@ -6,6 +6,7 @@
 #include "core/base/notes.h"
 #include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "loaders/tables/implied_columns.h"
 #include "loaders/tables/reshape.h"
 #include "loaders/tables/table_runs.h"
 #include "loaders/tables/titles.h"
@@ -17,9 +18,13 @@ GPtrArray *pm_grids_new(void)
 
 bool pm_names_have_measure(const GPtrArray *names)
 {
-    for (size_t i = 0; i < names->len; i++)
-        if (pm_names_a_measure(names->pdata[i]))
+    bool has_start = false;
+    for (size_t i = 0; i < names->len; i++) {
+        if (pm_names_a_measure(names->pdata[i]) ||
+            (has_start && pm_word_index(names->pdata[i], PM_END_NAMES) >= 0))
             return true;
+        has_start |= pm_word_index(names->pdata[i], PM_START_NAMES) >= 0;
+    }
     return false;
 }
 

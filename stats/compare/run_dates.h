@@ -3,10 +3,6 @@
 
 #include "stats/study/runs.h"
 
-/* Seconds since 1970 for an ISO date, or one with a month's name as `date` and git print it. The time of day
- * may be left out, and without an offset it is taken as UTC. */
-bool pm_read_date(const char *text, double *seconds);
-
 /* Sets the `moment` of the runs from a key that dates them all and varies, and returns it; or NULL. It tries
  * `preferred` first, then the date of a commit. Warns of a date that it cannot use. */
 const char *pm_runs_read_dates(const GPtrArray *runs, const char *preferred);

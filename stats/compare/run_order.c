@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/dates.h"
 #include "core/base/notes.h"
 #include "core/base/regex.h"
 #include "core/base/text.h"

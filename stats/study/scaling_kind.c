@@ -110,16 +110,17 @@ static SizeEvidence evidence_of_sizes(Span span)
     return evidence;
 }
 
-/* At every point it is a whole number whose power `axes` is in proportion to the count. */
+/* At every point it is a whole number whose power `axes` is in proportion to the count. With no axes it is an
+ * exponent of 2, as Graph500's scale is; the number of a row is smaller than those, and a job's id larger. */
 static bool follows_count(const PmSeries *series, const PmParameter *parameter, int axes)
 {
     const PmPoint *first = pm_series_point(series, 0);
     for (size_t p = 0; p < series->points->len; p++) {
         const PmPoint *point = pm_series_point(series, p);
         double number = parameter->numbers[run_of(point)->index];
-        double expected =
-            parameter->numbers[run_of(first)->index] * pow(point->count / first->count, 1.0 / axes);
-        if (number != floor(number) || !(fabs(number / expected - 1) < IN_STEP))
+        double start = parameter->numbers[run_of(first)->index], growth = point->count / first->count;
+        double ratio = axes ? number / start / pow(growth, 1.0 / axes) : exp2(number - start) / growth;
+        if (number != floor(number) || !(fabs(ratio - 1) < IN_STEP) || (!axes && (start < 10 || start > 50)))
             return false;
     }
     return true;
@@ -135,7 +136,7 @@ static const char *evidence_of_unknown_columns(const PmSeries *series, Span span
         return NULL;
     for (size_t i = 0; i < span.study->parameters->len; i++) {
         const PmParameter *column = span.study->parameters->pdata[i];
-        for (int axes = 1; column->kind == PM_KEY_OTHER && column->numbers && axes <= 3; axes++)
+        for (int axes = 0; column->kind == PM_KEY_OTHER && column->numbers && axes <= 3; axes++)
             if (follows_count(series, column, axes))
                 return growing(column, column->numbers[run_of(span.first)->index],
                                column->numbers[run_of(span.last)->index]);
