@@ -4,6 +4,7 @@
 
 #include <yajl/yajl_parse.h>
 
+#include "loaders/io/parts.h"
 #include "loaders/loader.h"
 
 /* The first member of the callbacks' data. */
@@ -12,8 +13,19 @@ typedef struct {
     const char *fault; /* a callback that returns 0 sets this, or else it has read enough */
     bool is_cut;       /* the file ended inside its value */
     char offender;     /* the last character that was read, if the file is no JSON */
+
+    /* For a long array of objects, its records, which workers may share. The callbacks count each one's end.
+     */
+    const PmPartReader *parts;
+    size_t records;
 } PmJsonTokens;
 
 /* Errors name the file and the line. */
 bool pm_json_read_tokens(const PmSource *source, const yajl_callbacks *callbacks, PmJsonTokens *tokens,
                          GError **error);
+
+/* For a PmPartReader. A part starts with the comma before a record, and the callbacks see it as an array
+ * whose first value is null. */
+const char *pm_json_next_record(const char *bytes, const char *end);
+bool pm_json_read_part(const char *bytes, size_t length, const yajl_callbacks *callbacks,
+                       PmJsonTokens *tokens);

@@ -202,6 +202,26 @@ static void test_damage(void)
     mangle_everywhere("chrome-trace", pytorch, strlen(pytorch) - 1);
 }
 
+/* Each of 30,000 steps has 2 us of `fN` in 5 us of `step`, on lines of their own. Names and arguments that
+ * look like the end of an event make some cuts wrong. */
+static void test_file_is_shared_among_workers(void)
+{
+    for (int decoys = 0; decoys < 2; decoys++) {
+        g_autoptr(GString) text = g_string_new("{'traceEvents':[{}");
+        for (int i = 0; i < 30000; i++)
+            g_string_append_printf(text,
+                                   ",\n{'ph':'B','name':'step','ts':%d,'args':{%s}},{'ph':'X','name':'f%d','"
+                                   "ts':%d,'dur':2},{'ph':'E','ts':%d}",
+                                   5 * i, decoys && i > 15000 ? "'a':[{},{},'},{']" : "", i / 20000,
+                                   5 * i + 1, 5 * i + 5);
+        write_json("t.json",
+                   g_string_append(text, "],'other':[{},{'ph':'X','name':'no','ts':0,'dur':1}]}")->str);
+        expect_column("exclusive", "0.09|0.04|0.02", "perfmine profile t.json -j2 --events '^(step|f.|no)$'");
+        expect_same_output("perfmine tree t.json -j1", "perfmine tree t.json -j3");
+        assert_refused(1, ":14000: is not valid JSON", "sed '14000s/:/=/' t.json | perfmine info -j2 -");
+    }
+}
+
 TEST_SUITE(chrome_trace)
 {
     pytorch = read_sample("chrome-trace/sample");
@@ -213,6 +233,7 @@ TEST_SUITE(chrome_trace)
     g_test_add_func("/chrome/any-window-of-any-nesting", test_any_window_of_any_nesting);
     g_test_add_func("/chrome/counted-ids", test_counted_ids);
     g_test_add_func("/chrome/windows", test_windows);
+    g_test_add_func("/chrome/file-is-shared-among-workers", test_file_is_shared_among_workers);
     g_test_add_func("/chrome/damage", test_damage);
     return g_test_run();
 }

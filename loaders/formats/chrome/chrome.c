@@ -131,11 +131,8 @@ static PmLane *lane_of_event(Reader *reader, bool is_stream, bool of_pytorch)
     int device = of_pytorch && !is_stream ? -1 : small_number(reader->words[DEVICE]);
     PmLane *lane = pm_lanes_find(&reader->lanes, pid, tid, is_stream, device);
     lane->of_pytorch |= of_pytorch;
-    if (of_pytorch && *reader->words[RANK])
+    if (of_pytorch && g_ascii_isdigit(*reader->words[RANK]))
         lane->rank = small_number(reader->words[RANK]);
-    if (reader->lanes.list->len > PM_MOST_THREADS)
-        reader->tokens.fault =
-            pm_phrase("has more than %d threads, which is the limit; is it damaged?", PM_MOST_THREADS);
     return lane;
 }
 
@@ -181,6 +178,16 @@ static void add_timed_event(Reader *reader, char phase)
                             1);
 }
 
+static bool check_limits(Reader *reader)
+{
+    if (reader->lanes.list->len > PM_MOST_THREADS)
+        reader->tokens.fault =
+            pm_phrase("has more than %d threads, which is the limit; is it damaged?", PM_MOST_THREADS);
+    if (!reader->tokens.fault)
+        reader->tokens.fault = reader->piece->fault;
+    return !reader->tokens.fault;
+}
+
 static void end_event(Reader *reader)
 {
     const char *phase = reader->words[PHASE];
@@ -194,8 +201,8 @@ static void end_event(Reader *reader)
         *reader->words[i] = '\0';
     g_string_truncate(reader->name, 0);
     g_string_truncate(reader->label, 0);
-    if (!reader->tokens.fault)
-        reader->tokens.fault = reader->piece->fault;
+    reader->tokens.records++;
+    check_limits(reader);
 }
 
 static void describe_file(Reader *reader, Member member, const char *bytes, size_t length)
@@ -308,18 +315,63 @@ static int on_close_array(void *data)
     return true;
 }
 
+static const yajl_callbacks CALLBACKS = {.yajl_number = on_scalar,
+                                         .yajl_string = on_text,
+                                         .yajl_start_map = on_open,
+                                         .yajl_map_key = on_key,
+                                         .yajl_end_map = on_close_object,
+                                         .yajl_start_array = on_open_array,
+                                         .yajl_end_array = on_close_array};
+
+static Reader new_reader(PmTracePiece *piece)
+{
+    return (Reader){.piece = piece,
+                    .lanes = pm_lanes(),
+                    .member = IGNORED,
+                    .name = g_string_new(NULL),
+                    .label = g_string_new(NULL)};
+}
+
+static void clear_reader(Reader *reader)
+{
+    pm_lanes_clear(&reader->lanes);
+    g_string_free(reader->name, true);
+    g_string_free(reader->label, true);
+}
+
+static void free_part(void *data)
+{
+    Reader *part = data;
+    pm_piece_free(part->piece);
+    clear_reader(part);
+    g_free(part);
+}
+
+static void *read_part(const void *data, const char *bytes, size_t length)
+{
+    const Reader *whole = data;
+    Reader *part = g_new(Reader, 1);
+    *part = new_reader(pm_piece_new(whole->piece->request, false));
+    part->depth = whole->depth - 1;
+    part->member = EVENTS;
+    if (!pm_json_read_part(bytes, length, &CALLBACKS, &part->tokens))
+        g_clear_pointer(&part, free_part);
+    return part;
+}
+
+static bool merge_part(void *whole_data, void *part_data)
+{
+    Reader *whole = whole_data, *part = part_data;
+    pm_lanes_append(&whole->lanes, whole->piece, &part->lanes, part->piece);
+    return check_limits(whole);
+}
+
 static bool read_trace(PmTracePiece *piece, const PmSource *file, GError **error)
 {
-    static const yajl_callbacks callbacks = {.yajl_number = on_scalar,
-                                             .yajl_string = on_text,
-                                             .yajl_start_map = on_open,
-                                             .yajl_map_key = on_key,
-                                             .yajl_end_map = on_close_object,
-                                             .yajl_start_array = on_open_array,
-                                             .yajl_end_array = on_close_array};
-    g_autoptr(GString) name = g_string_new(NULL), label = g_string_new(NULL);
-    Reader reader = {.piece = piece, .lanes = pm_lanes(), .member = IGNORED, .name = name, .label = label};
-    bool ok = pm_json_read_tokens(file, &callbacks, &reader.tokens, error);
+    static const PmPartReader parts = {pm_json_next_record, read_part, merge_part, free_part};
+    Reader reader = new_reader(piece);
+    reader.tokens.parts = &parts;
+    bool ok = pm_json_read_tokens(file, &CALLBACKS, &reader.tokens, error);
     /* Writers append to a bare array until the program ends, and may leave a comma. */
     bool ends_between_events = reader.is_bare && reader.depth == 1;
     if (!ok && ends_between_events && reader.tokens.offender == ']') {
@@ -330,7 +382,7 @@ static bool read_trace(PmTracePiece *piece, const PmSource *file, GError **error
         pm_piece_warn(piece, "%s: " PM_TRACE_IS_CUT, file->path);
     if (ok)
         pm_lanes_make_tracks(&reader.lanes, piece);
-    pm_lanes_clear(&reader.lanes);
+    clear_reader(&reader);
     return ok;
 }
 

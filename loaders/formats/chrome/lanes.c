@@ -92,6 +92,33 @@ void pm_lanes_label(PmLanes *lanes, const char *pid, const char *tid, const char
     g_hash_table_insert(lanes->labels, g_strconcat(pid, tid ? "\n" : NULL, tid, NULL), g_strdup(label));
 }
 
+void pm_lanes_append(PmLanes *lanes, PmTracePiece *piece, PmLanes *later, const PmTracePiece *later_piece)
+{
+    g_autofree uint32_t *names = g_new(uint32_t, later_piece->names->len + 1);
+    for (uint32_t i = 0; i < later_piece->names->len; i++)
+        names[i] = pm_piece_name(piece, pm_piece_name_at(later_piece, i)->text,
+                                 pm_piece_name_at(later_piece, i)->group);
+    for (size_t i = 0; i < later->list->len; i++) {
+        PmLane *more = later->list->pdata[i],
+               *lane = pm_lanes_find(lanes, more->pid, more->tid, more->is_stream, more->device);
+        PmInterval *intervals = (void *)more->intervals->data;
+        PmLaneMark *marks = (void *)more->marks->data;
+        for (size_t k = 0; k < more->intervals->len; k++)
+            intervals[k].name = names[intervals[k].name];
+        for (size_t k = 0; k < more->marks->len; k++)
+            marks[k].name = marks[k].name == PM_LANE_END ? PM_LANE_END : names[marks[k].name];
+        g_array_append_vals(lane->intervals, intervals, more->intervals->len);
+        g_array_append_vals(lane->marks, marks, more->marks->len);
+        g_array_append_vals(lane->sizes, more->sizes->data, more->sizes->len);
+        lane->of_pytorch |= more->of_pytorch;
+        lane->rank = more->rank == PM_UNKNOWN_RANK ? lane->rank : more->rank;
+    }
+    GHashTableIter labels;
+    g_hash_table_iter_init(&labels, later->labels);
+    for (void *key, *label; g_hash_table_iter_next(&labels, &key, &label);)
+        g_hash_table_insert(lanes->labels, g_strdup(key), g_strdup(label));
+}
+
 static const char *label_of(const PmLanes *lanes, const char *pid, const char *tid)
 {
     g_autofree char *key = g_strconcat(pid, tid ? "\n" : NULL, tid, NULL);

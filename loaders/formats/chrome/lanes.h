@@ -38,5 +38,8 @@ PmLane *pm_lanes_find(PmLanes *lanes, const char *pid, const char *tid, bool is_
 /* Of a process if `tid` is NULL. */
 void pm_lanes_label(PmLanes *lanes, const char *pid, const char *tid, const char *label);
 
+/* Adds the lanes of a later part of the file, whose names are numbered in a piece of its own. */
+void pm_lanes_append(PmLanes *lanes, PmTracePiece *piece, PmLanes *later, const PmTracePiece *later_piece);
+
 /* Moves their events into the piece's tracks. */
 void pm_lanes_make_tracks(PmLanes *lanes, PmTracePiece *piece);
