@@ -69,16 +69,24 @@ bool pm_text_to_number(const char *text, double *number)
     return !*end && isfinite(*number);
 }
 
+/* GLib's is a call, which took most of the time of pm_word_index. */
+static int lower_case(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 int pm_word_index(const char *word, const char *list)
 {
-    size_t length = strlen(word);
-    for (int index = 0;; index++) {
-        size_t item = strcspn(list, "|");
-        if (item == length && g_ascii_strncasecmp(word, list, length) == 0)
+    for (int index = 0;; index++, list++) {
+        const char *letter = word;
+        for (; *letter && *list != '|' && lower_case(*letter) == lower_case(*list); letter++)
+            list++;
+        if (!*letter && (!*list || *list == '|'))
             return index;
-        if (!list[item])
+        while (*list && *list != '|')
+            list++;
+        if (!*list)
             return -1;
-        list += item + 1;
     }
 }
 

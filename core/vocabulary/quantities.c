@@ -208,7 +208,7 @@ static bool is_divided_among_workers(const char *name, PmMeasure measure)
 
 static const char *const BYTE_UNITS[] = {"kB", "MB", "GB", "KiB", "MiB", "GiB", "bytes"};
 
-PmMeasure pm_measure_of(const char *name)
+static PmMeasure measure_of_name(const char *name)
 {
     if (pm_has_word(name, DERIVED_WORDS) || strpbrk(name, "%$"))
         return (PmMeasure){PM_QUANTITY_RATIO, "", PM_NO_DIRECTION, PM_OF_PROBLEM};
@@ -242,4 +242,22 @@ PmMeasure pm_measure_of(const char *name)
     if (is_divided_among_workers(name, measure))
         measure.basis = measure.basis == PM_OF_PROBLEM ? PM_OF_ALLOCATION : PM_OF_WORKER;
     return measure;
+}
+
+/* Each run of a study asks about the same few names. */
+PmMeasure pm_measure_of(const char *name)
+{
+    static _Thread_local struct {
+        char name[48];
+        PmMeasure measure;
+    } known[61];
+    size_t slot = g_str_hash(name) % G_N_ELEMENTS(known);
+    if (!known[slot].measure.unit || strcmp(known[slot].name, name) != 0) {
+        PmMeasure measure = measure_of_name(name);
+        if (strlen(name) >= sizeof known[slot].name)
+            return measure;
+        g_strlcpy(known[slot].name, name, sizeof known[slot].name);
+        known[slot].measure = measure;
+    }
+    return known[slot].measure;
 }

@@ -65,8 +65,9 @@ static const char *read_with_mark(const char *text, char mark, double *number)
 static PmCellKind read_number(const char *text, char mark, double *number, const char **end)
 {
     double by_point = 0, by_comma = 0;
-    const char *point_end = read_with_mark(text, '.', &by_point),
-               *comma_end = read_with_mark(text, ',', &by_comma);
+    const char *point_end = read_with_mark(text, '.', &by_point);
+    bool is_settled = point_end && (mark == '.' || (mark == PM_MARK_NO_COMMA_SEEN && !strchr(text, ',')));
+    const char *comma_end = is_settled ? NULL : read_with_mark(text, ',', &by_comma);
     if (!point_end && !comma_end)
         return PM_CELL_TEXT;
     bool comma = !point_end || (comma_end && mark == ',');

@@ -265,12 +265,22 @@ static bool fits_next_row(Scan scan, const PmCsvRecord *header)
 
 /* Moves to a header that fits the row below it, and keeps the `first` of any that pass the test. Numbers
  * below that end the search, or damaged rows would pass for the title of a header that recurs. */
+/* Every header has one, and it takes long to test a wide row of numbers. */
+static bool has_word_in(const Scan *scan)
+{
+    for (const char *at = scan->text + scan->start; at < scan->text + scan->end; at++)
+        if ((g_ascii_isalpha(*at) && *at != 'e' && *at != 'E') || (guchar)*at >= 0x80)
+            return true;
+    return false;
+}
+
 static bool seek_header(Scan *scan, PmCsvRecord *record, PmHeaderTest is_header, size_t most_records,
                         Scan *first)
 {
     while (scan->records < most_records && scan_next(scan, record)) {
-        g_autoptr(GPtrArray) names = pm_csv_layout_names(record, scan->separator, 0);
-        bool passes = is_header(names);
+        bool has_word = has_word_in(scan);
+        g_autoptr(GPtrArray) names = has_word ? pm_csv_layout_names(record, scan->separator, 0) : NULL;
+        bool passes = has_word && is_header(names);
         if (passes && fits_next_row(*scan, record))
             return true;
         if (passes && !first->records)

@@ -125,7 +125,7 @@ static bool scan_files(const GPtrArray *files, const PmSource *source, const PmR
                        GError **error)
 {
     g_autofree GError **faults = g_new0(GError *, files->len);
-#pragma omp parallel for schedule(dynamic) num_threads(pm_workers()) if (files->len > 8)
+#pragma omp parallel for schedule(dynamic) num_threads(pm_workers()) if (files->len > 1)
     for (size_t i = 0; i < files->len; i++) {
         PmOutputFile *file = files->pdata[i];
         g_autoptr(PmStream) opened = source->stream ? NULL : pm_stream_open(file->path, &faults[i]);

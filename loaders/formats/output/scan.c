@@ -445,11 +445,25 @@ typedef struct {
     Scan scan;
     PmOutputSigns signs;
     bool has_number;
+    guint shapes[256]; /* of recent lines */
 } Look;
+
+/* Deep in a long file, a line that differs from an earlier one only in its digits shows nothing new. */
+static bool repeats_shape(Look *look, const char *line)
+{
+    guint shape = 5381;
+    for (const char *at = line; *at; at++)
+        shape = g_ascii_isdigit(*at) || *at == ' ' ? shape : shape * 33 + (guchar)*at;
+    guint *known = &look->shapes[shape % G_N_ELEMENTS(look->shapes)], before = *known;
+    *known = shape;
+    return before == shape;
+}
 
 static bool look_at_line(const char *line, size_t number, void *data)
 {
     Look *look = data;
+    if (number > LONG_FILE && repeats_shape(look, line))
+        return true;
     find_statements(&look->scan, line);
     const GArray *list = look->scan.statements->list;
     bool has_count = false, has_measure = false, is_named = false,
