@@ -75,13 +75,13 @@ static int lower_case(char letter)
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
-int pm_word_index(const char *word, const char *list)
+static int index_in_list(const char *word, const char *end, const char *list)
 {
     for (int index = 0;; index++, list++) {
         const char *letter = word;
-        for (; *letter && *list != '|' && lower_case(*letter) == lower_case(*list); letter++)
+        for (; letter < end && *list != '|' && lower_case(*letter) == lower_case(*list); letter++)
             list++;
-        if (!*letter && (!*list || *list == '|'))
+        if (letter == end && (!*list || *list == '|'))
             return index;
         while (*list && *list != '|')
             list++;
@@ -90,30 +90,44 @@ int pm_word_index(const char *word, const char *list)
     }
 }
 
+int pm_word_index(const char *word, const char *list)
+{
+    return index_in_list(word, word + strlen(word), list);
+}
+
+static bool is_in_word(char byte)
+{
+    return g_ascii_isalnum(byte) || (unsigned char)byte >= 0x80;
+}
+
+/* Moves `end` past the next word, and returns its start or NULL. */
+static const char *next_word(const char **end)
+{
+    const char *start = *end;
+    while (*start && !is_in_word(*start))
+        start++;
+    if (!*start)
+        return NULL;
+    const char *at = start + 1;
+    while (is_in_word(*at) && !(g_ascii_islower(at[-1]) && g_ascii_isupper(*at)))
+        at++;
+    *end = at;
+    return start;
+}
+
 GStrv pm_split_words(const char *name)
 {
     GPtrArray *words = g_ptr_array_new();
-    const char *start = name;
-    for (const char *at = name;; at++) {
-        bool inside = g_ascii_isalnum(*at) || (unsigned char)*at >= 0x80;
-        bool hump = at > start && g_ascii_islower(at[-1]) && g_ascii_isupper(*at);
-        if (inside && !hump)
-            continue;
-        if (at > start)
-            g_ptr_array_add(words, g_ascii_strdown(start, at - start));
-        if (!*at)
-            break;
-        start = inside ? at : at + 1;
-    }
+    for (const char *start, *end = name; (start = next_word(&end));)
+        g_ptr_array_add(words, g_ascii_strdown(start, end - start));
     g_ptr_array_add(words, NULL);
     return (GStrv)g_ptr_array_free(words, false);
 }
 
 bool pm_has_word(const char *name, const char *list)
 {
-    g_auto(GStrv) words = pm_split_words(name);
-    for (char **word = words; *word; word++)
-        if (pm_word_index(*word, list) >= 0)
+    for (const char *start, *end = name; (start = next_word(&end));)
+        if (index_in_list(start, end, list) >= 0)
             return true;
     return false;
 }
