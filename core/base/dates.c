@@ -62,3 +62,14 @@ bool pm_read_date(const char *text, double *seconds)
     return g_str_is_ascii(text) &&
            (strspn(text, G_CSET_DIGITS) >= 4 ? read_iso_date(text, seconds) : read_named_date(text, seconds));
 }
+
+bool pm_read_year_last(const char *text, bool day_first, double *seconds)
+{
+    g_auto(GStrv) parts = g_strsplit_set(text, "/.-", 3);
+    if (g_strv_length(parts) != 3 || strspn(parts[2], G_CSET_DIGITS) != 4 || !g_str_is_ascii(text))
+        return false;
+    g_autofree char *iso = g_strdup_printf(
+        "%.4s-%02d-%02d%s", parts[2], (int)(g_ascii_strtoull(parts[day_first], NULL, 10) % 1000),
+        (int)(g_ascii_strtoull(parts[!day_first], NULL, 10) % 1000), parts[2] + 4);
+    return pm_read_date(iso, seconds);
+}

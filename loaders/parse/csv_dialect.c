@@ -263,9 +263,7 @@ static bool fits_next_row(Scan scan, const PmCsvRecord *header)
     return row->filled <= names->len && row->cells->len + pm_unnamed_at_end(names) >= names->len;
 }
 
-/* Moves to a header that fits the row below it, and keeps the `first` of any that pass the test. Numbers
- * below that end the search, or damaged rows would pass for the title of a header that recurs. */
-/* Every header has one, and it takes long to test a wide row of numbers. */
+/* Every header has a word, and it takes long to test a wide row of numbers. */
 static bool has_word_in(const Scan *scan)
 {
     for (const char *at = scan->text + scan->start; at < scan->text + scan->end; at++)
@@ -274,6 +272,8 @@ static bool has_word_in(const Scan *scan)
     return false;
 }
 
+/* Moves to a header that fits the row below it, and keeps the `first` of any that pass the test. Numbers
+ * below that end the search, or damaged rows would pass for the title of a header that recurs. */
 static bool seek_header(Scan *scan, PmCsvRecord *record, PmHeaderTest is_header, size_t most_records,
                         Scan *first)
 {

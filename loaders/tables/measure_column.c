@@ -132,21 +132,31 @@ static const char *stem_of(const char *name, guint64 *number)
     return name[start] && !strpbrk(end, G_CSET_DIGITS) ? pm_phrase("%.*s %s", (int)start, name, end) : NULL;
 }
 
-/* Neighbours that count up from 0 or 1, as run1, run2 and run3 do. */
+/* Columns that are numbered from 0 or 1 without a gap, as run1, run2 and run3 are, in any order. */
 static void find_repeats(Table table, GArray *columns)
 {
     const PmSurvey *survey = table.survey;
-    for (int first = 0, end = 1; survey->grid->has_header && first < survey->width; first = end++) {
-        guint64 start, number;
-        const char *stem = stem_of(survey->columns[first].name, &start);
-        if (!stem || start > 1)
-            continue;
-        while (end < survey->width && stem_of(survey->columns[end].name, &number) == stem &&
-               number == start + (guint64)(end - first))
-            end++;
-        for (int i = first; i < end; i++)
+    g_autofree const char **stems = g_new(const char *, survey->width + 1);
+    g_autofree guint64 *numbers = g_new(guint64, survey->width + 1);
+    for (int i = 0; i < survey->width; i++)
+        stems[i] = stem_of(survey->columns[i].name, &numbers[i]);
+    for (int first = 0; survey->grid->has_header && first < survey->width; first++) {
+        const char *stem = stems[first];
+        guint64 least = G_MAXUINT64, most = 0, count = 0;
+        for (int i = first; stem && i < survey->width; i++) {
+            if (stems[i] != stem)
+                continue;
+            stems[i] = NULL;
+            least = MIN(least, numbers[i]);
+            most = MAX(most, numbers[i]);
+            count++;
             if (pm_survey_is_numeric(survey, i) && !pm_count_uses(table.count, i))
                 g_array_append_val(columns, i);
+        }
+        if (!stem || least > 1 || most - least + 1 != count) {
+            g_array_set_size(columns, 0);
+            continue;
+        }
         g_auto(GStrv) words = pm_split_words(stem);
         bool may_be = !words[0] || pm_has_word(stem, "t|r|test|exp") || pm_time_rank(stem) != PM_NO_TIME ||
                       pm_measures_speed(pm_measure_of(stem).quantity);

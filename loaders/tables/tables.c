@@ -18,14 +18,14 @@ GPtrArray *pm_grids_new(void)
 
 bool pm_names_have_measure(const GPtrArray *names)
 {
-    bool has_start = false;
+    bool has_start = false, has_end = false;
     for (size_t i = 0; i < names->len; i++) {
-        if (pm_names_a_measure(names->pdata[i]) ||
-            (has_start && pm_word_index(names->pdata[i], PM_END_NAMES) >= 0))
+        if (pm_names_a_measure(names->pdata[i]))
             return true;
         has_start |= pm_word_index(names->pdata[i], PM_START_NAMES) >= 0;
+        has_end |= pm_word_index(names->pdata[i], PM_END_NAMES) >= 0;
     }
-    return false;
+    return has_start && has_end;
 }
 
 bool pm_names_have_count_and_measure(const GPtrArray *names)

@@ -22,26 +22,14 @@ static bool read_date_or_stamp(const char *text, double *seconds)
     return true;
 }
 
-/* "31/01/2025 14:00" or "1/31/2025". */
-static bool read_year_last(const char *text, bool day_first, double *seconds)
-{
-    g_auto(GStrv) parts = g_strsplit_set(text, "/.-", 3);
-    if (g_strv_length(parts) != 3 || strspn(parts[2], G_CSET_DIGITS) != 4 || !g_str_is_ascii(text))
-        return false;
-    g_autofree char *iso = g_strdup_printf(
-        "%.4s-%02d-%02d%s", parts[2], (int)(g_ascii_strtoull(parts[day_first], NULL, 10) % 1000),
-        (int)(g_ascii_strtoull(parts[!day_first], NULL, 10) % 1000), parts[2] + 4);
-    return pm_read_date(iso, seconds);
-}
-
 static bool read_day_first(const char *text, double *seconds)
 {
-    return read_year_last(text, true, seconds);
+    return pm_read_year_last(text, true, seconds);
 }
 
 static bool read_month_first(const char *text, double *seconds)
 {
-    return read_year_last(text, false, seconds);
+    return pm_read_year_last(text, false, seconds);
 }
 
 /* Returns the first run that has no such date, or NULL. */

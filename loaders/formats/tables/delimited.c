@@ -36,22 +36,6 @@ static bool is_plain_history_header(const GPtrArray *names)
     return names_a_history(names);
 }
 
-/* With one number in a row, only the header shows where it starts. Any sentence splits at blanks. */
-static PmCsvReader *find_history(const char *path, PmStream *stream)
-{
-    enum {
-        LAST_HEADER_LINE = 10
-    };
-    g_autoptr(PmCsvReader) csv = pm_csv_find_numbers(path, stream, names_a_history);
-    if (csv && (csv->header || csv->layout.separator != ' '))
-        return g_steal_pointer(&csv);
-    /* Dates with blanks in them may have passed for rows of numbers. */
-    g_autoptr(PmCsvReader) named = pm_csv_find(path, stream, is_plain_history_header);
-    return named && named->layout.separator != ' ' && named->layout.line <= LAST_HEADER_LINE
-               ? g_steal_pointer(&named)
-               : g_steal_pointer(&csv);
-}
-
 static bool names_a_date(const GPtrArray *names)
 {
     for (size_t i = 0; names && i < names->len; i++)
@@ -60,11 +44,33 @@ static bool names_a_date(const GPtrArray *names)
     return false;
 }
 
+/* The blanks in dates may have passed for separators. */
+static bool has_sure_header(const PmCsvReader *csv)
+{
+    return csv && csv->header &&
+           !(csv->layout.separator == ' ' && names_a_date(csv->header) && csv->width != csv->layout.width);
+}
+
+/* With one number in a row, only the header shows where it starts. Any sentence splits at blanks. */
+static PmCsvReader *find_history(const char *path, PmStream *stream)
+{
+    enum {
+        LAST_HEADER_LINE = 10
+    };
+    g_autoptr(PmCsvReader) csv = pm_csv_find_numbers(path, stream, names_a_history);
+    if (has_sure_header(csv) || (csv && csv->layout.separator != ' '))
+        return g_steal_pointer(&csv);
+    g_autoptr(PmCsvReader) named = pm_csv_find(path, stream, is_plain_history_header);
+    return named && named->layout.separator != ' ' && named->layout.line <= LAST_HEADER_LINE
+               ? g_steal_pointer(&named)
+               : g_steal_pointer(&csv);
+}
+
 /* NULL if the text is aligned, or no table. Several tabs in a row align cells, and do not skip any. */
 static PmCsvReader *find_delimited(const char *path, PmStream *stream)
 {
     g_autoptr(PmCsvReader) csv = pm_csv_find_numbers(path, stream, pm_names_have_count_and_measure);
-    PmCsvReader *history = csv && csv->header ? NULL : find_history(path, stream);
+    PmCsvReader *history = has_sure_header(csv) ? NULL : find_history(path, stream);
     if (history) {
         g_clear_pointer(&csv, pm_csv_free);
         csv = history;
