@@ -91,6 +91,40 @@ static void add_slices(const Reader *reader, const Scope *scope, const Series *s
     }
 }
 
+/* A node whose collector failed was not idle, so it gets the mean of those that were `sampled`. */
+static void fill_silent_nodes(const Reader *reader, GHashTable *sampled, uint32_t metric, double sum,
+                              bool is_shown)
+{
+    const PmTrial *trial = reader->builder->trial;
+    unsigned count = g_hash_table_size(sampled), silent = g_hash_table_size(reader->nodes) - count;
+    if (!silent)
+        return;
+    const char *name = pm_trial_metric(trial, metric)->name;
+    if (!count) {
+        pm_warn("%s: %s has no sample on any node", trial->origin, name);
+        return;
+    }
+    pm_warn("%s: %s has no sample on %u node%s, where the mean of the others stands in", trial->origin, name,
+            silent, pm_plural(silent));
+    size_t slices = is_shown ? trial->timeline->slices->len : 0;
+    g_autofree double *of_slice = g_new0(double, slices + 1);
+    const PmTimelineCell *cells = (const void *)trial->timeline->cells->data;
+    for (size_t i = 0; slices && i < trial->timeline->cells->len; i++)
+        of_slice[cells[i].slice] += cells[i].value / count;
+    uint32_t job = pm_call_tree_routine(reader->builder->tree, reader->job);
+    GHashTableIter nodes;
+    g_hash_table_iter_init(&nodes, reader->nodes);
+    for (void *host, *node; g_hash_table_iter_next(&nodes, &host, &node);) {
+        if (g_hash_table_contains(sampled, host))
+            continue;
+        pm_builder_add(node, metric, reader->job, (PmCell){{sum / count, sum / count}});
+        for (uint32_t s = 0; s < slices; s++)
+            g_array_append_vals(
+                trial->timeline->cells,
+                &(PmTimelineCell){s, job, ((PmBuilderThread *)node)->id.rank, .value = of_slice[s]}, 1);
+    }
+}
+
 static void add_metric(Reader *reader, const Scope *scope)
 {
     PmTrialBuilder *builder = reader->builder;
@@ -115,9 +149,7 @@ static void add_metric(Reader *reader, const Scope *scope)
                 parts, (void *)series->host,
                 GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(parts, series->host)) + 1));
     }
-    if (g_hash_table_size(parts) < g_hash_table_size(reader->nodes))
-        pm_warn("%s: %s has no sample on some nodes, where it counts as 0", builder->trial->origin,
-                scope->name);
+    double sum = 0;
     for (size_t i = 0; i < scope->series->len; i++) {
         const Series *series = &g_array_index(scope->series, Series, i);
         PmBuilderThread *node = g_hash_table_lookup(reader->nodes, series->host);
@@ -128,9 +160,11 @@ static void add_metric(Reader *reader, const Scope *scope)
                             : 1;
         double mean = weight * means[i];
         pm_builder_add(node, metric, reader->job, (PmCell){{mean, mean}});
+        sum += mean;
         if (is_shown)
             add_slices(reader, scope, series, node->id.rank, weight);
     }
+    fill_silent_nodes(reader, parts, metric, sum, is_shown);
 }
 
 static bool has_key(const Reader *reader, size_t depth, const char *key)

@@ -195,6 +195,9 @@ static void test_monitored_job(void)
     g_assert_cmpstr(info->err, ==, "");
     assert_refused(1, "mark no whole iteration", "perfmine timeline job --iterations job");
     assert_refused(1, "give its folder", "perfmine info job/data.json.gz");
+    shell("sed -i 's/}]}/}, {\"hostname\": \"silent\"}]}/' job/meta.json");
+    expect_column("job", "40|30|35", "perfmine matrix job -m flops_any");
+    expect_column("value", "15|50", "perfmine timeline job --slices 2");
 }
 
 TEST_SUITE(timeline)
