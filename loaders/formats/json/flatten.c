@@ -387,7 +387,8 @@ static bool visit_members(Walk *walk, const GArray *rest, size_t first_own, bool
 static bool visit_record(Walk *walk, Member record, const char *outer)
 {
     size_t had = walk->fields->len;
-    g_autoptr(GArray) rest = g_array_new(false, false, sizeof(Member));
+    /* Sized, so that it has an address even while it is empty. */
+    g_autoptr(GArray) rest = g_array_sized_new(false, false, sizeof(Member), 1);
     walk->depth++;
     gather(walk, record, outer, 0, rest);
     bool has_count = rest->len && (sense_of_fields(walk, 0) & PM_JSON_COUNT);

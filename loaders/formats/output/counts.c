@@ -283,7 +283,7 @@ bool pm_output_settle_counts(const GArray *finished, const char *path, const PmR
     const Trend *chosen = NULL;
     bool is_evident = true;
     for (const Trend *trend = (const void *)candidates->data;
-         trend < &g_array_index(candidates, Trend, candidates->len); trend++) {
+         trend && trend < &g_array_index(candidates, Trend, candidates->len); trend++) {
         if (!is_evident_count(*trend))
             continue;
         /* Two that are in proportion give the same speedups. */
