@@ -16,6 +16,13 @@ enum {
 
 static int workers;
 
+/* GLib makes its C locale on first use. A worker that waits for another to do so is left with an errno, for
+ * which GLib 2.74 then refuses a sound number. */
+__attribute__((constructor)) static void prepare_number_parsing(void)
+{
+    g_ascii_strtoull("0", NULL, 10);
+}
+
 /* OpenMP's variable counts in KiB, unless a letter follows. */
 static double stack_bytes(void)
 {

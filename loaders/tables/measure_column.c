@@ -136,8 +136,8 @@ static const char *stem_of(const char *name, guint64 *number)
 static void find_repeats(Table table, GArray *columns)
 {
     const PmSurvey *survey = table.survey;
-    g_autofree const char **stems = g_new(const char *, survey->width + 1);
-    g_autofree guint64 *numbers = g_new(guint64, survey->width + 1);
+    g_autofree const char **stems = g_new0(const char *, survey->width + 1);
+    g_autofree guint64 *numbers = g_new0(guint64, survey->width + 1);
     for (int i = 0; i < survey->width; i++)
         stems[i] = stem_of(survey->columns[i].name, &numbers[i]);
     for (int first = 0; survey->grid->has_header && first < survey->width; first++) {

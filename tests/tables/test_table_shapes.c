@@ -59,17 +59,10 @@ static void test_shapes_of_one_curve(void)
         "nodes,core-hours/SY,SYPD|1,240,1|2,300,1.6|4,300,3.2",
         "px,py,time|1,1,80|2,1,50|2,2,25",
         "run2,run1,cores|79,81,1|49,51,2|24,26,4",
-        "cores\tstart\tend|1\t2025-01-31 10:00:00\t2025-01-31 10:01:20|2\t2025-01-31 11:00:00\t2025-01-31 "
-        "11:00:50|"
-        "4\t2025-01-31 12:00:00\t2025-01-31 12:00:25",
-        "end,start,cores|02/03/2025 00:00:20,01/03/2025 23:59:00,1|02/03/2025 01:00:50,02/03/2025 01:00:00,2|"
-        "02/03/2025 02:00:25,02/03/2025 02:00:00,4",
         "cores,start,end|1,45000.1,45000.18|2,45000.2,45000.25|4,45000.3,45000.325",
         "layout,time|1x1,80|1x2,50|2 x 2,25",
         "procs,time|1x1x1,80|2x1x1,50|2x2x1,25",
         "ranks,start,end|1,1700000000,1700000080|2,1700000100,1700000150|4,1700000200,1700000225",
-        "cores,Start,End|1,2025-01-31 23:59:00,2025-02-01 00:00:20|2,2025-02-01T10:00:00,2025-02-01T10:00:50|"
-        "4,2025-02-01 11:00:00,2025-02-01 11:00:25",
         "1,80,79.5,80.5|2,50,50.5,49.5|4,25,24.5,25.5",
         "Nodes (32 cores each),n,time|1,4,80|2,2,50|4,1,25",
         "config,time per epoch|1x V100,80 min|2x V100,50 min|4x V100,25 min",
@@ -78,6 +71,18 @@ static void test_shapes_of_one_curve(void)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         expect_points(ONE_CURVE, tables[i]);
+}
+
+static void test_starts_and_ends(void)
+{
+    expect_points(ONE_CURVE,
+                  "cores,Start,End|1,2025-01-31 23:59:00,2025-02-01 00:00:20|"
+                  "2,2025-02-01T10:00:00,2025-02-01T10:00:50|4,2025-02-01 11:00,2025-02-01 11:00:25");
+    expect_points("1:1 2:1.6", "cores\tstart\tend|1\t2025-01-31 10:00:00\t2025-01-31 10:01:20|"
+                               "2\t2025-01-31 11:00:00\t2025-01-31 11:00:50");
+    expect_points("1:1 2:1.6", "end,start,cores|02/03/2025 00:00:20,01/03/2025 23:59:00,1|"
+                               "02/03/2025 01:00:50,02/03/2025 01:00:00,2");
+    expect_column("time", "80|50", "perfmine speedup t.csv");
 }
 
 static void test_shapes_of_several_curves(void)
@@ -160,6 +165,7 @@ static void test_listing_and_limit(void)
 TEST_SUITE(table_shapes)
 {
     g_test_add_func("/shapes/one-curve", test_shapes_of_one_curve);
+    g_test_add_func("/shapes/starts-and-ends", test_starts_and_ends);
     g_test_add_func("/shapes/several-curves", test_shapes_of_several_curves);
     g_test_add_func("/shapes/phases-are-events", test_phases_are_events);
     g_test_add_func("/shapes/counts-in-names", test_counts_in_names);

@@ -273,7 +273,7 @@ bool pm_output_settle_counts(const GArray *finished, const char *path, const PmR
 {
     *unnamed = NULL;
     take_counts_from_names(finished);
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Trend));
+    g_autoptr(GArray) candidates = g_array_sized_new(false, false, sizeof(Trend), 1);
     g_autoptr(GPtrArray) counts = keys_of(finished, stated_counts);
     if (!request->count_column && !any_count_varies(finished, stated_counts)) {
         add_candidates(finished, named_numbers, candidates);
@@ -283,7 +283,7 @@ bool pm_output_settle_counts(const GArray *finished, const char *path, const PmR
     const Trend *chosen = NULL;
     bool is_evident = true;
     for (const Trend *trend = (const void *)candidates->data;
-         trend && trend < &g_array_index(candidates, Trend, candidates->len); trend++) {
+         trend < &g_array_index(candidates, Trend, candidates->len); trend++) {
         if (!is_evident_count(*trend))
             continue;
         /* Two that are in proportion give the same speedups. */
