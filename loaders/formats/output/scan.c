@@ -445,24 +445,23 @@ typedef struct {
     Scan scan;
     PmOutputSigns signs;
     bool has_number;
-    guint shapes[256]; /* of recent lines */
+    guint dull_shapes[256]; /* of recent lines that stated no count and no measure */
 } Look;
 
-/* Deep in a long file, a line that differs from an earlier one only in its digits shows nothing new. */
-static bool repeats_shape(Look *look, const char *line)
+/* The same for lines that differ only in their digits. */
+static guint shape_of(const char *line)
 {
     guint shape = 5381;
     for (const char *at = line; *at; at++)
         shape = g_ascii_isdigit(*at) || *at == ' ' ? shape : shape * 33 + (guchar)*at;
-    guint *known = &look->shapes[shape % G_N_ELEMENTS(look->shapes)], before = *known;
-    *known = shape;
-    return before == shape;
+    return shape;
 }
 
 static bool look_at_line(const char *line, size_t number, void *data)
 {
     Look *look = data;
-    if (number > LONG_FILE && repeats_shape(look, line))
+    guint shape = shape_of(line), *dull = &look->dull_shapes[shape % G_N_ELEMENTS(look->dull_shapes)];
+    if (number > LONG_FILE && *dull == shape)
         return true;
     find_statements(&look->scan, line);
     const GArray *list = look->scan.statements->list;
@@ -481,6 +480,7 @@ static bool look_at_line(const char *line, size_t number, void *data)
         look->signs.measure |= is_measure(statement->kind) && look->scan.has_words;
         is_named |= is_measure(statement->kind) && statement->origin != PM_BY_HINT && !is_remark;
     }
+    *dull = has_count || has_measure ? *dull : shape;
     look->signs.starts_with_run |= has_measure && has_count && !look->signs.measures;
     look->signs.measures += has_measure;
     look->signs.named_measures += is_named;
