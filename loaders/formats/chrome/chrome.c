@@ -253,22 +253,12 @@ static const Key *keys_here(const Reader *reader)
                                                                    : NO_KEYS;
 }
 
-/* The keys are too short for a call of memcmp to pay. */
-static bool is_key(const Key *key, const unsigned char *bytes, size_t length)
-{
-    if (key->length != length)
-        return false;
-    size_t same = 0;
-    while (same < length && key->key[same] == (char)bytes[same])
-        same++;
-    return same == length;
-}
-
 static int on_key(void *data, const unsigned char *bytes, size_t length)
 {
     Reader *reader = data;
     const Key *keys = keys_here(reader), *key = keys;
-    while (key->key && !is_key(key, bytes, length))
+    while (key->key &&
+           (key->length != length || *key->key != (char)*bytes || memcmp(key->key, bytes, length) != 0))
         key++;
     reader->member = key->member;
     if (keys == EVENT_KEYS)
