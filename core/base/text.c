@@ -69,6 +69,19 @@ bool pm_text_to_number(const char *text, double *number)
     return !*end && isfinite(*number);
 }
 
+size_t pm_count_newlines(const char *bytes, size_t length)
+{
+    size_t newlines = 0;
+    /* Sums of one byte let the compiler compare many at once. */
+    for (size_t start = 0; start < length; start += 240) {
+        guint8 found = 0;
+        for (size_t i = start, end = MIN(start + 240, length); i < end; i++)
+            found = (guint8)(found + (bytes[i] == '\n'));
+        newlines += found;
+    }
+    return newlines;
+}
+
 /* GLib's is a call, which took most of the time of pm_word_index. */
 static int lower_case(char letter)
 {

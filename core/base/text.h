@@ -20,6 +20,8 @@ int pm_compare_natural_items(const void *a, const void *b);
 /* True if all of `text` is one finite decimal number. */
 bool pm_text_to_number(const char *text, double *number);
 
+size_t pm_count_newlines(const char *bytes, size_t length);
+
 /* The position of `word` in a list such as "a|b|c", in any letter case, or -1. */
 int pm_word_index(const char *word, const char *list);
 

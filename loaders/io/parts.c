@@ -1,8 +1,8 @@
 #include "loaders/io/parts.h"
 
-#include <omp.h>
 #include <stdint.h>
 
+#include "core/base/text.h"
 #include "core/parallel/parallel.h"
 
 enum {
@@ -17,19 +17,6 @@ typedef struct {
     void *content;
 } Part;
 
-size_t pm_count_newlines(const char *bytes, size_t length)
-{
-    size_t newlines = 0;
-    /* Sums of one byte let the compiler compare many at once. */
-    for (size_t start = 0; start < length; start += 240) {
-        uint8_t found = 0;
-        for (size_t i = start, end = MIN(start + 240, length); i < end; i++)
-            found = (uint8_t)(found + (bytes[i] == '\n'));
-        newlines += found;
-    }
-    return newlines;
-}
-
 /* What follows the last cut is left, since its record may go on. */
 static size_t cut_parts(PmStream *stream, const PmPartReader *reader, Part *parts, size_t most)
 {
@@ -43,7 +30,7 @@ static size_t cut_parts(PmStream *stream, const PmPartReader *reader, Part *part
 
 size_t pm_read_parts(PmStream *stream, const PmPartReader *reader, void *whole, size_t *line)
 {
-    if (pm_workers() < 2 || omp_in_parallel())
+    if (pm_workers() < 2)
         return SIZE_MAX;
     size_t most = MIN((size_t)pm_workers() * PARTS_A_WORKER, MOST_PARTS);
     for (bool goes_on = true; goes_on;) {

@@ -23,5 +23,3 @@ typedef struct {
 /* The stream must stand at the start of a record. Passes what was merged, and adds its newlines to `line`.
  * Returns the stream's offset from which another call is worth while. */
 size_t pm_read_parts(PmStream *stream, const PmPartReader *reader, void *whole, size_t *line);
-
-size_t pm_count_newlines(const char *bytes, size_t length);

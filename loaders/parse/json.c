@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "core/base/text.h"
 
 typedef struct {
     PmStream *stream;
@@ -57,8 +58,7 @@ enum {
 
 static void pass(PmJsonCursor *cursor, const char *text, size_t length)
 {
-    for (size_t i = 0; i < length; i++)
-        cursor->line += text[i] == '\n';
+    cursor->line += pm_count_newlines(text, length);
     pm_stream_skip(cursor->stream, length);
 }
 

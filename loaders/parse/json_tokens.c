@@ -1,6 +1,7 @@
 #include "loaders/parse/json_tokens.h"
 
 #include "core/base/limits.h"
+#include "core/base/text.h"
 
 #define BLANKS " \t\r\n"
 

@@ -73,14 +73,6 @@ static void clear_value(void *data)
     json_decref(((PmJsonValue *)data)->value);
 }
 
-static size_t count_lines(const char *at, const char *end)
-{
-    size_t lines = 0;
-    for (; at < end; at++)
-        lines += *at == '\n';
-    return lines;
-}
-
 GArray *pm_json_values_read(const PmSource *source, bool may_be_cut, bool skip_damaged, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -98,7 +90,7 @@ GArray *pm_json_values_read(const PmSource *source, bool may_be_cut, bool skip_d
     size_t line = 1;
     /* A script that appends records may put a comma after each. */
     for (const char *at = text->str; (at += strspn(at, ", \t\r\n")) < end;) {
-        line += count_lines(counted, at);
+        line += pm_count_newlines(counted, (size_t)(at - counted));
         counted = at;
         const char *line_end = skip_damaged && values->len ? memchr(at, '\n', (size_t)(end - at)) : NULL;
         json_error_t fault;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/base/text.h"
 #include "core/trial/counters.h"
 #include "loaders/formats/tau/rows.h"
 #include "loaders/io/stream.h"
@@ -55,10 +56,7 @@ static Line read_line(const PmTauFile *file, const char *at)
 
 static size_t line_number(const PmTauFile *file, const char *at)
 {
-    size_t number = 1;
-    for (const char *c = file->text; c < at; c++)
-        number += *c == '\n';
-    return number;
+    return 1 + pm_count_newlines(file->text, (size_t)(at - file->text));
 }
 
 static const char *find_in_line(Line line, const char *text)
