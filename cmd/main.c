@@ -6,7 +6,7 @@
 #include "cmd/cli/output.h"
 #include "cmd/cli/terminal.h"
 #include "cmd/help.h"
-#include "cmd/process/blas_threads.h"
+#include "cmd/process/library_threads.h"
 #include "cmd/process/out_of_memory.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
@@ -83,7 +83,7 @@ int main(int argc, char **argv)
     pm_catch_out_of_memory();
     signal(SIGPIPE, SIG_DFL); /* a closed pipe ends it quietly, even if the caller ignores that */
     signal(SIGXFSZ, SIG_IGN); /* a size limit fails the write, which is reported */
-    pm_confine_blas();
+    pm_settle_library_threads();
     gsl_set_error_handler_off();
     pm_processes_start();
     g_autoptr(GError) error = NULL;

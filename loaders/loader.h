@@ -25,7 +25,7 @@ typedef struct {
     const char *path;   /* for messages; a directory's can be opened */
     PmStream *stream;   /* of a file */
     GPtrArray *entries; /* of a directory: the names in it, in no order */
-    GArray *rank_files; /* of PmRankFile, by rank; see trial_builder.h */
+    GArray *rank_files; /* of PmRankFile, by rank; see builder_files.h */
     const void *parsed; /* what the search has read of the file already, in its loader's own form; or NULL */
 } PmSource;
 

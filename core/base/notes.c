@@ -14,16 +14,22 @@ typedef struct {
 static GMutex lock;
 static GQueue remarks = G_QUEUE_INIT;
 static _Thread_local size_t current_position;
+static _Thread_local GQueue *held;
+
+static void file_remark(Remark *remark)
+{
+    remark->position = current_position;
+    g_mutex_lock(&lock);
+    g_queue_push_tail(held ? held : &remarks, remark);
+    g_mutex_unlock(&lock);
+}
 
 G_GNUC_PRINTF(2, 0) static void add_remark(bool warning, const char *format, va_list arguments)
 {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     Remark *remark = g_new(Remark, 1);
-    *remark = (Remark){format, g_strconcat(warning ? "warning: " : "note: ", text, NULL), current_position,
-                       warning};
-    g_mutex_lock(&lock);
-    g_queue_push_tail(&remarks, remark);
-    g_mutex_unlock(&lock);
+    *remark = (Remark){format, g_strconcat(warning ? "warning: " : "note: ", text, NULL), .warning = warning};
+    file_remark(remark);
 }
 
 static void free_remark(void *data)
@@ -47,6 +53,25 @@ void pm_warn(const char *format, ...)
     va_start(arguments, format);
     add_remark(true, format, arguments);
     va_end(arguments);
+}
+
+void pm_notes_hold(GQueue *queue)
+{
+    held = queue;
+}
+
+bool pm_notes_are_held(void)
+{
+    return held && held->length;
+}
+
+void pm_notes_release(GQueue *queue, bool are_wanted)
+{
+    for (Remark *remark; (remark = g_queue_pop_head(queue));)
+        if (are_wanted)
+            file_remark(remark);
+        else
+            free_remark(remark);
 }
 
 void pm_notes_set_position(size_t position)

@@ -14,6 +14,15 @@ void pm_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Files the calling thread's next remarks under `position`; lower positions are reported first. */
 void pm_notes_set_position(size_t position);
 
+/* Puts the calling thread's next remarks aside into `queue`, until this is called with NULL. */
+void pm_notes_hold(GQueue *queue);
+
+/* True if that queue has any. */
+bool pm_notes_are_held(void);
+
+/* Empties such a queue. What is wanted counts as said now. */
+void pm_notes_release(GQueue *queue, bool are_wanted);
+
 /* Forgets the remarks filed under `position`. */
 void pm_notes_withdraw(size_t position);
 

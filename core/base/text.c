@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/numbering.h"
+
 #define DIGITS "0123456789"
 
 /* Not g_intern_string, which abandons its table each time it grows; LeakSanitizer reports that. */
@@ -10,14 +12,18 @@ const char *pm_intern(const char *text)
 {
     static GMutex lock;
     static GStringChunk *texts;
+    static _Thread_local const char *recent[1 << 10]; /* spares the workers the lock */
     if (!text)
         return NULL;
+    const char **known = &recent[pm_hash_bytes(text, strlen(text)) % G_N_ELEMENTS(recent)];
+    if (*known && strcmp(*known, text) == 0)
+        return *known;
     g_mutex_lock(&lock);
     if (!texts)
         texts = g_string_chunk_new(1 << 14);
-    const char *copy = g_string_chunk_insert_const(texts, text);
+    *known = g_string_chunk_insert_const(texts, text);
     g_mutex_unlock(&lock);
-    return copy;
+    return *known;
 }
 
 char *pm_squeeze_spaces(char *text)

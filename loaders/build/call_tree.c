@@ -6,16 +6,16 @@
 
 #include "core/base/limits.h"
 #include "core/base/names.h"
+#include "core/base/numbering.h"
 #include "core/base/text.h"
 
-typedef struct Node {
+typedef struct {
     uint32_t parent, routine; /* the key; `routine` is its flat event */
-    uint32_t number, depth;
-    size_t path_bytes;
-    struct Node *first_child, *next_sibling;
+    uint32_t depth;
+    uint32_t path_bytes; /* it stops rising at the limit */
 
     /* Set when the tree is finished. */
-    const struct Node *outer; /* the nearest call of the same routine above it */
+    uint32_t outer; /* the nearest call of the same routine above it */
     uint32_t path;
     uint32_t part; /* the routine's event of kind PM_KIND_BELOW_MPI, if the node adds to one */
     bool in_mpi;
@@ -23,33 +23,35 @@ typedef struct Node {
 
 struct PmCallTree {
     PmEvents *events;
-    GPtrArray *nodes;
-    GHashTable *children; /* the nodes, by parent and routine */
-    Node *first_root;
+    GArray *nodes;
+    PmNumbering children;  /* the nodes, by parent and routine */
+    PmNumbering spellings; /* of routines, as the input has them */
+    GArray *routines;      /* by spelling */
     uint32_t depth;
     uint64_t path_bytes; /* that the names of all paths would take */
     bool is_sampled;
+
+    /* A branch holds only what its trunk lacks, and goes on with the trunk's numbers. */
+    const PmCallTree *trunk;
+    uint32_t first_node, first_routine;
 };
-
-static unsigned hash_node(const void *data)
-{
-    const Node *node = data;
-    return node->parent * 0x9e3779b1U + node->routine;
-}
-
-static gboolean same_node(const void *a, const void *b)
-{
-    const Node *left = a, *right = b;
-    return left->parent == right->parent && left->routine == right->routine;
-}
 
 PmCallTree *pm_call_tree_new(PmEvents *events)
 {
     PmCallTree *tree = g_new(PmCallTree, 1);
     *tree = (PmCallTree){.events = events,
-                         .nodes = g_ptr_array_new_with_free_func(g_free),
-                         .children = g_hash_table_new(hash_node, same_node)};
+                         .nodes = g_array_new(false, false, sizeof(Node)),
+                         .routines = g_array_new(false, false, sizeof(uint32_t))};
     return tree;
+}
+
+PmCallTree *pm_call_tree_branch(const PmCallTree *trunk, PmEvents *events)
+{
+    PmCallTree *branch = pm_call_tree_new(events);
+    branch->trunk = trunk;
+    branch->first_node = (uint32_t)pm_call_tree_size(trunk);
+    branch->first_routine = trunk->first_routine + (uint32_t)pm_events_count(trunk->events);
+    return branch;
 }
 
 void pm_call_tree_set_sampled(PmCallTree *tree)
@@ -59,14 +61,25 @@ void pm_call_tree_set_sampled(PmCallTree *tree)
 
 void pm_call_tree_free(PmCallTree *tree)
 {
-    g_hash_table_unref(tree->children);
-    g_ptr_array_unref(tree->nodes);
+    pm_numbering_clear(&tree->children);
+    pm_numbering_clear(&tree->spellings);
+    g_array_unref(tree->routines);
+    g_array_unref(tree->nodes);
     g_free(tree);
 }
 
 static Node *node_at(const PmCallTree *tree, uint32_t number)
 {
-    return tree->nodes->pdata[number];
+    while (number < tree->first_node)
+        tree = tree->trunk;
+    return &g_array_index(tree->nodes, Node, number - tree->first_node);
+}
+
+static const PmEvent *routine_at(const PmCallTree *tree, uint32_t number)
+{
+    while (number < tree->first_routine)
+        tree = tree->trunk;
+    return pm_events_at(tree->events, number - tree->first_routine);
 }
 
 /* NULL for a root. */
@@ -75,35 +88,86 @@ static Node *caller_of(const PmCallTree *tree, const Node *node)
     return node->parent == PM_NO_NODE ? NULL : node_at(tree, node->parent);
 }
 
-static uint32_t add_node(PmCallTree *tree, uint32_t parent, uint32_t routine)
+uint32_t pm_call_tree_find_routine(const PmCallTree *tree, const char *name, size_t length)
 {
-    Node *node = g_new(Node, 1);
-    *node = (Node){parent, routine, tree->nodes->len, .depth = 1,
-                   .path_bytes = strlen(pm_events_at(tree->events, routine)->name)};
-    Node *caller = caller_of(tree, node), **siblings = caller ? &caller->first_child : &tree->first_root;
-    node->next_sibling = *siblings;
-    *siblings = node;
-    if (caller) {
-        node->depth += caller->depth;
-        node->path_bytes += caller->path_bytes + strlen(PM_ARROW);
+    for (; tree; tree = tree->trunk) {
+        uint32_t spelling = pm_numbering_find(&tree->spellings, name, length);
+        if (spelling != PM_NO_NUMBER)
+            return g_array_index(tree->routines, uint32_t, spelling);
     }
-    tree->depth = MAX(tree->depth, node->depth);
-    tree->path_bytes += node->path_bytes;
-    g_ptr_array_add(tree->nodes, node);
-    g_hash_table_add(tree->children, node);
-    return node->number;
+    return PM_NO_EVENT;
+}
+
+static uint32_t routine_named(PmCallTree *tree, const char *name, const char *groups)
+{
+    for (const PmCallTree *holder = tree; holder; holder = holder->trunk) {
+        uint32_t event = pm_events_find(holder->events, name);
+        if (event != PM_NO_EVENT)
+            return holder->first_routine + event;
+    }
+    return tree->first_routine +
+           pm_events_add(tree->events, (PmEvent){name, pm_intern(groups), .kind = PM_KIND_FLAT});
+}
+
+uint32_t pm_call_tree_add_routine(PmCallTree *tree, const char *name, size_t length, const char *groups)
+{
+    uint32_t routine = pm_call_tree_find_routine(tree, name, length);
+    if (routine != PM_NO_EVENT)
+        return routine;
+    g_autofree char *cleaned = pm_squeeze_spaces(g_strndup(name, length));
+    routine = routine_named(tree, *cleaned ? cleaned : "<unnamed>", groups);
+    pm_numbering_append(&tree->spellings, name, length);
+    g_array_append_val(tree->routines, routine);
+    return routine;
+}
+
+static void add_node(PmCallTree *tree, uint32_t parent, uint32_t routine)
+{
+    Node node = {parent, routine, .depth = 1};
+    const Node *caller = caller_of(tree, &node);
+    size_t bytes =
+        strlen(routine_at(tree, routine)->name) + (caller ? caller->path_bytes + strlen(PM_ARROW) : 0);
+    node.depth += caller ? caller->depth : 0;
+    node.path_bytes = (uint32_t)MIN(bytes, PM_MOST_NAME_BYTES);
+    tree->depth = MAX(tree->depth, node.depth);
+    tree->path_bytes += bytes;
+    tree->events->kinds_seen |= caller ? PM_KIND_PATH : PM_KIND_FLAT;
+    g_array_append_val(tree->nodes, node);
+}
+
+uint32_t pm_call_tree_enter(PmCallTree *tree, uint32_t parent, uint32_t routine)
+{
+    const uint32_t key[] = {parent, routine};
+    for (const PmCallTree *holder = tree; holder; holder = holder->trunk) {
+        uint32_t number = pm_numbering_find(&holder->children, key, sizeof key);
+        if (number != PM_NO_NUMBER)
+            return holder->first_node + number;
+    }
+    add_node(tree, parent, routine);
+    return tree->first_node + pm_numbering_append(&tree->children, key, sizeof key);
 }
 
 uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name, const char *groups)
 {
-    g_autofree char *cleaned = pm_squeeze_spaces(g_strdup(name));
-    name = *cleaned ? cleaned : "<unnamed>";
-    uint32_t routine = pm_events_find(tree->events, name);
-    if (routine == PM_NO_EVENT)
-        routine = pm_events_add(tree->events, (PmEvent){name, pm_intern(groups), .kind = PM_KIND_FLAT});
-    tree->events->kinds_seen |= parent == PM_NO_NODE ? PM_KIND_FLAT : PM_KIND_PATH;
-    const Node *known = g_hash_table_lookup(tree->children, &(Node){.parent = parent, .routine = routine});
-    return known ? known->number : add_node(tree, parent, routine);
+    return pm_call_tree_enter(tree, parent, pm_call_tree_add_routine(tree, name, strlen(name), groups));
+}
+
+PmRenumbering pm_call_tree_merge(PmCallTree *trunk, const PmCallTree *branch)
+{
+    size_t n_routines = pm_events_count(branch->events);
+    g_autofree uint32_t *routine_numbers = g_new(uint32_t, n_routines + 1);
+    for (size_t i = 0; i < n_routines; i++) {
+        const PmEvent *event = pm_events_at(branch->events, i);
+        routine_numbers[i] = pm_call_tree_add_routine(trunk, event->name, strlen(event->name), event->groups);
+    }
+    PmRenumbering routines = {branch->first_routine, routine_numbers};
+    PmRenumbering nodes = {branch->first_node, g_new0(uint32_t, branch->nodes->len + 1)};
+    for (size_t i = 0; i < branch->nodes->len; i++) {
+        const Node *node = &g_array_index(branch->nodes, Node, i);
+        nodes.numbers[i] =
+            pm_call_tree_enter(trunk, pm_renumber(nodes, node->parent), pm_renumber(routines, node->routine));
+    }
+    return nodes;
 }
 
 bool pm_call_tree_check(const PmCallTree *tree, GError **error)
@@ -161,13 +225,25 @@ static void add_derived_events(const PmCallTree *tree, Node *node, bool is_calle
 /* Walks depth first, keeping each routine's innermost call. */
 static void find_outer_calls(const PmCallTree *tree)
 {
-    g_autofree const Node **innermost = g_new0(const Node *, pm_events_count(tree->events) + 1);
-    for (Node *node = tree->first_root, *next; node; node = next) {
+    uint32_t count = tree->nodes->len;
+    /* The roots are the children of the place after the last node. */
+    g_autofree uint32_t *first_child = g_new(uint32_t, count + 1), *next_sibling = g_new(uint32_t, count + 1);
+    g_autofree uint32_t *innermost = g_new(uint32_t, pm_events_count(tree->events) + 1);
+    memset(first_child, 0xff, (count + 1) * sizeof *first_child);
+    memset(innermost, 0xff, pm_events_count(tree->events) * sizeof *innermost);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t *siblings = &first_child[MIN(node_at(tree, i)->parent, count)];
+        next_sibling[i] = *siblings;
+        *siblings = i;
+    }
+    for (uint32_t at = first_child[count], next; at != PM_NO_NODE; at = next) {
+        Node *node = node_at(tree, at);
         node->outer = innermost[node->routine];
-        innermost[node->routine] = node;
-        for (next = node->first_child; node && !next; node = caller_of(tree, node)) {
+        innermost[node->routine] = at;
+        for (next = first_child[at]; at != PM_NO_NODE && next == PM_NO_NODE; at = node->parent) {
+            node = node_at(tree, at);
             innermost[node->routine] = node->outer;
-            next = node->next_sibling;
+            next = next_sibling[at];
         }
     }
 }
@@ -189,7 +265,7 @@ bool pm_call_tree_finish(const PmCallTree *tree, const char *origin, GError **er
 
 size_t pm_call_tree_size(const PmCallTree *tree)
 {
-    return tree->nodes->len;
+    return tree->first_node + tree->nodes->len;
 }
 
 uint32_t pm_call_tree_parent(const PmCallTree *tree, uint32_t node)
@@ -200,6 +276,11 @@ uint32_t pm_call_tree_parent(const PmCallTree *tree, uint32_t node)
 uint32_t pm_call_tree_routine(const PmCallTree *tree, uint32_t node)
 {
     return node_at(tree, node)->routine;
+}
+
+const char *pm_call_tree_name(const PmCallTree *tree, uint32_t node)
+{
+    return routine_at(tree, node_at(tree, node)->routine)->name;
 }
 
 uint32_t pm_call_tree_path(const PmCallTree *tree, uint32_t node)
@@ -225,10 +306,18 @@ static uint32_t *list_upwards(const PmCallTree *tree, PmCellSet *nodes, double i
         if (parent != PM_NO_NODE && !pm_cell_set_has(nodes, parent))
             pm_cell_set_put(nodes, parent, 0, inclusive, 0, 0);
     }
-    uint32_t *order = g_new(uint32_t, nodes->count + 1);
-    for (uint32_t i = 0; i < nodes->count; i++)
-        order[i] = nodes->events[i];
-    qsort(order, nodes->count, sizeof *order, descending);
+    uint32_t *order = g_new0(uint32_t, nodes->count + 1);
+    size_t count = 0, size = pm_call_tree_size(tree);
+    /* Most threads have much of the tree, and then a walk through it is quicker than sorting. */
+    if (nodes->count > size / 16) {
+        for (uint32_t node = (uint32_t)size; node-- > 0;)
+            if (pm_cell_set_has(nodes, node))
+                order[count++] = node;
+        return order;
+    }
+    for (; count < nodes->count; count++)
+        order[count] = nodes->events[count];
+    qsort(order, count, sizeof *order, descending);
     return order;
 }
 
@@ -274,11 +363,11 @@ void pm_call_tree_fold(const PmCallTree *tree, PmCellSet *nodes, PmCellSet *row)
         PmCell cell = nodes->cells[i];
         if (node->path != PM_NO_EVENT)
             pm_cell_set_add(row, node->path, &cell);
-        if (node->outer && node->outer->in_mpi)
+        if (node->outer != PM_NO_NODE && node_at(tree, node->outer)->in_mpi)
             cell.field[PM_INCLUSIVE] = 0;
         if (node->part != PM_NO_EVENT)
             pm_cell_set_add(row, node->part, &cell);
-        if (node->outer)
+        if (node->outer != PM_NO_NODE)
             cell.field[PM_INCLUSIVE] = 0;
         pm_cell_set_add(row, node->routine, &cell);
     }

@@ -21,11 +21,38 @@ void pm_call_tree_set_sampled(PmCallTree *tree);
  * Nodes are numbered from 0, a parent before its children. A routine keeps its first `groups`. */
 uint32_t pm_call_tree_child(PmCallTree *tree, uint32_t parent, const char *name, const char *groups);
 
+/* The same in two steps, for a loader that meets a routine many times. A name need not end in a NUL. Finding
+ * gives PM_NO_EVENT unless the routine was added in this very spelling. */
+uint32_t pm_call_tree_find_routine(const PmCallTree *tree, const char *name, size_t length);
+uint32_t pm_call_tree_add_routine(PmCallTree *tree, const char *name, size_t length, const char *groups);
+uint32_t pm_call_tree_enter(PmCallTree *tree, uint32_t parent, uint32_t routine);
+
+/* A tree for a worker. It starts with all that `trunk` has, which must not change while the branch grows, and
+ * adds further routines to the empty `events`. A branch is never finished, but merged. */
+PmCallTree *pm_call_tree_branch(const PmCallTree *trunk, PmEvents *events);
+
+/* New numbers for those from `first` on. */
+typedef struct {
+    uint32_t first;
+    uint32_t *numbers;
+} PmRenumbering;
+
+static inline uint32_t pm_renumber(PmRenumbering renumbering, uint32_t number)
+{
+    return number < renumbering.first || number == PM_NO_NODE
+               ? number
+               : renumbering.numbers[number - renumbering.first];
+}
+
+/* Returns what the branch's nodes are in the trunk. The caller frees the numbers. */
+PmRenumbering pm_call_tree_merge(PmCallTree *trunk, const PmCallTree *branch);
+
 size_t pm_call_tree_size(const PmCallTree *tree);
 uint32_t pm_call_tree_parent(const PmCallTree *tree, uint32_t node);
 
-/* A node's flat event. */
+/* A node's flat event, and its name. */
 uint32_t pm_call_tree_routine(const PmCallTree *tree, uint32_t node);
+const char *pm_call_tree_name(const PmCallTree *tree, uint32_t node);
 
 /* Fails if the tree has passed a limit of core/base/limits.h. Takes constant time; the error does not say
  * where.

@@ -45,7 +45,12 @@ uint32_t pm_regions_counter(PmTrialBuilder *builder, const char *name)
 
 uint32_t pm_regions_child(PmTrialBuilder *builder, uint32_t parent, const char *name)
 {
-    return pm_call_tree_child(builder->tree, parent, name, pm_meaning_of(name, "").in_mpi ? "MPI" : "");
+    PmCallTree *tree = builder->tree;
+    uint32_t routine = pm_call_tree_find_routine(tree, name, strlen(name));
+    if (routine == PM_NO_EVENT)
+        routine =
+            pm_call_tree_add_routine(tree, name, strlen(name), pm_meaning_of(name, "").in_mpi ? "MPI" : "");
+    return pm_call_tree_enter(tree, parent, routine);
 }
 
 static void guess_nesting(PmTrialBuilder *builder, PmBuilderThread *thread)
@@ -58,7 +63,7 @@ static void guess_nesting(PmTrialBuilder *builder, PmBuilderThread *thread)
     for (uint32_t i = 1; i < regions.count; i++)
         if (regions.cells[i].field[PM_INCLUSIVE] > regions.cells[longest].field[PM_INCLUSIVE])
             longest = i;
-    const char *name = pm_builder_name(builder, regions.events[longest]);
+    const char *name = pm_call_tree_name(builder->tree, regions.events[longest]);
     if (pm_names_whole_time(name) || pm_word_index(name, "main|all|whole|app|application|program") >= 0) {
         pm_note("%s: nesting is not recorded; '%s' is taken to enclose the other regions",
                 builder->trial->origin, name);

@@ -2,9 +2,9 @@
 
 #include "core/base/limits.h"
 #include "core/base/notes.h"
+#include "core/base/numbering.h"
 #include "core/base/text.h"
 #include "core/formula/open_values.h"
-#include "loaders/io/open.h"
 
 enum {
     UNNUMBERED = -1,
@@ -19,30 +19,41 @@ typedef struct {
 static void free_thread(void *data)
 {
     PmBuilderThread *thread = data;
-    g_clear_pointer(&thread->sums, g_array_unref);
+    if (thread)
+        g_clear_pointer(&thread->sums, g_array_unref);
     g_free(thread);
 }
 
-PmTrialBuilder *pm_builder_new(const PmSource *source, const PmRequest *request, GPtrArray *trials)
+static PmTrialBuilder *new_builder(const PmSource *source, const PmRequest *request,
+                                   const PmTrialBuilder *whole)
 {
     PmTrial *trial = pm_trial_new(source->path, request);
-    g_ptr_array_add(trials, trial);
     PmTrialBuilder *builder = g_new(PmTrialBuilder, 1);
     *builder = (PmTrialBuilder){.source = source,
                                 .request = request,
                                 .trial = trial,
-                                .tree = pm_call_tree_new(trial->events),
-                                .metric_numbers = g_hash_table_new(g_str_hash, g_str_equal),
+                                .tree = whole ? pm_call_tree_branch(whole->tree, trial->events)
+                                              : pm_call_tree_new(trial->events),
+                                .is_part = whole != NULL,
                                 .divisors = g_array_new(false, false, sizeof(double)),
                                 .threads = g_ptr_array_new_with_free_func(free_thread),
                                 .by_key = g_hash_table_new(g_int64_hash, g_int64_equal)};
     return builder;
 }
 
+PmTrialBuilder *pm_builder_new(const PmSource *source, const PmRequest *request, GPtrArray *trials)
+{
+    PmTrialBuilder *builder = new_builder(source, request, NULL);
+    g_ptr_array_add(trials, builder->trial);
+    return builder;
+}
+
 void pm_builder_free(PmTrialBuilder *builder)
 {
     pm_call_tree_free(builder->tree);
-    g_hash_table_unref(builder->metric_numbers);
+    if (builder->is_part)
+        pm_trial_free(builder->trial);
+    pm_numbering_clear(&builder->metric_numbers);
     g_array_unref(builder->divisors);
     g_hash_table_unref(builder->by_key);
     g_ptr_array_unref(builder->threads);
@@ -61,19 +72,20 @@ void pm_builder_describe(PmTrialBuilder *builder, const char *key, const char *v
 
 uint32_t pm_builder_metric(PmTrialBuilder *builder, const char *name, PmMetricKind kind, double divisor)
 {
-    uint32_t count = GPOINTER_TO_UINT(g_hash_table_lookup(builder->metric_numbers, name));
-    if (!count) {
+    uint32_t number = pm_numbering_add(&builder->metric_numbers, name, strlen(name));
+    if (number == builder->divisors->len) {
         pm_trial_add_metric(builder->trial, name, kind);
-        count = g_array_append_val(builder->divisors, divisor)->len;
-        g_hash_table_insert(builder->metric_numbers, (void *)pm_intern(name), GUINT_TO_POINTER(count));
+        g_array_append_val(builder->divisors, divisor);
     }
-    return count - 1;
+    return number;
 }
 
 PmBuilderThread *pm_builder_add_thread(PmTrialBuilder *builder, int rank, int number)
 {
     PmBuilderThread *thread = g_new(PmBuilderThread, 1);
-    *thread = (PmBuilderThread){.id = {.rank = rank, .thread = number}, .key = number};
+    *thread = (PmBuilderThread){.id = {.rank = rank, .thread = number},
+                                .key = number,
+                                .n_apart = builder->keeps_repeats ? G_MAXINT : 0};
     if (pm_ranges_contain(builder->request->ranks, rank))
         thread->sums = g_array_new(false, false, sizeof(Sum));
     g_ptr_array_add(builder->threads, thread);
@@ -104,20 +116,28 @@ static int by_metric_and_node(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static bool are_ascending(const GArray *sums)
+{
+    for (size_t i = 1; i < sums->len; i++)
+        if (by_metric_and_node(&g_array_index(sums, Sum, i - 1), &g_array_index(sums, Sum, i)) >= 0)
+            return false;
+    return true;
+}
+
+/* Values are added in the order in which they came, so it does not matter when this is done. */
 static void join_equal_sums(PmBuilderThread *thread)
 {
-    g_array_sort(thread->sums, by_metric_and_node);
     Sum *sums = (Sum *)(void *)thread->sums->data;
-    unsigned kept = 0;
-    for (unsigned i = 0; i < thread->sums->len; i++) {
-        if (!kept || by_metric_and_node(&sums[kept - 1], &sums[i]) != 0) {
-            sums[kept++] = sums[i];
-            continue;
-        }
-        for (PmField field = 0; field < PM_FIELD_COUNT; field++)
-            sums[kept - 1].cell.field[field] += sums[i].cell.field[field];
+    g_auto(PmNumbering) seen = {0};
+    unsigned count = are_ascending(thread->sums) ? 0 : thread->sums->len;
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t before = seen.count, place = pm_numbering_add(&seen, &sums[i], offsetof(Sum, cell));
+        if (place == before)
+            sums[place] = sums[i];
+        for (PmField field = 0; place < before && field < PM_FIELD_COUNT; field++)
+            sums[place].cell.field[field] += sums[i].cell.field[field];
     }
-    thread->n_apart = g_array_set_size(thread->sums, kept)->len;
+    thread->n_apart = g_array_set_size(thread->sums, count ? seen.count : thread->sums->len)->len;
 }
 
 void pm_builder_add(PmBuilderThread *thread, uint32_t metric, uint32_t node, PmCell cell)
@@ -126,7 +146,7 @@ void pm_builder_add(PmBuilderThread *thread, uint32_t metric, uint32_t node, PmC
         return;
     g_array_append_vals(thread->sums, &(Sum){metric, node, cell}, 1);
     /* So that memory follows the nodes, however often a file repeats them. */
-    if (thread->sums->len > 2 * thread->n_apart + 32)
+    if (thread->sums->len > 4 * thread->n_apart + 256)
         join_equal_sums(thread);
 }
 
@@ -145,81 +165,75 @@ void pm_builder_move_below(PmTrialBuilder *builder, PmBuilderThread *thread, uin
     for (size_t i = 0; thread->sums && i < thread->sums->len; i++) {
         uint32_t *node = &g_array_index(thread->sums, Sum, i).node;
         if (*node != outer && pm_call_tree_parent(tree, *node) == pm_call_tree_parent(tree, outer))
-            *node = pm_call_tree_child(tree, outer, pm_builder_name(builder, *node), "");
+            *node = pm_call_tree_child(tree, outer, pm_call_tree_name(tree, *node), "");
     }
 }
 
-/* A thread that is whole needs no room for repeats. */
-static void compact(PmBuilderThread *thread)
+void pm_builder_end_rank(PmTrialBuilder *builder, size_t first_thread)
 {
-    if (!thread->sums)
-        return;
-    join_equal_sums(thread);
-    g_autoptr(GArray) roomy = thread->sums;
-    thread->sums = g_array_append_vals(g_array_new(false, false, sizeof(Sum)), roomy->data, roomy->len);
-}
-
-static bool read_stream(PmTrialBuilder *builder, const PmSource *file, PmBuilderReader read, GError **error)
-{
-    g_auto(PmLineReader) lines = pm_line_reader(file);
-    unsigned before = builder->threads->len;
-    if (read(builder, &lines, error))
-        return builder->threads->len > before || g_hash_table_size(builder->by_key) ||
-               pm_fail(error, "%s: holds no measurements; was the run too short, or nothing timed?",
-                       file->path);
-    if (lines.number)
-        return pm_line_reader_blame(&lines, error);
-    g_prefix_error(error, "%s: ", file->path);
-    return false;
-}
-
-static bool read_file(PmTrialBuilder *builder, const char *path, bool may_be_empty, PmBuilderReader read,
-                      GError **error)
-{
-    g_autoptr(PmStream) stream = pm_stream_open(path, error);
-    if (!stream)
-        return false;
-    size_t length;
-    pm_stream_peek(stream, 1, &length);
-    bool ok =
-        length ? read_stream(builder, &(PmSource){.path = path, .stream = stream}, read, error)
-               : may_be_empty || pm_fail(error, "%s: is empty; did the run end before it was written?", path);
-    return pm_stream_check(stream, error) && ok;
-}
-
-static bool read_rank(PmTrialBuilder *builder, const PmRankFile *files, size_t count, PmBuilderReader read,
-                      GError **error)
-{
-    unsigned before = builder->threads->len;
-    builder->rank = files->rank;
-    bool ok = true;
-    /* Ahead of the files of a process's threads, Valgrind leaves an empty one. */
-    for (size_t i = 0; ok && i < count; i++)
-        ok = read_file(builder, files[i].path, i + 1 < count, read, error);
     g_hash_table_remove_all(builder->by_key);
-    for (size_t i = before; i < builder->threads->len; i++)
-        compact(builder->threads->pdata[i]);
-    if (ok || !builder->request->skip_damaged || builder->source->rank_files->len == 1)
-        return ok;
-    g_clear_error(error);
-    g_ptr_array_set_size(builder->threads, (int)before);
-    pm_builder_add_thread(builder, builder->rank, 0)->id.state = PM_THREAD_DAMAGED;
-    return true;
+    for (size_t i = first_thread; i < builder->threads->len; i++) {
+        PmBuilderThread *thread = builder->threads->pdata[i];
+        if (!thread->sums)
+            continue;
+        join_equal_sums(thread);
+        g_autoptr(GArray) roomy = thread->sums;
+        thread->sums = g_array_append_vals(g_array_new(false, false, sizeof(Sum)), roomy->data, roomy->len);
+    }
 }
 
-bool pm_builder_read(PmTrialBuilder *builder, PmBuilderReader read, GError **error)
+/* Returns their numbers there. */
+static uint32_t *copy_metrics(PmTrialBuilder *to, const PmTrialBuilder *from)
 {
-    const GArray *files = builder->source->rank_files;
-    if (!files)
-        return read_stream(builder, builder->source, read, error);
-    for (size_t i = 0, count; i < files->len; i += count) {
-        const PmRankFile *first = &g_array_index(files, PmRankFile, i);
-        for (count = 1; i + count < files->len && first[count].rank == first->rank;)
-            count++;
-        if (!read_rank(builder, first, count, read, error))
-            return false;
+    uint32_t *numbers = g_new0(uint32_t, from->divisors->len + 1);
+    for (size_t m = 0; m < from->divisors->len; m++) {
+        const PmMetric *metric = pm_trial_metric(from->trial, m);
+        numbers[m] =
+            pm_builder_metric(to, metric->name, metric->kind, g_array_index(from->divisors, double, m));
     }
-    return true;
+    return numbers;
+}
+
+PmTrialBuilder *pm_builder_part(const PmTrialBuilder *whole)
+{
+    PmTrialBuilder *part = new_builder(whole->source, whole->request, whole);
+    part->rank = whole->rank;
+    g_free(copy_metrics(part, whole));
+    return part;
+}
+
+static void take_trial(PmTrialBuilder *whole, const PmTrial *part)
+{
+    whole->trial->fields &= part->fields;
+    for (size_t i = 0; i < part->metadata->len; i++)
+        pm_builder_describe(whole, pm_metadata_at(part->metadata, i).key,
+                            pm_metadata_at(part->metadata, i).value);
+    for (size_t i = 0; i < part->extras->len; i++)
+        g_ptr_array_add(whole->trial->extras, part->extras->pdata[i]);
+    g_ptr_array_set_free_func(part->extras, NULL);
+}
+
+void pm_builder_merge(PmTrialBuilder *whole, PmTrialBuilder *part)
+{
+    take_trial(whole, part->trial);
+    g_autofree uint32_t *metrics = copy_metrics(whole, part);
+    PmRenumbering nodes = pm_call_tree_merge(whole->tree, part->tree);
+    for (size_t t = 0; t < part->threads->len; t++) {
+        PmBuilderThread *thread = part->threads->pdata[t];
+        PmBuilderThread *continued =
+            part->keeps_repeats ? pm_builder_thread_by_key(whole, thread->key) : NULL;
+        for (size_t i = 0; thread->sums && i < thread->sums->len; i++) {
+            Sum *sum = &g_array_index(thread->sums, Sum, i);
+            *sum = (Sum){metrics[sum->metric], pm_renumber(nodes, sum->node), sum->cell};
+            if (continued)
+                pm_builder_add(continued, sum->metric, sum->node, sum->cell);
+        }
+        if (continued)
+            continued->id.host = thread->id.host;
+        else
+            g_ptr_array_add(whole->threads, g_steal_pointer(&part->threads->pdata[t]));
+    }
+    g_free(nodes.numbers);
 }
 
 static int by_rank_and_key(const void *a, const void *b)
@@ -233,7 +247,8 @@ static void write_rows(PmTrialBuilder *builder, PmBuilderThread *thread, PmBuild
                        PmCellSet *nodes, const GPtrArray *writers)
 {
     g_autoptr(GArray) sums = g_steal_pointer(&thread->sums);
-    g_array_sort(sums, by_metric_and_node);
+    if (!are_ascending(sums))
+        g_array_sort(sums, by_metric_and_node);
     for (size_t i = 0; i < sums->len; i++) {
         const Sum *sum = &g_array_index(sums, Sum, i);
         PmRowWriter *writer = writers->pdata[sum->metric];

@@ -1,9 +1,10 @@
 /* Builds a trial by adding up values by thread, metric and node of a call tree, for the formats that tell
  * their metrics and threads only as they are read. A flat format makes every routine a root.
  *
- * A loader makes a builder, fills it directly or file by file with pm_builder_read, and finishes it. */
+ * A loader makes a builder, fills it directly or through builder_files.h, and finishes it. */
 #pragma once
 
+#include "core/base/numbering.h"
 #include "loaders/build/call_tree.h"
 #include "loaders/parse/line_reader.h"
 
@@ -25,7 +26,9 @@ typedef struct PmTrialBuilder {
     /* If set, may mend each thread's completed values of the first metric. */
     void (*inspect)(struct PmTrialBuilder *builder, const PmThread *thread, PmCellSet *nodes);
 
-    GHashTable *metric_numbers; /* by interned name */
+    bool is_part;
+    bool keeps_repeats; /* of a piece of a file, whose threads go on in the whole and are added up there */
+    PmNumbering metric_numbers;
     GArray *divisors;
     GPtrArray *threads;
     GHashTable *by_key; /* the threads of this rank */
@@ -36,12 +39,14 @@ PmTrialBuilder *pm_builder_new(const PmSource *source, const PmRequest *request,
 void pm_builder_free(PmTrialBuilder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTrialBuilder, pm_builder_free)
 
-/* Reads one file. Its errors get the file put before them, and the line once one has been read. */
-typedef bool (*PmBuilderReader)(PmTrialBuilder *builder, PmLineReader *lines, GError **error);
+/* A builder for a worker, which starts with the metrics and the call tree of `whole`. */
+PmTrialBuilder *pm_builder_part(const PmTrialBuilder *whole);
 
-/* Calls `read` for each file of the source, by ascending rank; a rank may have several. Under --skip-damaged,
- * a rank with a file that fails becomes one damaged thread. */
-bool pm_builder_read(PmTrialBuilder *builder, PmBuilderReader read, GError **error);
+/* Gives `whole` what it would have had by reading the part itself. The part can then only be freed. */
+void pm_builder_merge(PmTrialBuilder *whole, PmTrialBuilder *part);
+
+/* The threads from this one on are complete, and their keys are free for the next rank. */
+void pm_builder_end_rank(PmTrialBuilder *builder, size_t first_thread);
 
 /* Sets the trial's metadata, unless the value is empty or NULL, or the key has one. */
 void pm_builder_describe(PmTrialBuilder *builder, const char *key, const char *value);
@@ -59,11 +64,6 @@ PmBuilderThread *pm_builder_thread_by_key(PmTrialBuilder *builder, int64_t key);
 PmThreadExtras *pm_builder_extras(PmTrialBuilder *builder, PmBuilderThread *thread);
 
 void pm_builder_add(PmBuilderThread *thread, uint32_t metric, uint32_t node, PmCell cell);
-
-static inline const char *pm_builder_name(const PmTrialBuilder *builder, uint32_t node)
-{
-    return pm_events_at(builder->trial->events, pm_call_tree_routine(builder->tree, node))->name;
-}
 
 /* Adds what the thread has of one metric so far to `nodes`. */
 void pm_builder_collect(const PmBuilderThread *thread, uint32_t metric, PmCellSet *nodes);

@@ -4,9 +4,9 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "loaders/build/builder_files.h"
 #include "loaders/build/call_graph.h"
 #include "loaders/build/module_group.h"
-#include "loaders/build/trial_builder.h"
 #include "loaders/parse/line_reader.h"
 
 #define BLANKS " \t"

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "core/base/notes.h"
+#include "loaders/build/builder_files.h"
 #include "loaders/build/call_graph.h"
-#include "loaders/build/trial_builder.h"
 #include "loaders/parse/line_reader.h"
 #include "loaders/parse/number.h"
 

@@ -3,6 +3,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "loaders/build/builder_files.h"
 #include "loaders/build/regions.h"
 #include "loaders/parse/line_reader.h"
 

@@ -2,7 +2,7 @@
 #include "core/base/notes.h"
 #include "core/base/phrases.h"
 #include "core/base/text.h"
-#include "loaders/build/trial_builder.h"
+#include "loaders/build/builder_files.h"
 #include "loaders/parse/xml.h"
 
 #define WHOLE_PROGRAM "Entire application"

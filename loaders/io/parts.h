@@ -1,25 +1,39 @@
-/* Shares the records of one file among the workers. The bytes ahead in a stream are cut into parts, which are
- * read side by side and merged in order.
+/* Shares the reading of one trial among the workers. Its parts, which are pieces of a file or the files of
+ * some ranks, are read side by side and merged in order.
  *
- * A cut is only a guess, and a part has no messages. Merging ends before the first part in which anything is
- * amiss, and the caller's own reading goes on from there. So the result is the same on any number of workers.
+ * A part never fails. Merging ends before the first part in which anything is amiss, and the caller's own
+ * reading goes on from there. So results and messages are the same on any number of workers.
  */
 #pragma once
 
 #include "loaders/io/stream.h"
 
 typedef struct {
-    /* A likely start of a record, after `bytes` and before `end`; or NULL. */
-    const char *(*next_record)(const char *bytes, const char *end);
+    /* NULL unless the part is sound. It runs on any worker, and no part is merged meanwhile. */
+    void *(*read)(const void *whole, size_t index);
 
-    /* NULL unless the bytes are whole, sound records. It runs on any worker. */
-    void *(*read)(const void *whole, const char *bytes, size_t length);
-
-    /* False if no more parts are wanted after this one. */
+    /* False if the whole does not take the part. */
     bool (*merge)(void *whole, void *part);
     GDestroyNotify free_part;
 } PmPartReader;
 
-/* The stream must stand at the start of a record. Passes what was merged, and adds its newlines to `line`.
- * Returns the stream's offset from which another call is worth while. */
-size_t pm_read_parts(PmStream *stream, const PmPartReader *reader, void *whole, size_t *line);
+/* Reads the parts from `first` up to `end`. Returns the index of the first that was not merged. */
+size_t pm_read_parts(const PmPartReader *reader, void *whole, size_t first, size_t end);
+
+/* The same for a file, which is cut between its records. */
+typedef struct {
+    /* A likely start of a record, after `bytes` and before `end`; or NULL. */
+    const char *(*next_record)(const void *whole, const char *bytes, const char *end);
+
+    /* A piece that gives a note is left to the caller too, who knows its line. */
+    void *(*read)(const void *whole, const char *bytes, size_t length);
+    bool (*merge)(void *whole, void *piece);
+    GDestroyNotify free_piece;
+} PmPieceReader;
+
+/* The caller reads this much of a file first, and so learns its layout. */
+#define PM_BYTES_BEFORE_PIECES (1 << 16)
+
+/* The stream must stand at the start of a record. Passes each piece once it is merged, and adds its newlines
+ * to `line`. Returns the stream's offset from which another call is worth while. */
+size_t pm_read_pieces(PmStream *stream, const PmPieceReader *reader, void *whole, size_t *line);

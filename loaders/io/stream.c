@@ -113,9 +113,21 @@ PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error)
     return stream;
 }
 
+PmStream *pm_stream_of_bytes(const char *bytes, size_t length)
+{
+    PmStream *stream = g_new(PmStream, 1);
+    *stream = (PmStream){.file = -1,
+                         .name = g_strdup(""),
+                         .buffer = memcpy(g_malloc(length + 1), bytes, length),
+                         .end = length,
+                         .ended = true};
+    return stream;
+}
+
 void pm_stream_free(PmStream *stream)
 {
-    close(stream->file);
+    if (stream->file >= 0)
+        close(stream->file);
     g_clear_pointer(&stream->gunzip, pm_gunzip_free);
     g_clear_error(&stream->fault);
     g_free(stream->name);

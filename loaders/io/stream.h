@@ -14,6 +14,10 @@ typedef struct PmStream PmStream;
 /* Takes the file over, and reads from where it stands, past a byte-order mark. Fails with errno's text if it
  * is -1. */
 PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error);
+
+/* Reads a copy of the bytes, just as they are. */
+PmStream *pm_stream_of_bytes(const char *bytes, size_t length);
+
 void pm_stream_free(PmStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmStream, pm_stream_free)
 

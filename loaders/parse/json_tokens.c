@@ -11,7 +11,7 @@ enum {
 
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(yajl_handle, yajl_free, NULL)
 
-const char *pm_json_next_record(const char *bytes, const char *end)
+const char *pm_json_next_record(G_GNUC_UNUSED const void *whole, const char *bytes, const char *end)
 {
     for (const char *at = bytes; (at = memchr(at, '}', (size_t)(end - at)));) {
         const char *comma = ++at;
@@ -54,7 +54,7 @@ bool pm_json_read_tokens(const PmSource *source, const yajl_callbacks *callbacks
                          GError **error)
 {
     g_auto(yajl_handle) parser = new_parser(callbacks, tokens);
-    size_t parts_from = tokens->parts ? CHUNK : SIZE_MAX;
+    size_t parts_from = tokens->parts ? PM_BYTES_BEFORE_PIECES : SIZE_MAX;
     /* YAJL scans an open token again with each chunk, so the chunks grow with it. */
     for (size_t line = 1, open = 0, length;;) {
         const char *bytes = pm_stream_peek(source->stream, MAX(CHUNK, open / 2), &length);
@@ -63,7 +63,7 @@ bool pm_json_read_tokens(const PmSource *source, const yajl_callbacks *callbacks
         size_t before = tokens->count, records = tokens->records;
         /* A closing brace is parsed alone, to see whether it ends a record. */
         const char *cut = pm_stream_offset(source->stream) >= parts_from && open < CHUNK
-                              ? pm_json_next_record(bytes, bytes + length)
+                              ? pm_json_next_record(NULL, bytes, bytes + length)
                               : NULL;
         length = cut ? MAX((size_t)(cut - bytes) - 1, 1) : length;
         yajl_status status = yajl_parse(parser, (const unsigned char *)bytes, length);
@@ -82,7 +82,7 @@ bool pm_json_read_tokens(const PmSource *source, const yajl_callbacks *callbacks
                            source->path, line, PM_LONGEST_LINE >> 20);
         pm_stream_skip(source->stream, length);
         if (cut == bytes + 1 && tokens->records > records)
-            parts_from = pm_read_parts(source->stream, tokens->parts, tokens, &line);
+            parts_from = pm_read_pieces(source->stream, tokens->parts, tokens, &line);
     }
     tokens->is_cut = yajl_complete_parse(parser) != yajl_status_ok;
     return true;

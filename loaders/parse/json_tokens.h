@@ -16,7 +16,7 @@ typedef struct {
 
     /* For a long array of objects, its records, which workers may share. The callbacks count each one's end.
      */
-    const PmPartReader *parts;
+    const PmPieceReader *parts;
     size_t records;
 } PmJsonTokens;
 
@@ -24,8 +24,8 @@ typedef struct {
 bool pm_json_read_tokens(const PmSource *source, const yajl_callbacks *callbacks, PmJsonTokens *tokens,
                          GError **error);
 
-/* For a PmPartReader. A part starts with the comma before a record, and the callbacks see it as an array
+/* For a PmPieceReader. A part starts with the comma before a record, and the callbacks see it as an array
  * whose first value is null. */
-const char *pm_json_next_record(const char *bytes, const char *end);
+const char *pm_json_next_record(const void *whole, const char *bytes, const char *end);
 bool pm_json_read_part(const char *bytes, size_t length, const yajl_callbacks *callbacks,
                        PmJsonTokens *tokens);

@@ -19,7 +19,9 @@ static bool read_line(PmLineReader *reader)
         text = pm_stream_peek(stream, searched + 1, &available);
         end = memchr(text + searched, '\n', available - searched);
     } while (!end && available > searched);
-    GString *line = g_string_truncate(reader->line, 0);
+    GString *line = reader->line;
+    line->len = 0;
+    *line->str = '\0';
     reader->is_whole = end != NULL;
     if (!end && (!available || !pm_stream_check(stream, NULL)))
         return false;
@@ -31,18 +33,21 @@ static bool read_line(PmLineReader *reader)
         pm_stream_refuse(stream, cause);
         return false;
     }
-    g_string_append_len(line, text, (gssize)length);
     pm_stream_skip(stream, length + reader->is_whole);
     reader->number++;
-    if (line->len && line->str[line->len - 1] == '\r')
-        g_string_truncate(line, line->len - 1);
+    length -= length && text[length - 1] == '\r';
+    /* GString's own functions would take longer than all the rest. */
+    if (length >= line->allocated_len)
+        g_string_set_size(line, length);
+    memcpy(line->str, text, length);
+    line->str[line->len = length] = '\0';
     return true;
 }
 
 bool pm_line_reader_next(PmLineReader *reader)
 {
     while (read_line(reader))
-        if (strspn(reader->line->str, " \t\r") < reader->line->len)
+        if (*pm_skip_blanks(reader->line->str))
             return true;
     return false;
 }
@@ -65,9 +70,12 @@ const char *pm_peek_text(PmStream *stream, size_t bytes)
 void pm_cut_into_words(char *line, GPtrArray *words)
 {
     g_ptr_array_set_size(words, 0);
-    char *rest = NULL;
-    for (char *word = strtok_r(line, " \t\r", &rest); word; word = strtok_r(NULL, " \t\r", &rest))
-        g_ptr_array_add(words, word);
+    for (char *at = line; *(at = (char *)pm_skip_blanks(at)); at++) {
+        g_ptr_array_add(words, at);
+        if (!*(at = (char *)pm_skip_word(at)))
+            return;
+        *at = '\0';
+    }
 }
 
 bool pm_word_to_amount(const char *word, double *amount)

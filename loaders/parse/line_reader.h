@@ -9,7 +9,8 @@ typedef struct {
     const PmSource *source;
     GString *line; /* without its line end */
     size_t number;
-    bool is_whole; /* a newline ended it */
+    bool is_whole;      /* a newline ended it */
+    size_t pieces_from; /* the offset before which the workers are not asked to help */
 } PmLineReader;
 
 static inline PmLineReader pm_line_reader(const PmSource *source)
@@ -28,6 +29,21 @@ bool pm_line_reader_blame(const PmLineReader *reader, GError **error);
 
 /* For a probe: about the first `bytes` of a file. */
 const char *pm_peek_text(PmStream *stream, size_t bytes);
+
+/* For the few characters that they pass, these are quicker than strspn. */
+static inline const char *pm_skip_blanks(const char *at)
+{
+    while (*at == ' ' || *at == '\t' || *at == '\r')
+        at++;
+    return at;
+}
+
+static inline const char *pm_skip_word(const char *at)
+{
+    while ((unsigned char)*at > ' ' || (*at && *at != ' ' && *at != '\t' && *at != '\r'))
+        at++;
+    return at;
+}
 
 /* Cuts a line at its blanks, in place, and lists its words. */
 void pm_cut_into_words(char *line, GPtrArray *words);

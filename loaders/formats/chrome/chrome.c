@@ -352,13 +352,15 @@ static void *read_part(const void *data, const char *bytes, size_t length)
 static bool merge_part(void *whole_data, void *part_data)
 {
     Reader *whole = whole_data, *part = part_data;
+    if (!check_limits(whole))
+        return false;
     pm_lanes_append(&whole->lanes, whole->piece, &part->lanes, part->piece);
-    return check_limits(whole);
+    return true;
 }
 
 static bool read_trace(PmTracePiece *piece, const PmSource *file, GError **error)
 {
-    static const PmPartReader parts = {pm_json_next_record, read_part, merge_part, free_part};
+    static const PmPieceReader parts = {pm_json_next_record, read_part, merge_part, free_part};
     Reader reader = new_reader(piece);
     reader.tokens.parts = &parts;
     bool ok = pm_json_read_tokens(file, &CALLBACKS, &reader.tokens, error);

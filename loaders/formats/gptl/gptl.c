@@ -5,6 +5,7 @@
 #include "core/base/notes.h"
 #include "core/base/text.h"
 #include "core/trial/missing_ranks.h"
+#include "loaders/build/builder_files.h"
 #include "loaders/formats/gptl/timers.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/open.h"

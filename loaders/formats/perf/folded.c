@@ -1,7 +1,7 @@
 /* Folded stacks, as flame graphs are drawn from: "main;solve;dot 42". */
 #include "core/base/limits.h"
 #include "core/base/notes.h"
-#include "loaders/build/trial_builder.h"
+#include "loaders/build/builder_files.h"
 #include "loaders/parse/line_reader.h"
 
 enum {
@@ -23,52 +23,77 @@ static bool cut_count(char *line, double *count)
 static PmMatch folded_probe(PmStream *stream)
 {
     g_autofree char *start = g_strndup(pm_peek_text(stream, PROBED_BYTES), PROBED_BYTES);
-    g_auto(GStrv) lines = g_strsplit(start, "\n", -1);
     if (g_str_has_prefix(start, "#!"))
         return PM_MATCH_NO;
     bool has_stack = false;
-    for (char **line = lines; *line && line[1]; line++) {
+    for (char *rest = start, *line; (line = strsep(&rest, "\n")) && rest;) {
         double count;
-        if (**line == '#' || !*g_strchomp(*line))
+        if (*line == '#' || !*g_strchomp(line))
             continue;
-        if (!cut_count(*line, &count))
+        if (!cut_count(line, &count))
             return PM_MATCH_NO;
         /* In a table, a number or a blank follows the semicolon. */
-        const char *joint = strchr(*line, ';');
+        const char *joint = strchr(line, ';');
         has_stack |= joint && !g_ascii_isdigit(joint[1]) && joint[1] != ' ';
     }
     return has_stack ? PM_MATCH_LIKELY : PM_MATCH_NO;
 }
 
+/* `last` becomes the innermost frame. */
+static bool read_stack(PmTrialBuilder *builder, const PmLineReader *lines, char **last, GError **error)
+{
+    char *frame = lines->line->str;
+    double count;
+    if (!cut_count(frame, &count))
+        return pm_fail(error, "a folded stack ends in a blank and a count; is the file cut off?");
+    if (!lines->is_whole)
+        pm_warn("%s: the last line has no end; is the file cut off?", lines->source->path);
+    uint32_t node = PM_NO_NODE;
+    for (int depth = 0; depth < PM_DEEPEST_NESTING; depth++) {
+        char *end = strchrnul(frame, ';');
+        node = pm_call_tree_enter(builder->tree, node,
+                                  pm_call_tree_add_routine(builder->tree, frame, (size_t)(end - frame), ""));
+        if (!*end) {
+            pm_builder_add(pm_builder_thread_by_key(builder, 0), 0, node, (PmCell){{count}});
+            *last = frame;
+            return true;
+        }
+        frame = end + 1;
+    }
+    return pm_fail(error, "this stack has more than %d frames, which is the limit; collapse its recursion",
+                   PM_DEEPEST_NESTING);
+}
+
+static bool any_line(G_GNUC_UNUSED const char *line)
+{
+    return true;
+}
+
+static bool read_piece(PmTrialBuilder *part, PmLineReader *lines, G_GNUC_UNUSED const void *known)
+{
+    for (char *last; pm_line_reader_next(lines);)
+        if (*lines->line->str != '#' && !read_stack(part, lines, &last, NULL))
+            return false;
+    return true;
+}
+
 static bool read_stacks(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
 {
-    uint32_t metric = pm_builder_metric(builder, "samples", PM_METRIC_COUNTER, 1);
-    builder->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
-    size_t stacks = 0, with_two_counts = 0;
-    while (pm_line_reader_next(lines)) {
-        char *line = lines->line->str;
-        double count, other;
-        if (*line == '#')
+    static const PmRecordReader pieces = {any_line, read_piece};
+    size_t with_two_counts = 0;
+    bool has_single_count = false;
+    for (char *last = NULL; pm_line_reader_next(lines);) {
+        if (*lines->line->str == '#')
             continue;
-        if (!cut_count(line, &count))
-            return pm_fail(error, "a folded stack ends in a blank and a count; is the file cut off?");
-        if (!lines->is_whole)
-            pm_warn("%s: the last line has no end; is the file cut off?", lines->source->path);
-        uint32_t node = PM_NO_NODE;
-        char *rest = line, *frame = line;
-        for (int depth = 0; rest; depth++) {
-            if (depth == PM_DEEPEST_NESTING)
-                return pm_fail(
-                    error, "this stack has more than %d frames, which is the limit; collapse its recursion",
-                    PM_DEEPEST_NESTING);
-            frame = strsep(&rest, ";");
-            node = pm_call_tree_child(builder->tree, node, frame, "");
-        }
-        pm_builder_add(pm_builder_thread_by_key(builder, 0), metric, node, (PmCell){{count}});
-        stacks++;
-        with_two_counts += cut_count(frame, &other);
+        if (!read_stack(builder, lines, &last, error))
+            return false;
+        double other;
+        has_single_count = has_single_count || !cut_count(last, &other);
+        with_two_counts += !has_single_count;
+        if (has_single_count && pm_pieces_start_here(lines, &pieces))
+            pm_builder_read_pieces(builder, lines, &pieces, NULL);
     }
-    return stacks < 2 || with_two_counts < stacks ||
+    return has_single_count || with_two_counts < 2 ||
            pm_fail(
                error,
                "every stack has two counts, as from difffolded.pl; give the two files to 'perfmine diff'");
@@ -78,6 +103,8 @@ static bool folded_load(const PmSource *source, const PmRequest *request, GPtrAr
 {
     g_autoptr(PmTrialBuilder) builder = pm_builder_new(source, request, trials);
     pm_call_tree_set_sampled(builder->tree);
+    pm_builder_metric(builder, "samples", PM_METRIC_COUNTER, 1);
+    builder->trial->fields = PM_FIELD(PM_EXCLUSIVE) | PM_FIELD(PM_INCLUSIVE);
     return pm_builder_read(builder, read_stacks, error) &&
            pm_builder_finish(builder, pm_call_tree_add_up, error);
 }

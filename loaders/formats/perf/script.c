@@ -4,8 +4,8 @@
 #include "core/base/limits.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
+#include "loaders/build/builder_files.h"
 #include "loaders/build/module_group.h"
-#include "loaders/build/trial_builder.h"
 #include "loaders/formats/perf/line.h"
 
 #define RAW_MAGIC "PERFILE2"
@@ -15,22 +15,31 @@ enum {
     LONGEST_HEADER = 1 << 22,
 };
 
+/* What the lines so far have shown of the whole file. */
+typedef struct {
+    const char *host;
+    bool has_headings, has_stacks, lacks_periods, lacks_events;
+} Layout;
+
 typedef struct {
     PmTrialBuilder *builder;
-    const char *path, *host;
+    const char *path;
+    Layout layout;
     GStringChunk *texts; /* of the open sample */
     GArray *stack;       /* of PmPerfFrame, the innermost first */
     PmPerfSample sample;
-    bool is_open, has_headings, has_stacks, lacks_periods, lacks_events;
+    bool is_open;
+    const char *counted_event; /* that of the latest sample with a period, interned, and its metric */
+    uint32_t counted_metric;
 } Reader;
 
 /* A pasted frame may have lost its indentation, so under a heading that still lacks its frames, an address is
  * enough. */
 static bool is_frame(const char *line, const PmPerfSample *heading)
 {
-    g_autofree char *copy = g_strdup(line);
-    PmPerfFrame frame;
     bool awaits_frames = (heading->has_time || heading->event) && !heading->frame.address;
+    g_autofree char *copy = awaits_frames ? g_strdup(line) : NULL;
+    PmPerfFrame frame;
     if (!pm_perf_is_indented_frame(line) && !(awaits_frames && pm_perf_read_frame(copy, &frame)))
         return false;
     g_autofree char *other = g_strdup(line);
@@ -100,7 +109,7 @@ static char *name_event(const char *event)
     return name;
 }
 
-static uint32_t metric_of(const Reader *reader)
+static uint32_t find_metric(const Reader *reader)
 {
     const PmPerfSample *sample = &reader->sample;
     if (!sample->event)
@@ -111,6 +120,18 @@ static uint32_t metric_of(const Reader *reader)
     if (sample->has_period && (g_str_has_prefix(name, "cpu-clock") || g_str_has_prefix(name, "task-clock")))
         return pm_builder_metric(reader->builder, name, PM_METRIC_CPU_TIME, 1e9);
     return pm_builder_metric(reader->builder, name, PM_METRIC_COUNTER, 1);
+}
+
+static uint32_t metric_of(Reader *reader)
+{
+    const PmPerfSample *sample = &reader->sample;
+    if (!sample->event || !sample->has_period)
+        return find_metric(reader);
+    if (g_strcmp0(sample->event, reader->counted_event) != 0) {
+        reader->counted_event = pm_intern(sample->event);
+        reader->counted_metric = find_metric(reader);
+    }
+    return reader->counted_metric;
 }
 
 static uint32_t enter_frame(const Reader *reader, uint32_t caller, const PmPerfFrame *frame,
@@ -124,7 +145,11 @@ static uint32_t enter_frame(const Reader *reader, uint32_t caller, const PmPerfF
     } else if (!name) {
         name = made = frame->address ? g_strconcat("0x", frame->address, NULL) : g_strdup("[unknown]");
     }
-    return pm_call_tree_child(reader->builder->tree, caller, name, module ? pm_module_group(module) : "");
+    PmCallTree *tree = reader->builder->tree;
+    uint32_t routine = pm_call_tree_find_routine(tree, name, strlen(name));
+    if (routine == PM_NO_EVENT)
+        routine = pm_call_tree_add_routine(tree, name, strlen(name), module ? pm_module_group(module) : "");
+    return pm_call_tree_enter(tree, caller, routine);
 }
 
 static bool close_sample(Reader *reader, GError **error)
@@ -134,7 +159,8 @@ static bool close_sample(Reader *reader, GError **error)
         return true;
     bool has_stack = reader->stack->len > 0;
     bool has_fields = sample->has_tid || sample->has_period;
-    if (!has_stack && !sample->has_time && !sample->frame.address && !(reader->has_stacks && has_fields))
+    if (!has_stack && !sample->has_time && !sample->frame.address &&
+        !(reader->layout.has_stacks && has_fields))
         return pm_fail(error,
                        "this line or the one before is no sample of 'perf script'; keep ip and sym in -F");
     if (!has_stack)
@@ -149,11 +175,11 @@ static bool close_sample(Reader *reader, GError **error)
     /* A main thread comes first even if the ids have wrapped round. */
     int64_t key = (sample->tid == sample->pid ? 0 : (int64_t)1 << 32) + (uint32_t)sample->tid;
     PmBuilderThread *thread = pm_builder_thread_by_key(reader->builder, key);
-    thread->id.host = reader->host;
+    thread->id.host = reader->layout.host;
     pm_builder_add(thread, metric_of(reader), node, (PmCell){{sample->has_period ? sample->period : 1}});
-    reader->has_stacks |= has_stack;
-    reader->lacks_periods |= !sample->has_period;
-    reader->lacks_events |= !sample->event;
+    reader->layout.has_stacks |= has_stack;
+    reader->layout.lacks_periods |= !sample->has_period;
+    reader->layout.lacks_events |= !sample->event;
     reader->is_open = false;
     reader->sample = (PmPerfSample){0};
     g_array_set_size(reader->stack, 0);
@@ -169,7 +195,7 @@ static void read_comment(Reader *reader, char *line)
     *colon = '\0';
     const char *key = g_strstrip(line + 1), *value = g_strstrip(colon + strlen(" : "));
     if (g_str_equal(key, "hostname") && *value)
-        reader->host = pm_intern(value);
+        reader->layout.host = pm_intern(value);
     if (pm_word_index(key, "hostname|captured on|os release|perf version|arch|cpudesc|cmdline") >= 0)
         pm_builder_describe(reader->builder, key, value);
 }
@@ -177,7 +203,7 @@ static void read_comment(Reader *reader, char *line)
 static bool read_frame(Reader *reader, const char *line, GError **error)
 {
     PmPerfFrame frame;
-    if (!reader->is_open && reader->has_headings)
+    if (!reader->is_open && reader->layout.has_headings)
         return pm_fail(error, "this frame belongs to no sample; run 'perf script' again");
     if (reader->stack->len == PM_DEEPEST_NESTING)
         return pm_fail(
@@ -214,7 +240,7 @@ static bool read_line(Reader *reader, char *line, GError **error)
         pm_warn("%s: perf lost some samples; record less often, or with a larger -m", reader->path);
     } else if (!strstr(line, "PERF_RECORD_")) {
         reader->sample = pm_perf_read_sample(g_string_chunk_insert(reader->texts, line));
-        reader->is_open = reader->has_headings = true;
+        reader->is_open = reader->layout.has_headings = true;
     }
     return true;
 }
@@ -224,8 +250,20 @@ static bool ends_with_module(const char *line)
     return g_str_has_suffix(line, ")") && (strstr(line, " (/") || strstr(line, " (["));
 }
 
+/* A line with a time can be nothing else. */
+static bool starts_sample(const char *line)
+{
+    if (*line == '\t' || *line == '#')
+        return false;
+    g_autofree char *copy = g_strndup(line, strcspn(line, "\r\n"));
+    return pm_perf_read_sample(copy).has_time;
+}
+
+static bool read_piece(PmTrialBuilder *part, PmLineReader *lines, const void *known);
+
 static bool read_lines(Reader *reader, PmLineReader *lines, GError **error)
 {
+    static const PmRecordReader pieces = {starts_sample, read_piece};
     size_t previous = 0;
     for (; pm_line_reader_next(lines); previous = lines->number) {
         if (!previous && g_str_has_prefix(lines->line->str, RAW_MAGIC))
@@ -236,27 +274,46 @@ static bool read_lines(Reader *reader, PmLineReader *lines, GError **error)
         bool after_blank = lines->number > previous + 1;
         if ((after_blank && !close_sample(reader, error)) || !read_line(reader, lines->line->str, error))
             return false;
+        if (reader->sample.has_time && pm_pieces_start_here(lines, &pieces) && close_sample(reader, error))
+            pm_builder_read_pieces(reader->builder, lines, &pieces, &reader->layout);
     }
-    if (reader->is_open && !reader->stack->len && reader->has_stacks && lines->number == previous)
+    if (reader->is_open && !reader->stack->len && reader->layout.has_stacks && lines->number == previous)
         return pm_fail(error,
                        "the last sample has no stack; the file is cut off, so run 'perf script' again");
     return close_sample(reader, error);
 }
 
-static bool read_samples(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
+static bool read_with_layout(PmTrialBuilder *builder, PmLineReader *lines, Layout *layout, GError **error)
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(PROBED_BYTES);
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(PmPerfFrame));
-    Reader reader = {.builder = builder, .path = lines->source->path, .texts = texts, .stack = stack};
-    if (!read_lines(&reader, lines, error))
+    Reader reader = {builder, lines->source->path, *layout, .texts = texts, .stack = stack};
+    bool ok = read_lines(&reader, lines, error);
+    *layout = reader.layout;
+    return ok;
+}
+
+static bool read_piece(PmTrialBuilder *part, PmLineReader *lines, const void *known)
+{
+    const Layout *before = known;
+    Layout after = *before;
+    return read_with_layout(part, lines, &after, NULL) && after.host == before->host &&
+           after.has_stacks == before->has_stacks && after.lacks_periods == before->lacks_periods &&
+           after.lacks_events == before->lacks_events;
+}
+
+static bool read_samples(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
+{
+    Layout layout = {0};
+    if (!read_with_layout(builder, lines, &layout, error))
         return false;
-    builder->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | (reader.has_stacks ? PM_FIELD(PM_INCLUSIVE) : 0);
-    if (reader.lacks_events)
+    builder->trial->fields &= PM_FIELD(PM_EXCLUSIVE) | (layout.has_stacks ? PM_FIELD(PM_INCLUSIVE) : 0);
+    if (layout.lacks_events)
         pm_note("%s: names no events, so all samples count as one kind; 'perf script -F +event' parts them",
-                reader.path);
-    if (reader.lacks_periods)
+                lines->source->path);
+    if (layout.lacks_periods)
         pm_note("%s: samples without a period are counted; 'perf script -F +period' weighs them",
-                reader.path);
+                lines->source->path);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "core/vocabulary/key_kinds.h"
 #include "core/vocabulary/quantities.h"
+#include "loaders/build/builder_files.h"
 #include "loaders/build/regions.h"
 #include "loaders/parse/csv_reader.h"
 

@@ -2,4 +2,4 @@
 #pragma once
 
 /* main calls this first. */
-void pm_confine_blas(void);
+void pm_settle_library_threads(void);
