@@ -1,4 +1,4 @@
-/* Keeps OpenBLAS to one thread, since OpenMP owns the threads. */
+/* Keeps OpenBLAS to one thread, since OpenMP owns the threads, and lets those sleep while they wait. */
 #pragma once
 
 /* main calls this first. */

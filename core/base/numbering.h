@@ -50,12 +50,11 @@ static inline uint32_t pm_hash_bytes(const void *key, size_t length)
     return (uint32_t)((hash ^ hash >> 32) * odd >> 32);
 }
 
-/* PM_NO_NUMBER for a key that was never added. Workers may call this at the same time. */
-static inline uint32_t pm_numbering_find(const PmNumbering *numbering, const void *key, size_t length)
+static inline uint32_t pm_numbering_find_hashed(const PmNumbering *numbering, const void *key, size_t length,
+                                                uint32_t hash)
 {
     if (!numbering->count)
         return PM_NO_NUMBER;
-    uint32_t hash = pm_hash_bytes(key, length);
     for (uint32_t at = hash;; at++) {
         uint64_t slot = numbering->slots[at & (numbering->n_slots - 1)];
         uint32_t number = (uint32_t)slot - 1;
@@ -63,6 +62,12 @@ static inline uint32_t pm_numbering_find(const PmNumbering *numbering, const voi
                       memcmp(pm_numbering_key(numbering, number), key, length) == 0))
             return number;
     }
+}
+
+/* PM_NO_NUMBER for a key that was never added. Workers may call this at the same time. */
+static inline uint32_t pm_numbering_find(const PmNumbering *numbering, const void *key, size_t length)
+{
+    return pm_numbering_find_hashed(numbering, key, length, pm_hash_bytes(key, length));
 }
 
 /* For a key that is not there yet. */

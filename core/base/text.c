@@ -94,19 +94,43 @@ static int lower_case(char letter)
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
+static bool starts_with_entry(const char *list, const char *word, const char *end)
+{
+    for (; word < end && *list != '|' && lower_case(*word) == lower_case(*list); word++)
+        list++;
+    return word == end && (!*list || *list == '|');
+}
+
+/* The next bar in a list that `letter` may follow, in either case. Eight places are tried at once. */
+static const char *next_bar_before(const char *at, const char *end, char letter)
+{
+    const uint64_t each_byte = 0x0101010101010101U, case_bits = 0x20 * each_byte;
+    for (uint64_t bars, letters; end - at > 8; at += 8) {
+        memcpy(&bars, at, sizeof bars);
+        memcpy(&letters, at + 1, sizeof letters);
+        uint64_t differ =
+            GUINT64_FROM_LE((bars ^ '|' * each_byte) | ((letters ^ (guchar)letter * each_byte) & ~case_bits));
+        uint64_t zero_bytes = (differ - each_byte) & ~differ & 0x80 * each_byte;
+        if (zero_bytes)
+            return at + __builtin_ctzll(zero_bytes) / 8;
+    }
+    while (at < end && *at != '|')
+        at++;
+    return at;
+}
+
 static int index_in_list(const char *word, const char *end, const char *list)
 {
-    for (int index = 0;; index++, list++) {
-        const char *letter = word;
-        for (; letter < end && *list != '|' && lower_case(*letter) == lower_case(*list); letter++)
-            list++;
-        if (letter == end && (!*list || *list == '|'))
-            return index;
-        while (*list && *list != '|')
-            list++;
-        if (!*list)
+    const char *entry = list, *list_end = list + strlen(list);
+    while (!starts_with_entry(entry, word, end)) {
+        entry = word < end ? next_bar_before(entry, list_end, *word) : strchrnul(entry, '|');
+        if (!*entry++)
             return -1;
     }
+    int index = 0;
+    for (; list < entry; list++)
+        index += *list == '|';
+    return index;
 }
 
 int pm_word_index(const char *word, const char *list)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/memo.h"
 #include "core/base/text.h"
 #include "core/vocabulary/quantities.h"
 
@@ -170,7 +171,7 @@ static PmKeyKind kind_in_table(const char *name, const char *joined, bool by_wor
     return PM_KEY_OTHER;
 }
 
-PmKeyKind pm_key_kind(const char *name)
+static PmKeyKind kind_of_key(const char *name)
 {
     if (strchr(name, '%'))
         return PM_KEY_RESULT;
@@ -194,6 +195,8 @@ PmKeyKind pm_key_kind(const char *name)
         quantity != PM_QUANTITY_UNKNOWN && !(quantity == PM_QUANTITY_BYTES && kind != PM_KEY_OTHER);
     return measures && !pm_key_is_incidental(kind) ? PM_KEY_RESULT : kind;
 }
+
+PM_DEFINE_MEMO(PmKeyKind, pm_key_kind, kind_of_key)
 
 PmKeyKind pm_worker_of_size(const char *name)
 {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/memo.h"
 #include "core/base/regex.h"
 #include "core/base/text.h"
 #include "core/vocabulary/time_unit.h"
@@ -82,7 +83,7 @@ static bool is_rate_or_cost(const char *name)
                                  !pm_has_word(name, TIME_WORDS));
 }
 
-PmTimeRank pm_time_rank(const char *name)
+static PmTimeRank rank_as_time(const char *name)
 {
     if (is_rate_or_cost(name) || pm_has_word(name, NOT_RUN_TIME))
         return PM_NO_TIME;
@@ -104,6 +105,8 @@ PmTimeRank pm_time_rank(const char *name)
         return PM_PART_OF_TIME;
     return g_ascii_strcasecmp(name, "walltime") == 0 ? PM_LIMIT_OR_TIME : PM_RUN_TIME;
 }
+
+PM_DEFINE_MEMO(PmTimeRank, pm_time_rank, rank_as_time)
 
 /* What stands in a name's last brackets, or NULL. */
 static char *bracketed_part(const char *name)
@@ -244,20 +247,4 @@ static PmMeasure measure_of_name(const char *name)
     return measure;
 }
 
-/* Each run of a study asks about the same few names. */
-PmMeasure pm_measure_of(const char *name)
-{
-    static _Thread_local struct {
-        char name[48];
-        PmMeasure measure;
-    } known[61];
-    size_t slot = g_str_hash(name) % G_N_ELEMENTS(known);
-    if (!known[slot].measure.unit || strcmp(known[slot].name, name) != 0) {
-        PmMeasure measure = measure_of_name(name);
-        if (strlen(name) >= sizeof known[slot].name)
-            return measure;
-        g_strlcpy(known[slot].name, name, sizeof known[slot].name);
-        known[slot].measure = measure;
-    }
-    return known[slot].measure;
-}
+PM_DEFINE_MEMO(PmMeasure, pm_measure_of, measure_of_name)

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/memo.h"
+#include "core/base/regex.h"
 #include "core/base/text.h"
 
 double pm_seconds_in_unit(const char *unit)
@@ -52,7 +54,7 @@ static double unit_in_first_brackets(const char *name)
 }
 
 /* "min" is a minimum unless it is set apart, and a single letter is a unit only at the end of a name. */
-double pm_time_unit(const char *name)
+static double unit_in_name(const char *name)
 {
     double seconds = unit_in_first_brackets(name);
     g_auto(GStrv) words = pm_split_words(name);
@@ -68,6 +70,8 @@ double pm_time_unit(const char *name)
     }
     return seconds;
 }
+
+PM_DEFINE_MEMO(double, pm_time_unit, unit_in_name)
 
 /* Without brackets only seconds and their fractions count, as update_h and reduce_min are routines. */
 double pm_cut_unit(char *name, bool loosely)
@@ -92,9 +96,8 @@ double pm_cut_unit(char *name, bool loosely)
 
 double pm_unit_in_title(const char *title)
 {
-    g_autoptr(GRegex) stated =
-        g_regex_new("(?:\\b(?:in|are) +|\\bunits? *[:=] *|[([])([^][ ().,:;\\n]+) *(?:$|[]).,:;])",
-                    G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
+    const GRegex *stated =
+        pm_regex("(?im)(?:\\b(?:in|are) +|\\bunits? *[:=] *|[([])([^][ ().,:;\\n]+) *(?:$|[]).,:;])");
     g_autoptr(GMatchInfo) match = NULL;
     double seconds = 0;
     for (g_regex_match(stated, title ? title : "", 0, &match); seconds == 0 && g_match_info_matches(match);

@@ -1,5 +1,7 @@
 #include "loaders/build/call_graph.h"
 
+#include "core/base/numbering.h"
+
 typedef struct Routine Routine;
 
 typedef struct Arc {
@@ -21,22 +23,24 @@ struct Routine {
 
 struct PmCallGraph {
     size_t width;
-    GHashTable *routines; /* by number */
-    GPtrArray *arcs;
+    PmNumbering routine_places, arc_places; /* by number, and by the numbers of caller and callee */
+    GPtrArray *routines, *arcs;
     GPtrArray *cycles; /* NULL until they are found; a routine that is in none has one to itself */
 };
 
 PmCallGraph *pm_call_graph_new(size_t width)
 {
     PmCallGraph *graph = g_new(PmCallGraph, 1);
-    *graph = (PmCallGraph){width, g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                           g_ptr_array_new_with_free_func(g_free), NULL};
+    *graph = (PmCallGraph){width, .routines = g_ptr_array_new_with_free_func(g_free),
+                           .arcs = g_ptr_array_new_with_free_func(g_free)};
     return graph;
 }
 
 void pm_call_graph_free(PmCallGraph *graph)
 {
-    g_hash_table_unref(graph->routines);
+    pm_numbering_clear(&graph->routine_places);
+    pm_numbering_clear(&graph->arc_places);
+    g_ptr_array_unref(graph->routines);
     g_ptr_array_unref(graph->arcs);
     g_clear_pointer(&graph->cycles, g_ptr_array_unref);
     g_free(graph);
@@ -50,27 +54,28 @@ static void free_cycle(void *cycle)
 
 static Routine *find_routine(PmCallGraph *graph, uint32_t number)
 {
-    Routine *routine = g_hash_table_lookup(graph->routines, GUINT_TO_POINTER(number));
-    if (!routine) {
-        routine = g_new0(Routine, 1);
+    uint32_t place = pm_numbering_add(&graph->routine_places, &number, sizeof number);
+    if (place == graph->routines->len) {
+        Routine *routine = g_new0(Routine, 1);
         routine->number = number;
-        g_hash_table_insert(graph->routines, GUINT_TO_POINTER(number), routine);
+        g_ptr_array_add(graph->routines, routine);
     }
-    return routine;
+    return graph->routines->pdata[place];
 }
 
 void pm_call_graph_add(PmCallGraph *graph, uint32_t caller, uint32_t callee, const double *cost)
 {
-    Routine *from = find_routine(graph, caller),
-            *to = callee == PM_NO_NODE ? NULL : find_routine(graph, callee);
-    if (!from->arcs || from->arcs->callee != to) {
+    const uint32_t key[] = {caller, callee};
+    uint32_t place = pm_numbering_add(&graph->arc_places, key, sizeof key);
+    if (place == graph->arcs->len) {
+        Routine *from = find_routine(graph, caller);
         Arc *arc = g_malloc0(sizeof(Arc) + graph->width * sizeof(double));
-        *arc = (Arc){from, to, from->arcs};
+        *arc = (Arc){from, callee == PM_NO_NODE ? NULL : find_routine(graph, callee), from->arcs};
         from->arcs = from->unfollowed = arc;
         g_ptr_array_add(graph->arcs, arc);
     }
     for (size_t i = 0; i < graph->width; i++)
-        from->arcs->cost[i] += cost[i];
+        ((Arc *)graph->arcs->pdata[place])->cost[i] += cost[i];
 }
 
 /* Its members are the open routines from `first` on. */
@@ -134,6 +139,7 @@ const PmCycle *pm_call_graph_cycle(PmCallGraph *graph, uint32_t routine)
 {
     if (!graph->cycles)
         find_cycles(graph);
-    const Routine *found = g_hash_table_lookup(graph->routines, GUINT_TO_POINTER(routine));
+    uint32_t place = pm_numbering_find(&graph->routine_places, &routine, sizeof routine);
+    const Routine *found = place == PM_NO_NUMBER ? NULL : graph->routines->pdata[place];
     return found && found->cycle->n_members > 1 ? found->cycle : NULL;
 }

@@ -90,8 +90,8 @@ static Node *caller_of(const PmCallTree *tree, const Node *node)
 
 uint32_t pm_call_tree_find_routine(const PmCallTree *tree, const char *name, size_t length)
 {
-    for (; tree; tree = tree->trunk) {
-        uint32_t spelling = pm_numbering_find(&tree->spellings, name, length);
+    for (uint32_t hash = pm_hash_bytes(name, length); tree; tree = tree->trunk) {
+        uint32_t spelling = pm_numbering_find_hashed(&tree->spellings, name, length, hash);
         if (spelling != PM_NO_NUMBER)
             return g_array_index(tree->routines, uint32_t, spelling);
     }
@@ -138,8 +138,12 @@ static void add_node(PmCallTree *tree, uint32_t parent, uint32_t routine)
 uint32_t pm_call_tree_enter(PmCallTree *tree, uint32_t parent, uint32_t routine)
 {
     const uint32_t key[] = {parent, routine};
+    uint32_t hash = pm_hash_bytes(key, sizeof key);
     for (const PmCallTree *holder = tree; holder; holder = holder->trunk) {
-        uint32_t number = pm_numbering_find(&holder->children, key, sizeof key);
+        /* A node is never older than its parent. */
+        if (parent != PM_NO_NODE && parent >= pm_call_tree_size(holder))
+            break;
+        uint32_t number = pm_numbering_find_hashed(&holder->children, key, sizeof key, hash);
         if (number != PM_NO_NUMBER)
             return holder->first_node + number;
     }

@@ -220,8 +220,9 @@ void pm_builder_merge(PmTrialBuilder *whole, PmTrialBuilder *part)
     PmRenumbering nodes = pm_call_tree_merge(whole->tree, part->tree);
     for (size_t t = 0; t < part->threads->len; t++) {
         PmBuilderThread *thread = part->threads->pdata[t];
-        PmBuilderThread *continued =
-            part->keeps_repeats ? pm_builder_thread_by_key(whole, thread->key) : NULL;
+        PmBuilderThread *continued = part->keeps_repeats && thread->id.thread == UNNUMBERED
+                                         ? pm_builder_thread_by_key(whole, thread->key)
+                                         : NULL;
         for (size_t i = 0; thread->sums && i < thread->sums->len; i++) {
             Sum *sum = &g_array_index(thread->sums, Sum, i);
             *sum = (Sum){metrics[sum->metric], pm_renumber(nodes, sum->node), sum->cell};

@@ -7,9 +7,7 @@
 #include "loaders/build/builder_files.h"
 #include "loaders/build/call_graph.h"
 #include "loaders/build/module_group.h"
-#include "loaders/parse/line_reader.h"
-
-#define BLANKS " \t"
+#include "loaders/parse/number.h"
 
 enum {
     MOST_EVENTS = 64
@@ -29,6 +27,8 @@ typedef struct {
     size_t n_positions, n_events;
     uint32_t metrics[MOST_EVENTS];
     double totals[MOST_EVENTS];
+    double own_costs[MOST_EVENTS]; /* of the latest lines, which are all of `function` */
+    bool has_own_costs;
     double calls; /* of the line before, or NAN */
     uint32_t pid, thread;
     const char *group, *callee_group;
@@ -46,36 +46,40 @@ static PmMatch callgrind_probe(PmStream *stream)
     return has_events && strstr(text, "\nfn=") ? PM_MATCH_CERTAIN : PM_MATCH_NO;
 }
 
-static bool read_count(const char **at, double *count)
+static inline bool read_count(const char **at, double *count)
 {
-    const char *word = *at + strspn(*at, BLANKS);
-    char *end;
-    if (!g_ascii_isdigit(*word))
+    uint64_t whole;
+    size_t digits = pm_read_eight_digits(*at, &whole);
+    char *end = (char *)*at + digits;
+    if (!digits)
         return false;
-    uint64_t whole = g_ascii_strtoull(word, &end, g_str_has_prefix(word, "0x") ? 16 : 10);
+    if (digits == 8 || *end == 'x')
+        whole = g_ascii_strtoull(*at, &end, g_str_has_prefix(*at, "0x") ? 16 : 10);
     *count = (double)whole;
     *at = end;
-    return whole < UINT64_MAX && strchr(BLANKS, *end);
+    return whole < UINT64_MAX && (*end == ' ' || !*end || *end == '\t');
 }
 
 /* Those that the line leaves out are 0. */
 static bool read_costs(const Reader *reader, const char *at, double *costs, GError **error)
 {
-    memset(costs, 0, reader->n_events * sizeof *costs);
-    for (size_t i = 0; at[strspn(at, BLANKS)]; i++)
-        if (i == reader->n_events || !read_count(&at, &costs[i]))
+    size_t given = 0;
+    for (; *(at = pm_skip_blanks(at)); given++)
+        if (given == reader->n_events || !read_count(&at, &costs[given]))
             return pm_fail(error, "expected at most %zu whole number%s, one for each name after 'events:'",
                            reader->n_events, pm_plural(reader->n_events));
+    for (; given < reader->n_events; given++)
+        costs[given] = 0;
     return true;
 }
 
 /* "(7) name" gives the name a number, and "(7)" is that name again. The key is NULL if there is no number. */
 static const char *pass_number(const char *text, void **key)
 {
-    char *end = NULL;
-    uint64_t number = *text == '(' && g_ascii_isdigit(text[1]) ? g_ascii_strtoull(text + 1, &end, 10) : 0;
+    uint64_t number = 0;
+    const char *end = *text == '(' && g_ascii_isdigit(text[1]) ? pm_read_digits(text + 1, &number) : NULL;
     *key = end && *end == ')' ? GSIZE_TO_POINTER(number + 1) : NULL;
-    return *key ? end + 1 + strspn(end + 1, BLANKS) : text;
+    return *key ? pm_skip_blanks(end + 1) : text;
 }
 
 static bool refuse_number(const char *text, GError **error)
@@ -148,6 +152,20 @@ static void limit_to_cycle(const Reader *reader, size_t event, uint32_t routine,
                 reader->builder->trial->origin);
 }
 
+static void add_own_costs(Reader *reader)
+{
+    Function function = reader->function;
+    double *costs = reader->own_costs;
+    pm_call_graph_add(reader->graph, function.node, PM_NO_NODE, costs);
+    for (size_t i = 0; i < reader->n_events; i++) {
+        pm_cell_set_put(&reader->routines[i], function.node, costs[i], function.is_inner ? 0 : costs[i], 0,
+                        0);
+        reader->totals[i] += costs[i];
+        costs[i] = 0;
+    }
+    reader->has_own_costs = false;
+}
+
 /* Before the thread or the events change. */
 static void hand_over(Reader *reader)
 {
@@ -177,35 +195,25 @@ static void add_call(Reader *reader, const double *costs)
     reader->has_calls = true;
 }
 
-static void add_own_costs(Reader *reader, const double *costs)
-{
-    Function function = reader->function;
-    for (size_t i = 0; i < reader->n_events; i++) {
-        pm_cell_set_put(&reader->routines[i], function.node, costs[i], function.is_inner ? 0 : costs[i], 0,
-                        0);
-        reader->totals[i] += costs[i];
-    }
-    pm_call_graph_add(reader->graph, function.node, PM_NO_NODE, costs);
-}
-
 /* Costs go to functions, so positions are passed over, relative or not. */
 static bool read_cost_line(Reader *reader, const char *at, GError **error)
 {
     if (!reader->n_events || reader->function.node == PM_NO_NODE)
         return pm_fail(error, "costs come before 'events:' or 'fn='; the file is damaged");
-    for (size_t i = 0; i < reader->n_positions && *at; i++) {
-        at += strspn(at, BLANKS);
-        at += strcspn(at, BLANKS);
-    }
+    for (size_t i = 0; i < reader->n_positions && *at; i++)
+        at = pm_skip_word(pm_skip_blanks(at));
     double costs[MOST_EVENTS];
     if (!read_costs(reader, at, costs, error))
         return false;
     if (!reader->graph)
         reader->graph = pm_call_graph_new(reader->n_events);
-    if (isnan(reader->calls))
-        add_own_costs(reader, costs);
-    else
+    if (!isnan(reader->calls)) {
         add_call(reader, costs);
+        return true;
+    }
+    for (size_t i = 0; i < reader->n_events; i++)
+        reader->own_costs[i] += costs[i];
+    reader->has_own_costs = true;
     return true;
 }
 
@@ -290,9 +298,14 @@ static bool read_line(Reader *reader, char *line, GError **error)
 {
     if (*line == '#')
         return true;
-    if (*line && strchr("0123456789+-*", *line))
+    if (g_ascii_isdigit(*line) || *line == '+' || *line == '-' || *line == '*')
         return read_cost_line(reader, line, error);
-    char *mark = line + strspn(line, "abcdefghijklmnopqrstuvwxyz"), kind = *mark;
+    if (reader->has_own_costs)
+        add_own_costs(reader);
+    char *mark = line;
+    while (g_ascii_islower(*mark))
+        mark++;
+    char kind = *mark;
     if (!isnan(reader->calls) || mark == line || (kind != '=' && kind != ':'))
         return pm_fail(error, "expected %s; the file is damaged",
                        isnan(reader->calls) ? "costs, 'key=' or 'key:'" : "the costs of the call");
@@ -323,6 +336,8 @@ static bool read_profile(PmTrialBuilder *builder, PmLineReader *lines, GError **
             return false;
     if (!is_whole || reader.owes_totals || !reader.n_events || !isnan(reader.calls))
         return pm_fail(error, "the file ends early; was the run killed while it was written?");
+    if (reader.has_own_costs)
+        add_own_costs(&reader);
     hand_over(&reader);
     /* Cachegrind is known by what it leaves out. */
     if (reader.names_command && !reader.names_creator && !reader.has_summary)

@@ -68,7 +68,7 @@ static void *read_piece(const void *data, size_t index)
     Piece *piece = g_new(Piece, 1);
     *piece = (Piece){file->reader, file->reader->read(file->whole, bytes, length), length,
                      pm_count_newlines(bytes, length)};
-    if (!piece->content || pm_notes_are_held())
+    if (!piece->content)
         g_clear_pointer(&piece, free_piece);
     return piece;
 }

@@ -25,7 +25,6 @@ typedef struct {
     /* A likely start of a record, after `bytes` and before `end`; or NULL. */
     const char *(*next_record)(const void *whole, const char *bytes, const char *end);
 
-    /* A piece that gives a note is left to the caller too, who knows its line. */
     void *(*read)(const void *whole, const char *bytes, size_t length);
     bool (*merge)(void *whole, void *piece);
     GDestroyNotify free_piece;

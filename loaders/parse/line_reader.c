@@ -37,8 +37,8 @@ static bool read_line(PmLineReader *reader)
     reader->number++;
     length -= length && text[length - 1] == '\r';
     /* GString's own functions would take longer than all the rest. */
-    if (length >= line->allocated_len)
-        g_string_set_size(line, length);
+    if (length + PM_NUMBER_PADDING >= line->allocated_len)
+        memset(g_string_set_size(line, length + PM_NUMBER_PADDING)->str + length, 0, PM_NUMBER_PADDING);
     memcpy(line->str, text, length);
     line->str[line->len = length] = '\0';
     return true;

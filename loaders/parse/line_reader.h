@@ -7,7 +7,7 @@
 
 typedef struct {
     const PmSource *source;
-    GString *line; /* without its line end */
+    GString *line; /* without its line end, and with PM_NUMBER_PADDING */
     size_t number;
     bool is_whole;      /* a newline ended it */
     size_t pieces_from; /* the offset before which the workers are not asked to help */

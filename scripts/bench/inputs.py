@@ -44,10 +44,9 @@ def matrix_csv(path: Path, threads: int, events: int = 200) -> None:
     planted.write_csv(path, planted.plant(threads, events, planted.LARGE_RUN)[0])
 
 
-def folded(path: Path, stacks: int, paths: int = 20000) -> None:
+def folded(path: Path, stacks: int) -> None:
     draw = random.Random(2)
-    names = [";".join(frames) for frames in tree(paths)]
-    write(path, (f"{draw.choice(names)} {draw.randrange(1, 500)}\n" for _ in range(stacks)))
+    write(path, sorted(f"{';'.join(frames)} {draw.randrange(1, 500)}\n" for frames in tree(stacks, 20)))
 
 
 def perf_script(path: Path, samples: int) -> None:

@@ -92,19 +92,27 @@ static bool read_columns(Reader *reader, Columns *columns, GError **error)
 }
 
 /* Names may hold blanks or be numbers, so the values are counted from the right. */
-static char *split_row(Reader *reader, char *line, Columns columns, PmGptlTimer *timer)
+static char *split_row(char *line, Columns columns, PmGptlTimer *timer)
 {
-    g_autofree char *copy = g_strdup(line);
-    pm_cut_into_words(copy, reader->words);
-    if (reader->words->len <= columns.count)
-        return NULL;
-    char **values = (char **)reader->words->pdata + reader->words->len - columns.count;
-    if (!pm_word_to_amount(values[columns.called], &timer->calls) ||
-        !pm_word_to_amount(values[columns.wall], &timer->inclusive))
-        return NULL;
+    char *at = line + strlen(line);
+    for (size_t column = columns.count; column-- > 0;) {
+        *at = '\0';
+        while (at > line && at[-1] != ' ' && at[-1] != '\t')
+            at--;
+        double *value = column == columns.called ? &timer->calls
+                        : column == columns.wall ? &timer->inclusive
+                                                 : NULL;
+        if (value && !pm_word_to_amount(at, value))
+            return NULL;
+        while (at > line && (at[-1] == ' ' || at[-1] == '\t'))
+            at--;
+        if (at == line)
+            return NULL;
+    }
     timer->exclusive = timer->inclusive;
-    line[values[0] - copy] = '\0';
-    size_t length = strlen(g_strstrip(line));
+    *at = '\0';
+    line = (char *)pm_skip_blanks(line);
+    size_t length = (size_t)(at - line);
     if (length < 2 || line[0] != '"' || line[length - 1] != '"')
         return line;
     line[length - 1] = '\0';
@@ -114,12 +122,12 @@ static char *split_row(Reader *reader, char *line, Columns columns, PmGptlTimer 
 static bool read_row(Reader *reader, PmGptlTimers *timers, Columns columns, GArray *levels, GError **error)
 {
     char *line = reader->lines->line->str;
-    PmGptlTimer row = {.is_starred = g_str_has_prefix(line, "* ")};
-    bool is_running = g_str_has_prefix(line, "! ");
+    PmGptlTimer row = {.is_starred = line[0] == '*' && line[1] == ' '};
+    bool is_running = line[0] == '!' && line[1] == ' ';
     if (row.is_starred || is_running)
         *line = ' ';
     Level level = {.indent = reader->nested ? strspn(line, " ") + 1 : 1};
-    const char *name = split_row(reader, line, columns, &row);
+    const char *name = split_row(line, columns, &row);
     if (!name)
         return pm_fail(error, "expected a timer's name and %zu values; is the file cut off, or edited?",
                        columns.count);
@@ -129,13 +137,11 @@ static bool read_row(Reader *reader, PmGptlTimers *timers, Columns columns, GArr
     while (g_array_index(levels, Level, levels->len - 1).indent >= level.indent)
         g_array_set_size(levels, levels->len - 1);
     Level parent = g_array_index(levels, Level, levels->len - 1);
-    level.timer = g_hash_table_lookup(timers->by_name, name);
-    level.is_repeat = level.timer != NULL;
-    if (!level.timer) {
-        row.parent = parent.timer;
-        level.timer = pm_gptl_timers_add(timers, name, row);
-        reader->listed_calls += row.calls;
-    }
+    unsigned known = timers->list->len;
+    row.parent = parent.timer;
+    level.timer = pm_gptl_timers_add(timers, name, row);
+    level.is_repeat = timers->list->len == known;
+    reader->listed_calls += level.is_repeat ? 0 : row.calls;
     if (!level.is_repeat || !parent.is_repeat)
         pm_gptl_add_caller(level.timer, parent.timer, 1);
     g_array_append_val(levels, level);
@@ -153,7 +159,7 @@ static bool read_table(Reader *reader, int thread, GError **error)
     g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));
     g_array_append_vals(levels, &(Level){.timer = timers->list->pdata[0]}, 1);
     for (const char *line; (line = advance(reader)) && !reader->follows_blank;) {
-        if (g_str_has_prefix(line, "Overhead sum") || g_str_has_prefix(line, "Total calls"))
+        if (*line != ' ' && (g_str_has_prefix(line, "Overhead sum") || g_str_has_prefix(line, "Total calls")))
             return true;
         if (!read_row(reader, timers, columns, levels, error))
             return false;
@@ -183,7 +189,7 @@ static bool read_caller_group(Reader *reader, const PmGptlTimers *timers, GError
     if (!timer || members->len < 2)
         return true;
     timer->callers_are_counted = true;
-    g_array_set_size(timer->callers, 0);
+    timer->n_callers = 0;
     /* The top level is called ORPHAN. */
     for (size_t i = 0; i + 1 < members->len; i++)
         pm_gptl_add_caller(timer, members->pdata[i] ? members->pdata[i] : timers->list->pdata[0],
@@ -232,7 +238,7 @@ static void finish_process(Reader *reader)
         pm_gptl_timers_settle(reader->builder, timers, reader->nested);
         for (size_t i = 1; i < timers->list->len; i++) {
             const PmGptlTimer *timer = timers->list->pdata[i];
-            shared |= timer->callers->len > 1;
+            shared |= timer->n_callers > 1;
             uncounted |= timer->is_starred && !timer->callers_are_counted;
         }
     }
@@ -258,6 +264,14 @@ static void check_total_calls(const Reader *reader, const char *total)
         fabs(listed - stated) > (stated < SMALLEST_ROUNDED_COUNT ? 0 : 0.05 * stated))
         pm_warn("%s: rank %d's timers have %.0f calls, but its total is %.0f; are rows missing?",
                 reader->builder->trial->origin, reader->rank, listed, stated);
+}
+
+/* A file may hold several processes. */
+static bool starts_process(const char *line)
+{
+    g_autofree char *own = g_str_has_prefix(line, "***") ? g_strndup(line, strcspn(line, "\n")) : NULL;
+    int rank;
+    return own && number_after(own, "* PROCESS", &rank);
 }
 
 static void read_prose(Reader *reader, char *line)
@@ -291,11 +305,11 @@ static int rank_in_name(const char *path)
     return dot && pm_word_to_int(dot + 1, &rank) ? rank : 0;
 }
 
-static bool read_timings(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
+static bool read_piece(PmTrialBuilder *part, PmLineReader *lines, const void *known);
+
+static bool read_processes(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
 {
-    if (gptl_probe(lines->source->stream) == PM_MATCH_UNUSABLE)
-        return pm_fail(error, "is GPTL's summary over ranks, which lacks their timers; give the ranks' own "
-                              "files, such as timing.0, or their folder");
+    static const PmRecordReader pieces = {starts_process, read_piece};
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, pm_gptl_timers_free);
     Reader reader = {.builder = builder, .lines = lines, .words = words, .nested = true, .threads = threads};
@@ -312,6 +326,10 @@ static bool read_timings(PmTrialBuilder *builder, PmLineReader *lines, GError **
             read_long_names(&reader, thread);
         } else {
             read_prose(&reader, line);
+            if (pm_pieces_start_here(lines, &pieces)) {
+                finish_process(&reader);
+                pm_builder_read_pieces(builder, lines, &pieces, NULL);
+            }
             advance(&reader);
         }
         if (!ok)
@@ -319,6 +337,19 @@ static bool read_timings(PmTrialBuilder *builder, PmLineReader *lines, GError **
     }
     finish_process(&reader);
     return true;
+}
+
+static bool read_piece(PmTrialBuilder *part, PmLineReader *lines, G_GNUC_UNUSED const void *known)
+{
+    return read_processes(part, lines, NULL);
+}
+
+static bool read_timings(PmTrialBuilder *builder, PmLineReader *lines, GError **error)
+{
+    if (gptl_probe(lines->source->stream) == PM_MATCH_UNUSABLE)
+        return pm_fail(error, "is GPTL's summary over ranks, which lacks their timers; give the ranks' own "
+                              "files, such as timing.0, or their folder");
+    return read_processes(builder, lines, error);
 }
 
 /* CESM and E3SM have only some ranks write. The summary beside their files tells how many there were. */

@@ -4,24 +4,32 @@
 
 #include "loaders/build/regions.h"
 
+typedef struct {
+    struct PmGptlTimer *timer;
+    double calls, seconds;
+} PmGptlCaller;
+
 typedef struct PmGptlTimer {
-    const char *name;           /* interned */
+    uint32_t name;              /* its number among the thread's names */
     struct PmGptlTimer *parent; /* under which it was first listed */
     double calls, inclusive, exclusive;
-    GArray *callers;
-    GArray *paths; /* NULL until it is being placed in the call tree */
-    bool is_starred, callers_are_counted;
+    PmGptlCaller *callers, only_caller;
+    uint32_t n_callers;
+    uint32_t first_path, n_paths; /* in the call tree */
+    bool is_starred, callers_are_counted, is_being_placed;
 } PmGptlTimer;
 
 typedef struct {
     PmBuilderThread *thread;
     GPtrArray *list; /* the root first */
-    GHashTable *by_name;
+    PmNumbering names;
+    GPtrArray *by_name;
 } PmGptlTimers;
 
 PmGptlTimers *pm_gptl_timers_new(PmBuilderThread *thread);
 void pm_gptl_timers_free(void *timers);
 
+/* Returns the timer of that name if there is one already. */
 PmGptlTimer *pm_gptl_timers_add(PmGptlTimers *timers, const char *name, PmGptlTimer timer);
 
 void pm_gptl_add_caller(PmGptlTimer *timer, PmGptlTimer *caller, double calls);
