@@ -109,7 +109,7 @@ PmMeaning pm_events_meaning(const PmEvents *events, const PmEvent *event)
     return routine->meaning.given ? pm_meaning_given(meaning, routine->meaning.given) : meaning;
 }
 
-static uint32_t append_event(PmEvents *events, PmEvent event)
+uint32_t pm_events_append(PmEvents *events, PmEvent event)
 {
     events->name_bytes += strlen(event.name);
     event.name = g_string_chunk_insert(events->names, event.name);
@@ -121,7 +121,7 @@ static uint32_t append_event(PmEvents *events, PmEvent event)
 uint32_t pm_events_add(PmEvents *events, PmEvent event)
 {
     event.meaning = find_meaning(&event);
-    return append_event(events, event);
+    return pm_events_append(events, event);
 }
 
 uint32_t pm_events_join(PmEvents *events, PmEvent event)
@@ -133,7 +133,7 @@ uint32_t pm_events_join(PmEvents *events, PmEvent event)
         g_string_append_c(name, '\'');
     event.name = name->str;
     if (number == PM_NO_EVENT)
-        return append_event(events, event);
+        return pm_events_append(events, event);
     PmEvent *known = pm_events_at(events, number);
     known->groups = unite_groups(known->groups, event.groups);
     known->throttled |= event.throttled;

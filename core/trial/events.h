@@ -64,7 +64,10 @@ uint32_t pm_events_intern(PmEvents *events, const char *name, const char *groups
 /* Adds an event whose name is clean and whose kind is known, gives it its meaning, and returns its number. */
 uint32_t pm_events_add(PmEvents *events, PmEvent event);
 
-/* Adds such an event with the meaning that it has, or makes one of it and the event of its name and kind. */
+/* The same for an event that has its meaning already. */
+uint32_t pm_events_append(PmEvents *events, PmEvent event);
+
+/* Does that, or makes one of it and the event of its name and kind. */
 uint32_t pm_events_join(PmEvents *events, PmEvent event);
 
 /* Of an event of any kind. A call path has that of its last routine, unless it was sampled inside MPI. */

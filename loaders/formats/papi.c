@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "loaders/build/builder_files.h"
 #include "loaders/build/regions.h"
-#include "loaders/parse/json.h"
+#include "loaders/parse/json_cursor.h"
 #include "loaders/parse/line_reader.h"
 
 /* Without MPI a file's number is random below a million, and so far above the number of files. */

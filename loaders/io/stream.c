@@ -13,13 +13,13 @@ enum {
 };
 
 struct PmStream {
+    PmStreamBuffer buffer;
     PmFile file;
     bool is_whole;    /* the file can seek, and is read from its start */
     PmGunzip *gunzip; /* NULL unless it is gzipped */
     char *name;
     GError *fault;
-    char *buffer;
-    size_t capacity, start, end, offset;
+    size_t capacity;
     size_t unbroken; /* the bytes read since the last newline */
     bool ended;
 };
@@ -27,7 +27,7 @@ struct PmStream {
 void pm_stream_refuse(PmStream *stream, const char *cause)
 {
     stream->ended = true;
-    stream->start = stream->end;
+    stream->buffer.start = stream->buffer.end;
     if (!stream->fault)
         pm_fail(&stream->fault, "%s", cause);
 }
@@ -43,11 +43,11 @@ static void refuse_long_line(PmStream *stream)
 /* The buffer grows with the data that arrives, never with a size that a file claims. */
 static bool make_room(PmStream *stream, size_t step)
 {
-    size_t held = stream->end - stream->start;
-    if (stream->start)
-        memmove(stream->buffer, stream->buffer + stream->start, held);
-    stream->start = 0;
-    stream->end = held;
+    size_t held = stream->buffer.end - stream->buffer.start;
+    if (stream->buffer.start)
+        memmove(stream->buffer.bytes, stream->buffer.bytes + stream->buffer.start, held);
+    stream->buffer.start = 0;
+    stream->buffer.end = held;
     if (held > PM_LARGEST_WHOLE_FILE)
         return pm_fail(&stream->fault,
                        "has over %d MB, the limit for a file that is held whole; is it a profile?",
@@ -55,35 +55,35 @@ static bool make_room(PmStream *stream, size_t step)
     if (held + step <= stream->capacity)
         return true;
     stream->capacity = held + held / 2 + step;
-    stream->buffer = g_realloc(stream->buffer, stream->capacity + 1);
+    stream->buffer.bytes = g_realloc(stream->buffer.bytes, stream->capacity + 1);
     return true;
 }
 
 /* Adds a whole step unless the data ends, so that a pipe shows a probe what a file would. */
 static void read_step(PmStream *stream, size_t step)
 {
-    for (size_t full = stream->end + step; stream->end < full && !stream->ended;) {
-        char *space = stream->buffer + stream->end;
-        size_t room = full - stream->end;
+    for (size_t full = stream->buffer.end + step; stream->buffer.end < full && !stream->ended;) {
+        char *space = stream->buffer.bytes + stream->buffer.end;
+        size_t room = full - stream->buffer.end;
         ssize_t got = stream->gunzip
                           ? pm_gunzip_read(stream->gunzip, stream->file, space, room, &stream->fault)
                           : read(stream->file, space, room);
         if (got < 0 && !stream->fault)
             pm_fail(&stream->fault, "cannot be read: %s", g_strerror(errno));
         stream->ended = got <= 0;
-        stream->end += (size_t)MAX(got, 0);
+        stream->buffer.end += (size_t)MAX(got, 0);
     }
 }
 
 static void read_more(PmStream *stream)
 {
-    size_t held = stream->end - stream->start;
-    size_t step = CLAMP(stream->offset + held, SMALLEST_READ, LARGEST_READ);
+    size_t held = stream->buffer.end - stream->buffer.start;
+    size_t step = CLAMP(stream->buffer.offset + held, SMALLEST_READ, LARGEST_READ);
     stream->ended = !make_room(stream, step);
     read_step(stream, step);
 
     /* A line of any length may pass through in pieces; only one that is held counts. */
-    const char *fresh = stream->buffer + held, *end = stream->buffer + stream->end;
+    const char *fresh = stream->buffer.bytes + held, *end = stream->buffer.bytes + stream->buffer.end;
     const char *first = memchr(fresh, '\n', (size_t)(end - fresh));
     size_t line = MIN(stream->unbroken, held) + (size_t)((first ? first : end) - fresh);
     stream->unbroken = first ? (size_t)(end - (char *)memrchr(fresh, '\n', (size_t)(end - fresh))) - 1 : line;
@@ -101,12 +101,12 @@ PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error)
     *stream = (PmStream){.file = file,
                          .is_whole = lseek(file, 0, SEEK_CUR) == 0,
                          .name = g_strdup(name),
-                         .buffer = g_malloc(1)};
+                         .buffer.bytes = g_malloc0(1)};
     size_t length;
     const char *start = pm_stream_peek(stream, 2, &length);
     if (pm_is_gzip(start) && !stream->fault) {
         stream->gunzip = pm_gunzip_new(start, length);
-        stream->end = stream->unbroken = 0;
+        stream->buffer.end = stream->unbroken = 0;
         stream->ended = false;
     }
     pm_stream_skip(stream, pm_bom_length(pm_stream_peek(stream, 3, &length)));
@@ -118,9 +118,9 @@ PmStream *pm_stream_of_bytes(const char *bytes, size_t length)
     PmStream *stream = g_new(PmStream, 1);
     *stream = (PmStream){.file = -1,
                          .name = g_strdup(""),
-                         .buffer = memcpy(g_malloc(length + 1), bytes, length),
-                         .end = length,
+                         .buffer = {memcpy(g_malloc(length + 1), bytes, length), .end = length},
                          .ended = true};
+    stream->buffer.bytes[length] = '\0';
     return stream;
 }
 
@@ -131,26 +131,20 @@ void pm_stream_free(PmStream *stream)
     g_clear_pointer(&stream->gunzip, pm_gunzip_free);
     g_clear_error(&stream->fault);
     g_free(stream->name);
-    g_free(stream->buffer);
+    g_free(stream->buffer.bytes);
     g_free(stream);
 }
 
-const char *pm_stream_peek(PmStream *stream, size_t wanted, size_t *available)
+const char *pm_stream_fill(PmStream *stream, size_t wanted, size_t *available)
 {
-    size_t held = stream->end - stream->start;
+    size_t held = stream->buffer.end - stream->buffer.start;
     if (held < wanted && held > PM_LONGEST_LINE && wanted != SIZE_MAX && !stream->ended)
         refuse_long_line(stream);
-    while (stream->end - stream->start < wanted && !stream->ended)
+    while (stream->buffer.end - stream->buffer.start < wanted && !stream->ended)
         read_more(stream);
-    stream->buffer[stream->end] = '\0';
-    *available = stream->end - stream->start;
-    return stream->buffer + stream->start;
-}
-
-void pm_stream_skip(PmStream *stream, size_t count)
-{
-    stream->start += count;
-    stream->offset += count;
+    stream->buffer.bytes[stream->buffer.end] = '\0';
+    *available = stream->buffer.end - stream->buffer.start;
+    return stream->buffer.bytes + stream->buffer.start;
 }
 
 const void *pm_stream_take(PmStream *stream, size_t count)
@@ -161,11 +155,6 @@ const void *pm_stream_take(PmStream *stream, size_t count)
         return NULL;
     pm_stream_skip(stream, count);
     return bytes;
-}
-
-size_t pm_stream_offset(const PmStream *stream)
-{
-    return stream->offset;
 }
 
 bool pm_stream_is_gzipped(const PmStream *stream)

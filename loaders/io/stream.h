@@ -11,6 +11,16 @@
 
 typedef struct PmStream PmStream;
 
+/* A stream starts with this, so that the parsers' many small steps need no call. */
+typedef struct {
+    char *bytes;
+    size_t start, end; /* of the unread ones, which a NUL follows */
+    size_t offset;
+} PmStreamBuffer;
+
+/* The case of pm_stream_peek that has to read. */
+const char *pm_stream_fill(PmStream *stream, size_t wanted, size_t *available);
+
 /* Takes the file over, and reads from where it stands, past a byte-order mark. Fails with errno's text if it
  * is -1. */
 PmStream *pm_stream_adopt(PmFile file, const char *name, GError **error);
@@ -26,16 +36,28 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmStream, pm_stream_free)
  *
  * The read fails if it would hold a line over PM_LONGEST_LINE, or if more than that is held already and more
  * still is wanted. So a parser may widen its peek until it sees the end of a record. */
-const char *pm_stream_peek(PmStream *stream, size_t wanted, size_t *available);
+static inline const char *pm_stream_peek(PmStream *stream, size_t wanted, size_t *available)
+{
+    const PmStreamBuffer *buffer = (PmStreamBuffer *)stream;
+    *available = buffer->end - buffer->start;
+    return *available > wanted ? buffer->bytes + buffer->start : pm_stream_fill(stream, wanted, available);
+}
 
 /* Passes bytes that a peek has shown. */
-void pm_stream_skip(PmStream *stream, size_t count);
+static inline void pm_stream_skip(PmStream *stream, size_t count)
+{
+    ((PmStreamBuffer *)stream)->start += count;
+    ((PmStreamBuffer *)stream)->offset += count;
+}
 
 /* The next `count` bytes, or NULL if fewer are left. They stay valid until the next peek or take. */
 const void *pm_stream_take(PmStream *stream, size_t count);
 
 /* The bytes passed so far, after unpacking. */
-size_t pm_stream_offset(const PmStream *stream);
+static inline size_t pm_stream_offset(const PmStream *stream)
+{
+    return ((const PmStreamBuffer *)stream)->offset;
+}
 
 bool pm_stream_is_gzipped(const PmStream *stream);
 

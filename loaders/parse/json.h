@@ -1,5 +1,4 @@
-/* Reads JSON through Jansson: a whole file as one value or, with a cursor, the members of its outer objects
- * one at a time. */
+/* Reads a whole file of JSON as one value, through Jansson. */
 #pragma once
 
 #include <jansson.h>
@@ -20,24 +19,3 @@ static inline const char *pm_json_text(const json_t *object, const char *key)
 
 /* Peeks at `wanted` bytes, and returns them from the opening brace on; NULL if they start no object. */
 const char *pm_json_peek_object(PmStream *stream, size_t wanted);
-
-typedef struct {
-    PmStream *stream;
-    size_t line; /* starts at 1; errors do not name it */
-} PmJsonCursor;
-
-/* Passes blanks, and returns the next character without taking it; 0 at the end. */
-char pm_json_cursor_peek(PmJsonCursor *cursor);
-
-/* The next value, for the caller to release. */
-json_t *pm_json_cursor_value(PmJsonCursor *cursor, GError **error);
-
-/* The same for a text that its writer did not escape. It ends at the first quote that the next key or the end
- * of the object follows. */
-json_t *pm_json_cursor_verbatim(PmJsonCursor *cursor, GError **error);
-
-/* Must take the member's value from the cursor. */
-typedef bool (*PmJsonMember)(const char *key, void *data, GError **error);
-
-/* Takes an object, member by member. */
-bool pm_json_cursor_object(PmJsonCursor *cursor, PmJsonMember member, void *data, GError **error);

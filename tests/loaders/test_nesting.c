@@ -2,7 +2,7 @@
 #include "core/base/limits.h"
 #include "loaders/build/call_tree.h"
 #include "loaders/io/open.h"
-#include "loaders/parse/json.h"
+#include "loaders/parse/json_cursor.h"
 #include "loaders/parse/xml.h"
 #include "tests/support/expect.h"
 

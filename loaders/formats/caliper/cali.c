@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "loaders/formats/caliper/records.h"
 #include "loaders/parse/line_reader.h"
+#include "loaders/parse/number.h"
 
 enum {
     NAME_ID = 8,
@@ -33,7 +34,8 @@ struct Node {
     PmCaliperAttribute *defines; /* NULL unless it is an attribute */
     PmCaliperStep step;
     Heritage heritage;
-    bool is_global; /* it has been added to the globals */
+    bool names_regions, names_frames; /* as an attribute */
+    bool is_global;                   /* it has been added to the globals */
 };
 
 typedef enum {
@@ -51,16 +53,11 @@ typedef struct {
     GPtrArray *nodes;
     GHashTable *by_id;
     GStringChunk *texts;
+    GArray *steps;                /* of the current record */
     GPtrArray *fields[KEY_COUNT]; /* the values in the current line */
     GHashTable *globals;          /* a GString of values for each key in the metadata */
     bool has_globals;
 } Reader;
-
-static bool is_step(const Node *attribute, bool of_frames)
-{
-    bool is_frame = strcmp(attribute->data, PM_CALIPER_FRAME) == 0;
-    return of_frames ? is_frame : !is_frame && (attribute->heritage.properties & (NESTED | HIDDEN)) == NESTED;
-}
 
 static void inherit(Node *node)
 {
@@ -76,8 +73,8 @@ static void inherit(Node *node)
         heritage->unit = node->data;
     else if (attribute->defines->role < PM_CALIPER_CONTEXTS)
         heritage->context[attribute->defines->role] = node;
-    else if (is_step(attribute, false) || is_step(attribute, true)) {
-        PmCaliperStep **last = is_step(attribute, true) ? &heritage->frame : &heritage->region;
+    else if (attribute->names_regions || attribute->names_frames) {
+        PmCaliperStep **last = attribute->names_frames ? &heritage->frame : &heritage->region;
         node->step = (PmCaliperStep){.caller = *last, .name = node->data, .node = PM_NO_NODE};
         *last = &node->step;
     }
@@ -97,6 +94,8 @@ static Node *add_node(Reader *reader, guint64 id, const Node *attribute, const c
     if (attribute)
         inherit(node);
     const Heritage *about = &node->heritage;
+    node->names_frames = strcmp(data, PM_CALIPER_FRAME) == 0;
+    node->names_regions = !node->names_frames && (about->properties & (NESTED | HIDDEN)) == NESTED;
     if (attribute ? attribute->id == NAME_ID : id >= NAME_ID && id <= PROPERTIES_ID)
         node->defines = pm_caliper_add_attribute(reader->caliper, data, about->alias, about->unit,
                                                  pm_word_index(about->type, "int|uint|double") >= 0 &&
@@ -125,11 +124,21 @@ static void add_unwritten_nodes(Reader *reader)
     }
 }
 
+/* -1 for any other. */
+static int key_named(const char *word)
+{
+    static const char *const names[KEY_COUNT] = {"__rec", "id", "attr", "data", "parent", "ref"};
+    for (int key = 0; key < KEY_COUNT; key++)
+        if (*word == *names[key] && strcmp(word, names[key]) == 0)
+            return key;
+    return -1;
+}
+
 /* Splits the line in place into keys and their values, and removes the escapes. */
 static void split_fields(Reader *reader, char *line)
 {
     for (Key key = 0; key < KEY_COUNT; key++)
-        g_ptr_array_set_size(reader->fields[key], 0);
+        reader->fields[key]->len = 0;
     bool at_key = true;
     int key = -1;
     for (char *in = line, *out = line, *word = line;; in++) {
@@ -142,7 +151,7 @@ static void split_fields(Reader *reader, char *line)
         } else {
             *out++ = '\0';
             if (at_key)
-                key = pm_word_index(word, "__rec|id|attr|data|parent|ref");
+                key = key_named(word);
             else if (key >= 0)
                 g_ptr_array_add(reader->fields[key], word);
             if (!next)
@@ -158,13 +167,19 @@ static const char *field(const Reader *reader, Key key, size_t index)
     return index < reader->fields[key]->len ? reader->fields[key]->pdata[index] : "";
 }
 
+static bool read_id(const char *text, guint64 *id)
+{
+    uint64_t digits = 0;
+    const char *end = pm_read_digits(text, &digits);
+    *id = digits;
+    return end > text && !*end && end - text < 20;
+}
+
 static Node *find_node(const Reader *reader, Key key, size_t index, GError **error)
 {
     const char *text = field(reader, key, index);
     guint64 id;
-    Node *node = g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &id, NULL)
-                     ? g_hash_table_lookup(reader->by_id, &id)
-                     : NULL;
+    Node *node = read_id(text, &id) ? g_hash_table_lookup(reader->by_id, &id) : NULL;
     if (node && (key != ATTR || node->defines))
         return node;
     pm_fail(error, "uses the %s '%.40s', which no earlier line defines; the file is damaged",
@@ -175,7 +190,7 @@ static Node *find_node(const Reader *reader, Key key, size_t index, GError **err
 static bool read_node(Reader *reader, GError **error)
 {
     guint64 id;
-    if (!g_ascii_string_to_unsigned(field(reader, ID, 0), 10, 0, G_MAXUINT64, &id, NULL))
+    if (!read_id(field(reader, ID, 0), &id))
         return pm_fail(error, "a node has no id; the file is damaged");
     Node *attribute = find_node(reader, ATTR, 0, error), *parent = NULL;
     if (!attribute || (reader->fields[PARENT]->len && !(parent = find_node(reader, PARENT, 0, error))))
@@ -203,15 +218,17 @@ static bool read_record(Reader *reader, GError **error)
         if (!node || !put_reference(reader->caliper, &node->heritage, error))
             return false;
     }
-    g_autofree PmCaliperStep *steps = g_new(PmCaliperStep, reader->fields[ATTR]->len + 1);
+    if (reader->steps->len < reader->fields[ATTR]->len)
+        g_array_set_size(reader->steps, reader->fields[ATTR]->len);
+    PmCaliperStep *steps = (PmCaliperStep *)(void *)reader->steps->data;
     for (size_t i = 0; i < reader->fields[ATTR]->len; i++) {
         const Node *attribute = find_node(reader, ATTR, i, error);
         if (!attribute ||
             !pm_caliper_put_text(reader->caliper, attribute->defines, field(reader, DATA, i), error))
             return false;
         steps[i] = (PmCaliperStep){.name = field(reader, DATA, i), .node = PM_NO_NODE};
-        if (is_step(attribute, false) || is_step(attribute, true))
-            pm_caliper_put_chain(reader->caliper, &steps[i], is_step(attribute, true));
+        if (attribute->names_regions || attribute->names_frames)
+            pm_caliper_put_chain(reader->caliper, &steps[i], attribute->names_frames);
     }
     return pm_caliper_end_record(reader->caliper, error);
 }
@@ -268,9 +285,8 @@ static bool read_line(Reader *reader, const PmLineReader *lines, GError **error)
 {
     if (!lines->is_whole)
         return pm_fail(error, "the file ends within a line; did the job hit its time limit?");
-    bool is_text = strlen(lines->line->str) == lines->line->len;
     split_fields(reader, lines->line->str);
-    if (!is_text || !reader->fields[KIND]->len)
+    if (!reader->fields[KIND]->len)
         return pm_fail(error, "is no Caliper record, which starts with __rec=; is other output mixed in?");
     int kind = pm_word_index(field(reader, KIND, 0), "node|ctx|globals");
     if (kind <= 0)
@@ -287,7 +303,13 @@ bool pm_caliper_read_cali(PmCaliper *caliper, const PmSource *source, GError **e
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 12);
     g_autoptr(GHashTable) globals = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_text);
-    Reader reader = {.caliper = caliper, .nodes = nodes, .by_id = by_id, .texts = texts, .globals = globals};
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(PmCaliperStep));
+    Reader reader = {.steps = steps,
+                     .caliper = caliper,
+                     .nodes = nodes,
+                     .by_id = by_id,
+                     .texts = texts,
+                     .globals = globals};
     for (Key key = 0; key < KEY_COUNT; key++)
         reader.fields[key] = g_ptr_array_new();
     add_unwritten_nodes(&reader);

@@ -5,6 +5,7 @@
 
 #include "core/base/regex.h"
 #include "core/base/text.h"
+#include "loaders/parse/number.h"
 
 enum {
     MOST_MEASURES = 1024 /* each takes memory for every slot */
@@ -14,11 +15,6 @@ enum {
 #define NOT_MEASURES \
     "^(loop\\.|iteration#|timeseries\\.|event\\.|any#|(inclusive_)?(ratio|percent_total)#|variance#)|" \
     "time\\.(offset|timestamp)"
-
-typedef struct {
-    PmCaliperAttribute *attribute;
-    double number;
-} Value;
 
 static void free_attribute(void *data)
 {
@@ -34,7 +30,7 @@ static void free_thread(void *data)
 {
     PmCaliperThread *thread = data;
     g_array_unref(thread->slots);
-    g_hash_table_unref(thread->positions);
+    g_clear_pointer(&thread->positions, g_hash_table_unref);
     g_free(thread);
 }
 
@@ -42,9 +38,8 @@ static void open_record(PmCaliper *caliper)
 {
     for (size_t i = 0; i < PM_CALIPER_CONTEXTS; i++)
         caliper->context[i] = -1;
-    g_ptr_array_set_size(caliper->regions, 0);
-    g_ptr_array_set_size(caliper->frames, 0);
-    g_array_set_size(caliper->values, 0);
+    caliper->regions->len = caliper->frames->len = 0;
+    caliper->n_values = 0;
 }
 
 PmCaliper *pm_caliper_new(PmTrial *trial)
@@ -55,11 +50,9 @@ PmCaliper *pm_caliper_new(PmTrial *trial)
                            .attributes = g_ptr_array_new_with_free_func(free_attribute),
                            .measures = g_ptr_array_new(),
                            .threads = g_ptr_array_new_with_free_func(free_thread),
-                           .thread_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                            .pthreads = g_hash_table_new(NULL, NULL),
                            .regions = g_ptr_array_new(),
-                           .frames = g_ptr_array_new(),
-                           .values = g_array_new(false, false, sizeof(Value))};
+                           .frames = g_ptr_array_new()};
     open_record(caliper);
     return caliper;
 }
@@ -70,11 +63,11 @@ void pm_caliper_free(PmCaliper *caliper)
     g_ptr_array_unref(caliper->attributes);
     g_ptr_array_unref(caliper->measures);
     g_ptr_array_unref(caliper->threads);
-    g_hash_table_unref(caliper->thread_of);
+    pm_numbering_clear(&caliper->thread_numbers);
     g_hash_table_unref(caliper->pthreads);
     g_ptr_array_unref(caliper->regions);
     g_ptr_array_unref(caliper->frames);
-    g_array_unref(caliper->values);
+    g_free(caliper->values);
     g_free(caliper);
 }
 
@@ -103,8 +96,12 @@ bool pm_caliper_put_number(PmCaliper *caliper, PmCaliperAttribute *attribute, do
     double most = is_measure || attribute->role == PM_CALIPER_PTHREAD ? PM_LARGEST_VALUE : G_MAXINT - 1;
     if (fabs(number) > most || (!is_measure && (number < 0 || number != floor(number))))
         return pm_fail(error, "%.80s cannot be %g; the file is damaged", attribute->name, number);
+    if (caliper->n_values == caliper->room_for_values) {
+        caliper->room_for_values = 2 * caliper->n_values + 16;
+        caliper->values = g_renew(PmCaliperValue, caliper->values, caliper->room_for_values);
+    }
     if (is_measure)
-        g_array_append_vals(caliper->values, &(Value){attribute, number}, 1);
+        caliper->values[caliper->n_values++] = (PmCaliperValue){attribute, number};
     else
         caliper->context[attribute->role] = number;
     return true;
@@ -112,10 +109,13 @@ bool pm_caliper_put_number(PmCaliper *caliper, PmCaliperAttribute *attribute, do
 
 bool pm_caliper_put_text(PmCaliper *caliper, PmCaliperAttribute *attribute, const char *text, GError **error)
 {
+    if (attribute->role == PM_CALIPER_LABEL)
+        return true;
     double number = 0;
+    const char *end = pm_parse_number(text, &number);
     if (attribute->role == PM_CALIPER_CHANNEL)
         number = strcmp(text, "regionprofile") != 0;
-    else if (attribute->role != PM_CALIPER_LABEL && !pm_text_to_number(text, &number))
+    else if ((!end || *end) && !pm_text_to_number(text, &number))
         return pm_fail(error, "%.80s is '%.40s', which is no number; the file is damaged", attribute->name,
                        text);
     return pm_caliper_put_number(caliper, attribute, number, error);
@@ -131,6 +131,10 @@ void pm_caliper_put_chain(PmCaliper *caliper, PmCaliperStep *last, bool of_frame
 static bool follow_chain(PmCaliper *caliper, PmCaliperStep *step, uint32_t *node, GError **error)
 {
     bool from_root = *node == PM_NO_NODE;
+    if (from_root && step->node != PM_NO_NODE) {
+        *node = step->node;
+        return true;
+    }
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
     for (; step && !(from_root && step->node != PM_NO_NODE); step = step->caller) {
         if (step->visiting)
@@ -156,35 +160,45 @@ static PmCaliperThread *find_thread(PmCaliper *caliper)
     int rank = (int)caliper->context[PM_CALIPER_RANK];
     double pthread = caliper->context[PM_CALIPER_PTHREAD];
     int number = pthread < 0 ? (int)MAX(caliper->context[PM_CALIPER_OMP_THREAD], 0) : 0;
-    g_autofree char *key = g_strdup_printf("%d %d %.0f", rank, number, pthread);
-    PmCaliperThread *thread = g_hash_table_lookup(caliper->thread_of, key);
-    if (thread)
-        return thread;
+    const double key[] = {rank, number, pthread};
+    uint32_t place = pm_numbering_add(&caliper->thread_numbers, key, sizeof key);
+    if (place < caliper->threads->len)
+        return caliper->threads->pdata[place];
     if (pthread >= 0) {
         number = GPOINTER_TO_INT(g_hash_table_lookup(caliper->pthreads, GINT_TO_POINTER(rank)));
         g_hash_table_insert(caliper->pthreads, GINT_TO_POINTER(rank), GINT_TO_POINTER(number + 1));
     }
-    thread = g_new(PmCaliperThread, 1);
-    *thread = (PmCaliperThread){rank, number, g_array_new(false, false, sizeof(PmCaliperSlot)),
-                                g_hash_table_new(NULL, NULL)};
+    PmCaliperThread *thread = g_new(PmCaliperThread, 1);
+    *thread = (PmCaliperThread){rank, number, g_array_new(false, false, sizeof(PmCaliperSlot)), NULL};
     caliper->has_ranks |= rank >= 0;
     caliper->has_thread_ids |= pthread >= 0 || caliper->context[PM_CALIPER_OMP_THREAD] >= 0;
     g_ptr_array_add(caliper->threads, thread);
-    g_hash_table_insert(caliper->thread_of, g_steal_pointer(&key), thread);
     return thread;
 }
 
 static PmCaliperSlot *find_slot(PmCaliper *caliper, PmCaliperThread *thread, uint32_t node)
 {
-    unsigned after = GPOINTER_TO_UINT(g_hash_table_lookup(thread->positions, GUINT_TO_POINTER(node)));
-    if (!after) {
-        after = g_array_append_vals(thread->slots, &(PmCaliperSlot){node, caliper->n_slots++, 0, -1}, 1)->len;
-        g_hash_table_insert(thread->positions, GUINT_TO_POINTER(node), GUINT_TO_POINTER(after));
+    GArray *slots = thread->slots;
+    if (!thread->positions && slots->len &&
+        node <= g_array_index(slots, PmCaliperSlot, slots->len - 1).node) {
+        thread->positions = g_hash_table_new(NULL, NULL);
+        for (unsigned i = 0; i < slots->len; i++)
+            g_hash_table_insert(thread->positions,
+                                GUINT_TO_POINTER(g_array_index(slots, PmCaliperSlot, i).node),
+                                GUINT_TO_POINTER(i + 1));
     }
-    return &g_array_index(thread->slots, PmCaliperSlot, after - 1);
+    unsigned after = thread->positions
+                         ? GPOINTER_TO_UINT(g_hash_table_lookup(thread->positions, GUINT_TO_POINTER(node)))
+                         : 0;
+    if (!after) {
+        after = g_array_append_vals(slots, &(PmCaliperSlot){node, caliper->n_slots++, 0, -1}, 1)->len;
+        if (thread->positions)
+            g_hash_table_insert(thread->positions, GUINT_TO_POINTER(node), GUINT_TO_POINTER(after));
+    }
+    return &g_array_index(slots, PmCaliperSlot, after - 1);
 }
 
-static bool add_value(PmCaliper *caliper, const PmCaliperSlot *slot, Value value, GError **error)
+static bool add_value(PmCaliper *caliper, const PmCaliperSlot *slot, PmCaliperValue value, GError **error)
 {
     PmCaliperAttribute *attribute = value.attribute;
     if (!attribute->sums) {
@@ -218,9 +232,10 @@ static bool add_record(PmCaliper *caliper, GError **error)
         return true;
     PmCaliperSlot *slot = find_slot(caliper, thread, node);
     int order = (int)caliper->context[PM_CALIPER_ORDER];
-    slot->order = slot->records++ ? MIN(slot->order, order) : order;
-    for (size_t i = 0; i < caliper->values->len; i++)
-        if (!add_value(caliper, slot, g_array_index(caliper->values, Value, i), error))
+    slot->order = slot->records ? MIN(slot->order, order) : order;
+    slot->records += slot->records < 2;
+    for (size_t i = 0; i < caliper->n_values; i++)
+        if (!add_value(caliper, slot, caliper->values[i], error))
             return false;
     return true;
 }

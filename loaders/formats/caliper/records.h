@@ -1,6 +1,7 @@
 /* Adds up Caliper's records by thread and call path. The parsers of .cali and of JSON both feed it. */
 #pragma once
 
+#include "core/base/numbering.h"
 #include "loaders/build/call_tree.h"
 #include "loaders/loader.h"
 
@@ -24,17 +25,22 @@ typedef struct {
     bool has_fractions;
 } PmCaliperAttribute;
 
+typedef struct {
+    PmCaliperAttribute *attribute;
+    double number;
+} PmCaliperValue;
+
 /* One call path of one thread. */
 typedef struct {
     uint32_t node, index;
-    size_t records;
-    int order; /* in which its thread first met the path; -1 if the file does not say */
+    uint32_t records; /* it stops rising at 2 */
+    int order;        /* in which its thread first met the path; -1 if the file does not say */
 } PmCaliperSlot;
 
 typedef struct {
     int rank, thread; /* the rank is -1 if its records have none */
     GArray *slots;
-    GHashTable *positions; /* in `slots`, by node */
+    GHashTable *positions; /* in `slots`, by node; NULL as long as their nodes ascend */
 } PmCaliperThread;
 
 /* A link in a chain of regions or stack frames. */
@@ -54,11 +60,13 @@ typedef struct {
     bool has_ranks, has_thread_ids;
 
     /* Only for records.c. */
-    GHashTable *thread_of, *pthreads;
+    PmNumbering thread_numbers;
+    GHashTable *pthreads;
     uint32_t n_slots;
     double context[PM_CALIPER_CONTEXTS]; /* this and the rest are of the open record */
     GPtrArray *regions, *frames;
-    GArray *values;
+    PmCaliperValue *values;
+    size_t n_values, room_for_values;
 } PmCaliper;
 
 PmCaliper *pm_caliper_new(PmTrial *trial);

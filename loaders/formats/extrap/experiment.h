@@ -2,24 +2,26 @@
  * text and JSON syntaxes fill it. */
 #pragma once
 
+#include "core/base/numbering.h"
 #include "loaders/loader.h"
 
-typedef struct {
-    const char *path, *metric; /* interned */
-    GArray *values;
-} PmExtrapSeries;
+#define PM_EXTRAP_MOST_PARAMETERS 64
 
 typedef struct {
-    char *name; /* p8.size30 */
-    GArray *coordinates;
-    GPtrArray *series;
-    GHashTable *known; /* those, by path and metric */
-} PmExtrapPoint;
+    unsigned count;
+    double values[PM_EXTRAP_MOST_PARAMETERS];
+} PmExtrapCoordinates;
+
+/* Some values of a series; a file may give it several entries. */
+typedef struct {
+    uint32_t point, path, metric;
+    uint32_t end; /* of its values, which start where those of the entry before it end */
+} PmExtrapEntry;
 
 typedef struct {
-    GPtrArray *parameters; /* interned */
-    GPtrArray *points;     /* as they are met */
-    GHashTable *by_name;
+    GPtrArray *parameters;              /* interned */
+    PmNumbering points, paths, metrics; /* a point's key is the values of its coordinates */
+    GArray *entries, *values;
 } PmExtrap;
 
 PmExtrap *pm_extrap_new(void);
@@ -29,11 +31,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmExtrap, pm_extrap_free)
 /* The errors of these do not say where. */
 bool pm_extrap_add_parameter(PmExtrap *experiment, const char *name, GError **error);
 
-/* Made on first use. There must be a coordinate for each parameter. */
-PmExtrapPoint *pm_extrap_point(PmExtrap *experiment, const GArray *coordinates, GError **error);
+/* Fails unless a point with so many coordinates has one for each parameter. */
+bool pm_extrap_check_coordinates(const PmExtrap *experiment, size_t count, GError **error);
 
-/* Made on first use. `path` and `metric` are NULL or empty where the file names none. */
-PmExtrapSeries *pm_extrap_series(PmExtrapPoint *point, const char *path, const char *metric);
+/* These number what they are given. A name is NULL or empty where the file has none. */
+uint32_t pm_extrap_point(PmExtrap *experiment, const PmExtrapCoordinates *coordinates);
+uint32_t pm_extrap_path(PmExtrap *experiment, const char *name);
+uint32_t pm_extrap_metric(PmExtrap *experiment, const char *name);
+
+PmExtrapCoordinates pm_extrap_coordinates(const PmExtrap *experiment, uint32_t point);
+
+/* Makes an entry of the values that were appended since the last. */
+void pm_extrap_end_entry(PmExtrap *experiment, uint32_t point, uint32_t path, uint32_t metric);
 
 /* The syntaxes. */
 bool pm_extrap_read_text(PmExtrap *experiment, const PmSource *source, GError **error);

@@ -1,82 +1,179 @@
-/* Extra-P's JSON, in its current and its legacy layout, and its JSON Lines. */
+/* Extra-P's JSON, in its current and its legacy layout, and its JSON Lines. The members of an object may come
+ * in any order, so the points are checked, and the legacy layout's ids followed, only at the end. */
 #include <math.h>
 
 #include "loaders/formats/extrap/experiment.h"
-#include "loaders/parse/json.h"
-#include "loaders/parse/line_reader.h"
+#include "loaders/parse/json_cursor.h"
 
-static GArray *new_numbers(void)
+#define NO_TEXTS "'params' must be an object of numbers, and 'callpath' and 'metric' texts"
+
+/* What a legacy measurement refers to, in the order of PmExtrapEntry. */
+enum {
+    POINT,
+    PATH,
+    METRIC,
+    N_REFERENCES,
+};
+
+static const char *const REFERENCES[] = {"coordinate_id", "callpath_id", "metric_id"};
+
+typedef struct {
+    PmExtrap *experiment;
+    PmJsonCursor cursor;
+    json_t *root; /* without the measurements */
+    GString *text;
+    GArray *path_of_metric;        /* the last under which each stood, from 1 */
+    PmNumbering ids[N_REFERENCES]; /* that legacy measurements name */
+    bool is_legacy;
+
+    /* Of the open measurement. */
+    const char *key;
+    GArray *numbers, *coordinates;
+    uint32_t path, metric;
+    double references[N_REFERENCES];
+    uint64_t given_parameters;
+} Reader;
+
+static bool refuse_numbers(const char *key, GError **error)
 {
-    return g_array_new(false, false, sizeof(double));
+    return pm_fail(error, "'%.80s' is missing, or holds something other than numbers up to 1e100", key);
 }
 
-static bool add_number(GArray *numbers, const json_t *value, const char *key, GError **error)
+static bool read_number(void *data, GError **error)
 {
-    double number = json_number_value(value);
-    if (!json_is_number(value) || fabs(number) > PM_LARGEST_VALUE)
-        return pm_fail(error, "'%.80s' is missing, or holds something other than numbers up to 1e100", key);
-    g_array_append_val(numbers, number);
+    Reader *reader = data;
+    double number;
+    if (!pm_json_cursor_number(&reader->cursor, &number))
+        return pm_json_cursor_pass(&reader->cursor, error) && refuse_numbers(reader->key, error);
+    g_array_append_val(reader->numbers, number);
     return true;
 }
 
-/* The member is a number, or an array of at least one. */
-static bool add_numbers(GArray *numbers, const json_t *object, const char *key, GError **error)
+/* The member is a number, or an array of them. */
+static bool read_numbers(Reader *reader, const char *key, GArray *numbers, GError **error)
 {
-    const json_t *value = json_object_get(object, key);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (!add_number(numbers, json_array_get(value, i), key, error))
-            return false;
-    return json_array_size(value) || add_number(numbers, value, key, error);
+    reader->key = key;
+    reader->numbers = numbers;
+    return pm_json_cursor_peek(&reader->cursor) == '['
+               ? pm_json_cursor_array(&reader->cursor, read_number, reader, error)
+               : read_number(reader, error);
 }
 
-static bool read_series(PmExtrap *experiment, const char *path, const char *metric, const json_t *list,
-                        GError **error)
+/* Takes an object, and makes sure that it has given values under `key`. */
+static bool read_measurement(Reader *reader, PmJsonMember member, const char *key, GError **error)
 {
-    g_autoptr(GArray) coordinates = new_numbers();
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *item = json_array_get(list, i);
-        PmExtrapPoint *point = add_numbers(g_array_set_size(coordinates, 0), item, "point", error)
-                                   ? pm_extrap_point(experiment, coordinates, error)
-                                   : NULL;
-        if (!point || !add_numbers(pm_extrap_series(point, path, metric)->values, item, "values", error))
-            return false;
-    }
-    return json_is_array(list) || pm_fail(error, "is no array of points and their values");
+    unsigned before = reader->experiment->values->len;
+    g_array_set_size(reader->coordinates, 0);
+    return pm_json_cursor_object(&reader->cursor, member, reader, error) &&
+           (reader->experiment->values->len > before || refuse_numbers(key, error));
 }
 
-static bool read_current(PmExtrap *experiment, const json_t *root, GError **error)
+static bool end_entry(Reader *reader, GError **error)
 {
-    const json_t *parameters = json_object_get(root, "parameters");
-    for (size_t i = 0; i < json_array_size(parameters); i++)
-        if (!pm_extrap_add_parameter(experiment, json_string_value(json_array_get(parameters, i)), error))
-            return false;
-    json_t *paths = json_object_get(root, "measurements");
-    for (void *path = json_object_iter(paths); path; path = json_object_iter_next(paths, path)) {
-        json_t *metrics = json_object_iter_value(path);
-        const char *name = json_object_iter_key(path);
-        if (!json_is_object(metrics))
-            return pm_fail(error, "call path '%.80s' holds no object of metrics", name);
-        for (void *at = json_object_iter(metrics); at; at = json_object_iter_next(metrics, at)) {
-            if (!read_series(experiment, name, json_object_iter_key(at), json_object_iter_value(at), error)) {
-                g_prefix_error(error, "call path '%.80s', metric '%.80s': ", name, json_object_iter_key(at));
-                return false;
-            }
-        }
-    }
+    const GArray *numbers = reader->coordinates;
+    if (numbers->len > PM_EXTRAP_MOST_PARAMETERS)
+        return pm_extrap_check_coordinates(reader->experiment, numbers->len, error);
+    PmExtrapCoordinates coordinates;
+    coordinates.count = numbers->len;
+    memcpy(coordinates.values, numbers->data, numbers->len * sizeof(double));
+    pm_extrap_end_entry(reader->experiment, pm_extrap_point(reader->experiment, &coordinates), reader->path,
+                        reader->metric);
     return true;
 }
 
-/* `values` has a member for each parameter. */
-static PmExtrapPoint *find_point(PmExtrap *experiment, const json_t *values, GError **error)
+static bool read_point_member(const char *key, void *data, GError **error)
 {
-    g_autoptr(GArray) coordinates = new_numbers();
-    for (size_t i = 0; i < experiment->parameters->len; i++) {
-        const char *name = experiment->parameters->pdata[i];
-        if (!add_number(coordinates, json_object_get(values, name), name, error))
-            return NULL;
-    }
-    return pm_extrap_point(experiment, g_array_set_size(coordinates, (unsigned)json_object_size(values)),
-                           error);
+    Reader *reader = data;
+    GArray *numbers = strcmp(key, "point") == 0    ? reader->coordinates
+                      : strcmp(key, "values") == 0 ? reader->experiment->values
+                                                   : NULL;
+    return numbers ? read_numbers(reader, key, numbers, error) : pm_json_cursor_pass(&reader->cursor, error);
+}
+
+static bool read_point(void *data, GError **error)
+{
+    Reader *reader = data;
+    return read_measurement(reader, read_point_member, "values", error) &&
+           (reader->coordinates->len || refuse_numbers("point", error)) && end_entry(reader, error);
+}
+
+static bool refuse_repeat(const char *key, GError **error)
+{
+    return pm_fail(error, "has the key '%.80s' twice; join the two", key);
+}
+
+static bool read_metric(const char *name, void *data, GError **error)
+{
+    Reader *reader = data;
+    reader->metric = pm_extrap_metric(reader->experiment, name);
+    g_array_set_size(reader->path_of_metric, reader->experiment->metrics.count);
+    uint32_t *latest = &g_array_index(reader->path_of_metric, uint32_t, reader->metric);
+    if (*latest == reader->path + 1)
+        return refuse_repeat(name, error);
+    *latest = reader->path + 1;
+    if (pm_json_cursor_peek(&reader->cursor) == '['
+            ? pm_json_cursor_array(&reader->cursor, read_point, reader, error)
+            : pm_json_cursor_pass(&reader->cursor, error) &&
+                  pm_fail(error, "is no array of points and their values"))
+        return true;
+    g_prefix_error(error, "call path '%.80s', metric '%.80s': ",
+                   pm_numbering_key(&reader->experiment->paths, reader->path), name);
+    return false;
+}
+
+static bool read_path(const char *name, void *data, GError **error)
+{
+    Reader *reader = data;
+    uint32_t known = reader->experiment->paths.count;
+    if ((reader->path = pm_extrap_path(reader->experiment, name)) < known)
+        return refuse_repeat(name, error);
+    if (pm_json_cursor_peek(&reader->cursor) == '{')
+        return pm_json_cursor_object(&reader->cursor, read_metric, reader, error);
+    return pm_json_cursor_pass(&reader->cursor, error) &&
+           pm_fail(error, "call path '%.80s' holds no object of metrics", name);
+}
+
+static bool read_legacy_member(const char *key, void *data, GError **error)
+{
+    Reader *reader = data;
+    if (strcmp(key, "value") == 0)
+        return read_numbers(reader, key, reader->experiment->values, error);
+    for (size_t i = 0; i < N_REFERENCES; i++)
+        if (strcmp(key, REFERENCES[i]) == 0 && pm_json_cursor_number(&reader->cursor, &reader->references[i]))
+            return true;
+    return pm_json_cursor_pass(&reader->cursor, error);
+}
+
+/* For now the entry has the numbers of its ids. */
+static bool read_legacy_measurement(void *data, GError **error)
+{
+    Reader *reader = data;
+    for (size_t i = 0; i < N_REFERENCES; i++)
+        reader->references[i] = NAN;
+    if (!read_measurement(reader, read_legacy_member, "value", error))
+        return false;
+    uint32_t numbers[N_REFERENCES];
+    for (size_t i = 0; i < N_REFERENCES; i++)
+        numbers[i] = pm_numbering_add(&reader->ids[i], &reader->references[i], sizeof(double));
+    pm_extrap_end_entry(reader->experiment, numbers[POINT], numbers[PATH], numbers[METRIC]);
+    return true;
+}
+
+static bool read_outer_member(const char *key, void *data, GError **error)
+{
+    Reader *reader = data;
+    PmJsonCursor *cursor = &reader->cursor;
+    if (json_object_get(reader->root, key))
+        return refuse_repeat(key, error);
+    char opening = pm_json_cursor_peek(cursor);
+    bool has_measurements = strcmp(key, "measurements") == 0 && (opening == '{' || opening == '[');
+    json_t *value = has_measurements ? json_null() : pm_json_cursor_value(cursor, error);
+    json_object_set_new(reader->root, key, value);
+    if (!has_measurements)
+        return value != NULL;
+    reader->is_legacy = opening == '[';
+    return reader->is_legacy ? pm_json_cursor_array(cursor, read_legacy_measurement, reader, error)
+                             : pm_json_cursor_object(cursor, read_path, reader, error);
 }
 
 /* The elements of one of the legacy layout's arrays, as an object with their ids as keys. */
@@ -93,100 +190,208 @@ static json_t *index_by_id(const json_t *root, const char *key)
     return index;
 }
 
-/* The member `wanted` of the element that the item's `key` refers to. */
-static json_t *follow_id(const json_t *index, const json_t *item, const char *key, const char *wanted,
-                         GError **error)
+/* The member `wanted` of the element that has this id, which was given under `key`. */
+static json_t *follow_id(const json_t *index, double id, const char *key, const char *wanted, GError **error)
 {
-    g_autofree char *id = g_strdup_printf("%.17g", json_number_value(json_object_get(item, key)));
-    json_t *found = json_object_get(json_object_get(index, id), wanted);
-    if (json_is_number(json_object_get(item, key)) &&
-        (g_str_equal(wanted, "name") ? json_is_string(found) : json_is_array(found)))
+    g_autofree char *text = g_strdup_printf("%.17g", id);
+    json_t *found = json_object_get(json_object_get(index, text), wanted);
+    if (g_str_equal(wanted, "name") ? json_is_string(found) : json_is_array(found))
         return found;
-    pm_fail(error, "%s %s is not the id of just one element with its '%s'", key, id, wanted);
+    pm_fail(error, "%s %s is not the id of just one element with its '%s'", key,
+            isnan(id) ? "is missing, or" : text, wanted);
     return NULL;
 }
 
-typedef struct {
-    const json_t *parameters, *paths, *metrics, *coordinates;
-} Legacy;
-
-static bool read_measurement(PmExtrap *experiment, const Legacy *legacy, const json_t *item, GError **error)
+static double number_in(const json_t *object, const char *key)
 {
-    const json_t *path = follow_id(legacy->paths, item, "callpath_id", "name", error);
-    const json_t *metric = path ? follow_id(legacy->metrics, item, "metric_id", "name", error) : NULL;
-    const json_t *pairs =
-        metric ? follow_id(legacy->coordinates, item, "coordinate_id", "parameter_value_pairs", error) : NULL;
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) && fabs(json_number_value(value)) <= PM_LARGEST_VALUE
+               ? json_number_value(value)
+               : NAN;
+}
+
+static uint32_t legacy_point(PmExtrap *experiment, const json_t *parameters, const json_t *pairs,
+                             GError **error)
+{
     g_autoptr(json_t) values = json_object();
     for (size_t i = 0; i < json_array_size(pairs); i++) {
         const json_t *pair = json_array_get(pairs, i);
-        const json_t *name = follow_id(legacy->parameters, pair, "parameter_id", "name", error);
+        const json_t *name =
+            follow_id(parameters, number_in(pair, "parameter_id"), "parameter_id", "name", error);
         if (!name)
-            return false;
+            return PM_NO_NUMBER;
         json_object_set(values, json_string_value(name), json_object_get(pair, "parameter_value"));
     }
-    PmExtrapPoint *point = pairs ? find_point(experiment, values, error) : NULL;
-    return point &&
-           add_numbers(pm_extrap_series(point, json_string_value(path), json_string_value(metric))->values,
-                       item, "value", error);
+    PmExtrapCoordinates coordinates = {.count = experiment->parameters->len};
+    for (size_t i = 0; i < coordinates.count; i++)
+        if (isnan(coordinates.values[i] = number_in(values, experiment->parameters->pdata[i])) &&
+            !refuse_numbers(experiment->parameters->pdata[i], error))
+            return PM_NO_NUMBER;
+    return pm_extrap_check_coordinates(experiment, json_object_size(values), error)
+               ? pm_extrap_point(experiment, &coordinates)
+               : PM_NO_NUMBER;
 }
 
-static bool read_legacy(PmExtrap *experiment, const json_t *root, GError **error)
+/* Gives the entries the numbers of their points, of their paths or of their metrics. */
+static bool follow_references(const Reader *reader, size_t kind, GError **error)
 {
-    const json_t *list = json_object_get(root, "parameters");
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (!pm_extrap_add_parameter(experiment, pm_json_text(json_array_get(list, i), "name"), error))
-            return false;
-    g_autoptr(json_t) parameters = index_by_id(root, "parameters");
-    g_autoptr(json_t) paths = index_by_id(root, "callpaths");
-    g_autoptr(json_t) metrics = index_by_id(root, "metrics");
-    g_autoptr(json_t) coordinates = index_by_id(root, "coordinates");
-    Legacy legacy = {parameters, paths, metrics, coordinates};
-    list = json_object_get(root, "measurements");
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (!read_measurement(experiment, &legacy, json_array_get(list, i), error)) {
-            g_prefix_error(error, "measurement %zu: ", i + 1);
-            return false;
+    static const char *const lists[] = {"coordinates", "callpaths", "metrics"};
+    PmExtrap *experiment = reader->experiment;
+    g_autoptr(json_t) index = index_by_id(reader->root, lists[kind]);
+    g_autoptr(json_t) parameters = index_by_id(reader->root, "parameters");
+    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(uint32_t));
+    for (size_t i = 0; i < experiment->entries->len; i++) {
+        PmExtrapEntry *entry = &g_array_index(experiment->entries, PmExtrapEntry, i);
+        uint32_t *reference = kind == POINT ? &entry->point : kind == PATH ? &entry->path : &entry->metric;
+        if (*reference == numbers->len) {
+            double id;
+            memcpy(&id, pm_numbering_key(&reader->ids[kind], *reference), sizeof id);
+            const json_t *found = follow_id(index, id, REFERENCES[kind],
+                                            kind == POINT ? "parameter_value_pairs" : "name", error);
+            uint32_t number = !found          ? PM_NO_NUMBER
+                              : kind == POINT ? legacy_point(experiment, parameters, found, error)
+                                              : (kind == PATH ? pm_extrap_path : pm_extrap_metric)(
+                                                    experiment, json_string_value(found));
+            if (number == PM_NO_NUMBER) {
+                g_prefix_error(error, "measurement %zu: ", i + 1);
+                return false;
+            }
+            g_array_append_val(numbers, number);
         }
+        *reference = g_array_index(numbers, uint32_t, *reference);
     }
     return true;
 }
 
+static bool settle_document(const Reader *reader, GError **error)
+{
+    PmExtrap *experiment = reader->experiment;
+    const json_t *list = json_object_get(reader->root, "parameters");
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(list); i++) {
+        const json_t *parameter = json_array_get(list, i);
+        ok = pm_extrap_add_parameter(
+            experiment, reader->is_legacy ? pm_json_text(parameter, "name") : json_string_value(parameter),
+            error);
+    }
+    for (size_t kind = 0; ok && reader->is_legacy && kind < N_REFERENCES; kind++)
+        ok = follow_references(reader, kind, error);
+    for (size_t i = 0; ok && !reader->is_legacy && i < experiment->entries->len; i++) {
+        PmExtrapEntry entry = g_array_index(experiment->entries, PmExtrapEntry, i);
+        if (!(ok = pm_extrap_check_coordinates(
+                  experiment, pm_numbering_length(&experiment->points, entry.point) / sizeof(double), error)))
+            g_prefix_error(error, "call path '%.80s', metric '%.80s': ",
+                           pm_numbering_key(&experiment->paths, entry.path),
+                           pm_numbering_key(&experiment->metrics, entry.metric));
+    }
+    return ok;
+}
+
+static Reader new_reader(PmExtrap *experiment, const PmSource *source)
+{
+    return (Reader){experiment,
+                    {source->stream, 1},
+                    json_object(),
+                    g_string_new(NULL),
+                    g_array_new(false, true, sizeof(uint32_t)),
+                    .coordinates = g_array_new(false, false, sizeof(double))};
+}
+
+static void clear_reader(Reader *reader)
+{
+    json_decref(reader->root);
+    g_string_free(reader->text, true);
+    g_array_unref(reader->path_of_metric);
+    g_array_unref(reader->coordinates);
+    for (size_t i = 0; i < N_REFERENCES; i++)
+        pm_numbering_clear(&reader->ids[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, clear_reader)
+
 bool pm_extrap_read_json(PmExtrap *experiment, const PmSource *source, GError **error)
 {
-    g_autoptr(json_t) root = pm_json_document_read(source, JSON_REJECT_DUPLICATES, error);
-    if (!root)
+    g_auto(Reader) reader = new_reader(experiment, source);
+    if (!pm_json_cursor_object(&reader.cursor, read_outer_member, &reader, error) ||
+        !pm_json_cursor_end(&reader.cursor, error)) {
+        g_prefix_error(error, "%s:%zu: ", source->path, reader.cursor.line);
         return false;
-    if ((json_object_get(root, "callpaths") ? read_legacy : read_current)(experiment, root, error))
+    }
+    if (settle_document(&reader, error))
         return true;
     g_prefix_error(error, "%s: ", source->path);
     return false;
 }
 
-static bool read_json_line(PmExtrap *experiment, const GString *line, GError **error)
+/* The first line names the parameters. The coordinates of unknown ones follow those of the known. */
+static bool read_parameter(const char *name, void *data, GError **error)
 {
-    json_error_t fault;
-    g_autoptr(json_t) item = json_loadb(line->str, line->len, JSON_DECODE_INT_AS_REAL, &fault);
-    if (!item)
-        return pm_fail(error, "is not valid JSON: %s; write one whole object on each line", fault.text);
-    json_t *values = json_object_get(item, "params");
-    for (void *at = json_object_iter(values); at && !experiment->points->len;
-         at = json_object_iter_next(values, at))
-        if (!pm_extrap_add_parameter(experiment, json_object_iter_key(at), error))
-            return false;
-    const json_t *path = json_object_get(item, "callpath"), *metric = json_object_get(item, "metric");
-    if (!json_object_size(values) || (path && !json_is_string(path)) || (metric && !json_is_string(metric)))
-        return pm_fail(error, "'params' must be an object of numbers, and 'callpath' and 'metric' texts");
-    PmExtrapPoint *point = find_point(experiment, values, error);
-    return point &&
-           add_numbers(pm_extrap_series(point, json_string_value(path), json_string_value(metric))->values,
-                       item, "value", error);
+    Reader *reader = data;
+    const GPtrArray *parameters = reader->experiment->parameters;
+    if (!reader->experiment->entries->len && !pm_extrap_add_parameter(reader->experiment, name, error))
+        return false;
+    unsigned place = 0;
+    while (place < parameters->len && strcmp(parameters->pdata[place], name) != 0)
+        place++;
+    if (place < parameters->len)
+        reader->given_parameters |= (uint64_t)1 << place;
+    else
+        place = MAX(reader->coordinates->len, parameters->len);
+    g_array_set_size(reader->coordinates, MAX(reader->coordinates->len, place + 1));
+    return pm_json_cursor_number(&reader->cursor, &g_array_index(reader->coordinates, double, place)) ||
+           (pm_json_cursor_pass(&reader->cursor, error) && refuse_numbers(name, error));
+}
+
+static bool read_line_member(const char *key, void *data, GError **error)
+{
+    Reader *reader = data;
+    PmJsonCursor *cursor = &reader->cursor;
+    if (strcmp(key, "value") == 0)
+        return read_numbers(reader, key, reader->experiment->values, error);
+    if (strcmp(key, "params") == 0 && pm_json_cursor_peek(cursor) == '{')
+        return pm_json_cursor_object(cursor, read_parameter, reader, error);
+    bool is_path = strcmp(key, "callpath") == 0;
+    if (!is_path && strcmp(key, "metric") != 0)
+        return pm_json_cursor_pass(cursor, error);
+    if (!pm_json_cursor_text(cursor, reader->text, NO_TEXTS, error))
+        return false;
+    *(is_path ? &reader->path : &reader->metric) =
+        (is_path ? pm_extrap_path : pm_extrap_metric)(reader->experiment, reader->text->str);
+    return true;
+}
+
+static bool read_line(Reader *reader, GError **error)
+{
+    PmExtrap *experiment = reader->experiment;
+    size_t line = reader->cursor.line;
+    reader->given_parameters = reader->path = reader->metric = 0;
+    bool ok = read_measurement(reader, read_line_member, "value", error);
+    if (reader->cursor.line > line) {
+        g_clear_error(error);
+        return pm_fail(
+            error, "is not valid JSON: the line ends inside its object; write one whole object on each line");
+    }
+    if (!ok || !(reader->coordinates->len || pm_fail(error, NO_TEXTS)))
+        return false;
+    for (size_t i = 0; i < experiment->parameters->len; i++)
+        if (!(reader->given_parameters >> i & 1))
+            return refuse_numbers(experiment->parameters->pdata[i], error);
+    return pm_extrap_check_coordinates(experiment, reader->coordinates->len, error) &&
+           end_entry(reader, error);
 }
 
 bool pm_extrap_read_json_lines(PmExtrap *experiment, const PmSource *source, GError **error)
 {
-    g_auto(PmLineReader) lines = pm_line_reader(source);
-    while (pm_line_reader_next(&lines))
-        if (!read_json_line(experiment, lines.line, error))
-            return pm_line_reader_blame(&lines, error);
+    g_auto(Reader) reader = new_reader(experiment, source);
+    /* Both get the number 0. */
+    pm_extrap_path(experiment, NULL);
+    pm_extrap_metric(experiment, NULL);
+    for (bool goes_on = true; goes_on;) {
+        goes_on = pm_json_cursor_peek(&reader.cursor);
+        size_t line = reader.cursor.line;
+        if (!(goes_on ? read_line(&reader, error) : pm_json_cursor_end(&reader.cursor, error))) {
+            g_prefix_error(error, "%s:%zu: ", source->path, line);
+            return false;
+        }
+    }
     return true;
 }
