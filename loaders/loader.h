@@ -89,8 +89,25 @@ extern const PmLoader *const pm_loaders[];
 
 const PmLoader *pm_loader_named(const char *name, GError **error);
 
-/* The best match of at least `least`, or NULL. */
-const PmLoader *pm_loader_for_file(const char *path, PmStream *stream, PmMatch least);
+/* The format that a file matches best. */
+typedef struct {
+    const PmLoader *loader;
+    PmMatch match;
+    bool is_reached; /* the file has been probed */
+} PmFormatVerdict;
+
+PmFormatVerdict pm_probe_file(const char *path, PmStream *stream);
+
+/* NULL if the match is less than `least`. */
+static inline const PmLoader *pm_verdict_loader(PmFormatVerdict verdict, PmMatch least)
+{
+    return verdict.match >= least ? verdict.loader : NULL;
+}
+
+static inline const PmLoader *pm_loader_for_file(const char *path, PmStream *stream, PmMatch least)
+{
+    return pm_verdict_loader(pm_probe_file(path, stream), least);
+}
 
 const PmLoader *pm_loader_for_entry(const char *name);
 

@@ -1,7 +1,5 @@
 #include "loaders/loader.h"
 
-#include <zlib.h>
-
 #include "core/base/text.h"
 
 #define FORMATS(X) \
@@ -86,56 +84,23 @@ const PmLoader *pm_loader_named(const char *name, GError **error)
     return NULL;
 }
 
-typedef struct {
-    const PmLoader *loader;
-    PmMatch match;
-    size_t length; /* of the bytes that the probes saw */
-    unsigned long checksum;
-} Verdict;
-
-static Verdict probe_all(const char *path, PmStream *stream)
+PmFormatVerdict pm_probe_file(const char *path, PmStream *stream)
 {
-    Verdict best = {NULL, PM_MATCH_NO, 0, 0};
-    for (const PmLoader *const *loader = pm_loaders; *loader && best.match < PM_MATCH_CERTAIN; loader++) {
+    PmFormatVerdict best = {NULL, PM_MATCH_NO, true};
+    bool is_likely = false;
+    /* From the logs on, the formats go by the look of any text. That takes long, and overrules no other. */
+    for (const PmLoader *const *loader = pm_loaders;
+         *loader && best.match < PM_MATCH_CERTAIN && !(is_likely && *loader == &pm_loader_log); loader++) {
         PmMatch match = (*loader)->probe(stream);
         if (match == PM_MATCH_UNUSABLE)
-            return (Verdict){.loader = *loader, .match = PM_MATCH_POSSIBLE};
+            return (PmFormatVerdict){*loader, PM_MATCH_POSSIBLE, true};
+        is_likely |= match == PM_MATCH_LIKELY;
         if (match < PM_MATCH_LIKELY && (*loader)->suffix && g_str_has_suffix(path, (*loader)->suffix))
             match = PM_MATCH_LIKELY;
         if (match > best.match)
-            best = (Verdict){.loader = *loader, .match = match};
+            best = (PmFormatVerdict){*loader, match, true};
     }
     return best;
-}
-
-static unsigned long checksum_of_start(PmStream *stream, size_t length)
-{
-    size_t available;
-    const char *bytes = pm_stream_peek(stream, length, &available);
-    return crc32_z(0, (const void *)bytes, MIN(length, available));
-}
-
-/* Each step of the search asks about the same files, and some probes take long. */
-const PmLoader *pm_loader_for_file(const char *path, PmStream *stream, PmMatch least)
-{
-    static GHashTable *by_path;
-    static GMutex lock;
-    g_mutex_lock(&lock);
-    by_path = by_path ? by_path : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    const Verdict *earlier = g_hash_table_lookup(by_path, path);
-    Verdict verdict = earlier ? *earlier : (Verdict){0};
-    g_mutex_unlock(&lock);
-    if (!verdict.length || checksum_of_start(stream, verdict.length + 1) != verdict.checksum) {
-        verdict = probe_all(path, stream);
-        pm_stream_peek(stream, 0, &verdict.length);
-        verdict.checksum = checksum_of_start(stream, verdict.length + 1);
-        Verdict *kept = g_new(Verdict, 1);
-        *kept = verdict;
-        g_mutex_lock(&lock);
-        g_hash_table_insert(by_path, g_strdup(path), kept);
-        g_mutex_unlock(&lock);
-    }
-    return verdict.match >= least ? verdict.loader : NULL;
 }
 
 const PmLoader *pm_loader_for_entry(const char *name)

@@ -6,9 +6,11 @@
 #include <sys/stat.h>
 
 #include "core/base/notes.h"
+#include "core/base/numbering.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
 #include "loaders/discovery/companions.h"
+#include "loaders/discovery/entries.h"
 #include "loaders/discovery/logs.h"
 #include "loaders/discovery/outputs.h"
 #include "loaders/discovery/rank_names.h"
@@ -24,11 +26,11 @@ typedef struct {
     bool one_run;
     PmLister lister;
     GPtrArray *locations;
-    GHashTable *visited; /* by device and inode, which also ends link loops */
-    GHashTable *partial; /* the locations of directories whose files were named one by one */
-    GPtrArray *unread;   /* the files of a study that hold no trial */
-    GPtrArray *archives; /* those of them that are tar files */
-    GPtrArray *pipes;    /* and devices; kept apart, or one could be taken for a damaged rank's file */
+    PmNumbering *visited; /* by device and inode, which also ends link loops */
+    GHashTable *partial;  /* the locations of directories whose files were named one by one */
+    GPtrArray *unread;    /* the files of a study that hold no trial */
+    GPtrArray *archives;  /* those of them that are tar files */
+    GPtrArray *pipes;     /* and devices; kept apart, or one could be taken for a damaged rank's file */
     unsigned revisits;
 } Search;
 
@@ -58,20 +60,19 @@ static PmTrialLocation *add_location(Search *search, const char *path, const PmL
     return location;
 }
 
-/* Takes the identity over. */
-static bool first_visit_of(Search *search, const char *path, char *identity)
+static bool is_new(Search *search, const void *identity, size_t length)
 {
-    if (g_hash_table_add(search->visited, identity))
+    uint32_t known = search->visited->count;
+    return pm_numbering_add(search->visited, identity, length) == known;
+}
+
+static bool first_visit(Search *search, const char *path, const void *identity, size_t length)
+{
+    if (is_new(search, identity, length))
         return true;
     search->revisits++;
     pm_note("%s is reached twice, and read once", path);
     return false;
-}
-
-static bool first_visit(Search *search, const char *path, const struct stat *status)
-{
-    return first_visit_of(search, path,
-                          g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
 }
 
 static const PmLoader *owner_of(const Search *search, const char *name)
@@ -101,26 +102,28 @@ static bool is_archive(const char *path, PmStream *stream)
     return pm_is_tar(start, length) && !pm_loader_for_file(path, stream, PM_MATCH_LIKELY);
 }
 
-static bool consider_file(Search *search, const char *path, GError **error)
+static bool consider_file(Search *search, PmEntry *entry, GError **error)
 {
-    g_autoptr(PmStream) stream = pm_stream_open_start(path, error);
-    if (!stream)
+    const char *path = entry->path, *slash = strrchr(path, '/');
+    if (entry->fault) {
+        g_propagate_error(error, g_steal_pointer(&entry->fault));
         return false;
-    if (is_archive(path, stream) && !pm_archive_find(path))
-        g_ptr_array_add(search->archives, g_strdup(path));
-    const PmLoader *loader = pm_loader_for_file(path, stream, PM_MATCH_LIKELY);
-    if (search->forced) {
-        PmMatch match = search->forced->probe(stream);
-        loader = match != PM_MATCH_NO && match != PM_MATCH_UNUSABLE ? search->forced : NULL;
     }
+    if (entry->is_archive && !pm_archive_find(path))
+        g_ptr_array_add(search->archives, g_strdup(path));
+    const PmLoader *loader = entry->suits_forced ? search->forced
+                             : search->forced    ? NULL
+                                                 : pm_verdict_loader(entry->verdict, PM_MATCH_LIKELY);
     /* Its tables quote the runs beside it, or other people's. */
-    g_autofree char *name = g_path_get_basename(path);
-    loader = g_ascii_strncasecmp(name, "readme", strlen("readme")) == 0 ? NULL : loader;
+    loader = g_ascii_strncasecmp(slash ? slash + 1 : path, "readme", strlen("readme")) == 0 ? NULL : loader;
     /* A stray file of a directory format, such as profile.-1.0.0, is no run of its own. */
-    if (loader && !loader->owns_entry && loader != &pm_loader_log && loader != &pm_loader_output)
-        add_location(search, path, loader, false)->in_study = true;
-    else
+    if (!loader || loader->owns_entry || loader == &pm_loader_log || loader == &pm_loader_output) {
         g_ptr_array_add(search->unread, g_strdup(path));
+        return true;
+    }
+    PmTrialLocation *location = add_location(search, path, loader, false);
+    location->in_study = true;
+    location->verdict = entry->verdict;
     return true;
 }
 
@@ -192,44 +195,42 @@ static bool leads_upward(const char *path, const char *top)
 }
 
 /* Adds what lies in the path to `pending`, the first last. */
-static bool consider_path(Search *search, const char *path, const char *top, GPtrArray *pending,
-                          GError **error)
+static bool consider_entry(Search *search, PmEntry *entry, const char *top, GArray *pending, GError **error)
 {
+    const char *path = entry->path;
     bool named = strcmp(path, top) == 0;
-    struct stat status;
-    if (!pm_path_status(path, &status) || S_ISLNK(status.st_mode)) {
-        g_ptr_array_add(search->unread, g_strdup(path));
+    if (entry->type != S_IFDIR && entry->type != S_IFREG) {
+        g_ptr_array_add(!entry->type || entry->type == S_IFLNK ? search->unread : search->pipes,
+                        g_strdup(path));
         return true;
     }
-    if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) {
-        g_ptr_array_add(search->pipes, g_strdup(path));
-        return true;
-    }
-    if (!named && S_ISDIR(status.st_mode) && leads_upward(path, top)) {
+    if (!named && entry->type == S_IFDIR && leads_upward(path, top)) {
         pm_note("%s is a link to a folder above it, and is not followed", path);
         return true;
     }
-    if (!named && !first_visit(search, path, &status))
+    if (!named && !first_visit(search, path, entry->identity, sizeof entry->identity))
         return true;
-    if (S_ISREG(status.st_mode))
-        return consider_file(search, path, error);
+    if (entry->type == S_IFREG)
+        return consider_file(search, entry, error);
     g_autoptr(GPtrArray) inner = enter_directory(search, path, named, error);
-    for (size_t i = inner ? inner->len : 0; i > 0; i--)
-        g_ptr_array_add(pending, g_steal_pointer(&inner->pdata[i - 1]));
+    if (inner)
+        pm_entries_push(pending, inner, search->forced);
     return inner != NULL;
 }
 
 static bool walk_study(Search *search, const char *top, GError **error)
 {
-    g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(pending, g_strdup(top));
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autoptr(GArray) pending = g_array_new(false, false, sizeof(PmEntry));
+    g_ptr_array_add(paths, g_strdup(top));
+    pm_entries_push(pending, paths, search->forced);
+    bool ok = true;
     while (pending->len) {
-        g_autofree char *path = g_steal_pointer(&pending->pdata[pending->len - 1]);
-        g_ptr_array_remove_index(pending, pending->len - 1);
-        if (!consider_path(search, path, top, pending, error))
-            return false;
+        g_auto(PmEntry) entry = g_array_index(pending, PmEntry, pending->len - 1);
+        g_array_set_size(pending, pending->len - 1);
+        ok = ok && consider_entry(search, &entry, top, pending, error);
     }
-    return true;
+    return ok;
 }
 
 static bool found_profiles(const Search *search, unsigned first)
@@ -273,10 +274,14 @@ static void add_logs(Search *search, unsigned first)
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < search->unread->len; i++)
         g_ptr_array_add(paths, g_strdup(search->unread->pdata[i]));
-    for (size_t i = first; i < search->locations->len; i++)
-        g_ptr_array_add(paths, g_strdup(((PmTrialLocation *)search->locations->pdata[i])->path));
+    g_autoptr(GHashTable) tables = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = first; i < search->locations->len; i++) {
+        char *path = g_strdup(((PmTrialLocation *)search->locations->pdata[i])->path);
+        g_ptr_array_add(paths, path);
+        g_hash_table_add(tables, path);
+    }
     g_ptr_array_sort(paths, pm_compare_natural_items);
-    g_autoptr(GPtrArray) logs = pm_read_logs(paths);
+    g_autoptr(GPtrArray) logs = pm_read_logs(paths, tables);
     if (search->locations->len > first && !pm_logs_displace_tables(logs, paths, search->unread))
         return;
     g_ptr_array_set_size(search->locations, (int)first);
@@ -306,7 +311,7 @@ static void add_outputs(Search *search, unsigned first)
     unsigned end = first;
     while (!search->forced && end < locations->len &&
            ((PmTrialLocation *)locations->pdata[end])->loader->tabular &&
-           pm_table_is_output(((PmTrialLocation *)locations->pdata[end])->path))
+           pm_table_is_output(locations->pdata[end]))
         end++;
     for (; end == locations->len && end > first; end--) {
         g_ptr_array_add(search->unread, g_strdup(((PmTrialLocation *)locations->pdata[end - 1])->path));
@@ -446,7 +451,7 @@ static void add_listed(Search *search, const char *input, const GPtrArray *trial
         pm_note("%s holds no trials", input);
     for (size_t i = 0; i < trials->len; i++) {
         PmCatalogEntry *listed = trials->pdata[i];
-        if (first_visit_of(search, listed->origin, g_strdup(listed->identity)))
+        if (first_visit(search, listed->origin, listed->identity, strlen(listed->identity)))
             add_location(search, listed->origin, NULL, false)->listed = listed;
         else
             listed->free(listed);
@@ -472,7 +477,7 @@ static bool add_file(Search *search, const char *path, bool is_regular, GError *
 static bool add_input(Search *search, const char *path, GError **error)
 {
     if (strcmp(path, "-") == 0) {
-        if (!g_hash_table_add(search->visited, g_strdup(path)))
+        if (!is_new(search, path, strlen(path)))
             return pm_fail_usage(error, "standard input can be read only once; give - once");
         return add_file(search, path, false, error);
     }
@@ -487,7 +492,8 @@ static bool add_input(Search *search, const char *path, GError **error)
     struct stat status;
     if (stat(path, &status) != 0)
         return pm_fail(error, "%s: %s", path, g_strerror(errno));
-    if (!first_visit(search, path, &status))
+    const uint64_t identity[] = {status.st_dev, status.st_ino};
+    if (!first_visit(search, path, identity, sizeof identity))
         return true;
     g_autofree char *name = g_path_get_basename(path);
     const PmLoader *owner = owner_of(search, name);
@@ -548,12 +554,12 @@ GPtrArray *pm_discover(const GPtrArray *inputs, const PmLoader *forced, bool one
                        GError **error)
 {
     g_autoptr(GPtrArray) locations = g_ptr_array_new_with_free_func(free_location);
-    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(PmNumbering) visited = {0};
     g_autoptr(GHashTable) partial = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) archives = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) pipes = g_ptr_array_new_with_free_func(g_free);
-    Search search = {forced, one_run, lister, locations, visited, partial, unread, archives, pipes, 0};
+    Search search = {forced, one_run, lister, locations, &visited, partial, unread, archives, pipes, 0};
     for (size_t i = 0; i < inputs->len; i++)
         if (!add_input(&search, inputs->pdata[i], error))
             return NULL;

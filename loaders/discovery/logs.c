@@ -34,14 +34,18 @@ static bool are_only_announcements(const GPtrArray *logs)
     return true;
 }
 
-GPtrArray *pm_read_logs(const GPtrArray *paths)
+GPtrArray *pm_read_logs(const GPtrArray *paths, GHashTable *tables)
 {
     GPtrArray *logs = g_ptr_array_new_with_free_func(free_log);
     g_ptr_array_set_size(logs, (int)paths->len);
 #pragma omp parallel for schedule(dynamic) num_threads(pm_workers()) if (paths->len > 8)
     for (size_t i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        g_autoptr(PmLog) log = pm_path_type(path) == S_IFREG ? pm_log_read_file(path, false) : NULL;
+        g_autoptr(PmLog) log =
+            pm_path_type(path) == S_IFREG
+                ? pm_log_read_file(path, g_hash_table_contains(tables, path) ? PM_LOG_SEARCH_OF_TABLE
+                                                                             : PM_LOG_SEARCH)
+                : NULL;
         if (log && log->runs->len)
             logs->pdata[i] = g_steal_pointer(&log);
     }
@@ -92,15 +96,15 @@ static bool examine_named(PmTrialLocation *location)
     PmStream *stream = location->stream ? location->stream : opened;
     if (!stream)
         return false;
-    const PmLoader *other = is_forced ? NULL : pm_loader_for_file(location->path, stream, PM_MATCH_LIKELY);
-    if (other && (!other->tabular || other->probe(stream) == PM_MATCH_CERTAIN))
+    const PmLoader *other = is_forced ? NULL : pm_location_format(location, stream, PM_MATCH_LIKELY);
+    if (other && (!other->tabular || location->verdict.match == PM_MATCH_CERTAIN))
         return false;
     if (location->stream) {
         if (other ? pm_loader_log.probe(stream) != PM_MATCH_NO : pm_log_may_be_in(stream))
             location->loader = &pm_loader_log;
         return false;
     }
-    g_autoptr(PmLog) log = pm_log_read_file(location->path, !other);
+    g_autoptr(PmLog) log = pm_log_read_file(location->path, other ? PM_LOG_SEARCH_OF_TABLE : SIZE_MAX);
     if (log && log->runs->len) {
         location->loader = &pm_loader_log;
         location->log = g_steal_pointer(&log);

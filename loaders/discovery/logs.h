@@ -3,8 +3,9 @@
 
 #include "loaders/discovery/location.h"
 
-/* Reads these files side by side. Returns a PmLog for each that holds runs, and NULL for the others. */
-GPtrArray *pm_read_logs(const GPtrArray *paths);
+/* Reads these files side by side; those in the set `tables` look like such. Returns a PmLog for each that
+ * holds runs, and NULL for the others. */
+GPtrArray *pm_read_logs(const GPtrArray *paths, GHashTable *tables);
 
 /* For a study whose `paths` are taken for tables, but for those in `unread`. A stray log does not displace a
  * table of results: true if the logs hold two finished runs, or if all the tables are logs. */

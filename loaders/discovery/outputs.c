@@ -93,11 +93,12 @@ static bool reads_as_table(const char *path, const PmLoader *loader, bool is_evi
 }
 
 /* Any two lines with numbers may be a table, and a table's title may state a time. */
-static Verdict judge_stream(const char *path, PmStream *stream, bool is_pipe)
+static Verdict judge_stream(PmTrialLocation *location, PmStream *stream, bool is_pipe)
 {
-    const PmLoader *other = pm_loader_for_file(path, stream, PM_MATCH_POSSIBLE);
+    const char *path = location->path;
+    const PmLoader *other = pm_location_format(location, stream, PM_MATCH_POSSIBLE);
     bool is_free = !other || other == &pm_loader_output;
-    bool is_evident = !is_free && pm_loader_for_file(path, stream, PM_MATCH_LIKELY);
+    bool is_evident = !is_free && pm_location_format(location, stream, PM_MATCH_LIKELY);
     if (!is_free && (!other->probes_loosely || (is_evident && (is_pipe || !other->tabular))))
         return OTHER_FORMAT;
     PmOutputSigns signs =
@@ -113,15 +114,16 @@ static Verdict judge_stream(const char *path, PmStream *stream, bool is_pipe)
     return is_sure ? OUTPUT : is_evident ? OTHER_FORMAT : PERHAPS_OUTPUT;
 }
 
-static Verdict judge_file(const char *path)
+static Verdict judge_file(PmTrialLocation *location)
 {
-    g_autoptr(PmStream) stream = pm_path_type(path) == S_IFREG ? pm_stream_open(path, NULL) : NULL;
-    return stream ? judge_stream(path, stream, false) : OTHER_FORMAT;
+    g_autoptr(PmStream) stream =
+        pm_path_type(location->path) == S_IFREG ? pm_stream_open(location->path, NULL) : NULL;
+    return stream ? judge_stream(location, stream, false) : OTHER_FORMAT;
 }
 
-bool pm_table_is_output(const char *path)
+bool pm_table_is_output(PmTrialLocation *location)
 {
-    return judge_file(path) == OUTPUT;
+    return judge_file(location) == OUTPUT;
 }
 
 const PmLoader *pm_loader_of_counted_table(const char *path, const char *name)
@@ -135,12 +137,11 @@ const PmLoader *pm_loader_of_counted_table(const char *path, const char *name)
                : NULL;
 }
 
-static Verdict judge(const PmTrialLocation *location)
+static Verdict judge(PmTrialLocation *location)
 {
     if (location->loader || location->listed)
         return location->loader == &pm_loader_output ? OUTPUT : OTHER_FORMAT;
-    return location->stream ? judge_stream(location->path, location->stream, true)
-                            : judge_file(location->path);
+    return location->stream ? judge_stream(location, location->stream, true) : judge_file(location);
 }
 
 static const char *words_of(const char *path)
@@ -158,7 +159,7 @@ static void claim_named(const GPtrArray *locations)
     g_autoptr(GHashTable) words = g_hash_table_new(NULL, NULL);
     size_t sure = 0, unsure = 0;
     for (size_t i = 0; i < locations->len; i++) {
-        const PmTrialLocation *location = locations->pdata[i];
+        PmTrialLocation *location = locations->pdata[i];
         verdicts[i] = judge(location);
         sure += verdicts[i] == OUTPUT;
         unsure += verdicts[i] == PERHAPS_OUTPUT;

@@ -8,7 +8,7 @@
 GPtrArray *pm_take_outputs(GPtrArray *unread, bool is_forced);
 
 /* True for a file that looks like a table, but cannot be read as one and states a run. */
-bool pm_table_is_output(const char *path);
+bool pm_table_is_output(PmTrialLocation *location);
 
 /* The loader of a table that names no count, where `name`, which is the end of its path, gives one; or NULL.
  */

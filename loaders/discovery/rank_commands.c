@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/parallel/parallel.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/open.h"
 
@@ -88,11 +89,17 @@ unsigned *pm_label_by_command(const GArray *files, const PmLoader *loader, unsig
     g_autoptr(GArray) known = g_array_new(false, false, sizeof(Command));
     g_array_set_clear_func(known, clear_command);
     const PmRankFile *all = &g_array_index(files, PmRankFile, 0);
-    for (size_t first = 0, end = 0; loader->command_label && first < files->len; first = end) {
+    g_autofree GStrv *commands = g_new0(GStrv, files->len);
+#pragma omp parallel for schedule(dynamic, 64) num_threads(pm_workers()) if (files->len > 64)
+    for (size_t i = 0; i < files->len; i++)
+        commands[i] = loader->command_label ? read_command(all[i].path, loader->command_label) : NULL;
+    for (size_t first = 0, end = 0; first < files->len; first = end) {
         Command command = {.number = all[first].rank};
         for (; end < files->len && all[end].rank == command.number; end++)
-            if (!command.words)
-                command.words = read_command(all[end].path, loader->command_label);
+            if (command.words)
+                g_strfreev(commands[end]);
+            else
+                command.words = commands[end];
         unsigned label = command.words ? label_of(known, command) : 0;
         for (size_t i = first; i < end; i++)
             labels[i] = label;

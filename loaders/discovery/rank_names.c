@@ -4,10 +4,17 @@
 
 #include "core/base/notes.h"
 #include "core/base/phrases.h"
+#include "core/base/regex.h"
 #include "core/base/text.h"
 #include "loaders/discovery/rank_commands.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/open.h"
+
+#define VALGRIND_PART "(?i)(?:grind|\\.out).*?[._-]\\d+\\K(\\.\\d+)?(-\\d\\d+)?(?=(\\.gz)?$)"
+#define NAMED_NUMBER "(?i)(?:rank|pid)[._-]?(\\d{1,9})(?![[:alnum:]])"
+#define LAST_NUMBER ".*(?<![[:alnum:]])(\\d{1,9})(?![[:alnum:]])"
+#define NUMBER_IN_WORD "(?i).*[a-z](\\d{1,9})(?![[:alnum:]])"
+#define RUN_WORD "(?<![a-z])(run|rep|repeat|trial|try|step|v|version)[._-]?$"
 
 /* What a name says of its number. */
 typedef enum {
@@ -35,10 +42,10 @@ typedef struct {
 } Stemmed;
 
 typedef struct {
-    GRegex *valgrind_part, *named_number, *last_number, *number_in_word, *run_word;
     GHashTable *by_pattern, *by_path, *rank_of;
     GPtrArray *families;
     GArray *stemmed; /* of Stemmed */
+    Family *latest;  /* that a file has joined by its name */
 } Gathering;
 
 static void clear_file(void *file)
@@ -65,24 +72,18 @@ static const char *name_in(const char *path)
     return slash ? slash + 1 : path;
 }
 
-static GRegex *compile(const char *pattern)
-{
-    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-}
-
-static bool find_number(const GRegex *regex, const char *name, int *start, int *end)
+static bool find_number(const char *pattern, const char *name, int *start, int *end)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, name, 0, &match) && g_match_info_fetch_pos(match, 1, start, end);
+    return g_regex_match(pm_regex(pattern), name, 0, &match) && g_match_info_fetch_pos(match, 1, start, end);
 }
 
 /* False if the name has no number that could be a rank. */
-static bool read_name(const Gathering *gathering, const char *name, bool is_stem, int *start, int *end,
-                      Meaning *meaning)
+static bool read_name(const char *name, bool is_stem, int *start, int *end, Meaning *meaning)
 {
-    bool named = find_number(gathering->named_number, name, start, end);
-    bool apart = named || find_number(gathering->last_number, name, start, end);
-    if (!apart && !find_number(gathering->number_in_word, name, start, end))
+    bool named = find_number(NAMED_NUMBER, name, start, end);
+    bool apart = named || find_number(LAST_NUMBER, name, start, end);
+    if (!apart && !find_number(NUMBER_IN_WORD, name, start, end))
         return false;
     g_autofree char *before = g_ascii_strdown(name, *start);
     if (named)
@@ -93,7 +94,7 @@ static bool read_name(const Gathering *gathering, const char *name, bool is_stem
         *meaning = strstr(before, ".out.") ? PROCESS_ID : BARE_NUMBER;
     else
         *meaning = PART_OF_WORD;
-    return !g_regex_match(gathering->run_word, before, 0, NULL);
+    return !pm_text_matches(RUN_WORD, before);
 }
 
 static Family *add_family(Gathering *gathering, const char *pattern, const PmLoader *loader, Meaning meaning)
@@ -115,25 +116,50 @@ static void move_file(Gathering *gathering, PmRankFile *from, Family *to)
     g_hash_table_insert(gathering->by_path, file.path, to);
 }
 
-/* A file of no known format can join a family, but not start one. */
-static bool join_family(Gathering *gathering, const char *path, const char *name, const PmLoader *loader)
+/* Where the number starts in a name that differs from the family's in nothing else, or -1. */
+static int place_in_pattern(const Family *family, const char *path, const char *name)
 {
-    int start, end;
+    size_t folder = (size_t)(name_in(path) - path), start = 0;
+    const char *pattern = family->pattern + folder;
+    if (strncmp(family->pattern, path, folder) != 0 || strchr(name, '*'))
+        return -1;
+    while (name[start] && name[start] == pattern[start])
+        start++;
+    size_t digits = strspn(name + start, G_CSET_DIGITS);
+    return pattern[start] == '*' && digits >= 1 && digits <= 9 &&
+                   strcmp(name + start + digits, pattern + start + 1) == 0
+               ? (int)start
+               : -1;
+}
+
+/* A file of no known format can join a family, but not start one. */
+static Family *find_family(Gathering *gathering, const char *path, const char *name, const PmLoader *loader,
+                           int *start)
+{
+    /* Most files follow one of their own family, and need no regular expression. */
+    if (gathering->latest && (*start = place_in_pattern(gathering->latest, path, name)) >= 0)
+        return gathering->latest;
+    int end;
     Meaning meaning;
-    if (!read_name(gathering, name, loader && loader->place, &start, &end, &meaning))
-        return false;
+    if (!read_name(name, loader && loader->place, start, &end, &meaning))
+        return NULL;
     g_autofree char *pattern =
-        g_strdup_printf("%.*s%.*s*%s", (int)(name_in(path) - path), path, start, name, name + end);
+        g_strdup_printf("%.*s%.*s*%s", (int)(name_in(path) - path), path, *start, name, name + end);
     Family *family = g_hash_table_lookup(gathering->by_pattern, pattern);
-    if (family ? loader && loader != family->loader : !loader)
-        return false;
-    if (!family) {
+    if (!family && loader) {
         family = add_family(gathering, pattern, loader, meaning);
         g_hash_table_insert(gathering->by_pattern, family->pattern, family);
     }
-    PmRankFile file = {g_strdup(path), (int)g_ascii_strtoll(name + start, NULL, 10)};
-    g_array_append_val(family->files, file);
-    g_hash_table_insert(gathering->by_path, file.path, family);
+    return gathering->latest = family;
+}
+
+static bool join_family(Gathering *gathering, const char *path, const char *name, const PmLoader *loader)
+{
+    int start = 0;
+    Family *family = find_family(gathering, path, name, loader, &start);
+    if (!family || (loader && loader != family->loader))
+        return false;
+    move_file(gathering, &(PmRankFile){g_strdup(path), (int)g_ascii_strtoll(name + start, NULL, 10)}, family);
     return true;
 }
 
@@ -180,11 +206,11 @@ static bool join_by_place(Gathering *gathering, const char *path, const PmLoader
  */
 static void add_file(Gathering *gathering, const char *path, const PmLoader *loader)
 {
-    const PmLoader *valgrind = pm_loader_named("callgrind", NULL);
-    if (loader != valgrind && (join_family(gathering, path, name_in(path), loader) || loader))
+    if (!(loader && g_str_equal(loader->name, "callgrind")) &&
+        (join_family(gathering, path, name_in(path), loader) || loader))
         return;
     g_autofree char *name =
-        g_regex_replace_literal(gathering->valgrind_part, name_in(path), -1, 0, "", 0, NULL);
+        g_regex_replace_literal(pm_regex(VALGRIND_PART), name_in(path), -1, 0, "", 0, NULL);
     join_family(gathering, path, name, loader);
 }
 
@@ -360,13 +386,13 @@ static bool is_plain_file(const PmTrialLocation *location)
 }
 
 /* A pipe cannot be read twice, and is left alone. */
-static const PmLoader *loader_of(const PmTrialLocation *location)
+static const PmLoader *loader_of(PmTrialLocation *location)
 {
     if (location->loader || !g_file_test(location->path, G_FILE_TEST_IS_REGULAR) ||
         g_str_equal(location->path, "-"))
         return location->loader;
     g_autoptr(PmStream) stream = pm_stream_open(location->path, NULL);
-    return stream ? pm_loader_for_file(location->path, stream, PM_MATCH_POSSIBLE) : NULL;
+    return stream ? pm_location_format(location, stream, PM_MATCH_POSSIBLE) : NULL;
 }
 
 static void add_files(Gathering *gathering, const GPtrArray *locations, unsigned first,
@@ -374,7 +400,7 @@ static void add_files(Gathering *gathering, const GPtrArray *locations, unsigned
 {
     g_autoptr(GPtrArray) unknown = g_ptr_array_new();
     for (unsigned i = first; i < locations->len; i++) {
-        const PmTrialLocation *location = locations->pdata[i];
+        PmTrialLocation *location = locations->pdata[i];
         if (!is_plain_file(location) || location->in_study != (unread != NULL))
             continue;
         const PmLoader *loader = loader_of(location);
@@ -391,18 +417,12 @@ static void add_files(Gathering *gathering, const GPtrArray *locations, unsigned
 
 void pm_gather_ranks(GPtrArray *locations, unsigned first, GPtrArray *unread, bool one_run)
 {
-    g_autoptr(GRegex) part = compile("(?:grind|\\.out).*?[._-]\\d+\\K(\\.\\d+)?(-\\d\\d+)?(?=(\\.gz)?$)");
-    g_autoptr(GRegex) named_number = compile("(?:rank|pid)[._-]?(\\d{1,9})(?![[:alnum:]])");
-    g_autoptr(GRegex) last_number = compile(".*(?<![[:alnum:]])(\\d{1,9})(?![[:alnum:]])");
-    g_autoptr(GRegex) in_word = compile(".*[a-z](\\d{1,9})(?![[:alnum:]])");
-    g_autoptr(GRegex) run_word = compile("(?<![a-z])(run|rep|repeat|trial|try|step|v|version)[._-]?$");
     g_autoptr(GHashTable) by_pattern = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) rank_of = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func(free_family);
     g_autoptr(GArray) stemmed = g_array_new(false, false, sizeof(Stemmed));
-    Gathering gathering = {part,       named_number, last_number, in_word,  run_word,
-                           by_pattern, by_path,      rank_of,     families, stemmed};
+    Gathering gathering = {by_pattern, by_path, rank_of, families, stemmed, NULL};
     add_files(&gathering, locations, first, unread);
     join_across_hosts(&gathering);
     for (size_t i = 0, count = one_run ? 0 : families->len; i < count; i++)

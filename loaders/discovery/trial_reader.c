@@ -119,7 +119,7 @@ static bool refuse_foreign(const PmSource *source, GError **error)
                    source->path, memchr(start, '\0', length) ? "holds NUL bytes, and " : "", formats);
 }
 
-static const PmLoader *load_file(const PmTrialLocation *location, const PmRequest *request, GPtrArray *trials,
+static const PmLoader *load_file(PmTrialLocation *location, const PmRequest *request, GPtrArray *trials,
                                  GError **error)
 {
     if (location->rank_files) {
@@ -140,7 +140,7 @@ static const PmLoader *load_file(const PmTrialLocation *location, const PmReques
     if (!location->in_study && !pm_check_not_closed(source.path, stream, error))
         return NULL;
     const PmLoader *loader =
-        location->loader ? location->loader : pm_loader_for_file(location->path, stream, PM_MATCH_POSSIBLE);
+        location->loader ? location->loader : pm_location_format(location, stream, PM_MATCH_POSSIBLE);
     bool ok = loader ? loader->load(&source, request, trials, error) : refuse_foreign(&source, error);
     return pm_stream_check(stream, error) && ok ? loader : NULL;
 }
@@ -190,7 +190,7 @@ static bool load_directory(const PmTrialLocation *location, const PmListing *lis
 /* With `only_if_small`, a large place is left undone. */
 static Loaded load_location(const PmTrialReader *reader, size_t index, bool only_if_small)
 {
-    const PmTrialLocation *location = reader->locations->pdata[index];
+    PmTrialLocation *location = reader->locations->pdata[index];
     Loaded loaded = {.done = true};
     if (is_ruled_out(reader, location))
         return loaded;

@@ -89,5 +89,5 @@ static inline bool pm_is_tar(const char *bytes, size_t length)
 /* The length of a UTF-8 byte-order mark at the start of `text`, or 0. */
 static inline size_t pm_bom_length(const char *text)
 {
-    return g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+    return text[0] == '\xef' && text[1] == '\xbb' && text[2] == '\xbf' ? 3 : 0;
 }

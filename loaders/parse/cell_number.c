@@ -20,7 +20,7 @@ static size_t spacer_length(const char *at)
     static const char *const spacers[] = {" ",           "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x89",
                                           "\xe2\x80\x99"};
     for (size_t i = 0; i < G_N_ELEMENTS(spacers); i++)
-        if (g_str_has_prefix(at, spacers[i]))
+        if (*at == *spacers[i] && g_str_has_prefix(at, spacers[i]))
             return strlen(spacers[i]);
     return 0;
 }
@@ -93,8 +93,9 @@ char pm_cell_decimal_mark(const char *cell)
 
 PmCellKind pm_cell_number(const char *cell, char mark, double *number)
 {
-    const char *end = mark == '.' || mark == PM_MARK_NO_COMMA_SEEN ? pm_parse_number(cell, number) : NULL;
-    if (end && !*end)
+    const char *end = pm_parse_number(cell, number);
+    if (end && !*end &&
+        (mark == '.' || mark == PM_MARK_NO_COMMA_SEEN || !memchr(cell, '.', (size_t)(end - cell))))
         return PM_CELL_NUMBER;
     PmCellKind kind = read_number(cell, mark, number, &end);
     return kind != PM_CELL_TEXT && !*end ? kind : PM_CELL_TEXT;
@@ -186,6 +187,8 @@ const char *pm_cell_after_label(const char *cell)
 
 PmCellKind pm_cell_count(const char *cell, char mark, double *count)
 {
+    if (pm_cell_number(cell, mark, count) == PM_CELL_NUMBER)
+        return PM_CELL_NUMBER;
     const char *end;
     PmCellKind kind = read_number(pm_cell_after_label(cell), mark, count, &end);
     if (kind == PM_CELL_TEXT || !*end)
@@ -211,6 +214,13 @@ static void strip_emphasis(GString *text)
             return; /* as in __main__ */
         g_string_erase(g_string_truncate(text, length - 1), 0, 1);
     }
+}
+
+bool pm_cell_is_bare_number(const char *cell)
+{
+    double number;
+    const char *end = g_ascii_isdigit(*cell) ? pm_parse_number(cell, &number) : NULL;
+    return end && !*end;
 }
 
 char *pm_cell_bare(const char *cell, char **spread)
@@ -272,6 +282,8 @@ bool pm_cell_is_not_finite(const char *cell)
 
 bool pm_cell_is_numeric(const char *cell)
 {
+    if (pm_cell_is_bare_number(cell))
+        return true;
     if (!strpbrk(cell, DIGITS))
         return false;
     g_autofree char *bare = is_plain_number(cell) ? NULL : pm_cell_bare(cell, NULL);

@@ -41,6 +41,9 @@ PmCellKind pm_cell_count(const char *cell, char mark, double *count);
  * which goes to `spread` unless that is NULL. Fortran's 0.8D+02 and GNU time's 1:23elapsed become plain. */
 char *pm_cell_bare(const char *cell, char **spread);
 
+/* A quick test for the commonest cells, such as 8, 0.25 and 1e-3. */
+bool pm_cell_is_bare_number(const char *cell);
+
 /* True if the cell is a count or a time. */
 bool pm_cell_is_numeric(const char *cell);
 

@@ -7,6 +7,7 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "loaders/loader.h"
+#include "loaders/parse/number.h"
 
 #define SUMMARY_WORDS \
     "average|averages|avg|mean|median|total|totals|grand " \
@@ -128,6 +129,8 @@ void pm_csv_free(PmCsvReader *csv)
 static bool repeats_header(const PmCsvReader *csv)
 {
     const GPtrArray *names = csv->header_cells;
+    if (names && names->len && (*pm_csv_cell(csv, 0) ^ *(char *)names->pdata[0]) & ~0x20)
+        return false;
     for (size_t i = 0; names && i < MAX(names->len, csv->row->cells->len); i++) {
         const char *cell = pm_csv_record_cell(csv->row, i);
         if (g_ascii_strcasecmp(cell, i < names->len ? names->pdata[i] : "") != 0)
@@ -143,6 +146,9 @@ static bool is_another_header(const PmCsvReader *csv)
     if (!csv->header || csv->of_words || row->filled < 2 ||
         (csv->layout.separator == ' ' && row->filled != csv->header_cells->len))
         return false;
+    for (size_t i = 0; i < row->cells->len; i++)
+        if (pm_cell_is_bare_number(pm_csv_record_cell(row, i)))
+            return false;
     for (size_t i = 0; i < row->cells->len; i++)
         if (pm_cell_is_numeric(pm_csv_record_cell(row, i)))
             return false;
@@ -197,7 +203,9 @@ static size_t split_next(PmCsvReader *csv)
 {
     size_t available;
     const char *text = pm_stream_peek(csv->stream, 3, &available);
-    size_t empty_lines = strspn(text, "\n");
+    size_t empty_lines = 0;
+    while (text[empty_lines] == '\n')
+        empty_lines++;
     pm_stream_skip(csv->stream, empty_lines + pm_bom_length(text + empty_lines));
     csv->next_line += empty_lines;
     return split_at(csv, 0);
@@ -391,9 +399,11 @@ bool pm_csv_forgive(bool skip_damaged, GError **error)
 
 static bool read_id(const PmCsvReader *csv, int column, int *id, GError **error)
 {
-    double number = 0;
-    if (column >= 0) {
-        PmCellKind kind = pm_cell_number(pm_csv_cell(csv, column), pm_csv_mark(csv, column), &number);
+    uint64_t digits = 0;
+    const char *cell = pm_csv_cell(csv, column), *end = pm_read_digits(cell, &digits);
+    double number = (double)(int)digits;
+    if (column >= 0 && (*end || end == cell || end - cell > 9)) {
+        PmCellKind kind = pm_cell_number(cell, pm_csv_mark(csv, column), &number);
         if (kind != PM_CELL_NUMBER || number < 0 || number > G_MAXINT || number != floor(number))
             return pm_csv_refuse_cell(csv, column, kind, "the number of a rank or thread", error);
     }

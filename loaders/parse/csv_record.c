@@ -1,5 +1,6 @@
 #include "loaders/parse/csv_record.h"
 
+#include <stdint.h>
 #include <string.h>
 
 PmCsvRecord *pm_csv_record_new(void)
@@ -62,6 +63,21 @@ static char *trim(char *start, char *end)
     return start;
 }
 
+static inline void add_cell(PmCsvRecord *record, char *start, char *end)
+{
+    *end = '\0';
+    bool is_bare = (signed char)*start > ' ' && (signed char)end[-1] > ' ';
+    char *cell = is_bare ? start : trim(start, end);
+    record->filled += *cell != '\0';
+    GPtrArray *cells = record->cells;
+    if (cells->len < record->room) {
+        cells->pdata[cells->len++] = cell;
+    } else {
+        g_ptr_array_add(cells, cell);
+        record->room = cells->len;
+    }
+}
+
 static bool starts_quoted_cell(const Cursor *cursor)
 {
     const char *at = cursor->at;
@@ -86,15 +102,55 @@ static void read_cell(Cursor *cursor, PmCsvRecord *record)
         *out++ = *at++;
     cursor->at = at;
     cursor->out = out + 1;
-    char *cell = trim(start, out);
-    record->filled += *cell != '\0';
-    g_ptr_array_add(record->cells, cell);
+    add_cell(record, start, out);
+}
+
+/* The high bit of each byte of `word` that is `wanted`. */
+static inline uint64_t bytes_equal(uint64_t word, char wanted)
+{
+    const uint64_t low_bits = 0x7f7f7f7f7f7f7f7fU;
+    word ^= 0x0101010101010101U * (guchar)wanted;
+    return ~(((word & low_bits) + low_bits) | word | low_bits);
+}
+
+/* Takes the cells that have no quotes, eight bytes at a time. True if that reaches the end of the line. */
+static bool read_plain_cells(Cursor *cursor, PmCsvRecord *record)
+{
+    const char *text = cursor->at;
+    char *copy = cursor->out, separator = cursor->separator;
+    size_t start = 0, length = (size_t)(cursor->end - text);
+    for (size_t at = 0; at + sizeof(uint64_t) <= length && record->cells->len < PM_MOST_CELLS;
+         at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, text + at, sizeof word);
+        memcpy(copy + at, &word, sizeof word);
+        word = GUINT64_FROM_LE(word);
+        for (uint64_t marks = bytes_equal(word, separator) | bytes_equal(word, '\n') |
+                              bytes_equal(word, '\r') | bytes_equal(word, '"');
+             marks; marks &= marks - 1) {
+            size_t end = at + (size_t)__builtin_ctzll(marks) / 8;
+            if (text[end] == '"')
+                goto rest;
+            add_cell(record, copy + start, copy + end);
+            start = end + 1;
+            if (text[end] != separator) {
+                cursor->at = text + end;
+                return true;
+            }
+        }
+    }
+rest:
+    cursor->at = text + start;
+    cursor->out = copy + start;
+    return false;
 }
 
 /* Python's csv module writes CR CR LF on Windows. */
 static size_t line_end_length(const Cursor *cursor)
 {
-    static const char *const line_ends[] = {"\n", "\r\n", "\r\r\n", "\r"};
+    static const char *const line_ends[] = {"\r\n", "\r\r\n", "\r"};
+    if (cursor->at < cursor->end && *cursor->at == '\n')
+        return 1;
     for (size_t i = 0; i < G_N_ELEMENTS(line_ends); i++) {
         size_t length = strlen(line_ends[i]);
         if (length <= (size_t)(cursor->end - cursor->at) && memcmp(cursor->at, line_ends[i], length) == 0)
@@ -112,11 +168,13 @@ size_t pm_csv_record_split(PmCsvRecord *record, const char *text, size_t length,
 {
     length = MIN(length, PM_LONGEST_LINE + 1);
     /* Room for the longest record, so that the cells never move. */
-    g_string_set_size(record->storage, length + 1);
-    g_ptr_array_set_size(record->cells, 0);
-    *record = (PmCsvRecord){.cells = record->cells, .storage = record->storage, .text = text};
+    if (record->storage->len <= length)
+        g_string_set_size(record->storage, length + 1);
+    record->cells->len = 0;
+    *record =
+        (PmCsvRecord){.cells = record->cells, .room = record->room, .storage = record->storage, .text = text};
     Cursor cursor = {text, text + length, separator, record->storage->str};
-    for (;; cursor.at++) {
+    for (; separator == ' ' || !read_plain_cells(&cursor, record); cursor.at++) {
         while (cursor.at < cursor.end && is_padding(*cursor.at, separator))
             cursor.at++;
         if (separator != ' ' || !at_line_end(&cursor))
@@ -136,7 +194,7 @@ bool pm_csv_record_is_blank(const PmCsvRecord *record)
 {
     for (size_t i = 0; i < record->cells->len; i++) {
         const char *cell = pm_csv_record_cell(record, i);
-        if (cell[strspn(cell, "-=:+_ ")] && !g_str_has_prefix(cell, "```"))
+        if (g_ascii_isalnum(*cell) || (cell[strspn(cell, "-=:+_ ")] && !g_str_has_prefix(cell, "```")))
             return false;
     }
     return true;

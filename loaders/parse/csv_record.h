@@ -11,6 +11,7 @@
 
 typedef struct {
     GPtrArray *cells; /* trimmed and unquoted; they point into `storage` */
+    size_t room;      /* the most cells that the array has held */
     GString *storage;
     const char *text; /* the record as it is written, for as long as the caller keeps those bytes */
     size_t length;

@@ -1,91 +1,71 @@
 /* A measurement a row, in any order:
  * [trial,]rank[,thread],event[,metric],exclusive[,inclusive,calls,child_calls,group,side,device] */
-#include <math.h>
-#include <string.h>
-
+#include "core/base/limits.h"
+#include "core/base/memory.h"
 #include "core/base/notes.h"
-#include "core/base/text.h"
-#include "core/formula/open_values.h"
 #include "core/table/cell_text.h"
-#include "core/vocabulary/quantities.h"
-#include "loaders/build/totals.h"
+#include "loaders/formats/csv/long_columns.h"
+#include "loaders/formats/csv/long_rows.h"
 #include "loaders/loader.h"
-#include "loaders/parse/csv_reader.h"
+#include "loaders/parse/csv_rows.h"
 
-#define FIELD_NAMES "exclusive|inclusive|calls|child_calls"
-#define TIMER_NAMES "event|timer|region|routine|function|phase|name"
-#define LABEL_NAMES "trial|rank|thread|event|metric|group|unit|side|device"
+enum {
+    SMALLEST_BLOCK = 1 << 12
+};
 
+/* The cells that say what a row measures. Each of their combinations is worked out once, as a label. */
+enum {
+    TRIAL,
+    EVENT,
+    METRIC,
+    GROUP,
+    UNIT,
+    N_NAMES,
+};
+
+typedef struct {
+    PmNumbering keys;   /* those cells, with a NUL after each */
+    GArray *time_units; /* the seconds in a time whose header names no unit; 0 for a count, -1 for no unit of
+                           time */
+} Labels;
+
+/* Rows of one trial and thread on consecutive lines, before they are given to that thread. */
 typedef struct {
     PmThread thread;
-    uint32_t event, metric;
     size_t line;
-    PmFields given;
-    PmCell cell;
-} Measurement;
+    uint32_t count;
+} Stretch;
 
+/* What a worker has read, or the one row that the whole has. */
 typedef struct {
+    struct File *file;
     PmCsvReader *csv;
-    const PmRequest *request;
-    int trial, rank, thread, event, metric, group, unit, side, device; /* columns; -1 if absent */
-    int fields[PM_FIELD_COUNT];
-    double seconds_a_unit[PM_FIELD_COUNT];
-    double default_unit;       /* from the title or the user; 0 if there is none */
-    const char *latest_metric; /* interned; taking a name apart for each row would be slow */
-    double latest_unit;
-    GPtrArray *trials;
-    GPtrArray *measurements; /* an array for each trial */
-    GHashTable *position_of; /* by the trial's name, from 1 */
+    bool is_part;
+    GString *key, *trial; /* of the latest row */
+    uint32_t first_label; /* a part goes on with the file's numbers */
+    Labels labels;
+    GArray *stretches;
+    char *rows;
+    size_t used, room;
 } Reader;
 
-/* "Child Calls" gives child_calls, and "Exclusive Time (ms)" or "exclusive_ms" gives exclusive and a unit. */
-static char *plain_name(const char *name, double *seconds_a_unit)
-{
-    g_auto(GStrv) words = pm_split_words(name);
-    bool is_time = words[0] && pm_word_index(words[0], "exclusive|inclusive") >= 0;
-    *seconds_a_unit = is_time ? pm_time_unit(name) : 0;
-    for (size_t i = 1; is_time && words[i]; i++) {
-        bool of_unit = pm_seconds_in_unit(words[i]) != 0 || pm_word_index(words[i], "in|hh|m|mm|ss") >= 0;
-        is_time = strcmp(words[i], "time") == 0 || (of_unit && *seconds_a_unit != 0);
-    }
-    if (is_time)
-        return g_strdup(words[0]);
-    /* "eVENT" falls into two words. */
-    g_autofree char *fused = g_strjoinv("", words);
-    return pm_word_index(fused, FIELD_NAMES "|" LABEL_NAMES) >= 0 ? g_steal_pointer(&fused)
-                                                                  : g_strjoinv("_", words);
-}
-
-/* A program's own timers are written as rank,timer,seconds. Any other column could tell runs apart. */
-static bool are_timers_by_rank(const GPtrArray *names)
-{
-    size_t known = 0, times = 0;
-    for (size_t i = 0; i < names->len; i++) {
-        known += pm_word_index(names->pdata[i], "rank|thread|calls|" TIMER_NAMES) >= 0;
-        times += pm_time_rank(names->pdata[i]) == PM_RUN_TIME;
-    }
-    return times == 1 && known + 1 == names->len && pm_header_column(names, "rank") >= 0 &&
-           pm_header_column(names, TIMER_NAMES) >= 0;
-}
-
-static bool is_long_header(const GPtrArray *names)
-{
-    if (are_timers_by_rank(names))
-        return true;
-    if (pm_header_column(names, "event") < 0)
-        return false;
-    for (size_t i = 0; i < names->len; i++) {
-        double unit;
-        g_autofree char *name = plain_name(names->pdata[i], &unit);
-        if (strcmp(name, "exclusive") == 0)
-            return true;
-    }
-    return false;
-}
+typedef struct File {
+    const PmRequest *request;
+    PmLongColumns columns;
+    int name_columns[N_NAMES];
+    double default_unit; /* from the title or the user; 0 if there is none */
+    Labels labels;
+    PmLongRows rows;
+    GPtrArray *trials;
+    PmNumbering trial_names;
+    GArray *owners;    /* a PmLongTrial for each trial */
+    GPtrArray *blocks; /* of rows */
+    size_t block_used, block_size;
+} File;
 
 static PmMatch long_probe(PmStream *stream)
 {
-    g_autoptr(PmCsvReader) csv = pm_csv_find("", stream, is_long_header);
+    g_autoptr(PmCsvReader) csv = pm_csv_find("", stream, pm_is_long_header);
     if (!csv)
         return PM_MATCH_NO;
     bool has_rank = pm_csv_column(csv, "rank") >= 0;
@@ -97,379 +77,377 @@ static PmMatch long_probe(PmStream *stream)
     return leads ? PM_MATCH_POSSIBLE : PM_MATCH_NO;
 }
 
-static bool name_column(Reader *reader, GPtrArray *names, GError **error)
+static const char *text_in(const PmCsvReader *csv, int column)
 {
-    const PmCsvReader *csv = reader->csv;
-    const char *written = csv->header->pdata[names->len];
-    double unit;
-    char *name = plain_name(written, &unit);
-    bool is_time = pm_time_rank(written) == PM_RUN_TIME;
-    if ((is_time || pm_word_index(written, TIMER_NAMES) >= 0) && are_timers_by_rank(csv->header)) {
-        g_free(name);
-        name = g_strdup(is_time ? "exclusive" : "event");
-        unit = is_time ? pm_time_unit(written) : 0;
+    return pm_cell_unguard(pm_csv_cell(csv, column));
+}
+
+static PmLongTrial *find_trial(File *file, const char *name)
+{
+    uint32_t number = pm_numbering_add(&file->trial_names, name, strlen(name));
+    if (number == file->owners->len) {
+        g_autofree char *origin = g_strdup_printf(*name ? "%s, trial %s" : "%s%s", file->rows.path, name);
+        PmLongTrial owner = {pm_trial_new(origin, file->request),
+                             .threads = g_array_new(false, false, sizeof(PmLongThread)),
+                             .labels = g_array_new(false, false, sizeof(uint32_t)), .in_all = PM_ALL_FIELDS};
+        owner.trial->name = *name ? g_strdup(name) : NULL;
+        g_ptr_array_add(file->trials, owner.trial);
+        g_array_append_val(file->owners, owner);
     }
-    g_ptr_array_add(names, name);
-    int field = pm_word_index(name, FIELD_NAMES);
-    if (field < 0 && pm_word_index(name, LABEL_NAMES) < 0) {
-        if (*name)
-            pm_note("%s: the column '%s' is not used", csv->path, written);
-    } else if (pm_header_column(names, name) < (int)names->len - 1) {
-        return pm_csv_refuse_repeated_name(csv, name, error);
-    } else if (field >= 0) {
-        reader->fields[field] = (int)names->len - 1;
-        reader->seconds_a_unit[field] = unit;
+    return &g_array_index(file->owners, PmLongTrial, number);
+}
+
+static void clear_owner(void *data)
+{
+    PmLongTrial *owner = data;
+    pm_numbering_clear(&owner->metrics);
+    pm_numbering_clear(&owner->thread_numbers);
+    g_array_unref(owner->threads);
+    g_array_unref(owner->labels);
+}
+
+static PmLongThread *find_thread(PmLongTrial *owner, PmThread id)
+{
+    const int key[] = {id.rank, id.thread};
+    uint32_t number = pm_numbering_add(&owner->thread_numbers, key, sizeof key);
+    if (number == owner->threads->len)
+        g_array_append_vals(owner->threads, &(PmLongThread){id, PM_NO_NUMBER, PM_NO_NUMBER}, 1);
+    return &g_array_index(owner->threads, PmLongThread, number);
+}
+
+static void split_key(const File *file, const char *key, const char **names)
+{
+    for (size_t i = 0; i < N_NAMES; i++) {
+        names[i] = file->name_columns[i] < 0 ? "" : pm_cell_unguard(key);
+        key += file->name_columns[i] < 0 ? 0 : strlen(key) + 1;
     }
-    return true;
-}
-
-/* Both are the same quantity, and a header often names the unit once. */
-static void share_unit(Reader *reader)
-{
-    double *units = reader->seconds_a_unit;
-    if (reader->fields[PM_INCLUSIVE] < 0 || reader->unit >= 0 ||
-        (units[PM_EXCLUSIVE] == 0) == (units[PM_INCLUSIVE] == 0))
-        return;
-    units[PM_EXCLUSIVE] = units[PM_INCLUSIVE] = MAX(units[PM_EXCLUSIVE], units[PM_INCLUSIVE]);
-    pm_note("%s: only one of exclusive and inclusive names a unit, which is taken for both",
-            reader->csv->path);
-}
-
-static bool find_columns(Reader *reader, GError **error)
-{
-    const PmCsvReader *csv = reader->csv;
-    for (size_t field = 0; field < PM_FIELD_COUNT; field++)
-        reader->fields[field] = -1;
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    while (names->len < csv->header->len)
-        if (!name_column(reader, names, error))
-            return false;
-    reader->trial = pm_header_column(names, "trial");
-    reader->rank = pm_header_column(names, "rank");
-    reader->thread = pm_header_column(names, "thread");
-    reader->event = pm_header_column(names, "event");
-    reader->metric = pm_header_column(names, "metric");
-    reader->group = pm_header_column(names, "group");
-    reader->unit = pm_header_column(names, "unit");
-    reader->side = pm_header_column(names, "side");
-    reader->device = pm_header_column(names, "device");
-    share_unit(reader);
-    return reader->rank >= 0 ||
-           pm_fail(error,
-                   "%s:%zu: has events but no column 'rank'; long CSV has a row for each rank and event",
-                   csv->path, csv->layout.line);
-}
-
-static const char *text_in(const Reader *reader, int column)
-{
-    return pm_cell_unguard(pm_csv_cell(reader->csv, column));
-}
-
-static size_t find_trial(Reader *reader)
-{
-    const char *name = text_in(reader, reader->trial);
-    size_t position = GPOINTER_TO_SIZE(g_hash_table_lookup(reader->position_of, name));
-    if (position)
-        return position - 1;
-    g_autofree char *origin = g_strdup_printf(*name ? "%s, trial %s" : "%s%s", reader->csv->path, name);
-    PmTrial *trial = pm_trial_new(origin, reader->request);
-    trial->name = *name ? g_strdup(name) : NULL;
-    g_ptr_array_add(reader->trials, trial);
-    g_ptr_array_add(reader->measurements, g_array_new(false, false, sizeof(Measurement)));
-    g_hash_table_insert(reader->position_of, g_strdup(name), GSIZE_TO_POINTER(reader->trials->len));
-    return reader->trials->len - 1;
+    names[METRIC] = *names[METRIC] ? names[METRIC] : "time";
 }
 
 /* A name such as "elapsed" says nothing to pm_metric_kind, but a unit of time does. */
-static PmMetricKind kind_of_metric(const Reader *reader, const char *name)
+static PmMetricKind kind_of_metric(const char *const *names)
 {
-    PmMetricKind kind = pm_metric_kind(name);
-    bool has_time_unit = pm_seconds_in_bracketed_unit(text_in(reader, reader->unit)) != 0;
-    return kind == PM_METRIC_COUNTER && has_time_unit ? PM_METRIC_OTHER_TIME : kind;
+    PmMetricKind kind = pm_metric_kind(names[METRIC]);
+    return kind == PM_METRIC_COUNTER && pm_seconds_in_bracketed_unit(names[UNIT]) != 0 ? PM_METRIC_OTHER_TIME
+                                                                                       : kind;
 }
 
-static bool find_metric(const Reader *reader, PmTrial *trial, const char *name, uint32_t *index,
-                        GError **error)
+/* It is the row's, or else its metric's. */
+static double time_unit_of(const File *file, const char *const *names, PmMetricKind kind)
 {
-    for (*index = 0; *index < trial->metrics->len; ++*index)
-        if (g_ascii_strcasecmp(pm_trial_metric(trial, *index)->name, name) == 0)
-            return true;
-    if (*index == PM_MOST_METRICS)
-        return pm_fail(error,
-                       "%s: has more than %d metrics, which is the limit; is 'metric' the right column?",
-                       trial->origin, PM_MOST_METRICS);
-    pm_trial_add_metric(trial, name, kind_of_metric(reader, name));
-    return true;
+    if (kind == PM_METRIC_COUNTER)
+        return 0;
+    double unit = *names[UNIT] ? pm_seconds_in_bracketed_unit(names[UNIT]) : pm_time_unit(names[METRIC]);
+    return unit != 0 ? unit : *names[UNIT] ? -1 : file->default_unit != 0 ? file->default_unit : 1;
 }
 
-/* Of the times whose header and row name no unit. */
-static double unit_of_metric(Reader *reader, const char *name)
+/* PM_NO_NUMBER past the limits. */
+static uint32_t add_label(File *file, const char *key, size_t length, GError **error)
 {
-    if (name != reader->latest_metric) {
-        double unit = pm_time_unit(name);
-        reader->latest_metric = name;
-        reader->latest_unit = unit != 0 ? unit : reader->default_unit != 0 ? reader->default_unit : 1;
-        if (unit != 0 && unit != 1)
-            pm_note("%s: the metric '%s' is converted to seconds", reader->csv->path, name);
+    uint32_t number = pm_numbering_find(&file->labels.keys, key, length);
+    if (number != PM_NO_NUMBER)
+        return number;
+    const char *names[N_NAMES];
+    split_key(file, key, names);
+    PmLongTrial *owner = find_trial(file, names[TRIAL]);
+    PmTrial *trial = owner->trial;
+    g_autofree char *lower = g_ascii_strdown(names[METRIC], -1);
+    PmLongLabel label = {(uint32_t)(owner - &g_array_index(file->owners, PmLongTrial, 0)),
+                         pm_numbering_add(&owner->metrics, lower, strlen(lower)),
+                         pm_events_intern(trial->events, names[EVENT], names[GROUP])};
+    if (label.metric >= PM_MOST_METRICS) {
+        pm_fail(error, "%s: has more than %d metrics, which is the limit; is 'metric' the right column?",
+                trial->origin, PM_MOST_METRICS);
+        return PM_NO_NUMBER;
     }
-    return reader->latest_unit;
+    if (label.metric == trial->metrics->len)
+        pm_trial_add_metric(trial, names[METRIC], kind_of_metric(names));
+    if (!pm_trial_check_limits(trial, error))
+        return PM_NO_NUMBER;
+    double unit = time_unit_of(file, names, pm_trial_metric(trial, label.metric)->kind);
+    if (unit != 0 && unit != 1 && unit == pm_time_unit(names[METRIC]) && !*names[UNIT] &&
+        file->columns.seconds_a_unit[PM_EXCLUSIVE] == 0)
+        pm_note("%s: the metric '%s' is converted to seconds", file->rows.path,
+                pm_trial_metric(trial, label.metric)->name);
+    number = pm_numbering_append(&file->labels.keys, key, length);
+    g_array_append_val(file->labels.time_units, unit);
+    g_array_append_val(file->rows.labels, label);
+    g_array_append_val(owner->labels, number);
+    return number;
 }
 
-/* The unit of a time is the header's, or else the row's, or else its metric's. */
-static bool read_field(Reader *reader, PmField field, const PmMetric *metric, double *value, GError **error)
+static uint32_t find_label(Reader *reader, double *time_unit, GError **error)
 {
-    bool is_time = metric->kind != PM_METRIC_COUNTER && field <= PM_INCLUSIVE;
-    double unit = is_time ? reader->seconds_a_unit[field] : 0;
-    if (is_time && unit == 0) {
-        const char *written = text_in(reader, reader->unit);
-        unit = *written ? pm_seconds_in_bracketed_unit(written) : unit_of_metric(reader, metric->name);
-        if (unit == 0)
-            return pm_csv_refuse_cell(reader->csv, reader->unit, PM_CELL_TEXT, "a unit of time", error);
+    File *file = reader->file;
+    char *key = reader->key->len > reader->csv->row->length + N_NAMES
+                    ? reader->key->str
+                    : g_string_set_size(reader->key, 2 * (reader->csv->row->length + N_NAMES))->str;
+    size_t length = 0;
+    for (size_t i = 0; i < N_NAMES; i++)
+        if (file->name_columns[i] >= 0)
+            length =
+                (size_t)(stpcpy(key + length, pm_csv_cell(reader->csv, file->name_columns[i])) + 1 - key);
+    uint32_t number = reader->is_part ? pm_numbering_find(&file->labels.keys, key, length)
+                                      : add_label(file, key, length, error);
+    if (number != PM_NO_NUMBER)
+        *time_unit = g_array_index(file->labels.time_units, double, number);
+    if (number != PM_NO_NUMBER || !reader->is_part)
+        return number;
+    number = pm_numbering_add(&reader->labels.keys, key, length);
+    if (number == reader->labels.time_units->len) {
+        const char *names[N_NAMES];
+        split_key(file, key, names);
+        g_array_append_vals(reader->labels.time_units,
+                            &(double){time_unit_of(file, names, kind_of_metric(names))}, 1);
     }
-    return pm_csv_read_value(reader->csv, reader->fields[field], unit, value, error);
+    *time_unit = g_array_index(reader->labels.time_units, double, number);
+    return reader->first_label + number;
 }
 
-static bool read_fields(Reader *reader, PmTrial *trial, Measurement *measurement, GError **error)
+static bool read_fields(Reader *reader, PmLongRow *row, GError **error)
 {
-    const PmCsvReader *csv = reader->csv;
+    PmCsvReader *csv = reader->csv;
+    const PmLongColumns *columns = &reader->file->columns;
     if (!pm_csv_check_width(csv, true, error))
         return false;
-    const char *event = text_in(reader, reader->event), *metric = text_in(reader, reader->metric);
-    if (!*event)
-        return pm_csv_refuse_cell(csv, reader->event, PM_CELL_TEXT, "the name of an event", error);
-    if (!find_metric(reader, trial, *metric ? metric : "time", &measurement->metric, error))
-        return false;
-    for (PmField field = 0; field < PM_FIELD_COUNT; field++) {
-        if (field != PM_EXCLUSIVE && !*text_in(reader, reader->fields[field]))
+    if (!*pm_csv_cell(csv, columns->event))
+        return pm_csv_refuse_cell(csv, columns->event, PM_CELL_TEXT, "the name of an event", error);
+    double time_unit = 0, *value = row->values;
+    *row = (PmLongRow){find_label(reader, &time_unit, error), 0};
+    for (PmField field = 0; row->label != PM_NO_NUMBER && field < PM_FIELD_COUNT; field++) {
+        if (columns->fields[field] < 0)
             continue;
-        if (!read_field(reader, field, pm_trial_metric(trial, measurement->metric),
-                        &measurement->cell.field[field], error))
+        *value++ = 0;
+        if (field != PM_EXCLUSIVE && !*pm_csv_cell(csv, columns->fields[field]))
+            continue;
+        double unit = time_unit == 0 || field > PM_INCLUSIVE ? 0
+                      : columns->seconds_a_unit[field] != 0  ? columns->seconds_a_unit[field]
+                                                             : time_unit;
+        if (unit < 0)
+            return pm_csv_refuse_cell(csv, columns->unit, PM_CELL_TEXT, "a unit of time", error);
+        if (!pm_csv_read_value(csv, columns->fields[field], unit, value - 1, error))
             return false;
-        measurement->given |= PM_FIELD(field);
+        row->given |= PM_FIELD(field);
     }
-    measurement->event = pm_events_intern(trial->events, event, text_in(reader, reader->group));
-    return true;
+    return row->label != PM_NO_NUMBER;
 }
 
 static bool read_owner(const Reader *reader, PmThread *thread, GError **error)
 {
-    if (!pm_csv_read_thread(reader->csv, reader->rank, reader->thread, thread, error))
+    const PmCsvReader *csv = reader->csv;
+    const File *file = reader->file;
+    if (!pm_csv_read_thread(csv, file->columns.rank, file->columns.thread, thread, error))
         return false;
-    if (g_ascii_strcasecmp(text_in(reader, reader->side), "device") == 0) {
+    if (file->columns.side >= 0 && g_ascii_strcasecmp(text_in(csv, file->columns.side), "device") == 0) {
         thread->kind = PM_THREAD_DEVICE;
-        thread->device = (int)MIN(g_ascii_strtoull(text_in(reader, reader->device), NULL, 10), G_MAXINT);
+        thread->device = (int)MIN(g_ascii_strtoull(text_in(csv, file->columns.device), NULL, 10), G_MAXINT);
     }
     /* As under merged cells, where the rest of a trial would pass for another. */
-    bool others_are_named = reader->trials->len && ((PmTrial *)reader->trials->pdata[0])->name;
-    return !others_are_named || *text_in(reader, reader->trial) ||
-           pm_csv_refuse_cell(reader->csv, reader->trial, PM_CELL_TEXT, "the name of a trial", error);
+    bool others_are_named = file->trials->len && ((PmTrial *)file->trials->pdata[0])->name;
+    return !others_are_named || *pm_csv_cell(csv, file->columns.trial) ||
+           pm_csv_refuse_cell(csv, file->columns.trial, PM_CELL_TEXT, "the name of a trial", error);
 }
 
-static bool read_measurement(Reader *reader, GError **error)
+/* Blocks grow with the file, up to large pages. */
+static char *take_space(File *file, size_t bytes)
 {
+    if (file->block_used + bytes > file->block_size) {
+        file->block_size = MAX(bytes, CLAMP(2 * file->block_size, SMALLEST_BLOCK, 16 * PM_LARGE_PAGE));
+        file->block_used = 0;
+        g_ptr_array_add(file->blocks, g_malloc(file->block_size));
+        pm_prefer_large_pages(file->blocks->pdata[file->blocks->len - 1], file->block_size);
+    }
+    file->block_used += bytes;
+    return (char *)file->blocks->pdata[file->blocks->len - 1] + file->block_used - bytes;
+}
+
+static void add_stretch(File *file, PmLongThread *thread, PmLongStretch stretch)
+{
+    GArray *stretches = file->rows.stretches;
+    PmLongStretch *last =
+        thread->last == PM_NO_NUMBER ? NULL : &g_array_index(stretches, PmLongStretch, thread->last);
+    if (last && last->line + last->count == stretch.line &&
+        last->rows + last->count * pm_long_row_size(file->rows.fields) == stretch.rows) {
+        last->count += stretch.count;
+        return;
+    }
+    *(last ? &last->next : &thread->first) = thread->last = stretches->len;
+    g_array_append_val(stretches, stretch);
+}
+
+/* `numbers` are what the reader's own labels are in the file. */
+static void take_rows(File *file, const Reader *reader, const uint32_t *numbers, size_t first_line)
+{
+    size_t size = pm_long_row_size(file->rows.fields);
+    char *at = memcpy(take_space(file, reader->used), reader->rows, reader->used);
+    for (size_t s = 0; s < reader->stretches->len; s++) {
+        Stretch stretch = g_array_index(reader->stretches, Stretch, s);
+        PmLongTrial *owner = &g_array_index(file->owners, PmLongTrial, 0);
+        for (size_t r = 0; r < stretch.count; r++, at += size) {
+            PmLongRow *row = (void *)at;
+            row->label =
+                row->label < reader->first_label ? row->label : numbers[row->label - reader->first_label];
+            PmLongLabel label = g_array_index(file->rows.labels, PmLongLabel, row->label);
+            owner = &g_array_index(file->owners, PmLongTrial, label.trial);
+            if (label.event != PM_NO_EVENT) {
+                owner->in_some |= row->given;
+                owner->in_all &= row->given;
+            }
+            owner->tells_inclusive_apart |=
+                row->given & PM_FIELD(PM_INCLUSIVE) && row->values[0] != row->values[1];
+        }
+        add_stretch(file, find_thread(owner, stretch.thread),
+                    (PmLongStretch){at - stretch.count * size, first_line + stretch.line, stretch.count,
+                                    PM_NO_NUMBER});
+    }
+}
+
+static void extend_stretches(Reader *reader, PmThread thread)
+{
+    GArray *stretches = reader->stretches;
+    Stretch *last = stretches->len ? &g_array_index(stretches, Stretch, stretches->len - 1) : NULL;
+    const char *trial = pm_csv_cell(reader->csv, reader->file->columns.trial);
+    bool is_same_trial = !*trial ? !reader->trial->len : strcmp(trial, reader->trial->str) == 0;
+    if (last && is_same_trial && last->thread.rank == thread.rank && last->thread.thread == thread.thread &&
+        last->line + last->count == reader->csv->line)
+        last->count++;
+    else
+        g_array_append_vals(stretches, &(Stretch){thread, reader->csv->line, 1}, 1);
+    if (!is_same_trial)
+        g_string_assign(reader->trial, trial);
+}
+
+static bool read_row(void *data, GError **error)
+{
+    Reader *reader = data;
+    File *file = reader->file;
     const PmCsvReader *csv = reader->csv;
-    if (pm_csv_skips_summary(csv, reader->rank, reader->event) ||
-        pm_csv_skips_summary(csv, reader->rank, reader->rank) ||
-        pm_csv_skips_summary(csv, reader->thread, reader->rank))
+    if (pm_csv_skips_summary(csv, file->columns.rank, file->columns.event) ||
+        pm_csv_skips_summary(csv, file->columns.rank, file->columns.rank) ||
+        pm_csv_skips_summary(csv, file->columns.thread, file->columns.rank))
         return true;
-    Measurement measurement = {.line = csv->line, .event = PM_NO_EVENT};
-    if (!read_owner(reader, &measurement.thread, error))
-        return pm_csv_forgive(reader->request->skip_damaged, error);
-    size_t position = find_trial(reader);
-    if (!read_fields(reader, reader->trials->pdata[position], &measurement, error)) {
-        if (!pm_csv_forgive(reader->request->skip_damaged, error))
+    PmThread thread = {0};
+    if (!read_owner(reader, &thread, error))
+        return pm_csv_forgive(file->request->skip_damaged, error);
+    size_t size = pm_long_row_size(file->rows.fields);
+    if (reader->used + size > reader->room)
+        reader->rows = g_realloc(reader->rows, reader->room = 2 * reader->room + SMALLEST_BLOCK);
+    if (!read_fields(reader, (void *)(reader->rows + reader->used), error)) {
+        if (reader->is_part || !pm_csv_forgive(file->request->skip_damaged, error))
             return false;
-        measurement.thread.state = PM_THREAD_DAMAGED;
+        find_thread(find_trial(file, text_in(csv, file->columns.trial)), thread)->id.state =
+            PM_THREAD_DAMAGED;
+        return true;
     }
-    g_array_append_val((GArray *)reader->measurements->pdata[position], measurement);
-    return pm_trial_check_limits(reader->trials->pdata[position], error);
-}
-
-static void warn_of_missing_metrics(const PmTrial *trial, PmThread thread, const bool *has_metric)
-{
-    for (size_t m = 0; m < trial->metrics->len; m++) {
-        const PmValues *values = pm_trial_metric(trial, m)->values;
-        if (!has_metric[m] && values && (values->by_thread || values->summed))
-            pm_warn("%s: rank %d, thread %d has rows for other metrics only, and counts as 0", trial->origin,
-                    thread.rank, thread.thread);
-    }
-}
-
-/* Adds the thread of measurements[0] and returns how many of them are its own, or 0 on an error. */
-static size_t add_thread(const Reader *reader, PmTrial *trial, const Measurement *measurements, size_t count,
-                         const GPtrArray *writers, GError **error)
-{
-    PmThread thread = measurements->thread;
-    size_t own = 0;
-    g_autofree bool *has_metric = g_new0(bool, writers->len);
-    for (; own < count && pm_thread_compare(&measurements[own].thread, &thread) == 0; own++) {
-        const Measurement *next = &measurements[own];
-        thread.state = MAX(thread.state, next->thread.state);
-        PmRowWriter *writer = writers->pdata[next->metric];
-        has_metric[next->metric] = true;
-        if (next->event == PM_NO_EVENT || !writer)
-            continue;
-        if (pm_cell_set_has(&writer->row, next->event)) {
-            pm_fail(error,
-                    "%s:%zu: %s occurs again for rank %d, thread %d; tell runs apart in a column named trial",
-                    reader->csv->path, next->line, pm_events_at(trial->events, next->event)->name,
-                    thread.rank, thread.thread);
-            return 0;
-        }
-        pm_cell_set_add(&writer->row, next->event, &next->cell);
-    }
-    bool selected = pm_request_selects(reader->request, &thread);
-    if (selected && thread.state == PM_THREAD_KEPT)
-        warn_of_missing_metrics(trial, thread, has_metric);
-    pm_trial_add_thread(trial, thread, writers, selected);
-    return own;
-}
-
-/* A field that only some rows give would make wrong means, so the trial goes without it. */
-static void find_whole_fields(PmTrial *trial, const GArray *measurements)
-{
-    PmFields in_some = 0;
-    trial->fields = PM_ALL_FIELDS;
-    for (size_t i = 0; i < measurements->len; i++) {
-        const Measurement *measurement = &g_array_index(measurements, Measurement, i);
-        if (measurement->event != PM_NO_EVENT) {
-            in_some |= measurement->given;
-            trial->fields &= measurement->given;
-        }
-    }
-    if (in_some & ~trial->fields)
-        pm_warn("%s: inclusive, calls or child_calls is empty in some rows; such a column is not used",
-                trial->origin);
-}
-
-/* Rows that tell inclusive from exclusive values come from a profiler, which writes no totals. */
-static bool may_have_totals(const Reader *reader, const GArray *measurements)
-{
-    if (reader->fields[PM_CHILD_CALLS] >= 0)
-        return false;
-    for (size_t i = 0; i < measurements->len; i++) {
-        const Measurement *row = &g_array_index(measurements, Measurement, i);
-        if (row->given & PM_FIELD(PM_INCLUSIVE) &&
-            row->cell.field[PM_INCLUSIVE] != row->cell.field[PM_EXCLUSIVE])
-            return false;
+    reader->used += size;
+    extend_stretches(reader, thread);
+    if (!reader->is_part) {
+        take_rows(file, reader, NULL, 0);
+        reader->used = reader->stretches->len = 0;
     }
     return true;
 }
 
-/* Spreads the rows of one thread, from `first` on, over the columns. Returns where the next thread starts. */
-static size_t spread_thread(const GPtrArray *rows, size_t first, const PmCellSet *columns, double *values)
+static Reader *new_reader(File *file, PmCsvReader *csv, bool is_part)
 {
-    size_t end = first;
-    for (; end < rows->len && pm_thread_compare(rows->pdata[end], rows->pdata[first]) == 0; end++) {
-        const Measurement *row = rows->pdata[end];
-        values[columns->position[row->event]] = row->cell.field[PM_EXCLUSIVE];
-    }
-    return end;
+    Reader *reader = g_new(Reader, 1);
+    *reader = (Reader){file,
+                       csv,
+                       is_part,
+                       g_string_new(NULL),
+                       g_string_new(NULL),
+                       is_part ? file->labels.keys.count : PM_NO_NUMBER,
+                       .labels.time_units = g_array_new(false, false, sizeof(double)),
+                       .stretches = g_array_new(false, false, sizeof(Stretch))};
+    return reader;
 }
 
-static void subtract_parts(PmTrial *trial, const GPtrArray *rows, const PmCellSet *columns,
-                           const PmTimerSample *sample)
+static void *new_part(const void *whole, PmCsvReader *csv)
 {
-    g_autofree double *values = g_new(double, columns->count);
-    for (size_t i = 0; i < rows->len;) {
-        for (size_t c = 0; c < columns->count; c++)
-            values[c] = NAN;
-        size_t end = spread_thread(rows, i, columns, values);
-        pm_subtract_parts(sample, values);
-        for (; i < end; i++) {
-            Measurement *row = rows->pdata[i];
-            size_t column = columns->position[row->event];
-            row->cell.field[PM_EXCLUSIVE] = values[column];
-            if (sample->columns[column].is_left_out)
-                row->event = PM_NO_EVENT;
-            else if (pm_names_profile_root(sample->columns[column].name))
-                row->event = pm_events_intern(trial->events, PM_UNTIMED_REST, "");
-        }
-    }
+    return new_reader(((const Reader *)whole)->file, csv, true);
 }
 
-/* `rows` are those of one metric's flat events, by thread. */
-static bool take_out_totals_of(PmTrial *trial, const GPtrArray *rows, GError **error)
+static void clear_labels(Labels *labels)
 {
-    g_auto(PmCellSet) columns = {0};
-    for (size_t i = 0; i < rows->len; i++)
-        pm_cell_set_put(&columns, ((const Measurement *)rows->pdata[i])->event, 0, 0, 0, 0);
-    g_autoptr(PmTimerSample) sample = pm_timer_sample_new(columns.count);
-    for (size_t c = 0; c < columns.count; c++)
-        sample->columns[c].name = pm_events_at(trial->events, columns.events[c])->name;
-    double *values;
-    for (size_t i = 0; i < rows->len && (values = pm_timer_sample_add_row(sample));)
-        i = spread_thread(rows, i, &columns, values);
-    if (!pm_find_totals(sample, trial->origin, error))
-        return false;
-    bool found = false;
-    for (size_t c = 0; c < columns.count; c++)
-        found |= sample->columns[c].is_left_out || sample->columns[c].total;
-    if (found)
-        subtract_parts(trial, rows, &columns, sample);
-    return true;
+    pm_numbering_clear(&labels->keys);
+    g_array_unref(labels->time_units);
 }
 
-static bool take_out_totals(PmTrial *trial, GArray *measurements, GError **error)
+static void free_reader(void *data)
 {
-    g_autoptr(GPtrArray) by_metric = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    while (by_metric->len < trial->metrics->len)
-        g_ptr_array_add(by_metric, g_ptr_array_new());
-    for (size_t i = 0; i < measurements->len; i++) {
-        Measurement *row = &g_array_index(measurements, Measurement, i);
-        if (row->event != PM_NO_EVENT && pm_events_at(trial->events, row->event)->kind == PM_KIND_FLAT)
-            g_ptr_array_add(by_metric->pdata[row->metric], row);
-    }
-    for (size_t m = 0; m < by_metric->len; m++)
-        if (!take_out_totals_of(trial, by_metric->pdata[m], error))
+    Reader *reader = data;
+    g_string_free(reader->key, true);
+    g_string_free(reader->trial, true);
+    clear_labels(&reader->labels);
+    g_array_unref(reader->stretches);
+    g_free(reader->rows);
+    g_free(reader);
+}
+
+/* A metric's first row tells whether it is a time, which a part could only guess. */
+static bool merge_part(void *whole, void *data, size_t first_line)
+{
+    File *file = ((Reader *)whole)->file;
+    const Reader *part = data;
+    const Labels *labels = &part->labels;
+    g_autofree uint32_t *numbers = g_new0(uint32_t, labels->keys.count + 1);
+    for (uint32_t i = 0; i < labels->keys.count; i++) {
+        numbers[i] =
+            add_label(file, pm_numbering_key(&labels->keys, i), pm_numbering_length(&labels->keys, i), NULL);
+        if (numbers[i] == PM_NO_NUMBER || g_array_index(file->labels.time_units, double, numbers[i]) !=
+                                              g_array_index(labels->time_units, double, i))
             return false;
+    }
+    if (part->used)
+        take_rows(file, part, numbers, first_line);
     return true;
 }
 
-static bool build_trial(const Reader *reader, PmTrial *trial, GArray *measurements, GError **error)
+static bool read_file(File *file, PmCsvReader *csv, GError **error)
 {
-    if (!trial->metrics->len)
-        pm_trial_add_metric(trial, "time", PM_METRIC_WALL_TIME);
-    g_array_sort(measurements, pm_thread_compare);
-    if (may_have_totals(reader, measurements) && !take_out_totals(trial, measurements, error))
+    static const PmCsvRowReader row_reader = {read_row, new_part, merge_part, free_reader};
+    const PmLongColumns *columns = &file->columns;
+    if (!pm_csv_first(csv, file->request->decimal_mark, error) ||
+        !pm_long_columns_find(csv, &file->columns, error))
         return false;
-    find_whole_fields(trial, measurements);
-    trial->numbered_by_user = trial->metrics_are_sparse = true;
-    pm_trial_open_values(trial, reader->request);
-    GPtrArray *writers = pm_trial_writers(trial);
-    size_t own = 1;
-    for (size_t i = 0; own && i < measurements->len; i += own)
-        own = add_thread(reader, trial, &g_array_index(measurements, Measurement, i), measurements->len - i,
-                         writers, error);
-    g_ptr_array_unref(writers);
-    return own && pm_trial_finish(trial, reader->request, error);
+    memcpy(file->name_columns,
+           (int[]){columns->trial, columns->event, columns->metric, columns->group, columns->unit},
+           sizeof file->name_columns);
+    for (PmField field = 0; field < PM_FIELD_COUNT; field++)
+        file->rows.fields |= columns->fields[field] < 0 ? 0 : PM_FIELD(field);
+    Reader *reader = new_reader(file, csv, false);
+    bool ok = pm_csv_read_rows(csv, &row_reader, reader, error);
+    free_reader(reader);
+    for (size_t i = 0; ok && i < file->owners->len; i++)
+        ok = pm_long_build_trial(&file->rows, &g_array_index(file->owners, PmLongTrial, i), file->request,
+                                 error);
+    return ok;
 }
 
 static bool long_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmCsvReader) csv = pm_csv_find(source->path, source->stream, is_long_header);
+    g_autoptr(PmCsvReader) csv = pm_csv_find(source->path, source->stream, pm_is_long_header);
     if (!csv)
         return pm_fail(error, "%s: has no header with rank, event and exclusive, as long CSV must",
                        source->path);
-    g_autoptr(GPtrArray) measurements = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GHashTable) position_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {.csv = csv,
-                     .request = request,
-                     .default_unit = pm_csv_take_time_unit(csv, request->time_unit),
-                     .trials = trials,
-                     .measurements = measurements,
-                     .position_of = position_of};
-    bool ok = pm_csv_first(csv, request->decimal_mark, error) && find_columns(&reader, error);
-    while (ok)
-        ok = read_measurement(&reader, error) && pm_csv_next(csv, error);
-    if (*error)
-        return false;
-    for (size_t i = 0; i < trials->len; i++)
-        if (!build_trial(&reader, trials->pdata[i], measurements->pdata[i], error))
-            return false;
-    return trials->len ||
-           pm_fail(error, "%s: no row is a measurement; each needs a rank, an event and a value",
-                   source->path);
+    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(PmLongLabel)),
+                      stretches = g_array_new(false, false, sizeof(PmLongStretch)),
+                      owners = g_array_new(false, false, sizeof(PmLongTrial));
+    g_array_set_clear_func(owners, clear_owner);
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(g_free);
+    File file = {request,
+                 .default_unit = pm_csv_take_time_unit(csv, request->time_unit),
+                 .labels.time_units = g_array_new(false, false, sizeof(double)),
+                 .rows = {source->path, 0, labels, stretches},
+                 .trials = trials,
+                 .owners = owners,
+                 .blocks = blocks};
+    bool ok = read_file(&file, csv, error);
+    clear_labels(&file.labels);
+    pm_numbering_clear(&file.trial_names);
+    return ok && (trials->len ||
+                  pm_fail(error, "%s: no row is a measurement; each needs a rank, an event and a value",
+                          source->path));
 }
 
 const PmLoader pm_loader_csv_long = {

@@ -1,9 +1,17 @@
 /* A thread a row and an event a column: rank[,thread],EVENT... The cells are exclusive seconds. */
 #include <math.h>
 
+#include "core/base/numbering.h"
 #include "core/formula/open_values.h"
 #include "loaders/formats/csv/matrix_columns.h"
 #include "loaders/loader.h"
+#include "loaders/parse/csv_rows.h"
+
+typedef struct {
+    PmThread thread;
+    size_t line;
+    bool has_values;
+} Row;
 
 typedef struct {
     PmCsvReader *csv;
@@ -12,9 +20,16 @@ typedef struct {
     int rank_column, thread_column;
     const PmMatrixColumns *columns;
     uint32_t *events; /* by column; PM_NO_EVENT for what is none */
-    double *values;   /* of the current row, by column */
     bool has_totals;
-    GHashTable *line_of_thread;
+
+    /* The rows that wait to be added. */
+    GArray *rows, *values; /* a value for each column */
+
+    /* Only in the whole; a part has no writer. */
+    PmRowWriter *writer;
+    PmNumbering threads;
+    GArray *line_of_thread;
+    GError *fault; /* in the rows of a part */
 } Reader;
 
 static bool is_matrix_header(const GPtrArray *names)
@@ -71,15 +86,14 @@ static void keep_property(const Reader *reader, const PmMatrixColumn *column, Pm
 }
 
 /* An empty cell is an event that did not run on that thread. */
-static bool read_cells(Reader *reader, PmThread *thread, PmCellSet *row, GError **error)
+static bool read_cells(Reader *reader, PmThread *thread, double *values, GError **error)
 {
     PmCsvReader *csv = reader->csv;
     if (!pm_csv_check_width(csv, true, error))
         return false;
-    size_t count = reader->columns->list->len;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < reader->columns->list->len; i++) {
         const PmMatrixColumn *column = pm_matrix_column(reader->columns, i);
-        reader->values[i] = NAN;
+        values[i] = NAN;
         if (!*pm_csv_cell(csv, column->position))
             continue;
         if (!*column->name)
@@ -87,27 +101,39 @@ static bool read_cells(Reader *reader, PmThread *thread, PmCellSet *row, GError 
                            csv->path, csv->line, column->position + 1);
         if (column->is_property)
             keep_property(reader, column, thread);
-        else if (!pm_csv_read_value(csv, column->position, column->seconds_a_unit, &reader->values[i], error))
+        else if (!pm_csv_read_value(csv, column->position, column->seconds_a_unit, &values[i], error))
             return false;
     }
     if (reader->has_totals)
-        pm_subtract_parts(reader->columns->sample, reader->values);
-    for (size_t i = 0; i < count; i++)
-        if (reader->events[i] != PM_NO_EVENT && !isnan(reader->values[i]))
-            pm_cell_set_put(row, reader->events[i], reader->values[i], 0, 0, 0);
+        pm_subtract_parts(reader->columns->sample, values);
     return true;
 }
 
-static bool check_thread_is_new(Reader *reader, PmThread thread, GError **error)
+/* Adds the rows that wait in `from`. */
+static bool add_rows(Reader *whole, const Reader *from, size_t first_line, GError **error)
 {
-    const PmCsvReader *csv = reader->csv;
-    char *key = g_strdup_printf("%d,%d", thread.rank, thread.thread);
-    size_t earlier = GPOINTER_TO_SIZE(g_hash_table_lookup(reader->line_of_thread, key));
-    g_hash_table_insert(reader->line_of_thread, key, GSIZE_TO_POINTER(csv->line));
-    return !earlier ||
-           pm_fail(error,
-                   "%s:%zu: rank %d, thread %d is on line %zu too; a matrix holds one run, a thread a row",
-                   csv->path, csv->line, thread.rank, thread.thread, earlier);
+    size_t width = whole->columns->list->len;
+    for (size_t r = 0; r < from->rows->len; r++) {
+        Row row = g_array_index(from->rows, Row, r);
+        const int key[] = {row.thread.rank, row.thread.thread};
+        uint32_t number = pm_numbering_add(&whole->threads, key, sizeof key);
+        row.line += first_line;
+        if (number < whole->line_of_thread->len)
+            return pm_fail(
+                error,
+                "%s:%zu: rank %d, thread %d is on line %zu too; a matrix holds one run, a thread a row",
+                whole->csv->path, row.line, key[0], key[1],
+                g_array_index(whole->line_of_thread, size_t, number));
+        g_array_append_val(whole->line_of_thread, row.line);
+        const double *values = &g_array_index(from->values, double, r *width);
+        for (size_t i = 0; row.has_values && i < width; i++)
+            if (whole->events[i] != PM_NO_EVENT && !isnan(values[i]))
+                pm_cell_set_put(&whole->writer->row, whole->events[i], values[i], 0, 0, 0);
+        pm_row_writer_commit(whole->writer, g_array_append_val(whole->trial->threads, row.thread)->len - 1);
+        if (!pm_trial_check_limits(whole->trial, error))
+            return false;
+    }
+    return true;
 }
 
 /* Long CSV whose values are under another name passes for a matrix until its first row. */
@@ -119,25 +145,54 @@ static bool check_is_not_long(const PmCsvReader *csv, GError **error)
                    csv->path, csv->layout.line);
 }
 
-static bool read_thread(Reader *reader, PmRowWriter *writer, GError **error)
+static bool read_row(void *data, GError **error)
 {
+    Reader *reader = data;
     const PmCsvReader *csv = reader->csv;
-    PmThread thread = {0};
+    Row row = {.line = csv->line};
+    if (reader->fault)
+        return false;
     if (pm_csv_skips_summary(csv, reader->rank_column, reader->rank_column) ||
         pm_csv_skips_summary(csv, reader->thread_column, reader->rank_column))
         return true;
-    if (!pm_csv_read_thread(csv, reader->rank_column, reader->thread_column, &thread, error))
+    if (!pm_csv_read_thread(csv, reader->rank_column, reader->thread_column, &row.thread, error))
         return pm_csv_forgive(reader->request->skip_damaged, error);
-    if (!check_thread_is_new(reader, thread, error))
-        return false;
-    if (pm_request_selects(reader->request, &thread) && !read_cells(reader, &thread, &writer->row, error)) {
+    unsigned before = reader->writer ? g_array_set_size(reader->rows, 0)->len : reader->values->len;
+    g_array_set_size(reader->values, before + reader->columns->list->len);
+    row.has_values = pm_request_selects(reader->request, &row.thread);
+    if (row.has_values &&
+        !read_cells(reader, &row.thread, &g_array_index(reader->values, double, before), error)) {
         if (!pm_csv_forgive(reader->request->skip_damaged, error))
             return false;
-        pm_row_writer_discard(writer);
-        thread.state = PM_THREAD_DAMAGED;
+        row.has_values = false;
+        row.thread.state = PM_THREAD_DAMAGED;
     }
-    pm_row_writer_commit(writer, g_array_append_val(reader->trial->threads, thread)->len - 1);
-    return true;
+    g_array_append_val(reader->rows, row);
+    return !reader->writer || add_rows(reader, reader, 0, error);
+}
+
+static void *new_part(const void *whole, PmCsvReader *csv)
+{
+    Reader *part = g_new(Reader, 1);
+    *part = *(const Reader *)whole;
+    part->csv = csv;
+    part->writer = NULL;
+    part->rows = g_array_new(false, false, sizeof(Row));
+    part->values = g_array_new(false, false, sizeof(double));
+    return part;
+}
+
+static void free_part(void *data)
+{
+    Reader *part = data;
+    g_array_unref(part->rows);
+    g_array_unref(part->values);
+    g_free(part);
+}
+
+static bool merge_part(void *whole, void *part, size_t first_line)
+{
+    return add_rows(whole, part, first_line, &((Reader *)whole)->fault);
 }
 
 static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
@@ -157,24 +212,22 @@ static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrAr
     pm_trial_open_values(trial, request);
 
     g_autofree uint32_t *events = g_new0(uint32_t, columns->list->len + 1);
-    g_autofree double *values = g_new(double, columns->list->len + 1);
-    g_autoptr(GHashTable) line_of_thread = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {.csv = csv,
-                     .request = request,
-                     .trial = trial,
-                     .rank_column = pm_csv_column(csv, "rank"),
-                     .thread_column = pm_csv_column(csv, "thread"),
-                     .columns = columns,
-                     .events = events,
-                     .values = values,
-                     .line_of_thread = line_of_thread};
-    bool ok = define_events(&reader, error);
-    PmRowWriter *writer = pm_row_writer_new(pm_trial_metric(trial, 0)->values);
-    while (ok)
-        ok = read_thread(&reader, writer, error) && pm_trial_check_limits(trial, error) &&
-             pm_csv_next(csv, error);
-    pm_row_writer_free(writer);
-    return !*error && pm_trial_finish(trial, request, error);
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Row)),
+                      values = g_array_new(false, false, sizeof(double)),
+                      line_of_thread = g_array_new(false, false, sizeof(size_t));
+    Reader reader = {
+        csv,     request, trial,        pm_csv_column(csv, "rank"), pm_csv_column(csv, "thread"),
+        columns, events,  .rows = rows, .values = values,           .line_of_thread = line_of_thread};
+    static const PmCsvRowReader row_reader = {read_row, new_part, merge_part, free_part};
+    reader.writer = pm_row_writer_new(pm_trial_metric(trial, 0)->values);
+    bool ok = define_events(&reader, error) && pm_csv_read_rows(csv, &row_reader, &reader, error);
+    pm_row_writer_free(reader.writer);
+    pm_numbering_clear(&reader.threads);
+    if (reader.fault) {
+        g_clear_error(error);
+        g_propagate_error(error, reader.fault);
+    }
+    return ok && pm_trial_finish(trial, request, error);
 }
 
 const PmLoader pm_loader_csv_matrix = {

@@ -39,10 +39,12 @@ static PmMatch extrap_probe(PmStream *stream)
 {
     Syntax syntax = find_syntax(stream);
     size_t length;
+    const char *text = pm_stream_peek(stream, PEEK_BYTES, &length);
     /* Fortran has lines that start with PARAMETER too. */
-    if (syntax == pm_extrap_read_text && !strstr(pm_stream_peek(stream, PEEK_BYTES, &length), "POINTS"))
-        return PM_MATCH_POSSIBLE;
-    return syntax ? PM_MATCH_LIKELY : PM_MATCH_NO;
+    if (syntax == pm_extrap_read_text)
+        return strstr(text, "POINTS") ? PM_MATCH_CERTAIN : PM_MATCH_POSSIBLE;
+    bool is_certain = syntax == pm_extrap_read_json_lines || strstr(text, "\"parameters\"");
+    return !syntax ? PM_MATCH_NO : is_certain ? PM_MATCH_CERTAIN : PM_MATCH_LIKELY;
 }
 
 static bool extrap_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)

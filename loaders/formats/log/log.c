@@ -12,7 +12,6 @@
 enum {
     TEXT_BYTES = 512,
     PROBED_BYTES = 16 << 10,
-    SEARCHED_BYTES = 8 << 20, /* at each end of a very large file */
 };
 
 static bool is_readable(PmStream *stream)
@@ -30,16 +29,16 @@ static bool starts_as_log(PmStream *stream, size_t bytes)
            pm_is_kokkos_data(stream);
 }
 
-static bool ends_as_log(const char *path)
+static bool ends_as_log(const char *path, size_t bytes)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file >= 0)
-        lseek(file, -SEARCHED_BYTES, SEEK_END);
+        lseek(file, -(off_t)bytes, SEEK_END);
     g_autoptr(PmStream) stream = pm_stream_adopt(file, path, NULL);
-    return stream && starts_as_log(stream, SEARCHED_BYTES);
+    return stream && starts_as_log(stream, bytes);
 }
 
-PmLog *pm_log_read_file(const char *path, bool is_named)
+PmLog *pm_log_read_file(const char *path, size_t searched)
 {
     g_autoptr(PmStream) start = pm_stream_open_start(path, NULL);
     struct stat status;
@@ -47,8 +46,8 @@ PmLog *pm_log_read_file(const char *path, bool is_named)
         return NULL;
     bool is_member = pm_archive_find(path) != NULL;
     /* Trajectories and meshes lie beside logs, and are far larger. */
-    if (!is_named && status.st_size > 2L * SEARCHED_BYTES && !is_member && !pm_stream_is_gzipped(start) &&
-        !starts_as_log(start, SEARCHED_BYTES) && !ends_as_log(path))
+    if ((size_t)status.st_size / 2 > searched && !is_member && !pm_stream_is_gzipped(start) &&
+        !starts_as_log(start, searched) && !ends_as_log(path, searched))
         return NULL;
     g_autoptr(PmStream) stream = is_member ? pm_stream_open(path, NULL) : g_steal_pointer(&start);
     g_autoptr(PmLog) log = stream ? pm_log_scan(stream, pm_log_descriptions()) : NULL;
@@ -61,8 +60,8 @@ PmLog *pm_log_read_file(const char *path, bool is_named)
 bool pm_log_may_be_in(PmStream *stream)
 {
     size_t length;
-    pm_stream_peek(stream, SEARCHED_BYTES, &length);
-    return is_readable(stream) && (length >= SEARCHED_BYTES || starts_as_log(stream, SEARCHED_BYTES));
+    pm_stream_peek(stream, PM_LOG_SEARCH, &length);
+    return is_readable(stream) && (length >= PM_LOG_SEARCH || starts_as_log(stream, PM_LOG_SEARCH));
 }
 
 static PmMatch log_probe(PmStream *stream)
