@@ -284,7 +284,7 @@ bool pm_cell_is_numeric(const char *cell)
 {
     if (pm_cell_is_bare_number(cell))
         return true;
-    if (!strpbrk(cell, DIGITS))
+    if (!strpbrk(cell, DIGITS) || (g_ascii_isalpha(*cell) && !strchr(cell, '=')))
         return false;
     g_autofree char *bare = is_plain_number(cell) ? NULL : pm_cell_bare(cell, NULL);
     return !bare || (strcmp(bare, cell) != 0 && is_plain_number(bare));

@@ -7,7 +7,6 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "loaders/loader.h"
-#include "loaders/parse/number.h"
 
 #define SUMMARY_WORDS \
     "average|averages|avg|mean|median|total|totals|grand " \
@@ -129,8 +128,6 @@ void pm_csv_free(PmCsvReader *csv)
 static bool repeats_header(const PmCsvReader *csv)
 {
     const GPtrArray *names = csv->header_cells;
-    if (names && names->len && (*pm_csv_cell(csv, 0) ^ *(char *)names->pdata[0]) & ~0x20)
-        return false;
     for (size_t i = 0; names && i < MAX(names->len, csv->row->cells->len); i++) {
         const char *cell = pm_csv_record_cell(csv->row, i);
         if (g_ascii_strcasecmp(cell, i < names->len ? names->pdata[i] : "") != 0)
@@ -146,9 +143,6 @@ static bool is_another_header(const PmCsvReader *csv)
     if (!csv->header || csv->of_words || row->filled < 2 ||
         (csv->layout.separator == ' ' && row->filled != csv->header_cells->len))
         return false;
-    for (size_t i = 0; i < row->cells->len; i++)
-        if (pm_cell_is_bare_number(pm_csv_record_cell(row, i)))
-            return false;
     for (size_t i = 0; i < row->cells->len; i++)
         if (pm_cell_is_numeric(pm_csv_record_cell(row, i)))
             return false;
@@ -211,6 +205,21 @@ static size_t split_next(PmCsvReader *csv)
     return split_at(csv, 0);
 }
 
+/* Most rows start with a word or a number, and have a whole number where the header has a name. */
+static bool is_plainly_data(const PmCsvReader *csv)
+{
+    const GPtrArray *cells = csv->row->cells, *names = csv->header_cells;
+    if (!names || !csv->row->terminated || !cells->len || !g_ascii_isalnum(*(char *)cells->pdata[0]))
+        return false;
+    for (size_t i = 0; i < MIN(cells->len, names->len); i++) {
+        uint64_t digits = 0;
+        const char *cell = cells->pdata[i], *end = pm_read_digits(cell, &digits);
+        if (end > cell && !*end && *cell != *(char *)names->pdata[i])
+            return true;
+    }
+    return false;
+}
+
 bool pm_csv_next(PmCsvReader *csv, GError **error)
 {
     pm_stream_skip(csv->stream, csv->data_offset);
@@ -221,6 +230,8 @@ bool pm_csv_next(PmCsvReader *csv, GError **error)
         csv->next_line += csv->row->lines;
         if (!check_record(csv, error))
             return false;
+        if (is_plainly_data(csv))
+            return true;
         if (pm_csv_record_is_blank(csv->row) || repeats_header(csv) || take_comment(csv))
             continue;
         if (is_another_header(csv))
@@ -338,7 +349,7 @@ bool pm_is_summary_label(const char *cell)
     return pm_word_index(word, SUMMARY_WORDS) >= 0;
 }
 
-bool pm_csv_skips_summary(const PmCsvReader *csv, int rank, int required)
+bool pm_csv_skips_labelled_row(const PmCsvReader *csv, int rank, int required)
 {
     bool is_summary = pm_is_summary_label(pm_csv_cell(csv, rank)) ||
                       (!*pm_csv_cell(csv, required) && pm_is_summary_label(pm_csv_cell(csv, 0)));
@@ -397,17 +408,18 @@ bool pm_csv_forgive(bool skip_damaged, GError **error)
     return true;
 }
 
-static bool read_id(const PmCsvReader *csv, int column, int *id, GError **error)
+static inline bool read_id(const PmCsvReader *csv, int column, int *id, GError **error)
 {
     uint64_t digits = 0;
     const char *cell = pm_csv_cell(csv, column), *end = pm_read_digits(cell, &digits);
-    double number = (double)(int)digits;
+    *id = (int)digits;
     if (column >= 0 && (*end || end == cell || end - cell > 9)) {
+        double number;
         PmCellKind kind = pm_cell_number(cell, pm_csv_mark(csv, column), &number);
         if (kind != PM_CELL_NUMBER || number < 0 || number > G_MAXINT || number != floor(number))
             return pm_csv_refuse_cell(csv, column, kind, "the number of a rank or thread", error);
+        *id = (int)number;
     }
-    *id = (int)number;
     return true;
 }
 
@@ -418,7 +430,7 @@ bool pm_csv_read_thread(const PmCsvReader *csv, int rank, int thread, PmThread *
            read_id(csv, rank, &owner->rank, error) && read_id(csv, thread, &owner->thread, error);
 }
 
-bool pm_csv_read_value(PmCsvReader *csv, int column, double seconds_a_unit, double *value, GError **error)
+bool pm_csv_read_any_value(PmCsvReader *csv, int column, double seconds_a_unit, double *value, GError **error)
 {
     const char *cell = pm_csv_cell(csv, column);
     char mark = pm_csv_mark(csv, column);

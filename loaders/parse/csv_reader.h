@@ -6,6 +6,7 @@
 #include "loaders/io/stream.h"
 #include "loaders/parse/cell_number.h"
 #include "loaders/parse/csv_dialect.h"
+#include "loaders/parse/number.h"
 
 /* Of a table whose columns become metadata, and of a trial in a metadata file. */
 #define PM_MOST_KEYS 10000
@@ -69,7 +70,7 @@ static inline int pm_csv_column(const PmCsvReader *csv, const char *names)
 /* A cell of the current row; "" for the column -1. */
 static inline const char *pm_csv_cell(const PmCsvReader *csv, int column)
 {
-    return column < 0 ? "" : pm_csv_record_cell(csv->row, (size_t)column);
+    return pm_csv_record_cell(csv->row, (size_t)column);
 }
 
 /* The decimal mark for the cells of a column. */
@@ -89,7 +90,14 @@ bool pm_is_summary_label(const char *cell);
 
 /* True, with a note, if the row has such a label in place of a rank, or leads with one and leaves the
  * `required` column empty. */
-bool pm_csv_skips_summary(const PmCsvReader *csv, int rank, int required);
+bool pm_csv_skips_labelled_row(const PmCsvReader *csv, int rank, int required);
+
+/* The same, for every row. */
+static inline bool pm_csv_skips_summary(const PmCsvReader *csv, int rank, int required)
+{
+    return (*pm_csv_cell(csv, rank) > '9' || !*pm_csv_cell(csv, required)) &&
+           pm_csv_skips_labelled_row(csv, rank, required);
+}
 
 /* Fails if the row has cells beyond the header's or, with `exactly`, fewer than the header names. */
 bool pm_csv_check_width(const PmCsvReader *csv, bool exactly, GError **error);
@@ -112,7 +120,24 @@ bool pm_csv_forgive(bool skip_damaged, GError **error);
 bool pm_csv_read_thread(const PmCsvReader *csv, int rank, int thread, PmThread *owner, GError **error);
 
 /* A measurement in the row. `seconds_a_unit` is 0 for one that is no time. */
-bool pm_csv_read_value(PmCsvReader *csv, int column, double seconds_a_unit, double *value, GError **error);
+bool pm_csv_read_any_value(PmCsvReader *csv, int column, double seconds_a_unit, double *value,
+                           GError **error);
+
+/* The same, and quick for a bare number. */
+static inline bool pm_csv_read_value(PmCsvReader *csv, int column, double seconds_a_unit, double *value,
+                                     GError **error)
+{
+    char mark = pm_csv_mark(csv, column);
+    double number = 0;
+    const char *cell = pm_csv_cell(csv, column);
+    const char *end = *cell != '-' && (mark == '.' || mark == PM_MARK_NO_COMMA_SEEN)
+                          ? pm_parse_number(cell, &number)
+                          : NULL;
+    if (!end || *end)
+        return pm_csv_read_any_value(csv, column, seconds_a_unit, value, error);
+    *value = seconds_a_unit == 0 ? number : number * seconds_a_unit;
+    return true;
+}
 
 /* Fails because two columns have this name. */
 bool pm_csv_refuse_repeated_name(const PmCsvReader *csv, const char *name, GError **error);

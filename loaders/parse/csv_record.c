@@ -1,7 +1,13 @@
 #include "loaders/parse/csv_record.h"
 
-#include <stdint.h>
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum {
+    BLOCK_BYTES = 16
+};
 
 PmCsvRecord *pm_csv_record_new(void)
 {
@@ -63,21 +69,6 @@ static char *trim(char *start, char *end)
     return start;
 }
 
-static inline void add_cell(PmCsvRecord *record, char *start, char *end)
-{
-    *end = '\0';
-    bool is_bare = (signed char)*start > ' ' && (signed char)end[-1] > ' ';
-    char *cell = is_bare ? start : trim(start, end);
-    record->filled += *cell != '\0';
-    GPtrArray *cells = record->cells;
-    if (cells->len < record->room) {
-        cells->pdata[cells->len++] = cell;
-    } else {
-        g_ptr_array_add(cells, cell);
-        record->room = cells->len;
-    }
-}
-
 static bool starts_quoted_cell(const Cursor *cursor)
 {
     const char *at = cursor->at;
@@ -102,47 +93,65 @@ static void read_cell(Cursor *cursor, PmCsvRecord *record)
         *out++ = *at++;
     cursor->at = at;
     cursor->out = out + 1;
-    add_cell(record, start, out);
+    char *cell = trim(start, out);
+    record->filled += *cell != '\0';
+    g_ptr_array_add(record->cells, cell);
+    record->room = MAX(record->room, record->cells->len);
 }
 
-/* The high bit of each byte of `word` that is `wanted`. */
-static inline uint64_t bytes_equal(uint64_t word, char wanted)
+/* Copies a block, and returns a bit for each separator, line end and quote in it. Every x86-64 processor has
+ * these instructions, and wider ones gain nothing on rows of a few dozen bytes. */
+static inline unsigned copy_and_mark(char *copy, const char *text, char separator)
 {
-    const uint64_t low_bits = 0x7f7f7f7f7f7f7f7fU;
-    word ^= 0x0101010101010101U * (guchar)wanted;
-    return ~(((word & low_bits) + low_bits) | word | low_bits);
+    memcpy(copy, text, BLOCK_BYTES);
+#ifdef __SSE2__
+    __m128i block = _mm_loadu_si128((const void *)text);
+    __m128i ends =
+        _mm_or_si128(_mm_cmpeq_epi8(block, _mm_set1_epi8('\n')), _mm_cmpeq_epi8(block, _mm_set1_epi8('\r')));
+    __m128i others = _mm_or_si128(_mm_cmpeq_epi8(block, _mm_set1_epi8(separator)),
+                                  _mm_cmpeq_epi8(block, _mm_set1_epi8('"')));
+    return (unsigned)_mm_movemask_epi8(_mm_or_si128(ends, others));
+#else
+    unsigned marks = 0;
+    for (unsigned i = 0; i < BLOCK_BYTES; i++)
+        marks |= (unsigned)(text[i] == separator || text[i] == '\n' || text[i] == '\r' || text[i] == '"')
+                 << i;
+    return marks;
+#endif
 }
 
-/* Takes the cells that have no quotes, eight bytes at a time. True if that reaches the end of the line. */
+/* Takes the cells that need no unquoting or trimming, a block at a time. True if that reaches the line's end.
+ */
 static bool read_plain_cells(Cursor *cursor, PmCsvRecord *record)
 {
     const char *text = cursor->at;
     char *copy = cursor->out, separator = cursor->separator;
-    size_t start = 0, length = (size_t)(cursor->end - text);
-    for (size_t at = 0; at + sizeof(uint64_t) <= length && record->cells->len < PM_MOST_CELLS;
-         at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, text + at, sizeof word);
-        memcpy(copy + at, &word, sizeof word);
-        word = GUINT64_FROM_LE(word);
-        for (uint64_t marks = bytes_equal(word, separator) | bytes_equal(word, '\n') |
-                              bytes_equal(word, '\r') | bytes_equal(word, '"');
-             marks; marks &= marks - 1) {
-            size_t end = at + (size_t)__builtin_ctzll(marks) / 8;
-            if (text[end] == '"')
-                goto rest;
-            add_cell(record, copy + start, copy + end);
+    void **cells = record->cells->pdata;
+    size_t start = 0, length = (size_t)(cursor->end - text), count = record->cells->len, room = record->room,
+           empty = 0;
+    bool is_plain = true, ends = false;
+    for (size_t at = 0; is_plain && at + BLOCK_BYTES <= length; at += BLOCK_BYTES) {
+        for (unsigned marks = copy_and_mark(copy + at, text + at, separator); marks; marks &= marks - 1) {
+            size_t end = at + (size_t)__builtin_ctz(marks);
+            bool is_bare =
+                end == start || ((signed char)text[start] > ' ' && (signed char)text[end - 1] > ' ');
+            if (!(is_plain = is_bare && text[end] != '"' && count < room))
+                break;
+            copy[end] = '\0';
+            cells[count++] = copy + start;
+            empty += end == start;
             start = end + 1;
-            if (text[end] != separator) {
-                cursor->at = text + end;
-                return true;
+            if ((ends = text[end] != separator)) {
+                is_plain = false;
+                break;
             }
         }
     }
-rest:
-    cursor->at = text + start;
+    record->filled += count - record->cells->len - empty;
+    record->cells->len = (unsigned)count;
+    cursor->at = text + start - ends;
     cursor->out = copy + start;
-    return false;
+    return ends;
 }
 
 /* Python's csv module writes CR CR LF on Windows. */

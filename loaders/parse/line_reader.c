@@ -67,6 +67,12 @@ const char *pm_peek_text(PmStream *stream, size_t bytes)
     return pm_stream_peek(stream, bytes, &available);
 }
 
+char *pm_copy_start(PmStream *stream, size_t bytes)
+{
+    const char *text = pm_peek_text(stream, bytes);
+    return g_strndup(text, strnlen(text, bytes));
+}
+
 void pm_cut_into_words(char *line, GPtrArray *words)
 {
     g_ptr_array_set_size(words, 0);

@@ -30,6 +30,9 @@ bool pm_line_reader_blame(const PmLineReader *reader, GError **error);
 /* For a probe: about the first `bytes` of a file. */
 const char *pm_peek_text(PmStream *stream, size_t bytes);
 
+/* A copy of those, and no more. */
+char *pm_copy_start(PmStream *stream, size_t bytes);
+
 /* For the few characters that they pass, these are quicker than strspn. */
 static inline const char *pm_skip_blanks(const char *at)
 {

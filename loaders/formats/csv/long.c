@@ -42,6 +42,7 @@ typedef struct {
     PmCsvReader *csv;
     bool is_part;
     GString *key, *trial; /* of the latest row */
+    uint32_t latest_label;
     uint32_t first_label; /* a part goes on with the file's numbers */
     Labels labels;
     GArray *stretches;
@@ -53,7 +54,8 @@ typedef struct File {
     const PmRequest *request;
     PmLongColumns columns;
     int name_columns[N_NAMES];
-    double default_unit; /* from the title or the user; 0 if there is none */
+    int key_columns[N_NAMES + 1]; /* those that are there, and then -1 */
+    double default_unit;          /* from the title or the user; 0 if there is none */
     Labels labels;
     PmLongRows rows;
     GPtrArray *trials;
@@ -176,19 +178,38 @@ static uint32_t add_label(File *file, const char *key, size_t length, GError **e
     return number;
 }
 
+static bool has_label(const Reader *reader, uint32_t number)
+{
+    const File *file = reader->file;
+    if (number >= file->labels.keys.count)
+        return false;
+    const char *key = pm_numbering_key(&file->labels.keys, number);
+    for (const int *column = file->key_columns; *column >= 0; column++) {
+        const char *cell = pm_csv_cell(reader->csv, *column);
+        if (strcmp(cell, key) != 0)
+            return false;
+        key += column[1] < 0 ? 0 : strlen(key) + 1;
+    }
+    return true;
+}
+
 static uint32_t find_label(Reader *reader, double *time_unit, GError **error)
 {
     File *file = reader->file;
+    /* Each thread mostly lists the same events in the same order. */
+    if (has_label(reader, ++reader->latest_label)) {
+        *time_unit = g_array_index(file->labels.time_units, double, reader->latest_label);
+        return reader->latest_label;
+    }
     char *key = reader->key->len > reader->csv->row->length + N_NAMES
                     ? reader->key->str
                     : g_string_set_size(reader->key, 2 * (reader->csv->row->length + N_NAMES))->str;
     size_t length = 0;
-    for (size_t i = 0; i < N_NAMES; i++)
-        if (file->name_columns[i] >= 0)
-            length =
-                (size_t)(stpcpy(key + length, pm_csv_cell(reader->csv, file->name_columns[i])) + 1 - key);
+    for (const int *column = file->key_columns; *column >= 0; column++)
+        length = (size_t)(stpcpy(key + length, pm_csv_cell(reader->csv, *column)) + 1 - key);
     uint32_t number = reader->is_part ? pm_numbering_find(&file->labels.keys, key, length)
                                       : add_label(file, key, length, error);
+    reader->latest_label = number;
     if (number != PM_NO_NUMBER)
         *time_unit = g_array_index(file->labels.time_units, double, number);
     if (number != PM_NO_NUMBER || !reader->is_part)
@@ -208,7 +229,7 @@ static bool read_fields(Reader *reader, PmLongRow *row, GError **error)
 {
     PmCsvReader *csv = reader->csv;
     const PmLongColumns *columns = &reader->file->columns;
-    if (!pm_csv_check_width(csv, true, error))
+    if (csv->row->cells->len != csv->width && !pm_csv_check_width(csv, true, error))
         return false;
     if (!*pm_csv_cell(csv, columns->event))
         return pm_csv_refuse_cell(csv, columns->event, PM_CELL_TEXT, "the name of an event", error);
@@ -267,7 +288,7 @@ static void add_stretch(File *file, PmLongThread *thread, PmLongStretch stretch)
     PmLongStretch *last =
         thread->last == PM_NO_NUMBER ? NULL : &g_array_index(stretches, PmLongStretch, thread->last);
     if (last && last->line + last->count == stretch.line &&
-        last->rows + last->count * pm_long_row_size(file->rows.fields) == stretch.rows) {
+        last->rows + last->count * file->rows.row_size == stretch.rows) {
         last->count += stretch.count;
         return;
     }
@@ -278,7 +299,7 @@ static void add_stretch(File *file, PmLongThread *thread, PmLongStretch stretch)
 /* `numbers` are what the reader's own labels are in the file. */
 static void take_rows(File *file, const Reader *reader, const uint32_t *numbers, size_t first_line)
 {
-    size_t size = pm_long_row_size(file->rows.fields);
+    size_t size = file->rows.row_size;
     char *at = memcpy(take_space(file, reader->used), reader->rows, reader->used);
     for (size_t s = 0; s < reader->stretches->len; s++) {
         Stretch stretch = g_array_index(reader->stretches, Stretch, s);
@@ -323,13 +344,12 @@ static bool read_row(void *data, GError **error)
     File *file = reader->file;
     const PmCsvReader *csv = reader->csv;
     if (pm_csv_skips_summary(csv, file->columns.rank, file->columns.event) ||
-        pm_csv_skips_summary(csv, file->columns.rank, file->columns.rank) ||
         pm_csv_skips_summary(csv, file->columns.thread, file->columns.rank))
         return true;
     PmThread thread = {0};
     if (!read_owner(reader, &thread, error))
         return pm_csv_forgive(file->request->skip_damaged, error);
-    size_t size = pm_long_row_size(file->rows.fields);
+    size_t size = file->rows.row_size;
     if (reader->used + size > reader->room)
         reader->rows = g_realloc(reader->rows, reader->room = 2 * reader->room + SMALLEST_BLOCK);
     if (!read_fields(reader, (void *)(reader->rows + reader->used), error)) {
@@ -356,6 +376,7 @@ static Reader *new_reader(File *file, PmCsvReader *csv, bool is_part)
                        is_part,
                        g_string_new(NULL),
                        g_string_new(NULL),
+                       0,
                        is_part ? file->labels.keys.count : PM_NO_NUMBER,
                        .labels.time_units = g_array_new(false, false, sizeof(double)),
                        .stretches = g_array_new(false, false, sizeof(Stretch))};
@@ -413,8 +434,13 @@ static bool read_file(File *file, PmCsvReader *csv, GError **error)
     memcpy(file->name_columns,
            (int[]){columns->trial, columns->event, columns->metric, columns->group, columns->unit},
            sizeof file->name_columns);
+    for (size_t i = 0, count = 0; i < N_NAMES; i++) {
+        count += (file->key_columns[count] = file->name_columns[i]) >= 0;
+        file->key_columns[count] = -1;
+    }
     for (PmField field = 0; field < PM_FIELD_COUNT; field++)
         file->rows.fields |= columns->fields[field] < 0 ? 0 : PM_FIELD(field);
+    file->rows.row_size = sizeof(PmLongRow) + sizeof(double) * (size_t)__builtin_popcount(file->rows.fields);
     Reader *reader = new_reader(file, csv, false);
     bool ok = pm_csv_read_rows(csv, &row_reader, reader, error);
     free_reader(reader);
@@ -438,7 +464,7 @@ static bool long_load(const PmSource *source, const PmRequest *request, GPtrArra
     File file = {request,
                  .default_unit = pm_csv_take_time_unit(csv, request->time_unit),
                  .labels.time_units = g_array_new(false, false, sizeof(double)),
-                 .rows = {source->path, 0, labels, stretches},
+                 .rows = {source->path, .labels = labels, .stretches = stretches},
                  .trials = trials,
                  .owners = owners,
                  .blocks = blocks};

@@ -34,7 +34,7 @@ static bool refuse_repeat(const Builder *builder, size_t line, uint32_t event, P
 static bool gather_thread(const Builder *builder, const PmLongThread *thread, GError **error)
 {
     const PmLongRows *rows = builder->rows;
-    size_t size = pm_long_row_size(rows->fields);
+    size_t size = rows->row_size;
     memset(builder->has_metric, 0, builder->writers->len * sizeof *builder->has_metric);
     for (uint32_t s = thread->first; s != PM_NO_NUMBER;
          s = g_array_index(rows->stretches, PmLongStretch, s).next) {

@@ -40,13 +40,9 @@ typedef struct {
 typedef struct {
     const char *path;
     PmFields fields; /* that have a column */
+    size_t row_size;
     GArray *labels, *stretches;
 } PmLongRows;
-
-static inline size_t pm_long_row_size(PmFields fields)
-{
-    return sizeof(PmLongRow) + sizeof(double) * (size_t)__builtin_popcount(fields);
-}
 
 /* Gives the trial its threads and their values, and finishes it. */
 bool pm_long_build_trial(const PmLongRows *rows, PmLongTrial *owner, const PmRequest *request,

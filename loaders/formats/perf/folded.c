@@ -22,7 +22,7 @@ static bool cut_count(char *line, double *count)
 
 static PmMatch folded_probe(PmStream *stream)
 {
-    g_autofree char *start = g_strndup(pm_peek_text(stream, PROBED_BYTES), PROBED_BYTES);
+    g_autofree char *start = pm_copy_start(stream, PROBED_BYTES);
     if (g_str_has_prefix(start, "#!"))
         return PM_MATCH_NO;
     bool has_stack = false;
