@@ -39,7 +39,7 @@ endif()
 add_compile_definitions(_GNU_SOURCE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56
                         GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56)
 # No fused multiply-add, so that results do not depend on the compiler's choices.
-add_compile_options(-fno-math-errno -ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wformat=2
+add_compile_options(-fno-math-errno -fno-trapping-math -ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wformat=2
                     -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wwrite-strings)
 if(PERFMINE_WERROR)
     add_compile_options(-Werror)

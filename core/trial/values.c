@@ -45,6 +45,16 @@ void pm_row_release(PmRow *row)
     *row = (PmRow){0};
 }
 
+size_t pm_values_run_length(const PmValues *values, size_t first, size_t end)
+{
+    const PmRow *row = pm_values_row(values, first), *next = row + 1;
+    for (; next < row + (end - first) && next->count == row->count; next++)
+        if (row->count && next->events != next[-1].events &&
+            memcmp(next->events, row->events, row->count * sizeof *row->events) != 0)
+            break;
+    return (size_t)(next - row);
+}
+
 PmValues *pm_values_new(PmFields by_thread, PmFields summed, size_t rows)
 {
     PmValues *values = g_new0(PmValues, 1);

@@ -105,6 +105,13 @@ static inline const double *pm_row_field(const PmValues *values, const PmRow *ro
     return row->cells + row->count * (size_t)__builtin_popcount(values->by_thread & (PM_FIELD(field) - 1));
 }
 
+/* How many rows from `first` on, up to `end`, list the same events in the same order. Passes over such a run
+ * can go by position, and so work on several values at once. */
+size_t pm_values_run_length(const PmValues *values, size_t first, size_t end);
+
+/* So many values of a row are worked on at a time, in arrays on the stack. */
+#define PM_CELLS_A_STRIP 512
+
 /* Empties a row, and frees its slab if it was the last one there. */
 void pm_row_release(PmRow *row);
 

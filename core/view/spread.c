@@ -56,22 +56,47 @@ typedef struct {
     const PmSpread *spreads;
 } DeviationJob;
 
+/* Of so many rows that list the same events. */
+static void fold_run(const DeviationJob *job, const PmRow *rows, size_t n_rows, double *sums)
+{
+    const PmView *view = job->view;
+    double *squares = sums + view->n_events;
+    for (size_t first = 0; first < rows->count; first += PM_CELLS_A_STRIP) {
+        size_t count = MIN(rows->count - first, PM_CELLS_A_STRIP);
+        double mean[PM_CELLS_A_STRIP], sum[PM_CELLS_A_STRIP], square[PM_CELLS_A_STRIP];
+        for (size_t i = 0; i < count; i++) {
+            size_t column = view->column_of[rows->events[first + i]];
+            mean[i] = column < view->n_events ? job->spreads[column].mean : 0;
+            sum[i] = column < view->n_events ? sums[column] : 0;
+            square[i] = column < view->n_events ? squares[column] : 0;
+        }
+        for (const PmRow *row = rows; row < rows + n_rows; row++) {
+            const double *cells = row->cells + first;
+            for (size_t i = 0; i < count; i++) {
+                double deviation = cells[i] - mean[i];
+                deviation = isnan(cells[i]) ? 0 : deviation;
+                sum[i] += deviation;
+                square[i] += deviation * deviation;
+            }
+        }
+        for (size_t i = 0; i < count; i++) {
+            size_t column = view->column_of[rows->events[first + i]];
+            if (column < view->n_events) {
+                sums[column] = sum[i];
+                squares[column] = square[i];
+            }
+        }
+    }
+}
+
 /* A run of their sums, and one of the sums of their squares. */
 static void fold_deviations(const void *data, size_t begin, size_t end, double *sums)
 {
-    const DeviationJob *job = data;
-    const PmView *view = job->view;
-    double *squares = sums + view->n_events;
-    for (size_t t = begin; t < end; t++) {
-        const PmRow *row = pm_view_row(view, t);
-        for (size_t i = 0; i < row->count; i++) {
-            size_t column = view->column_of[row->events[i]];
-            if (column < view->n_events && !isnan(row->cells[i])) {
-                double deviation = row->cells[i] - job->spreads[column].mean;
-                sums[column] += deviation;
-                squares[column] += deviation * deviation;
-            }
-        }
+    const PmView *view = ((const DeviationJob *)data)->view;
+    size_t first = view->trial->share.first;
+    for (size_t t = begin, count; t < end; t += count) {
+        count = pm_values_run_length(view->values, first + t, first + end);
+        fold_run(data, pm_view_row(view, t), count, sums);
     }
 }
 

@@ -136,25 +136,49 @@ typedef struct {
     size_t width, n_fields;
 } SummaryJob;
 
+/* The values of so many rows that list the same events, a few of those at a time. */
+static void fold_run(const SummaryJob *job, const PmRow *rows, size_t n_rows, double *partial)
+{
+    double *present = partial, *sums = present + job->width;
+    double *highest = sums + job->n_fields * job->width, *minus_lowest = highest + job->width;
+    for (size_t first = 0; first < rows->count; first += PM_CELLS_A_STRIP) {
+        const uint32_t *events = rows->events + first;
+        size_t count = MIN(rows->count - first, PM_CELLS_A_STRIP);
+        double sum[PM_CELLS_A_STRIP], high[PM_CELLS_A_STRIP], low[PM_CELLS_A_STRIP];
+        for (size_t i = 0; i < count; i++) {
+            sum[i] = sums[events[i]];
+            high[i] = highest[events[i]];
+            low[i] = -minus_lowest[events[i]];
+        }
+        for (const PmRow *row = rows; row < rows + n_rows; row++) {
+            const double *cells = row->cells + first;
+            for (size_t i = 0; i < count; i++) {
+                sum[i] += cells[i];
+                high[i] = MAX(high[i], cells[i]);
+                low[i] = MIN(low[i], cells[i]);
+            }
+        }
+        for (size_t i = 0; i < count; i++) {
+            present[events[i]] += (double)n_rows;
+            sums[events[i]] = sum[i];
+            highest[events[i]] = high[i];
+            minus_lowest[events[i]] = -low[i];
+        }
+    }
+    for (const PmRow *row = rows; row < rows + n_rows; row++)
+        for (size_t field = 1; field < job->n_fields; field++)
+            for (size_t i = 0; i < row->count; i++)
+                sums[field * job->width + row->events[i]] += row->cells[field * row->count + i];
+}
+
 /* A run of `width` for each of: presence, the sum of each field, the maximum, minus the minimum. */
 static void fold_summaries(const void *data, size_t begin, size_t end, double *partial)
 {
     const SummaryJob *job = data;
-    double *present = partial, *sums = present + job->width;
-    double *highest = sums + job->n_fields * job->width, *minus_lowest = highest + job->width;
-    for (size_t t = begin; t < end; t++) {
-        const PmRow *row = pm_view_row(job->view, t);
-        for (size_t i = 0; i < row->count; i++) {
-            size_t event = row->events[i];
-            double exclusive = row->cells[i];
-            present[event]++;
-            sums[event] += exclusive;
-            highest[event] = MAX(highest[event], exclusive);
-            minus_lowest[event] = MAX(minus_lowest[event], -exclusive);
-        }
-        for (size_t field = 1; field < job->n_fields; field++)
-            for (size_t i = 0; i < row->count; i++)
-                sums[field * job->width + row->events[i]] += row->cells[field * row->count + i];
+    size_t first = job->view->trial->share.first;
+    for (size_t t = begin, count; t < end; t += count) {
+        count = pm_values_run_length(job->view->values, first + t, first + end);
+        fold_run(job, pm_view_row(job->view, t), count, partial);
     }
 }
 

@@ -292,6 +292,11 @@ uint32_t pm_call_tree_path(const PmCallTree *tree, uint32_t node)
     return node_at(tree, node)->path;
 }
 
+bool pm_call_tree_is_recursive(const PmCallTree *tree, uint32_t node)
+{
+    return node_at(tree, node)->outer != PM_NO_NODE;
+}
+
 static double *fields_of(const PmCellSet *nodes, uint32_t node)
 {
     return nodes->cells[nodes->position[node]].field;

@@ -65,6 +65,9 @@ bool pm_call_tree_finish(const PmCallTree *tree, const char *origin, GError **er
 /* In a finished tree, a node's call path: PM_NO_EVENT for most roots, and if paths are not wanted. */
 uint32_t pm_call_tree_path(const PmCallTree *tree, uint32_t node);
 
+/* In a finished tree: true if the node lies inside a call of its own routine. */
+bool pm_call_tree_is_recursive(const PmCallTree *tree, uint32_t node);
+
 /* The rest take one thread's cells of one metric, by node. Workers may call them on a finished tree. */
 
 /* For a format with exclusive values: makes each inclusive value the sum over its subtree, and adds the

@@ -55,7 +55,8 @@ static void close_element(void *data, const char *name)
     xml->pending = 0;
     xml->depth--;
     if (!xml->fault && xml->handlers->close)
-        xml->handlers->close(xml, name, g_strstrip(xml->text->str), xml->data);
+        xml->handlers->close(xml, name, xml->text->len ? g_strstrip(xml->text->str) : xml->text->str,
+                             xml->data);
     g_string_truncate(xml->text, 0);
 }
 

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "core/base/memo.h"
 #include "core/base/names.h"
 #include "core/base/text.h"
+#include "loaders/parse/number.h"
 #include "loaders/parse/xml.h"
 
 typedef enum {
@@ -65,15 +67,21 @@ typedef struct {
 } Region;
 
 typedef struct {
+    const char *name;
+    void *rank;
+} Process;
+
+typedef struct {
     PmCubeAnchor *anchor;
     PmMetadata *metadata;
     bool with_extras;
     GArray *open;
-    GArray *callees;        /* the Region of each call */
-    GHashTable *regions;    /* by id */
-    GHashTable *ranks;      /* of the processes, by name */
+    GArray *callees;     /* the Region of each call */
+    GHashTable *regions; /* by id */
+    GArray *processes;   /* of Process, that are not in `ranks` yet */
+    GHashTable *ranks;   /* of the processes, by name */
+    GStringChunk *texts;
     GHashTable *full_names; /* of the hosts, by name */
-    GHashTable *full_hosts; /* by the id of a group */
     bool hosts_collide;
     int groups, topologies;
     GString *sizes; /* of the open topology */
@@ -103,8 +111,9 @@ static const char *attribute(const char **attributes, const char *name)
 
 static int whole_number(PmXml *xml, const char *text, const char *what)
 {
-    guint64 number = 0;
-    if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &number, NULL))
+    uint64_t number = 0;
+    const char *end = pm_read_digits(text, &number);
+    if (end == text || *end || end - text > 18 || number > G_MAXINT)
         pm_xml_refuse(xml, "%s is '%.40s', not a whole number" PM_CUBE_ADVICE, what, text);
     return (int)number;
 }
@@ -220,10 +229,17 @@ static void close_group(PmXml *xml, Reader *reader, const Element *group)
     void *rank = GINT_TO_POINTER(whole_number(xml, field(group, RANK), "a process's rank"));
     bool is_process = !*field(group, TYPE) || strcmp(field(group, TYPE), "process") == 0;
     void *creator = NULL;
-    if (is_process)
-        g_hash_table_insert(reader->ranks, (void *)field(group, NAME), rank);
-    else if (g_hash_table_lookup_extended(reader->ranks, group->fields[CREATOR], NULL, &creator))
-        rank = creator;
+    GArray *processes = reader->processes;
+    if (is_process) {
+        g_array_append_vals(processes, &(Process){field(group, NAME), rank}, 1);
+    } else if (group->fields[CREATOR]) {
+        for (size_t i = 0; i < processes->len; i++)
+            g_hash_table_insert(reader->ranks, (void *)g_array_index(processes, Process, i).name,
+                                g_array_index(processes, Process, i).rank);
+        g_array_set_size(processes, 0);
+        rank = g_hash_table_lookup_extended(reader->ranks, group->fields[CREATOR], NULL, &creator) ? creator
+                                                                                                   : rank;
+    }
     reader->groups++;
     for (size_t i = group->index; i < reader->anchor->locations->len; i++) {
         PmCubeLocation *location = location_at(reader, i);
@@ -231,11 +247,11 @@ static void close_group(PmXml *xml, Reader *reader, const Element *group)
         location->thread.context = is_process ? 0 : reader->groups;
         location->thread.host = *field(host, NAME) ? host->fields[NAME] : NULL;
         location->machine_part = host->id;
+        location->full_host = host->full_name;
     }
     const char *known = g_hash_table_lookup(reader->full_names, host->fields[NAME]);
     reader->hosts_collide |= known && known != host->full_name;
     g_hash_table_insert(reader->full_names, (void *)host->fields[NAME], (void *)host->full_name);
-    g_hash_table_insert(reader->full_hosts, GINT_TO_POINTER(group->id), (void *)host->full_name);
 }
 
 static void add_extra(Reader *reader, unsigned owner, int id, const char *key, const char *value)
@@ -293,12 +309,25 @@ static void read_pair(Reader *reader, Element *owner, const char *key, const cha
         add_extra(reader, PM_CUBE_LOCATION, owner->id, key, value);
 }
 
-static void open_element(PmXml *xml, const char *name, const char **attributes, void *data)
+static Kind find_kind(const char *tag)
+{
+    Kind kind = COORDINATES;
+    while (kind != OTHER && pm_word_index(tag, tags[kind]) < 0)
+        kind--;
+    return kind;
+}
+
+static int find_field(const char *tag)
+{
+    return pm_word_index(tag, FIELDS);
+}
+
+static PM_DEFINE_MEMO(Kind, kind_of, find_kind) static PM_DEFINE_MEMO(int, field_of, find_field)
+
+    static void open_element(PmXml *xml, const char *name, const char **attributes, void *data)
 {
     Reader *reader = data;
-    Kind kind = COORDINATES;
-    while (kind != OTHER && pm_word_index(name, tags[kind]) < 0)
-        kind--;
+    Kind kind = kind_of(name);
     g_array_append_vals(reader->open, &(Element){.kind = kind}, 1);
     Element *element = element_at(reader, 0), *outer = element_at(reader, 1);
     if (reader->open->len == 2 && !(kind == CUBE && g_str_has_prefix(attribute(attributes, "version"), "4.")))
@@ -326,9 +355,11 @@ static void open_element(PmXml *xml, const char *name, const char **attributes, 
 static void set_field(Reader *reader, const char *name, const char *text)
 {
     Element *owner = element_at(reader, 1);
-    int which = owner->kind == OTHER ? -1 : pm_word_index(name, FIELDS);
+    int which = owner->kind == OTHER ? -1 : field_of(name);
+    /* These differ for each of many threads, and are not needed for long. */
+    bool is_passing = (owner->kind == GROUP || owner->kind == LOCATION) && which != TYPE;
     if (which >= 0)
-        owner->fields[which] = pm_intern(text);
+        owner->fields[which] = is_passing ? g_string_chunk_insert(reader->texts, text) : pm_intern(text);
     if (which == NAME && owner->kind == MACHINE_PART) {
         const char *around = element_at(reader, 2)->full_name;
         g_autofree char *full_name =
@@ -414,7 +445,7 @@ static bool finish_locations(const Reader *reader, const char *path, GError **er
                            path, location->id, locations->len);
         seen[location->id] = true;
         if (reader->hosts_collide)
-            location->thread.host = g_hash_table_lookup(reader->full_hosts, GINT_TO_POINTER(location->group));
+            location->thread.host = location->full_host;
     }
     g_array_sort(locations, pm_thread_compare);
     return true;
@@ -430,13 +461,14 @@ PmCubeAnchor *pm_cube_anchor_read(const PmCubeMembers *members, PmMetadata *meta
                              g_array_new(false, false, sizeof(PmCubeExtra)), pm_call_tree_new(events)};
     g_autoptr(GArray) open = g_array_set_size(g_array_new(false, true, sizeof(Element)), 1);
     g_autoptr(GHashTable) regions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) ranks = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) full_names = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) full_hosts = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) processes = g_array_new(false, false, sizeof(Process));
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 12);
     g_autoptr(GString) sizes = g_string_new(NULL);
     g_autoptr(GArray) callees = g_array_new(false, false, sizeof(Region));
-    Reader reader = {anchor,  metadata, with_extras, open,       callees,
-                     regions, ranks,    full_names,  full_hosts, .sizes = sizes};
+    Reader reader = {anchor,    metadata, with_extras, open,       callees,       regions,
+                     processes, ranks,    texts,       full_names, .sizes = sizes};
     if (!parse(members, &reader, error) || !finish_locations(&reader, members->path, error))
         return NULL;
     build_tree(&reader);

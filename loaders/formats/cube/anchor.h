@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     PmThread thread;
     int id, group, machine_part; /* the last two are ids that a topology may place instead */
+    const char *full_host;       /* with the names of the parts around it; interned */
 } PmCubeLocation;
 
 /* A pair of metadata for the locations that have this id. */

@@ -15,20 +15,27 @@ enum {
     NARROWEST_BLOCK = 16,
 };
 
+/* The events that a call adds to. This is pm_call_tree_fold, worked out once for all threads. */
+typedef struct {
+    uint32_t routine, path; /* PM_NO_EVENT for none */
+    bool is_recursive;
+} Targets;
+
 typedef struct {
     PmTrial *trial;
     const PmCubeAnchor *anchor;
     GPtrArray *data; /* by the trial's metrics; NULL for those that are not read */
     const PmCubeData *visits;
-    size_t *thread_of; /* by location id */
-    size_t width;      /* of a block */
+    const Targets *targets; /* by call */
+    size_t *thread_of;      /* by location id */
+    size_t width;           /* of a block */
+    bool wants_child_visits;
     GError *fault;
 } Reading;
 
 typedef struct {
     PmCubeBlock block;
-    double *visits;
-    PmCellSet nodes;
+    double *visits, *child_visits;
     GPtrArray *writers;
 } Worker;
 
@@ -102,20 +109,37 @@ static bool open_data(Reading *reading, const PmCubeMembers *members, const PmRe
 }
 
 /* Returns false if a value is unusable. */
-static bool fold_location(const PmCubeAnchor *anchor, Worker *worker, size_t column, PmCellSet *row)
+static bool fold_location(const Reading *reading, const Worker *worker, size_t column, PmCellSet *set)
 {
-    const PmCubeBlock *block = &worker->block;
+    const PmCubeBlock block = worker->block;
+    const double *all_visits = worker->visits, *child_visits = worker->child_visits;
+    const Targets *targets = reading->targets, *end = targets + reading->anchor->calls->len;
     bool usable = true;
-    for (size_t call = 0, at = column; call < anchor->calls->len; call++, at += block->stride) {
-        double exclusive = block->exclusive[at], inclusive = block->inclusive[at],
-               visits = worker->visits[at];
+    for (size_t at = column; targets < end; targets++, at += block.stride) {
+        double exclusive = block.exclusive[at], inclusive = block.inclusive[at], visits = all_visits[at];
         usable &= !isnan(exclusive + visits);
-        uint32_t node = pm_cube_call(anchor, call)->node;
-        if (node != PM_NO_NODE && (visits != 0 || inclusive != 0 || exclusive != 0))
-            pm_cell_set_put(&worker->nodes, node, exclusive, inclusive, visits, 0);
+        if (targets->routine == PM_NO_EVENT || (visits == 0 && inclusive == 0 && exclusive == 0))
+            continue;
+        if (targets->path != PM_NO_EVENT)
+            pm_cell_set_put(set, targets->path, exclusive, inclusive, visits, child_visits[at]);
+        pm_cell_set_put(set, targets->routine, exclusive, targets->is_recursive ? 0 : inclusive, visits,
+                        child_visits[at]);
     }
-    pm_call_tree_fold(anchor->tree, &worker->nodes, row);
     return usable;
+}
+
+static void count_child_visits(const PmCubeAnchor *anchor, const Worker *worker)
+{
+    size_t stride = worker->block.stride;
+    memset(worker->child_visits, 0, anchor->calls->len * stride * sizeof *worker->child_visits);
+    for (size_t c = 0; c < anchor->calls->len; c++) {
+        const PmCubeCall *call = pm_cube_call(anchor, c);
+        if (call->node == PM_NO_NODE || call->parent == PM_NO_NODE || call->holds_tasks)
+            continue;
+#pragma omp simd
+        for (size_t i = 0; i < worker->block.count; i++)
+            worker->child_visits[call->parent * stride + i] += worker->visits[c * stride + i];
+    }
 }
 
 static PmThread *thread_at(const Reading *reading, size_t id)
@@ -137,6 +161,8 @@ static bool read_block(const Reading *reading, Worker *worker, size_t first, GEr
     visits.exclusive = worker->visits;
     if (reading->visits && !pm_cube_data_read(reading->visits, &visits, error))
         return false;
+    if (reading->wants_child_visits)
+        count_child_visits(reading->anchor, worker);
     for (size_t m = 0; m < worker->writers->len; m++) {
         PmRowWriter *writer = worker->writers->pdata[m];
         if (!writer)
@@ -145,7 +171,7 @@ static bool read_block(const Reading *reading, Worker *worker, size_t first, GEr
             return false;
         for (size_t i = 0; i < block->count; i++) {
             PmThread *thread = thread_at(reading, first + i);
-            if (thread->state == PM_THREAD_KEPT && !fold_location(reading->anchor, worker, i, &writer->row))
+            if (thread->state == PM_THREAD_KEPT && !fold_location(reading, worker, i, &writer->row))
                 thread->state = PM_THREAD_DAMAGED;
             if (thread->state != PM_THREAD_KEPT)
                 pm_row_writer_discard(writer);
@@ -164,10 +190,11 @@ static void read_blocks(Reading *reading)
     size_t stride = reading->width | 1;
 #pragma omp parallel num_threads(pm_workers()) if (threads > reading->width)
     {
-        g_autofree double *space = g_new0(double, 3 * calls * stride);
+        g_autofree double *space = g_new0(double, 4 * calls * stride);
         g_autoptr(GPtrArray) writers = pm_trial_writers(reading->trial);
         Worker worker = {.block = {.stride = stride, .exclusive = space, .inclusive = space + calls * stride},
                          .visits = space + 2 * calls * stride,
+                         .child_visits = space + 3 * calls * stride,
                          .writers = writers};
 #pragma omp for schedule(dynamic) nowait
         for (size_t first = 0; first < threads; first += reading->width) {
@@ -178,7 +205,6 @@ static void read_blocks(Reading *reading)
             if (!reading->fault)
                 reading->fault = g_steal_pointer(&fault);
         }
-        pm_cell_set_clear(&worker.nodes);
     }
 }
 
@@ -188,7 +214,18 @@ static bool read_values(Reading *reading, const PmRequest *request, GError **err
     g_autofree size_t *thread_of = g_new(size_t, trial->threads->len);
     for (size_t i = 0; i < trial->threads->len; i++)
         thread_of[location_at(reading->anchor, i)->id] = i;
+    const PmCubeAnchor *anchor = reading->anchor;
+    g_autofree Targets *targets = g_new(Targets, anchor->calls->len);
+    for (size_t c = 0; c < anchor->calls->len; c++) {
+        uint32_t node = pm_cube_call(anchor, c)->node;
+        targets[c] = node == PM_NO_NODE ? (Targets){PM_NO_EVENT, PM_NO_EVENT, false}
+                                        : (Targets){pm_call_tree_routine(anchor->tree, node),
+                                                    pm_call_tree_path(anchor->tree, node),
+                                                    pm_call_tree_is_recursive(anchor->tree, node)};
+    }
     reading->thread_of = thread_of;
+    reading->targets = targets;
+    reading->wants_child_visits = (request->by_thread | request->summed) & PM_FIELD(PM_CHILD_CALLS);
     read_blocks(reading);
     if (reading->fault) {
         g_propagate_error(error, reading->fault);

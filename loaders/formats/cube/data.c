@@ -121,6 +121,28 @@ static double number_at(const PmCubeData *data, const uint8_t *bytes)
     return fabs(value) <= PM_LARGEST_VALUE ? value : NAN;
 }
 
+/* Nearly all files have 8 bytes a value, in this machine's order. The compiler makes vector code of these. */
+static void convert(const PmCubeData *data, const uint8_t *restrict bytes, size_t count,
+                    double *restrict values)
+{
+    const ValueType *type = data->type;
+    if (type->size != sizeof *values || type->encoding == SIGNED ||
+        data->big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN)) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = number_at(data, bytes + i * type->size);
+    } else if (type->encoding == REAL) {
+        memcpy(values, bytes, count * sizeof *values);
+        for (size_t i = 0; i < count; i++)
+            values[i] = fabs(values[i]) <= PM_LARGEST_VALUE ? values[i] : NAN;
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            int64_t whole;
+            memcpy(&whole, bytes + i * sizeof whole, sizeof whole);
+            values[i] = (double)MAX(whole, 0);
+        }
+    }
+}
+
 /* Each root, and then the children of each call of its tree, taken in the order of the document. */
 static int by_expansion(const void *a, const void *b, void *anchor)
 {
@@ -288,25 +310,27 @@ static void derive(const PmCubeData *data, const PmCubeBlock *block)
             target[i] += subtracts ? -child[i] : child[i];
     }
     /* Noise in a counter can make the children exceed their parent, and rounding leaves 1e-15 for 0. */
-    for (size_t i = 0; subtracts && data->type->encoding != SIGNED && i < calls * block->stride; i++)
-        if (data->type->encoding == REAL ? fabs(block->exclusive[i]) < ROUNDING * block->inclusive[i]
-                                         : block->exclusive[i] < 0)
-            block->exclusive[i] = 0;
+    bool is_real = data->type->encoding == REAL;
+    double *restrict exclusive = block->exclusive, *restrict inclusive = block->inclusive;
+    for (size_t i = 0, count = subtracts && data->type->encoding != SIGNED ? calls * block->stride : 0;
+         i < count; i++)
+        exclusive[i] =
+            (is_real ? fabs(exclusive[i]) < ROUNDING * inclusive[i] : exclusive[i] < 0) ? 0 : exclusive[i];
 }
 
 bool pm_cube_data_read(const PmCubeData *data, const PmCubeBlock *block, GError **error)
 {
     size_t size = data->type->size, block_bytes = data->anchor->calls->len * block->stride * sizeof(double);
     PmFile file = data->unpacked >= 0 ? data->unpacked : data->members->file;
-    memset(block->exclusive, 0, block_bytes);
+    if (data->call_of_row->len < data->anchor->calls->len)
+        memset(block->exclusive, 0, block_bytes);
     for (size_t row = 0; row < data->call_of_row->len; row++) {
         uint8_t bytes[PM_CUBE_WIDEST_BLOCK * TUPLE_BYTES];
         if (!pm_read_at(file, data->offset + row * data->row_bytes + block->first * size, bytes,
                         block->count * size, data->members->path, error))
             return false;
         double *values = block->exclusive + g_array_index(data->call_of_row, uint32_t, row) * block->stride;
-        for (size_t i = 0; i < block->count; i++)
-            values[i] = number_at(data, bytes + i * size);
+        convert(data, bytes, block->count, values);
     }
     memcpy(block->inclusive, block->exclusive, block_bytes);
     if (flavour_of(data->metric) != SIMPLE)
