@@ -22,6 +22,7 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl>=2.1)
+pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.26)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
@@ -72,7 +73,7 @@ target_include_directories(perfmine_library SYSTEM PUBLIC ${GSL_INCLUDE_DIRS})
 # GSL::gsl would bring gslcblas, which is many times slower than OpenBLAS.
 target_link_libraries(perfmine_library PUBLIC PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${GSL_LIBRARY}
                       PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MUPARSER PkgConfig::SQLITE PkgConfig::ZLIB
-                      PkgConfig::EXPAT PkgConfig::ARCHIVE PkgConfig::YAJL OpenMP::OpenMP_C m)
+                      PkgConfig::EXPAT PkgConfig::ARCHIVE PkgConfig::YAJL PkgConfig::NETTLE OpenMP::OpenMP_C m)
 
 # Only in this build, since clang-tidy reads the commands of the other and cannot use gcc's compiled headers.
 if(PERFMINE_SANITIZE)

@@ -15,6 +15,7 @@ dependencies:
   - expat
   - jansson
   - yajl
+  - nettle
   - libarchive
   - sqlite >=3.26
   - muparser

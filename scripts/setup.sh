@@ -59,7 +59,7 @@ have_header() {
 
 can_build() {
     have cmake && have make && have pkg-config &&
-        pkg-config --exists expat glib-2.0 gsl openblas jansson libarchive muparser sqlite3 yajl zlib &&
+        pkg-config --exists expat glib-2.0 gsl openblas jansson libarchive muparser nettle sqlite3 yajl zlib &&
         have_header lapacke.h
 }
 
@@ -67,7 +67,7 @@ install_build_tools() {
     can_build && return
     install_packages build-essential cmake pkg-config libglib2.0-dev libgsl-dev libopenblas-dev \
         liblapacke-dev libarchive-dev libexpat1-dev libjansson-dev libyajl-dev libmuparser-dev \
-        libsqlite3-dev zlib1g-dev && return
+        nettle-dev libsqlite3-dev zlib1g-dev && return
     say "the compiler or a library is missing. Without root or apt, take them from conda-forge:"
     printf '    conda env create --file %q\n    conda activate perfmine\n' "$project_root/environment.yml" >&2
     say "then run this command again (mamba and micromamba take the same arguments)"

@@ -1,11 +1,13 @@
 #include "store/chunk.h"
 
 #include <math.h>
+#include <nettle/sha2.h>
 #include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
 #include "core/base/memory.h"
+#include "core/base/spill.h"
 #include "core/base/text.h"
 
 enum {
@@ -13,6 +15,7 @@ enum {
     MOST_DECIMALS = 9,
     TILE = 512,
     SAMPLE_BYTES = 4096,
+    SMALLEST_SPILLED = 1 << 16,
     DEFLATE_RATIO_LIMIT = 1032,
 };
 
@@ -46,7 +49,11 @@ static double unit_of(Header header)
 static void free_chunk(void *data)
 {
     PmChunk *chunk = data;
-    g_byte_array_unref(chunk->data);
+    g_clear_pointer(&chunk->data, g_byte_array_unref);
+    if (chunk->is_spillable)
+        pm_spillable_free(chunk->packed, chunk->length);
+    else
+        g_free(chunk->packed);
     g_clear_pointer(&chunk->plane_ends, g_array_unref);
     g_free(chunk);
 }
@@ -79,17 +86,27 @@ static uint8_t *add_plane(PmChunk *chunk, size_t count)
     return chunk->data->data + start;
 }
 
-/* Returns how many of the numbers, from the start, are given back exactly by the codes it finds. */
-static size_t try_coding(Header header, const double *numbers, uint64_t *codes)
+/* True if all the numbers are given back exactly by the codes that it finds. Adding 2^52 rounds as rint does,
+ * but needs no call, so that the compiler works on several at once. Most codings fail on the first few. */
+static bool try_coding(Header header, const double *restrict numbers, uint64_t *restrict codes)
 {
-    double power = powers_of_ten[header.decimals], unit = unit_of(header);
-    for (size_t i = 0; i < header.count; i++) {
-        double whole = rint(numbers[i] * unit * power);
-        if (signbit(whole) || !(whole < FIRST_INEXACT) || whole / power / unit != numbers[i])
-            return i;
-        codes[i] = (uint64_t)whole;
+    double power = powers_of_ten[header.decimals], unit = unit_of(header), wholes[TILE];
+    for (size_t first = 0, count = 8; first < header.count; first += count, count = TILE) {
+        count = MIN(count, header.count - first);
+        double misses = 0;
+#pragma omp simd reduction(+ : misses)
+        for (size_t i = 0; i < count; i++) {
+            double number = numbers[first + i], scaled = number * unit * power;
+            double whole = wholes[i] = scaled < 0x1p52 ? scaled + 0x1p52 - 0x1p52 : scaled;
+            misses +=
+                copysign(1, number) > 0 && whole < FIRST_INEXACT && whole / power / unit == number ? 0 : 1;
+        }
+        if (misses > 0)
+            return false;
+        for (size_t i = 0; i < count; i++)
+            codes[first + i] = (uint64_t)(int64_t)wholes[i];
     }
-    return header.count;
+    return true;
 }
 
 /* Profilers write few digits, so most numbers are much shorter as whole numbers than as doubles. */
@@ -98,9 +115,9 @@ static Header find_codes(const double *numbers, uint32_t count, uint64_t *codes)
     for (int digits = 0; digits <= MOST_DECIMALS + 6; digits++) {
         Header plain = {DECIMALS, (uint8_t)digits, .count = count},
                small = {MILLIONTHS, (uint8_t)(digits - 6), .count = count};
-        if (digits <= MOST_DECIMALS && try_coding(plain, numbers, codes) == count)
+        if (digits <= MOST_DECIMALS && try_coding(plain, numbers, codes))
             return plain;
-        if (digits > 6 && try_coding(small, numbers, codes) == count)
+        if (digits > 6 && try_coding(small, numbers, codes))
             return small;
     }
     memcpy(codes, numbers, count * sizeof *codes);
@@ -117,7 +134,7 @@ void pm_chunk_put_numbers(PmChunk *chunk, const double *numbers, size_t count)
     header.width = (uint8_t)(8 - __builtin_clzll(any) / 8);
     put_header(chunk, header);
     for (unsigned byte = 0; byte < header.width; byte++) {
-        uint8_t *plane = add_plane(chunk, count);
+        uint8_t *restrict plane = add_plane(chunk, count);
         for (size_t i = 0; i < count; i++)
             plane[i] = (uint8_t)(codes[i] >> 8 * byte);
     }
@@ -144,11 +161,12 @@ static bool is_worth_compressing(const uint8_t *plane, size_t length)
 
 void pm_chunk_seal(PmChunk *chunk)
 {
-    g_autoptr(GByteArray) plain = chunk->data;
+    g_autoptr(GByteArray) plain = g_steal_pointer(&chunk->data);
     g_autoptr(GArray) ends = g_steal_pointer(&chunk->plane_ends);
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(checksum, plain->data, plain->len);
-    g_checksum_get_digest(checksum, chunk->digest, &(gsize){sizeof chunk->digest});
+    struct sha256_ctx checksum;
+    sha256_init(&checksum);
+    sha256_update(&checksum, plain->len, plain->data);
+    sha256_digest(&checksum, sizeof chunk->digest, chunk->digest);
 
     /* Each change of level ends a block, which takes a few bytes. */
     size_t room = plain->len + plain->len / 4 + (size_t)64 * (ends->len + 1);
@@ -167,8 +185,30 @@ void pm_chunk_seal(PmChunk *chunk)
     if (deflate(&stream, Z_FINISH) != Z_STREAM_END || stream.total_in != plain->len)
         pm_out_of_memory();
     chunk->size = plain->len;
-    chunk->data = g_byte_array_new_take(g_realloc(packed, stream.total_out), stream.total_out);
+    chunk->packed = g_realloc(packed, chunk->length = stream.total_out);
     deflateEnd(&stream);
+}
+
+void pm_chunk_repeat(GPtrArray *chunks, PmChunkKey key, const PmChunk *earlier)
+{
+    PmChunk *chunk = g_new(PmChunk, 1);
+    *chunk = *earlier;
+    chunk->key = key;
+    chunk->packed = memcpy(g_malloc(chunk->length), earlier->packed, chunk->length);
+    chunk->is_spillable = chunk->is_spilled = false;
+    g_ptr_array_add(chunks, chunk);
+}
+
+void pm_chunk_spill(PmChunk *chunk)
+{
+    if (chunk->is_spilled)
+        pm_spill_again(chunk->packed, chunk->length);
+    if (chunk->is_spillable || chunk->length < SMALLEST_SPILLED)
+        return;
+    g_autofree uint8_t *held = chunk->packed;
+    chunk->packed = memcpy(pm_spillable_new(chunk->length), held, chunk->length);
+    chunk->is_spillable = true;
+    chunk->is_spilled = pm_spill(chunk->packed, chunk->length);
 }
 
 PmChunkReader *pm_chunk_reader_new(void)

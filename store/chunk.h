@@ -20,10 +20,12 @@ enum {
 
 typedef struct {
     PmChunkKey key;
-    GByteArray *data;
-    size_t size; /* before compression */
+    GByteArray *data; /* until it is sealed, as is the next */
+    GArray *plane_ends;
+    uint8_t *packed;
+    size_t length, size; /* after and before compression */
     uint8_t digest[PM_DIGEST_BYTES];
-    GArray *plane_ends; /* until it is sealed */
+    bool is_spillable, is_spilled;
 } PmChunk;
 
 /* An array that owns its chunks. */
@@ -34,6 +36,12 @@ PmChunk *pm_chunk_start(GPtrArray *chunks, PmChunkKey key);
 void pm_chunk_put_numbers(PmChunk *chunk, const double *numbers, size_t count);
 void pm_chunk_put_texts(PmChunk *chunk, const GPtrArray *texts);
 void pm_chunk_seal(PmChunk *chunk);
+
+/* Adds a sealed chunk with the content of another. */
+void pm_chunk_repeat(GPtrArray *chunks, PmChunkKey key, const PmChunk *earlier);
+
+/* Moves a large sealed chunk out of memory, also after it has been read. */
+void pm_chunk_spill(PmChunk *chunk);
 
 static inline void pm_chunk_put_array(PmChunk *chunk, const GArray *numbers)
 {

@@ -12,6 +12,8 @@ enum {
     /* A block ends with the thread that reaches either, so that a chunk is about a megabyte at most. */
     BLOCK_CELLS = 1 << 17,
     BLOCK_THREADS = 1 << 12,
+
+    MOST_BLOCKS_IN_MEMORY = 16,
 };
 
 #define NO_ROW SIZE_MAX
@@ -19,11 +21,17 @@ enum {
 /* The damaged threads are stored too, without rows, as they count as cores. */
 typedef struct {
     PmPacked *packed;
-    GArray *threads;
     size_t *row_of;        /* by thread */
     uint32_t *position_of; /* by event, in packed->order */
-    GArray *block_starts;
+    bool has_one_kind, spills;
 } Plan;
+
+/* A worker's latest chunk of a field. Calls and events are mostly the same in the next block. */
+typedef struct {
+    const PmChunk *chunk;
+    double *numbers;
+    size_t threads, count;
+} Latest;
 
 static const PmRow *row_at(const Plan *plan, const PmValues *values, size_t thread)
 {
@@ -52,13 +60,13 @@ static void order_events(Plan *plan)
 static void order_threads(Plan *plan)
 {
     const PmTrial *trial = plan->packed->trial;
-    plan->threads = g_array_new(false, false, sizeof(PmThread));
-    g_array_append_vals(plan->threads, trial->threads->data, trial->threads->len);
-    g_array_append_vals(plan->threads, trial->damaged->data, trial->damaged->len);
-    g_array_sort(plan->threads, pm_thread_compare);
-    plan->row_of = g_new(size_t, plan->threads->len);
-    for (size_t i = 0, row = 0; i < plan->threads->len; i++) {
-        PmThread *thread = &g_array_index(plan->threads, PmThread, i);
+    plan->packed->threads = g_array_new(false, false, sizeof(PmThread));
+    g_array_append_vals(plan->packed->threads, trial->threads->data, trial->threads->len);
+    g_array_append_vals(plan->packed->threads, trial->damaged->data, trial->damaged->len);
+    g_array_sort(plan->packed->threads, pm_thread_compare);
+    plan->row_of = g_new(size_t, plan->packed->threads->len);
+    for (size_t i = 0, row = 0; i < plan->packed->threads->len; i++) {
+        PmThread *thread = &g_array_index(plan->packed->threads, PmThread, i);
         plan->row_of[i] = thread->state == PM_THREAD_DAMAGED ? NO_ROW : row++;
         thread->extras = thread->state == PM_THREAD_DAMAGED ? NULL : thread->extras;
     }
@@ -77,19 +85,19 @@ static size_t weigh_extras(const PmThreadExtras *extras)
 static void divide_into_blocks(Plan *plan)
 {
     const PmTrial *trial = plan->packed->trial;
-    plan->block_starts = g_array_set_size(g_array_new(false, true, sizeof(size_t)), 1);
-    for (size_t end = 1, cells = 0, threads = 0; end <= plan->threads->len; end++) {
-        const PmThreadExtras *extras = g_array_index(plan->threads, PmThread, end - 1).extras;
+    plan->packed->block_starts = g_array_set_size(g_array_new(false, true, sizeof(size_t)), 1);
+    for (size_t end = 1, cells = 0, threads = 0; end <= plan->packed->threads->len; end++) {
+        const PmThreadExtras *extras = g_array_index(plan->packed->threads, PmThread, end - 1).extras;
         size_t longest = extras ? weigh_extras(extras) : 0;
         for (size_t m = 0; m < trial->metrics->len; m++)
             longest = MAX(longest, row_at(plan, pm_trial_metric(trial, m)->values, end - 1)->count);
         cells += longest;
-        if (++threads < BLOCK_THREADS && cells < BLOCK_CELLS && end < plan->threads->len)
+        if (++threads < BLOCK_THREADS && cells < BLOCK_CELLS && end < plan->packed->threads->len)
             continue;
-        g_array_append_val(plan->block_starts, end);
+        g_array_append_val(plan->packed->block_starts, end);
         cells = threads = 0;
     }
-    plan->packed->blocks = plan->block_starts->len - 1;
+    plan->packed->blocks = plan->packed->block_starts->len - 1;
 }
 
 /* Copies what the row has of one kind of event: a field or, for PM_FIELD_COUNT, the events' numbers. */
@@ -98,6 +106,10 @@ static size_t gather(const Plan *plan, const PmValues *values, const PmRow *row,
 {
     size_t first = plan->packed->starts[kind], end = plan->packed->starts[kind + 1], count = 0;
     const double *cells = field < PM_FIELD_COUNT && row->count ? pm_row_field(values, row, field) : NULL;
+    if (cells && plan->has_one_kind && end > first) {
+        memcpy(out, cells, row->count * sizeof *out);
+        return row->count;
+    }
     for (size_t i = 0; i < row->count; i++) {
         size_t position = plan->position_of[row->events[i]];
         if (position >= first && position < end)
@@ -107,54 +119,67 @@ static size_t gather(const Plan *plan, const PmValues *values, const PmRow *row,
 }
 
 /* A row keeps its order, so that its values add up to the same bits as when they are read from the files. */
-static void pack_cells(const Plan *plan, GPtrArray *chunks, size_t block, size_t metric, unsigned kind)
+static void pack_cells(const Plan *plan, GPtrArray *chunks, PmChunkKey key, unsigned kind, PmField field,
+                       Latest *latest)
 {
-    const PmValues *values = pm_trial_metric(plan->packed->trial, metric)->values;
-    size_t first = g_array_index(plan->block_starts, size_t, block), most = 1;
-    size_t threads = g_array_index(plan->block_starts, size_t, block + 1) - first;
+    bool of_events = field == PM_FIELD_COUNT;
+    const PmValues *values = pm_values_holding(
+        pm_trial_metric(plan->packed->trial, (size_t)key.metric)->values, of_events ? PM_EXCLUSIVE : field);
+    if (!values)
+        return;
+    size_t first = g_array_index(plan->packed->block_starts, size_t, key.block), most = 1, count = 0;
+    size_t threads = g_array_index(plan->packed->block_starts, size_t, key.block + 1) - first;
     for (size_t t = 0; t < threads; t++)
         most += row_at(plan, values, first + t)->count;
-    g_autofree double *lengths = g_new(double, threads + 1), *numbers = g_new(double, most);
-    for (PmField field = 0; field <= PM_FIELD_COUNT; field++) {
-        bool of_events = field == PM_FIELD_COUNT;
-        if (!of_events && !(values->by_thread & PM_FIELD(field)))
-            continue;
-        size_t count = 0;
-        for (size_t t = 0; t < threads; t++) {
-            size_t length =
-                gather(plan, values, row_at(plan, values, first + t), kind, field, numbers + count);
-            lengths[t] = (double)length;
-            count += length;
-        }
-        PmChunk *chunk =
-            pm_chunk_start(chunks, (PmChunkKey){of_events ? "events" : pm_stored_fields[field], block,
-                                                (int)metric, pm_stored_event_kinds[kind]});
+    double *lengths = g_new(double, threads + most), *numbers = lengths + threads;
+    for (size_t t = 0; t < threads; t++) {
+        size_t length = gather(plan, values, row_at(plan, values, first + t), kind, field, numbers + count);
+        lengths[t] = (double)length;
+        count += length;
+    }
+    key.content = of_events ? "events" : pm_stored_fields[field];
+    if (latest->chunk && latest->threads == threads && latest->count == count &&
+        memcmp(latest->numbers, lengths, (threads + count) * sizeof *lengths) == 0) {
+        pm_chunk_repeat(chunks, key, latest->chunk);
+    } else {
+        PmChunk *chunk = pm_chunk_start(chunks, key);
         if (of_events)
             pm_chunk_put_numbers(chunk, lengths, threads);
         pm_chunk_put_numbers(chunk, numbers, count);
         pm_chunk_seal(chunk);
     }
+    g_free(latest->numbers);
+    *latest = (Latest){chunks->pdata[chunks->len - 1], lengths, threads, count};
+    if (field <= PM_INCLUSIVE) {
+        g_free(lengths);
+        *latest = (Latest){0};
+    }
 }
 
-static GPtrArray *pack_block(const Plan *plan, size_t block)
+static GPtrArray *pack_block(const Plan *plan, size_t block, Latest *latest)
 {
     const PmTrial *trial = plan->packed->trial;
-    size_t first = g_array_index(plan->block_starts, size_t, block);
-    size_t end = g_array_index(plan->block_starts, size_t, block + 1);
+    size_t first = g_array_index(plan->packed->block_starts, size_t, block);
+    size_t end = g_array_index(plan->packed->block_starts, size_t, block + 1);
     GPtrArray *chunks = g_ptr_array_new();
-    pm_pack_threads(chunks, block, &g_array_index(plan->threads, PmThread, first), end - first);
+    pm_pack_threads(chunks, block, &g_array_index(plan->packed->threads, PmThread, first), end - first);
     if (trial->counts.helpers)
-        pm_pack_helpers(chunks, block, &g_array_index(plan->threads, PmThread, first), end - first);
+        pm_pack_helpers(chunks, block, &g_array_index(plan->packed->threads, PmThread, first), end - first);
     if (trial->counts.streams)
-        pm_pack_devices(chunks, block, &g_array_index(plan->threads, PmThread, first), end - first);
+        pm_pack_devices(chunks, block, &g_array_index(plan->packed->threads, PmThread, first), end - first);
     for (size_t m = 0; m < trial->metrics->len; m++) {
         for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++)
-            if (trial->events->kinds_seen & 1U << kind)
-                pack_cells(plan, chunks, block, m, kind);
-        for (size_t t = first; t < end; t++)
-            if (plan->row_of[t] != NO_ROW)
-                pm_row_release(pm_values_row(pm_trial_metric(trial, m)->values, plan->row_of[t]));
+            for (PmField field = 0; trial->events->kinds_seen & 1U << kind && field <= PM_FIELD_COUNT;
+                 field++)
+                pack_cells(plan, chunks, (PmChunkKey){NULL, block, (int)m, pm_stored_event_kinds[kind]}, kind,
+                           field, &latest[field]);
+        for (const PmValues *values = pm_trial_metric(trial, m)->values; values; values = values->spilled)
+            for (size_t t = first; t < end; t++)
+                if (plan->row_of[t] != NO_ROW)
+                    pm_row_release(pm_values_row(values, plan->row_of[t]));
     }
+    for (size_t i = 0; plan->spills && i < chunks->len; i++)
+        pm_chunk_spill(chunks->pdata[i]);
     return chunks;
 }
 
@@ -163,10 +188,16 @@ static void pack_blocks(const Plan *plan)
     PmPacked *packed = plan->packed;
     g_autofree GPtrArray **by_block = g_new(GPtrArray *, packed->blocks);
     pm_progress_expect(packed->blocks);
-#pragma omp parallel for schedule(dynamic) num_threads(pm_workers()) if (packed->blocks > 1)
-    for (size_t block = 0; block < packed->blocks; block++) {
-        by_block[block] = pack_block(plan, block);
-        pm_progress_advance(1);
+#pragma omp parallel num_threads(pm_workers()) if (packed->blocks > 1)
+    {
+        Latest latest[PM_FIELD_COUNT + 1] = {0};
+#pragma omp for schedule(dynamic) nowait
+        for (size_t block = 0; block < packed->blocks; block++) {
+            by_block[block] = pack_block(plan, block, latest);
+            pm_progress_advance(1);
+        }
+        for (size_t i = 0; i < G_N_ELEMENTS(latest); i++)
+            g_free(latest[i].numbers);
     }
     for (size_t block = 0; block < packed->blocks; block++) {
         for (size_t i = 0; i < by_block[block]->len; i++)
@@ -247,6 +278,9 @@ static void pack_threads_and_values(PmPacked *packed, PmTrial *trial)
     order_threads(&plan);
     divide_into_blocks(&plan);
     size_t n_events = pm_events_count(trial->events);
+    plan.spills = packed->blocks > MOST_BLOCKS_IN_MEMORY;
+    for (unsigned kind = 0; kind < PM_KIND_COUNT; kind++)
+        plan.has_one_kind |= packed->starts[kind + 1] - packed->starts[kind] == n_events;
     packed->summaries = g_new0(PmPackedSummary, trial->metrics->len * n_events + 1);
     for (size_t m = 0; m < trial->metrics->len; m++) {
         packed->totals[m] = pm_summarise_metric(trial, m, packed->summaries + m * n_events);
@@ -259,8 +293,6 @@ static void pack_threads_and_values(PmPacked *packed, PmTrial *trial)
         }
     }
     pack_blocks(&plan);
-    g_array_unref(plan.threads);
-    g_array_unref(plan.block_starts);
     g_free(plan.row_of);
     g_free(plan.position_of);
 }
@@ -278,8 +310,45 @@ PmPacked *pm_pack(PmTrial *trial)
     return packed;
 }
 
+static void swap_chunks(const GPtrArray *chunks, const GArray *places, const GPtrArray *others)
+{
+    for (size_t i = 0; i < places->len; i++) {
+        void **place = &chunks->pdata[g_array_index(places, unsigned, i)], *chunk = *place;
+        *place = others->pdata[i];
+        others->pdata[i] = chunk;
+    }
+}
+
+const char *pm_pack_metadata_again(PmPacked *packed, bool keeps_former)
+{
+    g_autoptr(GPtrArray) others = pm_chunks_new();
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(unsigned));
+    for (unsigned i = 0; i < packed->chunks->len; i++) {
+        PmChunkKey key = ((PmChunk *)packed->chunks->pdata[i])->key;
+        if (strcmp(key.content, PM_EXTRAS_KEY(0).content) != 0)
+            continue;
+        const size_t *starts = &g_array_index(packed->block_starts, size_t, key.block);
+        pm_pack_extras(others, key.block, &g_array_index(packed->threads, PmThread, starts[0]),
+                       starts[1] - starts[0]);
+        g_array_append_val(places, i);
+    }
+    swap_chunks(packed->chunks, places, others);
+    g_autofree char *other =
+        packed->trial->fingerprint ? g_strdup(packed->fingerprint) : take_fingerprint(packed);
+    if (keeps_former) {
+        swap_chunks(packed->chunks, places, others);
+        return pm_intern(other);
+    }
+    const char *earlier = pm_intern(packed->fingerprint);
+    g_free(packed->fingerprint);
+    packed->fingerprint = g_steal_pointer(&other);
+    return earlier;
+}
+
 void pm_packed_free(PmPacked *packed)
 {
+    g_clear_pointer(&packed->threads, g_array_unref);
+    g_clear_pointer(&packed->block_starts, g_array_unref);
     g_ptr_array_unref(packed->chunks);
     g_free(packed->order);
     g_free(packed->summaries);

@@ -13,7 +13,6 @@
 #include "store/reclaim.h"
 
 enum {
-    BYTES_A_TRANSACTION = 4 << 20,
     ROW_BYTES = 200, /* about what a row costs, in time */
 };
 
@@ -22,14 +21,16 @@ typedef struct {
     const PmPacked *packed;
     const PmSaving *saving;
     gint64 id;
-    gint64 damaged; /* the trial that has the same data but cannot be read, or 0 */
-    size_t pending; /* bytes since the last commit */
+    gint64 damaged;   /* the trial that has the same data but cannot be read, or 0 */
+    size_t pending;   /* bytes since the last commit */
+    bool is_in_batch; /* it is written in one transaction, so no other writer sees it unfinished */
 } Writer;
 
 typedef struct {
     PmSaved saved;
     gint64 holder; /* of the address, or of the same data */
     bool is_same_data;
+    bool is_taken; /* other data has the address */
     PmAddress
         copy; /* the same data under another name in the experiment; its name is NULL if there is none */
 } Decision;
@@ -73,7 +74,8 @@ static Decision decide(const Writer *writer)
                                true))
             decision.copy = twin;
     }
-    if (decision.holder && !saving->replace) {
+    decision.is_taken = decision.holder && !saving->replace;
+    if (decision.is_taken && !writer->is_in_batch) {
         g_autofree char *taken = pm_address_format(store->path, saving->address);
         pm_store_fail(store, "%s holds other data than %s; add --replace, or choose another %s--experiment",
                       taken, writer->packed->trial->origin,
@@ -86,7 +88,7 @@ static Decision decide(const Writer *writer)
 static void count_written(Writer *writer, size_t bytes)
 {
     writer->pending += bytes + ROW_BYTES;
-    if (writer->pending < BYTES_A_TRANSACTION || writer->store->fault)
+    if (writer->pending < PM_BYTES_A_TRANSACTION || writer->is_in_batch || writer->store->fault)
         return;
     writer->pending = 0;
     pm_store_pause(writer->store);
@@ -118,7 +120,8 @@ static void write_description(Writer *writer)
                        PM_SQL_WHOLE(trial->counts.helpers), PM_SQL_WHOLE(trial->counts.streams)))
         return;
     writer->id = sqlite3_last_insert_rowid(writer->store->connection);
-    pm_store_claim(writer->store, writer->id, true);
+    if (!writer->is_in_batch)
+        pm_store_claim(writer->store, writer->id, true);
 
     for (size_t m = 0; m < trial->metrics->len; m++) {
         const PmMetric *metric = pm_trial_metric(trial, m);
@@ -170,13 +173,15 @@ static void write_content(Writer *writer)
             write_event(writer, kind, i);
     pm_progress_expect(packed->chunks->len);
     for (size_t i = 0; i < packed->chunks->len; i++) {
-        const PmChunk *chunk = packed->chunks->pdata[i];
+        PmChunk *chunk = packed->chunks->pdata[i];
         pm_sql_change(writer->store, "INSERT INTO chunk VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7)",
                       PM_SQL_WHOLE(writer->id), PM_SQL_TEXT(chunk->key.content),
                       PM_SQL_WHOLE(chunk->key.metric), PM_SQL_TEXT(chunk->key.kind),
                       PM_SQL_WHOLE(chunk->key.block), PM_SQL_WHOLE(chunk->size),
-                      PM_SQL_BLOB(chunk->data->data, chunk->data->len));
-        count_written(writer, chunk->data->len);
+                      PM_SQL_BLOB(chunk->packed, chunk->length));
+        if (chunk->is_spilled)
+            pm_chunk_spill(chunk);
+        count_written(writer, chunk->length);
         pm_progress_advance(1);
     }
 }
@@ -245,6 +250,13 @@ static bool can_be_read(const PmStoredTrial *trial)
     return loaded;
 }
 
+static void warn_of_copy(const Writer *writer, const Decision *decision)
+{
+    if (decision->copy.name && writer->packed->trial->detail > PM_DETAIL_RUN_TIME)
+        pm_warn("%s is the same data as %s, and will count as a repeat of it", writer->saving->address.name,
+                decision->copy.name);
+}
+
 static bool attempt(Writer *writer, PmSaved *saved, GError **error)
 {
     PmStore *store = writer->store;
@@ -262,19 +274,66 @@ static bool attempt(Writer *writer, PmSaved *saved, GError **error)
     pm_store_claim(store, writer->id, false);
     if (writer->id && (!ok || decision.saved.result != PM_SAVED_NEW))
         pm_store_reclaim(store);
-    if (ok && decision.copy.name && writer->packed->trial->detail > PM_DETAIL_RUN_TIME)
-        pm_warn("%s is the same data as %s, and will count as a repeat of it", writer->saving->address.name,
-                decision.copy.name);
+    if (ok)
+        warn_of_copy(writer, &decision);
     *saved = decision.saved;
     writer->damaged = ok && kept && !can_be_read(kept) ? kept->id : 0;
     return ok;
 }
 
-bool pm_store_save(PmStore *store, const PmPacked *packed, const PmSaving *saving, PmSaved *saved,
-                   GError **error)
+size_t pm_saving_weight(const PmSaving *saving)
 {
-    Writer writer = {.store = store, .packed = packed, .saving = saving};
-    return attempt(&writer, saved, error) && (!writer.damaged || attempt(&writer, saved, error));
+    const PmTrial *trial = saving->packed->trial;
+    size_t rows = 2 + saving->metadata->len + pm_events_count(trial->events) * (1 + trial->metrics->len);
+    size_t bytes = trial->events->name_bytes + ROW_BYTES * (rows + saving->packed->chunks->len);
+    for (size_t i = 0; i < saving->packed->chunks->len; i++)
+        bytes += ((PmChunk *)saving->packed->chunks->pdata[i])->length;
+    return bytes;
+}
+
+/* Each commit waits for the disk several times, so small trials share one. Returns how many went in. That is
+ * none after a failure, and ends before any that is large or is there already. */
+static size_t save_together(PmStore *store, PmSaving *savings, size_t count)
+{
+    size_t done = 0, weight = 0;
+    bool replaces = false;
+    GQueue remarks = G_QUEUE_INIT;
+    pm_notes_hold(&remarks);
+    pm_store_begin_writing(store);
+    for (; done < count && (weight += pm_saving_weight(&savings[done])) < PM_BYTES_A_TRANSACTION; done++) {
+        Writer writer = {
+            .store = store, .packed = savings[done].packed, .saving = &savings[done], .is_in_batch = true};
+        Decision decision = decide(&writer);
+        if (decision.is_taken || decision.saved.result == PM_SAVED_BEFORE || store->fault)
+            break;
+        write_description(&writer);
+        write_content(&writer);
+        publish(&writer, &decision);
+        warn_of_copy(&writer, &decision);
+        replaces |= decision.saved.result != PM_SAVED_NEW;
+        savings[done].saved = decision.saved;
+    }
+    g_autoptr(GError) error = NULL;
+    bool ok = pm_store_end(store, &error);
+    pm_notes_hold(NULL);
+    pm_notes_release(&remarks, ok);
+    if (ok && replaces)
+        pm_store_reclaim(store);
+    return ok ? done : 0;
+}
+
+size_t pm_store_save(PmStore *store, PmSaving *savings, size_t count, GError **error)
+{
+    for (size_t done = 0;; done++) {
+        for (size_t more = 1; more && count - done > 1; done += more)
+            more = save_together(store, savings + done, count - done);
+        if (done == count)
+            return done;
+        Writer writer = {.store = store, .packed = savings[done].packed, .saving = &savings[done]};
+        PmSaved *saved = &savings[done].saved;
+        if (!attempt(&writer, saved, error) || (writer.damaged && !attempt(&writer, saved, error)))
+            return done;
+    }
 }
 
 void pm_store_warn_of_stale_rows(PmStore *store, const char *table, PmAddress address, GHashTable *present)

@@ -1,16 +1,7 @@
-/* Puts a packed trial in the store, whole or not at all. */
+/* Puts packed trials in the store, each whole or not at all. */
 #pragma once
 
 #include "store/pack.h"
-
-typedef struct {
-    PmAddress address;
-    PmAddress given;    /* the parts of it that the user chose */
-    const char *source; /* where the trial was read, the same from any directory */
-    const PmMetadata *metadata, *tags;
-    bool replace;
-    const char *other_fingerprint; /* of the same data with its secrets masked, or not masked; may be NULL */
-} PmSaving;
 
 typedef enum {
     PM_SAVED_NEW,
@@ -25,9 +16,25 @@ typedef struct {
     PmAddress address; /* where the data is now */
 } PmSaved;
 
-/* Writes in short transactions, of which the last makes the trial visible. */
-bool pm_store_save(PmStore *store, const PmPacked *packed, const PmSaving *saving, PmSaved *saved,
-                   GError **error);
+typedef struct {
+    PmPacked *packed;
+    PmAddress address;
+    PmAddress given;    /* the parts of it that the user chose */
+    const char *source; /* where the trial was read, the same from any directory */
+    PmMetadata *metadata, *tags;
+    bool replace;
+    const char *other_fingerprint; /* of the same data with its secrets masked, or not masked; may be NULL */
+    PmSaved saved;                 /* is set once it has been saved */
+} PmSaving;
+
+#define PM_BYTES_A_TRANSACTION ((size_t)4 << 20)
+
+/* About the bytes that it adds to a transaction. */
+size_t pm_saving_weight(const PmSaving *saving);
+
+/* Saves trials in order, and returns how many; fewer than `count` is a failure. Small ones share a
+ * transaction. A large one takes several, of which the last makes it visible. */
+size_t pm_store_save(PmStore *store, PmSaving *savings, size_t count, GError **error);
 
 /* Warns of the rows of a timing table that are stored in the experiment of `address`, but are none of the
  * addresses in `present`. */

@@ -6,16 +6,20 @@
 #include "core/trial/rank_summary.h"
 #include "core/view/view_build.h"
 
-static void add_row(const PmValues *values, const PmRow *row, bool with_sums, PmPackedSummary *summaries)
+static void add_row(const PmValues *values, size_t thread, bool with_sums, PmPackedSummary *summaries)
 {
+    const PmRow *row = pm_values_row(values, thread);
     for (size_t i = 0; i < row->count; i++) {
         PmPackedSummary *summary = &summaries[row->events[i]];
         double exclusive = row->cells[i];
         summary->min = summary->present ? MIN(summary->min, exclusive) : exclusive;
         summary->max = summary->present++ ? MAX(summary->max, exclusive) : exclusive;
-        for (PmField field = 0; with_sums && field < PM_FIELD_COUNT; field++)
-            if (values->by_thread & PM_FIELD(field))
-                summary->sums[field] += pm_row_field(values, row, field)[i];
+    }
+    for (PmField field = 0; with_sums && row->count && field < PM_FIELD_COUNT; field++) {
+        const PmValues *holder = pm_values_holding(values, field);
+        const double *cells = holder ? pm_row_field(holder, pm_values_row(holder, thread), field) : NULL;
+        for (size_t i = 0; cells && i < row->count; i++)
+            summaries[row->events[i]].sums[field] += cells[i];
     }
 }
 
@@ -48,7 +52,7 @@ static PmTotals summarise(PmTrial *trial, size_t metric, PmPackedSummary *summar
     for (size_t event = 0; has_sums && event < n_events; event++)
         memcpy(summaries[event].sums, values->sums + event * PM_FIELD_COUNT, sizeof summaries->sums);
     for (size_t t = 0; t < values->rows->len; t++)
-        add_row(values, pm_values_row(values, t), !has_sums, summaries);
+        add_row(values, t, !has_sums, summaries);
     find_deviations(values, n_events, summaries);
     for (size_t event = 0; event < n_events; event++)
         summaries[event].threads = values->rows->len;
@@ -73,14 +77,17 @@ PmTotals pm_summarise_metric(PmTrial *trial, size_t metric, PmPackedSummary *sum
     const PmValues *all = own.values;
     PmThreadKind kind = pm_default_kind(trial->threads, all, false);
     g_autoptr(PmValues) values = own.values = pm_values_new(all->by_thread, 0, 0);
+    values->spilled = all->spilled ? pm_values_new(all->spilled->by_thread, 0, 0) : NULL;
     g_autoptr(GArray) threads = g_array_new(false, false, sizeof(PmThread));
     g_autoptr(GArray) metrics = g_array_append_vals(g_array_new(false, false, sizeof own), &own, 1);
     for (size_t t = 0; t < trial->threads->len; t++) {
         if (pm_trial_thread(trial, t)->kind != kind)
             continue;
-        PmRow row = *pm_values_row(all, t);
-        row.slab = NULL;
-        g_array_append_val(values->rows, row);
+        for (const PmValues *from = all, *to = values; from; from = from->spilled, to = to->spilled) {
+            PmRow row = *pm_values_row(from, t);
+            row.slab = NULL;
+            g_array_append_val(to->rows, row);
+        }
         g_array_append_vals(threads, pm_trial_thread(trial, t), 1);
     }
     PmTrial side = *trial;

@@ -174,7 +174,12 @@ void pm_pack_threads(GPtrArray *chunks, size_t block, const PmThread *threads, s
     PmChunk *chunk = pm_chunk_start(chunks, PM_THREADS_KEY(block));
     put_identities(chunk, threads, count);
     pm_chunk_seal(chunk);
-    chunk = pm_chunk_start(chunks, PM_EXTRAS_KEY(block));
+    pm_pack_extras(chunks, block, threads, count);
+}
+
+void pm_pack_extras(GPtrArray *chunks, size_t block, const PmThread *threads, size_t count)
+{
+    PmChunk *chunk = pm_chunk_start(chunks, PM_EXTRAS_KEY(block));
     put_metadata(chunk, threads, count);
     put_counters(chunk, threads, count);
     pm_chunk_seal(chunk);

@@ -10,6 +10,9 @@
 /* Adds both chunks. */
 void pm_pack_threads(GPtrArray *chunks, size_t block, const PmThread *threads, size_t count);
 
+/* The second of those alone. */
+void pm_pack_extras(GPtrArray *chunks, size_t block, const PmThread *threads, size_t count);
+
 /* Appends to an array of PmThread. */
 void pm_unpack_threads(PmChunkReader *reader, GArray *threads);
 

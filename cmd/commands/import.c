@@ -21,7 +21,9 @@ typedef struct {
     PmTable *changes;
     GHashTable *taken;  /* the addresses that this command has filled */
     GHashTable *tables; /* by a timing table's path, the PmAddress of a row */
-    size_t written;
+    GArray *waiting;    /* of PmSaving, which own their trials */
+    size_t waiting_bytes, written;
+    gint64 waiting_since;
     PmTrial *named; /* with --name, held back until it is known to be the only one */
 } Import;
 
@@ -74,25 +76,63 @@ static bool open_store(Import *import, GError **error)
  * which the fingerprint of the other form lets a later import see. */
 static PmPacked *pack_trial(PmTrial *trial, const char **other_fingerprint)
 {
-    g_autoptr(PmPacked) whole = pm_pack(trial);
+    PmPacked *packed = pm_pack(trial);
     g_autoptr(PmMetadata) recorded = pm_metadata_copy(trial->metadata);
     if (!pm_trial_mask_secrets(trial))
-        return g_steal_pointer(&whole);
-    g_autoptr(PmPacked) masked = pm_pack(trial);
-    *other_fingerprint = pm_intern(pm_secrets_are_shown() ? masked->fingerprint : whole->fingerprint);
-    if (!pm_secrets_are_shown())
-        return g_steal_pointer(&masked);
-    g_array_append_vals(g_array_set_size(trial->metadata, 0), recorded->data, recorded->len);
-    return g_steal_pointer(&whole);
+        return packed;
+    *other_fingerprint = pm_pack_metadata_again(packed, pm_secrets_are_shown());
+    if (pm_secrets_are_shown())
+        g_array_append_vals(g_array_set_size(trial->metadata, 0), recorded->data, recorded->len);
+    return packed;
 }
 
-static bool store_trial(Import *import, PmTrial *trial, GError **error)
+static void clear_saving(void *data)
+{
+    PmSaving *saving = data;
+    pm_trial_free((PmTrial *)saving->packed->trial);
+    pm_packed_free(saving->packed);
+    g_array_unref(saving->metadata);
+    g_array_unref(saving->tags);
+}
+
+static void record_change(Import *import, const PmSaving *saving)
 {
     static const char *const statuses[] = {[PM_SAVED_NEW] = "imported",
                                            [PM_SAVED_INSTEAD] = "replaced",
                                            [PM_SAVED_BEFORE] = "skipped",
                                            [PM_SAVED_RESTORED] = "restored",
                                            [PM_SAVED_MENDED] = "mended"};
+    const PmTrial *trial = saving->packed->trial;
+    pm_changes_add(import->changes, saving->saved.address, statuses[saving->saved.result]);
+    g_hash_table_add(import->taken, pm_address_format(NULL, saving->saved.address));
+    const char *line = strrchr(saving->source, ':');
+    if (trial->detail == PM_DETAIL_RUN_TIME && !trial->address.name && line) {
+        PmAddress *row = g_new(PmAddress, 1);
+        *row = saving->saved.address;
+        g_hash_table_replace(import->tables, g_strndup(saving->source, (size_t)(line - saving->source)), row);
+    }
+    import->written += saving->saved.result != PM_SAVED_BEFORE;
+}
+
+static bool save_waiting(Import *import, GError **error)
+{
+    size_t count = import->waiting->len;
+    if (!count)
+        return true;
+    PmSaving *savings = &g_array_index(import->waiting, PmSaving, 0);
+    pm_progress_stage("storing %s", savings->address.name);
+    size_t saved = open_store(import, error) ? pm_store_save(import->store, savings, count, error) : 0;
+    for (size_t i = 0; i < saved; i++)
+        record_change(import, &savings[i]);
+    g_array_set_size(import->waiting, 0);
+    import->waiting_bytes = 0;
+    return saved == count;
+}
+
+/* Takes the trial over. It waits for others to share a transaction with, but not for long. */
+static bool store_trial(Import *import, PmTrial **given, GError **error)
+{
+    PmTrial *trial = *given;
     PmAddress own = {own_part(trial, "app"), own_part(trial, "experiment"),
                      trial->address.name ? trial->address.name : pm_intern(trial->name)};
     PmAddress address =
@@ -103,39 +143,35 @@ static bool store_trial(Import *import, PmTrial *trial, GError **error)
             trial->origin, address.name, address.app, address.experiment);
     pm_progress_stage("packing %s", address.name);
     const char *other_fingerprint = NULL;
-    g_autoptr(PmPacked) packed = pack_trial(trial, &other_fingerprint);
+    PmPacked *packed = pack_trial(g_steal_pointer(given), &other_fingerprint);
     /* A store lists the default side. Only now, so that the fingerprint does not depend on what is a core. */
     PmResources used = trial->counts.used;
     if (trial->detail == PM_DETAIL_THREADS && (used.cores != trial->cores || used.ranks != trial->ranks))
         pm_trial_set_resources(trial, used);
-    g_autoptr(PmMetadata) metadata = metadata_to_keep(trial, own.name, address);
-    g_autoptr(PmMetadata) tags = tags_of(import->labels, trial, address);
     g_autofree char *path = pm_absolute_path(trial->origin);
-    const char *source = pm_shown_message(path);
-    PmSaving saving = {address, import->labels->address, source,           metadata,
-                       tags,    import->replace,         other_fingerprint};
-
-    pm_progress_stage("storing %s", address.name);
-    PmSaved saved;
-    if (!open_store(import, error) || !pm_store_save(import->store, packed, &saving, &saved, error))
-        return false;
-    pm_changes_add(import->changes, saved.address, statuses[saved.result]);
-    g_hash_table_add(import->taken, pm_address_format(NULL, saved.address));
-    const char *line = strrchr(source, ':');
-    if (trial->detail == PM_DETAIL_RUN_TIME && !trial->address.name && line) {
-        PmAddress *row = g_new(PmAddress, 1);
-        *row = saved.address;
-        g_hash_table_replace(import->tables, g_strndup(source, (size_t)(line - source)), row);
-    }
-    import->written += saved.result != PM_SAVED_BEFORE;
-    return true;
+    PmSaving saving = {packed,
+                       address,
+                       import->labels->address,
+                       pm_shown_message(path),
+                       metadata_to_keep(trial, own.name, address),
+                       tags_of(import->labels, trial, address),
+                       import->replace,
+                       .other_fingerprint = other_fingerprint};
+    saving.source = pm_intern(saving.source);
+    if (!import->waiting->len)
+        import->waiting_since = g_get_monotonic_time();
+    g_array_append_val(import->waiting, saving);
+    import->waiting_bytes += pm_saving_weight(&saving);
+    return (import->waiting_bytes < PM_BYTES_A_TRANSACTION * 7 / 8 &&
+            g_get_monotonic_time() - import->waiting_since < G_USEC_PER_SEC) ||
+           save_waiting(import, error);
 }
 
 static bool visit_trial(PmTrial **trial, void *data, GError **error)
 {
     Import *import = data;
     if (!import->labels->address.name)
-        return store_trial(import, *trial, error);
+        return store_trial(import, trial, error);
     if (import->named)
         return pm_fail_usage(error,
                              "--name names one trial, but the input holds %s, %s and maybe more; use "
@@ -173,13 +209,19 @@ static bool import_inputs(PmInvocation *invocation, Import *import, GError **err
     import->defaults = (PmAddress){pm_intern("default"), default_experiment(inputs, locations), NULL};
     PmRequest request = pm_invocation_request(invocation, 0, 0);
     pm_request_everything(&request);
-    request.statistics_suffice = request.unmasked = true;
+    request.statistics_suffice = request.unmasked = request.may_spill = true;
     /* Or else a history that ends in a crash would pass the gate. */
     request.keeps_failed = true;
-    if (!pm_trial_reader_visit(&(PmTrialReader){locations, &request, invocation->conditions}, visit_trial,
-                               import, error) ||
-        (import->named && !store_trial(import, import->named, error)))
+    g_autoptr(GError) fault = NULL;
+    bool ok = pm_trial_reader_visit(&(PmTrialReader){locations, &request, invocation->conditions},
+                                    visit_trial, import, &fault) &&
+              (!import->named || store_trial(import, &import->named, &fault));
+    if (!save_waiting(import, error))
         return false;
+    if (!ok) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return false;
+    }
     GHashTableIter tables;
     g_hash_table_iter_init(&tables, import->tables);
     for (void *path, *row; !invocation->conditions->len && g_hash_table_iter_next(&tables, &path, &row);)
@@ -213,7 +255,10 @@ static bool import_run(PmInvocation *invocation, GError **error)
         return false;
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(PmSaving));
+    g_array_set_clear_func(waiting, clear_saving);
     Import import = {.file = file,
+                     .waiting = waiting,
                      .labels = labels,
                      .replace = pm_option_given(invocation->arguments, "replace"),
                      .changes = pm_invocation_add_changes(invocation),

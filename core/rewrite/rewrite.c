@@ -22,6 +22,8 @@ PmRequest pm_rewrite_widen(PmRequest request)
         request.kinds |= PM_KIND_PATH;
     if (pm_may_exclude_mpi(request.rewrite.excluded))
         request.kinds |= PM_KIND_PATH;
+    if (request.rewrite.region || has_any(request.rewrite.renames) || has_any(request.rewrite.excluded))
+        request.may_spill = false;
     return request;
 }
 

@@ -10,7 +10,8 @@
 #include "core/trial/missing_ranks.h"
 
 enum {
-    LIST_BYTES_IN_MESSAGE = 200
+    LIST_BYTES_IN_MESSAGE = 200,
+    FEWEST_THREADS_TO_SPILL = 1024,
 };
 
 static void free_extras(void *data)
@@ -181,8 +182,11 @@ static void rearrange_rows(PmValues *values, size_t before, const size_t *order,
 static void rearrange(PmTrial *trial, const size_t *order, size_t count)
 {
     for (size_t m = 0; m < trial->metrics->len; m++)
-        for (PmValues *values = pm_trial_metric(trial, m)->values; values; values = values->aside)
+        for (PmValues *values = pm_trial_metric(trial, m)->values; values; values = values->aside) {
             rearrange_rows(values, trial->threads->len, order, count);
+            if (values->spilled)
+                rearrange_rows(values->spilled, trial->threads->len, order, count);
+        }
     g_autofree PmThread *threads = g_new(PmThread, count + 1);
     for (size_t i = 0; i < count; i++)
         threads[i] = *pm_trial_thread(trial, order[i]);
@@ -249,6 +253,13 @@ bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **e
     }
     trial->ordered = true;
     return true;
+}
+
+void pm_trial_allow_spilling(PmTrial *trial, const PmRequest *request)
+{
+    for (size_t m = 0;
+         request->may_spill && trial->threads->len >= FEWEST_THREADS_TO_SPILL && m < trial->metrics->len; m++)
+        pm_values_spill(pm_trial_metric(trial, m)->values, trial->threads->len);
 }
 
 void pm_trial_set_resources(PmTrial *trial, PmResources resources)

@@ -99,6 +99,9 @@ void pm_trial_add_thread(PmTrial *trial, PmThread thread, const GPtrArray *write
  * A loader that knows its threads in advance calls this first, and reads only those that are kept. */
 bool pm_trial_order_threads(PmTrial *trial, const PmRequest *request, GError **error);
 
+/* Such a loader may call this next, if it commits its rows through writers; see pm_values_spill. */
+void pm_trial_allow_spilling(PmTrial *trial, const PmRequest *request);
+
 /* Fails past those of core/base/limits.h. pm_trial_finish checks them; a loader may do so earlier. */
 bool pm_trial_check_limits(const PmTrial *trial, GError **error);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/base/spill.h"
 #include "core/trial/thread_signs.h"
 
 enum {
@@ -14,7 +15,8 @@ enum {
 };
 
 struct PmSlab {
-    int users; /* rows, and the writer while it fills it */
+    int users;        /* rows, and the writer while it fills it */
+    size_t spillable; /* its bytes if it is, or else 0 */
     double space[];
 };
 
@@ -35,7 +37,11 @@ static void free_batch(void *data)
 
 static void release_slab(PmSlab *slab)
 {
-    if (slab && g_atomic_int_dec_and_test(&slab->users))
+    if (!slab || !g_atomic_int_dec_and_test(&slab->users))
+        return;
+    if (slab->spillable)
+        pm_spillable_free(slab, slab->spillable);
+    else
         free(slab);
 }
 
@@ -72,6 +78,8 @@ void pm_values_free(PmValues *values)
 {
     if (values->aside)
         pm_values_free(values->aside);
+    if (values->spilled)
+        pm_values_free(values->spilled);
     for (size_t i = 0; i < values->rows->len; i++)
         pm_row_release(pm_values_row(values, i));
     g_array_unref(values->rows);
@@ -91,6 +99,14 @@ void pm_values_attach(PmValues *values, GArray *threads, PmEvents *events, unsig
     values->storage = storage;
     if (values->summed)
         values->aside = pm_values_new(values->by_thread | values->summed | PM_FIELD(PM_EXCLUSIVE), 0, 0);
+}
+
+void pm_values_spill(PmValues *values, size_t threads)
+{
+    PmFields further = values->by_thread & ~PM_FIELD(PM_EXCLUSIVE);
+    values->by_thread &= ~further;
+    values->spilled = pm_values_new(further, 0, threads);
+    values->spilled->spills = true;
 }
 
 void pm_values_detach(PmValues *values, bool with_cores)
@@ -229,6 +245,8 @@ void pm_row_writer_free(PmRowWriter *writer)
 {
     if (writer->aside)
         pm_row_writer_free(writer->aside);
+    if (writer->spilled)
+        pm_row_writer_free(writer->spilled);
     g_array_unref(writer->signs);
     pm_row_writer_end_batch(writer, 0);
     release_slab(writer->latest.slab);
@@ -244,13 +262,19 @@ static void start_slab(PmRowWriter *writer, size_t least)
     writer->written += writer->slab_used;
     size_t bytes = MAX(writer->written / 2, SMALLEST_SLAB);
     bytes = MAX(bytes < PM_LARGE_PAGE / 4 ? bytes : PM_LARGE_PAGE, sizeof(PmSlab) + 4 * least);
-    void *memory;
-    if (posix_memalign(&memory, bytes == PM_LARGE_PAGE ? PM_LARGE_PAGE : sizeof(double), bytes) != 0)
+    bool spills = writer->values->spills && bytes >= PM_LARGE_PAGE;
+    void *memory = spills ? pm_spillable_new(bytes) : NULL;
+    if (!spills &&
+        posix_memalign(&memory, bytes == PM_LARGE_PAGE ? PM_LARGE_PAGE : sizeof(double), bytes) != 0)
         pm_out_of_memory();
     pm_prefer_large_pages(memory, bytes);
-    release_slab(writer->latest.slab);
+    PmSlab *full = writer->latest.slab;
+    if (full && full->spillable)
+        pm_spill(full, full->spillable);
+    release_slab(full);
     writer->latest = (PmRow){.slab = memory};
     writer->latest.slab->users = 1;
+    writer->latest.slab->spillable = spills ? bytes : 0;
     writer->slab_size = bytes - sizeof(PmSlab);
     writer->slab_used = 0;
 }
@@ -419,6 +443,11 @@ void pm_row_writer_commit(PmRowWriter *writer, size_t thread)
     if (row->count)
         copy_fields(row, values->by_thread, values->divisor,
                     pm_row_writer_place(writer, thread, row->events, row->count));
+    if (row->count && values->spilled) {
+        writer->spilled = writer->spilled ? writer->spilled : pm_row_writer_new(values->spilled);
+        copy_fields(row, values->spilled->by_thread, values->divisor,
+                    pm_row_writer_place(writer->spilled, thread, row->events, row->count));
+    }
     pm_values_row(values, thread)->rest = rest;
     row->count = 0;
 }

@@ -69,6 +69,10 @@ typedef struct PmValues {
     unsigned kinds;         /* the events of other kinds give their signs, and are then dropped */
     bool only_signs;        /* the metric is read for nothing else */
 
+    /* See pm_values_spill. Its rows have the same events, in the same order. */
+    struct PmValues *spilled;
+    bool spills;
+
     GMutex lock;
 } PmValues;
 
@@ -81,8 +85,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmValues, pm_values_free)
 void pm_values_attach(PmValues *values, GArray *threads, PmEvents *events, unsigned kinds,
                       GHashTable *storage);
 
-/* Ends that, once the writers are freed: the rows that wait join the others if their threads are kept. Unless
- * `with_cores`, no thread is kept whose row did not wait. */
+/* For a loader that knows its many threads, where the request `may_spill`. Only the exclusive values then
+ * stay in these rows, and the other fields go to those of `spilled`, which lie in temporary files. */
+void pm_values_spill(PmValues *values, size_t threads);
+
+/* The values that have the field by thread, or NULL. */
+static inline const PmValues *pm_values_holding(const PmValues *values, PmField field)
+{
+    values = values->by_thread & PM_FIELD(field) ? values : values->spilled;
+    return values && values->by_thread & PM_FIELD(field) ? values : NULL;
+}
+
+/* Ends the attachment, once the writers are freed: the rows that wait join the others if their threads are
+ * kept. Unless `with_cores`, no thread is kept whose row did not wait. */
 void pm_values_detach(PmValues *values, bool with_cores);
 
 /* True if the thread has an exclusive value other than 0, even in a row that waits. `values` may be NULL. */
@@ -178,7 +193,7 @@ typedef struct PmRowWriter {
     PmValues *values;
     GArray *storage; /* by event, as far as it has been looked up */
     GArray *signs;   /* by event; 0 until they are looked up */
-    struct PmRowWriter *aside;
+    struct PmRowWriter *aside, *spilled;
     PmRow latest;
     size_t slab_size, slab_used, written;
 } PmRowWriter;

@@ -105,12 +105,12 @@ static size_t check_round_trip(const double *numbers, size_t count)
     pm_chunk_put_numbers(chunk, numbers, count);
     pm_chunk_seal(chunk);
     g_autoptr(PmChunkReader) reader = pm_chunk_reader_new();
-    g_byte_array_append(reader->packed, chunk->data->data, chunk->data->len);
+    g_byte_array_append(reader->packed, chunk->packed, (unsigned)chunk->length);
     pm_chunk_unseal(reader, chunk->size);
     g_autoptr(GArray) back = g_array_new(false, false, sizeof(double));
     g_assert_true(pm_chunk_take_numbers(reader, count, back));
     g_assert_cmpint(memcmp(back->data, numbers, count * sizeof(double)), ==, 0);
-    return chunk->data->len;
+    return chunk->length;
 }
 
 static void test_numbers_keep_every_bit(void)

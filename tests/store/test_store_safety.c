@@ -56,8 +56,8 @@ static bool save_large(const char *path, GError **error)
     g_autoptr(PmStore) store = pm_store_open(path, PM_ACCESS_CREATE, error);
     g_autoptr(PmMetadata) none = pm_metadata_new();
     PmSaving saving = {
-        .address = {"a", "e", "t"}, .source = "", .metadata = none, .tags = none, .replace = true};
-    return store && pm_store_save(store, large, &saving, &(PmSaved){0}, error);
+        large, .address = {"a", "e", "t"}, .source = "", .metadata = none, .tags = none, .replace = true};
+    return store && pm_store_save(store, &saving, 1, error);
 }
 
 /* Faults go into SQLite's own writes, so that each moment can be hit and hit again. */

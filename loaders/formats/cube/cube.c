@@ -226,6 +226,7 @@ static bool read_values(Reading *reading, const PmRequest *request, GError **err
     reading->thread_of = thread_of;
     reading->targets = targets;
     reading->wants_child_visits = (request->by_thread | request->summed) & PM_FIELD(PM_CHILD_CALLS);
+    pm_trial_allow_spilling(trial, request);
     read_blocks(reading);
     if (reading->fault) {
         g_propagate_error(error, reading->fault);

@@ -192,6 +192,7 @@ static bool tau_load(const PmSource *source, const PmRequest *request, GPtrArray
     add_threads(trial, metric, metrics);
     if (!pm_trial_order_threads(trial, request, error))
         return false;
+    pm_trial_allow_spilling(trial, request);
     trial->share = pm_gather_assign_rows(trial, request);
     for (size_t i = 0; i < metrics->len; i++)
         if (pm_trial_metric(trial, i)->values &&
