@@ -123,7 +123,7 @@ static PmFields fields_to_read(const PmLoading *loading, size_t metric)
     const PmValues *values = pm_trial_metric(loading->trial, metric)->values;
     if (!values)
         return 0;
-    return loading->as_files ? loading->trial->fields : values->by_thread;
+    return loading->as_files ? loading->trial->fields : values->only_sums ? 0 : values->by_thread;
 }
 
 static bool read_cells(PmBlockReader *reader, size_t metric, unsigned kind, GError **error)

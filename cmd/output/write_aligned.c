@@ -51,6 +51,7 @@ int pm_column_decimals(const PmTable *table, size_t column)
         largest = fmax(largest, fabs(number));
         whole &= isnan(number) || number == floor(number);
     }
+    largest *= 1 + 1e-9; /* a total of 100% may come out a little short */
     int wanted = whole ? 0 : (largest < 1 ? 3 : 4) - (int)floor(log10(largest));
     return CLAMP(wanted, 0, largest < 1 ? 6 : 3);
 }

@@ -5,7 +5,8 @@
 #include "core/table/cell_text.h"
 
 enum {
-    CELLS_A_BLOCK = 1 << 14
+    CELLS_A_BLOCK = 1 << 14,
+    ROWS_A_BLOCK_OF_PATHS = 8, /* which may be long */
 };
 
 static void append_row(GString *line, const PmTable *table, size_t row, PmDialect dialect)
@@ -33,6 +34,7 @@ static void write_delimited(FILE *file, const PmTable *table, PmDialect dialect)
     size_t width = pm_table_width(table), height = pm_table_height(table), block = CELLS_A_BLOCK / width + 1;
     g_autoptr(GString) header = g_string_new(NULL);
     for (size_t column = 0; column < width; column++) {
+        block = pm_table_column(table, column)->parents ? ROWS_A_BLOCK_OF_PATHS : block;
         pm_cell_append(header, pm_table_column(table, column)->name, dialect);
         g_string_append_c(header, column + 1 < width ? dialect.separator : '\n');
     }

@@ -1,5 +1,7 @@
 #include "core/base/grouping.h"
 
+#include "core/base/numbering.h"
+
 PmGrouping *pm_grouping_new(size_t count)
 {
     PmGrouping *grouping = g_new(PmGrouping, 1);
@@ -7,25 +9,19 @@ PmGrouping *pm_grouping_new(size_t count)
     return grouping;
 }
 
-/* GLib 2.56 hashes only the low half of 64 bits. */
-static guint hash_key(const void *key)
-{
-    return (guint)(*(const uint64_t *)key * 0x9e3779b97f4a7c15U >> 32);
-}
-
-static PmGrouping *group_by(uint64_t *keys, size_t count)
+static PmGrouping *group_by(const void *keys, size_t count)
 {
     PmGrouping *grouping = pm_grouping_new(count);
-    g_autoptr(GHashTable) numbers = g_hash_table_new(hash_key, g_int64_equal);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t *key = &keys[i];
-        unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
-        if (!number)
-            g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number = g_hash_table_size(numbers) + 1));
-        grouping->of[i] = number - 1;
-    }
-    grouping->distinct = g_hash_table_size(numbers);
+    g_auto(PmNumbering) numbers = {0};
+    for (size_t i = 0; i < count; i++)
+        grouping->of[i] = pm_numbering_add(&numbers, (const uint64_t *)keys + i, sizeof(uint64_t));
+    grouping->distinct = numbers.count;
     return grouping;
+}
+
+PmGrouping *pm_grouping_of_numbers(const double *numbers, size_t count)
+{
+    return group_by(numbers, count);
 }
 
 PmGrouping *pm_grouping_of_texts(const char *const *texts, size_t count)

@@ -17,6 +17,9 @@ PmGrouping *pm_grouping_new(size_t count);
 /* A group for each text. They are interned, or NULL. */
 PmGrouping *pm_grouping_of_texts(const char *const *texts, size_t count);
 
+/* Numbers are equal if their bits are. */
+PmGrouping *pm_grouping_of_numbers(const double *numbers, size_t count);
+
 /* Two items share a group if they do in both. Takes linear time. */
 PmGrouping *pm_grouping_cross(const PmGrouping *a, const PmGrouping *b);
 

@@ -2,6 +2,9 @@
  * damaged count or a crafted file into a quick refusal. */
 #pragma once
 
+/* Loaders refuse anything larger, so that no sum of squares can overflow. */
+#define PM_LARGEST_VALUE 1e100
+
 enum {
     PM_MOST_THREADS = 1 << 24, /* of a trial */
     PM_MOST_EVENTS = 1 << 22,  /* of a trial, with its call paths */

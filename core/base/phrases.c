@@ -20,6 +20,15 @@ const char *pm_phrase(const char *format, ...)
     return pm_intern(text);
 }
 
+const char *pm_number_phrase(double number)
+{
+    char digits[PM_WHOLE_TEXT_SIZE];
+    if (!(number >= 1 && number < 1e15 && number == floor(number)))
+        return pm_phrase("%.15g", number);
+    pm_format_whole(digits, (size_t)number);
+    return pm_intern(digits);
+}
+
 const char *pm_figure(double number)
 {
     if (!isfinite(number))

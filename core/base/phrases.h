@@ -7,6 +7,9 @@
 
 const char *pm_phrase(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* pm_phrase("%.15g"), and quick for the counts that each row of a table has. */
+const char *pm_number_phrase(double number);
+
 /* "0.294", "1336", "143 million". */
 const char *pm_figure(double number);
 

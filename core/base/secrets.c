@@ -1,5 +1,6 @@
 #include "core/base/secrets.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #include "core/base/text.h"
@@ -271,18 +272,44 @@ static bool may_hold_secret(const char *value)
     return has_word && (strlen(value) >= SHORTEST_TOKEN || strpbrk(value, "=:,< \t\n"));
 }
 
+/* The rows of a table are named FILE:LINE. If the longest such number is no secret, then none is. */
+static bool is_harmless_place(const char *value)
+{
+    static _Thread_local const char *harmless;
+    const char *colon = strrchr(value, ':');
+    size_t digits = colon ? strspn(colon + 1, G_CSET_DIGITS) : 0,
+           start = colon ? (size_t)(colon + 1 - value) : 0;
+    if (!digits || digits > 7 || value[start + digits])
+        return false;
+    if (harmless && strlen(harmless) == start + 16 && memcmp(harmless, value, start) == 0)
+        return true;
+    g_autofree char *longest = g_strdup_printf("%.*s1234567890123456", (int)start, value),
+                    *masked = mask_text(longest, false);
+    harmless = strcmp(longest, masked) == 0 ? pm_intern(longest) : NULL;
+    return harmless != NULL;
+}
+
 const char *pm_mask_value(const char *key, const char *value)
 {
+    static _Thread_local const char *harmless[64][2];
+    const char **known = harmless[((uintptr_t)key ^ (uintptr_t)value * 31) % G_N_ELEMENTS(harmless)];
+    if (known[0] == key && known[1] == value)
+        return value;
     prepare();
     g_mutex_lock(&lock);
     const char *masked = value;
     if (is_secret(value, suspicion_of(key))) {
         masked = pm_intern(PM_MASK);
-    } else if (may_hold_secret(value) && !(masked = g_hash_table_lookup(masked_of_value, value))) {
+    } else if (may_hold_secret(value) && !is_harmless_place(value) &&
+               !(masked = g_hash_table_lookup(masked_of_value, value))) {
         g_autofree char *text = mask_text(value, false);
         g_hash_table_insert(masked_of_value, (void *)value, (void *)(masked = pm_intern(text)));
     }
     g_mutex_unlock(&lock);
+    if (masked == value) {
+        known[0] = key;
+        known[1] = value;
+    }
     return masked;
 }
 

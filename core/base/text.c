@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/number.h"
 #include "core/base/numbering.h"
 
 #define DIGITS "0123456789"
@@ -68,11 +69,25 @@ int pm_compare_natural_items(const void *a, const void *b)
 
 bool pm_text_to_number(const char *text, double *number)
 {
+    double plain;
+    char *end = (char *)pm_parse_number(text, &plain);
+    if (end && !*end) {
+        *number = plain;
+        return true;
+    }
     if (!*text || text[strspn(text, DIGITS "+-.eE")])
         return false;
-    char *end;
     *number = g_ascii_strtod(text, &end);
     return !*end && isfinite(*number);
+}
+
+void pm_format_whole(char *text, size_t number)
+{
+    size_t length = 1;
+    for (size_t rest = number; rest >= 10; rest /= 10)
+        length++;
+    for (text[length] = '\0'; length-- > 0; number /= 10)
+        text[length] = (char)('0' + number % 10);
 }
 
 size_t pm_count_newlines(const char *bytes, size_t length)

@@ -20,6 +20,11 @@ int pm_compare_natural_items(const void *a, const void *b);
 /* True if all of `text` is one finite decimal number. */
 bool pm_text_to_number(const char *text, double *number);
 
+#define PM_WHOLE_TEXT_SIZE 21
+
+/* "%zu" for what is written once a row, where printf takes ten times as long. */
+void pm_format_whole(char *text, size_t number);
+
 size_t pm_count_newlines(const char *bytes, size_t length);
 
 /* The position of `word` in a list such as "a|b|c", in any letter case, or -1. */

@@ -3,7 +3,7 @@
 #include "core/formula/formula.h"
 
 typedef struct {
-    bool wanted;
+    bool wanted, is_operand;
     PmFields by_thread; /* beyond those of the request */
 } Need;
 
@@ -16,11 +16,12 @@ static void add_needs(const PmTrial *trial, const char *typed, Need *needs, size
         return;
     *main = metric ? (size_t)(metric - pm_trial_metric(trial, 0)) : formula->main;
     needs[*main].wanted = true;
+    needs[*main].is_operand |= formula != NULL;
     for (size_t i = 0; formula && i < formula->n_operands; i++) {
         if (formula->operands[i] == PM_CALLS_OPERAND)
             needs[*main].by_thread |= PM_FIELD(PM_CALLS);
         else
-            needs[formula->operands[i]].wanted = true;
+            needs[formula->operands[i]].wanted = needs[formula->operands[i]].is_operand = true;
     }
 }
 
@@ -36,10 +37,12 @@ static void open_metric(PmTrial *trial, PmMetric *metric, const PmRequest *reque
     bool sums_later = request->ranks || request->threads || reads_gpu_time(trial, request) ||
                       (several && request->skip_damaged);
     PmFields by_thread = request->by_thread | need.by_thread | (sums_later ? request->summed : 0);
-    PmFields summed =
-        request->storage || request->all_metrics ? request->summed : request->summed & ~by_thread;
+    bool only_sums = request->sums_suffice && !sums_later && !need.is_operand;
+    PmFields summed = request->storage || request->all_metrics || only_sums ? request->summed
+                                                                            : request->summed & ~by_thread;
     PmFields fields = need.wanted ? trial->fields : 0;
     metric->values = pm_values_new(by_thread & fields, summed & fields, 0);
+    metric->values->only_sums = only_sums;
     pm_values_attach(metric->values, trial->threads, trial->events, request->kinds, request->storage);
 }
 

@@ -23,7 +23,7 @@ PmRequest pm_rewrite_widen(PmRequest request)
     if (pm_may_exclude_mpi(request.rewrite.excluded))
         request.kinds |= PM_KIND_PATH;
     if (request.rewrite.region || has_any(request.rewrite.renames) || has_any(request.rewrite.excluded))
-        request.may_spill = false;
+        request.may_spill = request.sums_suffice = request.links_paths = false;
     return request;
 }
 

@@ -107,8 +107,9 @@ void pm_cell_append(GString *line, const char *text, PmDialect dialect)
     bool quoted = strpbrk(text, "\"\r\n\t") || (dialect.separator != '\t' && strpbrk(text, ",;"));
     g_string_append(line, quoted ? "\"" : "");
     g_string_append(line, pm_cell_needs_guard(text) ? "'" : "");
-    for (const char *c = text; *c; c++)
-        g_string_append_c(*c == '"' ? g_string_append_c(line, '"') : line, *c);
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
+        g_string_append_c(g_string_append_len(line, text, quote + 1 - text), '"');
+    g_string_append(line, text);
     g_string_append(line, quoted ? "\"" : "");
 }
 

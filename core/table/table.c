@@ -85,6 +85,34 @@ size_t pm_table_find(const PmTable *table, const char *column)
     g_error("the table %s has no column %s", table->name, column);
 }
 
+static void free_text(void *text)
+{
+    g_string_free(text, true);
+}
+
+const char *pm_table_path(const PmTable *table, size_t row, size_t column)
+{
+    static GPrivate scratch = G_PRIVATE_INIT(free_text);
+    if (!g_private_get(&scratch))
+        g_private_set(&scratch, g_string_new(NULL));
+    size_t width = pm_table_width(table),
+           parents = pm_table_find(table, pm_table_column(table, column)->parents);
+    GString *path = g_private_get(&scratch);
+    /* The first walk up measures it, and the second fills it from the end. */
+    for (size_t walk = 0, length = 0; walk < 2; walk++) {
+        char *at = walk ? g_string_set_size(path, length)->str + length : NULL;
+        for (double above = (double)row + 1; above >= 1;) {
+            const PmTableCell *cells = table->cells + ((size_t)above - 1) * width;
+            above = cells[parents].number;
+            size_t own = strlen(cells[column].text), joint = above >= 1 ? strlen(PM_ARROW) : 0;
+            length += own + joint;
+            if (at)
+                memcpy(mempcpy(at -= own + joint, PM_ARROW, joint), cells[column].text, own);
+        }
+    }
+    return path->str;
+}
+
 double pm_table_number_at(const PmTable *table, size_t row, const char *column)
 {
     return pm_table_cell(table, row, pm_table_find(table, column)).number;
@@ -109,8 +137,11 @@ void pm_table_copy_row(PmTable *to, const PmTable *from, size_t row)
 PmTable *pm_table_slice(const PmTable *table, const char *name, size_t first, size_t count)
 {
     PmTable *slice = pm_table_new(name);
-    for (size_t column = 0; column < pm_table_width(table); column++)
-        pm_table_add_column(slice, *pm_table_column(table, column));
+    for (size_t column = 0; column < pm_table_width(table); column++) {
+        PmColumn copy = *pm_table_column(table, column);
+        copy.parents = NULL;
+        pm_table_add_column(slice, copy);
+    }
     for (size_t row = first; row < first + count; row++)
         pm_table_copy_row(slice, table, row);
     return slice;

@@ -17,6 +17,10 @@ typedef struct {
     PmColumnType type;
     bool named_after_event;
     bool is_spare; /* it adds nothing here, so a terminal leaves it out */
+
+    /* For paths in a tree, which may be too long to hold: the column with each row's parent, counted from 1.
+     * A cell is given only its last frame, and is read as the whole path. */
+    const char *parents;
 } PmColumn;
 
 /* Undefined is NAN or NULL, and is written as an empty cell. */
@@ -79,8 +83,13 @@ static inline const PmColumn *pm_table_column(const PmTable *table, size_t colum
     return &g_array_index(table->columns, PmColumn, column);
 }
 
+/* Valid until this thread reads another path. */
+const char *pm_table_path(const PmTable *table, size_t row, size_t column);
+
 static inline PmTableCell pm_table_cell(const PmTable *table, size_t row, size_t column)
 {
+    if (pm_table_column(table, column)->parents)
+        return (PmTableCell){.text = pm_table_path(table, row, column)};
     return table->cells[row * table->columns->len + column];
 }
 

@@ -19,6 +19,8 @@ PmEvents *pm_events_new(unsigned kinds_wanted)
 
 void pm_events_free(PmEvents *events)
 {
+    if (events->sharers-- > 0)
+        return;
     g_array_unref(events->list);
     g_hash_table_unref(events->by_name);
     g_string_chunk_free(events->names);

@@ -20,6 +20,10 @@
 /* Calls a root in a path, where the root's flat event cannot stand for it because it is called too. */
 #define PM_ROOT_FRAME "<root>"
 
+/* The names of deep paths would take far more than their input. So where the events `link_paths`, a path may
+ * be named by this mark, the number of its caller's event, an arrow and its routine. */
+#define PM_LINK_MARK "\1"
+
 /* Flags, so that a set of kinds can be asked for. */
 typedef enum {
     PM_KIND_FLAT = 1 << 0,      /* these add up to the run time */
@@ -43,12 +47,14 @@ typedef struct {
 typedef struct {
     GArray *list;
     unsigned kinds_wanted, kinds_seen;
+    bool link_paths;
     bool all_flat;             /* the input has a single level, whatever its names look like */
     const char *region;        /* interned: the routine that --region has narrowed them to, or NULL */
     bool has_only_region_time; /* what runs inside that is not known */
     GHashTable *by_name;
     GStringChunk *names;
     size_t name_bytes;
+    size_t sharers; /* beyond their first owner; each frees them */
     GMutex lock;
 } PmEvents;
 

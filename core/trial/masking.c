@@ -79,6 +79,12 @@ void pm_masker_apply(PmMasker *masker, PmTrial *trial)
         return;
     trial->address.name = masked_name(masker, trial->address.name);
     const char *name = masked_name(masker, trial->name);
+    const GPtrArray *keys = masker->request->series_keys;
+    if (name == trial->name && !keys) {
+        if (!masker->request->unmasked)
+            pm_trial_mask_secrets(trial);
+        return;
+    }
     g_autoptr(PmMetadata) kept_apart = pm_metadata_new();
     if (g_strcmp0(name, trial->name) != 0) {
         if (g_strcmp0(pm_metadata_get(trial->metadata, "trial"), trial->name) == 0)
@@ -86,7 +92,6 @@ void pm_masker_apply(PmMasker *masker, PmTrial *trial)
         g_free(trial->name);
         trial->name = g_strdup(name);
     }
-    const GPtrArray *keys = masker->request->series_keys;
     for (size_t i = 0; keys && i < keys->len; i++) {
         const PmPair *pair = pm_metadata_find(trial->metadata, keys->pdata[i]);
         if (pair)

@@ -44,6 +44,8 @@ static unsigned find_key(const PmMetadata *metadata, const char *key)
     if (position < metadata->len)
         return position;
     for (unsigned i = 0; i < metadata->len; i++) {
+        if ((*pm_metadata_at(metadata, i).key ^ *key) & ~0x20)
+            continue;
         if (strcmp(pm_metadata_at(metadata, i).key, key) == 0)
             return i;
         if (position == metadata->len && g_ascii_strcasecmp(pm_metadata_at(metadata, i).key, key) == 0)

@@ -47,6 +47,8 @@ typedef struct {
     PmTimeRequest time;
     size_t sample;       /* if not 0, about this many of those threads are enough */
     GHashTable *storage; /* the PmStorage of events by name, where it is not PM_STORE_CELLS; may be NULL */
+    bool sums_suffice;   /* a loader may keep no cells by thread; see `only_sums` in PmValues */
+    bool links_paths;    /* call paths may be named as PM_LINK_MARK says */
     bool may_spill;      /* with pm_request_everything: the command copes with pm_values_spill */
     bool skip_damaged;
     bool one_run;                 /* a folder's files are of one run, whatever they say */

@@ -33,10 +33,29 @@ PmTrial *pm_trial_new(const char *origin, const PmRequest *request)
     trial->fields = PM_ALL_FIELDS;
     /* A thread without timers may show its work in samples. */
     trial->events = pm_events_new(request->kinds | PM_KIND_SAMPLE);
+    trial->events->link_paths = request->links_paths;
     trial->threads = g_array_new(false, false, sizeof(PmThread));
     trial->damaged = g_array_new(false, false, sizeof(PmThread));
     trial->missing = g_array_new(false, false, sizeof(PmRange));
     trial->extras = g_ptr_array_new_with_free_func(free_extras);
+    return trial;
+}
+
+PmTrial *pm_trial_new_like(const PmTrial *model, char *origin, PmMetadata *metadata)
+{
+    PmTrial *trial = g_new(PmTrial, 1);
+    *trial = (PmTrial){.detail = model->detail,
+                       .side = model->side,
+                       .fields = model->fields,
+                       .metadata = metadata,
+                       .metrics = g_array_ref(model->metrics),
+                       .events = model->events,
+                       .threads = g_array_ref(model->threads),
+                       .damaged = g_array_ref(model->damaged),
+                       .missing = g_array_ref(model->missing),
+                       .extras = g_ptr_array_ref(model->extras)};
+    trial->origin = origin;
+    trial->events->sharers++;
     return trial;
 }
 

@@ -64,6 +64,11 @@ typedef struct {
 } PmTrial;
 
 PmTrial *pm_trial_new(const char *origin, const PmRequest *request);
+
+/* For the many rows of a table: a trial with only a run time, which shares the metric and all that is empty
+ * with another such. It takes the last two over. */
+PmTrial *pm_trial_new_like(const PmTrial *model, char *origin, PmMetadata *metadata);
+
 void pm_trial_free(PmTrial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmTrial, pm_trial_free)
 

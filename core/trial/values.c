@@ -302,8 +302,12 @@ static void add_to_batch(PmCellSet *batch, const PmCellSet *row)
 static PmStorage storage_of(PmRowWriter *writer, uint32_t event)
 {
     while (writer->storage->len <= event) {
-        const char *name = pm_events_get(writer->values->events, writer->storage->len).name;
-        PmStorage storage = (PmStorage)GPOINTER_TO_INT(g_hash_table_lookup(writer->values->storage, name));
+        const PmValues *values = writer->values;
+        PmEvent next = pm_events_get(values->events, writer->storage->len);
+        PmStorage storage = !values->only_sums
+                                ? (PmStorage)GPOINTER_TO_INT(g_hash_table_lookup(values->storage, next.name))
+                            : next.kind == PM_KIND_FLAT ? PM_STORE_IN_REST
+                                                        : PM_STORE_SUM;
         g_array_append_val(writer->storage, storage);
     }
     return g_array_index(writer->storage, PmStorage, event);
@@ -439,7 +443,7 @@ void pm_row_writer_commit(PmRowWriter *writer, size_t thread)
 
     if (values->summed)
         add_to_batch(&writer->batch, row);
-    double rest = values->storage ? leave_out_cells(writer) / values->divisor : 0;
+    double rest = values->storage || values->only_sums ? leave_out_cells(writer) / values->divisor : 0;
     if (row->count)
         copy_fields(row, values->by_thread, values->divisor,
                     pm_row_writer_place(writer, thread, row->events, row->count));

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/base/limits.h"
 #include "core/trial/events.h"
 #include "core/trial/threads.h"
 
@@ -20,9 +21,6 @@ typedef enum {
 typedef unsigned PmFields;
 #define PM_FIELD(field) (1U << (field))
 #define PM_ALL_FIELDS (PM_FIELD(PM_FIELD_COUNT) - 1)
-
-/* Loaders refuse anything larger, so that no sum of squares can overflow. */
-#define PM_LARGEST_VALUE 1e100
 
 /* What is kept of an event. */
 typedef enum {
@@ -52,6 +50,7 @@ typedef struct {
 typedef struct PmValues {
     PmFields by_thread;  /* kept for each thread */
     PmFields summed;     /* kept as sums over the threads */
+    bool only_sums;      /* the rows have no cells, and all their time is in `rest` */
     double divisor;      /* of the exclusive and inclusive values that writers are given; 1 at first */
     GHashTable *storage; /* while rows are written: as in PmRequest, for the names in `events` */
     PmEvents *events;

@@ -21,7 +21,7 @@ double pm_seconds_in_unit(const char *unit)
         {"h|hr|hrs|hour|hours|stunden", 3600},
         {"day|days", 86400},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+    for (size_t i = 0; *unit && !g_ascii_isdigit(*unit) && i < G_N_ELEMENTS(units); i++)
         if (pm_word_index(unit, units[i].names) >= 0)
             return units[i].seconds;
     return 0;

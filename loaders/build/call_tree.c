@@ -218,7 +218,10 @@ static void add_derived_events(const PmCallTree *tree, Node *node, bool is_calle
         node->part = add_derived(events, PM_KIND_BELOW_MPI, PM_BELOW_MPI_MARK, "", node);
     if (caller) {
         bool by_routine = caller->parent == PM_NO_NODE || caller->path == PM_NO_EVENT;
-        const char *callers = pm_events_at(events, by_routine ? caller->routine : caller->path)->name;
+        uint32_t above = by_routine ? caller->routine : caller->path;
+        char link[sizeof PM_LINK_MARK + PM_WHOLE_TEXT_SIZE] = PM_LINK_MARK;
+        pm_format_whole(link + strlen(PM_LINK_MARK), above);
+        const char *callers = events->link_paths ? link : pm_events_at(events, above)->name;
         node->path = add_derived(events, PM_KIND_PATH, callers, PM_ARROW, node);
     } else if (is_called) {
         /* A root's flat event stands for its path, but cannot if the routine is called too. */

@@ -154,7 +154,7 @@ static void label_trial(PmTrial *trial, const PmTrialLocation *location, const P
     else if (loader->names_trials || (only_location && trial->detail > PM_DETAIL_RUN_TIME))
         trial->name = g_strdup(within);
     else
-        trial->name = g_strdup_printf("%s:%s", location->name, within);
+        trial->name = g_strconcat(location->name, ":", within, NULL);
     trial->format = trial->format ? trial->format : loader->name;
     /* A table's own column of that name comes first. */
     if (!loader->tabular || !pm_metadata_get(trial->metadata, "trial"))
@@ -290,7 +290,8 @@ static bool deliver(Walk *walk, size_t index, Loaded *loaded, GError **error)
         pm_masker_apply(walk->masker, trial);
         bool ok = check_detail(trial, reader->request, error) &&
                   pm_rewrite_trial(trial, walk->asked, error) && walk->visit(&trial, walk->data, error);
-        loaded->trials->pdata[i] = trial;
+        pm_trial_free(trial);
+        loaded->trials->pdata[i] = NULL;
         if (!ok)
             return false;
     }

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/number.h"
 #include "core/base/text.h"
 #include "loaders/build/builder_files.h"
 #include "loaders/build/call_graph.h"
 #include "loaders/build/module_group.h"
-#include "loaders/parse/number.h"
 
 enum {
     MOST_EVENTS = 64

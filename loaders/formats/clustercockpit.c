@@ -303,7 +303,7 @@ static void describe_job(PmTrialBuilder *builder, const json_t *job)
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         const json_t *value = json_object_get(job, keys[i]);
         pm_builder_describe(builder, g_str_equal(keys[i], "user") ? "username" : keys[i],
-                            json_is_number(value) ? pm_phrase("%.15g", json_number_value(value))
+                            json_is_number(value) ? pm_number_phrase(json_number_value(value))
                                                   : json_string_value(value));
     }
 }

@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "core/base/notes.h"
+#include "core/base/number.h"
 #include "loaders/build/builder_files.h"
 #include "loaders/build/call_graph.h"
 #include "loaders/parse/line_reader.h"
-#include "loaders/parse/number.h"
 
 /* Seconds and percentages are both rounded to two places. */
 #define ROUNDING 0.005

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/number.h"
 #include "core/base/text.h"
 #include "core/table/cell_text.h"
 #include "core/trial/values.h"
-#include "loaders/parse/number.h"
 
 #define DIGITS "0123456789"
 
@@ -275,6 +275,8 @@ const char *pm_cell_other_unit(const char *cell)
 
 bool pm_cell_is_not_finite(const char *cell)
 {
+    if (g_ascii_isalpha(*cell) && !strchr("iInN", *cell))
+        return false;
     char *end;
     double number = g_ascii_strtod(cell, &end);
     return !*end && !(fabs(number) <= PM_LARGEST_VALUE);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/memo.h"
 #include "core/base/notes.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
@@ -340,13 +341,18 @@ bool pm_csv_has_statistics(const PmCsvReader *csv)
     return false;
 }
 
-bool pm_is_summary_label(const char *cell)
+static bool find_summary_word(const char *cell)
 {
-    if (!g_ascii_isalpha(*cell))
-        return false;
     bool is_punctuated = g_str_has_suffix(cell, ".") || g_str_has_suffix(cell, ":");
     g_autofree char *word = g_strndup(cell, strlen(cell) - is_punctuated);
     return pm_word_index(word, SUMMARY_WORDS) >= 0;
+}
+
+static PM_DEFINE_MEMO(bool, is_summary_word, find_summary_word)
+
+    bool pm_is_summary_label(const char *cell)
+{
+    return g_ascii_isalpha(*cell) && is_summary_word(cell);
 }
 
 bool pm_csv_skips_labelled_row(const PmCsvReader *csv, int rank, int required)

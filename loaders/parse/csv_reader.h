@@ -2,11 +2,11 @@
  * The CSV loaders and metadata files use it. */
 #pragma once
 
+#include "core/base/number.h"
 #include "core/trial/threads.h"
 #include "loaders/io/stream.h"
 #include "loaders/parse/cell_number.h"
 #include "loaders/parse/csv_dialect.h"
-#include "loaders/parse/number.h"
 
 /* Of a table whose columns become metadata, and of a trial in a metadata file. */
 #define PM_MOST_KEYS 10000

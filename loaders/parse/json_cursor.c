@@ -1,8 +1,8 @@
 #include "loaders/parse/json_cursor.h"
 
 #include "core/base/limits.h"
+#include "core/base/number.h"
 #include "core/base/text.h"
-#include "loaders/parse/number.h"
 
 enum {
     FIRST_PEEK = 1 << 12,

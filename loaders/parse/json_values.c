@@ -114,7 +114,7 @@ GArray *pm_json_values_read(const PmSource *source, bool may_be_cut, bool skip_d
 const char *pm_json_cell(const json_t *value)
 {
     if (json_is_number(value))
-        return pm_phrase("%.15g", json_number_value(value));
+        return pm_number_phrase(json_number_value(value));
     if (json_is_boolean(value))
         return pm_intern(json_is_true(value) ? "true" : "false");
     return pm_intern(json_is_null(value) ? "" : json_string_value(value));

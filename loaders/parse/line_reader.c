@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "loaders/parse/number.h"
+#include "core/base/number.h"
 
 void pm_line_reader_clear(PmLineReader *reader)
 {

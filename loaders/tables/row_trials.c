@@ -74,6 +74,9 @@ static Quantity read_count(const Reader *reader, size_t factor, size_t row)
 {
     Quantity count = {column_at(reader, reader->table->count.factors[factor]), PM_CELL_NUMBER, 1};
     const char *cell = pm_grid_cell(count.column, row);
+    if (*cell != '0' && pm_cell_number(cell, count.column->mark, &count.number) == PM_CELL_NUMBER)
+        return count;
+    count.number = 1;
     bool left_out = pm_word_index(cell, "|0|-|null|none") >= 0;
     if (!is_serial_label(cell) && !(left_out && (factor || has_cell(reader, row, is_serial_label))))
         count.kind = pm_cell_count(cell, count.column->mark, &count.number);
@@ -152,12 +155,20 @@ static bool check_quantity(const Reader *reader, Quantity quantity, size_t row, 
 static PmTableRun *make_run(Reader *reader, size_t row, double count, double value)
 {
     PmTableRun *run = g_new(PmTableRun, 1);
-    *run = (PmTableRun){pm_grid_row(reader->grid, row)->line, count, value, pm_metadata_new(), NULL,
+    *run = (PmTableRun){pm_grid_row(reader->grid, row)->line,
+                        count,
+                        value,
+                        g_array_sized_new(false, false, sizeof(PmPair), reader->grid->columns->len + 4),
+                        NULL,
                         measure_of_row(reader, row)};
     for (size_t i = 0; i < reader->grid->columns->len; i++) {
         const PmGridColumn *column = pm_grid_column(reader->grid, i);
         const char *cell = pm_grid_cell(column, row);
-        g_autofree char *plain = cell[strspn(cell, G_CSET_DIGITS)] ? pm_cell_plain(cell, column->mark) : NULL;
+        bool is_plain = !cell[strspn(cell, column->mark == '.' || column->mark == PM_MARK_NO_COMMA_SEEN
+                                               ? G_CSET_DIGITS "."
+                                               : G_CSET_DIGITS)];
+        g_autofree char *plain =
+            !is_plain && !g_ascii_isalpha(*cell) ? pm_cell_plain(cell, column->mark) : NULL;
         if (*cell && (column != reader->table->survey->units || pm_seconds_in_unit(cell) == 0))
             pm_metadata_put(run->metadata, (PmPair){reader->keys[i], plain ? pm_intern(plain) : cell});
     }
@@ -234,7 +245,7 @@ static bool read_row(Reader *reader, size_t row, GError **error)
                 reader->grid->path, line, cell);
         count *= used[i].kind == PM_CELL_NUMBER ? used[i].number : 0;
         lacks_number |= is_text(used[i], row);
-        is_serial |= is_serial_label(cell);
+        is_serial |= !g_ascii_isdigit(*cell) && is_serial_label(cell);
     }
     const char *failure = failure_in(reader, row);
     if (failure)
@@ -326,32 +337,46 @@ static PmTrial *trial_with_phases(const Reader *reader, const PmTableRun *run, c
     return trial;
 }
 
+static PmTrial *trial_of_time(const Reader *reader, const PmTableRun *run, char *origin, GPtrArray *trials)
+{
+    const PmTrial *before = trials->len ? trials->pdata[trials->len - 1] : NULL;
+    bool is_like = before && before->detail == PM_DETAIL_RUN_TIME &&
+                   pm_trial_metric(before, 0)->name == run->measure.name &&
+                   pm_trial_metric(before, 0)->kind == run->measure.kind;
+    PmTrial *trial = is_like ? pm_trial_new_like(before, origin, g_array_ref(run->metadata))
+                             : pm_trial_new(origin, reader->request);
+    if (!is_like) {
+        g_free(origin);
+        trial->detail = PM_DETAIL_RUN_TIME;
+        pm_trial_add_metric(trial, run->measure.name, run->measure.kind);
+    }
+    g_ptr_array_add(trials, trial);
+    return trial;
+}
+
 static bool add_trial(const Reader *reader, const PmTableRun *run, const char *table, GPtrArray *trials,
                       GError **error)
 {
     const PmRequest *request = reader->request;
     const PmTableRuns *runs = reader->table;
-    g_autofree char *origin = g_strdup_printf("%s:%zu", reader->grid->path, run->line);
+    char line[PM_WHOLE_TEXT_SIZE];
+    pm_format_whole(line, run->line);
+    g_autofree char *origin = g_strconcat(reader->grid->path, ":", line, NULL);
     /* What is stored or exported keeps its phases as metadata. */
     bool with_events = run->phases && run->value > 0 && pm_request_event_use(request) != PM_EVENTS_UNUSED &&
                        !request->all_metrics && request->statistics_suffice && !request->metric;
-    PmTrial *trial =
-        with_events ? trial_with_phases(reader, run, origin, trials, error) : pm_trial_new(origin, request);
+    PmTrial *trial = with_events ? trial_with_phases(reader, run, origin, trials, error)
+                                 : trial_of_time(reader, run, g_steal_pointer(&origin), trials);
     if (!trial)
         return false;
-    if (!with_events) {
-        trial->detail = PM_DETAIL_RUN_TIME;
-        pm_trial_add_metric(trial, run->measure.name, run->measure.kind);
-        g_ptr_array_add(trials, trial);
-    }
     bool counts_by_name = !runs->count_name && request->count_column;
-    trial->name = counts_by_name ? NULL : g_strdup_printf("%zu", run->line);
+    trial->name = counts_by_name ? NULL : g_strdup(line);
     trial->cores = run->count;
     trial->run_time = run->value;
     trial->count_name = runs->count_name;
-    PmMetadata *metadata =
-        g_array_append_vals(g_array_set_size(trial->metadata, 0), run->metadata->data, run->metadata->len);
-    set_unless_column(metadata, "cores", pm_phrase("%.15g", run->count));
+    g_array_unref(trial->metadata);
+    PmMetadata *metadata = trial->metadata = g_array_ref(run->metadata);
+    set_unless_column(metadata, "cores", pm_number_phrase(run->count));
     if (runs->count.nodes >= 0)
         set_unless_column(metadata, "nodes", pm_metadata_get(metadata, reader->keys[runs->count.nodes]));
     const char *ranks =
@@ -361,7 +386,7 @@ static bool add_trial(const Reader *reader, const PmTableRun *run, const char *t
         ranks && pm_cell_count(ranks, '.', &number) == PM_CELL_NUMBER && number >= 1 && number <= G_MAXINT
             ? (size_t)number
             : 0;
-    set_unless_column(metadata, "ranks", trial->ranks ? pm_phrase("%zu", trial->ranks) : NULL);
+    set_unless_column(metadata, "ranks", trial->ranks ? pm_number_phrase((double)trial->ranks) : NULL);
     set_unless_column(metadata, "file", reader->grid->path);
     set_unless_column(metadata, "table", table);
     set_unless_column(metadata, "variant", reader->any_serial ? "parallel" : NULL);
@@ -402,10 +427,17 @@ bool pm_table_runs_add_trials(PmTableRuns *runs, const char *table, GPtrArray *t
     pm_join_parts_of_runs(read, &metric, runs->request);
     /* The file of one job that failed must not end the study, which names it. */
     const GPtrArray *kept = read->len || runs->request->all_metrics ? read : failed;
-    for (size_t i = 0; i < kept->len; i++)
-        if (!add_trial(&reader, kept->pdata[i], table, trials, error))
+    bool shares_lines = trials->len > 0;
+    for (size_t i = 0, line = 0; i < kept->len; i++) {
+        PmTableRun *run = kept->pdata[i];
+        shares_lines |= run->line <= line;
+        line = run->line;
+        if (!add_trial(&reader, run, table, trials, error))
             return false;
-    make_names_distinct(trials);
+        pm_table_run_free(g_steal_pointer(&kept->pdata[i]));
+    }
+    if (shares_lines)
+        make_names_distinct(trials);
     if (runs->measure.kind != PM_METRIC_COUNTER && runs->measure.seconds_a_unit != 0 &&
         runs->measure.seconds_a_unit != 1 && runs->measure.seconds_a_unit == pm_unit_around(runs->grid) &&
         pm_time_unit(runs->measure.name) == 0)

@@ -16,6 +16,8 @@ typedef struct {
 
 void pm_table_run_free(PmTableRun *run)
 {
+    if (!run)
+        return;
     g_array_unref(run->metadata);
     g_clear_pointer(&run->phases, g_array_unref);
     g_free(run);
@@ -31,7 +33,7 @@ static PmGrouping *grouping_by(const GPtrArray *all, const char *key)
     g_autofree const char **values = g_new(const char *, all->len + 1);
     for (size_t row = 0; row < all->len; row++)
         values[row] =
-            key ? value_in(all, row, key) : pm_phrase("%.17g", ((PmTableRun *)all->pdata[row])->count);
+            key ? value_in(all, row, key) : pm_number_phrase(((PmTableRun *)all->pdata[row])->count);
     return pm_grouping_of_texts(values, all->len);
 }
 
@@ -114,10 +116,23 @@ static bool holds_ranks(const GPtrArray *all, const char *key)
     return least <= 1 && most > least && g_hash_table_size(met) == most - least + 1;
 }
 
+static bool has_total(const Parts *parts)
+{
+    for (size_t row = 0; row < parts->all->len; row++) {
+        const char *value = value_in(parts->all, row, parts->key);
+        if (value && (!row || value != value_in(parts->all, row - 1, parts->key)) &&
+            pm_has_word(value, TOTAL_WORDS))
+            return true;
+    }
+    return false;
+}
+
 /* Under any name, a key holds phases if its rows called total are about the sum of its others. */
 static bool holds_phases(const Parts *parts)
 {
     double totals = 0, others = 0;
+    if (pm_key_kind(parts->key) != PM_KEY_PHASE && !has_total(parts))
+        return false;
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
     for (size_t row = 0; row < parts->all->len; row++) {
         const PmTableRun *read = parts->all->pdata[row];

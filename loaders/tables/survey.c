@@ -30,6 +30,12 @@ static PmSurveyColumn survey_column(PmGridColumn *source)
     for (size_t row = 0; row < rows; row++) {
         const char *cell = pm_grid_cell(source, row);
         double number = NAN;
+        if (g_ascii_isalpha(*cell) && !strchr(cell, '=')) {
+            column.numeric += pm_cell_is_not_finite(cell);
+            column.texts++;
+            column.numbers[row] = NAN;
+            continue;
+        }
         bool is_plain = pm_cell_number(pm_cell_after_label(cell), mark, &number) == PM_CELL_NUMBER;
         bool is_duration =
             !is_plain && pm_cell_seconds(pm_cell_after_label(cell), mark, 1, &number) == PM_CELL_NUMBER;

@@ -23,7 +23,7 @@ static void clean_cells(PmGrid *grid)
         column->name = pm_intern(name + (i == 0 && *name == '#' && g_ascii_isalpha(name[1])));
         for (size_t row = 0; row < grid->rows->len; row++) {
             const char *cell = pm_grid_cell(column, row);
-            if (!cell[strspn(cell, "0123456789.")])
+            if (!cell[strspn(cell, "0123456789.")] || (g_ascii_isalpha(*cell) && !strchr(cell, '=')))
                 continue;
             g_autofree char *spread = NULL;
             g_autofree char *bare = pm_cell_bare(pm_cell_unguard(cell), &spread);

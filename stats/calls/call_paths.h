@@ -1,12 +1,23 @@
 /* A trial's call paths and roots as means over its threads. Their exclusive values hold its time once. */
 #pragma once
 
+#include "core/base/numbering.h"
 #include "core/view/view.h"
 
-typedef struct {
-    char *name;
-    const char **frames; /* interned; the outermost first */
+/* Frames in a row, as the last of them and those before it. Equal rows are one object. */
+typedef struct PmFrames {
+    const struct PmFrames *head; /* NULL if there is one frame */
+    const char *leaf;            /* interned */
     size_t length;
+    bool recurs;             /* the leaf is in the head too */
+    struct PmCallPath *path; /* NULL if they are no path, but only start one */
+} PmFrames;
+
+typedef struct PmCallPath {
+    const PmFrames *frames;
+    const PmFrames
+        *tail; /* without the first frame, if the path may be cut and its callees be recorded under that */
+    uint32_t event;                     /* that names it, or PM_NO_EVENT */
     const char *category;               /* NULL if the input has no row for its routine */
     double calls, exclusive, inclusive; /* NAN if not known */
     bool encloses_nothing;              /* a routine in a phase, whose callees are listed beside it */
@@ -21,7 +32,9 @@ typedef enum {
 
 typedef struct {
     GPtrArray *list; /* in an order that depends on the data alone */
-    GHashTable *by_name;
+    GPtrArray *all_frames;
+    PmNumbering frame_numbers;  /* by head and leaf */
+    GHashTable *routines;       /* the set of their leaves */
     GHashTable *flat_inclusive; /* a double for each interned name of a timer */
     PmPathsKind kind;
     size_t longest;
@@ -36,13 +49,5 @@ PmCallPaths *pm_call_paths_new(PmTrial *trial, const PmSelection *selection, GEr
 void pm_call_paths_free(PmCallPaths *paths);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmCallPaths, pm_call_paths_free)
 
-/* The name of the path without its last frame, whose callees it is one of. "" for a root. */
-char *pm_call_path_head(const PmCallPath *path);
-
-/* The name without the first frame, if the callees of the path may be recorded under that; else NULL. */
-const char *pm_call_path_tail(const PmCallPaths *paths, const PmCallPath *path);
-
-static inline const char *pm_call_path_leaf(const PmCallPath *path)
-{
-    return path->frames[path->length - 1];
-}
+/* "a => b". */
+char *pm_frames_name(const PmFrames *frames);

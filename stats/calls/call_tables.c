@@ -48,14 +48,12 @@ static bool is_listed(const Listing *listing, const PmCallNode *node, size_t dep
 static void put_row(Listing *listing, Pending row, const char *name, const double *values, const char *note)
 {
     PmTable *table = listing->table;
-    const char *above = row.parent ? pm_table_text_at(table, row.parent - 1, "path") : NULL;
-    g_autofree char *path = above ? g_strconcat(above, " => ", name, NULL) : g_strdup(name);
     pm_table_put(table, (double)pm_table_height(table) + 1, row.parent ? (double)row.parent : NAN,
                  (double)row.depth);
     pm_table_text(table, name);
     pm_table_numbers(table, values, 5);
     pm_table_text(table, note);
-    pm_table_text(table, path);
+    pm_table_text(table, name);
     pm_table_text(table, row.kind == NODE_ITSELF && row.node->path ? row.node->path->category : NULL);
 }
 
@@ -122,7 +120,9 @@ static PmTable *list_tree(const PmPathTree *tree, const char *name, Listing list
     pm_table_columns(table, PM_NUMBER, "node,parent,depth");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, VALUE_COLUMNS ",hot");
-    pm_table_columns(table, PM_TEXT, "note,path,category");
+    pm_table_columns(table, PM_TEXT, "note");
+    pm_table_add_column(table, (PmColumn){"path", PM_TEXT, .parents = "parent"});
+    pm_table_columns(table, PM_TEXT, "category");
     for (push_children(&listing, tree->nodes->pdata[0], 0, 0); pending->len;) {
         Pending row = g_array_index(pending, Pending, pending->len - 1);
         g_array_set_size(pending, pending->len - 1);
@@ -178,7 +178,7 @@ static GArray *collect_calls(const PmPathTree *tree)
         if (!path)
             continue;
         bool overlaps = pm_call_node_recurs(node) || path->encloses_nothing;
-        Call call = {.caller = path->length > 1 ? path->frames[path->length - 2] : NULL,
+        Call call = {.caller = path->frames->head ? path->frames->head->leaf : NULL,
                      .callee = node->name,
                      .calls = path->calls,
                      .exclusive = path->exclusive,

@@ -14,28 +14,27 @@
 /* The vertices are the roots' group, 0, then the other groups, then the paths. */
 typedef struct {
     const PmCallPaths *paths;
-    GPtrArray *heads; /* by group */
-    GHashTable *group_named;
+    GPtrArray *heads; /* the PmFrames of each group */
+    GHashTable *group_of_head;
     size_t *above, *below; /* by path: its group, and that of its callees or 0 */
     GArray *edges;
 } Graph;
 
-static size_t find_group(const Graph *graph, const char *head)
+static size_t find_group(const Graph *graph, const PmFrames *head)
 {
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(graph->group_named, head));
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(graph->group_of_head, head));
 }
 
 static void form_groups(Graph *graph)
 {
     g_ptr_array_add(graph->heads, NULL);
     for (size_t i = 0; i < graph->paths->list->len; i++) {
-        const PmCallPath *path = graph->paths->list->pdata[i];
-        g_autofree char *head = pm_call_path_head(path);
-        graph->above[i] = path->length > 1 ? find_group(graph, head) : 0;
-        if (path->length > 1 && !graph->above[i]) {
+        const PmFrames *head = ((PmCallPath *)graph->paths->list->pdata[i])->frames->head;
+        graph->above[i] = find_group(graph, head);
+        if (head && !graph->above[i]) {
             graph->above[i] = graph->heads->len;
-            g_hash_table_insert(graph->group_named, head, GSIZE_TO_POINTER(graph->above[i]));
-            g_ptr_array_add(graph->heads, g_steal_pointer(&head));
+            g_hash_table_insert(graph->group_of_head, (void *)head, GSIZE_TO_POINTER(graph->above[i]));
+            g_ptr_array_add(graph->heads, (void *)head);
         }
     }
 }
@@ -53,15 +52,12 @@ static void connect_groups(Graph *graph)
     g_autofree bool *claimed = g_new0(bool, graph->heads->len);
     for (size_t i = 0; i < list->len; i++) {
         const PmCallPath *path = list->pdata[i];
-        const char *tail = pm_call_path_tail(graph->paths, path);
-        graph->below[i] = find_group(graph, tail ? tail : path->name);
+        graph->below[i] = find_group(graph, path->tail ? path->tail : path->frames);
         claimed[graph->below[i]] |= may_have_called(path);
     }
     for (size_t i = 0; i < list->len; i++) {
         const PmCallPath *path = list->pdata[i];
-        const char *tail = pm_call_path_tail(graph->paths, path);
-        if (!may_have_called(path) &&
-            (claimed[graph->below[i]] || (tail && g_hash_table_contains(graph->paths->by_name, tail))))
+        if (!may_have_called(path) && (claimed[graph->below[i]] || (path->tail && path->tail->path)))
             graph->below[i] = 0;
         PmEdge edges[] = {{graph->above[i], graph->heads->len + i}, {graph->heads->len + i, graph->below[i]}};
         g_array_append_vals(graph->edges, edges, graph->below[i] ? 2 : 1);
@@ -95,14 +91,15 @@ static void grow(PmPathTree *tree, const Graph *graph)
         if (vertex >= groups) {
             const PmCallPath *path = graph->paths->list->pdata[vertex - groups];
             size_t below = graph->below[vertex - groups];
-            PmCallNode *node = node_of[vertex] = add_node(tree, node_of[dominator], pm_call_path_leaf(path));
+            PmCallNode *node = node_of[vertex] = add_node(tree, node_of[dominator], path->frames->leaf);
             node->path = path;
             node->on_cycle = dominators->component[vertex] == dominators->component[dominator];
             node->shared = below && dominators->dominator[below] < groups;
         } else if (dominator >= groups) {
             node_of[vertex] = node_of[dominator];
         } else {
-            g_autofree char *name = g_strconcat("... => ", graph->heads->pdata[vertex], NULL);
+            g_autofree char *head = pm_frames_name(graph->heads->pdata[vertex]),
+                            *name = g_strconcat("... => ", head, NULL);
             node_of[vertex] = add_node(tree, node_of[dominator], pm_intern(name));
         }
     }
@@ -133,7 +130,7 @@ static void measure(PmCallNode *node)
     if (!path || node->on_cycle || path->encloses_nothing || isnan(path->inclusive))
         return;
     /* A root that is also called has only a difference for a value, which recursion makes too small. */
-    if (path->length > 1 || path->inclusive > node->listed)
+    if (path->frames->head || path->inclusive > node->listed)
         node->inclusive = path->inclusive;
 }
 
@@ -150,12 +147,12 @@ static void mark_hot_path(PmCallNode *node)
 
 PmPathTree *pm_path_tree_new(const PmCallPaths *paths)
 {
-    g_autoptr(GPtrArray) heads = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) group_named = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) heads = g_ptr_array_new();
+    g_autoptr(GHashTable) group_of_head = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(PmEdge));
     g_autofree size_t *above = g_new0(size_t, paths->list->len);
     g_autofree size_t *below = g_new0(size_t, paths->list->len);
-    Graph graph = {paths, heads, group_named, above, below, edges};
+    Graph graph = {paths, heads, group_of_head, above, below, edges};
     form_groups(&graph);
     connect_groups(&graph);
 
@@ -221,7 +218,7 @@ void pm_path_tree_explain(const PmPathTree *tree, bool listed)
     for (size_t i = 1; i < tree->nodes->len; i++) {
         const PmCallNode *node = tree->nodes->pdata[i];
         junctions += !node->path;
-        unmeasured |= node->path && node->shared && node->path->length > 1 && isnan(node->path->inclusive);
+        unmeasured |= node->path && node->shared && node->path->frames->head && isnan(node->path->inclusive);
     }
     if (unmeasured)
         pm_warn("the paths are cut and have no inclusive values; those shown leave out what shared routines "
@@ -240,8 +237,5 @@ void pm_path_tree_explain(const PmPathTree *tree, bool listed)
 
 bool pm_call_node_recurs(const PmCallNode *node)
 {
-    for (size_t i = 0; node->path && i + 1 < node->path->length; i++)
-        if (node->path->frames[i] == pm_call_path_leaf(node->path))
-            return true;
-    return node->on_cycle;
+    return (node->path && node->path->frames->recurs) || node->on_cycle;
 }

@@ -25,20 +25,20 @@ typedef struct {
 
 static Collection start_collection(size_t rows)
 {
-    return (Collection){g_ptr_array_new_with_free_func(free_key_column),
-                        g_hash_table_new(g_str_hash, g_str_equal), rows};
+    return (Collection){g_ptr_array_new_with_free_func(free_key_column), g_hash_table_new(NULL, NULL), rows};
 }
 
+/* Both texts are interned. */
 static void collect(const Collection *collection, size_t row, const char *key, const char *value)
 {
     PmMetadataColumn *key_column = g_hash_table_lookup(collection->by_key, key);
     if (!key_column) {
         key_column = g_new(PmMetadataColumn, 1);
-        *key_column = (PmMetadataColumn){pm_intern(key), g_new0(const char *, collection->rows)};
+        *key_column = (PmMetadataColumn){key, g_new0(const char *, collection->rows)};
         g_hash_table_insert(collection->by_key, (void *)key_column->key, key_column);
         g_ptr_array_add(collection->key_columns, key_column);
     }
-    key_column->values[row] = *value ? pm_intern(value) : NULL;
+    key_column->values[row] = *value ? value : NULL;
 }
 
 static void pack_pair(GString *packed, const char *key, const char *value)
@@ -95,7 +95,7 @@ GPtrArray *pm_thread_metadata_columns(const PmTrial *trial)
     for (size_t t = 0; t < trial->share.total; t++, key++) {
         while (*key) {
             const char *value = key + strlen(key) + 1;
-            collect(&collection, t, key, value);
+            collect(&collection, t, pm_intern(key), pm_intern(value));
             key = value + strlen(value) + 1;
         }
     }

@@ -76,9 +76,15 @@ static double *numbers_of(const PmParameter *parameter, size_t n_runs)
     for (size_t r = 0; r < n_runs; r++) {
         const char *value = parameter->values[r];
         numbers[r] = NAN;
-        if (!value || pm_word_index(value, "-|--|n/a|na|nan|null|none") >= 0 ||
-            pm_text_to_number(value, &numbers[r]))
+        if (r && value == parameter->values[r - 1]) {
+            numbers[r] = numbers[r - 1];
             continue;
+        }
+        if (!value || pm_text_to_number(value, &numbers[r]) ||
+            pm_word_index(value, "-|--|n/a|na|nan|null|none") >= 0) {
+            numbers[r] = value && strpbrk(value, G_CSET_DIGITS) ? numbers[r] : NAN;
+            continue;
+        }
         if (!pm_key_is_size(parameter->kind) || isnan(numbers[r] = pm_size_number(value)))
             return NULL;
     }
@@ -128,7 +134,7 @@ PmParameter *pm_parameters_add(GPtrArray *parameters, const char *key, PmKeyKind
     parameter->reason = parameter->kind == PM_KEY_OTHER ? "nothing suggests another role" : BY_NAME;
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
     for (size_t r = 0; r < n_runs; r++)
-        if (values[r])
+        if (values[r] && (!r || values[r] != values[r - 1]))
             g_hash_table_add(met, (void *)values[r]);
     parameter->distinct = g_hash_table_size(met);
     if (g_hash_table_contains(met, pm_intern(PM_JOINED_PARTS))) {
@@ -144,8 +150,18 @@ PmParameter *pm_parameters_add_numbers(GPtrArray *parameters, const char *key, P
 {
     const char **values = g_new(const char *, n_runs + 1);
     for (size_t r = 0; r < n_runs; r++)
-        values[r] = isfinite(numbers[r]) ? pm_phrase("%.15g", numbers[r]) : NULL;
+        values[r] = isfinite(numbers[r]) ? pm_number_phrase(numbers[r]) : NULL;
     return pm_parameters_add(parameters, key, kind, values, n_runs);
+}
+
+const char *pm_parameter_label(const PmParameter *parameter, size_t run)
+{
+    char label[128];
+    const char *value = parameter->values[run];
+    if (strlen(parameter->key) + strlen(value) + 2 > sizeof label)
+        return pm_phrase("%s=%s", parameter->key, value);
+    stpcpy(stpcpy(stpcpy(label, parameter->key), "="), value);
+    return pm_intern(label);
 }
 
 PmParameter *pm_parameters_find(const GPtrArray *parameters, const char *key)

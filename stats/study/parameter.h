@@ -56,6 +56,9 @@ PmParameter *pm_parameters_add_numbers(GPtrArray *parameters, const char *key, P
 bool pm_parameters_finish_roles(const GPtrArray *parameters, const PmMetadata *roles, size_t n_runs,
                                 GError **error);
 
+/* "key=value" for a run that has a value; interned. */
+const char *pm_parameter_label(const PmParameter *parameter, size_t run);
+
 /* In any letter case; NULL if there is none. */
 PmParameter *pm_parameters_find(const GPtrArray *parameters, const char *key);
 

@@ -14,17 +14,15 @@ void pm_parting_init(PmParting *parting, PmStudy *study)
                            .labels = g_ptr_array_new_with_free_func(g_free),
                            .second_labels = g_ptr_array_new_with_free_func(g_free),
                            .size_check = pm_size_check(study)};
-    g_autofree const char **counts = pm_parting_new_labels(parting);
     parting->design.logs = g_new(double, n_runs + 1);
     parting->design.counts = g_new(double, n_runs + 1);
     for (size_t r = 0; r < n_runs; r++) {
-        counts[r] = pm_phrase("%.17g", pm_parting_run(parting, r)->count);
         parting->design.counts[r] = pm_parting_run(parting, r)->count;
         parting->design.logs[r] = log(pm_parting_run(parting, r)->value);
     }
     parting->design.series = pm_grouping_new(n_runs);
-    parting->design.points = pm_grouping_of_texts(counts, n_runs);
-    parting->settings = pm_grouping_of_texts(counts, n_runs);
+    parting->design.points = pm_grouping_of_numbers(parting->design.counts, n_runs);
+    parting->settings = pm_grouping_of_numbers(parting->design.counts, n_runs);
 }
 
 void pm_parting_clear(PmParting *parting)
@@ -111,7 +109,7 @@ const char **pm_parting_labels(const PmParting *parting, const PmParameter *para
         else if (value && !(ignores_serial && pm_names_serial_version(value)))
             labels[r] = simplify ? simplify(value, pm_parting_run(parting, r))
                         : parameter->numbers || pm_word_index(value, "true|false|yes|no|on|off") >= 0
-                            ? pm_phrase("%s=%s", parameter->key, value)
+                            ? pm_parameter_label(parameter, r)
                             : value;
         first = first || goes_with_revision ? first : labels[r];
     }

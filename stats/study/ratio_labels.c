@@ -193,7 +193,8 @@ void pm_label_by_ratio(const PmStudy *study, PmParameter *parameter, PmSizeCheck
 {
     size_t count = indices->len;
     g_autofree Item *items = g_new(Item, count);
-    g_autofree const char **count_texts = g_new(const char *, count), **second = g_new0(const char *, count);
+    g_autofree double *counts_of_runs = g_new(double, count);
+    g_autofree const char **second = g_new0(const char *, count);
     const char **chosen = g_new(const char *, count);
     g_autoptr(GPtrArray) ways = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(ways, chosen);
@@ -203,9 +204,8 @@ void pm_label_by_ratio(const PmStudy *study, PmParameter *parameter, PmSizeCheck
         const PmRunSummary *run = study->runs->pdata[r];
         items[i] = (Item){i, run->count, parameter->numbers[r], 0, pm_metric_cost(&run->metric, run->time)};
         all_known &= items[i].number >= 0;
-        count_texts[i] = pm_phrase("%.17g", run->count);
-        chosen[i] =
-            isnan(items[i].number) ? pm_intern("") : pm_phrase("%s=%s", parameter->key, parameter->values[r]);
+        counts_of_runs[i] = run->count;
+        chosen[i] = isnan(items[i].number) ? pm_intern("") : pm_parameter_label(parameter, r);
     }
     Course course = all_known ? course_of(items, count, parameter->kind, check) : IRREGULAR;
     parameter->is_in_doubt |= course == DENIED;
@@ -221,7 +221,7 @@ void pm_label_by_ratio(const PmStudy *study, PmParameter *parameter, PmSizeCheck
         fewest = MIN(fewest, distinct);
     }
     if (ways->len > 1 && pm_key_is_size(parameter->kind)) {
-        g_autoptr(PmGrouping) counts = pm_grouping_of_texts(count_texts, count);
+        g_autoptr(PmGrouping) counts = pm_grouping_of_numbers(counts_of_runs, count);
         join_lone_runs(ways, counts, chosen, second);
     }
     for (size_t i = 0; i < count; i++) {

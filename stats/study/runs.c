@@ -227,10 +227,14 @@ const char **pm_runs_experiments(const GPtrArray *runs)
     const char **names = g_new(const char *, runs->len + 1);
     for (size_t r = 0; r < runs->len; r++) {
         PmAddress address = ((PmRunSummary *)runs->pdata[r])->address;
+        if (!needs_app && g_hash_table_size(app_of) < 2) {
+            names[r] = r ? names[0] : pm_intern("");
+            continue;
+        }
         g_autofree char *name = needs_app && address.app
                                     ? g_strconcat(address.app, "/", address.experiment, NULL)
                                     : g_strdup(address.experiment ? address.experiment : "files");
-        names[r] = pm_intern(needs_app || g_hash_table_size(app_of) > 1 ? name : "");
+        names[r] = pm_intern(name);
     }
     return names;
 }

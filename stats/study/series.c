@@ -3,16 +3,20 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/numbering.h"
 #include "core/base/text.h"
 
+/* The runs of one series at one count. */
 typedef struct {
-    PmRunSummary *run;
     GPtrArray *values; /* of the series' keys */
+    double count;
+    GPtrArray *runs;
 } Member;
 
 static void clear_member(void *member)
 {
     g_ptr_array_unref(((Member *)member)->values);
+    g_ptr_array_unref(((Member *)member)->runs);
 }
 
 static int compare_series_of(const Member *left, const Member *right)
@@ -37,7 +41,7 @@ static int by_series_and_count(const void *a, const void *b)
 {
     const Member *left = a, *right = b;
     int order = compare_series_of(left, right);
-    return order ? order : (left->run->count > right->run->count) - (left->run->count < right->run->count);
+    return order ? order : (left->count > right->count) - (left->count < right->count);
 }
 
 static void free_point(void *data)
@@ -72,26 +76,34 @@ static PmSeries *add_series(GPtrArray *all_series, GPtrArray *values)
     return series;
 }
 
-/* Returns how many of the members are repeats of the first. */
-static size_t add_point(PmSeries *series, const Member *members, size_t count)
+static void add_point(PmSeries *series, const Member *member)
 {
     PmPoint *point = g_new(PmPoint, 1);
-    *point = (PmPoint){.count = members->run->count, .repeats = g_ptr_array_new(), .runs = g_ptr_array_new()};
-    for (size_t i = 0; i < count && by_series_and_count(members, members + i) == 0; i++) {
-        g_ptr_array_add(point->repeats, members[i].run);
-        g_ptr_array_add(series->runs, members[i].run);
-    }
+    *point = (PmPoint){
+        .count = member->count, .repeats = g_ptr_array_ref(member->runs), .runs = g_ptr_array_new()};
+    for (size_t i = 0; i < member->runs->len; i++)
+        g_ptr_array_add(series->runs, member->runs->pdata[i]);
     g_ptr_array_add(series->points, point);
     series->baseline = series->points->pdata[0];
-    return point->repeats->len;
 }
 
-static Member new_member(const GPtrArray *runs, const GPtrArray *labels, size_t run)
+typedef union {
+    void *label;
+    double count;
+} KeyPart;
+
+/* The key is the labels of a series, and then the count. */
+static void add_to_member(GArray *members, PmNumbering *places, const KeyPart *key, size_t n_labels,
+                          PmRunSummary *run)
 {
-    Member member = {runs->pdata[run], g_ptr_array_new()};
-    for (size_t k = 0; k < labels->len; k++)
-        g_ptr_array_add(member.values, ((void **)labels->pdata[k])[run]);
-    return member;
+    uint32_t place = pm_numbering_add(places, key, (n_labels + 1) * sizeof *key);
+    if (place == members->len) {
+        Member member = {g_ptr_array_new(), run->count, g_ptr_array_new()};
+        for (size_t k = 0; k < n_labels; k++)
+            g_ptr_array_add(member.values, key[k].label);
+        g_array_append_val(members, member);
+    }
+    g_ptr_array_add(g_array_index(members, Member, place).runs, run);
 }
 
 GPtrArray *pm_series_group(const GPtrArray *runs, const GPtrArray *labels)
@@ -103,27 +115,32 @@ GPtrArray *pm_series_group_crossing(const GPtrArray *runs, const GPtrArray *labe
 {
     g_autoptr(GArray) members = g_array_new(false, false, sizeof(Member));
     g_array_set_clear_func(members, clear_member);
+    g_auto(PmNumbering) places = {0};
+    g_autofree KeyPart *key = g_new0(KeyPart, labels->len + 1);
     for (size_t r = 0; r < runs->len; r++) {
-        Member member = new_member(runs, labels, r);
-        g_array_append_val(members, member);
+        PmRunSummary *run = runs->pdata[r];
+        for (size_t k = 0; k < labels->len; k++)
+            key[k].label = ((void **)labels->pdata[k])[r];
+        key[labels->len].count = run->count;
+        add_to_member(members, &places, key, labels->len, run);
         for (size_t k = 0; also && k < also->len; k++) {
             void **second = also->pdata[k];
             if (!second || !second[r])
                 continue;
-            member = new_member(runs, labels, r);
-            member.values->pdata[k] = second[r];
-            g_array_append_val(members, member);
+            key[k].label = second[r];
+            add_to_member(members, &places, key, labels->len, run);
+            key[k].label = ((void **)labels->pdata[k])[r];
         }
     }
     g_array_sort(members, by_series_and_count);
 
     GPtrArray *all_series = g_ptr_array_new_with_free_func(free_series);
     PmSeries *series = NULL;
-    for (size_t i = 0; i < members->len;) {
+    for (size_t i = 0; i < members->len; i++) {
         const Member *member = &g_array_index(members, Member, i);
         if (!series || compare_series_of(member - 1, member) != 0)
             series = add_series(all_series, member->values);
-        i += add_point(series, member, members->len - i);
+        add_point(series, member);
     }
     return all_series;
 }

@@ -252,10 +252,10 @@ static bool crosses_ranks(const PmParting *parting, const PmParameter *parameter
 {
     if (parameter->kind != PM_KEY_THREADS || !parameter->numbers)
         return false;
-    g_autofree const char **texts = pm_parting_new_labels(parting);
+    g_autofree double *quotients = g_new(double, parting->n_runs + 1);
     for (size_t r = 0; r < parting->n_runs; r++)
-        texts[r] = pm_phrase("%.17g", pm_parting_run(parting, r)->count / parameter->numbers[r]);
-    g_autoptr(PmGrouping) ranks = pm_grouping_of_texts(texts, parting->n_runs);
+        quotients[r] = pm_parting_run(parting, r)->count / parameter->numbers[r];
+    g_autoptr(PmGrouping) ranks = pm_grouping_of_numbers(quotients, parting->n_runs);
     g_autoptr(PmGrouping) threads = pm_grouping_of_texts(labels, parting->n_runs);
     g_autoptr(PmGrouping) layouts = pm_grouping_cross(ranks, threads);
     return ranks->distinct > 1 && layouts->distinct == ranks->distinct * threads->distinct;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/number.h"
 #include "core/table/cell_text.h"
-#include "loaders/parse/number.h"
 #include "tests/support/support.h"
 
 enum {

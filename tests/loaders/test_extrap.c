@@ -84,7 +84,8 @@ static void test_bad_input(void)
         {"{\"params\": {\"p\": 1}, \"value\": 1}\n{\"params\": {\"q\": 1}, \"value\": 1}",
          "bad:2: 'p' is missing"},
         {"{\"params\": {\"p\": 1}, \"value\": []}", "'value' is missing"},
-        {"{\"callpaths\": [], \"measurements\": [{\"callpath_id\": 3}]}", "measurement 1: callpath_id 3"},
+        {"{\"callpaths\": [], \"measurements\": [{\"coordinate_id\": 3, \"value\": 1}]}",
+         "measurement 1: coordinate_id 3"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         write_file("bad", cases[i][0]);

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "core/base/notes.h"
+#include "core/base/number.h"
 #include "core/base/text.h"
 #include "loaders/formats/caliper/records.h"
 #include "loaders/parse/line_reader.h"
-#include "loaders/parse/number.h"
 
 enum {
     NAME_ID = 8,

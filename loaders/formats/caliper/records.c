@@ -5,7 +5,6 @@
 
 #include "core/base/regex.h"
 #include "core/base/text.h"
-#include "loaders/parse/number.h"
 
 enum {
     MOST_MEASURES = 1024 /* each takes memory for every slot */
@@ -112,10 +111,9 @@ bool pm_caliper_put_text(PmCaliper *caliper, PmCaliperAttribute *attribute, cons
     if (attribute->role == PM_CALIPER_LABEL)
         return true;
     double number = 0;
-    const char *end = pm_parse_number(text, &number);
     if (attribute->role == PM_CALIPER_CHANNEL)
         number = strcmp(text, "regionprofile") != 0;
-    else if ((!end || *end) && !pm_text_to_number(text, &number))
+    else if (!pm_text_to_number(text, &number))
         return pm_fail(error, "%.80s is '%.40s', which is no number; the file is damaged", attribute->name,
                        text);
     return pm_caliper_put_number(caliper, attribute, number, error);

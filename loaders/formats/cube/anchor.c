@@ -5,8 +5,8 @@
 #include "core/base/limits.h"
 #include "core/base/memo.h"
 #include "core/base/names.h"
+#include "core/base/number.h"
 #include "core/base/text.h"
-#include "loaders/parse/number.h"
 #include "loaders/parse/xml.h"
 
 typedef enum {

@@ -1,10 +1,10 @@
 /* Extra-P's text syntax: a keyword and its argument on each line. */
 #include <string.h>
 
+#include "core/base/number.h"
 #include "core/base/text.h"
 #include "loaders/formats/extrap/experiment.h"
 #include "loaders/parse/line_reader.h"
-#include "loaders/parse/number.h"
 
 typedef struct {
     PmExtrap *experiment;

@@ -393,8 +393,8 @@ static bool add_rows(PmGrid *grid, const PmBenchmark *benchmark, const Family *f
                 pm_grid_put(grid, parameter->key, parameter->value);
         }
         if (count_name)
-            pm_grid_put(grid, count_name, pm_phrase("%.15g", count))->hint = PM_HINT_COUNT;
-        PmGridColumn *time = pm_grid_put(grid, "time", isnan(seconds) ? "" : pm_phrase("%.15g", seconds));
+            pm_grid_put(grid, count_name, pm_number_phrase(count))->hint = PM_HINT_COUNT;
+        PmGridColumn *time = pm_grid_put(grid, "time", isnan(seconds) ? "" : pm_number_phrase(seconds));
         time->hint = PM_HINT_MEASURE;
         time->seconds_a_unit = 1;
         for (size_t i = 0; i < benchmark->pairs->len; i++)

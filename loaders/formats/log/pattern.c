@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/number.h"
 #include "core/base/regex.h"
 #include "core/vocabulary/time_unit.h"
-#include "loaders/parse/number.h"
 
 #define NAME_LETTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 #define NUMBER "[-+]?(?:\\d+(?:\\.\\d*)?|\\.\\d+)(?:[eE][-+]?\\d+)?"

@@ -1,6 +1,6 @@
 #include "loaders/formats/perf/line.h"
 
-#include "loaders/parse/number.h"
+#include "core/base/number.h"
 
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdef"

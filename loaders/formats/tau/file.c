@@ -2,11 +2,11 @@
 
 #include <math.h>
 
+#include "core/base/number.h"
 #include "core/base/text.h"
 #include "core/trial/counters.h"
 #include "loaders/formats/tau/rows.h"
 #include "loaders/io/stream.h"
-#include "loaders/parse/number.h"
 
 #define CUT_OFF "; did the job hit its time limit?"
 

@@ -3,6 +3,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/notes.h"
+#include "core/base/number.h"
 #include "core/base/text.h"
 #include "core/formula/open_values.h"
 #include "loaders/formats/tau/folder.h"
@@ -11,7 +12,6 @@
 #include "loaders/formats/tau/xml_reader.h"
 #include "loaders/io/open.h"
 #include "loaders/loader.h"
-#include "loaders/parse/number.h"
 
 typedef struct {
     PmTrial *trial;
