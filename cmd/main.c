@@ -36,8 +36,7 @@ static bool run_command(const PmCommand *command, int argc, char **argv, int *st
               pm_processes_agree(!writes || !command->tables || pm_emit(invocation, error), error);
     *status = invocation->status;
     pm_terminal_stop_progress();
-    if (writes)
-        pm_terminal_print_notes(quiet);
+    pm_terminal_print_notes(quiet);
     return ok;
 }
 

@@ -266,6 +266,7 @@ GPtrArray *pm_invocation_discover(PmInvocation *invocation, const GPtrArray *inp
     pm_progress_stage("looking for trials");
     bool one_run = pm_option_given(invocation->arguments, "one-run");
     g_autoptr(GPtrArray) locations = pm_discover(inputs, invocation->forced, one_run, pm_store_list, error);
+    pm_row_range_stop_asking();
     if (!pm_processes_agree(locations != NULL, error) || !locations)
         return NULL;
     if (!locations->len && !invocation->may_find_nothing) {

@@ -11,6 +11,9 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/parallel/processes.h"
+#include "core/trial/trial_gather.h"
+
+#define MOST_NOTES_OF_OTHERS 20
 
 static GThread *ticker;
 static GMutex lock;
@@ -70,9 +73,15 @@ void pm_terminal_say(const char *message)
 
 void pm_terminal_print_notes(bool warnings_only)
 {
-    g_autoptr(GPtrArray) lines = pm_notes_take(warnings_only);
-    for (size_t i = 0; i < lines->len; i++)
-        pm_terminal_say(lines->pdata[i]);
+    g_autoptr(GPtrArray) own = pm_notes_take(warnings_only), lines = pm_gather_texts(own);
+    /* Under MPI most lines come from every process, but those on a file only from the one that read it. */
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t most = own->len + MOST_NOTES_OF_OTHERS;
+    for (size_t i = 0; pm_process_index() == 0 && i < lines->len; i++)
+        if (g_hash_table_add(seen, lines->pdata[i]) && g_hash_table_size(seen) <= most)
+            pm_terminal_say(lines->pdata[i]);
+    if (g_hash_table_size(seen) > most)
+        pm_terminal_say(pm_phrase("and %zu more from other processes", g_hash_table_size(seen) - most));
 }
 
 void pm_terminal_print_offers(char *const *arguments)

@@ -64,6 +64,29 @@ PmRowRange pm_row_range_even(size_t total)
     return (PmRowRange){.first = first, .count = end - first, .total = total, .spread = true};
 }
 
+/* Returns the greatest total. Those that have stopped ask for none. */
+static double compare_totals(size_t total, bool *all_equal)
+{
+    double bounds[] = {(double)total, -(double)total};
+    pm_processes_max(bounds, 2);
+    *all_equal = bounds[0] == -bounds[1];
+    return bounds[0];
+}
+
+PmRowRange pm_row_range_ask(size_t total)
+{
+    bool all_equal = false;
+    if (total >= FEWEST_ROWS_A_SLICE && pm_process_count() > 1)
+        compare_totals(total, &all_equal);
+    return all_equal ? pm_row_range_even(total) : pm_row_range_whole(total);
+}
+
+void pm_row_range_stop_asking(void)
+{
+    for (bool all_equal; compare_totals(0, &all_equal) > 0;)
+        ;
+}
+
 void *pm_row_range_join(PmRowRange share, void *items, size_t item_size)
 {
     return share.spread ? pm_processes_join(items, share.count, item_size, NULL) : items;

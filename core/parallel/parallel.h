@@ -21,6 +21,11 @@ PmRowRange pm_row_range_whole(size_t total);
 /* This process's part of an even split. */
 PmRowRange pm_row_range_even(size_t total);
 
+/* For work that the processes may not all come to, as when one host lacks a folder: the even split if each
+ * asks for the same total, and otherwise the whole. Each calls pm_row_range_stop_asking after its last. */
+PmRowRange pm_row_range_ask(size_t total);
+void pm_row_range_stop_asking(void);
+
 /* Takes one item for each row held and returns one for each row of the whole. */
 void *pm_row_range_join(PmRowRange share, void *items, size_t item_size);
 

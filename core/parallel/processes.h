@@ -24,5 +24,8 @@ void pm_processes_max(double *values, size_t count);
  * order. `total` may be NULL. */
 void *pm_processes_join(void *items, size_t count, size_t item_size, size_t *total);
 
+/* The same in place: `all` has room for the items of all, and holds this process's where they belong. */
+void pm_processes_fill(void *all, size_t count, size_t item_size);
+
 /* True if `ok` is true everywhere. Otherwise every process gets the error of the first that failed. */
 bool pm_processes_agree(bool ok, GError **error);

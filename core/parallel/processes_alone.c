@@ -38,6 +38,10 @@ void *pm_processes_join(void *items, size_t count, G_GNUC_UNUSED size_t item_siz
     return items;
 }
 
+void pm_processes_fill(G_GNUC_UNUSED void *all, G_GNUC_UNUSED size_t count, G_GNUC_UNUSED size_t item_size)
+{
+}
+
 bool pm_processes_agree(bool ok, G_GNUC_UNUSED GError **error)
 {
     return ok;

@@ -71,30 +71,42 @@ void pm_processes_max(double *values, size_t count)
     combine(values, count, MPI_MAX);
 }
 
-void *pm_processes_join(void *items, size_t count, size_t item_size, size_t *total)
+/* Without `all`, it is allocated. */
+static void *gather(const void *items, size_t count, size_t item_size, void *all, size_t *total)
 {
     g_autofree int *counts = g_new(int, (size_t)n_ranks);
     g_autofree int *offsets = g_new(int, (size_t)n_ranks);
     int own = (int)MIN(count, G_MAXINT);
     MPI_Allgather(&own, 1, MPI_INT, counts, 1, MPI_INT, MPI_COMM_WORLD);
-    size_t all = 0;
+    size_t sum = 0;
     for (int rank = 0; rank < n_ranks; rank++) {
-        offsets[rank] = (int)all;
-        all += (size_t)counts[rank];
+        offsets[rank] = (int)sum;
+        sum += (size_t)counts[rank];
     }
-    if (all >= G_MAXINT)
-        g_error("%zu items are more than MPI can gather", all);
+    if (sum >= G_MAXINT)
+        g_error("%zu items are more than MPI can gather", sum);
 
     MPI_Datatype item;
     MPI_Type_contiguous((int)item_size, MPI_BYTE, &item);
     MPI_Type_commit(&item);
-    void *joined = g_malloc_n(all + 1, item_size);
-    MPI_Allgatherv(items, own, item, joined, counts, offsets, item, MPI_COMM_WORLD);
+    all = all ? all : g_malloc_n(sum + 1, item_size);
+    MPI_Allgatherv(items, own, item, all, counts, offsets, item, MPI_COMM_WORLD);
     MPI_Type_free(&item);
-    g_free(items);
     if (total)
-        *total = all;
-    return joined;
+        *total = sum;
+    return all;
+}
+
+void *pm_processes_join(void *items, size_t count, size_t item_size, size_t *total)
+{
+    void *all = gather(items, count, item_size, NULL, total);
+    g_free(items);
+    return all;
+}
+
+void pm_processes_fill(void *all, size_t count, size_t item_size)
+{
+    gather(MPI_IN_PLACE, count, item_size, all, NULL);
 }
 
 bool pm_processes_agree(bool ok, GError **error)

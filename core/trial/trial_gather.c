@@ -18,6 +18,26 @@ GPtrArray *pm_gather_texts(const GPtrArray *texts)
     return all;
 }
 
+void pm_gather_variants(GPtrArray *variants, const char *type)
+{
+    if (pm_process_count() == 1)
+        return;
+    size_t count = variants->len, size = 0, *sizes = g_new(size_t, count + 1);
+    for (size_t i = 0; i < count; i++)
+        size += sizes[i] = g_variant_get_size(variants->pdata[i]);
+    char *bytes = g_malloc(size + 1);
+    for (size_t i = 0, at = 0; i < count; at += sizes[i++])
+        g_variant_store(variants->pdata[i], bytes + at);
+    g_autofree size_t *all_sizes = pm_processes_join(sizes, count, sizeof *sizes, &count);
+    g_autofree char *all_bytes = pm_processes_join(bytes, size, 1, NULL);
+    g_ptr_array_set_size(variants, 0);
+    for (size_t i = 0, at = 0; i < count; at += all_sizes[i++]) {
+        g_autoptr(GBytes) copy = g_bytes_new(all_bytes + at, all_sizes[i]);
+        g_ptr_array_add(variants,
+                        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(type), copy, true)));
+    }
+}
+
 /* The position at which `kept` threads lie behind. */
 static size_t position_after(const PmTrial *trial, size_t kept)
 {
@@ -41,18 +61,25 @@ PmRowRange pm_gather_assign_rows(const PmTrial *trial, const PmRequest *request)
     return (PmRowRange){.first = first, .count = end - first, .total = total, .spread = true};
 }
 
-static void pool_threads(PmTrial *trial)
+void pm_gather_threads(PmTrial *trial)
 {
-    PmThread *threads = pm_trial_thread(trial, 0), *own = g_new(PmThread, trial->share.count + 1);
-    memcpy(own, threads + trial->share.first, trial->share.count * sizeof *own);
-    g_autoptr(GPtrArray) own_hosts = g_ptr_array_new();
-    for (size_t i = 0; i < trial->share.count; i++)
-        g_ptr_array_add(own_hosts, (void *)(own[i].host ? own[i].host : ""));
-    g_autofree PmThread *all = pm_row_range_join(trial->share, own, sizeof *own);
+    PmRowRange share = trial->share;
+    PmThread *threads = pm_trial_thread(trial, 0);
+    /* A host is named only where it changes. */
+    g_autoptr(GPtrArray) own_hosts = g_ptr_array_new_with_free_func(g_free);
+    for (const PmThread *own = threads + share.first; own < threads + share.first + share.count; own++)
+        if (!own_hosts->len || own->host != own[-1].host)
+            g_ptr_array_add(own_hosts, g_strdup_printf("%td %s", own - threads, own->host ? own->host : ""));
     g_autoptr(GPtrArray) hosts = pm_gather_texts(own_hosts);
-    for (size_t i = 0; i < trial->share.total; i++) {
-        threads[i] = all[i];
-        threads[i].host = *(char *)hosts->pdata[i] ? pm_intern(hosts->pdata[i]) : NULL;
+    pm_processes_fill(threads, share.count, sizeof *threads);
+    const char *host = NULL;
+    for (size_t i = 0, next = 0; i < share.total; i++) {
+        char *name;
+        if (next < hosts->len && g_ascii_strtoull(hosts->pdata[next], &name, 10) == i) {
+            host = name[1] ? pm_intern(name + 1) : NULL;
+            next++;
+        }
+        threads[i].host = host;
     }
 }
 
@@ -83,7 +110,7 @@ void pm_gather_trial(PmTrial *trial)
 {
     if (pm_process_count() == 1 || !trial->share.spread)
         return;
-    pool_threads(trial);
+    pm_gather_threads(trial);
     g_autoptr(PmEvents) own = trial->events;
     trial->events = pool_events(own);
     if (pm_events_exceed_limits(trial->events))

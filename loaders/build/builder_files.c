@@ -1,6 +1,8 @@
 #include "loaders/build/builder_files.h"
 
 #include "core/parallel/parallel.h"
+#include "core/parallel/processes.h"
+#include "loaders/build/builder_pool.h"
 #include "loaders/io/open.h"
 #include "loaders/io/parts.h"
 
@@ -88,26 +90,48 @@ static bool merge_part(void *whole, void *part)
     return true;
 }
 
-bool pm_builder_read(PmTrialBuilder *builder, PmBuilderReader read, GError **error)
+static bool read_on_workers(Ranks ranks, GError **error)
 {
     static const PmPartReader reader = {read_ranks_apart, merge_part, (GDestroyNotify)pm_builder_free};
+    size_t each = ranks.ranks_a_part =
+        CLAMP(ranks.n_ranks / (size_t)pm_workers() / FEWEST_PARTS_A_WORKER, 1, MOST_RANKS_A_PART);
+    /* The first part is read here, so that the others find most of the call tree. */
+    for (size_t part = 0, end = (ranks.n_ranks + each - 1) / each; part < end;
+         part = pm_read_parts(&reader, &ranks, part + 1, end))
+        if (!read_ranks(&ranks, ranks.builder, part, error))
+            return false;
+    return true;
+}
+
+/* False if anything is amiss. Each process then reads all, and finds what a lone one would. */
+static bool read_on_processes(Ranks all)
+{
+    PmTrialBuilder *whole = all.builder;
+    g_autoptr(GError) error = NULL;
+    /* All read the first rank for its call tree, so that they have little to tell each other. */
+    bool ok = read_on_workers((Ranks){whole, all.read, all.first_files, .n_ranks = 1}, &error);
+    g_ptr_array_set_size(whole->threads, 0);
+    g_autoptr(PmTrialBuilder) part = pm_builder_part(whole);
+    PmRowRange share = pm_row_range_even(all.n_ranks);
+    ok = ok && read_on_workers((Ranks){part, all.read, all.first_files + share.first, .n_ranks = share.count},
+                               &error);
+    return pm_builder_pool(whole, ok ? part : NULL);
+}
+
+bool pm_builder_read(PmTrialBuilder *builder, PmBuilderReader read, GError **error)
+{
     const GArray *files = builder->source->rank_files;
     if (!files)
         return read_stream(builder, builder->source, read, error);
     g_autofree size_t *first_files = g_new0(size_t, files->len + 1);
-    size_t n_ranks = 0;
+    Ranks ranks = {builder, read, first_files, .n_ranks = 0};
     for (size_t i = 1; i <= files->len; i++)
         if (i == files->len ||
             g_array_index(files, PmRankFile, i).rank != g_array_index(files, PmRankFile, i - 1).rank)
-            first_files[++n_ranks] = i;
-    size_t each = CLAMP(n_ranks / (size_t)pm_workers() / FEWEST_PARTS_A_WORKER, 1, MOST_RANKS_A_PART);
-    Ranks ranks = {builder, read, first_files, n_ranks, each};
-    /* The first part is read here, so that the others find most of the call tree. */
-    for (size_t part = 0, end = (n_ranks + each - 1) / each; part < end;
-         part = pm_read_parts(&reader, &ranks, part + 1, end))
-        if (!read_ranks(&ranks, builder, part, error))
-            return false;
-    return true;
+            first_files[++ranks.n_ranks] = i;
+    bool shares =
+        pm_process_count() > 1 && ranks.n_ranks >= pm_process_count() && !builder->request->thread_extras;
+    return (shares && read_on_processes(ranks)) || read_on_workers(ranks, error);
 }
 
 typedef struct {

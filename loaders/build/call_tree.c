@@ -174,6 +174,32 @@ PmRenumbering pm_call_tree_merge(PmCallTree *trunk, const PmCallTree *branch)
     return nodes;
 }
 
+GVariant *pm_call_tree_pack(const PmCallTree *branch)
+{
+    GVariantBuilder routines, nodes;
+    g_variant_builder_init(&routines, G_VARIANT_TYPE("a(ayay)"));
+    g_variant_builder_init(&nodes, G_VARIANT_TYPE("a(uu)"));
+    for (size_t i = 0; i < pm_events_count(branch->events); i++)
+        g_variant_builder_add(&routines, "(^ay^ay)", pm_events_at(branch->events, i)->name,
+                              pm_events_at(branch->events, i)->groups);
+    for (uint32_t i = branch->first_node; i < pm_call_tree_size(branch); i++)
+        g_variant_builder_add(&nodes, "(uu)", node_at(branch, i)->parent, node_at(branch, i)->routine);
+    return g_variant_new(PM_BRANCH_TYPE, branch->first_node, branch->first_routine, &routines, &nodes);
+}
+
+void pm_call_tree_merge_packed(PmCallTree *trunk, GVariant *packed)
+{
+    g_autoptr(PmEvents) events = pm_events_new(PM_KIND_FLAT);
+    g_autoptr(PmCallTree) branch = pm_call_tree_new(events);
+    g_autoptr(GVariantIter) routines = NULL, nodes = NULL;
+    g_variant_get(packed, PM_BRANCH_TYPE, &branch->first_node, &branch->first_routine, &routines, &nodes);
+    for (const char *name, *groups; g_variant_iter_next(routines, "(^&ay^&ay)", &name, &groups);)
+        routine_named(branch, name, groups);
+    for (Node node = {0}; g_variant_iter_next(nodes, "(uu)", &node.parent, &node.routine);)
+        g_array_append_val(branch->nodes, node);
+    g_free(pm_call_tree_merge(trunk, branch).numbers);
+}
+
 bool pm_call_tree_check(const PmCallTree *tree, GError **error)
 {
     if (tree->depth > PM_DEEPEST_NESTING)

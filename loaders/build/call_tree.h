@@ -47,6 +47,11 @@ static inline uint32_t pm_renumber(PmRenumbering renumbering, uint32_t number)
 /* Returns what the branch's nodes are in the trunk. The caller frees the numbers. */
 PmRenumbering pm_call_tree_merge(PmCallTree *trunk, const PmCallTree *branch);
 
+/* A branch for another process, whose trunk was the same when the branch began. */
+#define PM_BRANCH_TYPE "(uua(ayay)a(uu))"
+GVariant *pm_call_tree_pack(const PmCallTree *branch);
+void pm_call_tree_merge_packed(PmCallTree *trunk, GVariant *packed);
+
 size_t pm_call_tree_size(const PmCallTree *tree);
 uint32_t pm_call_tree_parent(const PmCallTree *tree, uint32_t node);
 

@@ -5,6 +5,8 @@
 #include "core/base/numbering.h"
 #include "core/base/text.h"
 #include "core/formula/open_values.h"
+#include "core/parallel/processes.h"
+#include "core/trial/trial_gather.h"
 
 enum {
     UNNUMBERED = -1,
@@ -271,8 +273,13 @@ static void write_threads(PmTrialBuilder *builder, PmBuilderCompleter complete)
     PmTrial *trial = builder->trial;
     g_ptr_array_sort(builder->threads, by_rank_and_key);
     PmBuilderThread **threads = (PmBuilderThread **)builder->threads->pdata;
+    double is_threaded = 0;
     for (size_t i = 1; i < builder->threads->len; i++)
-        trial->metrics_are_sparse |= threads[i]->id.rank == threads[i - 1]->id.rank;
+        is_threaded += threads[i]->id.rank == threads[i - 1]->id.rank;
+    if (trial->share.spread)
+        pm_processes_max(&is_threaded, 1);
+    trial->metrics_are_sparse |= is_threaded > 0;
+    g_array_set_size(trial->threads, (unsigned)trial->share.first);
     pm_trial_open_values(trial, builder->request);
     for (size_t m = 0; m < trial->metrics->len; m++)
         if (pm_trial_metric(trial, m)->values)
@@ -304,5 +311,9 @@ bool pm_builder_finish(PmTrialBuilder *builder, PmBuilderCompleter complete, GEr
     if (!pm_call_tree_finish(builder->tree, trial->origin, error))
         return false;
     write_threads(builder, complete);
+    if (trial->share.spread) {
+        g_array_set_size(trial->threads, (unsigned)trial->share.total);
+        pm_gather_threads(trial);
+    }
     return pm_trial_finish(trial, builder->request, error);
 }

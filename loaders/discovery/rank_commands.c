@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/parallel/parallel.h"
+#include "core/trial/trial_gather.h"
 #include "loaders/io/archive.h"
 #include "loaders/io/open.h"
 
@@ -21,22 +22,31 @@ static void clear_command(void *command)
     g_strfreev(((Command *)command)->words);
 }
 
-/* NULL if the file does not tell. What is wrong with a file is reported when it is read. */
-static GStrv read_command(const char *path, const char *label)
+/* "" if the file does not tell. What is wrong with a file is reported when it is read. */
+static char *read_command(const char *path, const char *label)
 {
     g_autoptr(PmStream) stream = pm_path_check_plain(path, NULL) ? pm_stream_open(path, NULL) : NULL;
     if (!stream)
-        return NULL;
+        return g_strdup("");
     size_t length;
     const char *start = pm_stream_peek(stream, HEADER_BYTES, &length);
     g_autofree char *header = g_strndup(start, MIN(length, HEADER_BYTES));
     for (char *rest = header, *line; (line = strsep(&rest, "\n"));) {
-        if (!g_str_has_prefix(line, label))
-            continue;
-        g_autofree char *command = pm_squeeze_spaces(g_strdup(line + strlen(label)));
-        return g_strsplit(command, " ", -1);
+        if (g_str_has_prefix(line, label))
+            return pm_squeeze_spaces(g_strdup(line + strlen(label)));
     }
-    return NULL;
+    return g_strdup("");
+}
+
+static GPtrArray *read_commands(const GArray *files, const char *label)
+{
+    PmRowRange share = pm_row_range_ask(files->len);
+    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(commands, (int)share.count);
+#pragma omp parallel for schedule(dynamic, 64) num_threads(pm_workers()) if (share.count > 64)
+    for (size_t i = 0; i < share.count; i++)
+        commands->pdata[i] = read_command(g_array_index(files, PmRankFile, share.first + i).path, label);
+    return share.spread ? pm_gather_texts(commands) : g_steal_pointer(&commands);
 }
 
 /* A rank may be given its own number, as in --id=3. */
@@ -89,17 +99,13 @@ unsigned *pm_label_by_command(const GArray *files, const PmLoader *loader, unsig
     g_autoptr(GArray) known = g_array_new(false, false, sizeof(Command));
     g_array_set_clear_func(known, clear_command);
     const PmRankFile *all = &g_array_index(files, PmRankFile, 0);
-    g_autofree GStrv *commands = g_new0(GStrv, files->len);
-#pragma omp parallel for schedule(dynamic, 64) num_threads(pm_workers()) if (files->len > 64)
-    for (size_t i = 0; i < files->len; i++)
-        commands[i] = loader->command_label ? read_command(all[i].path, loader->command_label) : NULL;
-    for (size_t first = 0, end = 0; first < files->len; first = end) {
+    g_autoptr(GPtrArray) commands =
+        loader->command_label ? read_commands(files, loader->command_label) : NULL;
+    for (size_t first = 0, end = 0; commands && first < files->len; first = end) {
         Command command = {.number = all[first].rank};
         for (; end < files->len && all[end].rank == command.number; end++)
-            if (command.words)
-                g_strfreev(commands[end]);
-            else
-                command.words = commands[end];
+            if (!command.words && *(char *)commands->pdata[end])
+                command.words = g_strsplit(commands->pdata[end], " ", -1);
         unsigned label = command.words ? label_of(known, command) : 0;
         for (size_t i = first; i < end; i++)
             labels[i] = label;

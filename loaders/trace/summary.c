@@ -4,7 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/text.h"
-#include "core/parallel/processes.h"
+#include "core/trial/trial_gather.h"
 #include "loaders/trace/folding.h"
 
 /* Texts are bytes, as they need not be UTF-8, and so are arrays of structures. */
@@ -108,22 +108,7 @@ GVariant *pm_piece_summarise(PmTracePiece *piece, const char *path, int rank)
 
 GPtrArray *pm_summaries_join(GPtrArray *summaries)
 {
-    if (pm_process_count() == 1)
-        return summaries;
-    size_t count = summaries->len, size = 0, *sizes = g_new(size_t, count + 1);
-    for (size_t i = 0; i < count; i++)
-        size += sizes[i] = g_variant_get_size(summaries->pdata[i]);
-    char *bytes = g_malloc(size + 1);
-    for (size_t i = 0, at = 0; i < count; at += sizes[i++])
-        memcpy(bytes + at, g_variant_get_data(summaries->pdata[i]), sizes[i]);
-    g_autofree size_t *all_sizes = pm_processes_join(sizes, count, sizeof *sizes, &count);
-    g_autofree char *all_bytes = pm_processes_join(bytes, size, 1, NULL);
-    g_ptr_array_set_size(summaries, 0);
-    for (size_t i = 0, at = 0; i < count; at += all_sizes[i++]) {
-        g_autoptr(GBytes) copy = g_bytes_new(all_bytes + at, all_sizes[i]);
-        g_ptr_array_add(summaries, g_variant_ref_sink(
-                                       g_variant_new_from_bytes(G_VARIANT_TYPE(SUMMARY_TYPE), copy, true)));
-    }
+    pm_gather_variants(summaries, SUMMARY_TYPE);
     return summaries;
 }
 
