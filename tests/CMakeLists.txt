@@ -29,10 +29,9 @@ foreach(source ${suite_sources})
     endif()
     target_sources(${program} PRIVATE ${source})
     add_test(NAME ${suite} COMMAND ${program} ${CMAKE_MATCH_2})
-    # Suites run side by side, so a worker that spins would take the core of another.
     # A short history of each allocation saves time under the sanitizers.
     set_tests_properties(${suite} PROPERTIES TIMEOUT 600 ENVIRONMENT
-                         "OPENBLAS_NUM_THREADS=1;OMP_WAIT_POLICY=passive;ASAN_OPTIONS=malloc_context_size=3")
+                         "OPENBLAS_NUM_THREADS=1;ASAN_OPTIONS=malloc_context_size=3")
 endforeach()
 if(TARGET perfmine-mpi)
     add_dependencies(test_system perfmine-mpi)

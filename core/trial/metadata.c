@@ -31,6 +31,29 @@ void pm_metadata_put(PmMetadata *metadata, PmPair pair)
         g_array_index(metadata, PmPair, position) = pair;
 }
 
+GHashTable *pm_metadata_index(const PmMetadata *metadata)
+{
+    GHashTable *values = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < metadata->len; i++)
+        g_hash_table_insert(values, (void *)pm_metadata_at(metadata, i).key,
+                            (void *)pm_metadata_at(metadata, i).value);
+    return values;
+}
+
+void pm_metadata_join_repeats(PmMetadata *metadata)
+{
+    g_autoptr(GHashTable) values = pm_metadata_index(metadata);
+    if (g_hash_table_size(values) == metadata->len)
+        return;
+    unsigned kept = 0;
+    for (size_t i = 0; i < metadata->len; i++) {
+        const char *key = pm_metadata_at(metadata, i).key, *value = g_hash_table_lookup(values, key);
+        if (g_hash_table_remove(values, key))
+            g_array_index(metadata, PmPair, kept++) = (PmPair){key, value};
+    }
+    g_array_set_size(metadata, kept);
+}
+
 void pm_metadata_set_number(PmMetadata *metadata, const char *key, double value)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];

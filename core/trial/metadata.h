@@ -22,6 +22,13 @@ void pm_metadata_set_number(PmMetadata *metadata, const char *key, double value)
 /* The same for a pair that is interned already. */
 void pm_metadata_put(PmMetadata *metadata, PmPair pair);
 
+/* The functions here search a list, which suits the few pairs of most runs. For thousands of pairs, append
+ * them and then call this: a repeated key keeps its first place and its last value. */
+void pm_metadata_join_repeats(PmMetadata *metadata);
+
+/* Likewise for many searches: the values by their interned keys. */
+GHashTable *pm_metadata_index(const PmMetadata *metadata);
+
 /* The value of `key`, or else of the key in another letter case, or NULL. */
 const char *pm_metadata_get(const PmMetadata *metadata, const char *key);
 

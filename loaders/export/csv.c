@@ -181,7 +181,7 @@ static PmMetadata *other_columns(const PmTrial *trial)
             pm_warn("the input's own column '%s' is left out, as the chosen column takes that name",
                     pair.key);
         else
-            pm_metadata_put(columns, pair);
+            g_array_append_val(columns, pair);
     }
     return columns;
 }

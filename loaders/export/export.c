@@ -12,6 +12,7 @@ void pm_export_free(PmExport *export)
     g_array_unref(export->metrics);
     g_ptr_array_unref(export->names);
     g_ptr_array_unref(export->groups);
+    g_hash_table_unref(export->metadata);
     g_hash_table_unref(export->respelled);
     g_free(export);
 }
@@ -114,6 +115,7 @@ PmExport *pm_export_new(const PmTrial *trial, const char *metric, const char *fo
                          .metrics = g_array_new(false, false, sizeof(PmMetric)),
                          .names = g_ptr_array_new_with_free_func(g_free),
                          .groups = g_ptr_array_new_with_free_func(g_free),
+                         .metadata = pm_metadata_index(trial->metadata),
                          .respelled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_ptr_array_set_size(export->names, (int)pm_events_count(trial->events));
     g_ptr_array_set_size(export->groups, (int)pm_events_count(trial->events));

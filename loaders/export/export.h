@@ -15,6 +15,8 @@ typedef struct {
     const char *format;        /* for messages */
     GArray *metrics;           /* of PmMetric: those to write, with names that tell their kinds */
     GPtrArray *names, *groups; /* by event; a name says if the event was throttled */
+    GHashTable *metadata;      /* an index of the trial's */
+    PmPair first_host;         /* once a TAU format has looked for it */
     GHashTable *respelled;     /* the texts that had to change */
     size_t rounded;            /* the times that no number of microseconds gives exactly */
 } PmExport;

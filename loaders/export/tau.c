@@ -108,10 +108,9 @@ static PmPair first_host(const PmTrial *trial)
     return (PmPair){pm_intern(*keys), NULL};
 }
 
-static void state_host(PmMetadata *pairs, const PmTrial *trial, size_t index)
+static void state_host(PmMetadata *pairs, const PmTrial *trial, size_t index, PmPair first)
 {
     const PmThread *thread = pm_trial_thread(trial, index);
-    PmPair first = first_host(trial);
     const char *implied = value_of(pairs, first.key);
     if (!implied)
         implied =
@@ -120,8 +119,11 @@ static void state_host(PmMetadata *pairs, const PmTrial *trial, size_t index)
         pm_metadata_put(pairs, (PmPair){first.key, thread->host});
 }
 
-PmMetadata *pm_tau_export_thread_pairs(const PmTrial *trial, size_t index)
+PmMetadata *pm_tau_export_thread_pairs(PmExport *export, size_t index)
 {
+    const PmTrial *trial = export->trial;
+    if (!export->first_host.key)
+        export->first_host = first_host(trial);
     const PmThread *thread = pm_trial_thread(trial, index);
     const PmMetadata *own = own_pairs(trial, index);
     PmMetadata *pairs = pm_metadata_new();
@@ -136,10 +138,10 @@ PmMetadata *pm_tau_export_thread_pairs(const PmTrial *trial, size_t index)
     if (thread->device && !pm_metadata_get(pairs, PM_TAU_DEVICE_KEY))
         pm_metadata_set_number(pairs, PM_TAU_DEVICE_KEY, thread->device);
     if (thread->host)
-        state_host(pairs, trial, index);
+        state_host(pairs, trial, index, export->first_host);
     for (size_t i = 0; i < pairs->len; i++) {
         PmPair pair = pm_metadata_at(pairs, i);
-        const char *common = value_of(trial->metadata, pair.key);
+        const char *common = g_hash_table_lookup(export->metadata, pair.key);
         if (common && common != pair.value && !pm_export_is_derived(trial, pair.key))
             pm_warn("%s: threads have their own '%s', so it will not be the trial's when read back",
                     trial->origin, pair.key);

@@ -12,4 +12,4 @@ PmCell pm_tau_export_cell(PmExport *export, const PmMetric *metric, const PmRow 
 PmMetadata *pm_tau_export_trial_pairs(const PmTrial *trial);
 
 /* A thread's own pairs, with those that a loader needs to find its host and to tell a GPU stream. */
-PmMetadata *pm_tau_export_thread_pairs(const PmTrial *trial, size_t index);
+PmMetadata *pm_tau_export_thread_pairs(PmExport *export, size_t index);

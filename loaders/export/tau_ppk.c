@@ -130,7 +130,7 @@ static bool put_header(Writer *writer, GError **error)
     put_pairs(writer, common);
     put_integer(bytes, trial->threads->len);
     for (size_t t = 0; t < trial->threads->len; t++) {
-        g_autoptr(PmMetadata) own = pm_tau_export_thread_pairs(trial, t);
+        g_autoptr(PmMetadata) own = pm_tau_export_thread_pairs(writer->export, t);
         put_thread_id(bytes, pm_trial_thread(trial, t));
         put_pairs(writer, own);
     }

@@ -51,10 +51,11 @@ static void append_attribute(GString *text, PmExport *export, PmPair pair)
 /* As in TAU's own files, only the first thread needs the trial's pairs. */
 static void append_metadata(GString *text, PmExport *export, const PmMetric *metric, size_t thread)
 {
-    g_autoptr(PmMetadata) own = pm_tau_export_thread_pairs(export->trial, thread);
+    g_autoptr(PmMetadata) own = pm_tau_export_thread_pairs(export, thread);
     g_autoptr(PmMetadata) pairs = thread == 0 ? pm_tau_export_trial_pairs(export->trial) : pm_metadata_new();
-    for (size_t i = 0; i < own->len; i++)
-        pm_metadata_put(pairs, pm_metadata_at(own, i));
+    g_array_append_vals(pairs, own->data, own->len);
+    if (thread == 0)
+        pm_metadata_join_repeats(pairs);
     append_attribute(g_string_append(text, "<metadata>"), export, (PmPair){"Metric Name", metric->name});
     for (size_t i = 0; i < pairs->len; i++)
         append_attribute(text, export, pm_metadata_at(pairs, i));

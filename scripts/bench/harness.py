@@ -1,6 +1,5 @@
 """Runs programs for the benchmark, keeps its synthetic inputs, and prints its tables."""
 import os
-import shutil
 import statistics
 import subprocess
 import time
@@ -61,20 +60,24 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
     """An input that is made on first use."""
     path = DATA / name
     if not path.exists():
-        unfinished = DATA / "unfinished"
+        unfinished = DATA / f"unfinished-{name}"
         DATA.mkdir(parents=True, exist_ok=True)
-        shutil.rmtree(unfinished, ignore_errors=True)
+        subprocess.run(["rm", "-rf", unfinished], check=True)
         make(unfinished)
         unfinished.rename(path)
         os.sync()
     return path
 
 
-def trial(threads: int, events: int = EVENTS, shuffled: bool = False, private: bool = False) -> Path:
-    def make(path: Path) -> None:
-        planted.write_tau(path, planted.plant(threads, events, planted.LARGE_RUN)[0], shuffled, private)
+def sized(name: str, make: Callable[[Path, int], None], size: int) -> Path:
+    return cached(f"{size}-{name.replace(' ', '-')}", lambda path: make(path, size))
 
-    return cached(f"{threads}x{events}{'-shuffled' * shuffled}{'-private' * private}", make)
+
+def trial(threads: int, events: int = EVENTS, shuffled: bool = False) -> Path:
+    def make(path: Path) -> None:
+        planted.write_tau(path, planted.plant(threads, events, planted.LARGE_RUN)[0], shuffled)
+
+    return cached(f"{threads}x{events}{'-shuffled' * shuffled}", make)
 
 
 def heading(title: str, *columns: str) -> None:

@@ -1,7 +1,7 @@
 """Synthetic inputs in the text formats. Each function takes the path to write and how many items it holds."""
 import json
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -144,12 +144,16 @@ def gptl(path: Path, ranks: int) -> None:
     write(path, (f"************ PROCESS {r:6} ************\n\n{gptl_table(draw, paths)}" for r in range(ranks)))
 
 
-def rank_files(path: Path, ranks: int) -> None:
+def rank_files(path: Path, ranks: int, timers: int = 20) -> None:
     draw = random.Random(8)
-    paths = sorted(tree(20, 4))
+    paths = sorted(tree(timers, 4))
     path.mkdir()
     for rank in range(ranks):
         (path / f"timing.{rank}").write_text(gptl_table(draw, paths))
+
+
+def large_rank_files(path: Path, ranks: int) -> None:
+    rank_files(path, ranks, 200)
 
 
 COUNTS = [2, 4, 8, 16, 32, 64, 128, 256]
@@ -195,3 +199,45 @@ def timing_table(path: Path, rows: int) -> None:
     runs = ((COUNTS[i % 8], ("gcc", "clang", "icx", "nvhpc")[i // 8 % 4], 1000 << i // 32 % 5) for i in range(rows))
     lines = (f"{p},{compiler},{size},{size / p * draw.uniform(1, 1.1):.4f}\n" for p, compiler, size in runs)
     write(path, ["cores,compiler,size,time\n", *lines])
+
+
+def history(path: Path, runs: int) -> None:
+    """The time rises by a tenth in the middle."""
+    draw = random.Random(11)
+    write(path, ["build,time\n", *(f"{i},{draw.gauss(10 + (2 * i > runs), 0.1):.4f}\n" for i in range(runs))])
+
+
+def deep_stack(path: Path, depth: int) -> None:
+    path.write_text(";".join(f"f{i}" for i in range(depth)) + " 1\n")
+
+
+def small_run(path: Path, metadata: Callable[[int], str], counters: int) -> None:
+    planted.write_tau(path, planted.plant(8, 20, [1])[0])
+    listed = "".join(f'"Counter {n}" 4 {n + 2} {n} {n + 1} {4 * (n + 1) ** 2 + 2}\n' for n in range(counters))
+    for rank in range(8):
+        file = path / f"profile.{rank}.0.0"
+        text = file.read_text().replace("</metadata>", f"{metadata(rank)}</metadata>")
+        file.write_text(f"{text}{counters} userevents\n# eventname numevents max min mean sumsqr\n{listed}")
+
+
+def many_keys(path: Path, keys: int) -> None:
+    """Every other key differs between the ranks."""
+    pair = "<attribute><name>Key {}</name><value>{}</value></attribute>"
+    small_run(path, lambda rank: "".join(pair.format(k, rank * (k % 2)) for k in range(keys)), 0)
+
+
+def many_counters(path: Path, counters: int) -> None:
+    small_run(path, lambda rank: "", counters)
+
+
+def lammps_log(path: Path, lines: int) -> None:
+    """The sample log, with rows of numbers before its report."""
+    sample = (Path(__file__).resolve().parents[2] / "data/logs/slurm-4101.out").read_text()
+    start, report = sample.split("Loop time", 1)
+    rows = (f"{step:9} 0.7594175 -5.7617824 0 -4.6226910 0.20729575\n" for step in range(lines))
+    write(path, [start, *rows, "Loop time", report])
+
+
+def program_output(path: Path, lines: int) -> None:
+    steps = (f"step {step}: residual {1 / (step + 1):.6e}, {step % 50} iterations\n" for step in range(lines))
+    write(path, ["Running on 8 processes\n", *steps, "Total time: 81.5 s\n"])

@@ -6,6 +6,9 @@ import numpy as np
 import sklearn
 
 import cube
+import formats
+import growth
+import mpi
 import numerics
 import report
 import store
@@ -14,12 +17,13 @@ import whole_runs
 
 PARTS = {
     "reading": whole_runs.reading,
+    "formats": formats.formats,
     "kernels": numerics.kernels,
     "optima": numerics.optima,
-    "growth": whole_runs.growth,
+    "growth": growth.growth,
     "groups": numerics.groups,
     "plots": whole_runs.plots,
-    "mpi": whole_runs.mpi,
+    "mpi": mpi.mpi,
     "store": store.store,
     "cube": cube.cube,
     "traces": traces.traces,

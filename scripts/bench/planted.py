@@ -40,16 +40,14 @@ def event_name(event: int) -> str:
     return f"void solver::kernel_{event}(double *, int) [{{solver.cpp}} {lines}]"
 
 
-def write_tau(folder: Path, seconds: Matrix, shuffled: bool = False, private: bool = False) -> None:
-    """With `shuffled` each file has its own order of rows, and with `private` each thread its own events."""
+def write_tau(folder: Path, seconds: Matrix, shuffled: bool = False) -> None:
+    """With `shuffled` each file has its own order of rows."""
     folder.mkdir(parents=True)
     events = seconds.shape[1]
     random = np.random.default_rng(0)
     names = [event_name(event) for event in range(events)]
     tails = [f' 0 GROUP="{"MPI" if event % 10 == 3 else "TAU_USER"}" \n' for event in range(events)]
     for rank, row in enumerate(seconds):
-        if private:
-            names = [event_name(rank * events + event) for event in range(events)]
         microseconds = np.round(row * 1e6, 3)
         cells = [f"{value:.16G}" for value in microseconds.tolist()]
         rows = [f'"{names[e]}" {100 + e} 0 {cells[e]} {cells[e]}{tails[e]}' for e in range(events)]

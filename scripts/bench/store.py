@@ -20,10 +20,12 @@ def many_trials() -> Path:
 def compare(name: str, folder: Path, tasks: dict[str, Command]) -> None:
     with tempfile.TemporaryDirectory(dir=DATA) as scratch:
         store = Path(scratch) / "runs.db"
+        profile = measure([[PERFMINE, "profile", folder]], 3)[0]
         importing = measure_once([PERFMINE, "import", store, folder])
         text, stored = sum(path.stat().st_size for path in folder.rglob("profile.*")), store.stat().st_size
         row(name, "size", f"{text / MIB:.0f} MiB", f"{stored / MIB:.0f} MiB", f"{text / stored:.1f}", "")
-        row("", "`import`", f"{importing.seconds:.1f} s, {importing.mebibytes:.0f} MiB", "", "", "")
+        cost = f"{importing.seconds:.1f} s, {importing.mebibytes:.0f} MiB"
+        row("", "`import`, and its time over `profile`", cost, "", f"{importing.seconds / profile.seconds:.1f}", "")
         for task, command in tasks.items():
             slow, fast = measure([[*command, folder], [*command, store]], 5)
             same = output([*command, folder]) == output([*command, store])

@@ -283,15 +283,16 @@ static void keep_own_pairs(const PmTauMetadata *metadata, const bool *own, PmThr
         if (run.pair.key) {
             const Attribute *first = find(metadata, run.pair.key);
             if ((!first || first->varies) && pm_tau_is_worth_keeping(run.pair.key))
-                pm_metadata_put(extras->metadata, run.pair);
+                g_array_append_val(extras->metadata, run.pair);
             continue;
         }
         for (size_t position = run.first; position < run.end; position++) {
             const Attribute *shared = attribute_at(metadata, position);
             if (own[position])
-                pm_metadata_put(extras->metadata, (PmPair){shared->key, shared->value});
+                g_array_append_vals(extras->metadata, &(PmPair){shared->key, shared->value}, 1);
         }
     }
+    pm_metadata_join_repeats(extras->metadata);
 }
 
 static void fill_in_hosts(const PmTauMetadata *metadata, PmTrial *trial)
@@ -325,8 +326,9 @@ bool pm_tau_metadata_apply(const PmTauMetadata *metadata, PmTrial *trial, GError
         own[i] = find(metadata, attribute->key)->varies && pm_tau_is_worth_keeping(attribute->key);
         if (varies[i] == 0 && attribute == find(metadata, attribute->key) &&
             pm_tau_is_worth_keeping(attribute->key))
-            pm_metadata_put(trial->metadata, (PmPair){attribute->key, attribute->value});
+            g_array_append_vals(trial->metadata, &(PmPair){attribute->key, attribute->value}, 1);
     }
+    pm_metadata_join_repeats(trial->metadata);
     for (size_t i = 0; i < trial->extras->len; i++)
         keep_own_pairs(metadata, own, trial->extras->pdata[i]);
     fill_in_hosts(metadata, trial);

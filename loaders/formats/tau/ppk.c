@@ -153,7 +153,7 @@ static void read_pairs(Reader *reader, PmThread *thread, bool sets_trial_pairs)
         if (thread)
             pm_tau_metadata_compare(reader->metadata, key, value, thread);
         else
-            pm_metadata_set(reader->common, key, value);
+            g_array_append_vals(reader->common, &(PmPair){pm_intern(key), pm_intern(value)}, 1);
     }
 }
 
@@ -333,17 +333,22 @@ static void read_threads(Reader *reader)
 }
 
 /* A common pair that one thread overrides is not the trial's, but still that of the other threads. */
-static void hand_down_overridden_pairs(const PmMetadata *common, PmTrial *trial)
+static void hand_down_overridden_pairs(PmMetadata *common, PmTrial *trial)
 {
+    pm_metadata_join_repeats(common);
+    g_autoptr(GHashTable) shared = pm_metadata_index(trial->metadata);
+    g_autoptr(PmMetadata) overridden = pm_metadata_new();
     for (size_t i = 0; i < common->len; i++) {
         PmPair pair = pm_metadata_at(common, i);
-        if (pm_metadata_get(trial->metadata, pair.key) || !pm_tau_is_worth_keeping(pair.key))
-            continue;
-        for (size_t t = 0; t < trial->threads->len; t++) {
-            PmMetadata *own = pm_trial_extras(trial, pm_trial_thread(trial, t))->metadata;
-            if (!pm_metadata_get(own, pair.key))
-                pm_metadata_put(own, pair);
-        }
+        if (!g_hash_table_contains(shared, pair.key) && pm_tau_is_worth_keeping(pair.key))
+            g_array_append_val(overridden, pair);
+    }
+    for (size_t t = 0; overridden->len && t < trial->threads->len; t++) {
+        PmMetadata *own = pm_trial_extras(trial, pm_trial_thread(trial, t))->metadata;
+        g_autoptr(GHashTable) known = pm_metadata_index(own);
+        for (size_t i = 0; i < overridden->len; i++)
+            if (!g_hash_table_contains(known, pm_metadata_at(overridden, i).key))
+                g_array_append_vals(own, &g_array_index(overridden, PmPair, i), 1);
     }
 }
 

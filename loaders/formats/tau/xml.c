@@ -185,9 +185,11 @@ static bool read_files(const PmSource *source, PmTauXml *run, GError **error)
 static void compare_metadata(const PmTauXml *run, PmTauMetadata *metadata)
 {
     const PmTauXmlThread *first = run->threads->pdata[0];
-    for (size_t t = 1; t < run->threads->len; t++)
-        if (pm_thread_compare(run->threads->pdata[t], first) < 0)
-            first = run->threads->pdata[t];
+    for (size_t t = 0; t < run->threads->len; t++) {
+        const PmTauXmlThread *owner = run->threads->pdata[t];
+        pm_metadata_join_repeats(owner->pairs);
+        first = pm_thread_compare(owner, first) < 0 ? owner : first;
+    }
     for (size_t i = 0; i < first->pairs->len; i++)
         pm_tau_metadata_add(metadata, pm_metadata_at(first->pairs, i).key,
                             pm_metadata_at(first->pairs, i).value);

@@ -223,8 +223,12 @@ static void define_metric(PmXml *xml, Reader *reader, const char *name)
 /* A thread that is declared again may repeat a key, and the last value holds. */
 static void add_pair(PmXml *xml, Reader *reader)
 {
-    pm_metadata_set(reader->thread->pairs, reader->name->str, reader->text->str);
-    if (reader->thread->pairs->len > PM_MOST_PAIRS)
+    PmMetadata *pairs = reader->thread->pairs;
+    g_array_append_vals(pairs, &(PmPair){pm_intern(reader->name->str), pm_intern(reader->text->str)}, 1);
+    if (pairs->len % (2 * PM_MOST_PAIRS))
+        return;
+    pm_metadata_join_repeats(pairs);
+    if (pairs->len > PM_MOST_PAIRS)
         pm_xml_refuse(xml, PM_TAU_TOO_MANY_PAIRS, PM_MOST_PAIRS);
 }
 
