@@ -27,7 +27,7 @@ void pm_gather_variants(GPtrArray *variants, const char *type)
         size += sizes[i] = g_variant_get_size(variants->pdata[i]);
     char *bytes = g_malloc(size + 1);
     for (size_t i = 0, at = 0; i < count; at += sizes[i++])
-        g_variant_store(variants->pdata[i], bytes + at);
+        memcpy(bytes + at, g_variant_get_data(variants->pdata[i]), sizes[i]);
     g_autofree size_t *all_sizes = pm_processes_join(sizes, count, sizeof *sizes, &count);
     g_autofree char *all_bytes = pm_processes_join(bytes, size, 1, NULL);
     g_ptr_array_set_size(variants, 0);

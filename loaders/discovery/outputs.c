@@ -58,16 +58,27 @@ GPtrArray *pm_take_outputs(GPtrArray *unread, bool is_forced)
     return outputs;
 }
 
+static size_t length_of_lines(const char *text, size_t size, size_t lines)
+{
+    const char *at = text;
+    for (const char *end; lines && (end = memchr(at, '\n', size - (size_t)(at - text))); lines--)
+        at = end + 1;
+    return lines ? size : (size_t)(at - text);
+}
+
 /* True if the file reads as a table. Where that is not evident, it must also lose none of the runs that the
  * lines state, and have a count that varies and is no step. */
 static bool reads_as_table(const char *path, const PmLoader *loader, bool is_evident, PmOutputSigns signs)
 {
-    g_autoptr(PmStream) stream = pm_stream_open(path, NULL);
+    g_autoptr(PmStream) whole = pm_stream_open(path, NULL);
     size_t size = LARGEST_TRIED;
-    if (stream)
-        pm_stream_peek(stream, LARGEST_TRIED, &size);
+    const char *text = whole ? pm_stream_peek(whole, LARGEST_TRIED, &size) : NULL;
+    /* The signs of a long file are those of its start, so only that can be set against them. */
+    if (text && is_evident && signs.starts_with_run)
+        size = length_of_lines(text, MIN(size, LARGEST_TRIED - 1), signs.last_line);
     if (size >= LARGEST_TRIED)
         return is_evident;
+    g_autoptr(PmStream) stream = pm_stream_of_bytes(text, size);
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)pm_trial_free);
     g_autoptr(GError) fault = NULL;
     PmRequest request = {.count_optional = true, .event_use = PM_EVENTS_UNUSED};

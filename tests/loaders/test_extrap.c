@@ -31,6 +31,13 @@ static void test_every_syntax(void)
     assert_refused(1, "--ranks needs each rank", "perfmine info study --ranks 1");
 }
 
+static void test_members_in_any_order(void)
+{
+    write_file("late.json", "{\"measurements\": {\"main\": {\"time\": [{\"values\": [6], \"point\": [1]},"
+                            "{\"values\": [4], \"point\": [2]}]}}, \"parameters\": [\"p\"]}");
+    expect_column("time", "6|4", "perfmine speedup late.json");
+}
+
 static void test_unit_in_name(void)
 {
     write_file("named", "PARAMETER p\nPOINTS 1 2\nMETRIC time_ms\nDATA 6000\nDATA 4000\n");
@@ -109,6 +116,7 @@ static void test_limits(void)
 TEST_SUITE(extrap)
 {
     g_test_add_func("/extrap/every-syntax", test_every_syntax);
+    g_test_add_func("/extrap/members-in-any-order", test_members_in_any_order);
     g_test_add_func("/extrap/unit-in-name", test_unit_in_name);
     g_test_add_func("/extrap/counts", test_counts);
     g_test_add_func("/extrap/uneven-repetitions-and-visits", test_uneven_repetitions_and_visits);

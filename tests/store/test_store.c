@@ -228,9 +228,38 @@ static void test_store_is_no_output_and_no_pipe(void)
     shell("cmp runs.sqlite before.db && test ! -e missing.db");
 }
 
+static void test_masking_keeps_the_values(void)
+{
+    write_even_trial("secret", ATTRIBUTE("Command Line", "app --password=hunter2"), 3, 5);
+    shell("perfmine import secret.db secret");
+    expect_column("total", "15", "perfmine profile secret.db");
+    expect_output("0\n", "perfmine info secret.db --show metadata | { grep -c hunter2 || true; }");
+}
+
+/* Its fields other than the exclusive one pass through temporary files. */
+static void test_large_trial(void)
+{
+    enum {
+        RANKS = 1100,
+        EVENTS = 300,
+    };
+    g_autoptr(GString) names = g_string_new("e0");
+    for (int event = 1; event < EVENTS; event++)
+        g_string_append_printf(names, "|e%d", event);
+    g_autofree double *seconds = g_new(double, RANKS *EVENTS);
+    for (size_t i = 0; i < RANKS * EVENTS; i++)
+        seconds[i] = (double)(i % 1013 + 1);
+    write_trial("large", "", names->str, RANKS, seconds);
+    shell("perfmine import large.db large");
+    expect_same_output("perfmine matrix large --value inclusive | cksum",
+                       "perfmine matrix large.db --value inclusive | cksum");
+}
+
 TEST_SUITE(store)
 {
     g_test_add_func("/store/same-numbers-as-the-files", test_same_numbers_as_the_files);
+    g_test_add_func("/store/masking-keeps-the-values", test_masking_keeps_the_values);
+    g_test_add_func("/store/large-trial", test_large_trial);
     g_test_add_func("/store/timing-table", test_timing_table);
     g_test_add_func("/store/histories", test_histories);
     g_test_add_func("/store/gaps-and-damage-are-remembered", test_gaps_and_damage_are_remembered);

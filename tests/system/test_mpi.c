@@ -168,6 +168,27 @@ static void test_statistics(void)
     expect_as_serial(2, "speedup means.db --show events");
 }
 
+/* Enough of them for the processes to share the first look too. Later ranks have routines of their own. */
+static void test_files_of_ranks(void)
+{
+    for (int rank = 0; rank < 600; rank++) {
+        g_autofree char *path = g_strdup_printf("ranks/perf.%d.txt", rank);
+        g_autofree char *text =
+            g_strdup_printf("# hostname : n%d\n#\napp 9/9 [001] 1.5: %d cycles:u: \n\t1000 f%d+0x1 "
+                            "(/a)\n\t1000 main+0x3 (/a)\n\n",
+                            rank / 250, rank % 7 + 1, rank / 100);
+        write_file(path, text);
+    }
+    expect_as_serial(3, "tree ranks");
+    expect_as_serial(3, "cluster ranks -k 2 --show threads");
+    shell("echo 'what?' >>ranks/perf.400.txt");
+    expect_failure(1, "perf.400.txt:7:", "profile ranks");
+    expect_as_serial(3, "imbalance ranks --skip-damaged");
+    shell("echo 'app 9/9 [001] 1.7: PERF_RECORD_LOST lost 2' >>ranks/perf.555.txt");
+    g_autoptr(Run) lost = run_on_ranks(2, "profile ranks --skip-damaged");
+    assert_contains(lost->err, "perf.555.txt: perf lost some samples");
+}
+
 static void test_report(void)
 {
     if (skip_without("gnuplot"))
@@ -210,6 +231,7 @@ TEST_SUITE(mpi)
     g_test_add_func("/mpi/kinds-of-thread", test_kinds_of_thread);
     g_test_add_func("/mpi/few-files", test_more_ranks_than_files);
     g_test_add_func("/mpi/statistics", test_statistics);
+    g_test_add_func("/mpi/files-of-ranks", test_files_of_ranks);
     g_test_add_func("/mpi/report", test_report);
     g_test_add_func("/mpi/large", test_run_too_large_to_search_whole);
     g_test_add_func("/mpi/failure", test_bad_file_on_one_rank_ends_all);

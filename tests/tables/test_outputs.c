@@ -92,6 +92,13 @@ static void test_counts_in_names(void)
     assert_speedups("mpi/1:1 mpi/4:3.2 omp/1:1 omp/4:3.2", NULL, "kinds");
 }
 
+/* Only the start of so long a file is searched for the signs of a program's output. */
+static void test_first_of_many_runs_is_no_header(void)
+{
+    shell("for i in $(seq 3000); do printf '1 threads: 8.5 s\\n4 threads: 2.5 s\\n'; done >many.txt");
+    expect_column("runs", "3000|3000", "perfmine speedup many.txt");
+}
+
 static void test_job_id_is_no_count(void)
 {
     write_runs("ids/heat.^.log", "Elapsed time: $ s\n");
@@ -199,6 +206,7 @@ static void test_report_at_the_end_of_a_long_log(void)
 
 TEST_SUITE(outputs)
 {
+    g_test_add_func("/outputs/first-of-many-runs-is-no-header", test_first_of_many_runs_is_no_header);
     g_test_add_func("/outputs/ways-to-state-a-run", test_ways_to_state_a_run);
     g_test_add_func("/outputs/counts-in-names", test_counts_in_names);
     g_test_add_func("/outputs/job-id-is-no-count", test_job_id_is_no_count);

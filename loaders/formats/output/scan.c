@@ -482,6 +482,7 @@ static bool look_at_line(const char *line, size_t number, void *data)
     }
     *dull = has_count || has_measure ? *dull : shape;
     look->signs.starts_with_run |= has_measure && has_count && !look->signs.measures;
+    look->signs.last_line = has_measure ? number : look->signs.last_line;
     look->signs.measures += has_measure;
     look->signs.named_measures += is_named;
     return number < LONG_FILE || !look->signs.named_measures;

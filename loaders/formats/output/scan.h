@@ -44,6 +44,7 @@ typedef struct {
     bool starts_with_run;  /* the first line that has a measure has a count too */
     double greatest_count; /* 0 if it states none */
     size_t measures;       /* the lines that state one, outside reports of progress */
+    size_t last_line;      /* of those */
     size_t named_measures; /* those of them in which the label speaks of time or of a rate */
 } PmOutputSigns;
 
