@@ -2,6 +2,7 @@
  * 4, or 80 s and 25 s, which is a speedup of 3.2. */
 #include <string.h>
 
+#include "tests/support/expect.h"
 #include "tests/support/speedups.h"
 
 #define ONE_CURVE "1:1 4:3.2"
