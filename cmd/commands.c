@@ -14,6 +14,7 @@
     X(pm_command_timeline) \
     X(pm_command_speedup) \
     X(pm_command_efficiency) \
+    X(pm_command_cost) \
     X(pm_command_breakdown) \
     X(pm_command_model) \
     X(pm_command_diff) \

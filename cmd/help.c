@@ -59,11 +59,14 @@ static void print_options(const PmOptionGroup *group)
 
 void pm_print_overview(void)
 {
-    puts("perfmine mines the profiles of parallel programs.\n\nUsage: perfmine COMMAND [OPTIONS] INPUT...\n");
-    print_entry("", 0,
-                "An INPUT is a profile, a directory that holds trials at any depth, - for standard input, or "
-                "a store: runs.db or runs.db:APP/EXPERIMENT/TRIAL. "
-                "Files may be gzipped.");
+    puts("perfmine mines the performance data of parallel programs.\n\n"
+         "Usage: perfmine COMMAND [OPTIONS] INPUT...\n"
+         "       perfmine INPUT...   says what is there, and which commands to try\n");
+    print_entry(
+        "", 0,
+        "An INPUT is a table of timings, a job's output, a profile, or a folder that holds them at any "
+        "depth. It may also be - for standard input, or a store: runs.db or runs.db:APP/EXPERIMENT/TRIAL. "
+        "Files may be gzipped.");
     puts("\nCommands:");
     for (const PmCommand *const *command = pm_commands; *command; command++)
         print_entry((*command)->name, NAME_COLUMN, (*command)->summary);
@@ -78,7 +81,7 @@ void pm_print_overview(void)
 
 void pm_print_command_help(const PmCommand *command, const PmOptionGroup *const *groups)
 {
-    printf("Usage: perfmine %s [OPTIONS] %s\n\n", command->name,
+    printf("Usage: perfmine %s%s[OPTIONS] %s\n\n", command->name, *command->name ? " " : "",
            command->operands ? command->operands : "INPUT...");
     print_entry("", 0, command->description);
     printf("\nExamples:\n%s", command->examples);

@@ -51,11 +51,17 @@ static int find_command(int argc, char **argv)
     return 1;
 }
 
+/* A path that is not there is told so, unless it could be a mistyped command. */
+static bool is_input(const char *word)
+{
+    return g_file_test(word, G_FILE_TEST_EXISTS) || (*word != '-' && strpbrk(word, "/."));
+}
+
 static bool dispatch(int argc, char **argv, int *status, GError **error)
 {
     if (argc < 2)
-        return pm_fail_usage(
-            error, "usage: perfmine COMMAND [OPTIONS] INPUT...; 'perfmine --help' lists the commands");
+        return pm_fail_usage(error, "usage: perfmine COMMAND [OPTIONS] INPUT..., or perfmine INPUT... to see "
+                                    "what to try; 'perfmine --help' lists the commands");
     bool wants_help = pm_word_index(argv[1], "help|--help|-h") >= 0,
          wants_version = strcmp(argv[1], "--version") == 0;
     if (wants_version || (wants_help && argc == 2)) {
@@ -66,6 +72,8 @@ static bool dispatch(int argc, char **argv, int *status, GError **error)
         return true;
     }
     int position = wants_help ? 2 : find_command(argc, argv);
+    if (!wants_help && !pm_command_named(argv[position], NULL) && is_input(argv[1]))
+        return run_command(&pm_command_overview, argc, argv, status, error);
     const PmCommand *command = pm_command_named(argv[position], error);
     if (!command)
         return false;

@@ -15,4 +15,9 @@ void pm_print_version(void)
 #else
     puts("OTF2: no");
 #endif
+#ifdef PM_HAVE_XLSX
+    puts("xlsx output: yes");
+#else
+    puts("xlsx output: no");
+#endif
 }

@@ -37,10 +37,13 @@ typedef struct {
 /* Ends with NULL. */
 extern const PmCommand *const pm_commands[];
 
+/* What runs where none is named. */
+extern const PmCommand pm_command_overview;
+
 const PmCommand *pm_command_named(const char *name, GError **error);
 const PmTableKind *pm_command_table(const PmCommand *command, const char *name, GError **error);
 
-#define PM_MOST_OPTION_GROUPS 8
+#define PM_MOST_OPTION_GROUPS 10
 
 /* `groups` receives the command's own options, those it shares, and NULL. */
 void pm_command_options(const PmCommand *command, PmOptionGroup *own, const PmOptionGroup **groups);

@@ -10,7 +10,10 @@ typedef struct {
     const char *file;      /* NULL for standard output */
     const char *directory; /* if set, every table goes there */
     const char *plot;      /* a file, "term" or NULL */
-    bool shown_by_name, wide, decimal_comma;
+    const char *columns;   /* of the shown table, as typed; NULL for all */
+    PmPlotOptions look;
+    bool is_workbook; /* the file is, and every table goes there */
+    bool shown_by_name, short_names, wide, decimal_comma;
 } PmDestination;
 
 extern const PmOptionGroup pm_output_options;

@@ -318,7 +318,8 @@ void pm_add_option_words(GPtrArray *words, const char *name, const char *value)
 
 static bool passes_on(const PmOptionGroup *group, const PmOption *option, const char *withheld)
 {
-    bool shapes_output = group == &pm_output_options && strcmp(option->name, "decimal-comma") != 0;
+    bool shapes_output = group == &pm_plot_options ||
+                         (group == &pm_output_options && strcmp(option->name, "decimal-comma") != 0);
     return !shapes_output && pm_word_index(option->name, "jobs|quiet") < 0 &&
            pm_word_index(option->name, withheld) < 0;
 }
@@ -351,13 +352,14 @@ bool pm_invocation_shows(const PmInvocation *invocation, const char *table)
 
 bool pm_invocation_wants(const PmInvocation *invocation, const char *table)
 {
-    return invocation->destination->directory || pm_invocation_shows(invocation, table);
+    return invocation->destination->directory || invocation->destination->is_workbook ||
+           pm_invocation_shows(invocation, table);
 }
 
 bool pm_invocation_wants_plot(const PmInvocation *invocation, const char *table)
 {
     return invocation->destination->directory ||
-           (invocation->destination->plot && pm_invocation_wants(invocation, table));
+           (invocation->destination->plot && pm_invocation_shows(invocation, table));
 }
 
 PmTable *pm_invocation_add(PmInvocation *invocation, PmTable *table)

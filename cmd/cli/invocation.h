@@ -3,6 +3,7 @@
 
 #include "cmd/cli/command.h"
 #include "cmd/cli/destination.h"
+#include "cmd/cli/plot_options.h"
 #include "core/view/view.h"
 #include "loaders/discovery/trial_reader.h"
 
@@ -69,7 +70,8 @@ struct PmInvocation {
 
 extern const PmOptionGroup pm_input_options, pm_selection_options, pm_general_options;
 extern const PmOptionGroup pm_selection_options_but_metric; /* for a command with a --metric of its own */
-#define PM_ANALYSIS_OPTIONS &pm_input_options, &pm_selection_options, &pm_output_options, &pm_general_options
+#define PM_ANALYSIS_OPTIONS \
+    &pm_input_options, &pm_selection_options, &pm_output_options, &pm_plot_options, &pm_general_options
 
 PmInvocation *pm_invocation_new(const PmCommand *command, const PmArguments *arguments, GError **error);
 void pm_invocation_free(PmInvocation *invocation);

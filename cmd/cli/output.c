@@ -6,45 +6,118 @@
 
 #include "cmd/cli/terminal.h"
 #include "cmd/output/own_files.h"
+#include "cmd/output/workbook.h"
 #include "core/base/notes.h"
 #include "core/base/progress.h"
+#include "core/base/text.h"
+#include "plots/gnuplot/characters.h"
 #include "plots/gnuplot/gnuplot.h"
+
+#define SHORT_NAME_WIDTH 120
 
 typedef struct {
     const PmInvocation *invocation;
     const PmDestination *destination;
     PmAtomicOutput *outputs;
+    GPtrArray *shaped;
     GError *drawing_fault; /* reported only after all else is written */
-    GString *terminal_plot;
+    char *terminal_plot;
 } Output;
 
-static void write_table(FILE *file, const PmDestination *destination, const PmTable *table, size_t width)
+static GArray *choose_columns(const PmTable *table, const char *typed, GError **error)
 {
-    bool turns = destination->wide && table->pivot.keys;
-    g_autoptr(PmTable) wide = turns ? pm_table_pivot(table, table->pivot) : NULL;
-    pm_destination_format(destination, table->name)
-        ->write(file, turns ? wide : table, (PmWriteStyle){destination->decimal_comma, width});
+    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(size_t));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < pm_table_width(table); i++) {
+        g_ptr_array_add(names, (void *)pm_table_column(table, i)->name);
+        if (!typed)
+            g_array_append_val(chosen, i);
+    }
+    g_auto(GStrv) wanted = g_strsplit(typed ? typed : "", ",", -1);
+    for (char **name = wanted; *name; name++) {
+        if (!pm_table_has(table, g_strstrip(*name))) {
+            g_autofree char *hint = pm_suggest(*name, names);
+            pm_fail_usage(error, "--columns: the table %s has no column '%s'; %s", table->name, *name, hint);
+            return NULL;
+        }
+        g_array_append_vals(chosen, &(size_t){pm_table_find(table, *name)}, 1);
+    }
+    return chosen->len || pm_fail_usage(error, "--columns needs the names of columns")
+               ? g_steal_pointer(&chosen)
+               : NULL;
+}
+
+static const char *typed_columns(const PmDestination *destination, const PmTable *table)
+{
+    return g_str_equal(table->name, destination->shown->name) ? destination->columns : NULL;
+}
+
+/* The table as --wide, --columns and --short-names make it. The output owns it. */
+static const PmTable *shape(const Output *output, const PmTable *table, GError **error)
+{
+    const PmDestination *destination = output->destination;
+    if (destination->wide && table->pivot.keys) {
+        table = pm_table_pivot(table, table->pivot);
+        g_ptr_array_add(output->shaped, (void *)table);
+    }
+    if (!typed_columns(destination, table) && !destination->short_names)
+        return table;
+    g_autoptr(GArray) columns = choose_columns(table, typed_columns(destination, table), error);
+    PmTable *chosen =
+        columns ? pm_table_project(table, columns, destination->short_names ? SHORT_NAME_WIDTH : 0) : NULL;
+    if (chosen)
+        g_ptr_array_add(output->shaped, chosen);
+    return chosen;
+}
+
+static void write_table(FILE *file, const PmDestination *destination, const PmTable *shaped)
+{
+    PmWriteStyle style = {destination->decimal_comma, pm_terminal_width(fileno(file)),
+                          typed_columns(destination, shaped) != NULL};
+    pm_destination_format(destination, shaped->name)->write(file, shaped, style);
 }
 
 static bool stage_table(Output *output, const PmTable *table, const char *path, GError **error)
 {
     pm_progress_stage("writing");
-    FILE *file = pm_atomic_output_open(output->outputs, path, error);
+    const PmTable *shaped = shape(output, table, error);
+    FILE *file = shaped ? pm_atomic_output_open(output->outputs, path, error) : NULL;
     if (!file)
         return false;
-    write_table(file, output->destination, table, pm_terminal_width(fileno(file)));
+    write_table(file, output->destination, shaped);
     return pm_atomic_output_close(output->outputs, error);
 }
 
+static bool stage_workbook(Output *output, const PmTable *shown, GError **error)
+{
+    pm_progress_stage("writing");
+    g_autoptr(GPtrArray) sheets = g_ptr_array_new();
+    for (size_t i = 0; i < output->invocation->tables->len; i++) {
+        const PmTable *table = output->invocation->tables->pdata[i], *shaped = shape(output, table, error);
+        if (!shaped)
+            return false;
+        g_ptr_array_insert(sheets, table == shown ? 0 : -1, (void *)shaped);
+    }
+    FILE *file = pm_atomic_output_open(output->outputs, output->destination->file, error);
+    return file && pm_write_workbook(file, sheets, error) && pm_atomic_output_close(output->outputs, error);
+}
+
 /* NULL if the table has no plot, or nothing to draw. */
-static PmScript *script_of(const Output *output, const PmTable *table, bool for_terminal)
+static PmScript *script_of(const Output *output, const PmTable *table, const PmScreen *screen)
 {
     PmPlotter plot = pm_command_table(output->invocation->command, table->name, NULL)->plot;
     if (!plot || !(pm_table_height(table) || table->plot_data))
         return NULL;
     pm_progress_stage("drawing");
-    PmScript *script = pm_script_new(for_terminal);
+    /* The texts are meant for one plot, and the rest suits all that a directory gets. */
+    PmPlotOptions look = output->destination->look;
+    bool is_shown = g_str_equal(table->name, output->destination->shown->name);
+    if (!is_shown)
+        look.title = look.labels[0] = look.labels[1] = NULL;
+    PmScript *script = pm_script_new(&look, screen);
     plot(script, table);
+    if (is_shown)
+        pm_script_explain(script);
     return script;
 }
 
@@ -81,7 +154,7 @@ static char *with_extension(const char *path, const char *extension)
 /* `path` names a picture, which gets its script beside it, or the script alone. */
 static bool stage_plot(Output *output, const PmTable *table, const char *path, bool is_named, GError **error)
 {
-    g_autoptr(PmScript) script = script_of(output, table, false);
+    g_autoptr(PmScript) script = script_of(output, table, NULL);
     if (!script)
         return true;
     PmAtomicOutput *outputs = output->outputs;
@@ -118,31 +191,35 @@ static bool stage_directory(Output *output, GError **error)
     return pm_atomic_output_list(output->outputs, directory, error);
 }
 
+/* A table that a program reads must stay alone on its stream. */
+static FILE *stream_of_plot(const PmDestination *destination)
+{
+    return destination->file || destination->directory || destination->format->write == pm_write_aligned
+               ? stdout
+               : stderr;
+}
+
 static bool stage_shown_plot(Output *output, const PmTable *shown, GError **error)
 {
     if (strcmp(output->destination->plot, "term") != 0)
         return stage_plot(output, shown, output->destination->plot, true, error);
-    g_autoptr(PmScript) script = script_of(output, shown, true);
+    int descriptor = fileno(stream_of_plot(output->destination));
     size_t width = MAX(pm_terminal_width(STDOUT_FILENO), pm_terminal_width(STDERR_FILENO));
-    g_autofree char *text = pm_script_for_terminal(script, width ? CLAMP(width, 60, 140) : 80);
-    output->terminal_plot = pm_draw(text, NULL, &output->drawing_fault);
+    PmScreen screen = {width ? CLAMP(width, 60, 140) : 80, pm_terminal_has_unicode(descriptor),
+                       pm_terminal_has_colour(descriptor)};
+    g_autoptr(PmScript) script = script_of(output, shown, &screen);
+    g_autofree char *text = pm_script_for_terminal(script);
+    g_autoptr(GString) drawing = pm_draw(text, NULL, &output->drawing_fault);
+    output->terminal_plot = drawing ? pm_restyle_characters(script, drawing->str) : NULL;
     return true;
 }
 
-static bool print(const Output *output, const PmTable *shown, GError **error)
+static bool print(const Output *output, const PmTable *shaped, GError **error)
 {
-    const PmDestination *destination = output->destination;
-    bool prints_table = !destination->file && !destination->directory;
-    if (prints_table)
-        write_table(stdout, destination, shown, pm_terminal_width(STDOUT_FILENO));
-    if (output->terminal_plot) {
-        /* A table that a program reads must stay alone on its stream. */
-        bool shares_stream = !prints_table || destination->format->write == pm_write_aligned;
-        g_auto(GStrv) lines = g_strsplit_set(output->terminal_plot->str, "\f\n", -1);
-        for (char **line = lines; *line; line++)
-            if (*g_strchomp(*line))
-                fprintf(shares_stream ? stdout : stderr, "%s\n", *line);
-    }
+    if (shaped)
+        write_table(stdout, output->destination, shaped);
+    if (output->terminal_plot)
+        fputs(output->terminal_plot, stream_of_plot(output->destination));
     return pm_flush_output(error);
 }
 
@@ -165,18 +242,22 @@ bool pm_emit(const PmInvocation *invocation, GError **error)
                        shown->name);
 
     g_autoptr(PmAtomicOutput) outputs = pm_atomic_output_new(invocation->read_files);
-    Output output = {.invocation = invocation, .destination = destination, .outputs = outputs};
-    bool ok = (!destination->directory || stage_directory(&output, error)) &&
-              (!destination->file || stage_table(&output, shown, destination->file, error)) &&
+    g_autoptr(GPtrArray) shaped = pm_tables_new();
+    Output output = {
+        .invocation = invocation, .destination = destination, .outputs = outputs, .shaped = shaped};
+    const PmTable *printed = NULL;
+    bool ok = (destination->directory     ? stage_directory(&output, error)
+               : destination->is_workbook ? stage_workbook(&output, shown, error)
+               : destination->file        ? stage_table(&output, shown, destination->file, error)
+                                          : (printed = shape(&output, shown, error)) != NULL) &&
               (!destination->plot || stage_shown_plot(&output, shown, error)) &&
               (!invocation->extra_path ||
                pm_atomic_output_write(outputs, invocation->extra_path, invocation->extra_text,
                                       strlen(invocation->extra_text), error)) &&
               pm_atomic_output_commit(outputs, error);
     pm_terminal_stop_progress();
-    ok = ok && print(&output, shown, error);
-    if (output.terminal_plot)
-        g_string_free(output.terminal_plot, true);
+    ok = ok && print(&output, printed, error);
+    g_free(output.terminal_plot);
     if (ok && output.drawing_fault) {
         g_propagate_error(error, g_steal_pointer(&output.drawing_fault));
         return false;

@@ -1,6 +1,7 @@
 #include "cmd/cli/terminal.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -26,6 +27,24 @@ size_t pm_terminal_width(int descriptor)
     if (pm_processes_relay_output() || ioctl(descriptor, TIOCGWINSZ, &size) != 0)
         return 0;
     return size.ws_col ? size.ws_col : 80;
+}
+
+/* The locale that ssh passes on is often not installed, so its name decides. */
+bool pm_terminal_has_unicode(int descriptor)
+{
+    static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+    const char *locale = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(variables) && !(locale && *locale); i++)
+        locale = g_getenv(variables[i]);
+    return pm_terminal_width(descriptor) && locale &&
+           (strcasestr(locale, "utf-8") || strcasestr(locale, "utf8"));
+}
+
+bool pm_terminal_has_colour(int descriptor)
+{
+    const char *kind = g_getenv("TERM"), *refusal = g_getenv("NO_COLOR");
+    return pm_terminal_width(descriptor) && kind && *kind && !g_str_equal(kind, "dumb") &&
+           !(refusal && *refusal);
 }
 
 static void *tick(G_GNUC_UNUSED void *data)

@@ -7,6 +7,10 @@
 /* 0 if the descriptor is no terminal. */
 size_t pm_terminal_width(int descriptor);
 
+/* By the locale, and by TERM and NO_COLOR. False if it is no terminal. */
+bool pm_terminal_has_unicode(int descriptor);
+bool pm_terminal_has_colour(int descriptor);
+
 /* On a terminal, shows the current stage once the work has taken a second. */
 void pm_terminal_start_progress(void);
 void pm_terminal_stop_progress(void);

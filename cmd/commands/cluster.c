@@ -158,7 +158,7 @@ const PmCommand pm_command_cluster = {
             {"grid-event", .value = "RE", .help = "topology: draw this event's value, not the clusters"},
             {0},
         },
-    .groups = pm_mining_groups,
+    .groups = pm_groups_but_metric,
     .tables =
         (const PmTableKind[]){
             {"summary", "each cluster's size, members and description", plot_summary},

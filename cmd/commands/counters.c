@@ -90,6 +90,8 @@ static bool add_table(PmInvocation *invocation, const Need *need, const PmCounte
         return true;
     }
     pm_table_free(table);
+    if (invocation->preloaded.trial)
+        return true;
     if (pm_invocation_shows(invocation, need->table))
         return pm_fail(error, "%s: has no %s%s; %s", origin, need->content, where, need->advice);
     pm_note("no table %s, as there are no %s; %s", need->table, need->content, need->advice);
@@ -150,7 +152,8 @@ static bool counters_run(PmInvocation *invocation, GError **error)
     for (size_t i = 0; texts && i < texts->len; i++)
         g_ptr_array_add(patterns, pm_pattern_new("--counter", texts->pdata[i]));
 
-    g_autoptr(PmTrial) trial = load_counters(invocation, error);
+    g_autoptr(PmTrial) loaded = invocation->preloaded.trial ? NULL : load_counters(invocation, error);
+    const PmTrial *trial = loaded ? loaded : invocation->preloaded.trial;
     if (!trial)
         return false;
     pm_progress_stage("analysing");
@@ -192,7 +195,7 @@ const PmCommand pm_command_counters = {
             {0},
         },
     .groups = (const PmOptionGroup *const[]){&pm_input_options, &selection_options, &pm_output_options,
-                                             &pm_general_options, NULL},
+                                             &pm_plot_options, &pm_general_options, NULL},
     .tables =
         (const PmTableKind[]){
             {"counters", "count, total, mean and range of each counter", pm_plot_counters},

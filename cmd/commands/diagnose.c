@@ -38,7 +38,7 @@ const PmCommand pm_command_diagnose = {
                 "  perfmine diagnose data/history\n",
     .groups =
         (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options, &pm_study_selection_options,
-                                       &pm_output_options, &pm_general_options, NULL},
+                                       &pm_output_options, &pm_plot_options, &pm_general_options, NULL},
     .tables =
         (const PmTableKind[]){
             {"findings", "each cause with its severity, seconds, evidence, advice and command",

@@ -122,7 +122,7 @@ const PmCommand pm_command_gpu = {
                 "  perfmine gpu data/gpu --show kernels --top 5\n"
                 "  perfmine gpu data/gpu --show idle\n",
     .groups = (const PmOptionGroup *const[]){&pm_input_options, &selection_options, &pm_output_options,
-                                             &pm_general_options, NULL},
+                                             &pm_plot_options, &pm_general_options, NULL},
     .tables =
         (const PmTableKind[]){
             {"ranks", "each GPU's idle time, computing, communication and copies", pm_plot_gpu_ranks},

@@ -95,7 +95,7 @@ const PmCommand pm_command_overhead = {
             {0},
         },
     .groups = (const PmOptionGroup *const[]){&pm_input_options, &selection_options, &pm_output_options,
-                                             &pm_general_options, NULL},
+                                             &pm_plot_options, &pm_general_options, NULL},
     .tables =
         (const PmTableKind[]){
             {"routines", "their calls and the time of each, the most called first", pm_plot_overhead},

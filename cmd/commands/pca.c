@@ -63,7 +63,7 @@ const PmCommand pm_command_pca = {
                      "10 in the others)"},
             {0},
         },
-    .groups = pm_mining_groups,
+    .groups = pm_groups_but_metric,
     .tables =
         (const PmTableKind[]){
             {"variance", "the variance that each component explains", pm_plot_scree},

@@ -1,4 +1,4 @@
-#include "cmd/cli/invocation.h"
+#include "cmd/inputs/single_trial.h"
 #include "cmd/inputs/source_table.h"
 #include "core/base/notes.h"
 #include "core/base/text.h"
@@ -14,8 +14,9 @@ enum {
 typedef struct {
     PmSelection *selection;
     PmTable *table;
-    PmTable *hottest;   /* the events to show with their source; NULL without --source */
-    bool chooses_value; /* the user has named none */
+    PmTable *hottest;         /* the events to show with their source; NULL without --source */
+    bool chooses_value;       /* the user has named none */
+    const PmRequest *several; /* if it has more than one metric */
 } Profile;
 
 static bool add_hottest_samples(const Profile *profile, PmTrial *trial, GError **error)
@@ -53,9 +54,42 @@ static bool has_only_overlapping(const PmView *view)
     return view->n_events > 1 && view->events[0].percent > 99 && pm_summary_overlaps(view, &view->events[1]);
 }
 
+/* So that --top compares the same events under every metric. */
+static void keep_same_events(PmView *view, const PmView *model)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t e = 0; e < view->n_events; e++)
+        g_hash_table_insert(places, (void *)view->events[e].name, GSIZE_TO_POINTER(e));
+    g_autofree size_t *kept = g_new(size_t, model->n_events + 1);
+    size_t count = 0;
+    for (size_t e = 0; e < model->n_events; e++)
+        if (g_hash_table_contains(places, model->events[e].name))
+            kept[count++] = GPOINTER_TO_SIZE(g_hash_table_lookup(places, model->events[e].name));
+    pm_view_keep(view, kept, count);
+}
+
+static bool add_further_metrics(const Profile *profile, const PmView *first, const GPtrArray *metrics,
+                                GError **error)
+{
+    for (size_t m = 1; metrics && m < metrics->len; m++) {
+        PmSelection selection = *profile->selection;
+        selection.metric = metrics->pdata[m];
+        g_autoptr(PmView) view = pm_view_new(first->trial, &selection, error);
+        if (!view)
+            return false;
+        if (pm_selection_limits_events(&selection))
+            keep_same_events(view, first);
+        pm_profile_table_add(profile->table, view);
+    }
+    return true;
+}
+
 static bool add_trial(PmTrial **trial, void *data, GError **error)
 {
     const Profile *profile = data;
+    g_autoptr(GPtrArray) metrics = profile->several ? pm_requested_metrics(*trial, profile->several) : NULL;
+    if (metrics)
+        profile->selection->metric = metrics->pdata[0];
     g_autoptr(PmView) view = pm_view_new(*trial, profile->selection, error);
     if (!view)
         return false;
@@ -69,6 +103,10 @@ static bool add_trial(PmTrial **trial, void *data, GError **error)
     pm_view_limit(view, 0);
     pm_profile_table_add(profile->table, view);
     explain_unknown_inclusive(view);
+    if (metrics)
+        pm_profile_table_add(profile->table->plot_data, view);
+    if (!add_further_metrics(profile, view, metrics, error))
+        return false;
     if (!profile->hottest)
         return true;
     pm_view_limit(view, EVENTS_WITH_SOURCE);
@@ -97,11 +135,19 @@ static bool profile_run(PmInvocation *invocation, GError **error)
     g_autoptr(PmSourceFiles) sources = directory ? pm_source_files_open(directory, error) : NULL;
     if (directory && !pm_processes_agree(sources != NULL, error))
         return false;
-    g_autoptr(PmTable) hottest = sources ? pm_profile_table_new(invocation->selection->value) : NULL;
-    Profile profile = {invocation->selection,
-                       pm_invocation_add(invocation, pm_profile_table_new(invocation->selection->value)),
-                       hottest, !pm_option_given(invocation->arguments, "value")};
+    g_autoptr(PmTable) hottest = sources ? pm_profile_table_new(invocation->selection->value, false) : NULL;
     PmRequest request = pm_invocation_request(invocation, 0, PM_FIELD(PM_INCLUSIVE) | PM_FIELD(PM_CALLS));
+    g_autoptr(GPtrArray) further = g_ptr_array_new();
+    if (!pm_request_typed_metrics(invocation->arguments, &request, further, error))
+        return false;
+    bool has_several = request.all_metrics || further->len;
+    Profile profile = {
+        invocation->selection,
+        pm_invocation_add(invocation, pm_profile_table_new(invocation->selection->value, has_several)),
+        hottest, !has_several && !pm_option_given(invocation->arguments, "value"),
+        has_several ? &request : NULL};
+    if (has_several)
+        profile.table->plot_data = pm_profile_table_new(invocation->selection->value, false);
     request.statistics_suffice = true;
     request.kinds |= sources ? PM_KIND_SAMPLE : 0;
     if (!pm_invocation_visit(invocation, &request, add_trial, &profile, error))
@@ -117,9 +163,10 @@ static bool profile_run(PmInvocation *invocation, GError **error)
     return true;
 }
 
-static void plot_source(PmScript *script, const PmTable *source)
+/* Of several metrics, the first is drawn. */
+static void plot_events(PmScript *script, const PmTable *table)
 {
-    pm_plot_profile(script, source->plot_data);
+    pm_plot_profile(script, table->plot_data ? table->plot_data : table);
 }
 
 const PmCommand pm_command_profile = {
@@ -130,18 +177,22 @@ const PmCommand pm_command_profile = {
         "of their exclusive value. An event that did not run on a thread counts as 0 there.",
     .examples = "  perfmine profile data/scaling/p64 --top 10 --plot profile.svg\n"
                 "  perfmine profile data/callpath --level callpath --value inclusive\n"
+                "  perfmine profile data/counters -m all --wide\n"
                 "  perfmine profile data/scaling/p64 --source data --top 4\n",
     .options =
         (const PmOption[]){
+            {"metric", 'm', "NAME", .repeats = true,
+             .help = "a metric, a formula such as time/calls or mflops, or all (default: wall-clock time)"},
             {"source", .value = "DIR",
              .help = "show the largest events (default: 10) beside their lines in the files under DIR"},
             {"lines", .value = "N", .help = "at most N source lines for each (default: 8)"},
             {0},
         },
+    .groups = pm_groups_but_metric,
     .tables =
         (const PmTableKind[]){
-            {"events", "calls, exclusive and inclusive value, share and spread", pm_plot_profile},
-            {"source", "with --source: the largest events, and their source lines", plot_source},
+            {"events", "calls, exclusive and inclusive value, share and spread", plot_events},
+            {"source", "with --source: the largest events, and their source lines", plot_events},
             {0},
         },
     .formats = (const PmTableFormat[]){{"source", {"table", "txt", pm_write_source}}, {0}},

@@ -1,23 +1,23 @@
 #include "cmd/inputs/scaling_study.h"
 #include "core/base/notes.h"
-#include "core/base/text.h"
 #include "stats/scaling/rate.h"
 
 static bool speedup_run(PmInvocation *invocation, GError **error)
 {
     const char *steps = pm_option_text(invocation->arguments, "steps");
-    double number;
     if (!steps && pm_invocation_shows(invocation, "rate"))
         return pm_fail_usage(error,
                              "the table rate needs the number of timesteps; give --steps N, or --steps KEY "
                              "for a metadata key or column");
-    if (steps && pm_text_to_number(steps, &number) && number <= 0)
-        return pm_fail_usage(error, "--steps takes a number above 0 or a metadata key, not '%s'", steps);
+    if (!pm_option_check_steps(invocation->arguments, error))
+        return false;
     g_autoptr(PmStudy) study = pm_invocation_start_scaling(invocation, false, error);
     if (!study)
         return false;
     if (pm_invocation_wants(invocation, "total"))
         pm_invocation_add(invocation, pm_speedup_table(study));
+    if (pm_invocation_wants(invocation, "time"))
+        pm_invocation_add(invocation, pm_time_table(study));
     if (steps && pm_invocation_wants(invocation, "rate")) {
         PmTable *rate = pm_rate_table(study, steps, error);
         return rate && pm_invocation_add(invocation, rate);
@@ -36,6 +36,7 @@ const PmCommand pm_command_speedup = {
         "repeats: their mean is used, and low and high give the 95% interval.",
     .examples = "  perfmine speedup data/scaling --plot speedup.svg\n"
                 "  perfmine speedup data/scaling --region timestep --baseline 4\n"
+                "  perfmine speedup data/scaling --show time --plot time.pdf --plot-size 8.5cm\n"
                 "  perfmine speedup data/scaling --show events\n"
                 "  perfmine speedup data/scaling --show rate --steps Timesteps\n",
     .options =
@@ -48,9 +49,10 @@ const PmCommand pm_command_speedup = {
     .tables =
         (const PmTableKind[]){
             {"total", "time, speedup, efficiency and serial fraction at each count", pm_plot_scaling},
+            {"time", "the time or the rate itself, and what ideal scaling would give", pm_plot_scaling},
             {"events", "the same for each event over 1%, and the efficiency it loses",
              pm_plot_speedup_and_losses},
-            {"rate", "timesteps per second; needs --steps", pm_plot_rate},
+            {"rate", "timesteps per second; needs --steps", pm_plot_scaling},
             {0},
         },
     .run = speedup_run,

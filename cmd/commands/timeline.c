@@ -90,7 +90,8 @@ static bool add_tables(PmInvocation *invocation, const PmTrial *trial, GError **
     if (trial->timeline->level && !invocation->selection->metric)
         pm_note("showing %s; --metric picks another", trial->timeline->level);
     if (!trial->timeline->parts)
-        return invocation->destination->directory || !wants_iterations(invocation) ||
+        return invocation->destination->directory || invocation->destination->is_workbook ||
+               !wants_iterations(invocation) ||
                pm_fail_usage(error, "this table needs --iterations, with the routine that starts each one");
     g_auto(PmIterations) iterations = pm_iterations(fine);
     pm_note("%s", pm_iterations_summary(&iterations));

@@ -25,7 +25,7 @@ static double choose_min_percent(const PmInvocation *invocation, const PmPathTre
     if (!isnan(invocation->selection->min_percent))
         return invocation->selection->min_percent;
     if (tree->nodes->len <= MOST_ROWS_TO_READ || pm_option_given(invocation->arguments, "depth") ||
-        pm_word_index(invocation->destination->format->name, "table|dot") < 0 ||
+        pm_word_index(invocation->destination->format->name, "table|dot|markdown|latex") < 0 ||
         !(pm_invocation_wants(invocation, "tree") || pm_invocation_wants(invocation, "graph")))
         return 0;
     double percent = 1;
@@ -132,11 +132,11 @@ const PmCommand pm_command_tree = {
             {"depth", .value = "N", .help = "merge what is more than N calls below a root"},
             {"min-percent", .value = "P",
              .help =
-                 "merge calls under P percent (default: up to 1 for a large tree as table or dot, else 0)"},
+                 "merge calls under P percent (default: up to 1 for a large tree that people read, else 0)"},
             {0},
         },
     .groups = (const PmOptionGroup *const[]){&pm_input_options, &selection_options, &pm_output_options,
-                                             &pm_general_options, NULL},
+                                             &pm_plot_options, &pm_general_options, NULL},
     .tables =
         (const PmTableKind[]){
             {"tree", "each call path under its caller, the largest first", pm_plot_icicle},

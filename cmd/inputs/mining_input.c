@@ -15,9 +15,6 @@ enum {
     LEAST_PERCENT_FOR_RATIO = 1,
 };
 
-const PmOptionGroup *const pm_mining_groups[] = {&pm_input_options, &pm_selection_options_but_metric,
-                                                 &pm_output_options, &pm_general_options, NULL};
-
 bool pm_option_scale(const PmArguments *arguments, PmScale *scale, GError **error)
 {
     int index = PM_SCALE_SQRT;

@@ -20,9 +20,6 @@
                     "units (default: wall-clock time)" \
     }
 
-/* The shared options that go with PM_METRICS_OPTION. */
-extern const PmOptionGroup *const pm_mining_groups[];
-
 bool pm_option_scale(const PmArguments *arguments, PmScale *scale, GError **error);
 
 /* A whole number of components, or the fraction of the variance that they must explain. */

@@ -19,6 +19,14 @@ static const PmOptionGroup baseline_options = {
 const PmOptionGroup *const pm_scaling_groups[] = {&baseline_options, &pm_study_options, PM_ANALYSIS_OPTIONS,
                                                   NULL};
 
+bool pm_option_check_steps(const PmArguments *arguments, GError **error)
+{
+    const char *steps = pm_option_text(arguments, "steps");
+    double number;
+    return !steps || !pm_text_to_number(steps, &number) || number > 0 ||
+           pm_fail_usage(error, "--steps takes a number above 0 or a metadata key, not '%s'", steps);
+}
+
 static const PmSeries *series_named(const PmStudy *study, const char *name)
 {
     for (size_t i = 0; *name && i < study->all_series->len; i++)

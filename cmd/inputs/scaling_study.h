@@ -7,6 +7,8 @@
 /* For PmCommand.groups. */
 extern const PmOptionGroup *const pm_scaling_groups[];
 
+bool pm_option_check_steps(const PmArguments *arguments, GError **error);
+
 /* One count is enough for it. */
 PmStudy *pm_invocation_open_counts(PmInvocation *invocation, PmEventUse events, GError **error);
 

@@ -17,6 +17,10 @@ enum {
     SPARE_EVENTS = 8,
 };
 
+const PmOptionGroup *const pm_groups_but_metric[] = {&pm_input_options,   &pm_selection_options_but_metric,
+                                                     &pm_output_options,  &pm_plot_options,
+                                                     &pm_general_options, NULL};
+
 static PmOpenTrial *new_opened(void)
 {
     PmOpenTrial *opened = g_new0(PmOpenTrial, 1);
@@ -34,8 +38,7 @@ void pm_open_trial_free(PmOpenTrial *opened)
     g_free(opened);
 }
 
-/* As typed. For all metrics, time comes first. */
-static GPtrArray *list_metrics(const PmTrial *trial, const PmRequest *request)
+GPtrArray *pm_requested_metrics(const PmTrial *trial, const PmRequest *request)
 {
     GPtrArray *names = g_ptr_array_new();
     if (!request->all_metrics) {
@@ -80,7 +83,7 @@ static PmOpenTrial *read_opened(PmInvocation *invocation, const GPtrArray *locat
         pm_trial_reader_only_trial(&(PmTrialReader){locations, request, invocation->conditions}, error);
     if (!opened->trial)
         return NULL;
-    g_autoptr(GPtrArray) metrics = list_metrics(opened->trial, request);
+    g_autoptr(GPtrArray) metrics = pm_requested_metrics(opened->trial, request);
     invocation->selection->metric = metrics->pdata[0];
     opened->view = pm_view_new(opened->trial, invocation->selection, error);
     for (size_t i = 1; opened->view && i < metrics->len; i++)
@@ -172,23 +175,28 @@ PmOpenTrial *pm_invocation_open_trial(PmInvocation *invocation, size_t default_t
                        default_top, error);
 }
 
+bool pm_request_typed_metrics(const PmArguments *arguments, PmRequest *request, GPtrArray *further,
+                              GError **error)
+{
+    const GPtrArray *typed = pm_option_all(arguments, "metric");
+    for (size_t i = 0; typed && i < typed->len; i++) {
+        request->all_metrics |= g_ascii_strcasecmp(typed->pdata[i], "all") == 0;
+        if (strcmp(typed->pdata[i], request->metric) != 0)
+            g_ptr_array_add(further, typed->pdata[i]);
+    }
+    request->metric = request->all_metrics ? NULL : request->metric;
+    request->further_metrics = further->len ? further : NULL;
+    return !request->all_metrics || !further->len ||
+           pm_fail_usage(error, "--metric all goes with no other --metric; name each one instead");
+}
+
 PmOpenTrial *pm_invocation_open_metrics(PmInvocation *invocation, bool with_thread_extras, GError **error)
 {
     PmRequest request =
         pm_invocation_request(invocation, PM_FIELD(invocation->selection->value), PM_FIELD(PM_INCLUSIVE));
     request.thread_extras = with_thread_extras;
-    const GPtrArray *typed = pm_option_all(invocation->arguments, "metric");
     g_autoptr(GPtrArray) further = g_ptr_array_new();
-    for (size_t i = 0; typed && i < typed->len; i++) {
-        request.all_metrics |= g_ascii_strcasecmp(typed->pdata[i], "all") == 0;
-        if (strcmp(typed->pdata[i], request.metric) != 0)
-            g_ptr_array_add(further, typed->pdata[i]);
-    }
-    if (request.all_metrics && further->len) {
-        pm_fail_usage(error, "--metric all goes with no other --metric; name each one instead");
-        return NULL;
-    }
-    request.metric = request.all_metrics ? NULL : request.metric;
-    request.further_metrics = further->len ? further : NULL;
-    return open_opened(invocation, request, 0, error);
+    return pm_request_typed_metrics(invocation->arguments, &request, further, error)
+               ? open_opened(invocation, request, 0, error)
+               : NULL;
 }

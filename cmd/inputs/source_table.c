@@ -12,6 +12,8 @@ PmTable *pm_source_table(PmTable *events, PmSourceFiles *sources, size_t most_li
     pm_table_columns(table, PM_TEXT, "trial");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "calls,exclusive,inclusive,percent");
+    const char *unit = pm_table_column(events, pm_table_find(events, "exclusive"))->unit;
+    pm_table_set_unit(table, "exclusive,inclusive", unit ? unit : "");
     pm_table_columns(table, PM_TEXT, "file");
     pm_table_columns(table, PM_NUMBER, "line");
     pm_table_columns(table, PM_TEXT, "status,detail,source");

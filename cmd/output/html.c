@@ -3,13 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "cmd/output/writers.h"
+#include "cmd/output/presented.h"
 #include "core/base/text.h"
 
 enum {
-    WIDEST_NAME = 44,
-    WIDEST_TEXT = 70,
-    WIDEST_PROSE = 400,
+    WIDEST_TIP = 400,
+    DEEPEST_FOLD = 100, /* a browser nests a few hundred elements at most */
     WIDEST_UNBROKEN = 24,
     WIDEST_RANK_LIST = 44,
 };
@@ -50,90 +49,72 @@ static void append_ranks(GString *html, const char *list)
     pm_html(html, "</td>");
 }
 
-typedef struct {
-    size_t index;
-    PmColumnType type;
-    int decimals;
-    GStrv short_names; /* of events */
-} Column;
-
-static const char *text_in(const PmTable *table, size_t row, size_t column)
+static void append_cell(GString *html, const PmTable *table, size_t row, const PmShownColumn *column)
 {
-    const char *text = pm_table_cell(table, row, column).text;
-    return text ? text : "";
-}
-
-/* An empty column does not, and nor does the name of the only trial. */
-static bool tells_anything(const PmTable *table, size_t column)
-{
-    bool of_numbers = pm_table_column(table, column)->type == PM_NUMBER;
-    bool names_trial = strcmp(pm_table_column(table, column)->name, "trial") == 0 && column == 0 &&
-                       pm_word_index(table->name, "events|causes|roles") >= 0;
-    for (size_t row = 0; !names_trial && row < pm_table_height(table); row++)
-        if (of_numbers ? !isnan(pm_table_cell(table, row, column).number) : *text_in(table, row, column))
-            return true;
-    return false;
-}
-
-static Column describe_column(const PmTable *table, size_t index)
-{
-    Column column = {.index = index, .type = pm_table_column(table, index)->type};
-    if (column.type == PM_NUMBER)
-        column.decimals = pm_column_decimals(table, index);
-    if (column.type == PM_EVENT)
-        column.short_names = pm_short_cells(table, pm_table_column(table, index)->name, WIDEST_NAME);
-    return column;
-}
-
-static void clear_column(void *data)
-{
-    g_strfreev(((Column *)data)->short_names);
-}
-
-static void append_cell(GString *html, const PmTable *table, size_t row, const Column *column)
-{
+    const char *name = pm_table_column(table, column->index)->name;
+    g_autofree char *shown = pm_shown_cell(table, row, column);
     if (column->type == PM_NUMBER) {
-        g_autofree char *number =
-            pm_rounded_text(pm_table_cell(table, row, column->index).number, column->decimals);
-        pm_html(html, "<td class=\"n\">%s</td>", number);
-        return;
+        pm_html(html, "<td class=\"n\">%s</td>", shown);
+    } else if (pm_word_index(name, "members|slowest") >= 0) {
+        append_ranks(html, pm_table_text_at(table, row, name));
+    } else if (column->short_names) {
+        g_autofree char *whole = pm_printable(pm_table_text_at(table, row, name)),
+                        *longest = pm_elide(whole, WIDEST_TIP);
+        pm_html(html, "<td class=\"event\" title=\"%s\">%s</td>", longest, shown);
+    } else {
+        pm_html(html, pm_text_width(shown) > WIDEST_UNBROKEN ? "<td class=\"long\">%s</td>" : "<td>%s</td>",
+                shown);
     }
-    if (pm_word_index(pm_table_column(table, column->index)->name, "members|slowest") >= 0) {
-        append_ranks(html, text_in(table, row, column->index));
-        return;
-    }
-    g_autofree char *whole = pm_printable(text_in(table, row, column->index));
-    g_autofree char *longest = pm_elide(whole, WIDEST_PROSE);
-    if (column->short_names) {
-        pm_html(html, "<td class=\"event\" title=\"%s\">%s</td>", longest, column->short_names[row]);
-        return;
-    }
-    g_autofree char *shown = pm_elide(whole, column->type == PM_PROSE ? WIDEST_PROSE : WIDEST_TEXT);
-    pm_html(html, pm_text_width(shown) > WIDEST_UNBROKEN ? "<td class=\"long\">%s</td>" : "<td>%s</td>",
-            shown);
 }
 
-void pm_html_table(GString *html, const PmTable *whole, size_t most_rows)
+void pm_html_table(GString *html, const PmTable *whole, size_t shown, size_t most_rows)
 {
     size_t rows = MIN(pm_table_height(whole), most_rows);
     g_autoptr(PmTable) table = pm_table_slice(whole, whole->name, 0, rows);
-    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(Column));
-    g_array_set_clear_func(columns, clear_column);
+    g_autoptr(GArray) columns = pm_shown_columns(table, false);
+    const PmShownColumn *first = &g_array_index(columns, PmShownColumn, 0), *end = first + columns->len;
     pm_html(html, "<div class=\"scroll\"><table>\n<thead><tr>");
-    for (size_t i = 0; i < pm_table_width(table); i++) {
-        if (!tells_anything(table, i))
-            continue;
-        Column column = describe_column(table, i);
-        g_array_append_val(columns, column);
-        g_autofree char *header = g_strdelimit(g_strdup(pm_table_column(table, i)->name), "_", ' ');
-        pm_html(html, column.type == PM_NUMBER ? "<th class=\"n\">%s</th>" : "<th>%s</th>", header);
-    }
+    for (const PmShownColumn *column = first; column < end; column++)
+        pm_html(html, column->type == PM_NUMBER ? "<th class=\"n\">%s</th>" : "<th>%s</th>", column->heading);
     pm_html(html, "</tr></thead>\n<tbody>\n");
     for (size_t row = 0; row < rows; row++) {
-        pm_html(html, "<tr>");
-        for (size_t i = 0; i < columns->len; i++)
-            append_cell(html, table, row, &g_array_index(columns, Column, i));
+        pm_html(html, row < shown ? "<tr>" : "<tr hidden>");
+        for (const PmShownColumn *column = first; column < end; column++)
+            append_cell(html, table, row, column);
         pm_html(html, "</tr>\n");
     }
     pm_html(html, "</tbody></table></div>\n");
+}
+
+static size_t depth_of(const PmTable *tree, size_t row)
+{
+    return row < pm_table_height(tree) ? (size_t)fmin(pm_table_number_at(tree, row, "depth"), DEEPEST_FOLD)
+                                       : 0;
+}
+
+void pm_html_tree(GString *html, const PmTable *whole, size_t most_rows)
+{
+    static const char *const numbers[] = {"percent", "inclusive", "exclusive"};
+    g_autoptr(PmTable) tree = pm_table_slice(whole, whole->name, 0, MIN(pm_table_height(whole), most_rows));
+    g_autoptr(GArray) columns = pm_shown_columns(tree, true);
+    const PmShownColumn *all = &g_array_index(columns, PmShownColumn, 0);
+    pm_html(html, "<div class=\"tree\"><p class=\"head\"><span>routine</span>");
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        pm_html(html, "<span class=\"n\">%s</span>", all[pm_table_find(tree, numbers[i])].heading);
+    pm_html(html, "</p>\n");
+    for (size_t row = 0; row < pm_table_height(tree); row++) {
+        bool is_hot = pm_table_number_at(tree, row, "hot") > 0,
+             calls = depth_of(tree, row + 1) > depth_of(tree, row);
+        pm_html(html, !calls ? "<p" : is_hot ? "<details open><summary" : "<details><summary");
+        pm_html(html, "%s style=\"--depth:%zu\"><span>%s</span>", is_hot ? " data-hot" : "",
+                depth_of(tree, row), all[pm_table_find(tree, "event")].short_names[row]);
+        for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+            g_autofree char *number = pm_shown_cell(tree, row, &all[pm_table_find(tree, numbers[i])]);
+            pm_html(html, "<span class=\"n\">%s</span>", number);
+        }
+        pm_html(html, calls ? "</summary>\n" : "</p>\n");
+        for (size_t depth = depth_of(tree, row); depth > depth_of(tree, row + 1); depth--)
+            pm_html(html, "</details>");
+    }
+    pm_html(html, "</div>\n");
 }

@@ -42,7 +42,7 @@ static void clear_column(void *data)
     g_strfreev(((Column *)data)->texts);
 }
 
-int pm_column_decimals(const PmTable *table, size_t column)
+static int column_decimals(const PmTable *table, size_t column)
 {
     double largest = 0;
     bool whole = true;
@@ -74,7 +74,7 @@ static char *format_number(const Layout *layout, const Column *column, size_t ro
 
 static void measure_numbers(const Layout *layout, Column *column)
 {
-    column->decimals = pm_column_decimals(layout->table, column->index);
+    column->decimals = column_decimals(layout->table, column->index);
     for (size_t row = 0; row < pm_table_height(layout->table); row++) {
         g_autofree char *text = format_number(layout, column, row);
         column->width = MAX(column->width, strlen(text));
@@ -109,13 +109,10 @@ static void measure_texts(const Layout *layout, Column *column, size_t most)
 static void lay_out_columns(Layout *layout)
 {
     const PmTable *table = layout->table;
-    g_autofree const char **names = g_new(const char *, pm_table_width(table));
-    for (size_t i = 0; i < pm_table_width(table); i++)
-        names[i] = pm_table_column(table, i)->name;
-    g_auto(GStrv) brief = pm_names_shorten(names, pm_table_width(table), NARROWEST_NAME);
+    g_auto(GStrv) brief = pm_short_headers(table, NARROWEST_NAME);
     for (size_t i = 0; i < pm_table_width(table); i++) {
         const PmColumn *source = pm_table_column(table, i);
-        if (source->is_spare && layout->style.width)
+        if (source->is_spare && layout->style.width && !layout->style.has_chosen_columns)
             continue;
         Column column = {.index = i,
                          .type = source->type,

@@ -8,7 +8,8 @@
 
 typedef struct {
     bool decimal_comma;
-    size_t width; /* of the terminal; 0 if there is none */
+    size_t width;            /* of the terminal; 0 if there is none */
+    bool has_chosen_columns; /* so none is left out */
 } PmWriteStyle;
 
 typedef void (*PmWriter)(FILE *file, const PmTable *table, PmWriteStyle style);
@@ -27,8 +28,11 @@ void pm_write_json(FILE *file, const PmTable *table, PmWriteStyle style);
 /* Aligned for reading, with short names and fewer digits. */
 void pm_write_aligned(FILE *file, const PmTable *table, PmWriteStyle style);
 
-/* How pm_write_aligned rounds a column of numbers. Undefined gives "". */
-int pm_column_decimals(const PmTable *table, size_t column);
+/* For a document; see presented.h. The second writes a tabular that needs no package. */
+void pm_write_markdown(FILE *file, const PmTable *table, PmWriteStyle style);
+void pm_write_latex(FILE *file, const PmTable *table, PmWriteStyle style);
+
+/* How pm_write_aligned rounds a number. Undefined gives "". */
 char *pm_rounded_text(double number, int decimals);
 
 /* Wraps a text, set in by PM_PARAGRAPH_INDENT columns. On its first line, `lead` stands in those. Without a

@@ -8,6 +8,9 @@
 #include "core/base/text.h"
 #include "core/trial/condition.h"
 #include "mining/diagnose/context/wording.h"
+#include "store/catalog.h"
+
+#define LEAST_PERCENT_IN_TREE "0.5"
 
 enum {
     MOST_PARTS = 4,
@@ -15,6 +18,7 @@ enum {
     SOME_ROWS = 12,
     MANY_ROWS = 24,
     ALL_KEYS = 300,
+    ALL_CALLS = 1000,
     FEWEST_THREADS_TO_MINE = 4,
 };
 
@@ -22,6 +26,7 @@ typedef enum {
     FROM_READING, /* its tables were filled while the trials were read */
     FROM_RUNS,
     FROM_FOCUS,
+    FROM_FILES, /* of the focus, which are read again for what would take too much memory the first time */
 } Source;
 
 typedef struct {
@@ -72,6 +77,16 @@ static bool has_timeline(const PmReport *report)
     return has_focus(report) && report->focus->timeline;
 }
 
+static bool has_paths(const PmReport *report)
+{
+    return has_focus(report) && report->focus->events->kinds_seen & PM_KIND_PATH;
+}
+
+static bool has_counters(const PmReport *report)
+{
+    return has_focus(report) && pm_trial_has_counters(report->focus);
+}
+
 /* Threads that take turns differ by design. */
 static bool has_threads(const PmReport *report)
 {
@@ -116,6 +131,7 @@ static const ChapterPlan PLANS[] = {
       PART("kernels", "gpu-kernels", "Kernels", pm_tell_gpu_kernels, SOME_ROWS),
       PART("copies", "gpu-copies", "Copies", pm_tell_gpu_copies, FEW_ROWS)}},
     {"Profile", "profile", FROM_FOCUS, has_focus, {PART("events", "profile", NULL, pm_tell_profile, SOME_ROWS)}},
+    {"Call tree", "tree", FROM_FILES, has_paths, {PART("tree", "tree", NULL, pm_tell_tree, ALL_CALLS)}},
     {"Over time", "timeline", FROM_FOCUS, has_timeline,
      {PART("phases", "phases", NULL, pm_tell_phases, SOME_ROWS),
       PART("ranks", "ranks-in-time", "The ranks over time", pm_tell_ranks_in_time, FEW_ROWS)}},
@@ -123,6 +139,11 @@ static const ChapterPlan PLANS[] = {
      {PART("events", "imbalance", NULL, pm_tell_imbalance, SOME_ROWS),
       PART("causes", "causes", "Who waits for what", pm_tell_causes, FEW_ROWS),
       PART("roles", "roles", "Roles", pm_tell_roles, SOME_ROWS)}},
+    {"Counters", "counters", FROM_FOCUS, has_counters,
+     {PART("counters", "counters", NULL, pm_tell_counters, SOME_ROWS),
+      PART("messages", "messages", "Messages", pm_tell_messages, FEW_ROWS),
+      PART("io", "io", "Files", pm_tell_io, FEW_ROWS),
+      PART("memory", "memory", "Memory", pm_tell_memory, FEW_ROWS)}},
     {"Clusters", "cluster", FROM_FOCUS, has_crowd,
      {PART("summary", "clusters", NULL, pm_tell_clusters, SOME_ROWS),
       PART("centroids", "centroids", "What each cluster does", pm_tell_centroids, SOME_ROWS),
@@ -145,9 +166,9 @@ static void free_part(void *data)
     pm_table_free(part->table);
     g_string_free(part->sentence, true);
     g_clear_pointer(&part->excerpt, pm_table_free);
-    g_clear_pointer(&part->script, pm_script_free);
     g_free(part->command);
-    g_free(part->chart);
+    g_free(part->charts[0].svg);
+    g_free(part->charts[1].svg);
     g_free(part);
 }
 
@@ -188,10 +209,12 @@ static GPtrArray *chapter_words(const PmReport *report, const ChapterPlan *plan)
         const char *input = arguments->inputs->pdata[i];
         g_ptr_array_add(words, g_strconcat(input[0] == '-' && input[1] ? "./" : "", input, NULL));
     }
-    if (plan->source == FROM_FOCUS)
+    if (plan->source >= FROM_FOCUS)
         single_out_focus(words, report);
+    if (g_str_equal(plan->command, "tree"))
+        pm_add_option_words(words, "min-percent", LEAST_PERCENT_IN_TREE);
     pm_invocation_pass_on(report->invocation, pm_command_named(plan->command, NULL),
-                          plan->source == FROM_FOCUS ? PM_STUDY_OPTION_NAMES : "", words);
+                          plan->source >= FROM_FOCUS ? PM_STUDY_OPTION_NAMES : "", words);
     return words;
 }
 
@@ -202,7 +225,7 @@ static char *command_line(const GPtrArray *words, const PmCommand *command, cons
         g_string_append_printf(line, " %s", pm_quoted(words->pdata[i]));
     if (strcmp(part->plan->table, command->tables->name) != 0)
         g_string_append_printf(line, " --show %s", part->plan->table);
-    if (part->script)
+    if (part->plot)
         g_string_append_printf(line, " --plot %s.svg", part->plan->id);
     return g_string_free(line, false);
 }
@@ -212,7 +235,7 @@ static PmTable *take_table(GPtrArray *tables, const char *name)
     for (size_t i = 0; i < tables->len; i++)
         if (tables->pdata[i] && strcmp(((PmTable *)tables->pdata[i])->name, name) == 0)
             return g_steal_pointer(&tables->pdata[i]);
-    g_assert_not_reached();
+    return NULL;
 }
 
 static void add_parts(PmReportChapter *chapter, const PmReport *report, const ChapterPlan *plan,
@@ -223,19 +246,26 @@ static void add_parts(PmReportChapter *chapter, const PmReport *report, const Ch
         PmReportPart *part = g_new(PmReportPart, 1);
         *part = (PmReportPart){
             .plan = planned, .table = take_table(tables, planned->table), .sentence = g_string_new(NULL)};
-        if (!planned->tell(part, report)) {
+        if (!part->table || !planned->tell(part, report)) {
             free_part(part);
             continue;
         }
         pm_report_make_private(part, report);
         PmPlotter plot = pm_command_table(command, planned->table, NULL)->plot;
-        if (plot && !planned->without_chart && (pm_table_height(part->table) || part->table->plot_data)) {
-            part->script = pm_script_new(false);
-            plot(part->script, part->table);
-        }
+        if (plot && !planned->without_chart && (pm_table_height(part->table) || part->table->plot_data))
+            part->plot = plot;
         part->command = command_line(words, command, part);
         g_ptr_array_add(chapter->parts, part);
     }
+}
+
+static bool check_readable_again(const GPtrArray *inputs, GError **error)
+{
+    for (size_t i = 0; i < inputs->len; i++)
+        if (!g_file_test(inputs->pdata[i], G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR) &&
+            !pm_names_store(inputs->pdata[i]))
+            return pm_fail(error, "it needs a second reading, which a pipe does not allow; give a file");
+    return true;
 }
 
 /* The tables of all the chapter's parts, with what their plots need. */
@@ -253,9 +283,11 @@ static GPtrArray *run_on_preloaded(const PmReport *report, const ChapterPlan *pl
     for (const PmPartPlan *part = plan->parts + 1; part->table; part++)
         g_string_append_printf(tables, "|%s", part->table);
     invocation->destination->plot = "chart.svg";
-    invocation->preloaded = plan->source == FROM_FOCUS
-                                ? (PmPreloaded){.trial = report->focus, .tables = tables->str}
-                                : (PmPreloaded){.runs = report->study->runs, .tables = tables->str};
+    invocation->preloaded =
+        (PmPreloaded){plan->source == FROM_FOCUS ? report->focus : NULL,
+                      plan->source == FROM_RUNS ? report->study->runs : NULL, tables->str};
+    if (plan->source == FROM_FILES && !check_readable_again(arguments->inputs, error))
+        return NULL;
     return invocation->command->run(invocation, error) ? g_ptr_array_ref(invocation->tables) : NULL;
 }
 
@@ -268,7 +300,7 @@ static PmReportChapter *make_chapter(const PmReport *report, const ChapterPlan *
 
     PmReportChapter *chapter = g_new(PmReportChapter, 1);
     *chapter = (PmReportChapter){.title = plan->title,
-                                 .of_focus = plan->source == FROM_FOCUS,
+                                 .of_focus = plan->source >= FROM_FOCUS,
                                  .parts = g_ptr_array_new_with_free_func(free_part)};
     pm_progress_stage("analysing: %s", plan->command);
     g_autoptr(GError) obstacle = NULL;

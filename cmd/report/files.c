@@ -10,6 +10,8 @@
 #include "plots/gnuplot/gnuplot.h"
 #include "plots/gnuplot/inline_svg.h"
 
+#define PHONE_INCHES 2.7
+
 typedef struct {
     const char *directory; /* NULL for the page alone */
     PmWriteStyle style;
@@ -35,21 +37,45 @@ static bool stage_table(const Files *files, PmReportPart *part, GError **error)
     return pm_atomic_output_close(files->outputs, error);
 }
 
-static bool draw_chart(Files *files, PmReportPart *part, const char *title, GError **error)
+static PmScript *script_of(const PmReportPart *part, PmPlotOptions options)
 {
-    pm_progress_stage("drawing %s", part->plan->id);
-    g_autofree char *script_path = files->directory ? path_of(files, part->plan->id, "gp") : NULL;
-    g_autofree char *piped = pm_script_for_picture(part->script, "svg", NULL);
-    g_autoptr(GString) picture = pm_draw(piped, script_path, &files->drawing_fault);
-    if (picture)
-        part->chart = pm_inline_svg(picture, part->plan->id, title, &files->drawing_fault);
-    if (!script_path)
-        return true;
+    PmScript *script = pm_script_new(&options, NULL);
+    part->plot(script, part->table);
+    return script;
+}
+
+static GString *draw(Files *files, const PmScript *script, const char *script_path)
+{
+    g_autofree char *piped = pm_script_for_picture(script, "svg", NULL);
+    return pm_draw(piped, script_path, &files->drawing_fault);
+}
+
+/* The plain chart, as its command would draw it. */
+static bool stage_chart(Files *files, PmReportPart *part, GError **error)
+{
+    g_autoptr(PmScript) script = script_of(part, (PmPlotOptions){0});
+    g_autofree char *script_path = path_of(files, part->plan->id, "gp"),
+                    *picture_path = path_of(files, part->plan->id, "svg");
+    g_autoptr(GString) picture = draw(files, script, script_path);
     part->script_file = pm_intern(strrchr(script_path, '/') + 1);
-    g_autofree char *picture_path = path_of(files, part->plan->id, "svg");
-    return pm_stage_script(files->outputs, script_path, part->script, picture_path, error) &&
+    return pm_stage_script(files->outputs, script_path, script, picture_path, error) &&
            (!picture ||
             pm_atomic_output_write(files->outputs, picture_path, picture->str, picture->len, error));
+}
+
+/* A wide chart that is merely shrunk cannot be read on a phone, so that gets a layout of its own. */
+static void draw_for_page(Files *files, PmReportPart *part, const char *title)
+{
+    for (size_t narrow = 0; narrow < G_N_ELEMENTS(part->charts); narrow++) {
+        g_autoptr(PmScript) script =
+            script_of(part, (PmPlotOptions){.width = narrow ? PHONE_INCHES : 0, .has_hints = true});
+        g_autoptr(GString) picture = draw(files, script, NULL);
+        g_autofree char *prefix = g_strconcat(part->plan->id, narrow ? "-narrow" : "", NULL);
+        if (picture)
+            part->charts[narrow] =
+                (PmReportChart){pm_inline_svg(picture, prefix, title, script->hints, &files->drawing_fault),
+                                narrow ? script->room : script->width};
+    }
 }
 
 static bool stage_parts(Files *files, const PmReport *report, GError **error)
@@ -61,9 +87,12 @@ static bool stage_parts(Files *files, const PmReport *report, GError **error)
         for (size_t p = 0; p < chapter->parts->len; p++) {
             PmReportPart *part = chapter->parts->pdata[p];
             const char *title = part->plan->title ? part->plan->title : chapter->title;
-            if ((files->directory && !stage_table(files, part, error)) ||
-                (part->script && !draw_chart(files, part, title, error)))
+            pm_progress_stage("drawing %s", part->plan->id);
+            if (files->directory &&
+                (!stage_table(files, part, error) || (part->plot && !stage_chart(files, part, error))))
                 return false;
+            if (part->plot)
+                draw_for_page(files, part, title);
         }
     }
     return true;

@@ -15,18 +15,9 @@ static const char *say_amount_at(const PmReport *report, const PmTable *table, s
     return pm_amount(report->metric, pm_table_number_at(table, row, column));
 }
 
-static size_t row_of_largest(const PmTable *table, const char *column)
-{
-    size_t best = 0;
-    for (size_t row = 1; row < pm_table_height(table); row++)
-        if (fabs(pm_table_number_at(table, row, column)) > fabs(pm_table_number_at(table, best, column)))
-            best = row;
-    return best;
-}
-
 static size_t count_clusters(const PmTable *table)
 {
-    return (size_t)pm_table_number_at(table, row_of_largest(table, "cluster"), "cluster");
+    return (size_t)pm_table_number_at(table, pm_row_of_largest(table, "cluster"), "cluster");
 }
 
 /* "27, 27, 9 and 1". */
@@ -90,7 +81,7 @@ bool pm_tell_causes(PmReportPart *part, const PmReport *report)
     const PmTable *table = part->table;
     if (!pm_table_height(table))
         return false;
-    size_t row = row_of_largest(table, "seconds");
+    size_t row = pm_row_of_largest(table, "seconds");
     pm_html(
         part->sentence,
         "Uneven work in <code>%s</code> accounts for <b>%s</b> of the %s spent waiting in <code>%s</code>.",
@@ -173,7 +164,7 @@ bool pm_tell_topology(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
 bool pm_tell_outliers(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
 {
     const PmTable *table = part->table;
-    size_t count = pm_table_height(table), row = row_of_largest(table, "distance");
+    size_t count = pm_table_height(table), row = pm_row_of_largest(table, "distance");
     if (count)
         pm_html(part->sentence,
                 "<b>%zu thread%s</b> far from the rest of the cluster. The farthest is on rank %s, and "

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/report/assets.h"
 #include "cmd/report/sentences.h"
-#include "cmd/report/style.h"
 #include "core/base/memory.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
@@ -11,6 +11,8 @@
 enum {
     MOST_CSV_BYTES = 1 << 20,
     MOST_INPUTS_IN_TITLE = 3,
+    MOST_ROWS_TO_SORT = 100,
+    MOST_STEPS = 3,
 };
 
 typedef struct {
@@ -76,19 +78,25 @@ static void append_download(const Page *page, const PmReportPart *part)
         pm_html(page->html, "\">Download CSV (%zu row%s)</a>", all, pm_plural(all));
 }
 
+static void append_cause(GString *html, const PmTable *table, size_t row)
+{
+    g_autofree char *rule = g_strdelimit(g_strdup(pm_table_text_at(table, row, "rule")), "_-", ' ');
+    for (size_t i = 0, capitals = g_str_has_prefix(rule, "gpu ") ? 3 : 1; i < capitals; i++)
+        rule[i] = g_ascii_toupper(rule[i]);
+    pm_html(html, "<b>%s</b>", g_str_equal(rule, "Io") ? "I/O" : rule);
+    if (*pm_table_text_at(table, row, "event"))
+        pm_html(html, " <code>%s</code>%s", pm_say_event(table, row, "event"),
+                pm_and_others(pm_table_number_at(table, row, "event_share")));
+}
+
 static void append_finding(const Page *page, const PmTable *table, size_t row)
 {
     GString *html = page->html;
     const char *severity = pm_table_text_at(table, row, "severity");
-    g_autofree char *rule = g_strdelimit(g_strdup(pm_table_text_at(table, row, "rule")), "_-", ' ');
     double seconds = pm_table_number_at(table, row, "seconds");
-    for (size_t i = 0, capitals = g_str_has_prefix(rule, "gpu ") ? 3 : 1; i < capitals; i++)
-        rule[i] = g_ascii_toupper(rule[i]);
-    pm_html(html, "<li class=\"%s\"><p class=\"head\"><span class=\"severity\">%s</span> <b>%s</b>", severity,
-            severity, rule);
-    if (*pm_table_text_at(table, row, "event"))
-        pm_html(html, " <code>%s</code>%s", pm_say_event(table, row, "event"),
-                pm_and_others(pm_table_number_at(table, row, "event_share")));
+    pm_html(html, "<li class=\"%s\" id=\"finding-%zu\"><p class=\"head\"><span class=\"severity\">%s</span> ",
+            severity, row + 1, severity);
+    append_cause(html, table, row);
     if (*pm_table_text_at(table, row, "trial") && page->report->study->runs->len > 1)
         pm_html(html, " <span class=\"trial\">in %s</span>", pm_table_text_at(table, row, "trial"));
     if (!isnan(seconds))
@@ -104,8 +112,12 @@ static void append_rows(const Page *page, const PmReportPart *part)
     size_t rows = MIN(pm_table_height(table), part->plan->most_rows);
     if (!rows)
         return;
+    if (strcmp(table->name, "tree") == 0) {
+        pm_html_tree(page->html, table, rows);
+        return;
+    }
     if (strcmp(table->name, "findings") != 0) {
-        pm_html_table(page->html, table, rows);
+        pm_html_table(page->html, table, rows, MAX(rows, MOST_ROWS_TO_SORT));
         return;
     }
     pm_html(page->html, "<ol class=\"findings\">\n");
@@ -121,10 +133,10 @@ static void append_part(const Page *page, const PmReportPart *part)
     const char *sentence = part->sentence->str;
     g_string_append_printf(html, "<p class=\"sentence\">%s</p>\n",
                            sentence + (g_str_has_prefix(sentence, "<br>") ? 4 : 0));
-    if (part->chart)
-        g_string_append_printf(html, "<figure style=\"--width:%dpx\">%s</figure>\n", part->script->width,
-                               part->chart);
-    else if (part->script)
+    if (part->charts[0].svg && part->charts[1].svg)
+        g_string_append_printf(html, "<figure style=\"--width:%dpx\">%s%s</figure>\n", part->charts[0].width,
+                               part->charts[0].svg, part->charts[1].svg);
+    else if (part->plot)
         pm_html(html, "<p class=\"missing\">No chart: gnuplot was missing, or failed.</p>\n");
     pm_html(html, "</div>\n<div class=\"data\">");
     append_rows(page, part);
@@ -133,7 +145,8 @@ static void append_part(const Page *page, const PmReportPart *part)
     if (part->excerpt)
         pm_html(html, "<span>%s.</span> ", part->excerpt_rule);
     if (rows > plan->most_rows)
-        pm_html(html, "<span>The first %zu of %zu rows.</span> ", plan->most_rows, rows);
+        pm_html(html, "<span class=\"cut\" data-rows=\"%zu\">The first %zu of %zu rows.</span> ", rows,
+                plan->most_rows, rows);
     append_download(page, part);
     pm_html(html, "</p>\n<pre class=\"command\">%s</pre></div>\n",
             pm_private_command(page->report->privacy, part->command));
@@ -200,21 +213,61 @@ static void append_scope(GString *html, const PmReport *report)
     pm_html(html, "</p>\n");
 }
 
+/* The findings are the first chapter's, and are ranked. */
+static void append_verdict(GString *html, const PmReport *report)
+{
+    const PmReportPart *part = ((const PmReportChapter *)report->chapters->pdata[0])->parts->pdata[0];
+    const PmTable *findings = part->table;
+    pm_html(html, "<div class=\"verdict\">\n");
+    if (findings->summary)
+        pm_html(html, "<p>%s</p>\n", private_message(report, findings->summary));
+    size_t steps = 0;
+    for (size_t row = 0; row < MIN(pm_table_height(findings), part->plan->most_rows) && steps < MOST_STEPS;
+         row++) {
+        if (g_str_equal(pm_table_text_at(findings, row, "severity"), "note"))
+            continue;
+        double percent = pm_table_number_at(findings, row, "percent");
+        const char *series = pm_table_text_at(findings, row, "series");
+        pm_html(html,
+                steps++ ? "<li><a href=\"#finding-%zu\">"
+                        : "<h2>What to do</h2>\n<ol>\n<li><a href=\"#finding-%zu\">",
+                row + 1);
+        append_cause(html, findings, row);
+        pm_html(html, "</a>%s%s%s. %s</li>\n", *series ? " in " : "", series,
+                isnan(percent) ? "" : pm_phrase(", %s of the run", pm_percent(percent / 100)),
+                pm_table_text_at(findings, row, "advice"));
+    }
+    pm_html(html, steps ? "</ol>\n</div>\n"
+                        : "<p>No finding is serious enough to call for a change.</p>\n</div>\n");
+}
+
+/* The page's policy lets only the script with this checksum run. */
+static char *script_checksum(void)
+{
+    guint8 digest[32];
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (const guchar *)pm_report_assets[PM_REPORT_SCRIPT], -1);
+    g_checksum_get_digest(checksum, digest, &(gsize){sizeof digest});
+    return g_base64_encode(digest, sizeof digest);
+}
+
 static void append_head(GString *html, const PmReport *report)
 {
     const PmArguments *arguments = report->invocation->arguments;
     g_autofree char *inputs = pm_join_some(arguments->inputs, MOST_INPUTS_IN_TITLE);
     const char *title = pm_option_given(arguments, "title") ? pm_option_text(arguments, "title")
                                                             : private_message(report, inputs);
+    g_autofree char *checksum = script_checksum();
     pm_html(html,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-            "'unsafe-inline'; img-src data:\">\n"
+            "'unsafe-inline'; img-src data:; script-src 'sha256-%s'\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<title>%s: performance report</title>\n",
-            title);
-    g_string_append_printf(html, "<style>\n%s</style>\n</head>\n<body>\n", pm_report_style);
+            checksum, title);
+    g_string_append_printf(html, "<style>\n%s</style>\n</head>\n<body>\n", pm_report_assets[PM_REPORT_STYLE]);
     pm_html(html, "<header><p class=\"kind\">Performance report</p>\n<h1>%s</h1>\n", title);
+    append_verdict(html, report);
     append_scope(html, report);
     pm_html(html, "</header>\n<nav>\n");
     for (size_t i = 0; i < report->chapters->len; i++) {
@@ -242,6 +295,8 @@ GString *pm_report_page(const PmReport *report)
     }
     pm_html(page.html, "<p>Written by perfmine " PM_VERSION
                        ". Its commands run in the directory where it was made.</p>\n"
-                       "</footer>\n</body>\n</html>\n");
+                       "</footer>\n");
+    g_string_append_printf(page.html, "<script>%s</script>\n</body>\n</html>\n",
+                           pm_report_assets[PM_REPORT_SCRIPT]);
     return page.html;
 }

@@ -20,6 +20,11 @@ typedef struct {
     bool without_chart;
 } PmPartPlan;
 
+typedef struct {
+    char *svg; /* an element; NULL until drawn */
+    int width;
+} PmReportChart;
+
 struct PmReportPart {
     const PmPartPlan *plan;
     PmTable *table;
@@ -27,8 +32,8 @@ struct PmReportPart {
     PmTable *excerpt;         /* what the page shows in place of the table's first rows; may be NULL */
     const char *excerpt_rule; /* says what that is */
     char *command;            /* a line for a shell */
-    PmScript *script;         /* NULL if it has no chart */
-    char *chart;              /* an svg element; NULL until drawn */
+    PmPlotter plot;           /* NULL if it has no chart */
+    PmReportChart charts[2];  /* for a wide and a narrow screen */
     const char *table_file, *script_file; /* their names beside the page; NULL if it is alone */
 };
 

@@ -20,6 +20,16 @@ const char *pm_say_event(const PmTable *table, size_t row, const char *column)
     return pm_short(pm_table_text_at(table, row, column));
 }
 
+size_t pm_row_of_largest(const PmTable *table, const char *column)
+{
+    size_t best = 0;
+    for (size_t row = 1; row < pm_table_height(table); row++)
+        if (fabs(pm_table_number_at(table, row, column)) > fabs(pm_table_number_at(table, best, column)) ||
+            isnan(pm_table_number_at(table, best, column)))
+            best = row;
+    return best;
+}
+
 static int by_falling_value(const void *a, const void *b)
 {
     double left = ((const PmRankedRow *)a)->value, right = ((const PmRankedRow *)b)->value;
@@ -36,8 +46,6 @@ bool pm_tell_findings(PmReportPart *part, G_GNUC_UNUSED const PmReport *report)
     size_t count = pm_table_height(part->table), serious = 0;
     for (size_t row = 0; row < count; row++)
         serious += strcmp(pm_table_text_at(part->table, row, "severity"), "note") != 0;
-    if (part->table->summary)
-        pm_html(part->sentence, "%s<br>", part->table->summary);
     if (!count)
         pm_html(part->sentence, "No rule found anything to fix.");
     else if (!serious)

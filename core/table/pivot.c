@@ -123,13 +123,16 @@ PmTable *pm_table_pivot(const PmTable *table, PmPivot pivot)
     bool of_events = pm_table_column(table, pm_table_find(table, pivot.across))->type == PM_EVENT;
 
     PmTable *wide = pm_table_new(table->name);
+    wide->count_label = table->count_label;
+    wide->series_label = table->series_label;
     for (size_t i = 0; i < down.columns->len; i++)
         pm_table_add_column(wide, *pm_table_column(table, g_array_index(down.columns, size_t, i)));
     for (size_t i = 0; i < width; i++) {
         const char *name = pm_table_text_at(table, g_array_index(across.first_rows, size_t, i), pivot.across);
-        pm_table_add_column(wide,
-                            (PmColumn){heading_for(name, &down, pivot.value),
-                                       pm_table_column(table, value)->type, .named_after_event = of_events});
+        pm_table_add_column(wide, (PmColumn){heading_for(name, &down, pivot.value),
+                                             pm_table_column(table, value)->type,
+                                             .named_after_event = of_events, .named_by_user = *name != '\0',
+                                             .unit = pm_table_column(table, value)->unit});
     }
 
     g_autofree size_t *source = g_new0(size_t, down.first_rows->len * width + 1);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/names.h"
+#include "core/base/text.h"
 
 PmTable *pm_table_new(const char *name)
 {
@@ -41,6 +42,17 @@ void pm_table_columns(PmTable *table, PmColumnType type, const char *names)
     g_auto(GStrv) list = g_strsplit(names, ",", -1);
     for (char **name = list; *name; name++)
         pm_table_add_column(table, (PmColumn){.name = *name, .type = type});
+}
+
+void pm_table_set_unit(PmTable *table, const char *columns, const char *unit)
+{
+    g_auto(GStrv) list = g_strsplit(columns, ",", -1);
+    for (char **name = list; *name; name++) {
+        if (!pm_table_has(table, *name))
+            continue;
+        PmColumn *column = &g_array_index(table->columns, PmColumn, pm_table_find(table, *name));
+        column->unit = pm_intern(!column->unit || g_str_equal(column->unit, unit) ? unit : "");
+    }
 }
 
 static PmTableCell *append_cells(PmTable *table, size_t count)
@@ -134,9 +146,47 @@ void pm_table_copy_row(PmTable *to, const PmTable *from, size_t row)
     }
 }
 
+static PmTable *new_like(const PmTable *table, const char *name)
+{
+    PmTable *copy = pm_table_new(name);
+    copy->summary = table->summary;
+    copy->value_label = table->value_label;
+    copy->count_label = table->count_label;
+    copy->series_label = table->series_label;
+    return copy;
+}
+
+PmTable *pm_table_project(const PmTable *table, const GArray *columns, size_t name_width)
+{
+    PmTable *copy = new_like(table, table->name);
+    copy->pivot = columns->len == pm_table_width(table) ? table->pivot : (PmPivot){0};
+    g_auto(GStrv) headers = name_width ? pm_short_headers(table, name_width) : NULL;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    for (size_t i = 0; i < columns->len; i++) {
+        size_t index = g_array_index(columns, size_t, i);
+        PmColumn column = *pm_table_column(table, index);
+        g_ptr_array_add(names, name_width && column.type == PM_EVENT
+                                   ? pm_short_cells(table, column.name, name_width)
+                                   : NULL);
+        column.name = headers && column.named_after_event ? headers[index] : column.name;
+        column.parents = NULL;
+        pm_table_add_column(copy, column);
+    }
+    for (size_t row = 0; row < pm_table_height(table); row++) {
+        for (size_t i = 0; i < columns->len; i++) {
+            PmTableCell cell = pm_table_cell(table, row, g_array_index(columns, size_t, i));
+            if (pm_table_column(copy, i)->type == PM_NUMBER)
+                pm_table_put(copy, cell.number);
+            else
+                pm_table_text(copy, names->pdata[i] && cell.text ? ((GStrv)names->pdata[i])[row] : cell.text);
+        }
+    }
+    return copy;
+}
+
 PmTable *pm_table_slice(const PmTable *table, const char *name, size_t first, size_t count)
 {
-    PmTable *slice = pm_table_new(name);
+    PmTable *slice = new_like(table, name);
     for (size_t column = 0; column < pm_table_width(table); column++) {
         PmColumn copy = *pm_table_column(table, column);
         copy.parents = NULL;
@@ -170,4 +220,12 @@ GStrv pm_short_cells(const PmTable *table, const char *column, size_t width)
     for (size_t row = 0; row < pm_table_height(table); row++)
         names[row] = pm_table_text_at(table, row, column);
     return pm_names_shorten(names, pm_table_height(table), width);
+}
+
+GStrv pm_short_headers(const PmTable *table, size_t width)
+{
+    g_autofree const char **names = g_new(const char *, pm_table_width(table));
+    for (size_t i = 0; i < pm_table_width(table); i++)
+        names[i] = pm_table_column(table, i)->name;
+    return pm_names_shorten(names, pm_table_width(table), width);
 }

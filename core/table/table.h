@@ -16,7 +16,9 @@ typedef struct {
     const char *name;
     PmColumnType type;
     bool named_after_event;
-    bool is_spare; /* it adds nothing here, so a terminal leaves it out */
+    bool named_by_user; /* after a series or a key */
+    bool is_spare;      /* it adds nothing here, so a terminal leaves it out */
+    const char *unit;   /* interned; NULL if it has none, and "" if its rows differ in that */
 
     /* For paths in a tree, which may be too long to hold: the column with each row's parent, counted from 1.
      * A cell is given only its last frame, and is read as the whole path. */
@@ -61,6 +63,9 @@ GPtrArray *pm_tables_new(void);
 void pm_table_columns(PmTable *table, PmColumnType type, const char *names);
 void pm_table_add_column(PmTable *table, PmColumn column);
 
+/* For those of the columns "a,b" that it has. It may be called again for further rows. */
+void pm_table_set_unit(PmTable *table, const char *columns, const char *unit);
+
 void pm_table_text(PmTable *table, const char *text);
 void pm_table_numbers(PmTable *table, const double *numbers, size_t count);
 
@@ -104,6 +109,13 @@ const char *pm_table_text_at(const PmTable *table, size_t row, const char *colum
 
 /* Short, printable and distinct names for a column of events, one for each row. */
 GStrv pm_short_cells(const PmTable *table, const char *column, size_t width);
+
+/* The same for the names of all columns. */
+GStrv pm_short_headers(const PmTable *table, size_t width);
+
+/* A new table with the given columns, which the array lists as size_t, and with `name_width` other than 0,
+ * short names of events. */
+PmTable *pm_table_project(const PmTable *table, const GArray *columns, size_t name_width);
 
 /* Both tables have the same columns. */
 void pm_table_copy_row(PmTable *to, const PmTable *from, size_t row);

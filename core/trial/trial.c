@@ -506,6 +506,14 @@ bool pm_trial_check_threads(const PmTrial *trial, GError **error)
                    trial->origin, trial->all_threads, pm_plural(trial->all_threads));
 }
 
+bool pm_trial_has_counters(const PmTrial *trial)
+{
+    for (size_t i = 0; i < trial->threads->len; i++)
+        if (pm_trial_thread(trial, i)->extras && pm_trial_thread(trial, i)->extras->counters->len)
+            return true;
+    return false;
+}
+
 bool pm_trial_is_threaded(const PmTrial *trial)
 {
     for (size_t i = 0; i < trial->threads->len; i++)

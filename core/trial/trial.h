@@ -126,5 +126,8 @@ static inline bool pm_trial_takes_turns(const PmTrial *trial)
     return !trial->is_of_gpus && pm_metadata_get(trial->metadata, PM_COUNTED_BY);
 }
 
+/* False too if the threads' extras were not asked for. */
+bool pm_trial_has_counters(const PmTrial *trial);
+
 /* True if a thread cannot be named by its rank alone. */
 bool pm_trial_is_threaded(const PmTrial *trial);

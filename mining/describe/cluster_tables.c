@@ -84,6 +84,7 @@ PmTable *pm_cluster_summary_table(const PmView *view, const PmMatrix *values, co
     pm_table_columns(table, PM_NUMBER, "cluster,size,share");
     pm_table_columns(table, PM_TEXT, "members");
     pm_table_columns(table, PM_NUMBER, "representative,time");
+    pm_table_set_unit(table, "time", pm_quantity_unit(view->metric, PM_EXCLUSIVE));
     pm_table_columns(table, PM_PROSE, "description");
     bool threaded = pm_trial_is_threaded(view->trial);
     if (threaded)
@@ -128,6 +129,7 @@ static PmTable *new_centroids_table(const PmView *view, const PmClustering *clus
     pm_table_columns(table, PM_NUMBER, "cluster");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "mean,min,max,stddev");
+    pm_table_set_unit(table, "mean,min,max,stddev", pm_quantity_unit(view->metric, view->selection->value));
     table->pivot = (PmPivot){.keys = "cluster", .across = "event", .value = "mean"};
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     table->of_ratios = !pm_metric_adds_up(view->metric);

@@ -38,7 +38,7 @@ static double *column_sizes(const PmTable *wide)
 static void title_if_cut(PmScript *script, size_t shown, size_t total, const char *what)
 {
     if (shown < total)
-        pm_script_line(script, "set title 'the %zu largest of %zu %s'", shown, total, what);
+        pm_script_set(script, "title", "the %zu largest of %zu %s", shown, total, what);
 }
 
 static const char *name_of_row(PmScript *script, const PmTable *wide, size_t row)
@@ -65,7 +65,7 @@ static void plot_side_by_side(PmScript *script, const PmTable *events, bool has_
     g_autoptr(PmTable) means = pm_table_pivot(events, pivot);
     g_autoptr(PmTable) lows = pm_table_pivot(events, (PmPivot){pivot.keys, pivot.across, "min"});
     g_autoptr(PmTable) highs = pm_table_pivot(events, (PmPivot){pivot.keys, pivot.across, "max"});
-    bool with_range = has_range && !script->for_terminal && has_numbers(lows);
+    bool with_range = has_range && pm_script_has_intervals(script) && has_numbers(lows);
     size_t trials = MIN(pm_table_height(means), PM_COLOURS), total = pm_table_width(means) - 1, shown;
     g_autofree double *sizes = column_sizes(means);
     g_autofree size_t *order = largest_of(sizes, total, trials > 3 ? 8 : MOST_EVENTS, &shown);
@@ -220,8 +220,8 @@ void pm_plot_total_correlation(PmScript *script, const PmTable *total)
         pm_script_tic(script, (double)i, "%s", names[i]);
     pm_rows_set_up(script, series);
     if (shown < pm_table_height(wide) || series < pm_table_width(wide) - 1)
-        pm_script_line(script, "set title 'the first %zu of %zu events%s'", shown, pm_table_height(wide),
-                       series < pm_table_width(wide) - 1 ? ", in the first series" : "");
+        pm_script_set(script, "title", "the first %zu of %zu events%s", shown, pm_table_height(wide),
+                      series < pm_table_width(wide) - 1 ? ", in the first series" : "");
     pm_script_labels(script, total->value_label, NULL);
     pm_script_line(script, "set xrange [-1:1]\nset xtics 0.5\nset yzeroaxis lt 1 " PM_INK);
     if (!total->pivot.keys)

@@ -5,6 +5,7 @@
 
 #include "core/base/names.h"
 #include "plots/charts/plots.h"
+#include "plots/gnuplot/axes.h"
 #include "plots/gnuplot/labels.h"
 #include "plots/gnuplot/rows.h"
 
@@ -97,6 +98,7 @@ static void plot_ranges(PmScript *script, const Shown *shown)
     bool logarithmic = true;
     for (size_t row = 0; row < shown->count; row++)
         logarithmic &= !(value_of(shown, row, "mean") < 0);
+    logarithmic = pm_axis_is_log(script, 'x', logarithmic, true);
     double low = INFINITY, high = -INFINITY;
     for (size_t i = 0; i < shown->count; i++) {
         for (size_t c = 0; c < G_N_ELEMENTS(columns); c++) {
@@ -122,6 +124,10 @@ static void plot_ranges(PmScript *script, const Shown *shown)
     for (size_t row = 0; row < shown->count; row++) {
         double mean = value_of(shown, row, "mean");
         double min = value_of(shown, row, "min"), max = value_of(shown, row, "max");
+        min = script->options.no_intervals ? NAN : min;
+        max = script->options.no_intervals ? NAN : max;
+        pm_script_hint(script, fmax(mean, low), isnan(mean) ? NAN : (double)row, "%.4g, from %.4g to %.4g",
+                       mean, min, max);
         /* A zero is drawn at the edge, and an undefined mean beyond the rows. */
         pm_script_row(script, fmax(mean, low), isnan(mean) ? -9 : (double)row,
                       fmax(isnan(min) ? mean : min, low), fmax(isnan(max) ? mean : max, low));

@@ -1,4 +1,4 @@
-/* Speedup, efficiency and rate against the count. */
+/* Speedup, efficiency, time, rate and cost against the count. */
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -11,18 +11,25 @@
 enum {
     MOST_EVENT_CURVES = 8,
     MOST_CURVES = 30,
+    MOST_IN_PANEL = 6,
+    MOST_PANELS = 12,
+    PANEL_WIDTH = 360,
 };
+
+#define INTERVAL_ROOM 1.3
 
 typedef struct {
     const char *series, *event;
     size_t series_number, event_number; /* in the order of the table */
     GArray *rows;
+    size_t panel, style;
+    const char *label; /* its series within the panel */
 } Curve;
 
 typedef enum {
     EFFICIENCY,
     SPEEDUP,
-    RATE,
+    AMOUNT, /* a time, a rate or a cost, whose ideal is in a column */
 } Quantity;
 
 typedef struct {
@@ -31,8 +38,10 @@ typedef struct {
     const char *value;
     Quantity quantity;
     bool by_event, logarithmic;
+    bool may_have_panels;
     GArray *curves;
     size_t left_out;
+    GPtrArray *panels; /* their titles */
 } Chart;
 
 static double number_at(const Chart *chart, const Curve *curve, size_t index, const char *column)
@@ -42,9 +51,9 @@ static double number_at(const Chart *chart, const Curve *curve, size_t index, co
 
 static double ideal_at(const Chart *chart, const Curve *curve, size_t index)
 {
-    if (chart->quantity == RATE)
-        return pm_table_number_at(chart->table->plot_data, g_array_index(curve->rows, size_t, index),
-                                  "ideal");
+    if (chart->quantity == AMOUNT)
+        return pm_table_number_at(chart->table->plot_data ? chart->table->plot_data : chart->table,
+                                  g_array_index(curve->rows, size_t, index), "ideal");
     if (chart->quantity == SPEEDUP)
         return number_at(chart, curve, index, "speedup") / number_at(chart, curve, index, "efficiency");
     return 1;
@@ -53,7 +62,9 @@ static double ideal_at(const Chart *chart, const Curve *curve, size_t index)
 /* "low" or "high"; only the tables of whole runs have them. */
 static double bound_at(const Chart *chart, const Curve *curve, size_t index, const char *column)
 {
-    return chart->by_event || chart->quantity == RATE ? NAN : number_at(chart, curve, index, column);
+    return pm_script_has_intervals(chart->script) && pm_table_has(chart->table, column)
+               ? number_at(chart, curve, index, column)
+               : NAN;
 }
 
 static void clear_curve(void *curve)
@@ -62,7 +73,7 @@ static void clear_curve(void *curve)
 }
 
 /* The axes are logarithmic if most counts about double the one before. */
-static void set_count_axis(Chart *chart)
+static void set_count_axis(Chart *chart, double share)
 {
     g_autoptr(GArray) counts = g_array_new(false, false, sizeof(double));
     for (size_t row = 0; row < pm_table_height(chart->table); row++)
@@ -71,8 +82,9 @@ static void set_count_axis(Chart *chart)
     unsigned doublings = 0;
     for (size_t i = 1; i < counts->len; i++)
         doublings += g_array_index(counts, double, i) >= 1.7 * g_array_index(counts, double, i - 1);
-    chart->logarithmic = counts->len >= 3 && 3 * doublings >= 2 * (counts->len - 1);
-    pm_axis_of_counts(chart->script, counts, chart->logarithmic);
+    chart->logarithmic =
+        pm_axis_is_log(chart->script, 'x', 1, counts->len >= 3 && 3 * doublings >= 2 * (counts->len - 1));
+    pm_axis_of_counts(chart->script, counts, chart->logarithmic, share);
 }
 
 /* Numbers texts from 0 as they are met. */
@@ -102,7 +114,8 @@ static void collect_curves(Chart *chart)
         size_t position = GPOINTER_TO_SIZE(g_hash_table_lookup(position_of, key));
         if (!position) {
             position = SIZE_MAX;
-            if (curve.event_number < MOST_EVENT_CURVES && chart->curves->len < MOST_CURVES) {
+            if (curve.event_number < MOST_EVENT_CURVES &&
+                chart->curves->len < (chart->may_have_panels ? MOST_PANELS * MOST_IN_PANEL : MOST_CURVES)) {
                 curve.rows = g_array_new(false, false, sizeof(size_t));
                 position = g_array_append_val(chart->curves, curve)->len;
             }
@@ -123,7 +136,7 @@ static bool shows_ratios(const Chart *chart)
 static void set_doubling_axis(PmScript *script, PmExtent extent)
 {
     int first = (int)ceil(log2(extent.low)), last = (int)floor(log2(extent.high)),
-        step = (last - first) / 13 + 1;
+        step = (last - first) / (script->room || script->has_panels ? 8 : 13) + 1;
     for (int power = first; power <= last; power++)
         if (power % step == 0)
             pm_script_tic(script, exp2(power), power < 0 ? "1/%.10g" : "%.10g", exp2(abs(power)));
@@ -131,159 +144,286 @@ static void set_doubling_axis(PmScript *script, PmExtent extent)
     pm_script_tics(script, "y");
 }
 
-static void set_value_axis(const Chart *chart)
+/* Two noisy repeats give a vast interval. The axis gives it a little room, and the rest leaves the chart. */
+static PmExtent value_extent(const Chart *chart)
 {
-    double low = chart->quantity == RATE ? INFINITY : 1;
-    double high = chart->quantity == RATE || shows_ratios(chart) ? DBL_MIN : 1;
+    PmExtent values = {chart->quantity == AMOUNT ? INFINITY : 1,
+                       chart->quantity == AMOUNT || shows_ratios(chart) ? DBL_MIN : 1},
+             bounds = values;
     for (size_t c = 0; c < chart->curves->len; c++) {
         const Curve *curve = &g_array_index(chart->curves, Curve, c);
         for (size_t i = 0; i < curve->rows->len; i++) {
             double value = number_at(chart, curve, i, chart->value);
             double ideal = shows_ratios(chart) ? value : ideal_at(chart, curve, i);
-            /* Two noisy repeats give a vast interval, which may leave the chart. */
-            double above = fmin(bound_at(chart, curve, i, "high"), 2 * value);
-            double below = fmax(bound_at(chart, curve, i, "low"), value / 2);
-            bool has_interval = !isnan(bound_at(chart, curve, i, "high"));
-            high = fmax(high, fmax(has_interval ? above : value, ideal));
-            low = fmin(low, fmin(has_interval ? below : value, ideal));
+            values = (PmExtent){fmin(values.low, fmin(value, ideal)), fmax(values.high, fmax(value, ideal))};
+            bounds = (PmExtent){fmin(bounds.low, bound_at(chart, curve, i, "low")),
+                                fmax(bounds.high, bound_at(chart, curve, i, "high"))};
         }
     }
-    if (chart->quantity == EFFICIENCY || !chart->logarithmic || low <= 0 ||
-        (chart->quantity == RATE && high < 10 * low))
-        pm_script_line(chart->script, "set yrange [%.10g:%.10g]", fmin(1.08 * low, 0), 1.08 * high);
-    else if (chart->quantity == RATE)
-        pm_axis_of_decades(chart->script, (PmExtent){low / 1.15, high * 1.15});
-    else
-        set_doubling_axis(chart->script, (PmExtent){low / 1.15, high * 1.15});
+    return (PmExtent){fmin(values.low, fmax(bounds.low, values.low / INTERVAL_ROOM)),
+                      fmax(values.high, fmin(bounds.high, values.high * INTERVAL_ROOM))};
 }
 
-/* Series that start from different counts each have their own ideal line. */
-static void draw_ideal(const Chart *chart)
+static PmExtent set_value_axis(const Chart *chart)
 {
-    const char *style = chart->script->for_terminal ? "lt 0" : "dt 2 lw 1.5 " PM_GREY;
-    if (shows_ratios(chart))
-        return;
-    if (chart->quantity == EFFICIENCY || !chart->curves->len) {
-        pm_script_layer(chart->script, "1 with lines %s title 'ideal'", style);
-        return;
+    PmExtent extent = value_extent(chart), wider = {extent.low / 1.15, extent.high * 1.15};
+    bool suits_log = chart->logarithmic && (chart->quantity == SPEEDUP ||
+                                            (chart->quantity == AMOUNT && extent.high >= 8 * extent.low));
+    if (!pm_axis_is_log(chart->script, 'y', extent.low, suits_log)) {
+        wider = (PmExtent){fmin(1.08 * extent.low, 0), 1.08 * extent.high};
+        pm_script_line(chart->script, "set yrange [%.10g:%.10g]", wider.low, wider.high);
+    } else if (chart->quantity == SPEEDUP) {
+        set_doubling_axis(chart->script, wider);
+    } else {
+        pm_axis_of_decades(chart->script, 'y', wider);
     }
-    g_autoptr(GHashTable) drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t c = 0; c < chart->curves->len; c++) {
-        const Curve *curve = &g_array_index(chart->curves, Curve, c);
-        double ideal = ideal_at(chart, curve, 0);
-        size_t last = curve->rows->len - 1;
-        if (chart->quantity == RATE && (isnan(ideal) || !last))
-            continue;
-        /* Under weak scaling the ideal rate is level. */
-        char *line = last && ideal_at(chart, curve, last) == ideal
-                         ? g_strdup_printf("%.8e", ideal)
-                         : g_strdup_printf("x / %.8g", number_at(chart, curve, 0, "cores") / ideal);
-        if (g_hash_table_add(drawn, line))
-            pm_script_layer(chart->script, "%s with lines %s %s", line, style,
-                            g_hash_table_size(drawn) > 1 ? "notitle" : "title 'ideal'");
-    }
+    return wider;
 }
 
-/* Also makes room for them. */
-static void name_curves(const Chart *chart, const char **titles)
+/* A function of x. Ideal scaling leaves a quantity level, or makes it rise or fall in step with the count. */
+static char *ideal_line(const Chart *chart, const Curve *curve)
+{
+    size_t last = curve->rows->len - 1;
+    double count = number_at(chart, curve, 0, "cores"), ideal = ideal_at(chart, curve, 0),
+           growth = ideal_at(chart, curve, last) / ideal;
+    if (chart->quantity == EFFICIENCY)
+        return g_strdup("1");
+    if (!isfinite(growth) || (chart->quantity == AMOUNT && !last))
+        return NULL;
+    double power =
+        last ? round(1e6 * log(growth) / log(number_at(chart, curve, last, "cores") / count)) / 1e6 : 1;
+    return g_strdup_printf("%.7e * x**%.7e", ideal / pow(count, power), power + 0.0);
+}
+
+/* Series that start from different counts or times each have their own ideal line. */
+static void draw_ideal(const Chart *chart, size_t panel)
 {
     PmScript *script = chart->script;
-    size_t count = chart->curves->len;
-    const char *events[MOST_CURVES] = {NULL};
-    for (size_t c = 0; c < count; c++)
-        events[c] = g_array_index(chart->curves, Curve, c).event;
-    g_auto(GStrv) brief = pm_names_shorten(events, count, PM_NAME_WIDTH);
-    for (size_t c = 0; c < count; c++) {
-        const char *series =
-            pm_script_brief(script, g_array_index(chart->curves, Curve, c).series, PM_SERIES_WIDTH);
-        titles[c] = *series || *brief[c]
-                        ? pm_script_text(script, "%s%s%s", series, *series && *brief[c] ? ": " : "", brief[c])
-                        : "measured";
-        script->width = MAX(script->width, 680 + 9 * (int)pm_text_width(titles[c]));
+    const char *style = script->for_terminal && !script->screen.unicode ? "lt 0" : "dt 2 lw 1.5 " PM_GREY;
+    if (!chart->curves->len)
+        pm_script_layer(script, "1 with lines %s title 'ideal'", style);
+    g_autoptr(GHashTable) drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t c = 0; !shows_ratios(chart) && c < chart->curves->len; c++) {
+        const Curve *curve = &g_array_index(chart->curves, Curve, c);
+        char *line = curve->panel == panel ? ideal_line(chart, curve) : NULL;
+        if (line && g_hash_table_add(drawn, line))
+            pm_script_layer(script, "%s with lines %s %s", line, style,
+                            g_hash_table_size(drawn) > 1 ? "notitle" : pm_script_legend(script, "ideal"));
     }
-    script->height = MAX(script->height, 140 + 24 * (int)count);
 }
 
-/* By event, the colour tells the event and the dashes the series. */
-static void draw_curve(const Chart *chart, size_t c, bool has_interval, const char *title)
+/* Gives each value of the first key of the series a panel, or with events, each series. False if that makes
+ * too many panels, or too full ones. */
+static bool share_out_by_name(Chart *chart)
 {
-    static const char *const dashes[] = {"1", "(8,5)", "(2,4)", "(10,4,2,4)", "(16,6)"};
+    g_autoptr(GHashTable) panels = g_hash_table_new(g_str_hash, g_str_equal),
+                          labels = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t c = 0; c < chart->curves->len; c++) {
+        Curve *curve = &g_array_index(chart->curves, Curve, c);
+        size_t length = chart->by_event ? strlen(curve->series) : strcspn(curve->series, ";");
+        const char *title = pm_script_text(chart->script, "%.*s", (int)length, curve->series);
+        curve->panel = number_of(panels, title);
+        curve->label = curve->series + length + (curve->series[length] == ';');
+        curve->style = chart->by_event ? curve->event_number : number_of(labels, curve->label);
+        if (curve->panel == chart->panels->len)
+            g_ptr_array_add(chart->panels, (void *)title);
+    }
+    return chart->panels->len > 1 && chart->panels->len <= MOST_PANELS &&
+           (chart->by_event ||
+            (g_hash_table_size(labels) > 1 && g_hash_table_size(labels) <= MOST_EVENT_CURVES));
+}
+
+static void share_out(Chart *chart)
+{
+    size_t count = chart->curves->len;
+    bool is_crowded = chart->may_have_panels && count > (chart->by_event ? MOST_EVENT_CURVES : MOST_IN_PANEL);
+    if (is_crowded && share_out_by_name(chart))
+        return;
+    size_t panels = is_crowded ? (count + MOST_IN_PANEL - 1) / MOST_IN_PANEL : 1,
+           each = (count + panels - 1) / panels;
+    g_ptr_array_set_size(chart->panels, 0);
+    g_ptr_array_set_size(chart->panels, count ? (int)((count + each - 1) / each) : 1);
+    for (size_t c = 0; c < count; c++) {
+        Curve *curve = &g_array_index(chart->curves, Curve, c);
+        curve->panel = c / each;
+        curve->style = chart->by_event ? curve->event_number : c % each;
+        curve->label = curve->series;
+    }
+}
+
+static GPtrArray *name_curves(const Chart *chart)
+{
+    g_autoptr(GPtrArray) events = g_ptr_array_new();
+    for (size_t c = 0; c < chart->curves->len; c++)
+        g_ptr_array_add(events, (void *)g_array_index(chart->curves, Curve, c).event);
+    g_auto(GStrv) brief = pm_names_shorten((const char **)events->pdata, events->len, PM_NAME_WIDTH);
+    GPtrArray *titles = g_ptr_array_new();
+    for (size_t c = 0; c < chart->curves->len; c++) {
+        const char *series =
+            pm_script_brief(chart->script, g_array_index(chart->curves, Curve, c).label, PM_SERIES_WIDTH);
+        g_ptr_array_add(titles, (void *)(*series || *brief[c]
+                                             ? pm_script_text(chart->script, "%s%s%s", series,
+                                                              *series && *brief[c] ? ": " : "", brief[c])
+                                             : "measured"));
+    }
+    return titles;
+}
+
+/* Its columns are the count, the value, an interval, and one that leaves the chart. */
+static void write_curve(const Chart *chart, size_t c, const char *title, PmExtent axis)
+{
+    const Curve *curve = &g_array_index(chart->curves, Curve, c);
+    pm_script_begin_data(chart->script, "curve", c);
+    for (size_t i = 0; i < curve->rows->len; i++) {
+        double count = number_at(chart, curve, i, "cores"), value = number_at(chart, curve, i, chart->value);
+        double low = bound_at(chart, curve, i, "low"), high = bound_at(chart, curve, i, "high");
+        bool is_vast = high > axis.high && high > 2 * value;
+        pm_script_hint(chart->script, count, value > 0 ? value : NAN,
+                       low < high ? "%s at %g: %.4g (%.4g to %.4g)" : "%s at %g: %.4g", title, count, value,
+                       low, high);
+        low = low < axis.low ? axis.low : low;
+        high = high > axis.high ? axis.high : high;
+        pm_script_row(chart->script, count, value, is_vast ? NAN : low, is_vast ? NAN : high,
+                      is_vast ? low : NAN, is_vast ? high : NAN);
+    }
+    pm_script_end_data(chart->script);
+}
+
+/* Symbols and dashes tell curves apart where colours do not. Where a panel has the events of several series,
+ * the dashes tell the series. */
+static void draw_curve(const Chart *chart, size_t c, const char *title)
+{
+    static const char *const dashes[] = {"1", "(8,4)", "(2,3)", "(10,3,2,3)", "(14,5)", "(4,3)"};
     PmScript *script = chart->script;
     const Curve *curve = &g_array_index(chart->curves, Curve, c);
-    const char *colour = strcmp(curve->event, "other") == 0
-                             ? "lc rgb '#a8a8a8'"
-                             : pm_colour(chart->by_event ? curve->event_number : c);
-    if (has_interval && !script->for_terminal)
+    const char *colour = strcmp(curve->event, "other") == 0 ? "lc rgb '#a8a8a8'" : pm_colour(curve->style);
+    size_t dash = !chart->by_event ? curve->style : *curve->label ? curve->series_number : 0;
+    bool has_interval = false;
+    for (size_t i = 0; i < curve->rows->len; i++)
+        has_interval |= bound_at(chart, curve, i, "low") < bound_at(chart, curve, i, "high");
+    if (has_interval) {
         pm_script_layer(script, "$curve%zu using 1:2:3:4 with yerrorbars pt -1 lw 1.2 %s notitle", c, colour);
+        pm_script_layer(script,
+                        "$curve%zu using 1:5:(0):($6-$5) with vectors nohead dt (1,4) lw 1 %s notitle", c,
+                        colour);
+    }
     pm_script_layer(script, "$curve%zu using 1:2 with linespoints lw 2 dt %s pt %d ps 0.9 %s %s", c,
-                    dashes[chart->by_event ? curve->series_number % G_N_ELEMENTS(dashes) : 0], pm_symbol(c),
-                    colour, pm_script_legend(script, title));
+                    dashes[dash % G_N_ELEMENTS(dashes)], pm_symbol(curve->style), colour,
+                    pm_script_legend(script, title));
 }
 
-static void draw_chart(PmScript *script, const PmTable *table, bool by_event)
+static void draw_panel(const Chart *chart, size_t panel, const GPtrArray *titles, PmExtent axis)
 {
-    Chart chart = {.script = script, .table = table, .value = table->pivot.value, .by_event = by_event};
-    int quantity = pm_word_index(chart.value, "efficiency|speedup|steps_per_second");
-    chart.quantity = quantity < 0 ? EFFICIENCY : (Quantity)quantity; /* a ratio has the same plain axis */
-    collect_curves(&chart);
-    pm_script_labels(script, table->count_label, table->value_label);
-    if (chart.left_out)
-        pm_script_line(script, "set title 'the first %u of %zu curves'", chart.curves->len,
-                       chart.curves->len + chart.left_out);
-    pm_script_legend_title(script, table->series_label);
-    set_count_axis(&chart);
-    set_value_axis(&chart);
-
-    bool has_interval[MOST_CURVES] = {false};
-    for (size_t c = 0; c < chart.curves->len; c++) {
-        const Curve *curve = &g_array_index(chart.curves, Curve, c);
-        pm_script_begin_data(script, "curve", c);
-        for (size_t i = 0; i < curve->rows->len; i++) {
-            double low = bound_at(&chart, curve, i, "low");
-            double high = bound_at(&chart, curve, i, "high");
-            has_interval[c] |= low < high;
-            pm_script_row(script, number_at(&chart, curve, i, "cores"),
-                          number_at(&chart, curve, i, chart.value), low, high);
-        }
-        pm_script_end_data(script);
-    }
-    const char *titles[MOST_CURVES] = {NULL};
-    name_curves(&chart, titles);
+    for (size_t c = 0; c < chart->curves->len; c++)
+        if (g_array_index(chart->curves, Curve, c).panel == panel)
+            write_curve(chart, c, titles->pdata[c], axis);
     /* Last in a legend, but characters drawn last would hide the curves. */
-    if (script->for_terminal)
-        draw_ideal(&chart);
-    for (size_t c = 0; c < chart.curves->len; c++)
-        draw_curve(&chart, c, has_interval[c], titles[c]);
-    if (!script->for_terminal)
-        draw_ideal(&chart);
+    if (chart->script->for_terminal)
+        draw_ideal(chart, panel);
+    for (size_t c = 0; c < chart->curves->len; c++)
+        if (g_array_index(chart->curves, Curve, c).panel == panel)
+            draw_curve(chart, c, titles->pdata[c]);
+    if (!chart->script->for_terminal)
+        draw_ideal(chart, panel);
+}
+
+/* All have the same axes, and each has its legend below it. */
+static void draw_panels(Chart *chart, const GPtrArray *titles, const char *heading)
+{
+    PmScript *script = chart->script;
+    size_t count = chart->panels->len, across = count == 4 ? 2 : MIN(count, 3), widest = 0;
+    across = script->room ? CLAMP((size_t)script->room / PANEL_WIDTH, 1, across) : across;
+    size_t down = (count + across - 1) / across;
+    for (size_t c = 0; c < titles->len; c++)
+        widest = MAX(widest, pm_text_width(titles->pdata[c]));
+    size_t entries = (titles->len + count - 1) / count + 1, in_line = MAX(PANEL_WIDTH / (9 * widest + 70), 1);
+    script->width = (int)(across * MAX(PANEL_WIDTH + 40, 9 * widest + 140));
+    script->height = (int)(40 + down * (310 + 22 * ((entries + in_line - 1) / in_line)));
+    pm_script_line(script, "set key below horizontal");
+    pm_script_panels(script, pm_script_text(script, "layout %zu,%zu", down, across), heading);
+    set_count_axis(chart, 1.0 / (double)across);
+    PmExtent axis = set_value_axis(chart);
+    for (size_t panel = 0; panel < count; panel++) {
+        if (chart->panels->pdata[panel])
+            pm_script_set(script, "title", "%s",
+                          pm_script_brief(script, chart->panels->pdata[panel], PM_NAME_WIDTH));
+        draw_panel(chart, panel, titles, axis);
+        pm_script_end_panel(script);
+    }
+    pm_script_line(script, "unset multiplot");
+}
+
+static void draw_chart(PmScript *script, const PmTable *table, bool by_event, bool may_have_panels)
+{
+    g_autoptr(GPtrArray) panels = g_ptr_array_new();
+    Chart chart = {.script = script,
+                   .table = table,
+                   .value = table->pivot.value,
+                   .by_event = by_event,
+                   .may_have_panels = may_have_panels && !script->for_terminal,
+                   .panels = panels};
+    /* A ratio has the plain axis of an efficiency. */
+    chart.quantity = table->of_ratios || g_str_equal(chart.value, "efficiency") ? EFFICIENCY
+                     : g_str_equal(chart.value, "speedup")                      ? SPEEDUP
+                                                                                : AMOUNT;
+    script->has_curves = true;
+    collect_curves(&chart);
+    share_out(&chart);
+    g_autoptr(GPtrArray) titles = name_curves(&chart);
+    pm_script_labels(script, table->count_label, table->value_label);
+    const char *heading = chart.left_out
+                              ? pm_script_text(script, "the first %u of %zu curves", chart.curves->len,
+                                               chart.curves->len + chart.left_out)
+                              : NULL;
+    if (panels->len > 1) {
+        draw_panels(&chart, titles, heading ? heading : table->series_label);
+    } else {
+        if (heading)
+            pm_script_set(script, "title", "%s", heading);
+        pm_script_legend_title(script, table->series_label);
+        set_count_axis(&chart, 1);
+        draw_panel(&chart, 0, titles, set_value_axis(&chart));
+        script->width = MAX(script->width, 680 + 9 * (int)script->widest_entry);
+        script->height = MAX(script->height, 140 + 24 * (int)titles->len);
+    }
     g_array_unref(chart.curves);
 }
 
-static void draw_with_floor(PmScript *script, const PmTable *total)
+/* Draws the chart with a ring around each point whose row has a mark in a column. */
+static void draw_with_rings(PmScript *script, const PmTable *table, const char *column, const char *title)
 {
     size_t rings = 0;
-    pm_script_begin_data(script, "largest", 0);
-    for (size_t row = 0; row < pm_table_height(total); row++) {
-        if (pm_table_number_at(total, row, "largest_above_floor") != 0) {
-            pm_script_row(script, pm_table_number_at(total, row, "cores"),
-                          pm_table_number_at(total, row, "efficiency"));
+    bool is_text = pm_table_column(table, pm_table_find(table, column))->type != PM_NUMBER;
+    pm_script_begin_data(script, "rings", 0);
+    for (size_t row = 0; row < pm_table_height(table); row++) {
+        if (is_text ? *pm_table_text_at(table, row, column) : pm_table_number_at(table, row, column) != 0) {
+            pm_script_row(script, pm_table_number_at(table, row, "cores"),
+                          pm_table_number_at(table, row, table->pivot.value));
             rings++;
         }
     }
     pm_script_end_data(script);
-    draw_chart(script, total, false);
+    draw_chart(script, table, false, false);
+    if (rings)
+        pm_script_layer(script, "$rings0 with points pt 6 ps 2 lc rgb '#000000' %s",
+                        pm_script_legend(script, title));
+}
+
+static void draw_with_floor(PmScript *script, const PmTable *total)
+{
+    draw_with_rings(script, total, "largest_above_floor", "largest above");
     double least = pm_table_number_at(total, 0, "floor");
     pm_script_layer(script, "%.10e with lines lw 1.2 lc rgb '#404040' title 'floor %g'", least, least);
-    if (rings)
-        pm_script_layer(script, "$largest0 with points pt 6 ps 2 lc rgb '#000000' title 'largest above'");
 }
 
 void pm_plot_scaling(PmScript *script, const PmTable *total)
 {
     if (pm_table_has(total, "largest_above_floor"))
         draw_with_floor(script, total);
+    else if (pm_table_has(total, "recommended"))
+        draw_with_rings(script, total, "recommended", "recommended");
     else
-        draw_chart(script, total, false);
+        draw_chart(script, total, false, true);
 }
 
 void pm_plot_floor(PmScript *script, const PmTable *floor)
@@ -291,27 +431,23 @@ void pm_plot_floor(PmScript *script, const PmTable *floor)
     draw_with_floor(script, floor->plot_data);
 }
 
-void pm_plot_rate(PmScript *script, const PmTable *rate)
-{
-    draw_chart(script, rate, false);
-}
-
 void pm_plot_scaling_events(PmScript *script, const PmTable *events)
 {
-    draw_chart(script, events, true);
+    draw_chart(script, events, true, true);
 }
 
 void pm_plot_speedup_and_losses(PmScript *script, const PmTable *events)
 {
     gssize start = (gssize)script->text->len;
     size_t upper_lines = script->lines;
-    draw_chart(script, events, true);
+    draw_chart(script, events, true, false);
     if (isnan(pm_table_number_at(events, 0, "loss")))
         return; /* the metric does not add up */
     int upper_height = script->height, lower_height = 420;
     pm_script_end_panel(script);
     pm_script_line(script,
                    "unset logscale\nunset title\nset key title ''\nset xtics autofreq\nset ytics autofreq");
+    script->options.labels[1] = NULL;
     gssize middle = (gssize)script->text->len;
     pm_plot_losses(script, events);
     pm_script_end_panel(script);
@@ -355,5 +491,5 @@ void pm_plot_pop(PmScript *script, const PmTable *pop)
                          pm_table_number_at(pop, row, factors[i]));
         }
     }
-    draw_chart(script, curves, true);
+    draw_chart(script, curves, true, true);
 }

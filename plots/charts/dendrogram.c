@@ -115,7 +115,7 @@ void pm_plot_dendrogram(PmScript *script, const PmTable *dendrogram)
     pm_rows_axis(script, script->for_terminal ? 2 : 1);
     pm_script_labels(script, "height of the merge (scaled space)", tree.threaded ? "rank,thread" : "rank");
     if (shown < leaves)
-        pm_script_line(script, "set title 'the last %zu of %zu merges'", shown - 1, leaves - 1);
+        pm_script_set(script, "title", "the last %zu of %zu merges", shown - 1, leaves - 1);
     double top = leaves > 1 ? of_node(&tree, root, "height") : 0;
     pm_script_line(script, "set xrange [0:%.10g]", top > 0 ? 1.03 * top : 1);
     if (k > 1 && k < leaves && !script->for_terminal) {

@@ -48,6 +48,8 @@ static size_t put_bars(PmScript *script, const PmTable *events, size_t first, si
         pm_script_row(script, change, y, 0, change, y - half, y + half,
                       pm_table_number_at(events, first + i, "low"),
                       pm_table_number_at(events, first + i, "high"));
+        pm_script_hint(script, change, y, "%+.4g", change);
+        script->has_bars = true;
         found++;
     }
     pm_script_end_data(script);
@@ -65,8 +67,14 @@ void pm_plot_diff(PmScript *script, const PmTable *table)
     for (size_t row = first; row < first + count; row++) {
         double change = pm_table_number_at(events, row, "change");
         label_bar(script, events, row, names[row]);
-        low = fmin(low, fmin(change, pm_table_number_at(events, row, "low")));
-        high = fmax(high, fmax(change, pm_table_number_at(events, row, "high")));
+        low = fmin(low, change);
+        high = fmax(high, change);
+    }
+    /* Two noisy repeats give a vast interval, which may leave the chart. */
+    double reach = high > low ? high - low : INFINITY, lowest = low - reach, highest = high + reach;
+    for (size_t row = first; pm_script_has_intervals(script) && row < first + count; row++) {
+        low = fmax(fmin(low, pm_table_number_at(events, row, "low")), lowest);
+        high = fmin(fmax(high, pm_table_number_at(events, row, "high")), highest);
     }
     double span = high > low ? high - low : 1;
     pm_rows_set_up(script, 1);
@@ -76,8 +84,8 @@ void pm_plot_diff(PmScript *script, const PmTable *table)
     if (script->for_terminal)
         pm_script_line(script, "unset key");
     if (first + count < rows)
-        pm_script_line(script, "set title 'the %d largest changes of %zu %s'", MOST_BARS, rows - 1,
-                       events->series_label);
+        pm_script_set(script, "title", "the %d largest changes of %zu %s", MOST_BARS, rows - 1,
+                      events->series_label);
     pm_script_set(script, "xlabel", "change in %s", events->value_label);
 
     const char *const titles[] = {"more", "less", "within noise"};
@@ -88,7 +96,8 @@ void pm_plot_diff(PmScript *script, const PmTable *table)
     for (BarKind kind = 0; kind < BAR_KINDS; kind++)
         if (found[kind])
             pm_script_layer(script, "$bars%u " PM_BARS " %s title '%s'", kind, colours[kind], titles[kind]);
-    bool with_range = !script->for_terminal && !isnan(pm_table_number_at(events, first + count - 1, "low"));
+    bool with_range =
+        pm_script_has_intervals(script) && !isnan(pm_table_number_at(events, first + count - 1, "low"));
     for (BarKind kind = 0, drawn = 0; with_range && kind < BAR_KINDS; kind++)
         if (found[kind])
             pm_script_layer(script, "$bars%u using 1:2:7:8 with xerrorbars pt -1 " PM_INK " title '%s'", kind,

@@ -49,7 +49,7 @@ void pm_plot_findings(PmScript *script, const PmTable *findings)
         }
         pm_script_end_data(script);
     }
-    bool has_any_bar = largest > 0;
+    bool has_any_bar = script->has_bars = largest > 0;
     largest = has_any_bar ? largest : 1;
     label_rows(script, findings, rows);
     pm_rows_set_up(script, 1);
@@ -58,10 +58,10 @@ void pm_plot_findings(PmScript *script, const PmTable *findings)
                    in_seconds ? "seconds that could be won" : "percent of the run that could be won");
     for (size_t s = 0; s < G_N_ELEMENTS(SEVERITIES); s++) {
         if (has_bar[s])
-            pm_script_layer(
-                script,
-                "$severity%zu using ($1>0?$1:NaN):2:(0):1:($2-%g):($2+%g) with boxxyerror %s title '%s'", s,
-                half, half, pm_colour(SEVERITIES[s].colour), SEVERITIES[s].name);
+            pm_script_layer(script,
+                            "$severity%zu using ($1>0?$1:NaN):2:(" G_STRINGIFY(
+                                PM_NEARLY_ZERO) "):1:($2-%g):($2+%g) with boxxyerror %s title '%s'",
+                            s, half, half, pm_colour(SEVERITIES[s].colour), SEVERITIES[s].name);
         if (has_bar[s] && !script->for_terminal)
             pm_script_layer(script,
                             "$severity%zu using ($1>0?$1:NaN):2:(sprintf($3<10?'%%.1f%%%%':'%%.0f%%%%',$3)) "

@@ -64,7 +64,7 @@ void pm_plot_matrix(PmScript *script, const PmTable *matrix)
                 "set arrow from %zu, graph 1.025 to %zu, graph 1 filled size screen 0.008,25 fixed %s", t, t,
                 pm_colour(PM_RED));
     if (events < total)
-        pm_script_line(script, "set title 'the %zu largest of %zu events'", events, total);
+        pm_script_set(script, "title", "the %zu largest of %zu events", events, total);
 
     double largest = 0, lowest = 0;
     pm_script_begin_data(script, "cells", 0);
@@ -102,7 +102,7 @@ void pm_plot_correlations(PmScript *script, const PmTable *matrix)
     script->width = script->height + 140;
     set_up_grid(script, events, events, names);
     if (events < total)
-        pm_script_line(script, "set title 'the %zu largest of %zu events'", events, total);
+        pm_script_set(script, "title", "the %zu largest of %zu events", events, total);
     pm_script_begin_data(script, "cells", 0);
     for (size_t a = 0; a < events; a++)
         for (size_t b = 0; b < events; b++)

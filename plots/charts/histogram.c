@@ -3,6 +3,7 @@
 
 #include "core/base/rounding.h"
 #include "plots/charts/plots.h"
+#include "plots/gnuplot/axes.h"
 #include "plots/gnuplot/labels.h"
 
 /* Past this ratio of the tallest bar to the lowest, a linear axis would hide the outliers. */
@@ -17,7 +18,7 @@ void pm_plot_histogram(PmScript *script, const PmTable *bins)
         tallest = fmax(tallest, threads);
         lowest = threads > 0 ? fmin(lowest, threads) : lowest;
     }
-    bool logarithmic = tallest > MOST_LINEAR_RATIO * lowest;
+    bool logarithmic = pm_axis_is_log(script, 'y', 1, tallest > MOST_LINEAR_RATIO * lowest);
     double low = pm_table_number_at(bins, 0, "low"), high = pm_table_number_at(bins, count - 1, "high");
     bool constant = count == 1 && !pm_clearly_below(low, high);
     /* gnuplot's tics could not tell the bins apart. */

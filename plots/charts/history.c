@@ -74,7 +74,10 @@ static const char *run_label(PmScript *script, const PmTable *levels, size_t row
 static void set_run_axis(PmScript *script, const PmTable *levels, Panel panel)
 {
     const char *newest = run_label(script, levels, panel.first + panel.count - 1);
-    size_t room = MIN(MOST_TICS, (script->for_terminal ? 56 : 72) / (pm_text_width(newest) + 2));
+    size_t room = MIN(MOST_TICS, (pm_script_is_narrow(script) ? 34
+                                  : script->for_terminal      ? 56
+                                                              : 72) /
+                                     (pm_text_width(newest) + 2));
     size_t stride = MAX(1, (panel.count + room - 1) / room);
     for (size_t i = (panel.count - 1) % stride; i < panel.count; i += stride)
         pm_script_tic(script, (double)i, "%s", run_label(script, levels, panel.first + i));
@@ -137,8 +140,15 @@ static void draw_panel(PmScript *script, const PmTable *levels, Panel panel, siz
     }
     /* A steady series must look steady, so the axis spans some percent at least. */
     double margin = fmax(0.15 * (high - low), high != 0 ? 0.02 * fabs(high) : 1);
-    pm_script_line(script, "set yrange [%.10g:%.10g]\nset ytics %g", low - margin, high + margin,
-                   pm_round_step((high - low + 2 * margin) / 2.5));
+    if (pm_axis_is_log(script, 'y', low, false))
+        pm_axis_of_decades(script, 'y', (PmExtent){low / 1.1, high * 1.1});
+    else
+        pm_script_line(script, "unset logscale y\nset yrange [%.10g:%.10g]\nset ytics %g", low - margin,
+                       high + margin, pm_round_step((high - low + 2 * margin) / 2.5));
+    for (size_t i = 0; i < panel.count; i++)
+        pm_script_hint(script, (double)i, pm_table_number_at(levels, panel.first + i, "value"), "%s: %.4g",
+                       pm_table_text_at(levels, panel.first + i, "trial"),
+                       pm_table_number_at(levels, panel.first + i, "value"));
     set_run_axis(script, levels, panel);
     set_panel_title(script, levels, panel);
     if (!script->for_terminal)
@@ -162,8 +172,8 @@ void pm_plot_history(PmScript *script, const PmTable *table)
         put_panel_data(script, levels, g_array_index(panels, Panel, i), i);
     pm_script_line(script, "unset key\nset lmargin 10\nset grid noxtics");
     pm_script_line(script, script->for_terminal ? "unset grid" : "set title offset 0,-0.6");
-    const char *cut = pm_script_text(script, " title '%u of %zu charts'", panels->len, all);
-    pm_script_line(script, "set multiplot layout %u,1%s", panels->len, panels->len < all ? cut : "");
+    pm_script_panels(script, pm_script_text(script, "layout %u,1", panels->len),
+                     panels->len < all ? pm_script_text(script, "%u of %zu charts", panels->len, all) : NULL);
     for (size_t i = 0; i < panels->len; i++) {
         if (i + 1 == panels->len)
             pm_script_labels(script, levels->count_label, NULL);

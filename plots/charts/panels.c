@@ -125,7 +125,10 @@ void pm_plot_scatter(PmScript *script, const PmTable *points)
     pm_script_line(script, "set key title 'cluster'");
     if (side > 1)
         pm_script_line(script, "set key at screen 0.97, screen 0.93 right top");
-    pm_script_set(script, side > 1 ? "multiplot title" : "title", "%s", shared);
+    if (side > 1)
+        pm_script_panels(script, "", shared);
+    else
+        pm_script_set(script, "title", "%s", shared);
     for (size_t down = 0; down < side; down++) {
         for (size_t across = 0; across <= down; across++) {
             const size_t columns[] = {FIRST_AXIS + across, FIRST_AXIS + down + 1,

@@ -9,7 +9,6 @@ typedef void (*PmPlotter)(PmScript *script, const PmTable *table);
 void pm_plot_scaling(PmScript *script, const PmTable *total);
 void pm_plot_scaling_events(PmScript *script, const PmTable *events);
 void pm_plot_speedup_and_losses(PmScript *script, const PmTable *events);
-void pm_plot_rate(PmScript *script, const PmTable *rate);
 void pm_plot_pop(PmScript *script, const PmTable *pop);
 void pm_plot_floor(PmScript *script, const PmTable *floor);
 

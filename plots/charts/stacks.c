@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/phrases.h"
 #include "plots/charts/plots.h"
 #include "plots/gnuplot/labels.h"
 #include "plots/gnuplot/rows.h"
@@ -117,6 +118,9 @@ static void write_part(Stack *stack, size_t event)
             pm_put_bar(stack->script, at, 1, from, *end);
         else
             pm_script_row(stack->script, at, *end, at - 0.38, at + 0.38, from, *end);
+        if (fabs(value) >= LEAST_VISIBLE)
+            pm_script_hint(stack->script, at, (from + *end) / 2, "%s: %.3g",
+                           pm_short(pm_table_column(stack->wide, FIRST_EVENT + event)->name), value);
     }
     pm_script_end_data(stack->script);
 }
@@ -158,8 +162,9 @@ static void draw_stacks(PmScript *script, const PmTable *events, const char *col
         label_upright_bars(&stack, events, quantity);
     pm_rows_cut(script, stack.bars, pm_table_height(wide), "bars");
     /* The legend is in the order of the stack. */
-    pm_script_line(script, script->for_terminal ? "set style fill empty"
-                                                : "set style fill solid noborder\nset key invert");
+    pm_script_line(script, script->for_terminal
+                               ? "set style fill empty"
+                               : "set style fill solid border lc rgb '#ffffff'\nset key invert");
     bool dips = write_parts(&stack);
 
     g_auto(GStrv) names = pm_short_columns(wide, FIRST_EVENT);

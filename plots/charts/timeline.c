@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "plots/charts/plots.h"
+#include "plots/gnuplot/axes.h"
 #include "plots/gnuplot/labels.h"
 #include "plots/gnuplot/rows.h"
 
@@ -114,7 +115,11 @@ void pm_plot_iterations(PmScript *script, const PmTable *iterations)
 {
     size_t rows = pm_table_height(iterations), step = rows / ((size_t)10 * MOST_COLUMNS) + 1;
     pm_script_labels(script, "iteration", "seconds");
-    pm_script_line(script, "set xrange [0.5:%zu.5]\nset yrange [0:*]\nset offsets 0, 0, graph 0.05, 0", rows);
+    pm_script_line(script, "set xrange [0.5:%zu.5]\nset xtics %g", rows,
+                   fmax(pm_round_step((double)rows / 4), 1));
+    PmExtent times = pm_column_extent(iterations, pm_table_find(iterations, "time"));
+    pm_axis_around(script, 'y',
+                   (PmExtent){pm_axis_is_log(script, 'y', times.low, false) ? times.low : 0, times.high}, 4);
     size_t strays = 0;
     for (size_t kind = 0; kind < 2; kind++) {
         pm_script_begin_data(script, "times", kind);

@@ -24,8 +24,22 @@ double pm_round_step(double widest)
     return power * (steps < 5 ? CLAMP(floor(steps), 1, 2) : 5);
 }
 
+bool pm_axis_is_log(PmScript *script, char axis, double least, bool suited)
+{
+    PmAxisScale scale = script->options.scales[axis == 'y'];
+    script->heeds_scale[axis == 'y'] |= least > 0;
+    return least > 0 && (scale == PM_AXIS_SUITED ? suited : scale == PM_AXIS_LOG);
+}
+
 void pm_axis_around(PmScript *script, char axis, PmExtent extent, double tics)
 {
+    if (pm_axis_is_log(script, axis, extent.low, false)) {
+        pm_axis_of_decades(script, axis, (PmExtent){extent.low / 1.15, extent.high * 1.15});
+        return;
+    }
+    if (script->options.scales[axis == 'y'] == PM_AXIS_LOG) /* as it may be in the panel before */
+        pm_script_line(script, "unset logscale %c", axis);
+    tics *= axis == 'x' && pm_script_is_narrow(script) ? 0.7 : 1;
     double size = fmax(fabs(extent.low), fabs(extent.high)), width = extent.high - extent.low;
     double margin = width > 1e-9 * size ? 0.06 * width : 0.1 * (size > 0 ? size : 1);
     double step = pm_round_step((width + 2 * margin) / tics);
@@ -39,19 +53,25 @@ void pm_axis_around(PmScript *script, char axis, PmExtent extent, double tics)
         pm_script_line(script, "set format %c '%%.9g'", axis);
 }
 
-void pm_axis_of_decades(PmScript *script, PmExtent extent)
+void pm_axis_of_decades(PmScript *script, char axis, PmExtent extent)
 {
-    static const double steps[] = {1, 2, 5};
-    pm_script_line(script, "set logscale y\nset yrange [%.10g:%.10g]", extent.low, extent.high);
-    if (extent.high > 2000 * extent.low)
+    double span = extent.high / extent.low;
+    pm_script_line(script, "set %crange [%.10g:%.10g]\nset logscale %c\nset format %c '%%g'\nunset m%ctics",
+                   axis, extent.low, extent.high, axis, axis, axis);
+    if (span > (axis == 'y' ? 2000 : 200)) {
+        pm_script_line(script, "set %ctics %g", axis, pow(10, ceil(log10(span) / (axis == 'y' ? 8 : 5))));
         return;
-    for (int power = (int)floor(log10(extent.low)); power <= (int)floor(log10(extent.high)); power++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-            double position = steps[i] * pow(10, power);
-            pm_script_tic(script, position, "%g", position);
-        }
     }
-    pm_script_tics(script, "y");
+    /* Within a decade, 1, 2 and 5 might leave it without any. */
+    double step = pm_round_step((extent.high - extent.low) / 3);
+    for (int i = (int)ceil(extent.low / step); span < 5 && i * step <= extent.high; i++)
+        pm_script_tic(script, i * step, "%g", i * step);
+    for (int i = 3 * (int)floor(log10(extent.low)); span >= 5 && pow(10, floor(i / 3.0)) <= extent.high;
+         i++) {
+        double position = (const double[]){1, 2, 5}[(i % 3 + 3) % 3] * pow(10, floor(i / 3.0));
+        pm_script_tic(script, position, "%g", position);
+    }
+    pm_script_tics(script, axis == 'y' ? "y" : "x");
 }
 
 void pm_sort_counts(GArray *counts)
@@ -71,14 +91,18 @@ static double place_of(const GArray *counts, size_t index, bool logarithmic)
     return logarithmic ? log2(count) : count;
 }
 
-void pm_axis_of_counts(PmScript *script, const GArray *counts, bool logarithmic)
+void pm_axis_of_counts(PmScript *script, const GArray *counts, bool logarithmic, double share)
 {
+    double digits = script->room ? (share * script->room - 80) / 11
+                    : share < 1  ? DIGITS_ACROSS / 2
+                                 : DIGITS_ACROSS;
+    digits = MIN(digits, DIGITS_ACROSS);
     double low = place_of(counts, 0, logarithmic), high = place_of(counts, counts->len - 1, logarithmic);
     double span = high > low ? high - low : 1, free_from = -INFINITY;
     for (size_t i = 0; i < counts->len; i++) {
         const char *label = pm_script_text(script, "%.10g", g_array_index(counts, double, i));
         double at = place_of(counts, i, logarithmic);
-        double half = span / DIGITS_ACROSS * ((double)strlen(label) + 0.6) / 2;
+        double half = span / digits * ((double)strlen(label) + 0.6) / 2;
         bool has_room = at - half >= free_from;
         free_from = has_room ? at + half : free_from;
         pm_script_tic(script, g_array_index(counts, double, i), "%s", has_room ? label : "");

@@ -10,24 +10,66 @@
 
 #include "core/base/memory.h"
 
+#define SVG_DOTS_AN_INCH 96
+#define PNG_DOTS_AN_INCH 300
+
 #define HEADING "# Written by perfmine. Run it with: gnuplot FILE\nset encoding utf8\n"
+
+#define KEY_STYLE " Left reverse samplen 2 spacing 1.2\n"
+
+static bool has_key_below(const PmScript *script)
+{
+    return script->room && (pm_script_is_narrow(script) || script->width > 1.15 * script->room);
+}
+
+/* In pixels. Rows and panels keep theirs, and other charts their shape. */
+static double height_of(const PmScript *script)
+{
+    if (script->options.height > 0)
+        return script->room * script->options.height / script->options.width;
+    if (!script->room)
+        return script->height;
+    double height = script->has_rows || script->plots > 1 ? script->height
+                                                          : MIN(script->height, 0.62 * script->room + 40);
+    size_t across = MAX((size_t)script->room / (9 * script->widest_entry + 70), 1),
+           lines = (script->legend_entries + across) / across;
+    return height + (has_key_below(script) && !script->has_panels ? 22 * (double)(lines + 1) : 0);
+}
+
+static void append_terminal(GString *text, const PmScript *script, const char *kind)
+{
+    double width = script->room ? script->room : script->width, height = height_of(script),
+           inches = script->options.width;
+    if (g_ascii_strcasecmp(kind, "svg") == 0 && (inches == 0 || script->options.has_hints)) {
+        g_string_append_printf(text, "set terminal svg size %.0f,%.0f dynamic font 'Arial,14'", width,
+                               height);
+    } else if (g_ascii_strcasecmp(kind, "svg") == 0) {
+        double scale = SVG_DOTS_AN_INCH * inches / width;
+        g_string_append_printf(
+            text, "set terminal svg size %.0f,%.0f fixed font 'Arial,16' fontscale %.3f linewidth %.3f",
+            scale * width, scale * height, scale, scale);
+    } else if (g_ascii_strcasecmp(kind, "png") == 0) {
+        double scale = inches > 0 ? PNG_DOTS_AN_INCH * inches / width : 1.5;
+        g_string_append_printf(text,
+                               "set terminal pngcairo size %.0f,%.0f font 'Arial,11' fontscale %.3g "
+                               "linewidth %.3g pointscale %.3g",
+                               scale * width, scale * height, scale, scale, scale);
+    } else {
+        double scale = inches > 0 ? PM_PIXELS_AN_INCH * inches / width : 1;
+        g_string_append_printf(text,
+                               "set terminal %scairo size %.3fin,%.3fin font 'Arial,13' fontscale %.3f "
+                               "linewidth %.3f pointscale %.3f",
+                               g_ascii_strcasecmp(kind, "pdf") == 0 ? "pdf" : "eps",
+                               scale * width / PM_PIXELS_AN_INCH, scale * height / PM_PIXELS_AN_INCH,
+                               0.5 * scale, scale, 0.7 * scale);
+    }
+    g_string_append(text, " noenhanced background '#ffffff'\n");
+}
 
 char *pm_script_for_picture(const PmScript *script, const char *kind, const char *file)
 {
     GString *text = g_string_new(HEADING);
-    int width = script->width, height = script->height;
-    if (g_ascii_strcasecmp(kind, "svg") == 0)
-        g_string_append_printf(text, "set terminal svg size %d,%d dynamic font 'Arial,14'", width, height);
-    else if (g_ascii_strcasecmp(kind, "png") == 0)
-        g_string_append_printf(
-            text,
-            "set terminal pngcairo size %d,%d font 'Arial,11' fontscale 1.5 linewidth 1.5 pointscale 1.5",
-            width * 3 / 2, height * 3 / 2);
-    else
-        g_string_append_printf(text, "set terminal %scairo size %.2fin,%.2fin font 'Arial,13'",
-                               g_ascii_strcasecmp(kind, "pdf") == 0 ? "pdf" : "eps", width / 140.0,
-                               height / 140.0);
-    g_string_append(text, " noenhanced background '#ffffff'\n");
+    append_terminal(text, script, kind);
     if (file) {
         /* To gnuplot, a name that starts with | is a command. */
         g_string_append(text, "set output \"./");
@@ -36,14 +78,32 @@ char *pm_script_for_picture(const PmScript *script, const char *kind, const char
                                    (unsigned char)*c);
         g_string_append(text, "\"\n");
     }
-    g_string_append_printf(text, "%s\n", script->text->str);
+    pm_script_append_palette(script, text);
+    g_string_append(text, "set xlabel offset 0,0.4\n");
+    g_string_append_printf(text, "set key %s" KEY_STYLE "%s\n",
+                           has_key_below(script) ? "below horizontal" : "outside right top vertical",
+                           script->text->str);
     return g_string_free(text, false);
 }
 
-char *pm_script_for_terminal(const PmScript *script, size_t columns)
+char *pm_script_for_terminal(const PmScript *script)
 {
-    return g_strdup_printf(HEADING "set terminal dumb nofeed noenhanced size %zu,%zu\n%s\n", columns,
-                           script->lines, script->text->str);
+    size_t columns = script->screen.columns, lines = script->lines;
+    GString *text = g_string_new(HEADING);
+    g_string_append_printf(text, "set terminal dumb nofeed noenhanced %ssize %zu,%zu\n",
+                           script->screen.unicode || script->screen.colour ? "ansirgb " : "", columns, lines);
+    pm_script_append_palette(script, text);
+    g_string_append_printf(text, "set key outside right top vertical" KEY_STYLE "%s\n", script->text->str);
+    if (pm_script_has_dots(script))
+        g_string_append_printf(
+            text,
+            "set margins at screen (2 * GPVAL_TERM_XMIN + 1) / %zu, at screen (2 * GPVAL_TERM_XMAX + 1) / "
+            "%zu, "
+            "at screen (4 * GPVAL_TERM_YMIN + 1) / %zu, at screen (4 * GPVAL_TERM_YMAX + 1) / %zu\n"
+            "set print '-'\nprint ''\nunset key\nunset tics\nunset border\nunset title\nunset xlabel\n"
+            "set terminal dumb nofeed ansirgb size %zu,%zu\nreplot\n",
+            2 * columns - 1, 2 * columns - 1, 4 * lines - 1, 4 * lines - 1, 2 * columns, 4 * lines);
+    return g_string_free(text, false);
 }
 
 bool pm_gnuplot_is_installed(void)

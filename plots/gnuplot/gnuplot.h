@@ -10,7 +10,7 @@
  * gnuplot runs, or to standard output if that is NULL. */
 char *pm_script_for_picture(const PmScript *script, const char *kind, const char *file);
 
-char *pm_script_for_terminal(const PmScript *script, size_t columns);
+char *pm_script_for_terminal(const PmScript *script);
 
 bool pm_gnuplot_is_installed(void);
 

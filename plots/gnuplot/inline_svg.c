@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "plots/gnuplot/script.h"
 
 #define KEPT_ELEMENTS \
     "svg|g|defs|use|path|rect|circle|ellipse|line|polyline|polygon|text|tspan|image|pattern|clipPath|" \
@@ -11,6 +12,9 @@
 typedef struct {
     GString *out;
     const char *prefix, *label;
+    const GPtrArray *hints;
+    size_t text_start;    /* where the last text element began */
+    const char *hint;     /* that it stands for, or NULL */
     size_t skipped_depth; /* inside an element that is left out */
 } Copy;
 
@@ -51,6 +55,7 @@ static void open_element(G_GNUC_UNUSED GMarkupParseContext *context, const char 
         return;
     }
     bool is_root = !copy->out->len;
+    copy->text_start = strcmp(element, "text") == 0 ? copy->out->len : copy->text_start;
     g_string_append_printf(copy->out, "<%s", element);
     if (is_root) {
         copy_attribute(copy, "role", "img");
@@ -63,6 +68,15 @@ static void open_element(G_GNUC_UNUSED GMarkupParseContext *context, const char 
     g_string_append_c(copy->out, '>');
 }
 
+/* A text's place is that of its baseline. */
+static void replace_by_hint(Copy *copy)
+{
+    g_string_append(g_string_truncate(copy->out, copy->text_start),
+                    "<circle class=\"hint\" cy=\"-4\" r=\"9\"><title>");
+    append_escaped(copy->out, g_steal_pointer(&copy->hint), -1);
+    g_string_append(copy->out, "</title></circle>");
+}
+
 static void close_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *element, void *data,
                           G_GNUC_UNUSED GError **error)
 {
@@ -70,6 +84,8 @@ static void close_element(G_GNUC_UNUSED GMarkupParseContext *context, const char
     GString *out = copy->out;
     if (copy->skipped_depth)
         copy->skipped_depth--;
+    else if (copy->hint && strcmp(element, "text") == 0)
+        replace_by_hint(copy);
     else if (out->str[out->len - 1] == '>' && out->str[out->len - 2] == '"')
         g_string_insert_c(out, (gssize)out->len - 1, '/');
     else
@@ -79,16 +95,23 @@ static void close_element(G_GNUC_UNUSED GMarkupParseContext *context, const char
 static void copy_text(GMarkupParseContext *context, const char *text, gsize length, void *data,
                       G_GNUC_UNUSED GError **error)
 {
-    const Copy *copy = data;
-    if (!copy->skipped_depth && pm_word_index(g_markup_parse_context_get_element(context), "text|tspan") >= 0)
+    Copy *copy = data;
+    size_t index = g_str_has_prefix(text, PM_HINT_MARK)
+                       ? g_ascii_strtoull(text + strlen(PM_HINT_MARK), NULL, 10)
+                       : SIZE_MAX;
+    if (copy->hints && index < copy->hints->len)
+        copy->hint = copy->hints->pdata[index];
+    else if (!copy->skipped_depth &&
+             pm_word_index(g_markup_parse_context_get_element(context), "text|tspan") >= 0)
         append_escaped(copy->out, text, (gssize)length);
 }
 
-char *pm_inline_svg(const GString *picture, const char *prefix, const char *label, GError **error)
+char *pm_inline_svg(const GString *picture, const char *prefix, const char *label, const GPtrArray *hints,
+                    GError **error)
 {
     static const GMarkupParser parser = {
         .start_element = open_element, .end_element = close_element, .text = copy_text};
-    Copy copy = {.out = g_string_new(NULL), .prefix = prefix, .label = label};
+    Copy copy = {.out = g_string_new(NULL), .prefix = prefix, .label = label, .hints = hints};
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &copy, NULL);
     g_autoptr(GError) fault = NULL;
     if (!g_markup_parse_context_parse(context, picture->str, (gssize)picture->len, &fault) ||

@@ -4,5 +4,7 @@
 #include "core/base/error.h"
 
 /* One svg element that has only shapes and text, and refers to nothing outside itself. Its ids start with
- * `prefix`, and `label` names it for a screen reader. */
-char *pm_inline_svg(const GString *picture, const char *prefix, const char *label, GError **error);
+ * `prefix`, and `label` names it for a screen reader. `hints` are the script's, and become circles with a
+ * title. */
+char *pm_inline_svg(const GString *picture, const char *prefix, const char *label, const GPtrArray *hints,
+                    GError **error);

@@ -25,6 +25,7 @@ double pm_bar_position(size_t row, size_t index, size_t bars_each);
 /* A line of a data block that PM_BARS draws. Its first two columns are the bar's tip. */
 void pm_put_bar(PmScript *script, double position, size_t bars_each, double from, double to);
 
+#define PM_NEARLY_ZERO 1e-300
 #define PM_BARS "using 1:2:3:4:5:6 with boxxyerror"
 
 /* For a heat map in a terminal: explains the characters in the title, and returns the function that picks

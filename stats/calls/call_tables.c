@@ -120,6 +120,7 @@ static PmTable *list_tree(const PmPathTree *tree, const char *name, Listing list
     pm_table_columns(table, PM_NUMBER, "node,parent,depth");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, VALUE_COLUMNS ",hot");
+    pm_table_set_unit(table, "inclusive,exclusive", tree->paths->unit);
     pm_table_columns(table, PM_TEXT, "note");
     pm_table_add_column(table, (PmColumn){"path", PM_TEXT, .parents = "parent"});
     pm_table_columns(table, PM_TEXT, "category");
@@ -241,6 +242,7 @@ PmTable *pm_call_graph_table(const PmPathTree *tree, double min_percent)
     PmTable *table = new_table("graph", tree);
     pm_table_columns(table, PM_EVENT, "caller,callee");
     pm_table_columns(table, PM_NUMBER, VALUE_COLUMNS);
+    pm_table_set_unit(table, "inclusive,exclusive", tree->paths->unit);
     for (size_t i = 0; i < calls->len; i++) {
         const Call *call = &g_array_index(calls, Call, i);
         if (!chosen[i])
@@ -285,6 +287,7 @@ PmTable *pm_routine_table(const PmPathTree *tree, PmPattern *routine, const char
     pm_table_columns(table, PM_TEXT, "relation");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, VALUE_COLUMNS);
+    pm_table_set_unit(table, "inclusive,exclusive", tree->paths->unit);
     for (const Call *call = first; call < end; call++) {
         if (call->callee == self.callee && call->caller) {
             pm_table_text(table, "caller");

@@ -100,6 +100,7 @@ static PmTable *new_table(const PmDiff *diff, const char *name, bool of_totals)
     for (size_t c = 0; c < G_N_ELEMENTS(later); c++)
         pm_table_add_column(table, later[c]);
     table->count_label = diff->count_label;
+    pm_table_set_unit(table, "before,after,change,low,high", pm_event_history_unit(diff->first));
     return table;
 }
 

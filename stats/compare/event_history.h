@@ -17,5 +17,11 @@ typedef struct {
  * run has both. */
 GPtrArray *pm_event_histories_new(const GPtrArray *runs);
 
+/* The unit that the run time and the events share; "" if they do not. */
+static inline const char *pm_event_history_unit(const PmStudy *study)
+{
+    return study->measured_by || study->selection->value == PM_CALLS ? "" : study->measure.unit;
+}
+
 /* Axis labels for the run time and for the events. Interned. */
 const char *pm_event_history_label(const PmStudy *study, bool of_total);

@@ -17,6 +17,7 @@ PmTable *pm_history_changes_table(const PmHistory *history)
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_TEXT, "trial");
     pm_table_columns(table, PM_NUMBER, "before,after,change_percent,p_value,runs");
+    pm_table_set_unit(table, "before,after", pm_event_history_unit(history->study));
     pm_table_columns(table, PM_TEXT, "kind,gate,series");
     pm_table_columns(table, PM_PROSE, "metadata");
     for (size_t c = 0; c < history->segmentations->len; c++) {
@@ -72,6 +73,7 @@ PmTable *pm_history_levels_table(const PmHistory *history)
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_TEXT, "trial,order");
     pm_table_columns(table, PM_NUMBER, "value,level,isolated,repeats");
+    pm_table_set_unit(table, "value,level", pm_event_history_unit(history->study));
     pm_table_columns(table, PM_TEXT, "gate");
     table->pivot = (PmPivot){"series,trial", "event", "value"};
     table->value_label = pm_event_history_label(history->study, false);
@@ -120,6 +122,7 @@ PmTable *pm_history_gate_table(const PmHistory *history)
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_TEXT, "baseline");
     pm_table_columns(table, PM_NUMBER, "best,present,last,slowdown_percent");
+    pm_table_set_unit(table, "best,present,last", pm_event_history_unit(history->study));
     pm_table_columns(table, PM_TEXT, "since,gate");
     for (size_t c = 0; c < history->segmentations->len; c++) {
         const PmSegmentation *segmentation = history->segmentations->pdata[c];

@@ -112,6 +112,7 @@ PmTable *pm_overhead_table(const PmTrial *trial, PmSelection *selection, PmOverh
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_TEXT, "reason");
     pm_table_columns(table, PM_NUMBER, "calls,max_calls,time_per_call,percent_of_calls,threads");
+    pm_table_set_unit(table, "time_per_call", metric->unit);
     put_routines(table, trial, map->targets, folded);
     pm_table_keep_largest(table, "calls", SIZE_MAX);
     return table;

@@ -53,6 +53,7 @@ PmTable *pm_messages_table(const PmCounterSums *sums, const char *weight)
     const PmTrial *trial = sums->trial;
     PmTable *table = pm_table_new("messages");
     pm_table_columns(table, PM_NUMBER, "sender,receiver,messages,bytes,mean,min,max");
+    pm_table_set_unit(table, "mean,min,max", "bytes");
     table->value_label = weight;
     g_autoptr(GHashTable) receivers = keys_by_name(sums, pm_counter_receiver);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Row));
@@ -144,6 +145,7 @@ PmTable *pm_memory_table(const PmCounterSums *sums)
     const PmTrial *trial = sums->trial;
     PmTable *table = pm_table_new("memory");
     pm_table_columns(table, PM_NUMBER, "rank,heap_peak,resident_peak,allocations,allocated,frees,freed");
+    pm_table_set_unit(table, "heap_peak,resident_peak,allocated,freed", "bytes");
     g_autoptr(GHashTable) kinds = keys_by_name(sums, memory_kind);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Row));
     for (size_t t = 0; g_hash_table_size(kinds) && t < trial->threads->len;) {

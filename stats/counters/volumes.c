@@ -79,6 +79,7 @@ PmTable *pm_leaks_table(const PmCounterSums *sums)
     pm_table_columns(table, PM_EVENT, "path");
     pm_table_columns(table, PM_TEXT, "allocation");
     pm_table_columns(table, PM_NUMBER, "blocks,bytes,min,max,ranks");
+    pm_table_set_unit(table, "min,max", "bytes");
     for (size_t i = 0; i < sums->list->len; i++) {
         const PmCounterSum *sum = sums->list->pdata[i];
         if (!g_str_has_prefix(sum->name, PM_LEAK_PREFIX))

@@ -13,6 +13,8 @@ static PmTable *new_table(const char *name, const char *event, const char *text,
     if (text)
         pm_table_columns(table, PM_TEXT, text);
     pm_table_columns(table, PM_NUMBER, numbers);
+    pm_table_set_unit(table, "span,idle,compute,communication,memory,overlap,time,time_per_call,min,max",
+                      "s");
     return table;
 }
 

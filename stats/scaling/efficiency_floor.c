@@ -55,7 +55,8 @@ PmTable *pm_efficiency_floor_table(const PmStudy *study, double floor)
                      value_at(curve, last, "efficiency"), value_at(curve, last, "low"),
                      value_at(curve, last, "high"), floor, value_at(curve, next, "cores"),
                      value_at(curve, next, "efficiency"));
-        pm_scaling_put_value(table, curve.series, value_at(curve, last, "value"), study->measure.unit);
+        pm_scaling_put_value(table, curve.series, value_at(curve, last, "value"), study->measure.unit,
+                             value_at(curve, last, "core_hours"));
         note_result(curve, last);
         curve.first += curve.series->points->len;
     }

@@ -1,4 +1,5 @@
 #include "stats/scaling/model_tables.h"
+#include "stats/scaling/cost.h"
 
 #include <math.h>
 #include <string.h>
@@ -190,10 +191,14 @@ static void add_predictions(PmTable *table, const PmModelPlan *plan, const PmMod
             start_row(table, series_at(plan, modelled, place), modelled);
             pm_table_put(table, place.of[0], is_time ? prediction.value : NAN, prediction.low,
                          prediction.high);
-            pm_scaling_put_value(table, modelled->series, prediction.value,
-                                 modelled->is_total || plan->study->selection->value != PM_CALLS
-                                     ? metric_of(plan)->unit
-                                     : "calls");
+            pm_scaling_put_value(
+                table, modelled->series, prediction.value,
+                modelled->is_total || plan->study->selection->value != PM_CALLS ? metric_of(plan)->unit
+                                                                                : "calls",
+                is_time && !plan->study->options.n_further_by &&
+                        (modelled->is_total || plan->study->selection->value != PM_CALLS)
+                    ? pm_core_hours_at(plan->study, modelled->series, place.of[0], prediction.value)
+                    : NAN);
             if (modelled->fit && isnan(prediction.value))
                 pm_note("some laws do not hold at %.15g, outside their measurements; those cells are empty",
                         place.of[0]);
@@ -206,6 +211,8 @@ PmTable *pm_predictions_table(const PmModelPlan *plan, const GArray *all_modelle
     PmTable *table = start_table(plan, "predictions");
     pm_table_columns(table, PM_NUMBER, "cores,time,low,high");
     pm_scaling_value_columns(table, plan->study);
+    pm_table_set_unit(table, "low,high", metric_of(plan)->unit);
+    table->count_label = plan->study->count_label;
     table->pivot = plan->with_events ? (PmPivot){"series,cores", "event", "value"}
                                      : (PmPivot){"cores", "series", "value"};
     for (size_t i = 0; i < all_modelled->len; i += 1 + modelled_at(all_modelled, i)->n_events)

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "core/base/text.h"
+#include "stats/scaling/cost.h"
 
-/* The mean over the repeats, or NAN. */
-static double steps_at(const PmPoint *point, const char *steps, GError **error)
+double pm_steps_at(const PmPoint *point, const char *steps, GError **error)
 {
     double number, sum = 0;
     if (pm_text_to_number(steps, &number))
@@ -35,23 +35,23 @@ PmTable *pm_rate_table(const PmStudy *study, const char *steps, GError **error)
         return NULL;
     }
     g_autoptr(PmTable) table = pm_scaling_table_new(study, "rate");
-    pm_table_columns(table, PM_NUMBER, "runs,time,steps,steps_per_second");
+    pm_table_columns(table, PM_NUMBER, "runs,time,steps,steps_per_second,core_hours");
+    pm_table_set_unit(table, "time", "s");
     table->pivot = (PmPivot){"cores", "series", "steps_per_second"};
     table->value_label = "steps per second";
-    table->plot_data = pm_table_new("ideal");
-    pm_table_columns(table->plot_data, PM_NUMBER, "ideal");
+    pm_scaling_add_ideal(table);
     for (size_t s = 0; s < study->all_series->len; s++) {
         const PmSeries *series = study->all_series->pdata[s];
         /* A baseline from another input may lack the key, which costs only the ideal line. */
-        double base_rate = steps_at(series->baseline, steps, NULL) / series->baseline->time.mean;
+        double base_rate = pm_steps_at(series->baseline, steps, NULL) / series->baseline->time.mean;
         for (size_t p = 0; p < series->points->len; p++) {
             const PmPoint *point = series->points->pdata[p];
-            double count = steps_at(point, steps, error);
+            double count = pm_steps_at(point, steps, error);
             if (isnan(count))
                 return NULL;
             pm_table_text(table, series->name);
             pm_table_put(table, point->count, (double)point->time.size, point->time.mean, count,
-                         count / point->time.mean);
+                         count / point->time.mean, pm_core_hours(study, point, point->time.mean));
             pm_table_put(table->plot_data,
                          base_rate * (series->weak ? 1 : point->count / series->baseline->count));
         }

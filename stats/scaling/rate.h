@@ -3,5 +3,8 @@
 
 #include "stats/scaling/scaling.h"
 
-/* `steps` is a number, or the metadata key that holds each run's. The plot data are the column `ideal`. */
+/* `steps` is a number, or the metadata key that holds each run's. Returns the mean over the repeats, or NAN.
+ */
+double pm_steps_at(const PmPoint *point, const char *steps, GError **error);
+
 PmTable *pm_rate_table(const PmStudy *study, const char *steps, GError **error);

@@ -1,10 +1,12 @@
 #include "stats/scaling/scaling.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 #include "core/base/notes.h"
 #include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "stats/scaling/cost.h"
 #include "stats/study/run_events.h"
 
 typedef struct {
@@ -59,13 +61,23 @@ void pm_scaling_value_columns(PmTable *table, const PmStudy *study)
     pm_table_add_column(
         table,
         (PmColumn){"scaling", PM_TEXT, .is_spare = pm_study_is_weak(study) || !pm_study_curves(study, true)});
+    pm_table_columns(table, PM_NUMBER, "core_hours");
+    pm_table_set_unit(table, "time,stddev", pm_quantity_unit(pm_study_run_metric(study), PM_EXCLUSIVE));
 }
 
-void pm_scaling_put_value(PmTable *table, const PmSeries *series, double value, const char *unit)
+void pm_scaling_add_ideal(PmTable *table)
+{
+    table->plot_data = pm_table_new("ideal");
+    pm_table_columns(table->plot_data, PM_NUMBER, "ideal");
+}
+
+void pm_scaling_put_value(PmTable *table, const PmSeries *series, double value, const char *unit,
+                          double core_hours)
 {
     pm_table_put(table, value);
     pm_table_text(table, *unit ? unit : NULL);
     pm_table_text(table, pm_series_scaling(series));
+    pm_table_put(table, core_hours);
 }
 
 static PmTable *start_table(const PmStudy *study, const char *name, const PmMetric *metric,
@@ -105,6 +117,7 @@ static PmTable *total_table(const PmStudy *study, bool of_efficiency, double flo
     if (!isnan(floor))
         pm_table_columns(table, PM_NUMBER, "floor,largest_above_floor");
     pm_scaling_value_columns(table, study);
+    pm_table_set_unit(table, "low,high", "95%");
     table->pivot.keys = "cores";
     table->pivot.across = "series";
     bool has_time = pm_study_has_time(study);
@@ -126,7 +139,8 @@ static PmTable *total_table(const PmStudy *study, bool of_efficiency, double flo
                              gain.speedup * margin, gain.ideal, gain.efficiency, karp_flatt);
             if (!isnan(floor))
                 pm_table_put(table, floor, p == last);
-            pm_scaling_put_value(table, series, point->value.mean, study->measure.unit);
+            pm_scaling_put_value(table, series, point->value.mean, study->measure.unit,
+                                 pm_core_hours(study, point, point->time.mean));
         }
     }
     return table;
@@ -140,6 +154,39 @@ PmTable *pm_speedup_table(const PmStudy *study)
 PmTable *pm_efficiency_table(const PmStudy *study, double floor)
 {
     return total_table(study, true, floor);
+}
+
+PmTable *pm_time_table(const PmStudy *study)
+{
+    const PmMetric *measure = &study->measure;
+    PmTable *table = pm_scaling_table_new(study, "time");
+    pm_table_columns(table, PM_NUMBER, "runs,time,low,high,ideal");
+    pm_scaling_value_columns(table, study);
+    pm_table_set_unit(table, "low,high,ideal", measure->unit);
+    bool is_time = pm_study_has_time(study) && !study->measured_by;
+    table->pivot = (PmPivot){"cores", "series", is_time ? "time" : "value"};
+    table->value_label = pm_metric_label(measure);
+    for (size_t s = 0; s < study->all_series->len; s++) {
+        const PmSeries *series = pm_study_series(study, s);
+        for (size_t p = 0; p < series->points->len; p++) {
+            const PmPoint *point = pm_series_point(series, p);
+            PmSample value = point->value;
+            double margin = value.size > 1 && study->options.repeats == PM_REPEATS_MEAN
+                                ? gsl_cdf_tdist_Pinv(0.975, (double)value.size - 1) * value.deviation /
+                                      sqrt((double)value.size)
+                                : NAN;
+            double ideal =
+                pm_metric_cost(measure, series->baseline->value.mean) * pm_series_ideal_cost(series, point);
+            pm_table_text(table, series->name);
+            pm_table_put(table, point->count, (double)value.size,
+                         pm_study_has_time(study) ? point->time.mean : NAN, value.mean - margin,
+                         value.mean + margin,
+                         pm_metric_has_direction(measure) ? pm_metric_cost(measure, ideal) : NAN);
+            pm_scaling_put_value(table, series, value.mean, measure->unit,
+                                 pm_core_hours(study, point, point->time.mean));
+        }
+    }
+    return table;
 }
 
 GPtrArray *pm_scaling_large_events(const PmStudy *study)
@@ -211,6 +258,7 @@ PmTable *pm_scaling_events_table(const PmStudy *study, bool of_efficiency)
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "time,speedup,efficiency,loss");
     pm_scaling_value_columns(table, study);
+    pm_table_set_unit(table, "time", pm_quantity_unit(pm_study_run_metric(study), study->selection->value));
     table->pivot.keys = "series,cores";
     table->pivot.across = "event";
 
@@ -230,8 +278,10 @@ PmTable *pm_scaling_events_table(const PmStudy *study, bool of_efficiency)
                 pm_table_text(table, names->pdata[i]);
                 pm_table_put(table, pm_study_has_time(study) ? costs.size[i] : NAN, gain.speedup,
                              gain.efficiency, (costs.exclusive[i] - if_ideal) / costs.thread_time);
-                pm_scaling_put_value(table, series, costs.size[i],
-                                     study->selection->value == PM_CALLS ? "calls" : metric->unit);
+                pm_scaling_put_value(
+                    table, series, costs.size[i],
+                    study->selection->value == PM_CALLS ? "calls" : metric->unit,
+                    study->selection->value == PM_CALLS ? NAN : pm_core_hours(study, point, costs.size[i]));
             }
         }
     }
@@ -248,6 +298,7 @@ PmTable *pm_scaling_breakdown_table(const PmStudy *study)
     g_autofree char *label =
         g_strdup_printf("fraction of %s", metric->kind == PM_METRIC_WALL_TIME ? "the time" : metric->name);
     table->value_label = pm_intern(label);
+    pm_table_set_unit(table, "time", pm_quantity_unit(metric, PM_EXCLUSIVE));
 
     g_autoptr(GPtrArray) names = list_events(study);
     for (size_t s = 0; s < study->all_series->len; s++) {

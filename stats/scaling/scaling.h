@@ -7,11 +7,18 @@
 /* A table that has the columns series and cores so far. */
 PmTable *pm_scaling_table_new(const PmStudy *study, const char *name);
 
-/* The last columns of a scaling table, and their cells: value, unit and scaling. */
+/* The last columns of a scaling table, and their cells: value, unit, scaling and core_hours. */
 void pm_scaling_value_columns(PmTable *table, const PmStudy *study);
-void pm_scaling_put_value(PmTable *table, const PmSeries *series, double value, const char *unit);
+void pm_scaling_put_value(PmTable *table, const PmSeries *series, double value, const char *unit,
+                          double core_hours);
+
+/* For the plot of a table that has no column `ideal`: gives its plot data that column. */
+void pm_scaling_add_ideal(PmTable *table);
 
 PmTable *pm_speedup_table(const PmStudy *study);
+
+/* The measure itself, with the 95% interval of its mean and what ideal scaling would give. */
+PmTable *pm_time_table(const PmStudy *study);
 
 /* `floor` is NAN, or adds the columns floor and largest_above_floor (1 or 0). */
 PmTable *pm_efficiency_table(const PmStudy *study, double floor);

@@ -96,6 +96,7 @@ PmTable *pm_bins_table(const PmView *view, const PmMatrix *matrix, size_t event,
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "low,high,threads,share");
+    pm_table_set_unit(table, "low,high", pm_quantity_unit(view->metric, view->selection->value));
     pm_table_columns(table, PM_TEXT, "members");
     bool threaded = pm_trial_is_threaded(view->trial);
     for (size_t bin = 0; bin < bins; bin++) {
@@ -148,6 +149,8 @@ PmTable *pm_boxes_table(const PmView *view, const PmMatrix *matrix)
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "threads,min,low,q1,median,q3,high,max,outliers");
+    pm_table_set_unit(table, "min,low,q1,median,q3,high,max",
+                      pm_quantity_unit(view->metric, view->selection->value));
     pm_table_columns(table, PM_TEXT, "outlying");
     table->plot_data = pm_table_new("outliers");
     pm_table_columns(table->plot_data, PM_NUMBER, "row,value");

@@ -310,6 +310,11 @@ bool pm_imbalance_add(const PmImbalanceTables *tables, const PmView *view, GErro
                 "those of one role",
                 view->trial->name, roles->count);
     tables->events->value_label = pm_quantity_label(view->metric, selection->value);
+    pm_table_set_unit(tables->events, "mean,max,lost,role_lost",
+                      pm_quantity_unit(view->metric, selection->value));
+    pm_table_set_unit(tables->causes, "waiting", pm_quantity_unit(view->metric, PM_EXCLUSIVE));
+    pm_table_set_unit(tables->roles, "work,max_work,lost,waiting",
+                      pm_quantity_unit(view->metric, PM_EXCLUSIVE));
     add_events(tables->events, view, wide->view, roles, causes);
     add_causes(tables->causes, view, wide->view, causes);
     if (tables->roles)

@@ -84,6 +84,8 @@ void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *vie
     if (trial->totals_of)
         time = selection->mean_time ? trial->totals.mean : trial->totals.max;
     pm_table_put(table, view ? view->run_time : time);
+    if (view || only_time)
+        pm_table_set_unit(table, "time", view ? pm_quantity_unit(view->metric, PM_EXCLUSIVE) : "s");
     if (view)
         pm_view_explain_time(view);
     if ((table->n_cells + 2) % pm_table_width(table)) {
@@ -110,19 +112,21 @@ void pm_metadata_table_add(PmTable *table, const PmTrial *trial)
     }
 }
 
-PmTable *pm_profile_table_new(PmField value)
+PmTable *pm_profile_table_new(PmField value, bool names_metrics)
 {
     static const char *const columns[] = {
         [PM_EXCLUSIVE] = "exclusive", [PM_INCLUSIVE] = "inclusive", [PM_CALLS] = "calls"};
     PmTable *table = pm_table_new("events");
-    pm_table_columns(table, PM_TEXT, "trial");
+    pm_table_columns(table, PM_TEXT, names_metrics ? "trial,metric" : "trial");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_TEXT, "group");
     pm_table_columns(table, PM_NUMBER, "calls,exclusive,inclusive,percent,min,max,stddev,present");
     pm_table_columns(table, PM_TEXT, "category");
     pm_table_add_column(table, (PmColumn){"total", PM_NUMBER, .is_spare = true});
     pm_table_add_column(table, (PmColumn){"total_calls", PM_NUMBER, .is_spare = true});
-    table->pivot = (PmPivot){.keys = "trial", .across = "event", .value = columns[value]};
+    pm_table_add_column(table, (PmColumn){"mean_present", PM_NUMBER, .is_spare = true});
+    table->pivot = names_metrics ? (PmPivot){"trial,event", "metric", columns[value]}
+                                 : (PmPivot){"trial", "event", columns[value]};
     return table;
 }
 
@@ -131,6 +135,17 @@ static double total_of(const PmView *view, double mean)
 {
     double threads = view->trial->detail == PM_DETAIL_THREADS ? (double)view->trial->share.total : NAN;
     return round(mean * threads) / threads == mean ? round(mean * threads) : mean * threads;
+}
+
+/* A formula that does not add up cannot be scaled to fewer threads. */
+static double mean_where_present(const PmView *view, const PmEventSummary *event)
+{
+    if (view->trial->detail != PM_DETAIL_THREADS || !event->present)
+        return NAN;
+    double mean = event->mean[PM_EXCLUSIVE];
+    return pm_metric_adds_up(view->metric) ? mean * (double)view->trial->share.total / (double)event->present
+           : event->present == view->trial->share.total ? mean
+                                                        : NAN;
 }
 
 void pm_profile_table_add(PmTable *table, const PmView *view)
@@ -142,12 +157,16 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
     g_autofree double *deviations = pm_view_deviations(view);
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     table->of_ratios = !pm_metric_adds_up(view->metric);
+    pm_table_set_unit(table, "exclusive,inclusive,min,max,stddev,total,mean_present",
+                      pm_quantity_unit(view->metric, PM_EXCLUSIVE));
     pm_view_explain_order(view);
     bool is_of_routines =
         view->selection->level != PM_LEVEL_GROUP && view->selection->level != PM_LEVEL_PHASE;
     for (size_t i = 0; i < view->n_events; i++) {
         const PmEventSummary *event = &view->events[i];
         pm_table_text(table, view->trial->name);
+        if (pm_table_has(table, "metric"))
+            pm_table_text(table, view->metric->name);
         pm_table_text(table, event->name);
         pm_table_text(table, event->groups);
         bool overlaps = pm_summary_overlaps(view, event);
@@ -164,7 +183,10 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
                      view->trial->detail == PM_DETAIL_THREADS ? (double)event->present : NAN);
         pm_table_text(table, is_of_routines ? pm_category_name(event->meaning) : NULL);
         pm_table_put(table, overlaps || table->of_ratios ? NAN : total_of(view, event->mean[PM_EXCLUSIVE]),
-                     total_of(view, event->mean[PM_CALLS]));
+                     total_of(view, event->mean[PM_CALLS]), overlaps ? NAN : mean_where_present(view, event));
+        /* It repeats the mean unless some thread lacks an event. */
+        if (view->trial->detail == PM_DETAIL_THREADS && event->present < view->trial->share.total)
+            g_array_index(table->columns, PmColumn, pm_table_width(table) - 1).is_spare = false;
     }
 }
 
@@ -189,7 +211,9 @@ PmTable *pm_matrix_table(const PmView *view, const PmMatrix *matrix)
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     pm_table_columns(table, PM_NUMBER, "rank,thread");
     for (size_t i = 0; i < view->n_events; i++)
-        pm_table_add_column(table, (PmColumn){view->events[i].name, PM_NUMBER, .named_after_event = true});
+        pm_table_add_column(table,
+                            (PmColumn){view->events[i].name, PM_NUMBER, .named_after_event = true,
+                                       .unit = pm_quantity_unit(view->metric, view->selection->value)});
     pm_table_put_matrix(table, view->trial, matrix);
     return table;
 }

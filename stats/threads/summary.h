@@ -14,7 +14,7 @@ void pm_trials_table_add(PmTable *table, const PmTrial *trial, const PmView *vie
 PmTable *pm_metadata_table_new(void);
 void pm_metadata_table_add(PmTable *table, const PmTrial *trial);
 
-PmTable *pm_profile_table_new(PmField value);
+PmTable *pm_profile_table_new(PmField value, bool names_metrics);
 void pm_profile_table_add(PmTable *table, const PmView *view);
 
 PmTable *pm_matrix_table(const PmView *view, const PmMatrix *matrix);

@@ -80,6 +80,7 @@ PmTable *pm_timeline_iterations_table(const PmIterations *iterations)
     pm_table_columns(table, PM_NUMBER, "iteration,start,end,time,deviation,strays");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "excess");
+    pm_table_set_unit(table, "start,end,time,excess", "s");
     for (size_t s = 0; s < sliced->n_slices; s++) {
         size_t most = 0;
         for (size_t e = 1; e < sliced->n_events; e++)
@@ -112,6 +113,7 @@ PmTable *pm_timeline_typical_table(const PmIterations *iterations)
     pm_table_columns(table, PM_NUMBER, "slice,start,end");
     pm_table_columns(table, PM_EVENT, "event");
     pm_table_columns(table, PM_NUMBER, "value,fraction");
+    pm_table_set_unit(table, "start,end,value", "s");
     table->pivot = (PmPivot){"slice,start,end", "event", "value"};
     for (size_t part = 0; part < parts; part++)
         for (size_t e = 0; e < sliced->n_events; e++) {

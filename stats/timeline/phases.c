@@ -91,6 +91,7 @@ PmTable *pm_timeline_phases_table(const PmSliced *sliced)
     g_array_append_val(starts, rows);
     PmTable *table = pm_table_new("phases");
     pm_table_columns(table, PM_NUMBER, "phase,start,end");
+    pm_table_set_unit(table, "start,end", "s");
     pm_table_columns(table, PM_PROSE, "description");
     for (size_t i = 0; i + 1 < starts->len; i++) {
         size_t first = g_array_index(starts, size_t, i) * count / rows,

@@ -178,6 +178,7 @@ PmTable *pm_timeline_events_table(const PmSliced *sliced)
     pm_table_columns(table, PM_NUMBER, "value,fraction");
     table->pivot = (PmPivot){"slice,start,end", "event", "value"};
     table->value_label = sliced->timeline->level;
+    pm_table_set_unit(table, sliced->timeline->level ? "start,end" : "start,end,value", "s");
     for (size_t s = 0; s < sliced->n_slices; s++)
         for (size_t e = 0; e < sliced->n_events; e++) {
             put_slice(table, sliced, s);
@@ -192,6 +193,7 @@ PmTable *pm_timeline_ranks_table(const PmSliced *sliced)
     PmTable *table = pm_table_new("ranks");
     pm_table_columns(table, PM_NUMBER, "rank,slice,start,end,value,fraction");
     table->pivot = (PmPivot){"rank", "slice", "value"};
+    pm_table_set_unit(table, sliced->timeline->level ? "start,end" : "start,end,value", "s");
     table->value_label = sliced->timeline->level ? sliced->timeline->level
                          : sliced->of_chosen     ? "share of the time in the chosen events"
                                                  : "share of the time at work";

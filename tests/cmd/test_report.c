@@ -207,12 +207,12 @@ static void test_svg_keeps_only_shapes_and_text(void)
                                           "href='x'><text>no</text></a><path id='p'/>"
                                           "<use xlink:href='#p' fill='url(#p)'/><image xlink:href='x.png' "
                                           "fill='url(y)'/><text>a&lt;b</text></svg>");
-    g_autofree char *clean = pm_inline_svg(svg, "c", "A & B", NULL);
+    g_autofree char *clean = pm_inline_svg(svg, "c", "A & B", NULL, NULL);
     g_assert_cmpstr(clean, ==,
                     "<svg role=\"img\" aria-label=\"A &amp; B\"><path id=\"c-p\"/><use href=\"#c-p\" "
                     "fill=\"url(#c-p)\"/><image></image><text>a&lt;b</text></svg>");
     g_autoptr(GError) error = NULL;
-    g_assert_null(pm_inline_svg(g_string_truncate(svg, 50), "c", "", &error));
+    g_assert_null(pm_inline_svg(g_string_truncate(svg, 50), "c", "", NULL, &error));
     assert_contains(error->message, "is no SVG");
 }
 

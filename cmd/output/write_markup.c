@@ -1,0 +1,166 @@
+/* Tables for a document, in Markdown and in LaTeX. Both are laid out so that their source lines up. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/output/presented.h"
+#include "cmd/output/writers.h"
+#include "core/base/notes.h"
+#include "core/base/text.h"
+
+enum {
+    NARROWEST = 3,
+    WIDEST_PADDED = 48,
+};
+
+typedef struct {
+    void (*escape)(GString *out, const char *printable);
+    void (*write_number)(GString *out, const char *number);
+    const char *start, *between, *end; /* of a row */
+} Markup;
+
+typedef struct {
+    GArray *columns;
+    GPtrArray *cells; /* the headings, and then row by row */
+    size_t *widths;
+} Grid;
+
+static void clear_grid(Grid *grid)
+{
+    g_array_unref(grid->columns);
+    g_ptr_array_unref(grid->cells);
+    g_free(grid->widths);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grid, clear_grid)
+
+static PmColumnType type_at(const Grid *grid, size_t column)
+{
+    return g_array_index(grid->columns, PmShownColumn, column).type;
+}
+
+static Grid fill_grid(const PmTable *table, PmWriteStyle style, const Markup *markup)
+{
+    Grid grid = {pm_shown_columns(table, style.has_chosen_columns), g_ptr_array_new_with_free_func(g_free),
+                 g_new0(size_t, pm_table_width(table))};
+    for (size_t row = 0; row <= pm_table_height(table); row++) {
+        for (size_t i = 0; i < grid.columns->len; i++) {
+            const PmShownColumn *column = &g_array_index(grid.columns, PmShownColumn, i);
+            g_autofree char *text = row ? pm_shown_cell(table, row - 1, column) : g_strdup(column->heading);
+            GString *cell = g_string_new(NULL);
+            if (row && column->type == PM_NUMBER)
+                markup->write_number(cell, style.decimal_comma ? g_strdelimit(text, ".", ',') : text);
+            else
+                markup->escape(cell, text);
+            grid.widths[i] = CLAMP(MAX(grid.widths[i], pm_text_width(cell->str)), NARROWEST, WIDEST_PADDED);
+            g_ptr_array_add(grid.cells, g_string_free(cell, false));
+        }
+    }
+    return grid;
+}
+
+/* The headings are row 0. */
+static void write_rows(FILE *file, const Grid *grid, const Markup *markup, size_t first, size_t end)
+{
+    size_t width = grid->columns->len;
+    for (size_t at = first * width; at < end * width; at++) {
+        const char *cell = grid->cells->pdata[at];
+        size_t column = at % width;
+        int padding = (int)(grid->widths[column] - MIN(grid->widths[column], pm_text_width(cell)));
+        bool is_number = type_at(grid, column) == PM_NUMBER;
+        fprintf(file, "%s%*s%s%*s%s", column ? markup->between : markup->start, is_number ? padding : 0, "",
+                cell, is_number ? 0 : padding, "", column + 1 == width ? markup->end : "");
+    }
+}
+
+static void escape_markdown(GString *out, const char *text)
+{
+    for (const char *c = text; *c; c++) {
+        /* Within a word, an underscore is no emphasis. */
+        bool is_inside = *c == '_' && c > text && g_ascii_isalnum(c[-1]) && g_ascii_isalnum(c[1]);
+        if (strchr("\\`*_[]<>|&~$", *c) && !is_inside)
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *c);
+    }
+}
+
+static void write_plain_number(GString *out, const char *number)
+{
+    g_string_append(out, number);
+}
+
+void pm_write_markdown(FILE *file, const PmTable *table, PmWriteStyle style)
+{
+    static const Markup markup = {escape_markdown, write_plain_number, "| ", " | ", " |\n"};
+    g_auto(Grid) grid = fill_grid(table, style, &markup);
+    write_rows(file, &grid, &markup, 0, 1);
+    for (size_t i = 0; i < grid.columns->len; i++) {
+        g_autofree char *dashes = g_strnfill(grid.widths[i] + 1, '-');
+        fprintf(file, type_at(&grid, i) == PM_NUMBER ? "|%s:" : "|%s-", dashes);
+    }
+    fputs("|\n", file);
+    write_rows(file, &grid, &markup, 1, pm_table_height(table) + 1);
+}
+
+/* What LaTeX's default font has, in any engine and with no package. */
+static bool is_in_latex_font(gunichar letter)
+{
+    gunichar base, accent;
+    if (letter < 0x180 && g_unichar_decompose(letter, &base, &accent))
+        return accent != 0x328; /* the ogonek */
+    return letter < 0x80 || g_utf8_strchr("ßæÆøØœŒłŁ°±µ×·…–—‘’“”", -1, letter);
+}
+
+static void escape_latex(GString *out, const char *text)
+{
+    static const char *const spellings[128] = {
+        ['\\'] = "\\textbackslash{}",
+        ['~'] = "\\textasciitilde{}",
+        ['^'] = "\\textasciicircum{}",
+        ['<'] = "\\textless{}",
+        ['>'] = "\\textgreater{}",
+        ['|'] = "\\textbar{}",
+        ['"'] = "\\texttt{\\char34}",
+        ['`'] = "\\`{}",
+        /* At the start of a row, these would belong to the \\ before them. */
+        ['['] = "{[}",
+        ['*'] = "{*}",
+    };
+    for (const char *c = text; *c; c = g_utf8_next_char(c)) {
+        gunichar letter = g_utf8_get_char(c);
+        if (!is_in_latex_font(letter)) {
+            pm_note("LaTeX's font lacks some characters, which are written as their code, such as [U+03B1]");
+            g_string_append_printf(out, "{[}U+%04X]", letter);
+        } else if (letter < G_N_ELEMENTS(spellings) && spellings[letter]) {
+            g_string_append(out, spellings[letter]);
+        } else {
+            g_string_append_unichar(g_string_append(out, strchr("{}$&#%_", *c) ? "\\" : ""), letter);
+            g_string_append(out, c[1] == *c && strchr("-',", *c) ? "{}" : ""); /* two would become one */
+        }
+    }
+}
+
+static void write_latex_number(GString *out, const char *number)
+{
+    const char *exponent = strchr(number, 'e');
+    if (*number == '-')
+        g_string_append(out, "$-$");
+    number += *number == '-';
+    if (exponent)
+        g_string_append_printf(out, "%.*s$\\times10^{%ld}$", (int)(exponent - number), number,
+                               strtol(exponent + 1, NULL, 10));
+    else
+        g_string_append(out, number);
+}
+
+void pm_write_latex(FILE *file, const PmTable *table, PmWriteStyle style)
+{
+    static const Markup markup = {escape_latex, write_latex_number, "  ", " & ", " \\\\\n"};
+    g_auto(Grid) grid = fill_grid(table, style, &markup);
+    fputs("\\begin{tabular}{", file);
+    for (size_t i = 0; i < grid.columns->len; i++)
+        fputs(type_at(&grid, i) == PM_NUMBER ? "r" : type_at(&grid, i) == PM_PROSE ? "p{5cm}" : "l", file);
+    fputs("}\n  \\hline\n", file);
+    write_rows(file, &grid, &markup, 0, 1);
+    fputs("  \\hline\n", file);
+    write_rows(file, &grid, &markup, 1, pm_table_height(table) + 1);
+    fputs("  \\hline\n\\end{tabular}\n", file);
+}
