@@ -82,11 +82,18 @@ install_mpi() {
     { have mpicc && have mpiexec; } || install_packages libopenmpi-dev openmpi-bin
 }
 
-# A build that was configured without the library looks for it again once its cache is newer.
+# install_library MODULE PACKAGE: a build that was configured without it looks again once its cache is newer.
+install_library() {
+    pkg-config --exists "$1" && return
+    install_packages "$2" && pkg-config --exists "$1" && touch -c "$project_root/build/CMakeCache.txt"
+}
+
 install_otf2() {
-    pkg-config --exists 'otf2 >= 3.0' && return
-    install_packages libotf2-trace-dev && pkg-config --exists 'otf2 >= 3.0' &&
-        touch -c "$project_root/build/CMakeCache.txt"
+    install_library 'otf2 >= 3.0' libotf2-trace-dev
+}
+
+install_xlsx() {
+    install_library xlsxwriter libxlsxwriter-dev
 }
 
 # install_optional FUNCTION CONSEQUENCE: tries once for a build, so that sudo does not ask at every run.

@@ -78,7 +78,7 @@ void pm_html_table(GString *html, const PmTable *whole, size_t shown, size_t mos
         pm_html(html, column->type == PM_NUMBER ? "<th class=\"n\">%s</th>" : "<th>%s</th>", column->heading);
     pm_html(html, "</tr></thead>\n<tbody>\n");
     for (size_t row = 0; row < rows; row++) {
-        pm_html(html, row < shown ? "<tr>" : "<tr hidden>");
+        pm_html(html, row < shown ? "<tr>" : "<tr hidden=\"\">");
         for (const PmShownColumn *column = first; column < end; column++)
             append_cell(html, table, row, column);
         pm_html(html, "</tr>\n");
@@ -105,8 +105,8 @@ void pm_html_tree(GString *html, const PmTable *whole, size_t most_rows)
     for (size_t row = 0; row < pm_table_height(tree); row++) {
         bool is_hot = pm_table_number_at(tree, row, "hot") > 0,
              calls = depth_of(tree, row + 1) > depth_of(tree, row);
-        pm_html(html, !calls ? "<p" : is_hot ? "<details open><summary" : "<details><summary");
-        pm_html(html, "%s style=\"--depth:%zu\"><span>%s</span>", is_hot ? " data-hot" : "",
+        pm_html(html, !calls ? "<p" : is_hot ? "<details open=\"\"><summary" : "<details><summary");
+        pm_html(html, " class=\"%s\" style=\"--depth:%zu\"><span>%s</span>", is_hot ? "hot" : "",
                 depth_of(tree, row), all[pm_table_find(tree, "event")].short_names[row]);
         for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
             g_autofree char *number = pm_shown_cell(tree, row, &all[pm_table_find(tree, numbers[i])]);

@@ -9,6 +9,7 @@ enum {
     WIDEST_NAME = 44,
     WIDEST_TEXT = 70,
     WIDEST_PROSE = 400,
+    WIDEST_REPEATED_UNIT = 7,
     DIGITS_OF_SMALLEST = 3,
     DIGITS_OF_LARGEST = 4,
     MOST_DECIMALS = 6,
@@ -57,7 +58,8 @@ static int column_decimals(const PmTable *table, size_t column)
     return CLAMP(decimals, 0, MOST_DECIMALS);
 }
 
-static char *heading_of(const PmTable *table, const PmColumn *column, const char *short_name)
+static char *heading_of(const PmTable *table, const PmColumn *column, const char *short_name,
+                        const char *unit_before)
 {
     const char *name = column->name;
     /* The column `cores` holds whatever was counted. */
@@ -69,7 +71,9 @@ static char *heading_of(const PmTable *table, const PmColumn *column, const char
     if (name == column->name && !column->named_after_event && !column->named_by_user)
         g_strdelimit(text, "_", ' ');
     g_autofree char *unit = pm_printable(column->unit ? column->unit : "");
-    return *unit ? g_strdup_printf("%s (%s)", text, unit) : g_steal_pointer(&text);
+    /* The name of a counter is long, and once is enough. */
+    bool is_known = column->unit == unit_before && strlen(unit) > WIDEST_REPEATED_UNIT && !strchr(unit, ' ');
+    return *unit && !is_known ? g_strdup_printf("%s (%s)", text, unit) : g_steal_pointer(&text);
 }
 
 static void clear_column(void *data)
@@ -83,15 +87,17 @@ GArray *pm_shown_columns(const PmTable *table, bool all)
     GArray *columns = g_array_new(false, false, sizeof(PmShownColumn));
     g_array_set_clear_func(columns, clear_column);
     g_auto(GStrv) names = pm_short_headers(table, WIDEST_NAME);
+    const char *unit = NULL;
     for (size_t i = 0; i < pm_table_width(table); i++) {
         const PmColumn *source = pm_table_column(table, i);
         if (!all && !tells_anything(table, i) && (columns->len || i + 1 < pm_table_width(table)))
             continue;
-        PmShownColumn column = {i, source->type, heading_of(table, source, names[i]),
+        PmShownColumn column = {i, source->type, heading_of(table, source, names[i], unit),
                                 source->type == PM_NUMBER ? column_decimals(table, i) : 0,
                                 source->type == PM_EVENT ? pm_short_cells(table, source->name, WIDEST_NAME)
                                                          : NULL};
         g_array_append_val(columns, column);
+        unit = source->unit ? source->unit : unit;
     }
     return columns;
 }
@@ -102,7 +108,7 @@ static char *round_number(double number, int decimals)
     double size = fabs(number);
     if (isnan(number))
         return g_strdup("");
-    if (size >= 1e12 || (size > 0 && size < 1e-4 && size < pow(10, -decimals)))
+    if (size >= 1e9 || (size > 0 && size < 1e-4 && size < pow(10, -decimals)))
         return g_strdup_printf("%.*e", size < 1 ? 1 : 3, number);
     if (size != round(size))
         decimals = MAX(decimals, decimals_for(size, decimals ? 1 : 2));

@@ -210,7 +210,8 @@ static void strip_emphasis(GString *text)
 {
     for (size_t length;
          (length = text->len) > 2 && strchr("*_`$", text->str[0]) && text->str[length - 1] == text->str[0];) {
-        if (text->str[0] == '_' && !strpbrk(text->str, " " DIGITS))
+        if (text->str[0] == '_' && !strchr(text->str, ' ') &&
+            !g_ascii_isdigit(text->str[strspn(text->str, "_")]))
             return; /* as in __main__ */
         g_string_erase(g_string_truncate(text, length - 1), 0, 1);
     }

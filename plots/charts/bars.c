@@ -182,7 +182,7 @@ void pm_plot_loadings(PmScript *script, const PmTable *loadings)
     title_if_cut(script, shown, total, "loadings");
     pm_script_labels(script, "loading", NULL);
     pm_script_line(script, "set xrange [*<0:*]\nset xtics %g\nset yzeroaxis lt 1 " PM_INK,
-                   script->for_terminal ? 0.5 : 0.2);
+                   script->for_terminal || pm_script_is_narrow(script) ? 0.5 : 0.2);
     for (size_t pc = 0; pc < components; pc++) {
         pm_script_begin_data(script, "pc", pc + 1);
         for (size_t i = 0; i < shown; i++)

@@ -9,6 +9,7 @@
 #include "plots/gnuplot/thinning.h"
 
 enum {
+    MOST_HINTS = 512,
     MOST_RINGS = 2000
 };
 
@@ -24,7 +25,15 @@ static GArray *set_up_cloud(PmScript *script, const PmTable *table, size_t x, si
     script->height = 560;
     pm_axis_around(script, 'x', pm_column_extent(table, x), 3.5);
     pm_axis_around(script, 'y', pm_column_extent(table, y), 4);
-    return pm_thin_scatter(table, x, y, group);
+    GArray *rows = pm_thin_scatter(table, x, y, group);
+    bool threaded = pm_table_has(table, "rank") && pm_is_threaded(table);
+    for (size_t i = 0; pm_table_has(table, "rank") && rows->len <= MOST_HINTS && i < rows->len; i++) {
+        size_t row = g_array_index(rows, size_t, i);
+        double across = pm_table_cell(table, row, x).number, up = pm_table_cell(table, row, y).number;
+        pm_script_hint(script, across, up, "rank %s: %.4g, %.4g", pm_thread_label(table, row, threaded),
+                       across, up);
+    }
+    return rows;
 }
 
 static void write_cloud(PmScript *script, const PmTable *table, size_t x, size_t y)

@@ -87,7 +87,7 @@ static void plot_bars(PmScript *script, const Shown *shown, const char *column, 
         pm_script_line(script, "set label %s at %.10e, %zu left offset 1,0 front",
                        isnan(value) ? "'undefined'" : number, fmax(value, 0), i);
     }
-    pm_rows_values(script, 1.15 * largest, quantity);
+    pm_rows_values(script, (pm_script_is_narrow(script) ? 1.5 : 1.15) * largest, quantity);
     pm_script_layer(script, "$bars0 " PM_BARS " %s", pm_colour(PM_SKY_BLUE));
 }
 
@@ -115,10 +115,10 @@ static void plot_ranges(PmScript *script, const Shown *shown)
     pm_script_set(script, "xlabel",
                   script->for_terminal ? "mean, and min to max"
                                        : "mean of the samples, and min to max, in each counter's own unit");
-    pm_script_line(script, "set xrange [%.10g:%.10g]", low, logarithmic ? high * 3 : high + margin);
     if (logarithmic)
-        pm_script_line(script, "set logscale x\nset format x '%%g'\nunset mxtics%s",
-                       script->for_terminal ? "\nset xtics 100" : "");
+        pm_axis_of_decades(script, 'x', (PmExtent){low, high * 3});
+    else
+        pm_script_line(script, "set xrange [%.10g:%.10g]", low, high + margin);
     pm_script_line(script, "set errorbars %d", !script->for_terminal);
     pm_script_begin_data(script, "ranges", 0);
     for (size_t row = 0; row < shown->count; row++) {

@@ -78,6 +78,11 @@ void pm_plot_scree(PmScript *script, const PmTable *variance)
         pm_script_row(script, (double)(row + 1), 100 * pm_table_number_at(variance, row, "ratio"),
                       100 * pm_table_number_at(variance, row, "cumulative"));
     pm_script_end_data(script);
+    for (size_t row = 0; row < shown; row++)
+        pm_script_hint(script, (double)(row + 1), 100 * pm_table_number_at(variance, row, "cumulative"),
+                       "%.1f%%, and %.1f%% with those before",
+                       100 * pm_table_number_at(variance, row, "ratio"),
+                       100 * pm_table_number_at(variance, row, "cumulative"));
     pm_script_labels(script, "principal component", "variance explained (%)");
     pm_rows_cut(script, shown, pm_table_height(variance), "components");
     pm_script_line(script, "set xrange [0.4:%zu.6]\nset xtics 1\nset yrange [0:105]\nset grid noxtics",

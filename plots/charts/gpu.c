@@ -157,7 +157,7 @@ static void plot_ranking(PmScript *script, const PmTable *table, const Ranking *
     if (pm_table_height(shown) < pm_table_height(table))
         pm_script_set(script, "title", "the %zu longest of %zu %s", pm_table_height(shown),
                       pm_table_height(table), ranking->things);
-    pm_rows_values(script, 1.25 * longest, ranking->quantity);
+    pm_rows_values(script, (pm_script_is_narrow(script) ? 2 : 1.25) * longest, ranking->quantity);
     for (size_t k = 0; kinds[k]; k++)
         if (present & 1U << k)
             pm_script_layer(script, "$bars%zu " PM_BARS " %s %s", k, pm_colour(k),

@@ -10,6 +10,7 @@ enum {
     MOST_EVENTS = 30,
     MOST_THREADS = 192,
     MOST_TERMINAL_EVENTS = 16,
+    MOST_NARROW_PAIRED = 5,
     MOST_TERMINAL_PAIRED = 5,
     MOST_TERMINAL_THREADS = 40,
     MOST_THREAD_TICS = 8,
@@ -96,7 +97,9 @@ void pm_plot_matrix(PmScript *script, const PmTable *matrix)
 void pm_plot_correlations(PmScript *script, const PmTable *matrix)
 {
     size_t total = pm_table_height(matrix);
-    size_t events = MIN(total, script->for_terminal ? MOST_TERMINAL_PAIRED : MOST_EVENTS);
+    size_t events = MIN(total, pm_script_is_narrow(script) ? MOST_NARROW_PAIRED
+                               : script->for_terminal      ? MOST_TERMINAL_PAIRED
+                                                           : MOST_EVENTS);
     g_auto(GStrv) names = pm_short_columns(matrix, 1);
     script->height = 300 + 27 * (int)MAX(events, 8);
     script->width = script->height + 140;

@@ -70,8 +70,10 @@ static bool has_junctions(const PmTable *tree)
 
 static void label_box(PmScript *script, const Box *box, double whole, const char *name)
 {
-    size_t room =
-        (size_t)(box->width / whole * (script->for_terminal ? COLUMNS_IN_TERMINAL : COLUMNS_IN_PICTURE));
+    size_t room = (size_t)(box->width / whole *
+                           (script->for_terminal ? COLUMNS_IN_TERMINAL
+                            : script->room       ? (double)script->room / 7.5
+                                                 : COLUMNS_IN_PICTURE));
     if (room < (script->for_terminal ? 2 : 6))
         return;
     name = pm_name_leaf(name);

@@ -87,8 +87,10 @@ static const char *title_of(PmScript *script, const PmTable *curves, size_t row,
 {
     const char *series = pm_script_brief(script, pm_table_text_at(curves, row, "series"), PM_SERIES_WIDTH);
     const char *formula = pm_table_text_at(curves, row, "formula");
-    return pm_script_text(script, "%s%s%s", *series && strcmp(event, "total") == 0 ? series : event,
-                          *formula ? ": " : "", formula);
+    const char *name = *series && strcmp(event, "total") == 0 ? series : event;
+    /* A formula that is cut short would be a wrong one. */
+    bool fits = !script->room || pm_text_width(name) + strlen(formula) + 2 <= (size_t)script->room / 10;
+    return *formula && fits ? pm_script_text(script, "%s: %s", name, formula) : name;
 }
 
 void pm_plot_models(PmScript *script, const PmTable *table)

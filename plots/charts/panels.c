@@ -102,8 +102,8 @@ static GStrv axis_labels(const PmTable *axes, const char **shared)
 /* Of a triangle with `side` panels along its left and lower edges, which alone have labels. */
 static void place_panel(PmScript *script, size_t across, size_t down, size_t side)
 {
-    const double left = 0.12, bottom = 0.1, gap = 0.025, width = 0.86 / (double)side,
-                 height = 0.84 / (double)side;
+    const double left = pm_script_is_narrow(script) ? 0.2 : 0.12, bottom = left - 0.04, gap = 0.025,
+                 width = (0.98 - left) / (double)side, height = (0.94 - bottom) / (double)side;
     double x = left + (double)across * width, y = bottom + (double)(side - 1 - down) * height;
     pm_script_line(script, "set lmargin at screen %g\nset rmargin at screen %g", x, x + width - gap);
     pm_script_line(script, "set bmargin at screen %g\nset tmargin at screen %g", y, y + height - gap);
@@ -121,7 +121,7 @@ void pm_plot_scatter(PmScript *script, const PmTable *points)
     size_t side = script->for_terminal ? 1 : pm_table_height(points->plot_data) - 1;
     Groups groups = count_groups(points);
     script->width = side > 1 ? 960 : 880;
-    script->height = side > 1 ? 860 : 560;
+    script->height = side == 1 ? 560 : script->room ? script->room : 860;
     pm_script_line(script, "set key title 'cluster'");
     if (side > 1)
         pm_script_line(script, "set key at screen 0.97, screen 0.93 right top");

@@ -58,20 +58,23 @@ void pm_axis_of_decades(PmScript *script, char axis, PmExtent extent)
     double span = extent.high / extent.low;
     pm_script_line(script, "set %crange [%.10g:%.10g]\nset logscale %c\nset format %c '%%g'\nunset m%ctics",
                    axis, extent.low, extent.high, axis, axis, axis);
-    if (span > (axis == 'y' ? 2000 : 200)) {
-        pm_script_line(script, "set %ctics %g", axis, pow(10, ceil(log10(span) / (axis == 'y' ? 8 : 5))));
+    bool is_short = script->for_terminal || pm_script_is_narrow(script);
+    if (span > (axis == 'y' ? 2000 : is_short ? 20 : 200)) {
+        pm_script_line(script, "set %ctics %g", axis,
+                       pow(10, ceil(log10(span) / (axis == 'y' ? 8
+                                                   : is_short  ? 2.5
+                                                               : 6))));
         return;
     }
     /* Within a decade, 1, 2 and 5 might leave it without any. */
     double step = pm_round_step((extent.high - extent.low) / 3);
+    g_autoptr(GString) tics = g_string_new(NULL);
     for (int i = (int)ceil(extent.low / step); span < 5 && i * step <= extent.high; i++)
-        pm_script_tic(script, i * step, "%g", i * step);
-    for (int i = 3 * (int)floor(log10(extent.low)); span >= 5 && pow(10, floor(i / 3.0)) <= extent.high;
-         i++) {
-        double position = (const double[]){1, 2, 5}[(i % 3 + 3) % 3] * pow(10, floor(i / 3.0));
-        pm_script_tic(script, position, "%g", position);
-    }
-    pm_script_tics(script, axis == 'y' ? "y" : "x");
+        g_string_append_printf(tics, ", %g", i * step);
+    for (int i = 3 * (int)floor(log10(extent.low)); span >= 5 && pow(10, floor(i / 3.0)) <= extent.high; i++)
+        g_string_append_printf(tics, ", %g",
+                               (const double[]){1, 2, 5}[(i % 3 + 3) % 3] * pow(10, floor(i / 3.0)));
+    pm_script_line(script, "set %ctics (%s)", axis, tics->str + MIN(tics->len, 2));
 }
 
 void pm_sort_counts(GArray *counts)

@@ -22,6 +22,12 @@ static bool has_key_below(const PmScript *script)
     return script->room && (pm_script_is_narrow(script) || script->width > 1.15 * script->room);
 }
 
+/* The legend stands below the bars, which have only half the width. */
+static bool has_key_in_column(const PmScript *script)
+{
+    return script->has_rows && pm_script_is_narrow(script);
+}
+
 /* In pixels. Rows and panels keep theirs, and other charts their shape. */
 static double height_of(const PmScript *script)
 {
@@ -31,8 +37,9 @@ static double height_of(const PmScript *script)
         return script->height;
     double height = script->has_rows || script->plots > 1 ? script->height
                                                           : MIN(script->height, 0.62 * script->room + 40);
-    size_t across = MAX((size_t)script->room / (9 * script->widest_entry + 70), 1),
-           lines = (script->legend_entries + across) / across;
+    size_t across =
+        has_key_in_column(script) ? 1 : MAX((size_t)script->room / (9 * script->widest_entry + 70), 1);
+    size_t lines = (script->legend_entries + across - 1) / across;
     return height + (has_key_below(script) && !script->has_panels ? 22 * (double)(lines + 1) : 0);
 }
 
@@ -45,9 +52,8 @@ static void append_terminal(GString *text, const PmScript *script, const char *k
                                height);
     } else if (g_ascii_strcasecmp(kind, "svg") == 0) {
         double scale = SVG_DOTS_AN_INCH * inches / width;
-        g_string_append_printf(
-            text, "set terminal svg size %.0f,%.0f fixed font 'Arial,16' fontscale %.3f linewidth %.3f",
-            scale * width, scale * height, scale, scale);
+        g_string_append_printf(text, "set terminal svg size %.0f,%.0f fixed font 'Arial,%.1f' linewidth %.3f",
+                               scale * width, scale * height, 16.8 * scale, scale);
     } else if (g_ascii_strcasecmp(kind, "png") == 0) {
         double scale = inches > 0 ? PNG_DOTS_AN_INCH * inches / width : 1.5;
         g_string_append_printf(text,
@@ -81,7 +87,9 @@ char *pm_script_for_picture(const PmScript *script, const char *kind, const char
     pm_script_append_palette(script, text);
     g_string_append(text, "set xlabel offset 0,0.4\n");
     g_string_append_printf(text, "set key %s" KEY_STYLE "%s\n",
-                           has_key_below(script) ? "below horizontal" : "outside right top vertical",
+                           has_key_in_column(script) ? "below horizontal maxcols 1"
+                           : has_key_below(script)   ? "below horizontal"
+                                                     : "outside right top vertical",
                            script->text->str);
     return g_string_free(text, false);
 }

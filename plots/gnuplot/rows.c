@@ -23,7 +23,9 @@ void pm_rows_axis(PmScript *script, size_t lines_each)
 void pm_rows_set_up(PmScript *script, size_t bars_each)
 {
     script->width = (int)MAX(880, 700 + 10 * script->tics.widest);
-    script->height = (int)CLAMP(130 + script->tics.count * MAX(26, 9 * bars_each), 220, 1400);
+    script->tics.wraps = script->room && script->tics.widest > pm_script_tic_width(script);
+    script->height =
+        (int)CLAMP(130 + script->tics.count * MAX(script->tics.wraps ? 42 : 26, 9 * bars_each), 220, 1400);
     pm_script_line(script, "set style fill %s\nset grid noytics",
                    script->for_terminal ? "empty" : "solid noborder");
     pm_rows_axis(script, bars_each > 1 ? bars_each + 1 : 1);
@@ -31,7 +33,7 @@ void pm_rows_set_up(PmScript *script, size_t bars_each)
 
 void pm_rows_value_tics(PmScript *script, double span)
 {
-    bool has_prefix = span >= 1e5;
+    bool has_prefix = span >= (pm_script_is_narrow(script) ? 5e3 : 1e5);
     pm_script_line(
         script, "set xtics %g",
         pm_round_step(span / (has_prefix || script->for_terminal || pm_script_is_narrow(script) ? 2 : 3)));

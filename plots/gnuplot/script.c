@@ -16,6 +16,11 @@ enum {
     WIDEST_TERMINAL_ENTRY = 30,
 };
 
+typedef struct {
+    double position;
+    const char *label;
+} Tic;
+
 /* Okabe and Ito's colours, then three of Paul Tol's. gnuplot's terminal takes a pure black for text. */
 static const int PALETTE[PM_COLOURS] = {0x0072B2, 0xE69F00, 0x009E73, 0xD55E00, 0x56B4E9,
                                         0xCC79A7, 0x010101, 0x999933, 0x882255, 0x332288};
@@ -39,7 +44,7 @@ PmScript *pm_script_new(const PmPlotOptions *options, const PmScreen *screen)
                          .lines = 26,
                          .for_terminal = screen != NULL,
                          .screen = screen ? *screen : (PmScreen){0},
-                         .tics.list = g_string_new(NULL),
+                         .tics.list = g_array_new(false, false, sizeof(Tic)),
                          .hints = g_ptr_array_new(),
                          .waiting_hints = g_string_new(NULL),
                          .texts = g_string_chunk_new(256)};
@@ -55,7 +60,7 @@ PmScript *pm_script_new(const PmPlotOptions *options, const PmScreen *screen)
 void pm_script_free(PmScript *script)
 {
     g_string_free(script->text, true);
-    g_string_free(script->tics.list, true);
+    g_array_unref(script->tics.list);
     g_string_free(script->waiting_hints, true);
     g_ptr_array_unref(script->hints);
     g_string_chunk_free(script->texts);
@@ -122,15 +127,21 @@ const char *pm_script_quote(PmScript *script, const char *text)
     return g_string_chunk_insert(script->texts, g_string_append_c(literal, '"')->str);
 }
 
+/* The bytes that go into the first line, which ends at a space if it can. */
+static size_t first_line(const char *printable, size_t width)
+{
+    size_t length = pm_text_fit(printable, width);
+    const char *space = printable[length] ? memrchr(printable, ' ', length + 1) : NULL;
+    return space && space > printable ? (size_t)(space - printable) : length;
+}
+
 /* A literal, in lines of about `width` columns. */
 static const char *quote_in_lines(PmScript *script, const char *text, size_t width)
 {
     g_autofree char *printable = pm_printable(text);
     g_autoptr(GString) literal = g_string_new(NULL);
     for (const char *rest = printable; *rest || !literal->len;) {
-        size_t length = pm_text_fit(rest, width);
-        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
-        length = space && space > rest ? (size_t)(space - rest) : length;
+        size_t length = first_line(rest, width);
         g_string_append_printf(literal, "%s%s", literal->len ? ".\"\\n\"." : "",
                                pm_script_quote(script, pm_script_text(script, "%.*s", (int)length, rest)));
         rest += length + (rest[length] == ' ');
@@ -206,32 +217,52 @@ const char *pm_script_legend(PmScript *script, const char *entry)
                             script->for_terminal ? WIDEST_TERMINAL_ENTRY
                             : script->room       ? columns_across(script)
                                                  : WIDEST_TEXT);
-    script->legend_entries++;
-    script->widest_entry = MAX(script->widest_entry, pm_text_width(entry));
     return pm_script_text(script, "title %s", pm_script_quote(script, entry));
+}
+
+size_t pm_script_tic_width(const PmScript *script)
+{
+    return script->for_terminal ? WIDEST_TERMINAL_TIC
+           : script->room       ? (size_t)script->room / 20
+                                : WIDEST_TEXT;
 }
 
 void pm_script_tic(PmScript *script, double position, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *label = pm_script_brief(script, keep_formatted(script, format, arguments),
-                                        script->for_terminal ? WIDEST_TERMINAL_TIC
-                                        : script->room       ? (size_t)script->room / 19
-                                                             : WIDEST_TEXT);
+    Tic tic = {position, pm_script_brief(script, keep_formatted(script, format, arguments),
+                                         script->for_terminal ? WIDEST_TERMINAL_TIC : WIDEST_TEXT)};
     va_end(arguments);
-    /* To gnuplot, the label is a format. */
-    g_auto(GStrv) parts = g_strsplit(label, "%", -1);
+    script->tics.count = g_array_append_val(script->tics.list, tic)->len;
+    script->tics.widest = MAX(script->tics.widest, pm_text_width(tic.label));
+}
+
+/* To gnuplot, the label is a format. */
+static const char *quote_tic(PmScript *script, const char *label, size_t width)
+{
+    g_auto(GStrv) parts = g_strsplit(pm_script_brief(script, label, width), "%", -1);
     g_autofree char *escaped = g_strjoinv("%%", parts);
-    g_string_append_printf(script->tics.list, "%s%s %.10g", script->tics.count++ ? ", " : "",
-                           pm_script_quote(script, escaped), position);
-    script->tics.widest = MAX(script->tics.widest, pm_text_width(label));
+    return pm_script_quote(script, escaped);
 }
 
 void pm_script_tics(PmScript *script, const char *axis)
 {
-    pm_script_line(script, "set %stics (%s)", axis, script->tics.list->str);
-    script->tics = (PmTics){.list = g_string_truncate(script->tics.list, 0)};
+    size_t width = pm_script_tic_width(script);
+    g_string_append_printf(script->text, "set %stics (", axis);
+    for (size_t i = 0; i < script->tics.count; i++) {
+        Tic tic = g_array_index(script->tics.list, Tic, i);
+        size_t first = script->tics.wraps ? first_line(tic.label, width) : strlen(tic.label);
+        g_string_append_printf(
+            script->text, "%s%s", i ? ", " : "",
+            quote_tic(script, pm_script_text(script, "%.*s", (int)first, tic.label), width));
+        if (tic.label[first])
+            g_string_append_printf(script->text, ".\"\\n\".%s",
+                                   quote_tic(script, tic.label + first + (tic.label[first] == ' '), width));
+        g_string_append_printf(script->text, " %.10g", tic.position);
+    }
+    pm_script_line(script, ")%s", script->tics.wraps ? " offset 0,0.35" : "");
+    script->tics = (PmTics){.list = g_array_set_size(script->tics.list, 0)};
 }
 
 void pm_script_begin_data(PmScript *script, const char *name, size_t number)
@@ -287,6 +318,11 @@ void pm_script_layer(PmScript *script, const char *format, ...)
     va_start(arguments, format);
     const char *layer = keep_formatted(script, format, arguments);
     va_end(arguments);
+    const char *entry = strstr(layer, " title ");
+    if (entry) {
+        script->legend_entries++;
+        script->widest_entry = MAX(script->widest_entry, pm_text_width(entry) - strlen(" title ''"));
+    }
     g_string_append(script->text, script->layers++ ? ", \\\n     " : "plot ");
     g_string_append(script->text,
                     script->options.grey && !script->for_terminal ? with_pattern(script, layer) : layer);

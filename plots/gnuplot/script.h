@@ -21,8 +21,9 @@
 #define PM_SERIES_WIDTH 44
 
 typedef struct {
-    GString *list;
+    GArray *list;
     size_t count, widest;
+    bool wraps; /* a label may take two lines */
 } PmTics;
 
 typedef enum {
@@ -124,6 +125,9 @@ const char *pm_script_legend(PmScript *script, const char *entry);
 /* Collects a labelled tic. pm_script_tics makes those collected the only ones of an axis ("x", "y"). */
 void pm_script_tic(PmScript *script, double position, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void pm_script_tics(PmScript *script, const char *axis);
+
+/* The columns that a line of a tic's label has. */
+size_t pm_script_tic_width(const PmScript *script);
 
 /* A data block is $name followed by its number. */
 void pm_script_begin_data(PmScript *script, const char *name, size_t number);

@@ -205,6 +205,7 @@ static bool add_statistics(PmTable *table, const PmView *view, GError **error)
                        view->trial->origin, view->trial->remedy);
     pm_note("statistics over ranks tell neither the slowest ranks nor the causes of waits");
     table->value_label = pm_quantity_label(view->metric, PM_EXCLUSIVE);
+    pm_table_set_unit(table, "mean,max,lost", pm_quantity_unit(view->metric, PM_EXCLUSIVE));
     g_autoptr(GArray) losses = rank_losses(view, NULL);
     for (size_t i = 0; i < losses->len; i++) {
         Loss loss = g_array_index(losses, Loss, i);
@@ -229,6 +230,7 @@ static bool is_selected(const PmView *view, const char *event)
 
 static void add_causes(PmTable *table, const PmView *view, const PmView *all, const GArray *causes)
 {
+    pm_table_set_unit(table, "waiting", pm_quantity_unit(view->metric, PM_EXCLUSIVE));
     size_t room = view->selection->top ? view->selection->top : SIZE_MAX;
     for (size_t i = 0; i < causes->len && room; i++) {
         PmWaitCause cause = g_array_index(causes, PmWaitCause, i);
@@ -248,6 +250,7 @@ static void add_roles(PmTable *table, const PmView *all, const PmRoles *roles)
 {
     const PmTrial *trial = all->trial;
     table->value_label = pm_quantity_label(all->metric, PM_EXCLUSIVE);
+    pm_table_set_unit(table, "work,max_work,lost,waiting", pm_quantity_unit(all->metric, PM_EXCLUSIVE));
     g_autofree PmRoleValue *values = pm_role_values(roles, all);
     g_autofree PmRoleValue *work = pm_role_totals(roles, all, PM_TOTAL_WORK);
     g_autofree double *lost = pm_role_total_losses(roles, all, PM_TOTAL_WORK, work);
@@ -312,9 +315,6 @@ bool pm_imbalance_add(const PmImbalanceTables *tables, const PmView *view, GErro
     tables->events->value_label = pm_quantity_label(view->metric, selection->value);
     pm_table_set_unit(tables->events, "mean,max,lost,role_lost",
                       pm_quantity_unit(view->metric, selection->value));
-    pm_table_set_unit(tables->causes, "waiting", pm_quantity_unit(view->metric, PM_EXCLUSIVE));
-    pm_table_set_unit(tables->roles, "work,max_work,lost,waiting",
-                      pm_quantity_unit(view->metric, PM_EXCLUSIVE));
     add_events(tables->events, view, wide->view, roles, causes);
     add_causes(tables->causes, view, wide->view, causes);
     if (tables->roles)

@@ -184,9 +184,6 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
         pm_table_text(table, is_of_routines ? pm_category_name(event->meaning) : NULL);
         pm_table_put(table, overlaps || table->of_ratios ? NAN : total_of(view, event->mean[PM_EXCLUSIVE]),
                      total_of(view, event->mean[PM_CALLS]), overlaps ? NAN : mean_where_present(view, event));
-        /* It repeats the mean unless some thread lacks an event. */
-        if (view->trial->detail == PM_DETAIL_THREADS && event->present < view->trial->share.total)
-            g_array_index(table->columns, PmColumn, pm_table_width(table) - 1).is_spare = false;
     }
 }
 

@@ -63,7 +63,7 @@ static void test_file_and_its_extension(void)
     expect_output(CSV, "perfmine matrix run -o -");
     expect_output(CSV, "perfmine matrix run -o /dev/stdout");
     assert_refused(2, "--plot m.svg", "perfmine matrix run -o m.svg");
-    assert_refused(2, ".xlsx", "perfmine matrix run -o m.xlsx");
+    assert_refused(2, ".xlsx", "perfmine matrix run -o m.xls");
 }
 
 static void test_link_and_mode_survive(void)
@@ -76,7 +76,8 @@ static void test_directory(void)
 {
     if (skip_without("gnuplot"))
         return;
-    expect_output(".perfmine.sha256\nevents.csv\nevents.gp\nevents.svg\ntotal.csv\ntotal.gp\ntotal.svg\n",
+    expect_output(".perfmine.sha256\nevents.csv\nevents.gp\nevents.svg\ntime.csv\ntime.gp\ntime.svg\ntotal."
+                  "csv\ntotal.gp\ntotal.svg\n",
                   "perfmine speedup data/scaling -o new/out/ && LC_ALL=C ls -A new/out");
     expect_same_output("perfmine speedup data/scaling --show events", "cat new/out/events.csv");
 }

@@ -61,7 +61,9 @@ static void expect_commands_give_downloads(const char *page)
 static void expect_self_contained(const char *page)
 {
     g_assert_true(g_utf8_validate(page, -1, NULL));
-    expect_all("", "(<script|<img|<link|<iframe|@import|<[^>]* on[a-z]+=\")", page);
+    g_autofree char *own_script = read_file(SOURCE_DIR "/cmd/report/page.js");
+    assert_contains(page, own_script);
+    expect_all("<script>/", "(<script..?|<img|<link|<iframe|@import|<[^>]* on[a-z]+=\")", page);
     expect_all("", "(?:href|src)=\"(?!#|data:)([^\"]*)", page);
     g_autoptr(GPtrArray) ids = find_all(" id=\"([^\"]*)\"", page);
     g_autoptr(GPtrArray) references = find_all("(?:href=\"|url\\()#([^\")]*)", page);
@@ -84,7 +86,8 @@ static char *checked_page(const char *arguments, const char *chapters)
 }
 
 #define SCALING "speedup efficiency pop breakdown losses model"
-#define THREADS "profile imbalance clusters pca correlation"
+#define MINING "clusters pca correlation"
+#define THREADS "profile imbalance counters " MINING
 
 /* data/README.md has the planted truths. By hand, 16.082 s / 1.402 s is 11.5, or 18% of 64. */
 static void test_heat_study(void)
@@ -101,7 +104,9 @@ static void test_heat_study(void)
         g_strstr_len(page, strstr(page, "<section id=\"speedup\"") - page, "<code>gather_statistics</code>"));
     g_autoptr(GPtrArray) charts = find_all("(<svg )", page);
     g_autoptr(GPtrArray) plots = find_all("class=\"command\">[^<]*( --plot )", page);
-    g_assert_cmpuint(charts->len, ==, plots->len);
+    g_assert_cmpuint(charts->len, ==, 2 * plots->len); /* a wide one and a narrow one */
+    assert_contains(page, "<title>measured at 64: 11.47</title>");
+    g_assert_nonnull(g_strstr_len(page, strstr(page, "<nav>") - page, "Let all ranks share this I/O"));
 }
 
 /* data/README.md: from r6 on, compute_flux takes 0.651 s in place of 0.501 s. */
@@ -112,6 +117,18 @@ static void test_history(void)
     assert_contains(page, "<code>compute_flux</code> went from 0.501 s to 0.651 s");
     assert_contains(page, "<td>Version</td><td>1.0, 1.1</td>");
     assert_contains(page, "of r8</span>");
+}
+
+/* By hand: of 10 samples, main keeps 1, solve 3, and its kernel 6. */
+static void test_calls_and_counters(void)
+{
+    write_file("stacks.folded", "main 1\nmain;solve 3\nmain;solve;kernel 6\n");
+    g_autofree char *page = checked_page("stacks.folded", "findings profile tree trials");
+    assert_contains(page, "to <code>kernel</code>, with 6 samples or <b>60%</b>");
+    expect_all("main solve", "<details open=\"\"><summary[^>]*><span>(\\w+)", page);
+    expect_remark("a pipe does not allow", "cat stacks.folded | perfmine report - -o piped.html");
+    g_autofree char *counted = checked_page("data/memory-io", "findings profile imbalance counters trials");
+    expect_all("io memory", "<h3 id=\"(io|memory|messages)", counted);
 }
 
 /* By hand: 9, 10 and 11 have the mean 10 and the standard deviation 1. */
@@ -194,8 +211,9 @@ static void write_marked_up_study(void)
 static void test_names_stay_text(void)
 {
     write_marked_up_study();
-    g_autofree char *page = checked_page("\"<i>'s\" --title '</title><script>'",
-                                         "findings speedup efficiency breakdown losses " THREADS " trials");
+    g_autofree char *page =
+        checked_page("\"<i>'s\" --title '</title><script>'",
+                     "findings speedup efficiency breakdown losses profile imbalance " MINING " trials");
     expect_all("", "(<b>key|<b>\\$|<i>&|\x1b)", page);
     assert_contains(page, "<h1>&lt;/title&gt;&lt;script&gt;</h1>");
     assert_contains(page, "<text>&lt;i&gt;&amp;lt;</text>");
@@ -267,18 +285,28 @@ static void test_refusals(void)
     expect_output("", "find . -maxdepth 1 -name 'no*'");
 }
 
-/* The page forbids scripts, so one in a frame around it takes the measurements. */
+/* A script in a frame around the page measures it. Then it sorts and filters the profile, and points at a
+ * bar. */
 static char *measure_in_chromium(int width)
 {
     g_autofree char *frame = g_strdup_printf(
         "<iframe src='page.html' width='%d'></iframe><script>onload = () => {"
         "const page = frames[0].document, all = name => [...page.querySelectorAll(name)];"
-        "const fits = e => e.getBoundingClientRect().right <= %d &&"
-        "  e.firstChild.getBoundingClientRect().width >= 0.7 * e.firstChild.viewBox.baseVal.width;"
-        "document.body.textContent = [page.title, page.compatMode, all('main > section').length,"
-        "all('script, img').length, all('figure > svg').length > 5 && all('figure').every(fits),"
-        "all('use').every(e => e.ownerSVGElement.querySelector(e.getAttribute('href'))),"
-        "page.documentElement.scrollWidth <= %d].join('|') }</script>",
+        "const box = e => e.getBoundingClientRect(), shown = name => all(name).filter(e => box(e).width);"
+        "const fits = e => box(e).right <= %d && box(e).width >= 0.75 * e.viewBox.baseVal.width;"
+        "const rows = () => shown('#profile tbody tr').map(row => row.cells[0].textContent.slice(0, 3));"
+        "const found = [page.title, page.compatMode, all('main > section').length, all('script, img').length,"
+        "  shown('svg').length == all('figure').length && shown('svg').every(fits),"
+        "  all('use').every(e => e.ownerSVGElement.querySelector(e.getAttribute('href'))),"
+        "  page.documentElement.scrollWidth <= %d, all('.scroll').every(e => e.scrollWidth <= "
+        "e.clientWidth)];"
+        "const sort = all('#profile th button').find(e => e.textContent == 'percent');"
+        "sort.click(); sort.click(); found.push(rows()[0]);"
+        "const filter = all('#profile input')[0]; filter.value = 'ALERT'; filter.oninput(); "
+        "found.push(rows().length);"
+        "const bar = box(shown('#profile .hint')[0]), figure = all('#profile figure')[0];"
+        "figure.onpointermove({clientX: bar.x, clientY: bar.y}); found.push(figure.lastChild.textContent);"
+        "document.body.textContent = found.join('|') }</script>",
         width, width, width);
     write_file("frame.html", frame);
     g_autoptr(Run) result =
@@ -297,40 +325,28 @@ static void test_in_chromium(void)
         return;
     write_marked_up_study();
     shell("perfmine report \"<i>'s\" --title Study -o page.html");
-    for (int width = 360; width <= 1440; width *= 4) {
-        g_autofree char *measured = measure_in_chromium(width);
-        g_assert_cmpstr(measured, ==, "Study: performance report|CSS1Compat|11|0|true|true|true");
-    }
-}
-
-static void run_with_gnuplot(const void *test)
-{
-    if (!skip_without("gnuplot"))
-        (*(const GTestFunc *)test)();
+    /* By hand, the events' means are 3.25, 4 and 1.75 s. Only on a phone do tables scroll. */
+    g_autofree char *phone = measure_in_chromium(390), *laptop = measure_in_chromium(1100);
+    g_assert_cmpstr(phone, ==, "Study: performance report|CSS1Compat|11|1|true|true|true|false|caf|1|4");
+    g_assert_cmpstr(laptop, ==, "Study: performance report|CSS1Compat|11|1|true|true|true|true|caf|1|4");
 }
 
 TEST_SUITE(report)
 {
-    static const struct {
-        const char *path;
-        GTestFunc test;
-    } drawing[] = {
-        {"/report/heat-study", test_heat_study},
-        {"/report/history", test_history},
-        {"/report/repeats", test_repeats},
-        {"/report/timing-table-with-series", test_timing_table_with_series},
-        {"/report/statistics-only", test_statistics_only},
-        {"/report/options-reach-the-commands", test_options_reach_the_commands},
-        {"/report/chapters-follow-a-weak-diagnosis", test_chapters_follow_a_weak_diagnosis},
-        {"/report/store-and-workers", test_store_and_workers},
-        {"/report/input-is-read-once", test_input_is_read_once},
-        {"/report/names-stay-text", test_names_stay_text},
-        {"/report/directory", test_directory},
-        {"/report/huge-csv-is-cut-and-says-so", test_huge_csv_is_cut_and_says_so},
-        {"/report/in-chromium", test_in_chromium},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(drawing); i++)
-        g_test_add_data_func(drawing[i].path, &drawing[i].test, run_with_gnuplot);
+    add_drawing_test("/report/heat-study", test_heat_study);
+    add_drawing_test("/report/history", test_history);
+    add_drawing_test("/report/repeats", test_repeats);
+    add_drawing_test("/report/timing-table-with-series", test_timing_table_with_series);
+    add_drawing_test("/report/statistics-only", test_statistics_only);
+    add_drawing_test("/report/options-reach-the-commands", test_options_reach_the_commands);
+    add_drawing_test("/report/chapters-follow-a-weak-diagnosis", test_chapters_follow_a_weak_diagnosis);
+    add_drawing_test("/report/store-and-workers", test_store_and_workers);
+    add_drawing_test("/report/input-is-read-once", test_input_is_read_once);
+    add_drawing_test("/report/names-stay-text", test_names_stay_text);
+    add_drawing_test("/report/directory", test_directory);
+    add_drawing_test("/report/huge-csv-is-cut-and-says-so", test_huge_csv_is_cut_and_says_so);
+    add_drawing_test("/report/in-chromium", test_in_chromium);
+    add_drawing_test("/report/calls-and-counters", test_calls_and_counters);
     g_test_add_func("/report/svg-keeps-only-shapes-and-text", test_svg_keeps_only_shapes_and_text);
     g_test_add_func("/report/without-gnuplot", test_without_gnuplot);
     g_test_add_func("/report/refusals", test_refusals);

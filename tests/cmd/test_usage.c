@@ -37,8 +37,9 @@ static void test_every_command_has_examples_that_run(void)
 static void test_version(void)
 {
     g_autoptr(Run) result = run_ok("perfmine --version");
-    g_assert_true(
-        g_regex_match_simple("^perfmine \\d+\\.\\d+\\.\\d+\nMPI: no .*\nOTF2: (yes|no)$", result->out, 0, 0));
+    g_assert_true(g_regex_match_simple(
+        "^perfmine \\d+\\.\\d+\\.\\d+\nMPI: no .*\nOTF2: (yes|no)\nxlsx output: (yes|no)$", result->out, 0,
+        0));
 }
 
 static void test_options_go_anywhere(void)
@@ -102,8 +103,28 @@ static void test_unwritable_help_is_a_failure(void)
     assert_refused(1, "standard output", "perfmine --help > /dev/full");
 }
 
+/* Each command that it offers must work. */
+static void test_input_without_command(void)
+{
+    static const char *const cases[][2] = {
+        {"data/scaling/p0[12]",
+         "Found 2 runs in the format tau-text. They are a scaling study from 1 to 2 cores"},
+        {"data/tables/threads.csv", "There are only run times"},
+        {"data/gpu", "perfmine gpu data/gpu"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Run) overview = run_ok("perfmine %s | tee overview", cases[i][0]);
+        g_autofree char *text = g_strdelimit(g_strdup(overview->out), "\n", ' ');
+        assert_contains(text, cases[i][1]);
+        shell("sed -n '/ report /d; s/[.]pdf$/.gp/; s/^  perfmine/perfmine/p' overview | bash -e");
+    }
+    assert_refused(1, "No such file", "perfmine ./absent");
+    assert_refused(2, "did you mean speedup", "perfmine speedp data/scaling");
+}
+
 TEST_SUITE(usage)
 {
+    g_test_add_func("/usage/input-without-command", test_input_without_command);
     g_test_add_func("/usage/every-command-has-examples-that-run", test_every_command_has_examples_that_run);
     g_test_add_func("/usage/version", test_version);
     g_test_add_func("/usage/options-go-anywhere", test_options_go_anywhere);

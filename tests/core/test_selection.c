@@ -49,11 +49,11 @@ static void write_samples(void)
 static void test_profile_counts_absent_as_zero(void)
 {
     expect_output("trial,event,group,calls,exclusive,inclusive,percent,min,max,stddev,present,category,"
-                  "total,total_calls\n"
-                  "run,\"" SOLVE "\",TAU_USER,2,5,7,62.5,4,6,1,2,compute,10,4\n"
-                  "run,MPI_Send(),MPI,15,1.5,1.5,18.75,1,2,0.5,2,MPI,3,30\n"
-                  "run,main,TAU_DEFAULT,1,1,8,12.5,1,1,0,2,compute,2,2\n"
-                  "run,MPI_Sendrecv(),MPI,2,0.5,0.5,6.25,0,1,0.5,1,MPI,1,4\n",
+                  "total,total_calls,mean_present\n"
+                  "run,\"" SOLVE "\",TAU_USER,2,5,7,62.5,4,6,1,2,compute,10,4,5\n"
+                  "run,MPI_Send(),MPI,15,1.5,1.5,18.75,1,2,0.5,2,MPI,3,30,1.5\n"
+                  "run,main,TAU_DEFAULT,1,1,8,12.5,1,1,0,2,compute,2,2,1\n"
+                  "run,MPI_Sendrecv(),MPI,2,0.5,0.5,6.25,0,1,0.5,1,MPI,1,4,1\n",
                   "perfmine profile run");
 }
 

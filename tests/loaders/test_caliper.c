@@ -98,9 +98,9 @@ static void test_spot_profile(void)
                   "time,12,,\n",
                   "perfmine info spot");
     expect_output("trial,event,group,calls,exclusive,inclusive,percent,min,max,stddev,present,category,"
-                  "total,total_calls\n"
-                  "spot,solve,,,6.5,8,65,,,,,compute,,\nspot,main,,,2,10,20,,,,,compute,,\n"
-                  "spot,MPI_Wait,MPI,,1.5,1.5,15,0,4,,,MPI,,\n",
+                  "total,total_calls,mean_present\n"
+                  "spot,solve,,,6.5,8,65,,,,,compute,,,\nspot,main,,,2,10,20,,,,,compute,,,\n"
+                  "spot,MPI_Wait,MPI,,1.5,1.5,15,0,4,,,MPI,,,\n",
                   "perfmine profile spot");
     expect_column("max", "|", "perfmine profile spot --level group");
     expect_column("exclusive", "13|4|3", "perfmine profile spot -m 2*time");

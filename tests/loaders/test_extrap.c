@@ -21,8 +21,8 @@ static void test_every_syntax(void)
         assert_contains(speedup->err, "a run's time is the mean");
         assert_contains(speedup->err, "taken as seconds");
         expect_output("trial,event,group,calls,exclusive,inclusive,percent,min,max,stddev,present,category,"
-                      "total,total_calls\n"
-                      "p2.r2,solve,,,9,9,90,,,,,compute,,\np2.r2,main,,,1,10,10,,,,,compute,,\n",
+                      "total,total_calls,mean_present\n"
+                      "p2.r2,solve,,,9,9,90,,,,,compute,,,\np2.r2,main,,,1,10,10,,,,,compute,,,\n",
                       "perfmine profile study --where trial=p2.r2");
         mangle_everywhere("extrap", text, g_str_has_suffix(syntaxes[i], "json") ? strlen(text) : 0);
     }

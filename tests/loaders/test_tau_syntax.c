@@ -81,7 +81,7 @@ static void test_equal_cleaned_names_add_up(void)
 {
     write_twice(
         "\" f(int)   C  \" 1 0 1E6 1E6 0 GROUP=\"A | B\"\n\"f(int) C\" 5000000000 0 2E6 3E6 0 GROUP=\"C\"\n");
-    expect_output("run,f(int) C,A|B|C,5000000001,3,4,100,3,3,0,2,compute,6,10000000002\n",
+    expect_output("run,f(int) C,A|B|C,5000000001,3,4,100,3,3,0,2,compute,6,10000000002,3\n",
                   "perfmine profile run | tail -n +2");
 }
 

@@ -32,7 +32,8 @@ static void test_amdahl(void)
                   "perfmine model amdahl.csv");
     g_autoptr(Run) result =
         run_ok("perfmine model amdahl.csv --predict 950,95 --predict 95 --show predictions");
-    g_assert_true(g_str_has_prefix(result->out, "series,event,cores,time,low,high,value,unit,scaling\n"));
+    g_assert_true(
+        g_str_has_prefix(result->out, "series,event,cores,time,low,high,value,unit,scaling,core_hours\n"));
     expect_numbers(result, "time", 6, 5.1);
     assert_near(number(result, 0, "low"), 6, 1e-5);
     expect_column("cores", "128|256", "perfmine model amdahl.csv --show predictions");

@@ -21,12 +21,12 @@ static void write_samples(void)
 
 static void test_columns(void)
 {
-    expect_output(
-        "series,cores,runs,time,stddev,speedup,low,high,ideal,efficiency,serial_fraction,value,unit,scaling\n"
-        "series,cores,runs,time,efficiency,low,high,value,unit,scaling\n"
-        "series,cores,event,time,speedup,efficiency,loss,value,unit,scaling\n",
-        "for table in speedup efficiency 'efficiency --show events'; do perfmine $table strong | "
-        "sed -n 1p; done");
+    expect_output("series,cores,runs,time,stddev,speedup,low,high,ideal,efficiency,serial_fraction,value,"
+                  "unit,scaling,core_hours\n"
+                  "series,cores,runs,time,efficiency,low,high,value,unit,scaling,core_hours\n"
+                  "series,cores,event,time,speedup,efficiency,loss,value,unit,scaling,core_hours\n",
+                  "for table in speedup efficiency 'efficiency --show events'; do perfmine $table strong | "
+                  "sed -n 1p; done");
 }
 
 static void test_strong(void)

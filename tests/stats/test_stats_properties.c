@@ -132,18 +132,18 @@ typedef struct {
 #define ONE_RUN "scaling/p64a.csv"
 
 static const Question QUESTIONS[] = {
-    {"speedup", "scaling/*", ",time,stddev,value,"},
-    {"efficiency --weak --stat mean --show events", "scaling/*", ",value,time,"},
+    {"speedup", "scaling/*", ",time,stddev,value,core_hours,"},
+    {"efficiency --weak --stat mean --show events", "scaling/*", ",value,time,core_hours,"},
     {"efficiency --show pop", "scaling/*", ""},
-    {"efficiency --show floor --floor 0.6", "scaling/*", ",value,time,"},
+    {"efficiency --show floor --floor 0.6", "scaling/*", ",value,time,core_hours,"},
     {"breakdown --top 4", "scaling/*", ",time,"},
     {"model", "scaling/*", ""},
-    {"model --show predictions", "scaling/*", ",value,time,low,high,"},
+    {"model --show predictions", "scaling/*", ",value,time,low,high,core_hours,"},
     {"correlate --show total", "scaling/*", ",intercept,"},
     {"correlate --show metadata --key cores", "scaling/*", ",slope,intercept,"},
     {"diff history/v0 history/v1", "", ",before,after,change,low,high,"},
     {"regress --threshold 1000", "history/*/*", ",before,after,"},
-    {"profile", ONE_RUN, ",exclusive,inclusive,min,max,stddev,total,"},
+    {"profile", ONE_RUN, ",exclusive,inclusive,min,max,stddev,total,mean_present,"},
     {"correlate", ONE_RUN, ",intercept,"},
     {"correlate --method spearman", ONE_RUN, ",intercept,"},
     {"imbalance", ONE_RUN, ",mean,max,lost,role_lost,"},

@@ -61,10 +61,10 @@ static void test_rates_and_costs(void)
 static void test_value_columns(void)
 {
     write_table("t.csv", "nodes,ns/day|1,10|1,30|2,36");
-    expect_output(
-        "series,cores,runs,time,efficiency,low,high,value,unit,scaling\n,1,2,,1,1,1,20,ns/day,strong\n"
-        ",2,1,,0.9,,,36,ns/day,strong\n",
-        "perfmine efficiency t.csv");
+    expect_output("series,cores,runs,time,efficiency,low,high,value,unit,scaling,core_hours\n,1,2,,1,1,1,20,"
+                  "ns/day,strong,\n"
+                  ",2,1,,0.9,,,36,ns/day,strong,\n",
+                  "perfmine efficiency t.csv");
     expect_column("time", "||", "perfmine info t.csv");
     expect_column("efficiency", "1|0.9", "perfmine export t.csv | perfmine efficiency -");
     expect_column("value", "20|36",

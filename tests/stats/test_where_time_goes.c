@@ -91,7 +91,7 @@ static void test_phases(void)
 static void test_rate(void)
 {
     expect_output("series,cores,runs,time,steps,steps_per_second\n,1,1,12,24,2\n,2,1,8,24,3\n,4,1,6,48,8\n",
-                  "perfmine speedup mpi --show rate --steps steps");
+                  "perfmine speedup mpi --show rate --steps steps | cut -d, -f1-6");
     expect_column("steps_per_second", "1|1.5|2", "perfmine speedup mpi --show rate --steps 12 --weak");
     expect_column("steps_per_second", "2|3|8",
                   "perfmine speedup mpi again --pool folder --show rate --steps steps"); /* 60 / 20 */
@@ -181,7 +181,7 @@ static void test_floor(void)
     expect_output(
         "series,cores,time,efficiency,low,high,floor,next_cores,next_efficiency,value,unit,scaling\n"
         "a,8,2,0.75,,,0.7,16,0.375,2,s,strong\nb,1,24,1,,,0.7,2,0.6,24,s,strong\n",
-        "%s 0.7 --show floor -q", line);
+        "%s 0.7 --show floor -q | cut -d, -f1-12", line);
     expect_column("largest_above_floor", "0|0|0|1|0|1|0", "%s 0.7 -q", line);
     expect_column("cores", "8|2", "%s 0.6 --show floor", line);
     expect_column("cores", "16|2", "%s 0.7 --show floor --weak", line);
@@ -240,8 +240,8 @@ static void test_directory_has_the_tables_that_apply(void)
         {"efficiency plain", "events.svg\ntotal.svg\n"},
         {"efficiency mpi --region solve", "events.svg\ntotal.svg\n"},
         {"efficiency times.csv --series build --floor 0.7", "floor.svg\ntotal.svg\n"},
-        {"speedup mpi --steps 5 --weak", "events.svg\nrate.svg\ntotal.svg\n"},
-        {"speedup times.csv --series build --steps 5", "rate.svg\ntotal.svg\n"},
+        {"speedup mpi --steps 5 --weak", "events.svg\nrate.svg\ntime.svg\ntotal.svg\n"},
+        {"speedup times.csv --series build --steps 5", "rate.svg\ntime.svg\ntotal.svg\n"},
         {"breakdown mpi/p1", "events.svg\n"},
         {"correlate mpi --show total", "total.svg\n"},
         {"correlate mpi/p4", "matrix.svg\npairs.svg\n"},

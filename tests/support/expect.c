@@ -73,3 +73,14 @@ bool skip_without(const char *program)
         g_test_skip(reason);
     return !path;
 }
+
+static void skip_drawing(void)
+{
+    skip_without("gnuplot");
+}
+
+void add_drawing_test(const char *path, GTestFunc test)
+{
+    g_autofree char *program = g_find_program_in_path("gnuplot");
+    g_test_add_func(path, program ? test : skip_drawing);
+}

@@ -27,3 +27,6 @@ void expect_numbers_at(const char *where, const Run *run, const char *column, co
 
 /* If the program is not installed, marks the test as skipped and returns true. */
 bool skip_without(const char *program);
+
+/* Adds a test that is skipped without gnuplot. */
+void add_drawing_test(const char *path, GTestFunc test);

@@ -82,7 +82,8 @@ static void expect_printable(const char *what, const char *text, const char *all
 static Run *run_on_terminal(const char *line)
 {
     g_setenv("LINE", line, true);
-    Run *result = run("SHELL=/bin/sh script -qefc 'stty -onlcr; eval \"$LINE\"' typescript");
+    Run *result =
+        run("NO_COLOR=1 LANG=C.UTF-8 SHELL=/bin/sh script -qefc 'stty -onlcr; eval \"$LINE\"' typescript");
     g_autoptr(GRegex) progress = g_regex_new("\r(perfmine: | +\r)", G_REGEX_RAW, 0, NULL);
     g_autofree char *text = g_regex_replace_literal(progress, result->out, -1, 0, "", 0, NULL);
     expect_printable(line, text, "\n\t");
@@ -225,7 +226,7 @@ static void test_command(const void *command)
     if (!tables->len) /* these two have their own tests below */
         g_assert_true(g_strv_contains((const char *[]){"report", "export", NULL}, command));
     g_autoptr(Run) choices = run("perfmine %s %s --format '?'", (const char *)command, TRIAL);
-    g_autoptr(GPtrArray) own_formats = find_all(", (?!tsv|json|table)(\\w+)", choices->err);
+    g_autoptr(GPtrArray) own_formats = find_all(", (?!tsv|json|table|markdown|latex)(\\w+)", choices->err);
     for (size_t t = 0; t < tables->len; t++) {
         const char *table = tables->pdata[t];
         g_autoptr(GPtrArray) arguments = arguments_for(command, table);
@@ -298,6 +299,10 @@ static void test_report(void)
         expect_printable(inputs[i], page->out, "\n");
         expect_printable(inputs[i], page->err, "\n");
         assert_contains(page->out, "&lt;script&gt;");
+        g_autofree char *own_script = read_file(SOURCE_DIR "/cmd/report/page.js");
+        char *script = g_strrstr(page->out, "<script>");
+        g_assert_true(g_str_has_prefix(script + strlen("<script>"), own_script));
+        *script = '\0';
         /* Every < starts a whole tag, whose attributes are quoted and none of them a handler. */
         g_autoptr(GPtrArray) strays = find_all(
             "(<(?!!DOCTYPE html>|(?!script)/?\\w+( (?!on)[\\w:-]+=\"[^\"<>]*\")*/?>).{0,60})", page->out);

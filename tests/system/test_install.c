@@ -64,7 +64,7 @@ static void test_bash_completion(void)
     expect_offer("max mean", "speedup --stat ''");
     expect_offer("callpath", "profile --level cal");
     expect_offer("zscore", "pca --scale z");
-    expect_offer("csv tsv json table", "info --format ''");
+    expect_offer("csv tsv json table markdown latex", "info --format ''");
     expect_offer("files", "speedup --plot ''");
     expect_offer("files", "speedup --weak ''");
 }

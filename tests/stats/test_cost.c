@@ -1,0 +1,85 @@
+/* Core hours and the table for a proposal, on synthetic timings. All numbers are worked out by hand. */
+#include <math.h>
+
+#include "tests/support/expect.h"
+#include "tests/support/synthetic.h"
+
+/* 1, 1.25, 1.4 and 4 core hours; efficiencies of 1, 0.8, 0.714 and 0.25. */
+#define STRONG "cores,steps,time\n1,100,3600\n2,100,2250\n4,100,1260\n8,100,1800\n"
+
+static void test_core_hours(void)
+{
+    write_file("strong.csv", STRONG);
+    expect_column("core_hours", "1|1.25|1.4|4", "perfmine speedup strong.csv");
+    expect_column("core_hours", "1.4", "perfmine efficiency strong.csv --floor 0.7 --show floor");
+    write_even_trial("runs/a", "", 2, 1800);
+    write_even_trial("runs/b", "", 4, 1350);
+    expect_column("core_hours", "1|1.5", "perfmine efficiency runs");
+    write_file("ideal.csv", "cores,time\n1,7200\n2,3600\n4,1800\n8,900\n16,450\n");
+    g_autoptr(Run) predicted = run_ok("perfmine model ideal.csv --predict 64 --show predictions");
+    assert_near(number(predicted, 0, "core_hours"), 2, 1e-6);
+}
+
+static void test_count_that_is_no_core(void)
+{
+    write_file("nodes.csv", "nodes,time\n1,3600\n2,2700\n");
+    expect_column("core_hours", "|", "perfmine speedup nodes.csv");
+    expect_output("cost,unit\n1,node hours\n1.5,node hours\n", "perfmine cost nodes.csv --columns cost,unit");
+    write_file("hybrid.csv", "nodes,ranks,threads,time\n1,2,4,3600\n2,4,4,2700\n");
+    expect_column("core_hours", "8|12", "perfmine speedup hybrid.csv");
+    expect_column("core_hours", "8|12", "perfmine speedup hybrid.csv --by nodes");
+    expect_column("core_hours", "8|12", "perfmine speedup hybrid.csv --by ranks");
+    write_file("gpus.csv", "gpus,time\n1,1800\n4,900\n");
+    expect_output("cost,unit\n0.5,GPU hours\n1,GPU hours\n", "perfmine cost gpus.csv --columns cost,unit");
+    write_file("rate.csv", "cores,ns/day\n1,10\n2,18\n");
+    expect_column("core_hours", "|", "perfmine speedup rate.csv");
+    assert_refused(1, "needs the wall-clock time", "perfmine cost rate.csv");
+}
+
+static void test_recommended_count(void)
+{
+    write_file("strong.csv", STRONG);
+    expect_column("recommended", "||yes|", "perfmine cost strong.csv");
+    expect_column("recommended", "|yes||", "perfmine cost strong.csv --floor 0.8");
+    /* 8 cores hold this floor too, but are slower than 4. */
+    expect_column("recommended", "||yes|", "perfmine cost strong.csv --floor 0.2");
+    write_file("weak.csv", "cores,time\n1,10\n2,11\n4,12.5\n8,20\n");
+    expect_column("recommended", "||yes|", "perfmine cost weak.csv --weak");
+}
+
+/* Three times the steps, ten times over. */
+static void test_plan(void)
+{
+    write_file("strong.csv", STRONG);
+    g_autoptr(Run) plan = run_ok("perfmine cost strong.csv --runs 10 --planned-steps 300");
+    expect_numbers(plan, "planned_cost", 30, 37.5, 42, 120);
+    expect_numbers(plan, "planned_time", 3, 1.875, 1.05, 1.5);
+    assert_contains(plan->err, "4 cores is recommended");
+    expect_column("planned_cost", "6|7.5|8.4|24", "perfmine cost strong.csv --planned-steps 300 --steps 50");
+    write_file("bare.csv", "cores,time\n1,10\n2,6\n");
+    assert_refused(2, "give --steps N", "perfmine cost bare.csv --planned-steps 300");
+    assert_refused(2, "--planned-steps", "perfmine cost bare.csv --steps 300");
+}
+
+/* The mean of 9, 10 and 11 has the standard error 1 / sqrt(3), and Student's t for 95% is 4.302653. */
+static void test_time_table(void)
+{
+    write_file("repeats.csv", "cores,time\n2,9\n2,10\n2,11\n8,4\n");
+    g_autoptr(Run) times = run_ok("perfmine speedup repeats.csv --show time");
+    expect_numbers(times, "ideal", 10, 2.5);
+    assert_near(number(times, 0, "high"), 10 + 4.302653 / sqrt(3), 1e-6);
+    expect_column("ideal", "10|10", "perfmine speedup repeats.csv --show time --weak");
+    write_file("rate.csv", "cores,ns/day\n1,10\n2,18\n");
+    expect_output("value,ideal\n10,10\n18,20\n",
+                  "perfmine speedup rate.csv --show time --columns value,ideal");
+}
+
+TEST_SUITE(cost)
+{
+    g_test_add_func("/cost/core-hours", test_core_hours);
+    g_test_add_func("/cost/count-that-is-no-core", test_count_that_is_no_core);
+    g_test_add_func("/cost/recommended-count", test_recommended_count);
+    g_test_add_func("/cost/plan", test_plan);
+    g_test_add_func("/cost/time-table", test_time_table);
+    return g_test_run();
+}
