@@ -124,7 +124,7 @@ void pm_plot_scatter(PmScript *script, const PmTable *points)
     script->height = side == 1 ? 560 : script->room ? script->room : 860;
     pm_script_line(script, "set key title 'cluster'");
     if (side > 1)
-        pm_script_line(script, "set key at screen 0.97, screen 0.93 right top");
+        pm_script_line(script, "set key at screen 0.97, screen 0.93 right top vertical");
     if (side > 1)
         pm_script_panels(script, "", shared);
     else

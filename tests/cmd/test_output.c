@@ -130,7 +130,7 @@ static void test_terminal_table_sheds_idle_columns_first(void)
     if (skip_without("script"))
         return;
     const char *const cases[][2] = {
-        {"speedup data/scaling", "cores runs time speedup ideal efficiency serial_fraction\r\n"},
+        {"speedup data/scaling", "cores runs time speedup ideal efficiency serial_fraction core_hours\r\n"},
         {"profile run", "event group calls exclu. inclu. perce. min max stddev prese.\r\n"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_output(cases[i][1],

@@ -69,7 +69,7 @@ static void test_many_series_get_panels(void)
           "$c,$s,$p,$((60 * s / p)); done; done; done; } >many.csv");
     g_autofree char *picture = draw("speedup many.csv --series code --series size");
     g_assert_cmpuint(count_of("(>speedup<)", picture), ==, 3);
-    g_assert_cmpuint(count_of("(>size=2<)", picture), ==, 3);
+    g_assert_cmpuint(count_of("(>b<)", picture), ==, 1);
 }
 
 static Run *run_on_terminal(const char *settings, const char *arguments)
