@@ -4,20 +4,21 @@
 
 #include "core/base/numbering.h"
 
-/* Defines the function `Type name(const char *text)`, which is `compute` with a memory for each thread. */
-#define PM_DEFINE_MEMO(Type, name, compute) \
-    Type name(const char *text) \
+/* Defines the function `Type function(const char *name)`, which is `compute` with a memory for each thread.
+ */
+#define PM_DEFINE_MEMO(Type, function, compute) \
+    Type function(const char *name) \
     { \
         static _Thread_local struct { \
             char text[48]; \
             Type value; \
         } known[128]; \
-        size_t length = strlen(text), slot = pm_hash_bytes(text, length) % G_N_ELEMENTS(known); \
+        size_t length = strlen(name), slot = pm_hash_bytes(name, length) % G_N_ELEMENTS(known); \
         if (!length || length >= sizeof known->text) \
-            return compute(text); \
-        if (memcmp(known[slot].text, text, length + 1) != 0) { \
-            known[slot].value = compute(text); \
-            memcpy(known[slot].text, text, length + 1); \
+            return compute(name); \
+        if (memcmp(known[slot].text, name, length + 1) != 0) { \
+            known[slot].value = compute(name); \
+            memcpy(known[slot].text, name, length + 1); \
         } \
         return known[slot].value; \
     }

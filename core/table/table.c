@@ -172,7 +172,7 @@ PmTable *pm_table_project(const PmTable *table, const GArray *columns, size_t na
         column.parents = NULL;
         pm_table_add_column(copy, column);
     }
-    for (size_t row = 0; row < pm_table_height(table); row++) {
+    for (size_t row = 0; columns->len && row < pm_table_height(table); row++) {
         for (size_t i = 0; i < columns->len; i++) {
             PmTableCell cell = pm_table_cell(table, row, g_array_index(columns, size_t, i));
             if (pm_table_column(copy, i)->type == PM_NUMBER)

@@ -139,14 +139,14 @@ uint32_t pm_call_tree_enter(PmCallTree *tree, uint32_t parent, uint32_t routine)
 {
     const uint32_t key[] = {parent, routine};
     uint32_t hash = pm_hash_bytes(key, sizeof key);
-    for (const PmCallTree *holder = tree; holder; holder = holder->trunk) {
-        /* A node is never older than its parent. */
-        if (parent != PM_NO_NODE && parent >= pm_call_tree_size(holder))
-            break;
+    const PmCallTree *holder = tree;
+    do {
         uint32_t number = pm_numbering_find_hashed(&holder->children, key, sizeof key, hash);
         if (number != PM_NO_NUMBER)
             return holder->first_node + number;
-    }
+        holder = holder->trunk;
+        /* A node is never older than its parent. */
+    } while (holder && (parent == PM_NO_NODE || parent < pm_call_tree_size(holder)));
     add_node(tree, parent, routine);
     return tree->first_node + pm_numbering_append(&tree->children, key, sizeof key);
 }

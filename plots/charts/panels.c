@@ -114,21 +114,26 @@ static void place_panel(PmScript *script, size_t across, size_t down, size_t sid
         pm_script_line(script, "unset xlabel\nset format x ''");
 }
 
+static void set_up_panels(PmScript *script, size_t side, const char *title)
+{
+    script->width = side > 1 ? 960 : 880;
+    script->height = side == 1 ? 560 : script->room ? script->room : 860;
+    pm_script_line(script, "set key title 'cluster'");
+    if (side == 1) {
+        pm_script_set(script, "title", "%s", title);
+        return;
+    }
+    pm_script_line(script, "set key at screen 0.97, screen 0.93 right top vertical");
+    pm_script_panels(script, "", title);
+}
+
 void pm_plot_scatter(PmScript *script, const PmTable *points)
 {
     const char *shared;
     g_auto(GStrv) labels = axis_labels(points->plot_data, &shared);
     size_t side = script->for_terminal ? 1 : pm_table_height(points->plot_data) - 1;
     Groups groups = count_groups(points);
-    script->width = side > 1 ? 960 : 880;
-    script->height = side == 1 ? 560 : script->room ? script->room : 860;
-    pm_script_line(script, "set key title 'cluster'");
-    if (side > 1)
-        pm_script_line(script, "set key at screen 0.97, screen 0.93 right top vertical");
-    if (side > 1)
-        pm_script_panels(script, "", shared);
-    else
-        pm_script_set(script, "title", "%s", shared);
+    set_up_panels(script, side, shared);
     for (size_t down = 0; down < side; down++) {
         for (size_t across = 0; across <= down; across++) {
             const size_t columns[] = {FIRST_AXIS + across, FIRST_AXIS + down + 1,

@@ -306,8 +306,9 @@ static void take_rows(File *file, const Reader *reader, const uint32_t *numbers,
         PmLongTrial *owner = &g_array_index(file->owners, PmLongTrial, 0);
         for (size_t r = 0; r < stretch.count; r++, at += size) {
             PmLongRow *row = (void *)at;
-            row->label =
-                row->label < reader->first_label ? row->label : numbers[row->label - reader->first_label];
+            row->label = !numbers || row->label < reader->first_label
+                             ? row->label
+                             : numbers[row->label - reader->first_label];
             PmLongLabel label = g_array_index(file->rows.labels, PmLongLabel, row->label);
             owner = &g_array_index(file->owners, PmLongTrial, label.trial);
             if (label.event != PM_NO_EVENT) {

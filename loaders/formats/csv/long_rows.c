@@ -83,6 +83,23 @@ static void start_samples(const Builder *builder, const PmLongTrial *owner)
     }
 }
 
+/* Takes the thread that the writers hold. True if a sample has room for more. */
+static bool add_to_samples(const Builder *builder)
+{
+    bool wants_more = false;
+    for (size_t m = 0; m < builder->writers->len; m++) {
+        PmRowWriter *writer = builder->writers->pdata[m];
+        const Totals *totals = &builder->totals[m];
+        double *values = totals->sample && writer->row.count ? pm_timer_sample_add_row(totals->sample) : NULL;
+        if (values)
+            spread(&writer->row, &totals->columns, values);
+        wants_more |= totals->sample && (values || !totals->sample->n_rows);
+        if (writer)
+            pm_row_writer_discard(writer);
+    }
+    return wants_more;
+}
+
 static bool find_totals(const Builder *builder, const PmLongTrial *owner, GError **error)
 {
     start_samples(builder, owner);
@@ -90,18 +107,7 @@ static bool find_totals(const Builder *builder, const PmLongTrial *owner, GError
     for (size_t t = 0; wants_more && t < owner->threads->len; t++) {
         if (!gather_thread(builder, &g_array_index(owner->threads, PmLongThread, t), error))
             return false;
-        wants_more = false;
-        for (size_t m = 0; m < builder->writers->len; m++) {
-            PmRowWriter *writer = builder->writers->pdata[m];
-            const Totals *totals = &builder->totals[m];
-            double *values =
-                totals->sample && writer->row.count ? pm_timer_sample_add_row(totals->sample) : NULL;
-            if (values)
-                spread(&writer->row, &totals->columns, values);
-            wants_more |= totals->sample && (values || !totals->sample->n_rows);
-            if (writer)
-                pm_row_writer_discard(writer);
-        }
+        wants_more = add_to_samples(builder);
     }
     for (Totals *totals = builder->totals; totals < builder->totals + builder->writers->len; totals++) {
         if (totals->sample && !pm_find_totals(totals->sample, builder->trial->origin, error))

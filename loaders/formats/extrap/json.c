@@ -233,6 +233,14 @@ static uint32_t legacy_point(PmExtrap *experiment, const json_t *parameters, con
 }
 
 /* Gives the entries the numbers of their points, of their paths or of their metrics. */
+static uint32_t number_of_item(PmExtrap *experiment, size_t kind, const json_t *parameters,
+                               const json_t *item, GError **error)
+{
+    if (kind == POINT)
+        return legacy_point(experiment, parameters, item, error);
+    return (kind == PATH ? pm_extrap_path : pm_extrap_metric)(experiment, json_string_value(item));
+}
+
 static bool follow_references(const Reader *reader, size_t kind, GError **error)
 {
     static const char *const lists[] = {"coordinates", "callpaths", "metrics"};
@@ -248,10 +256,8 @@ static bool follow_references(const Reader *reader, size_t kind, GError **error)
             memcpy(&id, pm_numbering_key(&reader->ids[kind], *reference), sizeof id);
             const json_t *found = follow_id(index, id, REFERENCES[kind],
                                             kind == POINT ? "parameter_value_pairs" : "name", error);
-            uint32_t number = !found          ? PM_NO_NUMBER
-                              : kind == POINT ? legacy_point(experiment, parameters, found, error)
-                                              : (kind == PATH ? pm_extrap_path : pm_extrap_metric)(
-                                                    experiment, json_string_value(found));
+            uint32_t number =
+                found ? number_of_item(experiment, kind, parameters, found, error) : PM_NO_NUMBER;
             if (number == PM_NO_NUMBER) {
                 g_prefix_error(error, "measurement %zu: ", i + 1);
                 return false;

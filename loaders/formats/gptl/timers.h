@@ -27,7 +27,7 @@ typedef struct {
 } PmGptlTimers;
 
 PmGptlTimers *pm_gptl_timers_new(PmBuilderThread *thread);
-void pm_gptl_timers_free(void *timers);
+void pm_gptl_timers_free(void *data);
 
 /* Returns the timer of that name if there is one already. */
 PmGptlTimer *pm_gptl_timers_add(PmGptlTimers *timers, const char *name, PmGptlTimer timer);
