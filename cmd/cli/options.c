@@ -58,6 +58,9 @@ static bool refuse_unknown(const Grammar *grammar, const char *command, const ch
                         g_strconcat("--", g_array_index(grammar->long_options, struct option, i).name, NULL));
     g_autofree char *typed = g_strndup(word, strcspn(word, "="));
     g_autofree char *hint = pm_suggest(typed, names);
+    if (g_str_has_suffix(command, "perfmine") || g_str_has_suffix(command, "perfmine-mpi"))
+        return pm_fail_usage(error, "%s needs a command, as in 'perfmine speedup INPUT %s ...'", typed,
+                             typed);
     if (g_str_has_suffix(hint, "?"))
         return pm_fail_usage(error, "%s has no option %s; %s", command, typed, hint);
     return pm_fail_usage(error, "%s has no option %s; see 'perfmine %s --help'", command, typed, command);

@@ -23,7 +23,8 @@ static const Need needs[] = {
      "TAU records them with TAU_CALLPATH=1 and TAU_COMM_MATRIX=1, with TAU_TRACK_HEAP=1, or under 'tau_exec "
      "-io'",
      NULL},
-    {"messages", NULL, "messages from rank to rank", "record them with TAU_COMM_MATRIX=1", "TAU_COMM_MATRIX"},
+    {"messages", NULL, "messages from rank to rank",
+     "only TAU's profiles give them, if recorded with TAU_COMM_MATRIX=1", "TAU_COMM_MATRIX"},
     {"io", "bytes", "I/O counters", "record them under 'tau_exec -io', or with TAU_TRACK_IO_PARAMS=1", NULL},
     {"memory", NULL, "memory counters", "record them with TAU_TRACK_HEAP=1 or TAU_TRACK_MEMORY_FOOTPRINT=1",
      NULL},

@@ -36,6 +36,11 @@ const PmCommand pm_command_diagnose = {
     .examples = "  perfmine diagnose data/scaling --plot findings.svg\n"
                 "  perfmine diagnose data/scaling/p64 --exclude MPI_Finalize\n"
                 "  perfmine diagnose data/history\n",
+    .options =
+        (const PmOption[]){
+            {"order", .value = "KEY", .help = "the runs are a history, in the order of this metadata key"},
+            {0},
+        },
     .groups =
         (const PmOptionGroup *const[]){&pm_study_options, &pm_input_options, &pm_study_selection_options,
                                        &pm_output_options, &pm_plot_options, &pm_general_options, NULL},

@@ -148,7 +148,7 @@ static bool profile_run(PmInvocation *invocation, GError **error)
         has_several ? &request : NULL};
     if (has_several)
         profile.table->plot_data = pm_profile_table_new(invocation->selection->value, false);
-    request.statistics_suffice = true;
+    request.statistics_suffice = request.count_optional = true;
     request.kinds |= sources ? PM_KIND_SAMPLE : 0;
     if (!pm_invocation_visit(invocation, &request, add_trial, &profile, error))
         return false;

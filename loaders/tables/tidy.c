@@ -269,6 +269,37 @@ static GHashTable *count_summary_labels(const PmGrid *grid, const RowContent *co
     return rows_with;
 }
 
+static bool is_lone_label(const PmGrid *grid, size_t row, RowContent content)
+{
+    return content.filled == 1 && *pm_grid_cell(pm_grid_column(grid, 0), row) && !content.numbers &&
+           !content.summary_label;
+}
+
+/* In a table without counts, a lone label is mostly a run whose time is missing, which a gate must not miss.
+ * They are titles only if the first row is one, all differ, and their sections list the same things. */
+static bool has_sections(const PmGrid *grid, const RowContent *contents)
+{
+    g_autoptr(GHashTable) titles = g_hash_table_new(g_str_hash, g_str_equal),
+                          title_of = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *title = NULL;
+    bool shares_label = false;
+    for (size_t row = 0; row < grid->rows->len; row++) {
+        const char *label = pm_grid_cell(pm_grid_column(grid, 0), row),
+                   *before = g_hash_table_lookup(title_of, label);
+        if (!contents[row].filled || *label == '#')
+            continue;
+        if (!is_lone_label(grid, row, contents[row])) {
+            if (!title || g_hash_table_contains(titles, label))
+                return false;
+            shares_label |= before && before != title;
+            g_hash_table_insert(title_of, (void *)label, (void *)title);
+        } else if (before || !g_hash_table_add(titles, (void *)(title = label))) {
+            return false;
+        }
+    }
+    return shares_label;
+}
+
 static void drop_other_rows(PmGrid *grid, PmSkips *skips)
 {
     g_autofree RowContent *contents = g_new(RowContent, grid->rows->len + 1);
@@ -278,8 +309,7 @@ static void drop_other_rows(PmGrid *grid, PmSkips *skips)
     g_autoptr(GHashTable) rows_with = count_summary_labels(grid, contents);
     const PmGridColumn *leading = pm_grid_column(grid, 0), *run = pm_grid_find(grid, RUN_WORDS);
     const char *section = NULL, *replaced = NULL;
-    /* In a table without counts, a lone label is a run whose time is missing. */
-    bool may_have_titles = true, has_counts = has_count_column(grid);
+    bool may_have_titles = has_count_column(grid) || has_sections(grid, contents);
     for (size_t row = 0; row < grid->rows->len; row++) {
         RowContent content = contents[row];
         const char *first = pm_grid_cell(leading, row);
@@ -291,8 +321,7 @@ static void drop_other_rows(PmGrid *grid, PmSkips *skips)
             reason = PM_SKIP_COMMENTED;
         else if (content.summary_label && (is_lone || pm_is_summary_label(pm_grid_cell(run, row))))
             reason = PM_SKIP_SUMMARY;
-        else if (content.filled == 1 && *first && !content.numbers && !content.summary_label &&
-                 may_have_titles)
+        else if (may_have_titles && is_lone_label(grid, row, content))
             reason = PM_SKIP_TITLE;
         if (reason == PM_SKIP_TITLE) {
             section = first;
@@ -301,7 +330,6 @@ static void drop_other_rows(PmGrid *grid, PmSkips *skips)
         if (section && pm_grid_row(grid, row)->section == replaced)
             pm_grid_row(grid, row)->section = section;
         keep[row] = reason == PM_SKIP_REASONS && content.filled;
-        may_have_titles &= has_counts || !keep[row];
         if (reason != PM_SKIP_REASONS)
             pm_skips_add(skips, reason, pm_grid_row(grid, row)->line, NULL);
     }

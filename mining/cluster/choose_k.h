@@ -5,6 +5,7 @@
 #include "mining/kmeans/coreset.h"
 #include "mining/kmeans/partition.h"
 
-/* `magnitude` is what a difference is small against, or 0. docs/methods.md describes the method. */
+/* `magnitude` is what a difference is small against, or 0. docs/methods/clustering.md describes the method.
+ */
 PmPartition *pm_choose_k(const PmPoints *all, const PmCoreset *coreset, const PmEventSample *events,
                          double magnitude, unsigned long seed);

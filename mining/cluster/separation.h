@@ -1,4 +1,5 @@
-/* Whether two groups of a sample's points stand clearly apart. docs/methods.md explains the tests. */
+/* Whether two groups of a sample's points stand clearly apart. docs/methods/clustering.md explains the tests.
+ */
 #pragma once
 
 #include "mining/kmeans/partition.h"

@@ -71,7 +71,7 @@ static char *describe(const Hosts *hosts, const size_t *members, size_t size, si
     }
     /* Measured against the smaller side, or a cluster of almost all threads would follow any hosts. */
     size_t misplaced = size - at_home + guests;
-    if (size > 1 && (double)misplaced <= (1 - NEARLY_ALL) * (double)MIN(size, threads - size) &&
+    if (size > 1 && (double)misplaced <= (1 - NEARLY_ALL + 1e-9) * (double)MIN(size, threads - size) &&
         others->len) {
         if (at_home == size)
             return name_hosts(guests ? "nearly all" : "all", own, others);

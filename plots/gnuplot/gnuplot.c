@@ -87,8 +87,8 @@ char *pm_script_for_picture(const PmScript *script, const char *kind, const char
     pm_script_append_palette(script, text);
     g_string_append(text, "set xlabel offset 0,0.4\n");
     g_string_append_printf(text, "set key %s" KEY_STYLE "%s\n",
-                           has_key_in_column(script) ? "below horizontal maxcols 1"
-                           : has_key_below(script)   ? "below horizontal"
+                           has_key_in_column(script) ? "below horizontal height 0.6 maxcols 1"
+                           : has_key_below(script)   ? "below horizontal height 0.6"
                                                      : "outside right top vertical",
                            script->text->str);
     return g_string_free(text, false);

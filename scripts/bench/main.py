@@ -1,4 +1,4 @@
-"""perfmine's benchmark, on synthetic data. It prints the tables of docs/performance.md."""
+"""perfmine's benchmark, on synthetic data. It prints the tables of docs/performance.md and accuracy/clusters.md."""
 import argparse
 import os
 

@@ -1,5 +1,5 @@
 /* Change-point detection: splits a series of measurements into segments of constant level, by their
- * logarithms. docs/comparing.md gives the method and its measured error rates. */
+ * logarithms. docs/methods/changes.md gives the method and its measured error rates. */
 #pragma once
 
 #include <glib.h>

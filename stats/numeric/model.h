@@ -1,4 +1,4 @@
-/* Fits scaling laws to measurements and chooses among them. docs/models.md has the method. */
+/* Fits scaling laws to measurements and chooses among them. docs/methods/models.md has the method. */
 #pragma once
 
 #include "stats/numeric/law_fit.h"

@@ -195,8 +195,7 @@ static void add_predictions(PmTable *table, const PmModelPlan *plan, const PmMod
                 table, modelled->series, prediction.value,
                 modelled->is_total || plan->study->selection->value != PM_CALLS ? metric_of(plan)->unit
                                                                                 : "calls",
-                is_time && !plan->study->options.n_further_by &&
-                        (modelled->is_total || plan->study->selection->value != PM_CALLS)
+                is_time && (modelled->is_total || plan->study->selection->value != PM_CALLS)
                     ? pm_core_hours_at(plan->study, modelled->series, place.of[0], prediction.value)
                     : NAN);
             if (modelled->fit && isnan(prediction.value))

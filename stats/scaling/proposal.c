@@ -59,8 +59,8 @@ static PmTable *new_table(const PmStudy *study, const char *unit, bool has_plan)
     pm_table_columns(table, PM_TEXT, "recommended");
     pm_table_add_column(table, (PmColumn){"planned_time", PM_NUMBER, .is_spare = !has_plan, .unit = "h"});
     pm_table_add_column(table, (PmColumn){"planned_cost", PM_NUMBER, .is_spare = !has_plan});
-    pm_table_add_column(table, (PmColumn){"unit", PM_TEXT, .is_spare = true});
-    pm_table_add_column(table, (PmColumn){"core_hours", PM_NUMBER, .is_spare = !pm_unit_of_count(study)});
+    pm_table_add_column(table, (PmColumn){"unit", PM_TEXT, .is_spare = !pm_unit_of_count(study)});
+    pm_table_add_column(table, (PmColumn){"core_hours", PM_NUMBER, .is_spare = true});
     pm_table_set_unit(table, "time", "s");
     pm_table_set_unit(table, "cost,planned_cost", unit);
     table->pivot = (PmPivot){"cores", "series", has_plan ? "planned_cost" : "cost"};

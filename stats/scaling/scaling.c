@@ -61,7 +61,9 @@ void pm_scaling_value_columns(PmTable *table, const PmStudy *study)
     pm_table_add_column(
         table,
         (PmColumn){"scaling", PM_TEXT, .is_spare = pm_study_is_weak(study) || !pm_study_curves(study, true)});
-    pm_table_columns(table, PM_NUMBER, "core_hours");
+    pm_table_add_column(
+        table, (PmColumn){"core_hours", PM_NUMBER,
+                          .is_spare = isnan(pm_core_hours(study, pm_study_series(study, 0)->baseline, 1))});
     pm_table_set_unit(table, "time,stddev", pm_quantity_unit(pm_study_run_metric(study), PM_EXCLUSIVE));
 }
 
@@ -179,8 +181,8 @@ PmTable *pm_time_table(const PmStudy *study)
                 pm_metric_cost(measure, series->baseline->value.mean) * pm_series_ideal_cost(series, point);
             pm_table_text(table, series->name);
             pm_table_put(table, point->count, (double)value.size,
-                         pm_study_has_time(study) ? point->time.mean : NAN, value.mean - margin,
-                         value.mean + margin,
+                         pm_study_has_time(study) ? point->time.mean : NAN,
+                         value.mean > 0 && margin > value.mean ? 0 : value.mean - margin, value.mean + margin,
                          pm_metric_has_direction(measure) ? pm_metric_cost(measure, ideal) : NAN);
             pm_scaling_put_value(table, series, value.mean, measure->unit,
                                  pm_core_hours(study, point, point->time.mean));

@@ -256,7 +256,7 @@ static void test_unbalanced_regions(void)
                                                    "6 leave poll,11 task 1"}}});
     g_autoptr(Run) result = run_ok("perfmine profile open");
     expect_numbers(result, "exclusive", 7, 3, 1);
-    assert_contains(result->err, "3 entries and exits");
+    assert_contains(result->err, "do not pair up (3 in all)");
 }
 
 /* Task 1 runs solve for 2 + 4 s and task 2 kernel for 3 + 5 s, though 1 ends before 2. */

@@ -1,5 +1,6 @@
 /* The rates of regress, on seeded synthetic histories of 20 runs with 2% noise.
- * With "-m thorough --verbose" it runs 2,000 of each kind and prints the figures of docs/comparing.md. */
+ * With "-m thorough --verbose" it runs 2,000 of each kind and prints the figures of docs/accuracy/changes.md.
+ */
 #include <gsl/gsl_randist.h>
 #include <math.h>
 

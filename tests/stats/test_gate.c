@@ -215,7 +215,8 @@ static void test_levels_of_any_series(void)
  * gives none. It holds the manual's script of this name. */
 static void start_repository(const char *script)
 {
-    shell("rm -rf repo && git init -q repo && cd repo && sed -n \"/^cat > %s <</,/^EOF/p\" '%s/docs/ci.md' | "
+    shell("rm -rf repo && git init -q repo && cd repo && sed -n \"/^cat > %s <</,/^EOF/p\" "
+          "'%s/docs/guide/ci.md' | "
           "bash",
           script, SOURCE_DIR);
     write_file("repo/Makefile", "all:\n");
@@ -261,8 +262,20 @@ static void test_recipe_for_a_nightly_history(void)
     g_assert_cmpint(commit_and_run("lu 2\n", "bash nightly.sh"), ==, 3);
 }
 
+/* In the first row, a name without a time looks like the title of a section. */
+static void test_first_benchmark_crashes(void)
+{
+    write_file("before.csv", "benchmark,time\nfft,10\nlu,20\n");
+    write_file("after.csv", "benchmark,time\nfft,\nlu,20\nlu,20.1\n");
+    g_autoptr(Run) crashed = run("perfmine diff before.csv after.csv --threshold 5");
+    g_assert_cmpint(crashed->status, ==, 3);
+    write_file("sections.csv", "benchmark,time\nCPU,\nfft,10\nlu,20\nGPU,\nfft,1\nlu,2\n");
+    expect_column("compared", "4", "perfmine diff sections.csv sections.csv --threshold 5 --show summary");
+}
+
 TEST_SUITE(gate)
 {
+    g_test_add_func("/gate/first-benchmark-crashes", test_first_benchmark_crashes);
     g_test_add_func("/gate/present-against-best", test_present_against_best);
     g_test_add_func("/gate/baseline-and-limit", test_baseline_and_limit);
     g_test_add_func("/gate/accepting", test_accepting);

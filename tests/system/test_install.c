@@ -22,7 +22,7 @@ static void test_help_leads_to_the_samples(void)
     expect_same_output("perfmine speedup data/scaling",
                        "mkdir empty && cd empty && ../" PROGRAM " speedup --help | grep '^  ln ' | sh && "
                        "env -u LD_LIBRARY_PATH ../" PROGRAM " speedup data/scaling");
-    shell("cd " SHARE "/doc/perfmine && test -f docs/tutorial.md && test -f docs/../data/README.md");
+    shell("cd " SHARE "/doc/perfmine && test -f docs/guide/chart.md && test -f docs/../data/README.md");
 }
 
 static void test_manual_page_has_all_of_help(void)

@@ -98,11 +98,11 @@ static void remark_on(PmTracePiece *piece, const PmOtf2Folding *folding, const c
             "%s: is sampled; a stack is charged until its thread's next event, even if the thread sleeps",
             path);
     if (folding->unbalanced)
-        pm_piece_note(
-            piece,
-            "%s: %zu entries and exits of regions do not pair up; an open region ends with its caller or "
-            "its thread",
-            path, folding->unbalanced);
+        pm_piece_note(piece,
+                      "%s: entries and exits of regions do not pair up (%zu in all); an open region ends "
+                      "with its caller or "
+                      "its thread",
+                      path, folding->unbalanced);
     if (folding->moved_counts)
         pm_piece_warn(
             piece,

@@ -1,5 +1,5 @@
-/* The rules of diagnose. Each is a function in a file of this folder, and a line in rules.c. docs/diagnose.md
- * gives the thresholds. */
+/* The rules of diagnose. Each is a function in a file of this folder, and a line in rules.c.
+ * docs/methods/diagnose.md gives the thresholds. */
 #pragma once
 
 #include "mining/diagnose/context/series_context.h"
