@@ -34,13 +34,16 @@ static GArray *choose_columns(const PmTable *table, const char *typed, GError **
             g_array_append_val(chosen, i);
     }
     g_auto(GStrv) wanted = g_strsplit(typed ? typed : "", ",", -1);
+    for (char **name = wanted; *name; name++)
+        g_strstrip(*name);
     for (char **name = wanted; *name; name++) {
-        if (!pm_table_has(table, g_strstrip(*name))) {
+        if (!pm_table_has(table, *name)) {
             g_autofree char *hint = pm_suggest(*name, names);
             pm_fail_usage(error, "--columns: the table %s has no column '%s'; %s", table->name, *name, hint);
             return NULL;
         }
-        g_array_append_vals(chosen, &(size_t){pm_table_find(table, *name)}, 1);
+        if (!g_strv_contains((const char *const *)name + 1, *name))
+            g_array_append_vals(chosen, &(size_t){pm_table_find(table, *name)}, 1);
     }
     return chosen->len || pm_fail_usage(error, "--columns needs the names of columns")
                ? g_steal_pointer(&chosen)

@@ -103,7 +103,8 @@ static unsigned describe_study(GString *text, const PmDiagnosedStudy *study)
         most = fmax(most, pm_series_last(pm_study_series(compared, s))->count);
     }
     if (study->kind == PM_STUDY_SCALING)
-        g_string_append_printf(text, " They are a scaling study from %.15g to %s", least,
+        g_string_append_printf(text, " They are a scaling study from %s to %s",
+                               pm_counted(least, compared->count_label),
                                pm_counted(most, compared->count_label));
     else if (study->kind == PM_STUDY_HISTORY || study->kind == PM_STUDY_REPEATS)
         g_string_append(text, study->kind == PM_STUDY_HISTORY ? " They are a history"
@@ -114,9 +115,10 @@ static unsigned describe_study(GString *text, const PmDiagnosedStudy *study)
         g_string_append_printf(text, ", in %u series by %s", compared->all_series->len,
                                compared->series_label ? compared->series_label : "name");
     g_string_append_printf(text, ", measured by %s.", compared->measure.name);
+    bool has_costs = pm_is_elapsed_time(pm_study_run_metric(compared)) &&
+                     !isnan(pm_hourly_cost(compared, pm_study_series(compared, 0)->baseline));
     return STUDY | (study->kind == PM_STUDY_SCALING ? SCALING : 0) |
-           (study->kind == PM_STUDY_HISTORY ? HISTORY : 0) |
-           (isnan(pm_cost_of_run(compared, pm_study_series(compared, 0)->baseline)) ? 0 : COSTS);
+           (study->kind == PM_STUDY_HISTORY ? HISTORY : 0) | (has_costs ? COSTS : 0);
 }
 
 static void print_suggestion(const PmInvocation *invocation, const Survey *survey, size_t index)

@@ -122,31 +122,68 @@ static lxw_col_t column_named(const Sheet *sheet, const char *name)
     return (lxw_col_t)pm_table_find(sheet->table, name);
 }
 
-/* Names are given as cells, since the library takes a text that starts with = for a formula. */
-static lxw_chart_series *add_curve(const Sheet *sheet, lxw_chart *chart, size_t first, size_t end,
-                                   const char *value)
+typedef struct {
+    size_t first, end; /* of its rows */
+    lxw_col_t column;
+} Curve;
+
+static const char *series_at(const PmTable *table, size_t row)
 {
-    const char *name = sheet->table->name;
-    lxw_col_t x = column_named(sheet, "cores"), y = column_named(sheet, value);
-    lxw_chart_series *curve = chart_add_series(chart, NULL, NULL);
-    chart_series_set_categories(curve, name, (lxw_row_t)first + 1, x, (lxw_row_t)end, x);
-    chart_series_set_values(curve, name, (lxw_row_t)first + 1, y, (lxw_row_t)end, y);
-    if (*pm_table_text_at(sheet->table, first, "series") && !g_str_equal(value, "ideal"))
-        chart_series_set_name_range(curve, name, (lxw_row_t)first + 1, column_named(sheet, "series"));
-    else
-        chart_series_set_name_range(curve, name, 0, y);
-    return curve;
+    return table->pivot.keys && pm_table_has(table, "series") ? pm_table_text_at(table, row, "series") : "";
 }
 
-static void set_axis(const Sheet *sheet, lxw_chart_axis *axis, const char *column, double log_ratio,
-                     uint16_t base)
+/* A wide table has a column for each series, and a long one a stretch of rows. None if --columns has left too
+ * little. */
+static size_t find_curves(const Sheet *sheet, Curve curves[MOST_SERIES])
+{
+    const PmTable *table = sheet->table;
+    size_t rows = pm_table_height(table), count = 0;
+    if (g_strcmp0(table->pivot.across, "series") != 0 || rows < 2 || !pm_table_has(table, "cores"))
+        return 0;
+    for (size_t i = 0; !table->pivot.keys && i < pm_table_width(table) && count < MOST_SERIES; i++)
+        if (i != column_named(sheet, "cores"))
+            curves[count++] = (Curve){0, rows, (lxw_col_t)i};
+    if (!table->pivot.keys || !pm_table_has(table, table->pivot.value) ||
+        (table->series_label && !pm_table_has(table, "series")))
+        return count;
+    for (size_t first = 0, end = 0; first < rows && count < MOST_SERIES; first = end) {
+        while (end < rows && g_str_equal(series_at(table, end), series_at(table, first)))
+            end++;
+        curves[count++] = (Curve){first, end, column_named(sheet, table->pivot.value)};
+    }
+    return count;
+}
+
+/* Names are given as cells, since the library takes a text that starts with = for a formula. */
+static lxw_chart_series *add_curve(const Sheet *sheet, lxw_chart *chart, Curve curve, bool is_measured)
+{
+    const char *name = sheet->table->name;
+    lxw_row_t first = (lxw_row_t)curve.first + 1, last = (lxw_row_t)curve.end;
+    lxw_col_t x = column_named(sheet, "cores");
+    lxw_chart_series *series = chart_add_series(chart, NULL, NULL);
+    chart_series_set_categories(series, name, first, x, last, x);
+    chart_series_set_values(series, name, first, curve.column, last, curve.column);
+    if (is_measured && *series_at(sheet->table, curve.first))
+        chart_series_set_name_range(series, name, first, column_named(sheet, "series"));
+    else
+        chart_series_set_name_range(series, name, 0, curve.column);
+    return series;
+}
+
+static void set_axis(const Sheet *sheet, lxw_chart_axis *axis, const Curve *curves, size_t count,
+                     double log_ratio, uint16_t base)
 {
     double low = INFINITY, high = 0;
-    for (size_t row = 0; row < pm_table_height(sheet->table); row++) {
-        low = fmin(low, pm_table_number_at(sheet->table, row, column));
-        high = fmax(high, pm_table_number_at(sheet->table, row, column));
+    for (const Curve *curve = curves; curve < curves + count; curve++) {
+        for (size_t row = curve->first; row < curve->end; row++) {
+            low = fmin(low, pm_table_cell(sheet->table, row, curve->column).number);
+            high = fmax(high, pm_table_cell(sheet->table, row, curve->column).number);
+        }
     }
-    chart_axis_set_name_range(axis, sheet->table->name, 0, column_named(sheet, column));
+    if (curves[0].column == curves[count - 1].column)
+        chart_axis_set_name_range(axis, sheet->table->name, 0, curves->column);
+    else
+        chart_axis_set_name(axis, sheet->table->pivot.value);
     chart_axis_set_num_format(axis, "General");
     chart_axis_set_label_position(axis, LXW_CHART_AXIS_LABEL_POSITION_LOW);
     chart_axis_major_gridlines_set_line(axis, &(lxw_chart_line){.color = 0xe0e0e0});
@@ -163,35 +200,35 @@ static void add_chart(const Sheet *sheet)
     static const uint8_t markers[] = {LXW_CHART_MARKER_CIRCLE, LXW_CHART_MARKER_SQUARE,
                                       LXW_CHART_MARKER_TRIANGLE, LXW_CHART_MARKER_DIAMOND};
     const PmTable *table = sheet->table;
-    const char *value = table->pivot.value;
+    Curve curves[MOST_SERIES];
+    size_t rows = pm_table_height(table), count = find_curves(sheet, curves);
+    if (!count)
+        return;
     lxw_chart *chart = workbook_add_chart(sheet->book, LXW_CHART_SCATTER_STRAIGHT_WITH_MARKERS);
-    size_t rows = pm_table_height(table), count = 0, first_end = 0;
-    for (size_t first = 0, end = 0; first < rows && count < MOST_SERIES; first = end, count++) {
-        while (end < rows &&
-               g_str_equal(pm_table_text_at(table, end, "series"), pm_table_text_at(table, first, "series")))
-            end++;
-        lxw_chart_series *curve = add_curve(sheet, chart, first, end, value);
-        lxw_color_t colour = colours[count % G_N_ELEMENTS(colours)];
-        chart_series_set_line(curve, &(lxw_chart_line){.color = colour, .width = 1.75F});
-        chart_series_set_marker_type(curve, markers[count % G_N_ELEMENTS(markers)]);
-        chart_series_set_marker_fill(curve, &(lxw_chart_fill){.color = colour});
-        chart_series_set_marker_line(curve, &(lxw_chart_line){.color = colour});
-        first_end = first_end ? first_end : end;
+    for (size_t i = 0; i < count; i++) {
+        lxw_chart_series *series = add_curve(sheet, chart, curves[i], true);
+        lxw_color_t colour = colours[i % G_N_ELEMENTS(colours)];
+        chart_series_set_line(series, &(lxw_chart_line){.color = colour, .width = 1.75F});
+        chart_series_set_marker_type(series, markers[i % G_N_ELEMENTS(markers)]);
+        chart_series_set_marker_fill(series, &(lxw_chart_fill){.color = colour});
+        chart_series_set_marker_line(series, &(lxw_chart_line){.color = colour});
     }
-    if (pm_table_has(table, "ideal") && (count == 1 || g_str_equal(value, "speedup"))) {
-        lxw_chart_series *ideal = add_curve(sheet, chart, 0, first_end, "ideal");
+    bool of_speedup = g_str_equal(table->pivot.value, "speedup");
+    if (table->pivot.keys && pm_table_has(table, "ideal") && (count == 1 || of_speedup)) {
+        lxw_chart_series *ideal =
+            add_curve(sheet, chart, (Curve){0, curves[0].end, column_named(sheet, "ideal")}, false);
         chart_series_set_line(
             ideal, &(lxw_chart_line){.color = 0x808080, .width = 1, .dash_type = LXW_CHART_LINE_DASH_DASH});
         chart_series_set_marker_type(ideal, LXW_CHART_MARKER_NONE);
     }
-    bool of_speedup = g_str_equal(value, "speedup");
-    set_axis(sheet, chart->x_axis, "cores", 16, 2);
-    set_axis(sheet, chart->y_axis, value,
-             of_speedup                         ? 4
-             : g_str_equal(value, "efficiency") ? INFINITY
-                                                : 10,
+    set_axis(sheet, chart->x_axis, &(Curve){0, rows, column_named(sheet, "cores")}, 1, 16, 2);
+    set_axis(sheet, chart->y_axis, curves, count,
+             of_speedup                                      ? 4
+             : g_str_equal(table->pivot.value, "efficiency") ? INFINITY
+                                                             : 10,
              of_speedup ? 2 : 10);
     chart_title_off(chart);
+    chart_show_blanks_as(chart, LXW_CHART_BLANKS_AS_CONNECTED);
     /* Below a short table, where it is seen at once. */
     bool is_short = rows <= 24;
     worksheet_insert_chart_opt(sheet->sheet, is_short ? (lxw_row_t)rows + 2 : 1,
@@ -222,8 +259,7 @@ static lxw_error write_book(const char *path, const GPtrArray *tables)
             sheet.fault = LXW_ERROR_CREATING_TMPFILE;
         } else {
             write_cells(&sheet);
-            if (g_strcmp0(table->pivot.across, "series") == 0 && pm_table_height(table) > 1)
-                add_chart(&sheet);
+            add_chart(&sheet);
         }
     }
     lxw_error closing = workbook_close(sheet.book);

@@ -10,6 +10,8 @@
 enum {
     NARROWEST = 3,
     WIDEST_PADDED = 48,
+    TEXT_WIDTH = 345,   /* in points, of LaTeX's class `article` */
+    PROSE_LETTERS = 28, /* in its column of 5 cm */
 };
 
 typedef struct {
@@ -20,8 +22,8 @@ typedef struct {
 
 typedef struct {
     GArray *columns;
-    GPtrArray *cells; /* the headings, and then row by row */
-    size_t *widths;
+    GPtrArray *cells;         /* the headings, and then row by row */
+    size_t *widths, *printed; /* of the source, and of the cells below the heading as they are read */
 } Grid;
 
 static void clear_grid(Grid *grid)
@@ -29,6 +31,7 @@ static void clear_grid(Grid *grid)
     g_array_unref(grid->columns);
     g_ptr_array_unref(grid->cells);
     g_free(grid->widths);
+    g_free(grid->printed);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grid, clear_grid)
 
@@ -40,11 +43,12 @@ static PmColumnType type_at(const Grid *grid, size_t column)
 static Grid fill_grid(const PmTable *table, PmWriteStyle style, const Markup *markup)
 {
     Grid grid = {pm_shown_columns(table, style.has_chosen_columns), g_ptr_array_new_with_free_func(g_free),
-                 g_new0(size_t, pm_table_width(table))};
+                 g_new0(size_t, pm_table_width(table)), g_new0(size_t, pm_table_width(table))};
     for (size_t row = 0; row <= pm_table_height(table); row++) {
         for (size_t i = 0; i < grid.columns->len; i++) {
             const PmShownColumn *column = &g_array_index(grid.columns, PmShownColumn, i);
             g_autofree char *text = row ? pm_shown_cell(table, row - 1, column) : g_strdup(column->heading);
+            grid.printed[i] = MAX(grid.printed[i], row ? pm_text_width(text) : 0);
             GString *cell = g_string_new(NULL);
             if (row && column->type == PM_NUMBER)
                 markup->write_number(cell, style.decimal_comma ? g_strdelimit(text, ".", ',') : text);
@@ -151,10 +155,78 @@ static void write_latex_number(GString *out, const char *number)
         g_string_append(out, number);
 }
 
+/* A line for each word, and one for the unit. */
+static GStrv heading_lines(const Grid *grid, size_t column)
+{
+    return g_regex_split_simple(" (?![^(]*\\))", g_array_index(grid->columns, PmShownColumn, column).heading,
+                                0, 0);
+}
+
+static size_t letters_across(const Grid *grid, bool is_stacked)
+{
+    size_t sum = 0;
+    for (size_t i = 0; i < grid->columns->len; i++) {
+        size_t width = type_at(grid, i) == PM_PROSE ? PROSE_LETTERS : grid->printed[i];
+        g_auto(GStrv) lines = heading_lines(grid, i);
+        for (char **line = lines; *line; line++)
+            width = MAX(
+                width,
+                pm_text_width(is_stacked ? *line : g_array_index(grid->columns, PmShownColumn, i).heading));
+        sum += width;
+    }
+    return sum;
+}
+
+static void stack_headings(Grid *grid)
+{
+    for (size_t i = 0; i < grid->columns->len; i++) {
+        g_auto(GStrv) lines = heading_lines(grid, i);
+        if (g_strv_length(lines) < 2 || pm_text_width(grid->cells->pdata[i]) <= grid->printed[i])
+            continue;
+        GString *cell = g_string_new(type_at(grid, i) == PM_NUMBER ? "\\shortstack[r]{\\strut "
+                                                                   : "\\shortstack[l]{\\strut ");
+        for (char **line = lines; *line; line++)
+            escape_latex(g_string_append(cell, line > lines ? "\\\\" : ""), *line);
+        g_free(grid->cells->pdata[i]);
+        grid->cells->pdata[i] = g_string_free(g_string_append(cell, "}"), false);
+    }
+}
+
+/* Stacks the headings of a table that would stick out of the page, and returns a smaller font if it needs
+ * one. */
+static const char *fit_to_page(Grid *grid)
+{
+    static const struct {
+        const char *font;
+        bool is_stacked;
+        double letter, gap; /* in points */
+    } steps[] = {{NULL, false, 4.9, 12},
+                 {NULL, true, 4.9, 12},
+                 {"small", true, 4.5, 6},
+                 {"footnotesize", true, 4.3, 6},
+                 {"scriptsize", true, 3.9, 6}};
+    size_t i = 0;
+    double width;
+    while ((width = steps[i].letter * (double)letters_across(grid, steps[i].is_stacked) +
+                    steps[i].gap * grid->columns->len) > TEXT_WIDTH &&
+           i + 1 < G_N_ELEMENTS(steps))
+        i++;
+    if (width > TEXT_WIDTH)
+        pm_note("the LaTeX table is about %.0f cm wide, even in a small font; choose fewer columns with "
+                "--columns",
+                width * 2.54 / 72);
+    if (steps[i].is_stacked)
+        stack_headings(grid);
+    return steps[i].font;
+}
+
 void pm_write_latex(FILE *file, const PmTable *table, PmWriteStyle style)
 {
     static const Markup markup = {escape_latex, write_latex_number, "  ", " & ", " \\\\\n"};
     g_auto(Grid) grid = fill_grid(table, style, &markup);
+    const char *font = fit_to_page(&grid);
+    if (font)
+        fprintf(file, "{\\%s\\setlength{\\tabcolsep}{3pt}%%\n", font);
     fputs("\\begin{tabular}{", file);
     for (size_t i = 0; i < grid.columns->len; i++)
         fputs(type_at(&grid, i) == PM_NUMBER ? "r" : type_at(&grid, i) == PM_PROSE ? "p{5cm}" : "l", file);
@@ -162,5 +234,5 @@ void pm_write_latex(FILE *file, const PmTable *table, PmWriteStyle style)
     write_rows(file, &grid, &markup, 0, 1);
     fputs("  \\hline\n", file);
     write_rows(file, &grid, &markup, 1, pm_table_height(table) + 1);
-    fputs("  \\hline\n\\end{tabular}\n", file);
+    fprintf(file, "  \\hline\n\\end{tabular}%s\n", font ? "}" : "");
 }

@@ -199,7 +199,8 @@ static void append_scope(GString *html, const PmReport *report)
             pm_plural(study->runs->len));
     if (all_series->len > 1)
         pm_html(html, " in %zu series", (size_t)all_series->len);
-    pm_html(html, ", measured by <code>%s</code>.", study->compared->measure.name);
+    pm_html(html, ", measured by <code>%s</code>.",
+            pm_private_text(report->privacy, study->compared->measure.name));
     const PmTrial *focus = report->focus;
     if (!focus)
         pm_html(html, " The input has only run times; profiles would show where the time goes.");

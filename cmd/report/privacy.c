@@ -272,8 +272,9 @@ static Kind kind_of(const PmTable *table, const PmColumn *column)
 static void hide_column(PmPrivacy *privacy, PmTable *table, size_t index)
 {
     PmColumn *column = &g_array_index(table->columns, PmColumn, index);
-    if (column->named_after_event)
+    if (column->named_after_event || column->named_by_user)
         column->name = hide(privacy, column->name, EVENT);
+    column->unit = hide(privacy, column->unit, TEXT);
     Kind kind = kind_of(table, column);
     /* Equal texts of a table have one address, and long tables repeat them. */
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);

@@ -123,6 +123,7 @@ PmTable *pm_table_pivot(const PmTable *table, PmPivot pivot)
     bool of_events = pm_table_column(table, pm_table_find(table, pivot.across))->type == PM_EVENT;
 
     PmTable *wide = pm_table_new(table->name);
+    wide->pivot = (PmPivot){NULL, pivot.across, pivot.value};
     wide->count_label = table->count_label;
     wide->series_label = table->series_label;
     for (size_t i = 0; i < down.columns->len; i++)

@@ -159,7 +159,7 @@ static PmTable *new_like(const PmTable *table, const char *name)
 PmTable *pm_table_project(const PmTable *table, const GArray *columns, size_t name_width)
 {
     PmTable *copy = new_like(table, table->name);
-    copy->pivot = columns->len == pm_table_width(table) ? table->pivot : (PmPivot){0};
+    copy->pivot = table->pivot;
     g_auto(GStrv) headers = name_width ? pm_short_headers(table, name_width) : NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     for (size_t i = 0; i < columns->len; i++) {

@@ -33,7 +33,7 @@ typedef union {
 
 /* How --wide turns a long table: a row for each `keys`, and a column of `value` for each `across`. */
 typedef struct {
-    const char *keys; /* joined by ',' */
+    const char *keys; /* joined by ','; NULL in a table that is turned already */
     const char *across, *value;
 } PmPivot;
 

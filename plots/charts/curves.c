@@ -82,8 +82,11 @@ static void set_count_axis(Chart *chart, double share)
     unsigned doublings = 0;
     for (size_t i = 1; i < counts->len; i++)
         doublings += g_array_index(counts, double, i) >= 1.7 * g_array_index(counts, double, i - 1);
-    chart->logarithmic =
-        pm_axis_is_log(chart->script, 'x', 1, counts->len >= 3 && 3 * doublings >= 2 * (counts->len - 1));
+    /* On a linear axis, half of the counts would crowd into its first eighth. */
+    bool is_crowded = counts->len >= 3 && 8 * g_array_index(counts, double, counts->len / 2) <=
+                                              g_array_index(counts, double, counts->len - 1);
+    chart->logarithmic = pm_axis_is_log(
+        chart->script, 'x', 1, is_crowded || (counts->len >= 3 && 3 * doublings >= 2 * (counts->len - 1)));
     pm_axis_of_counts(chart->script, counts, chart->logarithmic, share);
 }
 
@@ -380,7 +383,9 @@ static void draw_chart(PmScript *script, const PmTable *table, bool by_event, bo
     } else {
         if (heading)
             pm_script_set(script, "title", "%s", heading);
-        pm_script_legend_title(script, table->series_label);
+        if (table->series_label &&
+            !g_str_has_prefix(titles->len ? titles->pdata[0] : "", table->series_label))
+            pm_script_legend_title(script, table->series_label);
         set_count_axis(&chart, 1);
         draw_panel(&chart, 0, titles, set_value_axis(&chart));
         script->width = MAX(script->width, 680 + 9 * (int)script->widest_entry);

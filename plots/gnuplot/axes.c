@@ -105,7 +105,7 @@ void pm_axis_of_counts(PmScript *script, const GArray *counts, bool logarithmic,
     for (size_t i = 0; i < counts->len; i++) {
         const char *label = pm_script_text(script, "%.10g", g_array_index(counts, double, i));
         double at = place_of(counts, i, logarithmic);
-        double half = span / digits * ((double)strlen(label) + 0.6) / 2;
+        double half = span / digits * ((double)strlen(label) + (script->room ? 1.2 : 0.6)) / 2;
         bool has_room = at - half >= free_from;
         free_from = has_room ? at + half : free_from;
         pm_script_tic(script, g_array_index(counts, double, i), "%s", has_room ? label : "");

@@ -207,8 +207,10 @@ void pm_script_labels(PmScript *script, const char *x, const char *y)
 
 void pm_script_legend_title(PmScript *script, const char *title)
 {
+    /* In a small picture it stands below the x label, and must not read as more of that. */
     if (title)
-        pm_script_set(script, "key title", "%s", pm_script_brief(script, title, PM_NAME_WIDTH));
+        pm_script_set(script, "key title", "%s%s", pm_script_brief(script, title, PM_NAME_WIDTH),
+                      script->room ? ":" : "");
 }
 
 const char *pm_script_legend(PmScript *script, const char *entry)

@@ -57,9 +57,7 @@ const char *pm_unit_of_count(const PmStudy *study)
     return kind == PM_KEY_NODES ? "node hours" : kind == PM_KEY_GPUS ? "GPU hours" : NULL;
 }
 
-double pm_cost_of_run(const PmStudy *study, const PmPoint *point)
+double pm_hourly_cost(const PmStudy *study, const PmPoint *point)
 {
-    return pm_unit_of_count(study) && pm_is_elapsed_time(pm_study_run_metric(study))
-               ? point->count * point->time.mean / PM_SECONDS_AN_HOUR
-               : pm_core_hours(study, point, point->time.mean);
+    return pm_unit_of_count(study) ? point->count : cores_at(study, point);
 }

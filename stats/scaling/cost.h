@@ -20,5 +20,5 @@ double pm_core_hours_at(const PmStudy *study, const PmSeries *series, double cou
 /* Centres charge by the node or the GPU where that is what users count. NULL for core hours. */
 const char *pm_unit_of_count(const PmStudy *study);
 
-/* In that unit; NAN if it is not known. */
-double pm_cost_of_run(const PmStudy *study, const PmPoint *point);
+/* What an hour of a point's run costs in that unit; NAN if it is not known. */
+double pm_hourly_cost(const PmStudy *study, const PmPoint *point);

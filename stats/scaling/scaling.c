@@ -56,8 +56,10 @@ PmTable *pm_scaling_table_new(const PmStudy *study, const char *name)
 void pm_scaling_value_columns(PmTable *table, const PmStudy *study)
 {
     bool is_time = pm_study_has_time(study) && !study->measured_by;
-    pm_table_add_column(table, (PmColumn){"value", PM_NUMBER, .is_spare = is_time});
-    pm_table_add_column(table, (PmColumn){"unit", PM_TEXT, .is_spare = is_time});
+    /* A heading can tell the unit, unless the rows are of events. */
+    const char *unit = pm_table_has(table, "event") || !*study->measure.unit ? NULL : study->measure.unit;
+    pm_table_add_column(table, (PmColumn){"value", PM_NUMBER, .is_spare = is_time, .unit = unit});
+    pm_table_add_column(table, (PmColumn){"unit", PM_TEXT, .is_spare = is_time || unit});
     pm_table_add_column(
         table,
         (PmColumn){"scaling", PM_TEXT, .is_spare = pm_study_is_weak(study) || !pm_study_curves(study, true)});

@@ -53,6 +53,11 @@ static void test_latex(void)
     shell("perfmine profile names.csv --columns event,exclusive -o names.tex && pdflatex -draftmode "
           "-halt-on-error paper </dev/null");
     expect_output("", "! grep 'Missing character' paper.log");
+    write_file("paper.tex",
+               "\\documentclass{article}\\begin{document}\\noindent\\input{cost}\\end{document}\n");
+    shell(
+        "perfmine cost t.csv --runs 200 -o cost.tex && pdflatex -draftmode -halt-on-error paper </dev/null");
+    expect_output("", "! grep Overfull paper.log");
 }
 
 static char *read_member(const char *path, const char *name)
@@ -92,6 +97,13 @@ static void test_workbook(void)
     assert_contains(sheet, "<v>1.5</v>");
     g_assert_null(strstr(sheet, "<f>"));
     assert_contains(chart, "<c:f>total!$F$2:$F$3</c:f>");
+    shell("perfmine speedup v.csv --series version --wide -o wide.xlsx && perfmine speedup v.csv --series "
+          "version "
+          "--columns series,cores,cores,speedup -o part.xlsx");
+    g_autofree char *wide = read_member("wide.xlsx", "xl/charts/chart1.xml"),
+                    *few = read_member("part.xlsx", "xl/charts/chart1.xml");
+    assert_contains(wide, "<c:f>total!$C$2:$C$3</c:f>");
+    assert_contains(few, "<c:f>total!$C$4:$C$5</c:f>");
     assert_refused(2, "leave out --format", "perfmine speedup v.csv -o w.xlsx --format csv");
     assert_refused(1, "set TMPDIR", "TMPDIR=absent perfmine speedup v.csv -o w.xlsx");
     expect_output("", "find . -name '*w.xlsx*'");

@@ -108,7 +108,7 @@ static void test_input_without_command(void)
 {
     static const char *const cases[][2] = {
         {"data/scaling/p0[12]",
-         "Found 2 runs in the format tau-text. They are a scaling study from 1 to 2 cores"},
+         "Found 2 runs in the format tau-text. They are a scaling study from 1 core to 2 cores"},
         {"data/tables/threads.csv", "There are only run times"},
         {"data/gpu", "perfmine gpu data/gpu"},
     };

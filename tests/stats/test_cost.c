@@ -61,6 +61,27 @@ static void test_plan(void)
     assert_refused(2, "--planned-steps", "perfmine cost bare.csv --steps 300");
 }
 
+/* A step takes 36, 20 and 14.4 s, so the baseline's 100 steps take 1, 5/9 and 0.4 hours. */
+static void test_different_work(void)
+{
+    write_file("steps.csv", "cores,steps,time\n1,100,3600\n2,300,6000\n4,1000,14400\n");
+    g_autoptr(Run) runs = run_ok("perfmine cost steps.csv --runs 9");
+    expect_numbers(runs, "time", 3600, 2000, 1440);
+    expect_numbers(runs, "planned_cost", 9, 10, 14.4);
+    expect_column("planned_cost", "9|10|14.4", "perfmine cost steps.csv --planned-steps 900");
+    write_file("limit.csv", "cores,time,ns/day\n1,3600,10\n2,3600,16\n4,3600,20\n");
+    expect_column("cost", "1|1.25|2", "perfmine cost limit.csv");
+    write_file("step.csv", "nodes,s/step\n1,3.6\n2,2.7\n");
+    expect_column("planned_cost", "1|1.5", "perfmine cost step.csv --planned-steps 1000");
+    assert_refused(1, "--planned-steps", "perfmine cost step.csv");
+}
+
+static void test_layouts_compete(void)
+{
+    write_file("layouts.csv", "ranks,threads,time\n1,1,100\n2,1,55\n1,2,60\n4,1,30\n2,2,28\n1,4,50\n");
+    expect_output("4,28,yes\n", "perfmine cost layouts.csv --columns cores,time,recommended | grep yes");
+}
+
 /* The mean of 9, 10 and 11 has the standard error 1 / sqrt(3), and Student's t for 95% is 4.302653. */
 static void test_time_table(void)
 {
@@ -80,6 +101,8 @@ TEST_SUITE(cost)
     g_test_add_func("/cost/count-that-is-no-core", test_count_that_is_no_core);
     g_test_add_func("/cost/recommended-count", test_recommended_count);
     g_test_add_func("/cost/plan", test_plan);
+    g_test_add_func("/cost/different-work", test_different_work);
+    g_test_add_func("/cost/layouts-compete", test_layouts_compete);
     g_test_add_func("/cost/time-table", test_time_table);
     return g_test_run();
 }

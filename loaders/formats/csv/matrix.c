@@ -40,9 +40,34 @@ static bool is_matrix_header(const GPtrArray *names)
     return rank >= 0 && names->len >= 2 && (rank == first || pm_header_column(names, "thread") >= 0);
 }
 
+static bool has_rank(const GPtrArray *names)
+{
+    return pm_header_column(names, "rank") > 0;
+}
+
+/* Keys before the rank, such as a size, make it a timing table. Numbers that change from rank 0 to rank 1 are
+ * no keys. */
+static PmCsvReader *find_matrix(const char *path, PmStream *stream)
+{
+    g_autoptr(PmCsvReader) csv = pm_csv_find(path, stream, is_matrix_header);
+    if (csv || !(csv = pm_csv_find(path, stream, has_rank)))
+        return g_steal_pointer(&csv);
+    int rank = pm_csv_column(csv, "rank");
+    size_t offset = 0;
+    if (!pm_csv_look_ahead(csv, &offset, csv->row) || !g_str_equal(pm_csv_cell(csv, rank), "0"))
+        return NULL;
+    g_auto(GStrv) first = g_new0(char *, (size_t)rank + 1);
+    for (int i = 0; i < rank; i++)
+        first[i] = g_strdup(pm_csv_cell(csv, i));
+    bool are_measured = pm_csv_look_ahead(csv, &offset, csv->row) && g_str_equal(pm_csv_cell(csv, rank), "1");
+    for (int i = 0; i < rank; i++)
+        are_measured &= g_ascii_isdigit(*first[i]) && !g_str_equal(first[i], pm_csv_cell(csv, i));
+    return are_measured ? g_steal_pointer(&csv) : NULL;
+}
+
 static PmMatch matrix_probe(PmStream *stream)
 {
-    g_autoptr(PmCsvReader) csv = pm_csv_find("", stream, is_matrix_header);
+    g_autoptr(PmCsvReader) csv = find_matrix("", stream);
     if (!csv)
         return PM_MATCH_NO;
     if (pm_csv_is_result(csv))
@@ -197,7 +222,7 @@ static bool merge_part(void *whole, void *part, size_t first_line)
 
 static bool matrix_load(const PmSource *source, const PmRequest *request, GPtrArray *trials, GError **error)
 {
-    g_autoptr(PmCsvReader) csv = pm_csv_find(source->path, source->stream, is_matrix_header);
+    g_autoptr(PmCsvReader) csv = find_matrix(source->path, source->stream);
     if (!csv)
         return pm_fail(error, "%s: has no header that starts with rank, as a matrix must", source->path);
     g_autoptr(PmMatrixColumns) columns = pm_matrix_columns_find(csv, request, error);
