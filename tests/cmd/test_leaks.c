@@ -151,6 +151,8 @@ static void test_report_names_no_user(void)
     g_assert_cmpstr(homes->pdata[0], !=, homes->pdata[3]);
     expect_output("p1,username,quilla\n", "perfmine report team/by_quilla --show-secrets -o team-shown/ && "
                                           "grep -m1 username team-shown/metadata.csv");
+    write_file("rates.csv", "cores,owner,rate (quilla/s)\n1,quilla,10\n2,quilla,18\n");
+    expect_output("", "perfmine report rates.csv -o rates/ && ! grep -rl quilla rates");
 }
 
 static void test_user_does_not_rename_routines(void)

@@ -25,6 +25,7 @@ static void test_matrix_layouts(void)
     assert_two_ranks("rank,solve,wait\n1,3,\n0,1.5,2\n", "", NULL);
     assert_two_ranks("My run;;\r\n\r\nRank;solve;wait;\r\n0;1,5;2;\r\n1;3;0;\r\n", "", NULL);
     assert_two_ranks("wait,solve,thread,rank\n2,1.5,0,0\n0,3,0,1\n", "", NULL);
+    assert_two_ranks("wait,solve,rank\n2,1.5,0\n0,3,1\n", "", NULL);
     assert_two_ranks(",rank,solve,wait\n7,0,1.5,2\n8,1,3,0\n", "", NULL);
     assert_two_ranks("# rank solve wait\n0 1.5 2\n1 3 0\n", "", NULL);
     assert_two_ranks("rank,solve,wait\n0,1.5,2\nrank,solve,wait\n1,3,0\n", "", NULL);
