@@ -129,11 +129,15 @@ PmTable *pm_table_pivot(const PmTable *table, PmPivot pivot)
     for (size_t i = 0; i < down.columns->len; i++)
         pm_table_add_column(wide, *pm_table_column(table, g_array_index(down.columns, size_t, i)));
     for (size_t i = 0; i < width; i++) {
-        const char *name = pm_table_text_at(table, g_array_index(across.first_rows, size_t, i), pivot.across);
-        pm_table_add_column(wide, (PmColumn){heading_for(name, &down, pivot.value),
-                                             pm_table_column(table, value)->type,
-                                             .named_after_event = of_events, .named_by_user = *name != '\0',
-                                             .unit = pm_table_column(table, value)->unit});
+        size_t first = g_array_index(across.first_rows, size_t, i);
+        const char *name = pm_table_text_at(table, first, pivot.across),
+                   *unit = pm_table_column(table, value)->unit;
+        /* Where the rows differ in their unit, they name it. */
+        if (unit && !*unit && pm_table_has(table, "unit"))
+            unit = pm_intern(pm_table_text_at(table, first, "unit"));
+        pm_table_add_column(
+            wide, (PmColumn){heading_for(name, &down, pivot.value), pm_table_column(table, value)->type,
+                             .named_after_event = of_events, .named_by_user = *name != '\0', .unit = unit});
     }
 
     g_autofree size_t *source = g_new0(size_t, down.first_rows->len * width + 1);

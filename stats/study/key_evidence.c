@@ -7,6 +7,9 @@
 #define EFFECT 1.3
 #define GAP 1.5
 
+/* Caches and contention can move a time by more than the count's ratio, but not by this many times that. */
+#define BEYOND_SCALING 10
+
 /* A turn of a history's key counts if it moves the runs by this ratio, and by twice their noise. Noise alone
  * does that in under 30% of the turns. */
 #define SHIFT 1.02
@@ -138,17 +141,33 @@ static int along_curves(const void *a, const void *b)
                                          : (left->count > right->count) - (left->count < right->count);
 }
 
-bool pm_key_breaks_curves(const PmDesign *design, const char **values)
+static CurvePoint *points_along_curves(const PmDesign *design, const char **values)
 {
-    size_t count = design->points->distinct;
-    g_autofree CurvePoint *points = g_new0(CurvePoint, count);
+    CurvePoint *points = g_new0(CurvePoint, design->points->distinct);
     for (size_t r = 0; r < design->points->count; r++) {
         CurvePoint *point = &points[design->points->of[r]];
         *point =
             (CurvePoint){design->series->of[r], values[r], design->counts[r], point->runs + 1, point->mean};
         point->mean += (design->logs[r] - point->mean) / point->runs;
     }
-    qsort(points, count, sizeof *points, along_curves);
+    qsort(points, design->points->distinct, sizeof *points, along_curves);
+    return points;
+}
+
+bool pm_key_tears_curves(const PmDesign *design, const char **values)
+{
+    g_autofree CurvePoint *points = points_along_curves(design, values);
+    for (const CurvePoint *point = points + 1; point < points + design->points->distinct; point++)
+        if (point->series == point[-1].series && point->value != point[-1].value &&
+            fabs(point->mean - point[-1].mean) > log(BEYOND_SCALING * point->count / point[-1].count))
+            return true;
+    return false;
+}
+
+bool pm_key_breaks_curves(const PmDesign *design, const char **values)
+{
+    size_t count = design->points->distinct;
+    g_autofree CurvePoint *points = points_along_curves(design, values);
     double drift = 0, ideal = 0, least_jump = INFINITY, most_jump = -INFINITY;
     for (const CurvePoint *point = points + 1; point < points + count; point++) {
         double step = point->mean - point[-1].mean;

@@ -33,3 +33,6 @@ bool pm_key_shifts_history(const PmDesign *design, const PmGrouping *values);
  * while it stays the same, and fall far back wherever it changes, as they do when a larger problem takes
  * over. */
 bool pm_key_breaks_curves(const PmDesign *design, const char **values);
+
+/* For such a key too: true if, where it changes, the result moves far more than the count could explain. */
+bool pm_key_tears_curves(const PmDesign *design, const char **values);

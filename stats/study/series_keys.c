@@ -167,6 +167,31 @@ static void try_across_counts(PmParting *parting, PmParameter *parameter)
         pm_parameter_decide(parameter, PM_ROLE_RESULT, "it follows from the count and the series");
 }
 
+static bool names_jobs(const PmParting *parting, const PmParameter *parameter)
+{
+    return !parting->of_rows && !parting->study->options.scaling &&
+           (parameter->kind == PM_KEY_LABEL || g_str_equal(parameter->key, "trial"));
+}
+
+/* Files of unrelated jobs may lie in one folder, each with another count. */
+static void part_unrelated_jobs(PmParting *parting, PmParameter *parameter)
+{
+    g_autofree const char **words = pm_parting_labels(parting, parameter, pm_without_digits, true);
+    if (!pm_key_tears_curves(&parting->design, words))
+        return;
+    /* A series keeps its digits if its runs agree in them. */
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    for (size_t r = 0; r < parting->n_runs; r++) {
+        const char *known = g_hash_table_lookup(names, words[r]), *name = parameter->values[r];
+        g_hash_table_insert(names, (void *)words[r],
+                            (void *)(name && (!known || known == name) ? name : words[r]));
+    }
+    for (size_t r = 0; r < parting->n_runs; r++)
+        words[r] = g_hash_table_lookup(names, words[r]);
+    part_by(parting, parameter, g_steal_pointer(&words),
+            "where its words change, the result changes far more than the count explains");
+}
+
 static const char **plainest_labels(PmParting *parting, PmParameter *parameter)
 {
     if (pm_key_is_size(parameter->kind) && parting->study->options.comparison == PM_ACROSS_COUNTS)
@@ -217,6 +242,8 @@ static void try_key(PmParting *parting, PmParameter *parameter)
         if (comparison == PM_ACROSS_COUNTS && evidence.varies && parameter->role <= PM_ROLE_REVISION &&
             parameter->role != PM_ROLE_WORK)
             try_across_counts(parting, parameter);
+        else if (comparison == PM_ACROSS_COUNTS && names_jobs(parting, parameter))
+            part_unrelated_jobs(parting, parameter);
         else if (parameter->kind == PM_KEY_OTHER)
             pm_parameter_decide(parameter, PM_ROLE_RESULT, "it follows from the count and the series");
         return;

@@ -125,6 +125,8 @@ PmTable *pm_profile_table_new(PmField value, bool names_metrics)
     pm_table_add_column(table, (PmColumn){"total", PM_NUMBER, .is_spare = true});
     pm_table_add_column(table, (PmColumn){"total_calls", PM_NUMBER, .is_spare = true});
     pm_table_add_column(table, (PmColumn){"mean_present", PM_NUMBER, .is_spare = true});
+    if (names_metrics)
+        pm_table_columns(table, PM_TEXT, "unit");
     table->pivot = names_metrics ? (PmPivot){"trial,event", "metric", columns[value]}
                                  : (PmPivot){"trial", "event", columns[value]};
     return table;
@@ -157,8 +159,8 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
     g_autofree double *deviations = pm_view_deviations(view);
     table->value_label = pm_quantity_label(view->metric, view->selection->value);
     table->of_ratios = !pm_metric_adds_up(view->metric);
-    pm_table_set_unit(table, "exclusive,inclusive,min,max,stddev,total,mean_present",
-                      pm_quantity_unit(view->metric, PM_EXCLUSIVE));
+    const char *unit = pm_quantity_unit(view->metric, PM_EXCLUSIVE);
+    pm_table_set_unit(table, "exclusive,inclusive,min,max,stddev,total,mean_present", unit);
     pm_view_explain_order(view);
     bool is_of_routines =
         view->selection->level != PM_LEVEL_GROUP && view->selection->level != PM_LEVEL_PHASE;
@@ -184,6 +186,8 @@ void pm_profile_table_add(PmTable *table, const PmView *view)
         pm_table_text(table, is_of_routines ? pm_category_name(event->meaning) : NULL);
         pm_table_put(table, overlaps || table->of_ratios ? NAN : total_of(view, event->mean[PM_EXCLUSIVE]),
                      total_of(view, event->mean[PM_CALLS]), overlaps ? NAN : mean_where_present(view, event));
+        if (pm_table_has(table, "unit"))
+            pm_table_text(table, g_str_equal(unit, view->metric->name) ? NULL : unit);
     }
 }
 

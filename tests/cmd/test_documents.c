@@ -131,6 +131,9 @@ static void test_several_metrics(void)
                   "perfmine profile m.csv -m all --columns metric,event,exclusive");
     expect_output("trial,event,PAPI_FP_INS,TIME\nm.csv,b,70,1\n",
                   "perfmine profile m.csv -m PAPI_FP_INS -m time --top 1 --wide");
+    expect_column("unit", "s|", "perfmine profile m.csv -m all --top 1");
+    expect_output("| event | TIME (s) | PAPI_FP_INS |\n",
+                  "perfmine profile m.csv -m all --wide --format markdown | sed -n 1p");
 }
 
 TEST_SUITE(documents)

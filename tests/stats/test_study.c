@@ -402,8 +402,27 @@ static void test_parameters(void)
     assert_refused(1, "holds text", "perfmine speedup t.csv --role solver=size");
 }
 
+/* Twice the ranks can explain a factor of 20 at the most. */
+static void test_unrelated_jobs(void)
+{
+    write_even_trial("jobs/cavity1", "", 1, 8);
+    write_even_trial("jobs/cavity2", "", 2, 4);
+    write_even_trial("jobs/sphere3d", "", 4, 81);
+    expect_column("series", "cavity|cavity|sphere3d", "perfmine speedup jobs");
+    expect_column("speedup", "1|2|1", "perfmine speedup jobs");
+    expect_column("series", "||", "perfmine speedup jobs --strong");
+    assert_refused(1, "--pool all", "perfmine speedup jobs/cavity2 jobs/sphere3d");
+    write_even_trial("tiny", "", 4, 0.19);
+    assert_refused(1, "--pool all", "perfmine speedup jobs/cavity2 tiny");
+    write_even_trial("crowded", "", 4, 64);
+    expect_column("speedup", "1|0.0625", "perfmine speedup jobs/cavity2 crowded");
+    write_even_trial("jobs/cavity4", "", 4, 400);
+    expect_column("speedup", "1|0.01", "perfmine speedup jobs/cavity2 jobs/cavity4");
+}
+
 TEST_SUITE(study)
 {
+    g_test_add_func("/study/unrelated-jobs", test_unrelated_jobs);
     g_test_add_func("/study/rates-and-costs", test_rates_and_costs);
     g_test_add_func("/study/value-columns", test_value_columns);
     g_test_add_func("/study/direction", test_direction);
