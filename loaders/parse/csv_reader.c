@@ -186,7 +186,7 @@ static bool check_record(const PmCsvReader *csv, GError **error)
         return pm_fail(error,
                        "%s:%zu: the row is over the limit of %d MB or %d cells; is a quote never closed?",
                        csv->path, csv->line, PM_LONGEST_LINE >> 20, PM_MOST_CELLS);
-    if (memchr(csv->row->text, '\0', csv->row->length))
+    if (csv->row->has_nul)
         return pm_fail(error, "%s:%zu: holds NUL bytes; was the file damaged?", csv->path, csv->line);
     if (csv->row->open_quote)
         return pm_fail(error, "%s:%zu: a quote is never closed; is the file cut off?", csv->path, csv->line);

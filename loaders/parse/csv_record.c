@@ -99,8 +99,8 @@ static void read_cell(Cursor *cursor, PmCsvRecord *record)
     record->room = MAX(record->room, record->cells->len);
 }
 
-/* Copies a block, and returns a bit for each separator, line end and quote in it. Every x86-64 processor has
- * these instructions, and wider ones gain nothing on rows of a few dozen bytes. */
+/* Copies a block, and returns a bit for each separator, line end, quote and NUL in it. Every x86-64 processor
+ * has these instructions, and wider ones gain nothing on rows of a few dozen bytes. */
 static inline unsigned copy_and_mark(char *copy, const char *text, char separator)
 {
     memcpy(copy, text, BLOCK_BYTES);
@@ -110,12 +110,12 @@ static inline unsigned copy_and_mark(char *copy, const char *text, char separato
         _mm_or_si128(_mm_cmpeq_epi8(block, _mm_set1_epi8('\n')), _mm_cmpeq_epi8(block, _mm_set1_epi8('\r')));
     __m128i others = _mm_or_si128(_mm_cmpeq_epi8(block, _mm_set1_epi8(separator)),
                                   _mm_cmpeq_epi8(block, _mm_set1_epi8('"')));
+    others = _mm_or_si128(others, _mm_cmpeq_epi8(block, _mm_setzero_si128()));
     return (unsigned)_mm_movemask_epi8(_mm_or_si128(ends, others));
 #else
     unsigned marks = 0;
     for (unsigned i = 0; i < BLOCK_BYTES; i++)
-        marks |= (unsigned)(text[i] == separator || text[i] == '\n' || text[i] == '\r' || text[i] == '"')
-                 << i;
+        marks |= (unsigned)(text[i] == separator || strchr("\n\r\"", text[i])) << i;
     return marks;
 #endif
 }
@@ -135,7 +135,7 @@ static bool read_plain_cells(Cursor *cursor, PmCsvRecord *record)
             size_t end = at + (size_t)__builtin_ctz(marks);
             bool is_bare =
                 end == start || ((signed char)text[start] > ' ' && (signed char)text[end - 1] > ' ');
-            if (!(is_plain = is_bare && text[end] != '"' && count < room))
+            if (!(is_plain = is_bare && text[end] != '"' && text[end] && count < room))
                 break;
             copy[end] = '\0';
             cells[count++] = copy + start;
@@ -183,7 +183,9 @@ size_t pm_csv_record_split(PmCsvRecord *record, const char *text, size_t length,
     *record =
         (PmCsvRecord){.cells = record->cells, .room = record->room, .storage = record->storage, .text = text};
     Cursor cursor = {text, text + length, separator, record->storage->str};
+    bool is_plain = true;
     for (; separator == ' ' || !read_plain_cells(&cursor, record); cursor.at++) {
+        is_plain = false;
         while (cursor.at < cursor.end && is_padding(*cursor.at, separator))
             cursor.at++;
         if (separator != ' ' || !at_line_end(&cursor))
@@ -195,6 +197,7 @@ size_t pm_csv_record_split(PmCsvRecord *record, const char *text, size_t length,
     record->terminated = line_end > 0;
     record->lines += record->terminated;
     record->length = (size_t)(cursor.at - text) + line_end;
+    record->has_nul = !is_plain && memchr(text, '\0', record->length);
     record->too_long = record->length > PM_LONGEST_LINE || record->cells->len > PM_MOST_CELLS;
     return record->length;
 }

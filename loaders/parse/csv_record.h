@@ -19,7 +19,8 @@ typedef struct {
     size_t lines;    /* the line ends that the record took */
     bool terminated; /* a line end closed it */
     bool open_quote; /* the text ended inside quotes */
-    bool too_long;   /* it passes PM_LONGEST_LINE or PM_MOST_CELLS, and only its start was read */
+    bool has_nul;
+    bool too_long; /* it passes PM_LONGEST_LINE or PM_MOST_CELLS, and only its start was read */
 } PmCsvRecord;
 
 PmCsvRecord *pm_csv_record_new(void);

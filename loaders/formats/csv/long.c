@@ -1,5 +1,7 @@
 /* A measurement a row, in any order:
  * [trial,]rank[,thread],event[,metric],exclusive[,inclusive,calls,child_calls,group,side,device] */
+#include <omp.h>
+
 #include "core/base/limits.h"
 #include "core/base/memory.h"
 #include "core/base/notes.h"
@@ -32,9 +34,18 @@ typedef struct {
 /* Rows of one trial and thread on consecutive lines, before they are given to that thread. */
 typedef struct {
     PmThread thread;
+    char *rows;
     size_t line;
     uint32_t count;
 } Stretch;
+
+/* Where rows are held. Each worker has its own, so that it also does the costly first touch of the pages. */
+typedef struct {
+    GSList *blocks;
+    char *free;
+    size_t room, block_size;
+    char apart[96]; /* keeps the next one out of its cache lines */
+} Arena;
 
 /* What a worker has read, or the one row that the whole has. */
 typedef struct {
@@ -46,8 +57,7 @@ typedef struct {
     uint32_t first_label; /* a part goes on with the file's numbers */
     Labels labels;
     GArray *stretches;
-    char *rows;
-    size_t used, room;
+    Arena *arena;
 } Reader;
 
 typedef struct File {
@@ -60,9 +70,8 @@ typedef struct File {
     PmLongRows rows;
     GPtrArray *trials;
     PmNumbering trial_names;
-    GArray *owners;    /* a PmLongTrial for each trial */
-    GPtrArray *blocks; /* of rows */
-    size_t block_used, block_size;
+    GArray *owners; /* a PmLongTrial for each trial */
+    Arena *arenas;  /* by worker */
 } File;
 
 static PmMatch long_probe(PmStream *stream)
@@ -270,16 +279,15 @@ static bool read_owner(const Reader *reader, PmThread *thread, GError **error)
 }
 
 /* Blocks grow with the file, up to large pages. */
-static char *take_space(File *file, size_t bytes)
+static PmLongRow *space_for_row(Arena *arena, size_t size)
 {
-    if (file->block_used + bytes > file->block_size) {
-        file->block_size = MAX(bytes, CLAMP(2 * file->block_size, SMALLEST_BLOCK, 16 * PM_LARGE_PAGE));
-        file->block_used = 0;
-        g_ptr_array_add(file->blocks, g_malloc(file->block_size));
-        pm_prefer_large_pages(file->blocks->pdata[file->blocks->len - 1], file->block_size);
+    if (arena->room < size) {
+        arena->room = arena->block_size = CLAMP(2 * arena->block_size, SMALLEST_BLOCK, 16 * PM_LARGE_PAGE);
+        arena->free = g_malloc(arena->room);
+        arena->blocks = g_slist_prepend(arena->blocks, arena->free);
+        pm_prefer_large_pages(arena->free, arena->room);
     }
-    file->block_used += bytes;
-    return (char *)file->blocks->pdata[file->blocks->len - 1] + file->block_used - bytes;
+    return (void *)arena->free;
 }
 
 static void add_stretch(File *file, PmLongThread *thread, PmLongStretch stretch)
@@ -300,12 +308,11 @@ static void add_stretch(File *file, PmLongThread *thread, PmLongStretch stretch)
 static void take_rows(File *file, const Reader *reader, const uint32_t *numbers, size_t first_line)
 {
     size_t size = file->rows.row_size;
-    char *at = memcpy(take_space(file, reader->used), reader->rows, reader->used);
     for (size_t s = 0; s < reader->stretches->len; s++) {
         Stretch stretch = g_array_index(reader->stretches, Stretch, s);
         PmLongTrial *owner = &g_array_index(file->owners, PmLongTrial, 0);
-        for (size_t r = 0; r < stretch.count; r++, at += size) {
-            PmLongRow *row = (void *)at;
+        for (size_t r = 0; r < stretch.count; r++) {
+            PmLongRow *row = (void *)(stretch.rows + r * size);
             row->label = !numbers || row->label < reader->first_label
                              ? row->label
                              : numbers[row->label - reader->first_label];
@@ -319,8 +326,7 @@ static void take_rows(File *file, const Reader *reader, const uint32_t *numbers,
                 row->given & PM_FIELD(PM_INCLUSIVE) && row->values[0] != row->values[1];
         }
         add_stretch(file, find_thread(owner, stretch.thread),
-                    (PmLongStretch){at - stretch.count * size, first_line + stretch.line, stretch.count,
-                                    PM_NO_NUMBER});
+                    (PmLongStretch){stretch.rows, first_line + stretch.line, stretch.count, PM_NO_NUMBER});
     }
 }
 
@@ -331,10 +337,11 @@ static void extend_stretches(Reader *reader, PmThread thread)
     const char *trial = pm_csv_cell(reader->csv, reader->file->columns.trial);
     bool is_same_trial = !*trial ? !reader->trial->len : strcmp(trial, reader->trial->str) == 0;
     if (last && is_same_trial && last->thread.rank == thread.rank && last->thread.thread == thread.thread &&
-        last->line + last->count == reader->csv->line)
+        last->line + last->count == reader->csv->line &&
+        last->rows + last->count * reader->file->rows.row_size == reader->arena->free)
         last->count++;
     else
-        g_array_append_vals(stretches, &(Stretch){thread, reader->csv->line, 1}, 1);
+        g_array_append_vals(stretches, &(Stretch){thread, reader->arena->free, reader->csv->line, 1}, 1);
     if (!is_same_trial)
         g_string_assign(reader->trial, trial);
 }
@@ -351,20 +358,19 @@ static bool read_row(void *data, GError **error)
     if (!read_owner(reader, &thread, error))
         return pm_csv_forgive(file->request->skip_damaged, error);
     size_t size = file->rows.row_size;
-    if (reader->used + size > reader->room)
-        reader->rows = g_realloc(reader->rows, reader->room = 2 * reader->room + SMALLEST_BLOCK);
-    if (!read_fields(reader, (void *)(reader->rows + reader->used), error)) {
+    if (!read_fields(reader, space_for_row(reader->arena, size), error)) {
         if (reader->is_part || !pm_csv_forgive(file->request->skip_damaged, error))
             return false;
         find_thread(find_trial(file, text_in(csv, file->columns.trial)), thread)->id.state =
             PM_THREAD_DAMAGED;
         return true;
     }
-    reader->used += size;
     extend_stretches(reader, thread);
+    reader->arena->free += size;
+    reader->arena->room -= size;
     if (!reader->is_part) {
         take_rows(file, reader, NULL, 0);
-        reader->used = reader->stretches->len = 0;
+        reader->stretches->len = 0;
     }
     return true;
 }
@@ -380,7 +386,8 @@ static Reader *new_reader(File *file, PmCsvReader *csv, bool is_part)
                        0,
                        is_part ? file->labels.keys.count : PM_NO_NUMBER,
                        .labels.time_units = g_array_new(false, false, sizeof(double)),
-                       .stretches = g_array_new(false, false, sizeof(Stretch))};
+                       .stretches = g_array_new(false, false, sizeof(Stretch)),
+                       .arena = &file->arenas[is_part ? omp_get_thread_num() : 0]};
     return reader;
 }
 
@@ -402,7 +409,6 @@ static void free_reader(void *data)
     g_string_free(reader->trial, true);
     clear_labels(&reader->labels);
     g_array_unref(reader->stretches);
-    g_free(reader->rows);
     g_free(reader);
 }
 
@@ -420,8 +426,7 @@ static bool merge_part(void *whole, void *data, size_t first_line)
                                               g_array_index(labels->time_units, double, i))
             return false;
     }
-    if (part->used)
-        take_rows(file, part, numbers, first_line);
+    take_rows(file, part, numbers, first_line);
     return true;
 }
 
@@ -461,15 +466,17 @@ static bool long_load(const PmSource *source, const PmRequest *request, GPtrArra
                       stretches = g_array_new(false, false, sizeof(PmLongStretch)),
                       owners = g_array_new(false, false, sizeof(PmLongTrial));
     g_array_set_clear_func(owners, clear_owner);
-    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(g_free);
+    g_autofree Arena *arenas = g_new0(Arena, (size_t)pm_workers());
     File file = {request,
                  .default_unit = pm_csv_take_time_unit(csv, request->time_unit),
                  .labels.time_units = g_array_new(false, false, sizeof(double)),
                  .rows = {source->path, .labels = labels, .stretches = stretches},
                  .trials = trials,
                  .owners = owners,
-                 .blocks = blocks};
+                 .arenas = arenas};
     bool ok = read_file(&file, csv, error);
+    for (int i = 0; i < pm_workers(); i++)
+        g_slist_free_full(arenas[i].blocks, g_free);
     clear_labels(&file.labels);
     pm_numbering_clear(&file.trial_names);
     return ok && (trials->len ||
