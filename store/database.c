@@ -173,7 +173,8 @@ void pm_store_begin_writing(PmStore *store)
 void pm_store_pause(PmStore *store)
 {
     commit(store);
-    g_usleep((gulong)MAX((g_get_monotonic_time() - store->began) / 4, SHORTEST_PAUSE_US));
+    gint64 turn = g_get_monotonic_time() - store->began;
+    g_usleep((gulong)CLAMP(turn / 4, SHORTEST_PAUSE_US, LONGEST_WRITER_NAP_US / 2));
     begin_writing(store);
 }
 

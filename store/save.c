@@ -14,6 +14,7 @@
 
 enum {
     ROW_BYTES = 200, /* about what a row costs, in time */
+    LARGEST_TRANSACTION = 32 << 20,
 };
 
 typedef struct {
@@ -21,9 +22,9 @@ typedef struct {
     const PmPacked *packed;
     const PmSaving *saving;
     gint64 id;
-    gint64 damaged;   /* the trial that has the same data but cannot be read, or 0 */
-    size_t pending;   /* bytes since the last commit */
-    bool is_in_batch; /* it is written in one transaction, so no other writer sees it unfinished */
+    gint64 damaged;            /* the trial that has the same data but cannot be read, or 0 */
+    size_t pending, committed; /* bytes */
+    bool is_in_batch;          /* it is written in one transaction, so no other writer sees it unfinished */
 } Writer;
 
 typedef struct {
@@ -85,11 +86,14 @@ static Decision decide(const Writer *writer)
     return decision;
 }
 
+/* Transactions grow with the trial, since each waits for the disk. */
 static void count_written(Writer *writer, size_t bytes)
 {
     writer->pending += bytes + ROW_BYTES;
-    if (writer->pending < PM_BYTES_A_TRANSACTION || writer->is_in_batch || writer->store->fault)
+    if (writer->pending < CLAMP(writer->committed, PM_BYTES_A_TRANSACTION, LARGEST_TRANSACTION) ||
+        writer->is_in_batch || writer->store->fault)
         return;
+    writer->committed += writer->pending;
     writer->pending = 0;
     pm_store_pause(writer->store);
     if (!pm_sql_next(writer->store,

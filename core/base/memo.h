@@ -21,4 +21,5 @@
             memcpy(known[slot].text, name, length + 1); \
         } \
         return known[slot].value; \
-    }
+    } \
+    _Static_assert(sizeof(Type), "a semicolon follows")

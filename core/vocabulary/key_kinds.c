@@ -196,7 +196,7 @@ static PmKeyKind kind_of_key(const char *name)
     return measures && !pm_key_is_incidental(kind) ? PM_KEY_RESULT : kind;
 }
 
-PM_DEFINE_MEMO(PmKeyKind, pm_key_kind, kind_of_key)
+PM_DEFINE_MEMO(PmKeyKind, pm_key_kind, kind_of_key);
 
 PmKeyKind pm_worker_of_size(const char *name)
 {

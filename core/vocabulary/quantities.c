@@ -106,7 +106,7 @@ static PmTimeRank rank_as_time(const char *name)
     return g_ascii_strcasecmp(name, "walltime") == 0 ? PM_LIMIT_OR_TIME : PM_RUN_TIME;
 }
 
-PM_DEFINE_MEMO(PmTimeRank, pm_time_rank, rank_as_time)
+PM_DEFINE_MEMO(PmTimeRank, pm_time_rank, rank_as_time);
 
 /* What stands in a name's last brackets, or NULL. */
 static char *bracketed_part(const char *name)
@@ -247,4 +247,4 @@ static PmMeasure measure_of_name(const char *name)
     return measure;
 }
 
-PM_DEFINE_MEMO(PmMeasure, pm_measure_of, measure_of_name)
+PM_DEFINE_MEMO(PmMeasure, pm_measure_of, measure_of_name);

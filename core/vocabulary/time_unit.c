@@ -71,7 +71,7 @@ static double unit_in_name(const char *name)
     return seconds;
 }
 
-PM_DEFINE_MEMO(double, pm_time_unit, unit_in_name)
+PM_DEFINE_MEMO(double, pm_time_unit, unit_in_name);
 
 /* Without brackets only seconds and their fractions count, as update_h and reduce_min are routines. */
 double pm_cut_unit(char *name, bool loosely)

@@ -348,9 +348,9 @@ static bool find_summary_word(const char *cell)
     return pm_word_index(word, SUMMARY_WORDS) >= 0;
 }
 
-static PM_DEFINE_MEMO(bool, is_summary_word, find_summary_word)
+static PM_DEFINE_MEMO(bool, is_summary_word, find_summary_word);
 
-    bool pm_is_summary_label(const char *cell)
+bool pm_is_summary_label(const char *cell)
 {
     return g_ascii_isalpha(*cell) && is_summary_word(cell);
 }

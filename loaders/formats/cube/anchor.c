@@ -322,9 +322,10 @@ static int find_field(const char *tag)
     return pm_word_index(tag, FIELDS);
 }
 
-static PM_DEFINE_MEMO(Kind, kind_of, find_kind) static PM_DEFINE_MEMO(int, field_of, find_field)
+static PM_DEFINE_MEMO(Kind, kind_of, find_kind);
+static PM_DEFINE_MEMO(int, field_of, find_field);
 
-    static void open_element(PmXml *xml, const char *name, const char **attributes, void *data)
+static void open_element(PmXml *xml, const char *name, const char **attributes, void *data)
 {
     Reader *reader = data;
     Kind kind = kind_of(name);
