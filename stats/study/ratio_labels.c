@@ -9,9 +9,10 @@
 /* Sizes are whole numbers, so their ratios to the count agree only roughly. */
 #define SAME_RATIO 0.05
 
+/* The runs that agree in the count and the key's value. */
 typedef struct {
-    size_t position; /* among the runs that are labelled */
-    double count, number, ratio, cost;
+    size_t position, first_run, runs;
+    double count, number, ratio, least_cost, most_cost;
 } Item;
 
 /* The value to the power `power` over the count: a square's side grows with the root of the count, and a
@@ -56,8 +57,8 @@ static double growth_of_cost(const Item *items, const Item *last)
 {
     double before = INFINITY, after = 0;
     for (const Item *item = items; item <= last; item++) {
-        before = item->count == items->count ? fmin(before, item->cost) : before;
-        after = item->count == last->count ? fmax(after, item->cost) : after;
+        before = item->count == items->count ? fmin(before, item->least_cost) : before;
+        after = item->count == last->count ? fmax(after, item->most_cost) : after;
     }
     return after / before;
 }
@@ -154,9 +155,9 @@ static size_t *counts_of_label(const char **labels, const PmGrouping *counts, co
 }
 
 /* Runs that `labels` leave alone may lie on the curves of another way to label. The way that joins most of
- * them is taken. All arrays are by position. */
-static void join_lone_runs(const GPtrArray *ways, const PmGrouping *counts, const char **labels,
-                           const char **also)
+ * them is taken. All arrays but `items` are by position. */
+static void join_lone_runs(const GPtrArray *ways, const Item *items, const PmGrouping *counts,
+                           const char **labels, const char **also)
 {
     size_t count = counts->count, most = 0;
     g_autofree size_t *own = counts_of_label(labels, counts, NULL), *best_sizes = NULL;
@@ -167,8 +168,8 @@ static void join_lone_runs(const GPtrArray *ways, const PmGrouping *counts, cons
     for (size_t w = 0; w < ways->len; w++) {
         g_autofree size_t *sizes = counts_of_label(ways->pdata[w], counts, is_lone);
         size_t joined = 0;
-        for (size_t i = 0; i < count; i++)
-            joined += is_lone[i] && sizes[i] > 1;
+        for (const Item *item = items; item < items + count; item++)
+            joined += is_lone[item->position] && sizes[item->position] > 1 ? item->runs : 0;
         if (joined <= most)
             continue;
         most = joined;
@@ -188,24 +189,55 @@ static size_t ratios_to_try(const PmStudy *study, const PmParameter *parameter)
                                            : pm_key_kind(study->count_label) != PM_KEY_THREADS;
 }
 
+static Item *gather_items(const PmStudy *study, const PmParameter *parameter, const GPtrArray *indices,
+                          const PmGrouping *alike)
+{
+    Item *items = g_new0(Item, alike->distinct);
+    for (size_t i = 0; i < indices->len; i++) {
+        size_t r = GPOINTER_TO_SIZE(indices->pdata[i]);
+        const PmRunSummary *run = study->runs->pdata[r];
+        double cost = pm_metric_cost(&run->metric, run->time);
+        Item *item = &items[alike->of[i]];
+        if (!item->runs)
+            *item = (Item){alike->of[i], r, 0, run->count, parameter->numbers[r], 0, cost, cost};
+        item->runs++;
+        item->least_cost = fmin(item->least_cost, cost);
+        item->most_cost = fmax(item->most_cost, cost);
+    }
+    return items;
+}
+
+static PmGrouping *group_alike(const PmStudy *study, const PmParameter *parameter, const GPtrArray *indices)
+{
+    g_autofree double *counts = g_new(double, indices->len);
+    g_autofree const char **values = g_new(const char *, indices->len);
+    for (size_t i = 0; i < indices->len; i++) {
+        size_t r = GPOINTER_TO_SIZE(indices->pdata[i]);
+        counts[i] = ((PmRunSummary *)study->runs->pdata[r])->count;
+        values[i] = parameter->values[r];
+    }
+    g_autoptr(PmGrouping) of_counts = pm_grouping_of_numbers(counts, indices->len);
+    g_autoptr(PmGrouping) of_values = pm_grouping_of_texts(values, indices->len);
+    return pm_grouping_cross(of_counts, of_values);
+}
+
 void pm_label_by_ratio(const PmStudy *study, PmParameter *parameter, PmSizeCheck check,
                        const GPtrArray *indices, const char **labels, const char **also)
 {
-    size_t count = indices->len;
-    g_autofree Item *items = g_new(Item, count);
-    g_autofree double *counts_of_runs = g_new(double, count);
+    g_autoptr(PmGrouping) alike = group_alike(study, parameter, indices);
+    size_t count = alike->distinct;
+    g_autofree Item *items = gather_items(study, parameter, indices, alike);
+    g_autofree double *counts_of_items = g_new(double, count);
     g_autofree const char **second = g_new0(const char *, count);
     const char **chosen = g_new(const char *, count);
     g_autoptr(GPtrArray) ways = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(ways, chosen);
     bool all_known = true;
     for (size_t i = 0; i < count; i++) {
-        size_t r = GPOINTER_TO_SIZE(indices->pdata[i]);
-        const PmRunSummary *run = study->runs->pdata[r];
-        items[i] = (Item){i, run->count, parameter->numbers[r], 0, pm_metric_cost(&run->metric, run->time)};
         all_known &= items[i].number >= 0;
-        counts_of_runs[i] = run->count;
-        chosen[i] = isnan(items[i].number) ? pm_intern("") : pm_parameter_label(parameter, r);
+        counts_of_items[i] = items[i].count;
+        chosen[i] =
+            isnan(items[i].number) ? pm_intern("") : pm_parameter_label(parameter, items[i].first_run);
     }
     Course course = all_known ? course_of(items, count, parameter->kind, check) : IRREGULAR;
     parameter->is_in_doubt |= course == DENIED;
@@ -221,11 +253,12 @@ void pm_label_by_ratio(const PmStudy *study, PmParameter *parameter, PmSizeCheck
         fewest = MIN(fewest, distinct);
     }
     if (ways->len > 1 && pm_key_is_size(parameter->kind)) {
-        g_autoptr(PmGrouping) counts = pm_grouping_of_numbers(counts_of_runs, count);
-        join_lone_runs(ways, counts, chosen, second);
+        g_autoptr(PmGrouping) counts = pm_grouping_of_numbers(counts_of_items, count);
+        join_lone_runs(ways, items, counts, chosen, second);
     }
-    for (size_t i = 0; i < count; i++) {
-        labels[GPOINTER_TO_SIZE(indices->pdata[i])] = course == FOLLOWS ? pm_intern("") : chosen[i];
-        also[GPOINTER_TO_SIZE(indices->pdata[i])] = second[i];
+    for (size_t i = 0; i < indices->len; i++) {
+        labels[GPOINTER_TO_SIZE(indices->pdata[i])] =
+            course == FOLLOWS ? pm_intern("") : chosen[alike->of[i]];
+        also[GPOINTER_TO_SIZE(indices->pdata[i])] = second[alike->of[i]];
     }
 }
