@@ -23,7 +23,8 @@ static bool load_run_time(const PmStoredTrial *stored, PmTrial *trial, const PmR
             error, "%s: %s has no threads for --ranks or --threads to keep; choose runs with --where",
             trial->origin, pm_timing_only_source(trial->metadata));
     bool is_row = pm_timing_only_is_row(trial->metadata);
-    if (!pm_trial_find_metric(trial, request->metric, is_row ? NULL : error))
+    if (!pm_timing_only_wants_rate(trial->metadata, request->metric) &&
+        !pm_trial_find_metric(trial, request->metric, is_row ? NULL : error))
         return is_row && pm_fail(error,
                                  "%s: its time was taken from the column '%s'; for '%s', import the table "
                                  "with that --metric",

@@ -108,6 +108,9 @@ static bool collect_run(PmTrial **trial, void *data, GError **error)
         return pm_fail(error,
                        "%s: %s has no events; use profiles, or the table total of speedup or efficiency",
                        (*trial)->origin, pm_timing_only_source((*trial)->metadata));
+    if (collection->refuses_tables && pm_selection_wants_rate(collection->selection, *trial))
+        return pm_fail(error, "%s: its %s is that of the whole run, and has no events; leave out --metric",
+                       (*trial)->origin, collection->selection->metric);
     return pm_runs_add(collection->runs, *trial, collection->selection,
                        collection->events != PM_EVENTS_UNUSED, error);
 }

@@ -21,6 +21,12 @@ static inline bool pm_timing_only_is_row(const PmMetadata *metadata)
     return !pm_metadata_get(metadata, PM_RUN_TIME_SOURCE);
 }
 
+/* A log's rate is in its metadata, but --metric may name it all the same. */
+static inline bool pm_timing_only_wants_rate(const PmMetadata *metadata, const char *typed)
+{
+    return typed && !pm_timing_only_is_row(metadata) && pm_measures_speed(pm_measure_of(typed).quantity);
+}
+
 /* What messages call the input. */
 static inline const char *pm_timing_only_source(const PmMetadata *metadata)
 {

@@ -7,6 +7,7 @@
 #include "core/base/offers.h"
 #include "core/base/phrases.h"
 #include "core/base/text.h"
+#include "core/formula/formula.h"
 #include "core/trial/rank_summary.h"
 #include "core/trial/timing_only.h"
 #include "core/view/view_build.h"
@@ -89,6 +90,42 @@ static void count_workers(PmRunSummary *run, const PmTrial *trial, const PmSelec
     run->cores = of_gpus && run->gpus > 0 ? run->gpus : run->cores;
 }
 
+bool pm_selection_wants_rate(const PmSelection *selection, const PmTrial *trial)
+{
+    if (!pm_timing_only_wants_rate(trial->metadata, selection->metric))
+        return false;
+    g_autoptr(PmFormula) formula = pm_formula_new(trial, selection->metric, NULL);
+    return !formula && pm_metric_in_seconds(pm_trial_metric(trial, 0));
+}
+
+static bool refuse_rate(const PmRunSummary *run, const char *typed, GError **error)
+{
+    g_autoptr(GPtrArray) choices = g_ptr_array_new();
+    g_ptr_array_add(choices, (void *)run->metric.name);
+    for (size_t i = 0; i < run->metadata->len; i++)
+        if (pm_timing_only_wants_rate(run->metadata, pm_metadata_at(run->metadata, i).key))
+            g_ptr_array_add(choices, (void *)pm_metadata_at(run->metadata, i).key);
+    g_autofree char *hint = pm_suggest(typed, choices);
+    return pm_fail(error, "%s: tells no rate '%s'; %s", run->origin, typed, hint);
+}
+
+/* The run becomes like a table's row: it has the rate in place of its timers, and its time as a key. */
+static bool take_rate(PmRunSummary *run, PmTrial *trial, const char *typed, bool has_failed, GError **error)
+{
+    g_autoptr(PmSelection) whole = pm_selection_new();
+    g_autoptr(PmView) view = run->from_table ? NULL : pm_view_new(trial, whole, NULL);
+    double seconds = view ? view->run_time : trial->run_time;
+    const PmPair *rate = pm_metadata_find(run->metadata, typed);
+    if (!(rate && pm_text_to_number(rate->value, &run->time) && run->time > 0) && !has_failed)
+        return refuse_rate(run, typed, error);
+    run->metric = pm_metric_of_key(rate ? rate->key : typed);
+    run->mean_time = run->time;
+    run->from_table = run->lacks_events = true;
+    if (seconds > 0)
+        pm_metadata_set_number(run->metadata, "time", seconds);
+    return true;
+}
+
 bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool with_events, GError **error)
 {
     PmRunSummary *run = g_new(PmRunSummary, 1);
@@ -116,6 +153,8 @@ bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool w
     /* The study leaves out a run that failed, so it need not have the events. */
     const char *status = pm_metadata_get(run->metadata, "status");
     bool has_failed = status && pm_status_is_failure("status", status);
+    if (pm_selection_wants_rate(selection, trial) && !pm_selection_needs_events(selection))
+        return take_rate(run, trial, selection->metric, has_failed, error);
     if (run->from_table && (has_failed || !pm_selection_needs_events(selection))) {
         run->metric = pm_timing_only_metric(&run->metric, run->metadata, &run->time);
         run->mean_time = pm_timing_only_mean(trial->metadata, run->time);

@@ -60,6 +60,9 @@ GPtrArray *pm_runs_new(void);
 /* The same runs, in an array that does not own them. */
 GPtrArray *pm_runs_borrow(const GPtrArray *runs);
 
+/* True if --metric names a rate that a log tells beside its time. */
+bool pm_selection_wants_rate(const PmSelection *selection, const PmTrial *trial);
+
 bool pm_runs_add(GPtrArray *runs, PmTrial *trial, PmSelection *selection, bool with_events, GError **error);
 
 /* The value of a metadata key or of `format`, or an error that names the nearest keys. `option` is where the

@@ -225,8 +225,30 @@ static void test_mangled(void)
     mangle_everywhere("csv-statistics", read_sample("csv-statistics/sample"), 0);
 }
 
+static void test_rate_as_metric(void)
+{
+    const char *rate = "(ns/day) (hour/ns)\nPerformance: %s 1.0\n";
+    for (int gpus = 1; gpus <= 2; gpus++) {
+        g_autofree char *path = g_strdup_printf("md/%d.log", gpus),
+                        *end = g_strdup_printf(rate, gpus == 1 ? "10" : "16");
+        write_gromacs(path, gpus, 100.0 / gpus, "");
+        shell("printf '%s' >> %s", end, path);
+    }
+    shell("perfmine import md.db md");
+    expect_column("speedup", "1|2", "perfmine speedup md --by gpus");
+    expect_column("speedup", "1|1.6", "perfmine speedup md --by gpus -m NS/DAY");
+    expect_column("value", "10|16", "perfmine speedup md.db --by gpus -m ns/day");
+    expect_column("after", "16", "perfmine diff md/1.log md/2.log -m ns/day");
+    assert_refused(1, "tells no rate 'GFLOP/s'; choose from time, ns/day", "perfmine speedup md -m GFLOP/s");
+    assert_refused(1, "has no events", "perfmine breakdown data/logs -m timesteps/s");
+    /* 1,000 steps in 217.25 s */
+    g_autoptr(Run) with_timers = run_ok("perfmine speedup data/logs -m timesteps/s");
+    g_assert_cmpfloat_with_epsilon(number(with_timers, 0, "value"), 4.603, 1e-3);
+}
+
 TEST_SUITE(log_studies)
 {
+    g_test_add_func("/log-studies/rate-as-metric", test_rate_as_metric);
     g_test_add_func("/log-studies/untidy-folder", test_untidy_folder);
     g_test_add_func("/log-studies/colours-and-pasted-blanks", test_colours_and_pasted_blanks);
     g_test_add_func("/log-studies/what-comes-first", test_what_comes_first);

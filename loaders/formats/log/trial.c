@@ -235,5 +235,6 @@ bool pm_log_add_trial(const PmLogRun *run, const PmSource *source, const PmReque
         return add_timers(builder, run, error);
     trial->detail = PM_DETAIL_RUN_TIME;
     trial->run_time = fmax(run->numbers[PM_LOG_TIME], 0);
-    return pm_trial_find_metric(trial, request->metric, error) != NULL;
+    return pm_timing_only_wants_rate(trial->metadata, request->metric) ||
+           pm_trial_find_metric(trial, request->metric, error);
 }
