@@ -58,6 +58,21 @@ static int column_decimals(const PmTable *table, size_t column)
     return CLAMP(decimals, 0, MOST_DECIMALS);
 }
 
+/* Of "size=" if the series are all named like size=100, or else 0. */
+static size_t length_of_key(const PmTable *table, size_t column)
+{
+    if (!table->series_label || !pm_table_height(table) ||
+        !g_str_equal(pm_table_column(table, column)->name, "series"))
+        return 0;
+    const char *first = pm_table_cell(table, 0, column).text, *sign = first ? strchr(first, '=') : NULL;
+    size_t length = sign && g_str_has_prefix(first, table->series_label) ? (size_t)(sign + 1 - first) : 0;
+    for (size_t row = 0; length && row < pm_table_height(table); row++) {
+        const char *name = pm_table_cell(table, row, column).text;
+        length = name && strncmp(name, first, length) == 0 && !strchr(name, ';') ? length : 0;
+    }
+    return length;
+}
+
 static char *heading_of(const PmTable *table, const PmColumn *column, const char *short_name,
                         const char *unit_before)
 {
@@ -92,10 +107,18 @@ GArray *pm_shown_columns(const PmTable *table, bool all)
         const PmColumn *source = pm_table_column(table, i);
         if (!all && !tells_anything(table, i) && (columns->len || i + 1 < pm_table_width(table)))
             continue;
-        PmShownColumn column = {i, source->type, heading_of(table, source, names[i], unit),
+        PmShownColumn column = {i,
+                                source->type,
+                                heading_of(table, source, names[i], unit),
                                 source->type == PM_NUMBER ? column_decimals(table, i) : 0,
                                 source->type == PM_EVENT ? pm_short_cells(table, source->name, WIDEST_NAME)
-                                                         : NULL};
+                                                         : NULL,
+                                0};
+        if ((column.key_length = length_of_key(table, i))) {
+            g_autofree char *key = g_strndup(pm_table_cell(table, 0, i).text, column.key_length - 1);
+            g_free(column.heading);
+            column.heading = pm_printable(key);
+        }
         g_array_append_val(columns, column);
         unit = source->unit ? source->unit : unit;
     }
@@ -122,6 +145,6 @@ char *pm_shown_cell(const PmTable *table, size_t row, const PmShownColumn *colum
         return round_number(cell.number, column->decimals);
     if (column->short_names)
         return g_strdup(column->short_names[row]);
-    g_autofree char *whole = pm_printable(cell.text ? cell.text : "");
+    g_autofree char *whole = pm_printable(cell.text ? cell.text + column->key_length : "");
     return pm_elide(whole, column->type == PM_PROSE ? WIDEST_PROSE : WIDEST_TEXT);
 }

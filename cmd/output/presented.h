@@ -10,6 +10,7 @@ typedef struct {
     char *heading;
     int decimals;
     GStrv short_names; /* of events, by row */
+    size_t key_length; /* the start of each cell, which has become the heading */
 } PmShownColumn;
 
 /* An array of those. With `all`, no column is left out. */

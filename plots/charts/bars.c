@@ -107,7 +107,8 @@ static void plot_side_by_side(PmScript *script, const PmTable *events, bool has_
         pm_script_layer(script, "$bars%zu " PM_BARS " %s %s", t, pm_colour(trials > 1 ? t : PM_SKY_BLUE),
                         pm_script_legend(script, name_of_row(script, means, t)));
     if (with_range)
-        pm_script_layer(script, "$range0 using 1:2:3:4 with xerrorbars pt -1 " PM_INK " title 'min to max'");
+        pm_script_layer(script, "$range0 using 1:" PM_IF_KNOWN(3, 2) ":3:4 with xerrorbars pt -1 " PM_INK
+                                                                     " title 'min to max'");
 }
 
 void pm_plot_profile(PmScript *script, const PmTable *events)

@@ -305,7 +305,9 @@ static void draw_curve(const Chart *chart, size_t c, const char *title)
     for (size_t i = 0; i < curve->rows->len; i++)
         has_interval |= bound_at(chart, curve, i, "low") < bound_at(chart, curve, i, "high");
     if (has_interval) {
-        pm_script_layer(script, "$curve%zu using 1:2:3:4 with yerrorbars pt -1 lw 1.2 %s notitle", c, colour);
+        pm_script_layer(script,
+                        "$curve%zu using 1:" PM_IF_KNOWN(3, 2) ":3:4 with yerrorbars pt -1 lw 1.2 %s notitle",
+                        c, colour);
         pm_script_layer(script,
                         "$curve%zu using 1:5:(0):($6-$5) with vectors nohead dt (1,4) lw 1 %s notitle", c,
                         colour);

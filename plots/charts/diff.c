@@ -100,6 +100,8 @@ void pm_plot_diff(PmScript *script, const PmTable *table)
         pm_script_has_intervals(script) && !isnan(pm_table_number_at(events, first + count - 1, "low"));
     for (BarKind kind = 0, drawn = 0; with_range && kind < BAR_KINDS; kind++)
         if (found[kind])
-            pm_script_layer(script, "$bars%u using 1:2:7:8 with xerrorbars pt -1 " PM_INK " title '%s'", kind,
-                            drawn++ ? "" : "95% interval");
+            pm_script_layer(script,
+                            "$bars%u using 1:" PM_IF_KNOWN(7, 2) ":7:8 with xerrorbars pt -1 " PM_INK
+                                                                 " title '%s'",
+                            kind, drawn++ ? "" : "95% interval");
 }

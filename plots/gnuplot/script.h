@@ -158,6 +158,10 @@ enum {
     PM_SKY_BLUE,
 };
 
+/* For `using`: a column, in the rows where another is a number. gnuplot would draw a missing error bar's ends
+ * on the axis. */
+#define PM_IF_KNOWN(other, column) "(valid(" #other ") ? $" #column " : NaN)"
+
 #define PM_INK "lc rgb '#303030'"
 #define PM_GREY "lc rgb '#808080'"
 #define PM_LIGHT_GREY "lc rgb '#c8c8c8'"

@@ -18,6 +18,10 @@ static void test_markdown(void)
         "cat t.md");
     expect_output("|nodes|time(s)|speedup|ideal|efficiency|serialfraction|\n",
                   "perfmine speedup t.csv --format markdown | sed -n '1s/ //gp'");
+    write_file("sizes.csv", "cores,size,time\n1,10,4\n2,10,2\n1,20,8\n2,20,5\n");
+    expect_output(
+        "size|10|10|20|20|",
+        "perfmine speedup sizes.csv --format markdown --columns series | sed '2d;s/^|//' | tr -d ' \\n'");
     write_trial("run", "", "__a_b*<i>[x]`", 1, (double[]){2});
     expect_output("| \\_\\_a_b\\*\\<i\\>\\[x\\]\\` |\n",
                   "perfmine profile run --format markdown --columns event | tail -1");

@@ -63,6 +63,15 @@ static void test_vast_interval(void)
     shell("perfmine efficiency two.csv --no-intervals --plot plot.gp && ! grep errorbars plot.gp");
 }
 
+/* Two counts have an interval, and each is drawn in three strokes. */
+static void test_missing_interval(void)
+{
+    write_file("some.csv", "cores,time\n1,10\n1,10.5\n2,5\n2,5.4\n4,3\n");
+    expect_output("6\n",
+                  "perfmine speedup some.csv --plot p.svg -o t.csv && "
+                  "sed -n '/\"gnuplot_plot_1\"/,/\"gnuplot_plot_2\"/p' p.svg | grep -o 'M[0-9]' | wc -l");
+}
+
 static void test_many_series_get_panels(void)
 {
     shell("{ echo code,size,cores,time; for c in a b c; do for s in 1 2 3; do for p in 1 2; do echo "
@@ -101,5 +110,6 @@ TEST_SUITE(plot_options)
     add_drawing_test("/plot-options/many-series-get-panels", test_many_series_get_panels);
     add_drawing_test("/plot-options/terminal", test_terminal);
     g_test_add_func("/plot-options/vast-interval", test_vast_interval);
+    add_drawing_test("/plot-options/missing-interval", test_missing_interval);
     return g_test_run();
 }
