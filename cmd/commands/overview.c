@@ -115,8 +115,7 @@ static unsigned describe_study(GString *text, const PmDiagnosedStudy *study)
         g_string_append_printf(text, ", in %u series by %s", compared->all_series->len,
                                compared->series_label ? compared->series_label : "name");
     g_string_append_printf(text, ", measured by %s.", compared->measure.name);
-    bool has_costs = pm_is_elapsed_time(pm_study_run_metric(compared)) &&
-                     !isnan(pm_hourly_cost(compared, pm_study_series(compared, 0)->baseline));
+    bool has_costs = pm_is_elapsed_time(pm_study_run_metric(compared)) && pm_study_tells_cost(compared);
     return STUDY | (study->kind == PM_STUDY_SCALING ? SCALING : 0) |
            (study->kind == PM_STUDY_HISTORY ? HISTORY : 0) | (has_costs ? COSTS : 0);
 }

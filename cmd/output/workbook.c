@@ -170,7 +170,8 @@ static lxw_chart_series *add_curve(const Sheet *sheet, lxw_chart *chart, Curve c
     return series;
 }
 
-static void set_axis(const Sheet *sheet, lxw_chart_axis *axis, const Curve *curves, size_t count,
+/* True if the axis is logarithmic. */
+static bool set_axis(const Sheet *sheet, lxw_chart_axis *axis, const Curve *curves, size_t count,
                      double log_ratio, uint16_t base)
 {
     double low = INFINITY, high = 0;
@@ -187,10 +188,11 @@ static void set_axis(const Sheet *sheet, lxw_chart_axis *axis, const Curve *curv
     chart_axis_set_num_format(axis, "General");
     chart_axis_set_label_position(axis, LXW_CHART_AXIS_LABEL_POSITION_LOW);
     chart_axis_major_gridlines_set_line(axis, &(lxw_chart_line){.color = 0xe0e0e0});
-    if (low > 0 && high >= log_ratio * low) {
-        chart_axis_set_log_base(axis, base);
-        chart_axis_set_min(axis, pow(base, floor(log(low) / log(base) + 1e-9)));
-    }
+    if (!(low > 0 && high >= log_ratio * low))
+        return false;
+    chart_axis_set_log_base(axis, base);
+    chart_axis_set_min(axis, pow(base, floor(log(low) / log(base) + 1e-9)));
+    return true;
 }
 
 static void add_chart(const Sheet *sheet)
@@ -221,11 +223,12 @@ static void add_chart(const Sheet *sheet)
             ideal, &(lxw_chart_line){.color = 0x808080, .width = 1, .dash_type = LXW_CHART_LINE_DASH_DASH});
         chart_series_set_marker_type(ideal, LXW_CHART_MARKER_NONE);
     }
-    set_axis(sheet, chart->x_axis, &(Curve){0, rows, column_named(sheet, "cores")}, 1, 16, 2);
+    bool is_log = set_axis(sheet, chart->x_axis, &(Curve){0, rows, column_named(sheet, "cores")}, 1, 16, 2);
+    /* The ideal speedup is a straight line only if both axes are of one kind. */
     set_axis(sheet, chart->y_axis, curves, count,
-             of_speedup                                      ? 4
-             : g_str_equal(table->pivot.value, "efficiency") ? INFINITY
-                                                             : 10,
+             !is_log || g_str_equal(table->pivot.value, "efficiency") ? INFINITY
+             : of_speedup                                             ? 1
+                                                                      : 10,
              of_speedup ? 2 : 10);
     chart_title_off(chart);
     chart_show_blanks_as(chart, LXW_CHART_BLANKS_AS_CONNECTED);

@@ -40,6 +40,15 @@ static PmColumnType type_at(const Grid *grid, size_t column)
     return g_array_index(grid->columns, PmShownColumn, column).type;
 }
 
+/* In the widths of a digit. A capital takes half as much again. */
+static size_t printed_width(const char *text)
+{
+    size_t capitals = 0;
+    for (const char *c = text; *c; c++)
+        capitals += g_ascii_isupper(*c) || strchr("mw=+%", *c);
+    return pm_text_width(text) + (capitals + 1) / 2;
+}
+
 static Grid fill_grid(const PmTable *table, PmWriteStyle style, const Markup *markup)
 {
     Grid grid = {pm_shown_columns(table, style.has_chosen_columns), g_ptr_array_new_with_free_func(g_free),
@@ -48,7 +57,7 @@ static Grid fill_grid(const PmTable *table, PmWriteStyle style, const Markup *ma
         for (size_t i = 0; i < grid.columns->len; i++) {
             const PmShownColumn *column = &g_array_index(grid.columns, PmShownColumn, i);
             g_autofree char *text = row ? pm_shown_cell(table, row - 1, column) : g_strdup(column->heading);
-            grid.printed[i] = MAX(grid.printed[i], row ? pm_text_width(text) : 0);
+            grid.printed[i] = MAX(grid.printed[i], row ? printed_width(text) : 0);
             GString *cell = g_string_new(NULL);
             if (row && column->type == PM_NUMBER)
                 markup->write_number(cell, style.decimal_comma ? g_strdelimit(text, ".", ',') : text);
@@ -171,7 +180,7 @@ static size_t letters_across(const Grid *grid, bool is_stacked)
         for (char **line = lines; *line; line++)
             width = MAX(
                 width,
-                pm_text_width(is_stacked ? *line : g_array_index(grid->columns, PmShownColumn, i).heading));
+                printed_width(is_stacked ? *line : g_array_index(grid->columns, PmShownColumn, i).heading));
         sum += width;
     }
     return sum;

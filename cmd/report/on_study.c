@@ -229,8 +229,8 @@ static void tell_model(GString *html, Rows rows)
             formula, pm_table_text_at(rows.table, rows.first, "model"),
             pm_percent(number_in(rows, rows.first, "error")));
     if (number_in(rows, rows.first, "serial_fraction") > 0)
-        pm_html(html, " Its serial fraction is %s.",
-                pm_percent(number_in(rows, rows.first, "serial_fraction")));
+        pm_html(html, " Its serial fraction is %s%%.",
+                pm_figure(100 * number_in(rows, rows.first, "serial_fraction")));
     if (number_in(rows, rows.first, "peak") > 0)
         pm_html(html, " Its speedup peaks at a count of %s.", pm_say_number(rows.table, rows.first, "peak"));
 }

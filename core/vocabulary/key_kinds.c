@@ -8,7 +8,7 @@
 
 /* Words that say "the number of". */
 #define COUNT_FILLERS \
-    "n|num|no|nb|nr|number|of|total|count|counts|list|mpi|omp|openmp|parameter|alloc|used|anzahl"
+    "n|num|no|nb|nr|number|of|total|count|counts|list|mpi|omp|openmp|open|mp|parameter|alloc|used|anzahl"
 
 #define SIZE_WORDS \
     "size|sizes|resol|resolution|cells|ncells|zones|elements|nelem|elems|particles|nparticles|atoms|natoms|" \
@@ -51,8 +51,8 @@ static const struct {
     {PM_KEY_RANKS,
      "mpi|mpi size|world size|mpi world size|comm size|comm sz|jobsize|num mpi|n mpi|nmpi|npe|ntask|nrank",
      "", ""},
-    {PM_KEY_THREADS, "omp|openmp|nt|n omp|nomp|num omp|tpr|nth|nthr|nthrds|worker threads|cpu threads", "",
-     ""},
+    {PM_KEY_THREADS,
+     "omp|openmp|open mp|nt|n omp|nomp|num omp|tpr|nth|nthr|nthrds|worker threads|cpu threads", "", ""},
     {PM_KEY_CORES, "cpu cores|physical cores|logical cores", "", ""},
     {PM_KEY_NODES, "numhosts|nhosts|compute nodes|worker nodes", "", ""},
     {PM_KEY_RANKS_PER_NODE, "ppn|rpn", "", ""},
@@ -103,7 +103,7 @@ static PmKeyKind kind_of_noun(const char *word)
         [PM_KEY_NODES] = "nodes|node|knoten|nodos",
         [PM_KEY_GPUS] = "gpus|gpu|gcds|devices",
     };
-    static const char *const prefixes[] = {"", "n", "num", "alloc", "mpi", "omp"};
+    static const char *const prefixes[] = {"", "n", "num", "alloc", "mpi", "omp", "openmp"};
     for (size_t p = 0; p < G_N_ELEMENTS(prefixes); p++)
         for (PmKeyKind kind = 0; g_str_has_prefix(word, prefixes[p]) && kind < G_N_ELEMENTS(nouns); kind++)
             if (pm_word_index(word + strlen(prefixes[p]), nouns[kind]) >= 0)

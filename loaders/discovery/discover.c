@@ -325,15 +325,16 @@ static void add_outputs(Search *search, unsigned first)
         add_location(search, paths->pdata[i], &pm_loader_output, false)->in_study = true;
 }
 
-/* A table for each count, as in result_4procs.csv, needs no column for it. */
-static void add_counted_tables(Search *search, unsigned first, const char *top)
+/* Where nothing else was found. */
+static void add_likely_tables(Search *search, unsigned first, const char *top, PmTableSign sign)
 {
-    if (search->locations->len > first || search->forced)
+    if (search->locations->len > first || search->forced ||
+        (sign == PM_ONLY_FILE && search->unread->len != 1))
         return;
     for (unsigned i = 0; i < search->unread->len; i++) {
         const char *path = search->unread->pdata[i];
         const PmLoader *loader =
-            g_str_has_prefix(path, top) ? pm_loader_of_counted_table(path, path + strlen(top)) : NULL;
+            g_str_has_prefix(path, top) ? pm_loader_of_likely_table(path, path + strlen(top), sign) : NULL;
         if (loader) {
             add_location(search, path, loader, false)->in_study = true;
             g_ptr_array_remove_index(search->unread, i--);
@@ -386,7 +387,8 @@ static bool add_study(Search *search, const char *path, GError **error)
     pm_drop_unread_companions(search->unread, search->locations);
     add_logs(search, first);
     add_outputs(search, first);
-    add_counted_tables(search, first, path);
+    for (PmTableSign sign = 0; sign <= PM_ONLY_FILE; sign++)
+        add_likely_tables(search, first, path, sign);
     for (size_t i = 0; i < search->pipes->len; i++)
         g_ptr_array_add(search->unread, g_steal_pointer(&search->pipes->pdata[i]));
     g_ptr_array_sort(search->unread, pm_compare_natural_items);

@@ -137,13 +137,14 @@ bool pm_table_is_output(PmTrialLocation *location)
     return judge_file(location) == OUTPUT;
 }
 
-const PmLoader *pm_loader_of_counted_table(const char *path, const char *name)
+const PmLoader *pm_loader_of_likely_table(const char *path, const char *name, PmTableSign sign)
 {
-    g_autoptr(PmStream) stream =
-        has_count_in_name(name) && pm_path_type(path) == S_IFREG ? pm_stream_open(path, NULL) : NULL;
+    bool may_be = sign == PM_COUNT_IN_NAME ? has_count_in_name(name) : !pm_has_word(name, "readme");
+    g_autoptr(PmStream) stream = may_be && pm_path_type(path) == S_IFREG ? pm_stream_open(path, NULL) : NULL;
     const PmLoader *loader = stream ? pm_loader_for_file(path, stream, PM_MATCH_POSSIBLE) : NULL;
     return loader && loader->tabular && loader != &pm_loader_output &&
-                   reads_as_table(path, loader, true, (PmOutputSigns){0})
+                   (sign == PM_ONLY_FILE ||
+                    reads_as_table(path, loader, sign == PM_COUNT_IN_NAME, (PmOutputSigns){0}))
                ? loader
                : NULL;
 }

@@ -114,14 +114,17 @@ PmLabel pm_label_with_count(const char *text, bool allows_bare)
     return (PmLabel){0};
 }
 
-static bool take_counts(PmGrid *grid, PmGridColumn *labels)
+/* "threads=8" is a number as it stands, which is enough for a column that the user has named, and "t=8" may
+ * be a time. */
+static bool take_counts(PmGrid *grid, PmGridColumn *labels, bool is_named)
 {
     g_autofree PmLabel *found = g_new(PmLabel, grid->rows->len + 1);
     const char *noun = NULL;
     size_t with_noun = 0;
     for (size_t row = 0; row < grid->rows->len; row++) {
         const char *cell = pm_grid_cell(labels, row);
-        found[row] = pm_cell_is_numeric(cell) ? (PmLabel){0} : pm_label_with_count(cell, false);
+        bool is_plain = is_named || !g_ascii_isalpha(*cell) || !g_ascii_isalpha(cell[1]);
+        found[row] = is_plain && pm_cell_is_numeric(cell) ? (PmLabel){0} : pm_label_with_count(cell, false);
         noun = noun ? noun : found[row].noun;
         with_noun += noun && found[row].noun == noun;
     }
@@ -165,7 +168,7 @@ static void take_varying_number(PmGrid *grid, PmGridColumn *commands)
     }
 }
 
-void pm_grid_take_counts_from_labels(PmGrid *grid)
+void pm_grid_take_counts_from_labels(PmGrid *grid, const char *by)
 {
     for (size_t i = 0, width = grid->columns->len; grid->rows->len && i < width; i++) {
         PmGridColumn *column = pm_grid_column(grid, i);
@@ -177,7 +180,8 @@ void pm_grid_take_counts_from_labels(PmGrid *grid)
             kind == PM_KEY_REPEAT)
             continue;
         bool any = false;
-        for (int nouns = 0; nouns < 3 && take_counts(grid, column); nouns++)
+        for (int nouns = 0;
+             nouns < 3 && take_counts(grid, column, by && g_ascii_strcasecmp(by, column->name) == 0); nouns++)
             any = true;
         if (any)
             return;

@@ -19,7 +19,7 @@ PmLabel pm_label_at(const char *text, const char *digits);
 
 /* Moves the counts from a column of labels into columns of their own. Where no noun stands beside them, it
  * takes the one number that varies among commands. */
-void pm_grid_take_counts_from_labels(PmGrid *grid);
+void pm_grid_take_counts_from_labels(PmGrid *grid, const char *by);
 
 /* Adds a column for each count that the file's name, or that of a folder above it, gives with a noun. */
 void pm_grid_take_counts_from_path(PmGrid *grid);

@@ -25,7 +25,6 @@
 #define CLOSE_REPEATS 1.5
 #define UNNAMED_REPEATS 1.15
 
-#define REPEAT_WORDS "run|try|trial|rep|repeat|repetition|sample|measurement|attempt|iter|iteration|lauf"
 #define STATISTIC_WORDS "median|max|maximum|min|minimum"
 #define OVERHEAD_WORDS "mpi|io|comm|communication|wait|setup|init|startup|halo|exchange|output|barrier"
 #define PHASE_WORDS \
@@ -161,7 +160,7 @@ static void find_repeats(Table table, GArray *columns)
         bool may_be = !words[0] || pm_has_word(stem, "t|r|test|exp") || pm_time_rank(stem) != PM_NO_TIME ||
                       pm_measures_speed(pm_measure_of(stem).quantity);
         if (columns->len > 1 &&
-            (pm_has_word(stem, REPEAT_WORDS) || (may_be && agree_in_rows(table, columns, CLOSE_REPEATS))))
+            (pm_has_word(stem, PM_REPEAT_WORDS) || (may_be && agree_in_rows(table, columns, CLOSE_REPEATS))))
             return;
         g_array_set_size(columns, 0);
     }

@@ -6,6 +6,8 @@
 #include "core/trial/request.h"
 #include "loaders/tables/survey.h"
 
+#define PM_REPEAT_WORDS "run|try|trial|rep|repeat|repetition|sample|measurement|attempt|iter|iteration|lauf"
+
 typedef enum {
     PM_ONE_COLUMN,
     PM_COLUMN_A_REPEAT,

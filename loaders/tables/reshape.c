@@ -348,7 +348,7 @@ bool pm_grid_reshape(PmGrid *grid, const PmRequest *request, GError **error)
     if (!has_column_of_counts(grid))
         pm_grid_take_counts_from_layouts(grid);
     if (!has_column_of_counts(grid))
-        pm_grid_take_counts_from_labels(grid);
+        pm_grid_take_counts_from_labels(grid, request->count_column);
     if (!has_column_of_counts(grid) && grid->has_header)
         pm_grid_take_counts_from_sections(grid);
     if (!has_column_of_counts(grid) && grid->has_header)

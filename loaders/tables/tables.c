@@ -7,6 +7,7 @@
 #include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "loaders/tables/implied_columns.h"
+#include "loaders/tables/measure_column.h"
 #include "loaders/tables/reshape.h"
 #include "loaders/tables/table_runs.h"
 #include "loaders/tables/titles.h"
@@ -16,16 +17,27 @@ GPtrArray *pm_grids_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)pm_grid_free);
 }
 
+/* "run1", "Trial 2". */
+static bool is_numbered_repeat(const char *name)
+{
+    size_t start = strcspn(name, G_CSET_DIGITS);
+    g_autofree char *stem =
+        name[start] && !name[start + strspn(name + start, G_CSET_DIGITS)] ? g_strndup(name, start) : NULL;
+    return stem && pm_word_index(g_strstrip(g_strdelimit(stem, "_-#", ' ')), PM_REPEAT_WORDS) >= 0;
+}
+
 bool pm_names_have_measure(const GPtrArray *names)
 {
     bool has_start = false, has_end = false;
+    size_t repeats = 0;
     for (size_t i = 0; i < names->len; i++) {
         if (pm_names_a_measure(names->pdata[i]))
             return true;
         has_start |= pm_word_index(names->pdata[i], PM_START_NAMES) >= 0;
         has_end |= pm_word_index(names->pdata[i], PM_END_NAMES) >= 0;
+        repeats += is_numbered_repeat(names->pdata[i]);
     }
-    return has_start && has_end;
+    return (has_start && has_end) || repeats > 1;
 }
 
 bool pm_names_have_count_and_measure(const GPtrArray *names)

@@ -412,13 +412,16 @@ static void draw_with_rings(PmScript *script, const PmTable *table, const char *
     pm_script_end_data(script);
     draw_chart(script, table, false, false);
     if (rings)
-        pm_script_layer(script, "$rings0 with points pt 6 ps 2 lc rgb '#000000' %s",
+        pm_script_layer(script, "$rings0 with points pt %s ps 2 lc rgb '#000000' %s",
+                        !script->for_terminal    ? "6"
+                        : script->screen.unicode ? "'\u25ce'"
+                                                 : "'@'",
                         pm_script_legend(script, title));
 }
 
 static void draw_with_floor(PmScript *script, const PmTable *total)
 {
-    draw_with_rings(script, total, "largest_above_floor", "largest above");
+    draw_with_rings(script, total, "largest_above_floor", "last efficient");
     double least = pm_table_number_at(total, 0, "floor");
     pm_script_layer(script, "%.10e with lines lw 1.2 lc rgb '#404040' title 'floor %g'", least, least);
 }

@@ -46,8 +46,7 @@ void pm_rows_values(PmScript *script, double largest, const char *label)
     largest = largest > 0 ? largest : 1;
     pm_script_labels(script, label, NULL);
     if (pm_axis_is_log(script, 'x', largest, false)) {
-        pm_script_line(script, "set xrange [%.10g:%.10g]\nset logscale x\nset format x '%%g'\nunset mxtics",
-                       largest / 1000, 1.5 * largest);
+        pm_axis_of_decades(script, 'x', (PmExtent){largest / 1000, 1.5 * largest});
         return;
     }
     pm_script_line(script, "set xrange [*<0:%.10g]", 1.04 * largest);

@@ -5,20 +5,20 @@
 
 #define PM_SECONDS_AN_HOUR 3600.0
 
-static inline bool pm_is_elapsed_time(const PmMetric *metric)
-{
-    return pm_metric_in_seconds(metric) && metric->kind != PM_METRIC_CPU_TIME;
-}
+/* False for a CPU time, which may be a sum over the cores. */
+bool pm_is_elapsed_time(const PmMetric *metric);
 
 /* The cores that a point's runs occupy, times an hour's share of `seconds`. NAN unless the study measures
  * wall-clock time and tells the cores. */
-double pm_core_hours(const PmStudy *study, const PmPoint *point, double seconds);
+double pm_core_hours(const PmStudy *study, const PmSeries *series, const PmPoint *point, double seconds);
 
 /* The same at a count that was not measured, if the series' cores keep step with its counts. */
 double pm_core_hours_at(const PmStudy *study, const PmSeries *series, double count, double seconds);
 
-/* Centres charge by the node or the GPU where that is what users count. NULL for core hours. */
-const char *pm_unit_of_count(const PmStudy *study);
+/* Centres charge by the node where that is what users count, and else by the GPU or the core. */
+PmKeyKind pm_charged_workers(const PmStudy *study);
 
-/* What an hour of a point's run costs in that unit; NAN if it is not known. */
-double pm_hourly_cost(const PmStudy *study, const PmPoint *point);
+/* How many of those a point's run occupies; NAN if it is not known. */
+double pm_hourly_cost(const PmStudy *study, PmKeyKind charged, const PmSeries *series, const PmPoint *point);
+
+bool pm_study_tells_cost(const PmStudy *study);

@@ -4,7 +4,8 @@
 
 #include "core/base/notes.h"
 #include "core/base/phrases.h"
-#include "core/vocabulary/key_kinds.h"
+#include "core/base/text.h"
+#include "core/vocabulary/time_unit.h"
 #include "stats/scaling/cost.h"
 #include "stats/scaling/rate.h"
 #include "stats/scaling/scaling.h"
@@ -14,9 +15,11 @@
 static const PmPoint *recommend(const PmStudy *study, size_t first, double floor)
 {
     const PmPoint *best = NULL, *baseline = pm_study_series(study, first)->baseline;
+    size_t choices = 0;
     for (size_t s = first; s < study->all_series->len && pm_study_series(study, s)->baseline == baseline;
          s++) {
         const PmSeries *series = pm_study_series(study, s);
+        choices += series->points->len;
         for (size_t p = 0; p < series->points->len; p++) {
             const PmPoint *point = pm_series_point(series, p);
             if (pm_holds_floor(series, p, floor) &&
@@ -29,22 +32,40 @@ static const PmPoint *recommend(const PmStudy *study, size_t first, double floor
     if (!best)
         pm_note("%s has no count with an efficiency of %g or more",
                 pm_series_subject(pm_study_series(study, first)), floor);
-    return best;
+    /* A lone count is efficient only against itself. */
+    return choices > 1 || best != baseline ? best : NULL;
+}
+
+/* Of a measure such as ms/step or ns/day. */
+typedef struct {
+    const char *name; /* "step" or "ns"; NULL for any other measure */
+    double seconds;   /* in its unit of time */
+} Step;
+
+static Step step_of(const PmMetric *metric)
+{
+    g_auto(GStrv) sides = g_strsplit(metric->unit, "/", -1);
+    bool is_rate = metric->quantity == PM_QUANTITY_RATE;
+    if (!pm_measures_speed(metric->quantity) || metric->basis != PM_OF_PROBLEM || g_strv_length(sides) != 2)
+        return (Step){0};
+    double seconds = pm_word_index(sides[is_rate], "d") == 0 ? 86400 : pm_seconds_in_unit(sides[is_rate]);
+    return (Step){seconds > 0
+                      ? pm_intern(pm_has_word(sides[!is_rate], "steps|timesteps") ? "step" : sides[!is_rate])
+                      : NULL,
+                  seconds};
 }
 
 /* Runs that did different work are priced for the work of the baseline. */
 static double priced_time(const PmStudy *study, const PmSeries *series, const PmPoint *point)
 {
+    const PmMetric *metric = pm_study_run_metric(study);
+    Step step = step_of(metric);
+    if (step.name)
+        return step.seconds * pm_metric_cost(metric, point->time.mean);
     return study->measured_by
                ? series->baseline->time.mean * (series->weak ? 1 : series->baseline->count / point->count) /
                      pm_series_efficiency(series, point)
                : point->time.mean;
-}
-
-static bool is_time_of_step(const PmMetric *metric)
-{
-    return metric->quantity == PM_QUANTITY_UNIT_COST && metric->basis == PM_OF_PROBLEM &&
-           g_str_has_prefix(metric->unit, "s/");
 }
 
 static bool find_steps_key(const PmStudy *study, PmPlan *plan, GError **error)
@@ -67,22 +88,26 @@ static bool find_steps_key(const PmStudy *study, PmPlan *plan, GError **error)
 static bool check_study(const PmStudy *study, PmPlan *plan, GError **error)
 {
     const PmMetric *metric = pm_study_run_metric(study);
-    if (is_time_of_step(metric)) {
+    const char *step = step_of(metric).name;
+    if (step) {
         if (isnan(plan->steps))
-            return pm_fail(error,
-                           "'%s' is the time of one step; give the steps of a run with --planned-steps",
-                           metric->name);
-        pm_note("'%s' is the time of one step, so the time and the cost are those of one step", metric->name);
+            return pm_fail(
+                error,
+                "'%s' tells the time of one %s; give the number of these in a run with --planned-steps",
+                metric->name, step);
+        pm_note("'%s' tells the time of one %s, so the time and the cost are those of one %s", metric->name,
+                step, step);
         plan->measured = "1";
     } else if (study->measured_by && pm_is_elapsed_time(metric))
         pm_note("the runs did different work, so each time is the one that the baseline's work would take");
     else if (!pm_is_elapsed_time(metric))
         return pm_fail(error, "a cost needs the wall-clock time, and %s is none; choose one with --metric",
                        metric->name);
-    return !isnan(pm_hourly_cost(study, pm_study_series(study, 0)->baseline)) ||
-           pm_fail(error,
-                   "a cost needs a number of cores, nodes or GPUs, and '%s' is none; choose one with --by",
-                   study->count_label);
+    return pm_study_tells_cost(study) || pm_fail(error,
+                                                 "a cost needs the cores, nodes or GPUs of a run, which '%s' "
+                                                 "does not settle; name them with --by, "
+                                                 "which may be a product such as 'ranks*cpus'",
+                                                 study->count_label);
 }
 
 static PmTable *new_table(const PmStudy *study, const char *unit, bool has_plan)
@@ -119,7 +144,10 @@ PmTable *pm_proposal_table(const PmStudy *study, PmPlan plan, GError **error)
     if (!check_study(study, &plan, error) ||
         (!isnan(plan.steps) && !plan.measured && !find_steps_key(study, &plan, error)))
         return NULL;
-    const char *unit = pm_unit_of_count(study) ? pm_unit_of_count(study) : "core hours";
+    PmKeyKind charged = pm_charged_workers(study);
+    const char *unit = charged == PM_KEY_NODES  ? "node hours"
+                       : charged == PM_KEY_GPUS ? "GPU hours"
+                                                : "core hours";
     bool has_plan = !isnan(plan.runs) || !isnan(plan.steps);
     double runs = isnan(plan.runs) ? 1 : plan.runs;
     g_autoptr(PmTable) table = new_table(study, unit, has_plan), total = pm_speedup_table(study);
@@ -137,7 +165,7 @@ PmTable *pm_proposal_table(const PmStudy *study, PmPlan plan, GError **error)
             if (isnan(length))
                 return NULL;
             double time = priced_time(study, series, point),
-                   cost = pm_hourly_cost(study, point) * time / PM_SECONDS_AN_HOUR,
+                   cost = pm_hourly_cost(study, charged, series, point) * time / PM_SECONDS_AN_HOUR,
                    efficiency = pm_table_number_at(total, row, "efficiency");
             pm_table_text(table, series->name);
             pm_table_put(table, point->count, time, pm_table_number_at(total, row, "speedup"), efficiency,
@@ -146,7 +174,7 @@ PmTable *pm_proposal_table(const PmStudy *study, PmPlan plan, GError **error)
             pm_table_put(table, has_plan ? length * time / PM_SECONDS_AN_HOUR : NAN,
                          has_plan ? runs * length * cost : NAN);
             pm_table_text(table, unit);
-            pm_table_put(table, pm_core_hours(study, point, time));
+            pm_table_put(table, pm_core_hours(study, series, point, time));
             pm_table_put(table->plot_data, runs * length * cost * efficiency);
             if (point == best)
                 note_choice(table, series, plan.floor);

@@ -51,7 +51,7 @@ PmTable *pm_rate_table(const PmStudy *study, const char *steps, GError **error)
                 return NULL;
             pm_table_text(table, series->name);
             pm_table_put(table, point->count, (double)point->time.size, point->time.mean, count,
-                         count / point->time.mean, pm_core_hours(study, point, point->time.mean));
+                         count / point->time.mean, pm_core_hours(study, series, point, point->time.mean));
             pm_table_put(table->plot_data,
                          base_rate * (series->weak ? 1 : point->count / series->baseline->count));
         }

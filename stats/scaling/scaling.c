@@ -63,9 +63,10 @@ void pm_scaling_value_columns(PmTable *table, const PmStudy *study)
     pm_table_add_column(
         table,
         (PmColumn){"scaling", PM_TEXT, .is_spare = pm_study_is_weak(study) || !pm_study_curves(study, true)});
-    pm_table_add_column(
-        table, (PmColumn){"core_hours", PM_NUMBER,
-                          .is_spare = isnan(pm_core_hours(study, pm_study_series(study, 0)->baseline, 1))});
+    pm_table_add_column(table,
+                        (PmColumn){"core_hours", PM_NUMBER,
+                                   .is_spare = isnan(pm_core_hours(study, pm_study_series(study, 0),
+                                                                   pm_study_series(study, 0)->baseline, 1))});
     pm_table_set_unit(table, "time,stddev", pm_quantity_unit(pm_study_run_metric(study), PM_EXCLUSIVE));
 }
 
@@ -99,7 +100,8 @@ static PmTable *start_table(const PmStudy *study, const char *name, const PmMetr
         table->pivot.value = "time";
         table->value_label = metric->name;
     } else if (pm_measures_speed(metric->quantity) || metric->direction == PM_HIGHER_IS_BETTER) {
-        table->value_label = pm_phrase("%s by %s", table->value_label, pm_metric_label(metric));
+        table->value_label =
+            pm_phrase("%s by %s", table->value_label, *metric->unit ? metric->unit : metric->name);
     }
     return table;
 }
@@ -144,7 +146,7 @@ static PmTable *total_table(const PmStudy *study, bool of_efficiency, double flo
             if (!isnan(floor))
                 pm_table_put(table, floor, p == last);
             pm_scaling_put_value(table, series, point->value.mean, study->measure.unit,
-                                 pm_core_hours(study, point, point->time.mean));
+                                 pm_core_hours(study, series, point, point->time.mean));
         }
     }
     return table;
@@ -187,7 +189,7 @@ PmTable *pm_time_table(const PmStudy *study)
                          value.mean > 0 && margin > value.mean ? 0 : value.mean - margin, value.mean + margin,
                          pm_metric_has_direction(measure) ? pm_metric_cost(measure, ideal) : NAN);
             pm_scaling_put_value(table, series, value.mean, measure->unit,
-                                 pm_core_hours(study, point, point->time.mean));
+                                 pm_core_hours(study, series, point, point->time.mean));
         }
     }
     return table;
@@ -282,10 +284,11 @@ PmTable *pm_scaling_events_table(const PmStudy *study, bool of_efficiency)
                 pm_table_text(table, names->pdata[i]);
                 pm_table_put(table, pm_study_has_time(study) ? costs.size[i] : NAN, gain.speedup,
                              gain.efficiency, (costs.exclusive[i] - if_ideal) / costs.thread_time);
-                pm_scaling_put_value(
-                    table, series, costs.size[i],
-                    study->selection->value == PM_CALLS ? "calls" : metric->unit,
-                    study->selection->value == PM_CALLS ? NAN : pm_core_hours(study, point, costs.size[i]));
+                pm_scaling_put_value(table, series, costs.size[i],
+                                     study->selection->value == PM_CALLS ? "calls" : metric->unit,
+                                     study->selection->value == PM_CALLS
+                                         ? NAN
+                                         : pm_core_hours(study, series, point, costs.size[i]));
             }
         }
     }

@@ -134,9 +134,22 @@ const char **pm_parting_labels_by_ratio(PmParting *parting, PmParameter *paramet
     const char **labels = pm_parting_new_labels(parting);
     g_free(parting->also);
     parting->also = pm_parting_new_labels(parting);
-    g_autoptr(GPtrArray) members = pm_grouping_lists(parting->design.series, NULL);
+    /* Runs without a size, as from another table, must not keep the others from a curve. */
+    g_autofree double *lacks = g_new0(double, parting->n_runs + 1);
+    for (size_t r = 0; pm_key_is_size(parameter->kind) && r < parting->n_runs; r++)
+        lacks[r] = isnan(parameter->numbers[r]) != 0;
+    g_autoptr(PmGrouping) by_lack = pm_grouping_of_numbers(lacks, parting->n_runs);
+    const PmGrouping *series = parting->design.series;
+    g_autoptr(PmGrouping) halves = pm_grouping_cross(series, by_lack);
+    g_autoptr(GPtrArray) members = pm_grouping_lists(halves, NULL);
     for (size_t s = 0; s < members->len; s++)
         pm_label_by_ratio(parting->study, parameter, parting->size_check, members->pdata[s], labels,
                           parting->also);
+    g_autofree bool *has_unlabelled = g_new0(bool, series->distinct + 1);
+    for (size_t r = 0; r < parting->n_runs; r++)
+        has_unlabelled[series->of[r]] |= lacks[r] == 0 && !*labels[r];
+    for (size_t r = 0; r < parting->n_runs; r++)
+        if (lacks[r] != 0 && has_unlabelled[series->of[r]])
+            labels[r] = pm_phrase("without %s", parameter->key);
     return labels;
 }

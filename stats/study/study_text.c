@@ -147,8 +147,10 @@ static size_t note_best_layouts(const PmStudy *study, size_t first)
         const Layout *layout = &g_array_index(layouts, Layout, i);
         if (layout[1].point->count == layout->point->count &&
             (!i || layout[-1].point->count < layout->point->count))
-            g_ptr_array_add(best, (void *)pm_phrase("%s at %s", layout->series->name,
-                                                    pm_counted(layout->point->count, study->count_label)));
+            g_ptr_array_add(
+                best, (void *)pm_phrase("%s at %s",
+                                        *layout->series->name ? layout->series->name : "the unnamed one",
+                                        pm_counted(layout->point->count, study->count_label)));
     }
     g_autofree char *list = pm_join_some(best, MOST_LAYOUTS);
     if (best->len)

@@ -108,6 +108,10 @@ static void test_workbook(void)
                     *few = read_member("part.xlsx", "xl/charts/chart1.xml");
     assert_contains(wide, "<c:f>total!$C$2:$C$3</c:f>");
     assert_contains(few, "<c:f>total!$C$4:$C$5</c:f>");
+    write_file("eight.csv", "cores,time\n1,8\n8,1\n");
+    shell("perfmine speedup eight.csv -o eight.xlsx");
+    g_autofree char *linear = read_member("eight.xlsx", "xl/charts/chart1.xml");
+    g_assert_null(strstr(linear, "logBase"));
     assert_refused(2, "leave out --format", "perfmine speedup v.csv -o w.xlsx --format csv");
     assert_refused(1, "set TMPDIR", "TMPDIR=absent perfmine speedup v.csv -o w.xlsx");
     expect_output("", "find . -name '*w.xlsx*'");

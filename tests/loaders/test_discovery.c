@@ -123,8 +123,21 @@ static void test_info_on_recordings(void)
                   "perfmine info data/hybrid data/counters | cut -d, -f1-5,7");
 }
 
+static void test_tables_in_doubt(void)
+{
+    write_file("repeats/gcc.csv", "cores,run1,run2\n1,10,10\n2,5,5\n");
+    write_file("repeats/icc.csv", "cores,Run 1,Run 2\n1,40,40\n2,32,32\n");
+    expect_column("speedup", "1|2|1|1.25", "perfmine speedup repeats --lower-is-better");
+    write_file("bare/scaling.dat", "1 9\n2 6\n4 3\n");
+    expect_column("speedup", "1|1.5|3", "perfmine speedup bare");
+    write_file("named/results.csv", "gpus,mzones\n1,9\n2,6\n");
+    write_file("named/job.sh", "srun ./app\n");
+    expect_column("speedup", "1|1.5", "perfmine speedup named --lower-is-better");
+}
+
 TEST_SUITE(discovery)
 {
+    g_test_add_func("/discovery/tables-in-doubt", test_tables_in_doubt);
     write_samples();
     g_test_add_func("/study/names-are-short-and-distinct", test_names_are_short_and_distinct);
     g_test_add_func("/study/where", test_where);

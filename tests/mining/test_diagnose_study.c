@@ -37,6 +37,9 @@ static void test_events_that_do_not_scale(void)
     expect_study("tables", (const double[]){2, 2, 2, 2}, "serial", 1.75);
     expect_study("halo", (const double[]){8, 5, 3, 2}, "poor_scaling", 1);
     expect_study("halo", (const double[]){16, 8, 4.2, 2.4}, "", 0);
+    /* These start at 2 ranks, so a quarter of that would be ideal. */
+    expect_study("halo", (const double[]){0, 8, 4, 2}, "", 0);
+    expect_study("halo", (const double[]){0, 8, 5, 3}, "poor_scaling", 1);
 }
 
 /* 1.5 s of 11.5 is 13%, which would pass in a single run. */

@@ -33,7 +33,34 @@ static void test_count_that_is_no_core(void)
     expect_output("cost,unit\n0.5,GPU hours\n1,GPU hours\n", "perfmine cost gpus.csv --columns cost,unit");
     write_file("rate.csv", "cores,ns/day\n1,10\n2,18\n");
     expect_column("core_hours", "|", "perfmine speedup rate.csv");
-    assert_refused(1, "needs the wall-clock time", "perfmine cost rate.csv");
+    write_file("cpu.csv", "cores,cpu_time,wall\n1,3600,3600\n2,4000,2000\n");
+    expect_column("core_hours", "|", "perfmine speedup cpu.csv -m cpu_time");
+    assert_refused(1, "needs the wall-clock time", "perfmine cost cpu.csv -m cpu_time");
+}
+
+/* Every run takes an hour, so its cost is its workers. */
+static void test_workers_of_a_row(void)
+{
+    static const char *const cases[][4] = {
+        {"MPI,OpenMP", "1,4", "2,4", "4|8"},
+        {"MPI ranks,OpenMP threads", "1,4", "2,4", "4|8"},
+        {"nodes,cores_per_node", "1,128", "2,128", "128|256"},
+        {"nodes,cores", "1,128", "2,128", "|"},
+        {"nodes,tasks", "1,128", "2,128", "|"},
+        {"threads,cores", "1,8", "2,8", "1|2"},
+        {"threads,cores", "8,8", "16,8", "8|8"},
+        {"ranks,cpus", "1,8", "16,8", "|"},
+        {"label", "threads=1", "threads=4", "1|4"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *table =
+            g_strdup_printf("%s,time\n%s,3600\n%s,3600\n", cases[i][0], cases[i][1], cases[i][2]);
+        write_file("t.csv", table);
+        expect_column("core_hours", cases[i][3], "perfmine speedup t.csv");
+    }
+    write_file("gpus.csv", "nodes,ranks,gpus_per_node,time\n1,8,4,3600\n2,16,4,3600\n");
+    expect_output("cost,unit\n4,GPU hours\n8,GPU hours\n", "perfmine cost gpus.csv --columns cost,unit");
+    expect_column("cost", "8|16", "perfmine cost gpus.csv --by ranks");
 }
 
 static void test_recommended_count(void)
@@ -45,6 +72,8 @@ static void test_recommended_count(void)
     expect_column("recommended", "||yes|", "perfmine cost strong.csv --floor 0.2");
     write_file("weak.csv", "cores,time\n1,10\n2,11\n4,12.5\n8,20\n");
     expect_column("recommended", "||yes|", "perfmine cost weak.csv --weak");
+    write_file("lone.csv", "cores,solver,time\n1,cg,10\n2,cg,5\n2,lu,20\n");
+    expect_column("recommended", "|yes|", "perfmine cost lone.csv");
 }
 
 /* Three times the steps, ten times over. */
@@ -74,6 +103,12 @@ static void test_different_work(void)
     write_file("step.csv", "nodes,s/step\n1,3.6\n2,2.7\n");
     expect_column("planned_cost", "1|1.5", "perfmine cost step.csv --planned-steps 1000");
     assert_refused(1, "--planned-steps", "perfmine cost step.csv");
+    expect_column("planned_cost", "1|1.5",
+                  "printf 'nodes,ms/step\\n1,3600\\n2,2700\\n' | perfmine cost - --planned-steps 1000");
+    expect_column("planned_cost", "2|2.5",
+                  "printf 'nodes,steps/s\\n1,5\\n2,8\\n' | perfmine cost - --planned-steps 36000");
+    expect_column("planned_cost", "240|300",
+                  "printf 'nodes,ns/day\\n1,10\\n2,16\\n' | perfmine cost - --planned-steps 100");
 }
 
 static void test_layouts_compete(void)
@@ -100,6 +135,7 @@ TEST_SUITE(cost)
     g_test_add_func("/cost/core-hours", test_core_hours);
     g_test_add_func("/cost/count-that-is-no-core", test_count_that_is_no_core);
     g_test_add_func("/cost/recommended-count", test_recommended_count);
+    g_test_add_func("/cost/workers-of-a-row", test_workers_of_a_row);
     g_test_add_func("/cost/plan", test_plan);
     g_test_add_func("/cost/different-work", test_different_work);
     g_test_add_func("/cost/layouts-compete", test_layouts_compete);

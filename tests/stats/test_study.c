@@ -420,8 +420,16 @@ static void test_unrelated_jobs(void)
     expect_column("speedup", "1|0.01", "perfmine speedup jobs/cavity2 jobs/cavity4");
 }
 
+static void test_some_runs_lack_the_size(void)
+{
+    assert_readings(&(Reading){"cores,size,time|1,100,10|2,200,10|4,400,12.5|1,,8|2,,5", "",
+                               "1:1 2:1 4:0.8 without size/1:1 without size/2:0.8"},
+                    1);
+}
+
 TEST_SUITE(study)
 {
+    g_test_add_func("/study/some-runs-lack-the-size", test_some_runs_lack_the_size);
     g_test_add_func("/study/unrelated-jobs", test_unrelated_jobs);
     g_test_add_func("/study/rates-and-costs", test_rates_and_costs);
     g_test_add_func("/study/value-columns", test_value_columns);

@@ -27,10 +27,30 @@ static double mean_in(const PmTimeBudget *budget, const PmEventBudget *event)
     return same ? same->mean : 0;
 }
 
+/* What an event is judged against. */
+typedef struct {
+    const PmPoint *point;
+    double mean, ideal; /* there, and from there at the last count */
+} Start;
+
+/* One GPU or one rank may do without some routines, so those start at the first count that runs them. */
+static Start start_of(const PmSeriesContext *context, const PmEventBudget *event)
+{
+    const PmSeries *series = context->series;
+    Start start = {series->baseline, mean_in(context->baseline, event), 0};
+    for (size_t p = 0; start.mean <= 0 && p + 1 < series->points->len; p++) {
+        double mean = mean_in(pm_series_context_budget(context, pm_series_point(series, p)), event);
+        start = mean > 0 ? (Start){pm_series_point(series, p), mean, 0} : start;
+    }
+    start.ideal = start.mean * pm_series_ideal_time(series, pm_series_last(series)) /
+                  pm_series_ideal_time(series, start.point);
+    return start;
+}
+
 static Trend trend_of(const PmSeriesContext *context, const PmEventBudget *event)
 {
-    double first = mean_in(context->baseline, event), least = first;
-    double ideal = first * pm_series_ideal_time(context->series, pm_series_last(context->series));
+    Start start = start_of(context, event);
+    double first = start.mean, least = first, ideal = start.ideal;
     double own = fmin(event->mean, event->left + event->idle);
     if (ideal >= POOR * own && own - ideal < COSTLY * context->budget->time)
         return SCALES;
@@ -103,12 +123,11 @@ static void explain_loss(const PmSeriesContext *context, PmFinding *finding, con
 {
     const PmMetric *metric = context->budget->metric;
     const PmPoint *last = pm_series_last(context->series);
-    double before = mean_in(context->baseline, event);
+    Start start = start_of(context, event);
     pm_finding_explain(finding, "%s %s: %s at %s and %s at %s, where %s would be ideal.", subject_of(event),
-                       verb, pm_amount(metric, before),
-                       pm_series_context_count(context, context->series->baseline),
+                       verb, pm_amount(metric, start.mean), pm_series_context_count(context, start.point),
                        pm_amount(metric, event->mean), pm_series_context_count(context, last),
-                       pm_amount(metric, pm_series_ideal_time(context->series, last) * before));
+                       pm_amount(metric, start.ideal));
     if (event->left < 0.9 * event->mean)
         pm_finding_explain(finding, " Other findings explain part of that.");
 }
@@ -153,14 +172,13 @@ static void report(const PmSeriesContext *context, Trend trend, const char *verb
     PmTimeBudget *budget = context->budget;
     if (!context->baseline || !context->baseline->n_events)
         return;
-    double ideal = pm_series_ideal_time(context->series, pm_series_last(context->series)),
-           least = PM_NOTE_SHARE * budget->time;
+    double least = PM_NOTE_SHARE * budget->time;
     g_autofree double *losses = g_new0(double, budget->n_events + 1);
     for (size_t e = 0; e < budget->n_events; e++) {
         const PmEventBudget *event = &budget->events[e];
         if (event->activity == PM_ACTIVITY_WORK && event->left >= PM_LEAST_PART * budget->time &&
             trend_of(context, event) == trend)
-            losses[e] = fmin(event->left, event->mean) - ideal * mean_in(context->baseline, event);
+            losses[e] = fmin(event->left, event->mean) - start_of(context, event).ideal;
     }
     report_plateau(context, losses, verb);
     PmFinding *finding = NULL;
