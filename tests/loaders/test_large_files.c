@@ -119,8 +119,29 @@ static void test_deep_stack(void)
     expect_output("2999\n", "perfmine tree deep.folded | tail -1 | sed 's/ => /\\n/g' | wc -l");
 }
 
+/* With this many events, a batch has only 64 of the 200 ranks. Rank r spends r seconds in `shared`. */
+static void test_batches_of_long_csv(void)
+{
+    g_autoptr(GString) text = g_string_new("rank,event,exclusive,calls\n");
+    for (int rank = 0; rank < 200; rank++) {
+        g_string_append_printf(text, "%d,shared,%d,%d\n", rank, rank, 2 * rank);
+        for (int own = 0; own < 42; own++)
+            g_string_append_printf(text, "%d,own_%d_%d,1,1\n", rank, rank, own);
+    }
+    write_file("batches.csv", text->str);
+    write_file("repeats.csv", g_string_append(text, "150,shared,1,1\n70,shared,1,1\n")->str);
+    for (int workers = 1; workers <= 3; workers += 2) {
+        expect_output("exclusive,calls\n99.5,199\n",
+                      "perfmine profile batches.csv --events shared --columns exclusive,calls -j %d",
+                      workers);
+        assert_refused(1, "repeats.csv:8603: shared occurs again for rank 70",
+                       "perfmine profile repeats.csv -j %d", workers);
+    }
+}
+
 TEST_SUITE(large_files)
 {
+    g_test_add_func("/large-files/batches-of-long-csv", test_batches_of_long_csv);
     g_test_add_func("/large-files/pieces-of-a-file", test_pieces_of_a_file);
     g_test_add_func("/large-files/pieces-of-a-matrix", test_pieces_of_a_matrix);
     g_test_add_func("/large-files/files-of-ranks", test_files_of_ranks);

@@ -167,7 +167,7 @@ static PmCaliperThread *find_thread(PmCaliper *caliper)
         g_hash_table_insert(caliper->pthreads, GINT_TO_POINTER(rank), GINT_TO_POINTER(number + 1));
     }
     PmCaliperThread *thread = g_new(PmCaliperThread, 1);
-    *thread = (PmCaliperThread){rank, number, g_array_new(false, false, sizeof(PmCaliperSlot)), NULL};
+    *thread = (PmCaliperThread){rank, number, g_array_new(false, false, sizeof(PmCaliperSlot)), 0, NULL};
     caliper->has_ranks |= rank >= 0;
     caliper->has_thread_ids |= pthread >= 0 || caliper->context[PM_CALIPER_OMP_THREAD] >= 0;
     g_ptr_array_add(caliper->threads, thread);
@@ -177,8 +177,7 @@ static PmCaliperThread *find_thread(PmCaliper *caliper)
 static PmCaliperSlot *find_slot(PmCaliper *caliper, PmCaliperThread *thread, uint32_t node)
 {
     GArray *slots = thread->slots;
-    if (!thread->positions && slots->len &&
-        node <= g_array_index(slots, PmCaliperSlot, slots->len - 1).node) {
+    if (!thread->positions && node < thread->next_node) {
         thread->positions = g_hash_table_new(NULL, NULL);
         for (unsigned i = 0; i < slots->len; i++)
             g_hash_table_insert(thread->positions,
@@ -189,6 +188,7 @@ static PmCaliperSlot *find_slot(PmCaliper *caliper, PmCaliperThread *thread, uin
                          ? GPOINTER_TO_UINT(g_hash_table_lookup(thread->positions, GUINT_TO_POINTER(node)))
                          : 0;
     if (!after) {
+        thread->next_node = node + 1;
         after = g_array_append_vals(slots, &(PmCaliperSlot){node, caliper->n_slots++, 0, -1}, 1)->len;
         if (thread->positions)
             g_hash_table_insert(thread->positions, GUINT_TO_POINTER(node), GUINT_TO_POINTER(after));

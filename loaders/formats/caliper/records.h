@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     int rank, thread; /* the rank is -1 if its records have none */
     GArray *slots;
+    uint32_t next_node;    /* above that of its last slot, which is seldom in the cache */
     GHashTable *positions; /* in `slots`, by node; NULL as long as their nodes ascend */
 } PmCaliperThread;
 

@@ -5,6 +5,11 @@
 #include "core/base/notes.h"
 #include "core/formula/open_values.h"
 #include "loaders/build/totals.h"
+#include "loaders/io/parts.h"
+
+enum {
+    BATCH_ROWS = 1 << 19
+};
 
 /* Of one metric: its flat events as the columns of a table, in which some may be totals of others. */
 typedef struct {
@@ -19,6 +24,10 @@ typedef struct {
     GPtrArray *writers;
     Totals *totals;   /* by metric */
     bool *has_metric; /* of the current thread */
+    const PmLongTrial *owner;
+    const PmRequest *request;
+    size_t batch_threads;
+    GError *fault;
 } Builder;
 
 static bool refuse_repeat(const Builder *builder, size_t line, uint32_t event, PmThread thread,
@@ -141,24 +150,90 @@ static void subtract_parts(PmEvents *events, const Totals *totals, PmCellSet *ro
     }
 }
 
-static bool add_thread(const Builder *builder, const PmLongThread *thread, const PmRequest *request,
-                       GError **error)
+static bool commit_thread(const Builder *builder, size_t index, GError **error)
 {
+    const PmLongThread *thread = &g_array_index(builder->owner->threads, PmLongThread, index);
     PmTrial *trial = builder->trial;
     if (!gather_thread(builder, thread, error))
         return false;
-    bool selected = pm_request_selects(request, &thread->id);
+    bool is_kept = pm_request_selects(builder->request, &thread->id) && thread->id.state == PM_THREAD_KEPT;
     for (size_t m = 0; m < builder->writers->len; m++) {
         PmRowWriter *writer = builder->writers->pdata[m];
         if (builder->totals[m].values)
             subtract_parts(trial->events, &builder->totals[m], &writer->row);
-        if (selected && thread->id.state == PM_THREAD_KEPT && !builder->has_metric[m] && writer &&
+        if (is_kept && !builder->has_metric[m] && writer &&
             (writer->values->by_thread || writer->values->summed))
             pm_warn("%s: rank %d, thread %d has rows for other metrics only, and counts as 0", trial->origin,
                     thread->id.rank, thread->id.thread);
+        if (writer && !is_kept)
+            pm_row_writer_discard(writer);
+        if (writer)
+            pm_row_writer_commit(writer, index);
     }
-    pm_trial_add_thread(trial, thread->id, builder->writers, selected);
     return true;
+}
+
+static bool commit_batch(const Builder *whole, size_t batch, GError **error)
+{
+    g_autoptr(GPtrArray) writers = pm_trial_writers(whole->trial);
+    g_autofree bool *has_metric = g_new(bool, writers->len);
+    Builder builder = *whole;
+    builder.writers = writers;
+    builder.has_metric = has_metric;
+    size_t first = batch * whole->batch_threads,
+           end = MIN(first + whole->batch_threads, whole->owner->threads->len);
+    for (size_t t = first; t < end; t++)
+        if (!commit_thread(&builder, t, error))
+            return false;
+    for (size_t m = 0; m < writers->len; m++)
+        if (writers->pdata[m])
+            pm_row_writer_end_batch(writers->pdata[m], batch);
+    return true;
+}
+
+/* A batch goes straight into the trial, and cannot be tried again. So all that is merged is its fault. */
+static void *commit_part(const void *builder, size_t batch)
+{
+    GError **fault = g_new0(GError *, 1);
+    commit_batch(builder, batch, fault);
+    return fault;
+}
+
+static bool take_fault(void *data, void *fault)
+{
+    Builder *builder = data;
+    if (builder->fault)
+        return false;
+    builder->fault = g_steal_pointer((GError **)fault);
+    return true;
+}
+
+static void free_part(void *fault)
+{
+    g_clear_error(fault);
+    g_free(fault);
+}
+
+static bool add_threads(Builder *builder, GError **error)
+{
+    static const PmPartReader parts = {commit_part, take_fault, free_part};
+    const GArray *threads = builder->owner->threads;
+    for (size_t t = 0; t < threads->len; t++)
+        g_array_append_vals(builder->trial->threads, &g_array_index(threads, PmLongThread, t).id, 1);
+    bool has_totals = false; /* those need the one thread's `values` */
+    for (size_t m = 0; m < builder->writers->len; m++) {
+        has_totals |= builder->totals[m].values != NULL;
+        if (builder->writers->pdata[m])
+            g_array_set_size(pm_trial_metric(builder->trial, m)->values->rows, threads->len);
+    }
+    builder->batch_threads = MAX(BATCH_ROWS / (builder->owner->labels->len + 1), 64);
+    size_t batches = (threads->len + builder->batch_threads - 1) / builder->batch_threads;
+    for (size_t b = has_totals ? 0 : pm_read_parts(&parts, builder, 0, batches);
+         !builder->fault && b < batches; b++)
+        commit_batch(builder, b, &builder->fault);
+    if (builder->fault)
+        g_propagate_error(error, builder->fault);
+    return !builder->fault;
 }
 
 bool pm_long_build_trial(const PmLongRows *rows, PmLongTrial *owner, const PmRequest *request, GError **error)
@@ -179,12 +254,11 @@ bool pm_long_build_trial(const PmLongRows *rows, PmLongTrial *owner, const PmReq
     size_t n_metrics = trial->metrics->len;
     g_autofree Totals *totals = g_new0(Totals, n_metrics);
     g_autofree bool *has_metric = g_new(bool, n_metrics);
-    Builder builder = {rows, trial, pm_trial_writers(trial), totals, has_metric};
+    Builder builder = {rows, trial, pm_trial_writers(trial), totals, has_metric, owner, request, 0, NULL};
     /* Rows that tell inclusive from exclusive values come from a profiler, which writes no totals. */
     bool ok = rows->fields & PM_FIELD(PM_CHILD_CALLS) || owner->tells_inclusive_apart ||
               find_totals(&builder, owner, error);
-    for (size_t t = 0; ok && t < owner->threads->len; t++)
-        ok = add_thread(&builder, &g_array_index(owner->threads, PmLongThread, t), request, error);
+    ok = ok && add_threads(&builder, error);
     g_ptr_array_unref(builder.writers);
     for (size_t m = 0; m < n_metrics; m++) {
         pm_cell_set_clear(&totals[m].columns);

@@ -28,17 +28,18 @@ static bool next_word(char **at, Word *word)
 /* A C++ symbol has brackets too, but none that start like a path. */
 static char *find_module(char *text)
 {
-    for (char *at = text; (at = strstr(at, " (")); at++)
-        if (at[2] == '/' || at[2] == '[' || g_str_has_prefix(at, " (inlined)") ||
-            g_str_has_prefix(at, " (./"))
-            return at;
+    for (char *at = text; (at = strchr(at, '(')); at++)
+        if (at > text && at[-1] == ' ' &&
+            (at[1] == '/' || at[1] == '[' || g_str_has_prefix(at, "(inlined)") ||
+             g_str_has_prefix(at, "(./")))
+            return at - 1;
     return NULL;
 }
 
 static void cut_offset(char *name)
 {
-    char *offset = g_strrstr(name, "+0x");
-    if (offset)
+    char *offset = strrchr(name, '+');
+    if (offset && offset[1] == '0' && offset[2] == 'x')
         *offset = '\0';
 }
 
