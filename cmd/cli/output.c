@@ -76,7 +76,7 @@ static const PmTable *shape(const Output *output, const PmTable *table, GError *
 static void write_table(FILE *file, const PmDestination *destination, const PmTable *shaped)
 {
     PmWriteStyle style = {destination->decimal_comma, pm_terminal_width(fileno(file)),
-                          typed_columns(destination, shaped) != NULL};
+                          typed_columns(destination, shaped) != NULL, file != stdout};
     pm_destination_format(destination, shaped->name)->write(file, shaped, style);
 }
 

@@ -104,6 +104,7 @@ void pm_write_markdown(FILE *file, const PmTable *table, PmWriteStyle style)
 {
     static const Markup markup = {escape_markdown, write_plain_number, "| ", " | ", " |\n"};
     g_auto(Grid) grid = fill_grid(table, style, &markup);
+    fputs(style.is_saved ? "<!-- " PM_DOCUMENT_MARK " -->\n\n" : "", file);
     write_rows(file, &grid, &markup, 0, 1);
     for (size_t i = 0; i < grid.columns->len; i++) {
         g_autofree char *dashes = g_strnfill(grid.widths[i] + 1, '-');
@@ -234,6 +235,7 @@ void pm_write_latex(FILE *file, const PmTable *table, PmWriteStyle style)
     static const Markup markup = {escape_latex, write_latex_number, "  ", " & ", " \\\\\n"};
     g_auto(Grid) grid = fill_grid(table, style, &markup);
     const char *font = fit_to_page(&grid);
+    fputs(style.is_saved ? "% " PM_DOCUMENT_MARK "\n" : "", file);
     if (font)
         fprintf(file, "{\\%s\\setlength{\\tabcolsep}{3pt}%%\n", font);
     fputs("\\begin{tabular}{", file);

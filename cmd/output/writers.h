@@ -10,6 +10,7 @@ typedef struct {
     bool decimal_comma;
     size_t width;            /* of the terminal; 0 if there is none */
     bool has_chosen_columns; /* so none is left out */
+    bool is_saved;           /* to a file */
 } PmWriteStyle;
 
 typedef void (*PmWriter)(FILE *file, const PmTable *table, PmWriteStyle style);

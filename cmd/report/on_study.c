@@ -105,6 +105,10 @@ bool pm_tell_speedup(PmReportPart *part, const PmReport *report)
 static void tell_efficiency(GString *html, Rows rows)
 {
     const double fair = 0.7;
+    if (rows.first == rows.last && number_in(rows, rows.first, "efficiency") == 1) {
+        pm_html(html, "Only %s was measured.", say_count(rows, rows.last));
+        return;
+    }
     size_t end = rows.first;
     while (end < rows.last && number_in(rows, end + 1, "efficiency") >= fair)
         end++;
@@ -242,7 +246,8 @@ bool pm_tell_model(PmReportPart *part, const PmReport *report)
 
 static void tell_prediction(GString *html, Rows rows)
 {
-    if (strcmp(pm_table_text_at(rows.table, rows.first, "event"), "total") != 0) {
+    if (strcmp(pm_table_text_at(rows.table, rows.first, "event"), "total") != 0 ||
+        isnan(number_in(rows, rows.first, "value"))) {
         pm_html(html, "There is no law to predict %s by.", say_measure(rows.report));
         return;
     }

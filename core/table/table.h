@@ -37,6 +37,9 @@ typedef struct {
     const char *across, *value;
 } PmPivot;
 
+/* A comment opens each table that is saved as Markdown or LaTeX. */
+#define PM_DOCUMENT_MARK "Written by perfmine"
+
 typedef struct PmTable PmTable;
 struct PmTable {
     const char *name;

@@ -73,14 +73,22 @@ static const struct {
     "speedup|efficiency|eff|scaling|ideal|expected|ref|reference|thres|threshold|peak|limit|percent|pct|" \
     "fraction|stddev|std|stdev|sd|deviation|variance|err|error|ci|price|usd"
 
+/* As in "time (core-hours)". */
+static bool has_unit_of_allocation(const char *name)
+{
+    return strpbrk(name, "([") &&
+           pm_text_matches("(?i)[(\\[](core|cpu|node|gpu)[ _-]?(h|hrs?|hours?)[)\\]]", name);
+}
+
 static bool is_rate_or_cost(const char *name)
 {
     const char *slash = strchr(name, '/');
     if (slash) /* but "time / s" is how physicists write a unit */
         return !pm_has_word(name, TIME_WORDS "|t") ||
                pm_seconds_in_unit(slash + 1 + strspn(slash + 1, " ")) == 0;
-    return strchr(name, '%') || (pm_has_word(name, "core|cpu|node|gpu") && pm_time_unit(name) == 3600 &&
-                                 !pm_has_word(name, TIME_WORDS));
+    return strchr(name, '%') || has_unit_of_allocation(name) ||
+           (pm_has_word(name, "core|cpu|node|gpu") && pm_time_unit(name) == 3600 &&
+            !pm_has_word(name, TIME_WORDS));
 }
 
 static PmTimeRank rank_as_time(const char *name)
@@ -158,7 +166,8 @@ static bool is_time_of_all_workers(const char *name)
 /* `above` and `below` are the two sides of the first slash. */
 static PmMeasure measure_of_fraction(const char *above, const char *below)
 {
-    bool of_time = pm_has_word(above, TIME_WORDS "|t|" WALL_UNITS);
+    bool of_time = pm_has_word(above, TIME_WORDS "|t|" WALL_UNITS) ||
+                   (pm_has_word(above, "day|days") && pm_has_word(below, "fs|ps|ns|us"));
     bool per_time = pm_has_word(below, PERIOD_WORDS);
     if (per_time && !of_time)
         return (PmMeasure){PM_QUANTITY_RATE, "", PM_HIGHER_IS_BETTER,
@@ -175,7 +184,7 @@ static PmMeasure measure_of_words(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(MEASURES); i++)
         if (pm_has_word(name, MEASURES[i].words) && !pm_has_word(name, MEASURES[i].unless))
             return MEASURES[i].measure;
-    if (is_rate_or_cost(name) && is_time_of_all_workers(name))
+    if (has_unit_of_allocation(name) || (is_rate_or_cost(name) && is_time_of_all_workers(name)))
         return (PmMeasure){PM_QUANTITY_COUNT, "", PM_LOWER_IS_BETTER, PM_OF_ALLOCATION};
     if (pm_time_rank(name) != PM_NO_TIME)
         return (PmMeasure){PM_QUANTITY_TIME, "", PM_LOWER_IS_BETTER, PM_OF_PROBLEM};
@@ -188,9 +197,20 @@ static const char *unit_of_fraction(const char *above, const char *below, const 
     const char *last = above + strlen(above);
     while (last > above && !strchr(" _", last[-1]))
         last--;
-    if (pm_has_word(above, TIME_WORDS "|t") && pm_seconds_in_unit(last) == 0)
+    g_autofree char *work = g_strstrip(g_strndup(below, strcspn(below, "([")));
+    if (pm_has_word(above, TIME_WORDS "|t") && pm_seconds_in_unit(last) == 0) {
         last = time_unit ? time_unit : "s";
-    g_autofree char *unit = g_strdup_printf("%s/%.*s", last, (int)strcspn(below, "(["), below);
+        /* The unit may close the name, as in time_per_step_ms. */
+        char *end = work + strlen(work);
+        while (end > work && !strchr(" _", end[-1]))
+            end--;
+        if (!time_unit && end > work && pm_seconds_in_unit(end) != 0 &&
+            !pm_has_word(work, "simulated|sim|model")) {
+            last = end;
+            end[-1] = '\0';
+        }
+    }
+    g_autofree char *unit = g_strdup_printf("%s/%s", last, work);
     return pm_intern(g_strstrip(unit));
 }
 

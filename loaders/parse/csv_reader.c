@@ -319,11 +319,15 @@ int pm_header_column(const GPtrArray *header, const char *names)
 
 bool pm_csv_is_result(const PmCsvReader *csv)
 {
-    static const char *const starts[] = {"series,cores,runs,time,",       "series,cores,event,time,",
-                                         "series,event,cores,time,low,",  "trial,format,cores,ranks,",
-                                         "rank,thread,cluster,distance,", "rank,thread,pc1,"};
+    static const char *const starts[] = {"series,cores,runs,time,",
+                                         "series,cores,event,time,",
+                                         "series,event,cores,time,low,",
+                                         "trial,format,cores,ranks,",
+                                         "rank,thread,cluster,distance,",
+                                         "rank,thread,pc1,",
+                                         "series,cores,time,speedup,efficiency,cost,recommended,"};
     g_autoptr(GString) header = g_string_new(NULL);
-    for (size_t i = 0; csv->header && i < MIN(csv->header->len, 5); i++)
+    for (size_t i = 0; csv->header && i < MIN(csv->header->len, 7); i++)
         g_string_append_printf(header, "%s,", (char *)csv->header->pdata[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         if (g_str_has_prefix(header->str, starts[i]))

@@ -119,7 +119,7 @@ static PmCountColumns first_product(const Counts *counts, const Product *product
             count.n_factors = 1;
         *varies = !are_proportional(counts->survey, count, (PmCountColumns){0});
         /* A sweep of layouts on one number of cores is no scaling in its ranks. */
-        if (*varies || count.n_factors > 1)
+        if (*varies || counts->survey->columns[count.factors[0]].varies)
             return count;
         first = first.n_factors ? first : count;
     }

@@ -5,7 +5,8 @@
 #include "core/base/phrases.h"
 
 #define EFFICIENT 0.8
-#define NEARLY_ALL 0.99 /* of the run: a speedup beyond that is rounding */
+#define AFTER_SPIKE 1.25 /* an efficiency that shows its baseline to be a slow outlier */
+#define NEARLY_ALL 0.99  /* of the run: a speedup beyond that is rounding */
 
 static const PmSeriesContext *context_at(const PmSeriesContexts *contexts, size_t index)
 {
@@ -32,10 +33,10 @@ static const char *tell_curve(const PmSeriesContext *context)
     const char *first = pm_series_context_count(context, series->baseline),
                *last = pm_series_context_count(context, pm_series_last(series));
     double efficiency = final_efficiency(context);
-    if (!plateau || efficiency >= EFFICIENT)
+    double later = plateau ? efficiency / pm_series_efficiency(series, plateau) : NAN;
+    if (efficiency >= EFFICIENT || !(later < AFTER_SPIKE))
         return pm_phrase("The program scales %s: from %s to %s its %s-scaling efficiency is %s.",
                          grade(efficiency), first, last, pm_series_scaling(series), pm_percent(efficiency));
-    double later = efficiency / pm_series_efficiency(series, plateau);
     return pm_phrase(
         "The program scales %s from %s to %s, with a %s-scaling efficiency of %s, but against %s "
         "that is %s.",
@@ -101,7 +102,9 @@ static const char *tell_gain(const PmSeriesContexts *contexts)
     const char *run =
         contexts->list->len > 1 ? "the series with most to win"
         : best->baseline
-            ? pm_phrase("the run at %s", pm_series_context_count(best, pm_series_last(best->series)))
+            ? pm_phrase("the %srun at %s",
+                        budget->n_events && pm_series_last(best->series)->runs->len > 1 ? "median " : "",
+                        pm_series_context_count(best, pm_series_last(best->series)))
             : "the run";
     if (won > NEARLY_ALL)
         return pm_phrase("The findings account for nearly all the time of %s.", run);

@@ -39,7 +39,7 @@ static const PmPoint *recommend(const PmStudy *study, size_t first, double floor
 /* Of a measure such as ms/step or ns/day. */
 typedef struct {
     const char *name; /* "step" or "ns"; NULL for any other measure */
-    double seconds;   /* in its unit of time */
+    double seconds;   /* that one takes if the measure is 1 */
 } Step;
 
 static Step step_of(const PmMetric *metric)
@@ -49,10 +49,12 @@ static Step step_of(const PmMetric *metric)
     if (!pm_measures_speed(metric->quantity) || metric->basis != PM_OF_PROBLEM || g_strv_length(sides) != 2)
         return (Step){0};
     double seconds = pm_word_index(sides[is_rate], "d") == 0 ? 86400 : pm_seconds_in_unit(sides[is_rate]);
-    return (Step){seconds > 0
-                      ? pm_intern(pm_has_word(sides[!is_rate], "steps|timesteps") ? "step" : sides[!is_rate])
-                      : NULL,
-                  seconds};
+    /* As in "time per 1000 steps". */
+    char *name = sides[!is_rate];
+    double steps = g_ascii_isdigit(*name) ? g_ascii_strtod(name, &name) : 1;
+    name += strspn(name, " _");
+    bool is_step = !*name || pm_has_word(name, "steps|timesteps");
+    return seconds > 0 && steps > 0 ? (Step){is_step ? "step" : pm_intern(name), seconds / steps} : (Step){0};
 }
 
 /* Runs that did different work are priced for the work of the baseline. */
@@ -90,6 +92,8 @@ static bool check_study(const PmStudy *study, PmPlan *plan, GError **error)
     const PmMetric *metric = pm_study_run_metric(study);
     const char *step = step_of(metric).name;
     if (step) {
+        if (plan->measured)
+            return pm_fail_usage(error, "'%s' is for one %s already; leave out --steps", metric->name, step);
         if (isnan(plan->steps))
             return pm_fail(
                 error,

@@ -133,20 +133,39 @@ bool pm_runs_count(const GPtrArray *runs, const char *by, GError **error)
     return true;
 }
 
-const char *pm_runs_count_label(const GPtrArray *runs, const char *by)
+static const char *label_of(const PmRunSummary *run, const char *by)
 {
-    const PmRunSummary *first = runs->pdata[0];
-    if (first->workers && (!by || g_ascii_strcasecmp(by, "cores") == 0))
-        return first->workers;
-    if (!pm_run_is_row(first))
+    if (run->workers && (!by || g_ascii_strcasecmp(by, "cores") == 0))
+        return run->workers;
+    if (!pm_run_is_row(run))
         return by && g_ascii_strcasecmp(by, "name") != 0 ? by : "cores";
-    const char *name = first->count_name;
+    const char *name = run->count_name;
     if (!name || !name[strspn(name, "0123456789")])
         return "cores";
-    if (!strchr(name, '*') || pm_metadata_get(first->metadata, name))
+    if (!strchr(name, '*') || pm_metadata_get(run->metadata, name))
         return name;
     PmKeyKind last = pm_key_kind(strrchr(name, '*') + 1);
     return last == PM_KEY_GPUS_PER_NODE || last == PM_KEY_GPUS_PER_RANK ? "GPUs"
            : last == PM_KEY_RANKS_PER_NODE                              ? "ranks"
                                                                         : "cores";
+}
+
+/* Cores, ranks and threads are alike enough to share an axis. */
+static PmKeyKind sort_of(const char *label)
+{
+    PmKeyKind kind = pm_key_kind(label);
+    return kind == PM_KEY_NODES || kind == PM_KEY_GPUS ? kind : PM_KEY_CORES;
+}
+
+const char *pm_runs_count_label(const GPtrArray *runs, const char *by)
+{
+    const PmRunSummary *first = runs->pdata[0];
+    const char *label = label_of(first, by);
+    for (size_t r = 1; first->count_name && r < runs->len; r++) {
+        const PmRunSummary *run = runs->pdata[r];
+        if (run->count_name && run->count_name != first->count_name &&
+            sort_of(label_of(run, by)) != sort_of(label))
+            return "count";
+    }
+    return label;
 }

@@ -13,6 +13,7 @@ static void test_markdown(void)
     write_file("t.csv", "nodes,time\n1,120\n2,70\n16,9.5\n");
     shell("perfmine speedup t.csv -o t.md" COLUMNS);
     expect_output(
+        "<!-- Written by perfmine -->\n\n"
         "| nodes | time (s) | speedup |\n|------:|---------:|--------:|\n|     1 |    120.0 |    1.00 |\n"
         "|     2 |     70.0 |    1.71 |\n|    16 |      9.5 |   12.63 |\n",
         "cat t.md");
@@ -25,6 +26,15 @@ static void test_markdown(void)
     write_trial("run", "", "__a_b*<i>[x]`", 1, (double[]){2});
     expect_output("| \\_\\_a_b\\*\\<i\\>\\[x\\]\\` |\n",
                   "perfmine profile run --format markdown --columns event | tail -1");
+}
+
+static void test_results_are_no_runs(void)
+{
+    write_file("study/t.csv", "cores,time\n1,12\n2,8\n");
+    shell("for c in speedup cost cost; do for e in tex md csv; do perfmine $c study -o study/$c.$e; done; "
+          "done");
+    expect_column("speedup", "1|1.5", "perfmine speedup study");
+    expect_column("speedup", "1|1.5", "perfmine speedup study/speedup.tex");
 }
 
 static void test_small_numbers_keep_digits(void)
@@ -146,6 +156,7 @@ static void test_several_metrics(void)
 
 TEST_SUITE(documents)
 {
+    g_test_add_func("/documents/results-are-no-runs", test_results_are_no_runs);
     g_test_add_func("/documents/markdown", test_markdown);
     g_test_add_func("/documents/small-numbers-keep-digits", test_small_numbers_keep_digits);
     g_test_add_func("/documents/latex", test_latex);

@@ -266,6 +266,12 @@ static void test_opening_sentences(void)
         "59%. With all findings mended, the run at 8 cores could be up to 1.7 times as fast";
     write_file("amdahl.csv", "cores,time\n1,100\n2,55\n4,32.5\n8,21.25\n");
     expect_opening("amdahl.csv", amdahl);
+    write_file("spike.csv", "cores,time\n1,64\n2,32\n4,160\n8,20\n16,10\n32,5\n");
+    expect_opening("spike.csv",
+                   "scales poorly: from 1 core to 32 cores its strong-scaling efficiency is 40%");
+    /* The mean is 40 s, and the median 30 s. */
+    write_file("noisy.csv", "cores,time\n1,80\n4,25\n4,30\n4,65\n");
+    expect_opening("noisy.csv", "20 s in place of 40 s");
     shell("perfmine report amdahl.csv -o amdahl.html");
     g_autofree char *page = read_file("amdahl.html");
     assert_contains(page, amdahl);

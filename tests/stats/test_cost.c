@@ -47,6 +47,7 @@ static void test_workers_of_a_row(void)
         {"nodes,cores_per_node", "1,128", "2,128", "128|256"},
         {"nodes,cores", "1,128", "2,128", "|"},
         {"nodes,tasks", "1,128", "2,128", "|"},
+        {"nodes,ranks,threads", "1,4,32", "2,4,32", "|"},
         {"threads,cores", "1,8", "2,8", "1|2"},
         {"threads,cores", "8,8", "16,8", "8|8"},
         {"ranks,cpus", "1,8", "16,8", "|"},
@@ -61,6 +62,10 @@ static void test_workers_of_a_row(void)
     write_file("gpus.csv", "nodes,ranks,gpus_per_node,time\n1,8,4,3600\n2,16,4,3600\n");
     expect_output("cost,unit\n4,GPU hours\n8,GPU hours\n", "perfmine cost gpus.csv --columns cost,unit");
     expect_column("cost", "8|16", "perfmine cost gpus.csv --by ranks");
+    write_file(
+        "jobs.txt",
+        "JobID|NCPUS|Elapsed|AllocTRES\n1|16|01:00:00|cpu=16,gres/gpu=1\n2|16|00:45:00|cpu=16,gres/gpu=2\n");
+    expect_output("cost,unit\n1,GPU hours\n1.5,GPU hours\n", "perfmine cost jobs.txt --columns cost,unit");
 }
 
 static void test_recommended_count(void)
@@ -103,12 +108,38 @@ static void test_different_work(void)
     write_file("step.csv", "nodes,s/step\n1,3.6\n2,2.7\n");
     expect_column("planned_cost", "1|1.5", "perfmine cost step.csv --planned-steps 1000");
     assert_refused(1, "--planned-steps", "perfmine cost step.csv");
-    expect_column("planned_cost", "1|1.5",
-                  "printf 'nodes,ms/step\\n1,3600\\n2,2700\\n' | perfmine cost - --planned-steps 1000");
-    expect_column("planned_cost", "2|2.5",
-                  "printf 'nodes,steps/s\\n1,5\\n2,8\\n' | perfmine cost - --planned-steps 36000");
-    expect_column("planned_cost", "240|300",
-                  "printf 'nodes,ns/day\\n1,10\\n2,16\\n' | perfmine cost - --planned-steps 100");
+}
+
+/* Each plan takes one hour on one node. */
+static void test_measures_of_a_step(void)
+{
+    static const char *const cases[][3] = {
+        {"ms/step", "3600", "1000"},
+        {"time_per_step_ms", "3600", "1000"},
+        {"time per iter us", "3600000", "1000"},
+        {"time per 1000 steps (s)", "36", "100000"},
+        {"s/100 steps", "36", "10000"},
+        {"steps/s", "5", "18000"},
+        {"ns/day", "48", "2"},
+        {"days/ns", "0.00416666666666667", "10"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *table =
+            g_strdup_printf("nodes,%s\n1,%s\n2,%s\n", cases[i][0], cases[i][1], cases[i][1]);
+        write_file("t.csv", table);
+        expect_column("planned_cost", "1|2", "perfmine cost t.csv --planned-steps %s", cases[i][2]);
+    }
+    assert_refused(2, "leave out --steps", "perfmine cost t.csv --planned-steps 9 --steps 3");
+}
+
+static void test_what_has_no_cost(void)
+{
+    write_file("spent.csv", "cores,time (core-hours)\n4,8\n8,10\n");
+    expect_column("efficiency", "1|0.8", "perfmine speedup spent.csv");
+    assert_refused(1, "needs the wall-clock time", "perfmine cost spent.csv");
+    write_file("mixed/cpu.csv", "cores,time\n1,8\n2,4\n");
+    write_file("mixed/mpi.csv", "nodes,time\n1,2\n2,1\n");
+    assert_refused(1, "does not settle", "perfmine cost mixed");
 }
 
 static void test_layouts_compete(void)
@@ -136,6 +167,8 @@ TEST_SUITE(cost)
     g_test_add_func("/cost/count-that-is-no-core", test_count_that_is_no_core);
     g_test_add_func("/cost/recommended-count", test_recommended_count);
     g_test_add_func("/cost/workers-of-a-row", test_workers_of_a_row);
+    g_test_add_func("/cost/measures-of-a-step", test_measures_of_a_step);
+    g_test_add_func("/cost/what-has-no-cost", test_what_has_no_cost);
     g_test_add_func("/cost/plan", test_plan);
     g_test_add_func("/cost/different-work", test_different_work);
     g_test_add_func("/cost/layouts-compete", test_layouts_compete);

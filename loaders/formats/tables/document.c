@@ -1,7 +1,9 @@
 /* Timing tables in Markdown, reStructuredText, Org, HTML and LaTeX, and tables that are drawn with lines. */
 #include <string.h>
 
+#include "core/table/table.h"
 #include "loaders/formats/tables/text_tables.h"
+#include "loaders/parse/line_reader.h"
 
 /* Its first table may lie beyond what a probe sees, as after the pictures of a notebook. */
 static bool starts_long_document(PmStream *stream)
@@ -20,6 +22,9 @@ static bool starts_long_document(PmStream *stream)
 static PmMatch document_probe(PmStream *stream)
 {
     PmMatch match = pm_marked_tables_match(stream);
+    /* In a study, a result would count the runs again. */
+    if (g_strstr_len(pm_peek_text(stream, 32), 32, PM_DOCUMENT_MARK))
+        return MIN(match, PM_MATCH_POSSIBLE);
     return match == PM_MATCH_NO && starts_long_document(stream) ? PM_MATCH_POSSIBLE : match;
 }
 

@@ -78,9 +78,15 @@ static PmSeriesContext open_context(const PmSeriesContexts *contexts, const PmSe
     } else if (series->baseline->count < pm_series_last(series)->count) {
         context.baseline = pm_series_context_budget(&context, series->baseline);
     }
-    /* The budget of a rate is its inverse. */
+    /* Without events nothing ties a curve's budget to one run, and its findings speak of means. The budget of
+     * a rate is its inverse. */
+    const PmPoint *last = pm_series_last(series);
+    bool is_of_mean = context.baseline && context.budget->run->from_table;
     if (!pm_study_has_time(contexts->study))
-        context.budget->time = context.budget->uncharged = 1 / context.budget->run->value;
+        context.budget->time = context.budget->uncharged =
+            1 / (is_of_mean ? last->value.mean : context.budget->run->value);
+    else if (is_of_mean)
+        context.budget->time = context.budget->uncharged = last->time.mean;
     return context;
 }
 
