@@ -147,7 +147,7 @@ const char **pm_parting_labels_by_ratio(PmParting *parting, PmParameter *paramet
                           parting->also);
     g_autofree bool *has_unlabelled = g_new0(bool, series->distinct + 1);
     for (size_t r = 0; r < parting->n_runs; r++)
-        has_unlabelled[series->of[r]] |= lacks[r] == 0 && !*labels[r];
+        has_unlabelled[series->of[r]] |= lacks[r] == 0 && g_strcmp0(labels[r], "") == 0;
     for (size_t r = 0; r < parting->n_runs; r++)
         if (lacks[r] != 0 && has_unlabelled[series->of[r]])
             labels[r] = pm_phrase("without %s", parameter->key);

@@ -62,9 +62,8 @@ static void test_workers_of_a_row(void)
     write_file("gpus.csv", "nodes,ranks,gpus_per_node,time\n1,8,4,3600\n2,16,4,3600\n");
     expect_output("cost,unit\n4,GPU hours\n8,GPU hours\n", "perfmine cost gpus.csv --columns cost,unit");
     expect_column("cost", "8|16", "perfmine cost gpus.csv --by ranks");
-    write_file(
-        "jobs.txt",
-        "JobID|NCPUS|Elapsed|AllocTRES\n1|16|01:00:00|cpu=16,gres/gpu=1\n2|16|00:45:00|cpu=16,gres/gpu=2\n");
+    write_file("jobs.txt", "JobID|NCPUS|Elapsed|AllocTRES\n1|16|01:00:00|cpu=16,gres/"
+                           "gpu=1\n2|16|00:45:00|cpu=16,gres/gpu=2\n3|16|00:00:00|\n");
     expect_output("cost,unit\n1,GPU hours\n1.5,GPU hours\n", "perfmine cost jobs.txt --columns cost,unit");
 }
 

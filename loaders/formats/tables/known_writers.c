@@ -53,23 +53,26 @@ static void drop_steps(PmGrid *grid, const PmGridColumn *ids)
         pm_note("%s: skipped %zu row%s for the steps of jobs", grid->path, steps, pm_plural(steps));
 }
 
-/* They stand among the job's resources. True if all jobs have some, and not equally many. */
-static bool add_gpus(PmGrid *grid)
+/* They stand among the job's resources. Returns their column if all jobs that started have some, and not
+ * equally many. */
+static PmGridColumn *add_gpus(PmGrid *grid)
 {
     const PmGridColumn *resources = pm_grid_find(grid, "AllocTRES|ReqTRES");
     PmGridColumn *gpus = NULL;
+    const char *first = NULL;
     bool in_all = true, vary = false;
     for (size_t row = 0; resources && row < grid->rows->len; row++) {
         const char *found = strstr(pm_grid_cell(resources, row), "gres/gpu=");
-        in_all &= found != NULL;
+        in_all &= found || !*pm_grid_cell(resources, row);
         if (!found)
             continue;
         found += strlen("gres/gpu=");
         gpus = gpus ? gpus : pm_grid_add_column(grid, "gpus");
         pm_grid_change(gpus, row, pm_phrase("%.*s", (int)strspn(found, G_CSET_DIGITS), found));
-        vary |= pm_grid_cell(gpus, row) != pm_grid_cell(gpus, 0);
+        first = first ? first : pm_grid_cell(gpus, row);
+        vary |= pm_grid_cell(gpus, row) != first;
     }
-    return in_all && vary;
+    return in_all && vary ? gpus : NULL;
 }
 
 /* sacct has twins of its counts, gives NTasks for steps only, and its other times are limits or sums. */
@@ -98,7 +101,9 @@ static bool know_sacct(PmGrid *grid, const PmRequest *request, GError **error)
                  *count = cores ? cores : pm_grid_find(grid, "NNodes|AllocNodes");
     PmGridColumn *elapsed = pm_grid_find(grid, "Elapsed"),
                  *time = elapsed ? elapsed : pm_grid_find(grid, "ElapsedRaw");
-    if (count && !add_gpus(grid))
+    PmGridColumn *gpus = add_gpus(grid);
+    count = gpus ? gpus : count;
+    if (count)
         count->hint = PM_HINT_COUNT;
     if (time)
         *time =
