@@ -73,6 +73,12 @@ static size_t length_of_key(const PmTable *table, size_t column)
     return length;
 }
 
+static char *key_as_heading(const PmTable *table, size_t column, size_t key_length)
+{
+    g_autofree char *key = g_strndup(pm_table_cell(table, 0, column).text, key_length - 1);
+    return pm_printable(key);
+}
+
 static char *heading_of(const PmTable *table, const PmColumn *column, const char *short_name,
                         const char *unit_before)
 {
@@ -107,18 +113,14 @@ GArray *pm_shown_columns(const PmTable *table, bool all)
         const PmColumn *source = pm_table_column(table, i);
         if (!all && !tells_anything(table, i) && (columns->len || i + 1 < pm_table_width(table)))
             continue;
-        PmShownColumn column = {i,
-                                source->type,
-                                heading_of(table, source, names[i], unit),
-                                source->type == PM_NUMBER ? column_decimals(table, i) : 0,
-                                source->type == PM_EVENT ? pm_short_cells(table, source->name, WIDEST_NAME)
-                                                         : NULL,
-                                0};
-        if ((column.key_length = length_of_key(table, i))) {
-            g_autofree char *key = g_strndup(pm_table_cell(table, 0, i).text, column.key_length - 1);
-            g_free(column.heading);
-            column.heading = pm_printable(key);
-        }
+        size_t key_length = length_of_key(table, i);
+        PmShownColumn column = {
+            i,
+            source->type,
+            key_length ? key_as_heading(table, i, key_length) : heading_of(table, source, names[i], unit),
+            source->type == PM_NUMBER ? column_decimals(table, i) : 0,
+            source->type == PM_EVENT ? pm_short_cells(table, source->name, WIDEST_NAME) : NULL,
+            key_length};
         g_array_append_val(columns, column);
         unit = source->unit ? source->unit : unit;
     }

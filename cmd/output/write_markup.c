@@ -5,6 +5,7 @@
 #include "cmd/output/presented.h"
 #include "cmd/output/writers.h"
 #include "core/base/notes.h"
+#include "core/base/regex.h"
 #include "core/base/text.h"
 
 enum {
@@ -168,8 +169,8 @@ static void write_latex_number(GString *out, const char *number)
 /* A line for each word, and one for the unit. */
 static GStrv heading_lines(const Grid *grid, size_t column)
 {
-    return g_regex_split_simple(" (?![^(]*\\))", g_array_index(grid->columns, PmShownColumn, column).heading,
-                                0, 0);
+    return g_regex_split(pm_regex(" (?![^(]*\\))"),
+                         g_array_index(grid->columns, PmShownColumn, column).heading, 0);
 }
 
 static size_t letters_across(const Grid *grid, bool is_stacked)

@@ -1,7 +1,5 @@
 #include "core/base/grouping.h"
 
-#include <stdbool.h>
-
 #include "core/base/numbering.h"
 
 PmGrouping *pm_grouping_new(size_t count)
@@ -11,19 +9,12 @@ PmGrouping *pm_grouping_new(size_t count)
     return grouping;
 }
 
-/* There are mostly few groups, so an item's key was nearly always met lately. */
 static PmGrouping *group_by(const void *keys, size_t count)
 {
     PmGrouping *grouping = pm_grouping_new(count);
     g_auto(PmNumbering) numbers = {0};
-    uint32_t latest[1 << 10] = {0}; /* by hash: an item with such a key */
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t *key = (const uint64_t *)keys + i;
-        uint32_t *like = &latest[pm_hash_bytes(key, sizeof *key) % G_N_ELEMENTS(latest)];
-        bool is_known = i && memcmp((const uint64_t *)keys + *like, key, sizeof *key) == 0;
-        grouping->of[i] = is_known ? grouping->of[*like] : pm_numbering_add(&numbers, key, sizeof *key);
-        *like = is_known ? *like : (uint32_t)i;
-    }
+    for (size_t i = 0; i < count; i++)
+        grouping->of[i] = pm_numbering_add(&numbers, (const uint64_t *)keys + i, sizeof(uint64_t));
     grouping->distinct = numbers.count;
     return grouping;
 }

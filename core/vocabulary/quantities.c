@@ -191,19 +191,23 @@ static PmMeasure measure_of_words(const char *name)
     return (PmMeasure){PM_QUANTITY_UNKNOWN, "", PM_NO_DIRECTION, PM_OF_PROBLEM};
 }
 
+static size_t start_of_last_word(const char *text)
+{
+    size_t start = strlen(text);
+    while (start && !strchr(" _", text[start - 1]))
+        start--;
+    return start;
+}
+
 /* "avg time/step" with "ms" gives "ms/step", and "Performance ns/day" gives "ns/day". */
 static const char *unit_of_fraction(const char *above, const char *below, const char *time_unit)
 {
-    const char *last = above + strlen(above);
-    while (last > above && !strchr(" _", last[-1]))
-        last--;
+    const char *last = above + start_of_last_word(above);
     g_autofree char *work = g_strstrip(g_strndup(below, strcspn(below, "([")));
     if (pm_has_word(above, TIME_WORDS "|t") && pm_seconds_in_unit(last) == 0) {
         last = time_unit ? time_unit : "s";
         /* The unit may close the name, as in time_per_step_ms. */
-        char *end = work + strlen(work);
-        while (end > work && !strchr(" _", end[-1]))
-            end--;
+        char *end = work + start_of_last_word(work);
         if (!time_unit && end > work && pm_seconds_in_unit(end) != 0 &&
             !pm_has_word(work, "simulated|sim|model")) {
             last = end;

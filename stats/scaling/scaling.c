@@ -275,6 +275,9 @@ PmTable *pm_scaling_events_table(const PmStudy *study, bool of_efficiency)
         for (size_t p = 0; p < series->points->len; p++) {
             const PmPoint *point = series->points->pdata[p];
             g_auto(Costs) costs = costs_at(study, point, names);
+            double cores = study->selection->value == PM_CALLS
+                               ? NAN
+                               : pm_core_hours(study, series, point, PM_SECONDS_AN_HOUR);
             for (size_t i = 0; i < names->len; i++) {
                 Gain gain = gain_of(metric, series, point, base.size[i] / series->baseline->work,
                                     costs.size[i] / point->work);
@@ -286,9 +289,7 @@ PmTable *pm_scaling_events_table(const PmStudy *study, bool of_efficiency)
                              gain.efficiency, (costs.exclusive[i] - if_ideal) / costs.thread_time);
                 pm_scaling_put_value(table, series, costs.size[i],
                                      study->selection->value == PM_CALLS ? "calls" : metric->unit,
-                                     study->selection->value == PM_CALLS
-                                         ? NAN
-                                         : pm_core_hours(study, series, point, costs.size[i]));
+                                     cores * costs.size[i] / PM_SECONDS_AN_HOUR);
             }
         }
     }

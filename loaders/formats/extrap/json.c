@@ -232,7 +232,6 @@ static uint32_t legacy_point(PmExtrap *experiment, const json_t *parameters, con
                : PM_NO_NUMBER;
 }
 
-/* Gives the entries the numbers of their points, of their paths or of their metrics. */
 static uint32_t number_of_item(PmExtrap *experiment, size_t kind, const json_t *parameters,
                                const json_t *item, GError **error)
 {
@@ -241,6 +240,7 @@ static uint32_t number_of_item(PmExtrap *experiment, size_t kind, const json_t *
     return (kind == PATH ? pm_extrap_path : pm_extrap_metric)(experiment, json_string_value(item));
 }
 
+/* Gives the entries the numbers of their points, of their paths or of their metrics. */
 static bool follow_references(const Reader *reader, size_t kind, GError **error)
 {
     static const char *const lists[] = {"coordinates", "callpaths", "metrics"};

@@ -100,8 +100,7 @@ static void remark_on(PmTracePiece *piece, const PmOtf2Folding *folding, const c
     if (folding->unbalanced)
         pm_piece_note(piece,
                       "%s: entries and exits of regions do not pair up (%zu in all); an open region ends "
-                      "with its caller or "
-                      "its thread",
+                      "with its caller or its thread",
                       path, folding->unbalanced);
     if (folding->moved_counts)
         pm_piece_warn(
