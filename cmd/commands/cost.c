@@ -29,8 +29,7 @@ const PmCommand pm_command_cost = {
     .description = "Gives the table that an allocation proposal asks for: the time, speedup, efficiency and "
                    "cost of a run at "
                    "each count. It recommends the fastest count that is efficient enough. Costs are in core "
-                   "hours, or in "
-                   "node or GPU hours if the runs count those.",
+                   "hours, in node hours if nodes are counted, or in GPU hours if the runs tell their GPUs.",
     .examples = "  perfmine cost data/scaling\n"
                 "  perfmine cost data/scaling --runs 200 --planned-steps 50000 -o cost.tex\n",
     .options =
